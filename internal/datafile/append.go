@@ -1,0 +1,119 @@
+package datafile
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+
+	"golang.org/x/exp/constraints"
+)
+
+const (
+	blockValues = 1 << 20 // in the largest block of rows gathered before they are joined
+	checkValues = 1 << 16 // between checks of the context
+)
+
+// Append reads up to limit further rows, or all if limit is negative, onto
+// data, and their labels onto labels if r has any. The end of the file is not
+// an error: it shows as fewer than limit rows. After an error, the slices hold
+// the rows before it. Append calls progress, if not nil, now and then.
+//
+// When the number of rows is known, data grows once. Otherwise blocks are
+// gathered and joined, which briefly takes twice the final size.
+func Append[T constraints.Float](ctx context.Context, r *Reader, data []T, labels []string, limit int, progress func()) ([]T, []string, error) {
+	dim := r.Dim()
+	if limit < 0 {
+		limit = math.MaxInt
+	}
+	if progress == nil {
+		progress = func() {}
+	}
+	if r.data.credible {
+		rows := min(limit, r.data.rows-r.taken+len(r.ahead))
+		if err := r.checkRoom(rows); err != nil {
+			return data, labels, err
+		}
+		data = slices.Grow(data, rows*dim)
+		if r.Labelled() {
+			labels = slices.Grow(labels, rows)
+		}
+	}
+
+	var (
+		full [][]T
+		err  error
+	)
+	for n := range limit {
+		if n%(checkValues/dim+1) == 0 {
+			if err = ctx.Err(); err != nil {
+				break
+			}
+			progress()
+		}
+		var (
+			row   []float64
+			label string
+		)
+		if row, label, err = r.Next(); err != nil {
+			break
+		}
+		if cap(data)-len(data) < dim {
+			if err = r.checkRoom(n + 1); err != nil {
+				break
+			}
+			full = append(full, data)
+			data = make([]T, 0, min(n+1, limit-n, blockValues/dim)*dim)
+		}
+		if j := convert(data[len(data):len(data)+dim], row); j >= 0 {
+			err = r.at.wrapColumn(r.data.columns[j], fmt.Errorf("%g is too large for %T; rescale the column or use float64", row[j], T(0)))
+			break
+		}
+		data = data[:len(data)+dim]
+		if r.Labelled() {
+			labels = append(labels, label)
+		}
+	}
+	if full != nil {
+		data = slices.Concat(append(full, data)...)
+	}
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	progress()
+	return data, labels, err
+}
+
+// convert copies src to dst. It returns the index of the first value that
+// overflows T, or -1.
+func convert[T constraints.Float](dst []T, src []float64) int {
+	largest := math.MaxFloat64
+	if math.IsInf(float64(T(largest)), 0) {
+		largest = 0x1.fffffefffffffp127 // the last to round down to math.MaxFloat32
+	}
+	dst = dst[:len(src)]
+	for j, v := range src {
+		if math.Abs(v) > largest {
+			return j
+		}
+		dst[j] = T(v)
+	}
+	return -1
+}
+
+// checkRoom refuses a dense matrix that is out of all proportion to the file,
+// as a few lines of LIBSVM with a high index can ask for, or beyond an int.
+func (r *Reader) checkRoom(rows int) error {
+	const (
+		free    = 1 << 26 // values that any file may ask for
+		perByte = 2 * maxInflation
+	)
+	done, total := r.Progress()
+	values := min(free+perByte*max(done, total), math.MaxInt/8)
+	if int64(rows) > values/int64(r.Dim()) {
+		return fmt.Errorf("%s: %d rows of %d features are too many to hold as a dense matrix; reduce the dimension", r.in.name, rows, r.Dim())
+	}
+	return nil
+}

@@ -1,0 +1,132 @@
+package datafile
+
+import (
+	"archive/zip"
+	"bufio"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Customary keys, as in X, y, x_train or test_labels.
+var (
+	npzFeatures = regexp.MustCompile(`(?i)^((train|test|val)_)?(x|data|features|images|embeddings)(_(train|test|val))?$`)
+	npzLabels   = regexp.MustCompile(`(?i)^((train|test|val)_)?(y|labels?|targets?)(_(train|test|val))?$`)
+)
+
+// archive is an npz file: a zip of npy files.
+type archive struct {
+	in      *input
+	size    int64
+	keys    []string
+	members map[string]*zip.File
+}
+
+func openArchive(in *input) (*archive, error) {
+	file, err := in.rest(0)
+	if err != nil {
+		return nil, err
+	}
+	z, err := zip.NewReader(file, file.Size())
+	if err != nil {
+		return nil, fmt.Errorf("%s: not an npz file, or one that is cut short: %w", in.name, err)
+	}
+	a := &archive{in: in, size: file.Size(), members: map[string]*zip.File{}}
+	for _, f := range z.File {
+		if key, ok := strings.CutSuffix(f.Name, ".npy"); ok {
+			a.members[key] = f
+		}
+	}
+	a.keys = slices.Sorted(maps.Keys(a.members))
+	switch {
+	case len(a.keys) == 0:
+		return nil, fmt.Errorf("%s: a zip file with no arrays in it; unpack it, or export a spreadsheet as CSV", in.name)
+	case a.members["format"] != nil && a.members["shape"] != nil && a.members["data"] != nil:
+		return nil, fmt.Errorf("%s: holds a SciPy sparse matrix; save its toarray(), or write it as LIBSVM", in.name)
+	}
+	return a, nil
+}
+
+// open opens the array with the given key.
+func (a *archive) open(key string) (*array, error) {
+	f, name := a.members[key], fmt.Sprintf("%s[%s]", a.in.name, key)
+	if f.UncompressedSize64 > uint64(a.size)*maxInflation || f.Method == zip.Store && f.UncompressedSize64 > uint64(a.size) {
+		return nil, inFile(name, errTruncated)
+	}
+	r, err := f.Open()
+	if err != nil {
+		return nil, inFile(name, truncation(err))
+	}
+	o, size := a.in.opener, int64(f.UncompressedSize64)
+	o.closers = append(o.closers, r)
+	return openNPY(&input{Reader: bufio.NewReaderSize(r, bufferSize), name: name, size: size, most: size, opener: o})
+}
+
+// filter returns the keys for which keep is true.
+func filter(keys []string, keep func(string) bool) []string {
+	return slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return !keep(key) })
+}
+
+// openNPZ opens the features of an npz file, and its labels if it has them.
+// A name in opt.LabelColumn is the key of the labels.
+func openNPZ(in *input, opt Options) (*dataset, error) {
+	a, err := openArchive(in)
+	if err != nil {
+		return nil, err
+	}
+	labelKeys, labelName := filter(a.keys, npzLabels.MatchString), ""
+	if opt.LabelColumn == "" && opt.LabelName != "" && a.members[opt.LabelName] != nil {
+		opt.LabelColumn = opt.LabelName
+	}
+	if key := opt.LabelColumn; !slices.Contains([]string{"", "first", "last", "none"}, key) {
+		if a.members[key] == nil {
+			return nil, fmt.Errorf("%s: no array is named %q; it has %s", in.name, key, list(a.keys))
+		}
+		labelKeys, labelName, opt.LabelColumn = []string{key}, key, ""
+	}
+
+	keys := filter(a.keys, func(key string) bool { return !slices.Contains(labelKeys, key) })
+	if len(keys) > 1 {
+		keys = filter(keys, npzFeatures.MatchString)
+	}
+	if len(keys) != 1 {
+		return nil, fmt.Errorf("%s: cannot tell which of %s holds the features; save them as X and the labels as y, or name the labels with --label-column", in.name, list(a.keys))
+	}
+	features, err := a.open(keys[0])
+	if err != nil {
+		return nil, err
+	}
+	data, err := features.dataset(opt)
+	if err != nil || opt.LabelColumn != "" || len(labelKeys) == 0 {
+		return data, err
+	}
+
+	if len(labelKeys) > 1 {
+		return nil, fmt.Errorf("%s: cannot tell which of %s holds the labels; name one with --label-column", in.name, list(labelKeys))
+	}
+	labels, err := a.open(labelKeys[0])
+	if err != nil {
+		return nil, err
+	}
+	data.labelName = labelName
+	data.labels, err = labels.labelList()
+	return data, err
+}
+
+// openNPZLabels opens the labels of an npz file that is given as a label file.
+func openNPZLabels(in *input) (*array, error) {
+	a, err := openArchive(in)
+	if err != nil {
+		return nil, err
+	}
+	keys := a.keys
+	if len(keys) > 1 {
+		keys = filter(keys, npzLabels.MatchString)
+	}
+	if len(keys) != 1 {
+		return nil, fmt.Errorf("%s: cannot tell which of %s holds the labels; save them alone, or as y", in.name, list(a.keys))
+	}
+	return a.open(keys[0])
+}
