@@ -1,0 +1,103 @@
+package main
+
+import (
+	"math"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// subtractDot sets sum -= Σ x[k]·y[k] over the lane groups in the first
+// length bytes of x and y.
+func (p precision) subtractDot(sum laneGroup, x, y, length reg.Register) {
+	k := zero()
+	countUp(k, length, group, func() {
+		for h, xv := range loadGroup(atIndex(x, k, 0)) {
+			p.fnma(atIndex(y, k, h*vector), xv, sum[h])
+		}
+	})
+}
+
+func (p precision) choleskyLanes() {
+	p.function("choleskyLanes", "func(a *T, n int, relative, absolute T) uint64",
+		"is choleskyLanesGo.")
+	rowJ, below, stride := arg("a"), arg("n"), scaledArg("n", group)
+	relative, absolute := p.splatArg("relative"), p.splatArg("absolute")
+	one := p.splat(math.Float32bits(1), math.Float64bits(1))
+	good := laneGroup{YMM(), YMM()}
+	for _, v := range good {
+		VPCMPEQD(one, one, v)
+	}
+
+	// Column by column, so that the rows below a pivot proceed independently.
+	j := zero()
+	countUp(j, stride, group, func() {
+		diagonal := atIndex(rowJ, j, 0)
+		pivot := loadGroup(diagonal)
+		p.subtractDot(pivot, rowJ, rowJ, j)
+		for h, v := range pivot {
+			least := YMM()
+			VMOVAPS(absolute, least)
+			p.fma(diagonal.Offset(h*vector), relative, least)
+			p.cmp(greater, least, v, least)
+			VANDPS(least, good[h], good[h])
+			p.sqrt(v, v)
+			p.div(v, one, v)
+		}
+		pivot.store(diagonal)
+
+		DECQ(below)
+		rowI := clone(rowJ)
+		countDown(clone(below), 1, func() {
+			ADDQ(stride, rowI)
+			sum := loadGroup(atIndex(rowI, j, 0))
+			p.subtractDot(sum, rowI, rowJ, j)
+			sum.combine(p.mul, pivot)
+			sum.store(atIndex(rowI, j, 0))
+		})
+		ADDQ(stride, rowJ)
+	})
+
+	low, high := GP64(), GP64()
+	p.signBits(good[0], low.As32())
+	p.signBits(good[1], high.As32())
+	SHLQ(U8(p.width()), high)
+	ORQ(high, low)
+	XORQ(U32(1<<(2*p.width())-1), low)
+	Store(low, ReturnIndex(0))
+	finish()
+}
+
+func (p precision) solveLanes() {
+	p.function("solveLanes", "func(b, l *T, n int)", "is solveLanesGo.")
+	b, row, stride := arg("b"), arg("l"), scaledArg("n", group)
+
+	Comment("Forward: L·y = b.")
+	i := zero()
+	countUp(i, stride, group, func() {
+		y := loadGroup(atIndex(b, i, 0))
+		p.subtractDot(y, row, b, i)
+		y.apply(p.mul, atIndex(row, i, 0))
+		y.store(atIndex(b, i, 0))
+		ADDQ(stride, row)
+	})
+
+	Comment("Backward: Lᵀ·x = y.")
+	countDown(i, group, func() {
+		SUBQ(stride, row)
+		x := loadGroup(atIndex(b, i, -group))
+		x.apply(p.mul, atIndex(row, i, -group))
+		x.store(atIndex(b, i, -group))
+		k, end := zero(), GP64()
+		LEAQ(at(i, -group), end)
+		countUp(k, end, group, func() {
+			y := loadGroup(atIndex(b, k, 0))
+			for h := range y {
+				p.fnma(atIndex(row, k, h*vector), x[h], y[h])
+			}
+			y.store(atIndex(b, k, 0))
+		})
+	})
+	finish()
+}

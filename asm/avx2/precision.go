@@ -1,0 +1,155 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// A precision is an element type and the instructions that work on it.
+// Operands are in Go order, with the destination last.
+type precision struct {
+	size int // bytes in an element
+
+	add, sub, mul, div, sqrt, min, max, cmp func(...Op)
+	fma, fnma, broadcast, storeOne          func(...Op)
+	maskMove                                func(Op, Op, Op)
+	signBits                                func(Op, Op)
+}
+
+var (
+	single = precision{
+		size: 4,
+		add:  VADDPS, sub: VSUBPS, mul: VMULPS, div: VDIVPS, sqrt: VSQRTPS,
+		min: VMINPS, max: VMAXPS, cmp: VCMPPS, fma: VFMADD231PS, fnma: VFNMADD231PS,
+		broadcast: VBROADCASTSS, storeOne: VMOVSS, maskMove: VMASKMOVPS, signBits: VMOVMSKPS,
+	}
+	double = precision{
+		size: 8,
+		add:  VADDPD, sub: VSUBPD, mul: VMULPD, div: VDIVPD, sqrt: VSQRTPD,
+		min: VMINPD, max: VMAXPD, cmp: VCMPPD, fma: VFMADD231PD, fnma: VFNMADD231PD,
+		broadcast: VBROADCASTSD, storeOne: VMOVSD, maskMove: VMASKMOVPD, signBits: VMOVMSKPD,
+	}
+)
+
+// Predicates of VCMPPS. Both are false for NaN.
+const (
+	lessOrEqual = U8(0x12)
+	greater     = U8(0x1e)
+)
+
+// width returns the number of elements in a vector.
+func (p precision) width() int { return vector / p.size }
+
+// splat returns a vector of elements with the bits that suit the precision.
+func (p precision) splat(bits32 uint32, bits64 uint64) reg.VecVirtual {
+	if p.size == 4 {
+		bits64 = uint64(bits32)
+	}
+	r, v := GP64(), YMM()
+	MOVQ(U64(bits64), r)
+	VMOVQ(r, v.AsX())
+	p.broadcast(v.AsX(), v)
+	return v
+}
+
+// splatArg returns a vector whose elements all equal an argument.
+func (p precision) splatArg(name string) reg.VecVirtual {
+	// Loading it to a register would mix in an SSE instruction, which stalls AVX.
+	param, err := Param(name).Resolve()
+	if err != nil {
+		panic(err)
+	}
+	v := YMM()
+	p.broadcast(param.Addr, v)
+	return v
+}
+
+// sum adds the elements of v, in a tree, and returns the total in element 0.
+func (p precision) sum(v reg.VecVirtual) reg.Register {
+	low, high := v.AsX(), XMM()
+	VEXTRACTF128(U8(1), v, high)
+	p.add(high, low, low)
+	VUNPCKHPD(low, low, high)
+	p.add(high, low, low)
+	if p.size == 4 {
+		VMOVSHDUP(low, high)
+		p.add(high, low, low)
+	}
+	return low
+}
+
+// fold adds a power-of-two number of vectors in a tree and returns the total.
+func (p precision) fold(v []reg.VecVirtual) reg.VecVirtual {
+	for n := len(v) / 2; n > 0; n /= 2 {
+		for i := range n {
+			p.add(v[i+n], v[i], v[i])
+		}
+	}
+	return v[0]
+}
+
+// tailMasks is a vector of ones followed by a vector of zeros.
+var tailMasks Mem
+
+func declareTailMasks() Mem {
+	m := GLOBL("tailMasks", RODATA|NOPTR)
+	for i := 0; i < vector; i += 8 {
+		DATA(i, U64(1<<64-1))
+	}
+	for i := vector; i < 2*vector; i += 8 {
+		DATA(i, U64(0))
+	}
+	return m
+}
+
+// tailMask returns the mask of the first n mod width elements.
+func (p precision) tailMask(n reg.Register) reg.VecVirtual {
+	table, tail := GP64(), clone(n)
+	LEAQ(tailMasks, table)
+	ANDQ(U32(p.width()-1), tail)
+	NEGQ(tail)
+	return load(Mem{Base: table, Index: tail, Scale: uint8(p.size), Disp: vector})
+}
+
+func load(src Mem) reg.VecVirtual {
+	v := YMM()
+	VMOVUPS(src, v)
+	return v
+}
+
+// zeros returns n vectors of zeros.
+func zeros(n int) []reg.VecVirtual {
+	v := make([]reg.VecVirtual, n)
+	for i := range v {
+		v[i] = YMM()
+		VXORPS(v[i], v[i], v[i])
+	}
+	return v
+}
+
+// A laneGroup holds one element from each lane. Its two vectors are
+// independent, which hides half the latency of a chain of operations.
+type laneGroup [2]reg.VecVirtual
+
+func loadGroup(src Mem) laneGroup { return laneGroup{load(src), load(src.Offset(vector))} }
+
+func (g laneGroup) store(dst Mem) {
+	for h, v := range g {
+		VMOVUPS(v, dst.Offset(h*vector))
+	}
+}
+
+// apply sets g = g op src.
+func (g laneGroup) apply(op func(...Op), src Mem) {
+	for h, v := range g {
+		op(src.Offset(h*vector), v, v)
+	}
+}
+
+// combine sets g = g op other.
+func (g laneGroup) combine(op func(...Op), other laneGroup) {
+	for h, v := range g {
+		op(other[h], v, v)
+	}
+}

@@ -1,0 +1,135 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// A reduction is a sum over the elements of two vectors.
+type reduction struct {
+	name string
+	term string // term j of the sum, as Go
+	step func(p precision, acc, x reg.VecVirtual, y Op)
+}
+
+var (
+	dot = reduction{"dot", "x[j] * y[j]", func(p precision, acc, x reg.VecVirtual, y Op) {
+		p.fma(y, x, acc)
+	}}
+	sqDist = reduction{"sqDist", "(x[j] - y[j]) * (x[j] - y[j])", func(p precision, acc, x reg.VecVirtual, y Op) {
+		d := YMM()
+		p.sub(y, x, d)
+		p.fma(d, d, acc)
+	}}
+)
+
+// reduce returns r of x with each of ys over n elements, in element 0 of a
+// register each. It keeps unroll partial sums for each, and consumes n.
+func (p precision) reduce(r reduction, x reg.Register, ys []reg.Register, n reg.Register, unroll int) []reg.Register {
+	acc := zeros(len(ys) * unroll)
+	offset := zero()
+	for _, vectors := range []int{unroll, 1} {
+		countDown(n, vectors*p.width(), func() {
+			for v := range vectors {
+				xv := load(atIndex(x, offset, v*vector))
+				for i, y := range ys {
+					r.step(p, acc[i*unroll+v], xv, atIndex(y, offset, v*vector))
+				}
+			}
+			advance(vectors*vector, offset)
+		})
+	}
+	ifNonzero(n, func() {
+		mask, xv, yv := p.tailMask(n), YMM(), YMM()
+		p.maskMove(atIndex(x, offset, 0), mask, xv)
+		for i, y := range ys {
+			p.maskMove(atIndex(y, offset, 0), mask, yv)
+			r.step(p, acc[i*unroll+1], xv, yv)
+		}
+	})
+	sums := make([]reg.Register, len(ys))
+	for i := range sums {
+		sums[i] = p.sum(p.fold(acc[i*unroll : (i+1)*unroll]))
+	}
+	return sums
+}
+
+func (p precision) pair(r reduction) {
+	p.function(r.name, "func(x, y *T, n int) T", "is", "",
+		"\tfor j := range n { sum += "+r.term+" }")
+	sums := p.reduce(r, arg("x"), []reg.Register{arg("y")}, arg("n"), 4)
+	VZEROUPPER() // before the store, which is an SSE instruction
+	Store(sums[0], ReturnIndex(0))
+	RET()
+}
+
+func (p precision) rows(r reduction) {
+	p.function(r.name+"Rows", "func(dst, x, a *T, rows, n, stride int)", "is", "",
+		"\tfor i := range rows { dst[i] = "+r.name+"(x[:n], a[i*stride:][:n]) }")
+	dst, x, a := arg("dst"), arg("x"), arg("a")
+	rows, n, stride := arg("rows"), arg("n"), scaledArg("stride", p.size)
+	for _, height := range []int{4, 1} {
+		countDown(rows, height, func() {
+			ys := make([]reg.Register, height)
+			for i := range ys {
+				ys[i] = clone(a)
+				ADDQ(stride, a)
+			}
+			for i, sum := range p.reduce(r, x, ys, clone(n), 2) {
+				p.storeOne(sum, at(dst, i*p.size))
+			}
+			advance(height*p.size, dst)
+		})
+	}
+	finish()
+}
+
+// elementwise sets dst[j] = f(dst[j], x[j]) for j < n. The function f gets
+// its operands from fetch, which loads whole vectors or single elements.
+func (p precision) elementwise(dst, x, n reg.Register, f func(fetch func(reg.Register) reg.VecVirtual) reg.VecVirtual) {
+	for _, vectors := range []int{4, 1} {
+		countDown(n, vectors*p.width(), func() {
+			for v := range vectors {
+				result := f(func(src reg.Register) reg.VecVirtual { return load(at(src, v*vector)) })
+				VMOVUPS(result, at(dst, v*vector))
+			}
+			advance(vectors*vector, dst, x)
+		})
+	}
+	// Masked stores are slow on AMD processors, so the tail goes by elements.
+	countDown(n, 1, func() {
+		result := f(func(src reg.Register) reg.VecVirtual {
+			v := YMM()
+			p.broadcast(at(src, 0), v)
+			return v
+		})
+		p.storeOne(result.AsX(), at(dst, 0))
+		advance(p.size, dst, x)
+	})
+}
+
+func (p precision) axpy() {
+	p.function("axpy", "func(y *T, alpha T, x *T, n int)", "is", "",
+		"\tfor j := range n { y[j] += alpha * x[j] }")
+	y, alpha, x := arg("y"), p.splatArg("alpha"), arg("x")
+	p.elementwise(y, x, arg("n"), func(fetch func(reg.Register) reg.VecVirtual) reg.VecVirtual {
+		sum := fetch(y)
+		p.fma(fetch(x), alpha, sum)
+		return sum
+	})
+	finish()
+}
+
+func (p precision) rescale() {
+	p.function("rescale", "func(dst, x *T, origin, factor T, n int)", "is", "",
+		"\tfor j := range n { dst[j] = (x[j] - origin) * factor }")
+	x, origin, factor := arg("x"), p.splatArg("origin"), p.splatArg("factor")
+	p.elementwise(arg("dst"), x, arg("n"), func(fetch func(reg.Register) reg.VecVirtual) reg.VecVirtual {
+		v := fetch(x)
+		p.sub(origin, v, v)
+		p.mul(factor, v, v)
+		return v
+	})
+	finish()
+}

@@ -1,0 +1,127 @@
+package kernel
+
+// sumBlock is the number of products that MulPanel sums before it adds them
+// to the result. Summing in blocks keeps the error bound small.
+const sumBlock = 64
+
+// depthChunk is the greatest depth of one assembly call: a multiple of
+// sumBlock, so that splitting changes no bit.
+const depthChunk = 16 * sumBlock
+
+// PackPanel puts each of up to [Lanes] rows of a, less the origin, in a lane:
+//
+//	panel[k][l] = a[l*stride+k] − origin[k],  k < len(origin), l < rows.
+//
+// The remaining lanes get zeros.
+func PackPanel[T Float](panel, a []T, rows, stride int, origin []T) {
+	if rows > Lanes[T]() {
+		panic(badShape)
+	}
+	checkRows(len(a), rows, len(origin), stride)
+	checkLanes(panel, len(origin), 1)
+	if rows < Lanes[T]() {
+		packPanelGo(panel, a, rows, stride, origin)
+		return
+	}
+	for k := 0; k < len(origin); k += depthChunk {
+		packPanel(panel[k*rows:], a[k:], stride, origin[k:min(k+depthChunk, len(origin))])
+	}
+}
+
+// SqDistPanel sets dst[l] to the squared distance from x to the vector in
+// lane l of the panel.
+func SqDistPanel[T Float](dst, x, panel []T) {
+	checkLanes(dst, 1, 1)
+	checkLanes(panel, len(x), 1)
+	sqDistPanel(dst, x, panel)
+}
+
+// MulPanel multiplies a rows×depth matrix by a panel:
+//
+//	c[i*cStride+l] = Σₖ a[i*aStride+k]·panel[k][l],  i < rows, l < Lanes.
+//
+// An element's bits depend only on its own row and lane; see [MulError].
+func MulPanel[T Float](c []T, cStride int, a []T, aStride int, panel []T, rows, depth int) {
+	lanes := Lanes[T]()
+	checkRows(len(c), rows, lanes, cStride)
+	checkRows(len(a), rows, depth, aStride)
+	checkLanes(panel, depth, 1)
+	if depth == 0 {
+		for i := range rows {
+			clear(c[i*cStride:][:lanes])
+		}
+		return
+	}
+	const rowChunk = 120 // whole tiles
+	for k := 0; k < depth; k += depthChunk {
+		for i := 0; i < rows; i += rowChunk {
+			mulPanel(c[i*cStride:], cStride, a[i*aStride+k:], aStride, panel[k*lanes:],
+				min(rowChunk, rows-i), min(depthChunk, depth-k), k > 0)
+		}
+	}
+}
+
+// MulError bounds the error of an element of [MulPanel], as a fraction of
+// Σₖ |a[k]·panel[k]| and apart from overflow and underflow.
+func MulError[T Float](depth int) float64 {
+	return float64(min(depth, sumBlock)+depth/sumBlock+1) * Roundoff[T]()
+}
+
+func packPanelGo[T Float](panel, a []T, rows, stride int, origin []T) {
+	lanes := Lanes[T]()
+	if rows < lanes {
+		clear(panel[:len(origin)*lanes])
+	}
+	for l := range rows {
+		for k, o := range origin {
+			panel[k*lanes+l] = a[l*stride+k] - o
+		}
+	}
+}
+
+func sqDistPanelGo[T Float](dst, x, panel []T) {
+	lanes := Lanes[T]()
+	var sums [4][MaxLanes]T
+	for k, v := range x {
+		sum := sums[k%4][:lanes]
+		for l, p := range panel[k*lanes:][:lanes] {
+			sum[l] += (v - p) * (v - p)
+		}
+	}
+	for l := range lanes {
+		dst[l] = (sums[0][l] + sums[2][l]) + (sums[1][l] + sums[3][l])
+	}
+}
+
+func mulPanelGo[T Float](c []T, cStride int, a []T, aStride int, panel []T, rows, depth int, add bool) {
+	lanes := Lanes[T]()
+	for i := range rows {
+		ci, ai := c[i*cStride:][:lanes], a[i*aStride:][:depth]
+		if !add {
+			clear(ci)
+		}
+		for k := 0; k < depth; k += sumBlock {
+			for l := 0; l < lanes; l += 8 {
+				addProducts8((*[8]T)(ci[l:]), ai[k:min(k+sumBlock, depth)], panel[k*lanes+l:])
+			}
+		}
+	}
+}
+
+// addProducts8 adds Σₖ a[k]·panel[k][l] to c[l] for eight lanes, which is as
+// many sums as stay in registers.
+func addProducts8[T Float](c *[8]T, a, panel []T) {
+	var s0, s1, s2, s3, s4, s5, s6, s7 T
+	for k, v := range a {
+		p := (*[8]T)(panel[k*Lanes[T]():])
+		s0 += v * p[0]
+		s1 += v * p[1]
+		s2 += v * p[2]
+		s3 += v * p[3]
+		s4 += v * p[4]
+		s5 += v * p[5]
+		s6 += v * p[6]
+		s7 += v * p[7]
+	}
+	*c = [8]T{c[0] + s0, c[1] + s1, c[2] + s2, c[3] + s3, c[4] + s4, c[5] + s5, c[6] + s6, c[7] + s7}
+}

@@ -1,0 +1,111 @@
+package kernel
+
+import (
+	"math"
+	"slices"
+	"testing"
+)
+
+func TestVectors(t *testing.T) { both(t, testVectors[float32], testVectors[float64]) }
+
+func testVectors[T Float](t *testing.T) {
+	xs, ys := newArena[T](t, 300), newArena[T](t, 300)
+	for n := range 301 {
+		for _, placement := range placements {
+			checkVectors(t, xs.random(n, placement), ys.random(n, placement))
+			ys.checkUntouched(t)
+		}
+	}
+	const long = 2*chunk + 5
+	checkVectors(t, newArena[T](t, long).random(long, atEnd), newArena[T](t, long+1).random(long, 0))
+}
+
+// checkVectors compares each vector kernel with its twin and with float64
+// arithmetic. It overwrites y.
+func checkVectors[T Float](t *testing.T, x, y []T) {
+	t.Helper()
+	relative := SqDistError[T](len(x)) + float64(len(x))*0x1p-53
+	sum, magnitude := exactDot(x, y)
+	checkClose(t, "Dot, twin", []T{Dot(x, y), dotGo(x, y)}, []float64{sum, sum}, relative*magnitude)
+	d := SqDist64(x, y)
+	checkClose(t, "SqDist, twin", []T{SqDist(x, y), sqDistGo(x, y)}, []float64{d, d}, relative*d)
+
+	twin, want := slices.Clone(y), make([]float64, len(x))
+	for j := range want {
+		want[j] = float64(y[j]) - 0.3*float64(x[j])
+	}
+	Axpy(y, -0.3, x)
+	axpyGo(twin, -0.3, x)
+	checkClose(t, "Axpy", y, want, 16*Roundoff[T]())
+	checkClose(t, "Axpy's twin", twin, want, 16*Roundoff[T]())
+
+	for j := range want {
+		want[j] = float64((x[j] - 0.7) * 1.3)
+	}
+	Rescale(y, x, 0.7, 1.3)
+	rescaleGo(twin, x, 0.7, 1.3)
+	checkClose(t, "Rescale", y, want, 0)
+	checkClose(t, "Rescale's twin", twin, want, 0)
+}
+
+func TestRows(t *testing.T) { both(t, testRows[float32], testRows[float64]) }
+
+func testRows[T Float](t *testing.T) {
+	xs, as, dsts := newArena[T](t, 300), newArena[T](t, 9*303), newArena[T](t, 9)
+	for n := range 301 {
+		for i, placement := range placements {
+			rows, stride := 1+(n+i)%9, n+i%4
+			x, a := xs.random(n, placement), as.random((rows-1)*stride+n, placement)
+			checkRowKernels(t, dsts.random(rows, placement), x, a, stride)
+			dsts.checkUntouched(t)
+		}
+	}
+	const rows, n = 1000, 300 // several chunks
+	checkRowKernels(t, make([]T, rows), xs.random(n, 0), newArena[T](t, rows*n).random(rows*n, atEnd), n)
+}
+
+func checkRowKernels[T Float](t *testing.T, dst, x, a []T, stride int) {
+	t.Helper()
+	relative := SqDistError[T](len(x)) + float64(len(x))*0x1p-53
+	twin := make([]T, len(dst))
+	DotRows(dst, x, a, stride)
+	dotRowsGo(twin, x, a, stride)
+	for i := range dst {
+		sum, magnitude := exactDot(x, a[i*stride:])
+		checkClose(t, "DotRows, twin", []T{dst[i], twin[i]}, []float64{sum, sum}, relative*magnitude)
+	}
+	SqDistRows(dst, x, a, stride)
+	sqDistRowsGo(twin, x, a, stride)
+	for i := range dst {
+		d := SqDist64(x, a[i*stride:][:len(x)])
+		checkClose(t, "SqDistRows, twin", []T{dst[i], twin[i]}, []float64{d, d}, relative*d)
+	}
+}
+
+// The expansion ‖x‖² − 2x·y + ‖y‖² gives 0 for both of these in float32.
+func TestSqDistOfNearPoints(t *testing.T) {
+	both(t, testSqDistOfNearPoints[float32], testSqDistOfNearPoints[float64])
+}
+
+func testSqDistOfNearPoints[T Float](t *testing.T) {
+	got := SqDist([]T{61.25, 71.5, -65.75}, []T{61.25, 71.5078125, -65.734375})
+	checkClose(t, "SqDist", []T{got}, []float64{3.0517578125e-4}, 0)
+	for _, rows := range []int{1, 19, 20, 1024} {
+		dst := make([]T, rows)
+		SqDistRows(dst, []T{4096}, slices.Repeat([]T{4097}, rows), 1)
+		checkClose(t, "SqDistRows", dst, slices.Repeat([]T{1}, rows), 0)
+	}
+}
+
+func TestNormalize(t *testing.T) { both(t, testNormalize[float32], testNormalize[float64]) }
+
+func testNormalize[T Float](t *testing.T) {
+	for _, scale := range []float64{1, 1e19, Huge[T]() / 4, math.Sqrt(Tiny[T]()) / 100, Tiny[T]() / 1024} {
+		x := []T{T(3 * scale), T(-4 * scale)}
+		Normalize(x)
+		checkClose(t, "Normalize", x, []float64{0.6, -0.8}, 4*Roundoff[T]())
+	}
+	zero := []T{0, 0}
+	Normalize(zero)
+	checkClose(t, "Normalize of zero", zero, []float64{0, 0}, 0)
+}
