@@ -36,6 +36,9 @@ func Append[T constraints.Float](ctx context.Context, r *Reader, data []T, label
 		if err := r.checkRoom(rows); err != nil {
 			return data, labels, err
 		}
+		if cap(data) == 0 {
+			data = make([]T, 0, rows*dim) // unlike Grow, this touches no page yet
+		}
 		data = slices.Grow(data, rows*dim)
 		if r.Labelled() {
 			labels = slices.Grow(labels, rows)

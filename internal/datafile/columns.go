@@ -56,6 +56,11 @@ func (s schema) arrange(opt Options) (layout, error) {
 	case dim > MaxDim:
 		return layout{}, s.at.wrap(errTooWide)
 	}
+	for _, c := range l.columns {
+		if s.example != nil && s.example[c] != "" {
+			return layout{}, s.at.wrapColumn(c, fmt.Errorf("the column holds words, such as %s, and is not the label; remove it, turn it into numbers, or check --label-column", quote(s.example[c])))
+		}
+	}
 	if s.header != nil {
 		if err := s.name(&l, opt.Names); err != nil {
 			return layout{}, err
@@ -87,9 +92,9 @@ func (s schema) findLabel(opt Options) (int, error) {
 	case "none":
 		return none, nil
 	case "first":
-		return s.first, nil
+		return s.first, s.checkRival(s.first, opt)
 	case "last":
-		return s.width - 1, nil
+		return s.width - 1, s.checkRival(s.width-1, opt)
 	case "":
 	default:
 		if c := slices.Index(s.header, opt.LabelColumn); c >= 0 {
@@ -115,6 +120,19 @@ func (s schema) findLabel(opt Options) (int, error) {
 		}
 	}
 	return none, nil
+}
+
+// checkRival refuses column c as the label when the header names another.
+func (s schema) checkRival(c int, opt Options) error {
+	// A column named y beside a chosen label is a coordinate.
+	claims := func(name string) bool {
+		return name != "" && !slices.Contains(opt.Names, name) && (name == opt.LabelName || len(name) > 1 && isLabelName(name))
+	}
+	rival := slices.IndexFunc(s.header, claims)
+	if rival < 0 || claims(s.header[c]) || isLabelName(s.header[c]) {
+		return nil
+	}
+	return s.at.wrapColumn(rival, fmt.Errorf("%q looks like the label, but the %s column is %s; give --label-column with the name of the one you mean", s.header[rival], opt.LabelColumn, quote(s.header[c])))
 }
 
 // advice says how to make column c the label.

@@ -102,7 +102,7 @@ func (h *head) takeHeader(opt Options) (header tableRow, err error) {
 		case count(cells, isNumber) >= max(1, count(cells, isWord)):
 			return header, ragged(r.at, len(r.cells), h.width)
 		default:
-			return header, r.at.wrapColumn(min(len(cells), h.width), fmt.Errorf(`the line has %d columns and the table has %d; if it is a title, delete it or start it with "# "`, len(cells), h.width))
+			return header, r.at.wrapColumn(min(len(cells), h.width), fmt.Errorf(`the line has %d columns and the rows fill %d; if it is the header make them agree, and if it is a title delete it or start it with "# "`, len(cells), h.width))
 		}
 	}
 	if header.cells == nil {
@@ -120,7 +120,9 @@ func (h *head) fits(r *tableRow) bool {
 	}
 	names := column(h.rows, 0)
 	quoted := strings.HasPrefix(r.text, `"`) && strings.HasPrefix(h.rows[0].text, `"`) && distinct(names)
-	if len(r.cells) != h.width-1 || !quoted && !counts(names, 0) && !counts(names, 1) {
+	// In a small table, 1,5 above 2,5 may count by chance.
+	numbered := (counts(names, 0) || counts(names, 1)) && (h.sep == space || h.width > 2 && len(names) > 2)
+	if len(r.cells) != h.width-1 || !quoted && !numbered {
 		return false
 	}
 	if slices.ContainsFunc(r.cells, isNumber) && !counts(filter(r.cells, isNumber), 0) {
@@ -187,7 +189,7 @@ func (h *head) commentHeader(opt Options) tableRow {
 		if numbers := filter(cells, isNumber); len(numbers) > 0 && !counts(numbers, 0) && !slices.Contains(cells, opt.LabelColumn) {
 			continue // a row that is commented out
 		}
-		if len(opt.Names) > 0 && !slices.ContainsFunc(cells, func(name string) bool { return name == opt.Names[0] }) && sep == space {
+		if len(opt.Names) > 0 && sep == space && !slices.Contains(cells, opt.Names[0]) {
 			continue // prose that happens to have a word for each column
 		}
 		return tableRow{h.comment, cells}

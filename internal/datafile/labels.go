@@ -29,7 +29,7 @@ func (s labelSet) add(spelling, label string) (string, error) {
 	case strings.ContainsFunc(label, unicode.IsControl):
 		return "", fmt.Errorf("the label %s holds a control character; remove it", quote(label))
 	}
-	label = strings.Clone(label) // let go of the line that it came from
+	label = strings.Clone(label) // the line that it came from is reused
 	if len(s) < most {
 		s[strings.Clone(spelling)] = label
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"unsafe"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -66,7 +67,8 @@ func (s *lines) split(data []byte, atEOF bool) (advance int, token []byte, err e
 	return min(end+1, len(data)), data[:end], nil
 }
 
-// next returns the next line, or io.EOF.
+// next returns the next line, or io.EOF. Its text is valid only until the next
+// call, so any part of it that is kept must be cloned.
 func (s *lines) next() (line, error) {
 	if len(s.ahead) == 0 {
 		return s.scan()
@@ -91,7 +93,8 @@ func (s *lines) scan() (line, error) {
 		case bytes.IndexByte(text, 0) >= 0:
 			return line{}, s.at.wrap(errors.New("this is neither UTF-8 text nor a known binary format; save text as UTF-8, or give --format"))
 		case len(bytes.TrimSpace(text)) > 0:
-			return line{string(text), s.at}, nil
+			// A copy of each line would let the heap grow to twice the rows kept.
+			return line{unsafe.String(&text[0], len(text)), s.at}, nil
 		}
 	}
 }
@@ -106,6 +109,7 @@ func (s *lines) sample() ([]line, error) {
 		} else if err != nil {
 			return nil, err
 		}
+		l.text = strings.Clone(l.text)
 		s.ahead = append(s.ahead, l)
 		size += len(l.text) + overhead
 		if !l.hashed() {

@@ -1,6 +1,7 @@
 package datafile
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -33,6 +34,9 @@ func openTable(in *input, opt Options) (*dataset, error) {
 		return nil, err
 	}
 	t.lines.ahead = sample[slices.IndexFunc(sample, func(l line) bool { return l.at == body[0].at }):]
+	if err := t.checkLastColumn(s, body[0], opt); err != nil {
+		return nil, err
+	}
 	if t.layout, err = s.arrange(opt); err != nil {
 		return nil, err
 	}
@@ -52,6 +56,18 @@ func openTable(in *input, opt Options) (*dataset, error) {
 		}
 	}
 	return &dataset{source: t, layout: t.layout, labelled: t.label != none, rows: unknown}, nil
+}
+
+// checkLastColumn refuses to take a feature for the label when the real last
+// column is empty, unless something shows that lines just end in a separator.
+func (t *table) checkLastColumn(s schema, first tableRow, opt Options) error {
+	if opt.LabelColumn != "last" || s.header != nil || opt.Dim != 0 || s.example[t.width-1] != "" {
+		return nil
+	}
+	if cells, _ := t.sep.split(nil, first.text); len(cells) > t.width {
+		return first.at.wrapColumn(t.width, errors.New("the last column is empty; fill in the labels, or remove the separator that ends each line"))
+	}
+	return nil
 }
 
 // measure sets the separator and the width by a vote of the lines that hold
