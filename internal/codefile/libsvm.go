@@ -71,7 +71,8 @@ func (s *libsvm[T]) write(row []entry[T], label string) error {
 	if err != nil {
 		return err
 	}
-	b := append(s.line[:0], sp.number...)
+	b := s.line[:0]
+	b = append(b, sp.number...)
 	for _, e := range row {
 		b = strconv.AppendInt(append(b, ' '), int64(e.anchor)+1, 10)
 		b = strconv.AppendFloat(append(b, ':'), float64(e.weight), 'g', -1, 8*sizeOf[T]())
