@@ -1,0 +1,15 @@
+// Package knn finds the exact k nearest points to a query, in Euclidean
+// distance.
+//
+// [New] returns an [Index], choosing between a [Flat] scan and a [VPTree] by
+// what suits the points. The choice affects only speed, because every index,
+// precision and kernel path ranks by one rule: nearest first by
+// [kernel.SqDist64], and the lower index first among equals.
+//
+// Computing that sum for every point would be slow. A search works with SIMD
+// estimates and a bound on their rounding error, and computes the sum only for
+// points that the bound cannot tell apart.
+//
+// Bad data is an error, never a panic. It matches [ErrNotFinite], [ErrRange],
+// [ErrShape] or [ErrSetting], and a [RowError] says where it is.
+package knn

@@ -1,0 +1,113 @@
+package knn
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/kernel"
+)
+
+// Limits on input.
+const (
+	// MaxDim is the greatest number of columns.
+	MaxDim = 1 << 20
+	// MaxMagnitude bounds every value, so that squared distances are finite in
+	// float64. All of float32 lies within it.
+	MaxMagnitude = 1e140
+)
+
+// The kinds of bad input, for [errors.Is].
+var (
+	ErrNotFinite = errors.New("not a finite number")
+	ErrRange     = errors.New("out of range")
+	ErrShape     = errors.New("wrong shape")
+	ErrSetting   = errors.New("impossible setting")
+)
+
+// A RowError is bad data in one row. Rows and columns count from 0.
+type RowError struct {
+	Row int
+	Col int // −1 if the whole row is at fault
+	Err error
+}
+
+func (e *RowError) Error() string {
+	if e.Col < 0 {
+		return fmt.Sprintf("row %d: %v", e.Row, e.Err)
+	}
+	return fmt.Sprintf("row %d, column %d: %v", e.Row, e.Col, e.Err)
+}
+
+func (e *RowError) Unwrap() error { return e.Err }
+
+// OffsetRow adds offset to the row that err names, if it is a [RowError], and
+// returns err. It serves callers that pass on a slice of their own rows.
+func OffsetRow(err error, offset int) error {
+	if e, ok := errors.AsType[*RowError](err); ok {
+		e.Row += offset
+	}
+	return err
+}
+
+// A SettingError is a setting that cannot be used. It matches [ErrSetting].
+type SettingError struct {
+	Name  string
+	Value float64
+	Want  string // the values that would do
+}
+
+func (e *SettingError) Error() string {
+	return fmt.Sprintf("%s is %.15g, but must be %s", e.Name, e.Value, e.Want)
+}
+
+func (e *SettingError) Unwrap() error { return ErrSetting }
+
+// CheckPoints returns an error unless points is a well-formed matrix, with at
+// least one row and one column, whose values are all usable.
+func CheckPoints[T kernel.Float](points blas.Matrix[T]) error {
+	if points.Rows < 1 || points.Rows > math.MaxInt32 || points.Cols < 1 || points.Cols > MaxDim {
+		return fmt.Errorf("%w: %d×%d, want 1 to %d rows and 1 to %d columns",
+			ErrShape, points.Rows, points.Cols, math.MaxInt32, MaxDim)
+	}
+	if err := CheckShape(points, points.Cols); err != nil {
+		return err
+	}
+	for i := range points.Rows {
+		if err := CheckRow(points.Row(i), i); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// CheckShape returns an error unless rows is a well-formed matrix that is
+// empty or has dim columns.
+func CheckShape[T kernel.Float](rows blas.Matrix[T], dim int) error {
+	switch {
+	case !rows.Valid():
+		return fmt.Errorf("%w: %d values do not hold a %d×%d matrix with stride %d",
+			ErrShape, len(rows.Data), rows.Rows, rows.Cols, rows.Stride)
+	case rows.Rows > 0 && rows.Cols != dim:
+		return &RowError{Col: -1, Err: fmt.Errorf("%w: dimension %d, want %d", ErrShape, rows.Cols, dim)}
+	}
+	return nil
+}
+
+// CheckRow returns a [RowError] for the given row if a value of x is NaN,
+// infinite or beyond [MaxMagnitude].
+func CheckRow[T kernel.Float](x []T, row int) error {
+	if float64(kernel.Dot(x, x)) < MaxMagnitude*MaxMagnitude {
+		return nil
+	}
+	for col, v := range x {
+		switch v := float64(v); {
+		case math.IsNaN(v) || math.IsInf(v, 0):
+			return &RowError{Row: row, Col: col, Err: fmt.Errorf("%v is %w", v, ErrNotFinite)}
+		case math.Abs(v) > MaxMagnitude:
+			return &RowError{Row: row, Col: col, Err: fmt.Errorf("%v is %w: the limit is ±%v", v, ErrRange, MaxMagnitude)}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,94 @@
+// Package kmeans finds anchors by k-means++ seeding and Lloyd's iteration.
+//
+// Rows go to their exactly nearest centres and means are summed in a fixed
+// order, so on one machine a seed gives the same bytes for any number of
+// workers. Errors are those of package knn.
+package kmeans
+
+import (
+	"context"
+	"math/rand/v2"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/knn"
+)
+
+// Options tune [Fit]. The zero value gives the defaults.
+type Options struct {
+	// Seed selects the random choices.
+	Seed uint64
+	// Iterations limits Lloyd's iterations. The default is 25.
+	Iterations int
+	// MaxRows is the size of the random sample that stands for a larger input.
+	// The default is 256 for each centre, and at least 32768.
+	MaxRows int
+	// Workers is the number of goroutines. The default is GOMAXPROCS.
+	Workers int
+	// Progress, if not nil, is called on the caller's goroutine after each
+	// iteration. Convergence ends the work before done reaches total.
+	Progress func(done, total int)
+}
+
+// Fit returns k centres for the rows, or one for each distinct row if those
+// are fewer. If ctx ends first, it returns ctx's error.
+func Fit[T kernel.Float](ctx context.Context, rows blas.Matrix[T], k int, opt Options) (blas.Matrix[T], error) {
+	if err := opt.check(k); err != nil {
+		return blas.Matrix[T]{}, err
+	}
+	if err := knn.CheckPoints(rows); err != nil {
+		return blas.Matrix[T]{}, err
+	}
+	k = min(k, rows.Rows)
+	if opt.Iterations == 0 {
+		opt.Iterations = 25
+	}
+	if opt.MaxRows == 0 {
+		opt.MaxRows = max(256*k, 1<<15)
+	}
+
+	rng := rand.New(rand.NewPCG(opt.Seed, 0))
+	training := sample(rows, opt.MaxRows, rng)
+	// Seeding reads its rows once for each centre, so it gets a budget.
+	const seedingBudget = 1 << 29
+	pool := sample(training, max(16*k, seedingBudget/k/rows.Cols), rng)
+	centers, err := seed(ctx, pool, k, rng, opt.Workers)
+	if err == nil && centers.Rows < k && pool.Rows < rows.Rows {
+		// The sample holds too few distinct rows, but the input may hold more.
+		training = rows
+		centers, err = seed(ctx, rows, k, rng, opt.Workers)
+	}
+	if err == nil {
+		err = lloyd(ctx, centers, training, opt)
+	}
+	if err != nil {
+		return blas.Matrix[T]{}, err
+	}
+	return centers, nil
+}
+
+func (opt Options) check(k int) error {
+	switch {
+	case k < 1:
+		return &knn.SettingError{Name: "the number of centres", Value: float64(k), Want: "at least 1"}
+	case opt.Iterations < 0:
+		return &knn.SettingError{Name: "Iterations", Value: float64(opt.Iterations), Want: "at least 0"}
+	case opt.MaxRows != 0 && opt.MaxRows < k:
+		return &knn.SettingError{Name: "MaxRows", Value: float64(opt.MaxRows), Want: "0 or at least the number of centres"}
+	}
+	return nil
+}
+
+// sample returns n random rows in their order, or all the rows if there are no more.
+func sample[T kernel.Float](rows blas.Matrix[T], n int, rng *rand.Rand) blas.Matrix[T] {
+	if rows.Rows <= n {
+		return rows
+	}
+	chosen := make([]int, 0, n)
+	for i := 0; len(chosen) < n; i++ {
+		if rng.IntN(rows.Rows-i) < n-len(chosen) {
+			chosen = append(chosen, i)
+		}
+	}
+	return rows.Select(chosen)
+}

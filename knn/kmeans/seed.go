@@ -1,0 +1,69 @@
+package kmeans
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/kernel"
+)
+
+// seed chooses up to k distinct rows by k-means++: each with a probability
+// proportional to its squared distance from those already chosen.
+func seed[T kernel.Float](ctx context.Context, rows blas.Matrix[T], k int, rng *rand.Rand, workers int) (blas.Matrix[T], error) {
+	chosen := []int{rng.IntN(rows.Rows)}
+	gaps := slices.Repeat([]float64{math.Inf(1)}, rows.Rows)
+	for len(chosen) < k {
+		if err := narrow(ctx, gaps, rows, rows.Row(chosen[len(chosen)-1]), workers); err != nil {
+			return blas.Matrix[T]{}, err
+		}
+		next, ok := draw(gaps, rng)
+		if !ok {
+			break
+		}
+		chosen = append(chosen, next)
+	}
+	return rows.Select(chosen), nil
+}
+
+// narrow lowers each row's gap to its squared distance from a new centre.
+func narrow[T kernel.Float](ctx context.Context, gaps []float64, rows blas.Matrix[T], center []T, workers int) error {
+	size := max(16, (1<<16)/rows.Cols)
+	return blas.EachBlock(ctx, rows.Rows, size, workers, func() func(lo, hi int) error {
+		sqDist := make([]T, min(size, rows.Rows))
+		return func(lo, hi int) error {
+			kernel.SqDistRows(sqDist[:hi-lo], center, rows.Slice(lo, hi).Data, rows.Stride)
+			for i := lo; i < hi; i++ {
+				d := float64(sqDist[i-lo])
+				if d < kernel.Tiny[T]() || d > kernel.Huge[T]() {
+					d = kernel.SqDist64(center, rows.Row(i))
+				}
+				if d < gaps[i] {
+					gaps[i] = d
+				}
+			}
+			return nil
+		}
+	})
+}
+
+// draw returns an index with a probability proportional to its weight, or
+// false if all the weights are zero.
+func draw(weights []float64, rng *rand.Rand) (index int, ok bool) {
+	var total float64
+	for _, w := range weights {
+		total += w
+	}
+	rest := rng.Float64() * total
+	for i, w := range weights {
+		if w > 0 {
+			index, ok = i, true
+			if rest -= w; rest < 0 {
+				break
+			}
+		}
+	}
+	return index, ok
+}

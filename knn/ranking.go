@@ -1,0 +1,101 @@
+package knn
+
+import (
+	"math"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/kernel"
+)
+
+// A bound limits how far an estimate of a squared distance lies from
+// kernel.SqDist64, apart from an error that all estimates for the query share.
+type bound struct{ absolute, relative float64 }
+
+// at returns the greatest error of an estimate.
+func (b bound) at(estimate float64) float64 { return b.absolute + b.relative*math.Abs(estimate) }
+
+// above returns a value beyond which every estimate belongs to a farther point
+// than the given estimate does. It holds for relative errors up to a half.
+func (b bound) above(estimate float64) float64 {
+	return estimate + 2*b.at(estimate)*(1+2*b.relative)
+}
+
+// differenceBound is the bound for estimates summed from differences in T.
+func differenceBound[T kernel.Float](dim int) bound {
+	relative := kernel.SqDistError[T](dim) + exactError(dim)
+	return bound{absolute: underflow[T](dim), relative: relative * (1 + 2*relative)}
+}
+
+// exactError bounds the relative error of kernel.SqDist64 itself.
+func exactError(dim int) float64 { return float64(dim+2) * kernel.Roundoff[float64]() }
+
+// underflow bounds what a sum of dim products loses to underflow.
+func underflow[T kernel.Float](dim int) float64 { return float64(dim+2) * kernel.Tiny[T]() }
+
+type candidate struct {
+	estimate float64
+	exact    float64 // kernel.SqDist64, or unknown
+	index    int32
+}
+
+const unknown = -1
+
+// A ranking keeps the nearest of the points offered to it, in exact order. It
+// compares estimates where their bound allows, and exact distances otherwise.
+type ranking[T kernel.Float] struct {
+	points blas.Matrix[T]
+	query  []T
+	bound  bound
+	best   []candidate // its capacity is k
+	limit  float64     // no greater estimate can enter
+}
+
+func (r *ranking[T]) reset(query []T, b bound) {
+	r.query, r.bound, r.best, r.limit = query, b, r.best[:0], math.Inf(1)
+}
+
+// offer considers one point, which must not have been offered before. Callers
+// save the call where the estimate exceeds the limit.
+func (r *ranking[T]) offer(index int32, estimate float64) {
+	c := candidate{estimate: estimate, exact: unknown, index: index}
+	farther := r.above(estimate)
+	i := len(r.best)
+	best := r.best[:min(i+1, cap(r.best))]
+	for ; i > 0 && (best[i-1].estimate > farther || r.precedes(&c, &best[i-1])); i-- {
+		if i < len(best) {
+			best[i] = best[i-1]
+		}
+	}
+	if i == len(best) {
+		return
+	}
+	best[i], r.best = c, best
+	if len(best) == cap(best) {
+		r.limit = r.above(best[len(best)-1].estimate)
+	}
+}
+
+// above is bound.above, except near overflow, where an infinite estimate may
+// belong to a nearer point than a finite one.
+func (r *ranking[T]) above(estimate float64) float64 {
+	if v := r.bound.above(estimate); v < kernel.Huge[T]()/2 {
+		return v
+	}
+	return math.Inf(1)
+}
+
+// precedes reports whether a ranks before b.
+func (r *ranking[T]) precedes(a, b *candidate) bool {
+	if a.estimate > r.above(b.estimate) {
+		return false
+	}
+	da, db := r.exact(a), r.exact(b)
+	return da < db || da == db && a.index < b.index
+}
+
+func (r *ranking[T]) exact(c *candidate) float64 {
+	if c.exact == unknown {
+		c.exact = kernel.SqDist64(r.query, r.points.Row(int(c.index)))
+	}
+	return c.exact
+}
