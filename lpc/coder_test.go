@@ -1,0 +1,241 @@
+package lpc_test
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/lpc"
+)
+
+var schemes = options(lpc.WithNearest(10), lpc.WithAllAnchors())
+
+func encode[T kernel.Float](coder lpc.Coder[T], rows blas.Matrix[T]) *lpc.Codes[T] {
+	codes := coder.NewCodes(rows.Rows)
+	if err := coder.EncodeBatch(codes, rows); err != nil {
+		panic(err)
+	}
+	return codes
+}
+
+// same reports whether a begins with the codes of b from row first on, bit for bit.
+func same[T kernel.Float](a, b *lpc.Codes[T], first, rows int) bool {
+	for i := range rows {
+		indexA, weightA := a.Row(i)
+		indexB, weightB := b.Row(first + i)
+		if !slices.Equal(indexA, indexB) || !slices.Equal(weightA, weightB) {
+			return false
+		}
+	}
+	return true
+}
+
+func TestBatchBitsAreFixed(t *testing.T) {
+	testkit.Both(t, testBatchBitsAreFixed[float32], testBatchBitsAreFixed[float64])
+}
+
+func testBatchBitsAreFixed[T kernel.Float](t *testing.T) {
+	for _, shape := range testkit.Shapes {
+		rng := testkit.Rand(1)
+		anchors, rows := testkit.Draw[T](shape, rng, 45, 21), testkit.Draw[T](shape, rng, 1100, 21)
+		for _, scheme := range schemes {
+			coder := testkit.Must(lpc.New(anchors, scheme))
+			want, got := encode(coder, rows), coder.NewCodes(rows.Rows)
+			for _, span := range [][2]int{{0, 1}, {17, 18}, {3, 22}, {101, 170}} {
+				testkit.NoError(t, coder.EncodeBatch(got, rows.Slice(span[0], span[1])))
+				if !same(got, want, span[0], span[1]-span[0]) {
+					t.Errorf("%s: rows %v differ by themselves", shape.Name, span)
+				}
+			}
+			for _, workers := range []int{1, 16} {
+				clear(got.Weight)
+				testkit.NoError(t, lpc.EncodeAll(t.Context(), coder, got, rows, workers))
+				if !same(got, want, 0, rows.Rows) {
+					t.Errorf("%s: %d workers differ", shape.Name, workers)
+				}
+			}
+		}
+	}
+}
+
+func TestCoderIsShared(t *testing.T) {
+	rng := testkit.Rand(2)
+	anchors, rows := testkit.Normal[float32](rng, 60, 12), testkit.Normal[float32](rng, 200, 12)
+	for _, scheme := range schemes {
+		mine := anchors.Clone()
+		coder := testkit.Must(lpc.New(mine, scheme))
+		want := encode(coder, rows)
+		clear(mine.Data) // the coder has its own copy
+		var wg sync.WaitGroup
+		for g := range 16 {
+			wg.Go(func() {
+				codes := encode(coder, rows.Slice(g, rows.Rows))
+				if !same(codes, want, g, rows.Rows-g) {
+					t.Errorf("goroutine %d got other codes", g)
+				}
+				_, weight := want.Row(g)
+				if err := coder.Encode(codes, rows.Row(g)); err != nil || math.Abs(float64(codes.Weight[0]-weight[0])) > 2e-4 {
+					t.Errorf("goroutine %d: weight %v, want %v; error %v", g, codes.Weight[0], weight[0], err)
+				}
+			})
+		}
+		wg.Wait()
+	}
+}
+
+func TestEncodingAllocatesNothing(t *testing.T) {
+	testkit.Both(t, testEncodingAllocatesNothing[float32], testEncodingAllocatesNothing[float64])
+}
+
+func testEncodingAllocatesNothing[T kernel.Float](t *testing.T) {
+	check := func(t *testing.T, anchors, rows blas.Matrix[T], scheme lpc.Option) {
+		coder := testkit.Must(lpc.New(anchors, scheme))
+		codes := coder.NewCodes(rows.Rows)
+		if allocs := testing.AllocsPerRun(2, func() {
+			var onStack [1024]T
+			testkit.NoError(t, coder.Encode(codes, onStack[:copy(onStack[:], rows.Row(0))]))
+			testkit.NoError(t, coder.EncodeBatch(codes, rows))
+		}); allocs != 0 {
+			t.Errorf("%d×%d anchors: %v allocations", anchors.Rows, anchors.Cols, allocs)
+		}
+	}
+	rng := testkit.Rand(3)
+	for _, scheme := range append(options(lpc.WithNearest(70)), schemes...) {
+		check(t, testkit.Normal[T](rng, 100, 30), testkit.Normal[T](rng, 50, 30), scheme)
+	}
+	even := func(int, int) float64 { return rng.Float64() }
+	check(t, testkit.Generate[T](20000, 2, even), testkit.Generate[T](50, 2, even), schemes[0])
+	for _, d := range testkit.Datasets {
+		t.Run(d.Name, func(t *testing.T) {
+			rows := testkit.Load[T](t, d, 2000)
+			check(t, rows.Slice(0, d.Anchors), rows, lpc.WithNearest(d.Nearest))
+		})
+	}
+}
+
+func TestBadRows(t *testing.T) { testkit.Both(t, testBadRows[float32], testBadRows[float64]) }
+
+func testBadRows[T kernel.Float](t *testing.T) {
+	rng := testkit.Rand(4)
+	small := func(int, int) float64 { return 1e-3 * rng.NormFloat64() }
+	anchors, rows := testkit.Generate[T](40, 9, small), testkit.Generate[T](1500, 9, small)
+	// The last value overflows a float32 code, and is past the limit in float64.
+	for value, kind := range map[float64]error{math.NaN(): lpc.ErrNotFinite, math.Inf(-1): lpc.ErrNotFinite, kernel.Huge[T](): lpc.ErrRange} {
+		for _, scheme := range schemes {
+			coder := testkit.Must(lpc.New(anchors, scheme))
+			want := encode(coder, rows)
+			for _, row := range []int{0, 21, 1024} {
+				bad := rows.Clone()
+				bad.Row(row)[8], bad.Row(row + 1)[0], bad.Row(1499)[0] = T(value), T(math.NaN()), T(math.NaN())
+				check := func(how string, row int, encode func(*lpc.Codes[T]) error) {
+					codes := coder.NewCodes(rows.Rows)
+					err := encode(codes)
+					if e, ok := errors.AsType[*lpc.RowError](err); !ok || e.Row != row || !errors.Is(err, kind) {
+						t.Errorf("%s with %v in row %d: got %v", how, value, row, err)
+					}
+					if !same(codes, want, 0, row) {
+						t.Errorf("%s: the codes before row %d are wrong", how, row)
+					}
+					if err := coder.EncodeBatch(codes, rows.Slice(0, 3)); err != nil || !same(codes, want, 0, 3) {
+						t.Errorf("%s: the Codes are spoilt after an error", how)
+					}
+				}
+				check("Encode", 0, func(c *lpc.Codes[T]) error { return coder.Encode(c, bad.Row(row)) })
+				check("EncodeBatch", row, func(c *lpc.Codes[T]) error { return coder.EncodeBatch(c, bad) })
+				check("EncodeAll", row, func(c *lpc.Codes[T]) error { return lpc.EncodeAll(t.Context(), coder, c, bad, 4) })
+			}
+		}
+	}
+}
+
+func TestBadShapes(t *testing.T) {
+	rng := testkit.Rand(5)
+	anchors, rows := testkit.Normal[float32](rng, 10, 3), testkit.Normal[float32](rng, 5, 3)
+	sparse, full := testkit.Must(lpc.New(anchors)), testkit.Must(lpc.New(anchors, lpc.WithAllAnchors()))
+	codes := sparse.NewCodes(5)
+	for want, err := range map[string]error{
+		"row 0: wrong shape: dimension 2, want 3": sparse.Encode(codes, make([]float32, 2)),
+		"dimension 4, want 3":                     full.EncodeBatch(full.NewCodes(5), blas.NewMatrix[float32](5, 4)),
+		"5 rows, but the Codes have room for 4":   lpc.EncodeAll(t.Context(), sparse, sparse.NewCodes(4), rows, 2),
+		"room for 0":                              sparse.Encode(sparse.NewCodes(0), rows.Row(0)),
+		"not laid out":                            full.EncodeBatch(codes, rows),
+		"NewCodes":                                sparse.EncodeBatch(nil, rows),
+		"do not hold":                             sparse.EncodeBatch(codes, blas.Matrix[float32]{Rows: 2, Cols: 3, Stride: 3}),
+		"cannot decode":                           lpc.Decode(blas.NewMatrix[float32](5, 2), codes, anchors),
+	} {
+		if !errors.Is(err, lpc.ErrShape) || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+	testkit.NoError(t, sparse.EncodeBatch(codes, blas.Matrix[float32]{}))
+
+	// Codes of the right layout work wherever they come from.
+	own := &lpc.Codes[float32]{Width: 10, Weight: make([]float32, 50)}
+	testkit.NoError(t, full.EncodeBatch(own, rows))
+	testkit.Close(t, "weights", own.Weight, encode(full, rows).Weight, 0)
+}
+
+func TestBadSettings(t *testing.T) {
+	anchors := blas.NewMatrix[float64](lpc.MaxWidth+1, 1)
+	for _, test := range []struct {
+		name   string
+		option lpc.Option
+	}{
+		{"nearest", lpc.WithNearest(0)}, {"nearest", lpc.WithNearest(lpc.MaxWidth + 1)},
+		{"lambda", lpc.WithLambda(-1)}, {"lambda", lpc.WithLambda(math.NaN())}, {"lambda", lpc.WithLambda(math.Inf(1))},
+		{"graph neighbours", lpc.WithGraphNeighbors(0)},
+		{"bandwidth", lpc.WithBandwidth(0)}, {"bandwidth", lpc.WithBandwidth(math.NaN())},
+		{"size of the graph", lpc.WithGraph(testkit.Must(lpc.NewGraph(3, nil, 1)))},
+		{"number of anchors", lpc.WithAllAnchors()},
+	} {
+		_, err := lpc.New(anchors, test.option)
+		if e, ok := errors.AsType[*lpc.SettingError](err); !ok || !errors.Is(err, lpc.ErrSetting) || !strings.Contains(e.Name, test.name) {
+			t.Errorf("%s: got %v", test.name, err)
+		}
+	}
+	for _, edges := range [][]lpc.Edge{
+		{{I: 1, J: 1}}, {{I: 0, J: 3}}, {{I: -1, J: 0}}, {{I: 0, J: 1, Weight: -1}}, {{I: 0, J: 1, Weight: math.NaN()}},
+		{{I: 0, J: 1}, {I: 1, J: 0}},
+	} {
+		if _, err := lpc.NewGraph(3, edges, 1); !errors.Is(err, lpc.ErrSetting) {
+			t.Errorf("%v: got %v", edges, err)
+		}
+	}
+}
+
+func TestBadAnchors(t *testing.T) {
+	for _, test := range []struct {
+		anchors blas.Matrix[float64]
+		kind    error
+		want    string
+	}{
+		{blas.Matrix[float64]{}, lpc.ErrShape, "anchors: wrong shape: 0×0"},
+		{testkit.Matrix[float64](2, 0, 0, 1, math.NaN()), lpc.ErrNotFinite, "anchors: row 1, column 1: NaN"},
+		{testkit.Matrix[float64](1, 0, 1e200), lpc.ErrRange, "anchors: row 1, column 0: 1e+200"},
+		{testkit.Matrix[float64](1, 0, 1e-200), lpc.ErrRange, "spread"},
+	} {
+		if _, err := lpc.New(test.anchors); !errors.Is(err, test.kind) || !strings.Contains(err.Error(), test.want) {
+			t.Errorf("got %v, want %q", err, test.want)
+		}
+	}
+}
+
+func TestCancellation(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	rows := testkit.Normal[float32](testkit.Rand(6), 50, 3)
+	coder := testkit.Must(lpc.New(rows))
+	if err := lpc.EncodeAll(ctx, coder, coder.NewCodes(50), rows, 2); !errors.Is(err, context.Canceled) {
+		t.Errorf("EncodeAll: got %v", err)
+	}
+	if _, err := lpc.HeatGraph(ctx, rows, 2); !errors.Is(err, context.Canceled) {
+		t.Errorf("HeatGraph: got %v", err)
+	}
+}

@@ -1,0 +1,88 @@
+package lpc
+
+import (
+	"fmt"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/kernel"
+)
+
+// Codes holds the codes of a number of rows, and the scratch space for
+// computing them. Each goroutine that encodes needs its own.
+type Codes[T kernel.Float] struct {
+	// Width is the number of weights in a code.
+	Width int
+	// Index holds the anchor of each weight, nearest first. It is nil if the
+	// codes are dense, with one weight for each anchor in order.
+	Index []int32
+	// Weight holds the weights, row after row.
+	Weight []T
+
+	owner   *LPC[T] // whom the encoder works for
+	encoder encoder[T]
+}
+
+// Rows returns the number of codes.
+func (c *Codes[T]) Rows() int {
+	if c.Width < 1 {
+		return 0
+	}
+	return len(c.Weight) / c.Width
+}
+
+// Row returns views of the anchors and weights of code i. The index is nil if
+// the codes are dense.
+func (c *Codes[T]) Row(i int) (index []int32, weight []T) {
+	return c.span(i, i+1)
+}
+
+func (c *Codes[T]) span(lo, hi int) (index []int32, weight []T) {
+	lo, hi = lo*c.Width, hi*c.Width
+	if c.Index != nil {
+		index = c.Index[lo:hi:hi]
+	}
+	return index, c.Weight[lo:hi:hi]
+}
+
+// check returns an error unless c has room for a number of codes laid out as
+// the arguments say.
+func (c *Codes[T]) check(rows, width int, sparse bool) error {
+	if c == nil || c.Width != width || (c.Index != nil) != sparse {
+		return fmt.Errorf("%w: the Codes are not laid out as this coder's NewCodes makes them", ErrShape)
+	}
+	if c.Rows() < rows || sparse && len(c.Index)/width < rows {
+		return fmt.Errorf("%w: %d rows, but the Codes have room for %d", ErrShape, rows, c.Rows())
+	}
+	return nil
+}
+
+// Decode sets each row of dst to Vγ, the point that its code stands for. It
+// decodes the first dst.Rows codes.
+func Decode[T kernel.Float](dst blas.Matrix[T], codes *Codes[T], anchors blas.Matrix[T]) error {
+	if !dst.Valid() || !anchors.Valid() || dst.Cols != anchors.Cols {
+		return fmt.Errorf("%w: cannot decode to %d×%d from anchors of %d×%d",
+			ErrShape, dst.Rows, dst.Cols, anchors.Rows, anchors.Cols)
+	}
+	width, sparse := anchors.Rows, codes != nil && codes.Index != nil
+	if sparse {
+		width = max(codes.Width, 1)
+	}
+	if err := codes.check(dst.Rows, width, sparse); err != nil {
+		return err
+	}
+	for i := range dst.Rows {
+		x := dst.Row(i)
+		clear(x)
+		index, weight := codes.Row(i)
+		for anchor, w := range weight {
+			if sparse {
+				anchor = int(index[anchor])
+			}
+			if anchor < 0 || anchor >= anchors.Rows {
+				return &RowError{Row: i, Col: -1, Err: fmt.Errorf("anchor %d is %w", anchor, ErrRange)}
+			}
+			kernel.Axpy(x, w, anchors.Row(anchor))
+		}
+	}
+	return nil
+}

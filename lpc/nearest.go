@@ -1,0 +1,115 @@
+package lpc
+
+import (
+	"errors"
+	"math/bits"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/knn"
+)
+
+// A nearest is LPC-S. It takes a tile of rows at a time: it finds their
+// nearest anchors, solves their systems side by side, and gives any row whose
+// weights are in doubt a more careful solution.
+type nearest[T kernel.Float] struct {
+	objective[T]
+	index knn.Index[T]
+	s     int
+	pairs *pairs[T] // nil if s is too large for the lanes
+}
+
+func newNearest[T kernel.Float](o objective[T], index knn.Index[T], s int) *nearest[T] {
+	n := &nearest[T]{objective: o, index: index, s: s}
+	if s <= kernel.MaxOrder {
+		n.pairs = newPairs(o)
+	}
+	return n
+}
+
+type nearestEncoder[T kernel.Float] struct {
+	*nearest[T]
+	x       []T
+	found   *knn.Neighbors[T]
+	lanes   *lanes[T]
+	precise *system[T]
+}
+
+func (n *nearest[T]) newEncoder() encoder[T] {
+	found, err := n.index.NewNeighbors(kernel.Lanes[T](), n.s)
+	if err != nil {
+		panic(err) // New has checked s
+	}
+	e := &nearestEncoder[T]{nearest: n, x: make([]T, n.anchors.Cols), found: found, precise: newSystem[T](n.s, n.anchors.Cols)}
+	if n.pairs != nil {
+		e.lanes = newLanes(n.pairs, n.s)
+	}
+	return e
+}
+
+func (e *nearestEncoder[T]) input() []T { return e.x }
+
+func (e *nearestEncoder[T]) encodeInput(dst *Codes[T]) error {
+	if err := e.index.Search(e.found, e.x); err != nil {
+		return err
+	}
+	return e.weigh(dst, 0, blas.RowVector(e.x))
+}
+
+func (e *nearestEncoder[T]) encodeBatch(dst *Codes[T], rows blas.Matrix[T]) error {
+	for first := 0; first < rows.Rows; first += kernel.Lanes[T]() {
+		tile := rows.Slice(first, min(first+kernel.Lanes[T](), rows.Rows))
+		badRow := e.index.Rank(e.found, tile)
+		if badRow != nil {
+			// The rows before the bad one still get their codes.
+			where, ok := errors.AsType[*RowError](badRow)
+			if !ok {
+				return badRow
+			}
+			tile = tile.Slice(0, where.Row)
+		}
+		if err := e.weigh(dst, first, tile); err != nil {
+			return err
+		}
+		if badRow != nil {
+			return knn.OffsetRow(badRow, first)
+		}
+	}
+	return nil
+}
+
+// weigh writes the codes of a tile, whose neighbours are in e.found, to dst
+// from row first on.
+func (e *nearestEncoder[T]) weigh(dst *Codes[T], first int, tile blas.Matrix[T]) error {
+	index, weight := dst.span(first, first+tile.Rows)
+	copy(index, e.found.Index)
+
+	doubtful := uint64(1)<<tile.Rows - 1
+	if e.lanes != nil {
+		e.lanes.assemble(e.found, tile.Rows)
+		if doubtful = e.lanes.solve(weight, e.found); doubtful != 0 {
+			// Distances from a product lose accuracy far from the middle of the
+			// anchors. Sums of differences do not.
+			for rest := doubtful; rest != 0; rest &= rest - 1 {
+				e.remeasure(bits.TrailingZeros64(rest), tile)
+			}
+			doubtful = e.lanes.solve(weight, e.found)
+		}
+	}
+	for ; doubtful != 0; doubtful &= doubtful - 1 {
+		l := bits.TrailingZeros64(doubtful)
+		index, weight := dst.Row(first + l)
+		if err := e.precise.encode(weight, &e.objective, index, tile.Row(l)); err != nil {
+			return &RowError{Row: first + l, Col: -1, Err: err}
+		}
+	}
+	return nil
+}
+
+func (e *nearestEncoder[T]) remeasure(l int, tile blas.Matrix[T]) {
+	index, sqDist := e.found.Row(l)
+	for j, anchor := range index {
+		sqDist[j] = kernel.SqDist(tile.Row(l), e.anchors.Row(int(anchor)))
+	}
+	e.found.Slack[l] = kernel.SqDistError[T](tile.Cols)*float64(sqDist[e.s-1]) + float64(tile.Cols)*kernel.Tiny[T]()
+}

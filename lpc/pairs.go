@@ -1,0 +1,87 @@
+package lpc
+
+import (
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/kernel"
+)
+
+// maxTabled is the greatest number of anchors whose pairs are all computed in
+// advance. Beyond it a row pays s²D, and memory stays linear in the anchors.
+const maxTabled = 1024
+
+// pairs supplies the part of an LPC-S system that depends only on the anchors.
+// With d the squared distances from the row to its anchors, and E those among
+// the anchors, Σγ = 1 gives ‖x − Vγ‖² = dᵀγ − ½·γᵀEγ. Twice eq. 10 is thus
+//
+//	½·γᵀAγ + dᵀγ,  A = 4λL − E,
+//
+// and needs no second pass over the row.
+type pairs[T kernel.Float] struct {
+	objective[T]
+	table []T // for kernel.GatherLanes; nil if the anchors are too many
+}
+
+func newPairs[T kernel.Float](o objective[T]) *pairs[T] {
+	p, m := &pairs[T]{objective: o}, o.anchors.Rows
+	if m > maxTabled {
+		return p
+	}
+	p.table = make([]T, 2*m*m)
+	anchors, sqDist := blas.Convert[float64](o.anchors), make([]float64, m)
+	for i := range m {
+		kernel.SqDistRows(sqDist[:i], anchors.Row(i), anchors.Data, anchors.Stride)
+		for j, e := range sqDist[:i] {
+			value, degree := p.offDiagonal(i, j, e)
+			p.table[2*(i*m+j)], p.table[2*(i*m+j)+1] = value, degree
+			p.table[2*(j*m+i)], p.table[2*(j*m+i)+1] = value, degree
+		}
+		p.table[2*(i*m+i)] = p.diagonal(i)
+	}
+	return p
+}
+
+// offDiagonal returns Aᵢⱼ, and what the pair adds to both Aᵢᵢ and Aⱼⱼ.
+func (p *pairs[T]) offDiagonal(i, j int, sqDist float64) (value, degree T) {
+	w := 4 * p.lambda * p.graph.Weight(i, j)
+	if p.fullDegrees {
+		return T(-w - sqDist), 0
+	}
+	return T(-w - sqDist), T(w)
+}
+
+// diagonal returns Aᵢᵢ before any pair adds to it.
+func (p *pairs[T]) diagonal(i int) T {
+	if p.fullDegrees {
+		return T(4 * p.lambda * p.graph.Degree(i))
+	}
+	return 0
+}
+
+// sqDistError bounds the relative error of E before it is rounded to T.
+func (p *pairs[T]) sqDistError() float64 {
+	if p.table != nil {
+		return kernel.SqDistError[float64](p.anchors.Cols)
+	}
+	return kernel.SqDistError[T](p.anchors.Cols)
+}
+
+// measure does for one lane, and without a table, what kernel.GatherLanes does.
+func (p *pairs[T]) measure(a []T, lane int, index []int32) (largest T) {
+	n := len(index)
+	at := func(i, j int) *T { return &a[(i*n+j)*kernel.Lanes[T]()+lane] }
+	for i, anchor := range index {
+		v, diagonal := p.anchors.Row(int(anchor)), p.diagonal(int(anchor))
+		for j, other := range index[:i] {
+			value, degree := p.offDiagonal(int(anchor), int(other), float64(kernel.SqDist(v, p.anchors.Row(int(other)))))
+			*at(i, j) = value
+			*at(j, j) += degree
+			diagonal += degree
+			largest = max(largest, -value)
+		}
+		*at(i, i) = diagonal
+	}
+	for i := range index {
+		largest = max(largest, *at(i, i))
+	}
+	return largest
+}
