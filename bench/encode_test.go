@@ -1,0 +1,57 @@
+package bench
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/knn/kmeans"
+	"github.com/localcode/localcode/lpc"
+)
+
+// eachCoder runs a benchmark of LPC-S on every data set, and of full LPC on USPS.
+func eachCoder[T kernel.Float](b *testing.B, run func(*testing.B, lpc.Coder[T], blas.Matrix[T])) {
+	one := func(scheme string, d testkit.Dataset, option lpc.Option, s int) {
+		b.Run(fmt.Sprintf("scheme=%s/type=%T/D=%d/M=%d/s=%d", scheme, T(0), d.Dim, d.Anchors, s), func(b *testing.B) {
+			rows := load[T](b, d)
+			anchors := testkit.Must(kmeans.Fit(b.Context(), rows, d.Anchors, kmeans.Options{}))
+			run(b, testkit.Must(lpc.New(anchors, option)), rows)
+		})
+	}
+	for _, d := range testkit.Datasets {
+		one("lpcs", d, lpc.WithNearest(d.Nearest), d.Nearest)
+	}
+	one("lpc", testkit.USPS, lpc.WithAllAnchors(), testkit.USPS.Anchors)
+}
+
+// BenchmarkEncode encodes a batch on one goroutine.
+func BenchmarkEncode(b *testing.B) {
+	eachCoder(b, encodeBatch[float32])
+	eachCoder(b, encodeBatch[float64])
+}
+
+func encodeBatch[T kernel.Float](b *testing.B, coder lpc.Coder[T], rows blas.Matrix[T]) {
+	codes := coder.NewCodes(rows.Rows)
+	perRow(b, rows.Rows, func() error { return coder.EncodeBatch(codes, rows) })
+}
+
+// BenchmarkOneRow encodes a row at a time.
+func BenchmarkOneRow(b *testing.B) {
+	eachCoder(b, func(b *testing.B, coder lpc.Coder[float32], rows blas.Matrix[float32]) {
+		codes, i := coder.NewCodes(1), 0
+		perRow(b, 1, func() error {
+			i = (i + 1) % rows.Rows
+			return coder.Encode(codes, rows.Row(i))
+		})
+	})
+}
+
+// BenchmarkAllCores encodes a batch on GOMAXPROCS goroutines.
+func BenchmarkAllCores(b *testing.B) {
+	eachCoder(b, func(b *testing.B, coder lpc.Coder[float32], rows blas.Matrix[float32]) {
+		codes := coder.NewCodes(rows.Rows)
+		perRow(b, rows.Rows, func() error { return lpc.EncodeAll(b.Context(), coder, codes, rows, 0) })
+	})
+}

@@ -1,0 +1,47 @@
+package bench
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"testing"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/kernel"
+)
+
+var synthetic = os.Getenv("LPC_DATA") == ""
+
+func TestMain(m *testing.M) {
+	flag.Parse()
+	if flag.Lookup("test.bench").Value.String() != "" {
+		fmt.Println("kernel:", kernel.Active())
+		fmt.Println("data:", map[bool]string{false: "real", true: "synthetic"}[synthetic])
+	}
+	m.Run()
+}
+
+// benchRows is about the size of the smallest data set.
+const benchRows = 7200
+
+// load returns rows of a data set, or a stand-in of 24 intrinsic dimensions.
+func load[T kernel.Float](b *testing.B, d testkit.Dataset) blas.Matrix[T] {
+	if !synthetic {
+		return testkit.Load[T](b, d, benchRows)
+	}
+	rng, rows := testkit.Rand(1), blas.NewMatrix[T](benchRows, d.Dim)
+	blas.Mul(rows, testkit.Normal[T](rng, benchRows, 24), blas.Pack(testkit.Normal[T](rng, 24, d.Dim)))
+	return rows
+}
+
+// perRow times f, which works on a number of rows.
+func perRow(b *testing.B, rows int, f func() error) {
+	b.ReportAllocs()
+	for b.Loop() {
+		if err := f(); err != nil {
+			b.Fatal(err)
+		}
+	}
+	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N)/float64(rows), "ns/row")
+}
