@@ -1,6 +1,9 @@
 package kernel
 
-import "math"
+import (
+	"math"
+	"unsafe"
+)
 
 const (
 	positionBits = 10 // low bits of a key that hold a position
@@ -40,9 +43,9 @@ func SmallestLanes[T Float](keys, values []T, k, n int) {
 // Position returns the position that a key of [SmallestLanes] holds.
 func Position[T Float](key T) int {
 	if is32[T]() {
-		return int(math.Float32bits(float32(key)) % MaxSelect)
+		return int(*(*uint32)(unsafe.Pointer(&key)) % MaxSelect)
 	}
-	return int(math.Float64bits(float64(key)) % MaxSelect)
+	return int(*(*uint64)(unsafe.Pointer(&key)) % MaxSelect)
 }
 
 // KeyError bounds the relative difference between a normal value and its key.
@@ -50,9 +53,13 @@ func KeyError[T Float]() float64 { return 2 * MaxSelect * Roundoff[T]() }
 
 func key[T Float](value T, position int) T {
 	if is32[T]() {
-		return T(math.Float32frombits(math.Float32bits(float32(value))&^(MaxSelect-1) | uint32(position)))
+		bits := (*uint32)(unsafe.Pointer(&value))
+		*bits = *bits&^(MaxSelect-1) | uint32(position)
+	} else {
+		bits := (*uint64)(unsafe.Pointer(&value))
+		*bits = *bits&^(MaxSelect-1) | uint64(position)
 	}
-	return T(math.Float64frombits(math.Float64bits(float64(value))&^(MaxSelect-1) | uint64(position)))
+	return value
 }
 
 func smallestLanesGo[T Float](keys, values, floor []T, k, n int) {

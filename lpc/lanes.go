@@ -51,8 +51,8 @@ func interleave[E int32 | kernel.Float](dst, rows []E, n int) {
 // Rounding errors are never all at their bounds and all aligned. These factors
 // turn the bounds into an estimate, which TestErrorEstimate keeps honest.
 const (
-	boundShare     = 0.25 // of the worst-case error of a distance
-	solveRoundoffs = 4    // from forming and factoring H, relative to A
+	boundShare     = 0.5 // of the worst-case error of a distance
+	solveRoundoffs = 12  // from forming and factoring H, relative to A
 )
 
 // solve fills weight with the codes of as many rows as it holds, and returns a
