@@ -111,7 +111,7 @@ func testEncodingAllocatesNothing[T kernel.Float](t *testing.T) {
 		check(t, testkit.Normal[T](rng, 100, 30), testkit.Normal[T](rng, 50, 30), scheme)
 	}
 	even := func(int, int) float64 { return rng.Float64() }
-	check(t, testkit.Generate[T](20000, 2, even), testkit.Generate[T](50, 2, even), schemes[0])
+	check(t, testkit.Generate[T](20000, 2, even), testkit.Generate[T](50, 2, even), lpc.WithNearest(3)) // a tree, and no table
 	for _, d := range testkit.Datasets {
 		t.Run(d.Name, func(t *testing.T) {
 			rows := testkit.Load[T](t, d, 2000)
