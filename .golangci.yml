@@ -15,6 +15,10 @@ linters:
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      # avo is made to be dot-imported, so that a generator reads like assembly.
+      - path: avx2/
+        text: dot-imports
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

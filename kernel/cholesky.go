@@ -70,7 +70,7 @@ func choleskyLanesGo[T Float](a []T, n int) (failed uint64) {
 			}
 		}
 		for l, p := range pivot {
-			if !(p > LeastPivot(diagonal[l], n)) {
+			if definite := p > LeastPivot(diagonal[l], n); !definite {
 				failed |= 1 << l
 			}
 			pivot[l] = 1 / T(math.Sqrt(float64(p)))

@@ -44,11 +44,33 @@ func (c *Codes[T]) span(lo, hi int) (index []int32, weight []T) {
 	return index, c.Weight[lo:hi:hi]
 }
 
+// EachSlice calls do on successive ranges [lo, hi) of at most size among the
+// first n codes, until it fails. During a call, c holds only those codes. It
+// lets a [Coder] that wraps another pass on its rows a part at a time.
+func (c *Codes[T]) EachSlice(n, size int, do func(lo, hi int) error) error {
+	if c == nil {
+		return errLayout
+	}
+	if err := c.check(n, max(c.Width, 1), c.Index != nil); err != nil {
+		return err
+	}
+	whole := Codes[T]{Width: c.Width, Index: c.Index, Weight: c.Weight}
+	defer func() { c.Index, c.Weight = whole.Index, whole.Weight }()
+	for lo := 0; lo < n; lo += size {
+		hi := min(lo+size, n)
+		c.Index, c.Weight = whole.span(lo, hi)
+		if err := do(lo, hi); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // check returns an error unless c has room for a number of codes laid out as
 // the arguments say.
 func (c *Codes[T]) check(rows, width int, sparse bool) error {
 	if c == nil || c.Width != width || (c.Index != nil) != sparse {
-		return fmt.Errorf("%w: the Codes are not laid out as this coder's NewCodes makes them", ErrShape)
+		return errLayout
 	}
 	if c.Rows() < rows || sparse && len(c.Index)/width < rows {
 		return fmt.Errorf("%w: %d rows, but the Codes have room for %d", ErrShape, rows, c.Rows())

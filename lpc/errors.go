@@ -20,4 +20,7 @@ type RowError = knn.RowError
 // A SettingError is a setting that cannot be used.
 type SettingError = knn.SettingError
 
-var errOverflow = fmt.Errorf("its code is %w: the row lies too far from the anchors", ErrRange)
+var (
+	errLayout   = fmt.Errorf("%w: the Codes are not laid out as this coder's NewCodes makes them", ErrShape)
+	errOverflow = fmt.Errorf("its code is %w: the row lies too far from the anchors", ErrRange)
+)

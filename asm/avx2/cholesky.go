@@ -12,7 +12,7 @@ import (
 // length bytes of x and y.
 func (p precision) subtractDot(sum laneGroup, x, y, length reg.Register) {
 	k := zero()
-	countUp(k, length, group, func() {
+	eachGroup(k, length, func() {
 		for h, xv := range loadGroup(atIndex(x, k, 0)) {
 			p.fnma(atIndex(y, k, h*vector), xv, sum[h])
 		}
@@ -32,7 +32,7 @@ func (p precision) choleskyLanes() {
 
 	// Column by column, so that the rows below a pivot proceed independently.
 	j := zero()
-	countUp(j, stride, group, func() {
+	eachGroup(j, stride, func() {
 		diagonal := atIndex(rowJ, j, 0)
 		pivot := loadGroup(diagonal)
 		p.subtractDot(pivot, rowJ, rowJ, j)
@@ -75,7 +75,7 @@ func (p precision) solveLanes() {
 
 	Comment("Forward: L·y = b.")
 	i := zero()
-	countUp(i, stride, group, func() {
+	eachGroup(i, stride, func() {
 		y := loadGroup(atIndex(b, i, 0))
 		p.subtractDot(y, row, b, i)
 		y.apply(p.mul, atIndex(row, i, 0))
@@ -91,7 +91,7 @@ func (p precision) solveLanes() {
 		x.store(atIndex(b, i, -group))
 		k, end := zero(), GP64()
 		LEAQ(at(i, -group), end)
-		countUp(k, end, group, func() {
+		eachGroup(k, end, func() {
 			y := loadGroup(atIndex(b, k, 0))
 			for h := range y {
 				p.fnma(atIndex(row, k, h*vector), x[h], y[h])

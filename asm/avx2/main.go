@@ -120,16 +120,16 @@ func countDown(n reg.Register, step int, body func()) {
 	Label(done)
 }
 
-// countUp emits
+// eachGroup emits
 //
-//	for ; i < end; i += step { body() }
-func countUp(i, end reg.Register, step int, body func()) {
+//	for ; i < end; i += group { body() }
+func eachGroup(i, end reg.Register, body func()) {
 	loop, done := label("loop"), label("done")
 	CMPQ(i, end)
 	JGE(LabelRef(done))
 	Label(loop)
 	body()
-	ADDQ(U32(step), i)
+	advance(group, i)
 	CMPQ(i, end)
 	JL(LabelRef(loop))
 	Label(done)

@@ -65,7 +65,7 @@ func (p precision) gatherLanes() {
 	}
 
 	i := zero()
-	countUp(i, stride, group, func() {
+	eachGroup(i, stride, func() {
 		starts := make([]reg.VecVirtual, indexGroup/vector)
 		for v := range starts {
 			starts[v] = YMM()
@@ -87,7 +87,7 @@ func (p precision) gatherLanes() {
 		entry(indexI, func(h int, value, _ reg.VecVirtual) { diagonalI[h] = value })
 
 		j, indexJ, rowJ := zero(), arg("index"), arg("a")
-		countUp(j, i, group, func() {
+		eachGroup(j, i, func() {
 			entry(indexJ, func(h int, value, weight reg.VecVirtual) {
 				VMOVUPS(value, atIndex(row, j, h*vector))
 				track(h, value)
@@ -104,7 +104,7 @@ func (p precision) gatherLanes() {
 	})
 
 	j, rowJ := zero(), arg("a")
-	countUp(j, stride, group, func() {
+	eachGroup(j, stride, func() {
 		for h, v := range loadGroup(atIndex(rowJ, j, 0)) {
 			track(h, v)
 		}
@@ -123,7 +123,7 @@ func (p precision) eliminateLanes() {
 	corner.combine(p.sub, shift)
 
 	i, rowA := zero(), clone(a)
-	countUp(i, strideH, group, func() {
+	eachGroup(i, strideH, func() {
 		ADDQ(strideA, rowA)
 		edge := loadGroup(at(rowA, 0))
 		edge.combine(p.sub, corner)
@@ -141,7 +141,7 @@ func (p precision) eliminateLanes() {
 			return v
 		}
 		j := zero()
-		countUp(j, i, group, func() { element(j).store(atIndex(rowH, j, 0)) })
+		eachGroup(j, i, func() { element(j).store(atIndex(rowH, j, 0)) })
 		diagonal := element(i)
 		diagonal.combine(p.sub, shift)
 		diagonal.store(atIndex(rowH, i, 0))

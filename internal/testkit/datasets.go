@@ -29,15 +29,20 @@ var (
 	Datasets = []Dataset{USPS, MNIST, Letter, SIFT}
 )
 
-// Load returns up to limit rows of a data set. It skips the test if LPC_DATA
-// is not set.
-func Load[T kernel.Float](tb testing.TB, d Dataset, limit int) blas.Matrix[T] {
+// DataFolder returns the folder that LPC_DATA names, and skips the test if it is not set.
+func DataFolder(tb testing.TB) string {
 	tb.Helper()
 	folder := os.Getenv("LPC_DATA")
 	if folder == "" {
 		tb.Skip("LPC_DATA does not name the folder of data sets")
 	}
-	r, err := datafile.Open(filepath.Join(folder, d.file), datafile.Options{LabelColumn: d.labelColumn})
+	return folder
+}
+
+// Load returns up to limit rows of a data set.
+func Load[T kernel.Float](tb testing.TB, d Dataset, limit int) blas.Matrix[T] {
+	tb.Helper()
+	r, err := datafile.Open(filepath.Join(DataFolder(tb), d.file), datafile.Options{LabelColumn: d.labelColumn})
 	NoError(tb, err)
 	defer r.Close()
 	data, _, err := datafile.Append[T](tb.Context(), r, nil, nil, limit, nil)

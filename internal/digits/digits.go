@@ -1,0 +1,33 @@
+// Package digits embeds 1797 handwritten digits, for the demo and for tests.
+//
+// They are the test set of "Optical Recognition of Handwritten Digits" by
+// E. Alpaydin and C. Kaynak (1998), from the UCI Machine Learning Repository,
+// in the file that scikit-learn ships. See README.md in this directory.
+package digits
+
+import (
+	"bytes"
+	"context"
+	_ "embed" // for the data
+	"fmt"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/datafile"
+	"github.com/localcode/localcode/kernel"
+)
+
+// File is a gzipped CSV. A line has 8×8 pixels from 0 to 16, and then the digit.
+//
+//go:embed digits.csv.gz
+var File []byte
+
+// Load returns the images, one to a row, and their labels.
+func Load[T kernel.Float](ctx context.Context) (rows blas.Matrix[T], labels []string, err error) {
+	r, err := datafile.Open("-", datafile.Options{LabelColumn: "last", Stdin: bytes.NewReader(File)})
+	if err != nil {
+		return rows, nil, fmt.Errorf("embedded digits: %w", err)
+	}
+	defer r.Close()
+	data, labels, err := datafile.Append[T](ctx, r, nil, nil, -1, nil)
+	return blas.Matrix[T]{Rows: len(labels), Cols: r.Dim(), Stride: r.Dim(), Data: data}, labels, err
+}

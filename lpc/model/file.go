@@ -1,0 +1,121 @@
+package model
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/lpc"
+)
+
+var errNeedsFloat64 = fmt.Errorf("the model's values are %w for float32; load it as float64", lpc.ErrRange)
+
+// Save writes the model as a file with a version and checksums.
+func (m *Model[T]) Save(w io.Writer) error {
+	var f fieldWriter[T]
+	f.strings(m.columns)
+	f.string(m.labelColumn)
+	f.transform(&m.transform)
+	f.coder(m.coder)
+	return seal(w, kernel.Bits[T](), f.body)
+}
+
+// Load reads r to its end and returns the model that it holds. T need not be
+// the precision of the file, which [Precision] tells; values are rounded to it.
+//
+// A file that cannot be used gives [ErrNotModel], [ErrVersion] or [ErrCorrupt].
+func Load[T kernel.Float](r io.Reader) (*Model[T], error) {
+	bits, body, err := unseal(r)
+	if err != nil {
+		return nil, err
+	}
+	f := fieldReader[T]{body: body, bits: bits}
+	m := &Model[T]{columns: f.strings(), labelColumn: f.string(), transform: f.transform()}
+	newCoder := f.coder(m.Dim())
+	f.require(m.columns == nil || len(m.columns) == m.Dim(), "the names do not fit the columns")
+	if f.require(len(f.body) == 0, "there are bytes after the last field"); f.err != nil {
+		return nil, f.err
+	}
+	if m.coder, err = newCoder(); err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrCorrupt, err)
+	}
+	return m, nil
+}
+
+func (w *fieldWriter[T]) transform(t *transform[T]) {
+	w.int(t.dim)
+	w.string(string(t.kind))
+	if t.kind == Standardize {
+		w.matrix(blas.RowVector(t.shift))
+		w.matrix(blas.RowVector(t.scale))
+	}
+}
+
+func (r *fieldReader[T]) transform() transform[T] {
+	dim, kind := r.count(r.bits/8), Preprocessing(r.string())
+	if !r.require(kind.check() == nil, "the preprocessing is unknown") {
+		return transform[T]{}
+	}
+	t := newTransform[T](kind, dim)
+	if kind == Standardize {
+		t.shift, t.scale = r.matrix().Data, r.matrix().Data
+		r.require(len(t.shift) == dim && len(t.scale) == dim, "the preprocessing does not fit the columns")
+	}
+	return t
+}
+
+// Scheme returns the name of the model's coding scheme: "lpcs" or "lpc".
+func (m *Model[T]) Scheme() string { return scheme(m.coder) }
+
+func scheme[T kernel.Float](c *lpc.LPC[T]) string {
+	if c.AllAnchors() {
+		return "lpc"
+	}
+	return "lpcs"
+}
+
+// The graph is stored, not rebuilt, because anchors may have moved since it was made.
+func (w *fieldWriter[T]) coder(c *lpc.LPC[T]) {
+	w.string(scheme(c))
+	w.matrix(c.Anchors())
+	w.int(c.Width())
+	w.bool(c.FullDegrees())
+	w.float(c.Lambda())
+	w.float(c.Graph().Bandwidth())
+	edges := c.Graph().Edges()
+	w.int(len(edges))
+	for _, e := range edges {
+		w.int(e.I)
+		w.int(e.J)
+		w.float(e.Weight)
+	}
+}
+
+// coder returns a function that builds the coder, so that the costly part can
+// wait until the whole file has been read.
+func (r *fieldReader[T]) coder(dim int) func() (*lpc.LPC[T], error) {
+	name, anchors, width := r.string(), r.matrix(), r.int()
+	options := []lpc.Option{lpc.WithNearest(width)}
+	if name == "lpc" {
+		options[0] = lpc.WithAllAnchors()
+	}
+	r.require(name == "lpcs" || name == "lpc", "the scheme is unknown")
+	r.require(anchors.Cols == dim, "the anchors do not fit the columns")
+	r.require(width == anchors.Rows || width < anchors.Rows && name == "lpcs", "the width does not fit the anchors")
+	if r.bool() {
+		options = append(options, lpc.WithFullDegrees())
+	}
+	lambda, bandwidth := r.float(), r.float()
+	edges := make([]lpc.Edge, r.count(16))
+	for i := range edges {
+		edges[i] = lpc.Edge{I: r.int(), J: r.int(), Weight: r.float()}
+	}
+	return func() (*lpc.LPC[T], error) {
+		graph, err := lpc.NewGraph(anchors.Rows, edges, bandwidth)
+		if err != nil {
+			return nil, err
+		}
+		return lpc.New(anchors, append(options, lpc.WithLambda(lambda), lpc.WithGraph(graph))...)
+	}
+}

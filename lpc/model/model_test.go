@@ -1,0 +1,166 @@
+package model
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"sync"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/lpc"
+)
+
+var kinds = []Preprocessing{None, Standardize, CenterL2}
+
+// uneven returns rows whose columns differ in scale. Column 1 and row 1 are constant.
+func uneven[T kernel.Float](rows int) blas.Matrix[T] {
+	rng := testkit.Rand(1)
+	return testkit.Generate[T](rows, 7, func(i, j int) float64 {
+		if i == 1 || j == 1 {
+			return 0.1
+		}
+		return float64(j) + math.Pow(3, float64(j))*rng.NormFloat64()
+	})
+}
+
+func saved[T kernel.Float](m *Model[T]) []byte {
+	var file bytes.Buffer
+	if err := m.Save(&file); err != nil {
+		panic(err)
+	}
+	return file.Bytes()
+}
+
+func weights[T kernel.Float](coder lpc.Coder[T], rows blas.Matrix[T]) []T {
+	codes := coder.NewCodes(rows.Rows)
+	if err := coder.EncodeBatch(codes, rows); err != nil {
+		panic(err)
+	}
+	return codes.Weight
+}
+
+func TestPreprocessing(t *testing.T) {
+	testkit.Both(t, testPreprocessing[float32], testPreprocessing[float64])
+}
+
+func testPreprocessing[T kernel.Float](t *testing.T) {
+	rows, tol := uneven[T](50), 100*kernel.Roundoff[T]()
+	standardize, center := fitTransform(Standardize, rows), fitTransform(CenterL2, rows)
+	columns := testkit.Dense(standardize.applied(rows))
+	for j := range rows.Cols {
+		mean, variance := stat.PopMeanVariance(mat.Col(nil, j, columns), nil)
+		want := []float64{0, 1 / float64(rows.Cols)}
+		if j == 1 {
+			want[1] = 0
+		}
+		testkit.Close(t, "mean and variance", []float64{mean, variance}, want, tol)
+	}
+	centered, dense := center.applied(rows), testkit.Dense(rows)
+	for i := range rows.Rows {
+		want := dense.RawRowView(i)
+		floats.AddConst(-stat.Mean(want, nil), want)
+		floats.Scale(1/floats.Norm(want, 2), want)
+		if i == 1 {
+			clear(want)
+		}
+		testkit.Close(t, "centred row", centered.Row(i), want, tol)
+	}
+}
+
+func TestModelIsPreprocessingThenCoder(t *testing.T) {
+	testkit.Both(t, testModelIsPreprocessingThenCoder[float32], testModelIsPreprocessingThenCoder[float64])
+}
+
+func testModelIsPreprocessingThenCoder[T kernel.Float](t *testing.T) {
+	rows := uneven[T](700)
+	for _, kind := range kinds {
+		m := testkit.Must(Fit(t.Context(), Data[T]{Rows: rows}, Options{Preprocessing: kind, Anchors: 12, Coder: []lpc.Option{lpc.WithNearest(4)}}))
+		testkit.Close(t, "rows after Fit", rows.Clone().Data, uneven[T](700).Clone().Data, 0)
+		want, codes := weights(m.Coder(), m.transform.applied(rows)), m.NewCodes(rows.Rows)
+		testkit.NoError(t, lpc.EncodeAll(t.Context(), m, codes, rows, 8))
+		testkit.Close(t, string(kind), codes.Weight, want, 0)
+
+		var wg sync.WaitGroup
+		alone := make([]T, 8*4)
+		for i := range 8 {
+			wg.Go(func() {
+				if err := m.Encode(&lpc.Codes[T]{Width: 4, Index: make([]int32, 4), Weight: alone[4*i:]}, rows.Row(i)); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+		wg.Wait()
+		testkit.Close(t, "one row", alone, want[:len(alone)], 1e-3)
+
+		if allocs := testing.AllocsPerRun(3, func() {
+			testkit.NoError(t, errors.Join(m.Encode(codes, rows.Row(0)), m.EncodeBatch(codes, rows)))
+		}); allocs != 0 {
+			t.Errorf("%s: %v allocations", kind, allocs)
+		}
+
+		bad := rows.Clone()
+		bad.Row(77)[1] = T(math.Inf(1))
+		err := m.EncodeBatch(codes, bad)
+		if e, ok := errors.AsType[*lpc.RowError](err); !ok || e.Row != 77 || e.Col != 1 || !errors.Is(err, lpc.ErrNotFinite) || codes.Rows() != rows.Rows {
+			t.Errorf("%s: got %v", kind, err)
+		}
+		for _, err := range []error{m.Encode(codes, make([]T, 6)), m.EncodeBatch(m.NewCodes(3), rows), m.EncodeBatch(nil, rows)} {
+			if !errors.Is(err, lpc.ErrShape) {
+				t.Errorf("%s: got %v", kind, err)
+			}
+		}
+	}
+}
+
+func TestGivenAnchorsArePreprocessed(t *testing.T) {
+	rows := uneven[float32](40)
+	m := testkit.Must(Fit(t.Context(), Data[float32]{Rows: rows, Anchors: rows.Slice(5, 9)}, Options{Preprocessing: Standardize}))
+	testkit.Close(t, "anchors", m.Anchors().Data, m.transform.applied(rows).Slice(5, 9).Data, 0)
+}
+
+func TestFitErrors(t *testing.T) {
+	type data = Data[float32]
+	rows, nan := uneven[float32](20), testkit.Matrix[float32](1, 0, math.NaN())
+	for name, test := range map[string]struct {
+		data data
+		opt  Options
+		want error
+	}{
+		"no rows":       {data{}, Options{}, lpc.ErrShape},
+		"NaN":           {data{Rows: nan}, Options{Preprocessing: Standardize}, lpc.ErrNotFinite},
+		"overflow":      {data{Rows: testkit.Matrix[float32](2, -3e38, 3e38)}, Options{Preprocessing: CenterL2}, lpc.ErrRange},
+		"names":         {data{Rows: rows, Columns: []string{"a"}}, Options{}, lpc.ErrShape},
+		"anchors' size": {data{Rows: rows, Anchors: nan}, Options{}, lpc.ErrShape},
+		"anchors":       {data{Rows: rows}, Options{Anchors: -1}, lpc.ErrSetting},
+		"preprocessing": {data{Rows: rows}, Options{Preprocessing: "whiten"}, lpc.ErrSetting},
+		"coder":         {data{Rows: rows}, Options{Coder: []lpc.Option{lpc.WithLambda(-1)}}, lpc.ErrSetting},
+	} {
+		if _, err := Fit(t.Context(), test.data, test.opt); !errors.Is(err, test.want) {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	if _, err := Fit(ctx, data{Rows: rows}, Options{Progress: func(string, int, int) { cancel() }}); !errors.Is(err, context.Canceled) {
+		t.Errorf("cancelled: got %v", err)
+	}
+}
+
+func TestSeedFixesTheFile(t *testing.T) {
+	fit := func(workers int) []byte {
+		return saved(testkit.Must(Fit(t.Context(), Data[float32]{Rows: uneven[float32](3000)}, Options{Seed: 3, Workers: workers})))
+	}
+	if !slices.Equal(fit(1), fit(16)) {
+		t.Error("the files differ")
+	}
+}
