@@ -1,0 +1,59 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/digits"
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/lpc/model"
+)
+
+type demoCommand struct{}
+
+func (*demoCommand) Run(ctx context.Context, c *console) error {
+	rows, _, err := digits.Load[float32](ctx)
+	if err != nil {
+		return err
+	}
+	m, err := model.Fit(ctx, model.Data[float32]{Rows: rows}, model.Options{})
+	if err != nil {
+		return err
+	}
+	codes, decoded := m.NewCodes(rows.Rows), blas.NewMatrix[float32](rows.Rows, rows.Cols)
+	rate, err := rowsPerSecond(rows.Rows, func() error { return m.EncodeBatch(codes, rows) })
+	if err != nil {
+		return err
+	}
+	if err := lpc.Decode(decoded, codes, m.Anchors()); err != nil {
+		return err
+	}
+	relative := math.Sqrt(kernel.SqDist64(rows.Data, decoded.Data) / float64(kernel.Dot(rows.Data, rows.Data)))
+
+	var r report
+	r.add("data", fmt.Sprintf("%d handwritten digits × %d pixels (Alpaydin and Kaynak, UCI)", rows.Rows, rows.Cols))
+	r.add("kernel", string(kernel.Active()))
+	r.add("coder", fmt.Sprintf("LPC-S on the %d nearest of %d anchors", codes.Width, m.Anchors().Rows))
+	index, weight := codes.Row(0)
+	r.add("first code", fmt.Sprintf("anchors %d…, weights %.2f…", index[:4], weight[:4]))
+	r.add("reconstruction error", fmt.Sprintf("%.4f of the data's norm", relative))
+	r.add("encoding", fmt.Sprintf("%.0f rows/s on one core", rate))
+	return r.print(c)
+}
+
+// rowsPerSecond repeats work on a number of rows for long enough to time it.
+func rowsPerSecond(rows int, work func() error) (float64, error) {
+	start := time.Now()
+	for done := rows; ; done += rows {
+		if err := work(); err != nil {
+			return 0, err
+		}
+		if took := time.Since(start); took > 200*time.Millisecond {
+			return float64(done) / took.Seconds(), nil
+		}
+	}
+}

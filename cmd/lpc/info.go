@@ -1,0 +1,65 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/lpc/model"
+)
+
+type infoCommand struct {
+	Model string `arg:"" help:"Model file."`
+}
+
+func (*infoCommand) Help() string { return "Example:\n\n\tlpc info model.lpc" }
+
+func (i *infoCommand) Run(ctx context.Context, c *console) error {
+	return withModel(ctx, c, i.Model, describe[float32], describe[float64])
+}
+
+// describe prints a model's settings.
+func describe[T kernel.Float](_ context.Context, c *console, m *model.Model[T]) error {
+	var r report
+	coder := m.Coder()
+	r.add("scheme", m.Scheme())
+	r.add("precision", fmt.Sprintf("float%d", kernel.Bits[T]()))
+	r.add("features", strconv.Itoa(m.Dim()))
+	if columns := m.Columns(); columns != nil {
+		r.add("columns", abridge(columns))
+	}
+	r.add("preprocessing", string(m.Preprocessing()))
+	r.add("anchors", strconv.Itoa(m.Anchors().Rows))
+	if !coder.AllAnchors() {
+		r.add("nearest", strconv.Itoa(coder.Width()))
+	}
+	r.add("lambda", fmt.Sprintf("%.6g", coder.Lambda()))
+	graph := fmt.Sprintf("%d edges, bandwidth %.6g", len(coder.Graph().Edges()), coder.Graph().Bandwidth())
+	if coder.FullDegrees() {
+		graph += ", full degrees"
+	}
+	r.add("graph", graph)
+	return r.print(c)
+}
+
+// A report is lines of a name and a value.
+type report struct{ strings.Builder }
+
+func (r *report) add(name, value string) { fmt.Fprintf(r, "%-22s%s\n", name, value) }
+
+func (r *report) print(c *console) error {
+	_, err := fmt.Fprint(c.out, r.String())
+	return err
+}
+
+// abridge lists the first few names. Quoting keeps control characters off the terminal.
+func abridge(names []string) string {
+	const most = 12
+	list := strings.Trim(fmt.Sprintf("%q", names[:min(len(names), most)]), "[]")
+	if len(names) > most {
+		list += fmt.Sprintf(" and %d more", len(names)-most)
+	}
+	return list
+}

@@ -1,0 +1,105 @@
+// Command lpc turns files of feature vectors into local codes.
+//
+// Run "lpc demo" for a tour that needs no files, and "lpc --help" for the rest.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/localcode/localcode/internal/datafile"
+	"github.com/localcode/localcode/kernel"
+)
+
+const description = `Write feature vectors as a few weights on nearby anchors.
+
+Examples:
+
+	lpc demo
+	lpc fit train.csv --label-column first -o letters.lpc
+	lpc encode letters.lpc test.csv --label-column first -o codes.npz
+	lpc info letters.lpc`
+
+type commands struct {
+	Demo    demoCommand      `cmd:"" help:"Run the main job on built-in handwritten digits."`
+	Fit     fitCommand       `cmd:"" help:"Find anchors for a data file and save a model."`
+	Encode  encodeCommand    `cmd:"" help:"Write the codes of a data file."`
+	Info    infoCommand      `cmd:"" help:"Describe a model."`
+	Version kong.VersionFlag `help:"Print the version and the active kernel."`
+}
+
+// Exit statuses.
+const (
+	failed      = 1
+	misused     = 2
+	interrupted = 130
+)
+
+func main() {
+	ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	// A command that is blocked on a pipe cannot notice the signal.
+	context.AfterFunc(ctx, func() {
+		time.Sleep(time.Second)
+		os.Exit(interrupted)
+	})
+	os.Exit(run(ctx, os.Args[1:], &console{in: os.Stdin, out: os.Stdout, log: os.Stderr}))
+}
+
+// A console is a command's standard streams. Results go to out, and all else to log.
+type console struct {
+	in       io.Reader
+	out, log io.Writer
+}
+
+// run carries out a command line and returns the exit status.
+func run(ctx context.Context, args []string, c *console) int {
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	answered := false // by --help or --version
+	parser := kong.Must(&commands{},
+		kong.Name("lpc"),
+		kong.Description(description),
+		kong.Vars{"version": version(), "formats": strings.Join(datafile.Formats, ", ")},
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.WithHyphenPrefixedParameters(true),
+		kong.Writers(c.out, c.log),
+		kong.Exit(func(int) { answered = true }),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+	)
+	command, err := parser.Parse(args)
+	if answered {
+		return 0
+	}
+	if err != nil {
+		fmt.Fprintf(c.log, "lpc: %v\nRun \"lpc --help\" for usage.\n", err)
+		return misused
+	}
+	switch err := command.Run(c); {
+	case errors.Is(err, context.Canceled):
+		fmt.Fprintln(c.log, "lpc: interrupted")
+		return interrupted
+	case err != nil:
+		fmt.Fprintln(c.log, "lpc:", err)
+		return failed
+	}
+	return 0
+}
+
+func version() string {
+	release := "(devel)"
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		release = info.Main.Version
+	}
+	return fmt.Sprintf("lpc %s, %s kernel", release, kernel.Active())
+}
