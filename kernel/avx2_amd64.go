@@ -46,6 +46,13 @@ func axpyF32(y *float32, alpha float32, x *float32, n int)
 //go:noescape
 func rescaleF32(dst *float32, x *float32, origin float32, factor float32, n int)
 
+// addRowsF32 is
+//
+//	for i := range rows { axpy(y[:n], alpha[i], a[index[i]*stride:][:n]) }
+//
+//go:noescape
+func addRowsF32(y *float32, alpha *float32, a *float32, index *int32, rows int, n int, stride int)
+
 // packPanelF32 is, for a depth that fills whole 16-byte blocks,
 //
 //	for k := range depth { for l := range lanes { panel[k][l] = a[l*stride+k] - origin[k] } }
@@ -134,6 +141,13 @@ func axpyF64(y *float64, alpha float64, x *float64, n int)
 //
 //go:noescape
 func rescaleF64(dst *float64, x *float64, origin float64, factor float64, n int)
+
+// addRowsF64 is
+//
+//	for i := range rows { axpy(y[:n], alpha[i], a[index[i]*stride:][:n]) }
+//
+//go:noescape
+func addRowsF64(y *float64, alpha *float64, a *float64, index *int32, rows int, n int, stride int)
 
 // packPanelF64 is, for a depth that fills whole 16-byte blocks,
 //

@@ -275,10 +275,89 @@ skip7:
 	JGE          loop1
 
 done2:
-	CMPQ BX, $0x00000001
+	CMPQ BX, $0x00000002
 	JL   done9
 
 loop8:
+	MOVQ   DX, R8
+	ADDQ   DI, DX
+	MOVQ   DX, R9
+	ADDQ   DI, DX
+	MOVQ   SI, R10
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	XORQ   R11, R11
+	CMPQ   R10, $0x00000010
+	JL     done11
+
+loop10:
+	VMOVUPS     (CX)(R11*1), Y4
+	VFMADD231PS (R8)(R11*1), Y4, Y0
+	VFMADD231PS (R9)(R11*1), Y4, Y2
+	VMOVUPS     32(CX)(R11*1), Y4
+	VFMADD231PS 32(R8)(R11*1), Y4, Y1
+	VFMADD231PS 32(R9)(R11*1), Y4, Y3
+	ADDQ        $0x00000040, R11
+	SUBQ        $0x00000010, R10
+	CMPQ        R10, $0x00000010
+	JGE         loop10
+
+done11:
+	CMPQ R10, $0x00000008
+	JL   done13
+
+loop12:
+	VMOVUPS     (CX)(R11*1), Y4
+	VFMADD231PS (R8)(R11*1), Y4, Y0
+	VFMADD231PS (R9)(R11*1), Y4, Y2
+	ADDQ        $0x00000020, R11
+	SUBQ        $0x00000008, R10
+	CMPQ        R10, $0x00000008
+	JGE         loop12
+
+done13:
+	TESTQ       R10, R10
+	JZ          skip14
+	MOVQ        R10, R12
+	LEAQ        tailMasks<>+0(SB), R10
+	ANDQ        $0x00000007, R12
+	NEGQ        R12
+	VMOVUPS     32(R10)(R12*4), Y4
+	VMASKMOVPS  (CX)(R11*1), Y4, Y5
+	VMASKMOVPS  (R8)(R11*1), Y4, Y6
+	VFMADD231PS Y6, Y5, Y1
+	VMASKMOVPS  (R9)(R11*1), Y4, Y6
+	VFMADD231PS Y6, Y5, Y3
+
+skip14:
+	VADDPS       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDPS       X1, X0, X0
+	VMOVSHDUP    X0, X1
+	VADDPS       X1, X0, X0
+	VADDPS       Y3, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X1
+	VADDPS       X1, X2, X2
+	VUNPCKHPD    X2, X2, X1
+	VADDPS       X1, X2, X2
+	VMOVSHDUP    X2, X1
+	VADDPS       X1, X2, X2
+	VMOVSS       X0, (AX)
+	VMOVSS       X2, 4(AX)
+	ADDQ         $0x00000008, AX
+	SUBQ         $0x00000002, BX
+	CMPQ         BX, $0x00000002
+	JGE          loop8
+
+done9:
+	CMPQ BX, $0x00000001
+	JL   done16
+
+loop15:
 	MOVQ   DX, R8
 	ADDQ   DI, DX
 	MOVQ   SI, R9
@@ -286,9 +365,9 @@ loop8:
 	VXORPS Y1, Y1, Y1
 	XORQ   R10, R10
 	CMPQ   R9, $0x00000010
-	JL     done11
+	JL     done18
 
-loop10:
+loop17:
 	VMOVUPS     (CX)(R10*1), Y2
 	VFMADD231PS (R8)(R10*1), Y2, Y0
 	VMOVUPS     32(CX)(R10*1), Y2
@@ -296,23 +375,23 @@ loop10:
 	ADDQ        $0x00000040, R10
 	SUBQ        $0x00000010, R9
 	CMPQ        R9, $0x00000010
-	JGE         loop10
+	JGE         loop17
 
-done11:
+done18:
 	CMPQ R9, $0x00000008
-	JL   done13
+	JL   done20
 
-loop12:
+loop19:
 	VMOVUPS     (CX)(R10*1), Y2
 	VFMADD231PS (R8)(R10*1), Y2, Y0
 	ADDQ        $0x00000020, R10
 	SUBQ        $0x00000008, R9
 	CMPQ        R9, $0x00000008
-	JGE         loop12
+	JGE         loop19
 
-done13:
+done20:
 	TESTQ       R9, R9
-	JZ          skip14
+	JZ          skip21
 	MOVQ        R9, R11
 	LEAQ        tailMasks<>+0(SB), R9
 	ANDQ        $0x00000007, R11
@@ -322,7 +401,7 @@ done13:
 	VMASKMOVPS  (R8)(R10*1), Y2, Y2
 	VFMADD231PS Y2, Y3, Y1
 
-skip14:
+skip21:
 	VADDPS       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X1, X0, X0
@@ -334,9 +413,9 @@ skip14:
 	ADDQ         $0x00000004, AX
 	SUBQ         $0x00000001, BX
 	CMPQ         BX, $0x00000001
-	JGE          loop8
+	JGE          loop15
 
-done9:
+done16:
 	VZEROUPPER
 	RET
 
@@ -479,10 +558,97 @@ skip7:
 	JGE          loop1
 
 done2:
-	CMPQ BX, $0x00000001
+	CMPQ BX, $0x00000002
 	JL   done9
 
 loop8:
+	MOVQ   DX, R8
+	ADDQ   DI, DX
+	MOVQ   DX, R9
+	ADDQ   DI, DX
+	MOVQ   SI, R10
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	XORQ   R11, R11
+	CMPQ   R10, $0x00000010
+	JL     done11
+
+loop10:
+	VMOVUPS     (CX)(R11*1), Y4
+	VSUBPS      (R8)(R11*1), Y4, Y5
+	VFMADD231PS Y5, Y5, Y0
+	VSUBPS      (R9)(R11*1), Y4, Y4
+	VFMADD231PS Y4, Y4, Y2
+	VMOVUPS     32(CX)(R11*1), Y4
+	VSUBPS      32(R8)(R11*1), Y4, Y5
+	VFMADD231PS Y5, Y5, Y1
+	VSUBPS      32(R9)(R11*1), Y4, Y4
+	VFMADD231PS Y4, Y4, Y3
+	ADDQ        $0x00000040, R11
+	SUBQ        $0x00000010, R10
+	CMPQ        R10, $0x00000010
+	JGE         loop10
+
+done11:
+	CMPQ R10, $0x00000008
+	JL   done13
+
+loop12:
+	VMOVUPS     (CX)(R11*1), Y4
+	VSUBPS      (R8)(R11*1), Y4, Y5
+	VFMADD231PS Y5, Y5, Y0
+	VSUBPS      (R9)(R11*1), Y4, Y4
+	VFMADD231PS Y4, Y4, Y2
+	ADDQ        $0x00000020, R11
+	SUBQ        $0x00000008, R10
+	CMPQ        R10, $0x00000008
+	JGE         loop12
+
+done13:
+	TESTQ       R10, R10
+	JZ          skip14
+	MOVQ        R10, R12
+	LEAQ        tailMasks<>+0(SB), R10
+	ANDQ        $0x00000007, R12
+	NEGQ        R12
+	VMOVUPS     32(R10)(R12*4), Y4
+	VMASKMOVPS  (CX)(R11*1), Y4, Y5
+	VMASKMOVPS  (R8)(R11*1), Y4, Y6
+	VSUBPS      Y6, Y5, Y6
+	VFMADD231PS Y6, Y6, Y1
+	VMASKMOVPS  (R9)(R11*1), Y4, Y6
+	VSUBPS      Y6, Y5, Y4
+	VFMADD231PS Y4, Y4, Y3
+
+skip14:
+	VADDPS       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDPS       X1, X0, X0
+	VMOVSHDUP    X0, X1
+	VADDPS       X1, X0, X0
+	VADDPS       Y3, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X1
+	VADDPS       X1, X2, X2
+	VUNPCKHPD    X2, X2, X1
+	VADDPS       X1, X2, X2
+	VMOVSHDUP    X2, X1
+	VADDPS       X1, X2, X2
+	VMOVSS       X0, (AX)
+	VMOVSS       X2, 4(AX)
+	ADDQ         $0x00000008, AX
+	SUBQ         $0x00000002, BX
+	CMPQ         BX, $0x00000002
+	JGE          loop8
+
+done9:
+	CMPQ BX, $0x00000001
+	JL   done16
+
+loop15:
 	MOVQ   DX, R8
 	ADDQ   DI, DX
 	MOVQ   SI, R9
@@ -490,9 +656,9 @@ loop8:
 	VXORPS Y1, Y1, Y1
 	XORQ   R10, R10
 	CMPQ   R9, $0x00000010
-	JL     done11
+	JL     done18
 
-loop10:
+loop17:
 	VMOVUPS     (CX)(R10*1), Y2
 	VSUBPS      (R8)(R10*1), Y2, Y2
 	VFMADD231PS Y2, Y2, Y0
@@ -502,24 +668,24 @@ loop10:
 	ADDQ        $0x00000040, R10
 	SUBQ        $0x00000010, R9
 	CMPQ        R9, $0x00000010
-	JGE         loop10
+	JGE         loop17
 
-done11:
+done18:
 	CMPQ R9, $0x00000008
-	JL   done13
+	JL   done20
 
-loop12:
+loop19:
 	VMOVUPS     (CX)(R10*1), Y2
 	VSUBPS      (R8)(R10*1), Y2, Y2
 	VFMADD231PS Y2, Y2, Y0
 	ADDQ        $0x00000020, R10
 	SUBQ        $0x00000008, R9
 	CMPQ        R9, $0x00000008
-	JGE         loop12
+	JGE         loop19
 
-done13:
+done20:
 	TESTQ       R9, R9
-	JZ          skip14
+	JZ          skip21
 	MOVQ        R9, R11
 	LEAQ        tailMasks<>+0(SB), R9
 	ANDQ        $0x00000007, R11
@@ -530,7 +696,7 @@ done13:
 	VSUBPS      Y2, Y3, Y2
 	VFMADD231PS Y2, Y2, Y1
 
-skip14:
+skip21:
 	VADDPS       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X1, X0, X0
@@ -542,9 +708,9 @@ skip14:
 	ADDQ         $0x00000004, AX
 	SUBQ         $0x00000001, BX
 	CMPQ         BX, $0x00000001
-	JGE          loop8
+	JGE          loop15
 
-done9:
+done16:
 	VZEROUPPER
 	RET
 
@@ -680,6 +846,219 @@ loop5:
 	JGE          loop5
 
 done6:
+	VZEROUPPER
+	RET
+
+// func addRowsF32(y *float32, alpha *float32, a *float32, index *int32, rows int, n int, stride int)
+// Requires: AVX, FMA3
+TEXT ·addRowsF32(SB), NOSPLIT, $0-56
+	MOVQ   y+0(FP), AX
+	MOVQ   a+16(FP), CX
+	MOVQ   n+40(FP), DX
+	MOVQ   alpha+8(FP), BX
+	MOVQ   index+24(FP), SI
+	MOVQ   rows+32(FP), DI
+	MOVQ   stride+48(FP), R8
+	IMUL3Q $0x00000004, R8, R8
+	CMPQ   DX, $0x00000040
+	JL     done2
+
+loop1:
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	VMOVUPS 64(AX), Y2
+	VMOVUPS 96(AX), Y3
+	VMOVUPS 128(AX), Y4
+	VMOVUPS 160(AX), Y5
+	VMOVUPS 192(AX), Y6
+	VMOVUPS 224(AX), Y7
+	XORQ    R9, R9
+	MOVQ    DI, R10
+	CMPQ    R10, $0x00000001
+	JL      done4
+
+loop3:
+	MOVL         (SI)(R9*4), R11
+	IMULQ        R8, R11
+	ADDQ         CX, R11
+	VBROADCASTSS (BX)(R9*4), Y8
+	VMOVUPS      (R11), Y9
+	VFMADD231PS  Y9, Y8, Y0
+	VMOVUPS      32(R11), Y9
+	VFMADD231PS  Y9, Y8, Y1
+	VMOVUPS      64(R11), Y9
+	VFMADD231PS  Y9, Y8, Y2
+	VMOVUPS      96(R11), Y9
+	VFMADD231PS  Y9, Y8, Y3
+	VMOVUPS      128(R11), Y9
+	VFMADD231PS  Y9, Y8, Y4
+	VMOVUPS      160(R11), Y9
+	VFMADD231PS  Y9, Y8, Y5
+	VMOVUPS      192(R11), Y9
+	VFMADD231PS  Y9, Y8, Y6
+	VMOVUPS      224(R11), Y9
+	VFMADD231PS  Y9, Y8, Y7
+	INCQ         R9
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
+	JGE          loop3
+
+done4:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	VMOVUPS Y4, 128(AX)
+	VMOVUPS Y5, 160(AX)
+	VMOVUPS Y6, 192(AX)
+	VMOVUPS Y7, 224(AX)
+	ADDQ    $0x00000100, AX
+	ADDQ    $0x00000100, CX
+	SUBQ    $0x00000040, DX
+	CMPQ    DX, $0x00000040
+	JGE     loop1
+
+done2:
+	CMPQ DX, $0x00000020
+	JL   done6
+
+loop5:
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	VMOVUPS 64(AX), Y2
+	VMOVUPS 96(AX), Y3
+	XORQ    R9, R9
+	MOVQ    DI, R10
+	CMPQ    R10, $0x00000001
+	JL      done8
+
+loop7:
+	MOVL         (SI)(R9*4), R11
+	IMULQ        R8, R11
+	ADDQ         CX, R11
+	VBROADCASTSS (BX)(R9*4), Y4
+	VMOVUPS      (R11), Y5
+	VFMADD231PS  Y5, Y4, Y0
+	VMOVUPS      32(R11), Y5
+	VFMADD231PS  Y5, Y4, Y1
+	VMOVUPS      64(R11), Y5
+	VFMADD231PS  Y5, Y4, Y2
+	VMOVUPS      96(R11), Y5
+	VFMADD231PS  Y5, Y4, Y3
+	INCQ         R9
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
+	JGE          loop7
+
+done8:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000080, CX
+	SUBQ    $0x00000020, DX
+	CMPQ    DX, $0x00000020
+	JGE     loop5
+
+done6:
+	CMPQ DX, $0x00000010
+	JL   done10
+
+loop9:
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	XORQ    R9, R9
+	MOVQ    DI, R10
+	CMPQ    R10, $0x00000001
+	JL      done12
+
+loop11:
+	MOVL         (SI)(R9*4), R11
+	IMULQ        R8, R11
+	ADDQ         CX, R11
+	VBROADCASTSS (BX)(R9*4), Y2
+	VMOVUPS      (R11), Y3
+	VFMADD231PS  Y3, Y2, Y0
+	VMOVUPS      32(R11), Y3
+	VFMADD231PS  Y3, Y2, Y1
+	INCQ         R9
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
+	JGE          loop11
+
+done12:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	ADDQ    $0x00000040, AX
+	ADDQ    $0x00000040, CX
+	SUBQ    $0x00000010, DX
+	CMPQ    DX, $0x00000010
+	JGE     loop9
+
+done10:
+	CMPQ DX, $0x00000008
+	JL   done14
+
+loop13:
+	VMOVUPS (AX), Y0
+	XORQ    R9, R9
+	MOVQ    DI, R10
+	CMPQ    R10, $0x00000001
+	JL      done16
+
+loop15:
+	MOVL         (SI)(R9*4), R11
+	IMULQ        R8, R11
+	ADDQ         CX, R11
+	VBROADCASTSS (BX)(R9*4), Y1
+	VMOVUPS      (R11), Y2
+	VFMADD231PS  Y2, Y1, Y0
+	INCQ         R9
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
+	JGE          loop15
+
+done16:
+	VMOVUPS Y0, (AX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, CX
+	SUBQ    $0x00000008, DX
+	CMPQ    DX, $0x00000008
+	JGE     loop13
+
+done14:
+	CMPQ DX, $0x00000001
+	JL   done18
+
+loop17:
+	VBROADCASTSS (AX), Y0
+	XORQ         R9, R9
+	MOVQ         DI, R10
+	CMPQ         R10, $0x00000001
+	JL           done20
+
+loop19:
+	MOVL         (SI)(R9*4), R11
+	IMULQ        R8, R11
+	ADDQ         CX, R11
+	VBROADCASTSS (BX)(R9*4), Y1
+	VBROADCASTSS (R11), Y2
+	VFMADD231PS  Y2, Y1, Y0
+	INCQ         R9
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
+	JGE          loop19
+
+done20:
+	VMOVSS X0, (AX)
+	ADDQ   $0x00000004, AX
+	ADDQ   $0x00000004, CX
+	SUBQ   $0x00000001, DX
+	CMPQ   DX, $0x00000001
+	JGE    loop17
+
+done18:
 	VZEROUPPER
 	RET
 
@@ -2652,10 +3031,85 @@ skip7:
 	JGE          loop1
 
 done2:
-	CMPQ BX, $0x00000001
+	CMPQ BX, $0x00000002
 	JL   done9
 
 loop8:
+	MOVQ   DX, R8
+	ADDQ   DI, DX
+	MOVQ   DX, R9
+	ADDQ   DI, DX
+	MOVQ   SI, R10
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	XORQ   R11, R11
+	CMPQ   R10, $0x00000008
+	JL     done11
+
+loop10:
+	VMOVUPS     (CX)(R11*1), Y4
+	VFMADD231PD (R8)(R11*1), Y4, Y0
+	VFMADD231PD (R9)(R11*1), Y4, Y2
+	VMOVUPS     32(CX)(R11*1), Y4
+	VFMADD231PD 32(R8)(R11*1), Y4, Y1
+	VFMADD231PD 32(R9)(R11*1), Y4, Y3
+	ADDQ        $0x00000040, R11
+	SUBQ        $0x00000008, R10
+	CMPQ        R10, $0x00000008
+	JGE         loop10
+
+done11:
+	CMPQ R10, $0x00000004
+	JL   done13
+
+loop12:
+	VMOVUPS     (CX)(R11*1), Y4
+	VFMADD231PD (R8)(R11*1), Y4, Y0
+	VFMADD231PD (R9)(R11*1), Y4, Y2
+	ADDQ        $0x00000020, R11
+	SUBQ        $0x00000004, R10
+	CMPQ        R10, $0x00000004
+	JGE         loop12
+
+done13:
+	TESTQ       R10, R10
+	JZ          skip14
+	MOVQ        R10, R12
+	LEAQ        tailMasks<>+0(SB), R10
+	ANDQ        $0x00000003, R12
+	NEGQ        R12
+	VMOVUPS     32(R10)(R12*8), Y4
+	VMASKMOVPD  (CX)(R11*1), Y4, Y5
+	VMASKMOVPD  (R8)(R11*1), Y4, Y6
+	VFMADD231PD Y6, Y5, Y1
+	VMASKMOVPD  (R9)(R11*1), Y4, Y6
+	VFMADD231PD Y6, Y5, Y3
+
+skip14:
+	VADDPD       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDPD       X1, X0, X0
+	VADDPD       Y3, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X1
+	VADDPD       X1, X2, X2
+	VUNPCKHPD    X2, X2, X1
+	VADDPD       X1, X2, X2
+	VMOVSD       X0, (AX)
+	VMOVSD       X2, 8(AX)
+	ADDQ         $0x00000010, AX
+	SUBQ         $0x00000002, BX
+	CMPQ         BX, $0x00000002
+	JGE          loop8
+
+done9:
+	CMPQ BX, $0x00000001
+	JL   done16
+
+loop15:
 	MOVQ   DX, R8
 	ADDQ   DI, DX
 	MOVQ   SI, R9
@@ -2663,9 +3117,9 @@ loop8:
 	VXORPS Y1, Y1, Y1
 	XORQ   R10, R10
 	CMPQ   R9, $0x00000008
-	JL     done11
+	JL     done18
 
-loop10:
+loop17:
 	VMOVUPS     (CX)(R10*1), Y2
 	VFMADD231PD (R8)(R10*1), Y2, Y0
 	VMOVUPS     32(CX)(R10*1), Y2
@@ -2673,23 +3127,23 @@ loop10:
 	ADDQ        $0x00000040, R10
 	SUBQ        $0x00000008, R9
 	CMPQ        R9, $0x00000008
-	JGE         loop10
+	JGE         loop17
 
-done11:
+done18:
 	CMPQ R9, $0x00000004
-	JL   done13
+	JL   done20
 
-loop12:
+loop19:
 	VMOVUPS     (CX)(R10*1), Y2
 	VFMADD231PD (R8)(R10*1), Y2, Y0
 	ADDQ        $0x00000020, R10
 	SUBQ        $0x00000004, R9
 	CMPQ        R9, $0x00000004
-	JGE         loop12
+	JGE         loop19
 
-done13:
+done20:
 	TESTQ       R9, R9
-	JZ          skip14
+	JZ          skip21
 	MOVQ        R9, R11
 	LEAQ        tailMasks<>+0(SB), R9
 	ANDQ        $0x00000003, R11
@@ -2699,7 +3153,7 @@ done13:
 	VMASKMOVPD  (R8)(R10*1), Y2, Y2
 	VFMADD231PD Y2, Y3, Y1
 
-skip14:
+skip21:
 	VADDPD       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X1, X0, X0
@@ -2709,9 +3163,9 @@ skip14:
 	ADDQ         $0x00000008, AX
 	SUBQ         $0x00000001, BX
 	CMPQ         BX, $0x00000001
-	JGE          loop8
+	JGE          loop15
 
-done9:
+done16:
 	VZEROUPPER
 	RET
 
@@ -2846,10 +3300,93 @@ skip7:
 	JGE          loop1
 
 done2:
-	CMPQ BX, $0x00000001
+	CMPQ BX, $0x00000002
 	JL   done9
 
 loop8:
+	MOVQ   DX, R8
+	ADDQ   DI, DX
+	MOVQ   DX, R9
+	ADDQ   DI, DX
+	MOVQ   SI, R10
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	XORQ   R11, R11
+	CMPQ   R10, $0x00000008
+	JL     done11
+
+loop10:
+	VMOVUPS     (CX)(R11*1), Y4
+	VSUBPD      (R8)(R11*1), Y4, Y5
+	VFMADD231PD Y5, Y5, Y0
+	VSUBPD      (R9)(R11*1), Y4, Y4
+	VFMADD231PD Y4, Y4, Y2
+	VMOVUPS     32(CX)(R11*1), Y4
+	VSUBPD      32(R8)(R11*1), Y4, Y5
+	VFMADD231PD Y5, Y5, Y1
+	VSUBPD      32(R9)(R11*1), Y4, Y4
+	VFMADD231PD Y4, Y4, Y3
+	ADDQ        $0x00000040, R11
+	SUBQ        $0x00000008, R10
+	CMPQ        R10, $0x00000008
+	JGE         loop10
+
+done11:
+	CMPQ R10, $0x00000004
+	JL   done13
+
+loop12:
+	VMOVUPS     (CX)(R11*1), Y4
+	VSUBPD      (R8)(R11*1), Y4, Y5
+	VFMADD231PD Y5, Y5, Y0
+	VSUBPD      (R9)(R11*1), Y4, Y4
+	VFMADD231PD Y4, Y4, Y2
+	ADDQ        $0x00000020, R11
+	SUBQ        $0x00000004, R10
+	CMPQ        R10, $0x00000004
+	JGE         loop12
+
+done13:
+	TESTQ       R10, R10
+	JZ          skip14
+	MOVQ        R10, R12
+	LEAQ        tailMasks<>+0(SB), R10
+	ANDQ        $0x00000003, R12
+	NEGQ        R12
+	VMOVUPS     32(R10)(R12*8), Y4
+	VMASKMOVPD  (CX)(R11*1), Y4, Y5
+	VMASKMOVPD  (R8)(R11*1), Y4, Y6
+	VSUBPD      Y6, Y5, Y6
+	VFMADD231PD Y6, Y6, Y1
+	VMASKMOVPD  (R9)(R11*1), Y4, Y6
+	VSUBPD      Y6, Y5, Y4
+	VFMADD231PD Y4, Y4, Y3
+
+skip14:
+	VADDPD       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDPD       X1, X0, X0
+	VADDPD       Y3, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X1
+	VADDPD       X1, X2, X2
+	VUNPCKHPD    X2, X2, X1
+	VADDPD       X1, X2, X2
+	VMOVSD       X0, (AX)
+	VMOVSD       X2, 8(AX)
+	ADDQ         $0x00000010, AX
+	SUBQ         $0x00000002, BX
+	CMPQ         BX, $0x00000002
+	JGE          loop8
+
+done9:
+	CMPQ BX, $0x00000001
+	JL   done16
+
+loop15:
 	MOVQ   DX, R8
 	ADDQ   DI, DX
 	MOVQ   SI, R9
@@ -2857,9 +3394,9 @@ loop8:
 	VXORPS Y1, Y1, Y1
 	XORQ   R10, R10
 	CMPQ   R9, $0x00000008
-	JL     done11
+	JL     done18
 
-loop10:
+loop17:
 	VMOVUPS     (CX)(R10*1), Y2
 	VSUBPD      (R8)(R10*1), Y2, Y2
 	VFMADD231PD Y2, Y2, Y0
@@ -2869,24 +3406,24 @@ loop10:
 	ADDQ        $0x00000040, R10
 	SUBQ        $0x00000008, R9
 	CMPQ        R9, $0x00000008
-	JGE         loop10
+	JGE         loop17
 
-done11:
+done18:
 	CMPQ R9, $0x00000004
-	JL   done13
+	JL   done20
 
-loop12:
+loop19:
 	VMOVUPS     (CX)(R10*1), Y2
 	VSUBPD      (R8)(R10*1), Y2, Y2
 	VFMADD231PD Y2, Y2, Y0
 	ADDQ        $0x00000020, R10
 	SUBQ        $0x00000004, R9
 	CMPQ        R9, $0x00000004
-	JGE         loop12
+	JGE         loop19
 
-done13:
+done20:
 	TESTQ       R9, R9
-	JZ          skip14
+	JZ          skip21
 	MOVQ        R9, R11
 	LEAQ        tailMasks<>+0(SB), R9
 	ANDQ        $0x00000003, R11
@@ -2897,7 +3434,7 @@ done13:
 	VSUBPD      Y2, Y3, Y2
 	VFMADD231PD Y2, Y2, Y1
 
-skip14:
+skip21:
 	VADDPD       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X1, X0, X0
@@ -2907,9 +3444,9 @@ skip14:
 	ADDQ         $0x00000008, AX
 	SUBQ         $0x00000001, BX
 	CMPQ         BX, $0x00000001
-	JGE          loop8
+	JGE          loop15
 
-done9:
+done16:
 	VZEROUPPER
 	RET
 
@@ -3045,6 +3582,219 @@ loop5:
 	JGE          loop5
 
 done6:
+	VZEROUPPER
+	RET
+
+// func addRowsF64(y *float64, alpha *float64, a *float64, index *int32, rows int, n int, stride int)
+// Requires: AVX, FMA3
+TEXT ·addRowsF64(SB), NOSPLIT, $0-56
+	MOVQ   y+0(FP), AX
+	MOVQ   a+16(FP), CX
+	MOVQ   n+40(FP), DX
+	MOVQ   alpha+8(FP), BX
+	MOVQ   index+24(FP), SI
+	MOVQ   rows+32(FP), DI
+	MOVQ   stride+48(FP), R8
+	IMUL3Q $0x00000008, R8, R8
+	CMPQ   DX, $0x00000020
+	JL     done2
+
+loop1:
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	VMOVUPS 64(AX), Y2
+	VMOVUPS 96(AX), Y3
+	VMOVUPS 128(AX), Y4
+	VMOVUPS 160(AX), Y5
+	VMOVUPS 192(AX), Y6
+	VMOVUPS 224(AX), Y7
+	XORQ    R9, R9
+	MOVQ    DI, R10
+	CMPQ    R10, $0x00000001
+	JL      done4
+
+loop3:
+	MOVL         (SI)(R9*4), R11
+	IMULQ        R8, R11
+	ADDQ         CX, R11
+	VBROADCASTSD (BX)(R9*8), Y8
+	VMOVUPS      (R11), Y9
+	VFMADD231PD  Y9, Y8, Y0
+	VMOVUPS      32(R11), Y9
+	VFMADD231PD  Y9, Y8, Y1
+	VMOVUPS      64(R11), Y9
+	VFMADD231PD  Y9, Y8, Y2
+	VMOVUPS      96(R11), Y9
+	VFMADD231PD  Y9, Y8, Y3
+	VMOVUPS      128(R11), Y9
+	VFMADD231PD  Y9, Y8, Y4
+	VMOVUPS      160(R11), Y9
+	VFMADD231PD  Y9, Y8, Y5
+	VMOVUPS      192(R11), Y9
+	VFMADD231PD  Y9, Y8, Y6
+	VMOVUPS      224(R11), Y9
+	VFMADD231PD  Y9, Y8, Y7
+	INCQ         R9
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
+	JGE          loop3
+
+done4:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	VMOVUPS Y4, 128(AX)
+	VMOVUPS Y5, 160(AX)
+	VMOVUPS Y6, 192(AX)
+	VMOVUPS Y7, 224(AX)
+	ADDQ    $0x00000100, AX
+	ADDQ    $0x00000100, CX
+	SUBQ    $0x00000020, DX
+	CMPQ    DX, $0x00000020
+	JGE     loop1
+
+done2:
+	CMPQ DX, $0x00000010
+	JL   done6
+
+loop5:
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	VMOVUPS 64(AX), Y2
+	VMOVUPS 96(AX), Y3
+	XORQ    R9, R9
+	MOVQ    DI, R10
+	CMPQ    R10, $0x00000001
+	JL      done8
+
+loop7:
+	MOVL         (SI)(R9*4), R11
+	IMULQ        R8, R11
+	ADDQ         CX, R11
+	VBROADCASTSD (BX)(R9*8), Y4
+	VMOVUPS      (R11), Y5
+	VFMADD231PD  Y5, Y4, Y0
+	VMOVUPS      32(R11), Y5
+	VFMADD231PD  Y5, Y4, Y1
+	VMOVUPS      64(R11), Y5
+	VFMADD231PD  Y5, Y4, Y2
+	VMOVUPS      96(R11), Y5
+	VFMADD231PD  Y5, Y4, Y3
+	INCQ         R9
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
+	JGE          loop7
+
+done8:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000080, CX
+	SUBQ    $0x00000010, DX
+	CMPQ    DX, $0x00000010
+	JGE     loop5
+
+done6:
+	CMPQ DX, $0x00000008
+	JL   done10
+
+loop9:
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	XORQ    R9, R9
+	MOVQ    DI, R10
+	CMPQ    R10, $0x00000001
+	JL      done12
+
+loop11:
+	MOVL         (SI)(R9*4), R11
+	IMULQ        R8, R11
+	ADDQ         CX, R11
+	VBROADCASTSD (BX)(R9*8), Y2
+	VMOVUPS      (R11), Y3
+	VFMADD231PD  Y3, Y2, Y0
+	VMOVUPS      32(R11), Y3
+	VFMADD231PD  Y3, Y2, Y1
+	INCQ         R9
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
+	JGE          loop11
+
+done12:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	ADDQ    $0x00000040, AX
+	ADDQ    $0x00000040, CX
+	SUBQ    $0x00000008, DX
+	CMPQ    DX, $0x00000008
+	JGE     loop9
+
+done10:
+	CMPQ DX, $0x00000004
+	JL   done14
+
+loop13:
+	VMOVUPS (AX), Y0
+	XORQ    R9, R9
+	MOVQ    DI, R10
+	CMPQ    R10, $0x00000001
+	JL      done16
+
+loop15:
+	MOVL         (SI)(R9*4), R11
+	IMULQ        R8, R11
+	ADDQ         CX, R11
+	VBROADCASTSD (BX)(R9*8), Y1
+	VMOVUPS      (R11), Y2
+	VFMADD231PD  Y2, Y1, Y0
+	INCQ         R9
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
+	JGE          loop15
+
+done16:
+	VMOVUPS Y0, (AX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, CX
+	SUBQ    $0x00000004, DX
+	CMPQ    DX, $0x00000004
+	JGE     loop13
+
+done14:
+	CMPQ DX, $0x00000001
+	JL   done18
+
+loop17:
+	VBROADCASTSD (AX), Y0
+	XORQ         R9, R9
+	MOVQ         DI, R10
+	CMPQ         R10, $0x00000001
+	JL           done20
+
+loop19:
+	MOVL         (SI)(R9*4), R11
+	IMULQ        R8, R11
+	ADDQ         CX, R11
+	VBROADCASTSD (BX)(R9*8), Y1
+	VBROADCASTSD (R11), Y2
+	VFMADD231PD  Y2, Y1, Y0
+	INCQ         R9
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
+	JGE          loop19
+
+done20:
+	VMOVSD X0, (AX)
+	ADDQ   $0x00000008, AX
+	ADDQ   $0x00000008, CX
+	SUBQ   $0x00000001, DX
+	CMPQ   DX, $0x00000001
+	JGE    loop17
+
+done18:
 	VZEROUPPER
 	RET
 

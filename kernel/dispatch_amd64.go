@@ -79,6 +79,17 @@ func axpy[T Float](y []T, alpha T, x []T) {
 	}
 }
 
+func addRows[T Float](y, alpha, a []T, stride int, index []int32) {
+	switch {
+	case !useAVX2:
+		addRowsGo(y, alpha, a, stride, index)
+	case is32[T]():
+		addRowsF32(f32(y), f32(alpha), f32(a), unsafe.SliceData(index), len(index), len(y), stride)
+	default:
+		addRowsF64(f64(y), f64(alpha), f64(a), unsafe.SliceData(index), len(index), len(y), stride)
+	}
+}
+
 func rescale[T Float](dst, x []T, origin, factor T) {
 	switch {
 	case !useAVX2:

@@ -24,6 +24,10 @@ func axpy[T Float](y []T, alpha T, x []T) {
 	axpyGo(y, alpha, x)
 }
 
+func addRows[T Float](y, alpha, a []T, stride int, index []int32) {
+	addRowsGo(y, alpha, a, stride, index)
+}
+
 func rescale[T Float](dst, x []T, origin, factor T) {
 	rescaleGo(dst, x, origin, factor)
 }

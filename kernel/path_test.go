@@ -49,6 +49,8 @@ func TestMisusePanics(t *testing.T) {
 		"SqDist64":              func() { SqDist64(v(3), v(4)) },
 		"Axpy":                  func() { Axpy(v(3), 1, v(4)) },
 		"Rescale":               func() { Rescale(v(3), v(4), 0, 1) },
+		"AddRows, index":        func() { AddRows(v(2), v(16), v(4), 2, far) },
+		"AddRows, a":            func() { AddRows(v(2), v(1), v(3), 2, []int32{1}) },
 		"DotRows":               func() { DotRows(v(2), v(4), v(7), 4) },
 		"SqDistRows, stride":    func() { SqDistRows(v(2), v(4), v(8), 3) },
 		"SqDistRows, overflow":  func() { SqDistRows(v(5), v(4), v(8), math.MaxInt/2+1) },

@@ -90,6 +90,29 @@ func Axpy[T Float](y []T, alpha T, x []T) {
 	axpy(y, alpha, x)
 }
 
+// AddRows adds Σ alpha[i]·a[index[i]*stride:][:len(y)] to y, in that order.
+// The lengths of alpha and index must be equal, and y must not overlap a.
+func AddRows[T Float](y, alpha, a []T, stride int, index []int32) {
+	if len(alpha) != len(index) {
+		panic(badLength)
+	}
+	var rows uint32
+	for _, i := range index {
+		if i < 0 {
+			panic(badIndex)
+		}
+		rows = max(rows, uint32(i)+1)
+	}
+	checkRows(len(a), int(rows), len(y), stride)
+	if len(y) == 0 {
+		return
+	}
+	for step := 64; len(index) > step && len(index) > chunk/len(y); alpha, index = alpha[step:], index[step:] {
+		addRows(y, alpha[:step], a, stride, index[:step])
+	}
+	addRows(y, alpha, a, stride, index)
+}
+
 // Rescale sets dst[j] = (x[j] − origin)·factor. The lengths must be equal,
 // and dst may be x.
 func Rescale[T Float](dst, x []T, origin, factor T) {
@@ -168,6 +191,12 @@ func axpyGo[T Float](y []T, alpha T, x []T) {
 	y = y[:len(x)]
 	for j, v := range x {
 		y[j] += alpha * v
+	}
+}
+
+func addRowsGo[T Float](y, alpha, a []T, stride int, index []int32) {
+	for i, row := range index {
+		axpyGo(y, alpha[i], a[int(row)*stride:][:len(y)])
 	}
 }
 

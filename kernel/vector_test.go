@@ -82,6 +82,28 @@ func checkRowKernels[T Float](t *testing.T, dst, x, a []T, stride int) {
 	}
 }
 
+func TestAddRows(t *testing.T) { both(t, testAddRows[float32], testAddRows[float64]) }
+
+func testAddRows[T Float](t *testing.T) {
+	ys, as, alphas := newArena[T](t, 300), newArena[T](t, 5*303), newArena[T](t, 1000)
+	for n := range 301 {
+		for _, placement := range []int{atEnd, 0, n % 16} {
+			stride, index := n+n%4, make([]int32, []int{0, 1, 3, 10, 1000}[n%5])
+			y, a, alpha := ys.random(n, placement), as.random(4*stride+n, placement), alphas.random(len(index), placement)
+			want, twin := slices.Clone(y), slices.Clone(y)
+			for i := range index {
+				index[i] = int32(4 - i*i%5)
+				Axpy(want, alpha[i], a[int(index[i])*stride:][:n])
+			}
+			AddRows(y, alpha, a, stride, index)
+			addRowsGo(twin, alpha, a, stride, index)
+			ys.checkUntouched(t)
+			checkClose(t, "AddRows", y, want, 0)
+			checkClose(t, "twin", twin, want, float64(32*len(index))*Roundoff[T]())
+		}
+	}
+}
+
 // The expansion ‖x‖² − 2x·y + ‖y‖² gives 0 for both of these in float32.
 func TestSqDistOfNearPoints(t *testing.T) {
 	both(t, testSqDistOfNearPoints[float32], testSqDistOfNearPoints[float64])

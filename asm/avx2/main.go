@@ -30,6 +30,7 @@ func main() {
 		p.rows(sqDist)
 		p.axpy()
 		p.rescale()
+		p.addRows()
 		p.packPanel()
 		p.sqDistPanel()
 		p.mulPanel()

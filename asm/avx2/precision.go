@@ -60,9 +60,7 @@ func (p precision) splatArg(name string) reg.VecVirtual {
 	if err != nil {
 		panic(err)
 	}
-	v := YMM()
-	p.broadcast(param.Addr, v)
-	return v
+	return p.loadOne(param.Addr)
 }
 
 // sum adds the elements of v, in a tree, and returns the total in element 0.
@@ -115,6 +113,13 @@ func (p precision) tailMask(n reg.Register) reg.VecVirtual {
 func load(src Mem) reg.VecVirtual {
 	v := YMM()
 	VMOVUPS(src, v)
+	return v
+}
+
+// loadOne returns a vector whose elements all equal the one at src.
+func (p precision) loadOne(src Mem) reg.VecVirtual {
+	v := YMM()
+	p.broadcast(src, v)
 	return v
 }
 

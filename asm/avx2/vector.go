@@ -69,7 +69,7 @@ func (p precision) rows(r reduction) {
 		"\tfor i := range rows { dst[i] = "+r.name+"(x[:n], a[i*stride:][:n]) }")
 	dst, x, a := arg("dst"), arg("x"), arg("a")
 	rows, n, stride := arg("rows"), arg("n"), scaledArg("stride", p.size)
-	for _, height := range []int{4, 1} {
+	for _, height := range []int{4, 2, 1} {
 		countDown(rows, height, func() {
 			ys := make([]reg.Register, height)
 			for i := range ys {
@@ -99,11 +99,7 @@ func (p precision) elementwise(dst, x, n reg.Register, f func(fetch func(reg.Reg
 	}
 	// Masked stores are slow on AMD processors, so the tail goes by elements.
 	countDown(n, 1, func() {
-		result := f(func(src reg.Register) reg.VecVirtual {
-			v := YMM()
-			p.broadcast(at(src, 0), v)
-			return v
-		})
+		result := f(func(src reg.Register) reg.VecVirtual { return p.loadOne(at(src, 0)) })
 		p.storeOne(result.AsX(), at(dst, 0))
 		advance(p.size, dst, x)
 	})
@@ -130,6 +126,46 @@ func (p precision) rescale() {
 		p.sub(origin, v, v)
 		p.mul(factor, v, v)
 		return v
+	})
+	finish()
+}
+
+func (p precision) addRows() {
+	p.function("addRows", "func(y, alpha, a *T, index *int32, rows, n, stride int)", "is", "",
+		"\tfor i := range rows { axpy(y[:n], alpha[i], a[index[i]*stride:][:n]) }")
+	y, a, n := arg("y"), arg("a"), arg("n")
+	alpha, index, rows, stride := arg("alpha"), arg("index"), arg("rows"), scaledArg("stride", p.size)
+	// A strip of y stays in registers while the rows pass.
+	strip := func(vectors int, fetch func(Mem) reg.VecVirtual) []reg.VecVirtual {
+		sums := make([]reg.VecVirtual, vectors)
+		for v := range sums {
+			sums[v] = fetch(at(y, v*vector))
+		}
+		i := zero()
+		countDown(clone(rows), 1, func() {
+			row, factor := GP64(), YMM()
+			MOVL(Mem{Base: index, Index: i, Scale: 4}, row.As32())
+			IMULQ(stride, row)
+			ADDQ(a, row)
+			p.broadcast(Mem{Base: alpha, Index: i, Scale: uint8(p.size)}, factor)
+			for v, sum := range sums {
+				p.fma(fetch(at(row, v*vector)), factor, sum)
+			}
+			INCQ(i)
+		})
+		return sums
+	}
+	for _, vectors := range []int{8, 4, 2, 1} {
+		countDown(n, vectors*p.width(), func() {
+			for v, sum := range strip(vectors, load) {
+				VMOVUPS(sum, at(y, v*vector))
+			}
+			advance(vectors*vector, y, a)
+		})
+	}
+	countDown(n, 1, func() {
+		p.storeOne(strip(1, p.loadOne)[0].AsX(), at(y, 0))
+		advance(p.size, y, a)
 	})
 	finish()
 }
