@@ -111,3 +111,19 @@ func CheckRow[T kernel.Float](x []T, row int) error {
 	}
 	return nil
 }
+
+// CheckSpread refuses points so close together that their squared distances
+// underflow in float64, which would make them look like duplicates.
+func CheckSpread[T kernel.Float](points blas.Matrix[T]) error {
+	const least = 1 / MaxMagnitude
+	spread, first := 0.0, points.Row(0)
+	for i := 1; i < points.Rows && spread < least; i++ {
+		for j, v := range points.Row(i) {
+			spread = max(spread, math.Abs(float64(v)-float64(first[j])))
+		}
+	}
+	if 0 < spread && spread < least {
+		return fmt.Errorf("a spread of %g is %w: it must be at least %g", spread, ErrRange, least)
+	}
+	return nil
+}

@@ -113,6 +113,32 @@ func testNearTies[T kernel.Float](t *testing.T) {
 	}
 }
 
+// On a line, the triangle inequality is an equality, and a tree that ignored
+// rounding would prune the lower index of a tie.
+func TestTiesOnALine(t *testing.T) {
+	for _, step := range []float64{1, 3, 7} {
+		points := testkit.Generate[float64](4000, 3, func(i, _ int) float64 { return 1e7*float64(i%2) + step*float64(i*37%4000) })
+		queries := testkit.Generate[float64](2000, 3, func(i, _ int) float64 { return step * float64(2*i+1) })
+		tree := testkit.Must(knn.NewVPTree(points))
+		flat := testkit.Must(knn.NewFlat(points))
+		got, want := testkit.Must(tree.NewNeighbors(2000, 1)), testkit.Must(flat.NewNeighbors(2000, 1))
+		testkit.NoError(t, errors.Join(tree.SearchBatch(got, queries), flat.SearchBatch(want, queries)))
+		if !slices.Equal(got.Index, want.Index) {
+			t.Errorf("step %v: the tree and the scan differ", step)
+		}
+	}
+}
+
+// Just where float32 overflows, rounding decides whether an estimate is finite.
+func TestTiesAtOverflow(t *testing.T) {
+	points := testkit.Normal[float32](testkit.Rand(8), 3000, 40)
+	for i := range points.Rows {
+		kernel.Normalize(points.Row(i))
+		kernel.Rescale(points.Row(i), points.Row(i), 0, 0x1p64)
+	}
+	checkAgainstBruteForce(t, points, blas.NewMatrix[float32](1, 40), 1000)
+}
+
 func TestRealData(t *testing.T) {
 	for _, d := range testkit.Datasets {
 		t.Run(d.Name, func(t *testing.T) {

@@ -51,6 +51,13 @@ func eachWay[T kernel.Float](t *testing.T, coder lpc.Coder[T], x []float64, chec
 	}
 }
 
+// sideways returns the code of a row that projects on anchor 0, where the only
+// other is √58 away and λW is as given.
+func sideways(lambdaW float64) []float64 {
+	second := 4 * lambdaW / (58 + 8*lambdaW)
+	return []float64{1 - second, second}
+}
+
 func TestCases(t *testing.T) { testkit.Both(t, testCases[float32], testCases[float64]) }
 
 func testCases[T kernel.Float](t *testing.T) {
@@ -75,6 +82,7 @@ func testCases[T kernel.Float](t *testing.T) {
 		{"two anchors", []float64{0, 1}, []float64{0.25}, unit, []float64{0.693154071, 0.306845929}},
 		{"at the mean", []float64{0, 1}, []float64{0.5}, unit, []float64{0.5, 0.5}},
 		{"far outside", []float64{0, 1}, []float64{1000}, unit, []float64{-771.729974747, 772.729974747}},
+		{"far to the side", []float64{0, 0, 3, 7}, []float64{700000, -300000}, nil, sideways(0.35 * 58 * math.Exp(-1))},
 		{"collinear", []float64{0, 1, 2}, []float64{0.5}, options(lpc.WithLambda(0)), []float64{7. / 12, 1. / 3, 1. / 12}},
 		{"duplicates", []float64{1, 0, 1, 0, -1, 0}, []float64{0, 0}, options(lpc.WithLambda(0)), []float64{0.25, 0.25, 0.5}},
 		{"on identical anchors", []float64{2, 2, 2, 2, 2, 2}, []float64{2, 2}, nil, third},

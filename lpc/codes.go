@@ -56,6 +56,7 @@ func (c *Codes[T]) EachSlice(n, size int, do func(lo, hi int) error) error {
 	}
 	whole := Codes[T]{Width: c.Width, Index: c.Index, Weight: c.Weight}
 	defer func() { c.Index, c.Weight = whole.Index, whole.Weight }()
+	size = max(size, 1)
 	for lo := 0; lo < n; lo += size {
 		hi := min(lo+size, n)
 		c.Index, c.Weight = whole.span(lo, hi)

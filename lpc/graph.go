@@ -25,8 +25,11 @@ type link struct {
 	weight float64
 }
 
+// maxWeight, with maxLambda, keeps λ times any degree finite.
+const maxWeight = 1e9
+
 // NewGraph returns the graph with the given edges on a number of anchors. No
-// edge may be a loop or appear twice, and weights lie between 0 and 1. The
+// edge may be a loop or appear twice, and weights lie between 0 and 1e9. The
 // bandwidth is the scale of the squared distances, from which the default λ
 // follows.
 func NewGraph(anchors int, edges []Edge, bandwidth float64) (*Graph, error) {
@@ -38,8 +41,8 @@ func NewGraph(anchors int, edges []Edge, bandwidth float64) (*Graph, error) {
 	}
 	g := &Graph{links: make([][]link, anchors), degrees: make([]float64, anchors), bandwidth: bandwidth}
 	for _, e := range edges {
-		if e.I == e.J || min(e.I, e.J) < 0 || max(e.I, e.J) >= anchors || !(e.Weight >= 0 && e.Weight <= 1) {
-			return nil, fmt.Errorf("%w: edge %+v must link two of the %d anchors with a weight from 0 to 1", ErrSetting, e, anchors)
+		if e.I == e.J || min(e.I, e.J) < 0 || max(e.I, e.J) >= anchors || !(e.Weight >= 0 && e.Weight <= maxWeight) {
+			return nil, fmt.Errorf("%w: edge %+v must link two of the %d anchors with a weight from 0 to %g", ErrSetting, e, anchors, maxWeight)
 		}
 		g.links[e.I] = append(g.links[e.I], link{int32(e.J), e.Weight})
 		g.links[e.J] = append(g.links[e.J], link{int32(e.I), e.Weight})

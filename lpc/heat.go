@@ -58,7 +58,7 @@ func nearestOthers[T kernel.Float](ctx context.Context, index knn.Index[T], k, w
 	const size = kernel.MaxLanes
 	points := index.Points()
 	chosen := make([]int32, points.Rows*k)
-	return chosen, blas.EachBlock(ctx, points.Rows, size, workers, func() func(lo, hi int) error {
+	err := blas.EachBlock(ctx, points.Rows, size, workers, func() func(lo, hi int) error {
 		found, err := index.NewNeighbors(size, k+1)
 		return func(lo, hi int) error {
 			if err == nil {
@@ -72,6 +72,7 @@ func nearestOthers[T kernel.Float](ctx context.Context, index knn.Index[T], k, w
 			return err
 		}
 	})
+	return chosen, err
 }
 
 // positiveMedian returns the median of the positive values, or 1 if there are none.

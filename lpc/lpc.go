@@ -3,7 +3,6 @@ package lpc
 import (
 	"context"
 	"fmt"
-	"math"
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/kernel"
@@ -37,7 +36,7 @@ func New[T kernel.Float](anchors blas.Matrix[T], options ...Option) (*LPC[T], er
 	}
 	index, err := knn.New(anchors, max(1, c.nearest))
 	if err == nil {
-		err = checkSpread(anchors)
+		err = knn.CheckSpread(anchors)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("anchors: %w", err)
@@ -63,22 +62,6 @@ func New[T kernel.Float](anchors blas.Matrix[T], options ...Option) (*LPC[T], er
 	}
 	coder.newEncoder = affine.newEncoder
 	return coder, nil
-}
-
-// checkSpread refuses anchors so close together that their squared distances
-// underflow in float64, which would make them look like duplicates.
-func checkSpread[T kernel.Float](anchors blas.Matrix[T]) error {
-	const least = 1 / knn.MaxMagnitude
-	spread, first := 0.0, anchors.Row(0)
-	for i := 1; i < anchors.Rows && spread < least; i++ {
-		for j, v := range anchors.Row(i) {
-			spread = max(spread, math.Abs(float64(v)-float64(first[j])))
-		}
-	}
-	if 0 < spread && spread < least {
-		return fmt.Errorf("their spread of %g is %w: it must be at least %g", spread, ErrRange, least)
-	}
-	return nil
 }
 
 // Anchors implements [Coder].

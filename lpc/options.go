@@ -9,8 +9,8 @@ import (
 // number of anchors for full LPC. Their systems take cubic time to solve.
 const MaxWidth = 4096
 
-// maxLambda keeps λ times any degree finite.
-const maxLambda = 1e290
+// maxLambda is above any squared distance.
+const maxLambda = 1e288
 
 // An Option changes a setting of [New]. Of two that conflict, the later wins.
 type Option func(*settings)

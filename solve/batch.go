@@ -21,7 +21,15 @@ const (
 )
 
 func (s Status) String() string {
-	return [...]string{"solved", "not positive definite", "not finite"}[s]
+	switch s {
+	case Solved:
+		return "solved"
+	case NotDefinite:
+		return "not positive definite"
+	case NotFinite:
+		return "not finite"
+	}
+	return "unknown status"
 }
 
 // A Batch solves many systems of one order. Up to [kernel.MaxOrder] it takes

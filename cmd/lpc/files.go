@@ -54,7 +54,11 @@ func checkOutput(path string, inputs ...string) error {
 	}
 	if output, err := os.Stat(path); err == nil {
 		for _, name := range inputs {
-			if input, err := os.Stat(name); err == nil && os.SameFile(input, output) {
+			input, err := os.Stat(name)
+			if name == "-" {
+				input, err = os.Stdin.Stat()
+			}
+			if err == nil && os.SameFile(input, output) {
 				return fmt.Errorf("-o %s would overwrite an input", path)
 			}
 		}

@@ -110,7 +110,7 @@ func fit[T kernel.Float](ctx context.Context, f *fitCommand, s *source, opt mode
 		return s.locate(err)
 	}
 	took := time.Since(start)
-	if found := m.Anchors().Rows; found < opt.Anchors {
+	if found := m.Anchors().Rows; f.AnchorsFile == "" && found < cmp.Or(opt.Anchors, model.DefaultAnchors) {
 		fmt.Fprintf(s.console.log, "the data has only %d distinct rows, so there are no more anchors\n", found)
 	}
 	if err := saveModel(ctx, f.Output, m); err != nil {

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -46,7 +47,11 @@ const (
 )
 
 func main() {
-	ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	// Every signal that would end the program must first remove a partial file.
+	// Those that the parent ignores, as nohup does, stay ignored.
+	signal.Ignore(syscall.SIGPIPE)
+	fatal := slices.DeleteFunc([]os.Signal{os.Interrupt, syscall.SIGHUP, syscall.SIGQUIT}, signal.Ignored)
+	ctx, _ := signal.NotifyContext(context.Background(), append(fatal, syscall.SIGTERM)...)
 	// A command that is blocked on a pipe cannot notice the signal.
 	context.AfterFunc(ctx, func() {
 		time.Sleep(time.Second)
@@ -89,6 +94,8 @@ func run(ctx context.Context, args []string, c *console) int {
 	case errors.Is(err, context.Canceled):
 		fmt.Fprintln(c.log, "lpc: interrupted")
 		return interrupted
+	case errors.Is(err, syscall.EPIPE): // whoever read the results has had enough
+		return failed
 	case err != nil:
 		fmt.Fprintln(c.log, "lpc:", err)
 		return failed

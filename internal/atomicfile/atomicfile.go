@@ -13,7 +13,7 @@ import (
 
 // Write lets fill write a new file beside path, and then renames it to path.
 // If fill fails or ctx has ended, it removes the new file and leaves path as
-// it was. A file that it replaces keeps its permissions and the links to it.
+// it was. A file that it replaces keeps its permissions and symbolic links.
 func Write(ctx context.Context, path string, fill func(*os.File) error) (err error) {
 	f, target, err := create(path)
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"testing"
+	"testing/synctest"
 
 	"github.com/localcode/localcode/internal/testkit"
 )
@@ -50,4 +51,26 @@ func TestReplacementKeepsModeAndLinks(t *testing.T) {
 	if mode, text := testkit.Must(os.Stat(path)).Mode(), testkit.Must(os.ReadFile(path)); mode != 0o600 || string(text) != "new" {
 		t.Errorf("mode %v, text %q", mode, text)
 	}
+}
+
+func TestCancellationCleansUpWhileFillIsBlocked(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows cannot remove an open file")
+	}
+	synctest.Test(t, func(t *testing.T) {
+		dir := t.TempDir()
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		err := Write(ctx, filepath.Join(dir, "out"), func(*os.File) error {
+			cancel()
+			synctest.Wait()
+			if entries := testkit.Must(os.ReadDir(dir)); len(entries) != 0 {
+				t.Errorf("left %v", entries)
+			}
+			return nil
+		})
+		if !errors.Is(err, context.Canceled) {
+			t.Errorf("got %v", err)
+		}
+	})
 }

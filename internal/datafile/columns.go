@@ -22,7 +22,7 @@ type layout struct {
 type schema struct {
 	at      position // of the header, or else of the first row
 	width   int
-	first   int      // 1 if a column of row names comes first, or else 0
+	first   int      // the number of columns of row names that come first
 	header  []string // or nil
 	example []string // for each column that holds words, one of them; or nil
 }
@@ -90,6 +90,11 @@ var errTooWide = fmt.Errorf("a row has more than the limit of %d features", MaxD
 func (s schema) findLabel(opt Options) (int, error) {
 	switch opt.LabelColumn {
 	case "none":
+		for c, name := range s.header {
+			if opt.LabelFile != "" && len(name) > 1 && isLabelName(name) && !slices.Contains(opt.Names, name) {
+				return none, s.at.wrapColumn(c, fmt.Errorf("%q may hold labels, but so does --labels; drop that flag, or remove or rename the column", name))
+			}
+		}
 		return none, nil
 	case "first":
 		return s.first, s.checkRival(s.first, opt)
@@ -155,7 +160,7 @@ func (s schema) name(l *layout, want []string) error {
 		l.labelName = s.header[l.label]
 	}
 	for _, c := range l.columns {
-		if s.header[c] == "" {
+		if s.header[c] == "" || isIndexName(s.header[c], c) {
 			return s.at.wrapColumn(c, errors.New("the column has no name; name it, or remove it if it is an index"))
 		}
 		l.names = append(l.names, s.header[c])

@@ -76,10 +76,16 @@ func (h *head) schema(opt Options) (schema, []tableRow, error) {
 		return schema{}, nil, s.at.wrapColumn(c, errNotUTF8)
 	}
 	// Row names never repeat, whereas labels under a blank name do.
-	if name := s.header[0]; (name == "" || name == "Unnamed: 0") && distinct(column(h.rows, 0)) {
-		s.first = 1
+	for s.first < s.width-1 && isIndexName(s.header[s.first], s.first) && distinct(column(h.rows, s.first)) {
+		s.first++
 	}
 	return s, h.rows, nil
+}
+
+// isIndexName reports whether column c is named like row names. Each round trip
+// through pandas adds another such column.
+func isIndexName(name string, c int) bool {
+	return c == 0 && (name == "" || name == "#") || strings.HasPrefix(name, "Unnamed: 0")
 }
 
 // takeHeader returns the header, with no cells if there is none, and leaves

@@ -16,14 +16,16 @@ const (
 // rows: a value is beyond its range, or a column's rounding error exceeds 1e-4
 // of that column's spread, as with timestamps. Next still returns those rows.
 func (r *Reader) NeedsFloat64() (bool, error) {
-	for len(r.ahead) < min(aheadRows, max(2, aheadValues/r.Dim())) {
+	more := true
+	for more && len(r.ahead) < min(aheadRows, max(2, aheadValues/r.Dim())) {
 		rec, err := r.take(make([]float64, r.Dim()))
 		if errors.Is(err, io.EOF) {
-			break
+			more = false
 		} else if err != nil {
 			return false, err
+		} else {
+			r.ahead = append(r.ahead, rec)
 		}
-		r.ahead = append(r.ahead, rec)
 	}
 	for j := range r.Dim() {
 		low, high, rounding := math.Inf(1), math.Inf(-1), 0.0
@@ -32,8 +34,9 @@ func (r *Reader) NeedsFloat64() (bool, error) {
 			low, high = min(low, v), max(high, v)
 			rounding = max(rounding, math.Abs(v-float64(float32(v))))
 		}
-		// A constant column stays constant, however it is rounded.
-		if math.IsInf(rounding, 0) || low < high && rounding > maxRounding*(high-low) {
+		// A constant column stays constant however it is rounded, but one too large
+		// for float32 to count in may be a clock that has yet to move.
+		if math.IsInf(rounding, 0) || low < high && rounding > maxRounding*(high-low) || low == high && math.Abs(low) > 1<<24 && more {
 			return true, nil
 		}
 	}

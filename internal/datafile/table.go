@@ -16,6 +16,7 @@ type table struct {
 	decimals decimals
 	cells    []string
 	seen     labelSet
+	begun    bool // the lines being read are the rows
 }
 
 func openTable(in *input, opt Options) (*dataset, error) {
@@ -55,6 +56,7 @@ func openTable(in *input, opt Options) (*dataset, error) {
 			}
 		}
 	}
+	t.begun = true
 	return &dataset{source: t, layout: t.layout, labelled: t.label != none, rows: unknown}, nil
 }
 
@@ -113,8 +115,18 @@ func (t *table) divide(cells []string, l line) ([]string, error) {
 // isHashedRow tells a row that starts with a label such as #ff0000, or with a
 // spreadsheet's #N/A, from a comment.
 func (t *table) isHashedRow(cells []string) bool {
-	if len(cells) == 0 || len(cells) != t.width || strings.HasPrefix(cells[0], "# ") {
+	if len(cells) == 0 || strings.HasPrefix(cells[0], "# ") {
 		return false
+	}
+	// Among the rows, whatever has cells is one, so that a bad row is not lost.
+	if t.begun && len(cells) > 1 && (t.sep != space || slices.ContainsFunc(cells, isNumber)) {
+		return true
+	}
+	if len(cells) != t.width {
+		return false
+	}
+	if cells[0] == "#" && t.sep != space || !slices.ContainsFunc(cells, func(c string) bool { return !strings.HasPrefix(c, "#") }) && t.width > 1 {
+		return true // a header that starts with a counter, or a row of error values
 	}
 	words := count(cells[1:], isWord)
 	if strings.HasPrefix(cells[0], "#N") || strings.HasSuffix(cells[0], "!") {
@@ -124,6 +136,7 @@ func (t *table) isHashedRow(cells []string) bool {
 }
 
 func (t *table) read(row []float64) (label string, at position, err error) {
+	var empty *position // of a line that is separators alone
 	for t.cells = t.cells[:0]; len(t.cells) == 0; {
 		l, err := t.lines.next()
 		if err != nil {
@@ -132,7 +145,14 @@ func (t *table) read(row []float64) (label string, at position, err error) {
 		if t.cells, err = t.divide(t.cells, l); err != nil {
 			return "", at, err
 		}
-		at = l.at
+		if at = l.at; len(t.cells) == 0 && empty == nil && !l.hashed() && strings.ContainsAny(l.text, `,;"`) {
+			empty = new(l.at)
+		}
+	}
+	// Without even a label to miss, it may be a row of NaNs as pandas writes it,
+	// and skipping it would put the results out of line with the rows.
+	if empty != nil && t.label == none {
+		return "", at, empty.wrapColumn(0, errors.New("every cell is empty; fill in the row or remove it"))
 	}
 	if len(t.cells) != t.width {
 		return "", at, ragged(at, len(t.cells), t.width)

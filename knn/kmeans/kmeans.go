@@ -25,8 +25,8 @@ type Options struct {
 	MaxRows int
 	// Workers is the number of goroutines. The default is GOMAXPROCS.
 	Workers int
-	// Progress, if not nil, is called on the caller's goroutine after each
-	// iteration. Convergence ends the work before done reaches total.
+	// Progress, if not nil, is called on the caller's goroutine as seeding and
+	// the iterations go by. Convergence ends the work before done reaches total.
 	Progress func(done, total int)
 }
 
@@ -37,6 +37,9 @@ func Fit[T kernel.Float](ctx context.Context, rows blas.Matrix[T], k int, opt Op
 		return blas.Matrix[T]{}, err
 	}
 	if err := knn.CheckPoints(rows); err != nil {
+		return blas.Matrix[T]{}, err
+	}
+	if err := knn.CheckSpread(rows); err != nil {
 		return blas.Matrix[T]{}, err
 	}
 	k = min(k, rows.Rows)
@@ -52,11 +55,11 @@ func Fit[T kernel.Float](ctx context.Context, rows blas.Matrix[T], k int, opt Op
 	// Seeding reads its rows once for each centre, so it gets a budget.
 	const seedingBudget = 1 << 29
 	pool := sample(training, max(16*k, seedingBudget/k/rows.Cols), rng)
-	centers, err := seed(ctx, pool, k, rng, opt.Workers)
+	centers, err := seed(ctx, pool, k, rng, opt)
 	if err == nil && centers.Rows < k && pool.Rows < rows.Rows {
 		// The sample holds too few distinct rows, but the input may hold more.
 		training = rows
-		centers, err = seed(ctx, rows, k, rng, opt.Workers)
+		centers, err = seed(ctx, rows, k, rng, opt)
 	}
 	if err == nil {
 		err = lloyd(ctx, centers, training, opt)
@@ -77,6 +80,15 @@ func (opt Options) check(k int) error {
 		return &knn.SettingError{Name: "MaxRows", Value: float64(opt.MaxRows), Want: "0 or at least the number of centres"}
 	}
 	return nil
+}
+
+// seedingSteps is the share of the progress that seeding gets, in iterations.
+const seedingSteps = 10
+
+func (opt Options) report(steps int) {
+	if opt.Progress != nil {
+		opt.Progress(steps, seedingSteps+opt.Iterations)
+	}
 }
 
 // sample returns n random rows in their order, or all the rows if there are no more.

@@ -65,7 +65,7 @@ func TestConvergesToFixedPoint(t *testing.T) {
 
 func testConvergesToFixedPoint[T kernel.Float](t *testing.T) {
 	rows, iterations := testkit.Normal[T](testkit.Rand(2), 900, 3), 0
-	centers := testkit.Must(Fit(t.Context(), rows, 12, Options{Iterations: 500, Progress: func(done, _ int) { iterations = done }}))
+	centers := testkit.Must(Fit(t.Context(), rows, 12, Options{Iterations: 500, Progress: func(done, _ int) { iterations = done - seedingSteps }}))
 	if iterations < 2 || iterations == 500 {
 		t.Fatalf("%d iterations", iterations)
 	}
@@ -126,6 +126,10 @@ func TestErrors(t *testing.T) {
 	_, err := Fit(ctx, rows, 20, Options{Progress: func(int, int) { iterations++; cancel() }})
 	if !errors.Is(err, context.Canceled) || iterations != 1 {
 		t.Errorf("cancelled: got %v after %d iterations", err, iterations)
+	}
+
+	if _, err := Fit(t.Context(), testkit.Matrix[float64](1, 0, 1e-170), 2, Options{}); !errors.Is(err, knn.ErrRange) {
+		t.Errorf("distances that underflow: got %v", err)
 	}
 
 	rows.Row(321)[2] = float32(math.NaN())

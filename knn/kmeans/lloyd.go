@@ -35,9 +35,7 @@ func lloyd[T kernel.Float](ctx context.Context, centers, rows blas.Matrix[T], op
 			return err
 		}
 		previous = members
-		if opt.Progress != nil {
-			opt.Progress(iteration+1, opt.Iterations)
-		}
+		opt.report(seedingSteps + iteration + 1)
 	}
 	return nil
 }

@@ -12,11 +12,12 @@ import (
 
 // seed chooses up to k distinct rows by k-means++: each with a probability
 // proportional to its squared distance from those already chosen.
-func seed[T kernel.Float](ctx context.Context, rows blas.Matrix[T], k int, rng *rand.Rand, workers int) (blas.Matrix[T], error) {
+func seed[T kernel.Float](ctx context.Context, rows blas.Matrix[T], k int, rng *rand.Rand, opt Options) (blas.Matrix[T], error) {
 	chosen := []int{rng.IntN(rows.Rows)}
 	gaps := slices.Repeat([]float64{math.Inf(1)}, rows.Rows)
 	for len(chosen) < k {
-		if err := narrow(ctx, gaps, rows, rows.Row(chosen[len(chosen)-1]), workers); err != nil {
+		opt.report(seedingSteps * len(chosen) / k)
+		if err := narrow(ctx, gaps, rows, rows.Row(chosen[len(chosen)-1]), opt.Workers); err != nil {
 			return blas.Matrix[T]{}, err
 		}
 		next, ok := draw(gaps, rng)

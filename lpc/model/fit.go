@@ -25,11 +25,14 @@ type Data[T kernel.Float] struct {
 	LabelColumn string
 }
 
+// DefaultAnchors is the paper's number of anchors.
+const DefaultAnchors = 100
+
 // Options are the settings of [Fit]. The zero value gives the defaults.
 type Options struct {
 	// Preprocessing is None by default.
 	Preprocessing Preprocessing
-	// Anchors is the number that k-means looks for, 100 by default.
+	// Anchors is the number that k-means looks for, [DefaultAnchors] by default.
 	Anchors int
 	// Coder holds the options for [lpc.New].
 	Coder []lpc.Option
@@ -46,7 +49,7 @@ type Options struct {
 // Fit makes a model that encodes rows like the given ones, which it leaves
 // unchanged. If ctx ends first, it returns ctx's error.
 func Fit[T kernel.Float](ctx context.Context, data Data[T], opt Options) (*Model[T], error) {
-	opt.Preprocessing, opt.Anchors = cmp.Or(opt.Preprocessing, None), cmp.Or(data.Anchors.Rows, opt.Anchors, 100)
+	opt.Preprocessing, opt.Anchors = cmp.Or(opt.Preprocessing, None), cmp.Or(data.Anchors.Rows, opt.Anchors, DefaultAnchors)
 	if err := cmp.Or(opt.Preprocessing.check(), lpc.CheckOptions(min(opt.Anchors, max(data.Rows.Rows, data.Anchors.Rows)), opt.Coder...), data.check()); err != nil {
 		return nil, err
 	}
@@ -65,6 +68,7 @@ func Fit[T kernel.Float](ctx context.Context, data Data[T], opt Options) (*Model
 			return nil, blame(err, data.Rows)
 		}
 	}
+	opt.stage("linking anchors")(0, 1)
 	graph, err := lpc.HeatGraph(ctx, anchors, opt.Workers, opt.Coder...)
 	if err != nil {
 		return nil, err
@@ -77,6 +81,9 @@ func Fit[T kernel.Float](ctx context.Context, data Data[T], opt Options) (*Model
 
 func (d Data[T]) check() error {
 	if err := knn.CheckPoints(d.Rows); err != nil {
+		return err
+	}
+	if err := knn.CheckSpread(d.Rows); err != nil {
 		return err
 	}
 	if d.Columns != nil && len(d.Columns) != d.Rows.Cols {
