@@ -11,6 +11,9 @@ import (
 // A Coder writes rows as weights on its anchors. It is immutable, so
 // goroutines may share it, each with its own [Codes].
 type Coder[T kernel.Float] interface {
+	// Dim returns the number of values in a row.
+	Dim() int
+
 	// Anchors returns the coder's own anchors, one to a row. They must not be changed.
 	Anchors() blas.Matrix[T]
 
@@ -34,7 +37,7 @@ type Coder[T kernel.Float] interface {
 // ends first, it returns ctx's error. No goroutine outlives the call.
 func EncodeAll[T kernel.Float](ctx context.Context, coder Coder[T], dst *Codes[T], rows blas.Matrix[T], workers int) error {
 	anchors, layout := coder.Anchors(), coder.NewCodes(0)
-	if err := knn.CheckShape(rows, anchors.Cols); err != nil {
+	if err := knn.CheckShape(rows, coder.Dim()); err != nil {
 		return err
 	}
 	if err := dst.check(rows.Rows, layout.Width, layout.Index != nil); err != nil {

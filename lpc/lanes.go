@@ -3,6 +3,7 @@ package lpc
 import (
 	"math"
 
+	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/knn"
 )
@@ -14,23 +15,34 @@ type lanes[T kernel.Float] struct {
 	index   []int32
 	a, d    []T // the objective ½·γᵀAγ + dᵀγ
 	h, b    []T // the same without the constraint
+	shifted []T // H less a shift
 	largest []T // the greatest magnitude in A
 	shift   []T
+
+	// For measuring without a table.
+	near   blas.Matrix[T]
+	sqDist []T
+	slot   []uint8 // for each anchor, 1 + its place in the row's index, or 0
 }
 
 func newLanes[T kernel.Float](p *pairs[T], s int) *lanes[T] {
 	each := func(n int) []T { return make([]T, n*kernel.Lanes[T]()) }
-	return &lanes[T]{
+	t := &lanes[T]{
 		pairs: p, s: s, index: make([]int32, s*kernel.Lanes[T]()),
-		a: each(s * s), d: each(s), h: each((s - 1) * (s - 1)), b: each(s - 1), largest: each(1), shift: each(1),
+		a: each(s * s), d: each(s), h: each((s - 1) * (s - 1)), b: each(s - 1),
+		shifted: each((s - 1) * (s - 1)), largest: each(1), shift: each(1),
 	}
+	if p.table == nil {
+		t.near, t.sqDist, t.slot = blas.NewMatrix[T](s, p.anchors.Cols), make([]T, s), make([]uint8, p.anchors.Rows)
+	}
+	return t
 }
 
 // assemble builds A for a number of rows.
 func (t *lanes[T]) assemble(found *knn.Neighbors[T], rows int) {
 	if t.pairs.table == nil {
 		for l := range rows {
-			t.largest[l] = t.pairs.measure(t.a, l, found.Index[l*t.s:][:t.s])
+			t.largest[l] = t.measure(l, found.Index[l*t.s:][:t.s])
 		}
 		return
 	}
@@ -91,7 +103,28 @@ func (t *lanes[T]) solve(weight []T, found *knn.Neighbors[T]) (doubtful uint64) 
 		epsilon := boundShare*found.Slack[l] + matrixError*float64(t.largest[l])*(sum+first)
 		t.shift[l] = T(epsilon / (tolerance[T]() * peak))
 	}
-	kernel.EliminateLanes(t.h, t.b, t.a, t.d, t.shift, s)
-	doubtful |= kernel.CholeskyLanes(t.h, s-1)
+	kernel.EliminateLanes(t.shifted, t.b, t.a, t.d, t.shift, s)
+	doubtful |= kernel.CholeskyLanes(t.shifted, s-1)
 	return doubtful & (1<<rows - 1)
+}
+
+// respond solves the systems of the latest solve again, for right-hand sides g.
+func (t *lanes[T]) respond(g []T) {
+	lanes := kernel.Lanes[T]()
+	for l := range len(g) / t.s {
+		row := g[l*t.s:][:t.s]
+		for j, v := range row[1:] {
+			t.b[j*lanes+l] = 2 * (v - row[0]) // A is twice the matrix of eq. 10
+		}
+	}
+	kernel.SolveLanes(t.b, t.h, t.s-1)
+}
+
+// response sets u to one lane's solution from respond, which sums to 0.
+func (t *lanes[T]) response(u []T, lane int) {
+	u[0] = 0
+	for j := range u[1:] {
+		u[j+1] = t.b[j*kernel.Lanes[T]()+lane]
+		u[0] -= u[j+1]
+	}
 }

@@ -64,6 +64,9 @@ func New[T kernel.Float](anchors blas.Matrix[T], options ...Option) (*LPC[T], er
 	return coder, nil
 }
 
+// Dim implements [Coder].
+func (c *LPC[T]) Dim() int { return c.anchors.Cols }
+
 // Anchors implements [Coder].
 func (c *LPC[T]) Anchors() blas.Matrix[T] { return c.anchors }
 

@@ -33,6 +33,8 @@ type nearestEncoder[T kernel.Float] struct {
 	found   *knn.Neighbors[T]
 	lanes   *lanes[T]
 	precise *system[T]
+
+	doubtful uint64 // the rows of the latest tile that needed float64
 }
 
 func (n *nearest[T]) newEncoder() encoder[T] {
@@ -96,7 +98,7 @@ func (e *nearestEncoder[T]) weigh(dst *Codes[T], first int, tile blas.Matrix[T])
 			doubtful = e.lanes.solve(weight, e.found)
 		}
 	}
-	for ; doubtful != 0; doubtful &= doubtful - 1 {
+	for e.doubtful = doubtful; doubtful != 0; doubtful &= doubtful - 1 {
 		l := bits.TrailingZeros64(doubtful)
 		index, weight := dst.Row(first + l)
 		if err := e.precise.encode(weight, &e.objective, index, tile.Row(l)); err != nil {

@@ -31,7 +31,7 @@ func newPairs[T kernel.Float](o objective[T]) *pairs[T] {
 	for i := range m {
 		kernel.SqDistRows(sqDist[:i], anchors.Row(i), anchors.Data, anchors.Stride)
 		for j, e := range sqDist[:i] {
-			value, degree := p.offDiagonal(i, j, e)
+			value, degree := p.offDiagonal(o.graph.Weight(i, j), e)
 			p.table[2*(i*m+j)], p.table[2*(i*m+j)+1] = value, degree
 			p.table[2*(j*m+i)], p.table[2*(j*m+i)+1] = value, degree
 		}
@@ -41,8 +41,8 @@ func newPairs[T kernel.Float](o objective[T]) *pairs[T] {
 }
 
 // offDiagonal returns Aᵢⱼ, and what the pair adds to both Aᵢᵢ and Aⱼⱼ.
-func (p *pairs[T]) offDiagonal(i, j int, sqDist float64) (value, degree T) {
-	w := 4 * p.lambda * p.graph.Weight(i, j)
+func (p *pairs[T]) offDiagonal(weight, sqDist float64) (value, degree T) {
+	w := 4 * p.lambda * weight
 	if p.fullDegrees {
 		return T(-w - sqDist), 0
 	}
@@ -66,22 +66,36 @@ func (p *pairs[T]) sqDistError() float64 {
 }
 
 // measure does for one lane, and without a table, what kernel.GatherLanes does.
-func (p *pairs[T]) measure(a []T, lane int, index []int32) (largest T) {
-	n := len(index)
-	at := func(i, j int) *T { return &a[(i*n+j)*kernel.Lanes[T]()+lane] }
+func (t *lanes[T]) measure(lane int, index []int32) (largest T) {
+	p, n, lanes := t.pairs, len(index), kernel.Lanes[T]()
+	a, near := t.a[lane:], t.near
 	for i, anchor := range index {
-		v, diagonal := p.anchors.Row(int(anchor)), p.diagonal(int(anchor))
-		for j, other := range index[:i] {
-			value, degree := p.offDiagonal(int(anchor), int(other), float64(kernel.SqDist(v, p.anchors.Row(int(other)))))
-			*at(i, j) = value
-			*at(j, j) += degree
-			diagonal += degree
-			largest = max(largest, -value)
+		copy(near.Row(i), p.anchors.Row(int(anchor)))
+		kernel.SqDistRows(t.sqDist[:i], near.Row(i), near.Data, near.Stride)
+		for j, e := range t.sqDist[:i] {
+			a[(i*n+j)*lanes] = -e
+			if e > largest {
+				largest = e
+			}
 		}
-		*at(i, i) = diagonal
+		a[(i*n+i)*lanes] = p.diagonal(int(anchor))
+		t.slot[anchor] = uint8(i + 1)
 	}
-	for i := range index {
-		largest = max(largest, *at(i, i))
+	// The graph is sparse, so its edges are quicker to walk than the pairs.
+	for i, anchor := range index {
+		for _, l := range p.graph.links[anchor] {
+			if j := int(t.slot[l.to]) - 1; 0 <= j && j < i {
+				value, degree := p.offDiagonal(l.weight, float64(-a[(i*n+j)*lanes]))
+				a[(i*n+j)*lanes] = value
+				a[(i*n+i)*lanes] += degree
+				a[(j*n+j)*lanes] += degree
+				largest = max(largest, -value)
+			}
+		}
+	}
+	for i, anchor := range index {
+		largest = max(largest, a[(i*n+i)*lanes])
+		t.slot[anchor] = 0
 	}
 	return largest
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -16,7 +17,7 @@ import (
 type demoCommand struct{}
 
 func (*demoCommand) Run(ctx context.Context, c *console) error {
-	rows, _, err := digits.Load[float32](ctx)
+	rows, labels, err := digits.Load[float32](ctx)
 	if err != nil {
 		return err
 	}
@@ -42,7 +43,40 @@ func (*demoCommand) Run(ctx context.Context, c *console) error {
 	r.add("first code", fmt.Sprintf("anchors %d…, weights %.2f…", index[:4], weight[:4]))
 	r.add("reconstruction error", fmt.Sprintf("%.4f of the data's norm", relative))
 	r.add("encoding", fmt.Sprintf("%.0f rows/s on one core", rate))
+	if err := classifyDigits(ctx, &r, rows, labels); err != nil {
+		return err
+	}
 	return r.print(c)
+}
+
+// classifyDigits trains on three digits of every four, and scores the rest.
+func classifyDigits(ctx context.Context, r *report, rows blas.Matrix[float32], labels []string) error {
+	var parts [2]struct {
+		rows   []int
+		labels []string
+	}
+	for i, label := range labels {
+		part := &parts[i%4/3]
+		part.rows, part.labels = append(part.rows, i), append(part.labels, label)
+	}
+	// Pinning the settings skips the search for them, which takes some seconds.
+	settings := model.Settings{Preprocessing: model.Center, Components: new(0), Anchors: 50, Nearest: 10, Noise: new(0.4)}
+	start := time.Now()
+	m, _, err := model.Train(ctx, model.Data[float32]{Rows: rows.Select(parts[0].rows), Labels: parts[0].labels}, model.Options{Settings: settings})
+	if err != nil {
+		return err
+	}
+	r.add("training", fmt.Sprintf("%d digits in %.1f s", len(parts[0].rows), time.Since(start).Seconds()))
+
+	test, predicted := rows.Select(parts[1].rows), make([]string, len(parts[1].rows))
+	rate, err := rowsPerSecond(test.Rows, func() error { return m.PredictBatch(predicted, blas.Matrix[float32]{}, test) })
+	tally := newTally(m.Labels())
+	if err := cmp.Or(err, tally.add(parts[1].labels, predicted)); err != nil {
+		return err
+	}
+	r.add("classification error", fmt.Sprintf("%.2f%% of %d other digits", 100*tally.evaluation().Error, test.Rows))
+	r.add("prediction", fmt.Sprintf("%.0f rows/s on one core", rate))
+	return nil
 }
 
 // rowsPerSecond repeats work on a number of rows for long enough to time it.

@@ -16,8 +16,7 @@ import (
 )
 
 type encodeCommand struct {
-	Model string `arg:"" help:"Model file."`
-	dataFlags
+	modelAndData
 	Output string `short:"o" required:"" placeholder:"FILE" help:"File of codes to write: dense .npy, sparse .npz for scipy.sparse.load_npz, or .svm for LIBSVM."`
 }
 

@@ -22,15 +22,22 @@ func (i *infoCommand) Run(ctx context.Context, c *console) error {
 
 // describe prints a model's settings.
 func describe[T kernel.Float](_ context.Context, c *console, m *model.Model[T]) error {
-	var r report
+	return description(m).print(c)
+}
+
+func description[T kernel.Float](m *model.Model[T]) *report {
+	r := new(report)
 	coder := m.Coder()
-	r.add("scheme", m.Scheme())
+	r.add("scheme", string(m.Scheme()))
 	r.add("precision", fmt.Sprintf("float%d", kernel.Bits[T]()))
 	r.add("features", strconv.Itoa(m.Dim()))
 	if columns := m.Columns(); columns != nil {
 		r.add("columns", abridge(columns))
 	}
 	r.add("preprocessing", string(m.Preprocessing()))
+	if m.Components() > 0 {
+		r.add("components", strconv.Itoa(m.Components()))
+	}
 	r.add("anchors", strconv.Itoa(m.Anchors().Rows))
 	if !coder.AllAnchors() {
 		r.add("nearest", strconv.Itoa(coder.Width()))
@@ -41,7 +48,10 @@ func describe[T kernel.Float](_ context.Context, c *console, m *model.Model[T]) 
 		graph += ", full degrees"
 	}
 	r.add("graph", graph)
-	return r.print(c)
+	if labels := m.Labels(); labels != nil {
+		r.add("classes", fmt.Sprintf("%d: %s", len(labels), abridge(labels)))
+	}
+	return r
 }
 
 // A report is lines of a name and a value.

@@ -1,4 +1,4 @@
-// Command lpc turns files of feature vectors into local codes.
+// Command lpc turns files of feature vectors into local codes, and classifies them.
 //
 // Run "lpc demo" for a tour that needs no files, and "lpc --help" for the rest.
 package main
@@ -22,12 +22,14 @@ import (
 	"github.com/localcode/localcode/kernel"
 )
 
-const description = `Write feature vectors as a few weights on nearby anchors.
+const overview = `Write feature vectors as a few weights on nearby anchors, and classify them.
 
 Examples:
 
 	lpc demo
-	lpc fit train.csv --label-column first -o letters.lpc
+	lpc train train.csv --label-column first -o letters.lpc
+	lpc eval letters.lpc test.csv --label-column first
+	lpc predict letters.lpc new.csv
 	lpc encode letters.lpc test.csv --label-column first -o codes.npz
 	lpc info letters.lpc`
 
@@ -35,6 +37,9 @@ type commands struct {
 	Demo    demoCommand      `cmd:"" help:"Run the main job on built-in handwritten digits."`
 	Fit     fitCommand       `cmd:"" help:"Find anchors for a data file and save a model."`
 	Encode  encodeCommand    `cmd:"" help:"Write the codes of a data file."`
+	Train   trainCommand     `cmd:"" help:"Train a classifier on a labelled data file and save a model."`
+	Predict predictCommand   `cmd:"" help:"Print a label for each row of a data file."`
+	Eval    evalCommand      `cmd:"" help:"Measure a model's error on a labelled data file."`
 	Info    infoCommand      `cmd:"" help:"Describe a model."`
 	Version kong.VersionFlag `help:"Print the version and the active kernel."`
 }
@@ -47,6 +52,10 @@ const (
 )
 
 func main() {
+	// The heap is mostly the rows, which hold no pointers. Collecting often is
+	// cheap, and keeps it from doubling.
+	debug.SetGCPercent(20)
+
 	// Every signal that would end the program must first remove a partial file.
 	// Those that the parent ignores, as nohup does, stay ignored.
 	signal.Ignore(syscall.SIGPIPE)
@@ -74,7 +83,7 @@ func run(ctx context.Context, args []string, c *console) int {
 	answered := false // by --help or --version
 	parser := kong.Must(&commands{},
 		kong.Name("lpc"),
-		kong.Description(description),
+		kong.Description(overview),
 		kong.Vars{"version": version(), "formats": strings.Join(datafile.Formats, ", ")},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.WithHyphenPrefixedParameters(true),

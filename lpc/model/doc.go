@@ -1,14 +1,17 @@
-// Package model joins preprocessing and a coder in one immutable value, which
-// can be saved as one file.
+// Package model joins preprocessing, a coder, a classifier, the labels and the
+// column names in one immutable value, which can be saved as one file.
 //
-// [Fit] makes a [Model] from rows. [Model.Save] and [Load] write and read it,
-// so a service can embed what the lpc command made:
+// [Train] makes a [Model] that classifies, choosing its settings on rows that
+// it holds out. [Fit] makes one that only encodes. [Model.Save] and [Load]
+// write and read either, so a service can embed what the lpc command made:
 //
 //	//go:embed digits.lpc
 //	var file []byte
 //
 //	m, err := model.Load[float32](bytes.NewReader(file))
+//	label, err := m.Predict(x)
 //
-// A model takes rows as they were given to Fit, and serves any number of
-// goroutines. Bad data gives the errors of package lpc.
+// A model takes rows as they were given in training. It serves any number of
+// goroutines, and keeps scratch space for as many as have used it at once, so
+// that predictions do not allocate. Bad data gives the errors of package lpc.
 package model

@@ -3,10 +3,12 @@ package model
 import (
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/lpc/llsvm"
 )
 
 var errNeedsFloat64 = fmt.Errorf("the model's values are %w for float32; load it as float64", lpc.ErrRange)
@@ -17,7 +19,8 @@ func (m *Model[T]) Save(w io.Writer) error {
 	f.strings(m.columns)
 	f.string(m.labelColumn)
 	f.transform(&m.transform)
-	f.coder(m.coder)
+	f.coder(m.Scheme(), m.coder)
+	f.classifier(m.labels, m.classifier)
 	return seal(w, kernel.Bits[T](), f.body)
 }
 
@@ -32,7 +35,8 @@ func Load[T kernel.Float](r io.Reader) (*Model[T], error) {
 	}
 	f := fieldReader[T]{body: body, bits: bits}
 	m := &Model[T]{columns: f.strings(), labelColumn: f.string(), transform: f.transform()}
-	newCoder := f.coder(m.Dim())
+	anchors, newCoder := f.coder(m.transform.width())
+	m.labels, m.classifier = f.classifier(anchors, m.transform.width())
 	f.require(m.columns == nil || len(m.columns) == m.Dim(), "the names do not fit the columns")
 	if f.require(len(f.body) == 0, "there are bytes after the last field"); f.err != nil {
 		return nil, f.err
@@ -40,44 +44,66 @@ func Load[T kernel.Float](r io.Reader) (*Model[T], error) {
 	if m.coder, err = newCoder(); err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrCorrupt, err)
 	}
+	m.single.put(m.newSingle())
 	return m, nil
 }
 
 func (w *fieldWriter[T]) transform(t *transform[T]) {
 	w.int(t.dim)
 	w.string(string(t.kind))
-	if t.kind == Standardize {
+	if t.kind.fitsColumns() {
 		w.matrix(blas.RowVector(t.shift))
 		w.matrix(blas.RowVector(t.scale))
 	}
+	if w.bool(t.projection != nil); t.projection != nil {
+		w.matrix(blas.RowVector(t.projection.mean))
+		w.matrix(t.projection.basis)
+	}
 }
 
-func (r *fieldReader[T]) transform() transform[T] {
+func (r *fieldReader[T]) transform() (t transform[T]) {
+	const misfit = "the preprocessing does not fit the columns"
 	dim, kind := r.count(r.bits/8), Preprocessing(r.string())
-	if !r.require(kind.check() == nil, "the preprocessing is unknown") {
-		return transform[T]{}
+	if !r.require(slices.Contains(preprocessings, kind), "the preprocessing is unknown") {
+		return t
 	}
-	t := newTransform[T](kind, dim)
-	if kind == Standardize {
+	t.scaler = newScaler[T](kind, dim)
+	if kind.fitsColumns() {
 		t.shift, t.scale = r.matrix().Data, r.matrix().Data
-		r.require(len(t.shift) == dim && len(t.scale) == dim, "the preprocessing does not fit the columns")
+		r.require(len(t.shift) == dim && len(t.scale) == dim, misfit)
+	}
+	if r.bool() {
+		if mean, basis := r.matrix().Data, r.matrix(); r.require(len(mean) == dim && basis.Cols == dim, misfit) {
+			t.projection = newProjection(mean, basis)
+		}
 	}
 	return t
 }
 
-// Scheme returns the name of the model's coding scheme: "lpcs" or "lpc".
-func (m *Model[T]) Scheme() string { return scheme(m.coder) }
-
-func scheme[T kernel.Float](c *lpc.LPC[T]) string {
-	if c.AllAnchors() {
-		return "lpc"
+func (w *fieldWriter[T]) classifier(labels []string, c *llsvm.Classifier[T]) {
+	if w.strings(labels); c != nil {
+		w.matrix(c.Weights())
+		w.float(c.Temperature())
 	}
-	return "lpcs"
+}
+
+func (r *fieldReader[T]) classifier(anchors, dim int) ([]string, *llsvm.Classifier[T]) {
+	labels := r.strings()
+	if labels == nil {
+		return nil, nil
+	}
+	weights, temperature := r.matrix(), r.float()
+	c, err := llsvm.New(weights, anchors, len(labels))
+	if err == nil {
+		c, err = c.WithTemperature(temperature)
+	}
+	r.require(err == nil && weights.Cols == dim+1, "the classifier does not fit the coder")
+	return labels, c
 }
 
 // The graph is stored, not rebuilt, because anchors may have moved since it was made.
-func (w *fieldWriter[T]) coder(c *lpc.LPC[T]) {
-	w.string(scheme(c))
+func (w *fieldWriter[T]) coder(scheme Scheme, c *lpc.LPC[T]) {
+	w.string(string(scheme))
 	w.matrix(c.Anchors())
 	w.int(c.Width())
 	w.bool(c.FullDegrees())
@@ -92,17 +118,17 @@ func (w *fieldWriter[T]) coder(c *lpc.LPC[T]) {
 	}
 }
 
-// coder returns a function that builds the coder, so that the costly part can
-// wait until the whole file has been read.
-func (r *fieldReader[T]) coder(dim int) func() (*lpc.LPC[T], error) {
-	name, anchors, width := r.string(), r.matrix(), r.int()
+// coder returns the number of anchors and a function that builds the coder, so
+// that the costly part can wait until the whole file has been read.
+func (r *fieldReader[T]) coder(dim int) (int, func() (*lpc.LPC[T], error)) {
+	name, anchors, width := Scheme(r.string()), r.matrix(), r.int()
 	options := []lpc.Option{lpc.WithNearest(width)}
-	if name == "lpc" {
+	if name == LPC {
 		options[0] = lpc.WithAllAnchors()
 	}
-	r.require(name == "lpcs" || name == "lpc", "the scheme is unknown")
+	r.require(name == LPCS || name == LPC, "the scheme is unknown")
 	r.require(anchors.Cols == dim, "the anchors do not fit the columns")
-	r.require(width == anchors.Rows || width < anchors.Rows && name == "lpcs", "the width does not fit the anchors")
+	r.require(width == anchors.Rows || width < anchors.Rows && name == LPCS, "the width does not fit the anchors")
 	if r.bool() {
 		options = append(options, lpc.WithFullDegrees())
 	}
@@ -111,7 +137,7 @@ func (r *fieldReader[T]) coder(dim int) func() (*lpc.LPC[T], error) {
 	for i := range edges {
 		edges[i] = lpc.Edge{I: r.int(), J: r.int(), Weight: r.float()}
 	}
-	return func() (*lpc.LPC[T], error) {
+	return anchors.Rows, func() (*lpc.LPC[T], error) {
 		graph, err := lpc.NewGraph(anchors.Rows, edges, bandwidth)
 		if err != nil {
 			return nil, err

@@ -13,77 +13,85 @@ import (
 	"github.com/localcode/localcode/lpc"
 )
 
-// Data is what a model is made from. Only Rows is required.
+// Data is what a model is made from.
 type Data[T kernel.Float] struct {
 	Rows blas.Matrix[T]
+	// Labels has one for each row. Only [Train] needs them.
+	Labels []string
 	// Anchors, if it has any rows, is used in place of k-means. They are in the
-	// units of Rows, and are preprocessed likewise.
+	// units of Rows, and are preprocessed likewise. Train neither refines nor
+	// reduces them unless the settings say so.
 	Anchors blas.Matrix[T]
 	// Columns names the columns of Rows, and LabelColumn the one that held the
-	// labels. The model keeps them, so that other files can be matched to it.
+	// labels. The model keeps any names, so that other files can be matched to it.
 	Columns     []string
 	LabelColumn string
+	// Disposable lets preprocessing overwrite Rows, which saves a copy of them.
+	Disposable bool
 }
 
-// DefaultAnchors is the paper's number of anchors.
-const DefaultAnchors = 100
-
-// Options are the settings of [Fit]. The zero value gives the defaults.
+// Options control [Fit] and [Train]. The zero value gives the defaults.
 type Options struct {
-	// Preprocessing is None by default.
-	Preprocessing Preprocessing
-	// Anchors is the number that k-means looks for, [DefaultAnchors] by default.
-	Anchors int
-	// Coder holds the options for [lpc.New].
-	Coder []lpc.Option
+	Settings
+	// ClassWeights multiplies the loss on the rows with each label in it.
+	ClassWeights map[string]float64
+	// Balanced also weights each class by the inverse of its share of the rows.
+	Balanced bool
 	// Seed selects the random choices. On one machine it fixes the model, for
 	// any number of workers.
 	Seed uint64
 	// Workers is the number of goroutines, GOMAXPROCS by default.
 	Workers int
-	// Progress, if not nil, is told how far each stage has come, on the calling
-	// goroutine. A stage may end before done reaches total.
+	// Progress, if not nil, is told how far each stage has come. Calls never
+	// overlap. A stage may end before done reaches total.
 	Progress func(stage string, done, total int)
 }
 
-// Fit makes a model that encodes rows like the given ones, which it leaves
-// unchanged. If ctx ends first, it returns ctx's error.
+// Fit makes a model that encodes rows like the given ones. If ctx ends first,
+// it returns ctx's error.
 func Fit[T kernel.Float](ctx context.Context, data Data[T], opt Options) (*Model[T], error) {
-	opt.Preprocessing, opt.Anchors = cmp.Or(opt.Preprocessing, None), cmp.Or(data.Anchors.Rows, opt.Anchors, DefaultAnchors)
-	if err := cmp.Or(opt.Preprocessing.check(), lpc.CheckOptions(min(opt.Anchors, max(data.Rows.Rows, data.Anchors.Rows)), opt.Coder...), data.check()); err != nil {
+	if err := cmp.Or(opt.Check(), data.check()); err != nil {
 		return nil, err
 	}
-	m := &Model[T]{
-		transform:   fitTransform(opt.Preprocessing, data.Rows),
-		columns:     slices.Clone(data.Columns),
-		labelColumn: data.LabelColumn,
-	}
+	opt.Settings = opt.Or(Settings{Preprocessing: None, Anchors: DefaultAnchors})
+	m, _, err := fit(ctx, data, opt, 0)
+	return m, err
+}
 
-	anchors := m.transform.applied(data.Anchors)
+// fit also returns the preprocessed rows. Zero iterations are k-means's default.
+func fit[T kernel.Float](ctx context.Context, data Data[T], opt Options, iterations int) (m *Model[T], rows blas.Matrix[T], err error) {
+	m = &Model[T]{columns: slices.Clone(data.Columns), labelColumn: data.LabelColumn}
+	opt.stage("preprocessing")(0, 1)
+	if m.transform, err = fitTransform(ctx, data.Rows, opt); err != nil {
+		return nil, rows, err
+	}
+	anchors, err := m.transform.applied(ctx, data.Anchors, false)
+	if err != nil {
+		return nil, rows, fmt.Errorf("anchors: %w", err)
+	}
+	if rows, err = m.transform.applied(ctx, data.Rows, data.Disposable); err != nil {
+		return nil, rows, err
+	}
 	if anchors.Rows == 0 {
-		var err error
-		anchors, err = kmeans.Fit(ctx, m.transform.applied(data.Rows), opt.Anchors,
-			kmeans.Options{Seed: opt.Seed, Workers: opt.Workers, Progress: opt.stage("finding anchors")})
+		anchors, err = kmeans.Fit(ctx, rows, opt.Anchors,
+			kmeans.Options{Seed: opt.Seed, Iterations: iterations, Workers: opt.Workers, Progress: opt.stage("finding anchors")})
 		if err != nil {
-			return nil, blame(err, data.Rows)
+			return nil, rows, err
 		}
 	}
 	opt.stage("linking anchors")(0, 1)
-	graph, err := lpc.HeatGraph(ctx, anchors, opt.Workers, opt.Coder...)
+	graph, err := lpc.HeatGraph(ctx, anchors, opt.Workers, opt.coderOptions()...)
 	if err != nil {
-		return nil, err
+		return nil, rows, err
 	}
-	if m.coder, err = lpc.New(anchors, append(slices.Clip(opt.Coder), lpc.WithGraph(graph))...); err != nil {
-		return nil, err
+	if m.coder, err = lpc.New(anchors, append(opt.coderOptions(), lpc.WithGraph(graph))...); err != nil {
+		return nil, rows, err
 	}
-	return m, nil
+	return m, rows, nil
 }
 
 func (d Data[T]) check() error {
 	if err := knn.CheckPoints(d.Rows); err != nil {
-		return err
-	}
-	if err := knn.CheckSpread(d.Rows); err != nil {
 		return err
 	}
 	if d.Columns != nil && len(d.Columns) != d.Rows.Cols {
@@ -94,7 +102,7 @@ func (d Data[T]) check() error {
 			return fmt.Errorf("anchors: %w", err)
 		}
 	}
-	return nil
+	return knn.CheckSpread(d.Rows)
 }
 
 // stage returns the progress callback for one stage.

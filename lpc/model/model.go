@@ -1,29 +1,53 @@
 package model
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/knn"
 	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/lpc/llsvm"
 )
 
-// A Model is preprocessing, a coder and the names of its columns. It is itself
-// an [lpc.Coder], of rows that have not been preprocessed.
+// A Model is preprocessing and a coder, with a classifier if it was trained. It
+// is itself an [lpc.Coder], of rows that have not been preprocessed.
 type Model[T kernel.Float] struct {
 	transform   transform[T]
 	coder       *lpc.LPC[T]
+	classifier  *llsvm.Classifier[T]
+	labels      []string
 	columns     []string
 	labelColumn string
 
-	buffers freeList[blas.Matrix[T]] // of preprocessed rows
+	// Scratch space. That for single rows is small, since a busy server keeps many.
+	single, batch freeList[*workspace[T]]
 }
 
-// bufferRows is the number of rows that are preprocessed at a time.
-const bufferRows = kernel.MaxLanes
+// A workspace is the scratch space for a block of rows.
+type workspace[T kernel.Float] struct {
+	rows, tile blas.Matrix[T]
+	codes      *lpc.Codes[T]
+	scores     *llsvm.Scores[T]
+}
+
+func (m *Model[T]) newWorkspace(rows int) *workspace[T] {
+	w := &workspace[T]{rows: blas.NewMatrix[T](rows, m.transform.width()), tile: m.transform.newTile()}
+	if m.classifier != nil {
+		w.codes = m.coder.NewCodes(rows)
+		w.scores = m.classifier.NewScores(rows, w.codes.Width)
+	}
+	return w
+}
+
+func (m *Model[T]) newSingle() *workspace[T] { return m.newWorkspace(1) }
+func (m *Model[T]) newBatch() *workspace[T]  { return m.newWorkspace(m.blockRows()) }
+
+// blockRows returns a number of whole tiles that stays in cache.
+func (m *Model[T]) blockRows() int {
+	const unit = 4 * tileRows // and so a multiple of the lanes
+	return unit * min(max(1, (1<<17)/m.transform.width()/unit), 5)
+}
 
 // Dim returns the number of values in a row.
 func (m *Model[T]) Dim() int { return m.transform.dim }
@@ -34,8 +58,29 @@ func (m *Model[T]) Columns() []string { return slices.Clone(m.columns) }
 // LabelColumn returns the name of the column that held the labels, or "".
 func (m *Model[T]) LabelColumn() string { return m.labelColumn }
 
+// Labels returns the label of each class, or nil if the model has no
+// classifier. They are sorted: numbers by value, and then words.
+func (m *Model[T]) Labels() []string { return slices.Clone(m.labels) }
+
 // Preprocessing returns what the model does to a row before it encodes it.
 func (m *Model[T]) Preprocessing() Preprocessing { return m.transform.kind }
+
+// Components returns the number of principal components to which preprocessed
+// rows are reduced, or 0 if they are not.
+func (m *Model[T]) Components() int {
+	if m.transform.projection == nil {
+		return 0
+	}
+	return m.transform.width()
+}
+
+// Scheme returns the model's way of coding.
+func (m *Model[T]) Scheme() Scheme {
+	if m.coder.AllAnchors() {
+		return LPC
+	}
+	return LPCS
+}
 
 // Coder returns the coder of preprocessed rows.
 func (m *Model[T]) Coder() *lpc.LPC[T] { return m.coder }
@@ -51,44 +96,35 @@ func (m *Model[T]) NewCodes(rows int) *lpc.Codes[T] { return m.coder.NewCodes(ro
 
 // Encode implements [lpc.Coder].
 func (m *Model[T]) Encode(dst *lpc.Codes[T], x []T) error {
+	w := m.single.get(m.newSingle)
+	defer m.single.put(w)
+	return m.encodeOne(dst, x, w)
+}
+
+func (m *Model[T]) encodeOne(dst *lpc.Codes[T], x []T, w *workspace[T]) error {
 	if err := knn.CheckShape(blas.RowVector(x), m.Dim()); err != nil {
 		return err
 	}
-	buffer := m.buffers.get(m.newBuffer)
-	defer m.buffers.put(buffer)
-	m.transform.apply(buffer.Row(0), x)
-	return blame(m.coder.Encode(dst, buffer.Row(0)), blas.RowVector(x))
+	m.transform.applyOne(w.rows.Row(0), x, w.tile)
+	return blame(m.coder.Encode(dst, w.rows.Row(0)), blas.RowVector(x))
 }
 
 // EncodeBatch implements [lpc.Coder].
 func (m *Model[T]) EncodeBatch(dst *lpc.Codes[T], rows blas.Matrix[T]) error {
-	if m.transform.kind == None {
+	if m.transform.kind == None && m.transform.projection == nil {
 		return m.coder.EncodeBatch(dst, rows)
 	}
 	if err := knn.CheckShape(rows, m.Dim()); err != nil {
 		return err
 	}
-	buffer := m.buffers.get(m.newBuffer)
-	defer m.buffers.put(buffer)
-	return dst.EachSlice(rows.Rows, bufferRows, func(lo, hi int) error {
-		part, prepared := rows.Slice(lo, hi), buffer.Slice(0, hi-lo)
-		m.transform.applyAll(prepared, part)
-		return knn.OffsetRow(blame(m.coder.EncodeBatch(dst, prepared), part), lo)
+	w := m.batch.get(m.newBatch)
+	defer m.batch.put(w)
+	return dst.EachSlice(rows.Rows, w.rows.Rows, func(lo, hi int) error {
+		return knn.OffsetRow(m.encodeBlock(dst, rows.Slice(lo, hi), w), lo)
 	})
 }
 
-func (m *Model[T]) newBuffer() blas.Matrix[T] {
-	return blas.NewMatrix[T](bufferRows, m.Anchors().Cols)
-}
-
-// blame restates an error about a preprocessed row in terms of the row given.
-func blame[T kernel.Float](err error, given blas.Matrix[T]) error {
-	e, ok := errors.AsType[*lpc.RowError](err)
-	if !ok || e.Col < 0 {
-		return err
-	}
-	if err := knn.CheckRow(given.Row(e.Row), e.Row); err != nil {
-		return err
-	}
-	return &lpc.RowError{Row: e.Row, Col: -1, Err: fmt.Errorf("preprocessing takes it %w", lpc.ErrRange)}
+func (m *Model[T]) encodeBlock(dst *lpc.Codes[T], rows blas.Matrix[T], w *workspace[T]) error {
+	m.transform.applyAll(w.rows, rows, w.tile)
+	return blame(m.coder.EncodeBatch(dst, w.rows.Slice(0, rows.Rows)), rows)
 }

@@ -1,111 +1,157 @@
 package model
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/kernel"
-	"github.com/localcode/localcode/lpc"
 )
 
 // Preprocessing names what a model does to a row before it encodes it.
 type Preprocessing string
 
-// The kinds of preprocessing.
+// The kinds of preprocessing. Those that fit the columns turn one that is
+// constant in training into 0.
 const (
 	// None leaves rows as they are.
 	None Preprocessing = "none"
-	// Standardize gives each of the D columns mean 0 and variance 1/D over the
-	// training rows. A column that is constant there becomes 0.
+	// Center gives each column mean 0, and scales them all alike, so that the
+	// mean squared length of a row is 1.
+	Center Preprocessing = "center"
+	// Standardize gives each of the D columns mean 0 and variance 1/D.
 	Standardize Preprocessing = "standardize"
+	// Robust is asinh(z)/√D, where z is a value's distance from its column's
+	// median in units of the typical such distance. It draws outliers in, but
+	// keeps their order.
+	Robust Preprocessing = "robust"
 	// CenterL2 takes each row's own mean from it and scales it to unit length,
 	// as the paper does with images. A constant row becomes 0.
 	CenterL2 Preprocessing = "center-l2"
 )
 
-func (p Preprocessing) check() error {
-	if p != None && p != Standardize && p != CenterL2 {
-		return fmt.Errorf("%w: preprocessing is %q, but must be %s, %s or %s", lpc.ErrSetting, string(p), None, Standardize, CenterL2)
-	}
-	return nil
-}
+var preprocessings = []Preprocessing{None, Center, Standardize, Robust, CenterL2}
 
-// A transform is preprocessing, fitted to training rows.
-type transform[T kernel.Float] struct {
+func (p Preprocessing) fitsColumns() bool { return p != None && p != CenterL2 }
+
+// A scaler is preprocessing, fitted to training rows.
+type scaler[T kernel.Float] struct {
 	kind         Preprocessing
 	dim          int
-	shift, scale []T // for Standardize
+	shift, scale []T // if the kind fits the columns
 	average      []T // for CenterL2: 1/D in every column
 }
 
-func newTransform[T kernel.Float](kind Preprocessing, dim int) transform[T] {
-	t := transform[T]{kind: kind, dim: dim}
+func newScaler[T kernel.Float](kind Preprocessing, dim int) scaler[T] {
+	s := scaler[T]{kind: kind, dim: dim}
 	if kind == CenterL2 {
-		t.average = slices.Repeat([]T{1 / T(dim)}, dim)
+		s.average = slices.Repeat([]T{1 / T(dim)}, dim)
 	}
-	return t
+	return s
 }
 
-func fitTransform[T kernel.Float](kind Preprocessing, rows blas.Matrix[T]) transform[T] {
-	t := newTransform[T](kind, rows.Cols)
-	if kind != Standardize {
-		return t
+func fitScaler[T kernel.Float](kind Preprocessing, rows blas.Matrix[T]) scaler[T] {
+	s := newScaler[T](kind, rows.Cols)
+	if !kind.fitsColumns() {
+		return s
 	}
-	// Offsets from the first row make the variance of a constant column exactly 0.
+	var middle, spread []float64
+	if kind == Robust {
+		middle, spread = medians(rows)
+	} else {
+		middle, spread = moments(rows)
+	}
+	length := math.Sqrt(kernel.Dot(spread, spread))
+	s.shift, s.scale = make([]T, s.dim), make([]T, s.dim)
+	for j, unit := range spread {
+		if s.shift[j] = T(middle[j]); unit == 0 {
+			continue
+		}
+		switch kind {
+		case Center:
+			unit = length
+		case Standardize:
+			unit *= math.Sqrt(float64(s.dim))
+		}
+		s.scale[j] = T(min(1/unit, kernel.Huge[T]()))
+	}
+	return s
+}
+
+// moments returns the mean and standard deviation of each column.
+func moments[T kernel.Float](rows blas.Matrix[T]) (mean, deviation []float64) {
+	// Offsets from the first row make the deviation of a constant column exactly 0.
 	first, n := rows.Row(0), float64(rows.Rows)
-	mean, variance := make([]float64, t.dim), make([]float64, t.dim)
+	mean, deviation = make([]float64, rows.Cols), make([]float64, rows.Cols)
 	for i := range rows.Rows {
 		for j, v := range rows.Row(i) {
-			mean[j] += (float64(v) - float64(first[j])) / n
+			mean[j] += float64(v) - float64(first[j])
 		}
+	}
+	for j := range mean {
+		mean[j] = float64(first[j]) + mean[j]/n
 	}
 	for i := range rows.Rows {
 		for j, v := range rows.Row(i) {
-			d := float64(v) - float64(first[j]) - mean[j]
-			variance[j] += d * d / n
+			deviation[j] += (float64(v) - mean[j]) * (float64(v) - mean[j])
 		}
 	}
-	t.shift, t.scale = make([]T, t.dim), make([]T, t.dim)
-	for j := range t.dim {
-		t.shift[j] = T(float64(first[j]) + mean[j])
-		if variance[j] > 0 {
-			t.scale[j] = T(min(1/math.Sqrt(variance[j]*float64(t.dim)), kernel.Huge[T]()))
-		}
+	for j := range deviation {
+		deviation[j] = math.Sqrt(deviation[j] / n)
 	}
-	return t
+	return mean, deviation
 }
 
-// apply preprocesses x into dst. If x is not finite, neither is dst.
-func (t *transform[T]) apply(dst, x []T) {
-	switch t.kind {
+// medians returns the median of each column, and the median of the distances
+// from it that are not 0, scaled to estimate a normal standard deviation.
+func medians[T kernel.Float](rows blas.Matrix[T]) (median, spread []float64) {
+	median, spread = make([]float64, rows.Cols), make([]float64, rows.Cols)
+	// Some hundreds of values settle a median. The stride is a prime, so that it
+	// does not fall in step with rows that cycle through their classes.
+	const enough, stride = 1001, 104729
+	var values []float64
+	collect := func(j int, f func(float64) (float64, bool)) float64 {
+		values = values[:0]
+		for n := 0; n < rows.Rows && len(values) < enough; n++ {
+			i := n
+			if rows.Rows%stride != 0 {
+				i = int(int64(n) * stride % int64(rows.Rows))
+			}
+			if v, ok := f(float64(rows.Data[i*rows.Stride+j])); ok {
+				values = append(values, v)
+			}
+		}
+		if slices.Sort(values); len(values) == 0 {
+			return 0
+		}
+		return values[len(values)/2]
+	}
+	for j := range rows.Cols {
+		median[j] = collect(j, func(v float64) (float64, bool) { return v, true })
+		spread[j] = 1.4826 * collect(j, func(v float64) (float64, bool) { return math.Abs(v - median[j]), v != median[j] })
+	}
+	return median, spread
+}
+
+// apply preprocesses x into dst, which may be x. If x is not finite, neither is dst.
+func (s *scaler[T]) apply(dst, x []T) {
+	switch s.kind {
 	case None:
 		copy(dst, x)
-	case Standardize:
-		shift, scale, dst := t.shift[:len(x)], t.scale[:len(x)], dst[:len(x)]
+	case CenterL2:
+		kernel.Rescale(dst, x, x[0], 1) // a constant row must leave no rounding error to magnify
+		kernel.Rescale(dst, dst, kernel.Dot(dst, s.average), 1)
+		kernel.Normalize(dst)
+	default:
+		shift, scale, dst := s.shift[:len(x)], s.scale[:len(x)], dst[:len(x)]
 		for j, v := range x {
 			dst[j] = (v - shift[j]) * scale[j]
 		}
-	case CenterL2:
-		kernel.Rescale(dst, x, x[0], 1) // a constant row must leave no rounding error to magnify
-		kernel.Rescale(dst, dst, kernel.Dot(dst, t.average), 1)
-		kernel.Normalize(dst)
 	}
-}
-
-func (t *transform[T]) applyAll(dst, rows blas.Matrix[T]) {
-	for i := range rows.Rows {
-		t.apply(dst.Row(i), rows.Row(i))
+	if s.kind == Robust {
+		factor := 1 / math.Sqrt(float64(s.dim))
+		for j, z := range dst {
+			dst[j] = T(math.Asinh(float64(z)) * factor)
+		}
 	}
-}
-
-// applied returns the preprocessed rows, which may be the rows themselves.
-func (t *transform[T]) applied(rows blas.Matrix[T]) blas.Matrix[T] {
-	if t.kind == None {
-		return rows
-	}
-	dst := blas.NewMatrix[T](rows.Rows, rows.Cols)
-	t.applyAll(dst, rows)
-	return dst
 }

@@ -1,0 +1,117 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"encoding/csv"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/lpc/model"
+)
+
+// modelAndData are the arguments of the commands that apply a model.
+type modelAndData struct {
+	Model string `arg:"" help:"Model file."`
+	dataFlags
+}
+
+type predictCommand struct {
+	modelAndData
+	Probabilities bool `help:"Print CSV instead: a header, and then each row's label and the probability of each class."`
+}
+
+func (*predictCommand) Help() string {
+	return `Examples:
+
+	lpc predict model.lpc new.npy > labels.txt
+	cat new.csv | lpc predict model.lpc - --probabilities`
+}
+
+func (p *predictCommand) Run(ctx context.Context, c *console) error {
+	return withModel(ctx, c, p.Model, predict[float32](p), predict[float64](p))
+}
+
+func predict[T kernel.Float](p *predictCommand) modelFunc[T] {
+	return func(ctx context.Context, c *console, m *model.Model[T]) error {
+		out := bufio.NewWriter(c.out)
+		table, record := csv.NewWriter(out), []string{"label"}
+		for _, label := range m.Labels() {
+			record = append(record, "p("+label+")")
+		}
+		headed := false
+		return classify(ctx, c, &p.modelAndData, m, request{probabilities: p.Probabilities}, func(b block[T]) error {
+			// The writers keep their first error for Flush.
+			if p.Probabilities && !headed {
+				_, headed = table.Write(record), true
+			}
+			for i, label := range b.predicted {
+				if !p.Probabilities {
+					fmt.Fprintln(out, label)
+					continue
+				}
+				record[0] = asText(label)
+				for class, probability := range b.probabilities.Row(i) {
+					record[1+class] = strconv.FormatFloat(float64(probability), 'g', -1, kernel.Bits[T]())
+				}
+				_ = table.Write(record)
+			}
+			table.Flush()
+			return out.Flush()
+		})
+	}
+}
+
+// asText keeps a spreadsheet from taking a label for a formula.
+func asText(label string) string {
+	if _, err := strconv.ParseFloat(label, 64); err != nil && strings.IndexAny(label, "=+-@\t\r") == 0 {
+		return "'" + label
+	}
+	return label
+}
+
+// A request says what classify must supply beside the predictions.
+type request struct{ probabilities, truth bool }
+
+// A block is the results for some rows.
+type block[T kernel.Float] struct {
+	predicted, truth []string
+	probabilities    blas.Matrix[T]
+}
+
+// classify streams a data file through a model.
+func classify[T kernel.Float](ctx context.Context, c *console, args *modelAndData, m *model.Model[T], want request, use func(block[T]) error) error {
+	if m.Labels() == nil {
+		return fmt.Errorf("%s: %w; make one with lpc train", args.Model, model.ErrNoClassifier)
+	}
+	expected := expectedBy(m)
+	expected.NeedLabels = want.truth
+	s, err := args.open(ctx, c, expected)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+
+	predicted := make([]string, blockRows(m.Dim()))
+	var probabilities blas.Matrix[T]
+	if want.probabilities {
+		probabilities = blas.NewMatrix[T](len(predicted), len(m.Labels()))
+	}
+	var took time.Duration
+	count, err := stream(ctx, s, "predicting", func(rows blas.Matrix[T], truth []string) error {
+		start := time.Now()
+		if err := m.PredictAll(ctx, predicted, probabilities, rows, args.Workers); err != nil {
+			return err
+		}
+		took += time.Since(start)
+		return use(block[T]{predicted: predicted[:rows.Rows], truth: truth, probabilities: probabilities})
+	})
+	if err == nil {
+		fmt.Fprintf(c.log, "predicted in %.2f µs a row on the %s kernel\n", took.Seconds()*1e6/float64(count), kernel.Active())
+	}
+	return err
+}

@@ -1,0 +1,100 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/localcode/localcode/internal/datafile"
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/lpc/model"
+)
+
+// modelFlags are those of the commands that make a model.
+type modelFlags struct {
+	dataFlags
+	Output string `short:"o" required:"" placeholder:"MODEL" help:"Model file to write."`
+
+	Preprocess     string   `group:"Coder" placeholder:"KIND" help:"none, center, standardize, robust or center-l2."`
+	Components     *int     `group:"Coder" placeholder:"N" help:"Reduce the rows to N principal components; 0 keeps the columns."`
+	Anchors        *int     `group:"Coder" xor:"anchors" placeholder:"M" help:"Number of anchors that k-means finds."`
+	AnchorsFile    string   `group:"Coder" xor:"anchors" placeholder:"FILE" help:"Ready anchors, one to a row, in the units of the data."`
+	Scheme         string   `group:"Coder" placeholder:"NAME" help:"lpcs weighs the nearest anchors (default); lpc weighs them all."`
+	Nearest        *int     `group:"Coder" placeholder:"s" help:"Number of anchors in an lpcs code."`
+	Lambda         *float64 `group:"Coder" placeholder:"λ" help:"Weight of the Laplacian term (default: 0.35 of the graph's bandwidth)."`
+	GraphNeighbors *int     `group:"Coder" placeholder:"k" help:"Links from each anchor in the graph (default: 5)."`
+	FullDegrees    *bool    `group:"Coder" negatable:"" help:"Keep the whole graph's degrees in lpcs."`
+	Precision      string   `group:"Coder" enum:"auto,float32,float64" default:"auto" placeholder:"TYPE" help:"float32 or float64 (default: float32, unless it would damage the data)."`
+	Seed           uint64   `placeholder:"N" help:"Seed of the random choices."`
+}
+
+// options translates the flags.
+func (f *modelFlags) options() (model.Options, error) {
+	opt := model.Options{Seed: f.Seed, Workers: f.Workers, Settings: model.Settings{
+		Preprocessing: model.Preprocessing(f.Preprocess), Components: f.Components,
+		Scheme: model.Scheme(f.Scheme), Lambda: f.Lambda, FullDegrees: f.FullDegrees,
+	}}
+	if opt.Scheme == model.LPC && f.Nearest != nil {
+		return opt, fmt.Errorf("--nearest does not apply to --scheme %s, which weighs all the anchors", f.Scheme)
+	}
+	return opt, cmp.Or(
+		positive(&opt.Anchors, "anchors", f.Anchors),
+		positive(&opt.Nearest, "nearest", f.Nearest),
+		positive(&opt.GraphNeighbors, "graph-neighbors", f.GraphNeighbors),
+	)
+}
+
+// positive copies a flag that was given to a setting whose 0 means not given.
+func positive[N int | float64](setting *N, name string, flag *N) error {
+	if flag == nil {
+		return nil
+	}
+	if *setting = *flag; *flag <= 0 {
+		return fmt.Errorf("--%s is %v, but must be above 0", name, *flag)
+	}
+	return nil
+}
+
+// A maker makes a model from data and saves it.
+type maker[T kernel.Float] func(context.Context, *source, model.Data[T]) error
+
+// withData checks the settings and the output, reads the data in the precision
+// that suits it, and passes it to the function for that precision.
+func (f *modelFlags) withData(ctx context.Context, c *console, opt model.Options, labelled bool, single maker[float32], double maker[float64]) error {
+	if err := cmp.Or(opt.Check(), checkOutput(f.Output, f.Data, f.Labels, f.AnchorsFile)); err != nil {
+		return err
+	}
+	s, err := f.open(ctx, c, datafile.Options{NeedLabels: labelled})
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	wide := f.Precision == "float64"
+	if f.Precision == "auto" {
+		if wide, err = s.NeedsFloat64(); err != nil {
+			return err
+		}
+	}
+	if wide {
+		return double.read(ctx, s, f.AnchorsFile)
+	}
+	return single.read(ctx, s, f.AnchorsFile)
+}
+
+func (use maker[T]) read(ctx context.Context, s *source, anchorsFile string) (err error) {
+	data := model.Data[T]{Columns: s.Names(), LabelColumn: s.LabelName(), Disposable: true}
+	if anchorsFile != "" {
+		anchors, err := openSource(ctx, s.console, anchorsFile, datafile.Options{Dim: s.Dim(), Names: s.Names(), LabelName: s.LabelName()})
+		if err != nil {
+			return fmt.Errorf("--anchors-file: %w", err)
+		}
+		defer anchors.Close()
+		if data.Anchors, _, err = readAll[T](ctx, anchors); err != nil {
+			return err
+		}
+	}
+	if data.Rows, data.Labels, err = readAll[T](ctx, s); err != nil {
+		return err
+	}
+	return s.locate(use(ctx, s, data))
+}

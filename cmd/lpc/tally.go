@@ -1,0 +1,97 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+)
+
+// A tally counts predictions by their true class.
+type tally struct {
+	labels []string // the model's, and then any others that the data has
+	known  int      // how many are the model's
+	class  map[string]int
+	counts map[[2]int]int // by true and predicted class
+}
+
+// maxUnknown bounds the memory that a wrong label column can take.
+const maxUnknown = 1000
+
+func newTally(labels []string) *tally {
+	t := &tally{labels: labels, known: len(labels), class: map[string]int{}, counts: map[[2]int]int{}}
+	for class, label := range labels {
+		t.class[label] = class
+	}
+	return t
+}
+
+func (t *tally) add(truth, predicted []string) error {
+	for i, label := range truth {
+		class, seen := t.class[label]
+		if !seen {
+			if class = slices.IndexFunc(t.labels[:t.known], sameNumber(label)); class < 0 {
+				class, t.labels = len(t.labels), append(t.labels, label)
+			}
+			if t.class[label] = class; len(t.class) > t.known+maxUnknown {
+				return fmt.Errorf("the data has over %d labels that the model has never seen, such as %q; check the label flags", maxUnknown, label)
+			}
+		}
+		t.counts[[2]int{class, t.class[predicted[i]]}]++
+	}
+	return nil
+}
+
+// sameNumber returns a test for other spellings of a number, such as 7.0 for 7.
+func sameNumber(label string) func(string) bool {
+	value, err := strconv.ParseFloat(label, 64)
+	return func(other string) bool {
+		v, otherErr := strconv.ParseFloat(other, 64)
+		return err == nil && otherErr == nil && v == value && max(v, -v) < 1<<53
+	}
+}
+
+// An evaluation is what lpc eval reports.
+type evaluation struct {
+	Error     float64       `json:"error"`
+	Errors    int           `json:"errors"`
+	Rows      int           `json:"rows"`
+	Classes   []classResult `json:"classes"`
+	Confusion [][]int       `json:"confusion"`
+}
+
+type classResult struct {
+	Label     string   `json:"label"`
+	Rows      int      `json:"rows"`
+	Errors    int      `json:"errors"`
+	Recall    *float64 `json:"recall"`    // nil if no row has the label
+	Precision *float64 `json:"precision"` // nil if it was never predicted
+}
+
+func (t *tally) evaluation() (e evaluation) {
+	rows, predictions := make([]int, len(t.labels)), make([]int, len(t.labels))
+	for range t.labels {
+		e.Confusion = append(e.Confusion, make([]int, len(t.labels)))
+	}
+	for pair, count := range t.counts {
+		e.Confusion[pair[0]][pair[1]] = count
+		rows[pair[0]] += count
+		predictions[pair[1]] += count
+	}
+	for class, label := range t.labels {
+		right := e.Confusion[class][class]
+		e.Rows, e.Errors = e.Rows+rows[class], e.Errors+rows[class]-right
+		e.Classes = append(e.Classes, classResult{
+			Label: label, Rows: rows[class], Errors: rows[class] - right,
+			Recall: share(right, rows[class]), Precision: share(right, predictions[class]),
+		})
+	}
+	e.Error = float64(e.Errors) / float64(e.Rows)
+	return e
+}
+
+func share(part, whole int) *float64 {
+	if whole == 0 {
+		return nil
+	}
+	return new(float64(part) / float64(whole))
+}

@@ -1,0 +1,157 @@
+package llsvm
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/knn"
+	"github.com/localcode/localcode/lpc"
+)
+
+// A Classifier scores rows by eq. 1. It is immutable, so goroutines may share
+// it, each with its own [Scores].
+type Classifier[T kernel.Float] struct {
+	weights          blas.Matrix[T]
+	anchors, classes int
+	temperature      float64
+}
+
+// New returns a classifier on a copy of the weights, with temperature 1. Row
+// m·classes + c holds (wₘ, bₘ) of class c. One more block of rows, if present,
+// is a linear function that is added whatever the code.
+func New[T kernel.Float](weights blas.Matrix[T], anchors, classes int) (*Classifier[T], error) {
+	if !weights.Valid() || weights.Cols < 2 || anchors < 1 || classes < 1 || weights.Rows%classes != 0 ||
+		weights.Rows/classes != anchors && weights.Rows/classes != anchors+1 {
+		return nil, fmt.Errorf("%w: weights of %d×%d for %d anchors and %d classes", lpc.ErrShape, weights.Rows, weights.Cols, anchors, classes)
+	}
+	c := &Classifier[T]{weights: aligned[T](weights.Rows, weights.Cols), anchors: anchors, classes: classes, temperature: 1}
+	for i := range weights.Rows {
+		if err := knn.CheckRow(weights.Row(i), i); err != nil {
+			return nil, fmt.Errorf("weights: %w", err)
+		}
+		copy(c.weights.Row(i), weights.Row(i))
+	}
+	return c, nil
+}
+
+// aligned returns a matrix of zeros whose stride is whole SIMD vectors.
+func aligned[T kernel.Float](rows, cols int) blas.Matrix[T] {
+	m := blas.NewMatrix[T](rows, (cols+7)&^7)
+	m.Cols = cols
+	return m
+}
+
+// Weights returns the classifier's own weights, laid out as for [New]. They
+// must not be changed.
+func (c *Classifier[T]) Weights() blas.Matrix[T] { return c.weights }
+
+// Classes returns the number of classes.
+func (c *Classifier[T]) Classes() int { return c.classes }
+
+// Scores holds a score for each class of a number of rows, and the scratch
+// space for computing them.
+type Scores[T kernel.Float] struct {
+	blas.Matrix[T]
+	owner *Classifier[T]
+	blend *blend[T]
+}
+
+// NewScores returns room for the scores of a number of rows, whose codes have
+// the given width.
+func (c *Classifier[T]) NewScores(rows, width int) *Scores[T] {
+	rows, width = max(rows, 0), max(width, 1)
+	// More rows at a time share each anchor's weights, until they overflow the cache.
+	block := max(1, min(rows, 256, (1<<18)/c.classes/width))
+	return &Scores[T]{Matrix: blas.NewMatrix[T](rows, c.classes), owner: c, blend: newBlend(c.weights, c.anchors, c.classes, block, width)}
+}
+
+// Score puts the scores of each row in the same row of dst, given its code. It
+// does not allocate. After a bad row, the error names the lowest one, and the
+// scores before it are valid.
+func (c *Classifier[T]) Score(dst *Scores[T], rows blas.Matrix[T], codes *lpc.Codes[T]) error {
+	if err := knn.CheckShape(rows, c.weights.Cols-1); err != nil {
+		return err
+	}
+	if err := checkCodes(codes, rows.Rows, c.anchors); err != nil {
+		return err
+	}
+	if dst == nil || dst.owner != c || dst.Rows < rows.Rows || dst.blend.width != codes.Width {
+		return fmt.Errorf("%w: the Scores are not from this classifier's NewScores for %d rows of these codes", lpc.ErrShape, rows.Rows)
+	}
+	for lo := 0; lo < rows.Rows; lo += dst.blend.rows {
+		hi := min(lo+dst.blend.rows, rows.Rows)
+		dst.blend.score(dst.Slice(lo, hi), rows.Slice(lo, hi), codes, lo)
+	}
+	for i := range rows.Rows {
+		if knn.CheckRow(dst.Row(i), i) != nil {
+			if err := knn.CheckRow(rows.Row(i), i); err != nil {
+				return err
+			}
+			return &lpc.RowError{Row: i, Col: -1, Err: fmt.Errorf("its scores are %w: the row lies too far from the anchors", lpc.ErrRange)}
+		}
+	}
+	return nil
+}
+
+// checkCodes returns an error unless codes has rows codes on a number of anchors.
+func checkCodes[T kernel.Float](codes *lpc.Codes[T], rows, anchors int) error {
+	if codes == nil || codes.Width < 1 || codes.Rows() < rows ||
+		codes.Index == nil && codes.Width != anchors || codes.Index != nil && len(codes.Index) < rows*codes.Width {
+		return fmt.Errorf("%w: the Codes do not hold %d rows on %d anchors", lpc.ErrShape, rows, anchors)
+	}
+	for n, anchor := range codes.Index[:min(len(codes.Index), rows*codes.Width)] {
+		if anchor < 0 || int(anchor) >= anchors {
+			return &lpc.RowError{Row: n / codes.Width, Col: -1, Err: fmt.Errorf("anchor %d is %w", anchor, lpc.ErrRange)}
+		}
+	}
+	return nil
+}
+
+// Best returns the class with the greatest score, and the first among equals.
+func Best[T kernel.Float](scores []T) (class int) {
+	for c, score := range scores {
+		if score > scores[class] {
+			class = c
+		}
+	}
+	return class
+}
+
+// Temperature returns what [Classifier.Probabilities] divides the scores by.
+func (c *Classifier[T]) Temperature() float64 { return c.temperature }
+
+// WithTemperature returns the classifier with another temperature, such as
+// [Calibrate] finds.
+func (c *Classifier[T]) WithTemperature(t float64) (*Classifier[T], error) {
+	if math.IsNaN(t) || t <= 0 || t > math.MaxFloat64 {
+		return nil, &lpc.SettingError{Name: "temperature", Value: t, Want: "positive and finite"}
+	}
+	tempered := *c
+	tempered.temperature = t
+	return &tempered, nil
+}
+
+// Probabilities sets dst, which may be scores, to the softmax of one row's
+// scores over the temperature. [Best] gives the same class for both.
+func (c *Classifier[T]) Probabilities(dst, scores []T) {
+	best := softmax(dst, scores, c.temperature)
+	for class := range best {
+		if dst[class] >= dst[best] { // rounding has made a tie
+			dst[class] = dst[best] * T(1-2*kernel.Roundoff[T]())
+		}
+	}
+}
+
+// softmax sets dst to exp(scores/temperature), scaled to sum to 1, and returns Best(scores).
+func softmax[T kernel.Float](dst, scores []T, temperature float64) (best int) {
+	best = Best(scores)
+	top, sum := float64(scores[best]), 0.0
+	for class, score := range scores {
+		p := math.Exp((float64(score) - top) / temperature)
+		dst[class], sum = T(p), sum+p
+	}
+	kernel.Rescale(dst, dst, 0, T(1/sum))
+	return best
+}

@@ -1,0 +1,117 @@
+package llsvm
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/lpc"
+)
+
+// Dual minimises, for each class, the squared hinge loss
+//
+//	½‖w‖² + C·Σᵢ cᵢ·max(0, 1 − yᵢF(xᵢ))²,
+//
+// where cᵢ is the weight of row i's class. It does so by coordinate descent on
+// the dual problem, which has one variable αᵢ ≥ 0 a row and w = Σ αᵢyᵢφᵢ.
+type Dual[T kernel.Float] struct {
+	// Tolerance is how far any row's margin may be from the value that
+	// optimality requires. NewDual sets it to 0.05.
+	Tolerance float64
+	// MaxEpochs limits the work of a Solve, in passes over all the rows. NewDual
+	// sets it to 300.
+	MaxEpochs int
+
+	space[T]
+	examples Examples[T]
+	codes    *lpc.Codes[T]
+	sqNorms  []float64
+	alpha    blas.Matrix[T] // a row for each class
+	weights  []blas.Matrix[T]
+}
+
+// NewDual encodes the examples, which must not change while the solver is in use.
+func NewDual[T kernel.Float](ctx context.Context, coder lpc.Coder[T], ex Examples[T], opt Options) (_ *Dual[T], err error) {
+	if err := opt.Check(); err != nil {
+		return nil, err
+	}
+	d := &Dual[T]{Tolerance: 0.05, MaxEpochs: 300, space: space[T]{Options: opt, coder: coder}, examples: ex}
+	if d.codes, err = d.admit(ctx, ex); err != nil {
+		return nil, err
+	}
+	d.alpha, d.weights = blas.NewMatrix[T](opt.Classes, ex.Rows.Rows), d.newWeights()
+	f := d.newFeatures(ex.Rows, d.codes)
+	for i := range ex.Rows.Rows {
+		f.load(i)
+		d.sqNorms = append(d.sqNorms, f.sqNorm())
+	}
+	return d, nil
+}
+
+// Solve returns the classifier for the cost C, and whether every class met the
+// tolerance within MaxEpochs. It starts from the last solution, so trying
+// several costs in ascending order is cheap.
+func (d *Dual[T]) Solve(ctx context.Context, cost float64) (c *Classifier[T], converged bool, err error) {
+	if err := cmp.Or(CheckCost(cost), within("Tolerance", d.Tolerance, 0, 1)); err != nil {
+		return nil, false, err
+	}
+	met := make([]bool, d.Classes)
+	err = d.eachClass(ctx, d.examples.Rows, d.codes, func(class int, f *features[T]) (err error) {
+		met[class], err = d.descend(ctx, class, f, cost)
+		return err
+	})
+	if err != nil {
+		return nil, false, err
+	}
+	c, err = d.classifier(func(dst []T, factor float64, class, row int) {
+		kernel.Axpy(dst, T(factor), d.weights[class].Row(row))
+	})
+	return c, !slices.Contains(met, false), err
+}
+
+// CheckCost returns an error unless [Dual.Solve] takes the cost.
+func CheckCost(cost float64) error { return within("cost (C)", cost, 1e-9, 1e9) }
+
+// descend solves for one class. It sets aside rows that lie well beyond the
+// margin, and stops only after a pass over all the rows meets the tolerance.
+func (d *Dual[T]) descend(ctx context.Context, class int, f *features[T], cost float64) (converged bool, err error) {
+	w, alpha, labels := d.weights[class], d.alpha.Row(class), d.examples.Labels
+	rng, order := rand.New(rand.NewPCG(d.Seed, uint64(class))), count(len(alpha))
+	active, beyond := order, math.Inf(1)
+	for budget := int64(d.MaxEpochs) * int64(len(order)); budget > 0; {
+		budget -= int64(len(active))
+		whole := len(active) == len(order)
+		rng.Shuffle(len(active), func(a, b int) { active[a], active[b] = active[b], active[a] })
+		violation, kept := 0.0, 0
+		for n, i := range active {
+			if n%checkEvery == 0 && ctx.Err() != nil {
+				return false, ctx.Err()
+			}
+			f.load(int(i))
+			y, ridge, old := sign(labels[i], class), 1/(2*cost*d.weight(labels[i])), float64(alpha[i])
+			gradient := y*f.dot(w) - 1 + ridge*old
+			if old == 0 && gradient > beyond {
+				continue
+			}
+			active[n], active[kept] = active[kept], i
+			kept++
+			if old > 0 || gradient < 0 {
+				violation = max(violation, math.Abs(gradient))
+				alpha[i] = T(max(0, old-gradient/(d.sqNorms[i]+ridge)))
+				f.addTo(w, y*(float64(alpha[i])-old))
+			}
+		}
+		active, beyond = active[:kept], violation/2
+		if violation <= d.Tolerance {
+			if whole {
+				return true, nil
+			}
+			active = order
+		}
+	}
+	return false, nil
+}

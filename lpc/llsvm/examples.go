@@ -1,0 +1,107 @@
+package llsvm
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/knn"
+	"github.com/localcode/localcode/lpc"
+)
+
+// MaxClasses is the greatest number of classes.
+const MaxClasses = 1 << 16
+
+// Examples are rows and their classes, which count from 0.
+type Examples[T kernel.Float] struct {
+	Rows   blas.Matrix[T]
+	Labels []int
+}
+
+// Options are the settings that all ways of training share.
+type Options struct {
+	// Classes is the number of classes. It is required.
+	Classes int
+	// ClassWeights, if not nil, multiplies the loss on the rows of each class.
+	ClassWeights []float64
+	// Shared is the strength ρ of the shared term, whose penalty is ‖w₀‖²/ρ².
+	// Useful values lie between 0, for none, and about 3.
+	Shared float64
+	// Seed selects the random choices. On one machine it fixes the result, for
+	// any number of workers.
+	Seed uint64
+	// Workers is the number of goroutines, GOMAXPROCS by default.
+	Workers int
+	// Progress, if not nil, is told how far training has come. Calls never overlap.
+	Progress func(done, total int)
+}
+
+// Check returns an error if a setting is impossible.
+func (o Options) Check() error {
+	switch {
+	case o.Classes < 1 || o.Classes > MaxClasses:
+		return &lpc.SettingError{Name: "the number of classes", Value: float64(o.Classes), Want: fmt.Sprint("from 1 to ", MaxClasses)}
+	case o.ClassWeights != nil && len(o.ClassWeights) != o.Classes:
+		return fmt.Errorf("%w: %d class weights for %d classes", lpc.ErrShape, len(o.ClassWeights), o.Classes)
+	}
+	err := within("shared", o.Shared, 0, 1e3)
+	for _, w := range o.ClassWeights {
+		err = cmp.Or(err, within("a class weight", w, 1e-9, 1e9))
+	}
+	return err
+}
+
+// within returns an error unless low ≤ value ≤ high.
+func within(name string, value, low, high float64) error {
+	if value >= low && value <= high {
+		return nil
+	}
+	return &lpc.SettingError{Name: name, Value: value, Want: fmt.Sprintf("from %g to %g", low, high)}
+}
+
+func (o Options) weight(class int) float64 {
+	if o.ClassWeights == nil {
+		return 1
+	}
+	return o.ClassWeights[class]
+}
+
+func (o Options) report(done, total int) {
+	if o.Progress != nil {
+		o.Progress(done, total)
+	}
+}
+
+func (ex Examples[T]) check(dim, classes int) error {
+	if err := cmp.Or(knn.CheckShape(ex.Rows, dim), knn.CheckPoints(ex.Rows)); err != nil {
+		return err
+	}
+	if len(ex.Labels) != ex.Rows.Rows {
+		return fmt.Errorf("%w: %d labels for %d rows", lpc.ErrShape, len(ex.Labels), ex.Rows.Rows)
+	}
+	for i, class := range ex.Labels {
+		if class < 0 || class >= classes {
+			return &lpc.RowError{Row: i, Col: -1, Err: fmt.Errorf("class %d is %w: there are %d", class, lpc.ErrRange, classes)}
+		}
+	}
+	return nil
+}
+
+// radius returns the root mean square length of the rows, or 1 if they are all zero.
+func radius[T kernel.Float](rows blas.Matrix[T]) float64 {
+	var mean float64
+	zero := make([]T, rows.Cols)
+	for i := range rows.Rows {
+		sqNorm := float64(kernel.Dot(rows.Row(i), rows.Row(i)))
+		if sqNorm < kernel.Tiny[T]() || sqNorm > kernel.Huge[T]() {
+			sqNorm = kernel.SqDist64(rows.Row(i), zero)
+		}
+		mean += sqNorm / float64(rows.Rows)
+	}
+	if mean == 0 {
+		return 1
+	}
+	return max(math.Sqrt(mean), kernel.Tiny[T]())
+}

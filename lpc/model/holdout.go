@@ -1,0 +1,172 @@
+package model
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/lpc/llsvm"
+)
+
+// A holdout tries settings by training on some rows and scoring others.
+type holdout[T kernel.Float] struct {
+	data    Data[T]
+	classes classes
+	options Options
+	folds   []fold
+}
+
+// A fold is rows to train on, and rows to score.
+type fold struct{ train, test []int }
+
+// newHoldout divides a sample of the rows into fifths, each with its share of
+// every class. It holds out as many of those, in turn, as give enough rows.
+func newHoldout[T kernel.Float](data Data[T], classes classes, opt Options) *holdout[T] {
+	const fifths, enough = 5, 1500
+	n := data.Rows.Rows
+	order := rand.New(rand.NewPCG(opt.Seed, 3)).Perm(n)
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(classes.of[a], classes.of[b]) })
+	size := min(n, 20000, max(4000, 10_000_000/data.Rows.Cols))
+
+	h := &holdout[T]{data: data, classes: classes, options: opt}
+	for held := 0; held < min(fifths, n) && h.size() < enough; held++ {
+		var f fold
+		for i := range size {
+			if row := order[int64(i)*int64(n)/int64(size)]; i%fifths == held {
+				f.test = append(f.test, row)
+			} else {
+				f.train = append(f.train, row)
+			}
+		}
+		h.folds = append(h.folds, f)
+	}
+	return h
+}
+
+// size returns the number of rows held out.
+func (h *holdout[T]) size() (rows int) {
+	for _, f := range h.folds {
+		rows += len(f.test)
+	}
+	return rows
+}
+
+// A trial is how some settings did.
+type trial struct {
+	Settings
+	// The loss is the error rate plus the Brier score of the calibrated
+	// probabilities, which can tell settings apart on far fewer rows.
+	loss, errorRate, temperature float64
+}
+
+// try returns the trial of the settings. If they lack a cost that their solver
+// needs, it tries ascending ones until they stop helping.
+func (h *holdout[T]) try(ctx context.Context, s Settings, workers int) (best trial, err error) {
+	learners := make([]*learner[T], len(h.folds))
+	err = h.eachFold(ctx, workers, func(i int, f fold) (err error) {
+		learners[i], err = h.newLearner(ctx, f, s, max(1, workers/len(h.folds)))
+		return renumber(err, f.train)
+	})
+	if err != nil {
+		return trial{}, err
+	}
+	if s.Cost != 0 || s.Solver == Softmax {
+		return h.score(ctx, learners, s, workers)
+	}
+	const patience = 2
+	best.loss, s.Cost = math.Inf(1), 1
+	if h.data.Rows.Rows < 2000 {
+		s.Cost = 0.25
+	}
+	for failures := 0; failures < patience && s.Cost < 1e5; s.Cost *= 4 {
+		t, err := h.score(ctx, learners, s, workers)
+		if err != nil {
+			return trial{}, err
+		}
+		if failures++; t.beats(best) {
+			best, failures = t, 0
+		}
+	}
+	return best, nil
+}
+
+// beats reports whether t is better than other by more than a trifle.
+func (t trial) beats(other trial) bool { return t.loss < 0.99*other.loss }
+
+func (h *holdout[T]) eachFold(ctx context.Context, workers int, do func(int, fold) error) error {
+	return blas.EachBlock(ctx, len(h.folds), 1, workers, func() func(int, int) error {
+		return func(i, _ int) error { return do(i, h.folds[i]) }
+	})
+}
+
+func (h *holdout[T]) newLearner(ctx context.Context, f fold, s Settings, workers int) (*learner[T], error) {
+	if h.options.Anchors == 0 {
+		// The number of anchors was chosen for all the rows, and goes with their square root.
+		s.Anchors = int(math.Ceil(float64(s.Anchors) * math.Sqrt(float64(len(f.train))/float64(h.data.Rows.Rows))))
+	}
+	classes := h.classes
+	classes.of = h.labelsOf(f.train)
+	data := Data[T]{Rows: h.data.Rows.Select(f.train), Anchors: h.data.Anchors, Disposable: true}
+	return newLearner(ctx, data, classes, Options{Settings: s, Seed: h.options.Seed, Workers: workers}, brief)
+}
+
+func (h *holdout[T]) labelsOf(rows []int) []int {
+	labels := make([]int, len(rows))
+	for i, row := range rows {
+		labels[i] = h.classes.of[row]
+	}
+	return labels
+}
+
+// score finishes the learners with the settings' cost, and judges them together.
+func (h *holdout[T]) score(ctx context.Context, learners []*learner[T], s Settings, workers int) (trial, error) {
+	var labels []int
+	starts := make([]int, len(h.folds))
+	for i, f := range h.folds {
+		starts[i], labels = len(labels), append(labels, h.labelsOf(f.test)...)
+	}
+	scores := blas.NewMatrix[T](len(labels), len(h.classes.labels))
+	var classifier *llsvm.Classifier[T]
+	err := h.eachFold(ctx, workers, func(i int, f fold) error {
+		m, _, err := learners[i].model(ctx, s.Cost)
+		if err != nil {
+			return err
+		}
+		if i == 0 {
+			classifier = m.classifier
+		}
+		// A row too far from this fold's anchors to be scored keeps its zeros.
+		for w, done := m.newBatch(), 0; done < len(f.test); {
+			block, err := m.scoreBlock(h.data.Rows.Select(f.test[done:min(done+w.rows.Rows, len(f.test))]), w)
+			copy(scores.Data[(starts[i]+done)*scores.Stride:], block.Data)
+			if done += block.Rows; err != nil {
+				done++
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return trial{}, err
+	}
+
+	t := trial{Settings: s, temperature: llsvm.Calibrate(scores, labels, h.classes.weights)}
+	if classifier, err = classifier.WithTemperature(t.temperature); err != nil {
+		return trial{}, err
+	}
+	var total, wrong, brier float64
+	for i, label := range labels {
+		p, weight := scores.Row(i), h.classes.weights[label]
+		classifier.Probabilities(p, p)
+		if total += weight; llsvm.Best(p) != label {
+			wrong += weight
+		}
+		p[label]--
+		brier += weight * float64(kernel.Dot(p, p))
+	}
+	t.errorRate, t.loss = wrong/total, (wrong+brier)/total
+	return t, nil
+}

@@ -1,0 +1,68 @@
+package model
+
+import (
+	"context"
+	"math/rand/v2"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/kernel"
+)
+
+// A projection maps x to basis·(x − mean).
+type projection[T kernel.Float] struct {
+	mean   []T
+	basis  blas.Matrix[T] // orthonormal rows, or zeros beyond the rank of the data
+	packed *blas.Packed[T]
+}
+
+func newProjection[T kernel.Float](mean []T, basis blas.Matrix[T]) *projection[T] {
+	return &projection[T]{mean: mean, basis: basis, packed: blas.PackTransposed(basis)}
+}
+
+// fitProjection finds the span of the leading principal components of x, which
+// it overwrites, by subspace iteration: basis ← basis·XᵀX, made orthonormal.
+// Nothing later depends on the axes within that span, so it does not sort them out.
+func fitProjection[T kernel.Float](ctx context.Context, x blas.Matrix[T], components int, rng *rand.Rand) (*projection[T], error) {
+	const iterations = 4
+	center := fitScaler(Center, x) // its scale keeps the products in range
+	for i := range x.Rows {
+		center.apply(x.Row(i), x.Row(i))
+	}
+	components = min(components, x.Rows)
+	basis, scores := blas.NewMatrix[T](components, x.Cols), blas.NewMatrix[T](components, x.Rows)
+	for i := range scores.Data {
+		scores.Data[i] = T(rng.NormFloat64())
+	}
+	packed, transposed := blas.Pack(x), blas.PackTransposed(x)
+	for iteration := range iterations {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		if iteration > 0 {
+			blas.Mul(scores, basis, transposed)
+		}
+		blas.Mul(basis, scores, packed)
+		orthonormalize(basis)
+	}
+	return newProjection(center.shift, basis), nil
+}
+
+// orthonormalize applies Gram–Schmidt to the rows. A second pass removes what
+// rounding left; a row that loses much even then was dependent, and becomes 0.
+func orthonormalize[T kernel.Float](m blas.Matrix[T]) {
+	overlaps := make([]T, m.Rows)
+	for i := range m.Rows {
+		row := m.Row(i)
+		for range 2 {
+			kernel.Normalize(row)
+			kernel.DotRows(overlaps[:i], row, m.Data, m.Stride)
+			for j, overlap := range overlaps[:i] {
+				kernel.Axpy(row, -overlap, m.Row(j))
+			}
+		}
+		if kernel.Dot(row, row) < 0.25 {
+			clear(row)
+		}
+		kernel.Normalize(row)
+	}
+}

@@ -1,0 +1,236 @@
+package model
+
+import (
+	"context"
+	"math"
+	"sync"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/kernel"
+)
+
+// A searcher looks for good settings, one at a time. Its course depends only
+// on the data and the seed, never on a clock.
+type searcher[T kernel.Float] struct {
+	*holdout[T]
+	pinned Settings
+	best   trial
+	tried  int
+}
+
+// mostTrials is about the longest that a search can be.
+const mostTrials = 22
+
+// search returns the best trial that it finds with the pinned settings.
+func search[T kernel.Float](ctx context.Context, h *holdout[T]) (trial, error) {
+	s := &searcher[T]{holdout: h, pinned: h.options.Settings, best: trial{loss: math.Inf(1)}}
+	if given := h.data.Anchors.Rows; given > 0 {
+		s.pinned.Anchors = given
+		s.pinned = s.pinned.Or(Settings{Components: new(0), Refine: new(s.pinned.wantsRefinement())})
+	}
+	for _, stage := range []func(context.Context) error{
+		s.preprocessing, s.components, s.anchors, s.noise, s.nearest, s.unrefined, s.linear,
+	} {
+		if err := stage(ctx); err != nil {
+			return trial{}, err
+		}
+	}
+	return s.best, nil
+}
+
+// start returns the pinned settings, with a first guess at the others.
+func (s *searcher[T]) start() Settings {
+	rows, pinned := s.data.Rows, s.pinned
+	guess := Settings{
+		Components: new(0), Scheme: LPCS, Anchors: min(int(1.25*math.Sqrt(float64(rows.Rows)))+1, 500),
+		Nearest: 10, FullDegrees: new(true), Refine: new(false), Solver: Dual, Shared: new(1.0),
+	}
+	if rows.Cols > 96 {
+		guess.Components = new(64)
+	}
+	if pinned.Scheme == LPC {
+		guess.Nearest, guess.FullDegrees = 0, nil
+	}
+	if pinned.refinable() && (pinned.Refine == nil || *pinned.Refine) {
+		guess.Refine, guess.Noise = new(true), new(0.4)
+		if pinned.Cost == 0 {
+			guess.Solver = Softmax
+		}
+	}
+	return pinned.Or(guess)
+}
+
+// candidates are the kinds of preprocessing that the search compares.
+var candidates = []Preprocessing{Center, Standardize, CenterL2, Robust}
+
+func (s *searcher[T]) preprocessing(ctx context.Context) error {
+	if s.pinned.Preprocessing != "" {
+		_, err := s.compare(ctx, s.start())
+		return err
+	}
+	_, err := s.compare(ctx, withEach(candidates, s.start())...)
+	return err
+}
+
+func withEach(kinds []Preprocessing, base Settings) (list []Settings) {
+	for _, base.Preprocessing = range kinds {
+		list = append(list, base)
+	}
+	return list
+}
+
+func (s *searcher[T]) components(ctx context.Context) error {
+	if s.pinned.Components != nil {
+		return nil
+	}
+	dim := s.data.Rows.Cols
+	return s.climb(ctx, 2.5, func(c *Settings, factor float64) bool {
+		k := value(c.Components)
+		if k == 0 {
+			k = dim
+		}
+		next := min(int(float64(k)*factor), dim)
+		if c.Components = new(next); 3*next > 2*dim {
+			next, c.Components = dim, new(0)
+		}
+		return next != k && next >= 16 && min(k, next) < s.data.Rows.Rows && next <= 1024
+	})
+}
+
+func (s *searcher[T]) anchors(ctx context.Context) error {
+	if s.pinned.Anchors != 0 {
+		return nil
+	}
+	return s.climb(ctx, 2.5, func(c *Settings, factor float64) bool {
+		c.Anchors = int(float64(c.Anchors) * factor)
+		return c.Anchors >= 3 && c.Anchors <= min(s.data.Rows.Rows/4, 1000)
+	})
+}
+
+func (s *searcher[T]) noise(ctx context.Context) error {
+	if s.pinned.Noise != nil || !value(s.best.Refine) {
+		return nil
+	}
+	return s.climb(ctx, 2, func(c *Settings, factor float64) bool {
+		c.Noise = new(*c.Noise * factor)
+		return *c.Noise >= 0.05 && *c.Noise <= 2
+	})
+}
+
+func (s *searcher[T]) nearest(ctx context.Context) error {
+	if s.pinned.Nearest != 0 || s.pinned.Scheme == LPC {
+		return nil
+	}
+	return s.climb(ctx, 2, func(c *Settings, factor float64) bool {
+		next := int(float64(c.Nearest) * factor)
+		changes := min(next, c.Nearest) < c.Anchors
+		c.Nearest = next
+		return changes && next >= 5 && next <= 20
+	})
+}
+
+// unrefined tries an SVM on the anchors of k-means, with each strength of the
+// shared term if the first comes close.
+func (s *searcher[T]) unrefined(ctx context.Context) error {
+	if s.pinned.wantsRefinement() {
+		return nil
+	}
+	c := s.best.Settings
+	c.Cost = s.pinned.Cost
+	if value(c.Refine) {
+		c.Refine, c.Noise, c.Solver = new(false), nil, s.pinned.Or(Settings{Solver: Dual}).Solver
+		if loss, err := s.compare(ctx, c); err != nil || loss > 1.15*s.best.loss {
+			return err
+		}
+	}
+	if s.pinned.Shared != nil {
+		return nil
+	}
+	_, err := s.compare(ctx, Settings{Shared: new(0.0)}.Or(c), Settings{Shared: new(3.0)}.Or(c))
+	return err
+}
+
+// linear tries a plain linear SVM on all the columns, which is one anchor, with
+// each kind of preprocessing if the first comes at all close.
+func (s *searcher[T]) linear(ctx context.Context) error {
+	if s.pinned.Anchors != 0 || s.pinned.wantsRefinement() {
+		return nil
+	}
+	c := s.pinned.Or(Settings{
+		Preprocessing: s.best.Preprocessing, Components: new(0), Scheme: LPCS, Anchors: 1,
+		Refine: new(false), Solver: Dual, Shared: new(0.0),
+	})
+	if loss, err := s.compare(ctx, c); err != nil || loss > 2*s.best.loss || s.pinned.Preprocessing != "" {
+		return err
+	}
+	var others []Preprocessing
+	for _, kind := range candidates {
+		if kind != c.Preprocessing {
+			others = append(others, kind)
+		}
+	}
+	_, err := s.compare(ctx, withEach(others, c)...)
+	return err
+}
+
+// climb multiplies one setting by a factor and by its reciprocal, and goes on
+// in a direction for as long as that helps. The function scale does the
+// multiplying, and reports whether the result is worth a trial.
+func (s *searcher[T]) climb(ctx context.Context, factor float64, scale func(*Settings, float64) bool) error {
+	for factors := []float64{1 / factor, factor}; ; {
+		var list []Settings
+		var tried []float64
+		for _, f := range factors {
+			c := s.best.Settings
+			if c.Cost = s.pinned.Cost; scale(&c, f) {
+				list, tried = append(list, c), append(tried, f)
+			}
+		}
+		trials, err := s.tryAll(ctx, list)
+		factors = nil
+		for i, t := range trials {
+			if t.beats(s.best) {
+				s.best, factors = t, tried[i:i+1]
+			}
+		}
+		if err != nil || factors == nil {
+			return err
+		}
+	}
+}
+
+// compare keeps any of the settings that beats the best, and returns the least
+// of their losses.
+func (s *searcher[T]) compare(ctx context.Context, list ...Settings) (least float64, err error) {
+	trials, err := s.tryAll(ctx, list)
+	least = math.Inf(1)
+	for _, t := range trials {
+		if least = min(least, t.loss); t.beats(s.best) {
+			s.best = t
+		}
+	}
+	return least, err
+}
+
+func (s *searcher[T]) tryAll(ctx context.Context, list []Settings) ([]trial, error) {
+	var mu sync.Mutex
+	report, trials := s.options.stage("choosing settings"), make([]trial, len(list))
+	report(min(s.tried, mostTrials-1), mostTrials)
+	// Each trial at work holds a copy of the sample, so only two run at once.
+	atOnce := max(1, min(s.options.Workers, len(list), 2))
+	err := blas.EachBlock(ctx, len(list), 1, atOnce, func() func(int, int) error {
+		return func(i, _ int) (err error) {
+			trials[i], err = s.try(ctx, list[i], s.options.Workers/atOnce)
+			mu.Lock()
+			defer mu.Unlock()
+			s.tried++
+			report(min(s.tried, mostTrials-1), mostTrials)
+			debugTrial(trials[i])
+			return err
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return trials, nil
+}

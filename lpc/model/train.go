@@ -1,0 +1,152 @@
+package model
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"runtime"
+
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/lpc/llsvm"
+)
+
+// A Report tells what [Train] chose.
+type Report struct {
+	// Settings are those of the model. Training again with them, the same data
+	// and the same seed gives the same predictions.
+	Settings
+	// HeldOutRows is the number of rows on which the settings were compared, and
+	// HeldOutError the weighted share of them that a trial with these got wrong.
+	// Trials train briefly and on fewer rows, so the model tends to do better.
+	HeldOutRows  int
+	HeldOutError float64
+	// Converged is false if the Dual solver ran out of epochs.
+	Converged bool
+}
+
+// Train makes a model that predicts the labels. It chooses the settings that
+// are not pinned, and calibrates the probabilities, by trials on rows that it
+// holds out. Then it trains on all the rows. If ctx ends first, it returns
+// ctx's error.
+func Train[T kernel.Float](ctx context.Context, data Data[T], opt Options) (*Model[T], Report, error) {
+	if err := cmp.Or(opt.Check(), data.check()); err != nil {
+		return nil, Report{}, err
+	}
+	if len(data.Labels) != data.Rows.Rows {
+		return nil, Report{}, fmt.Errorf("%w: %d labels for %d rows", lpc.ErrShape, len(data.Labels), data.Rows.Rows)
+	}
+	classes, err := newClasses(data.Labels, opt)
+	if err := cmp.Or(err, classes.options(opt).Check()); err != nil {
+		return nil, Report{}, err
+	}
+	if opt.Workers <= 0 {
+		opt.Workers = runtime.GOMAXPROCS(0)
+	}
+
+	holdout := newHoldout(data, classes, opt)
+	best, err := search(ctx, holdout)
+	if err != nil {
+		return nil, Report{}, err
+	}
+	opt.Settings = best.Settings
+	l, err := newLearner(ctx, data, classes, opt, thorough)
+	if err != nil {
+		return nil, Report{}, err
+	}
+	m, converged, err := l.model(ctx, opt.Cost)
+	if err != nil {
+		return nil, Report{}, err
+	}
+	if m.classifier, err = m.classifier.WithTemperature(best.temperature); err != nil {
+		return nil, Report{}, err
+	}
+	m.single.put(m.newSingle())
+	return m, Report{Settings: best.Settings, HeldOutRows: holdout.size(), HeldOutError: best.errorRate, Converged: converged}, nil
+}
+
+// An effort says how long training goes on.
+type effort struct {
+	iterations int // of k-means
+	dualEpochs int
+	// The stochastic methods make this many passes over the rows, but visit no
+	// fewer and no more rows than these.
+	passes, leastVisits, mostVisits int
+}
+
+var (
+	brief    = effort{iterations: 6, dualEpochs: 15, passes: 20, leastVisits: 4000, mostVisits: 80000}
+	thorough = effort{iterations: 15, dualEpochs: 300, passes: 40, leastVisits: 8000, mostVisits: 1000000}
+)
+
+func (e effort) epochs(rows int) int {
+	return max(min(e.passes, e.mostVisits/rows), e.leastVisits/rows, 3)
+}
+
+// A learner is a model that lacks only the choice of a cost.
+type learner[T kernel.Float] struct {
+	unfinished *Model[T]
+	examples   llsvm.Examples[T]
+	options    llsvm.Options
+	solver     Solver
+	effort     effort
+	dual       *llsvm.Dual[T]
+}
+
+// newLearner needs settings with a solver, and all that Fit needs.
+func newLearner[T kernel.Float](ctx context.Context, data Data[T], classes classes, opt Options, e effort) (*learner[T], error) {
+	m, rows, err := fit(ctx, data, opt, e.iterations)
+	if err != nil {
+		return nil, err
+	}
+	m.labels = classes.labels
+	l := &learner[T]{unfinished: m, examples: llsvm.Examples[T]{Rows: rows, Labels: classes.of}, options: classes.options(opt), solver: opt.Solver, effort: e}
+	if value(opt.Refine) {
+		l.options.Progress = opt.stage("refining anchors")
+		how := llsvm.Refinement{Epochs: e.epochs(rows.Rows), Noise: value(opt.Noise)}
+		if m.coder, m.classifier, err = llsvm.Refine(ctx, m.coder, l.examples, how, l.options); err != nil {
+			return nil, err
+		}
+	}
+	l.options.Progress = opt.stage("training the classifier")
+	if opt.Solver == Dual {
+		if l.dual, err = llsvm.NewDual(ctx, m.coder, l.examples, l.options); err != nil {
+			return nil, err
+		}
+		l.dual.MaxEpochs = e.dualEpochs
+	}
+	return l, nil
+}
+
+// model returns the model for a cost, which the Softmax solver ignores.
+func (l *learner[T]) model(ctx context.Context, cost float64) (_ *Model[T], converged bool, err error) {
+	u := l.unfinished
+	m := &Model[T]{transform: u.transform, coder: u.coder, classifier: u.classifier, labels: u.labels, columns: u.columns, labelColumn: u.labelColumn}
+	switch converged = true; l.solver {
+	case Dual:
+		m.classifier, converged, err = l.dual.Solve(ctx, cost)
+	case Pegasos:
+		m.classifier, err = l.pegasos(ctx, cost)
+	}
+	return m, converged, err
+}
+
+func (l *learner[T]) pegasos(ctx context.Context, cost float64) (*llsvm.Classifier[T], error) {
+	options, rows := l.options, l.examples.Rows.Rows
+	options.Progress = nil
+	p, err := llsvm.NewPegasos(l.unfinished.coder, 1/(cost*float64(rows)), options)
+	if err != nil {
+		return nil, err
+	}
+	for epoch, epochs := 0, l.effort.epochs(rows); epoch < epochs; epoch++ {
+		l.options.Progress(epoch, epochs)
+		if err := p.Learn(ctx, l.examples); err != nil {
+			return nil, err
+		}
+	}
+	return p.Classifier()
+}
+
+func (c classes) options(opt Options) llsvm.Options {
+	return llsvm.Options{Classes: len(c.labels), ClassWeights: c.weights, Shared: value(opt.Shared), Seed: opt.Seed, Workers: opt.Workers}
+}

@@ -1,0 +1,128 @@
+package lpc
+
+import (
+	"fmt"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/knn"
+)
+
+// A Mover is an LPC-S coder whose anchors can be moved down the gradient of a
+// loss on its codes, while the graph and λ stay fixed. It serves one goroutine.
+type Mover[T kernel.Float] struct {
+	encoder *nearestEncoder[T]
+	tiles   []*lanes[T] // the systems of the latest rows
+	skip    []uint64    // in each tile, the lanes too ill-conditioned to learn from
+	rows    blas.Matrix[T]
+	codes   *Codes[T]
+
+	pull, residual, shift []T
+}
+
+// Movable reports whether [LPC.NewMover] will work: whether this is LPC-S with
+// s at most [kernel.MaxOrder].
+func (c *LPC[T]) Movable() bool { return !c.allAnchors && c.width <= kernel.MaxOrder }
+
+// NewMover returns a Mover that starts from c and encodes up to a number of
+// rows at a time.
+func (c *LPC[T]) NewMover(rows int) (*Mover[T], error) {
+	if !c.Movable() {
+		return nil, fmt.Errorf("%w: anchors can move only under LPC-S with s at most %d", ErrSetting, kernel.MaxOrder)
+	}
+	o, dim := c.objective, c.anchors.Cols
+	o.anchors = o.anchors.Clone()
+	m := &Mover[T]{
+		encoder: &nearestEncoder[T]{nearest: &nearest[T]{objective: o, s: c.width}, precise: newSystem[T](c.width, dim)},
+		codes:   c.NewCodes(rows),
+		pull:    make([]T, c.width), residual: make([]T, dim), shift: make([]T, dim),
+	}
+	for first := 0; first < rows; first += kernel.Lanes[T]() {
+		m.tiles, m.skip = append(m.tiles, newLanes(&pairs[T]{objective: o}, c.width)), append(m.skip, 0)
+	}
+	return m, m.Reindex()
+}
+
+// Anchors returns the anchors, for the caller to move.
+func (m *Mover[T]) Anchors() blas.Matrix[T] { return m.encoder.anchors }
+
+// Reindex makes [Mover.Encode] choose the nearest anchors by where they are
+// now. It costs as much as encoding some hundreds of rows.
+func (m *Mover[T]) Reindex() (err error) {
+	e := m.encoder
+	if e.index, err = knn.NewFlat(e.anchors); err != nil {
+		return fmt.Errorf("anchors: %w", err)
+	}
+	e.found, err = e.index.NewNeighbors(kernel.Lanes[T](), e.s)
+	return err
+}
+
+// Encode returns the codes of the rows, which last until the next call. It
+// chooses anchors as they were at the latest Reindex, and weighs them as they are.
+func (m *Mover[T]) Encode(rows blas.Matrix[T]) (*Codes[T], error) {
+	e, lanes := m.encoder, kernel.Lanes[T]()
+	if err := knn.CheckShape(rows, e.anchors.Cols); err != nil {
+		return nil, err
+	}
+	if err := m.codes.check(rows.Rows, e.s, true); err != nil {
+		return nil, err
+	}
+	m.rows = blas.Matrix[T]{}
+	for first := 0; first < rows.Rows; first += lanes {
+		tile := rows.Slice(first, min(first+lanes, rows.Rows))
+		if err := e.index.Rank(e.found, tile); err != nil {
+			return nil, knn.OffsetRow(err, first)
+		}
+		for l := range tile.Rows {
+			e.remeasure(l, tile)
+		}
+		e.lanes = m.tiles[first/lanes]
+		if err := e.weigh(m.codes, first, tile); err != nil {
+			return nil, err
+		}
+		m.skip[first/lanes] = e.doubtful
+	}
+	m.rows = rows
+	return m.codes, nil
+}
+
+// AddGradient adds to dst, which has the shape of the anchors, the gradient
+// with respect to them of a loss on the latest codes. It takes g, the loss's
+// gradient with respect to the weights, laid out like them. A row whose system
+// needed float64 adds nothing.
+//
+// At the minimum of eq. 10, Vᵀ(Vγ − x) + 2λLγ is constant across the anchors.
+// Differentiating that gives ∂loss/∂vₘ = uₘ·(x − Vγ) − γₘ·Vu, where u solves
+// the row's own system for the right-hand side g, with Σu = 0.
+func (m *Mover[T]) AddGradient(dst blas.Matrix[T], g []T) {
+	anchors, s, lanes := m.Anchors(), m.codes.Width, kernel.Lanes[T]()
+	for first := 0; first < m.rows.Rows; first += lanes {
+		t, rows := m.tiles[first/lanes], min(lanes, m.rows.Rows-first)
+		t.respond(g[first*s : (first+rows)*s])
+		for l := range rows {
+			if m.skip[first/lanes]>>l&1 != 0 {
+				continue
+			}
+			index, weight := m.codes.Row(first + l)
+			t.response(m.pull, l)
+			clear(m.shift)
+			kernel.AddRows(m.shift, m.pull, anchors.Data, anchors.Stride, index)
+			kernel.Rescale(m.residual, m.rows.Row(first+l), 0, -1)
+			kernel.AddRows(m.residual, weight, anchors.Data, anchors.Stride, index) // Vγ − x
+			for j, anchor := range index {
+				kernel.Axpy(dst.Row(int(anchor)), -m.pull[j], m.residual)
+				kernel.Axpy(dst.Row(int(anchor)), -weight[j], m.shift)
+			}
+		}
+	}
+}
+
+// Coder returns a coder on the anchors as they are now.
+func (m *Mover[T]) Coder() (*LPC[T], error) {
+	e := m.encoder
+	options := []Option{WithNearest(e.s), WithGraph(e.graph), WithLambda(e.lambda)}
+	if e.fullDegrees {
+		options = append(options, WithFullDegrees())
+	}
+	return New(e.anchors, options...)
+}
