@@ -32,6 +32,13 @@ func dotRowsF32(dst *float32, x *float32, a *float32, rows int, n int, stride in
 //go:noescape
 func sqDistRowsF32(dst *float32, x *float32, a *float32, rows int, n int, stride int)
 
+// dotRowsTwiceF32 is
+//
+//	dotRows(dst0, x0, a, rows, n, stride); dotRows(dst1, x1, a, rows, n, stride)
+//
+//go:noescape
+func dotRowsTwiceF32(dst0 *float32, dst1 *float32, x0 *float32, x1 *float32, a *float32, rows int, n int, stride int)
+
 // axpyF32 is
 //
 //	for j := range n { y[j] += alpha * x[j] }
@@ -128,6 +135,13 @@ func dotRowsF64(dst *float64, x *float64, a *float64, rows int, n int, stride in
 //go:noescape
 func sqDistRowsF64(dst *float64, x *float64, a *float64, rows int, n int, stride int)
 
+// dotRowsTwiceF64 is
+//
+//	dotRows(dst0, x0, a, rows, n, stride); dotRows(dst1, x1, a, rows, n, stride)
+//
+//go:noescape
+func dotRowsTwiceF64(dst0 *float64, dst1 *float64, x0 *float64, x1 *float64, a *float64, rows int, n int, stride int)
+
 // axpyF64 is
 //
 //	for j := range n { y[j] += alpha * x[j] }
@@ -195,3 +209,8 @@ func gatherLanesF64(a *float64, largest *float64, table *float64, index *int32, 
 //
 //go:noescape
 func eliminateLanesF64(h *float64, b *float64, a *float64, linear *float64, shift *float64, n int)
+
+// prefetchBytes asks for every cache line of x[:n].
+//
+//go:noescape
+func prefetchBytes(x *byte, n int)

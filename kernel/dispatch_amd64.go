@@ -57,6 +57,17 @@ func dotRows[T Float](dst, x, a []T, stride int) {
 	}
 }
 
+func dotRowsTwice[T Float](dst0, dst1, x0, x1, a []T, stride int) {
+	switch {
+	case !useAVX2:
+		dotRowsTwiceGo(dst0, dst1, x0, x1, a, stride)
+	case is32[T]():
+		dotRowsTwiceF32(f32(dst0), f32(dst1), f32(x0), f32(x1), f32(a), len(dst0), len(x0), stride)
+	default:
+		dotRowsTwiceF64(f64(dst0), f64(dst1), f64(x0), f64(x1), f64(a), len(dst0), len(x0), stride)
+	}
+}
+
 func sqDistRows[T Float](dst, x, a []T, stride int) {
 	switch {
 	case !useAVX2:
@@ -191,5 +202,11 @@ func eliminateLanes[T Float](h, b, a, g, shift []T, n int) {
 		eliminateLanesF32(f32(h), f32(b), f32(a), f32(g), f32(shift), n)
 	default:
 		eliminateLanesF64(f64(h), f64(b), f64(a), f64(g), f64(shift), n)
+	}
+}
+
+func prefetch[E Float | int32](x []E) {
+	if useAVX2 && len(x) > 0 {
+		prefetchBytes((*byte)(unsafe.Pointer(unsafe.SliceData(x))), len(x)*int(unsafe.Sizeof(x[0])))
 	}
 }

@@ -16,6 +16,10 @@ func dotRows[T Float](dst, x, a []T, stride int) {
 	dotRowsGo(dst, x, a, stride)
 }
 
+func dotRowsTwice[T Float](dst0, dst1, x0, x1, a []T, stride int) {
+	dotRowsTwiceGo(dst0, dst1, x0, x1, a, stride)
+}
+
 func sqDistRows[T Float](dst, x, a []T, stride int) {
 	sqDistRowsGo(dst, x, a, stride)
 }
@@ -63,3 +67,5 @@ func gatherLanes[T Float](a, largest, table []T, m int, index []int32, n int) {
 func eliminateLanes[T Float](h, b, a, g, shift []T, n int) {
 	eliminateLanesGo(h, b, a, g, shift, n)
 }
+
+func prefetch[E Float | int32]([]E) {}

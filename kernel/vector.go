@@ -56,6 +56,24 @@ func DotRows[T Float](dst, x, a []T, stride int) {
 	eachRowChunk(dst, x, a, stride, false)
 }
 
+// DotRowsTwice is [DotRows] for two vectors of one length, and reads a only
+// once. Neither result depends on the other vector.
+func DotRowsTwice[T Float](dst0, dst1, x0, x1, a []T, stride int) {
+	if len(dst0) != len(dst1) || len(x0) != len(x1) {
+		panic(badLength)
+	}
+	checkRows(len(a), len(dst0), len(x0), stride)
+	if len(x0) == 0 {
+		clear(dst0)
+		clear(dst1)
+		return
+	}
+	for step := 10; len(dst0) > step && len(dst0) > chunk/len(x0); dst0, dst1, a = dst0[step:], dst1[step:], a[step*stride:] {
+		dotRowsTwice(dst0[:step], dst1[:step], x0, x1, a, stride)
+	}
+	dotRowsTwice(dst0, dst1, x0, x1, a, stride)
+}
+
 // SqDistRows sets dst[i] to the squared distance from x to
 // a[i*stride:][:len(x)].
 func SqDistRows[T Float](dst, x, a []T, stride int) {
@@ -125,6 +143,10 @@ func Rescale[T Float](dst, x []T, origin, factor T) {
 	rescale(dst, x, origin, factor)
 }
 
+// Prefetch starts bringing the beginning of x into the cache, for a caller that
+// visits rows in an order which the processor cannot guess. It changes nothing.
+func Prefetch[E Float | int32](x []E) { prefetch(x[:min(len(x), 1024)]) }
+
 // Normalize scales a finite x to unit Euclidean length, even where its
 // squares would overflow or underflow. A zero vector stays zero.
 func Normalize[T Float](x []T) {
@@ -179,6 +201,11 @@ func dotRowsGo[T Float](dst, x, a []T, stride int) {
 	for i := range dst {
 		dst[i] = dotGo(x, a[i*stride:][:len(x)])
 	}
+}
+
+func dotRowsTwiceGo[T Float](dst0, dst1, x0, x1, a []T, stride int) {
+	dotRowsGo(dst0, x0, a, stride)
+	dotRowsGo(dst1, x1, a, stride)
 }
 
 func sqDistRowsGo[T Float](dst, x, a []T, stride int) {

@@ -25,6 +25,7 @@ func testVectors[T Float](t *testing.T) {
 func checkVectors[T Float](t *testing.T, x, y []T) {
 	t.Helper()
 	relative := SqDistError[T](len(x)) + float64(len(x))*0x1p-53
+	Prefetch(x) // it has no result, but must not fault at a guard page
 	sum, magnitude := exactDot(x, y)
 	checkClose(t, "Dot, twin", []T{Dot(x, y), dotGo(x, y)}, []float64{sum, sum}, relative*magnitude)
 	d := SqDist64(x, y)
@@ -73,6 +74,15 @@ func checkRowKernels[T Float](t *testing.T, dst, x, a []T, stride int) {
 	for i := range dst {
 		sum, magnitude := exactDot(x, a[i*stride:])
 		checkClose(t, "DotRows, twin", []T{dst[i], twin[i]}, []float64{sum, sum}, relative*magnitude)
+	}
+	other, second := a[:len(x)], make([]T, len(dst))
+	DotRowsTwice(twin, second, x, other, a, stride)
+	DotRowsTwice(second, dst, other, x, a, stride)
+	checkClose(t, "DotRowsTwice, swapped", dst, twin, 0)
+	dotRowsTwiceGo(second, twin, other, x, a, stride)
+	for i := range dst {
+		sum, magnitude := exactDot(x, a[i*stride:])
+		checkClose(t, "DotRowsTwice, twin", []T{dst[i], twin[i]}, []float64{sum, sum}, relative*magnitude)
 	}
 	SqDistRows(dst, x, a, stride)
 	sqDistRowsGo(twin, x, a, stride)

@@ -28,6 +28,7 @@ func main() {
 		p.pair(sqDist)
 		p.rows(dot)
 		p.rows(sqDist)
+		p.dotRowsTwice()
 		p.axpy()
 		p.rescale()
 		p.addRows()
@@ -40,6 +41,7 @@ func main() {
 		p.gatherLanes()
 		p.eliminateLanes()
 	}
+	prefetch()
 	Generate()
 }
 

@@ -169,3 +169,56 @@ func (p precision) addRows() {
 	})
 	finish()
 }
+
+func prefetch() {
+	TEXT("prefetchBytes", NOSPLIT, "func(x *byte, n int)")
+	Pragma("noescape")
+	Doc("prefetchBytes asks for every cache line of x[:n].")
+	x, n := arg("x"), arg("n")
+	PREFETCHT0(atIndex(x, n, -1))
+	countDown(n, group, func() {
+		PREFETCHT0(at(x, 0))
+		advance(group, x)
+	})
+	PREFETCHT0(at(x, 0))
+	RET()
+}
+
+func (p precision) dotRowsTwice() {
+	p.function("dotRowsTwice", "func(dst0, dst1, x0, x1, a *T, rows, n, stride int)", "is", "",
+		"\tdotRows(dst0, x0, a, rows, n, stride); dotRows(dst1, x1, a, rows, n, stride)")
+	dsts := []reg.Register{arg("dst0"), arg("dst1")}
+	a, rows, stride := arg("a"), arg("rows"), scaledArg("stride", p.size)
+	for _, height := range []int{5, 2, 1} {
+		countDown(rows, height, func() {
+			xs, ys, n := []reg.Register{arg("x0"), arg("x1")}, newStrided(a, stride, height), arg("n")
+			sums := zeros(2 * height)
+			step := func(fetch func(Mem) reg.VecVirtual) {
+				x0, x1 := fetch(at(xs[0], 0)), fetch(at(xs[1], 0))
+				for i := range height {
+					y := fetch(ys.at(i, 0))
+					p.fma(y, x0, sums[2*i])
+					p.fma(y, x1, sums[2*i+1])
+				}
+			}
+			countDown(n, p.width(), func() {
+				step(load)
+				advance(vector, append(xs, ys.bases...)...)
+			})
+			ifNonzero(n, func() {
+				mask := p.tailMask(n)
+				step(func(src Mem) reg.VecVirtual {
+					v := YMM()
+					p.maskMove(src, mask, v)
+					return v
+				})
+			})
+			for i, sum := range sums {
+				p.storeOne(p.sum(sum), at(dsts[i%2], i/2*p.size))
+			}
+			advance(height*p.size, dsts...)
+			skipRows(a, stride, height)
+		})
+	}
+	finish()
+}

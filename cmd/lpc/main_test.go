@@ -87,12 +87,16 @@ func TestDemo(t *testing.T) {
 	if e := figure(t, out, "reconstruction error"); e < 0.1 || e > 0.4 {
 		t.Errorf("reconstruction error %v", e)
 	}
+	if e := figure(t, out, "classification error"); e > 3 {
+		t.Errorf("classification error %v%%", e)
+	}
 }
 
 func TestHelpAndVersion(t *testing.T) {
 	for line, want := range map[string]string{
 		"": "lpc demo", "--help": "lpc demo", "--version": "^lpc .* kernel\n$",
 		"fit --help": "lpc fit .*-o", "encode --help": "lpc encode .*-o", "info --help": "lpc info model",
+		"train --help": "lpc train .*--paper", "predict --help": "lpc predict model", "eval --help": "lpc eval model",
 	} {
 		out, _ := succeed(t, line)
 		match(t, out, want)
@@ -159,11 +163,11 @@ func TestFailureChangesNoFile(t *testing.T) {
 		"fit nan.csv -o old.lpc":                           "nan.csv:5001: column 2",
 		"fit x.csv -o x.csv":                               "overwrite",
 		"fit x.csv -o old.lpc --anchors 0":                 "--anchors is 0",
-		"fit x.csv -o old.lpc --nearest 0":                 "nearest .* is 0",
+		"fit x.csv -o old.lpc --nearest 0":                 "--nearest is 0",
 		"fit x.csv -o old.lpc --lambda -1":                 "lambda is -1",
 		"fit x.csv -o old.lpc --lambda NaN":                "lambda is NaN",
 		"fit x.csv -o old.lpc --workers -2":                "--workers",
-		"fit x.csv -o old.lpc --scheme pca":                "--scheme",
+		"fit x.csv -o old.lpc --scheme pca":                "scheme is \"pca\"",
 		"fit x.csv -o old.lpc --anchors-file wide.csv":     "--anchors-file",
 		"fit x.csv -o old.lpc --scheme lpc --anchors 5000": "at most 4096",
 		"fit x.csv": "--output",

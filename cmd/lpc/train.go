@@ -20,6 +20,7 @@ type trainCommand struct {
 	Solver      string   `group:"Classifier" placeholder:"NAME" help:"dual, pegasos, or softmax to keep the weights that refinement learns."`
 	Cost        *float64 `group:"Classifier" placeholder:"C" help:"Cost of a margin violation, for dual and pegasos."`
 	Shared      *float64 `group:"Classifier" placeholder:"ρ" help:"Strength of the shared linear term; 0 is none."`
+	Bias        *float64 `group:"Classifier" placeholder:"B" help:"Constant feature for the biases, beside rows of unit length."`
 	ClassWeight []string `group:"Classifier" sep:"none" placeholder:"balanced|LABEL=W" help:"Weight the classes inversely to their sizes, or one class by W. May be repeated."`
 }
 
@@ -35,7 +36,7 @@ Examples:
 
 func (t *trainCommand) Run(ctx context.Context, c *console) error {
 	opt, err := t.options()
-	if err := cmp.Or(err, positive(&opt.Cost, "cost", t.Cost), t.classWeights(&opt)); err != nil {
+	if err := cmp.Or(err, positive(&opt.Cost, "cost", t.Cost), positive(&opt.Bias, "bias", t.Bias), t.classWeights(&opt)); err != nil {
 		return err
 	}
 	opt.Refine, opt.Noise, opt.Solver, opt.Shared = t.Refine, t.Noise, model.Solver(t.Solver), t.Shared
@@ -91,9 +92,9 @@ func train[T kernel.Float](output string, opt model.Options) maker[T] {
 func asFlags(s model.Settings) string {
 	flags := []string{"--preprocess " + string(s.Preprocessing), "--scheme " + string(s.Scheme)}
 	number := func(name string, v float64) { flags = append(flags, fmt.Sprintf("--%s %v", name, v)) }
-	count := func(name string, n int) {
-		if n != 0 {
-			number(name, float64(n))
+	nonzero := func(name string, v float64) {
+		if v != 0 {
+			number(name, v)
 		}
 	}
 	optional := func(name string, v *float64) {
@@ -109,19 +110,18 @@ func asFlags(s model.Settings) string {
 		}
 	}
 	number("components", float64(*s.Components))
-	count("anchors", s.Anchors)
+	nonzero("anchors", float64(s.Anchors))
 	if s.Scheme != model.LPC {
-		count("nearest", s.Nearest)
+		nonzero("nearest", float64(s.Nearest))
 	}
-	count("graph-neighbors", s.GraphNeighbors)
+	nonzero("graph-neighbors", float64(s.GraphNeighbors))
 	optional("lambda", s.Lambda)
 	toggle("full-degrees", s.FullDegrees)
 	toggle("refine", s.Refine)
 	optional("noise", s.Noise)
 	flags = append(flags, "--solver "+string(s.Solver))
-	if s.Cost != 0 {
-		number("cost", s.Cost)
-	}
+	nonzero("cost", s.Cost)
 	optional("shared", s.Shared)
+	nonzero("bias", s.Bias)
 	return strings.Join(flags, " ")
 }

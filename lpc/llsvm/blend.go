@@ -74,8 +74,21 @@ func (b *blend[T]) score(dst, rows blas.Matrix[T], codes *lpc.Codes[T], first in
 	b.group(codes, first, rows.Rows)
 	for _, anchor := range b.used {
 		weights := b.enter(int(anchor))
-		for e := int(b.last[anchor]); e != none; e = int(b.prior[e]) {
-			b.evaluate(b.local.Row(e), weights, rows.Row(e/b.width))
+		for e := int(b.last[anchor]); e != none; {
+			// An odd entry is paired with itself, so that every entry is summed alike.
+			f := int(b.prior[e])
+			if f == none {
+				f = e
+			}
+			if b.rows == 1 {
+				kernel.DotRows(b.local.Row(e), rows.Row(0), weights, b.weights.Stride)
+			} else {
+				kernel.DotRowsTwice(b.local.Row(e), b.local.Row(f), rows.Row(e/b.width), rows.Row(f/b.width), weights, b.weights.Stride)
+			}
+			if b.addBias(b.local.Row(e)); f != e {
+				b.addBias(b.local.Row(f))
+			}
+			e = int(b.prior[f])
 		}
 	}
 	var shared []T
@@ -84,7 +97,8 @@ func (b *blend[T]) score(dst, rows blas.Matrix[T], codes *lpc.Codes[T], first in
 	}
 	for i := range rows.Rows {
 		if clear(dst.Row(i)); shared != nil {
-			b.evaluate(dst.Row(i), shared, rows.Row(i))
+			kernel.DotRows(dst.Row(i), rows.Row(i), shared, b.weights.Stride)
+			b.addBias(dst.Row(i))
 		}
 		_, code := codes.Row(first + i)
 		kernel.AddRows(dst.Row(i), code, b.local.Data[i*b.width*b.classes:], b.classes, b.slots)
@@ -100,8 +114,7 @@ func (b *blend[T]) enter(anchor int) []T {
 	return block
 }
 
-func (b *blend[T]) evaluate(dst, weights, x []T) {
-	kernel.DotRows(dst, x, weights, b.weights.Stride)
+func (b *blend[T]) addBias(dst []T) {
 	for class, bias := range b.bias {
 		dst[class] += bias
 	}

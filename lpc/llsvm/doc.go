@@ -19,6 +19,6 @@
 // towards one linear model.
 //
 // Training divides the rows by their root mean square length and appends a
-// constant 0.3 for the bias, so that no setting depends on the data's scale.
+// constant for the bias, so that no setting depends on the data's scale.
 // It does not centre them, and is slow to converge under a large offset.
 package llsvm

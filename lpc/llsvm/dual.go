@@ -20,7 +20,7 @@ import (
 // the dual problem, which has one variable αᵢ ≥ 0 a row and w = Σ αᵢyᵢφᵢ.
 type Dual[T kernel.Float] struct {
 	// Tolerance is how far any row's margin may be from the value that
-	// optimality requires. NewDual sets it to 0.05.
+	// optimality requires. NewDual sets it to 0.1.
 	Tolerance float64
 	// MaxEpochs limits the work of a Solve, in passes over all the rows. NewDual
 	// sets it to 300.
@@ -39,14 +39,14 @@ func NewDual[T kernel.Float](ctx context.Context, coder lpc.Coder[T], ex Example
 	if err := opt.Check(); err != nil {
 		return nil, err
 	}
-	d := &Dual[T]{Tolerance: 0.05, MaxEpochs: 300, space: space[T]{Options: opt, coder: coder}, examples: ex}
+	d := &Dual[T]{Tolerance: 0.1, MaxEpochs: 300, space: space[T]{Options: opt, coder: coder}, examples: ex}
 	if d.codes, err = d.admit(ctx, ex); err != nil {
 		return nil, err
 	}
 	d.alpha, d.weights = blas.NewMatrix[T](opt.Classes, ex.Rows.Rows), d.newWeights()
 	f := d.newFeatures(ex.Rows, d.codes)
-	for i := range ex.Rows.Rows {
-		f.load(i)
+	for i, all := 0, count(ex.Rows.Rows); i < len(all); i++ {
+		f.load(all, i)
 		d.sqNorms = append(d.sqNorms, f.sqNorm())
 	}
 	return d, nil
@@ -76,41 +76,52 @@ func (d *Dual[T]) Solve(ctx context.Context, cost float64) (c *Classifier[T], co
 // CheckCost returns an error unless [Dual.Solve] takes the cost.
 func CheckCost(cost float64) error { return within("cost (C)", cost, 1e-9, 1e9) }
 
+const (
+	// beyondMargin is how far past the margin a row must be to be set aside.
+	beyondMargin = 0.2
+	// overRelaxation lengthens each step. Any factor below 2 still descends.
+	overRelaxation = 1.4
+)
+
 // descend solves for one class. It sets aside rows that lie well beyond the
 // margin, and stops only after a pass over all the rows meets the tolerance.
 func (d *Dual[T]) descend(ctx context.Context, class int, f *features[T], cost float64) (converged bool, err error) {
 	w, alpha, labels := d.weights[class], d.alpha.Row(class), d.examples.Labels
 	rng, order := rand.New(rand.NewPCG(d.Seed, uint64(class))), count(len(alpha))
-	active, beyond := order, math.Inf(1)
+	active, goal, checking := order, 0.0, false
 	for budget := int64(d.MaxEpochs) * int64(len(order)); budget > 0; {
 		budget -= int64(len(active))
 		whole := len(active) == len(order)
-		rng.Shuffle(len(active), func(a, b int) { active[a], active[b] = active[b], active[a] })
+		if !checking {
+			shuffle(active, rng)
+		}
 		violation, kept := 0.0, 0
-		for n, i := range active {
+		for n := range active {
 			if n%checkEvery == 0 && ctx.Err() != nil {
 				return false, ctx.Err()
 			}
-			f.load(int(i))
+			i := f.load(active, n)
 			y, ridge, old := sign(labels[i], class), 1/(2*cost*d.weight(labels[i])), float64(alpha[i])
 			gradient := y*f.dot(w) - 1 + ridge*old
-			if old == 0 && gradient > beyond {
+			if old == 0 && gradient > beyondMargin {
 				continue
 			}
-			active[n], active[kept] = active[kept], i
+			active[n], active[kept] = active[kept], active[n]
 			kept++
 			if old > 0 || gradient < 0 {
 				violation = max(violation, math.Abs(gradient))
-				alpha[i] = T(max(0, old-gradient/(d.sqNorms[i]+ridge)))
+				alpha[i] = T(max(0, old-overRelaxation*gradient/(d.sqNorms[i]+ridge)))
 				f.addTo(w, y*(float64(alpha[i])-old))
 			}
 		}
-		active, beyond = active[:kept], violation/2
-		if violation <= d.Tolerance {
-			if whole {
-				return true, nil
-			}
-			active = order
+		switch active, checking = active[:kept], false; {
+		case whole && violation <= d.Tolerance:
+			return true, nil
+		case whole:
+			goal = max(violation/4, 0.7*d.Tolerance)
+		case violation <= goal:
+			// Few of the other rows will move, so they can stream past in order.
+			active, checking = count(len(order)), true
 		}
 	}
 	return false, nil

@@ -29,6 +29,9 @@ type Options struct {
 	// Shared is the strength ρ of the shared term, whose penalty is ‖w₀‖²/ρ².
 	// Useful values lie between 0, for none, and about 3.
 	Shared float64
+	// Bias is the constant appended to rows of unit length; 0 means 0.3. A
+	// smaller one holds the biases nearer to 0.
+	Bias float64
 	// Seed selects the random choices. On one machine it fixes the result, for
 	// any number of workers.
 	Seed uint64
@@ -46,7 +49,7 @@ func (o Options) Check() error {
 	case o.ClassWeights != nil && len(o.ClassWeights) != o.Classes:
 		return fmt.Errorf("%w: %d class weights for %d classes", lpc.ErrShape, len(o.ClassWeights), o.Classes)
 	}
-	err := within("shared", o.Shared, 0, 1e3)
+	err := cmp.Or(within("shared", o.Shared, 0, 1e3), within("bias", o.bias(), 1e-6, 1e3))
 	for _, w := range o.ClassWeights {
 		err = cmp.Or(err, within("a class weight", w, 1e-9, 1e9))
 	}
@@ -60,6 +63,8 @@ func within(name string, value, low, high float64) error {
 	}
 	return &lpc.SettingError{Name: name, Value: value, Want: fmt.Sprintf("from %g to %g", low, high)}
 }
+
+func (o Options) bias() float64 { return cmp.Or(o.Bias, 0.3) }
 
 func (o Options) weight(class int) float64 {
 	if o.ClassWeights == nil {

@@ -2,6 +2,7 @@ package llsvm
 
 import (
 	"context"
+	"math/rand/v2"
 	"sync"
 
 	"github.com/localcode/localcode/blas"
@@ -9,12 +10,9 @@ import (
 	"github.com/localcode/localcode/lpc"
 )
 
-// biasFeature is the constant that is appended to a row of unit length.
-const biasFeature = 0.3
-
 // A space is where eq. 1 is linear. There a row is
 //
-//	φ = (γ, ρ) ⊗ (x/radius, biasFeature),
+//	φ = (γ, ρ) ⊗ (x/radius, bias),
 //
 // and one class's weights are a matrix with a row for each anchor, and a last
 // one for the shared term.
@@ -83,7 +81,7 @@ func (s *space[T]) classifier(add func(dst []T, factor float64, class, row int))
 			add(w, s.Shared, class, anchors)
 		}
 		kernel.Rescale(w[:dim], w[:dim], 0, T(1/s.radius))
-		w[dim] *= biasFeature
+		w[dim] *= T(s.bias())
 	}
 	return New(weights, anchors, s.Classes)
 }
@@ -106,15 +104,24 @@ func (s *space[T]) newFeatures(rows blas.Matrix[T], codes *lpc.Codes[T]) *featur
 	}
 	// The padding is zero in x and in the weights, and saves the kernels their tails.
 	f.x, f.mixed = aligned[T](1, rows.Cols+1).Data, aligned[T](1, rows.Cols+1).Data
-	f.x[rows.Cols] = biasFeature
+	f.x[rows.Cols] = T(s.bias())
 	return f
 }
 
-func (f *features[T]) load(i int) {
+// load makes example order[n] the current one, and prefetches a later one.
+func (f *features[T]) load(order []int32, n int) (example int) {
+	if n+2 < len(order) {
+		index, code := f.codes.Row(int(order[n+2]))
+		kernel.Prefetch(index)
+		kernel.Prefetch(code)
+		kernel.Prefetch(f.rows.Row(int(order[n+2])))
+	}
+	i := int(order[n])
 	index, code := f.codes.Row(i)
 	copy(f.index, index)
 	copy(f.code, code)
 	kernel.Rescale(f.x[:f.rows.Cols], f.rows.Row(i), 0, f.scale)
+	return i
 }
 
 // sqNorm returns φ·φ.
@@ -134,6 +141,10 @@ func (f *features[T]) addTo(w blas.Matrix[T], alpha float64) {
 	for j, row := range f.index {
 		kernel.Axpy(w.Data[int(row)*w.Stride:][:w.Stride], T(alpha)*f.code[j], f.x)
 	}
+}
+
+func shuffle(order []int32, rng *rand.Rand) {
+	rng.Shuffle(len(order), func(a, b int) { order[a], order[b] = order[b], order[a] })
 }
 
 // sign returns 1 if an example's label is the class, and otherwise −1.

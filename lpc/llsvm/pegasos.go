@@ -50,13 +50,14 @@ func (p *Pegasos[T]) Learn(ctx context.Context, batch Examples[T]) error {
 	}
 	first := p.steps
 	p.steps += int64(batch.Rows.Rows)
-	order := rand.New(rand.NewPCG(p.Seed, uint64(first))).Perm(batch.Rows.Rows)
+	order := count(batch.Rows.Rows)
+	shuffle(order, rand.New(rand.NewPCG(p.Seed, uint64(first))))
 	return p.eachClass(ctx, batch.Rows, codes, func(class int, f *features[T]) error {
-		for n, i := range order {
+		for n := range order {
 			if n%checkEvery == 0 && ctx.Err() != nil {
 				return ctx.Err()
 			}
-			f.load(i)
+			i := f.load(order, n)
 			t, y := float64(first)+float64(n), sign(batch.Labels[i], class)
 			if y*f.dot(p.sums[class]) <= p.lambda*t {
 				step := y * p.weight(batch.Labels[i])

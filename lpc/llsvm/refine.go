@@ -54,7 +54,7 @@ func Refine[T kernel.Float](ctx context.Context, coder *lpc.LPC[T], ex Examples[
 	}
 	r.noise = T(how.Noise * r.spacing / math.Sqrt(float64(ex.Rows.Cols)))
 
-	order, batch := r.rng.Perm(n), r.rows.Rows
+	order, batch := count(n), r.rows.Rows
 	total := how.Epochs * (n / batch)
 	for step := range total {
 		if err := ctx.Err(); err != nil {
@@ -62,7 +62,7 @@ func Refine[T kernel.Float](ctx context.Context, coder *lpc.LPC[T], ex Examples[
 		}
 		place := step % (n / batch)
 		if place == 0 {
-			r.rng.Shuffle(n, func(a, b int) { order[a], order[b] = order[b], order[a] })
+			shuffle(order, r.rng)
 		}
 		if step%reindexPeriod == 0 {
 			opt.report(step, total)
@@ -95,7 +95,7 @@ type refiner[T kernel.Float] struct {
 	deviates        []T // a row's noise is a random stretch of these
 	noise           T
 
-	rows, features blas.Matrix[T] // a batch: x, and (x/radius, biasFeature)
+	rows, features blas.Matrix[T] // a batch: x, and (x/radius, bias)
 	residuals      blas.Matrix[T] // ∂loss/∂F for each row and class
 	codeGradient   []T
 	anchorGradient blas.Matrix[T]
@@ -134,14 +134,14 @@ func newRefiner[T kernel.Float](coder *lpc.LPC[T], ex Examples[T], batch int, op
 }
 
 // step learns from one batch, with steps of the given fraction of their first length.
-func (r *refiner[T]) step(batch []int, decay float64) error {
+func (r *refiner[T]) step(batch []int32, decay float64) error {
 	dim := r.rows.Cols
 	for i, example := range batch {
 		x, f := r.rows.Row(i), r.features.Row(i)
-		copy(x, r.examples.Rows.Row(example))
+		copy(x, r.examples.Rows.Row(int(example)))
 		kernel.Axpy(x, r.noise, r.deviates[r.rng.IntN(len(r.deviates)-dim):][:dim])
 		kernel.Rescale(f[:dim], x, 0, T(1/r.radius))
-		f[dim] = biasFeature
+		f[dim] = T(r.bias())
 	}
 	codes, err := r.mover.Encode(r.rows)
 	if err != nil {
@@ -190,7 +190,7 @@ func (r *refiner[T]) moveBlock(anchor int, rate float64) {
 		row := anchor*r.Classes + class
 		size, w := -rate*r.weightSteps.scale(row, float64(kernel.Dot(g, g))), r.blend.weights.Row(row)
 		kernel.Axpy(w[:dim], T(size/r.radius), g[:dim])
-		w[dim] += T(size*biasFeature) * g[dim]
+		w[dim] += T(size*r.bias()) * g[dim]
 	}
 }
 

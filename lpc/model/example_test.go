@@ -18,7 +18,7 @@ func ExampleFit() {
 		1, 1000,
 	}}
 	fitted, err := model.Fit(context.Background(), model.Data[float32]{Rows: rows},
-		model.Options{Anchors: 4, Preprocessing: model.Standardize})
+		model.Options{Settings: model.Settings{Anchors: 4, Preprocessing: model.Standardize}})
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -37,4 +37,27 @@ func ExampleFit() {
 	}
 	fmt.Printf("%.2f\n", codes.Weight)
 	// Output: [0.25 0.25 0.25 0.25]
+}
+
+func ExampleTrain() {
+	data := model.Data[float32]{Rows: blas.NewMatrix[float32](100, 1)}
+	for celsius := range data.Rows.Rows {
+		label := "uncomfortable"
+		if 16 <= celsius && celsius <= 28 {
+			label = "comfortable"
+		}
+		data.Rows.Data[celsius], data.Labels = float32(celsius), append(data.Labels, label)
+	}
+	m, _, err := model.Train(context.Background(), data, model.Options{Balanced: true})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, celsius := range []float32{4, 21.5, 60} {
+		label, err := m.Predict([]float32{celsius})
+		fmt.Println(celsius, label, err)
+	}
+	// Output:
+	// 4 uncomfortable <nil>
+	// 21.5 comfortable <nil>
+	// 60 uncomfortable <nil>
 }

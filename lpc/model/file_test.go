@@ -9,6 +9,7 @@ import (
 	"testing"
 	"testing/iotest"
 
+	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/testkit"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
@@ -16,37 +17,46 @@ import (
 
 var columns = []string{"a", "", "größe", "d", "e", "f", "g"}
 
-func small[T kernel.Float](t *testing.T, kind Preprocessing, options ...lpc.Option) *Model[T] {
-	data := Data[T]{Rows: uneven[T](60), Columns: columns, LabelColumn: "class"}
-	return testkit.Must(Fit(t.Context(), data, Options{Preprocessing: kind, Anchors: 5, Coder: options}))
+// small returns a model with every optional part that the settings allow.
+func small[T kernel.Float](t *testing.T, s Settings) *Model[T] {
+	data := Data[T]{Rows: uneven[T](30), Labels: slices.Repeat([]string{"x", "y", "猫"}, 10), Columns: columns, LabelColumn: "class"}
+	pinned := Settings{Anchors: 4, Components: new(0), Refine: new(false), Cost: 1, Shared: new(1.0), Nearest: 3}
+	m, _, err := Train(t.Context(), data, Options{Settings: s.Or(pinned)})
+	testkit.NoError(t, err)
+	return m
 }
+
+var whole = Settings{Preprocessing: Standardize, Components: new(3)}
 
 func TestRoundTrip(t *testing.T) { testkit.Both(t, testRoundTrip[float32], testRoundTrip[float64]) }
 
 func testRoundTrip[T kernel.Float](t *testing.T) {
 	rows := uneven[T](30)
-	// No heat kernel gives this graph, so only storing it can bring it back.
-	graph := testkit.Must(lpc.NewGraph(5, []lpc.Edge{{I: 0, J: 4, Weight: 0.25}, {I: 1, J: 2, Weight: 1}}, 7))
-	for _, kind := range kinds {
-		for _, options := range [][]lpc.Option{
-			nil, {lpc.WithAllAnchors()}, {lpc.WithNearest(3), lpc.WithFullDegrees(), lpc.WithGraph(graph)}, {lpc.WithLambda(0)},
-		} {
-			m := small[T](t, kind, options...)
-			file := saved(m)
-			loaded := testkit.Must(Load[T](iotest.OneByteReader(bytes.NewReader(file))))
-			testkit.Close(t, "weights", weights(loaded, rows), weights(m, rows), 0)
-			if !slices.Equal(saved(loaded), file) || !slices.Equal(loaded.Columns(), columns) || loaded.LabelColumn() != "class" {
-				t.Errorf("%s: the model changed", kind)
-			}
-			if bits := testkit.Must(Precision(file[:HeaderSize])); bits != kernel.Bits[T]() {
-				t.Errorf("Precision = %d", bits)
-			}
+	// After refinement, only storing the graph can bring it back.
+	for _, s := range append([]Settings{
+		{Scheme: LPC}, {Refine: new(true), Noise: new(0.1), FullDegrees: new(true)}, {Lambda: new(0.0)},
+	}, transforms...) {
+		m := small[T](t, s.Or(Settings{Preprocessing: Center}))
+		file := saved(m)
+		loaded := testkit.Must(Load[T](iotest.OneByteReader(bytes.NewReader(file))))
+		testkit.Close(t, "weights", weights(loaded, rows), weights(m, rows), 0)
+		testkit.Close(t, "probabilities", probabilities(t, loaded, rows).Data, probabilities(t, m, rows).Data, 0)
+		if !slices.Equal(saved(loaded), file) || !slices.Equal(loaded.Columns(), columns) || loaded.LabelColumn() != "class" ||
+			!slices.Equal(loaded.Labels(), []string{"x", "y", "猫"}) {
+			t.Errorf("%+v: the model changed", s)
 		}
+		if bits := testkit.Must(Precision(file[:HeaderSize])); bits != kernel.Bits[T]() {
+			t.Errorf("Precision = %d", bits)
+		}
+	}
+	fitted := testkit.Must(Load[T](bytes.NewReader(saved(testkit.Must(Fit(t.Context(), Data[T]{Rows: rows}, Options{}))))))
+	if _, err := fitted.Predict(rows.Row(0)); !errors.Is(err, ErrNoClassifier) || fitted.Labels() != nil {
+		t.Errorf("predicting without a classifier: got %v", err)
 	}
 }
 
 func TestLoadInTheOtherPrecision(t *testing.T) {
-	single, double := small[float32](t, Standardize), small[float64](t, Standardize)
+	single, double := small[float32](t, whole), small[float64](t, whole)
 	widened, narrowed := testkit.Must(Load[float64](bytes.NewReader(saved(single)))), testkit.Must(Load[float32](bytes.NewReader(saved(double))))
 	testkit.Close(t, "widened", weights(widened, uneven[float64](9)), weights(single, uneven[float32](9)), 1e-4)
 	testkit.Close(t, "narrowed", weights(narrowed, uneven[float32](9)), weights(double, uneven[float64](9)), 1e-4)
@@ -70,7 +80,7 @@ func load(t *testing.T, file []byte) (*Model[float32], error) {
 }
 
 func TestDamageIsAnError(t *testing.T) {
-	file := saved(small[float32](t, Standardize))
+	file := saved(small[float32](t, whole))
 	for i := range file {
 		changed := slices.Clone(file)
 		changed[i] ^= 1 << (i % 8)
@@ -84,7 +94,7 @@ func TestDamageIsAnError(t *testing.T) {
 
 // With the checksums put right, only the checks on the fields stand in the way.
 func TestForgedBodyNeverPanics(t *testing.T) {
-	file := saved(small[float32](t, Standardize))
+	file := saved(small[float32](t, whole))
 	body, refused := file[HeaderSize:len(file)-4], 0
 	for i := range body {
 		for _, value := range []byte{0, 1, 0x7f, 0xff} {
@@ -92,7 +102,7 @@ func TestForgedBodyNeverPanics(t *testing.T) {
 			testkit.NoError(t, seal(&forged, 32, slices.Replace(slices.Clone(body), i, i+1, value)))
 			if m, err := load(t, forged.Bytes()); err != nil {
 				refused++
-			} else if err := m.Encode(m.NewCodes(1), make([]float32, m.Dim())); err != nil && !errors.Is(err, lpc.ErrRange) {
+			} else if err := m.PredictBatch([]string{""}, blas.Matrix[float32]{}, blas.NewMatrix[float32](1, m.Dim())); err != nil && !errors.Is(err, lpc.ErrRange) {
 				t.Fatalf("byte %d: %v", i, err)
 			}
 		}
@@ -103,7 +113,7 @@ func TestForgedBodyNeverPanics(t *testing.T) {
 }
 
 func TestNewerVersion(t *testing.T) {
-	file := saved(small[float32](t, None))
+	file := saved(small[float32](t, whole))
 	order.PutUint32(file[len(magic):], FormatVersion+1)
 	order.PutUint32(file[HeaderSize-4:], crc32.ChecksumIEEE(file[:HeaderSize-4]))
 	if _, err := load(t, file); !errors.Is(err, ErrVersion) {

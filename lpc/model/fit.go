@@ -54,12 +54,12 @@ func Fit[T kernel.Float](ctx context.Context, data Data[T], opt Options) (*Model
 		return nil, err
 	}
 	opt.Settings = opt.Or(Settings{Preprocessing: None, Anchors: DefaultAnchors})
-	m, _, err := fit(ctx, data, opt, 0)
+	m, _, err := fit(ctx, data, opt, kmeans.Options{})
 	return m, err
 }
 
-// fit also returns the preprocessed rows. Zero iterations are k-means's default.
-func fit[T kernel.Float](ctx context.Context, data Data[T], opt Options, iterations int) (m *Model[T], rows blas.Matrix[T], err error) {
+// fit also returns the preprocessed rows.
+func fit[T kernel.Float](ctx context.Context, data Data[T], opt Options, clustering kmeans.Options) (m *Model[T], rows blas.Matrix[T], err error) {
 	m = &Model[T]{columns: slices.Clone(data.Columns), labelColumn: data.LabelColumn}
 	opt.stage("preprocessing")(0, 1)
 	if m.transform, err = fitTransform(ctx, data.Rows, opt); err != nil {
@@ -73,9 +73,8 @@ func fit[T kernel.Float](ctx context.Context, data Data[T], opt Options, iterati
 		return nil, rows, err
 	}
 	if anchors.Rows == 0 {
-		anchors, err = kmeans.Fit(ctx, rows, opt.Anchors,
-			kmeans.Options{Seed: opt.Seed, Iterations: iterations, Workers: opt.Workers, Progress: opt.stage("finding anchors")})
-		if err != nil {
+		clustering.Seed, clustering.Workers, clustering.Progress = opt.Seed, opt.Workers, opt.stage("finding anchors")
+		if anchors, err = kmeans.Fit(ctx, rows, opt.Anchors, clustering); err != nil {
 			return nil, rows, err
 		}
 	}

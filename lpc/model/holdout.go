@@ -26,11 +26,15 @@ type fold struct{ train, test []int }
 // newHoldout divides a sample of the rows into fifths, each with its share of
 // every class. It holds out as many of those, in turn, as give enough rows.
 func newHoldout[T kernel.Float](data Data[T], classes classes, opt Options) *holdout[T] {
-	const fifths, enough = 5, 1500
+	const fifths, enough = 5, 1400
 	n := data.Rows.Rows
 	order := rand.New(rand.NewPCG(opt.Seed, 3)).Perm(n)
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(classes.of[a], classes.of[b]) })
-	size := min(n, 20000, max(4000, 10_000_000/data.Rows.Cols))
+	values := 10_000_000
+	if opt.Refine != nil && !*opt.Refine {
+		values = 5_500_000 // the SVM solvers take longer over a row
+	}
+	size := min(n, 20000, max(4000, values/data.Rows.Cols))
 
 	h := &holdout[T]{data: data, classes: classes, options: opt}
 	for held := 0; held < min(fifths, n) && h.size() < enough; held++ {
@@ -61,6 +65,8 @@ type trial struct {
 	// The loss is the error rate plus the Brier score of the calibrated
 	// probabilities, which can tell settings apart on far fewer rows.
 	loss, errorRate, temperature float64
+	losses                       []float64 // of each row held out; their mean is the loss
+	unfinished                   bool      // the solver ran out of epochs
 }
 
 // try returns the trial of the settings. If they lack a cost that their solver
@@ -77,25 +83,40 @@ func (h *holdout[T]) try(ctx context.Context, s Settings, workers int) (best tri
 	if s.Cost != 0 || s.Solver == Softmax {
 		return h.score(ctx, learners, s, workers)
 	}
-	const patience = 2
-	best.loss, s.Cost = math.Inf(1), 1
-	if h.data.Rows.Rows < 2000 {
-		s.Cost = 0.25
+	patience := 1
+	s.Cost = 4
+	if h.data.Rows.Rows < 5000 { // trials are noisier, and cheaper
+		patience, s.Cost = 2, 0.25
 	}
 	for failures := 0; failures < patience && s.Cost < 1e5; s.Cost *= 4 {
 		t, err := h.score(ctx, learners, s, workers)
 		if err != nil {
 			return trial{}, err
 		}
-		if failures++; t.beats(best) {
+		if failures++; t.beats(best, 0.5) && (best.losses == nil || t.loss < 0.99*best.loss) {
 			best, failures = t, 0
+		}
+		if t.unfinished {
+			break // a higher cost could seem better just for the extra epochs
 		}
 	}
 	return best, nil
 }
 
-// beats reports whether t is better than other by more than a trifle.
-func (t trial) beats(other trial) bool { return t.loss < 0.99*other.loss }
+// beats reports whether t has a lower loss than other, by more than a number
+// of standard errors of the difference. Without that caution, the best of many
+// trials on a few rows would mostly be the luckiest.
+func (t trial) beats(other trial, standardErrors float64) bool {
+	if other.losses == nil {
+		return true
+	}
+	gain, variance, n := other.loss-t.loss, 0.0, float64(len(t.losses))
+	for i, loss := range t.losses {
+		deviation := other.losses[i] - loss - gain
+		variance += deviation * deviation / n
+	}
+	return gain > standardErrors*math.Sqrt(variance/n)
+}
 
 func (h *holdout[T]) eachFold(ctx context.Context, workers int, do func(int, fold) error) error {
 	return blas.EachBlock(ctx, len(h.folds), 1, workers, func() func(int, int) error {
@@ -130,10 +151,11 @@ func (h *holdout[T]) score(ctx context.Context, learners []*learner[T], s Settin
 		starts[i], labels = len(labels), append(labels, h.labelsOf(f.test)...)
 	}
 	scores := blas.NewMatrix[T](len(labels), len(h.classes.labels))
+	converged := make([]bool, len(h.folds))
 	var classifier *llsvm.Classifier[T]
 	err := h.eachFold(ctx, workers, func(i int, f fold) error {
-		m, _, err := learners[i].model(ctx, s.Cost)
-		if err != nil {
+		m, ok, err := learners[i].model(ctx, s.Cost)
+		if converged[i] = ok; err != nil {
 			return err
 		}
 		if i == 0 {
@@ -153,20 +175,23 @@ func (h *holdout[T]) score(ctx context.Context, learners []*learner[T], s Settin
 		return trial{}, err
 	}
 
-	t := trial{Settings: s, temperature: llsvm.Calibrate(scores, labels, h.classes.weights)}
+	t := trial{Settings: s, temperature: llsvm.Calibrate(scores, labels, h.classes.weights), unfinished: slices.Contains(converged, false)}
 	if classifier, err = classifier.WithTemperature(t.temperature); err != nil {
 		return trial{}, err
 	}
-	var total, wrong, brier float64
+	var total float64
+	for _, label := range labels {
+		total += h.classes.weights[label]
+	}
 	for i, label := range labels {
-		p, weight := scores.Row(i), h.classes.weights[label]
+		p, share, wrong := scores.Row(i), h.classes.weights[label]/total, 0.0
 		classifier.Probabilities(p, p)
-		if total += weight; llsvm.Best(p) != label {
-			wrong += weight
+		if llsvm.Best(p) != label {
+			wrong = 1
 		}
 		p[label]--
-		brier += weight * float64(kernel.Dot(p, p))
+		loss := share * (wrong + float64(kernel.Dot(p, p)))
+		t.errorRate, t.loss, t.losses = t.errorRate+share*wrong, t.loss+loss, append(t.losses, loss*float64(len(labels)))
 	}
-	t.errorRate, t.loss = wrong/total, (wrong+brier)/total
 	return t, nil
 }

@@ -46,7 +46,7 @@ func (m *Model[T]) newBatch() *workspace[T]  { return m.newWorkspace(m.blockRows
 // blockRows returns a number of whole tiles that stays in cache.
 func (m *Model[T]) blockRows() int {
 	const unit = 4 * tileRows // and so a multiple of the lanes
-	return unit * min(max(1, (1<<17)/m.transform.width()/unit), 5)
+	return unit * min(max(1, (1<<18)/m.transform.width()/unit), 5)
 }
 
 // Dim returns the number of values in a row.

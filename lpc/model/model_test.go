@@ -19,7 +19,16 @@ import (
 	"github.com/localcode/localcode/lpc"
 )
 
-var kinds = []Preprocessing{None, Standardize, CenterL2}
+// transforms are the settings of every kind of transform.
+var transforms = []Settings{
+	{Preprocessing: None}, {Preprocessing: Center}, {Preprocessing: Standardize}, {Preprocessing: Robust}, {Preprocessing: CenterL2},
+	{Preprocessing: None, Components: new(3)}, {Preprocessing: Standardize, Components: new(5)},
+}
+
+func transformed[T kernel.Float](t *testing.T, s Settings, rows blas.Matrix[T]) blas.Matrix[T] {
+	transform := testkit.Must(fitTransform(t.Context(), rows, Options{Settings: s}))
+	return testkit.Must(transform.applied(t.Context(), rows, false))
+}
 
 // uneven returns rows whose columns differ in scale. Column 1 and row 1 are constant.
 func uneven[T kernel.Float](rows int) blas.Matrix[T] {
@@ -54,8 +63,7 @@ func TestPreprocessing(t *testing.T) {
 
 func testPreprocessing[T kernel.Float](t *testing.T) {
 	rows, tol := uneven[T](50), 100*kernel.Roundoff[T]()
-	standardize, center := fitTransform(Standardize, rows), fitTransform(CenterL2, rows)
-	columns := testkit.Dense(standardize.applied(rows))
+	columns := testkit.Dense(transformed(t, Settings{Preprocessing: Standardize}, rows))
 	for j := range rows.Cols {
 		mean, variance := stat.PopMeanVariance(mat.Col(nil, j, columns), nil)
 		want := []float64{0, 1 / float64(rows.Cols)}
@@ -64,7 +72,7 @@ func testPreprocessing[T kernel.Float](t *testing.T) {
 		}
 		testkit.Close(t, "mean and variance", []float64{mean, variance}, want, tol)
 	}
-	centered, dense := center.applied(rows), testkit.Dense(rows)
+	centered, dense := transformed(t, Settings{Preprocessing: CenterL2}, rows), testkit.Dense(rows)
 	for i := range rows.Rows {
 		want := dense.RawRowView(i)
 		floats.AddConst(-stat.Mean(want, nil), want)
@@ -76,16 +84,46 @@ func testPreprocessing[T kernel.Float](t *testing.T) {
 	}
 }
 
+func TestCenterAndRobust(t *testing.T) {
+	rows := testkit.Matrix[float64](2, 1, 10, 3, 10, 5, 10, 7, 16, 1e9, 10)
+	centered := transformed(t, Settings{Preprocessing: Center}, rows.Slice(0, 4))
+	unit := math.Sqrt(5 + 6.75)
+	testkit.Close(t, "center", centered.Row(3), []float64{3 / unit, 4.5 / unit}, 1e-15)
+	// The medians are 5 and 10, and the typical distances from them 4 and 6.
+	testkit.Close(t, "robust", transformed(t, Settings{Preprocessing: Robust}, rows).Row(3),
+		[]float64{math.Asinh(2/(4*1.4826)) / math.Sqrt2, math.Asinh(6/(6*1.4826)) / math.Sqrt2}, 1e-15)
+}
+
+// Rows that lie in a few dimensions keep their distances, with components to spare or not.
+func TestProjection(t *testing.T) { testkit.Both(t, testProjection[float32], testProjection[float64]) }
+
+func testProjection[T kernel.Float](t *testing.T) {
+	rng, rows := testkit.Rand(2), testkit.Normal[T](testkit.Rand(3), 60, 40)
+	blas.Mul(rows, testkit.Normal[T](rng, 60, 4), blas.Pack(testkit.Normal[T](rng, 4, 40)))
+	for i := range rows.Rows {
+		kernel.Axpy(rows.Row(i), 1e-3, testkit.Normal[T](rng, 1, 40).Data)
+		kernel.Rescale(rows.Row(i), rows.Row(i), -50, 1)
+	}
+	for _, components := range []int{4, 9} {
+		reduced := transformed(t, Settings{Preprocessing: None, Components: &components}, rows)
+		for i := 1; i < rows.Rows; i++ {
+			ratio := kernel.SqDist(reduced.Row(i), reduced.Row(0)) / kernel.SqDist(rows.Row(i), rows.Row(0))
+			testkit.Close(t, "columns, ratio", []T{T(reduced.Cols), ratio}, []T{T(components), 1}, 1e-3)
+		}
+	}
+}
+
 func TestModelIsPreprocessingThenCoder(t *testing.T) {
 	testkit.Both(t, testModelIsPreprocessingThenCoder[float32], testModelIsPreprocessingThenCoder[float64])
 }
 
 func testModelIsPreprocessingThenCoder[T kernel.Float](t *testing.T) {
 	rows := uneven[T](700)
-	for _, kind := range kinds {
-		m := testkit.Must(Fit(t.Context(), Data[T]{Rows: rows}, Options{Preprocessing: kind, Anchors: 12, Coder: []lpc.Option{lpc.WithNearest(4)}}))
+	for _, s := range transforms {
+		kind := s.Preprocessing
+		m := testkit.Must(Fit(t.Context(), Data[T]{Rows: rows}, Options{Settings: s.Or(Settings{Anchors: 12, Nearest: 4})}))
 		testkit.Close(t, "rows after Fit", rows.Clone().Data, uneven[T](700).Clone().Data, 0)
-		want, codes := weights(m.Coder(), m.transform.applied(rows)), m.NewCodes(rows.Rows)
+		want, codes := weights(m.Coder(), transformed(t, s, rows)), m.NewCodes(rows.Rows)
 		testkit.NoError(t, lpc.EncodeAll(t.Context(), m, codes, rows, 8))
 		testkit.Close(t, string(kind), codes.Weight, want, 0)
 
@@ -123,8 +161,8 @@ func testModelIsPreprocessingThenCoder[T kernel.Float](t *testing.T) {
 
 func TestGivenAnchorsArePreprocessed(t *testing.T) {
 	rows := uneven[float32](40)
-	m := testkit.Must(Fit(t.Context(), Data[float32]{Rows: rows, Anchors: rows.Slice(5, 9)}, Options{Preprocessing: Standardize}))
-	testkit.Close(t, "anchors", m.Anchors().Data, m.transform.applied(rows).Slice(5, 9).Data, 0)
+	m := testkit.Must(Fit(t.Context(), Data[float32]{Rows: rows, Anchors: rows.Slice(5, 9)}, Options{Settings: Settings{Preprocessing: Standardize}}))
+	testkit.Close(t, "anchors", m.Anchors().Data, transformed(t, Settings{Preprocessing: Standardize}, rows).Slice(5, 9).Data, 0)
 }
 
 func TestFitErrors(t *testing.T) {
@@ -136,13 +174,13 @@ func TestFitErrors(t *testing.T) {
 		want error
 	}{
 		"no rows":       {data{}, Options{}, lpc.ErrShape},
-		"NaN":           {data{Rows: nan}, Options{Preprocessing: Standardize}, lpc.ErrNotFinite},
-		"overflow":      {data{Rows: testkit.Matrix[float32](2, -3e38, 3e38)}, Options{Preprocessing: CenterL2}, lpc.ErrRange},
+		"NaN":           {data{Rows: nan}, Options{Settings: Settings{Preprocessing: Standardize}}, lpc.ErrNotFinite},
+		"overflow":      {data{Rows: testkit.Matrix[float32](2, -3e38, 3e38)}, Options{Settings: Settings{Preprocessing: CenterL2}}, lpc.ErrRange},
 		"names":         {data{Rows: rows, Columns: []string{"a"}}, Options{}, lpc.ErrShape},
 		"anchors' size": {data{Rows: rows, Anchors: nan}, Options{}, lpc.ErrShape},
-		"anchors":       {data{Rows: rows}, Options{Anchors: -1}, lpc.ErrSetting},
-		"preprocessing": {data{Rows: rows}, Options{Preprocessing: "whiten"}, lpc.ErrSetting},
-		"coder":         {data{Rows: rows}, Options{Coder: []lpc.Option{lpc.WithLambda(-1)}}, lpc.ErrSetting},
+		"anchors":       {data{Rows: rows}, Options{Settings: Settings{Anchors: -1}}, lpc.ErrSetting},
+		"preprocessing": {data{Rows: rows}, Options{Settings: Settings{Preprocessing: "whiten"}}, lpc.ErrSetting},
+		"coder":         {data{Rows: rows}, Options{Settings: Settings{Lambda: new(-1.0)}}, lpc.ErrSetting},
 	} {
 		if _, err := Fit(t.Context(), test.data, test.opt); !errors.Is(err, test.want) {
 			t.Errorf("%s: got %v", name, err)

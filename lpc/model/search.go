@@ -3,6 +3,7 @@ package model
 import (
 	"context"
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/localcode/localcode/blas"
@@ -18,12 +19,15 @@ type searcher[T kernel.Float] struct {
 	tried  int
 }
 
+// cautious is the standard errors by which a trial must beat the best so far.
+const cautious = 1
+
 // mostTrials is about the longest that a search can be.
-const mostTrials = 22
+const mostTrials = 24
 
 // search returns the best trial that it finds with the pinned settings.
 func search[T kernel.Float](ctx context.Context, h *holdout[T]) (trial, error) {
-	s := &searcher[T]{holdout: h, pinned: h.options.Settings, best: trial{loss: math.Inf(1)}}
+	s := &searcher[T]{holdout: h, pinned: h.options.Settings}
 	if given := h.data.Anchors.Rows; given > 0 {
 		s.pinned.Anchors = given
 		s.pinned = s.pinned.Or(Settings{Components: new(0), Refine: new(s.pinned.wantsRefinement())})
@@ -60,15 +64,30 @@ func (s *searcher[T]) start() Settings {
 	return pinned.Or(guess)
 }
 
-// candidates are the kinds of preprocessing that the search compares.
-var candidates = []Preprocessing{Center, Standardize, CenterL2, Robust}
+// candidates returns the kinds of preprocessing to compare. Where trials cannot
+// tell them apart the earlier wins, so the likeliest comes first. Columns that
+// mostly span one range, as pixels do, are in one unit and best scaled alike.
+func (s *searcher[T]) candidates() []Preprocessing {
+	rows, sample := s.data.Rows, s.folds[0].train
+	low, spans := slices.Clone(rows.Row(sample[0])), slices.Clone(rows.Row(sample[0]))
+	for _, i := range sample {
+		for j, v := range rows.Row(i) {
+			low[j], spans[j] = min(low[j], v), max(spans[j], v)
+		}
+	}
+	kernel.Axpy(spans, -1, low)
+	if slices.Sort(spans); spans[len(spans)-1] <= 1.25*spans[(len(spans)-1)/2] {
+		return []Preprocessing{Center, Standardize, CenterL2, Robust}
+	}
+	return []Preprocessing{Standardize, Center, Robust, CenterL2}
+}
 
 func (s *searcher[T]) preprocessing(ctx context.Context) error {
 	if s.pinned.Preprocessing != "" {
 		_, err := s.compare(ctx, s.start())
 		return err
 	}
-	_, err := s.compare(ctx, withEach(candidates, s.start())...)
+	_, err := s.compare(ctx, withEach(s.candidates(), s.start())...)
 	return err
 }
 
@@ -84,7 +103,7 @@ func (s *searcher[T]) components(ctx context.Context) error {
 		return nil
 	}
 	dim := s.data.Rows.Cols
-	return s.climb(ctx, 2.5, func(c *Settings, factor float64) bool {
+	return s.climb(ctx, 2.5, cautious, func(c *Settings, factor float64) bool {
 		k := value(c.Components)
 		if k == 0 {
 			k = dim
@@ -101,7 +120,7 @@ func (s *searcher[T]) anchors(ctx context.Context) error {
 	if s.pinned.Anchors != 0 {
 		return nil
 	}
-	return s.climb(ctx, 2.5, func(c *Settings, factor float64) bool {
+	return s.climb(ctx, 2.5, cautious, func(c *Settings, factor float64) bool {
 		c.Anchors = int(float64(c.Anchors) * factor)
 		return c.Anchors >= 3 && c.Anchors <= min(s.data.Rows.Rows/4, 1000)
 	})
@@ -111,7 +130,7 @@ func (s *searcher[T]) noise(ctx context.Context) error {
 	if s.pinned.Noise != nil || !value(s.best.Refine) {
 		return nil
 	}
-	return s.climb(ctx, 2, func(c *Settings, factor float64) bool {
+	return s.climb(ctx, 2, cautious, func(c *Settings, factor float64) bool {
 		c.Noise = new(*c.Noise * factor)
 		return *c.Noise >= 0.05 && *c.Noise <= 2
 	})
@@ -121,7 +140,8 @@ func (s *searcher[T]) nearest(ctx context.Context) error {
 	if s.pinned.Nearest != 0 || s.pinned.Scheme == LPC {
 		return nil
 	}
-	return s.climb(ctx, 2, func(c *Settings, factor float64) bool {
+	// Wider codes nearly always help a little, so any gain will do.
+	return s.climb(ctx, 2, 0, func(c *Settings, factor float64) bool {
 		next := int(float64(c.Nearest) * factor)
 		changes := min(next, c.Nearest) < c.Anchors
 		c.Nearest = next
@@ -150,33 +170,38 @@ func (s *searcher[T]) unrefined(ctx context.Context) error {
 	return err
 }
 
-// linear tries a plain linear SVM on all the columns, which is one anchor, with
-// each kind of preprocessing if the first comes at all close.
+// linear looks for the best plain linear SVM on all the columns, which is one
+// anchor. Being the simplest model, it wins anything near a tie.
 func (s *searcher[T]) linear(ctx context.Context) error {
 	if s.pinned.Anchors != 0 || s.pinned.wantsRefinement() {
 		return nil
 	}
+	local := s.best
 	c := s.pinned.Or(Settings{
-		Preprocessing: s.best.Preprocessing, Components: new(0), Scheme: LPCS, Anchors: 1,
+		Preprocessing: local.Preprocessing, Components: new(0), Scheme: LPCS, Anchors: 1, Nearest: 1, FullDegrees: new(false),
 		Refine: new(false), Solver: Dual, Shared: new(0.0),
 	})
-	if loss, err := s.compare(ctx, c); err != nil || loss > 2*s.best.loss || s.pinned.Preprocessing != "" {
-		return err
+	s.best = trial{}
+	loss, err := s.compare(ctx, c)
+	if err == nil && loss < 2*local.loss && s.pinned.Preprocessing == "" {
+		s.best = trial{}
+		_, err = s.compare(ctx, withEach(s.candidates(), c)...)
 	}
-	var others []Preprocessing
-	for _, kind := range candidates {
-		if kind != c.Preprocessing {
-			others = append(others, kind)
-		}
+	// With few rows in many columns, a bias near 0 can be far better.
+	if err == nil && loss < 2*local.loss && s.pinned.Bias == 0 {
+		c.Preprocessing, c.Bias = s.best.Preprocessing, 0.03
+		_, err = s.compare(ctx, c)
 	}
-	_, err := s.compare(ctx, withEach(others, c)...)
+	if err == nil && local.beats(s.best, 0.5) {
+		s.best = local
+	}
 	return err
 }
 
 // climb multiplies one setting by a factor and by its reciprocal, and goes on
 // in a direction for as long as that helps. The function scale does the
 // multiplying, and reports whether the result is worth a trial.
-func (s *searcher[T]) climb(ctx context.Context, factor float64, scale func(*Settings, float64) bool) error {
+func (s *searcher[T]) climb(ctx context.Context, factor, standardErrors float64, scale func(*Settings, float64) bool) error {
 	for factors := []float64{1 / factor, factor}; ; {
 		var list []Settings
 		var tried []float64
@@ -189,7 +214,7 @@ func (s *searcher[T]) climb(ctx context.Context, factor float64, scale func(*Set
 		trials, err := s.tryAll(ctx, list)
 		factors = nil
 		for i, t := range trials {
-			if t.beats(s.best) {
+			if t.beats(s.best, standardErrors) {
 				s.best, factors = t, tried[i:i+1]
 			}
 		}
@@ -205,7 +230,7 @@ func (s *searcher[T]) compare(ctx context.Context, list ...Settings) (least floa
 	trials, err := s.tryAll(ctx, list)
 	least = math.Inf(1)
 	for _, t := range trials {
-		if least = min(least, t.loss); t.beats(s.best) {
+		if least = min(least, t.loss); t.beats(s.best, cautious) {
 			s.best = t
 		}
 	}
@@ -225,7 +250,6 @@ func (s *searcher[T]) tryAll(ctx context.Context, list []Settings) ([]trial, err
 			defer mu.Unlock()
 			s.tried++
 			report(min(s.tried, mostTrials-1), mostTrials)
-			debugTrial(trials[i])
 			return err
 		}
 	})

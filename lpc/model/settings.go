@@ -62,6 +62,8 @@ type Settings struct {
 	Cost float64
 	// Shared is the strength of the shared linear term; see [llsvm.Options].
 	Shared *float64
+	// Bias is the constant feature of [llsvm.Options].
+	Bias float64
 }
 
 // Paper returns the recipe of Pang et al. It leaves only the cost to be chosen.
@@ -89,6 +91,7 @@ func (s Settings) Or(other Settings) Settings {
 		Solver:         cmp.Or(s.Solver, other.Solver),
 		Cost:           cmp.Or(s.Cost, other.Cost),
 		Shared:         cmp.Or(s.Shared, other.Shared),
+		Bias:           cmp.Or(s.Bias, other.Bias),
 	}
 }
 
@@ -101,7 +104,7 @@ func (s Settings) Check() error {
 		oneOf("scheme", s.Scheme, []Scheme{LPCS, LPC}),
 		oneOf("solver", s.Solver, []Solver{Dual, Pegasos, Softmax}),
 		lpc.CheckOptions(max(s.Anchors, 1), s.coderOptions()...),
-		llsvm.Options{Classes: 1, Shared: value(s.Shared)}.Check(),
+		llsvm.Options{Classes: 1, Shared: value(s.Shared), Bias: s.Bias}.Check(),
 		llsvm.Refinement{Epochs: 1, Noise: value(s.Noise)}.Check(),
 	)
 	conflict := func(reason string) error { return fmt.Errorf("%w: %s", lpc.ErrSetting, reason) }

@@ -7,6 +7,7 @@ import (
 	"runtime"
 
 	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/knn/kmeans"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/llsvm"
 )
@@ -67,16 +68,16 @@ func Train[T kernel.Float](ctx context.Context, data Data[T], opt Options) (*Mod
 
 // An effort says how long training goes on.
 type effort struct {
-	iterations int // of k-means
-	dualEpochs int
+	iterations int     // of k-means
+	tolerance  float64 // of the Dual solver
 	// The stochastic methods make this many passes over the rows, but visit no
 	// fewer and no more rows than these.
 	passes, leastVisits, mostVisits int
 }
 
 var (
-	brief    = effort{iterations: 6, dualEpochs: 15, passes: 20, leastVisits: 4000, mostVisits: 80000}
-	thorough = effort{iterations: 15, dualEpochs: 300, passes: 40, leastVisits: 8000, mostVisits: 1000000}
+	brief    = effort{iterations: 6, tolerance: 0.3, passes: 20, leastVisits: 4000, mostVisits: 200000}
+	thorough = effort{iterations: 12, tolerance: 0.1, passes: 40, leastVisits: 8000, mostVisits: 1000000}
 )
 
 func (e effort) epochs(rows int) int {
@@ -95,7 +96,7 @@ type learner[T kernel.Float] struct {
 
 // newLearner needs settings with a solver, and all that Fit needs.
 func newLearner[T kernel.Float](ctx context.Context, data Data[T], classes classes, opt Options, e effort) (*learner[T], error) {
-	m, rows, err := fit(ctx, data, opt, e.iterations)
+	m, rows, err := fit(ctx, data, opt, kmeans.Options{Iterations: e.iterations, MaxRows: max(64*opt.Anchors, 1<<14)})
 	if err != nil {
 		return nil, err
 	}
@@ -113,7 +114,7 @@ func newLearner[T kernel.Float](ctx context.Context, data Data[T], classes class
 		if l.dual, err = llsvm.NewDual(ctx, m.coder, l.examples, l.options); err != nil {
 			return nil, err
 		}
-		l.dual.MaxEpochs = e.dualEpochs
+		l.dual.Tolerance, l.dual.MaxEpochs = e.tolerance, min(max(2*e.passes, e.mostVisits/rows.Rows), 1000)
 	}
 	return l, nil
 }
@@ -148,5 +149,5 @@ func (l *learner[T]) pegasos(ctx context.Context, cost float64) (*llsvm.Classifi
 }
 
 func (c classes) options(opt Options) llsvm.Options {
-	return llsvm.Options{Classes: len(c.labels), ClassWeights: c.weights, Shared: value(opt.Shared), Seed: opt.Seed, Workers: opt.Workers}
+	return llsvm.Options{Classes: len(c.labels), ClassWeights: c.weights, Shared: value(opt.Shared), Bias: opt.Bias, Seed: opt.Seed, Workers: opt.Workers}
 }
