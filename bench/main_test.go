@@ -25,13 +25,19 @@ func TestMain(m *testing.M) {
 // benchRows is about the size of the smallest data set.
 const benchRows = 7200
 
-// load returns rows of a data set, or a stand-in of 24 intrinsic dimensions.
+// load returns rows of a data set, or a stand-in for them.
 func load[T kernel.Float](b *testing.B, d testkit.Dataset) blas.Matrix[T] {
 	if !synthetic {
 		return testkit.Load[T](b, d, benchRows)
 	}
-	rng, rows := testkit.Rand(1), blas.NewMatrix[T](benchRows, d.Dim)
-	blas.Mul(rows, testkit.Normal[T](rng, benchRows, 24), blas.Pack(testkit.Normal[T](rng, 24, d.Dim)))
+	return standIn[T](benchRows, d.Dim)
+}
+
+// standIn returns rows that lie near a subspace of 24 dimensions.
+func standIn[T kernel.Float](n, dim int) blas.Matrix[T] {
+	rng, rows := testkit.Rand(1), blas.NewMatrix[T](n, dim)
+	blas.Mul(rows, testkit.Normal[T](rng, n, 24), blas.Pack(testkit.Normal[T](rng, 24, dim)))
+	kernel.Axpy(rows.Data, 1, testkit.Normal[T](rng, 1, n*dim).Data)
 	return rows
 }
 

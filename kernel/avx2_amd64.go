@@ -60,6 +60,30 @@ func rescaleF32(dst *float32, x *float32, origin float32, factor float32, n int)
 //go:noescape
 func addRowsF32(y *float32, alpha *float32, a *float32, index *int32, rows int, n int, stride int)
 
+// leastF32 is leastGo, for an n that fills whole vectors.
+//
+//go:noescape
+func leastF32(x *float32, n int) float32
+
+// absSumF32 is absSumGo, for an n that fills whole vectors.
+//
+//go:noescape
+func absSumF32(x *float32, n int) float32
+
+// reciprocalF32 is
+//
+//	for j := range n { dst[j] = factor / (x[j] - origin) }
+//
+//go:noescape
+func reciprocalF32(dst *float32, x *float32, origin float32, factor float32, n int)
+
+// expF32 is
+//
+//	for j := range n { dst[j] = exp(min((x[j] - origin) * factor, 0)) }
+//
+//go:noescape
+func expF32(dst *float32, x *float32, origin float32, factor float32, n int)
+
 // packPanelF32 is, for a depth that fills whole 16-byte blocks,
 //
 //	for k := range depth { for l := range lanes { panel[k][l] = a[l*stride+k] - origin[k] } }
@@ -162,6 +186,30 @@ func rescaleF64(dst *float64, x *float64, origin float64, factor float64, n int)
 //
 //go:noescape
 func addRowsF64(y *float64, alpha *float64, a *float64, index *int32, rows int, n int, stride int)
+
+// leastF64 is leastGo, for an n that fills whole vectors.
+//
+//go:noescape
+func leastF64(x *float64, n int) float64
+
+// absSumF64 is absSumGo, for an n that fills whole vectors.
+//
+//go:noescape
+func absSumF64(x *float64, n int) float64
+
+// reciprocalF64 is
+//
+//	for j := range n { dst[j] = factor / (x[j] - origin) }
+//
+//go:noescape
+func reciprocalF64(dst *float64, x *float64, origin float64, factor float64, n int)
+
+// expF64 is
+//
+//	for j := range n { dst[j] = exp(min((x[j] - origin) * factor, 0)) }
+//
+//go:noescape
+func expF64(dst *float64, x *float64, origin float64, factor float64, n int)
 
 // packPanelF64 is, for a depth that fills whole 16-byte blocks,
 //

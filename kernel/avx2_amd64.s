@@ -1379,6 +1379,439 @@ done18:
 	VZEROUPPER
 	RET
 
+// func leastF32(x *float32, n int) float32
+// Requires: AVX, AVX2, SSE
+TEXT ·leastF32(SB), NOSPLIT, $0-20
+	MOVQ         $0x000000007f800000, AX
+	VMOVQ        AX, X0
+	VBROADCASTSS X0, Y0
+	MOVQ         x+0(FP), AX
+	MOVQ         n+8(FP), CX
+	VMOVAPS      Y0, Y1
+	CMPQ         CX, $0x00000010
+	JL           done2
+
+loop1:
+	VMOVUPS (AX), Y2
+	VMINPS  Y2, Y0, Y0
+	VMOVUPS 32(AX), Y2
+	VMINPS  Y2, Y1, Y1
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x00000010, CX
+	CMPQ    CX, $0x00000010
+	JGE     loop1
+
+done2:
+	CMPQ CX, $0x00000008
+	JL   done4
+
+loop3:
+	VMOVUPS (AX), Y2
+	VMINPS  Y2, Y0, Y0
+	ADDQ    $0x00000020, AX
+	SUBQ    $0x00000008, CX
+	CMPQ    CX, $0x00000008
+	JGE     loop3
+
+done4:
+	VMINPS       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VMINPS       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VMINPS       X1, X0, X0
+	VMOVSHDUP    X0, X1
+	VMINPS       X1, X0, X0
+	VZEROUPPER
+	MOVSS        X0, ret+16(FP)
+	RET
+
+// func absSumF32(x *float32, n int) float32
+// Requires: AVX, AVX2, SSE
+TEXT ·absSumF32(SB), NOSPLIT, $0-20
+	MOVQ         $0x000000007fffffff, AX
+	VMOVQ        AX, X0
+	VBROADCASTSS X0, Y0
+	VXORPS       Y1, Y1, Y1
+	MOVQ         x+0(FP), AX
+	MOVQ         n+8(FP), CX
+	VMOVAPS      Y1, Y2
+	CMPQ         CX, $0x00000010
+	JL           done2
+
+loop1:
+	VMOVUPS (AX), Y3
+	VANDPS  Y0, Y3, Y3
+	VADDPS  Y3, Y1, Y1
+	VMOVUPS 32(AX), Y3
+	VANDPS  Y0, Y3, Y3
+	VADDPS  Y3, Y2, Y2
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x00000010, CX
+	CMPQ    CX, $0x00000010
+	JGE     loop1
+
+done2:
+	CMPQ CX, $0x00000008
+	JL   done4
+
+loop3:
+	VMOVUPS (AX), Y3
+	VANDPS  Y0, Y3, Y3
+	VADDPS  Y3, Y1, Y1
+	ADDQ    $0x00000020, AX
+	SUBQ    $0x00000008, CX
+	CMPQ    CX, $0x00000008
+	JGE     loop3
+
+done4:
+	VADDPS       Y2, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X0
+	VADDPS       X0, X1, X1
+	VUNPCKHPD    X1, X1, X0
+	VADDPS       X0, X1, X1
+	VMOVSHDUP    X1, X0
+	VADDPS       X0, X1, X1
+	VZEROUPPER
+	MOVSS        X1, ret+16(FP)
+	RET
+
+// func reciprocalF32(dst *float32, x *float32, origin float32, factor float32, n int)
+// Requires: AVX
+TEXT ·reciprocalF32(SB), NOSPLIT, $0-32
+	MOVQ         x+8(FP), AX
+	VBROADCASTSS origin+16(FP), Y0
+	VBROADCASTSS factor+20(FP), Y1
+	MOVQ         dst+0(FP), CX
+	MOVQ         n+24(FP), DX
+	CMPQ         DX, $0x00000020
+	JL           done2
+
+loop1:
+	VMOVUPS (AX), Y2
+	VSUBPS  Y0, Y2, Y2
+	VDIVPS  Y2, Y1, Y2
+	VMOVUPS Y2, (CX)
+	VMOVUPS 32(AX), Y2
+	VSUBPS  Y0, Y2, Y2
+	VDIVPS  Y2, Y1, Y2
+	VMOVUPS Y2, 32(CX)
+	VMOVUPS 64(AX), Y2
+	VSUBPS  Y0, Y2, Y2
+	VDIVPS  Y2, Y1, Y2
+	VMOVUPS Y2, 64(CX)
+	VMOVUPS 96(AX), Y2
+	VSUBPS  Y0, Y2, Y2
+	VDIVPS  Y2, Y1, Y2
+	VMOVUPS Y2, 96(CX)
+	ADDQ    $0x00000080, CX
+	ADDQ    $0x00000080, AX
+	SUBQ    $0x00000020, DX
+	CMPQ    DX, $0x00000020
+	JGE     loop1
+
+done2:
+	CMPQ DX, $0x00000008
+	JL   done4
+
+loop3:
+	VMOVUPS (AX), Y2
+	VSUBPS  Y0, Y2, Y2
+	VDIVPS  Y2, Y1, Y2
+	VMOVUPS Y2, (CX)
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, AX
+	SUBQ    $0x00000008, DX
+	CMPQ    DX, $0x00000008
+	JGE     loop3
+
+done4:
+	CMPQ DX, $0x00000001
+	JL   done6
+
+loop5:
+	VBROADCASTSS (AX), Y2
+	VSUBPS       Y0, Y2, Y2
+	VDIVPS       Y2, Y1, Y2
+	VMOVSS       X2, (CX)
+	ADDQ         $0x00000004, CX
+	ADDQ         $0x00000004, AX
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop5
+
+done6:
+	VZEROUPPER
+	RET
+
+DATA expConstants32<>+0(SB)/4, $0xc2ae0000
+DATA expConstants32<>+4(SB)/4, $0x4b400000
+DATA expConstants32<>+8(SB)/4, $0x3fb8aa3b
+DATA expConstants32<>+12(SB)/4, $0x3f317218
+DATA expConstants32<>+16(SB)/4, $0xb102e308
+DATA expConstants32<>+20(SB)/4, $0x3f800000
+DATA expConstants32<>+24(SB)/4, $0x3f800000
+DATA expConstants32<>+28(SB)/4, $0x3f000000
+DATA expConstants32<>+32(SB)/4, $0x3e2aaaab
+DATA expConstants32<>+36(SB)/4, $0x3d2aaaab
+DATA expConstants32<>+40(SB)/4, $0x3c088889
+DATA expConstants32<>+44(SB)/4, $0x3ab60b61
+DATA expConstants32<>+48(SB)/4, $0x39500d01
+GLOBL expConstants32<>(SB), RODATA|NOPTR, $52
+
+// func expF32(dst *float32, x *float32, origin float32, factor float32, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·expF32(SB), NOSPLIT, $0-32
+	MOVQ         x+8(FP), AX
+	VBROADCASTSS origin+16(FP), Y0
+	VBROADCASTSS factor+20(FP), Y1
+	MOVQ         dst+0(FP), CX
+	MOVQ         n+24(FP), DX
+	CMPQ         DX, $0x00000020
+	JL           done2
+
+loop1:
+	VMOVUPS      (AX), Y2
+	VSUBPS       Y0, Y2, Y2
+	VMULPS       Y1, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VMINPS       Y2, Y3, Y2
+	VBROADCASTSS expConstants32<>+4(SB), Y4
+	VBROADCASTSS expConstants32<>+0(SB), Y3
+	VCMPPS       $0x1e, Y3, Y2, Y3
+	VBROADCASTSS expConstants32<>+8(SB), Y5
+	VFMADD231PS  Y5, Y2, Y4
+	VBROADCASTSS expConstants32<>+4(SB), Y5
+	VSUBPS       Y5, Y4, Y5
+	VBROADCASTSS expConstants32<>+12(SB), Y6
+	VFNMADD231PS Y6, Y5, Y2
+	VBROADCASTSS expConstants32<>+16(SB), Y6
+	VFNMADD231PS Y6, Y5, Y2
+	VBROADCASTSS expConstants32<>+48(SB), Y5
+	VBROADCASTSS expConstants32<>+44(SB), Y6
+	VFMADD231PS  Y5, Y2, Y6
+	VBROADCASTSS expConstants32<>+40(SB), Y5
+	VFMADD231PS  Y6, Y2, Y5
+	VBROADCASTSS expConstants32<>+36(SB), Y6
+	VFMADD231PS  Y5, Y2, Y6
+	VBROADCASTSS expConstants32<>+32(SB), Y5
+	VFMADD231PS  Y6, Y2, Y5
+	VBROADCASTSS expConstants32<>+28(SB), Y6
+	VFMADD231PS  Y5, Y2, Y6
+	VBROADCASTSS expConstants32<>+24(SB), Y5
+	VFMADD231PS  Y6, Y2, Y5
+	VBROADCASTSS expConstants32<>+20(SB), Y6
+	VFMADD231PS  Y5, Y2, Y6
+	VPSLLD       $0x17, Y4, Y4
+	VPADDD       Y4, Y6, Y6
+	VANDPS       Y3, Y6, Y6
+	VMOVUPS      Y6, (CX)
+	VMOVUPS      32(AX), Y2
+	VSUBPS       Y0, Y2, Y2
+	VMULPS       Y1, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VMINPS       Y2, Y3, Y2
+	VBROADCASTSS expConstants32<>+4(SB), Y4
+	VBROADCASTSS expConstants32<>+0(SB), Y3
+	VCMPPS       $0x1e, Y3, Y2, Y3
+	VBROADCASTSS expConstants32<>+8(SB), Y5
+	VFMADD231PS  Y5, Y2, Y4
+	VBROADCASTSS expConstants32<>+4(SB), Y5
+	VSUBPS       Y5, Y4, Y5
+	VBROADCASTSS expConstants32<>+12(SB), Y6
+	VFNMADD231PS Y6, Y5, Y2
+	VBROADCASTSS expConstants32<>+16(SB), Y6
+	VFNMADD231PS Y6, Y5, Y2
+	VBROADCASTSS expConstants32<>+48(SB), Y5
+	VBROADCASTSS expConstants32<>+44(SB), Y6
+	VFMADD231PS  Y5, Y2, Y6
+	VBROADCASTSS expConstants32<>+40(SB), Y5
+	VFMADD231PS  Y6, Y2, Y5
+	VBROADCASTSS expConstants32<>+36(SB), Y6
+	VFMADD231PS  Y5, Y2, Y6
+	VBROADCASTSS expConstants32<>+32(SB), Y5
+	VFMADD231PS  Y6, Y2, Y5
+	VBROADCASTSS expConstants32<>+28(SB), Y6
+	VFMADD231PS  Y5, Y2, Y6
+	VBROADCASTSS expConstants32<>+24(SB), Y5
+	VFMADD231PS  Y6, Y2, Y5
+	VBROADCASTSS expConstants32<>+20(SB), Y6
+	VFMADD231PS  Y5, Y2, Y6
+	VPSLLD       $0x17, Y4, Y4
+	VPADDD       Y4, Y6, Y6
+	VANDPS       Y3, Y6, Y6
+	VMOVUPS      Y6, 32(CX)
+	VMOVUPS      64(AX), Y2
+	VSUBPS       Y0, Y2, Y2
+	VMULPS       Y1, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VMINPS       Y2, Y3, Y2
+	VBROADCASTSS expConstants32<>+4(SB), Y4
+	VBROADCASTSS expConstants32<>+0(SB), Y3
+	VCMPPS       $0x1e, Y3, Y2, Y3
+	VBROADCASTSS expConstants32<>+8(SB), Y5
+	VFMADD231PS  Y5, Y2, Y4
+	VBROADCASTSS expConstants32<>+4(SB), Y5
+	VSUBPS       Y5, Y4, Y5
+	VBROADCASTSS expConstants32<>+12(SB), Y6
+	VFNMADD231PS Y6, Y5, Y2
+	VBROADCASTSS expConstants32<>+16(SB), Y6
+	VFNMADD231PS Y6, Y5, Y2
+	VBROADCASTSS expConstants32<>+48(SB), Y5
+	VBROADCASTSS expConstants32<>+44(SB), Y6
+	VFMADD231PS  Y5, Y2, Y6
+	VBROADCASTSS expConstants32<>+40(SB), Y5
+	VFMADD231PS  Y6, Y2, Y5
+	VBROADCASTSS expConstants32<>+36(SB), Y6
+	VFMADD231PS  Y5, Y2, Y6
+	VBROADCASTSS expConstants32<>+32(SB), Y5
+	VFMADD231PS  Y6, Y2, Y5
+	VBROADCASTSS expConstants32<>+28(SB), Y6
+	VFMADD231PS  Y5, Y2, Y6
+	VBROADCASTSS expConstants32<>+24(SB), Y5
+	VFMADD231PS  Y6, Y2, Y5
+	VBROADCASTSS expConstants32<>+20(SB), Y6
+	VFMADD231PS  Y5, Y2, Y6
+	VPSLLD       $0x17, Y4, Y4
+	VPADDD       Y4, Y6, Y6
+	VANDPS       Y3, Y6, Y6
+	VMOVUPS      Y6, 64(CX)
+	VMOVUPS      96(AX), Y2
+	VSUBPS       Y0, Y2, Y2
+	VMULPS       Y1, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VMINPS       Y2, Y3, Y2
+	VBROADCASTSS expConstants32<>+4(SB), Y4
+	VBROADCASTSS expConstants32<>+0(SB), Y3
+	VCMPPS       $0x1e, Y3, Y2, Y3
+	VBROADCASTSS expConstants32<>+8(SB), Y5
+	VFMADD231PS  Y5, Y2, Y4
+	VBROADCASTSS expConstants32<>+4(SB), Y5
+	VSUBPS       Y5, Y4, Y5
+	VBROADCASTSS expConstants32<>+12(SB), Y6
+	VFNMADD231PS Y6, Y5, Y2
+	VBROADCASTSS expConstants32<>+16(SB), Y6
+	VFNMADD231PS Y6, Y5, Y2
+	VBROADCASTSS expConstants32<>+48(SB), Y5
+	VBROADCASTSS expConstants32<>+44(SB), Y6
+	VFMADD231PS  Y5, Y2, Y6
+	VBROADCASTSS expConstants32<>+40(SB), Y5
+	VFMADD231PS  Y6, Y2, Y5
+	VBROADCASTSS expConstants32<>+36(SB), Y6
+	VFMADD231PS  Y5, Y2, Y6
+	VBROADCASTSS expConstants32<>+32(SB), Y5
+	VFMADD231PS  Y6, Y2, Y5
+	VBROADCASTSS expConstants32<>+28(SB), Y6
+	VFMADD231PS  Y5, Y2, Y6
+	VBROADCASTSS expConstants32<>+24(SB), Y5
+	VFMADD231PS  Y6, Y2, Y5
+	VBROADCASTSS expConstants32<>+20(SB), Y6
+	VFMADD231PS  Y5, Y2, Y6
+	VPSLLD       $0x17, Y4, Y4
+	VPADDD       Y4, Y6, Y6
+	VANDPS       Y3, Y6, Y6
+	VMOVUPS      Y6, 96(CX)
+	ADDQ         $0x00000080, CX
+	ADDQ         $0x00000080, AX
+	SUBQ         $0x00000020, DX
+	CMPQ         DX, $0x00000020
+	JGE          loop1
+
+done2:
+	CMPQ DX, $0x00000008
+	JL   done4
+
+loop3:
+	VMOVUPS      (AX), Y2
+	VSUBPS       Y0, Y2, Y2
+	VMULPS       Y1, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VMINPS       Y2, Y3, Y2
+	VBROADCASTSS expConstants32<>+4(SB), Y4
+	VBROADCASTSS expConstants32<>+0(SB), Y3
+	VCMPPS       $0x1e, Y3, Y2, Y3
+	VBROADCASTSS expConstants32<>+8(SB), Y5
+	VFMADD231PS  Y5, Y2, Y4
+	VBROADCASTSS expConstants32<>+4(SB), Y5
+	VSUBPS       Y5, Y4, Y5
+	VBROADCASTSS expConstants32<>+12(SB), Y6
+	VFNMADD231PS Y6, Y5, Y2
+	VBROADCASTSS expConstants32<>+16(SB), Y6
+	VFNMADD231PS Y6, Y5, Y2
+	VBROADCASTSS expConstants32<>+48(SB), Y5
+	VBROADCASTSS expConstants32<>+44(SB), Y6
+	VFMADD231PS  Y5, Y2, Y6
+	VBROADCASTSS expConstants32<>+40(SB), Y5
+	VFMADD231PS  Y6, Y2, Y5
+	VBROADCASTSS expConstants32<>+36(SB), Y6
+	VFMADD231PS  Y5, Y2, Y6
+	VBROADCASTSS expConstants32<>+32(SB), Y5
+	VFMADD231PS  Y6, Y2, Y5
+	VBROADCASTSS expConstants32<>+28(SB), Y6
+	VFMADD231PS  Y5, Y2, Y6
+	VBROADCASTSS expConstants32<>+24(SB), Y5
+	VFMADD231PS  Y6, Y2, Y5
+	VBROADCASTSS expConstants32<>+20(SB), Y6
+	VFMADD231PS  Y5, Y2, Y6
+	VPSLLD       $0x17, Y4, Y4
+	VPADDD       Y4, Y6, Y6
+	VANDPS       Y3, Y6, Y6
+	VMOVUPS      Y6, (CX)
+	ADDQ         $0x00000020, CX
+	ADDQ         $0x00000020, AX
+	SUBQ         $0x00000008, DX
+	CMPQ         DX, $0x00000008
+	JGE          loop3
+
+done4:
+	CMPQ DX, $0x00000001
+	JL   done6
+
+loop5:
+	VBROADCASTSS (AX), Y2
+	VSUBPS       Y0, Y2, Y2
+	VMULPS       Y1, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VMINPS       Y2, Y3, Y2
+	VBROADCASTSS expConstants32<>+4(SB), Y4
+	VBROADCASTSS expConstants32<>+0(SB), Y3
+	VCMPPS       $0x1e, Y3, Y2, Y3
+	VBROADCASTSS expConstants32<>+8(SB), Y5
+	VFMADD231PS  Y5, Y2, Y4
+	VBROADCASTSS expConstants32<>+4(SB), Y5
+	VSUBPS       Y5, Y4, Y5
+	VBROADCASTSS expConstants32<>+12(SB), Y6
+	VFNMADD231PS Y6, Y5, Y2
+	VBROADCASTSS expConstants32<>+16(SB), Y6
+	VFNMADD231PS Y6, Y5, Y2
+	VBROADCASTSS expConstants32<>+48(SB), Y5
+	VBROADCASTSS expConstants32<>+44(SB), Y6
+	VFMADD231PS  Y5, Y2, Y6
+	VBROADCASTSS expConstants32<>+40(SB), Y5
+	VFMADD231PS  Y6, Y2, Y5
+	VBROADCASTSS expConstants32<>+36(SB), Y6
+	VFMADD231PS  Y5, Y2, Y6
+	VBROADCASTSS expConstants32<>+32(SB), Y5
+	VFMADD231PS  Y6, Y2, Y5
+	VBROADCASTSS expConstants32<>+28(SB), Y6
+	VFMADD231PS  Y5, Y2, Y6
+	VBROADCASTSS expConstants32<>+24(SB), Y5
+	VFMADD231PS  Y6, Y2, Y5
+	VBROADCASTSS expConstants32<>+20(SB), Y6
+	VFMADD231PS  Y5, Y2, Y6
+	VPSLLD       $0x17, Y4, Y4
+	VPADDD       Y4, Y6, Y6
+	VANDPS       Y3, Y6, Y6
+	VMOVSS       X6, (CX)
+	ADDQ         $0x00000004, CX
+	ADDQ         $0x00000004, AX
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop5
+
+done6:
+	VZEROUPPER
+	RET
+
 // func packPanelF32(panel *float32, a *float32, origin *float32, depth int, stride int)
 // Requires: AVX
 TEXT ·packPanelF32(SB), NOSPLIT, $0-40
@@ -4397,6 +4830,513 @@ done20:
 	JGE    loop17
 
 done18:
+	VZEROUPPER
+	RET
+
+// func leastF64(x *float64, n int) float64
+// Requires: AVX, AVX2, SSE2
+TEXT ·leastF64(SB), NOSPLIT, $0-24
+	MOVQ         $0x7ff0000000000000, AX
+	VMOVQ        AX, X0
+	VBROADCASTSD X0, Y0
+	MOVQ         x+0(FP), AX
+	MOVQ         n+8(FP), CX
+	VMOVAPS      Y0, Y1
+	CMPQ         CX, $0x00000008
+	JL           done2
+
+loop1:
+	VMOVUPS (AX), Y2
+	VMINPD  Y2, Y0, Y0
+	VMOVUPS 32(AX), Y2
+	VMINPD  Y2, Y1, Y1
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x00000008, CX
+	CMPQ    CX, $0x00000008
+	JGE     loop1
+
+done2:
+	CMPQ CX, $0x00000004
+	JL   done4
+
+loop3:
+	VMOVUPS (AX), Y2
+	VMINPD  Y2, Y0, Y0
+	ADDQ    $0x00000020, AX
+	SUBQ    $0x00000004, CX
+	CMPQ    CX, $0x00000004
+	JGE     loop3
+
+done4:
+	VMINPD       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VMINPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VMINPD       X1, X0, X0
+	VZEROUPPER
+	MOVSD        X0, ret+16(FP)
+	RET
+
+// func absSumF64(x *float64, n int) float64
+// Requires: AVX, AVX2, SSE2
+TEXT ·absSumF64(SB), NOSPLIT, $0-24
+	MOVQ         $0x7fffffffffffffff, AX
+	VMOVQ        AX, X0
+	VBROADCASTSD X0, Y0
+	VXORPS       Y1, Y1, Y1
+	MOVQ         x+0(FP), AX
+	MOVQ         n+8(FP), CX
+	VMOVAPS      Y1, Y2
+	CMPQ         CX, $0x00000008
+	JL           done2
+
+loop1:
+	VMOVUPS (AX), Y3
+	VANDPS  Y0, Y3, Y3
+	VADDPD  Y3, Y1, Y1
+	VMOVUPS 32(AX), Y3
+	VANDPS  Y0, Y3, Y3
+	VADDPD  Y3, Y2, Y2
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x00000008, CX
+	CMPQ    CX, $0x00000008
+	JGE     loop1
+
+done2:
+	CMPQ CX, $0x00000004
+	JL   done4
+
+loop3:
+	VMOVUPS (AX), Y3
+	VANDPS  Y0, Y3, Y3
+	VADDPD  Y3, Y1, Y1
+	ADDQ    $0x00000020, AX
+	SUBQ    $0x00000004, CX
+	CMPQ    CX, $0x00000004
+	JGE     loop3
+
+done4:
+	VADDPD       Y2, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X0
+	VADDPD       X0, X1, X1
+	VUNPCKHPD    X1, X1, X0
+	VADDPD       X0, X1, X1
+	VZEROUPPER
+	MOVSD        X1, ret+16(FP)
+	RET
+
+// func reciprocalF64(dst *float64, x *float64, origin float64, factor float64, n int)
+// Requires: AVX
+TEXT ·reciprocalF64(SB), NOSPLIT, $0-40
+	MOVQ         x+8(FP), AX
+	VBROADCASTSD origin+16(FP), Y0
+	VBROADCASTSD factor+24(FP), Y1
+	MOVQ         dst+0(FP), CX
+	MOVQ         n+32(FP), DX
+	CMPQ         DX, $0x00000010
+	JL           done2
+
+loop1:
+	VMOVUPS (AX), Y2
+	VSUBPD  Y0, Y2, Y2
+	VDIVPD  Y2, Y1, Y2
+	VMOVUPS Y2, (CX)
+	VMOVUPS 32(AX), Y2
+	VSUBPD  Y0, Y2, Y2
+	VDIVPD  Y2, Y1, Y2
+	VMOVUPS Y2, 32(CX)
+	VMOVUPS 64(AX), Y2
+	VSUBPD  Y0, Y2, Y2
+	VDIVPD  Y2, Y1, Y2
+	VMOVUPS Y2, 64(CX)
+	VMOVUPS 96(AX), Y2
+	VSUBPD  Y0, Y2, Y2
+	VDIVPD  Y2, Y1, Y2
+	VMOVUPS Y2, 96(CX)
+	ADDQ    $0x00000080, CX
+	ADDQ    $0x00000080, AX
+	SUBQ    $0x00000010, DX
+	CMPQ    DX, $0x00000010
+	JGE     loop1
+
+done2:
+	CMPQ DX, $0x00000004
+	JL   done4
+
+loop3:
+	VMOVUPS (AX), Y2
+	VSUBPD  Y0, Y2, Y2
+	VDIVPD  Y2, Y1, Y2
+	VMOVUPS Y2, (CX)
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, AX
+	SUBQ    $0x00000004, DX
+	CMPQ    DX, $0x00000004
+	JGE     loop3
+
+done4:
+	CMPQ DX, $0x00000001
+	JL   done6
+
+loop5:
+	VBROADCASTSD (AX), Y2
+	VSUBPD       Y0, Y2, Y2
+	VDIVPD       Y2, Y1, Y2
+	VMOVSD       X2, (CX)
+	ADDQ         $0x00000008, CX
+	ADDQ         $0x00000008, AX
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop5
+
+done6:
+	VZEROUPPER
+	RET
+
+DATA expConstants64<>+0(SB)/8, $0xc086200000000000
+DATA expConstants64<>+8(SB)/8, $0x4338000000000000
+DATA expConstants64<>+16(SB)/8, $0x3ff71547652b82fe
+DATA expConstants64<>+24(SB)/8, $0x3fe62e42fefa39ef
+DATA expConstants64<>+32(SB)/8, $0x3c7abc9e3b39803f
+DATA expConstants64<>+40(SB)/8, $0x3ff0000000000000
+DATA expConstants64<>+48(SB)/8, $0x3ff0000000000000
+DATA expConstants64<>+56(SB)/8, $0x3fe0000000000000
+DATA expConstants64<>+64(SB)/8, $0x3fc5555555555555
+DATA expConstants64<>+72(SB)/8, $0x3fa5555555555555
+DATA expConstants64<>+80(SB)/8, $0x3f81111111111111
+DATA expConstants64<>+88(SB)/8, $0x3f56c16c16c16c17
+DATA expConstants64<>+96(SB)/8, $0x3f2a01a01a01a01a
+DATA expConstants64<>+104(SB)/8, $0x3efa01a01a01a01a
+DATA expConstants64<>+112(SB)/8, $0x3ec71de3a556c734
+DATA expConstants64<>+120(SB)/8, $0x3e927e4fb7789f5c
+DATA expConstants64<>+128(SB)/8, $0x3e5ae64567f544e4
+DATA expConstants64<>+136(SB)/8, $0x3e21eed8eff8d898
+DATA expConstants64<>+144(SB)/8, $0x3de6124613a86d09
+GLOBL expConstants64<>(SB), RODATA|NOPTR, $152
+
+// func expF64(dst *float64, x *float64, origin float64, factor float64, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·expF64(SB), NOSPLIT, $0-40
+	MOVQ         x+8(FP), AX
+	VBROADCASTSD origin+16(FP), Y0
+	VBROADCASTSD factor+24(FP), Y1
+	MOVQ         dst+0(FP), CX
+	MOVQ         n+32(FP), DX
+	CMPQ         DX, $0x00000010
+	JL           done2
+
+loop1:
+	VMOVUPS      (AX), Y2
+	VSUBPD       Y0, Y2, Y2
+	VMULPD       Y1, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VMINPD       Y2, Y3, Y2
+	VBROADCASTSD expConstants64<>+8(SB), Y4
+	VBROADCASTSD expConstants64<>+0(SB), Y3
+	VCMPPD       $0x1e, Y3, Y2, Y3
+	VBROADCASTSD expConstants64<>+16(SB), Y5
+	VFMADD231PD  Y5, Y2, Y4
+	VBROADCASTSD expConstants64<>+8(SB), Y5
+	VSUBPD       Y5, Y4, Y5
+	VBROADCASTSD expConstants64<>+24(SB), Y6
+	VFNMADD231PD Y6, Y5, Y2
+	VBROADCASTSD expConstants64<>+32(SB), Y6
+	VFNMADD231PD Y6, Y5, Y2
+	VBROADCASTSD expConstants64<>+144(SB), Y5
+	VBROADCASTSD expConstants64<>+136(SB), Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VBROADCASTSD expConstants64<>+128(SB), Y5
+	VFMADD231PD  Y6, Y2, Y5
+	VBROADCASTSD expConstants64<>+120(SB), Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VBROADCASTSD expConstants64<>+112(SB), Y5
+	VFMADD231PD  Y6, Y2, Y5
+	VBROADCASTSD expConstants64<>+104(SB), Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VBROADCASTSD expConstants64<>+96(SB), Y5
+	VFMADD231PD  Y6, Y2, Y5
+	VBROADCASTSD expConstants64<>+88(SB), Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VBROADCASTSD expConstants64<>+80(SB), Y5
+	VFMADD231PD  Y6, Y2, Y5
+	VBROADCASTSD expConstants64<>+72(SB), Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VBROADCASTSD expConstants64<>+64(SB), Y5
+	VFMADD231PD  Y6, Y2, Y5
+	VBROADCASTSD expConstants64<>+56(SB), Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VBROADCASTSD expConstants64<>+48(SB), Y5
+	VFMADD231PD  Y6, Y2, Y5
+	VBROADCASTSD expConstants64<>+40(SB), Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VPSLLQ       $0x34, Y4, Y4
+	VPADDQ       Y4, Y6, Y6
+	VANDPS       Y3, Y6, Y6
+	VMOVUPS      Y6, (CX)
+	VMOVUPS      32(AX), Y2
+	VSUBPD       Y0, Y2, Y2
+	VMULPD       Y1, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VMINPD       Y2, Y3, Y2
+	VBROADCASTSD expConstants64<>+8(SB), Y4
+	VBROADCASTSD expConstants64<>+0(SB), Y3
+	VCMPPD       $0x1e, Y3, Y2, Y3
+	VBROADCASTSD expConstants64<>+16(SB), Y5
+	VFMADD231PD  Y5, Y2, Y4
+	VBROADCASTSD expConstants64<>+8(SB), Y5
+	VSUBPD       Y5, Y4, Y5
+	VBROADCASTSD expConstants64<>+24(SB), Y6
+	VFNMADD231PD Y6, Y5, Y2
+	VBROADCASTSD expConstants64<>+32(SB), Y6
+	VFNMADD231PD Y6, Y5, Y2
+	VBROADCASTSD expConstants64<>+144(SB), Y5
+	VBROADCASTSD expConstants64<>+136(SB), Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VBROADCASTSD expConstants64<>+128(SB), Y5
+	VFMADD231PD  Y6, Y2, Y5
+	VBROADCASTSD expConstants64<>+120(SB), Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VBROADCASTSD expConstants64<>+112(SB), Y5
+	VFMADD231PD  Y6, Y2, Y5
+	VBROADCASTSD expConstants64<>+104(SB), Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VBROADCASTSD expConstants64<>+96(SB), Y5
+	VFMADD231PD  Y6, Y2, Y5
+	VBROADCASTSD expConstants64<>+88(SB), Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VBROADCASTSD expConstants64<>+80(SB), Y5
+	VFMADD231PD  Y6, Y2, Y5
+	VBROADCASTSD expConstants64<>+72(SB), Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VBROADCASTSD expConstants64<>+64(SB), Y5
+	VFMADD231PD  Y6, Y2, Y5
+	VBROADCASTSD expConstants64<>+56(SB), Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VBROADCASTSD expConstants64<>+48(SB), Y5
+	VFMADD231PD  Y6, Y2, Y5
+	VBROADCASTSD expConstants64<>+40(SB), Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VPSLLQ       $0x34, Y4, Y4
+	VPADDQ       Y4, Y6, Y6
+	VANDPS       Y3, Y6, Y6
+	VMOVUPS      Y6, 32(CX)
+	VMOVUPS      64(AX), Y2
+	VSUBPD       Y0, Y2, Y2
+	VMULPD       Y1, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VMINPD       Y2, Y3, Y2
+	VBROADCASTSD expConstants64<>+8(SB), Y4
+	VBROADCASTSD expConstants64<>+0(SB), Y3
+	VCMPPD       $0x1e, Y3, Y2, Y3
+	VBROADCASTSD expConstants64<>+16(SB), Y5
+	VFMADD231PD  Y5, Y2, Y4
+	VBROADCASTSD expConstants64<>+8(SB), Y5
+	VSUBPD       Y5, Y4, Y5
+	VBROADCASTSD expConstants64<>+24(SB), Y6
+	VFNMADD231PD Y6, Y5, Y2
+	VBROADCASTSD expConstants64<>+32(SB), Y6
+	VFNMADD231PD Y6, Y5, Y2
+	VBROADCASTSD expConstants64<>+144(SB), Y5
+	VBROADCASTSD expConstants64<>+136(SB), Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VBROADCASTSD expConstants64<>+128(SB), Y5
+	VFMADD231PD  Y6, Y2, Y5
+	VBROADCASTSD expConstants64<>+120(SB), Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VBROADCASTSD expConstants64<>+112(SB), Y5
+	VFMADD231PD  Y6, Y2, Y5
+	VBROADCASTSD expConstants64<>+104(SB), Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VBROADCASTSD expConstants64<>+96(SB), Y5
+	VFMADD231PD  Y6, Y2, Y5
+	VBROADCASTSD expConstants64<>+88(SB), Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VBROADCASTSD expConstants64<>+80(SB), Y5
+	VFMADD231PD  Y6, Y2, Y5
+	VBROADCASTSD expConstants64<>+72(SB), Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VBROADCASTSD expConstants64<>+64(SB), Y5
+	VFMADD231PD  Y6, Y2, Y5
+	VBROADCASTSD expConstants64<>+56(SB), Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VBROADCASTSD expConstants64<>+48(SB), Y5
+	VFMADD231PD  Y6, Y2, Y5
+	VBROADCASTSD expConstants64<>+40(SB), Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VPSLLQ       $0x34, Y4, Y4
+	VPADDQ       Y4, Y6, Y6
+	VANDPS       Y3, Y6, Y6
+	VMOVUPS      Y6, 64(CX)
+	VMOVUPS      96(AX), Y2
+	VSUBPD       Y0, Y2, Y2
+	VMULPD       Y1, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VMINPD       Y2, Y3, Y2
+	VBROADCASTSD expConstants64<>+8(SB), Y4
+	VBROADCASTSD expConstants64<>+0(SB), Y3
+	VCMPPD       $0x1e, Y3, Y2, Y3
+	VBROADCASTSD expConstants64<>+16(SB), Y5
+	VFMADD231PD  Y5, Y2, Y4
+	VBROADCASTSD expConstants64<>+8(SB), Y5
+	VSUBPD       Y5, Y4, Y5
+	VBROADCASTSD expConstants64<>+24(SB), Y6
+	VFNMADD231PD Y6, Y5, Y2
+	VBROADCASTSD expConstants64<>+32(SB), Y6
+	VFNMADD231PD Y6, Y5, Y2
+	VBROADCASTSD expConstants64<>+144(SB), Y5
+	VBROADCASTSD expConstants64<>+136(SB), Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VBROADCASTSD expConstants64<>+128(SB), Y5
+	VFMADD231PD  Y6, Y2, Y5
+	VBROADCASTSD expConstants64<>+120(SB), Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VBROADCASTSD expConstants64<>+112(SB), Y5
+	VFMADD231PD  Y6, Y2, Y5
+	VBROADCASTSD expConstants64<>+104(SB), Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VBROADCASTSD expConstants64<>+96(SB), Y5
+	VFMADD231PD  Y6, Y2, Y5
+	VBROADCASTSD expConstants64<>+88(SB), Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VBROADCASTSD expConstants64<>+80(SB), Y5
+	VFMADD231PD  Y6, Y2, Y5
+	VBROADCASTSD expConstants64<>+72(SB), Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VBROADCASTSD expConstants64<>+64(SB), Y5
+	VFMADD231PD  Y6, Y2, Y5
+	VBROADCASTSD expConstants64<>+56(SB), Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VBROADCASTSD expConstants64<>+48(SB), Y5
+	VFMADD231PD  Y6, Y2, Y5
+	VBROADCASTSD expConstants64<>+40(SB), Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VPSLLQ       $0x34, Y4, Y4
+	VPADDQ       Y4, Y6, Y6
+	VANDPS       Y3, Y6, Y6
+	VMOVUPS      Y6, 96(CX)
+	ADDQ         $0x00000080, CX
+	ADDQ         $0x00000080, AX
+	SUBQ         $0x00000010, DX
+	CMPQ         DX, $0x00000010
+	JGE          loop1
+
+done2:
+	CMPQ DX, $0x00000004
+	JL   done4
+
+loop3:
+	VMOVUPS      (AX), Y2
+	VSUBPD       Y0, Y2, Y2
+	VMULPD       Y1, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VMINPD       Y2, Y3, Y2
+	VBROADCASTSD expConstants64<>+8(SB), Y4
+	VBROADCASTSD expConstants64<>+0(SB), Y3
+	VCMPPD       $0x1e, Y3, Y2, Y3
+	VBROADCASTSD expConstants64<>+16(SB), Y5
+	VFMADD231PD  Y5, Y2, Y4
+	VBROADCASTSD expConstants64<>+8(SB), Y5
+	VSUBPD       Y5, Y4, Y5
+	VBROADCASTSD expConstants64<>+24(SB), Y6
+	VFNMADD231PD Y6, Y5, Y2
+	VBROADCASTSD expConstants64<>+32(SB), Y6
+	VFNMADD231PD Y6, Y5, Y2
+	VBROADCASTSD expConstants64<>+144(SB), Y5
+	VBROADCASTSD expConstants64<>+136(SB), Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VBROADCASTSD expConstants64<>+128(SB), Y5
+	VFMADD231PD  Y6, Y2, Y5
+	VBROADCASTSD expConstants64<>+120(SB), Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VBROADCASTSD expConstants64<>+112(SB), Y5
+	VFMADD231PD  Y6, Y2, Y5
+	VBROADCASTSD expConstants64<>+104(SB), Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VBROADCASTSD expConstants64<>+96(SB), Y5
+	VFMADD231PD  Y6, Y2, Y5
+	VBROADCASTSD expConstants64<>+88(SB), Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VBROADCASTSD expConstants64<>+80(SB), Y5
+	VFMADD231PD  Y6, Y2, Y5
+	VBROADCASTSD expConstants64<>+72(SB), Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VBROADCASTSD expConstants64<>+64(SB), Y5
+	VFMADD231PD  Y6, Y2, Y5
+	VBROADCASTSD expConstants64<>+56(SB), Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VBROADCASTSD expConstants64<>+48(SB), Y5
+	VFMADD231PD  Y6, Y2, Y5
+	VBROADCASTSD expConstants64<>+40(SB), Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VPSLLQ       $0x34, Y4, Y4
+	VPADDQ       Y4, Y6, Y6
+	VANDPS       Y3, Y6, Y6
+	VMOVUPS      Y6, (CX)
+	ADDQ         $0x00000020, CX
+	ADDQ         $0x00000020, AX
+	SUBQ         $0x00000004, DX
+	CMPQ         DX, $0x00000004
+	JGE          loop3
+
+done4:
+	CMPQ DX, $0x00000001
+	JL   done6
+
+loop5:
+	VBROADCASTSD (AX), Y2
+	VSUBPD       Y0, Y2, Y2
+	VMULPD       Y1, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VMINPD       Y2, Y3, Y2
+	VBROADCASTSD expConstants64<>+8(SB), Y4
+	VBROADCASTSD expConstants64<>+0(SB), Y3
+	VCMPPD       $0x1e, Y3, Y2, Y3
+	VBROADCASTSD expConstants64<>+16(SB), Y5
+	VFMADD231PD  Y5, Y2, Y4
+	VBROADCASTSD expConstants64<>+8(SB), Y5
+	VSUBPD       Y5, Y4, Y5
+	VBROADCASTSD expConstants64<>+24(SB), Y6
+	VFNMADD231PD Y6, Y5, Y2
+	VBROADCASTSD expConstants64<>+32(SB), Y6
+	VFNMADD231PD Y6, Y5, Y2
+	VBROADCASTSD expConstants64<>+144(SB), Y5
+	VBROADCASTSD expConstants64<>+136(SB), Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VBROADCASTSD expConstants64<>+128(SB), Y5
+	VFMADD231PD  Y6, Y2, Y5
+	VBROADCASTSD expConstants64<>+120(SB), Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VBROADCASTSD expConstants64<>+112(SB), Y5
+	VFMADD231PD  Y6, Y2, Y5
+	VBROADCASTSD expConstants64<>+104(SB), Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VBROADCASTSD expConstants64<>+96(SB), Y5
+	VFMADD231PD  Y6, Y2, Y5
+	VBROADCASTSD expConstants64<>+88(SB), Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VBROADCASTSD expConstants64<>+80(SB), Y5
+	VFMADD231PD  Y6, Y2, Y5
+	VBROADCASTSD expConstants64<>+72(SB), Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VBROADCASTSD expConstants64<>+64(SB), Y5
+	VFMADD231PD  Y6, Y2, Y5
+	VBROADCASTSD expConstants64<>+56(SB), Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VBROADCASTSD expConstants64<>+48(SB), Y5
+	VFMADD231PD  Y6, Y2, Y5
+	VBROADCASTSD expConstants64<>+40(SB), Y6
+	VFMADD231PD  Y5, Y2, Y6
+	VPSLLQ       $0x34, Y4, Y4
+	VPADDQ       Y4, Y6, Y6
+	VANDPS       Y3, Y6, Y6
+	VMOVSD       X6, (CX)
+	ADDQ         $0x00000008, CX
+	ADDQ         $0x00000008, AX
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop5
+
+done6:
 	VZEROUPPER
 	RET
 

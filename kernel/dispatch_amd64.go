@@ -210,3 +210,47 @@ func prefetch[E Float | int32](x []E) {
 		prefetchBytes((*byte)(unsafe.Pointer(unsafe.SliceData(x))), len(x)*int(unsafe.Sizeof(x[0])))
 	}
 }
+
+func least[T Float](x []T) T {
+	switch {
+	case !useAVX2:
+		return leastGo(x)
+	case is32[T]():
+		return T(leastF32(f32(x), len(x)))
+	default:
+		return T(leastF64(f64(x), len(x)))
+	}
+}
+
+func absSum[T Float](x []T) T {
+	switch {
+	case !useAVX2:
+		return absSumGo(x)
+	case is32[T]():
+		return T(absSumF32(f32(x), len(x)))
+	default:
+		return T(absSumF64(f64(x), len(x)))
+	}
+}
+
+func reciprocal[T Float](dst, x []T, origin, factor T) {
+	switch {
+	case !useAVX2:
+		reciprocalGo(dst, x, origin, factor)
+	case is32[T]():
+		reciprocalF32(f32(dst), f32(x), float32(origin), float32(factor), len(x))
+	default:
+		reciprocalF64(f64(dst), f64(x), float64(origin), float64(factor), len(x))
+	}
+}
+
+func exp[T Float](dst, x []T, origin, factor T) {
+	switch {
+	case !useAVX2:
+		expGo(dst, x, origin, factor)
+	case is32[T]():
+		expF32(f32(dst), f32(x), float32(origin), float32(factor), len(x))
+	default:
+		expF64(f64(dst), f64(x), float64(origin), float64(factor), len(x))
+	}
+}

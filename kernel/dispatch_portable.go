@@ -69,3 +69,19 @@ func eliminateLanes[T Float](h, b, a, g, shift []T, n int) {
 }
 
 func prefetch[E Float | int32]([]E) {}
+
+func least[T Float](x []T) T {
+	return leastGo(x)
+}
+
+func absSum[T Float](x []T) T {
+	return absSumGo(x)
+}
+
+func reciprocal[T Float](dst, x []T, origin, factor T) {
+	reciprocalGo(dst, x, origin, factor)
+}
+
+func exp[T Float](dst, x []T, origin, factor T) {
+	expGo(dst, x, origin, factor)
+}

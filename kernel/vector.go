@@ -51,6 +51,15 @@ func SqDist64[T Float](x, y []T) float64 {
 	return sum
 }
 
+// Sum returns Σ x[j], added in order. Its bits do not depend on where x lies in
+// memory, as those of gonum's floats.Sum do.
+func Sum[T Float](x []T) (sum T) {
+	for _, v := range x {
+		sum += v
+	}
+	return sum
+}
+
 // DotRows sets dst[i] to the dot product of x and a[i*stride:][:len(x)].
 func DotRows[T Float](dst, x, a []T, stride int) {
 	eachRowChunk(dst, x, a, stride, false)

@@ -51,6 +51,17 @@ func OffsetRow(err error, offset int) error {
 	return err
 }
 
+// RowsBefore returns how many of a number of rows an error leaves valid.
+func RowsBefore(err error, rows int) int {
+	if err == nil {
+		return rows
+	}
+	if e, ok := errors.AsType[*RowError](err); ok {
+		return e.Row
+	}
+	return 0
+}
+
 // A SettingError is a setting that cannot be used. It matches [ErrSetting].
 type SettingError struct {
 	Name  string

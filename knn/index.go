@@ -32,6 +32,25 @@ type Index[T kernel.Float] interface {
 	Rank(dst *Neighbors[T], queries blas.Matrix[T]) error
 }
 
+// RankTiles ranks the queries [kernel.Lanes] at a time, into the first rows of
+// dst, and passes on each tile and the row where it begins while it is still in
+// cache. At a bad query it passes on those before, and then returns the error.
+func RankTiles[T kernel.Float](index Index[T], dst *Neighbors[T], queries blas.Matrix[T], use func(first int, tile blas.Matrix[T]) error) error {
+	for first := 0; first < queries.Rows; first += kernel.Lanes[T]() {
+		tile := queries.Slice(first, min(first+kernel.Lanes[T](), queries.Rows))
+		bad := index.Rank(dst, tile)
+		if good := RowsBefore(bad, tile.Rows); good > 0 {
+			if err := use(first, tile.Slice(0, good)); err != nil {
+				return err
+			}
+		}
+		if bad != nil {
+			return OffsetRow(bad, first)
+		}
+	}
+	return nil
+}
+
 // Neighbors holds K results for each query, nearest first, and the scratch
 // space of a search.
 type Neighbors[T kernel.Float] struct {

@@ -67,16 +67,14 @@ const affineBlock = 12
 
 type affineEncoder[T kernel.Float] struct {
 	*affine[T]
-	x         []T
 	centered  blas.Matrix[T] // rows of (x − o, 1)
 	row, code []float64
 }
 
-func (a *affine[T]) newEncoder() encoder[T] {
+func (a *affine[T]) newEncoder() Encoder[T] {
 	dim := len(a.origin)
 	e := &affineEncoder[T]{
 		affine:   a,
-		x:        make([]T, dim),
 		centered: blas.NewMatrix[T](affineBlock, dim+1),
 		row:      make([]float64, dim+1),
 		code:     make([]float64, a.precise.Rows),
@@ -88,16 +86,14 @@ func (a *affine[T]) newEncoder() encoder[T] {
 	return e
 }
 
-func (e *affineEncoder[T]) input() []T { return e.x }
-
-func (e *affineEncoder[T]) encodeInput(dst *Codes[T]) error {
+func (e *affineEncoder[T]) Encode(dst *Codes[T], x []T) error {
 	_, weight := dst.Row(0)
-	magnitude := e.center(0, e.x)
+	magnitude := e.center(0, x)
 	kernel.DotRows(weight, e.centered.Row(0), e.rounded.Data, e.rounded.Stride)
-	return e.verify(weight, e.x, 0, magnitude*kernel.SqDistError[T](e.rounded.Cols))
+	return e.verify(weight, x, 0, magnitude*kernel.SqDistError[T](e.rounded.Cols))
 }
 
-func (e *affineEncoder[T]) encodeBatch(dst *Codes[T], rows blas.Matrix[T]) error {
+func (e *affineEncoder[T]) EncodeBatch(dst *Codes[T], rows blas.Matrix[T]) error {
 	// Rounding P and x − o adds two roundoffs to the error of the product.
 	relative := kernel.MulError[T](e.rounded.Cols) + 2*kernel.Roundoff[T]()
 	weights := blas.Matrix[T]{Rows: rows.Rows, Cols: dst.Width, Stride: dst.Width, Data: dst.Weight}
@@ -129,7 +125,7 @@ func (e *affineEncoder[T]) center(i int, x []T) (magnitude float64) {
 // verify keeps the weights of a row if the bound on their error is within the
 // tolerance, and otherwise computes them again in float64.
 func (e *affineEncoder[T]) verify(weight, x []T, row int, bound float64) error {
-	if bound <= tolerance[T]() && e.maxP <= kernel.Huge[T]() {
+	if bound <= Tolerance[T]() && e.maxP <= kernel.Huge[T]() {
 		return nil
 	}
 	if err := knn.CheckRow(x, row); err != nil {
@@ -139,7 +135,7 @@ func (e *affineEncoder[T]) verify(weight, x []T, row int, bound float64) error {
 	for _, w := range weight {
 		largest = max(largest, w, -w)
 	}
-	if largest := float64(largest); bound <= tolerance[T]()*largest && largest <= kernel.Huge[T]() {
+	if largest := float64(largest); bound <= Tolerance[T]()*largest && largest <= kernel.Huge[T]() {
 		return nil
 	}
 	subtract(e.row[:len(x)], x, e.origin)

@@ -18,8 +18,9 @@ type Codes[T kernel.Float] struct {
 	// Weight holds the weights, row after row.
 	Weight []T
 
-	owner   *LPC[T] // whom the encoder works for
-	encoder encoder[T]
+	owner   *Frame[T] // whom the encoder works for
+	encoder Encoder[T]
+	input   []T // a copy of the row given to Encode
 }
 
 // Rows returns the number of codes.

@@ -39,5 +39,5 @@
 // those that the fast path cannot deliver.
 //
 // On one machine a batch gives a row the same bits whatever the rows beside it
-// and the number of workers. [LPC.Encode] agrees within the tolerances above.
+// and the number of workers. [Coder.Encode] agrees within the tolerances above.
 package lpc

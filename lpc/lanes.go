@@ -101,7 +101,7 @@ func (t *lanes[T]) solve(weight []T, found *knn.Neighbors[T]) (doubtful uint64) 
 		}
 		// A weight that is not finite makes the shift NaN, which fails the lane.
 		epsilon := boundShare*found.Slack[l] + matrixError*float64(t.largest[l])*(sum+first)
-		t.shift[l] = T(epsilon / (tolerance[T]() * peak))
+		t.shift[l] = T(epsilon / (Tolerance[T]() * peak))
 	}
 	kernel.EliminateLanes(t.shifted, t.b, t.a, t.d, t.shift, s)
 	doubtful |= kernel.CholeskyLanes(t.shifted, s-1)

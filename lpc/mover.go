@@ -22,7 +22,7 @@ type Mover[T kernel.Float] struct {
 
 // Movable reports whether [LPC.NewMover] will work: whether this is LPC-S with
 // s at most [kernel.MaxOrder].
-func (c *LPC[T]) Movable() bool { return !c.allAnchors && c.width <= kernel.MaxOrder }
+func (c *LPC[T]) Movable() bool { return c.layout.Sparse && c.Width() <= kernel.MaxOrder }
 
 // NewMover returns a Mover that starts from c and encodes up to a number of
 // rows at a time.
@@ -33,12 +33,12 @@ func (c *LPC[T]) NewMover(rows int) (*Mover[T], error) {
 	o, dim := c.objective, c.anchors.Cols
 	o.anchors = o.anchors.Clone()
 	m := &Mover[T]{
-		encoder: &nearestEncoder[T]{nearest: &nearest[T]{objective: o, s: c.width}, precise: newSystem[T](c.width, dim)},
+		encoder: &nearestEncoder[T]{nearest: &nearest[T]{objective: o, s: c.Width()}, precise: newSystem[T](c.Width(), dim)},
 		codes:   c.NewCodes(rows),
-		pull:    make([]T, c.width), residual: make([]T, dim), shift: make([]T, dim),
+		pull:    make([]T, c.Width()), residual: make([]T, dim), shift: make([]T, dim),
 	}
 	for first := 0; first < rows; first += kernel.Lanes[T]() {
-		m.tiles, m.skip = append(m.tiles, newLanes(&pairs[T]{objective: o}, c.width)), append(m.skip, 0)
+		m.tiles, m.skip = append(m.tiles, newLanes(&pairs[T]{objective: o}, c.Width())), append(m.skip, 0)
 	}
 	return m, m.Reindex()
 }
@@ -68,19 +68,17 @@ func (m *Mover[T]) Encode(rows blas.Matrix[T]) (*Codes[T], error) {
 		return nil, err
 	}
 	m.rows = blas.Matrix[T]{}
-	for first := 0; first < rows.Rows; first += lanes {
-		tile := rows.Slice(first, min(first+lanes, rows.Rows))
-		if err := e.index.Rank(e.found, tile); err != nil {
-			return nil, knn.OffsetRow(err, first)
-		}
+	err := knn.RankTiles(e.index, e.found, rows, func(first int, tile blas.Matrix[T]) error {
 		for l := range tile.Rows {
 			e.remeasure(l, tile)
 		}
 		e.lanes = m.tiles[first/lanes]
-		if err := e.weigh(m.codes, first, tile); err != nil {
-			return nil, err
-		}
+		err := e.weigh(m.codes, first, tile)
 		m.skip[first/lanes] = e.doubtful
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
 	m.rows = rows
 	return m.codes, nil

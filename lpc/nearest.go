@@ -1,7 +1,6 @@
 package lpc
 
 import (
-	"errors"
 	"math/bits"
 
 	"github.com/localcode/localcode/blas"
@@ -29,7 +28,6 @@ func newNearest[T kernel.Float](o objective[T], index knn.Index[T], s int) *near
 
 type nearestEncoder[T kernel.Float] struct {
 	*nearest[T]
-	x       []T
 	found   *knn.Neighbors[T]
 	lanes   *lanes[T]
 	precise *system[T]
@@ -37,47 +35,29 @@ type nearestEncoder[T kernel.Float] struct {
 	doubtful uint64 // the rows of the latest tile that needed float64
 }
 
-func (n *nearest[T]) newEncoder() encoder[T] {
+func (n *nearest[T]) newEncoder() Encoder[T] {
 	found, err := n.index.NewNeighbors(kernel.Lanes[T](), n.s)
 	if err != nil {
 		panic(err) // New has checked s
 	}
-	e := &nearestEncoder[T]{nearest: n, x: make([]T, n.anchors.Cols), found: found, precise: newSystem[T](n.s, n.anchors.Cols)}
+	e := &nearestEncoder[T]{nearest: n, found: found, precise: newSystem[T](n.s, n.anchors.Cols)}
 	if n.pairs != nil {
 		e.lanes = newLanes(n.pairs, n.s)
 	}
 	return e
 }
 
-func (e *nearestEncoder[T]) input() []T { return e.x }
-
-func (e *nearestEncoder[T]) encodeInput(dst *Codes[T]) error {
-	if err := e.index.Search(e.found, e.x); err != nil {
+func (e *nearestEncoder[T]) Encode(dst *Codes[T], x []T) error {
+	if err := e.index.Search(e.found, x); err != nil {
 		return err
 	}
-	return e.weigh(dst, 0, blas.RowVector(e.x))
+	return e.weigh(dst, 0, blas.RowVector(x))
 }
 
-func (e *nearestEncoder[T]) encodeBatch(dst *Codes[T], rows blas.Matrix[T]) error {
-	for first := 0; first < rows.Rows; first += kernel.Lanes[T]() {
-		tile := rows.Slice(first, min(first+kernel.Lanes[T](), rows.Rows))
-		badRow := e.index.Rank(e.found, tile)
-		if badRow != nil {
-			// The rows before the bad one still get their codes.
-			where, ok := errors.AsType[*RowError](badRow)
-			if !ok {
-				return badRow
-			}
-			tile = tile.Slice(0, where.Row)
-		}
-		if err := e.weigh(dst, first, tile); err != nil {
-			return err
-		}
-		if badRow != nil {
-			return knn.OffsetRow(badRow, first)
-		}
-	}
-	return nil
+func (e *nearestEncoder[T]) EncodeBatch(dst *Codes[T], rows blas.Matrix[T]) error {
+	return knn.RankTiles(e.index, e.found, rows, func(first int, tile blas.Matrix[T]) error {
+		return e.weigh(dst, first, tile)
+	})
 }
 
 // weigh writes the codes of a tile, whose neighbours are in e.found, to dst

@@ -89,8 +89,8 @@ func narrow[T kernel.Float](weight []T, code []float64) error {
 	return nil
 }
 
-// tolerance is the promised error of a weight, relative to max(1, ‖γ‖∞).
-func tolerance[T kernel.Float]() float64 {
+// Tolerance is the promised error of a weight, relative to max(1, ‖γ‖∞).
+func Tolerance[T kernel.Float]() float64 {
 	if kernel.Bits[T]() == 32 {
 		return 1e-4
 	}

@@ -64,15 +64,18 @@ func (p precision) splatArg(name string) reg.VecVirtual {
 }
 
 // sum adds the elements of v, in a tree, and returns the total in element 0.
-func (p precision) sum(v reg.VecVirtual) reg.Register {
+func (p precision) sum(v reg.VecVirtual) reg.Register { return p.across(p.add, v) }
+
+// across combines the elements of v with op, and returns the result in element 0.
+func (p precision) across(op func(...Op), v reg.VecVirtual) reg.Register {
 	low, high := v.AsX(), XMM()
 	VEXTRACTF128(U8(1), v, high)
-	p.add(high, low, low)
+	op(high, low, low)
 	VUNPCKHPD(low, low, high)
-	p.add(high, low, low)
+	op(high, low, low)
 	if p.size == 4 {
 		VMOVSHDUP(low, high)
-		p.add(high, low, low)
+		op(high, low, low)
 	}
 	return low
 }

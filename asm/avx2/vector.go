@@ -117,19 +117,6 @@ func (p precision) axpy() {
 	finish()
 }
 
-func (p precision) rescale() {
-	p.function("rescale", "func(dst, x *T, origin, factor T, n int)", "is", "",
-		"\tfor j := range n { dst[j] = (x[j] - origin) * factor }")
-	x, origin, factor := arg("x"), p.splatArg("origin"), p.splatArg("factor")
-	p.elementwise(arg("dst"), x, arg("n"), func(fetch func(reg.Register) reg.VecVirtual) reg.VecVirtual {
-		v := fetch(x)
-		p.sub(origin, v, v)
-		p.mul(factor, v, v)
-		return v
-	})
-	finish()
-}
-
 func (p precision) addRows() {
 	p.function("addRows", "func(y, alpha, a *T, index *int32, rows, n, stride int)", "is", "",
 		"\tfor i := range rows { axpy(y[:n], alpha[i], a[index[i]*stride:][:n]) }")

@@ -8,6 +8,7 @@ import (
 
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc/model"
+	"github.com/localcode/localcode/lpc/scheme"
 )
 
 type fitCommand struct{ modelFlags }
@@ -19,7 +20,8 @@ Examples:
 
 	lpc fit features.npy -o model.lpc
 	lpc fit train.csv --label-column first --preprocess standardize -o model.lpc
-	lpc fit base.bvecs --anchors 1024 --nearest 5 -o sift.lpc`
+	lpc fit base.bvecs --anchors 1024 --nearest 5 -o sift.lpc
+	lpc fit features.npy --scheme llc --nearest 5 --learn-anchors 10 -o model.lpc`
 }
 
 func (f *fitCommand) Run(ctx context.Context, c *console) error {
@@ -27,7 +29,8 @@ func (f *fitCommand) Run(ctx context.Context, c *console) error {
 	if err != nil {
 		return err
 	}
-	return f.withData(ctx, c, opt, false, fit[float32](f.Output, opt), fit[float64](f.Output, opt))
+	byClass := opt.AnchorsPerClass > 0 || opt.Scheme == scheme.COCC && f.AnchorsFile == ""
+	return f.withData(ctx, c, opt, byClass, fit[float32](f.Output, opt), fit[float64](f.Output, opt))
 }
 
 func fit[T kernel.Float](output string, opt model.Options) maker[T] {
@@ -39,8 +42,8 @@ func fit[T kernel.Float](output string, opt model.Options) maker[T] {
 			return err
 		}
 		took := time.Since(start)
-		if found := m.Anchors().Rows; data.Anchors.Rows == 0 && found < cmp.Or(opt.Anchors, model.DefaultAnchors) {
-			fmt.Fprintf(s.console.log, "the data has only %d distinct rows, so there are no more anchors\n", found)
+		if found := m.Anchors().Rows; data.Anchors.Rows+opt.AnchorsPerClass == 0 && found < cmp.Or(opt.Anchors, model.DefaultAnchors) {
+			fmt.Fprintf(s.console.log, "the data has too few different rows for more than %d anchors\n", found)
 		}
 		if err := saveModel(ctx, output, m); err != nil {
 			return err

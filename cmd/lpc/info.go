@@ -27,8 +27,8 @@ func describe[T kernel.Float](_ context.Context, c *console, m *model.Model[T]) 
 
 func description[T kernel.Float](m *model.Model[T]) *report {
 	r := new(report)
-	coder := m.Coder()
-	r.add("scheme", string(m.Scheme()))
+	p := m.Coder().Params()
+	r.add("scheme", string(m.Coder().Name()))
 	r.add("precision", fmt.Sprintf("float%d", kernel.Bits[T]()))
 	r.add("features", strconv.Itoa(m.Dim()))
 	if columns := m.Columns(); columns != nil {
@@ -39,15 +39,21 @@ func description[T kernel.Float](m *model.Model[T]) *report {
 		r.add("components", strconv.Itoa(m.Components()))
 	}
 	r.add("anchors", strconv.Itoa(m.Anchors().Rows))
-	if !coder.AllAnchors() {
-		r.add("nearest", strconv.Itoa(coder.Width()))
+	if p.Nearest > 0 {
+		r.add("nearest", strconv.Itoa(p.Nearest))
 	}
-	r.add("lambda", fmt.Sprintf("%.6g", coder.Lambda()))
-	graph := fmt.Sprintf("%d edges, bandwidth %.6g", len(coder.Graph().Edges()), coder.Graph().Bandwidth())
-	if coder.FullDegrees() {
-		graph += ", full degrees"
+	for i, v := range []*float64{p.Sigma, p.Lambda, p.Beta} {
+		if v != nil {
+			r.add([]string{"sigma", "lambda", "beta"}[i], fmt.Sprintf("%.6g", *v))
+		}
 	}
-	r.add("graph", graph)
+	if p.Graph != nil {
+		graph := fmt.Sprintf("%d edges, bandwidth %.6g", len(p.Graph.Edges()), p.Graph.Bandwidth())
+		if p.FullDegrees {
+			graph += ", full degrees"
+		}
+		r.add("graph", graph)
+	}
 	if labels := m.Labels(); labels != nil {
 		r.add("classes", fmt.Sprintf("%d: %s", len(labels), abridge(labels)))
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/localcode/localcode/internal/digits"
 	"github.com/localcode/localcode/internal/testkit"
 	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/lpc/scheme"
 )
 
 // enter makes a directory with the given names and contents the current one.
@@ -125,6 +126,20 @@ func TestKnownCodes(t *testing.T) {
 	}
 }
 
+func TestEveryScheme(t *testing.T) {
+	enter(t, "pets.csv", pets("a", "b", "c"))
+	for _, name := range scheme.Names {
+		out, _ := succeed(t, "fit pets.csv --label-column kind --anchors 6 -o m.lpc --scheme "+string(name))
+		match(t, out, "scheme +"+string(name)+"\n")
+		succeed(t, "encode m.lpc pets.csv -o codes.npz")
+		succeed(t, "train pets.csv --label-column kind --preprocess center --anchors 6 --cost 100 -o m.lpc --scheme "+string(name))
+		out, _ = succeed(t, "eval m.lpc pets.csv")
+		match(t, out, "error 0.00%")
+	}
+	out, _ := succeed(t, "fit pets.csv --label-column kind --scheme llc --all-anchors --sigma 3 --anchors-per-class 2 --learn-anchors 2 -o m.lpc")
+	match(t, out, "anchors +6\nsigma +3\n")
+}
+
 func TestOffsetDataGetsFloat64(t *testing.T) {
 	enter(t, "x.csv", "1700000000.5\n1700000001.5\n1700000000.75\n")
 	out, _ := succeed(t, "fit x.csv --anchors 3 -o m.lpc")
@@ -161,6 +176,8 @@ func TestFailureChangesNoFile(t *testing.T) {
 		"encode x.csv m.lpc -o old.npz":                    "x.csv: not a localcode model",
 		"info missing.lpc":                                 "missing.lpc",
 		"fit nan.csv -o old.lpc":                           "nan.csv:5001: column 2",
+		"fit x.csv -o old.lpc --sigma 1":                   "lpcs has no sigma",
+		"fit x.csv -o old.lpc --scheme cocc":               "labels are needed",
 		"fit x.csv -o x.csv":                               "overwrite",
 		"fit x.csv -o old.lpc --anchors 0":                 "--anchors is 0",
 		"fit x.csv -o old.lpc --nearest 0":                 "--nearest is 0",

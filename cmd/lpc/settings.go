@@ -8,6 +8,7 @@ import (
 	"github.com/localcode/localcode/internal/datafile"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc/model"
+	"github.com/localcode/localcode/lpc/scheme"
 )
 
 // modelFlags are those of the commands that make a model.
@@ -15,29 +16,36 @@ type modelFlags struct {
 	dataFlags
 	Output string `short:"o" required:"" placeholder:"MODEL" help:"Model file to write."`
 
-	Preprocess     string   `group:"Coder" placeholder:"KIND" help:"none, center, standardize, robust or center-l2."`
-	Components     *int     `group:"Coder" placeholder:"N" help:"Reduce the rows to N principal components; 0 keeps the columns."`
-	Anchors        *int     `group:"Coder" xor:"anchors" placeholder:"M" help:"Number of anchors that k-means finds."`
-	AnchorsFile    string   `group:"Coder" xor:"anchors" placeholder:"FILE" help:"Ready anchors, one to a row, in the units of the data."`
-	Scheme         string   `group:"Coder" placeholder:"NAME" help:"lpcs weighs the nearest anchors (default); lpc weighs them all."`
-	Nearest        *int     `group:"Coder" placeholder:"s" help:"Number of anchors in an lpcs code."`
-	Lambda         *float64 `group:"Coder" placeholder:"λ" help:"Weight of the Laplacian term (default: 0.35 of the graph's bandwidth)."`
-	GraphNeighbors *int     `group:"Coder" placeholder:"k" help:"Links from each anchor in the graph (default: 5)."`
-	FullDegrees    *bool    `group:"Coder" negatable:"" help:"Keep the whole graph's degrees in lpcs."`
-	Precision      string   `group:"Coder" enum:"auto,float32,float64" default:"auto" placeholder:"TYPE" help:"float32 or float64 (default: float32, unless it would damage the data)."`
-	Seed           uint64   `placeholder:"N" help:"Seed of the random choices."`
+	Preprocess      string   `group:"Coder" placeholder:"KIND" help:"none, center, standardize, robust or center-l2."`
+	Components      *int     `group:"Coder" placeholder:"N" help:"Reduce the rows to N principal components; 0 keeps the columns."`
+	Anchors         *int     `group:"Coder" xor:"anchors" placeholder:"M" help:"Number of anchors to find."`
+	AnchorsFile     string   `group:"Coder" xor:"anchors" placeholder:"FILE" help:"Ready anchors, one to a row, in the units of the data."`
+	AnchorsPerClass *int     `group:"Coder" xor:"anchors" placeholder:"K" help:"Find K anchors in each class."`
+	LearnAnchors    *int     `group:"Coder" placeholder:"N" help:"Then minimise the scheme's objective over the anchors, in N alternations."`
+	Scheme          string   `group:"Coder" placeholder:"NAME" help:"lpcs (default), lpc, lgc, lsc, inverse, llc, lcc, gocc, cocc or grsc."`
+	Nearest         *int     `group:"Coder" xor:"nearest" placeholder:"s" help:"Number of anchors in a code of lpcs, lgc, lsc, inverse or llc."`
+	AllAnchors      bool     `group:"Coder" xor:"nearest" help:"Weigh all the anchors in lgc, lsc, inverse or llc."`
+	Sigma           *float64 `group:"Coder" placeholder:"σ" help:"Width of the decay in lgc, lsc, and llc over all anchors."`
+	Lambda          *float64 `group:"Coder" placeholder:"λ" help:"Weight of the locality term. Like σ and β, by default it follows the data's scale."`
+	Beta            *float64 `group:"Coder" placeholder:"β" help:"Weight of the sparsity term in grsc."`
+	GraphNeighbors  *int     `group:"Coder" placeholder:"k" help:"Links from each anchor in the graph (default: 5)."`
+	FullDegrees     *bool    `group:"Coder" negatable:"" help:"Keep the whole graph's degrees in lpcs."`
+	Precision       string   `group:"Coder" enum:"auto,float32,float64" default:"auto" placeholder:"TYPE" help:"float32 or float64 (default: float32, unless it would damage the data)."`
+	Seed            uint64   `placeholder:"N" help:"Seed of the random choices."`
 }
 
 // options translates the flags.
 func (f *modelFlags) options() (model.Options, error) {
 	opt := model.Options{Seed: f.Seed, Workers: f.Workers, Settings: model.Settings{
 		Preprocessing: model.Preprocessing(f.Preprocess), Components: f.Components,
-		Scheme: model.Scheme(f.Scheme), Lambda: f.Lambda, FullDegrees: f.FullDegrees,
+		Scheme: scheme.Name(f.Scheme), Sigma: f.Sigma, Lambda: f.Lambda, Beta: f.Beta, FullDegrees: f.FullDegrees,
 	}}
-	if opt.Scheme == model.LPC && f.Nearest != nil {
-		return opt, fmt.Errorf("--nearest does not apply to --scheme %s, which weighs all the anchors", f.Scheme)
+	if f.AllAnchors {
+		opt.Nearest = model.AllAnchors
 	}
 	return opt, cmp.Or(
+		positive(&opt.AnchorsPerClass, "anchors-per-class", f.AnchorsPerClass),
+		positive(&opt.LearnAnchors, "learn-anchors", f.LearnAnchors),
 		positive(&opt.Anchors, "anchors", f.Anchors),
 		positive(&opt.Nearest, "nearest", f.Nearest),
 		positive(&opt.GraphNeighbors, "graph-neighbors", f.GraphNeighbors),

@@ -41,7 +41,7 @@ func (t *trainCommand) Run(ctx context.Context, c *console) error {
 	}
 	opt.Refine, opt.Noise, opt.Solver, opt.Shared = t.Refine, t.Noise, model.Solver(t.Solver), t.Shared
 	if t.Paper {
-		opt.Settings = opt.Or(model.Paper())
+		opt.Settings = opt.OrPaper()
 	}
 	return t.withData(ctx, c, opt, true, train[float32](t.Output, opt), train[float64](t.Output, opt))
 }
@@ -111,11 +111,17 @@ func asFlags(s model.Settings) string {
 	}
 	number("components", float64(*s.Components))
 	nonzero("anchors", float64(s.Anchors))
-	if s.Scheme != model.LPC {
+	nonzero("anchors-per-class", float64(s.AnchorsPerClass))
+	nonzero("learn-anchors", float64(s.LearnAnchors))
+	if s.Nearest == model.AllAnchors {
+		flags = append(flags, "--all-anchors")
+	} else {
 		nonzero("nearest", float64(s.Nearest))
 	}
 	nonzero("graph-neighbors", float64(s.GraphNeighbors))
+	optional("sigma", s.Sigma)
 	optional("lambda", s.Lambda)
+	optional("beta", s.Beta)
 	toggle("full-degrees", s.FullDegrees)
 	toggle("refine", s.Refine)
 	optional("noise", s.Noise)

@@ -19,11 +19,10 @@ func (r *Reader) NeedsFloat64() (bool, error) {
 	more := true
 	for more && len(r.ahead) < min(aheadRows, max(2, aheadValues/r.Dim())) {
 		rec, err := r.take(make([]float64, r.Dim()))
-		if errors.Is(err, io.EOF) {
-			more = false
-		} else if err != nil {
-			return false, err
-		} else {
+		if more = !errors.Is(err, io.EOF); more {
+			if err != nil {
+				return false, err
+			}
 			r.ahead = append(r.ahead, rec)
 		}
 	}

@@ -3,6 +3,7 @@ package testkit
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/localcode/localcode/blas"
@@ -16,15 +17,15 @@ type Dataset struct {
 	Name                  string
 	Dim, Anchors, Nearest int
 
-	file, labelColumn string
+	file, labelColumn, labelFile string
 }
 
 // The data sets that tests and benchmarks use.
 var (
-	USPS   = Dataset{"usps", 256, 100, 10, "usps/zip.train.gz", "first"}
-	MNIST  = Dataset{"mnist", 784, 100, 10, "mnist/train-images-idx3-ubyte.gz", ""}
-	Letter = Dataset{"letter", 16, 100, 10, "letter/train.csv", "first"}
-	SIFT   = Dataset{"sift", 128, 1024, 5, "sift/base.bvecs", ""}
+	USPS   = Dataset{"usps", 256, 100, 10, "usps/zip.train.gz", "first", ""}
+	MNIST  = Dataset{"mnist", 784, 100, 10, "mnist/train-images-idx3-ubyte.gz", "", "mnist/train-labels-idx1-ubyte.gz"}
+	Letter = Dataset{"letter", 16, 100, 10, "letter/train.csv", "first", ""}
+	SIFT   = Dataset{"sift", 128, 1024, 5, "sift/base.bvecs", "", ""}
 
 	Datasets = []Dataset{USPS, MNIST, Letter, SIFT}
 )
@@ -39,13 +40,31 @@ func DataFolder(tb testing.TB) string {
 	return folder
 }
 
-// Load returns up to limit rows of a data set.
+// Load returns up to limit rows of a data set, or all if limit is negative.
 func Load[T kernel.Float](tb testing.TB, d Dataset, limit int) blas.Matrix[T] {
 	tb.Helper()
-	r, err := datafile.Open(filepath.Join(DataFolder(tb), d.file), datafile.Options{LabelColumn: d.labelColumn})
+	rows, _ := LoadLabelled[T](tb, d, limit)
+	return rows
+}
+
+// LoadLabelled also returns the rows' classes, numbered as they first appear.
+func LoadLabelled[T kernel.Float](tb testing.TB, d Dataset, limit int) (rows blas.Matrix[T], classes []int) {
+	tb.Helper()
+	folder, opt := DataFolder(tb), datafile.Options{LabelColumn: d.labelColumn}
+	if d.labelFile != "" {
+		opt.LabelFile = filepath.Join(folder, d.labelFile)
+	}
+	r, err := datafile.Open(filepath.Join(folder, d.file), opt)
 	NoError(tb, err)
 	defer r.Close()
-	data, _, err := datafile.Append[T](tb.Context(), r, nil, nil, limit, nil)
+	data, labels, err := datafile.Append[T](tb.Context(), r, nil, nil, limit, nil)
 	NoError(tb, err)
-	return blas.Matrix[T]{Rows: len(data) / r.Dim(), Cols: r.Dim(), Stride: r.Dim(), Data: data}
+	var seen []string
+	for _, label := range labels {
+		if !slices.Contains(seen, label) {
+			seen = append(seen, label)
+		}
+		classes = append(classes, slices.Index(seen, label))
+	}
+	return blas.Matrix[T]{Rows: len(data) / r.Dim(), Cols: r.Dim(), Stride: r.Dim(), Data: data}, classes
 }

@@ -139,7 +139,7 @@ func testDualClosesTheGap[T kernel.Float](t *testing.T) {
 		}
 		sqRadius := math.Pow(x.Norm(2), 2) / 150
 		k := func(i, j int) float64 {
-			return (floats.Dot(gamma.Row(i), gamma.Row(j)) + math.Pow(test.opt.Shared, 2)) *
+			return (floats.Dot(gamma.Row(i), gamma.Row(j)) + test.opt.Shared*test.opt.Shared) *
 				(floats.Dot(x.RawRowView(i), x.RawRowView(j))/sqRadius + math.Pow(test.opt.bias(), 2))
 		}
 		for _, cost := range []float64{0.5, 20} { // the second starts from the first

@@ -18,7 +18,10 @@ type classes struct {
 	weights []float64 // of each class
 }
 
-func newClasses(labels []string, opt Options) (classes, error) {
+func newClasses(labels []string, rows int, opt Options) (classes, error) {
+	if len(labels) != rows {
+		return classes{}, fmt.Errorf("%w: %d labels for %d rows", lpc.ErrShape, len(labels), rows)
+	}
 	counts := map[string]int{}
 	for _, label := range labels {
 		counts[label]++

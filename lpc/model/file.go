@@ -9,6 +9,7 @@ import (
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/llsvm"
+	"github.com/localcode/localcode/lpc/scheme"
 )
 
 var errNeedsFloat64 = fmt.Errorf("the model's values are %w for float32; load it as float64", lpc.ErrRange)
@@ -19,7 +20,7 @@ func (m *Model[T]) Save(w io.Writer) error {
 	f.strings(m.columns)
 	f.string(m.labelColumn)
 	f.transform(&m.transform)
-	f.coder(m.Scheme(), m.coder)
+	f.coder(m.coder)
 	f.classifier(m.labels, m.classifier)
 	return seal(w, kernel.Bits[T](), f.body)
 }
@@ -102,14 +103,22 @@ func (r *fieldReader[T]) classifier(anchors, dim int) ([]string, *llsvm.Classifi
 }
 
 // The graph is stored, not rebuilt, because anchors may have moved since it was made.
-func (w *fieldWriter[T]) coder(scheme Scheme, c *lpc.LPC[T]) {
-	w.string(string(scheme))
+func (w *fieldWriter[T]) coder(c *scheme.Coder[T]) {
+	p := c.Params()
+	w.string(string(c.Name()))
 	w.matrix(c.Anchors())
-	w.int(c.Width())
-	w.bool(c.FullDegrees())
-	w.float(c.Lambda())
-	w.float(c.Graph().Bandwidth())
-	edges := c.Graph().Edges()
+	w.int(p.Nearest)
+	w.bool(p.FullDegrees)
+	for _, v := range []*float64{p.Sigma, p.Lambda, p.Beta} {
+		if w.bool(v != nil); v != nil {
+			w.float(*v)
+		}
+	}
+	if w.bool(p.Graph != nil); p.Graph == nil {
+		return
+	}
+	w.float(p.Graph.Bandwidth())
+	edges := p.Graph.Edges()
 	w.int(len(edges))
 	for _, e := range edges {
 		w.int(e.I)
@@ -120,28 +129,27 @@ func (w *fieldWriter[T]) coder(scheme Scheme, c *lpc.LPC[T]) {
 
 // coder returns the number of anchors and a function that builds the coder, so
 // that the costly part can wait until the whole file has been read.
-func (r *fieldReader[T]) coder(dim int) (int, func() (*lpc.LPC[T], error)) {
-	name, anchors, width := Scheme(r.string()), r.matrix(), r.int()
-	options := []lpc.Option{lpc.WithNearest(width)}
-	if name == LPC {
-		options[0] = lpc.WithAllAnchors()
-	}
-	r.require(name == LPCS || name == LPC, "the scheme is unknown")
-	r.require(anchors.Cols == dim, "the anchors do not fit the columns")
-	r.require(width == anchors.Rows || width < anchors.Rows && name == LPCS, "the width does not fit the anchors")
-	if r.bool() {
-		options = append(options, lpc.WithFullDegrees())
-	}
-	lambda, bandwidth := r.float(), r.float()
-	edges := make([]lpc.Edge, r.count(16))
-	for i := range edges {
-		edges[i] = lpc.Edge{I: r.int(), J: r.int(), Weight: r.float()}
-	}
-	return anchors.Rows, func() (*lpc.LPC[T], error) {
-		graph, err := lpc.NewGraph(anchors.Rows, edges, bandwidth)
-		if err != nil {
-			return nil, err
+func (r *fieldReader[T]) coder(dim int) (int, func() (*scheme.Coder[T], error)) {
+	name, anchors := scheme.Name(r.string()), r.matrix()
+	p := scheme.Params{Nearest: r.int(), FullDegrees: r.bool()}
+	for _, v := range []**float64{&p.Sigma, &p.Lambda, &p.Beta} {
+		if r.bool() {
+			*v = new(r.float())
 		}
-		return lpc.New(anchors, append(options, lpc.WithLambda(lambda), lpc.WithGraph(graph))...)
 	}
+	if r.bool() {
+		bandwidth, edges := r.float(), make([]lpc.Edge, r.count(16))
+		for i := range edges {
+			edges[i] = lpc.Edge{I: r.int(), J: r.int(), Weight: r.float()}
+		}
+		var err error
+		p.Graph, err = lpc.NewGraph(anchors.Rows, edges, bandwidth)
+		r.require(err == nil, "the graph does not fit the anchors")
+	}
+	r.require(anchors.Cols == dim && p.Nearest <= anchors.Rows, "the anchors do not fit the columns or the code")
+	r.require(name.Uses(p.Nearest) == scheme.Uses{
+		Nearest: name.Uses(0).Nearest, FullDegrees: name.Uses(0).FullDegrees,
+		Sigma: p.Sigma != nil, Lambda: p.Lambda != nil, Beta: p.Beta != nil, Graph: p.Graph != nil,
+	}, "the parameters do not fit the scheme")
+	return anchors.Rows, func() (*scheme.Coder[T], error) { return scheme.New(name, anchors, p) }
 }

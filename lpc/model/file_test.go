@@ -13,6 +13,7 @@ import (
 	"github.com/localcode/localcode/internal/testkit"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/lpc/scheme"
 )
 
 var columns = []string{"a", "", "größe", "d", "e", "f", "g"}
@@ -20,7 +21,10 @@ var columns = []string{"a", "", "größe", "d", "e", "f", "g"}
 // small returns a model with every optional part that the settings allow.
 func small[T kernel.Float](t *testing.T, s Settings) *Model[T] {
 	data := Data[T]{Rows: uneven[T](30), Labels: slices.Repeat([]string{"x", "y", "猫"}, 10), Columns: columns, LabelColumn: "class"}
-	pinned := Settings{Anchors: 4, Components: new(0), Refine: new(false), Cost: 1, Shared: new(1.0), Nearest: 3}
+	pinned := Settings{Anchors: 4, Components: new(0), Refine: new(false), Cost: 1, Shared: new(1.0)}
+	if s.Scheme == "" {
+		pinned.Nearest = 3
+	}
 	m, _, err := Train(t.Context(), data, Options{Settings: s.Or(pinned)})
 	testkit.NoError(t, err)
 	return m
@@ -33,9 +37,13 @@ func TestRoundTrip(t *testing.T) { testkit.Both(t, testRoundTrip[float32], testR
 func testRoundTrip[T kernel.Float](t *testing.T) {
 	rows := uneven[T](30)
 	// After refinement, only storing the graph can bring it back.
-	for _, s := range append([]Settings{
-		{Scheme: LPC}, {Refine: new(true), Noise: new(0.1), FullDegrees: new(true)}, {Lambda: new(0.0)},
-	}, transforms...) {
+	all := append([]Settings{{Refine: new(true), Noise: new(0.1), FullDegrees: new(true)}, {Lambda: new(0.0)}, {LearnAnchors: 2}}, transforms...)
+	for _, name := range scheme.Names {
+		if all = append(all, Settings{Scheme: name}); name != scheme.LPCS && name.Uses(0).Nearest {
+			all = append(all, Settings{Scheme: name, Nearest: AllAnchors})
+		}
+	}
+	for _, s := range all {
 		m := small[T](t, s.Or(Settings{Preprocessing: Center}))
 		file := saved(m)
 		loaded := testkit.Must(Load[T](iotest.OneByteReader(bytes.NewReader(file))))

@@ -11,12 +11,13 @@ import (
 	"github.com/localcode/localcode/knn"
 	"github.com/localcode/localcode/knn/kmeans"
 	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/lpc/scheme"
 )
 
 // Data is what a model is made from.
 type Data[T kernel.Float] struct {
 	Rows blas.Matrix[T]
-	// Labels has one for each row. Only [Train] needs them.
+	// Labels has one for each row. [Fit] needs them only for anchors by class.
 	Labels []string
 	// Anchors, if it has any rows, is used in place of k-means. They are in the
 	// units of Rows, and are preprocessed likewise. Train neither refines nor
@@ -54,12 +55,19 @@ func Fit[T kernel.Float](ctx context.Context, data Data[T], opt Options) (*Model
 		return nil, err
 	}
 	opt.Settings = opt.Or(Settings{Preprocessing: None, Anchors: DefaultAnchors})
-	m, _, err := fit(ctx, data, opt, kmeans.Options{})
+	var byClass classes
+	if data.Anchors.Rows == 0 && (opt.AnchorsPerClass > 0 || opt.Scheme == scheme.COCC) {
+		var err error
+		if byClass, err = newClasses(data.Labels, data.Rows.Rows, opt); err != nil {
+			return nil, fmt.Errorf("anchors by class: %w", err)
+		}
+	}
+	m, _, err := fit(ctx, data, byClass.of, opt, kmeans.Options{})
 	return m, err
 }
 
 // fit also returns the preprocessed rows.
-func fit[T kernel.Float](ctx context.Context, data Data[T], opt Options, clustering kmeans.Options) (m *Model[T], rows blas.Matrix[T], err error) {
+func fit[T kernel.Float](ctx context.Context, data Data[T], labels []int, opt Options, clustering kmeans.Options) (m *Model[T], rows blas.Matrix[T], err error) {
 	m = &Model[T]{columns: slices.Clone(data.Columns), labelColumn: data.LabelColumn}
 	opt.stage("preprocessing")(0, 1)
 	if m.transform, err = fitTransform(ctx, data.Rows, opt); err != nil {
@@ -73,20 +81,34 @@ func fit[T kernel.Float](ctx context.Context, data Data[T], opt Options, cluster
 		return nil, rows, err
 	}
 	if anchors.Rows == 0 {
-		clustering.Seed, clustering.Workers, clustering.Progress = opt.Seed, opt.Workers, opt.stage("finding anchors")
-		if anchors, err = kmeans.Fit(ctx, rows, opt.Anchors, clustering); err != nil {
+		if anchors, err = findAnchors(ctx, rows, labels, opt, clustering); err != nil {
 			return nil, rows, err
 		}
 	}
 	opt.stage("linking anchors")(0, 1)
-	graph, err := lpc.HeatGraph(ctx, anchors, opt.Workers, opt.coderOptions()...)
+	m.coder, err = scheme.NewContext(ctx, opt.name(), anchors, opt.params(), opt.Workers)
+	if err == nil && opt.LearnAnchors > 0 {
+		m.coder, _, err = scheme.LearnAnchors(ctx, m.coder, rows,
+			scheme.LearnOptions{Iterations: opt.LearnAnchors, Workers: opt.Workers, Progress: opt.stage("learning anchors")})
+	}
 	if err != nil {
 		return nil, rows, err
 	}
-	if m.coder, err = lpc.New(anchors, append(opt.coderOptions(), lpc.WithGraph(graph))...); err != nil {
-		return nil, rows, err
-	}
 	return m, rows, nil
+}
+
+func findAnchors[T kernel.Float](ctx context.Context, rows blas.Matrix[T], labels []int, opt Options, clustering kmeans.Options) (blas.Matrix[T], error) {
+	clustering.Seed, clustering.Workers, clustering.Progress = opt.Seed, opt.Workers, opt.stage("finding anchors")
+	clustering.Progress(0, 1)
+	switch {
+	case opt.Scheme == scheme.GOCC:
+		return scheme.SingularAnchors(ctx, rows, opt.Anchors)
+	case opt.Scheme == scheme.COCC:
+		return scheme.ClassSingularAnchors(ctx, rows, labels, opt.Anchors)
+	case opt.AnchorsPerClass > 0:
+		return scheme.ClassAnchors(ctx, rows, labels, opt.AnchorsPerClass, clustering)
+	}
+	return kmeans.Fit(ctx, rows, opt.Anchors, clustering)
 }
 
 func (d Data[T]) check() error {

@@ -10,6 +10,7 @@ import (
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc/llsvm"
+	"github.com/localcode/localcode/lpc/scheme"
 )
 
 // A holdout tries settings by training on some rows and scoring others.
@@ -62,6 +63,7 @@ func (h *holdout[T]) size() (rows int) {
 // A trial is how some settings did.
 type trial struct {
 	Settings
+	params scheme.Params // with the defaults that the first fold got
 	// The loss is the error rate plus the Brier score of the calibrated
 	// probabilities, which can tell settings apart on far fewer rows.
 	loss, errorRate, temperature float64
@@ -175,7 +177,7 @@ func (h *holdout[T]) score(ctx context.Context, learners []*learner[T], s Settin
 		return trial{}, err
 	}
 
-	t := trial{Settings: s, temperature: llsvm.Calibrate(scores, labels, h.classes.weights), unfinished: slices.Contains(converged, false)}
+	t := trial{Settings: s, params: learners[0].unfinished.coder.Params(), temperature: llsvm.Calibrate(scores, labels, h.classes.weights), unfinished: slices.Contains(converged, false)}
 	if classifier, err = classifier.WithTemperature(t.temperature); err != nil {
 		return trial{}, err
 	}

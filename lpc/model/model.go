@@ -8,13 +8,14 @@ import (
 	"github.com/localcode/localcode/knn"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/llsvm"
+	"github.com/localcode/localcode/lpc/scheme"
 )
 
 // A Model is preprocessing and a coder, with a classifier if it was trained. It
 // is itself an [lpc.Coder], of rows that have not been preprocessed.
 type Model[T kernel.Float] struct {
 	transform   transform[T]
-	coder       *lpc.LPC[T]
+	coder       *scheme.Coder[T]
 	classifier  *llsvm.Classifier[T]
 	labels      []string
 	columns     []string
@@ -74,16 +75,8 @@ func (m *Model[T]) Components() int {
 	return m.transform.width()
 }
 
-// Scheme returns the model's way of coding.
-func (m *Model[T]) Scheme() Scheme {
-	if m.coder.AllAnchors() {
-		return LPC
-	}
-	return LPCS
-}
-
 // Coder returns the coder of preprocessed rows.
-func (m *Model[T]) Coder() *lpc.LPC[T] { return m.coder }
+func (m *Model[T]) Coder() *scheme.Coder[T] { return m.coder }
 
 // Anchors implements [lpc.Coder]. They lie among the preprocessed rows.
 func (m *Model[T]) Anchors() blas.Matrix[T] { return m.coder.Anchors() }

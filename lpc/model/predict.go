@@ -108,20 +108,9 @@ func (m *Model[T]) predictBlock(labels []string, probabilities, rows blas.Matrix
 // scoreBlock returns the scores of the rows before any bad one.
 func (m *Model[T]) scoreBlock(rows blas.Matrix[T], w *workspace[T]) (blas.Matrix[T], error) {
 	err := m.encodeBlock(w.codes, rows, w)
-	good := rowsBefore(err, rows.Rows)
+	good := knn.RowsBefore(err, rows.Rows)
 	if earlier := m.classifier.Score(w.scores, w.rows.Slice(0, good), w.codes); earlier != nil {
-		err, good = earlier, rowsBefore(earlier, good)
+		err, good = earlier, knn.RowsBefore(earlier, good)
 	}
 	return w.scores.Slice(0, good), err
-}
-
-// rowsBefore returns how many of a number of rows an error leaves valid.
-func rowsBefore(err error, rows int) int {
-	if err == nil {
-		return rows
-	}
-	if e, ok := errors.AsType[*lpc.RowError](err); ok {
-		return e.Row
-	}
-	return 0
 }

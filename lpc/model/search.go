@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/lpc/scheme"
 )
 
 // A searcher looks for good settings, one at a time. Its course depends only
@@ -33,7 +35,7 @@ func search[T kernel.Float](ctx context.Context, h *holdout[T]) (trial, error) {
 		s.pinned = s.pinned.Or(Settings{Components: new(0), Refine: new(s.pinned.wantsRefinement())})
 	}
 	for _, stage := range []func(context.Context) error{
-		s.preprocessing, s.components, s.anchors, s.noise, s.nearest, s.unrefined, s.linear,
+		s.preprocessing, s.components, s.anchors, s.noise, s.nearest, s.parameters, s.unrefined, s.linear,
 	} {
 		if err := stage(ctx); err != nil {
 			return trial{}, err
@@ -46,14 +48,22 @@ func search[T kernel.Float](ctx context.Context, h *holdout[T]) (trial, error) {
 func (s *searcher[T]) start() Settings {
 	rows, pinned := s.data.Rows, s.pinned
 	guess := Settings{
-		Components: new(0), Scheme: LPCS, Anchors: min(int(1.25*math.Sqrt(float64(rows.Rows)))+1, 500),
-		Nearest: 10, FullDegrees: new(true), Refine: new(false), Solver: Dual, Shared: new(1.0),
+		Components: new(0), Scheme: scheme.LPCS, Refine: new(false), Solver: Dual, Shared: new(1.0),
+	}
+	if pinned.AnchorsPerClass == 0 {
+		guess.Anchors = min(int(1.25*math.Sqrt(float64(rows.Rows)))+1, 500)
 	}
 	if rows.Cols > 96 {
 		guess.Components = new(64)
 	}
-	if pinned.Scheme == LPC {
-		guess.Nearest, guess.FullDegrees = 0, nil
+	if pinned.uses().Nearest {
+		guess.Nearest = 10
+	}
+	if pinned.Scheme == scheme.LLC && pinned.Sigma != nil {
+		guess.Nearest = AllAnchors // the only form that has a σ
+	}
+	if pinned.name() == scheme.LPCS {
+		guess.FullDegrees = new(true)
 	}
 	if pinned.refinable() && (pinned.Refine == nil || *pinned.Refine) {
 		guess.Refine, guess.Noise = new(true), new(0.4)
@@ -117,7 +127,7 @@ func (s *searcher[T]) components(ctx context.Context) error {
 }
 
 func (s *searcher[T]) anchors(ctx context.Context) error {
-	if s.pinned.Anchors != 0 {
+	if s.pinned.Anchors != 0 || s.pinned.AnchorsPerClass != 0 {
 		return nil
 	}
 	return s.climb(ctx, 2.5, cautious, func(c *Settings, factor float64) bool {
@@ -137,7 +147,7 @@ func (s *searcher[T]) noise(ctx context.Context) error {
 }
 
 func (s *searcher[T]) nearest(ctx context.Context) error {
-	if s.pinned.Nearest != 0 || s.pinned.Scheme == LPC {
+	if s.pinned.Nearest != 0 || s.best.Nearest <= 0 {
 		return nil
 	}
 	// Wider codes nearly always help a little, so any gain will do.
@@ -147,6 +157,33 @@ func (s *searcher[T]) nearest(ctx context.Context) error {
 		c.Nearest = next
 		return changes && next >= 5 && next <= 20
 	})
+}
+
+// parameters tunes σ, λ and β, from their defaults. LPC's default λ needs no tuning.
+func (s *searcher[T]) parameters(ctx context.Context) error {
+	if s.best.uses().FullDegrees {
+		return nil
+	}
+	resolved := Settings{Sigma: s.best.params.Sigma, Lambda: s.best.params.Lambda, Beta: s.best.params.Beta}
+	for _, field := range []func(*Settings) **float64{
+		func(c *Settings) **float64 { return &c.Sigma },
+		func(c *Settings) **float64 { return &c.Lambda },
+		func(c *Settings) **float64 { return &c.Beta },
+	} {
+		start := *field(&resolved)
+		if start == nil || *field(&s.pinned) != nil {
+			continue
+		}
+		err := s.climb(ctx, 3, cautious, func(c *Settings, factor float64) bool {
+			next := *cmp.Or(*field(c), start) * factor
+			*field(c) = &next
+			return next > *start/30 && next < *start*30
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // unrefined tries an SVM on the anchors of k-means, with each strength of the
@@ -173,12 +210,12 @@ func (s *searcher[T]) unrefined(ctx context.Context) error {
 // linear looks for the best plain linear SVM on all the columns, which is one
 // anchor. Being the simplest model, it wins anything near a tie.
 func (s *searcher[T]) linear(ctx context.Context) error {
-	if s.pinned.Anchors != 0 || s.pinned.wantsRefinement() {
+	if s.pinned.Anchors != 0 || s.pinned.AnchorsPerClass != 0 || s.pinned.name() != scheme.LPCS || s.pinned.wantsRefinement() {
 		return nil
 	}
 	local := s.best
 	c := s.pinned.Or(Settings{
-		Preprocessing: local.Preprocessing, Components: new(0), Scheme: LPCS, Anchors: 1, Nearest: 1, FullDegrees: new(false),
+		Preprocessing: local.Preprocessing, Components: new(0), Scheme: scheme.LPCS, Anchors: 1, Nearest: 1, FullDegrees: new(false),
 		Refine: new(false), Solver: Dual, Shared: new(0.0),
 	})
 	s.best = trial{}

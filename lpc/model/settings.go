@@ -8,15 +8,7 @@ import (
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/llsvm"
-)
-
-// A Scheme names a way of coding.
-type Scheme string
-
-// The schemes.
-const (
-	LPCS Scheme = "lpcs" // weighs the nearest anchors
-	LPC  Scheme = "lpc"  // weighs them all
+	"github.com/localcode/localcode/lpc/scheme"
 )
 
 // A Solver names a way of training the classifier.
@@ -32,6 +24,9 @@ const (
 // DefaultAnchors is the paper's number of anchors.
 const DefaultAnchors = 100
 
+// AllAnchors, as [Settings].Nearest, asks for a code over all the anchors.
+const AllAnchors = -1
+
 // Settings say what model to make. A field that is set is pinned. [Train]
 // chooses the others, and [Fit] gives them the defaults noted.
 type Settings struct {
@@ -41,13 +36,18 @@ type Settings struct {
 	// rows are reduced, or 0, as for Fit, to keep the columns.
 	Components *int
 	// Scheme is LPCS for both.
-	Scheme Scheme
-	// Anchors is the number that k-means looks for: DefaultAnchors for Fit.
+	Scheme scheme.Name
+	// Anchors is the number to find: DefaultAnchors for Fit. They come from
+	// k-means, or for OCC from singular vectors.
 	Anchors int
-	// Nearest, GraphNeighbors, Lambda and FullDegrees are the options of
-	// [lpc.New]. Fit leaves them at its defaults.
+	// AnchorsPerClass, in place of Anchors, runs k-means on each class.
+	AnchorsPerClass int
+	// LearnAnchors is the number of alternations of [scheme.LearnAnchors] that
+	// follow. Both leave it at 0.
+	LearnAnchors int
+	// These are the [scheme.Params]. Fit leaves them at their defaults.
 	Nearest, GraphNeighbors int
-	Lambda                  *float64
+	Sigma, Lambda, Beta     *float64
 	FullDegrees             *bool
 
 	// The rest concern only Train.
@@ -67,31 +67,52 @@ type Settings struct {
 }
 
 // Paper returns the recipe of Pang et al. It leaves only the cost to be chosen.
-func Paper() Settings {
-	return Settings{
-		Preprocessing: CenterL2, Components: new(0),
-		Scheme: LPCS, Anchors: DefaultAnchors, Nearest: 10, GraphNeighbors: 5, Lambda: new(0.1), FullDegrees: new(false),
-		Refine: new(false), Shared: new(0.0),
+func Paper() Settings { return Settings{}.OrPaper() }
+
+// OrPaper returns s with each field that is not set taken from the paper's
+// recipe, so far as that applies to the scheme.
+func (s Settings) OrPaper() Settings {
+	recipe := Settings{Preprocessing: CenterL2, Components: new(0), Scheme: scheme.LPCS, Refine: new(false), Shared: new(0.0)}
+	if s.AnchorsPerClass == 0 {
+		recipe.Anchors = DefaultAnchors
 	}
+	uses := s.uses()
+	if uses.Nearest {
+		recipe.Nearest = AllAnchors
+	}
+	if uses.Graph {
+		recipe.GraphNeighbors = 5
+	}
+	if uses.FullDegrees {
+		recipe.Lambda, recipe.FullDegrees = new(0.1), new(false)
+	}
+	if s.name() == scheme.LPCS {
+		recipe.Nearest = 10
+	}
+	return s.Or(recipe)
 }
 
 // Or returns s with each field that is not set taken from other.
 func (s Settings) Or(other Settings) Settings {
 	return Settings{
-		Preprocessing:  cmp.Or(s.Preprocessing, other.Preprocessing),
-		Components:     cmp.Or(s.Components, other.Components),
-		Scheme:         cmp.Or(s.Scheme, other.Scheme),
-		Anchors:        cmp.Or(s.Anchors, other.Anchors),
-		Nearest:        cmp.Or(s.Nearest, other.Nearest),
-		GraphNeighbors: cmp.Or(s.GraphNeighbors, other.GraphNeighbors),
-		Lambda:         cmp.Or(s.Lambda, other.Lambda),
-		FullDegrees:    cmp.Or(s.FullDegrees, other.FullDegrees),
-		Refine:         cmp.Or(s.Refine, other.Refine),
-		Noise:          cmp.Or(s.Noise, other.Noise),
-		Solver:         cmp.Or(s.Solver, other.Solver),
-		Cost:           cmp.Or(s.Cost, other.Cost),
-		Shared:         cmp.Or(s.Shared, other.Shared),
-		Bias:           cmp.Or(s.Bias, other.Bias),
+		Preprocessing:   cmp.Or(s.Preprocessing, other.Preprocessing),
+		Components:      cmp.Or(s.Components, other.Components),
+		Scheme:          cmp.Or(s.Scheme, other.Scheme),
+		Anchors:         cmp.Or(s.Anchors, other.Anchors),
+		AnchorsPerClass: cmp.Or(s.AnchorsPerClass, other.AnchorsPerClass),
+		LearnAnchors:    cmp.Or(s.LearnAnchors, other.LearnAnchors),
+		Sigma:           cmp.Or(s.Sigma, other.Sigma),
+		Beta:            cmp.Or(s.Beta, other.Beta),
+		Nearest:         cmp.Or(s.Nearest, other.Nearest),
+		GraphNeighbors:  cmp.Or(s.GraphNeighbors, other.GraphNeighbors),
+		Lambda:          cmp.Or(s.Lambda, other.Lambda),
+		FullDegrees:     cmp.Or(s.FullDegrees, other.FullDegrees),
+		Refine:          cmp.Or(s.Refine, other.Refine),
+		Noise:           cmp.Or(s.Noise, other.Noise),
+		Solver:          cmp.Or(s.Solver, other.Solver),
+		Cost:            cmp.Or(s.Cost, other.Cost),
+		Shared:          cmp.Or(s.Shared, other.Shared),
+		Bias:            cmp.Or(s.Bias, other.Bias),
 	}
 }
 
@@ -101,9 +122,8 @@ func (s Settings) Or(other Settings) Settings {
 func (s Settings) Check() error {
 	err := cmp.Or(
 		oneOf("preprocessing", s.Preprocessing, preprocessings),
-		oneOf("scheme", s.Scheme, []Scheme{LPCS, LPC}),
 		oneOf("solver", s.Solver, []Solver{Dual, Pegasos, Softmax}),
-		lpc.CheckOptions(max(s.Anchors, 1), s.coderOptions()...),
+		scheme.Check(s.name(), max(s.Anchors, 1), s.params()),
 		llsvm.Options{Classes: 1, Shared: value(s.Shared), Bias: s.Bias}.Check(),
 		llsvm.Refinement{Epochs: 1, Noise: value(s.Noise)}.Check(),
 	)
@@ -111,10 +131,14 @@ func (s Settings) Check() error {
 	switch {
 	case err != nil:
 		return err
-	case s.Anchors < 0:
-		return &lpc.SettingError{Name: "anchors", Value: float64(s.Anchors), Want: "at least 1"}
-	case value(s.Components) < 0:
-		return &lpc.SettingError{Name: "components", Value: float64(*s.Components), Want: "at least 0"}
+	case min(s.Anchors, s.AnchorsPerClass, s.LearnAnchors, value(s.Components)) < 0:
+		return conflict("the numbers of anchors, alternations and components cannot be negative")
+	case s.AnchorsPerClass > 0 && (s.Anchors > 0 || s.orthogonal()):
+		return conflict("anchors for each class come from k-means, in place of a number of anchors")
+	case s.LearnAnchors > 0 && !s.name().Learnable():
+		return conflict("anchors can be learnt only for lpcs, lpc, llc and lcc")
+	case s.Nearest == AllAnchors && s.name() == scheme.LPCS:
+		return conflict("lpcs over all the anchors is the scheme lpc")
 	case s.wantsRefinement() && s.Refine != nil && !*s.Refine:
 		return conflict("noise and the softmax solver are part of refinement, which is off")
 	case s.wantsRefinement() && !s.refinable():
@@ -131,25 +155,23 @@ func (s Settings) wantsRefinement() bool {
 	return value(s.Refine) || s.Noise != nil || s.Solver == Softmax
 }
 
-func (s Settings) refinable() bool { return s.Scheme != LPC && s.Nearest <= kernel.MaxOrder }
+func (s Settings) refinable() bool { return s.name() == scheme.LPCS && s.Nearest <= kernel.MaxOrder }
 
-func (s Settings) coderOptions() (options []lpc.Option) {
-	if s.Nearest != 0 {
-		options = append(options, lpc.WithNearest(s.Nearest))
+func (s Settings) orthogonal() bool { return s.Scheme == scheme.GOCC || s.Scheme == scheme.COCC }
+
+func (s Settings) name() scheme.Name { return cmp.Or(s.Scheme, scheme.LPCS) }
+
+func (s Settings) uses() scheme.Uses { return s.name().Uses(s.params().Nearest) }
+
+func (s Settings) params() scheme.Params {
+	p := scheme.Params{
+		Nearest: s.Nearest, GraphNeighbors: s.GraphNeighbors,
+		Sigma: s.Sigma, Lambda: s.Lambda, Beta: s.Beta, FullDegrees: value(s.FullDegrees),
 	}
-	if s.Scheme == LPC {
-		options = append(options, lpc.WithAllAnchors())
+	if p.Nearest == AllAnchors {
+		p.Nearest = 0
 	}
-	if s.GraphNeighbors != 0 {
-		options = append(options, lpc.WithGraphNeighbors(s.GraphNeighbors))
-	}
-	if s.Lambda != nil {
-		options = append(options, lpc.WithLambda(*s.Lambda))
-	}
-	if value(s.FullDegrees) {
-		options = append(options, lpc.WithFullDegrees())
-	}
-	return options
+	return p
 }
 
 // oneOf returns an error unless name is empty or among the known ones.

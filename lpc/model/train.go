@@ -3,13 +3,12 @@ package model
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"runtime"
 
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/knn/kmeans"
-	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/llsvm"
+	"github.com/localcode/localcode/lpc/scheme"
 )
 
 // A Report tells what [Train] chose.
@@ -34,10 +33,7 @@ func Train[T kernel.Float](ctx context.Context, data Data[T], opt Options) (*Mod
 	if err := cmp.Or(opt.Check(), data.check()); err != nil {
 		return nil, Report{}, err
 	}
-	if len(data.Labels) != data.Rows.Rows {
-		return nil, Report{}, fmt.Errorf("%w: %d labels for %d rows", lpc.ErrShape, len(data.Labels), data.Rows.Rows)
-	}
-	classes, err := newClasses(data.Labels, opt)
+	classes, err := newClasses(data.Labels, data.Rows.Rows, opt)
 	if err := cmp.Or(err, classes.options(opt).Check()); err != nil {
 		return nil, Report{}, err
 	}
@@ -96,7 +92,7 @@ type learner[T kernel.Float] struct {
 
 // newLearner needs settings with a solver, and all that Fit needs.
 func newLearner[T kernel.Float](ctx context.Context, data Data[T], classes classes, opt Options, e effort) (*learner[T], error) {
-	m, rows, err := fit(ctx, data, opt, kmeans.Options{Iterations: e.iterations, MaxRows: max(64*opt.Anchors, 1<<14)})
+	m, rows, err := fit(ctx, data, classes.of, opt, kmeans.Options{Iterations: e.iterations, MaxRows: max(64*opt.Anchors, 64*opt.AnchorsPerClass, 1<<14)})
 	if err != nil {
 		return nil, err
 	}
@@ -105,9 +101,11 @@ func newLearner[T kernel.Float](ctx context.Context, data Data[T], classes class
 	if value(opt.Refine) {
 		l.options.Progress = opt.stage("refining anchors")
 		how := llsvm.Refinement{Epochs: e.epochs(rows.Rows), Noise: value(opt.Noise)}
-		if m.coder, m.classifier, err = llsvm.Refine(ctx, m.coder, l.examples, how, l.options); err != nil {
+		moved, classifier, err := llsvm.Refine(ctx, m.coder.LPC(), l.examples, how, l.options)
+		if err != nil {
 			return nil, err
 		}
+		m.coder, m.classifier = scheme.FromLPC(moved), classifier
 	}
 	l.options.Progress = opt.stage("training the classifier")
 	if opt.Solver == Dual {

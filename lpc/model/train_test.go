@@ -15,6 +15,7 @@ import (
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/llsvm"
+	"github.com/localcode/localcode/lpc/scheme"
 )
 
 func train[T kernel.Float](t *testing.T, data Data[T], opt Options) (*Model[T], Report) {
@@ -93,7 +94,7 @@ func testDegenerateData[T kernel.Float](t *testing.T) {
 		"two rows":                            {Rows: testkit.Matrix[T](1, 0, 1), Labels: []string{"a", "b"}},
 		"all rows equal":                      {Rows: testkit.Generate[T](4, 200, func(int, int) float64 { return 7 }), Labels: lone[:4]},
 	} {
-		for _, s := range []Settings{{}, Paper(), {Solver: Pegasos, Scheme: LPC, Preprocessing: Robust, Anchors: 3}} {
+		for _, s := range []Settings{{}, Paper(), {Solver: Pegasos, Scheme: scheme.LPC, Preprocessing: Robust, Anchors: 3}} {
 			t.Run(name, func(t *testing.T) {
 				m, _ := train(t, data, Options{Settings: s})
 				probabilities(t, m, data.Rows)
@@ -114,6 +115,22 @@ func TestDigits(t *testing.T) {
 		m, _ := train(t, all.slice(0, 700), Options{Settings: s})
 		if rate := errorRate(t, m, all.slice(700, 1797)); rate > 0.08 {
 			t.Errorf("%s: error %.3f", name, rate)
+		}
+	}
+}
+
+func TestEveryScheme(t *testing.T) {
+	rows, labels, err := digits.Load[float32](t.Context())
+	testkit.NoError(t, err)
+	all := Data[float32]{Rows: rows, Labels: labels}
+	for _, name := range scheme.Names {
+		s := Settings{Scheme: name, AnchorsPerClass: 2, Cost: 64}
+		if s.orthogonal() {
+			s.Anchors, s.AnchorsPerClass = 20, 0
+		}
+		m, _ := train(t, all.slice(0, 300), Options{Settings: s.OrPaper()})
+		if rate := errorRate(t, m, all.slice(300, 900)); rate > 0.2 || m.Coder().Name() != name || m.Anchors().Rows != 20 {
+			t.Errorf("%s: error %.3f with %d anchors of %s", name, rate, m.Anchors().Rows, m.Coder().Name())
 		}
 	}
 }
@@ -195,7 +212,7 @@ func TestReportRepeatsTheModel(t *testing.T) {
 func TestPinsHold(t *testing.T) {
 	data := blobs[float32](90, "a", "b", "c")
 	m, report := train(t, data, Options{Settings: Settings{Anchors: 7, Nearest: 4, Lambda: new(0.5), Solver: Pegasos, Refine: new(true), Noise: new(0.3), Cost: 2, Preprocessing: None}})
-	if m.Anchors().Rows != 7 || m.Coder().Width() != 4 || m.Coder().Lambda() != 0.5 || m.Preprocessing() != None || report.Solver != Pegasos || report.Cost != 2 {
+	if m.Anchors().Rows != 7 || m.Coder().Width() != 4 || *m.Coder().Params().Lambda != 0.5 || m.Preprocessing() != None || report.Solver != Pegasos || report.Cost != 2 {
 		t.Errorf("got %+v", report)
 	}
 	data.Anchors = data.Rows.Slice(0, 5)
@@ -268,7 +285,8 @@ func TestTrainErrors(t *testing.T) {
 	data := blobs[float32](20, "a", "b")
 	for _, s := range []Settings{
 		{Solver: "smo"}, {Cost: -1}, {Shared: new(-1.0)}, {Bias: -1}, {Noise: new(math.NaN())}, {Components: new(-1)},
-		{Scheme: LPC, Refine: new(true)}, {Solver: Softmax, Refine: new(false)}, {Solver: Softmax, Cost: 1},
+		{Scheme: scheme.LPC, Refine: new(true)}, {Solver: Softmax, Refine: new(false)}, {Solver: Softmax, Cost: 1},
+		{Sigma: new(1.0)}, {Nearest: AllAnchors}, {Anchors: 3, AnchorsPerClass: 3}, {Scheme: scheme.LGC, LearnAnchors: 1},
 	} {
 		if _, _, err := Train(t.Context(), data, Options{Settings: s}); !errors.Is(err, lpc.ErrSetting) {
 			t.Errorf("%+v: got %v", s, err)

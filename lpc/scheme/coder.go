@@ -1,0 +1,117 @@
+package scheme
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/knn"
+	"github.com/localcode/localcode/lpc"
+)
+
+// A Coder is the [lpc.Coder] of one scheme.
+type Coder[T kernel.Float] struct {
+	*lpc.Frame[T]
+	name      Name
+	params    Params
+	laplacian *lpc.LPC[T]
+}
+
+// New returns a coder on a copy of the anchors.
+func New[T kernel.Float](name Name, anchors blas.Matrix[T], p Params) (*Coder[T], error) {
+	return NewContext(context.Background(), name, anchors, p, 1)
+}
+
+// NewContext is [New], but links the anchors as [lpc.HeatGraph] does: on a
+// number of goroutines, and only until ctx ends.
+func NewContext[T kernel.Float](ctx context.Context, name Name, anchors blas.Matrix[T], p Params, workers int) (*Coder[T], error) {
+	if err := Check(name, anchors.Rows, p); err != nil {
+		return nil, err
+	}
+	err := knn.CheckPoints(anchors)
+	if err == nil {
+		err = knn.CheckSpread(anchors)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("anchors: %w", err)
+	}
+	p.Nearest = min(p.Nearest, anchors.Rows)
+	if p, err = withDefaults(ctx, name, anchors, p.clone(), workers); err != nil {
+		return nil, err
+	}
+
+	c := &Coder[T]{name: name, params: p}
+	switch name {
+	case LPCS, LPC:
+		laplacian, err := lpc.New(anchors, p.options(name)...)
+		if err != nil {
+			return nil, err
+		}
+		return FromLPC(laplacian), nil
+	case LGC, LSC, Inverse:
+		c.Frame, err = newDecay(name, anchors, p)
+	case LLC:
+		c.Frame, err = newLLC(anchors, p)
+	case LCC, GRSC:
+		c.Frame = newSparse(name, anchors, p)
+	case GOCC, COCC:
+		c.Frame = newOrthogonal(anchors)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// withDefaults sets every parameter that the scheme has, other than those that
+// package lpc supplies.
+func withDefaults[T kernel.Float](ctx context.Context, name Name, anchors blas.Matrix[T], p Params, workers int) (Params, error) {
+	uses, t := name.Uses(p.Nearest), 0.0
+	if uses.Graph || uses.Sigma && (p.Sigma == nil || uses.Lambda && p.Lambda == nil) {
+		graph, err := lpc.HeatGraph(ctx, anchors, workers, p.options(name)...)
+		if err != nil {
+			return p, err
+		}
+		if t = graph.Bandwidth(); uses.Graph {
+			p.Graph, p.GraphNeighbors = graph, 0
+		}
+	}
+	switch {
+	case name == LGC:
+		p.Sigma = cmp.Or(p.Sigma, new(math.Sqrt(t/2)))
+	case name == LSC:
+		p.Sigma = cmp.Or(p.Sigma, new(math.Sqrt(t)/4))
+	case name == LLC && p.Nearest == 0:
+		p.Sigma, p.Lambda = cmp.Or(p.Sigma, new(math.Sqrt(2*t))), cmp.Or(p.Lambda, new(0.01*t))
+	case name == LLC:
+		p.Lambda = cmp.Or(p.Lambda, new(1e-4))
+	case name == LCC:
+		p.Lambda = cmp.Or(p.Lambda, new(0.3))
+	case name == GRSC:
+		p.Lambda, p.Beta = cmp.Or(p.Lambda, new(0.7*t)), cmp.Or(p.Beta, new(0.3*t))
+	}
+	return p, nil
+}
+
+// FromLPC returns an LPC or LPC-S coder as a Coder.
+func FromLPC[T kernel.Float](c *lpc.LPC[T]) *Coder[T] {
+	name, p := LPC, Params{Lambda: new(c.Lambda()), Graph: c.Graph(), FullDegrees: c.FullDegrees()}
+	if !c.AllAnchors() {
+		name, p.Nearest = LPCS, c.Width()
+	}
+	return &Coder[T]{Frame: c.Frame, name: name, params: p, laplacian: c}
+}
+
+// Name returns the scheme.
+func (c *Coder[T]) Name() Name { return c.name }
+
+// Params returns the parameters with the defaults filled in. [New] makes the
+// same coder from them.
+func (c *Coder[T]) Params() Params { return c.params.clone() }
+
+// LPC returns the coder as package lpc has it, or nil if the scheme is neither
+// LPCS nor LPC.
+func (c *Coder[T]) LPC() *lpc.LPC[T] { return c.laplacian }

@@ -1,0 +1,97 @@
+package scheme
+
+import (
+	"context"
+	"math"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/knn"
+	"github.com/localcode/localcode/lpc"
+)
+
+// Diagnostics are the two errors of Lemma 1, over some rows, and the measure of Fig. 8.
+type Diagnostics struct {
+	// Reconstruction is the mean of ‖x − Vγ‖, and RMSReconstruction its root mean square.
+	Reconstruction, RMSReconstruction float64
+	// Locality is the mean of Σ|γₘ|·‖vₘ − Vγ‖^(1+p), and MaxLocality its greatest value.
+	Locality, MaxLocality float64
+	// NegativeShare is the mean fraction of all the anchors whose weight is negative.
+	NegativeShare float64
+}
+
+// Diagnose measures a coder on rows that lie in the space of its anchors, for a
+// smoothness p in (0, 1].
+func Diagnose[T kernel.Float](ctx context.Context, coder lpc.Coder[T], rows blas.Matrix[T], p float64) (d Diagnostics, err error) {
+	if err := checkSmoothness(p); err != nil {
+		return d, err
+	}
+	n, m := float64(rows.Rows), float64(coder.Anchors().Rows)
+	err = eachCode(ctx, coder, rows, 1, func(c *coded) {
+		locality := 0.0
+		for j, anchor := range c.index {
+			if c.weight[j] != 0 {
+				locality += math.Abs(c.weight[j]) * math.Pow(kernel.SqDist(c.anchors.Row(int(anchor)), c.decoded), (1+p)/2)
+			}
+			if c.weight[j] < 0 {
+				d.NegativeShare += 1 / (n * m)
+			}
+		}
+		sqError := kernel.SqDist(c.x, c.decoded)
+		d.Reconstruction += math.Sqrt(sqError) / n
+		d.RMSReconstruction += sqError / n
+		d.Locality, d.MaxLocality = d.Locality+locality/n, max(d.MaxLocality, locality)
+	})
+	d.RMSReconstruction = math.Sqrt(d.RMSReconstruction)
+	return d, err
+}
+
+func checkSmoothness(p float64) error {
+	if p > 0 && p <= 1 {
+		return nil
+	}
+	return &lpc.SettingError{Name: "p", Value: p, Want: "above 0 and at most 1"}
+}
+
+// A coded is a row and its code, in float64.
+type coded struct {
+	anchors    blas.Matrix[float64]
+	x, decoded []float64 // decoded is Vγ
+	index      []int32
+	weight     []float64
+}
+
+// sqDist returns the squared distance from the row to the anchor of weight j.
+func (c *coded) sqDist(j int) float64 { return kernel.SqDist(c.x, c.anchors.Row(int(c.index[j]))) }
+
+// eachCode encodes the rows and visits them in order.
+func eachCode[T kernel.Float](ctx context.Context, coder lpc.Coder[T], rows blas.Matrix[T], workers int, visit func(*coded)) error {
+	if err := knn.CheckShape(rows, coder.Anchors().Cols); err != nil {
+		return err
+	}
+	const size = 2048
+	codes := coder.NewCodes(min(size, rows.Rows))
+	c := &coded{
+		anchors: blas.Convert[float64](coder.Anchors()), x: make([]float64, rows.Cols), decoded: make([]float64, rows.Cols),
+		index: make([]int32, codes.Width), weight: make([]float64, codes.Width),
+	}
+	for j := range c.index {
+		c.index[j] = int32(j)
+	}
+	for lo := 0; lo < rows.Rows; lo += size {
+		block := rows.Slice(lo, min(lo+size, rows.Rows))
+		if err := lpc.EncodeAll(ctx, coder, codes, block, workers); err != nil {
+			return knn.OffsetRow(err, lo)
+		}
+		for i := range block.Rows {
+			index, weight := codes.Row(i)
+			copy(c.index, index)
+			widen(c.weight, weight)
+			widen(c.x, block.Row(i))
+			clear(c.decoded)
+			kernel.AddRows(c.decoded, c.weight, c.anchors.Data, c.anchors.Stride, c.index)
+			visit(c)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,183 @@
+package scheme
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/knn"
+	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/solve"
+)
+
+// LearnOptions tune [LearnAnchors]. The zero value gives the defaults.
+type LearnOptions struct {
+	// Iterations limits the alternations. The default is 10.
+	Iterations int
+	// Workers is the number of goroutines that encode, GOMAXPROCS by default.
+	Workers int
+	// Progress, if not nil, is called after each alternation.
+	Progress func(done, total int)
+}
+
+// Learnable reports whether [LearnAnchors] takes the scheme.
+func (n Name) Learnable() bool { return n == LPCS || n == LPC || n == LLC || n == LCC }
+
+// LearnAnchors minimises the mean of the scheme's objective (eq. 10, 15 or 16)
+// over the anchors as well as the codes, by alternating between them. The
+// parameters, and any graph, stay as they are. It returns the new coder, and
+// the objective at the start and after each alternation.
+//
+// The objective never rises. For LPC and LCC that follows from the method. But
+// moving anchors can change which are nearest, and LLC's penalty is not
+// quadratic in them, so a step that does not help is halved, and learning ends
+// when none does.
+func LearnAnchors[T kernel.Float](ctx context.Context, coder *Coder[T], rows blas.Matrix[T], opt LearnOptions) (learnt *Coder[T], objective []float64, err error) {
+	switch m := coder.Anchors().Rows; {
+	case !coder.name.Learnable():
+		return nil, nil, fmt.Errorf("%w: anchors can be learnt for lpcs, lpc, llc and lcc, but not %s", lpc.ErrSetting, coder.name)
+	case m > lpc.MaxWidth:
+		return nil, nil, &lpc.SettingError{Name: "the number of anchors", Value: float64(m), Want: fmt.Sprint("at most ", lpc.MaxWidth, " to learn them")}
+	case opt.Iterations < 0:
+		return nil, nil, &lpc.SettingError{Name: "Iterations", Value: float64(opt.Iterations), Want: "at least 0"}
+	}
+	if err := knn.CheckPoints(rows); err != nil {
+		return nil, nil, err
+	}
+	current, err := survey(ctx, coder, rows, opt.Workers)
+	if err != nil {
+		return nil, nil, err
+	}
+	objective = append(objective, current.objective)
+	for total := cmp.Or(opt.Iterations, 10); len(objective) <= total; {
+		next, err := current.improve(ctx, rows, opt.Workers)
+		if err != nil {
+			return nil, nil, err
+		}
+		if next == nil {
+			break
+		}
+		if current, objective = next, append(objective, next.objective); opt.Progress != nil {
+			opt.Progress(len(objective)-1, total)
+		}
+	}
+	return current.coder, objective, nil
+}
+
+// A quadratic is the objective as a function of the anchors, with the codes
+// fixed. Its minimum lies a step S away, where normal·S = descent.
+type quadratic[T kernel.Float] struct {
+	coder           *Coder[T]
+	objective       float64
+	normal, descent blas.Matrix[float64]
+}
+
+// survey encodes the rows. Where the penalty on a row grows with dₘ at the rate
+// wₘ, the row adds γγᵀ + diag(w) to the normal matrix, and γₘ(x − Vγ) + wₘ(x − vₘ)
+// to row m of the descent.
+func survey[T kernel.Float](ctx context.Context, coder *Coder[T], rows blas.Matrix[T], workers int) (*quadratic[T], error) {
+	m := coder.Anchors().Rows
+	q := &quadratic[T]{coder: coder, normal: blas.NewMatrix[float64](m, m), descent: blas.NewMatrix[float64](m, rows.Cols)}
+	rates := make([]float64, coder.Width())
+	err := eachCode(ctx, coder, rows, workers, func(c *coded) {
+		q.objective += coder.objective(c, rates) / float64(rows.Rows)
+		for j, anchor := range c.index {
+			weight, normal, descent := c.weight[j], q.normal.Row(int(anchor)), q.descent.Row(int(anchor))
+			if weight == 0 {
+				continue
+			}
+			for k, other := range c.index {
+				normal[other] += weight * c.weight[k]
+			}
+			normal[anchor] += rates[j]
+			kernel.Axpy(descent, weight+rates[j], c.x)
+			kernel.Axpy(descent, -weight, c.decoded)
+			kernel.Axpy(descent, -rates[j], c.anchors.Row(int(anchor)))
+		}
+	})
+	return q, err
+}
+
+// objective returns the scheme's objective for one row, and sets the rates at
+// which its penalty grows with each squared distance.
+func (c *Coder[T]) objective(row *coded, rates []float64) float64 {
+	p, value := c.params, kernel.SqDist(row.x, row.decoded)
+	if c.laplacian != nil {
+		return value/2 + *p.Lambda*c.roughness(row)
+	}
+	sqNorm := kernel.Dot(row.weight, row.weight)
+	for j, weight := range row.weight {
+		switch d := row.sqDist(j); {
+		case c.name == LCC:
+			rates[j] = *p.Lambda * math.Abs(weight)
+			value += rates[j] * d
+		case p.Nearest > 0:
+			rates[j] = *p.Lambda * sqNorm
+			value += rates[j] * d
+		default:
+			// A weight too small to matter may be rounding error, which the penalty would magnify.
+			penalty, sqSigma := 0.0, *p.Sigma**p.Sigma
+			if math.Abs(weight) > 1e-30 && *p.Lambda > 0 {
+				penalty = *p.Lambda * weight * weight * math.Exp(2*d/sqSigma)
+			}
+			value, rates[j] = value+penalty, 2*penalty/sqSigma
+		}
+	}
+	return value
+}
+
+// roughness returns γᵀLγ.
+func (c *Coder[T]) roughness(row *coded) (sum float64) {
+	graph := c.params.Graph
+	for j, anchor := range row.index {
+		a := row.weight[j]
+		if c.params.FullDegrees {
+			sum += graph.Degree(int(anchor)) * a * a
+		}
+		for k, other := range row.index[:j] {
+			if w, b := graph.Weight(int(anchor), int(other)), row.weight[k]; c.params.FullDegrees {
+				sum -= 2 * w * a * b
+			} else {
+				sum += w * (a - b) * (a - b)
+			}
+		}
+	}
+	return sum
+}
+
+// improve returns the quadratic at better anchors, or nil if it finds none.
+func (q *quadratic[T]) improve(ctx context.Context, rows blas.Matrix[T], workers int) (*quadratic[T], error) {
+	// A little damping holds still an anchor that no row uses.
+	m := q.normal.Rows
+	for i := range m {
+		q.normal.Row(i)[i] = q.normal.Row(i)[i]*(1+1e-6) + 1e-9
+	}
+	if !solve.Cholesky(q.normal) {
+		return nil, nil
+	}
+	step, column := q.descent, make([]float64, m)
+	for j := range step.Cols {
+		for i := range column {
+			column[i] = step.Row(i)[j]
+		}
+		solve.CholeskySolve(column, q.normal)
+		for i, v := range column {
+			step.Row(i)[j] = v
+		}
+	}
+	for length := 1.0; length > 0.1; length /= 2 {
+		moved := blas.Convert[float64](q.coder.Anchors())
+		kernel.Axpy(moved.Data, length, step.Data)
+		coder, err := NewContext(ctx, q.coder.name, blas.Convert[T](moved), q.coder.params, workers)
+		if err != nil {
+			return nil, err
+		}
+		if next, err := survey(ctx, coder, rows, workers); err != nil || next.objective < q.objective {
+			return next, err
+		}
+	}
+	return nil, nil
+}

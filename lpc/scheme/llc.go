@@ -1,0 +1,148 @@
+package scheme
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/knn"
+	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/solve"
+)
+
+// leastPenalty is the smallest penalty on a weight that float64 can tell from
+// none, relative to its squared distance. A smaller one is raised to it.
+const leastPenalty = 1e-12
+
+// An llc solves (Ψ + diag(penalty))γ̃ = 1 and divides by the sum. As for LPC-S,
+// Ψᵢⱼ = (dᵢ + dⱼ − ‖vᵢ − vⱼ‖²)/2, so a row is read only for its distances. Its
+// systems are too ill-conditioned for float32.
+type llc struct {
+	anchors blas.Matrix[float64]
+	table   blas.Matrix[float64] // ‖vᵢ − vⱼ‖², unless the anchors are too many
+	lambda  float64
+}
+
+func newLLC[T kernel.Float](anchors blas.Matrix[T], p Params) (*lpc.Frame[T], error) {
+	if *p.Lambda == 0 { // without its penalty, eq. 15 is eq. 10 without its own
+		name := LPCS
+		if p.Nearest == 0 {
+			name = LPC
+		}
+		coder, err := lpc.New(anchors, p.options(name)...)
+		if err != nil {
+			return nil, err
+		}
+		return coder.Frame, nil
+	}
+	c := &llc{anchors: blas.Convert[float64](anchors), lambda: *p.Lambda}
+	if m := anchors.Rows; p.Nearest == 0 || m <= 1024 {
+		c.table = blas.NewMatrix[float64](m, m)
+		for i := range m {
+			kernel.SqDistRows(c.table.Row(i), c.anchors.Row(i), c.anchors.Data, c.anchors.Stride)
+		}
+	}
+	if p.Nearest == 0 {
+		return exactLLC(c, anchors.Clone(), *p.Sigma), nil
+	}
+	index, err := knn.New(anchors, p.Nearest)
+	if err != nil {
+		return nil, err
+	}
+	return nearestLLC(c, index, p.Nearest), nil
+}
+
+// assemble fills the lower triangle of a with (Ψ + min(d)·11ᵀ)/scale, for the
+// given anchors at squared distances d. The second term changes no code, and
+// keeps the matrix definite for a row at the mean of its anchors.
+func (c *llc) assemble(a []float64, index []int32, d []float64, scale float64) {
+	n, lift := len(d), kernel.Least(d)
+	for i, anchor := range index {
+		row := a[i*n:][:i+1]
+		if c.table.Rows == 0 {
+			for j, other := range index[:i+1] {
+				row[j] = kernel.SqDist(c.anchors.Row(int(anchor)), c.anchors.Row(int(other)))
+			}
+		} else {
+			table := c.table.Row(int(anchor))
+			for j, other := range index[:i+1] {
+				row[j] = table[other]
+			}
+		}
+		kernel.Axpy(row, -1, d[:i+1])
+		kernel.Rescale(row, row, d[i]+2*lift, -0.5/scale)
+	}
+}
+
+func exactLLC[T kernel.Float](c *llc, anchors blas.Matrix[T], sigma float64) *lpc.Frame[T] {
+	m, all := anchors.Rows, make([]int32, anchors.Rows)
+	for i := range all {
+		all[i] = int32(i)
+	}
+	return lpc.NewFrame(anchors, lpc.Layout{Width: m, SumsToOne: true}, func() lpc.Encoder[T] {
+		exact, a, code := newPrecise[T](c.anchors), blas.NewMatrix[float64](m, m), make([]float64, m)
+		return byRow[T](func(weight, x []T, i int) error {
+			if err := exact.load(x, i); err != nil {
+				return err
+			}
+			d := exact.sqDists()
+			least, scale := kernel.Least(d), max(floats.Max(d), 1e-290)
+			c.assemble(a.Data, all, d, scale)
+			// The penalties λ·exp(2d/σ²) overflow readily. Once the least of them
+			// drowns Ψ only their ratios matter, and a ratio of e²⁰⁰ means no weight.
+			floor := min(math.Log(c.lambda)-math.Log(scale)+2*least/sigma/sigma, 100)
+			for j, dj := range d {
+				a.Row(j)[j] += max(math.Exp(min(floor+2*(dj-least)/sigma/sigma, 300)), leastPenalty*float64(m)*dj/scale, 1e-290)
+				code[j] = 1
+			}
+			if !solve.Cholesky(a) {
+				return &lpc.RowError{Row: i, Col: -1, Err: errOverflow}
+			}
+			solve.CholeskySolve(code, a)
+			floats.Scale(1/kernel.Sum(code), code)
+			return narrow(weight, code, i)
+		})
+	})
+}
+
+func nearestLLC[T kernel.Float](c *llc, index knn.Index[T], s int) *lpc.Frame[T] {
+	return lpc.NewFrame(index.Points(), lpc.Layout{Width: s, Sparse: true, SumsToOne: true}, func() lpc.Encoder[T] {
+		together := kernel.Lanes[float64]()
+		if s > kernel.MaxOrder {
+			together = 1
+		}
+		e, batch, status := newByTile(index, s), solve.NewBatch[float64](s), make([]solve.Status, together)
+		a, codes := blas.NewMatrix[float64](together, s*s), blas.NewMatrix[float64](together, s)
+		x, d := make([]float64, c.anchors.Cols), make([]float64, s)
+		e.weigh = func(dst *lpc.Codes[T], first int, tile blas.Matrix[T]) error {
+			for lo := 0; lo < tile.Rows; lo += together {
+				n := min(together, tile.Rows-lo)
+				for l := range n {
+					near, _ := e.found.Row(lo + l)
+					widen(x, tile.Row(lo+l))
+					for j, anchor := range near {
+						d[j] = kernel.SqDist(x, c.anchors.Row(int(anchor)))
+					}
+					c.assemble(a.Row(l), near, d, max(kernel.AbsSum(d), 1e-290))
+					for j := range s {
+						a.Row(l)[j*s+j] += max(c.lambda, leastPenalty*float64(s))
+						codes.Row(l)[j] = 1
+					}
+				}
+				// A system that fails has NaNs for its code, which narrow refuses.
+				batch.Solve(codes.Slice(0, n), status[:n], a.Slice(0, n), codes.Slice(0, n))
+				for l := range n {
+					_, weight := dst.Row(first + lo + l)
+					floats.Scale(1/kernel.Sum(codes.Row(l)), codes.Row(l))
+					if err := narrow(weight, codes.Row(l), first+lo+l); err != nil {
+						return err
+					}
+				}
+			}
+			return nil
+		}
+		return e
+	})
+}

@@ -1,0 +1,53 @@
+package scheme
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/knn"
+	"github.com/localcode/localcode/lpc"
+)
+
+// A precise measures one row against the anchors in float64.
+type precise[T kernel.Float] struct {
+	anchors blas.Matrix[float64]
+	x       []float64
+	values  []float64 // one for each anchor
+}
+
+func newPrecise[T kernel.Float](anchors blas.Matrix[float64]) precise[T] {
+	return precise[T]{anchors: anchors, x: make([]float64, anchors.Cols), values: make([]float64, anchors.Rows)}
+}
+
+// load checks row i and widens it.
+func (p *precise[T]) load(x []T, i int) error {
+	widen(p.x, x)
+	return knn.CheckRow(x, i)
+}
+
+// sqDists returns the squared distances from the row to all the anchors.
+func (p *precise[T]) sqDists() []float64 {
+	kernel.SqDistRows(p.values, p.x, p.anchors.Data, p.anchors.Stride)
+	return p.values
+}
+
+func widen[T kernel.Float](dst []float64, x []T) {
+	for j, v := range x {
+		dst[j] = float64(v)
+	}
+}
+
+// narrow rounds the code of row i to T, if it fits.
+func narrow[T kernel.Float](weight []T, code []float64, i int) error {
+	for j, w := range code {
+		if !(math.Abs(w) <= kernel.Huge[T]()) {
+			return &lpc.RowError{Row: i, Col: -1, Err: errOverflow}
+		}
+		weight[j] = T(w)
+	}
+	return nil
+}
+
+var errOverflow = fmt.Errorf("its code is %w: the row lies too far from the anchors", lpc.ErrRange)

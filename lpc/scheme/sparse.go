@@ -1,0 +1,59 @@
+package scheme
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/solve"
+)
+
+var errUnsolved = fmt.Errorf("its lasso is too ill-conditioned to solve, and so %w; centring the data may help", lpc.ErrRange)
+
+// newSparse returns LCC or GRSC. Half of either objective is a lasso,
+//
+//	½·γᵀGγ − (Vᵀx)ᵀγ + Σ penaltyₘ·|γₘ|,
+//
+// with G = VᵀV and penalties λdₘ/2 for LCC, and G = VᵀV + λL and β/2 for GRSC.
+// Their codes are dense in layout, with exact zeros.
+func newSparse[T kernel.Float](name Name, anchors blas.Matrix[T], p Params) *lpc.Frame[T] {
+	m, wide := anchors.Rows, blas.Convert[float64](anchors)
+	gram := blas.NewMatrix[float64](m, m)
+	blas.Mul(gram, wide, blas.PackTransposed(wide))
+	var flat []float64
+	if name == GRSC {
+		flat = slices.Repeat([]float64{*p.Beta / 2}, m)
+		for _, e := range p.Graph.Edges() {
+			w := *p.Lambda * e.Weight
+			gram.Row(e.I)[e.I] += w
+			gram.Row(e.J)[e.J] += w
+			gram.Row(e.I)[e.J] -= w
+			gram.Row(e.J)[e.I] -= w
+		}
+	}
+
+	return lpc.NewFrame(anchors.Clone(), lpc.Layout{Width: m}, func() lpc.Encoder[T] {
+		exact, lasso := newPrecise[T](wide), solve.NewLasso[float64](m)
+		correlations, code := make([]float64, m), make([]float64, m)
+		return byRow[T](func(weight, x []T, i int) error {
+			if err := exact.load(x, i); err != nil {
+				return err
+			}
+			kernel.DotRows(correlations, exact.x, wide.Data, wide.Stride)
+			var solved bool
+			if name == GRSC {
+				solved = lasso.FeatureSign(code, gram, correlations, flat)
+			} else {
+				penalties := exact.sqDists()
+				kernel.Rescale(penalties, penalties, 0, *p.Lambda/2)
+				solved = lasso.LARS(code, gram, correlations, penalties)
+			}
+			if !solved {
+				return &lpc.RowError{Row: i, Col: -1, Err: errUnsolved}
+			}
+			return narrow(weight, code, i)
+		})
+	})
+}
