@@ -25,8 +25,9 @@ func (k decay) reach(least float64) float64 {
 }
 
 // weigh replaces squared distances, each less a common offset, by their
-// weights. Every term is divided by the nearest's, so they cannot all underflow.
-func weigh[T kernel.Float](k decay, w []T, least, offset T) {
+// weights, and returns the greatest. Every term is divided by the nearest's, so
+// they cannot all underflow.
+func weigh[T kernel.Float](k decay, w []T, least, offset T) (peak T) {
 	switch reach := k.reach(float64(least + offset)); {
 	case reach < 4*kernel.Tiny[T](): // in the limit, the nearest share the weight
 		for j, d := range w {
@@ -44,14 +45,21 @@ func weigh[T kernel.Float](k decay, w []T, least, offset T) {
 			w[j] = T(math.Sqrt(float64(v)))
 		}
 	}
-	kernel.Rescale(w, w, 0, 1/kernel.AbsSum(w))
+	peak = 1 / kernel.AbsSum(w)
+	kernel.Rescale(w, w, 0, peak)
+	return peak
 }
 
-// trusts reports whether squared distances with the given error will do in T.
-// Terms that are off by a fraction ρ move a weight by at most ρ/2.
-func trusts[T kernel.Float](k decay, least, slack float64) bool {
-	reach := k.reach(least)
-	return slack <= lpc.Tolerance[T]()*reach && reach > 4*kernel.Tiny[T]() && reach+least < kernel.Huge[T]()/16
+// weighEstimates is weigh for squared distances with an error of up to slack,
+// and reports whether the weights are within the tolerance. Terms that are off
+// by a small fraction ρ move a weight γ by at most 2ρ·γ(1 − γ).
+func weighEstimates[T kernel.Float](k decay, w []T, least, offset T, slack float64) bool {
+	reach := k.reach(float64(least + offset))
+	if inRange := reach > max(100*slack, 4*kernel.Tiny[T]()) && reach+float64(least+offset) < kernel.Huge[T]()/16; !inRange {
+		return false
+	}
+	peak := min(float64(weigh(k, w, least, offset)), 0.5)
+	return 2*slack*peak*(1-peak) <= lpc.Tolerance[T]()*reach
 }
 
 func newDecay[T kernel.Float](name Name, anchors blas.Matrix[T], p Params) (*lpc.Frame[T], error) {
@@ -84,9 +92,13 @@ func decayOverNearest[T kernel.Float](k decay, index knn.Index[T], s int) *lpc.F
 					least = kernel.SqDist(x, anchors.Row(int(near[0])))
 					slack = 2*slack + relative*float64(least)
 				}
-				if trusts[T](k, float64(least), slack) {
-					copy(weight, estimates)
-					weigh(k, weight, estimates[0], least-estimates[0])
+				if copy(weight, estimates); weighEstimates(k, weight, estimates[0], least-estimates[0], slack) {
+					continue
+				}
+				for j, anchor := range near {
+					weight[j] = kernel.SqDist(x, anchors.Row(int(anchor)))
+				}
+				if weighEstimates(k, weight, kernel.Least(weight), 0, relative*float64(weight[s-1])+float64(len(x))*kernel.Tiny[T]()) {
 					continue
 				}
 				for j, anchor := range near {
@@ -129,8 +141,7 @@ func decayOverAll[T kernel.Float](k decay, anchors blas.Matrix[T]) *lpc.Frame[T]
 			kernel.Axpy(weight, 1, sqNorms)
 			least, span := kernel.Least(weight), math.Sqrt(float64(sqNorm)+underflow)+longest
 			slack := (relative/2+6*kernel.Roundoff[T]())*span*span + normError*float64(sqNorm) + underflow
-			if span*span < kernel.Huge[T]()/16 && trusts[T](k, float64(least+sqNorm), slack) {
-				weigh(k, weight, least, sqNorm)
+			if span*span < kernel.Huge[T]()/16 && weighEstimates(k, weight, least, sqNorm, slack) {
 				return nil
 			}
 			if err := exact.load(x, i); err != nil {
