@@ -81,6 +81,9 @@ func train[T kernel.Float](output string, opt model.Options) maker[T] {
 		}
 		fmt.Fprintf(c.log, "trained in %.2f s on the %s kernel, and wrote %s\n", took.Seconds(), kernel.Active(), output)
 
+		if data.Anchors.Rows > 0 {
+			choices.Anchors = 0 // --anchors-file stands in its place
+		}
 		r := description(m)
 		r.add("choices", asFlags(choices.Settings))
 		r.add("held-out error", fmt.Sprintf("%.2f%% of %d rows, in a brief trial", 100*choices.HeldOutError, choices.HeldOutRows))
