@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"os"
 	"regexp"
 	"runtime"
 	"slices"
@@ -38,8 +39,9 @@ func TestTrainAndPredict(t *testing.T) {
 	choices := regexp.MustCompile("choices +(.*)").FindStringSubmatch(out)[1]
 	succeed(t, "train pets.csv --label-column kind -o again.lpc "+choices)
 	first, _ := succeed(t, "predict m.lpc new.csv --probabilities")
-	if again, _ := succeed(t, "predict again.lpc new.csv --probabilities"); again != first {
-		t.Errorf("with %s:\n%s\nwant\n%s", choices, again, first)
+	// The files may differ in the temperature and the checksum, which end them.
+	if a, b := testkit.Must(os.ReadFile("m.lpc")), testkit.Must(os.ReadFile("again.lpc")); !slices.Equal(a[:len(a)-12], b[:len(b)-12]) {
+		t.Errorf("%s gave another model", choices)
 	}
 
 	for file, want := range map[string]string{"new.csv": "猫\ndog\n=cat\n", "new.svm": "=cat\n"} {

@@ -16,7 +16,7 @@ type modelFlags struct {
 	dataFlags
 	Output string `short:"o" required:"" placeholder:"MODEL" help:"Model file to write."`
 
-	Preprocess      string   `group:"Coder" placeholder:"KIND" help:"none, center, standardize, robust or center-l2."`
+	Preprocess      string   `group:"Coder" placeholder:"KIND" help:"none, center, standardize, robust, whiten or center-l2."`
 	Components      *int     `group:"Coder" placeholder:"N" help:"Reduce the rows to N principal components; 0 keeps the columns."`
 	Anchors         *int     `group:"Coder" xor:"anchors" placeholder:"M" help:"Number of anchors to find."`
 	AnchorsFile     string   `group:"Coder" xor:"anchors" placeholder:"FILE" help:"Ready anchors, one to a row, in the units of the data."`

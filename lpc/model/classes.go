@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 
@@ -30,6 +31,9 @@ func newClasses(labels []string, rows int, opt Options) (classes, error) {
 	if len(c.labels) < 2 {
 		return c, fmt.Errorf("%w: every row has the label %q, and a classifier needs two", lpc.ErrShape, c.labels[0])
 	}
+	if err := checkLabels(c.labels, rows); err != nil {
+		return c, err
+	}
 	for _, label := range slices.Sorted(maps.Keys(opt.ClassWeights)) {
 		if counts[label] == 0 {
 			return c, fmt.Errorf("%w: there is a class weight for %q, but no row has that label", lpc.ErrSetting, label)
@@ -50,6 +54,30 @@ func newClasses(labels []string, rows int, opt Options) (classes, error) {
 		c.of[i] = number[label]
 	}
 	return c, nil
+}
+
+// checkLabels refuses sorted, distinct labels that are unlikely to be classes.
+func checkLabels(labels []string, rows int) error {
+	fractions, previous := 0, math.NaN()
+	// Codes such as 007 and 7, or versions such as 1.1 and 1.10, may well differ.
+	padded := regexp.MustCompile(`^[-+]?0\d`).MatchString
+	for i, label := range labels {
+		v, err := strconv.ParseFloat(label, 64)
+		switch {
+		case err != nil || padded(label) || math.Abs(v) > 1<<53:
+			v = math.NaN()
+		case v != math.Trunc(v):
+			fractions++
+		case v == previous:
+			return fmt.Errorf("%w: the labels %q and %q are one number; spell them alike, or rename one", lpc.ErrShape, labels[i-1], label)
+		}
+		previous = v
+	}
+	if n := len(labels); 10*n > 9*rows && (fractions > 20 || n > 1000) {
+		return fmt.Errorf("%w: %d different labels in %d rows, such as %q, look like measurements or names of rows; check the label column",
+			lpc.ErrShape, n, rows, labels[n/2])
+	}
+	return nil
 }
 
 // CompareLabels is the order of [Model.Labels]: numbers by value, and then

@@ -1,10 +1,8 @@
 package model
 
 import (
-	"cmp"
 	"context"
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/localcode/localcode/blas"
@@ -19,37 +17,6 @@ type holdout[T kernel.Float] struct {
 	classes classes
 	options Options
 	folds   []fold
-}
-
-// A fold is rows to train on, and rows to score.
-type fold struct{ train, test []int }
-
-// newHoldout divides a sample of the rows into fifths, each with its share of
-// every class. It holds out as many of those, in turn, as give enough rows.
-func newHoldout[T kernel.Float](data Data[T], classes classes, opt Options) *holdout[T] {
-	const fifths, enough = 5, 1400
-	n := data.Rows.Rows
-	order := rand.New(rand.NewPCG(opt.Seed, 3)).Perm(n)
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(classes.of[a], classes.of[b]) })
-	values := 10_000_000
-	if opt.Refine != nil && !*opt.Refine {
-		values = 5_500_000 // the SVM solvers take longer over a row
-	}
-	size := min(n, 20000, max(4000, values/data.Rows.Cols))
-
-	h := &holdout[T]{data: data, classes: classes, options: opt}
-	for held := 0; held < min(fifths, n) && h.size() < enough; held++ {
-		var f fold
-		for i := range size {
-			if row := order[int64(i)*int64(n)/int64(size)]; i%fifths == held {
-				f.test = append(f.test, row)
-			} else {
-				f.train = append(f.train, row)
-			}
-		}
-		h.folds = append(h.folds, f)
-	}
-	return h
 }
 
 // size returns the number of rows held out.

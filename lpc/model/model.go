@@ -69,7 +69,7 @@ func (m *Model[T]) Preprocessing() Preprocessing { return m.transform.kind }
 // Components returns the number of principal components to which preprocessed
 // rows are reduced, or 0 if they are not.
 func (m *Model[T]) Components() int {
-	if m.transform.projection == nil {
+	if m.transform.width() == m.Dim() {
 		return 0
 	}
 	return m.transform.width()

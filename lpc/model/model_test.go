@@ -21,7 +21,7 @@ import (
 
 // transforms are the settings of every kind of transform.
 var transforms = []Settings{
-	{Preprocessing: None}, {Preprocessing: Center}, {Preprocessing: Standardize}, {Preprocessing: Robust}, {Preprocessing: CenterL2},
+	{Preprocessing: None}, {Preprocessing: Center}, {Preprocessing: Standardize}, {Preprocessing: Robust}, {Preprocessing: Whiten}, {Preprocessing: CenterL2},
 	{Preprocessing: None, Components: new(3)}, {Preprocessing: Standardize, Components: new(5)},
 }
 
@@ -92,6 +92,15 @@ func TestCenterAndRobust(t *testing.T) {
 	// The medians are 5 and 10, and the typical distances from them 4 and 6.
 	testkit.Close(t, "robust", transformed(t, Settings{Preprocessing: Robust}, rows).Row(3),
 		[]float64{math.Asinh(2/(4*1.4826)) / math.Sqrt2, math.Asinh(6/(6*1.4826)) / math.Sqrt2}, 1e-15)
+}
+
+func TestWhiten(t *testing.T) {
+	rng := testkit.Rand(1)
+	rows := blas.NewMatrix[float64](200, 4)
+	blas.Mul(rows, testkit.Normal[float64](rng, 200, 4), blas.Pack(testkit.Matrix[float64](4, 1, 1, 5, 0, 0, 0.01, 0, 0, 0, 0, 1, 0, 0, 0, 3, 900)))
+	var covariance mat.SymDense
+	stat.CovarianceMatrix(&covariance, testkit.Dense(transformed(t, Settings{Preprocessing: Whiten}, rows)), nil)
+	testkit.Close(t, "covariance", mat.DenseCopyOf(&covariance).RawMatrix().Data, []float64{0.25, 0, 0, 0, 0, 0.25, 0, 0, 0, 0, 0.25, 0, 0, 0, 0, 0.25}, 0.002)
 }
 
 // Rows that lie in a few dimensions keep their distances, with components to spare or not.
@@ -179,7 +188,7 @@ func TestFitErrors(t *testing.T) {
 		"names":         {data{Rows: rows, Columns: []string{"a"}}, Options{}, lpc.ErrShape},
 		"anchors' size": {data{Rows: rows, Anchors: nan}, Options{}, lpc.ErrShape},
 		"anchors":       {data{Rows: rows}, Options{Settings: Settings{Anchors: -1}}, lpc.ErrSetting},
-		"preprocessing": {data{Rows: rows}, Options{Settings: Settings{Preprocessing: "whiten"}}, lpc.ErrSetting},
+		"preprocessing": {data{Rows: rows}, Options{Settings: Settings{Preprocessing: "zca"}}, lpc.ErrSetting},
 		"coder":         {data{Rows: rows}, Options{Settings: Settings{Lambda: new(-1.0)}}, lpc.ErrSetting},
 	} {
 		if _, err := Fit(t.Context(), test.data, test.opt); !errors.Is(err, test.want) {

@@ -2,6 +2,7 @@ package model
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/localcode/localcode/blas"
@@ -25,12 +26,15 @@ const (
 	// median in units of the typical such distance. It draws outliers in, but
 	// keeps their order.
 	Robust Preprocessing = "robust"
+	// Whiten is Standardize, and then a linear map that leaves the columns, or
+	// the principal components, uncorrelated and of equal variance.
+	Whiten Preprocessing = "whiten"
 	// CenterL2 takes each row's own mean from it and scales it to unit length,
 	// as the paper does with images. A constant row becomes 0.
 	CenterL2 Preprocessing = "center-l2"
 )
 
-var preprocessings = []Preprocessing{None, Center, Standardize, Robust, CenterL2}
+var preprocessings = []Preprocessing{None, Center, Standardize, Robust, Whiten, CenterL2}
 
 func (p Preprocessing) fitsColumns() bool { return p != None && p != CenterL2 }
 
@@ -70,7 +74,7 @@ func fitScaler[T kernel.Float](kind Preprocessing, rows blas.Matrix[T]) scaler[T
 		switch kind {
 		case Center:
 			unit = length
-		case Standardize:
+		case Standardize, Whiten:
 			unit *= math.Sqrt(float64(s.dim))
 		}
 		s.scale[j] = T(min(1/unit, kernel.Huge[T]()))
@@ -106,18 +110,13 @@ func moments[T kernel.Float](rows blas.Matrix[T]) (mean, deviation []float64) {
 // from it that are not 0, scaled to estimate a normal standard deviation.
 func medians[T kernel.Float](rows blas.Matrix[T]) (median, spread []float64) {
 	median, spread = make([]float64, rows.Cols), make([]float64, rows.Cols)
-	// Some hundreds of values settle a median. The stride is a prime, so that it
-	// does not fall in step with rows that cycle through their classes.
-	const enough, stride = 1001, 104729
+	const enough = 1001 // values to settle a median
+	order := rand.New(rand.NewPCG(0, 0)).Perm(rows.Rows)
 	var values []float64
 	collect := func(j int, f func(float64) (float64, bool)) float64 {
 		values = values[:0]
 		for n := 0; n < rows.Rows && len(values) < enough; n++ {
-			i := n
-			if rows.Rows%stride != 0 {
-				i = int(int64(n) * stride % int64(rows.Rows))
-			}
-			if v, ok := f(float64(rows.Data[i*rows.Stride+j])); ok {
+			if v, ok := f(float64(rows.Row(order[n])[j])); ok {
 				values = append(values, v)
 			}
 		}

@@ -6,12 +6,13 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/solve"
 )
 
 // A projection maps x to basis·(x − mean).
 type projection[T kernel.Float] struct {
 	mean   []T
-	basis  blas.Matrix[T] // orthonormal rows, or zeros beyond the rank of the data
+	basis  blas.Matrix[T] // orthonormal rows unless it whitens; zeros beyond the rank of the data
 	packed *blas.Packed[T]
 }
 
@@ -22,7 +23,7 @@ func newProjection[T kernel.Float](mean []T, basis blas.Matrix[T]) *projection[T
 // fitProjection finds the span of the leading principal components of x, which
 // it overwrites, by subspace iteration: basis ← basis·XᵀX, made orthonormal.
 // Nothing later depends on the axes within that span, so it does not sort them out.
-func fitProjection[T kernel.Float](ctx context.Context, x blas.Matrix[T], components int, rng *rand.Rand) (*projection[T], error) {
+func fitProjection[T kernel.Float](ctx context.Context, x blas.Matrix[T], components int, white bool, rng *rand.Rand) (*projection[T], error) {
 	const iterations = 4
 	center := fitScaler(Center, x) // its scale keeps the products in range
 	for i := range x.Rows {
@@ -44,7 +45,33 @@ func fitProjection[T kernel.Float](ctx context.Context, x blas.Matrix[T], compon
 		blas.Mul(basis, scores, packed)
 		orthonormalize(basis)
 	}
+	if white {
+		blas.Mul(scores, basis, transposed)
+		basis = whiten(basis, scores)
+	}
 	return newProjection(center.shift, basis), nil
+}
+
+// whiten returns L⁻¹·basis, where LLᵀ is the covariance of the scores along the
+// basis times their number. A ridge keeps it from magnifying rounding error.
+func whiten[T kernel.Float](basis, scores blas.Matrix[T]) blas.Matrix[T] {
+	wide, white, k := blas.Convert[float64](scores), blas.Convert[float64](basis), basis.Rows
+	l := blas.NewMatrix[float64](k, k)
+	blas.Mul(l, wide, blas.PackTransposed(wide))
+	kernel.Rescale(l.Data, l.Data, 0, float64(k)/float64(scores.Cols))
+	for i := range k {
+		l.Row(i)[i] += 1e-9 * float64(k)
+	}
+	if !solve.Cholesky(l) {
+		return basis
+	}
+	for i := range k {
+		for j, v := range l.Row(i)[:i] {
+			kernel.Axpy(white.Row(i), -v, white.Row(j))
+		}
+		kernel.Rescale(white.Row(i), white.Row(i), 0, 1/l.Row(i)[i])
+	}
+	return blas.Convert[T](white)
 }
 
 // orthonormalize applies Gram–Schmidt to the rows. A second pass removes what

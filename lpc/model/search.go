@@ -16,20 +16,23 @@ import (
 // on the data and the seed, never on a clock.
 type searcher[T kernel.Float] struct {
 	*holdout[T]
+	try    tryFunc
 	pinned Settings
 	best   trial
 	tried  int
 }
 
+type tryFunc func(ctx context.Context, s Settings, workers int) (trial, error)
+
 // cautious is the standard errors by which a trial must beat the best so far.
 const cautious = 1
 
 // mostTrials is about the longest that a search can be.
-const mostTrials = 24
+const mostTrials = 25
 
 // search returns the best trial that it finds with the pinned settings.
-func search[T kernel.Float](ctx context.Context, h *holdout[T]) (trial, error) {
-	s := &searcher[T]{holdout: h, pinned: h.options.Settings}
+func search[T kernel.Float](ctx context.Context, h *holdout[T], try tryFunc) (trial, error) {
+	s := &searcher[T]{holdout: h, try: try, pinned: h.options.Settings}
 	if given := h.data.Anchors.Rows; given > 0 {
 		s.pinned.Anchors = given
 		s.pinned = s.pinned.Or(Settings{Components: new(0), Refine: new(s.pinned.wantsRefinement())})
@@ -51,7 +54,7 @@ func (s *searcher[T]) start() Settings {
 		Components: new(0), Scheme: scheme.LPCS, Refine: new(false), Solver: Dual, Shared: new(1.0),
 	}
 	if pinned.AnchorsPerClass == 0 {
-		guess.Anchors = min(int(1.25*math.Sqrt(float64(rows.Rows)))+1, 500)
+		guess.Anchors = max(min(int(1.25*math.Sqrt(float64(rows.Rows)))+1, 500), pinned.Nearest)
 	}
 	if rows.Cols > 96 {
 		guess.Components = new(64)
@@ -132,7 +135,7 @@ func (s *searcher[T]) anchors(ctx context.Context) error {
 	}
 	return s.climb(ctx, 2.5, cautious, func(c *Settings, factor float64) bool {
 		c.Anchors = int(float64(c.Anchors) * factor)
-		return c.Anchors >= 3 && c.Anchors <= min(s.data.Rows.Rows/4, 1000)
+		return c.Anchors >= max(3, s.pinned.Nearest) && c.Anchors <= min(s.data.Rows.Rows/4, 1000)
 	})
 }
 
@@ -210,7 +213,7 @@ func (s *searcher[T]) unrefined(ctx context.Context) error {
 // linear looks for the best plain linear SVM on all the columns, which is one
 // anchor. Being the simplest model, it wins anything near a tie.
 func (s *searcher[T]) linear(ctx context.Context) error {
-	if s.pinned.Anchors != 0 || s.pinned.AnchorsPerClass != 0 || s.pinned.name() != scheme.LPCS || s.pinned.wantsRefinement() {
+	if s.pinned.Anchors != 0 || s.pinned.AnchorsPerClass != 0 || s.pinned.Nearest > 1 || s.pinned.name() != scheme.LPCS || s.pinned.wantsRefinement() {
 		return nil
 	}
 	local := s.best
@@ -220,9 +223,16 @@ func (s *searcher[T]) linear(ctx context.Context) error {
 	})
 	s.best = trial{}
 	loss, err := s.compare(ctx, c)
-	if err == nil && loss < 2*local.loss && s.pinned.Preprocessing == "" {
-		s.best = trial{}
-		_, err = s.compare(ctx, withEach(s.candidates(), c)...)
+	if err == nil && s.pinned.Preprocessing == "" {
+		var kinds []Preprocessing
+		if loss < 2*local.loss {
+			s.best, kinds = trial{}, s.candidates()
+		}
+		// A difference between two columns that move together is lost without it.
+		if rows := s.data.Rows; rows.Cols <= 512 && rows.Rows >= 4*rows.Cols {
+			kinds = append(kinds, Whiten)
+		}
+		_, err = s.compare(ctx, withEach(kinds, c)...)
 	}
 	// With few rows in many columns, a bias near 0 can be far better.
 	if err == nil && loss < 2*local.loss && s.pinned.Bias == 0 {

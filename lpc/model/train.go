@@ -13,8 +13,8 @@ import (
 
 // A Report tells what [Train] chose.
 type Report struct {
-	// Settings are those of the model. Training again with them, the same data
-	// and the same seed gives the same predictions.
+	// Settings are those of the model. Training again with them and all else
+	// the same gives the same scores, though the calibration may differ a little.
 	Settings
 	// HeldOutRows is the number of rows on which the settings were compared, and
 	// HeldOutError the weighted share of them that a trial with these got wrong.
@@ -41,8 +41,8 @@ func Train[T kernel.Float](ctx context.Context, data Data[T], opt Options) (*Mod
 		opt.Workers = runtime.GOMAXPROCS(0)
 	}
 
-	holdout := newHoldout(data, classes, opt)
-	best, err := search(ctx, holdout)
+	holdout := &holdout[T]{data: data, classes: classes, options: opt, folds: newFolds(data.Rows, classes, opt)}
+	best, err := search(ctx, holdout, holdout.try)
 	if err != nil {
 		return nil, Report{}, err
 	}

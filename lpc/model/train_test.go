@@ -70,7 +70,7 @@ func TestLabelsComeBackAsGiven(t *testing.T) {
 }
 
 func testLabelsComeBackAsGiven[T kernel.Float](t *testing.T) {
-	for _, sorted := range [][]string{{"-1", "+1"}, {"3", "7", "100"}, {"2", "NaN", "cat", "собака", "猫"}} {
+	for _, sorted := range [][]string{{"-1", "+1"}, {"3", "7", "100"}, {"1.1", "1.10", "007", "7"}, {"2", "NaN", "cat", "собака", "猫"}} {
 		reversed := slices.Clone(sorted)
 		slices.Reverse(reversed)
 		for _, labels := range [][]string{sorted, reversed} {
@@ -297,7 +297,11 @@ func TestTrainErrors(t *testing.T) {
 			t.Errorf("%v: got %v", weights, err)
 		}
 	}
-	for _, bad := range []Data[float32]{{Rows: data.Rows}, blobs[float32](20, "a")} {
+	measured := blobs[float32](30, "a")
+	for i := range measured.Labels {
+		measured.Labels[i] = fmt.Sprint(measured.Rows.Row(i)[0])
+	}
+	for _, bad := range []Data[float32]{{Rows: data.Rows}, blobs[float32](20, "a"), blobs[float32](20, "1", "2", "1.0"), measured} {
 		if _, _, err := Train(t.Context(), bad, Options{}); !errors.Is(err, lpc.ErrShape) {
 			t.Errorf("%d labels: got %v", len(bad.Labels), err)
 		}

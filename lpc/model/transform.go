@@ -22,13 +22,18 @@ func fitTransform[T kernel.Float](ctx context.Context, rows blas.Matrix[T], opt 
 	t.scaler = fitScaler(opt.Preprocessing, rows)
 	components := value(opt.Components)
 	if components == 0 || components >= rows.Cols {
-		return t, nil
+		if components = rows.Cols; t.kind != Whiten {
+			return t, nil
+		}
+	}
+	if min(components, rows.Rows) > lpc.MaxWidth {
+		return t, &lpc.SettingError{Name: "the number of components", Value: float64(components), Want: fmt.Sprint("at most ", lpc.MaxWidth)}
 	}
 	rng := rand.New(rand.NewPCG(opt.Seed, 2))
 	chosen := rng.Perm(rows.Rows)[:min(rows.Rows, max(4096, 4*components))]
 	sample, err := t.applied(ctx, rows.Select(chosen), true)
 	if err == nil {
-		t.projection, err = fitProjection(ctx, sample, components, rng)
+		t.projection, err = fitProjection(ctx, sample, components, t.kind == Whiten, rng)
 	}
 	return t, renumber(err, chosen)
 }
