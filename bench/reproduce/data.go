@@ -1,0 +1,73 @@
+package main
+
+import (
+	"context"
+	"slices"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/datafile"
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/lpc/llsvm"
+)
+
+type (
+	matrix   = blas.Matrix[float32]
+	examples = llsvm.Examples[float32]
+)
+
+// A file is where labelled rows are kept.
+type file struct {
+	path, labelFile, labelColumn string
+}
+
+func (f file) read(ctx context.Context) (rows matrix, labels []string, err error) {
+	r, err := datafile.OpenContext(ctx, f.path, datafile.Options{LabelFile: f.labelFile, LabelColumn: f.labelColumn, NeedLabels: true})
+	if err != nil {
+		return matrix{}, nil, err
+	}
+	defer r.Close()
+	data, labels, err := datafile.Append[float32](ctx, r, nil, nil, -1, nil)
+	return matrix{Rows: len(labels), Cols: r.Dim(), Stride: r.Dim(), Data: data}, labels, err
+}
+
+// classNames numbers the classes in the order in which it meets them.
+type classNames map[string]int
+
+func (names classNames) number(labels []string) []int {
+	classes := make([]int, len(labels))
+	for i, label := range labels {
+		if _, ok := names[label]; !ok {
+			names[label] = len(names)
+		}
+		classes[i] = names[label]
+	}
+	return classes
+}
+
+func countClasses(ex examples) int { return slices.Max(ex.Labels) + 1 }
+
+// centerRows takes each row's own mean from it.
+func centerRows(rows matrix) {
+	for i := range rows.Rows {
+		x, sum := rows.Row(i), 0.0
+		for _, v := range x {
+			sum += float64(v)
+		}
+		kernel.Rescale(x, x, float32(sum/float64(len(x))), 1)
+	}
+}
+
+// normalizeRows scales each row that is not zero to unit length.
+func normalizeRows(rows matrix) {
+	for i := range rows.Rows {
+		kernel.Normalize(rows.Row(i))
+	}
+}
+
+// join returns the examples of a and then those of b.
+func join(a, b examples) examples {
+	rows := blas.NewMatrix[float32](a.Rows.Rows+b.Rows.Rows, a.Rows.Cols)
+	copy(rows.Data, a.Rows.Data)
+	copy(rows.Data[len(a.Rows.Data):], b.Rows.Data)
+	return examples{Rows: rows, Labels: slices.Concat(a.Labels, b.Labels)}
+}
