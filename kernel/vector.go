@@ -60,52 +60,6 @@ func Sum[T Float](x []T) (sum T) {
 	return sum
 }
 
-// DotRows sets dst[i] to the dot product of x and a[i*stride:][:len(x)].
-func DotRows[T Float](dst, x, a []T, stride int) {
-	eachRowChunk(dst, x, a, stride, false)
-}
-
-// DotRowsTwice is [DotRows] for two vectors of one length, and reads a only
-// once. Neither result depends on the other vector.
-func DotRowsTwice[T Float](dst0, dst1, x0, x1, a []T, stride int) {
-	if len(dst0) != len(dst1) || len(x0) != len(x1) {
-		panic(badLength)
-	}
-	checkRows(len(a), len(dst0), len(x0), stride)
-	if len(x0) == 0 {
-		clear(dst0)
-		clear(dst1)
-		return
-	}
-	for step := 10; len(dst0) > step && len(dst0) > chunk/len(x0); dst0, dst1, a = dst0[step:], dst1[step:], a[step*stride:] {
-		dotRowsTwice(dst0[:step], dst1[:step], x0, x1, a, stride)
-	}
-	dotRowsTwice(dst0, dst1, x0, x1, a, stride)
-}
-
-// SqDistRows sets dst[i] to the squared distance from x to
-// a[i*stride:][:len(x)].
-func SqDistRows[T Float](dst, x, a []T, stride int) {
-	eachRowChunk(dst, x, a, stride, true)
-}
-
-func eachRowChunk[T Float](dst, x, a []T, stride int, distance bool) {
-	checkRows(len(a), len(dst), len(x), stride)
-	if len(x) == 0 {
-		clear(dst)
-		return
-	}
-	step := max(1, chunk/len(x))
-	for i := 0; i < len(dst); i += step {
-		part := dst[i:min(i+step, len(dst))]
-		if distance {
-			sqDistRows(part, x, a[i*stride:], stride)
-		} else {
-			dotRows(part, x, a[i*stride:], stride)
-		}
-	}
-}
-
 // Axpy adds alpha·x to y. The lengths must be equal.
 func Axpy[T Float](y []T, alpha T, x []T) {
 	if len(x) != len(y) {
@@ -115,29 +69,6 @@ func Axpy[T Float](y []T, alpha T, x []T) {
 		axpy(y[:chunk], alpha, x[:chunk])
 	}
 	axpy(y, alpha, x)
-}
-
-// AddRows adds Σ alpha[i]·a[index[i]*stride:][:len(y)] to y, in that order.
-// The lengths of alpha and index must be equal, and y must not overlap a.
-func AddRows[T Float](y, alpha, a []T, stride int, index []int32) {
-	if len(alpha) != len(index) {
-		panic(badLength)
-	}
-	var rows uint32
-	for _, i := range index {
-		if i < 0 {
-			panic(badIndex)
-		}
-		rows = max(rows, uint32(i)+1)
-	}
-	checkRows(len(a), int(rows), len(y), stride)
-	if len(y) == 0 {
-		return
-	}
-	for step := 64; len(index) > step && len(index) > chunk/len(y); alpha, index = alpha[step:], index[step:] {
-		addRows(y, alpha[:step], a, stride, index[:step])
-	}
-	addRows(y, alpha, a, stride, index)
 }
 
 // Rescale sets dst[j] = (x[j] − origin)·factor. The lengths must be equal,
@@ -206,33 +137,10 @@ func sqDistGo[T Float](x, y []T) T {
 	return (s0 + s1) + (s2 + s3)
 }
 
-func dotRowsGo[T Float](dst, x, a []T, stride int) {
-	for i := range dst {
-		dst[i] = dotGo(x, a[i*stride:][:len(x)])
-	}
-}
-
-func dotRowsTwiceGo[T Float](dst0, dst1, x0, x1, a []T, stride int) {
-	dotRowsGo(dst0, x0, a, stride)
-	dotRowsGo(dst1, x1, a, stride)
-}
-
-func sqDistRowsGo[T Float](dst, x, a []T, stride int) {
-	for i := range dst {
-		dst[i] = sqDistGo(x, a[i*stride:][:len(x)])
-	}
-}
-
 func axpyGo[T Float](y []T, alpha T, x []T) {
 	y = y[:len(x)]
 	for j, v := range x {
 		y[j] += alpha * v
-	}
-}
-
-func addRowsGo[T Float](y, alpha, a []T, stride int, index []int32) {
-	for i, row := range index {
-		axpyGo(y, alpha[i], a[int(row)*stride:][:len(y)])
 	}
 }
 

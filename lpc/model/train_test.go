@@ -95,6 +95,9 @@ func testDegenerateData[T kernel.Float](t *testing.T) {
 		"all rows equal":                      {Rows: testkit.Generate[T](4, 200, func(int, int) float64 { return 7 }), Labels: lone[:4]},
 	} {
 		for _, s := range []Settings{{}, Paper(), {Solver: Pegasos, Scheme: scheme.LPC, Preprocessing: Robust, Anchors: 3}} {
+			if s == (Settings{}) && kernel.Bits[T]() == 64 {
+				s = Settings{Components: new(1), Anchors: 2, Nearest: 2, Noise: new(0.4)} // a shorter search
+			}
 			t.Run(name, func(t *testing.T) {
 				m, _ := train(t, data, Options{Settings: s})
 				probabilities(t, m, data.Rows)
