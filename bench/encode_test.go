@@ -9,6 +9,7 @@ import (
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/knn/kmeans"
 	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/lpc/scheme"
 )
 
 // eachCoder runs a benchmark of LPC-S on every data set, and of full LPC on USPS.
@@ -30,6 +31,20 @@ func eachCoder[T kernel.Float](b *testing.B, run func(*testing.B, lpc.Coder[T], 
 func BenchmarkEncode(b *testing.B) {
 	eachCoder(b, encodeBatch[float32])
 	eachCoder(b, encodeBatch[float64])
+	d := testkit.USPS
+	for _, m := range methods {
+		if m.literal || m.scheme == scheme.LPCS || m.scheme == scheme.LPC || m.scheme == scheme.COCC { // C-OCC encodes as G-OCC does
+			continue
+		}
+		s := d.Anchors
+		if m.nearest {
+			s = d.Nearest
+		}
+		b.Run(fmt.Sprintf("scheme=%s/type=float32/D=%d/M=%d/s=%d", m.scheme, d.Dim, d.Anchors, s), func(b *testing.B) {
+			rows := load[float32](b, d)
+			m.encode(b, m.coder(testkit.Must(findAnchors(b.Context(), m.scheme, rows.Slice(0, 1000), nil)), s), rows)
+		})
+	}
 }
 
 func encodeBatch[T kernel.Float](b *testing.B, coder lpc.Coder[T], rows blas.Matrix[T]) {

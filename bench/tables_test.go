@@ -176,7 +176,6 @@ func BenchmarkBesideLPCS(b *testing.B) {
 				ratios = append(ratios, float64(middle.Sub(start))/float64(time.Since(middle)))
 			}
 			slices.Sort(ratios)
-			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(ratios[len(ratios)/2], "x-lpcs")
 		})
 	}

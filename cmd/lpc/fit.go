@@ -43,7 +43,7 @@ func fit[T kernel.Float](output string, opt model.Options) maker[T] {
 		}
 		took := time.Since(start)
 		if found := m.Anchors().Rows; data.Anchors.Rows+opt.AnchorsPerClass == 0 && found < cmp.Or(opt.Anchors, model.DefaultAnchors) {
-			fmt.Fprintf(s.console.log, "the data has too few different rows for more than %d anchors\n", found)
+			fmt.Fprintf(s.console.log, "there are only %d anchors: the data has no more distinct rows or, for OCC, no greater rank\n", found)
 		}
 		if err := saveModel(ctx, output, m); err != nil {
 			return err

@@ -116,6 +116,10 @@ func testLearnAnchors[T kernel.Float](t *testing.T) {
 			t.Errorf("%v: from the last, the objectives are %v", test, objective)
 		}
 	}
+	narrow := testkit.Must(scheme.New(scheme.LLC, rows.Slice(0, 8), scheme.Params{Sigma: new(0.01)}))
+	if _, _, err := scheme.LearnAnchors(t.Context(), narrow, rows, scheme.LearnOptions{}); !errors.Is(err, lpc.ErrRange) {
+		t.Errorf("an infinite objective: got %v", err)
+	}
 	if _, _, err := scheme.LearnAnchors(t.Context(), newCoder(form{scheme.LGC, 0}, rows), rows, scheme.LearnOptions{}); !errors.Is(err, lpc.ErrSetting) {
 		t.Errorf("lgc: got %v", err)
 	}

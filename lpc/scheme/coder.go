@@ -39,7 +39,8 @@ func NewContext[T kernel.Float](ctx context.Context, name Name, anchors blas.Mat
 		return nil, fmt.Errorf("anchors: %w", err)
 	}
 	p.Nearest = min(p.Nearest, anchors.Rows)
-	if p, err = withDefaults(ctx, name, anchors, p.clone(), workers); err != nil {
+	p, t, err := withDefaults(ctx, name, anchors, p.clone(), workers)
+	if err != nil {
 		return nil, err
 	}
 
@@ -56,7 +57,7 @@ func NewContext[T kernel.Float](ctx context.Context, name Name, anchors blas.Mat
 	case LLC:
 		c.Frame, err = newLLC(anchors, p)
 	case LCC, GRSC:
-		c.Frame = newSparse(name, anchors, p)
+		c.Frame = newSparse(name, anchors, p, t)
 	case GOCC, COCC:
 		c.Frame = newOrthogonal(anchors)
 	}
@@ -67,13 +68,13 @@ func NewContext[T kernel.Float](ctx context.Context, name Name, anchors blas.Mat
 }
 
 // withDefaults sets every parameter that the scheme has, other than those that
-// package lpc supplies.
-func withDefaults[T kernel.Float](ctx context.Context, name Name, anchors blas.Matrix[T], p Params, workers int) (Params, error) {
-	uses, t := name.Uses(p.Nearest), 0.0
-	if uses.Graph || uses.Sigma && (p.Sigma == nil || uses.Lambda && p.Lambda == nil) {
+// package lpc supplies. It also returns the bandwidth, if the scheme needs it.
+func withDefaults[T kernel.Float](ctx context.Context, name Name, anchors blas.Matrix[T], p Params, workers int) (_ Params, t float64, err error) {
+	uses := name.Uses(p.Nearest)
+	if uses.Graph || name == LCC || uses.Sigma && (p.Sigma == nil || uses.Lambda && p.Lambda == nil) {
 		graph, err := lpc.HeatGraph(ctx, anchors, workers, p.options(name)...)
 		if err != nil {
-			return p, err
+			return p, 0, err
 		}
 		if t = graph.Bandwidth(); uses.Graph {
 			p.Graph, p.GraphNeighbors = graph, 0
@@ -93,7 +94,7 @@ func withDefaults[T kernel.Float](ctx context.Context, name Name, anchors blas.M
 	case name == GRSC:
 		p.Lambda, p.Beta = cmp.Or(p.Lambda, new(0.7*t)), cmp.Or(p.Beta, new(0.3*t))
 	}
-	return p, nil
+	return p, t, Check(name, anchors.Rows, p)
 }
 
 // FromLPC returns an LPC or LPC-S coder as a Coder.

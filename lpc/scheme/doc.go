@@ -14,8 +14,8 @@
 // the nearest few, LLC takes its usual approximate form, whose penalty is
 // λ·(Σdₘ)·‖γ‖².
 //
-// Every default follows the scale of the anchors, so rescaling the data changes
-// no code. For finite input a coder gives a finite code or an error.
+// Every default follows the spacing of the anchors, so unless they all coincide,
+// rescaling the data changes no code. For finite input a coder gives a finite code or an error.
 //
 // The package also finds anchors other than by plain k-means ([ClassAnchors],
 // [SingularAnchors], [LearnAnchors]), measures any coder ([Diagnose]), and

@@ -33,8 +33,8 @@ func (n Name) Learnable() bool { return n == LPCS || n == LPC || n == LLC || n =
 //
 // The objective never rises. For LPC and LCC that follows from the method. But
 // moving anchors can change which are nearest, and LLC's penalty is not
-// quadratic in them, so a step that does not help is halved, and learning ends
-// when none does.
+// quadratic in them, so a step that does not help is halved, up to three
+// times, and learning ends when none does.
 func LearnAnchors[T kernel.Float](ctx context.Context, coder *Coder[T], rows blas.Matrix[T], opt LearnOptions) (learnt *Coder[T], objective []float64, err error) {
 	switch m := coder.Anchors().Rows; {
 	case !coder.name.Learnable():
@@ -50,6 +50,9 @@ func LearnAnchors[T kernel.Float](ctx context.Context, coder *Coder[T], rows bla
 	current, err := survey(ctx, coder, rows, opt.Workers)
 	if err != nil {
 		return nil, nil, err
+	}
+	if math.IsInf(current.objective, 0) {
+		return nil, nil, fmt.Errorf("the objective is %w, because some row lies too far from every anchor; for llc, raise sigma", lpc.ErrRange)
 	}
 	objective = append(objective, current.objective)
 	for total := cmp.Or(opt.Iterations, 10); len(objective) <= total; {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/localcode/localcode/knn"
 	"github.com/localcode/localcode/lpc"
 )
 
@@ -97,7 +96,7 @@ func Check(name Name, anchors int, p Params) error {
 	case name == LLC && p.Sigma != nil && *p.Sigma == 0:
 		return &lpc.SettingError{Name: "sigma", Want: "above 0 for llc"}
 	}
-	return cmp.Or(upTo("sigma", p.Sigma, knn.MaxMagnitude), upTo("beta", p.Beta, 1e288), lpc.CheckOptions(anchors, p.options(name)...))
+	return cmp.Or(upTo("sigma", p.Sigma, 1e144), upTo("beta", p.Beta, 1e288), lpc.CheckOptions(anchors, p.options(name)...))
 }
 
 func upTo(name string, v *float64, limit float64) error {

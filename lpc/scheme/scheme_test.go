@@ -128,7 +128,13 @@ func lassoViolation(name scheme.Name, p scheme.Params, anchors *mat.Dense, x, co
 }
 
 func checkEquations[T kernel.Float](t *testing.T, anchors, rows blas.Matrix[T]) {
-	v, x := testkit.Dense(anchors), testkit.Dense(rows)
+	v, x, unchecked := testkit.Dense(anchors), testkit.Dense(rows), 0
+	defer func() {
+		// Of LLC's four codes for each row, most must be within the oracle's reach.
+		if unchecked > 2*rows.Rows {
+			t.Errorf("%d codes of %d rows went unchecked", unchecked, rows.Rows)
+		}
+	}()
 	for _, f := range forms() {
 		coder := newCoder(f, anchors)
 		for _, codes := range denseCodes(t, coder, rows) {
@@ -146,6 +152,8 @@ func checkEquations[T kernel.Float](t *testing.T, anchors, rows blas.Matrix[T]) 
 				default:
 					if want := literal(f.name, coder.Params(), v, x.RawRowView(i)); want != nil {
 						testkit.Close(t, what, code, want, allowed[T](want))
+					} else {
+						unchecked++
 					}
 				}
 			}
@@ -172,6 +180,29 @@ func testEquations[T kernel.Float](t *testing.T) {
 		rows := testkit.Load[T](t, testkit.USPS, 130)
 		checkEquations(t, rows.Slice(0, 100), rows.Slice(100, 130))
 	})
+}
+
+// Under a large offset, LCC's gradient is all rounding error, and its optimality
+// conditions say little. Weight 1 on the nearest anchor is then the code to beat.
+func TestLCCUnderAnOffset(t *testing.T) {
+	for offset, wantErr := range map[float64]error{1e3: nil, 1e5: nil, 1e7: lpc.ErrRange, 1e9: lpc.ErrRange} {
+		rng := testkit.Rand(5)
+		draw := func(int, int) float64 { return offset + rng.NormFloat64() }
+		anchors, rows := testkit.Generate[float64](40, 5, draw), testkit.Generate[float64](20, 5, draw)
+		for _, name := range []scheme.Name{scheme.GRSC, scheme.LCC} {
+			coder := newCoder(form{name, 0}, anchors)
+			if err := coder.EncodeBatch(coder.NewCodes(20), rows); !errors.Is(err, wantErr) {
+				t.Fatalf("%s at %g: got %v", name, offset, err)
+			}
+		}
+		for i := 0; i < rows.Rows && wantErr == nil; i++ {
+			v := testkit.Dense(anchors)
+			trivial := 1.3 * oracle.SqDist(rows.Row(i), v.RawRowView(oracle.Rank(v, rows.Row(i))[0]))
+			if got := meanObjective(t, newCoder(form{scheme.LCC, 0}, anchors), rows.Slice(i, i+1)); got > trivial*(1+1e-4) {
+				t.Errorf("offset %g, row %d: objective %v, and %v on the nearest anchor alone", offset, i, got, trivial)
+			}
+		}
+	}
 }
 
 func TestNearestFormsOnManyAnchors(t *testing.T) {

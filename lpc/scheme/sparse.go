@@ -10,7 +10,7 @@ import (
 	"github.com/localcode/localcode/solve"
 )
 
-var errUnsolved = fmt.Errorf("its lasso is too ill-conditioned to solve, and so %w; centring the data may help", lpc.ErrRange)
+var errUnsolved = fmt.Errorf("its lasso is %w for float64: centre the data if it has a large offset, or lower lambda", lpc.ErrRange)
 
 // newSparse returns LCC or GRSC. Half of either objective is a lasso,
 //
@@ -18,7 +18,7 @@ var errUnsolved = fmt.Errorf("its lasso is too ill-conditioned to solve, and so 
 //
 // with G = VᵀV and penalties λdₘ/2 for LCC, and G = VᵀV + λL and β/2 for GRSC.
 // Their codes are dense in layout, with exact zeros.
-func newSparse[T kernel.Float](name Name, anchors blas.Matrix[T], p Params) *lpc.Frame[T] {
+func newSparse[T kernel.Float](name Name, anchors blas.Matrix[T], p Params, t float64) *lpc.Frame[T] {
 	m, wide := anchors.Rows, blas.Convert[float64](anchors)
 	gram := blas.NewMatrix[float64](m, m)
 	blas.Mul(gram, wide, blas.PackTransposed(wide))
@@ -50,10 +50,23 @@ func newSparse[T kernel.Float](name Name, anchors blas.Matrix[T], p Params) *lpc
 				kernel.Rescale(penalties, penalties, 0, *p.Lambda/2)
 				solved = lasso.LARS(code, gram, correlations, penalties)
 			}
-			if !solved {
+			if !solved || !resolves(&exact, t) {
 				return &lpc.RowError{Row: i, Col: -1, Err: errUnsolved}
 			}
 			return narrow(weight, code, i)
 		})
 	})
+}
+
+// resolves reports whether G and Vᵀx, which are rounded in proportion to ‖x‖²,
+// can still tell apart the anchors near a row. Under a large offset they
+// cannot, and the lasso would faithfully solve the wrong problem.
+func resolves[T kernel.Float](row *precise[T], t float64) bool {
+	needed := 1e4 * kernel.Roundoff[float64]() * kernel.Dot(row.x, row.x)
+	if needed <= t {
+		return true
+	}
+	d := row.sqDists()
+	least := kernel.Least(d)
+	return !slices.ContainsFunc(d, func(other float64) bool { return least < other && other < needed })
 }
