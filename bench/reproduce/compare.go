@@ -85,7 +85,7 @@ func (c comparison) write(ctx context.Context, p *page, figureName string) error
 	p.figure(figureName, "Test error of each scheme", f)
 	p.paragraph(c.describeTraining())
 	p.paragraph("Wherever a scheme weighs the s nearest anchors, s = ⌈0.1·M⌉, and graphs have k = 5.",
-		"The settings chosen are multiples of each scheme's defaults; GRSC's λ is the α of eq. 18.",
+		"A setting with × or ÷ is relative to the scheme's default, and semicolons part the choices of different trials. GRSC's λ is the α of eq. 18.",
 		fmt.Sprintf("The same cross-validation chose them at %s, moving one at a time by up to %d steps, of a factor of %d for σ and %d for the others.",
 			c.column(c.tunedAt()), maxSteps, 1<<sigma.stride(), 1<<lambda.stride()),
 		"G-OCC and C-OCC have no more anchors than the rank allows. The linear SVM is the same classifier on one anchor.")

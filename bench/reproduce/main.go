@@ -88,6 +88,9 @@ type paperCommand struct {
 }
 
 func (c *paperCommand) Run(ctx context.Context, log io.Writer) error {
+	if len(c.Only) == 0 {
+		return errors.New("--only must name a section")
+	}
 	l := &lab{plan: fullPlan, folder: c.Data, studies: map[source]*study{}}
 	if c.Quick {
 		l.plan = quickPlan

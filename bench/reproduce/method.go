@@ -35,7 +35,8 @@ var methods = []method{
 	{"gocc", "G-OCC", recipe{scheme: scheme.GOCC}, nil},
 	{"cocc", "C-OCC", recipe{scheme: scheme.COCC}, nil},
 	{"lgc-s", "LGC, s nearest", recipe{scheme: scheme.LGC, nearest: aTenth}, []knob{sigma}},
-	{"llc-s", "LLC, s nearest", recipe{scheme: scheme.LLC, nearest: aTenth}, []knob{lambda}},
+	// The error is flat around LLC's customary λ = 1e-4, so a search from there goes nowhere.
+	{"llc-s", "LLC, s nearest", recipe{scheme: scheme.LLC, nearest: aTenth}.with(lambda, 0.1), []knob{lambda}},
 	{"inverse-s", "Inverse distance, s nearest", recipe{scheme: scheme.Inverse, nearest: aTenth}, nil},
 }
 

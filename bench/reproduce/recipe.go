@@ -39,14 +39,14 @@ func (k knob) String() string { return [...]string{"σ", "λ", "β"}[k] }
 
 // A setting is the position of a knob. The zero setting is the scheme's default.
 type setting struct {
-	fixed     bool
-	value     float64 // if fixed
-	doublings int     // of the default, otherwise
+	given     bool
+	value     float64 // if given
+	doublings int     // of that value, or else of the default
 }
 
-// with returns r with a knob fixed at a value.
+// with returns r with a knob at a value.
 func (r recipe) with(k knob, value float64) recipe {
-	r.knobs[k] = setting{fixed: true, value: value}
+	r.knobs[k] = setting{given: true, value: value}
 	return r
 }
 
@@ -75,19 +75,19 @@ func (r recipe) newCoder(anchors matrix) (*coder, error) {
 
 func (s setting) resolve(byDefault *float64) *float64 {
 	switch {
-	case s.fixed:
-		return &s.value
+	case s.given:
+		return new(math.Ldexp(s.value, s.doublings))
 	case s.doublings != 0:
 		return new(math.Ldexp(*byDefault, s.doublings))
 	}
 	return nil
 }
 
-// String gives a fixed value as it is, and any other as a multiple of the default.
+// String shows a given value as it is, and any other as a multiple of the default.
 func (s setting) String() string {
 	switch {
-	case s.fixed:
-		return fmt.Sprintf("= %g", s.value)
+	case s.given:
+		return fmt.Sprintf("= %g", *s.resolve(nil))
 	case s.doublings < 0:
 		return fmt.Sprintf("÷ %d", 1<<-s.doublings)
 	}

@@ -77,7 +77,7 @@ type effort struct {
 
 var (
 	rough    = effort{tolerance: 0.3, epochs: 15}
-	thorough = effort{tolerance: 0.1, epochs: 100}
+	thorough = effort{tolerance: 0.1, epochs: 300}
 )
 
 // A learner trains classifiers on one coder, and scores them on a trial's test rows.

@@ -67,7 +67,7 @@ func (t *tuner) judge(ctx context.Context, r recipe) (verdict, error) {
 	return best, nil
 }
 
-// maxSteps limits how far tune takes a knob from its default.
+// maxSteps limits how far tune takes a knob from where it starts.
 const maxSteps = 3
 
 // stride returns the doublings in one step. Sigma enters squared, so it takes
