@@ -63,6 +63,9 @@ func (s *searcher[T]) start() Settings {
 	if pinned.Scheme == scheme.LLC && pinned.Sigma != nil {
 		guess.Nearest = AllAnchors // the only form that has a σ
 	}
+	if pinned.Scheme == scheme.LLC && pinned.Or(guess).Nearest > 0 {
+		guess.Lambda = new(0.1) // the usual 1e-4 is too little for a classifier, and too flat to climb from
+	}
 	if pinned.name() == scheme.LPCS {
 		guess.FullDegrees = new(true)
 	}
