@@ -24,7 +24,7 @@ const (
 // DefaultAnchors is the paper's number of anchors.
 const DefaultAnchors = 100
 
-// AllAnchors, as [Settings].Nearest, asks for a code over all the anchors.
+// AllAnchors is the [Settings].Nearest that asks for a code over all the anchors.
 const AllAnchors = -1
 
 // Settings say what model to make. A field that is set is pinned. [Train]
