@@ -140,8 +140,5 @@ func (e *affineEncoder[T]) verify(weight, x []T, row int, bound float64) error {
 	}
 	subtract(e.row[:len(x)], x, e.origin)
 	kernel.DotRows(e.code, e.row, e.precise.Data, e.precise.Stride)
-	if err := narrow(weight, e.code); err != nil {
-		return &RowError{Row: row, Col: -1, Err: err}
-	}
-	return nil
+	return Narrow(weight, e.code, row)
 }

@@ -81,8 +81,8 @@ func (e *nearestEncoder[T]) weigh(dst *Codes[T], first int, tile blas.Matrix[T])
 	for e.doubtful = doubtful; doubtful != 0; doubtful &= doubtful - 1 {
 		l := bits.TrailingZeros64(doubtful)
 		index, weight := dst.Row(first + l)
-		if err := e.precise.encode(weight, &e.objective, index, tile.Row(l)); err != nil {
-			return &RowError{Row: first + l, Col: -1, Err: err}
+		if err := e.precise.encode(weight, &e.objective, index, tile.Row(l), first+l); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -58,16 +58,16 @@ func (s *system[T]) factor(o *objective[T], index []int32, origin []T) error {
 	return s.plane.factor()
 }
 
-// encode sets the weights of x on the given anchors, nearest first.
-func (s *system[T]) encode(weight []T, o *objective[T], index []int32, x []T) error {
+// encode sets the weights of x on the given anchors, nearest first. An error names the row.
+func (s *system[T]) encode(weight []T, o *objective[T], index []int32, x []T, row int) error {
 	origin := o.anchors.Row(int(index[0]))
 	if err := s.factor(o, index, origin); err != nil {
-		return err
+		return &RowError{Row: row, Col: -1, Err: err}
 	}
 	subtract(s.row, x, origin)
 	kernel.DotRows(s.code, s.row, s.offsets.Data, s.offsets.Stride)
 	s.plane.minimize(s.code)
-	return narrow(weight, s.code)
+	return Narrow(weight, s.code, row)
 }
 
 // subtract sets dst = x − y.
@@ -78,11 +78,12 @@ func subtract[T kernel.Float](dst []float64, x, y []T) {
 	}
 }
 
-// narrow rounds a code to T, if it fits.
-func narrow[T kernel.Float](weight []T, code []float64) error {
+// Narrow rounds the code of a row to T, for an [Encoder] that works in float64.
+// If a weight is NaN or does not fit, it returns a [RowError] for that row.
+func Narrow[T kernel.Float](weight []T, code []float64, row int) error {
 	for i, w := range code {
 		if !(math.Abs(w) <= kernel.Huge[T]()) {
-			return errOverflow
+			return &RowError{Row: row, Col: -1, Err: errOverflow}
 		}
 		weight[i] = T(w)
 	}

@@ -105,7 +105,7 @@ func decayOverNearest[T kernel.Float](k decay, index knn.Index[T], s int) *lpc.F
 					exact[j] = kernel.SqDist64(x, anchors.Row(int(anchor)))
 				}
 				weigh(k, exact, exact[0], 0)
-				if err := narrow(weight, exact, first+l); err != nil {
+				if err := lpc.Narrow(weight, exact, first+l); err != nil {
 					return err
 				}
 			}
@@ -149,7 +149,7 @@ func decayOverAll[T kernel.Float](k decay, anchors blas.Matrix[T]) *lpc.Frame[T]
 			}
 			d := exact.sqDists()
 			weigh(k, d, kernel.Least(d), 0)
-			return narrow(weight, d, i)
+			return lpc.Narrow(weight, d, i)
 		}
 		return e
 	})

@@ -97,12 +97,13 @@ func exactLLC[T kernel.Float](c *llc, anchors blas.Matrix[T], sigma float64) *lp
 				a.Row(j)[j] += max(math.Exp(min(floor+2*(dj-least)/sigma/sigma, 300)), leastPenalty*float64(m)*dj/scale, 1e-290)
 				code[j] = 1
 			}
-			if !solve.Cholesky(a) {
-				return &lpc.RowError{Row: i, Col: -1, Err: errOverflow}
+			if solve.Cholesky(a) {
+				solve.CholeskySolve(code, a)
+			} else {
+				code[0] = math.NaN() // which Narrow refuses
 			}
-			solve.CholeskySolve(code, a)
 			floats.Scale(1/kernel.Sum(code), code)
-			return narrow(weight, code, i)
+			return lpc.Narrow(weight, code, i)
 		})
 	})
 }
@@ -131,12 +132,12 @@ func nearestLLC[T kernel.Float](c *llc, index knn.Index[T], s int) *lpc.Frame[T]
 						codes.Row(l)[j] = 1
 					}
 				}
-				// A system that fails has NaNs for its code, which narrow refuses.
+				// A system that fails has NaNs for its code, which Narrow refuses.
 				batch.Solve(codes.Slice(0, n), status[:n], a.Slice(0, n), codes.Slice(0, n))
 				for l := range n {
 					_, weight := dst.Row(first + lo + l)
 					floats.Scale(1/kernel.Sum(codes.Row(l)), codes.Row(l))
-					if err := narrow(weight, codes.Row(l), first+lo+l); err != nil {
+					if err := lpc.Narrow(weight, codes.Row(l), first+lo+l); err != nil {
 						return err
 					}
 				}

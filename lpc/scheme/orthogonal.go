@@ -52,7 +52,7 @@ func newOrthogonal[T kernel.Float](anchors blas.Matrix[T]) *lpc.Frame[T] {
 			} else {
 				clear(code) // the projections are rounding error alone
 			}
-			return narrow(weight, code, i)
+			return lpc.Narrow(weight, code, i)
 		}
 		return e
 	})

@@ -1,13 +1,9 @@
 package scheme
 
 import (
-	"fmt"
-	"math"
-
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/knn"
-	"github.com/localcode/localcode/lpc"
 )
 
 // A precise measures one row against the anchors in float64.
@@ -38,16 +34,3 @@ func widen[T kernel.Float](dst []float64, x []T) {
 		dst[j] = float64(v)
 	}
 }
-
-// narrow rounds the code of row i to T, if it fits.
-func narrow[T kernel.Float](weight []T, code []float64, i int) error {
-	for j, w := range code {
-		if !(math.Abs(w) <= kernel.Huge[T]()) {
-			return &lpc.RowError{Row: i, Col: -1, Err: errOverflow}
-		}
-		weight[j] = T(w)
-	}
-	return nil
-}
-
-var errOverflow = fmt.Errorf("its code is %w: the row lies too far from the anchors", lpc.ErrRange)

@@ -53,7 +53,7 @@ func newSparse[T kernel.Float](name Name, anchors blas.Matrix[T], p Params, t fl
 			if !solved || !resolves(&exact, t) {
 				return &lpc.RowError{Row: i, Col: -1, Err: errUnsolved}
 			}
-			return narrow(weight, code, i)
+			return lpc.Narrow(weight, code, i)
 		})
 	})
 }
