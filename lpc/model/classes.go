@@ -27,7 +27,7 @@ func newClasses(labels []string, rows int, opt Options) (classes, error) {
 	for _, label := range labels {
 		counts[label]++
 	}
-	c := classes{labels: slices.SortedFunc(maps.Keys(counts), CompareLabels), of: make([]int, len(labels))}
+	c := classes{labels: slices.SortedFunc(maps.Keys(counts), compareLabels), of: make([]int, len(labels))}
 	if len(c.labels) < 2 {
 		return c, fmt.Errorf("%w: every row has the label %q, and a classifier needs two", lpc.ErrShape, c.labels[0])
 	}
@@ -80,9 +80,9 @@ func checkLabels(labels []string, rows int) error {
 	return nil
 }
 
-// CompareLabels is the order of [Model.Labels]: numbers by value, and then
+// compareLabels is the order of [Model.Labels]: numbers by value, and then
 // words by their bytes.
-func CompareLabels(a, b string) int {
+func compareLabels(a, b string) int {
 	rank := func(label string) float64 {
 		if v, err := strconv.ParseFloat(label, 64); err == nil && !math.IsNaN(v) {
 			return v

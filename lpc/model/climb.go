@@ -47,19 +47,25 @@ func (s *searcher[T]) compare(ctx context.Context, list ...Settings) (least floa
 	return least, err
 }
 
+// tryAll returns a trial of each of the settings, running only those that are new.
 func (s *searcher[T]) tryAll(ctx context.Context, list []Settings) ([]trial, error) {
 	var mu sync.Mutex
 	report, trials := s.options.stage("choosing settings"), make([]trial, len(list))
-	report(min(s.tried, mostTrials-1), mostTrials)
+	report(min(len(s.tried), mostTrials-1), mostTrials)
 	// Each trial at work holds a copy of the sample, so only two run at once.
 	atOnce := max(1, min(s.options.Workers, len(list), 2))
 	err := blas.EachBlock(ctx, len(list), 1, atOnce, func() func(int, int) error {
 		return func(i, _ int) (err error) {
-			trials[i], err = s.try(ctx, list[i], s.options.Workers/atOnce)
+			mu.Lock()
+			t, known := s.tried[list[i]]
+			mu.Unlock()
+			if !known {
+				t, err = s.try(ctx, list[i], s.options.Workers/atOnce)
+			}
 			mu.Lock()
 			defer mu.Unlock()
-			s.tried++
-			report(min(s.tried, mostTrials-1), mostTrials)
+			trials[i], s.tried[list[i]] = t, t
+			report(min(len(s.tried), mostTrials-1), mostTrials)
 			return err
 		}
 	})

@@ -17,7 +17,7 @@ type searcher[T kernel.Float] struct {
 	try    tryFunc
 	pinned Settings
 	best   trial
-	tried  int
+	tried  map[Settings]trial
 }
 
 type tryFunc func(ctx context.Context, s Settings, workers int) (trial, error)
@@ -30,7 +30,7 @@ const mostTrials = 25
 
 // search returns the best trial that it finds with the pinned settings.
 func search[T kernel.Float](ctx context.Context, h *holdout[T], try tryFunc) (trial, error) {
-	s := &searcher[T]{holdout: h, try: try, pinned: h.options.Settings}
+	s := &searcher[T]{holdout: h, try: try, pinned: h.options.Settings, tried: map[Settings]trial{}}
 	if given := h.data.Anchors.Rows; given > 0 {
 		s.pinned.Anchors = given
 		s.pinned = s.pinned.Or(Settings{Components: new(0), Refine: new(s.pinned.wantsRefinement())})
