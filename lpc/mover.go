@@ -47,7 +47,7 @@ func (c *LPC[T]) NewMover(rows int) (*Mover[T], error) {
 func (m *Mover[T]) Anchors() blas.Matrix[T] { return m.encoder.anchors }
 
 // Reindex makes [Mover.Encode] choose the nearest anchors by where they are
-// now. It costs as much as encoding some hundreds of rows.
+// now. It builds a new index, so it is too costly for every step.
 func (m *Mover[T]) Reindex() (err error) {
 	e := m.encoder
 	if e.index, err = knn.NewFlat(e.anchors); err != nil {
