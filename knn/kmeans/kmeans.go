@@ -2,7 +2,8 @@
 //
 // Rows go to their exactly nearest centres and means are summed in a fixed
 // order, so on one machine a seed gives the same bytes for any number of
-// workers. Errors are those of package knn.
+// workers. For long rows, the triangle inequality spares most of the searches
+// and changes no result. Errors are those of package knn.
 package kmeans
 
 import (

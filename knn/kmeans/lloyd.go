@@ -2,6 +2,7 @@ package kmeans
 
 import (
 	"context"
+	"runtime"
 	"slices"
 
 	"github.com/localcode/localcode/blas"
@@ -12,14 +13,28 @@ import (
 // A clustering is the state of Lloyd's iteration.
 type clustering[T kernel.Float] struct {
 	rows, centers blas.Matrix[T]
-	cluster       []int32 // of each row
+	cluster       []int32        // of each row
+	means         []mean[T]      // of each cluster
+	shortlists    *shortlists[T] // nil where they would not pay
 	workers       int
 }
 
 // lloyd moves the centres until no row changes cluster or the iterations run out.
 func lloyd[T kernel.Float](ctx context.Context, centers, rows blas.Matrix[T], opt Options) error {
-	c := clustering[T]{rows: rows, centers: centers, cluster: make([]int32, rows.Rows), workers: opt.Workers}
-	previous := make([][]int, centers.Rows)
+	c := clustering[T]{
+		rows:    rows,
+		centers: centers,
+		cluster: make([]int32, rows.Rows),
+		means:   newMeans[T](centers.Rows, rows.Cols),
+		workers: opt.Workers,
+	}
+	if c.workers <= 0 {
+		c.workers = runtime.GOMAXPROCS(0)
+	}
+	if shortlistsPay[T](centers.Rows, rows.Cols) {
+		c.shortlists = newShortlists(rows, centers)
+	}
+	previous := slices.Repeat([]int32{-1}, rows.Rows)
 	for iteration := range opt.Iterations {
 		if err := c.assign(ctx); err != nil {
 			return err
@@ -27,14 +42,14 @@ func lloyd[T kernel.Float](ctx context.Context, centers, rows blas.Matrix[T], op
 		if err := c.repair(ctx); err != nil {
 			return err
 		}
-		members := c.members()
-		if slices.EqualFunc(members, previous, slices.Equal) {
+		changed := c.changes(previous)
+		if !slices.Contains(changed, true) {
 			break
 		}
-		if err := c.move(ctx, members, previous); err != nil {
+		if err := c.move(ctx, changed); err != nil {
 			return err
 		}
-		previous = members
+		copy(previous, c.cluster)
 		opt.report(seedingSteps + iteration + 1)
 	}
 	return nil
@@ -42,6 +57,9 @@ func lloyd[T kernel.Float](ctx context.Context, centers, rows blas.Matrix[T], op
 
 // assign puts each row in the cluster of its nearest centre.
 func (c *clustering[T]) assign(ctx context.Context) error {
+	if c.shortlists != nil {
+		return c.shortlists.assign(ctx, c.cluster, c.centers, c.workers)
+	}
 	index, err := knn.New(c.centers, 1)
 	if err != nil {
 		return err
@@ -94,60 +112,54 @@ func (c *clustering[T]) repair(ctx context.Context) error {
 	return nil
 }
 
-// members returns the rows of each cluster, in ascending order.
-func (c *clustering[T]) members() [][]int {
-	members := make([][]int, c.centers.Rows)
-	for i, cluster := range c.cluster {
-		members[cluster] = append(members[cluster], i)
+// changes reports which clusters have gained or lost a row. In previous, −1
+// stands for no cluster.
+func (c *clustering[T]) changes(previous []int32) []bool {
+	changed := make([]bool, c.centers.Rows)
+	for i, was := range previous {
+		if now := c.cluster[i]; now != was {
+			changed[now] = true
+			if was >= 0 {
+				changed[was] = true
+			}
+		}
 	}
-	return members
+	return changed
 }
 
-// move sets the centre of each cluster that has changed to its mean.
-func (c *clustering[T]) move(ctx context.Context, members, previous [][]int) error {
-	return blas.EachBlock(ctx, len(members), 1, c.workers, func() func(int, int) error {
-		m := newMean[T](c.rows.Cols)
-		return func(cluster, _ int) error {
-			if len(members[cluster]) > 0 && !slices.Equal(members[cluster], previous[cluster]) {
-				m.of(c.centers.Row(cluster), c.rows, members[cluster])
+// move sets the centre of each cluster that has changed to its mean. A worker
+// takes a range of clusters, and reads their rows in the order of memory, which
+// is twice as fast as one cluster after another.
+func (c *clustering[T]) move(ctx context.Context, changed []bool) error {
+	size := (len(changed)-1)/c.workers + 1
+	return blas.EachBlock(ctx, len(changed), size, c.workers, func() func(lo, hi int) error {
+		scratch := make([]T, c.rows.Cols)
+		return func(lo, hi int) error {
+			queue := make([]int32, 0, len(c.cluster)/c.workers)
+			for i, cluster := range c.cluster {
+				if lo <= int(cluster) && int(cluster) < hi && changed[cluster] {
+					queue = append(queue, int32(i))
+				}
+			}
+			for n, i := range queue {
+				if n%1024 == 0 && ctx.Err() != nil {
+					return ctx.Err()
+				}
+				prefetch(c.rows, queue[n:])
+				c.means[c.cluster[i]].add(c.rows.Row(int(i)), scratch)
+			}
+			for cluster := lo; cluster < hi; cluster++ {
+				c.means[cluster].take(c.centers.Row(cluster))
 			}
 			return nil
 		}
 	})
 }
 
-// A mean is the scratch space for averaging rows.
-type mean[T kernel.Float] struct {
-	offset, partial []T
-	total           []float64
-}
-
-func newMean[T kernel.Float](dim int) mean[T] {
-	return mean[T]{offset: make([]T, dim), partial: make([]T, dim), total: make([]float64, dim)}
-}
-
-// of sets dst to the mean of some rows. It sums their offsets from the first,
-// so that a common offset costs no accuracy and equal rows give themselves:
-// short runs with SIMD, and the runs in float64.
-func (m mean[T]) of(dst []T, rows blas.Matrix[T], members []int) {
-	const (
-		run   = 32
-		scale = 4 * run // a power of two that keeps the sum of a run finite
-	)
-	first := rows.Row(members[0])
-	clear(m.total)
-	for part := range slices.Chunk(members, run) {
-		clear(m.partial)
-		for _, i := range part {
-			kernel.Rescale(m.offset, rows.Row(i), 0, 1.0/scale)
-			kernel.Axpy(m.offset, -1.0/scale, first)
-			kernel.Axpy(m.partial, 1, m.offset)
-		}
-		for j, v := range m.partial {
-			m.total[j] += float64(v)
-		}
-	}
-	for j, v := range first {
-		dst[j] = T(float64(v) + m.total[j]*scale/float64(len(members)))
+// prefetch asks for a row that a loop over the queue will soon reach.
+func prefetch[T kernel.Float](rows blas.Matrix[T], queue []int32) {
+	const ahead = 2
+	if len(queue) > ahead {
+		kernel.Prefetch(rows.Row(int(queue[ahead])))
 	}
 }
