@@ -1,0 +1,142 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"testing"
+
+	"gonum.org/v1/gonum/blas/gonum"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/lpc"
+)
+
+// A comparison is fair only if every variant of the peer does the whole work.
+
+func answerOf(t *testing.T, s side) []float64 {
+	t.Helper()
+	// Twice, since a run that spoilt its input would time other work afterwards.
+	_, err := s.run(2)
+	testkit.NoError(t, err)
+	answer, err := s.answer()
+	testkit.NoError(t, err)
+	return answer
+}
+
+func agree(t *testing.T, c contest, tol float64) {
+	t.Helper()
+	want := answerOf(t, c.ours)
+	if len(c.peers) == 0 || kernel.Dot(want, want) == 0 {
+		t.Fatal("there is nothing to compare")
+	}
+	for _, peer := range c.peers {
+		testkit.Close(t, peer.name, answerOf(t, peer), want, tol)
+	}
+}
+
+func faissLab(t *testing.T) *lab {
+	t.Helper()
+	l := newLab(level{}, 0, "")
+	t.Cleanup(l.close)
+	testkit.NoError(t, l.noFaiss)
+	return l
+}
+
+func TestBareProducts(t *testing.T) {
+	testkit.Both(t, testBareProducts[float32], testBareProducts[float64])
+}
+
+func testBareProducts[T kernel.Float](t *testing.T) {
+	const n, m, dim = 50, 20, 30
+	rows, anchors := pad(normal[T](1, n, dim), 3), normal[T](2, m, dim)
+	whole := blas.Matrix[float64]{Rows: n, Cols: m, Stride: m, Data: answerOf(t, mul(rows, anchors))}
+	for _, order := range []layout{asStored, preTransposed, anchorsFirst} {
+		for _, block := range []int{10, 12, n} {
+			// Only the last block's result remains.
+			want := whole.Slice((n-1)/block*block, n).Clone()
+			if order == anchorsFirst {
+				want = transposed(want)
+			}
+			peer := bareProduct(make([]T, n*m), rows, anchors, order, block)
+			testkit.Close(t, peer.name, answerOf(t, peer)[:len(want.Data)], want.Data, 100*kernel.MulError[T](dim))
+		}
+	}
+}
+
+func TestCholesky(t *testing.T) { agree(t, choleskyContest(37, 10), 1e-6) }
+
+func TestDistance(t *testing.T) {
+	for _, dim := range []int{16, 129} {
+		agree(t, distanceContest(dim), 1e-4)
+	}
+}
+
+func TestTree(t *testing.T) { agree(t, testkit.Must(treeContest(500, 40)), 1e-5) }
+
+func TestChoice(t *testing.T) {
+	kinds := map[string]bool{}
+	for _, dim := range []int{2, 64} {
+		c := testkit.Must(choiceContest(normal[float32](1, 20000, dim), normal[float32](2, 20, dim)))
+		agree(t, c, 1e-3)
+		kinds[c.ours.name+" over "+c.peers[0].name] = true
+	}
+	if !kinds["tree over scan"] || !kinds["scan over tree"] {
+		t.Errorf("the choices were %v, want one of each", kinds)
+	}
+}
+
+func TestFlat(t *testing.T) {
+	points, queries := normal[float32](1, 60, 17), pad(normal[float32](2, 70, 17), 3)
+	agree(t, testkit.Must(flatContest(faissLab(t), points, queries, neighbors)), 1e-4)
+}
+
+func TestPipeline(t *testing.T) {
+	const s = 10
+	coder := testkit.Must(lpc.New(normal[float32](1, 60, 16), lpc.WithNearest(s)))
+	agree(t, testkit.Must(pipelineContest(faissLab(t), coder, normal[float32](2, 70, 16), s)), 2*lpc.Tolerance[float32]())
+}
+
+// The sides start from different centres, so only their inertias can agree.
+func TestKMeans(t *testing.T) {
+	// More rows for each centre than Faiss would use by default.
+	rows := normal[float32](1, 3000, 8)
+	c := testkit.Must(kmeansContest(faissLab(t), rows, 5))
+	var inertias []float64
+	for _, s := range append([]side{c.ours}, c.peers...) {
+		answerOf(t, s)
+		inertias = append(inertias, testkit.Must(inertia(s, rows)))
+	}
+	for _, theirs := range inertias[1:] {
+		if !(math.Abs(inertias[0]/theirs-1) < 0.02) {
+			t.Errorf("the inertias are %v, ours first", inertias)
+		}
+	}
+
+	// One centre is the mean of the rows, and not of a sample.
+	agree(t, testkit.Must(kmeansContest(faissLab(t), rows, 1)), 1e-5)
+}
+
+func TestInertia(t *testing.T) {
+	centers := local("two centres", 1, []float32{0, 0, 10, 0}, func() {})
+	if got := testkit.Must(inertia(centers, testkit.Matrix[float32](2, 1, 0, 10, 3))); got != 5 {
+		t.Errorf("inertia is %v, want 5", got)
+	}
+}
+
+func TestAdapter(t *testing.T) {
+	testCalls(t, single(adapter), single(gonum.Implementation{}))
+	testCalls(t, double(adapter), double(gonum.Implementation{}))
+}
+
+func testCalls[T kernel.Float](t *testing.T, ours, gonums routines[T]) {
+	const n = 37
+	for _, c := range squareCalls[T]([]int{n}, n) {
+		t.Run(fmt.Sprintf("%s/%T", c.name, T(0)), func(t *testing.T) {
+			match, slow := c.contest(ours, gonums)
+			match.peers = append(match.peers, slow)
+			agree(t, match, 100*kernel.MulError[T](n))
+		})
+	}
+}

@@ -1,0 +1,59 @@
+package main
+
+import "fmt"
+
+var cliffColumns = line{"Shape", "Ours", "Over `sgemm`", "Round neighbour", "Ours", "Over `sgemm`", "Ratio", "Target", "Result"}
+
+func cliffRows() []row {
+	// A step of a quarter leaves room for one more partly filled tile.
+	near := atMost(1.25)
+	u, m, s, l := usps.shape(), mnist.shape(), sift.shape(), letter.shape()
+	return []row{
+		cliffRow(l.withDim(15), l, near),
+		cliffRow(u.withDim(17), u.withDim(16), near),
+		cliffRow(u.withDim(129), u.withDim(128), near),
+		cliffRow(u.withDim(255), u, near),
+		cliffRow(m.withDim(783), m, near),
+
+		cliffRow(u.withAnchors(33), u.withAnchors(32), near),
+		cliffRow(u.withAnchors(97), u.withAnchors(96), near),
+		cliffRow(u.withAnchors(129), u.withAnchors(128), near),
+		cliffRow(s.withAnchors(1023), s, near),
+		cliffRow(s.withAnchors(1025), s, near),
+		cliffRow(s.withAnchors(1100), s, near),
+
+		cliffRow(u.withNearest(7), u.withNearest(8), near),
+		cliffRow(u.withNearest(11), u, near),
+		cliffRow(u.withNearest(17), u.withNearest(16), near),
+		cliffRow(u.withNearest(25), u.withNearest(24), near),
+		cliffRow(u.withNearest(31), u.withNearest(32), near),
+
+		cliffRow(l.withStride(17), l, near),
+		cliffRow(u.withStride(259), u, near),
+		cliffRow(u.withStride(1024), u, near),
+	}
+}
+
+// cliffRow runs both shapes and both of their products in the same rounds.
+func cliffRow(odd, round shape, goal target) row {
+	return row{odd.String(), func(l *lab) ([]line, error) {
+		var groups [][]side
+		for _, s := range []shape{odd, round} {
+			c, err := batchContest[float32](l, s)
+			if err != nil {
+				return nil, err
+			}
+			groups = append(groups, []side{c.ours}, c.peers)
+		}
+		r, err := race(l.budget, groups...)
+		if err != nil {
+			return nil, err
+		}
+		oddCost, roundCost := ratio(r[0], r[1]), ratio(r[2], r[3])
+		result := line{
+			odd.String(), duration(r[0].median()), fmt.Sprintf("%.2f×", oddCost),
+			round.String(), duration(r[2].median()), fmt.Sprintf("%.2f×", roundCost),
+		}
+		return []line{append(result, goal.judge(oddCost/roundCost)...)}, nil
+	}}
+}

@@ -1,0 +1,92 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/datafile"
+	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/knn/kmeans"
+)
+
+const (
+	batchRows = 7200 // all four data sets have as many
+	allRows   = -1
+)
+
+// A dataset is a file under LPC_DATA, with the coder's customary size for it.
+type dataset struct {
+	name, file, labelColumn string
+	size                    testkit.Dataset
+}
+
+var (
+	usps   = dataset{"USPS", "usps/zip.train.gz", "first", testkit.USPS}
+	mnist  = dataset{"MNIST", "mnist/train-images-idx3-ubyte.gz", "", testkit.MNIST}
+	sift   = dataset{"SIFT", "sift/base.bvecs", "", testkit.SIFT}
+	letter = dataset{"Letter", "letter/train.csv", "first", testkit.Letter}
+)
+
+// A library remembers the rows and anchors that several measurements use.
+type library struct {
+	folder  string
+	rows    map[excerpt]blas.Matrix[float32]
+	anchors map[shape]blas.Matrix[float32]
+}
+
+type excerpt struct {
+	set   dataset
+	limit int
+}
+
+func newLibrary(folder string) *library {
+	return &library{folder, map[excerpt]blas.Matrix[float32]{}, map[shape]blas.Matrix[float32]{}}
+}
+
+// read returns up to limit rows of a data set.
+func (lib *library) read(set dataset, limit int) (rows blas.Matrix[float32], err error) {
+	if rows, ok := lib.rows[excerpt{set, limit}]; ok {
+		return rows, nil
+	}
+	if lib.folder == "" {
+		return rows, errors.New("LPC_DATA does not name the folder of data sets")
+	}
+	r, err := datafile.Open(filepath.Join(lib.folder, set.file), datafile.Options{LabelColumn: set.labelColumn})
+	if err != nil {
+		return rows, err
+	}
+	defer r.Close()
+	data, _, err := datafile.Append[float32](context.Background(), r, nil, nil, limit, nil)
+	if err != nil {
+		return rows, err
+	}
+	if r.Dim() != set.size.Dim {
+		return rows, fmt.Errorf("%s has %d columns, want %d", set.file, r.Dim(), set.size.Dim)
+	}
+	rows = blas.Matrix[float32]{Rows: len(data) / r.Dim(), Cols: r.Dim(), Stride: r.Dim(), Data: data}
+	lib.rows[excerpt{set, limit}] = rows
+	return rows, nil
+}
+
+// batch returns real rows of a shape, and their k-means centres.
+func (lib *library) batch(s shape) (rows, anchors blas.Matrix[float32], err error) {
+	if rows, err = lib.read(s.set, batchRows); err != nil {
+		return rows, anchors, err
+	}
+	// The middle columns, because an image's first ones are blank.
+	rows.Data, rows.Cols = rows.Data[(rows.Cols-s.dim)/2:], s.dim
+	rows = rows.Clone()
+
+	key := shape{set: s.set, dim: s.dim, anchors: s.anchors}
+	anchors, ok := lib.anchors[key]
+	if !ok {
+		if anchors, err = kmeans.Fit(context.Background(), rows, s.anchors, kmeans.Options{}); err != nil {
+			return rows, anchors, err
+		}
+		lib.anchors[key] = anchors
+	}
+	return rows, anchors, nil
+}

@@ -1,0 +1,43 @@
+// Peers measures localcode beside OpenBLAS, Faiss, gonum and vek, and prints
+// Markdown tables of the ratios and their targets. It is a module of its own,
+// so that its cgo and dependencies reach no user of the library.
+//
+//	export LPC_DATA=/path/to/data
+//	go run -C bench/peers .                             # all rows, at each level
+//	go run -C bench/peers . -list                       # the names of the rows
+//	go run -C bench/peers . -level avx2 -run 'batch, usps' -time 3s
+//	go run -C bench/peers . -run automatic -grid
+//
+// A row that cannot run says why, and makes the exit status 1. A missed target
+// does not.
+//
+// # What it needs
+//
+// A C compiler, OpenBLAS, and a Python that can import faiss. On Debian:
+//
+//	apt-get install libopenblas-dev pkg-config python3-faiss
+//
+// That Faiss is enough for the tests. For figures, install conda-forge's too:
+//
+//	micromamba create -p DIR -c conda-forge faiss-cpu 'libblas=*=*openblas' 'libfaiss=*=*openblas*'
+//	export LPC_FAISS=DIR/bin/python
+//
+// LPC_FAISS may list several interpreters, separated as in PATH. The default
+// is every python3 on PATH that has Faiss. Each row takes the fastest.
+//
+// # Method
+//
+// For each instruction-set level of the processor, the command runs itself
+// again with our kernels, OpenBLAS and Faiss set to that level, and prints what
+// each then chose. Ours goes through the public API, with its input checks.
+//
+// A peer enters in several variants, such as layouts and block sizes, and the
+// table names the fastest. The sides then take turns in short rounds, and a
+// ratio is the median of the rounds' ratios. Times are the process's CPU time,
+// which leaves out other programs' turns on the core. Only the row for two
+// workers reads the wall clock; it needs two idle cores.
+//
+// The peak is that of a loop of fused multiply-adds at the level's vector
+// width, which takes its turn in the same rounds. An encode or a search counts
+// as the 2·D·M operations of its product, so skipping work can exceed 100%.
+package main

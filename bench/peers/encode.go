@@ -1,0 +1,75 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/lpc"
+)
+
+func encodeBatch[T kernel.Float](coder *lpc.LPC[T], rows blas.Matrix[T]) side {
+	codes := coder.NewCodes(rows.Rows)
+	return fallible("`EncodeBatch`", rows.Rows, codes.Weight, func() error { return coder.EncodeBatch(codes, rows) })
+}
+
+// batchContest sets a whole encode against the bare product of the same rows and anchors.
+func batchContest[T kernel.Float](l *lab, s shape) (contest, error) {
+	rows, coder, err := prepare[T](l, s)
+	if err != nil {
+		return contest{}, err
+	}
+	anchors := coder.Anchors()
+	return contest{encodeBatch(coder, rows), bareProducts(rows, anchors), productFlops(anchors), kernel.Bits[T]()}, nil
+}
+
+func batchRow[T kernel.Float](work string, s shape, goal target) row {
+	return contestRow(fmt.Sprintf("%s, %v", work, s), goal, func(l *lab) (contest, error) { return batchContest[T](l, s) })
+}
+
+func oneRowRow(s shape, goal target) row {
+	return contestRow(fmt.Sprintf("`Encode` of one row, %v", s), goal, func(l *lab) (contest, error) {
+		rows, coder, err := prepare[float32](l, s)
+		if err != nil {
+			return contest{}, err
+		}
+		code := coder.NewCodes(1)
+		ours := fallible("`Encode`", rows.Rows, code.Weight, func() error {
+			for i := range rows.Rows {
+				if err := coder.Encode(code, rows.Row(i)); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+		return contest{ours, []side{encodeBatch(coder, rows)}, productFlops(coder.Anchors()), 32}, nil
+	})
+}
+
+func workersRow(s shape, goal target) row {
+	work := fmt.Sprintf("Two workers, %v, all rows", s)
+	return row{work, func(l *lab) ([]line, error) {
+		if runtime.NumCPU() < 2 {
+			return []line{{work, "not run: only one core is allowed"}}, nil
+		}
+		_, coder, err := prepare[float32](l, s)
+		if err != nil {
+			return nil, err
+		}
+		rows, err := l.data.read(s.set, allRows)
+		if err != nil {
+			return nil, err
+		}
+		codes := coder.NewCodes(rows.Rows)
+		encodeAll := func(name string, workers int) side {
+			return side{name: name, units: rows.Rows, run: clock(wallClock).repeat(func() error {
+				return lpc.EncodeAll(context.Background(), coder, codes, rows, workers)
+			})}
+		}
+		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+		result, err := contest{ours: encodeAll("two workers", 2), peers: []side{encodeAll("one worker", 1)}}.judge(l, work, goal)
+		return []line{result}, err
+	}}
+}

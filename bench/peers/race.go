@@ -1,0 +1,121 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"runtime"
+	"slices"
+	"time"
+)
+
+const (
+	// leastTurn makes the clock's cost and a cold start negligible.
+	leastTurn   = 2 * time.Millisecond
+	leastRounds = 3
+	finalists   = 3
+)
+
+// A record is a side and its nanoseconds a unit, round by round.
+type record struct {
+	side
+	times int // runs in a turn
+	nanos []float64
+}
+
+// race lets the sides take turns, and returns the record of the fastest
+// variant in each group.
+func race(budget time.Duration, groups ...[]side) ([]*record, error) {
+	runtime.GC()
+	fields := make([][]*record, len(groups))
+	for i, group := range groups {
+		var err error
+		if fields[i], err = heats(group); err != nil {
+			return nil, err
+		}
+	}
+	all := slices.Concat(fields...)
+	for _, r := range all {
+		r.nanos = nil
+	}
+	for round, start := 0, time.Now(); round < leastRounds || time.Since(start) < budget; round++ {
+		if err := takeTurns(all); err != nil {
+			return nil, err
+		}
+		// No side should always inherit the same neighbour's cache.
+		slices.Reverse(all)
+	}
+	winners := make([]*record, len(fields))
+	for i, field := range fields {
+		winners[i] = slices.MinFunc(field, func(a, b *record) int { return cmp.Compare(ratio(a, b), 1) })
+	}
+	return winners, nil
+}
+
+// heats warms up the variants and returns the few that may be the fastest. It
+// drops them gradually, so that the close ones get the most turns.
+func heats(variants []side) ([]*record, error) {
+	var field []*record
+	for _, s := range variants {
+		r := &record{side: s, times: 1}
+		if err := r.calibrate(); err != nil {
+			return nil, err
+		}
+		field = append(field, r)
+	}
+	for len(field) > finalists {
+		if err := takeTurns(field); err != nil {
+			return nil, err
+		}
+		slices.SortFunc(field, byBestTurn)
+		best := slices.Min(field[0].nanos)
+		field = slices.DeleteFunc(field[:len(field)*3/4], func(r *record) bool { return slices.Min(r.nanos) > 2*best })
+	}
+	return field, nil
+}
+
+// byBestTurn suits a handful of turns, because noise only adds time.
+func byBestTurn(a, b *record) int { return cmp.Compare(slices.Min(a.nanos), slices.Min(b.nanos)) }
+
+func takeTurns(records []*record) error {
+	for _, r := range records {
+		if _, err := r.turn(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *record) turn() (time.Duration, error) {
+	took, err := r.run(r.times)
+	if err != nil {
+		return 0, fmt.Errorf("%s: %w", r.name, err)
+	}
+	r.nanos = append(r.nanos, float64(took)/float64(r.times*r.units))
+	return took, nil
+}
+
+func (r *record) calibrate() error {
+	for {
+		if took, err := r.turn(); err != nil || took >= leastTurn {
+			return err
+		}
+		r.times *= 2
+	}
+}
+
+func (r *record) median() float64 { return median(r.nanos) }
+
+// ratio returns a's time over b's. Pairing the rounds cancels slow drifts of
+// the machine.
+func ratio(a, b *record) float64 {
+	ratios := make([]float64, len(a.nanos))
+	for i := range ratios {
+		ratios[i] = a.nanos[i] / b.nanos[i]
+	}
+	return median(ratios)
+}
+
+func median(x []float64) float64 {
+	x = slices.Sorted(slices.Values(x))
+	return (x[(len(x)-1)/2] + x[len(x)/2]) / 2
+}

@@ -1,0 +1,67 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/localcode/localcode/internal/testkit"
+)
+
+// scripted returns a side that reads no clock, and claims a cost for each unit.
+func scripted(name string, units int, cost time.Duration) side {
+	return side{name: name, units: units, run: func(times int) (time.Duration, error) {
+		return time.Duration(times*units) * cost, nil
+	}}
+}
+
+func TestRaceFindsTheFastestVariant(t *testing.T) {
+	var variants []side
+	for i, cost := range []time.Duration{90, 41, 500, 44, 40, 42, 43} {
+		variants = append(variants, scripted(fmt.Sprint(cost), 1+i, cost))
+	}
+	r := testkit.Must(race(0, []side{scripted("ours", 100, 60)}, variants))
+	if r[1].name != "40ns" || r[0].median() != 60 || ratio(r[0], r[1]) != 1.5 {
+		t.Errorf("got %v against %v", r[0], r[1])
+	}
+}
+
+func TestRaceReportsFailure(t *testing.T) {
+	broken := errors.New("broken")
+	if _, err := race(0, []side{fallible("peer", 1, []float32{}, func() error { return broken })}); !errors.Is(err, broken) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestRatioPairsTheRounds(t *testing.T) {
+	if got := ratio(&record{nanos: []float64{2, 20, 90}}, &record{nanos: []float64{1, 10, 3}}); got != 2 {
+		t.Errorf("got %v, want 2", got)
+	}
+}
+
+func TestShare(t *testing.T) {
+	// 100 flops in 4 ns, on a core that does 50 in each.
+	if got := share(100, &record{nanos: []float64{4}}, &record{nanos: []float64{0.02}}); got != "50%" {
+		t.Errorf("got %s, want 50%%", got)
+	}
+}
+
+func TestJudge(t *testing.T) {
+	for _, c := range []struct {
+		goal target
+		cost float64
+		want line
+	}{
+		{atMost(1.1), 1.1, line{"1.10×", "≤ 1.1×", "met"}},
+		{atMost(1.1), 1.2, line{"1.20×", "≤ 1.1×", "missed"}},
+		{atLeast(8), 0.1, line{"10.00× as fast", "≥ 8×", "met"}},
+		{atLeast(8), 0.2, line{"5.00× as fast", "≥ 8×", "missed"}},
+		{atLeast(0), 0.5, line{"2.00× as fast", "", ""}},
+	} {
+		if got := c.goal.judge(c.cost); !slices.Equal(got, c.want) {
+			t.Errorf("%+v on %v: got %q, want %q", c.goal, c.cost, got, c.want)
+		}
+	}
+}

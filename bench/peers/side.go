@@ -1,0 +1,69 @@
+package main
+
+import (
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/localcode/localcode/kernel"
+)
+
+// A side is one way to do a piece of work.
+type side struct {
+	name  string
+	units int // the rows, systems or calls in one run
+
+	// run does the work a number of times, and returns how long that took.
+	run func(times int) (time.Duration, error)
+	// answer returns the result of the latest run, for the tests to compare.
+	answer func() ([]float64, error)
+}
+
+// A clock returns the time since some fixed moment.
+type clock func() time.Duration
+
+func cpuClock() time.Duration {
+	var t unix.Timespec
+	if err := unix.ClockGettime(unix.CLOCK_PROCESS_CPUTIME_ID, &t); err != nil {
+		panic(err)
+	}
+	return time.Duration(t.Nano())
+}
+
+var started = time.Now()
+
+func wallClock() time.Duration { return time.Since(started) }
+
+// repeat turns work into a side's run.
+func (now clock) repeat(work func() error) func(int) (time.Duration, error) {
+	return func(times int) (time.Duration, error) {
+		start := now()
+		for range times {
+			if err := work(); err != nil {
+				return 0, err
+			}
+		}
+		return now() - start, nil
+	}
+}
+
+// fallible returns a side that works in this process and leaves its answer in result.
+func fallible[T kernel.Float](name string, units int, result []T, work func() error) side {
+	return side{
+		name: name, units: units, run: clock(cpuClock).repeat(work),
+		answer: func() ([]float64, error) { return widen(result), nil },
+	}
+}
+
+// local is [fallible] for work that cannot fail.
+func local[T kernel.Float](name string, units int, result []T, work func()) side {
+	return fallible(name, units, result, func() error { work(); return nil })
+}
+
+func widen[T kernel.Float](x []T) []float64 {
+	wide := make([]float64, len(x))
+	for i, v := range x {
+		wide[i] = float64(v)
+	}
+	return wide
+}
