@@ -17,7 +17,7 @@ linters:
       - std-error-handling
     rules:
       # avo is made to be dot-imported, so that a generator reads like assembly.
-      - path: avx2/
+      - path: amd64/
         text: dot-imports
 issues:
   max-issues-per-linter: 0

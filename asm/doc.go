@@ -1,11 +1,14 @@
-// Package asm holds the generators of the assembly in package kernel. It is a
-// module of its own, so that their dependencies reach no user of the library.
+// Package asm holds the generators of the assembly in package kernel, and of
+// the Go that dispatches to it. It is a module of its own, so that their
+// dependencies reach no user of the library.
 //
-// After changing a generator, run
+// After changing a generator or the signature of a portable twin, run
 //
 //	go generate -C asm
 //
 // from the root of the repository and commit the result.
 package asm
 
-//go:generate go run ./avx2 -out ../kernel/avx2_amd64.s -stubs ../kernel/avx2_amd64.go -pkg kernel
+//go:generate go run ./amd64 -isa AVX2 -out ../kernel/avx2_amd64.s -stubs ../kernel/avx2_amd64.go -pkg kernel
+//go:generate go run ./amd64 -isa AVX512 -out ../kernel/avx512_amd64.s -stubs ../kernel/avx512_amd64.go -pkg kernel
+//go:generate go run ./dispatch ../kernel

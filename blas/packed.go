@@ -6,7 +6,7 @@ import "github.com/localcode/localcode/kernel"
 // immutable, so goroutines may share it.
 type Packed[T kernel.Float] struct {
 	rows, cols int
-	panels     []T // [cols/lanes][rows][lanes], padded with zeros
+	panels     []T // [cols/lanes][rows][lanes]
 }
 
 func newPacked[T kernel.Float](rows, cols int) *Packed[T] {
@@ -64,10 +64,10 @@ func Mul[T kernel.Float](c, a Matrix[T], b *Packed[T]) {
 	for i := 0; i < a.Rows; i += mulRows {
 		rows, block := min(mulRows, a.Rows-i), a.Data[i*a.Stride:]
 		for j := 0; j < whole; j += lanes {
-			kernel.MulPanel(c.Data[i*c.Stride+j:], c.Stride, block, a.Stride, b.panel(j), rows, a.Cols)
+			kernel.MulPanel(c.Data[i*c.Stride+j:], c.Stride, block, a.Stride, b.panel(j), rows, a.Cols, nil)
 		}
 		if whole < b.cols {
-			kernel.MulPanel(edge[:], lanes, block, a.Stride, b.panel(whole), rows, a.Cols)
+			kernel.MulPanel(edge[:], lanes, block, a.Stride, b.panel(whole), rows, a.Cols, nil)
 			for r := range rows {
 				copy(c.Row(i + r)[whole:], edge[r*lanes:])
 			}

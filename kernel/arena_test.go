@@ -78,10 +78,12 @@ func exactDot[T Float](x, y []T) (sum, magnitude float64) {
 }
 
 // lane returns lane l of a panel.
-func lane[T Float](panel []T, l int) []T {
-	x := make([]T, len(panel)/Lanes[T]())
-	for k := range x {
-		x[k] = panel[k*Lanes[T]()+l]
+func lane[T Float](panel []T, l int) []T { return every(panel, l, Lanes[T]()) }
+
+// every returns x[first], x[first+step] and so on.
+func every[E Float | int32](x []E, first, step int) (picked []E) {
+	for ; first < len(x); first += step {
+		picked = append(picked, x[first])
 	}
-	return x
+	return picked
 }

@@ -9,12 +9,12 @@ const MaxOrder = 64
 // It reads only the lower triangle, and overwrites it with L, keeping the
 // reciprocals of L's diagonal.
 //
-// Bit l of the result is set if lane l failed: some pivot did not exceed its
-// [LeastPivot], because the matrix is not finite or not numerically positive
-// definite. What that lane holds afterwards means nothing.
-func CholeskyLanes[T Float](a []T, n int) (failed uint64) {
+// It returns the lanes that failed: some pivot did not exceed its [LeastPivot],
+// because the matrix is not finite or not numerically positive definite. What
+// such a lane holds afterwards means nothing.
+func CholeskyLanes[T Float](a []T, n int) (failed LaneSet) {
 	checkOrder(a, n)
-	return choleskyLanes(a, n)
+	return LaneSet(choleskyLanes(a, n, relativePivot[T](n), T(Tiny[T]())))
 }
 
 // SolveLanes overwrites b[:n] with the solution of L·Lᵀ·x = b in each lane,
@@ -41,9 +41,6 @@ func checkOrder[T Float](a []T, n int) {
 	checkLanes(a, n, n)
 }
 
-// group returns element i of every lane.
-func group[T Float](x []T, i int) []T { return x[i*Lanes[T]():][:Lanes[T]()] }
-
 // subtractProduct sets sum −= x·y in every lane.
 func subtractProduct[T Float](sum, x, y []T) {
 	x, y = x[:len(sum)], y[:len(sum)]
@@ -59,7 +56,7 @@ func multiply[T Float](x, y []T) {
 	}
 }
 
-func choleskyLanesGo[T Float](a []T, n int) (failed uint64) {
+func choleskyLanesGo[T Float](a []T, n int, relative, absolute T) (failed uint64) {
 	for j := range n {
 		pivot := group(a, j*n+j)
 		var diagonal [MaxLanes]T
@@ -70,7 +67,7 @@ func choleskyLanesGo[T Float](a []T, n int) (failed uint64) {
 			}
 		}
 		for l, p := range pivot {
-			if definite := p > LeastPivot(diagonal[l], n); !definite {
+			if definite := p > diagonal[l]*relative+absolute; !definite {
 				failed |= 1 << l
 			}
 			pivot[l] = 1 / T(math.Sqrt(float64(p)))

@@ -6,6 +6,10 @@ import (
 	"testing"
 )
 
+func choleskyTwin[T Float](a []T, n int) LaneSet {
+	return LaneSet(choleskyLanesGo(a, n, relativePivot[T](n), T(Tiny[T]())))
+}
+
 // makeDefinite turns random lanes into diagonally dominant lower triangles,
 // with NaN above them.
 func makeDefinite[T Float](a []T, n int) {
@@ -42,7 +46,7 @@ func testCholeskyLanes[T Float](t *testing.T) {
 			makeDefinite(factor, n)
 			a, b := slices.Clone(factor), slices.Clone(x)
 			twinFactor, twin := slices.Clone(a), slices.Clone(b)
-			if failed, twinFailed := CholeskyLanes(factor, n), choleskyLanesGo(twinFactor, n); failed|twinFailed != 0 {
+			if failed, twinFailed := CholeskyLanes(factor, n), choleskyTwin(twinFactor, n); failed|twinFailed != 0 {
 				t.Fatalf("order %d: lanes %b failed, and %b in the twin", n, failed, twinFailed)
 			}
 			SolveLanes(x, factor, n)
@@ -68,7 +72,7 @@ func testCholeskyLanesFailAlone[T Float](t *testing.T) {
 		{1, 1, 1, 1}, {2, 2, 2, 2}, {3, 3, 3, 3}, {0, 0, 0, 0}, {-1, 0, 0, 1}, {1, 2, 2, 1},
 		{nan, 0, 0, 1}, {1, nan, nan, 1}, {inf, 0, 0, 1}, {1, 0, 0, inf}, {1, inf, inf, 1},
 	}
-	for _, factor := range []func([]T, int) uint64{CholeskyLanes[T], choleskyLanesGo[T]} {
+	for _, factor := range []func([]T, int) LaneSet{CholeskyLanes[T], choleskyTwin[T]} {
 		for _, matrix := range bad {
 			for l := range Lanes[T]() {
 				var a []T

@@ -2,83 +2,94 @@ package kernel
 
 import "math"
 
-// Least returns the least element of x, or +Inf if there is none. If x holds a
-// NaN, the result means nothing.
-func Least[T Float](x []T) T {
-	result := T(math.Inf(1))
-	for len(x) >= 8 {
-		n := min(len(x)&^7, chunk)
-		result, x = min(result, least(x[:n])), x[n:]
-	}
-	return min(result, leastGo(x))
+// LeastLanes sets least to the least of x[:n] in each lane, passing over NaNs,
+// or to +Inf if there is none.
+func LeastLanes[T Float](least, x []T, n int) {
+	checkLanes(least, 1, 1)
+	checkLanes(x, n, 1)
+	leastLanes(least, x, n)
 }
 
-// AbsSum returns Σ |x[j]|.
-func AbsSum[T Float](x []T) (sum T) {
-	for len(x) >= 8 {
-		n := min(len(x)&^7, chunk)
-		sum, x = sum+absSum(x[:n]), x[n:]
-	}
-	return sum + absSumGo(x)
+// NormalizeLanes multiplies x[:n] by 1/‖x‖₁ in each lane, and sets factor to that.
+func NormalizeLanes[T Float](x, factor []T, n int) {
+	checkLanes(x, n, 1)
+	checkLanes(factor, 1, 1)
+	normalizeLanes(x, factor, n)
 }
 
-// Reciprocal sets dst[j] = factor/(x[j] − origin). The lengths must be equal,
-// and dst may be x.
-func Reciprocal[T Float](dst, x []T, origin, factor T) {
-	if len(x) != len(dst) {
-		panic(badLength)
-	}
-	for ; len(x) > chunk; x, dst = x[chunk:], dst[chunk:] {
-		reciprocal(dst[:chunk], x[:chunk], origin, factor)
-	}
-	reciprocal(dst, x, origin, factor)
+// ReciprocalLanes replaces each of x[:n] by factor/(x − origin), with each
+// lane's own factor and origin.
+func ReciprocalLanes[T Float](x, origin, factor []T, n int) {
+	checkShifted(x, origin, factor, n)
+	reciprocalLanes(x, origin, factor, n)
 }
 
-// Decay sets dst[j] = exp((x[j] − origin)·factor), to within four roundoffs of
-// the exponential of the rounded exponent. An exponent above 0 counts as 0. One
-// that is NaN, or whose result would be within a factor of 2 of underflow, gives
-// 0. The lengths must be equal, and dst may be x.
-func Decay[T Float](dst, x []T, origin, factor T) {
-	if len(x) != len(dst) {
-		panic(badLength)
+// DecayLanes replaces each of x[:n] by exp((x − origin)·factor), with each
+// lane's own origin and factor, to within four roundoffs of the exponential of
+// the rounded exponent. An exponent above 0 counts as 0. One that is NaN, or
+// whose result would be within a factor of 2 of underflow, gives 0.
+func DecayLanes[T Float](x, origin, factor []T, n int) {
+	checkShifted(x, origin, factor, n)
+	for step := chunk / Lanes[T](); n > 0; n -= step {
+		decayLanes(x[max(n-step, 0)*Lanes[T]():], origin, factor, min(n, step))
 	}
-	for ; len(x) > chunk; x, dst = x[chunk:], dst[chunk:] {
-		exp(dst[:chunk], x[:chunk], origin, factor)
-	}
-	exp(dst, x, origin, factor)
 }
 
-func leastGo[T Float](x []T) T {
-	result := T(math.Inf(1))
-	for _, v := range x {
-		if v < result {
-			result = v
+func checkShifted[T Float](x, origin, factor []T, n int) {
+	checkLanes(x, n, 1)
+	checkLanes(origin, 1, 1)
+	checkLanes(factor, 1, 1)
+}
+
+func leastLanesGo[T Float](least, x []T, n int) {
+	for l := range Lanes[T]() {
+		least[l] = T(math.Inf(1))
+	}
+	for i := range n {
+		for l, v := range group(x, i) {
+			if v < least[l] {
+				least[l] = v
+			}
 		}
 	}
-	return result
 }
 
-func absSumGo[T Float](x []T) (sum T) {
-	for _, v := range x {
-		sum += T(math.Abs(float64(v)))
+func normalizeLanesGo[T Float](x, factor []T, n int) {
+	factor = group(factor, 0)
+	clear(factor)
+	for i := range n {
+		for l, v := range group(x, i) {
+			factor[l] += T(math.Abs(float64(v)))
+		}
 	}
-	return sum
-}
-
-func reciprocalGo[T Float](dst, x []T, origin, factor T) {
-	for j, v := range x {
-		dst[j] = factor / (v - origin)
+	for l, sum := range factor {
+		factor[l] = 1 / sum
+	}
+	for i := range n {
+		multiply(group(x, i), factor)
 	}
 }
 
-func expGo[T Float](dst, x []T, origin, factor T) {
+func reciprocalLanesGo[T Float](x, origin, factor []T, n int) {
+	for i := range n {
+		x := group(x, i)
+		for l, v := range x {
+			x[l] = factor[l] / (v - origin[l])
+		}
+	}
+}
+
+func decayLanesGo[T Float](x, origin, factor []T, n int) {
 	lowest := T(-708)
 	if is32[T]() {
 		lowest = -87
 	}
-	for j, v := range x {
-		if dst[j], v = 0, (v-origin)*factor; v > lowest {
-			dst[j] = T(math.Exp(float64(min(v, 0))))
+	for i := range n {
+		x := group(x, i)
+		for l, v := range x {
+			if x[l], v = 0, (v-origin[l])*factor[l]; v > lowest {
+				x[l] = T(math.Exp(float64(min(v, 0))))
+			}
 		}
 	}
 }

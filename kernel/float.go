@@ -11,13 +11,6 @@ import (
 // Float is the constraint on element types throughout localcode.
 type Float = constraints.Float
 
-// MaxLanes is the greatest value of [Lanes], for sizing arrays.
-const MaxLanes = 16
-
-// Lanes returns the number of problems that the lane kernels work on at once.
-// One element from each fills a cache line.
-func Lanes[T Float]() int { return 64 / int(unsafe.Sizeof(T(0))) }
-
 // Bits returns the size of T in bits: 32 or 64.
 func Bits[T Float]() int { return 8 * int(unsafe.Sizeof(T(0))) }
 
@@ -49,6 +42,14 @@ func Huge[T Float]() float64 {
 	return math.MaxFloat64
 }
 
+// pointer returns the address of x's elements, as an assembly stub declares it.
+func pointer[To, From any](x []From) *To { return (*To)(unsafe.Pointer(unsafe.SliceData(x))) }
+
+// reinterpret returns the same memory as elements of another type.
+func reinterpret[To, From any](x []From) []To {
+	return unsafe.Slice(pointer[To](x), uintptr(len(x))*unsafe.Sizeof(x[0])/unsafe.Sizeof(*new(To)))
+}
+
 // Messages of the panics on misuse.
 const (
 	badLength = "kernel: slice has the wrong length"
@@ -68,9 +69,4 @@ func checkRows(n, rows, cols, stride int) {
 	if high, low := bits.Mul(uint(rows-1), uint(stride)); n < cols || high != 0 || low > uint(n-cols) {
 		panic(badLength)
 	}
-}
-
-// checkLanes panics unless x holds at least rows×cols elements in each lane.
-func checkLanes[T Float](x []T, rows, cols int) {
-	checkRows(len(x)/Lanes[T](), rows, cols, cols)
 }

@@ -8,26 +8,6 @@ const sumBlock = 64
 // sumBlock, so that splitting changes no bit.
 const depthChunk = 16 * sumBlock
 
-// PackPanel puts each of up to [Lanes] rows of a, less the origin, in a lane:
-//
-//	panel[k][l] = a[l*stride+k] − origin[k],  k < len(origin), l < rows.
-//
-// The remaining lanes get zeros.
-func PackPanel[T Float](panel, a []T, rows, stride int, origin []T) {
-	if rows > Lanes[T]() {
-		panic(badShape)
-	}
-	checkRows(len(a), rows, len(origin), stride)
-	checkLanes(panel, len(origin), 1)
-	if rows < Lanes[T]() {
-		packPanelGo(panel, a, rows, stride, origin)
-		return
-	}
-	for k := 0; k < len(origin); k += depthChunk {
-		packPanel(panel[k*rows:], a[k:], stride, origin[k:min(k+depthChunk, len(origin))])
-	}
-}
-
 // SqDistPanel sets dst[l] to the squared distance from x to the vector in
 // lane l of the panel.
 func SqDistPanel[T Float](dst, x, panel []T) {
@@ -41,7 +21,10 @@ func SqDistPanel[T Float](dst, x, panel []T) {
 //	c[i*cStride+l] = Σₖ a[i*aStride+k]·panel[k][l],  i < rows, l < Lanes.
 //
 // An element's bits depend only on its own row and lane; see [MulError].
-func MulPanel[T Float](c []T, cStride int, a []T, aStride int, panel []T, rows, depth int) {
+//
+// Meanwhile it brings ahead into the cache, evenly over the work, and as far as
+// that goes. It is for what the caller will read next, and may be nil.
+func MulPanel[T Float](c []T, cStride int, a []T, aStride int, panel []T, rows, depth int, ahead []T) {
 	lanes := Lanes[T]()
 	checkRows(len(c), rows, lanes, cStride)
 	checkRows(len(a), rows, depth, aStride)
@@ -53,30 +36,34 @@ func MulPanel[T Float](c []T, cStride int, a []T, aStride int, panel []T, rows, 
 		return
 	}
 	const rowChunk = 120 // whole tiles
+	pace := prefetchPace(ahead, rows, depth)
 	for k := 0; k < depth; k += depthChunk {
 		for i := 0; i < rows; i += rowChunk {
-			mulPanel(c[i*cStride:], cStride, a[i*aStride+k:], aStride, panel[k*lanes:],
-				min(rowChunk, rows-i), min(depthChunk, depth-k), k > 0)
+			rows, depth, next := min(rowChunk, rows-i), min(depthChunk, depth-k), ahead
+			if len(next) == 0 {
+				next, pace = panel, 0
+			}
+			mulPanel(c[i*cStride:], cStride, a[i*aStride+k:], aStride, panel[k*lanes:], rows, depth, k > 0, next, pace)
+			ahead = ahead[min(len(ahead), pace*prefetches(rows, depth)/(Bits[T]()/8)):]
 		}
 	}
+}
+
+// prefetches returns the least number of prefetches that mulPanel makes.
+func prefetches(rows, depth int) int { return (rows + 11) / 12 * (depth / 4) * int(128/groupBytes()) }
+
+// prefetchPace returns the bytes between prefetches that cover x in a product.
+func prefetchPace[T Float](x []T, rows, depth int) int {
+	if len(x) == 0 {
+		return 0
+	}
+	return min(len(x)*(Bits[T]()/8)/max(prefetches(rows, depth), 1)+1, 64)
 }
 
 // MulError bounds the error of an element of [MulPanel], as a fraction of
 // Σₖ |a[k]·panel[k]| and apart from overflow and underflow.
 func MulError[T Float](depth int) float64 {
 	return float64(min(depth, sumBlock)+depth/sumBlock+1) * Roundoff[T]()
-}
-
-func packPanelGo[T Float](panel, a []T, rows, stride int, origin []T) {
-	lanes := Lanes[T]()
-	if rows < lanes {
-		clear(panel[:len(origin)*lanes])
-	}
-	for l := range rows {
-		for k, o := range origin {
-			panel[k*lanes+l] = a[l*stride+k] - o
-		}
-	}
 }
 
 func sqDistPanelGo[T Float](dst, x, panel []T) {
@@ -93,7 +80,8 @@ func sqDistPanelGo[T Float](dst, x, panel []T) {
 	}
 }
 
-func mulPanelGo[T Float](c []T, cStride int, a []T, aStride int, panel []T, rows, depth int, add bool) {
+func mulPanelGo[T Float](c []T, cStride int, a []T, aStride int, panel []T, rows, depth int, add bool, ahead []T, pace int) {
+	_, _ = ahead, pace // Go cannot prefetch
 	lanes := Lanes[T]()
 	for i := range rows {
 		ci, ai := c[i*cStride:][:lanes], a[i*aStride:][:depth]
@@ -112,8 +100,9 @@ func mulPanelGo[T Float](c []T, cStride int, a []T, aStride int, panel []T, rows
 // many sums as stay in registers.
 func addProducts8[T Float](c *[8]T, a, panel []T) {
 	var s0, s1, s2, s3, s4, s5, s6, s7 T
+	lanes := Lanes[T]()
 	for k, v := range a {
-		p := (*[8]T)(panel[k*Lanes[T]():])
+		p := (*[8]T)(panel[k*lanes:])
 		s0 += v * p[0]
 		s1 += v * p[1]
 		s2 += v * p[2]

@@ -9,31 +9,6 @@ var depths = []int{0, 1, 2, 3, 4, 5, 7, 8, 9, 17, 63, 64, 65, 127, 128, 131, 300
 
 const maxDepth = depthChunk + 70
 
-func TestPackPanel(t *testing.T) { both(t, testPackPanel[float32], testPackPanel[float64]) }
-
-func testPackPanel[T Float](t *testing.T) {
-	lanes := Lanes[T]()
-	as, origins, panels := newArena[T](t, lanes*maxDepth), newArena[T](t, maxDepth), newArena[T](t, lanes*maxDepth+1)
-	for _, depth := range depths {
-		for i, placement := range placements {
-			for _, rows := range []int{1 + i%lanes, lanes} {
-				stride := depth + i%3
-				a, origin := as.random((rows-1)*stride+depth, placement), origins.random(depth, placement)
-				want := make([]T, depth*lanes)
-				for l := range rows {
-					for k := range depth {
-						want[k*lanes+l] = a[l*stride+k] - origin[k]
-					}
-				}
-				panel := panels.random(depth*lanes, placement)
-				PackPanel(panel, a, rows, stride, origin)
-				checkClose(t, "PackPanel", panel, want, 0)
-				panels.checkUntouched(t)
-			}
-		}
-	}
-}
-
 func TestSqDistPanel(t *testing.T) { both(t, testSqDistPanel[float32], testSqDistPanel[float64]) }
 
 func testSqDistPanel[T Float](t *testing.T) {
@@ -61,19 +36,19 @@ func testMulPanel[T Float](t *testing.T) {
 	lanes := Lanes[T]()
 	as, panels, cs := newArena[T](t, 131*maxDepth), newArena[T](t, lanes*maxDepth), newArena[T](t, 131*(lanes+2))
 	for _, depth := range depths {
-		for i, rows := range []int{1, 2, 3, 4, 5, 6, 7, 9, 10, 11, 12, 13, 17, 131} {
+		for i, rows := range []int{1, 2, 3, 4, 5, 6, 7, 9, 10, 11, 12, 13, 17, 23, 131} {
 			for _, placement := range []int{atEnd, i} {
 				aStride, cStride := depth+i%3, lanes+i%2
 				a, panel := as.random((rows-1)*aStride+depth, placement), panels.random(depth*lanes, placement)
 				c := cs.random((rows-1)*cStride+lanes, placement)
 				before, twin := slices.Clone(c), slices.Clone(c)
-				MulPanel(c, cStride, a, aStride, panel, rows, depth)
-				mulPanelGo(twin, cStride, a, aStride, panel, rows, depth, false)
+				MulPanel(c, cStride, a, aStride, panel, rows, depth, a[:len(a)*(i%3)/2])
+				mulPanelGo(twin, cStride, a, aStride, panel, rows, depth, false, nil, 0)
 				cs.checkUntouched(t)
 
 				alone := make([]T, lanes)
 				for r := range rows {
-					MulPanel(alone, lanes, a[r*aStride:], aStride, panel, 1, depth)
+					MulPanel(alone, lanes, a[r*aStride:], aStride, panel, 1, depth, nil)
 					checkClose(t, "a row alone", alone, c[r*cStride:][:lanes], 0)
 					if gap := r*cStride + lanes; r < rows-1 {
 						checkClose(t, "the padding of c", c[gap:], before[gap:(r+1)*cStride], 0)
@@ -97,9 +72,9 @@ func testMulPanel[T Float](t *testing.T) {
 func TestMulErrorHoldsForEqualTerms(t *testing.T) {
 	const depth = 8192
 	a := slices.Repeat([]float32{1}, depth)
-	terms := newArena[float32](t, 16).random(16, 0)
-	c := make([]float32, 16)
-	MulPanel(c, 16, a, depth, slices.Repeat(terms, depth), 1, depth)
+	lanes := Lanes[float32]()
+	terms, c := newArena[float32](t, lanes).random(lanes, 0), make([]float32, lanes)
+	MulPanel(c, lanes, a, depth, slices.Repeat(terms, depth), 1, depth, nil)
 	for l, v := range terms {
 		checkClose(t, "sum / exact", []float64{float64(c[l]) / (depth * float64(v))}, []float64{1}, MulError[float32](depth))
 	}

@@ -7,12 +7,27 @@ type Path string
 const (
 	Portable Path = "portable"
 	AVX2     Path = "avx2"
+	AVX512   Path = "avx512"
 )
 
+// A level is a Path that is quick to compare.
+type level uint8
+
+const (
+	levelPortable level = iota
+	levelAVX2
+	levelAVX512
+)
+
+var paths = [...]Path{levelPortable: Portable, levelAVX2: AVX2, levelAVX512: AVX512}
+
 // Active returns the path that this process runs. It is fixed at start-up.
-func Active() Path {
-	if useAVX2 {
-		return AVX2
+func Active() Path { return paths[active] }
+
+// groupBytes returns the size of one element from each lane: two vectors.
+func groupBytes() uintptr {
+	if active == levelAVX512 {
+		return 128
 	}
-	return Portable
+	return 64
 }

@@ -6,24 +6,28 @@ import (
 	"os/exec"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 )
 
-func TestEnvironmentForcesPortablePath(t *testing.T) {
-	if os.Getenv("LOCALCODE_KERNEL") == "portable" {
-		if Active() != Portable {
-			t.Fatalf("Active() = %s", Active())
+// Each process runs one path, so the lesser ones run in children.
+func TestLesserPaths(t *testing.T) {
+	if limit := Path(os.Getenv("LOCALCODE_KERNEL")); limit != "" {
+		if most := slices.Index(paths[:], limit); int(active) > most {
+			t.Fatalf("Active() = %s under a limit of %s", Active(), limit)
 		}
 		return
 	}
 	if Active() == Portable {
 		t.Skipf("this build on %s has only the portable path", runtime.GOARCH)
 	}
-	cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$")
-	cmd.Env = append(os.Environ(), "LOCALCODE_KERNEL=portable")
-	if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), "--- PASS") {
-		t.Fatalf("%v\n%s", err, out)
+	for _, path := range paths[:active] {
+		cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.run=^Test")
+		cmd.Env = append(os.Environ(), "LOCALCODE_KERNEL="+string(path))
+		if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), "--- PASS: "+t.Name()) {
+			t.Errorf("%s: %v\n%s", path, err, out)
+		}
 	}
 }
 
@@ -41,33 +45,44 @@ func TestAssemblyNeedsOnlyAVX2(t *testing.T) {
 
 func TestMisusePanics(t *testing.T) {
 	v := func(n int) []float32 { return make([]float32, n) }
-	far := make([]int32, 16)
-	far[15] = -1
+	g, ints := Lanes[float32](), func(n int) []int32 { return make([]int32, n) }
+	last := func(i int32) []int32 { return append(ints(g-1), i) }
 	for name, misuse := range map[string]func(){
 		"Dot":                   func() { Dot(v(3), v(4)) },
 		"SqDist":                func() { SqDist(v(4), v(3)) },
 		"SqDist64":              func() { SqDist64(v(3), v(4)) },
 		"Axpy":                  func() { Axpy(v(3), 1, v(4)) },
 		"Rescale":               func() { Rescale(v(3), v(4), 0, 1) },
-		"AddRows, index":        func() { AddRows(v(2), v(16), v(4), 2, far) },
+		"AddRows, index":        func() { AddRows(v(2), v(g), v(4), 2, last(-1)) },
 		"AddRows, a":            func() { AddRows(v(2), v(1), v(3), 2, []int32{1}) },
 		"DotRows":               func() { DotRows(v(2), v(4), v(7), 4) },
 		"SqDistRows, stride":    func() { SqDistRows(v(2), v(4), v(8), 3) },
 		"SqDistRows, overflow":  func() { SqDistRows(v(5), v(4), v(8), math.MaxInt/2+1) },
-		"PackPanel, rows":       func() { PackPanel(v(16), v(17), 17, 1, v(1)) },
-		"PackPanel, panel":      func() { PackPanel(v(31), v(32), 16, 2, v(2)) },
-		"SqDistPanel":           func() { SqDistPanel(v(15), v(1), v(16)) },
-		"MulPanel, c":           func() { MulPanel(v(31), 16, v(2), 1, v(16), 2, 1) },
-		"MulPanel, a":           func() { MulPanel(v(32), 16, v(1), 1, v(16), 2, 1) },
-		"MulPanel, panel":       func() { MulPanel(v(32), 16, v(2), 1, v(15), 2, 1) },
-		"SmallestLanes, k":      func() { SmallestLanes(v(32), v(16), 2, 1) },
-		"SmallestLanes, n":      func() { SmallestLanes(v(16), v(16*1025), 1, 1025) },
-		"CholeskyLanes":         func() { CholeskyLanes(v(63), 2) },
-		"CholeskyLanes, order":  func() { CholeskyLanes(v(16*65*65), 65) },
-		"SolveLanes":            func() { SolveLanes(v(31), v(64), 2) },
-		"GatherLanes, index":    func() { GatherLanes(v(16), v(16), v(2), 1, far, 1) },
-		"GatherLanes, table":    func() { GatherLanes(v(16), v(16), v(7), 2, make([]int32, 16), 1) },
-		"EliminateLanes, order": func() { EliminateLanes(v(16), v(16), v(16), v(16), v(16), 0) },
+		"PackPanel, rows":       func() { PackPanel(v(g), v(g+1), g+1, 1, v(1)) },
+		"PackPanel, no rows":    func() { PackPanel(v(g), v(g), 0, 1, v(1)) },
+		"PackPanel, panel":      func() { PackPanel(v(2*g-1), v(2*g), g, 2, v(2)) },
+		"Transpose, dst":        func() { Transpose(v(5), 2, v(6), 3, 2, 3) },
+		"Transpose, a":          func() { Transpose(v(6), 2, v(5), 3, 2, 3) },
+		"SqDistPanel":           func() { SqDistPanel(v(g-1), v(1), v(g)) },
+		"MulPanel, c":           func() { MulPanel(v(2*g-1), g, v(2), 1, v(g), 2, 1, nil) },
+		"MulPanel, a":           func() { MulPanel(v(2*g), g, v(1), 1, v(g), 2, 1, nil) },
+		"MulPanel, panel":       func() { MulPanel(v(2*g), g, v(2), 1, v(g-1), 2, 1, nil) },
+		"SmallestLanes, k":      func() { SmallestLanes(ints(2*g), v(2*g), v(g), 2, 1) },
+		"SmallestLanes, n":      func() { SmallestLanes(ints(g), v(g), v(g*1025), 1, 1025) },
+		"SmallestLanes, index":  func() { SmallestLanes(ints(g-1), v(g), v(g), 1, 1) },
+		"CrowdedLanes":          func() { CrowdedLanes(v(2*g-1), v(g), 2) },
+		"CholeskyLanes":         func() { CholeskyLanes(v(4*g-1), 2) },
+		"CholeskyLanes, order":  func() { CholeskyLanes(v(g*65*65), 65) },
+		"SolveLanes":            func() { SolveLanes(v(2*g-1), v(4*g), 2) },
+		"GatherLanes, negative": func() { GatherLanes(v(g), v(g), v(2), 1, last(-1), 1) },
+		"GatherLanes, index":    func() { GatherLanes(v(g), v(g), v(2), 1, last(1), 1) },
+		"GatherLanes, table":    func() { GatherLanes(v(g), v(g), v(5), 2, ints(g), 1) },
+		"EliminateLanes, order": func() { EliminateLanes(v(g), v(g), v(g), v(g), v(g), 0) },
+		"RestoreLanes":          func() { RestoreLanes(v(g-1), v(g), v(g), 0) },
+		"LeastLanes":            func() { LeastLanes(v(g), v(2*g-1), 2) },
+		"NormalizeLanes":        func() { NormalizeLanes(v(g), v(g-1), 1) },
+		"ReciprocalLanes":       func() { ReciprocalLanes(v(g), v(g-1), v(g), 1) },
+		"DecayLanes":            func() { DecayLanes(v(g), v(g), v(g-1), 1) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			defer func() {

@@ -2,86 +2,99 @@ package kernel
 
 import (
 	"math"
-	"unsafe"
-)
-
-const (
-	positionBits = 10 // low bits of a key that hold a position
-	selectSlots  = 12 // keys that one pass over the values finds
+	"math/bits"
 )
 
 // MaxSelect is the greatest number of values that [SmallestLanes] chooses from.
-const MaxSelect = 1 << positionBits
+const MaxSelect = 1024
 
-// SmallestLanes finds the k smallest of values[:n] in each lane, and writes
-// their keys to keys[:k] in ascending order. It needs k ≤ n ≤ [MaxSelect].
+// SmallestLanes finds in each lane the k of values[:n] that have the least
+// magnitudes. It writes them to least[:k] in ascending order, and their
+// positions to index[:k]. It needs k ≤ n ≤ [MaxSelect].
 //
-// A key is a value whose low bits are replaced by its [Position], so that a
-// network of min and max instructions sorts both at once. Values closer than
-// [KeyError] may therefore come in either order. NaN and infinite values are
-// passed over, and a lane that runs out of values gets +Inf at position 0.
-func SmallestLanes[T Float](keys, values []T, k, n int) {
+// It orders keys: magnitudes whose low bits are replaced by their positions, so
+// that a network of min and max instructions sorts both at once. Magnitudes
+// closer than [KeyError] may therefore come in either order. Infinities and
+// NaNs come last.
+func SmallestLanes[T Float](index []int32, least, values []T, k, n int) {
 	if k > n || n > MaxSelect {
 		panic(badShape)
 	}
-	checkLanes(keys, k, 1)
+	checkLanes(least, k, 1)
 	checkLanes(values, n, 1)
-	var lowest [MaxLanes]T
-	for l := range lowest {
-		lowest[l] = T(math.Inf(-1))
-	}
-	floor := lowest[:]
-	for ; k > selectSlots; k -= selectSlots {
-		smallestLanes(keys, values, floor, selectSlots, n)
-		floor, keys = keys[(selectSlots-1)*Lanes[T]():], keys[selectSlots*Lanes[T]():]
+	if len(index) < k*Lanes[T]() {
+		panic(badLength)
 	}
 	if k > 0 {
-		smallestLanes(keys, values, floor, k, n)
+		smallestLanes(index, least, values, k, n, positionMask(n))
 	}
 }
 
-// Position returns the position that a key of [SmallestLanes] holds.
-func Position[T Float](key T) int {
+// KeyError bounds the relative difference between two normal magnitudes, out of
+// n, that [SmallestLanes] puts in the wrong order.
+func KeyError[T Float](n int) float64 {
+	return float64((positionMask(n)+1)<<droppedBits[T]()) * 2 * Roundoff[T]()
+}
+
+// CrowdedLanes returns the lanes in which some element of values[:n]
+// does not exceed the one before it by more than twice the lane's slack.
+func CrowdedLanes[T Float](values, slack []T, n int) LaneSet {
+	checkLanes(values, n, 1)
+	checkLanes(slack, 1, 1)
+	return LaneSet(crowdedLanes(values, slack, n))
+}
+
+// positionMask returns the low bits of a key that hold a position below n.
+func positionMask(n int) int { return 1<<bits.Len(uint(max(n, 1)-1)) - 1 }
+
+// droppedBits is the number of bits that a magnitude loses to become a key,
+// before its position takes more.
+func droppedBits[T Float]() int {
 	if is32[T]() {
-		return int(*(*uint32)(unsafe.Pointer(&key)) % MaxSelect)
+		return 0
 	}
-	return int(*(*uint64)(unsafe.Pointer(&key)) % MaxSelect)
+	return 2
 }
 
-// KeyError bounds the relative difference between a normal value and its key.
-func KeyError[T Float]() float64 { return 2 * MaxSelect * Roundoff[T]() }
-
-func key[T Float](value T, position int) T {
+// coarse returns the part of a value's key that is not its position.
+func coarse[T Float](value T, positions int) uint64 {
+	magnitude := math.Float64bits(float64(value)) &^ (1 << 63)
 	if is32[T]() {
-		bits := (*uint32)(unsafe.Pointer(&value))
-		*bits = *bits&^(MaxSelect-1) | uint32(position)
-	} else {
-		bits := (*uint64)(unsafe.Pointer(&value))
-		*bits = *bits&^(MaxSelect-1) | uint64(position)
+		magnitude = uint64(math.Float32bits(float32(value)) &^ (1 << 31))
 	}
-	return value
+	return magnitude >> droppedBits[T]() &^ uint64(positions)
 }
 
-func smallestLanesGo[T Float](keys, values, floor []T, k, n int) {
+func smallestLanesGo[T Float](index []int32, least, values []T, k, n, positions int) {
 	lanes := Lanes[T]()
 	for l := range lanes {
-		var slots [selectSlots]T
-		best := slots[:k]
-		for i := range best {
-			best[i] = T(math.Inf(1))
-		}
+		index, least, limit := index[l:], least[l:], uint64(math.MaxUint64)
 		for position := range n {
-			next := key(values[position*lanes+l], position)
-			if next < best[k-1] && next > floor[l] {
-				i := k - 1
-				for ; i > 0 && next < best[i-1]; i-- {
-					best[i] = best[i-1]
-				}
-				best[i] = next
+			value := values[position*lanes+l]
+			key := coarse(value, positions)
+			if key >= limit {
+				continue
+			}
+			i := min(position, k-1) * lanes
+			for ; i > 0 && key < coarse(least[i-lanes], positions); i -= lanes {
+				index[i], least[i] = index[i-lanes], least[i-lanes]
+			}
+			index[i], least[i] = int32(position), value
+			if position >= k-1 {
+				limit = coarse(least[(k-1)*lanes], positions)
 			}
 		}
-		for i, v := range best {
-			keys[i*lanes+l] = v
+	}
+}
+
+func crowdedLanesGo[T Float](values, slack []T, n int) (crowded uint64) {
+	for i := 1; i < n; i++ {
+		before := group(values, i-1)
+		for l, v := range group(values, i) {
+			if apart := v-before[l] > 2*slack[l]; !apart {
+				crowded |= 1 << l
+			}
 		}
 	}
+	return crowded
 }

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"testing"
@@ -10,52 +11,77 @@ func TestSmallestLanes(t *testing.T) { both(t, testSmallestLanes[float32], testS
 
 func testSmallestLanes[T Float](t *testing.T) {
 	lanes := Lanes[T]()
-	valueArena, keyArena := newArena[T](t, lanes*MaxSelect), newArena[T](t, lanes*40)
-	for _, n := range []int{1, 2, 3, 11, 12, 13, 24, 25, 100, MaxSelect} {
+	valueArena, leastArena, indexArena := newArena[T](t, lanes*MaxSelect), newArena[T](t, lanes*40), newArena[float32](t, lanes*40)
+	for _, n := range []int{1, 2, 3, 4, 5, 11, 12, 13, 16, 17, 24, 25, 100, MaxSelect} {
 		for k := range min(n, 40) + 1 {
 			placement := placements[k%len(placements)]
-			values, keys := valueArena.random(n*lanes, placement), keyArena.random(k*lanes, placement)
+			values, least := valueArena.random(n*lanes, placement), leastArena.random(k*lanes, placement)
+			index := reinterpret[int32](indexArena.random(k*lanes, placement))
 			for i := range n {
-				values[i*lanes] = T(math.Round(float64(values[i*lanes]))) // many ties, and both zeros
-				values[i*lanes+1] = T(n - i)                              // every value displaces another
+				v := group(values, i)
+				v[0] = T(math.Round(float64(v[0]))) // many ties, and both zeros
+				v[1] = T(n - i)                     // every value displaces another
+				v[2] = 1 + v[2]*T(KeyError[T](n))   // near ties
+				v[3] *= T(Tiny[T]())
+				v[4] = []T{T(math.Inf(-1)), v[4], T(math.NaN()), T(math.Inf(1)), T(Huge[T]())}[i%5]
 			}
-			SmallestLanes(keys, values, k, n)
-			keyArena.checkUntouched(t)
-			for l := range lanes {
-				want := lane(values, l)
-				for i, v := range want {
-					want[i] = key(v, i)
-					checkClose(t, "key", want[i:], []T{v}, KeyError[T]()*max(math.Abs(float64(v)), Tiny[T]()))
-					if Position(want[i]) != i {
-						t.Fatalf("the key for position %d holds %d", i, Position(want[i]))
-					}
+			SmallestLanes(index, least, values, k, n)
+			leastArena.checkUntouched(t)
+			indexArena.checkUntouched(t)
+			if k > 0 {
+				twin := make([]int32, len(index))
+				if smallestLanesGo(twin, make([]T, len(least)), values, k, n, positionMask(n)); !slices.Equal(twin, index) {
+					t.Fatalf("%d of %d: got %v, and %v from the twin", k, n, index, twin)
 				}
-				slices.Sort(want)
-				checkClose(t, "SmallestLanes", lane(keys, l), want[:k], 0)
 			}
-			if 0 < k && k <= selectSlots {
-				twin := make([]T, len(keys))
-				smallestLanesGo(twin, values, slices.Repeat([]T{T(math.Inf(-1))}, lanes), k, n)
-				checkClose(t, "twin", twin, keys, 0)
+			for l := range lanes {
+				checkSmallest(t, every(index, l, lanes), lane(least, l), lane(values, l))
 			}
 		}
 	}
 }
 
-func TestSmallestLanesPassesOverNonFinite(t *testing.T) {
-	both(t, testSmallestLanesPassesOverNonFinite[float32], testSmallestLanesPassesOverNonFinite[float64])
+// checkSmallest fails unless least holds distinct values, from the given
+// positions, each as small as the key error allows.
+func checkSmallest[T Float](t *testing.T, index []int32, least, values []T) {
+	t.Helper()
+	magnitude := func(v T) float64 { // with all that is not finite as one value
+		if m := math.Abs(float64(v)); m <= Huge[T]() {
+			return m
+		}
+		return math.Inf(1)
+	}
+	sorted := slices.SortedFunc(slices.Values(values), func(a, b T) int { return cmp.Compare(magnitude(a), magnitude(b)) })
+	for i, position := range index {
+		got, want := magnitude(least[i]), magnitude(sorted[i])
+		if cmp.Compare(least[i], values[position]) != 0 || slices.Contains(index[:i], position) ||
+			got != want && !(math.Abs(got-want) <= KeyError[T](len(values))*max(min(got, want), Tiny[T]())) {
+			t.Fatalf("%d of %d: element %d is %v from position %d, want %v", len(index), len(values), i, least[i], position, sorted[i])
+		}
+	}
 }
 
-func testSmallestLanesPassesOverNonFinite[T Float](t *testing.T) {
-	var values []T
-	for _, v := range []float64{math.Inf(-1), 2, math.NaN(), math.Inf(1), 1, math.Inf(-1)} {
-		values = append(values, slices.Repeat([]T{T(v)}, Lanes[T]())...)
-	}
-	keys := make([]T, 3*Lanes[T]())
-	SmallestLanes(keys, values, 3, 6)
-	for l := range Lanes[T]() {
-		if got, want := lane(keys, l), []T{key[T](1, 4), key[T](2, 1), T(math.Inf(1))}; !slices.Equal(got, want) {
-			t.Errorf("lane %d: got %v, want %v", l, got, want)
+func TestCrowdedLanes(t *testing.T) { both(t, testCrowdedLanes[float32], testCrowdedLanes[float64]) }
+
+func testCrowdedLanes[T Float](t *testing.T) {
+	lanes := Lanes[T]()
+	valueArena, slack := newArena[T](t, 6*lanes), slices.Repeat([]T{0.25}, lanes)
+	for n := range 7 {
+		for at := range n * lanes {
+			for _, change := range []T{-0.25, -0.5, T(math.NaN())} {
+				values := valueArena.random(n*lanes, atEnd)
+				for j := range values {
+					values[j] = T(j / lanes)
+				}
+				values[at] += change
+				var want LaneSet
+				if change == -0.5 && at >= lanes || math.IsNaN(float64(change)) && n > 1 {
+					want = 1 << (at % lanes)
+				}
+				if got, twin := CrowdedLanes(values, slack, n), crowdedLanesGo(values, slack, n); got != want || LaneSet(twin) != want {
+					t.Fatalf("%v added to element %d of %d groups: got %b and %b, want %b", change, at, n, got, twin, want)
+				}
+			}
 		}
 	}
 }

@@ -14,12 +14,7 @@ func testGatherLanes[T Float](t *testing.T) {
 	tables, as := newArena[T](t, 2*m*m), newArena[T](t, m*m*lanes)
 	for n := range m + 1 {
 		placement := placements[n%2]
-		table, a := tables.random(2*m*m, placement), as.random(n*n*lanes, placement)
-		for i := range m {
-			for j := range i {
-				copy(table[2*(j*m+i):], table[2*(i*m+j):][:2])
-			}
-		}
+		table, a := tables.random(TablePosition(m, 0), placement), as.random(n*n*lanes, placement)
 		index := make([]int32, n*lanes)
 		for l := range lanes {
 			for i, v := range tables.rng.Perm(m)[:n] {
@@ -35,7 +30,7 @@ func testGatherLanes[T Float](t *testing.T) {
 		checkClose(t, "twin's largest", twinLargest, largest, 0)
 
 		for l := range lanes {
-			pair := func(i, j int) []T { return table[2*(index[i*lanes+l]*m+index[j*lanes+l]):] }
+			pair := func(i, j int) []T { return table[TablePosition(int(index[i*lanes+l]), int(index[j*lanes+l])):] }
 			want, most := lane(before, l), 0.0
 			for i := range n {
 				for j := range i + 1 {
@@ -84,11 +79,9 @@ func testEliminateLanes[T Float](t *testing.T) {
 			t.Fatalf("order %d: lanes %b failed", n, failed)
 		}
 		SolveLanes(b, h, n-1)
+		code := restore(t, b, n)
 		for l := range lanes {
-			x := append([]T{1}, lane(b, l)...)
-			for _, v := range x[1:] {
-				x[0] -= v
-			}
+			x := lane(code, l)
 			gradient := mulLower(lane(a, l), x)
 			for i := range gradient {
 				gradient[i] += float64(group(g, i)[l] - shift[l]*x[i])
@@ -96,4 +89,23 @@ func testEliminateLanes[T Float](t *testing.T) {
 			checkClose(t, "gradient", gradient[1:], gradient[:n-1], float64(64*n*n)*Roundoff[T]())
 		}
 	}
+}
+
+// restore returns the result of RestoreLanes, having checked it.
+func restore[T Float](t *testing.T, rest []T, n int) []T {
+	t.Helper()
+	lanes := Lanes[T]()
+	x := append(make([]T, lanes), rest...)
+	twin, sizes, twinSizes := slices.Clone(x), make([]T, 2*lanes), make([]T, 2*lanes)
+	RestoreLanes(x, sizes, sizes[lanes:], n)
+	restoreLanesGo(twin, twinSizes, twinSizes[lanes:], n)
+	checkClose(t, "twin", twin, x, 0)
+	checkClose(t, "twin's sizes", twinSizes, sizes, 0)
+	for l := range lanes {
+		code := lane(x, l)
+		sum, norm := exactDot(code, slices.Repeat([]T{1}, n))
+		peak := float64(max(1, slices.Max(code), -slices.Min(code)))
+		checkClose(t, "sum, norm, peak", []float64{sum, float64(sizes[l]), float64(sizes[lanes+l])}, []float64{1, norm, peak}, float64(2*n)*Roundoff[T]()*norm)
+	}
+	return x
 }

@@ -85,7 +85,11 @@ func Rescale[T Float](dst, x []T, origin, factor T) {
 
 // Prefetch starts bringing the beginning of x into the cache, for a caller that
 // visits rows in an order which the processor cannot guess. It changes nothing.
-func Prefetch[E Float | int32](x []E) { prefetch(x[:min(len(x), 1024)]) }
+func Prefetch[E Float | int32](x []E) {
+	if len(x) > 0 {
+		prefetch(reinterpret[byte](x[:min(len(x), 1024)]))
+	}
+}
 
 // Normalize scales a finite x to unit Euclidean length, even where its
 // squares would overflow or underflow. A zero vector stays zero.
@@ -106,6 +110,8 @@ func Normalize[T Float](x []T) {
 	}
 	Rescale(x, x, 0, T(1/math.Sqrt(sum)))
 }
+
+func prefetchGo(x []byte) { _ = x }
 
 func dotGo[T Float](x, y []T) T {
 	var s0, s1, s2, s3 T

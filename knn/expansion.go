@@ -1,44 +1,51 @@
 package knn
 
 import (
+	"math"
 	"slices"
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/kernel"
 )
 
-// An expansion turns squared distances into a matrix product:
+// Expand turns squared distances from the points into a product with a
+// [blas.Panel]:
 //
 //	‖x − v‖² = (−2v, ‖v‖², 1)·(x, 1, ‖x‖²).
 //
-// Its error grows with the norms, so x and v are measured from the middle of
-// the points.
+// Its error grows with the norms, so x and v are measured from an origin in the
+// [Middle] of the points. It returns the first factor for each point, that
+// origin, and the greatest ‖v‖.
+func Expand[T kernel.Float](points blas.Matrix[T]) (terms blas.Matrix[T], origin []T, longest float64) {
+	dim := points.Cols
+	terms, origin, zero := blas.NewMatrix[T](points.Rows, dim+2), Middle(points), make([]T, dim)
+	for i := range points.Rows {
+		v := terms.Row(i)[:dim]
+		copy(v, points.Row(i))
+		kernel.Axpy(v, -1, origin)
+		sqNorm := kernel.SqDist64(v, zero)
+		longest = max(longest, math.Sqrt(sqNorm))
+		kernel.Rescale(v, v, 0, -2)
+		copy(terms.Row(i)[dim:], []T{T(sqNorm), 1})
+	}
+	return terms, origin, longest
+}
+
+// An expansion is the result of Expand with a bound on its error. It raises all
+// the estimates for a query alike, by enough that none is negative.
 type expansion[T kernel.Float] struct {
-	terms        blas.Matrix[T] // (−2v, ‖v‖², 1) for each point
-	origin, zero []T
-	maxSqNorm    float64 // of a query that is sure not to overflow; −1 if none is
-	perSqNorm    float64 // the absolute error for each unit of ‖x‖²
-	base         bound
+	terms     blas.Matrix[T]
+	origin    []T
+	maxSqNorm T       // of a query that is sure not to overflow; −1 if none is
+	perSqNorm float64 // the absolute error for each unit of ‖x‖²
+	base      bound
 }
 
 func newExpansion[T kernel.Float](points blas.Matrix[T]) expansion[T] {
-	dim := points.Cols
-	e := expansion[T]{
-		terms:     blas.NewMatrix[T](points.Rows, dim+2),
-		origin:    middle(points),
-		zero:      make([]T, dim),
-		maxSqNorm: min(kernel.Huge[T](), MaxMagnitude*MaxMagnitude) / 64,
-	}
-	for i := range points.Rows {
-		v := e.terms.Row(i)[:dim]
-		copy(v, points.Row(i))
-		kernel.Axpy(v, -1, e.origin)
-		sqNorm := kernel.SqDist64(v, e.zero)
-		if sqNorm > e.maxSqNorm {
-			e.maxSqNorm = -1
-		}
-		kernel.Rescale(v, v, 0, -2)
-		copy(e.terms.Row(i)[dim:], []T{T(sqNorm), 1})
+	terms, origin, longest := Expand(points)
+	e, dim := expansion[T]{terms: terms, origin: origin, maxSqNorm: -1}, points.Cols
+	if limit := min(kernel.Huge[T](), MaxMagnitude*MaxMagnitude) / 64; longest*longest <= limit {
+		e.maxSqNorm = T(limit)
 	}
 
 	// Let R = ‖x‖ + ‖v‖. The first dim terms sum to at most R²/2 in magnitude.
@@ -49,20 +56,12 @@ func newExpansion[T kernel.Float](points blas.Matrix[T]) expansion[T] {
 	// widens no bound but its own. A sixteenth more covers second-order terms.
 	epsilon *= 17.0 / 16
 	e.perSqNorm, e.base = 6*epsilon, bound{absolute: underflow[T](dim), relative: 3 * epsilon}
-	return e
-}
 
-// pack fills a panel with (x, 1, ‖x‖²) for each row of the tile, and returns
-// the squared norms.
-func (e *expansion[T]) pack(panel []T, tile blas.Matrix[T]) (sqNorms []T) {
-	lanes, dim := kernel.Lanes[T](), len(e.origin)
-	kernel.PackPanel(panel, tile.Data, tile.Rows, tile.Stride, e.origin)
-	ones, sqNorms := panel[dim*lanes:][:lanes], panel[(dim+1)*lanes:]
-	for l := range ones {
-		ones[l] = 1
+	for i := range terms.Rows {
+		terms.Row(i)[dim] += T(2 * e.base.absolute)
+		terms.Row(i)[dim+1] += T(1.25 * (e.perSqNorm + kernel.SqDistError[T](dim)))
 	}
-	kernel.SqDistPanel(sqNorms, e.zero, panel)
-	return sqNorms
+	return e
 }
 
 // bound returns the bound on the estimates for a query.
@@ -70,9 +69,9 @@ func (e *expansion[T]) bound(sqNorm T) bound {
 	return bound{absolute: e.base.absolute + e.perSqNorm*float64(sqNorm), relative: e.base.relative}
 }
 
-// middle returns the mean of the points, leaving out those so remote that they
+// Middle returns the mean of the points, leaving out those so remote that they
 // would drag it away from the rest.
-func middle[T kernel.Float](points blas.Matrix[T]) []T {
+func Middle[T kernel.Float](points blas.Matrix[T]) []T {
 	rough := mean(points, func(int) bool { return true })
 	sqDist := make([]float64, points.Rows)
 	for i := range sqDist {

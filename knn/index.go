@@ -28,27 +28,15 @@ type Index[T kernel.Float] interface {
 
 	// Rank finds the same neighbours as SearchBatch, sooner, but leaves their
 	// distances as the estimates that it ranked by. Those of a row may share
-	// an error beyond its Slack, and may be negative.
+	// an error beyond its Slack.
 	Rank(dst *Neighbors[T], queries blas.Matrix[T]) error
-}
 
-// RankTiles ranks the queries [kernel.Lanes] at a time, into the first rows of
-// dst, and passes on each tile and the row where it begins while it is still in
-// cache. At a bad query it passes on those before, and then returns the error.
-func RankTiles[T kernel.Float](index Index[T], dst *Neighbors[T], queries blas.Matrix[T], use func(first int, tile blas.Matrix[T]) error) error {
-	for first := 0; first < queries.Rows; first += kernel.Lanes[T]() {
-		tile := queries.Slice(first, min(first+kernel.Lanes[T](), queries.Rows))
-		bad := index.Rank(dst, tile)
-		if good := RowsBefore(bad, tile.Rows); good > 0 {
-			if err := use(first, tile.Slice(0, good)); err != nil {
-				return err
-			}
-		}
-		if bad != nil {
-			return OffsetRow(bad, first)
-		}
-	}
-	return nil
+	// equip gives a new tile its scratch space.
+	equip(t *Tile[T])
+	// searchLane is Search for one lane, which its errors name as their row.
+	searchLane(t *Tile[T], lane int, query []T) error
+	// rankTile is Rank for as many of the first queries as there are lanes.
+	rankTile(t *Tile[T], queries blas.Matrix[T]) error
 }
 
 // Neighbors holds K results for each query, nearest first, and the scratch
@@ -59,11 +47,7 @@ type Neighbors[T kernel.Float] struct {
 	SqDist []T       // squared distances; +Inf where T cannot hold one
 	Slack  []float64 // for each query, a bound on the error of its distances
 
-	owner    Index[T]
-	rankings []ranking[T] // one for each lane
-	scores   []T          // estimates for a chunk of points
-	panel    []T          // a tile of queries
-	keys     []T
+	tile *Tile[T]
 }
 
 // Row returns the neighbours of query i and their squared distances.
@@ -71,57 +55,68 @@ func (n *Neighbors[T]) Row(i int) (index []int32, sqDist []T) {
 	return n.Index[i*n.K:][:n.K], n.SqDist[i*n.K:][:n.K]
 }
 
-// newNeighbors allocates the results, and rankings for a number of lanes.
-func newNeighbors[T kernel.Float](owner Index[T], queries, k, lanes int) (*Neighbors[T], error) {
-	if k < 1 {
-		return nil, &SettingError{Name: "k", Value: float64(k), Want: "at least 1"}
+func newNeighbors[T kernel.Float](owner Index[T], queries, k int) (*Neighbors[T], error) {
+	t, err := NewTile(owner, k)
+	if err != nil {
+		return nil, err
 	}
 	if queries < 0 {
 		return nil, &SettingError{Name: "the number of queries", Value: float64(queries), Want: "at least 0"}
 	}
-	k = min(k, owner.Points().Rows)
-	n := &Neighbors[T]{
-		K:        k,
-		Index:    make([]int32, queries*k),
-		SqDist:   make([]T, queries*k),
-		Slack:    make([]float64, queries),
-		owner:    owner,
-		rankings: make([]ranking[T], lanes),
-	}
-	for l := range n.rankings {
-		n.rankings[l] = ranking[T]{points: owner.Points(), best: make([]candidate, 0, k)}
-	}
-	return n, nil
+	return &Neighbors[T]{
+		K: t.K, Index: make([]int32, queries*t.K), SqDist: make([]T, queries*t.K), Slack: make([]float64, queries), tile: t,
+	}, nil
 }
 
-// check returns an error unless n can take the results of the queries.
-func (n *Neighbors[T]) check(index Index[T], queries blas.Matrix[T]) error {
-	if n == nil || n.owner != index || n.K != cap(n.rankings[0].best) {
+// check returns an error unless n can take the results of a number of queries.
+func (n *Neighbors[T]) check(index Index[T], queries int) error {
+	if n == nil || n.tile == nil || n.tile.owner != index || n.K != n.tile.K {
 		return fmt.Errorf("%w: the Neighbors are not as this index's NewNeighbors made them", ErrShape)
 	}
-	if room := min(len(n.Index)/n.K, len(n.SqDist)/n.K, len(n.Slack)); room < queries.Rows {
-		return fmt.Errorf("%w: %d queries, but the Neighbors have room for %d", ErrShape, queries.Rows, room)
+	if room := min(len(n.Index)/n.K, len(n.SqDist)/n.K, len(n.Slack)); room < queries {
+		return fmt.Errorf("%w: %d queries, but the Neighbors have room for %d", ErrShape, queries, room)
 	}
-	return CheckShape(queries, index.Points().Cols)
+	return nil
 }
 
-// store makes a finished ranking the result of query i.
-func (n *Neighbors[T]) store(i int, r *ranking[T]) {
-	index, sqDist := n.Row(i)
-	for j, c := range r.best {
-		index[j], sqDist[j] = c.index, T(c.estimate)
+func (n *Neighbors[T]) search(index Index[T], query []T) error {
+	if err := n.check(index, 1); err != nil {
+		return err
 	}
-	n.finish(i, r.bound)
+	if err := n.tile.Search(query); err != nil {
+		return err
+	}
+	n.copyTile(0, 1)
+	return nil
 }
 
-// finish lifts any distance that rounding left below the one before it, which
-// keeps it within the bound, and records the slack.
-func (n *Neighbors[T]) finish(i int, b bound) {
-	_, sqDist := n.Row(i)
-	for j := 1; j < len(sqDist); j++ {
-		if sqDist[j] < sqDist[j-1] {
-			sqDist[j] = sqDist[j-1]
+func (n *Neighbors[T]) rank(index Index[T], queries blas.Matrix[T], remeasure bool) error {
+	if err := n.check(index, queries.Rows); err != nil {
+		return err
+	}
+	return n.tile.RankEach(queries, func(first int, tile blas.Matrix[T]) error {
+		for l := 0; remeasure && l < tile.Rows; l++ {
+			n.tile.Remeasure(l, tile.Row(l), n.tile.points)
+		}
+		n.copyTile(first, tile.Rows)
+		return nil
+	})
+}
+
+// copyTile makes the first lanes of the tile the results from row first on. It
+// lifts any distance that rounding left below the one before it, which keeps it
+// within the slack.
+func (n *Neighbors[T]) copyTile(first, rows int) {
+	t := n.tile
+	t.CopyIndex(n.Index[first*n.K:][:rows*n.K])
+	kernel.Transpose(n.SqDist[first*n.K:], n.K, t.SqDist, len(t.Slack), n.K, rows)
+	for l, slack := range t.Slack[:rows] {
+		n.Slack[first+l] = float64(slack)
+		_, sqDist := n.Row(first + l)
+		for j := 1; j < len(sqDist); j++ {
+			if sqDist[j] < sqDist[j-1] {
+				sqDist[j] = sqDist[j-1]
+			}
 		}
 	}
-	n.Slack[i] = b.at(float64(sqDist[n.K-1]))
 }

@@ -1,119 +1,103 @@
 package knn
 
 import (
-	"math"
-
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/kernel"
 )
 
-// A laneSet has one bit for each lane.
-type laneSet uint32
+// A Tile holds the K nearest points to each of up to [kernel.Lanes] queries, in
+// the layout of the lane kernels, and the scratch space of a search. It serves
+// callers that go on working in lanes, on one goroutine. Lanes without a query
+// hold valid indices and nothing else of use.
+type Tile[T kernel.Float] struct {
+	K      int
+	Index  []int32 // [K][lane], nearest first
+	SqDist []T     // [K][lane]
+	Slack  []T     // for each lane, a bound on the error of its distances
 
-func (s laneSet) has(lane int) bool { return s>>lane&1 != 0 }
-
-// rankTile answers up to kernel.Lanes queries, the first of which is row first
-// of dst, from the expansion. It returns those that it could not answer: they
-// are not finite, might overflow, or lie where the error swamps the distances.
-func (f *Flat[T]) rankTile(dst *Neighbors[T], first int, tile blas.Matrix[T]) (missed laneSet) {
-	e, lanes := &f.expansion, kernel.Lanes[T]()
-	sqNorms := e.pack(dst.panel, tile)
-	for l := range tile.Rows {
-		if !(float64(sqNorms[l]) <= e.maxSqNorm) {
-			missed |= 1 << l
-		}
-	}
-
-	var answered laneSet
-	for chunk, start := 0, 0; start < f.points.Rows; chunk, start = chunk+1, start+kernel.MaxSelect {
-		size := min(kernel.MaxSelect, f.points.Rows-start)
-		// One key beyond the k-th shows that nothing else comes close. Of a later
-		// chunk, only about k/chunk points will beat those already seen.
-		keys := min(size, dst.K+1)
-		if chunk > 0 {
-			keys = min(keys, 3+3*dst.K/chunk)
-		}
-		kernel.MulPanel(dst.scores, lanes, e.terms.Data[start*e.terms.Stride:], e.terms.Stride, dst.panel, size, e.terms.Cols)
-		kernel.SmallestLanes(dst.keys, dst.scores, keys, size)
-
-		for l := range tile.Rows {
-			if missed.has(l) {
-				continue
-			}
-			if size == f.points.Rows && dst.acceptKeys(first+l, l, keys, e.bound(sqNorms[l])) {
-				answered |= 1 << l
-				continue
-			}
-			if chunk == 0 {
-				dst.rankings[l].reset(tile.Row(l), e.bound(sqNorms[l]))
-			}
-			if !dst.offerChunk(l, keys, start, size) {
-				missed |= 1 << l
-			}
-		}
-	}
-	for l := range tile.Rows {
-		if !(answered | missed).has(l) {
-			dst.store(first+l, &dst.rankings[l])
-		}
-	}
-	return missed
+	owner    Index[T]
+	points   blas.Matrix[T]
+	rankings []ranking[T] // one for each lane, or one for all
+	scratch[T]
 }
 
-// acceptKeys takes the order of a lane's keys as the result of query i, and
-// reports whether the gaps between them prove it right. They nearly always do.
-func (n *Neighbors[T]) acceptKeys(i, lane, keys int, b bound) bool {
-	lanes := kernel.Lanes[T]()
-	index, sqDist := n.Row(i)
-	last := float64(n.keys[(keys-1)*lanes+lane])
-	slack := b.at(last) * (1 + 2*b.relative + 2*kernel.KeyError[T]())
-	n.Slack[i] = slack
-
-	previous := math.Inf(-1)
-	for j := range index {
-		point := kernel.Position(n.keys[j*lanes+lane])
-		estimate := n.scores[point*lanes+lane]
-		if float64(estimate)-previous <= 2*slack {
-			return false
-		}
-		index[j], sqDist[j], previous = int32(point), estimate, float64(estimate)
+// NewTile returns a tile for searches of an index. It caps k at the number of points.
+func NewTile[T kernel.Float](index Index[T], k int) (*Tile[T], error) {
+	if k < 1 {
+		return nil, &SettingError{Name: "k", Value: float64(k), Want: "at least 1"}
 	}
-	return keys == n.K || lowestOf[T](last)-previous > 2*slack
+	points, lanes := index.Points(), kernel.Lanes[T]()
+	k = min(k, points.Rows)
+	t := &Tile[T]{K: k, Slack: make([]T, lanes), owner: index, points: points}
+	// A selection uses the room beyond K.
+	t.Index, t.SqDist = make([]int32, k*lanes, (k+spareKeys)*lanes), make([]T, k*lanes, (k+spareKeys)*lanes)
+	index.equip(t)
+	return t, nil
 }
 
-// offerChunk offers a lane's ranking every point of the chunk that might enter
-// it. It gives up, returning false, where the estimates say too little.
-func (n *Neighbors[T]) offerChunk(lane, keys, start, size int) bool {
-	lanes, r := kernel.Lanes[T](), &n.rankings[lane]
-	var key T
-	for j := range keys {
-		key = n.keys[j*lanes+lane]
-		if lowestOf[T](float64(key)) > r.limit {
-			return true
-		}
-		point := kernel.Position(key)
-		r.offer(int32(start+point), float64(n.scores[point*lanes+lane]))
+func (t *Tile[T]) addRankings(n int) {
+	t.rankings = make([]ranking[T], n)
+	for l := range t.rankings {
+		t.rankings[l] = ranking[T]{points: t.points, best: make([]candidate, 0, t.K)}
 	}
-	if keys == size || lowestOf[T](float64(key)) > r.limit {
-		return true
-	}
-	if 64*r.bound.absolute > float64(key) {
-		return false
-	}
-
-	var offered [kernel.MaxSelect]bool
-	for j := range keys {
-		offered[kernel.Position(n.keys[j*lanes+lane])] = true
-	}
-	for point := range size {
-		if estimate := float64(n.scores[point*lanes+lane]); estimate <= r.limit && !offered[point] {
-			r.offer(int32(start+point), estimate)
-		}
-	}
-	return true
 }
 
-// lowestOf returns a lower bound on the estimates behind a key and all greater keys.
-func lowestOf[T kernel.Float](key float64) float64 {
-	return key - kernel.KeyError[T]()*math.Abs(key) - kernel.Tiny[T]()
+// Search puts the neighbours of one query in lane 0, with distances as
+// [Index.Search] gives them.
+func (t *Tile[T]) Search(query []T) error {
+	if err := CheckShape(blas.RowVector(query), t.points.Cols); err != nil {
+		return err
+	}
+	return t.owner.searchLane(t, 0, query)
 }
+
+// RankEach ranks the queries a tile at a time, with distances as [Index.Rank]
+// gives them. It passes on each tile of queries, and the row where it begins,
+// while it is still in cache. At a bad query it passes on those before, and
+// then returns the error.
+func (t *Tile[T]) RankEach(queries blas.Matrix[T], use func(first int, tile blas.Matrix[T]) error) error {
+	if err := CheckShape(queries, t.points.Cols); err != nil {
+		return err
+	}
+	for first, lanes := 0, len(t.Slack); first < queries.Rows; first += lanes {
+		rest := queries.Slice(first, queries.Rows)
+		bad := t.owner.rankTile(t, rest)
+		if good := RowsBefore(bad, min(lanes, rest.Rows)); good > 0 {
+			if err := use(first, rest.Slice(0, good)); err != nil {
+				return err
+			}
+		}
+		if bad != nil {
+			return OffsetRow(bad, first)
+		}
+	}
+	return nil
+}
+
+// Remeasure replaces a lane's distances by sums of differences between its
+// query and the rows of points that it has found.
+func (t *Tile[T]) Remeasure(lane int, query []T, points blas.Matrix[T]) {
+	var farthest T
+	for at := lane; at < len(t.Index); at += len(t.Slack) {
+		t.SqDist[at] = kernel.SqDist(query, points.Row(int(t.Index[at])))
+		farthest = max(farthest, t.SqDist[at])
+	}
+	t.Slack[lane] = roundUp[T](differenceBound[T](len(query)).at(float64(farthest)))
+}
+
+// CopyIndex writes the neighbours in the first lanes to the rows of dst, K to a
+// row, until it is full.
+func (t *Tile[T]) CopyIndex(dst []int32) {
+	kernel.Transpose(dst, t.K, t.Index, len(t.Slack), t.K, len(dst)/t.K)
+}
+
+// store makes a finished ranking the result of a lane.
+func (t *Tile[T]) store(lane int, r *ranking[T]) {
+	for j, c := range r.best {
+		t.Index[j*len(t.Slack)+lane], t.SqDist[j*len(t.Slack)+lane] = c.index, T(c.estimate)
+	}
+	t.Slack[lane] = roundUp[T](r.bound.at(r.bound.above(r.best[t.K-1].estimate)))
+}
+
+// roundUp returns a T that is at least x, which is positive.
+func roundUp[T kernel.Float](x float64) T { return T(x * (1 + 2*kernel.Roundoff[T]())) }

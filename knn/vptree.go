@@ -44,12 +44,12 @@ func (t *VPTree[T]) Points() blas.Matrix[T] { return t.points }
 
 // NewNeighbors implements [Index].
 func (t *VPTree[T]) NewNeighbors(queries, k int) (*Neighbors[T], error) {
-	return newNeighbors[T](t, queries, k, 1)
+	return newNeighbors[T](t, queries, k)
 }
 
 // Search implements [Index].
 func (t *VPTree[T]) Search(dst *Neighbors[T], query []T) error {
-	return t.SearchBatch(dst, blas.RowVector(query))
+	return dst.search(t, query)
 }
 
 // Rank implements [Index]. A tree has no quicker way than SearchBatch.
@@ -59,17 +59,26 @@ func (t *VPTree[T]) Rank(dst *Neighbors[T], queries blas.Matrix[T]) error {
 
 // SearchBatch implements [Index].
 func (t *VPTree[T]) SearchBatch(dst *Neighbors[T], queries blas.Matrix[T]) error {
-	if err := dst.check(t, queries); err != nil {
-		return err
-	}
-	r := &dst.rankings[0]
-	for i := range queries.Rows {
-		if err := CheckRow(queries.Row(i), i); err != nil {
+	return dst.rank(t, queries, false)
+}
+
+func (t *VPTree[T]) equip(tile *Tile[T]) { tile.addRankings(1) }
+
+func (t *VPTree[T]) rankTile(tile *Tile[T], queries blas.Matrix[T]) error {
+	for l := range min(queries.Rows, kernel.Lanes[T]()) {
+		if err := t.searchLane(tile, l, queries.Row(l)); err != nil {
 			return err
 		}
-		t.search(r, queries.Row(i))
-		dst.store(i, r)
 	}
+	return nil
+}
+
+func (t *VPTree[T]) searchLane(tile *Tile[T], lane int, query []T) error {
+	if err := CheckRow(query, lane); err != nil {
+		return err
+	}
+	t.search(&tile.rankings[0], query)
+	tile.store(lane, &tile.rankings[0])
 	return nil
 }
 

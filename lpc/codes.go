@@ -45,6 +45,12 @@ func (c *Codes[T]) span(lo, hi int) (index []int32, weight []T) {
 	return index, c.Weight[lo:hi:hi]
 }
 
+// SetWeights copies the weights of a number of codes, from code first on, out of
+// the first lanes of a tile. It serves an [Encoder] that works in lanes.
+func (c *Codes[T]) SetWeights(first, rows int, tile []T) {
+	kernel.Transpose(c.Weight[first*c.Width:], c.Width, tile, kernel.Lanes[T](), c.Width, rows)
+}
+
 // EachSlice calls do on successive ranges [lo, hi) of at most size among the
 // first n codes, until it fails. During a call, c holds only those codes. It
 // lets a [Coder] that wraps another pass on its rows a part at a time.

@@ -1,8 +1,6 @@
 package lpc
 
 import (
-	"math"
-
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/knn"
@@ -10,14 +8,14 @@ import (
 
 // lanes solves the LPC-S systems of a tile, one in each SIMD lane.
 type lanes[T kernel.Float] struct {
-	pairs   *pairs[T]
-	s       int
-	index   []int32
-	a, d    []T // the objective ½·γᵀAγ + dᵀγ
-	h, b    []T // the same without the constraint
-	shifted []T // H less a shift
-	largest []T // the greatest magnitude in A
-	shift   []T
+	pairs *pairs[T]
+	s     int
+	a     []T // of the objective ½·γᵀAγ + dᵀγ
+	h     []T // the same without the constraint
+	code  []T // γ
+
+	shifted, b                 []T // H less a shift, and a spare right-hand side
+	largest, norm, peak, shift []T // max |Aᵢⱼ|, ‖γ‖₁, max(1, ‖γ‖∞) and that shift
 
 	// For measuring without a table.
 	near   blas.Matrix[T]
@@ -28,9 +26,9 @@ type lanes[T kernel.Float] struct {
 func newLanes[T kernel.Float](p *pairs[T], s int) *lanes[T] {
 	each := func(n int) []T { return make([]T, n*kernel.Lanes[T]()) }
 	t := &lanes[T]{
-		pairs: p, s: s, index: make([]int32, s*kernel.Lanes[T]()),
-		a: each(s * s), d: each(s), h: each((s - 1) * (s - 1)), b: each(s - 1),
-		shifted: each((s - 1) * (s - 1)), largest: each(1), shift: each(1),
+		pairs: p, s: s, a: each(s * s), h: each((s - 1) * (s - 1)), code: each(s),
+		shifted: each((s - 1) * (s - 1)), b: each(s - 1),
+		largest: each(1), norm: each(1), peak: each(1), shift: each(1),
 	}
 	if p.table == nil {
 		t.near, t.sqDist, t.slot = blas.NewMatrix[T](s, p.anchors.Cols), make([]T, s), make([]uint8, p.anchors.Rows)
@@ -38,25 +36,14 @@ func newLanes[T kernel.Float](p *pairs[T], s int) *lanes[T] {
 	return t
 }
 
-// assemble builds A for a number of rows.
-func (t *lanes[T]) assemble(found *knn.Neighbors[T], rows int) {
-	if t.pairs.table == nil {
-		for l := range rows {
-			t.largest[l] = t.measure(l, found.Index[l*t.s:][:t.s])
-		}
+// assemble builds A for the rows whose anchors are both in found and in index.
+func (t *lanes[T]) assemble(found *knn.Tile[T], index []int32) {
+	if t.pairs.table != nil {
+		kernel.GatherLanes(t.a, t.largest, t.pairs.table, t.pairs.anchors.Rows, found.Index, t.s)
 		return
 	}
-	interleave(t.index, found.Index[:rows*t.s], t.s)
-	kernel.GatherLanes(t.a, t.largest, t.pairs.table, t.pairs.anchors.Rows, t.index, t.s)
-}
-
-// interleave moves rows of n elements to the lanes of dst, which they fill.
-func interleave[E int32 | kernel.Float](dst, rows []E, n int) {
-	lanes := len(dst) / n
-	for l := 0; len(rows) >= n; l, rows = l+1, rows[n:] {
-		for j, v := range rows[:n] {
-			dst[j*lanes+l] = v
-		}
+	for l := range len(index) / t.s {
+		t.largest[l] = t.measure(l, index[l*t.s:][:t.s])
 	}
 }
 
@@ -67,45 +54,29 @@ const (
 	solveRoundoffs = 12  // from forming and factoring H, relative to A
 )
 
-// solve fills weight with the codes of as many rows as it holds, and returns a
-// bit for each row whose weights may miss the tolerance.
+// solve sets t.code, and returns the lanes whose weights may miss the tolerance.
 //
 // Rounding disturbs the gradient Aγ + d by about ε, and so the code by ε/μ,
 // where μ is the least eigenvalue of A on the plane Σγ = 1. A row is safe if μ
 // exceeds ε/tolerance: if A, less that multiple of I, still has a Cholesky factor.
-func (t *lanes[T]) solve(weight []T, found *knn.Neighbors[T]) (doubtful uint64) {
-	s, lanes, rows := t.s, kernel.Lanes[T](), len(weight)/t.s
-	interleave(t.d, found.SqDist[:len(weight)], s)
+func (t *lanes[T]) solve(found *knn.Tile[T]) (doubtful kernel.LaneSet) {
+	s, rest := t.s, t.code[len(t.shift):]
 	clear(t.shift)
-	kernel.EliminateLanes(t.h, t.b, t.a, t.d, t.shift, s)
+	kernel.EliminateLanes(t.h, rest, t.a, found.SqDist, t.shift, s)
 	doubtful = kernel.CholeskyLanes(t.h, s-1)
-	kernel.SolveLanes(t.b, t.h, s-1)
+	kernel.SolveLanes(rest, t.h, s-1)
+	kernel.RestoreLanes(t.code, t.norm, t.peak, s)
 
-	matrixError := solveRoundoffs*kernel.Roundoff[T]() + boundShare*t.pairs.sqDistError()
-	for l := range rows {
-		code := weight[l*s:][:s]
-		first, sum, peak := 1.0, 0.0, 1.0
-		for j := range code[1:] {
-			code[j+1] = t.b[j*lanes+l]
-			w := float64(code[j+1])
-			first, w = first-w, math.Abs(w)
-			sum += w
-			if w > peak {
-				peak = w
-			}
-		}
-		code[0] = T(first)
-		first = math.Abs(float64(code[0]))
-		if first > peak {
-			peak = first
-		}
-		// A weight that is not finite makes the shift NaN, which fails the lane.
-		epsilon := boundShare*found.Slack[l] + matrixError*float64(t.largest[l])*(sum+first)
-		t.shift[l] = T(epsilon / (Tolerance[T]() * peak))
+	// A weight that is not finite makes the shift NaN, which fails the lane.
+	perSlack := T(boundShare / Tolerance[T]())
+	perElement := T((solveRoundoffs*kernel.Roundoff[T]() + boundShare*t.pairs.sqDistError()) / Tolerance[T]())
+	shift := t.shift
+	slack, largest, norm, peak := found.Slack[:len(shift)], t.largest[:len(shift)], t.norm[:len(shift)], t.peak[:len(shift)]
+	for l := range shift {
+		shift[l] = (perSlack*slack[l] + perElement*largest[l]*norm[l]) / peak[l]
 	}
-	kernel.EliminateLanes(t.shifted, t.b, t.a, t.d, t.shift, s)
-	doubtful |= kernel.CholeskyLanes(t.shifted, s-1)
-	return doubtful & (1<<rows - 1)
+	kernel.EliminateLanes(t.shifted, t.b, t.a, found.SqDist, shift, s)
+	return doubtful | kernel.CholeskyLanes(t.shifted, s-1)
 }
 
 // respond solves the systems of the latest solve again, for right-hand sides g.

@@ -11,9 +11,9 @@ import (
 // A Mover is an LPC-S coder whose anchors can be moved down the gradient of a
 // loss on its codes, while the graph and λ stay fixed. It serves one goroutine.
 type Mover[T kernel.Float] struct {
-	encoder *nearestEncoder[T]
-	tiles   []*lanes[T] // the systems of the latest rows
-	skip    []uint64    // in each tile, the lanes too ill-conditioned to learn from
+	weigher *nearestWeigher[T]
+	tiles   []*lanes[T]      // the systems of the latest rows
+	skip    []kernel.LaneSet // in each tile, the lanes too ill-conditioned to learn from
 	rows    blas.Matrix[T]
 	codes   *Codes[T]
 
@@ -33,7 +33,7 @@ func (c *LPC[T]) NewMover(rows int) (*Mover[T], error) {
 	o, dim := c.objective, c.anchors.Cols
 	o.anchors = o.anchors.Clone()
 	m := &Mover[T]{
-		encoder: &nearestEncoder[T]{nearest: &nearest[T]{objective: o, s: c.Width()}, precise: newSystem[T](c.Width(), dim)},
+		weigher: &nearestWeigher[T]{nearest: &nearest[T]{objective: o, s: c.Width()}, precise: newSystem[T](c.Width(), dim)},
 		codes:   c.NewCodes(rows),
 		pull:    make([]T, c.Width()), residual: make([]T, dim), shift: make([]T, dim),
 	}
@@ -44,23 +44,23 @@ func (c *LPC[T]) NewMover(rows int) (*Mover[T], error) {
 }
 
 // Anchors returns the anchors, for the caller to move.
-func (m *Mover[T]) Anchors() blas.Matrix[T] { return m.encoder.anchors }
+func (m *Mover[T]) Anchors() blas.Matrix[T] { return m.weigher.anchors }
 
 // Reindex makes [Mover.Encode] choose the nearest anchors by where they are
 // now. It builds a new index, so it is too costly for every step.
 func (m *Mover[T]) Reindex() (err error) {
-	e := m.encoder
+	e := m.weigher
 	if e.index, err = knn.NewFlat(e.anchors); err != nil {
 		return fmt.Errorf("anchors: %w", err)
 	}
-	e.found, err = e.index.NewNeighbors(kernel.Lanes[T](), e.s)
+	e.found, err = knn.NewTile(e.index, e.s)
 	return err
 }
 
 // Encode returns the codes of the rows, which last until the next call. It
 // chooses anchors as they were at the latest Reindex, and weighs them as they are.
 func (m *Mover[T]) Encode(rows blas.Matrix[T]) (*Codes[T], error) {
-	e, lanes := m.encoder, kernel.Lanes[T]()
+	e, lanes := m.weigher, kernel.Lanes[T]()
 	if err := knn.CheckShape(rows, e.anchors.Cols); err != nil {
 		return nil, err
 	}
@@ -68,15 +68,15 @@ func (m *Mover[T]) Encode(rows blas.Matrix[T]) (*Codes[T], error) {
 		return nil, err
 	}
 	m.rows = blas.Matrix[T]{}
-	err := knn.RankTiles(e.index, e.found, rows, func(first int, tile blas.Matrix[T]) error {
+	err := NewTileEncoder(e.found, func(dst *Codes[T], first int, tile blas.Matrix[T]) error {
 		for l := range tile.Rows {
-			e.remeasure(l, tile)
+			e.found.Remeasure(l, tile.Row(l), e.anchors)
 		}
 		e.lanes = m.tiles[first/lanes]
-		err := e.weigh(m.codes, first, tile)
+		err := e.weigh(dst, first, tile)
 		m.skip[first/lanes] = e.doubtful
 		return err
-	})
+	}).EncodeBatch(m.codes, rows)
 	if err != nil {
 		return nil, err
 	}
@@ -98,7 +98,7 @@ func (m *Mover[T]) AddGradient(dst blas.Matrix[T], g []T) {
 		t, rows := m.tiles[first/lanes], min(lanes, m.rows.Rows-first)
 		t.respond(g[first*s : (first+rows)*s])
 		for l := range rows {
-			if m.skip[first/lanes]>>l&1 != 0 {
+			if m.skip[first/lanes].Has(l) {
 				continue
 			}
 			index, weight := m.codes.Row(first + l)
@@ -117,7 +117,7 @@ func (m *Mover[T]) AddGradient(dst blas.Matrix[T], g []T) {
 
 // Coder returns a coder on the anchors as they are now.
 func (m *Mover[T]) Coder() (*LPC[T], error) {
-	e := m.encoder
+	e := m.weigher
 	options := []Option{WithNearest(e.s), WithGraph(e.graph), WithLambda(e.lambda)}
 	if e.fullDegrees {
 		options = append(options, WithFullDegrees())

@@ -1,8 +1,6 @@
 package lpc
 
 import (
-	"math/bits"
-
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/knn"
@@ -26,72 +24,50 @@ func newNearest[T kernel.Float](o objective[T], index knn.Index[T], s int) *near
 	return n
 }
 
-type nearestEncoder[T kernel.Float] struct {
+// A nearestWeigher is the scratch space of LPC-S.
+type nearestWeigher[T kernel.Float] struct {
 	*nearest[T]
-	found   *knn.Neighbors[T]
+	found   *knn.Tile[T]
 	lanes   *lanes[T]
 	precise *system[T]
 
-	doubtful uint64 // the rows of the latest tile that needed float64
+	doubtful kernel.LaneSet // the rows of the latest tile that needed float64
 }
 
 func (n *nearest[T]) newEncoder() Encoder[T] {
-	found, err := n.index.NewNeighbors(kernel.Lanes[T](), n.s)
+	found, err := knn.NewTile(n.index, n.s)
 	if err != nil {
 		panic(err) // New has checked s
 	}
-	e := &nearestEncoder[T]{nearest: n, found: found, precise: newSystem[T](n.s, n.anchors.Cols)}
+	w := &nearestWeigher[T]{nearest: n, found: found, precise: newSystem[T](n.s, n.anchors.Cols)}
 	if n.pairs != nil {
-		e.lanes = newLanes(n.pairs, n.s)
+		w.lanes = newLanes(n.pairs, n.s)
 	}
-	return e
+	return NewTileEncoder(found, w.weigh)
 }
 
-func (e *nearestEncoder[T]) Encode(dst *Codes[T], x []T) error {
-	if err := e.index.Search(e.found, x); err != nil {
-		return err
-	}
-	return e.weigh(dst, 0, blas.RowVector(x))
-}
-
-func (e *nearestEncoder[T]) EncodeBatch(dst *Codes[T], rows blas.Matrix[T]) error {
-	return knn.RankTiles(e.index, e.found, rows, func(first int, tile blas.Matrix[T]) error {
-		return e.weigh(dst, first, tile)
-	})
-}
-
-// weigh writes the codes of a tile, whose neighbours are in e.found, to dst
+// weigh writes the weights of a tile, whose neighbours are in w.found, to dst
 // from row first on.
-func (e *nearestEncoder[T]) weigh(dst *Codes[T], first int, tile blas.Matrix[T]) error {
-	index, weight := dst.span(first, first+tile.Rows)
-	copy(index, e.found.Index)
-
-	doubtful := uint64(1)<<tile.Rows - 1
-	if e.lanes != nil {
-		e.lanes.assemble(e.found, tile.Rows)
-		if doubtful = e.lanes.solve(weight, e.found); doubtful != 0 {
+func (w *nearestWeigher[T]) weigh(dst *Codes[T], first int, tile blas.Matrix[T]) error {
+	w.doubtful = kernel.FirstLanes(tile.Rows)
+	if w.lanes != nil {
+		index, _ := dst.span(first, first+tile.Rows)
+		w.lanes.assemble(w.found, index)
+		if w.doubtful &= w.lanes.solve(w.found); w.doubtful != 0 {
 			// Distances from a product lose accuracy far from the middle of the
 			// anchors. Sums of differences do not.
-			for rest := doubtful; rest != 0; rest &= rest - 1 {
-				e.remeasure(bits.TrailingZeros64(rest), tile)
+			for l := range w.doubtful.All {
+				w.found.Remeasure(l, tile.Row(l), w.anchors)
 			}
-			doubtful = e.lanes.solve(weight, e.found)
+			w.doubtful &= w.lanes.solve(w.found)
 		}
+		dst.SetWeights(first, tile.Rows, w.lanes.code)
 	}
-	for e.doubtful = doubtful; doubtful != 0; doubtful &= doubtful - 1 {
-		l := bits.TrailingZeros64(doubtful)
+	for l := range w.doubtful.All {
 		index, weight := dst.Row(first + l)
-		if err := e.precise.encode(weight, &e.objective, index, tile.Row(l), first+l); err != nil {
+		if err := w.precise.encode(weight, &w.objective, index, tile.Row(l), first+l); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func (e *nearestEncoder[T]) remeasure(l int, tile blas.Matrix[T]) {
-	index, sqDist := e.found.Row(l)
-	for j, anchor := range index {
-		sqDist[j] = kernel.SqDist(tile.Row(l), e.anchors.Row(int(anchor)))
-	}
-	e.found.Slack[l] = kernel.SqDistError[T](tile.Cols)*float64(sqDist[e.s-1]) + float64(tile.Cols)*kernel.Tiny[T]()
 }

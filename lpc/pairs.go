@@ -26,16 +26,15 @@ func newPairs[T kernel.Float](o objective[T]) *pairs[T] {
 	if m > maxTabled {
 		return p
 	}
-	p.table = make([]T, 2*m*m)
+	p.table = make([]T, kernel.TablePosition(m, 0))
 	anchors, sqDist := blas.Convert[float64](o.anchors), make([]float64, m)
 	for i := range m {
 		kernel.SqDistRows(sqDist[:i], anchors.Row(i), anchors.Data, anchors.Stride)
 		for j, e := range sqDist[:i] {
-			value, degree := p.offDiagonal(o.graph.Weight(i, j), e)
-			p.table[2*(i*m+j)], p.table[2*(i*m+j)+1] = value, degree
-			p.table[2*(j*m+i)], p.table[2*(j*m+i)+1] = value, degree
+			pair := p.table[kernel.TablePosition(i, j):]
+			pair[0], pair[1] = p.offDiagonal(o.graph.Weight(i, j), e)
 		}
-		p.table[2*(i*m+i)] = p.diagonal(i)
+		p.table[kernel.TablePosition(i, i)] = p.diagonal(i)
 	}
 	return p
 }

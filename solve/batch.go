@@ -73,7 +73,7 @@ func (s *Batch[T]) Solve(x blas.Matrix[T], status []Status, a, b blas.Matrix[T])
 		indefinite := solve(x.Slice(lo, hi), a.Slice(lo, hi), b.Slice(lo, hi))
 		for i := lo; i < hi; i++ {
 			switch {
-			case indefinite>>(i-lo)&1 != 0:
+			case indefinite.Has(i - lo):
 				status[i] = NotDefinite
 			case !finite(x.Row(i)):
 				status[i] = NotFinite
@@ -90,21 +90,16 @@ func (s *Batch[T]) Solve(x blas.Matrix[T], status []Status, a, b blas.Matrix[T])
 	return failed
 }
 
-func (s *Batch[T]) acrossLanes(x, a, b blas.Matrix[T]) (indefinite uint64) {
+func (s *Batch[T]) acrossLanes(x, a, b blas.Matrix[T]) (indefinite kernel.LaneSet) {
 	kernel.PackPanel(s.a, a.Data, a.Rows, a.Stride, s.origin)
 	kernel.PackPanel(s.b, b.Data, b.Rows, b.Stride, s.origin[:s.n])
 	indefinite = kernel.CholeskyLanes(s.a, s.n)
 	kernel.SolveLanes(s.b, s.a, s.n)
-	for l := range x.Rows {
-		row := x.Row(l)
-		for j := range row {
-			row[j] = s.b[j*kernel.Lanes[T]()+l]
-		}
-	}
+	kernel.Transpose(x.Data, x.Stride, s.b, kernel.Lanes[T](), s.n, x.Rows)
 	return indefinite
 }
 
-func (s *Batch[T]) alone(x, a, b blas.Matrix[T]) (indefinite uint64) {
+func (s *Batch[T]) alone(x, a, b blas.Matrix[T]) (indefinite kernel.LaneSet) {
 	factor := blas.Matrix[T]{Rows: s.n, Cols: s.n, Stride: s.n, Data: s.a}
 	copy(s.a, a.Data)
 	if !Cholesky(factor) {

@@ -2,6 +2,7 @@ package scheme
 
 import (
 	"math"
+	"slices"
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/kernel"
@@ -9,57 +10,11 @@ import (
 	"github.com/localcode/localcode/lpc"
 )
 
-// A decay is LGC, LSC or Inverse: a weight that falls with distance.
+// A decay is LGC, LSC or Inverse: a weight that falls with distance. Every term
+// is divided by the nearest anchor's, so they cannot all underflow.
 type decay struct {
 	name    Name
 	sqSigma float64
-}
-
-// reach returns the change in a squared distance that changes its term by a
-// factor of about e, at most, given the least squared distance.
-func (k decay) reach(least float64) float64 {
-	if k.name == LGC {
-		return k.sqSigma
-	}
-	return k.sqSigma + least
-}
-
-// weigh replaces squared distances, each less a common offset, by their
-// weights, and returns the greatest. Every term is divided by the nearest's, so
-// they cannot all underflow.
-func weigh[T kernel.Float](k decay, w []T, least, offset T) (peak T) {
-	switch reach := k.reach(float64(least + offset)); {
-	case reach < 4*kernel.Tiny[T](): // in the limit, the nearest share the weight
-		for j, d := range w {
-			if w[j] = 0; d == least {
-				w[j] = 1
-			}
-		}
-	case k.name == LGC:
-		kernel.Decay(w, w, least, T(-1/reach))
-	default:
-		kernel.Reciprocal(w, w, -(offset + T(k.sqSigma)), T(reach))
-	}
-	if k.name == Inverse {
-		for j, v := range w {
-			w[j] = T(math.Sqrt(float64(v)))
-		}
-	}
-	peak = 1 / kernel.AbsSum(w)
-	kernel.Rescale(w, w, 0, peak)
-	return peak
-}
-
-// weighEstimates is weigh for squared distances with an error of up to slack,
-// and reports whether the weights are within the tolerance. Terms that are off
-// by a small fraction ρ move a weight γ by at most 2ρ·γ(1 − γ).
-func weighEstimates[T kernel.Float](k decay, w []T, least, offset T, slack float64) bool {
-	reach := k.reach(float64(least + offset))
-	if inRange := reach > max(100*slack, 4*kernel.Tiny[T]()) && reach+float64(least+offset) < kernel.Huge[T]()/16; !inRange {
-		return false
-	}
-	peak := min(float64(weigh(k, w, least, offset)), 0.5)
-	return 2*slack*peak*(1-peak) <= lpc.Tolerance[T]()*reach
 }
 
 func newDecay[T kernel.Float](name Name, anchors blas.Matrix[T], p Params) (*lpc.Frame[T], error) {
@@ -77,80 +32,172 @@ func newDecay[T kernel.Float](name Name, anchors blas.Matrix[T], p Params) (*lpc
 	return decayOverNearest(k, index, p.Nearest), nil
 }
 
+// reach returns the change in a squared distance that changes its term by a
+// factor of about e, at most, given the least squared distance.
+func (k decay) reach(least float64) float64 {
+	if k.name == LGC {
+		return k.sqSigma
+	}
+	return k.sqSigma + least
+}
+
+// weigh replaces squared distances by their weights.
+func (k decay) weigh(w []float64) {
+	least := slices.Min(w)
+	reach := k.reach(least)
+	for j, d := range w {
+		switch {
+		case d == least:
+			w[j] = 1
+		case reach < 4*kernel.Tiny[float64](): // in the limit, the nearest share the weight
+			w[j] = 0
+		case k.name == LGC:
+			w[j] = math.Exp((least - d) / reach)
+		case k.name == LSC:
+			w[j] = reach / (d + k.sqSigma)
+		default:
+			w[j] = math.Sqrt(reach / d)
+		}
+	}
+	kernel.Rescale(w, w, 0, 1/kernel.Sum(w))
+}
+
+// decayLanes weighs estimates of squared distances, a tile at a time.
+type decayLanes[T kernel.Float] struct {
+	decay
+	// In each lane, a distance is its estimate plus the offset, give or take the slack.
+	offset              []T
+	slack, reaches      []float64
+	origin, factor, top []T
+}
+
+func newDecayLanes[T kernel.Float](k decay) *decayLanes[T] {
+	lanes := kernel.Lanes[T]()
+	each := func() []T { return make([]T, lanes) }
+	return &decayLanes[T]{k, each(), make([]float64, lanes), make([]float64, lanes), each(), each(), each()}
+}
+
+// weighEstimates replaces w[:n] by weights in each lane, and returns the lanes
+// that may miss the tolerance. Terms that are off by a small fraction ρ move a
+// weight γ by at most 2ρ·γ(1 − γ).
+func (k *decayLanes[T]) weighEstimates(w []T, n int) (doubtful kernel.LaneSet) {
+	kernel.LeastLanes(k.origin, w, n)
+	gaussian, sqSigma := k.name == LGC, T(k.sqSigma)
+	for l, offset := range k.offset {
+		least := float64(k.origin[l] + offset)
+		reach := k.sqSigma
+		if gaussian {
+			k.factor[l] = -1 / sqSigma
+		} else {
+			reach += least
+			k.origin[l], k.factor[l] = -(offset + sqSigma), T(reach)
+		}
+		if inRange := reach > 100*k.slack[l] && reach > 4*kernel.Tiny[T]() && reach+least < kernel.Huge[T]()/16; !inRange {
+			doubtful |= 1 << l
+		}
+		k.reaches[l] = reach
+	}
+	if gaussian {
+		kernel.DecayLanes(w, k.origin, k.factor, n)
+	} else {
+		kernel.ReciprocalLanes(w, k.origin, k.factor, n)
+	}
+	if k.name == Inverse {
+		for j, v := range w[:n*len(k.offset)] {
+			w[j] = T(math.Sqrt(float64(v)))
+		}
+	}
+	kernel.NormalizeLanes(w, k.top, n) // the nearest's term was 1
+	for l, top := range k.top {
+		spread := 0.25
+		if top < 0.5 {
+			spread = float64(top * (1 - top))
+		}
+		if safe := 2*k.slack[l]*spread <= lpc.Tolerance[T]()*k.reaches[l]; !safe {
+			doubtful |= 1 << l
+		}
+	}
+	return doubtful
+}
+
 func decayOverNearest[T kernel.Float](k decay, index knn.Index[T], s int) *lpc.Frame[T] {
 	anchors := index.Points()
 	return lpc.NewFrame(anchors, lpc.Layout{Width: s, Sparse: true, SumsToOne: true}, func() lpc.Encoder[T] {
-		e, exact, relative := newByTile(index, s), make([]float64, s), kernel.SqDistError[T](anchors.Cols)
-		e.weigh = func(dst *lpc.Codes[T], first int, tile blas.Matrix[T]) error {
+		found, lanes := newTile(index, s), newDecayLanes[T](k)
+		weights, exact := make([]T, len(found.SqDist)), make([]float64, s)
+		relative := kernel.SqDistError[T](anchors.Cols)
+		attempt := func(rows int) kernel.LaneSet {
+			copy(weights, found.SqDist)
+			return lanes.weighEstimates(weights, s) & kernel.FirstLanes(rows)
+		}
+		return lpc.NewTileEncoder(found, func(dst *lpc.Codes[T], first int, tile blas.Matrix[T]) error {
 			for l := range tile.Rows {
-				x, slack := tile.Row(l), e.found.Slack[l]
-				near, estimates := e.found.Row(l)
-				_, weight := dst.Row(first + l)
 				// LGC ignores an error that the estimates share. The others measure it.
-				least := estimates[0]
-				if k.name != LGC {
-					least = kernel.SqDist(x, anchors.Row(int(near[0])))
-					slack = 2*slack + relative*float64(least)
+				if lanes.offset[l], lanes.slack[l] = 0, float64(found.Slack[l]); k.name != LGC {
+					least := kernel.SqDist(tile.Row(l), anchors.Row(int(found.Index[l])))
+					lanes.offset[l], lanes.slack[l] = least-found.SqDist[l], 2*lanes.slack[l]+relative*float64(least)
 				}
-				if copy(weight, estimates); weighEstimates(k, weight, estimates[0], least-estimates[0], slack) {
-					continue
+			}
+			doubtful := attempt(tile.Rows)
+			if doubtful != 0 {
+				for l := range doubtful.All {
+					found.Remeasure(l, tile.Row(l), anchors)
+					lanes.offset[l], lanes.slack[l] = 0, float64(found.Slack[l])
 				}
+				doubtful = attempt(tile.Rows)
+			}
+			dst.SetWeights(first, tile.Rows, weights)
+			for l := range doubtful.All {
+				near, weight := dst.Row(first + l)
 				for j, anchor := range near {
-					weight[j] = kernel.SqDist(x, anchors.Row(int(anchor)))
+					exact[j] = kernel.SqDist64(tile.Row(l), anchors.Row(int(anchor)))
 				}
-				if weighEstimates(k, weight, kernel.Least(weight), 0, relative*float64(weight[s-1])+float64(len(x))*kernel.Tiny[T]()) {
-					continue
-				}
-				for j, anchor := range near {
-					exact[j] = kernel.SqDist64(x, anchors.Row(int(anchor)))
-				}
-				weigh(k, exact, exact[0], 0)
+				k.weigh(exact)
 				if err := lpc.Narrow(weight, exact, first+l); err != nil {
 					return err
 				}
 			}
 			return nil
-		}
-		return e
+		})
 	})
 }
 
-// decayOverAll gets the distances from ‖x‖² − 2x·v + ‖v‖², with x and v
-// measured from the mean of the anchors.
+// decayOverAll gets the distances from [knn.Expand].
 func decayOverAll[T kernel.Float](k decay, anchors blas.Matrix[T]) *lpc.Frame[T] {
-	origin, zero := make([]T, anchors.Cols), make([]T, anchors.Cols)
-	for i := range anchors.Rows {
-		kernel.Axpy(origin, 1/T(anchors.Rows), anchors.Row(i))
-	}
-	vectors, sqNorms, longest := anchors.Clone(), make([]T, anchors.Rows), 0.0
-	for i := range sqNorms {
-		kernel.Axpy(vectors.Row(i), -1, origin)
-		sqNorm := kernel.SqDist64(vectors.Row(i), zero)
-		sqNorms[i], longest = T(sqNorm), max(longest, math.Sqrt(sqNorm))
-		kernel.Rescale(vectors.Row(i), vectors.Row(i), 0, -2)
-	}
-	product, wide := newProduct(vectors, origin), blas.Convert[float64](anchors)
-	normError, underflow := kernel.SqDistError[T](anchors.Cols), float64(anchors.Cols)*kernel.Tiny[T]()
+	terms, origin, longest := knn.Expand(anchors)
+	wide := blas.Convert[float64](anchors)
+	return lpc.NewFrame(anchors, lpc.Layout{Width: anchors.Rows, SumsToOne: true}, func() lpc.Encoder[T] {
+		return lpc.NewProductEncoder(terms, origin, &denseDecay[T]{newDecayLanes[T](k), newPrecise[T](wide), longest})
+	})
+}
+
+type denseDecay[T kernel.Float] struct {
+	*decayLanes[T]
+	exact   precise[T]
+	longest float64 // of the anchors, from the origin
+}
+
+func (k *denseDecay[T]) Weigh(products, sqNorms []T, relative float64) (doubtful kernel.LaneSet) {
+	dim := k.exact.anchors.Cols
+	normError, underflow := kernel.SqDistError[T](dim), float64(dim)*kernel.Tiny[T]()
 	if k.name == LGC {
 		normError = 0 // all the anchors share it
 	}
-
-	return lpc.NewFrame(anchors, lpc.Layout{Width: anchors.Rows, SumsToOne: true}, func() lpc.Encoder[T] {
-		e, exact := product.newEncoder(), newPrecise[T](wide)
-		e.weigh = func(weight, x []T, i int, sqNorm T, relative float64) error {
-			kernel.Axpy(weight, 1, sqNorms)
-			least, span := kernel.Least(weight), math.Sqrt(float64(sqNorm)+underflow)+longest
-			slack := (relative/2+6*kernel.Roundoff[T]())*span*span + normError*float64(sqNorm) + underflow
-			if span*span < kernel.Huge[T]()/16 && weighEstimates(k, weight, least, sqNorm, slack) {
-				return nil
-			}
-			if err := exact.load(x, i); err != nil {
-				return err
-			}
-			d := exact.sqDists()
-			weigh(k, d, kernel.Least(d), 0)
-			return lpc.Narrow(weight, d, i)
+	for l, sqNorm := range sqNorms {
+		span := math.Sqrt(float64(sqNorm)+underflow) + k.longest
+		k.slack[l] = (relative/2+6*kernel.Roundoff[T]())*span*span + normError*float64(sqNorm) + underflow
+		if inRange := span*span < kernel.Huge[T]()/16; !inRange {
+			doubtful |= 1 << l
 		}
-		return e
-	})
+	}
+	return doubtful | k.weighEstimates(products, k.exact.anchors.Rows)
+}
+
+func (k *denseDecay[T]) Mend(weight, x []T, _, row int) error {
+	if err := k.exact.load(x, row); err != nil {
+		return err
+	}
+	d := k.exact.sqDists()
+	k.weigh(d)
+	return lpc.Narrow(weight, d, row)
 }

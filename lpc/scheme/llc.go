@@ -2,6 +2,7 @@ package scheme
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -58,7 +59,7 @@ func newLLC[T kernel.Float](anchors blas.Matrix[T], p Params) (*lpc.Frame[T], er
 // given anchors at squared distances d. The second term changes no code, and
 // keeps the matrix definite for a row at the mean of its anchors.
 func (c *llc) assemble(a []float64, index []int32, d []float64, scale float64) {
-	n, lift := len(d), kernel.Least(d)
+	n, lift := len(d), slices.Min(d)
 	for i, anchor := range index {
 		row := a[i*n:][:i+1]
 		if c.table.Rows == 0 {
@@ -88,7 +89,7 @@ func exactLLC[T kernel.Float](c *llc, anchors blas.Matrix[T], sigma float64) *lp
 				return err
 			}
 			d := exact.sqDists()
-			least, scale := kernel.Least(d), max(floats.Max(d), 1e-290)
+			least, scale := slices.Min(d), max(floats.Max(d), 1e-290)
 			c.assemble(a.Data, all, d, scale)
 			// The penalties λ·exp(2d/σ²) overflow readily. Once the least of them
 			// drowns Ψ only their ratios matter, and a ratio of e²⁰⁰ means no weight.
@@ -114,19 +115,19 @@ func nearestLLC[T kernel.Float](c *llc, index knn.Index[T], s int) *lpc.Frame[T]
 		if s > kernel.MaxOrder {
 			together = 1
 		}
-		e, batch, status := newByTile(index, s), solve.NewBatch[float64](s), make([]solve.Status, together)
+		batch, status := solve.NewBatch[float64](s), make([]solve.Status, together)
 		a, codes := blas.NewMatrix[float64](together, s*s), blas.NewMatrix[float64](together, s)
 		x, d := make([]float64, c.anchors.Cols), make([]float64, s)
-		e.weigh = func(dst *lpc.Codes[T], first int, tile blas.Matrix[T]) error {
+		return lpc.NewTileEncoder(newTile(index, s), func(dst *lpc.Codes[T], first int, tile blas.Matrix[T]) error {
 			for lo := 0; lo < tile.Rows; lo += together {
 				n := min(together, tile.Rows-lo)
 				for l := range n {
-					near, _ := e.found.Row(lo + l)
+					near, _ := dst.Row(first + lo + l)
 					widen(x, tile.Row(lo+l))
 					for j, anchor := range near {
 						d[j] = kernel.SqDist(x, c.anchors.Row(int(anchor)))
 					}
-					c.assemble(a.Row(l), near, d, max(kernel.AbsSum(d), 1e-290))
+					c.assemble(a.Row(l), near, d, max(kernel.Sum(d), 1e-290))
 					for j := range s {
 						a.Row(l)[j*s+j] += max(c.lambda, leastPenalty*float64(s))
 						codes.Row(l)[j] = 1
@@ -143,7 +144,6 @@ func nearestLLC[T kernel.Float](c *llc, index knn.Index[T], s int) *lpc.Frame[T]
 				}
 			}
 			return nil
-		}
-		return e
+		})
 	})
 }

@@ -29,31 +29,48 @@ func newOrthogonal[T kernel.Float](anchors blas.Matrix[T]) *lpc.Frame[T] {
 			total += shortest / length
 		}
 	}
-	product, underflow := newProduct(blas.Convert[T](duals), nil), float64(anchors.Cols)*kernel.Tiny[T]()
-
+	rounded, origin := blas.Convert[T](duals), make([]T, anchors.Cols)
 	return lpc.NewFrame(anchors.Clone(), lpc.Layout{Width: anchors.Rows}, func() lpc.Encoder[T] {
-		e, exact := product.newEncoder(), newPrecise[T](duals)
-		e.weigh = func(weight, x []T, i int, sqNorm T, relative float64) error {
-			// A term's error is at most slack times its dual's length. It reaches
-			// a weight directly, and through the sum.
-			sum, slack := float64(kernel.AbsSum(weight)), (relative+2*kernel.Roundoff[T]())*math.Sqrt(float64(sqNorm)+underflow)
-			kernel.Rescale(weight, weight, 0, T(1/sum))
-			if slack*(1+total*math.Sqrt(float64(kernel.Dot(weight, weight)))) <= lpc.Tolerance[T]()*sum && sum < kernel.Huge[T]() {
-				return nil
-			}
-			if err := exact.load(x, i); err != nil {
-				return err
-			}
-			kernel.Normalize(exact.x)
-			code := exact.values
-			kernel.DotRows(code, exact.x, duals.Data, duals.Stride)
-			if sum := kernel.AbsSum(code); sum > total*kernel.SqDistError[float64](len(x)) {
-				floats.Scale(1/sum, code)
-			} else {
-				clear(code) // the projections are rounding error alone
-			}
-			return lpc.Narrow(weight, code, i)
-		}
-		return e
+		lanes := kernel.Lanes[T]()
+		return lpc.NewProductEncoder(rounded, origin, &orthogonal[T]{
+			exact: newPrecise[T](duals), total: total,
+			zero: make([]T, anchors.Rows), factor: make([]T, lanes), sqLength: make([]T, lanes),
+		})
 	})
+}
+
+type orthogonal[T kernel.Float] struct {
+	exact                  precise[T] // on the duals
+	total                  float64    // of their lengths
+	zero, factor, sqLength []T
+}
+
+func (o *orthogonal[T]) Weigh(products, sqNorms []T, relative float64) (doubtful kernel.LaneSet) {
+	kernel.NormalizeLanes(products, o.factor, len(o.zero))
+	kernel.SqDistPanel(o.sqLength, o.zero, products)
+	underflow := float64(len(o.exact.x)) * kernel.Tiny[T]()
+	for l, sqNorm := range sqNorms {
+		// A term's error is at most slack times its dual's length. It reaches a
+		// weight directly, and through the sum.
+		slack, factor := (relative+2*kernel.Roundoff[T]())*math.Sqrt(float64(sqNorm)+underflow), float64(o.factor[l])
+		if safe := slack*factor*(1+o.total*math.Sqrt(float64(o.sqLength[l]))) <= lpc.Tolerance[T]() && factor >= kernel.Tiny[T](); !safe {
+			doubtful |= 1 << l
+		}
+	}
+	return doubtful
+}
+
+func (o *orthogonal[T]) Mend(weight, x []T, _, row int) error {
+	if err := o.exact.load(x, row); err != nil {
+		return err
+	}
+	kernel.Normalize(o.exact.x)
+	code, duals := o.exact.values, o.exact.anchors
+	kernel.DotRows(code, o.exact.x, duals.Data, duals.Stride)
+	if sum := floats.Norm(code, 1); sum > o.total*kernel.SqDistError[float64](len(x)) {
+		floats.Scale(1/sum, code)
+	} else {
+		clear(code) // the projections are rounding error alone
+	}
+	return lpc.Narrow(weight, code, row)
 }

@@ -67,6 +67,6 @@ func resolves[T kernel.Float](row *precise[T], t float64) bool {
 		return true
 	}
 	d := row.sqDists()
-	least := kernel.Least(d)
+	least := slices.Min(d)
 	return !slices.ContainsFunc(d, func(other float64) bool { return least < other && other < needed })
 }

@@ -18,7 +18,7 @@ var (
 		p.fma(y, x, acc)
 	}}
 	sqDist = reduction{"sqDist", "(x[j] - y[j]) * (x[j] - y[j])", func(p precision, acc, x reg.VecVirtual, y Op) {
-		d := YMM()
+		d := vec()
 		p.sub(y, x, d)
 		p.fma(d, d, acc)
 	}}
@@ -41,11 +41,10 @@ func (p precision) reduce(r reduction, x reg.Register, ys []reg.Register, n reg.
 		})
 	}
 	ifNonzero(n, func() {
-		mask, xv, yv := p.tailMask(n), YMM(), YMM()
-		p.maskMove(atIndex(x, offset, 0), mask, xv)
+		tail := p.first(n)
+		xv := tail.load(atIndex(x, offset, 0))
 		for i, y := range ys {
-			p.maskMove(atIndex(y, offset, 0), mask, yv)
-			r.step(p, acc[i*unroll+1], xv, yv)
+			r.step(p, acc[i*unroll+1], xv, tail.load(atIndex(y, offset, 0)))
 		}
 	})
 	sums := make([]reg.Register, len(ys))
@@ -56,19 +55,19 @@ func (p precision) reduce(r reduction, x reg.Register, ys []reg.Register, n reg.
 }
 
 func (p precision) pair(r reduction) {
-	p.function(r.name, "func(x, y *T, n int) T", "is", "",
-		"\tfor j := range n { sum += "+r.term+" }")
-	sums := p.reduce(r, arg("x"), []reg.Register{arg("y")}, arg("n"), 4)
+	p.function(r.name, "func(x, y *T, lenX int) T", "is", "",
+		"\tfor j := range lenX { sum += "+r.term+" }")
+	sums := p.reduce(r, arg("x"), []reg.Register{arg("y")}, arg("lenX"), 4)
 	VZEROUPPER() // before the store, which is an SSE instruction
 	Store(sums[0], ReturnIndex(0))
 	RET()
 }
 
 func (p precision) rows(r reduction) {
-	p.function(r.name+"Rows", "func(dst, x, a *T, rows, n, stride int)", "is", "",
-		"\tfor i := range rows { dst[i] = "+r.name+"(x[:n], a[i*stride:][:n]) }")
+	p.function(r.name+"Rows", "func(dst, x, a *T, lenDst, lenX, stride int)", "is", "",
+		"\tfor i := range lenDst { dst[i] = "+r.name+"(x, a[i*stride:][:lenX]) }")
 	dst, x, a := arg("dst"), arg("x"), arg("a")
-	rows, n, stride := arg("rows"), arg("n"), scaledArg("stride", p.size)
+	rows, n, stride := arg("lenDst"), arg("lenX"), scaledArg("stride", p.size)
 	for _, height := range []int{4, 2, 1} {
 		countDown(rows, height, func() {
 			ys := make([]reg.Register, height)
@@ -97,7 +96,14 @@ func (p precision) elementwise(dst, x, n reg.Register, f func(fetch func(reg.Reg
 			advance(vectors*vector, dst, x)
 		})
 	}
-	// Masked stores are slow on AMD processors, so the tail goes by elements.
+	if wide() {
+		ifNonzero(n, func() {
+			tail := p.first(n)
+			tail.store(f(func(src reg.Register) reg.VecVirtual { return tail.load(at(src, 0)) }), at(dst, 0))
+		})
+		return
+	}
+	// AVX2's masked stores are slow on AMD processors, so the tail goes by elements.
 	countDown(n, 1, func() {
 		result := f(func(src reg.Register) reg.VecVirtual { return p.loadOne(at(src, 0)) })
 		p.storeOne(result.AsX(), at(dst, 0))
@@ -106,10 +112,10 @@ func (p precision) elementwise(dst, x, n reg.Register, f func(fetch func(reg.Reg
 }
 
 func (p precision) axpy() {
-	p.function("axpy", "func(y *T, alpha T, x *T, n int)", "is", "",
-		"\tfor j := range n { y[j] += alpha * x[j] }")
+	p.function("axpy", "func(y *T, alpha T, x *T, lenX int)", "is", "",
+		"\tfor j := range lenX { y[j] += alpha * x[j] }")
 	y, alpha, x := arg("y"), p.splatArg("alpha"), arg("x")
-	p.elementwise(y, x, arg("n"), func(fetch func(reg.Register) reg.VecVirtual) reg.VecVirtual {
+	p.elementwise(y, x, arg("lenX"), func(fetch func(reg.Register) reg.VecVirtual) reg.VecVirtual {
 		sum := fetch(y)
 		p.fma(fetch(x), alpha, sum)
 		return sum
@@ -117,11 +123,21 @@ func (p precision) axpy() {
 	finish()
 }
 
+func (p precision) rescale() {
+	p.function("rescale", "func(dst, x *T, origin, factor T, lenX int)", "is", "",
+		"\tfor j := range lenX { dst[j] = (x[j] - origin) * factor }")
+	x, origin, factor := arg("x"), p.splatArg("origin"), p.splatArg("factor")
+	p.elementwise(arg("dst"), x, arg("lenX"), func(fetch func(reg.Register) reg.VecVirtual) reg.VecVirtual {
+		return result(p.mul, result(p.sub, fetch(x), origin), factor)
+	})
+	finish()
+}
+
 func (p precision) addRows() {
-	p.function("addRows", "func(y, alpha, a *T, index *int32, rows, n, stride int)", "is", "",
-		"\tfor i := range rows { axpy(y[:n], alpha[i], a[index[i]*stride:][:n]) }")
-	y, a, n := arg("y"), arg("a"), arg("n")
-	alpha, index, rows, stride := arg("alpha"), arg("index"), arg("rows"), scaledArg("stride", p.size)
+	p.function("addRows", "func(y, alpha, a *T, index *int32, lenIndex, lenY, stride int)", "is", "",
+		"\tfor i := range lenIndex { axpy(y, alpha[i], a[index[i]*stride:][:lenY]) }")
+	y, a, n := arg("y"), arg("a"), arg("lenY")
+	alpha, index, rows, stride := arg("alpha"), arg("index"), arg("lenIndex"), scaledArg("stride", p.size)
 	// A strip of y stays in registers while the rows pass.
 	strip := func(vectors int, fetch func(Mem) reg.VecVirtual) []reg.VecVirtual {
 		sums := make([]reg.VecVirtual, vectors)
@@ -130,7 +146,7 @@ func (p precision) addRows() {
 		}
 		i := zero()
 		countDown(clone(rows), 1, func() {
-			row, factor := GP64(), YMM()
+			row, factor := GP64(), vec()
 			MOVL(Mem{Base: index, Index: i, Scale: 4}, row.As32())
 			IMULQ(stride, row)
 			ADDQ(a, row)
@@ -150,35 +166,35 @@ func (p precision) addRows() {
 			advance(vectors*vector, y, a)
 		})
 	}
-	countDown(n, 1, func() {
-		p.storeOne(strip(1, p.loadOne)[0].AsX(), at(y, 0))
-		advance(p.size, y, a)
+	ifNonzero(n, func() {
+		tail := p.first(n)
+		tail.store(strip(1, tail.load)[0], at(y, 0))
 	})
 	finish()
 }
 
 func prefetch() {
-	TEXT("prefetchBytes", NOSPLIT, "func(x *byte, n int)")
+	TEXT("prefetch"+isa, NOSPLIT, "func(x *byte, lenX int)")
 	Pragma("noescape")
-	Doc("prefetchBytes asks for every cache line of x[:n].")
-	x, n := arg("x"), arg("n")
+	Doc("prefetch" + isa + " asks for every cache line of x.")
+	x, n := arg("x"), arg("lenX")
 	PREFETCHT0(atIndex(x, n, -1))
-	countDown(n, group, func() {
+	countDown(n, cacheLine, func() {
 		PREFETCHT0(at(x, 0))
-		advance(group, x)
+		advance(cacheLine, x)
 	})
 	PREFETCHT0(at(x, 0))
 	RET()
 }
 
 func (p precision) dotRowsTwice() {
-	p.function("dotRowsTwice", "func(dst0, dst1, x0, x1, a *T, rows, n, stride int)", "is", "",
-		"\tdotRows(dst0, x0, a, rows, n, stride); dotRows(dst1, x1, a, rows, n, stride)")
+	p.function("dotRowsTwice", "func(dst0, dst1, x0, x1, a *T, lenDst0, lenX0, stride int)", "is", "",
+		"\tdotRows(dst0, x0, a, stride); dotRows(dst1, x1, a, stride)")
 	dsts := []reg.Register{arg("dst0"), arg("dst1")}
-	a, rows, stride := arg("a"), arg("rows"), scaledArg("stride", p.size)
+	a, rows, stride := arg("a"), arg("lenDst0"), scaledArg("stride", p.size)
 	for _, height := range []int{5, 2, 1} {
 		countDown(rows, height, func() {
-			xs, ys, n := []reg.Register{arg("x0"), arg("x1")}, newStrided(a, stride, height), arg("n")
+			xs, ys, n := []reg.Register{arg("x0"), arg("x1")}, newStrided(a, stride, height), arg("lenX0")
 			sums := zeros(2 * height)
 			step := func(fetch func(Mem) reg.VecVirtual) {
 				x0, x1 := fetch(at(xs[0], 0)), fetch(at(xs[1], 0))
@@ -192,14 +208,7 @@ func (p precision) dotRowsTwice() {
 				step(load)
 				advance(vector, append(xs, ys.bases...)...)
 			})
-			ifNonzero(n, func() {
-				mask := p.tailMask(n)
-				step(func(src Mem) reg.VecVirtual {
-					v := YMM()
-					p.maskMove(src, mask, v)
-					return v
-				})
-			})
+			ifNonzero(n, func() { step(p.first(n).load) })
 			for i, sum := range sums {
 				p.storeOne(p.sum(sum), at(dsts[i%2], i/2*p.size))
 			}

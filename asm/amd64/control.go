@@ -1,69 +1,12 @@
-// Command avx2 writes the AVX2+FMA kernels of package kernel. Run it with
-// go generate in the parent directory.
-//
-// Each generator function serves both precisions. The kernels check nothing:
-// their callers in package kernel do.
 package main
 
 import (
 	"fmt"
-	"strings"
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
-
-// Sizes in bytes.
-const (
-	vector = 32         // one YMM register
-	group  = 2 * vector // one element from each lane
-)
-
-func main() {
-	ConstraintExpr("!purego")
-	tailMasks = declareTailMasks()
-	for _, p := range []precision{single, double} {
-		p.pair(dot)
-		p.pair(sqDist)
-		p.rows(dot)
-		p.rows(sqDist)
-		p.dotRowsTwice()
-		p.axpy()
-		p.rescale()
-		p.addRows()
-		p.least()
-		p.absSum()
-		p.reciprocal()
-		p.exp()
-		p.packPanel()
-		p.sqDistPanel()
-		p.mulPanel()
-		p.smallestLanes()
-		p.choleskyLanes()
-		p.solveLanes()
-		p.gatherLanes()
-		p.eliminateLanes()
-	}
-	prefetch()
-	Generate()
-}
-
-// function begins the kernel nameF32 or nameF64. In the signature, T stands
-// for the element type. The doc lines follow the name in the stub's comment.
-func (p precision) function(name, signature string, doc ...string) {
-	name = fmt.Sprintf("%sF%d", name, 8*p.size)
-	TEXT(name, NOSPLIT, strings.ReplaceAll(signature, "T", fmt.Sprintf("float%d", 8*p.size)))
-	Pragma("noescape")
-	Doc(append([]string{name + " " + doc[0]}, doc[1:]...)...)
-	labels = 0
-}
-
-// finish ends a kernel.
-func finish() {
-	VZEROUPPER()
-	RET()
-}
 
 // arg loads an integer or pointer argument.
 func arg(name string) reg.Register { return Load(Param(name), GP64()) }
@@ -75,8 +18,8 @@ func scaledArg(name string, size int) reg.Register {
 	return r
 }
 
-// clone copies a general register.
-func clone(src reg.Register) reg.Register {
+// clone copies a general register, or a word of memory, to a new one.
+func clone(src Op) reg.Register {
 	dst := GP64()
 	MOVQ(src, dst)
 	return dst
@@ -87,6 +30,28 @@ func zero() reg.Register {
 	r := GP64()
 	XORQ(r, r)
 	return r
+}
+
+// constant returns a general register that holds n.
+func constant(n int) reg.Register {
+	r := GP64()
+	MOVQ(U64(n), r)
+	return r
+}
+
+// atMost returns a general register that holds the lesser of n and limit.
+func atMost(limit int, n Op) reg.Register {
+	r := constant(limit)
+	CMPQ(n, r)
+	CMOVQLT(n, r)
+	return r
+}
+
+// spill moves a general register to the stack, for want of registers.
+func spill(r reg.Register) Mem {
+	slot := AllocLocal(8)
+	MOVQ(r, slot)
+	return slot
 }
 
 // at addresses the byte at an offset from base.
@@ -115,7 +80,7 @@ func label(name string) string {
 // countDown emits
 //
 //	for ; n >= step; n -= step { body() }
-func countDown(n reg.Register, step int, body func()) {
+func countDown(n Op, step int, body func()) {
 	loop, done := label("loop"), label("done")
 	CMPQ(n, U32(step))
 	JL(LabelRef(done))
@@ -142,6 +107,17 @@ func eachGroup(i, end reg.Register, body func()) {
 	Label(done)
 }
 
+// repeat emits
+//
+//	do { body(); n -= step } while n > 0
+func repeat(n Op, step int, body func()) {
+	loop := label("loop")
+	Label(loop)
+	body()
+	SUBQ(U32(step), n)
+	JG(LabelRef(loop))
+}
+
 // ifNonzero emits
 //
 //	if n != 0 { body() }
@@ -151,4 +127,31 @@ func ifNonzero(n reg.Register, body func()) {
 	JZ(LabelRef(skip))
 	body()
 	Label(skip)
+}
+
+// ifLess emits
+//
+//	if n < limit { less() } else { otherwise() }
+func ifLess(n Op, limit int, less, otherwise func()) {
+	other, done := label("other"), label("done")
+	CMPQ(n, U32(limit))
+	JGE(LabelRef(other))
+	less()
+	JMP(LabelRef(done))
+	Label(other)
+	otherwise()
+	Label(done)
+}
+
+// firstOf emits step(i) for each i below both most and n, which is positive.
+func firstOf(n Op, most int, step func(i int)) {
+	done := label("done")
+	for i := range most {
+		if i > 0 {
+			CMPQ(n, U32(i))
+			JLE(LabelRef(done))
+		}
+		step(i)
+	}
+	Label(done)
 }

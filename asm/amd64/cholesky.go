@@ -1,10 +1,7 @@
 package main
 
 import (
-	"math"
-
 	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
@@ -20,15 +17,10 @@ func (p precision) subtractDot(sum laneGroup, x, y, length reg.Register) {
 }
 
 func (p precision) choleskyLanes() {
-	p.function("choleskyLanes", "func(a *T, n int, relative, absolute T) uint64",
-		"is choleskyLanesGo.")
+	p.function("choleskyLanes", "func(a *T, n int, relative, absolute T) uint64")
 	rowJ, below, stride := arg("a"), arg("n"), scaledArg("n", group)
 	relative, absolute := p.splatArg("relative"), p.splatArg("absolute")
-	one := p.splat(math.Float32bits(1), math.Float64bits(1))
-	good := laneGroup{YMM(), YMM()}
-	for _, v := range good {
-		VPCMPEQD(one, one, v)
-	}
+	one, good := p.splatValue(1), p.allLanes()
 
 	// Column by column, so that the rows below a pivot proceed independently.
 	j := zero()
@@ -37,11 +29,9 @@ func (p precision) choleskyLanes() {
 		pivot := loadGroup(diagonal)
 		p.subtractDot(pivot, rowJ, rowJ, j)
 		for h, v := range pivot {
-			least := YMM()
-			VMOVAPS(absolute, least)
+			least := copyOf(absolute)
 			p.fma(diagonal.Offset(h*vector), relative, least)
-			p.cmp(greater, least, v, least)
-			VANDPS(least, good[h], good[h])
+			good.require(h, p.greater(v, least))
 			p.sqrt(v, v)
 			p.div(v, one, v)
 		}
@@ -58,19 +48,12 @@ func (p precision) choleskyLanes() {
 		})
 		ADDQ(stride, rowJ)
 	})
-
-	low, high := GP64(), GP64()
-	p.signBits(good[0], low.As32())
-	p.signBits(good[1], high.As32())
-	SHLQ(U8(p.width()), high)
-	ORQ(high, low)
-	XORQ(U32(1<<(2*p.width())-1), low)
-	Store(low, ReturnIndex(0))
+	good.returnOthers()
 	finish()
 }
 
 func (p precision) solveLanes() {
-	p.function("solveLanes", "func(b, l *T, n int)", "is solveLanesGo.")
+	p.function("solveLanes", "func(b, l *T, n int)")
 	b, row, stride := arg("b"), arg("l"), scaledArg("n", group)
 
 	Comment("Forward: L·y = b.")

@@ -1,6 +1,9 @@
 package main
 
 import (
+	"fmt"
+	"math"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -13,7 +16,8 @@ type precision struct {
 
 	add, sub, mul, div, sqrt, min, max, cmp func(...Op)
 	fma, fnma, broadcast, storeOne          func(...Op)
-	maskMove                                func(Op, Op, Op)
+	addBits, move                           func(...Op)
+	maskMove, moveOrZero                    func(Op, Op, Op)
 	signBits                                func(Op, Op)
 }
 
@@ -23,20 +27,18 @@ var (
 		add:  VADDPS, sub: VSUBPS, mul: VMULPS, div: VDIVPS, sqrt: VSQRTPS,
 		min: VMINPS, max: VMAXPS, cmp: VCMPPS, fma: VFMADD231PS, fnma: VFNMADD231PS,
 		broadcast: VBROADCASTSS, storeOne: VMOVSS, maskMove: VMASKMOVPS, signBits: VMOVMSKPS,
+		addBits: VPADDD, move: VMOVUPS, moveOrZero: VMOVUPS_Z,
 	}
 	double = precision{
 		size: 8,
 		add:  VADDPD, sub: VSUBPD, mul: VMULPD, div: VDIVPD, sqrt: VSQRTPD,
 		min: VMINPD, max: VMAXPD, cmp: VCMPPD, fma: VFMADD231PD, fnma: VFNMADD231PD,
 		broadcast: VBROADCASTSD, storeOne: VMOVSD, maskMove: VMASKMOVPD, signBits: VMOVMSKPD,
+		addBits: VPADDQ, move: VMOVUPD, moveOrZero: VMOVUPD_Z,
 	}
 )
 
-// Predicates of VCMPPS. Both are false for NaN.
-const (
-	lessOrEqual = U8(0x12)
-	greater     = U8(0x1e)
-)
+func (p precision) name() string { return fmt.Sprint("float", 8*p.size) }
 
 // width returns the number of elements in a vector.
 func (p precision) width() int { return vector / p.size }
@@ -46,12 +48,26 @@ func (p precision) splat(bits32 uint32, bits64 uint64) reg.VecVirtual {
 	if p.size == 4 {
 		bits64 = uint64(bits32)
 	}
-	r, v := GP64(), YMM()
+	r := GP64()
 	MOVQ(U64(bits64), r)
+	return p.splatBits(r)
+}
+
+// splatBits returns a vector of elements with the low bits of r.
+func (p precision) splatBits(r reg.Register) reg.VecVirtual {
+	v := vec()
 	VMOVQ(r, v.AsX())
 	p.broadcast(v.AsX(), v)
 	return v
 }
+
+// splatValue returns a vector whose elements all equal x.
+func (p precision) splatValue(x float64) reg.VecVirtual {
+	return p.splat(math.Float32bits(float32(x)), math.Float64bits(x))
+}
+
+// magnitudeMask returns the vector that clears sign bits.
+func (p precision) magnitudeMask() reg.VecVirtual { return p.splat(1<<31-1, 1<<63-1) }
 
 // splatArg returns a vector whose elements all equal an argument.
 func (p precision) splatArg(name string) reg.VecVirtual {
@@ -68,9 +84,7 @@ func (p precision) sum(v reg.VecVirtual) reg.Register { return p.across(p.add, v
 
 // across combines the elements of v with op, and returns the result in element 0.
 func (p precision) across(op func(...Op), v reg.VecVirtual) reg.Register {
-	low, high := v.AsX(), XMM()
-	VEXTRACTF128(U8(1), v, high)
-	op(high, low, low)
+	low, high := foldTo128(op, v), XMM()
 	VUNPCKHPD(low, low, high)
 	op(high, low, low)
 	if p.size == 4 {
@@ -90,47 +104,45 @@ func (p precision) fold(v []reg.VecVirtual) reg.VecVirtual {
 	return v[0]
 }
 
-// tailMasks is a vector of ones followed by a vector of zeros.
-var tailMasks Mem
-
-func declareTailMasks() Mem {
-	m := GLOBL("tailMasks", RODATA|NOPTR)
-	for i := 0; i < vector; i += 8 {
-		DATA(i, U64(1<<64-1))
-	}
-	for i := vector; i < 2*vector; i += 8 {
-		DATA(i, U64(0))
-	}
-	return m
-}
-
-// tailMask returns the mask of the first n mod width elements.
-func (p precision) tailMask(n reg.Register) reg.VecVirtual {
-	table, tail := GP64(), clone(n)
-	LEAQ(tailMasks, table)
-	ANDQ(U32(p.width()-1), tail)
-	NEGQ(tail)
-	return load(Mem{Base: table, Index: tail, Scale: uint8(p.size), Disp: vector})
-}
-
 func load(src Mem) reg.VecVirtual {
-	v := YMM()
+	v := vec()
 	VMOVUPS(src, v)
 	return v
 }
 
 // loadOne returns a vector whose elements all equal the one at src.
 func (p precision) loadOne(src Mem) reg.VecVirtual {
-	v := YMM()
+	v := vec()
 	p.broadcast(src, v)
 	return v
+}
+
+// result returns a op b, in a new vector.
+func result(op func(...Op), a reg.Register, b Op) reg.VecVirtual {
+	v := vec()
+	op(b, a, v)
+	return v
+}
+
+// copyOf returns a new vector that equals v.
+func copyOf(v reg.Register) reg.VecVirtual {
+	c := vec()
+	VMOVAPS(v, c)
+	return c
+}
+
+// spillVector moves a vector to the stack, for want of registers.
+func spillVector(v reg.Register) Mem {
+	slot := AllocLocal(vector)
+	VMOVUPS(v, slot)
+	return slot
 }
 
 // zeros returns n vectors of zeros.
 func zeros(n int) []reg.VecVirtual {
 	v := make([]reg.VecVirtual, n)
 	for i := range v {
-		v[i] = YMM()
+		v[i] = vec()
 		VXORPS(v[i], v[i], v[i])
 	}
 	return v

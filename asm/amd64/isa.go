@@ -1,0 +1,154 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// The instruction set of this run, and its sizes in bytes. This file holds
+// most of what differs between the two.
+var (
+	isa    string
+	vector int // one register
+	group  int // one element from each lane: two vectors
+)
+
+const cacheLine = 64
+
+// wide reports whether the instruction set is AVX-512.
+func wide() bool { return vector == 64 }
+
+// vec returns a new vector register.
+func vec() reg.VecVirtual {
+	if wide() {
+		return ZMM()
+	}
+	return YMM()
+}
+
+// foldTo128 combines the 16-byte blocks of v with op, and returns the result.
+func foldTo128(op func(...Op), v reg.VecVirtual) reg.Register {
+	high := YMM()
+	if wide() {
+		VEXTRACTF64X4(U8(1), v, high)
+		op(high, v.AsY(), v.AsY())
+		VEXTRACTF32X4(U8(1), v.AsY(), high.AsX())
+	} else {
+		VEXTRACTF128(U8(1), v, high.AsX())
+	}
+	op(high.AsX(), v.AsX(), v.AsX())
+	return v.AsX()
+}
+
+// A mask picks some elements of a vector. In AVX2 it is a vector itself.
+type mask struct {
+	precision
+	bits reg.Register
+}
+
+// tailMasks is a vector of ones followed by a vector of zeros, for AVX2.
+var tailMasks Mem
+
+func declareTailMasks() {
+	if wide() {
+		return
+	}
+	tailMasks = GLOBL("tailMasks", RODATA|NOPTR)
+	for i := 0; i < vector; i += 8 {
+		DATA(i, U64(1<<64-1))
+	}
+	for i := vector; i < 2*vector; i += 8 {
+		DATA(i, U64(0))
+	}
+}
+
+// first returns the mask of the first n elements, for n up to the width.
+func (p precision) first(n reg.Register) mask {
+	if wide() {
+		bits, k := zero(), K()
+		BTSQ(n, bits)
+		DECQ(bits)
+		KMOVQ(bits, k)
+		return mask{p, k}
+	}
+	table, back := GP64(), clone(n)
+	LEAQ(tailMasks, table)
+	NEGQ(back)
+	return mask{p, load(Mem{Base: table, Index: back, Scale: uint8(p.size), Disp: vector})}
+}
+
+// greater returns the mask of a > b, which is false for NaN.
+func (p precision) greater(a reg.Register, b Op) mask {
+	m := mask{p, vec()}
+	if wide() {
+		m.bits = K()
+	}
+	p.cmp(U8(0x1e), b, a, m.bits)
+	return m
+}
+
+// load reads the chosen elements and no others, which become zeros.
+func (m mask) load(src Mem) reg.VecVirtual {
+	v := vec()
+	if wide() {
+		m.moveOrZero(src, m.bits, v)
+	} else {
+		m.maskMove(src, m.bits, v)
+	}
+	return v
+}
+
+// store writes the chosen elements and no others.
+func (m mask) store(v reg.VecVirtual, dst Mem) {
+	if wide() {
+		m.move(v, m.bits, dst)
+	} else {
+		m.maskMove(v, m.bits, dst)
+	}
+}
+
+// keep clears the other elements of v.
+func (m mask) keep(v reg.VecVirtual) {
+	if wide() {
+		m.moveOrZero(v, m.bits, v)
+	} else {
+		VANDPS(m.bits, v, v)
+	}
+}
+
+// A laneSet is the lanes that have met some conditions: a mask for each vector
+// of a group.
+type laneSet [2]mask
+
+func (p precision) allLanes() (s laneSet) {
+	for h := range s {
+		s[h] = p.first(constant(p.width()))
+	}
+	return s
+}
+
+// require removes from vector h the lanes that m does not pick.
+func (s laneSet) require(h int, m mask) {
+	if wide() {
+		KANDW(m.bits, s[h].bits, s[h].bits)
+	} else {
+		VANDPS(m.bits, s[h].bits, s[h].bits)
+	}
+}
+
+// returnOthers sets the kernel's result to a bit for each lane not in s.
+func (s laneSet) returnOthers() {
+	words, width := [2]reg.GPVirtual{GP64(), GP64()}, s[0].width()
+	for h, m := range s {
+		if wide() {
+			KMOVW(m.bits, words[h].As32())
+		} else {
+			m.signBits(m.bits, words[h].As32())
+		}
+	}
+	SHLQ(U8(width), words[1])
+	ORQ(words[1], words[0])
+	XORQ(constant(1<<(2*width)-1), words[0])
+	Store(words[0], ReturnIndex(0))
+}

@@ -1,0 +1,79 @@
+// Command amd64 writes the kernels of package kernel for one instruction set,
+// AVX2 with FMA or AVX-512. Run it with go generate in the parent directory.
+//
+// Each generator function serves both precisions and both instruction sets.
+// The kernels check nothing: their callers in package kernel do.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"strings"
+
+	. "github.com/mmcloughlin/avo/build"
+)
+
+func main() {
+	flag.StringVar(&isa, "isa", "", "the instruction set: AVX2 or AVX512")
+	flag.Parse()
+	switch isa {
+	case "AVX2":
+		vector = 32
+	case "AVX512":
+		vector = 64
+	default:
+		log.Fatalf("unknown instruction set %q", isa)
+	}
+	group = 2 * vector
+
+	ConstraintExpr("!purego")
+	declareTailMasks()
+	for _, p := range []precision{single, double} {
+		p.pair(dot)
+		p.pair(sqDist)
+		p.rows(dot)
+		p.rows(sqDist)
+		p.dotRowsTwice()
+		p.axpy()
+		p.rescale()
+		p.addRows()
+		p.packPanel()
+		p.transpose()
+		p.sqDistPanel()
+		p.mulPanel()
+		p.smallestLanes()
+		p.crowdedLanes()
+		p.choleskyLanes()
+		p.solveLanes()
+		p.gatherLanes()
+		p.eliminateLanes()
+		p.restoreLanes()
+		p.leastLanes()
+		p.normalizeLanes()
+		p.reciprocalLanes()
+		p.decayLanes()
+	}
+	prefetch()
+	Generate()
+}
+
+// function begins the kernel for the portable twin nameGo. In the signature,
+// T stands for the element type; see command dispatch for the rest. The doc
+// lines follow the name in the stub's comment.
+func (p precision) function(name, signature string, doc ...string) {
+	if doc == nil {
+		doc = []string{"is " + name + "Go."}
+	}
+	name = fmt.Sprintf("%sF%d%s", name, 8*p.size, isa)
+	TEXT(name, NOSPLIT, strings.NewReplacer("*T", "*"+p.name(), " T", " "+p.name()).Replace(signature))
+	Pragma("noescape")
+	Doc(append([]string{name + " " + doc[0]}, doc[1:]...)...)
+	labels = 0
+}
+
+// finish ends a kernel.
+func finish() {
+	VZEROUPPER()
+	RET()
+}

@@ -1,0 +1,55 @@
+package blas
+
+import "github.com/localcode/localcode/kernel"
+
+// A Panel holds a tile of rows, one in each of the [kernel.Lanes], ready to be
+// multiplied. It extends a row x to
+//
+//	(x − o, 1, ‖x − o‖²)
+//
+// for a fixed origin o, so that one product gives an affine map of the rows, or
+// their squared distances from some points. It serves one goroutine.
+type Panel[T kernel.Float] struct {
+	origin, zero []T
+	data         []T
+	ahead        []T // the rows of the next tile
+}
+
+// NewPanel returns a panel for rows as long as the origin, which it keeps.
+func NewPanel[T kernel.Float](origin []T) *Panel[T] {
+	dim, lanes := len(origin), kernel.Lanes[T]()
+	p := &Panel[T]{origin: origin, zero: make([]T, dim), data: make([]T, (dim+2)*lanes)}
+	for l := range lanes {
+		p.data[dim*lanes+l] = 1
+	}
+	return p
+}
+
+// Load takes as many of the first rows as there are lanes, and at least one.
+// Any lanes left over repeat the last row.
+func (p *Panel[T]) Load(rows Matrix[T]) {
+	if rows.Cols != len(p.origin) {
+		panic(badShape)
+	}
+	lanes := kernel.Lanes[T]()
+	kernel.PackPanel(p.data, rows.Data, min(rows.Rows, lanes), rows.Stride, p.origin)
+	kernel.SqDistPanel(p.SqNorms(), p.zero, p.data)
+	// Fetching across wide gaps between rows would cost more than it saves.
+	if p.ahead = nil; rows.Rows > lanes && rows.Stride <= 2*rows.Cols {
+		p.ahead = rows.Slice(lanes, min(2*lanes, rows.Rows)).Data
+	}
+}
+
+// SqNorms returns ‖x − o‖² for each lane, within [kernel.SqDistError].
+func (p *Panel[T]) SqNorms() []T { return p.data[(len(p.origin)+1)*kernel.Lanes[T]():] }
+
+// Data returns the extended rows, in the layout of package kernel.
+func (p *Panel[T]) Data() []T { return p.data }
+
+// Mul sets dst[i][lane] to the dot product of row i of a with the first a.Cols
+// elements of the lane's extended row, within [kernel.MulError]. The first
+// product after Load also brings the rows that follow the tile into the cache.
+func (p *Panel[T]) Mul(dst []T, a Matrix[T]) {
+	kernel.MulPanel(dst, kernel.Lanes[T](), a.Data, a.Stride, p.data, a.Rows, a.Cols, p.ahead)
+	p.ahead = nil
+}
