@@ -60,16 +60,23 @@ func (r *ranking[T]) offer(index int32, estimate float64) {
 	c := candidate{estimate: estimate, exact: unknown, index: index}
 	farther := r.above(estimate)
 	i := len(r.best)
-	best := r.best[:min(i+1, cap(r.best))]
-	for ; i > 0 && (best[i-1].estimate > farther || r.precedes(&c, &best[i-1])); i-- {
-		if i < len(best) {
+	if i < cap(r.best) {
+		r.best = r.best[:i+1]
+	} else if i--; r.best[i].estimate <= farther && !r.precedes(&c, &r.best[i]) {
+		return
+	}
+	// The first loop passes the clearly farther points, and is fast for making no
+	// call. Only a near-tie needs the second.
+	best := r.best
+	for ; i > 0 && best[i-1].estimate > farther; i-- {
+		best[i] = best[i-1]
+	}
+	if i > 0 && estimate <= r.above(best[i-1].estimate) {
+		for ; i > 0 && (best[i-1].estimate > farther || r.precedes(&c, &best[i-1])); i-- {
 			best[i] = best[i-1]
 		}
 	}
-	if i == len(best) {
-		return
-	}
-	best[i], r.best = c, best
+	best[i] = c
 	if len(best) == cap(best) {
 		r.limit = r.above(best[len(best)-1].estimate)
 	}

@@ -1,10 +1,9 @@
 package knn
 
 import (
-	"cmp"
 	"math"
+	"math/bits"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/kernel"
@@ -16,41 +15,48 @@ type member struct {
 	index  int32
 }
 
-// compare is a strict order even among equal distances.
-func (a member) compare(b member) int {
-	switch {
-	case a.sqDist < b.sqDist:
-		return -1
-	case a.sqDist > b.sqDist:
-		return 1
+// before returns 1 if a comes before b, and 0 otherwise, without a branch. The
+// order is strict even among equal distances.
+func (a member) before(b member) int {
+	_, borrow := bits.Sub64(uint64(a.index), uint64(b.index), 0)
+	_, borrow = bits.Sub64(math.Float64bits(a.sqDist), math.Float64bits(b.sqDist), borrow)
+	return int(borrow)
+}
+
+// farthest returns a member at the greatest distance.
+func farthest(members []member) member {
+	last := members[0]
+	for _, m := range members {
+		if m.sqDist > last.sqDist {
+			last = m
+		}
 	}
-	return cmp.Compare(a.index, b.index)
+	return last
 }
 
 func newVPTree[T kernel.Float](points blas.Matrix[T]) *VPTree[T] {
-	leaves := (points.Rows + leafSize - 1) / leafSize
+	leaves, dim := (points.Rows+leafSize-1)/leafSize, points.Cols
 	t := &VPTree[T]{
 		points:   points,
 		order:    make([]int32, points.Rows),
-		panels:   make([]T, leaves*leafSize*points.Cols),
-		vantages: blas.NewMatrix[T](leaves, points.Cols),
+		panels:   make([]T, leaves*leafSize*dim),
+		vantages: make([]T, leaves*dim),
 		shells:   make([]shell, leaves),
-		bound:    differenceBound[T](points.Cols),
+		bound:    differenceBound[T](dim),
+	}
+	if t.rounding = t.bound.relative; dim < shortRow {
+		t.rounding = exactError(dim)
 	}
 	members := make([]member, points.Rows)
 	for i := range members {
-		members[i] = member{sqDist: kernel.SqDist64(points.Row(0), points.Row(i)), index: int32(i)}
+		members[i].index = int32(i)
 	}
+	t.measureFrom(points.Row(0), members)
 	t.split(members, 0, leaves, rand.New(rand.NewPCG(1, 1)))
-
-	lanes := kernel.Lanes[T]()
 	for i, m := range members {
 		t.order[i] = m.index
-		panel := t.panels[(i-i%lanes)*points.Cols:]
-		for k, v := range points.Row(int(m.index)) {
-			panel[k*lanes+i%lanes] = v
-		}
 	}
+	t.pack()
 	return t
 }
 
@@ -61,21 +67,45 @@ func (t *VPTree[T]) split(members []member, lo, hi int, rng *rand.Rand) {
 	}
 	// The member farthest from the last vantage point lies at a corner, from
 	// where a sphere cuts the set with the least surface.
-	mid := (lo + hi) / 2
-	vantage := t.vantages.Row(mid)
-	copy(vantage, t.points.Row(int(slices.MaxFunc(members, member.compare).index)))
-	for i := range members {
-		members[i].sqDist = kernel.SqDist64(vantage, t.points.Row(int(members[i].index)))
-	}
+	mid, vantage := (lo+hi)/2, t.points.Row(int(farthest(members).index))
+	copy(t.vantages[mid*len(vantage):], vantage)
+	t.measureFrom(vantage, members)
 	cut := (mid - lo) * leafSize
 	quickselect(members, cut, rng)
 	inside, outside := members[:cut], members[cut:]
-	t.shells[mid] = shell{
-		inner: math.Sqrt(slices.MaxFunc(inside, member.compare).sqDist),
-		outer: math.Sqrt(outside[0].sqDist),
-	}
+	t.shells[mid] = shell{inner: math.Sqrt(farthest(inside).sqDist), outer: math.Sqrt(outside[0].sqDist)}
 	t.split(inside, lo, mid, rng)
 	t.split(outside, mid, hi, rng)
+}
+
+// measureFrom sets each member's squared distance, as a search would find it.
+func (t *VPTree[T]) measureFrom(vantage []T, members []member) {
+	if len(vantage) < shortRow {
+		for i, m := range members {
+			members[i].sqDist = kernel.SqDist64(vantage, t.points.Row(int(m.index)))
+		}
+		return
+	}
+	for i, m := range members {
+		const ahead = 4
+		if i+ahead < len(members) {
+			kernel.Prefetch(t.points.Row(int(members[i+ahead].index)))
+		}
+		members[i].sqDist = measure(vantage, t.points.Row(int(m.index)))
+	}
+}
+
+// pack copies the points into the panels.
+func (t *VPTree[T]) pack() {
+	lanes, dim := kernel.Lanes[T](), t.points.Cols
+	tile, origin := blas.NewMatrix[T](lanes, dim), make([]T, dim)
+	for first := 0; first < len(t.order); first += lanes {
+		points := t.order[first:min(first+lanes, len(t.order))]
+		for l, point := range points {
+			copy(tile.Row(l), t.points.Row(int(point)))
+		}
+		kernel.PackPanel(t.panels[first*dim:], tile.Data, len(points), dim, origin)
+	}
 }
 
 // quickselect moves the member of rank k to members[k], with the lesser ones
@@ -86,10 +116,9 @@ func quickselect(members []member, k int, rng *rand.Rand) {
 		members[chosen], members[last] = members[last], members[chosen]
 		pivot, less := members[last], 0
 		for i, m := range members[:last] {
-			if m.compare(pivot) < 0 {
-				members[i], members[less] = members[less], m
-				less++
-			}
+			// Swapping a greater member with another does no harm, and saves a branch.
+			members[i], members[less] = members[less], m
+			less += m.before(pivot)
 		}
 		members[last], members[less] = members[less], pivot
 		switch {

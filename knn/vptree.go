@@ -7,8 +7,10 @@ import (
 	"github.com/localcode/localcode/kernel"
 )
 
-// leafSize is the number of points in a leaf: a whole number of panels.
-const leafSize = 32
+const (
+	leafSize = 32 // points in a leaf: a whole number of panels
+	shortRow = 8  // below this many columns, a loop in Go beats a call to a kernel
+)
 
 // VPTree is an [Index] that skips points by the triangle inequality. It beats
 // [Flat] where the points are many and lie near a surface of few dimensions.
@@ -19,11 +21,12 @@ const leafSize = 32
 // Every point lives in a leaf, so duplicates keep their identities.
 type VPTree[T kernel.Float] struct {
 	points   blas.Matrix[T]
-	order    []int32        // the points, leaf by leaf
-	panels   []T            // their coordinates, in that order
-	vantages blas.Matrix[T] // for each node, a copy of one of its points
-	shells   []shell        // for each node
+	order    []int32 // the points, leaf by leaf
+	panels   []T     // their coordinates, in that order
+	vantages []T     // for each node, a copy of one of its points
+	shells   []shell // for each node
 	bound    bound
+	rounding float64 // twice the relative error of a distance from a vantage point
 }
 
 // A shell is the empty space between the two halves of a node, as distances
@@ -82,46 +85,69 @@ func (t *VPTree[T]) searchLane(tile *Tile[T], lane int, query []T) error {
 	return nil
 }
 
-// search ranks the points for one query and returns the leaves that it read.
-func (t *VPTree[T]) search(r *ranking[T], query []T) (leaves int) {
-	r.reset(query, t.bound)
-	return t.visit(r, 0, len(t.shells))
+// A subtree is the leaves [lo, hi), whose points all lie at a squared distance
+// of at least sqGap from the query.
+type subtree struct {
+	lo, hi int32
+	sqGap  float64
 }
 
-func (t *VPTree[T]) visit(r *ranking[T], lo, hi int) (leaves int) {
-	if hi-lo == 1 {
-		t.scanLeaf(r, lo)
-		return 1
-	}
-	mid := (lo + hi) / 2
-	d, s := math.Sqrt(kernel.SqDist64(r.query, t.vantages.Row(mid))), t.shells[mid]
-	// No point of a half is nearer to the query than its gap.
-	rounding := exactError(len(r.query))*(d+s.outer) + 1e-150
-	halves := [2]struct {
-		lo, hi int
-		gap    float64
-	}{{lo, mid, d - s.inner - rounding}, {mid, hi, s.outer - d - rounding}}
-	if halves[1].gap < halves[0].gap {
-		halves[0], halves[1] = halves[1], halves[0]
-	}
-	for _, half := range halves {
-		if half.gap <= 0 || half.gap*half.gap <= r.limit {
-			leaves += t.visit(r, half.lo, half.hi)
+// search ranks the points for one query and returns the leaves that it read.
+// It takes the nearer half of each node first, and leaves the other on a stack.
+func (t *VPTree[T]) search(r *ranking[T], query []T) (leaves int) {
+	s := sieve[T]{ranking: r, order: t.order}
+	s.reset(query, t.bound)
+	var stack [32]subtree
+	stack[0].hi = int32(len(t.shells))
+	for depth, dim := 1, len(query); depth > 0; {
+		if depth--; stack[depth].sqGap > r.limit {
+			continue
 		}
+		lo, hi := stack[depth].lo, stack[depth].hi
+		for ; hi-lo > 1; depth++ {
+			mid := (lo + hi) >> 1
+			vantage := t.vantages[int(mid)*dim:][:dim]
+			var sqDist float64
+			if dim < shortRow {
+				sqDist = kernel.SqDist64(query, vantage)
+			} else {
+				sqDist = measure(query, vantage)
+			}
+			d, shell, far := math.Sqrt(sqDist), t.shells[mid], &stack[depth]
+			// Comparing squares, the branch need not wait for the root. A tie goes
+			// inside, where the lower indices are.
+			var gap float64
+			if middle := (shell.inner + shell.outer) * (0.5 + 0x1p-50); sqDist <= middle*middle {
+				far.lo, far.hi, hi, gap = mid, hi, mid, shell.outer-d
+			} else {
+				far.lo, far.hi, lo, gap = lo, mid, mid, d-shell.inner
+			}
+			gap -= t.rounding*(d+shell.outer) + 1e-150
+			far.sqGap = gap * math.Abs(gap)
+		}
+		t.scanLeaf(&s, int(lo))
+		leaves++
 	}
+	s.drain()
 	return leaves
 }
 
-func (t *VPTree[T]) scanLeaf(r *ranking[T], leaf int) {
+func (t *VPTree[T]) scanLeaf(s *sieve[T], leaf int) {
 	var estimates [leafSize]T
-	first := leaf * leafSize
-	members := t.order[first:min(first+leafSize, len(t.order))]
-	for i := 0; i < len(members); i += kernel.Lanes[T]() {
-		kernel.SqDistPanel(estimates[i:], r.query, t.panels[(first+i)*len(r.query):])
+	query, first := s.ranking.query, leaf*leafSize
+	size := min(leafSize, len(t.order)-first)
+	for i := 0; i < size; i += kernel.Lanes[T]() {
+		kernel.SqDistPanel(estimates[i:], query, t.panels[(first+i)*len(query):])
 	}
-	for i, point := range members {
-		if estimate := float64(estimates[i]); estimate <= r.limit {
-			r.offer(point, estimate)
-		}
+	s.pour(first, estimates[:size])
+}
+
+// measure returns a squared distance whose relative error is that of
+// [differenceBound] even where T would underflow or overflow.
+func measure[T kernel.Float](x, y []T) float64 {
+	u := kernel.Roundoff[T]()
+	if d := float64(kernel.SqDist(x, y)); d >= kernel.Tiny[T]()/(u*u) && d <= kernel.Huge[T]() {
+		return d
 	}
+	return kernel.SqDist64(x, y)
 }

@@ -1,0 +1,125 @@
+package knn
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/kernel"
+)
+
+// exactOrder returns all the points, nearest first and then by index.
+func exactOrder[T kernel.Float](points blas.Matrix[T], query []T) []int32 {
+	order, sqDist := make([]int32, points.Rows), make([]float64, points.Rows)
+	for i := range order {
+		order[i], sqDist[i] = int32(i), kernel.SqDist64(query, points.Row(i))
+	}
+	slices.SortStableFunc(order, func(a, b int32) int { return cmp.Compare(sqDist[a], sqDist[b]) })
+	return order
+}
+
+func checkTree[T kernel.Float](t *testing.T, points, queries blas.Matrix[T], ks ...int) {
+	t.Helper()
+	tree := testkit.Must(NewVPTree(points))
+	results := make([]*Neighbors[T], len(ks))
+	for j, k := range ks {
+		results[j] = testkit.Must(tree.NewNeighbors(queries.Rows, k))
+		testkit.NoError(t, tree.SearchBatch(results[j], queries))
+	}
+	for i := range queries.Rows {
+		want := exactOrder(points, queries.Row(i))
+		for _, found := range results {
+			if got, _ := found.Row(i); !slices.Equal(got, want[:found.K]) {
+				t.Fatalf("%d×%d, query %d: got %v, want %v", points.Rows, points.Cols, i, got, want[:found.K])
+			}
+		}
+	}
+}
+
+// The sizes lie on both sides of each choice that a tree makes.
+func TestTreeShapes(t *testing.T) { testkit.Both(t, testTreeShapes[float32], testTreeShapes[float64]) }
+
+func testTreeShapes[T kernel.Float](t *testing.T) {
+	for _, shape := range testkit.Shapes {
+		t.Run(shape.Name, func(t *testing.T) {
+			rng := testkit.Rand(1)
+			for _, dim := range []int{2, shortRow - 1, shortRow, 40} {
+				points, queries := testkit.Draw[T](shape, rng, 3*sieveSize+1, dim), testkit.Draw[T](shape, rng, 12, dim)
+				checkTree(t, points, queries, 1, 2, maxSieveK, maxSieveK+1)
+			}
+		})
+	}
+}
+
+// Each query ties between two points of a line, where the triangle inequality
+// is an equality. The scales make T's squares inexact, underflow and overflow.
+func TestTreeTiesOnALine(t *testing.T) {
+	testkit.Both(t, testTreeTiesOnALine[float32], testTreeTiesOnALine[float64])
+}
+
+func testTreeTiesOnALine[T kernel.Float](t *testing.T) {
+	const n = 512
+	for _, step := range []float64{1, 1021, 1021 * 0x1p-88, 1021 * 0x1p50} {
+		for _, dim := range []int{3, shortRow + 3} {
+			points := testkit.Generate[T](n, dim, func(i, _ int) float64 { return step * float64(2*(i*37%n)) })
+			queries := testkit.Generate[T](n/8, dim, func(i, _ int) float64 { return step * float64(16*i-1) })
+			checkTree(t, points, queries, 1, 3)
+		}
+	}
+}
+
+// Estimates that err as far as their bound allows, or differ only in the bits
+// that a key drops, must give the exact order in whatever order they come.
+func TestSieveKeepsExactOrder(t *testing.T) {
+	const n = 3 * sieveSize
+	rng, query := testkit.Rand(2), []float64{0}
+	for _, test := range []struct{ spacing, relative float64 }{{0x1p-52, 0}, {1e-4, 1e-2}, {1, 1e-9}} {
+		points := testkit.Generate[float64](n, 1, func(int, int) float64 { return 1 + test.spacing*float64(rng.IntN(n/4)) })
+		want := exactOrder(points, query)
+		shuffled, worstFirst := slices.Clone(want), slices.Clone(want)
+		rng.Shuffle(n, func(i, j int) { shuffled[i], shuffled[j] = shuffled[j], shuffled[i] })
+		slices.Reverse(worstFirst)
+
+		for _, order := range [][]int32{want, shuffled, worstFirst} {
+			estimates := make([]float64, n)
+			for i, point := range order {
+				estimates[i] = kernel.SqDist64(query, points.Row(int(point))) * (1 + 0.98*test.relative*math.Copysign(1, rng.NormFloat64()))
+			}
+			for _, k := range []int{1, 7, maxSieveK, maxSieveK + 1} {
+				s := sieve[float64]{ranking: &ranking[float64]{points: points, best: make([]candidate, 0, k)}, order: order}
+				s.reset(query, bound{relative: test.relative})
+				for first := 0; first < n; first += 3 {
+					s.pour(first, estimates[first:first+3])
+				}
+				s.drain()
+				if !slices.EqualFunc(s.ranking.best, want[:k], func(c candidate, i int32) bool { return c.index == i }) {
+					t.Fatalf("%+v: got %v, want %v", test, s.ranking.best, want[:k])
+				}
+			}
+		}
+	}
+}
+
+func TestTreeReadsFewLeaves(t *testing.T) {
+	rng := testkit.Rand(3)
+	for _, dim := range []int{3, 4 * shortRow} {
+		points := testkit.Generate[float32](8192, dim, func(_, j int) float64 { return rng.NormFloat64() * float64(1-min(j/3, 1)) })
+		if leaves := testkit.Must(NewVPTree(points)).meanLeaves(10); leaves > 10 {
+			t.Errorf("%d columns: a search reads %v leaves", dim, leaves)
+		}
+	}
+}
+
+func TestMeasureAtEveryScale(t *testing.T) {
+	rng := testkit.Rand(4)
+	for exponent := -140; exponent < 120; exponent++ {
+		pair := testkit.Generate[float32](2, 20, func(int, int) float64 { return math.Ldexp(rng.NormFloat64(), exponent) })
+		got, want := measure(pair.Row(0), pair.Row(1)), kernel.SqDist64(pair.Row(0), pair.Row(1))
+		if math.Abs(got-want) > differenceBound[float32](20).relative*want {
+			t.Errorf("at 2^%d: got %v, want %v", exponent, got, want)
+		}
+	}
+}
