@@ -23,11 +23,13 @@ def blas():
     if hasattr(library, "openblas_get_config"):
         library.openblas_get_config.restype = ctypes.c_char_p
         return library.openblas_get_config().decode()
-    return "MKL" if hasattr(library, "MKL_Get_Version") else "an unknown BLAS"
+    return "MKL" if hasattr(library, "MKL_Get_Version") else "BLAS of unknown make"
 
 
 def describe(_):
-    return {"Version": faiss.__version__, "Build": f"{faiss.get_compile_options().strip()}, on {blas()}"}
+    linked = blas()
+    return {"Version": f"{faiss.__version__} on {linked.split()[0]}",
+            "Build": f"{faiss.get_compile_options().strip()}; {linked}"}
 
 
 def load(request):

@@ -6,6 +6,8 @@ import (
 	"runtime"
 	"slices"
 	"time"
+
+	"github.com/localcode/localcode/internal/testkit"
 )
 
 const (
@@ -33,16 +35,16 @@ func race(budget time.Duration, groups ...[]side) ([]*record, error) {
 			return nil, err
 		}
 	}
-	all := slices.Concat(fields...)
+	all, rng := slices.Concat(fields...), testkit.Rand(1)
 	for _, r := range all {
 		r.nanos = nil
 	}
 	for round, start := 0, time.Now(); round < leastRounds || time.Since(start) < budget; round++ {
+		// In a fixed order, some sides would always find their rows in cache.
+		rng.Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
 		if err := takeTurns(all); err != nil {
 			return nil, err
 		}
-		// No side should always inherit the same neighbour's cache.
-		slices.Reverse(all)
 	}
 	winners := make([]*record, len(fields))
 	for i, field := range fields {
