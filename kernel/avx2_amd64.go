@@ -95,6 +95,11 @@ func mulPanelF32AVX2(c *float32, a *float32, panel *float32, ahead *float32, row
 //go:noescape
 func smallestLanesF32AVX2(index *int32, least *float32, values *float32, k int, n int, positions int)
 
+// smallestF32AVX2 is smallestGo, for values that fill whole groups.
+//
+//go:noescape
+func smallestF32AVX2(index *int32, values *float32, lenIndex int, lenValues int, positions int)
+
 // crowdedLanesF32AVX2 is crowdedLanesGo.
 //
 //go:noescape
@@ -103,7 +108,7 @@ func crowdedLanesF32AVX2(values *float32, slack *float32, n int) uint64
 // choleskyLanesF32AVX2 is choleskyLanesGo.
 //
 //go:noescape
-func choleskyLanesF32AVX2(a *float32, n int, relative float32, absolute float32) uint64
+func choleskyLanesF32AVX2(l *float32, a *float32, shift *float32, n int, relative float32, absolute float32) uint64
 
 // solveLanesF32AVX2 is solveLanesGo.
 //
@@ -113,17 +118,22 @@ func solveLanesF32AVX2(b *float32, l *float32, n int)
 // gatherLanesF32AVX2 is gatherLanesGo.
 //
 //go:noescape
-func gatherLanesF32AVX2(a *float32, largest *float32, table *float32, index *int32, n int, m int) bool
+func gatherLanesF32AVX2(a *float32, largest *float32, table *float32, index *int32, n int, m int, diagonal bool) bool
+
+// gatherFirstLaneF32AVX2 is gatherFirstLaneGo.
+//
+//go:noescape
+func gatherFirstLaneF32AVX2(a *float32, largest *float32, table *float32, index *int32, n int, diagonal bool)
 
 // eliminateLanesF32AVX2 is eliminateLanesGo.
 //
 //go:noescape
-func eliminateLanesF32AVX2(h *float32, b *float32, a *float32, linear *float32, shift *float32, n int)
+func eliminateLanesF32AVX2(h *float32, b *float32, a *float32, linear *float32, n int)
 
 // restoreLanesF32AVX2 is restoreLanesGo.
 //
 //go:noescape
-func restoreLanesF32AVX2(x *float32, norm *float32, peak *float32, n int)
+func restoreLanesF32AVX2(x *float32, risk *float32, slack *float32, largest *float32, perSlack float32, perLargest float32, n int)
 
 // leastLanesF32AVX2 is leastLanesGo.
 //
@@ -236,6 +246,11 @@ func mulPanelF64AVX2(c *float64, a *float64, panel *float64, ahead *float64, row
 //go:noescape
 func smallestLanesF64AVX2(index *int32, least *float64, values *float64, k int, n int, positions int)
 
+// smallestF64AVX2 is smallestGo, for values that fill whole groups.
+//
+//go:noescape
+func smallestF64AVX2(index *int32, values *float64, lenIndex int, lenValues int, positions int)
+
 // crowdedLanesF64AVX2 is crowdedLanesGo.
 //
 //go:noescape
@@ -244,7 +259,7 @@ func crowdedLanesF64AVX2(values *float64, slack *float64, n int) uint64
 // choleskyLanesF64AVX2 is choleskyLanesGo.
 //
 //go:noescape
-func choleskyLanesF64AVX2(a *float64, n int, relative float64, absolute float64) uint64
+func choleskyLanesF64AVX2(l *float64, a *float64, shift *float64, n int, relative float64, absolute float64) uint64
 
 // solveLanesF64AVX2 is solveLanesGo.
 //
@@ -254,17 +269,22 @@ func solveLanesF64AVX2(b *float64, l *float64, n int)
 // gatherLanesF64AVX2 is gatherLanesGo.
 //
 //go:noescape
-func gatherLanesF64AVX2(a *float64, largest *float64, table *float64, index *int32, n int, m int) bool
+func gatherLanesF64AVX2(a *float64, largest *float64, table *float64, index *int32, n int, m int, diagonal bool) bool
+
+// gatherFirstLaneF64AVX2 is gatherFirstLaneGo.
+//
+//go:noescape
+func gatherFirstLaneF64AVX2(a *float64, largest *float64, table *float64, index *int32, n int, diagonal bool)
 
 // eliminateLanesF64AVX2 is eliminateLanesGo.
 //
 //go:noescape
-func eliminateLanesF64AVX2(h *float64, b *float64, a *float64, linear *float64, shift *float64, n int)
+func eliminateLanesF64AVX2(h *float64, b *float64, a *float64, linear *float64, n int)
 
 // restoreLanesF64AVX2 is restoreLanesGo.
 //
 //go:noescape
-func restoreLanesF64AVX2(x *float64, norm *float64, peak *float64, n int)
+func restoreLanesF64AVX2(x *float64, risk *float64, slack *float64, largest *float64, perSlack float64, perLargest float64, n int)
 
 // leastLanesF64AVX2 is leastLanesGo.
 //

@@ -1,23 +1,32 @@
 package kernel
 
-import "math"
-
 // MaxOrder is the greatest order of a matrix in the lane kernels.
 const MaxOrder = 64
 
-// CholeskyLanes factors the symmetric n×n matrix in each lane of a as L·Lᵀ.
-// It reads only the lower triangle, and overwrites it with L, keeping the
-// reciprocals of L's diagonal.
+// CholeskyLanes factors the symmetric n×n matrix in each lane of a as L·D·Lᵀ,
+// where L has a unit diagonal. It reads the lower triangle of a, and writes L to
+// that of l, with the reciprocals of D on the diagonal. l may be a.
 //
 // It returns the lanes that failed: some pivot did not exceed its [LeastPivot],
 // because the matrix is not finite or not numerically positive definite. What
 // such a lane holds afterwards means nothing.
-func CholeskyLanes[T Float](a []T, n int) (failed LaneSet) {
-	checkOrder(a, n)
-	return LaneSet(choleskyLanes(a, n, relativePivot[T](n), T(Tiny[T]())))
+func CholeskyLanes[T Float](l, a []T, n int) (failed LaneSet) {
+	return ShiftedCholeskyLanes(l, a, reinterpret[T](noShift[:]), n)
 }
 
-// SolveLanes overwrites b[:n] with the solution of L·Lᵀ·x = b in each lane,
+var noShift [MaxLanes]float64
+
+// ShiftedCholeskyLanes is [CholeskyLanes] for A − shift·(I + 11ᵀ), with each
+// lane's own shift. Where A comes from [EliminateLanes], it succeeds if the
+// eigenvalues of the original matrix on the plane Σx = 1 all exceed the shift.
+func ShiftedCholeskyLanes[T Float](l, a, shift []T, n int) (failed LaneSet) {
+	checkOrder(a, n)
+	checkOrder(l, n)
+	checkLanes(shift, 1, 1)
+	return LaneSet(choleskyLanes(l, a, shift, n, relativePivot[T](n), T(Tiny[T]())))
+}
+
+// SolveLanes overwrites b[:n] with the solution of L·D·Lᵀ·x = b in each lane,
 // where l is the result of [CholeskyLanes].
 func SolveLanes[T Float](b, l []T, n int) {
 	checkOrder(l, n)
@@ -56,24 +65,36 @@ func multiply[T Float](x, y []T) {
 	}
 }
 
-func choleskyLanesGo[T Float](a []T, n int, relative, absolute T) (failed uint64) {
-	for j := range n {
-		pivot := group(a, j*n+j)
+func choleskyLanesGo[T Float](l, a, shift []T, n int, relative, absolute T) (failed uint64) {
+	var elements [MaxLanes]T
+	element := elements[:Lanes[T]()]
+	for i := range n {
+		// Row i holds that of L·D until its pivot is known.
+		for j := range i + 1 {
+			u := group(l, i*n+j)
+			for lane, v := range group(a, i*n+j) {
+				if u[lane] = v - shift[lane]; j == i {
+					u[lane] = v - 2*shift[lane]
+				}
+			}
+			for k := 0; k < j && j < i; k++ {
+				subtractProduct(u, group(l, i*n+k), group(l, j*n+k))
+			}
+		}
+		pivot := group(l, i*n+i)
 		var diagonal [MaxLanes]T
 		copy(diagonal[:], pivot)
-		for i := j; i < n; i++ {
-			for k := range j {
-				subtractProduct(group(a, i*n+j), group(a, i*n+k), group(a, j*n+k))
-			}
+		for j := range i {
+			u := group(l, i*n+j)
+			copy(element, u)
+			multiply(u, group(l, j*n+j))
+			subtractProduct(pivot, element, u)
 		}
-		for l, p := range pivot {
-			if definite := p > diagonal[l]*relative+absolute; !definite {
-				failed |= 1 << l
+		for lane, p := range pivot {
+			if definite := p > diagonal[lane]*relative+absolute; !definite {
+				failed |= 1 << lane
 			}
-			pivot[l] = 1 / T(math.Sqrt(float64(p)))
-		}
-		for i := j + 1; i < n; i++ {
-			multiply(group(a, i*n+j), pivot)
+			pivot[lane] = 1 / p
 		}
 	}
 	return failed
@@ -84,12 +105,11 @@ func solveLanesGo[T Float](b, l []T, n int) {
 		for k := range i {
 			subtractProduct(group(b, i), group(l, i*n+k), group(b, k))
 		}
-		multiply(group(b, i), group(l, i*n+i))
 	}
 	for i := n - 1; i >= 0; i-- {
 		multiply(group(b, i), group(l, i*n+i))
-		for k := range i {
-			subtractProduct(group(b, k), group(l, i*n+k), group(b, i))
+		for k := n - 1; k > i; k-- {
+			subtractProduct(group(b, i), group(l, k*n+i), group(b, k))
 		}
 	}
 }

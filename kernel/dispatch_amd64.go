@@ -34,18 +34,18 @@ func axpy[T Float](y []T, alpha T, x []T) {
 	}
 }
 
-func choleskyLanes[T Float](a []T, n int, relative, absolute T) (failed uint64) {
+func choleskyLanes[T Float](l, a, shift []T, n int, relative, absolute T) (failed uint64) {
 	switch {
 	case active == levelAVX512 && is32[T]():
-		return choleskyLanesF32AVX512(pointer[float32](a), n, float32(relative), float32(absolute))
+		return choleskyLanesF32AVX512(pointer[float32](l), pointer[float32](a), pointer[float32](shift), n, float32(relative), float32(absolute))
 	case active == levelAVX512:
-		return choleskyLanesF64AVX512(pointer[float64](a), n, float64(relative), float64(absolute))
+		return choleskyLanesF64AVX512(pointer[float64](l), pointer[float64](a), pointer[float64](shift), n, float64(relative), float64(absolute))
 	case active == levelAVX2 && is32[T]():
-		return choleskyLanesF32AVX2(pointer[float32](a), n, float32(relative), float32(absolute))
+		return choleskyLanesF32AVX2(pointer[float32](l), pointer[float32](a), pointer[float32](shift), n, float32(relative), float32(absolute))
 	case active == levelAVX2:
-		return choleskyLanesF64AVX2(pointer[float64](a), n, float64(relative), float64(absolute))
+		return choleskyLanesF64AVX2(pointer[float64](l), pointer[float64](a), pointer[float64](shift), n, float64(relative), float64(absolute))
 	default:
-		return choleskyLanesGo(a, n, relative, absolute)
+		return choleskyLanesGo(l, a, shift, n, relative, absolute)
 	}
 }
 
@@ -124,33 +124,48 @@ func dotRowsTwice[T Float](dst0, dst1, x0, x1, a []T, stride int) {
 	}
 }
 
-func eliminateLanes[T Float](h, b, a, linear, shift []T, n int) {
+func eliminateLanes[T Float](h, b, a, linear []T, n int) {
 	switch {
 	case active == levelAVX512 && is32[T]():
-		eliminateLanesF32AVX512(pointer[float32](h), pointer[float32](b), pointer[float32](a), pointer[float32](linear), pointer[float32](shift), n)
+		eliminateLanesF32AVX512(pointer[float32](h), pointer[float32](b), pointer[float32](a), pointer[float32](linear), n)
 	case active == levelAVX512:
-		eliminateLanesF64AVX512(pointer[float64](h), pointer[float64](b), pointer[float64](a), pointer[float64](linear), pointer[float64](shift), n)
+		eliminateLanesF64AVX512(pointer[float64](h), pointer[float64](b), pointer[float64](a), pointer[float64](linear), n)
 	case active == levelAVX2 && is32[T]():
-		eliminateLanesF32AVX2(pointer[float32](h), pointer[float32](b), pointer[float32](a), pointer[float32](linear), pointer[float32](shift), n)
+		eliminateLanesF32AVX2(pointer[float32](h), pointer[float32](b), pointer[float32](a), pointer[float32](linear), n)
 	case active == levelAVX2:
-		eliminateLanesF64AVX2(pointer[float64](h), pointer[float64](b), pointer[float64](a), pointer[float64](linear), pointer[float64](shift), n)
+		eliminateLanesF64AVX2(pointer[float64](h), pointer[float64](b), pointer[float64](a), pointer[float64](linear), n)
 	default:
-		eliminateLanesGo(h, b, a, linear, shift, n)
+		eliminateLanesGo(h, b, a, linear, n)
 	}
 }
 
-func gatherLanes[T Float](a, largest, table []T, m int, index []int32, n int) (inRange bool) {
+func gatherFirstLane[T Float](a, largest, table []T, index []int32, n int, diagonal bool) {
 	switch {
 	case active == levelAVX512 && is32[T]():
-		return gatherLanesF32AVX512(pointer[float32](a), pointer[float32](largest), pointer[float32](table), pointer[int32](index), n, m)
+		gatherFirstLaneF32AVX512(pointer[float32](a), pointer[float32](largest), pointer[float32](table), pointer[int32](index), n, diagonal)
 	case active == levelAVX512:
-		return gatherLanesF64AVX512(pointer[float64](a), pointer[float64](largest), pointer[float64](table), pointer[int32](index), n, m)
+		gatherFirstLaneF64AVX512(pointer[float64](a), pointer[float64](largest), pointer[float64](table), pointer[int32](index), n, diagonal)
 	case active == levelAVX2 && is32[T]():
-		return gatherLanesF32AVX2(pointer[float32](a), pointer[float32](largest), pointer[float32](table), pointer[int32](index), n, m)
+		gatherFirstLaneF32AVX2(pointer[float32](a), pointer[float32](largest), pointer[float32](table), pointer[int32](index), n, diagonal)
 	case active == levelAVX2:
-		return gatherLanesF64AVX2(pointer[float64](a), pointer[float64](largest), pointer[float64](table), pointer[int32](index), n, m)
+		gatherFirstLaneF64AVX2(pointer[float64](a), pointer[float64](largest), pointer[float64](table), pointer[int32](index), n, diagonal)
 	default:
-		return gatherLanesGo(a, largest, table, m, index, n)
+		gatherFirstLaneGo(a, largest, table, index, n, diagonal)
+	}
+}
+
+func gatherLanes[T Float](a, largest, table []T, m int, index []int32, n int, diagonal bool) (inRange bool) {
+	switch {
+	case active == levelAVX512 && is32[T]():
+		return gatherLanesF32AVX512(pointer[float32](a), pointer[float32](largest), pointer[float32](table), pointer[int32](index), n, m, diagonal)
+	case active == levelAVX512:
+		return gatherLanesF64AVX512(pointer[float64](a), pointer[float64](largest), pointer[float64](table), pointer[int32](index), n, m, diagonal)
+	case active == levelAVX2 && is32[T]():
+		return gatherLanesF32AVX2(pointer[float32](a), pointer[float32](largest), pointer[float32](table), pointer[int32](index), n, m, diagonal)
+	case active == levelAVX2:
+		return gatherLanesF64AVX2(pointer[float64](a), pointer[float64](largest), pointer[float64](table), pointer[int32](index), n, m, diagonal)
+	default:
+		return gatherLanesGo(a, largest, table, m, index, n, diagonal)
 	}
 }
 
@@ -255,18 +270,33 @@ func rescale[T Float](dst, x []T, origin, factor T) {
 	}
 }
 
-func restoreLanes[T Float](x, norm, peak []T, n int) {
+func restoreLanes[T Float](x, risk, slack, largest []T, perSlack, perLargest T, n int) {
 	switch {
 	case active == levelAVX512 && is32[T]():
-		restoreLanesF32AVX512(pointer[float32](x), pointer[float32](norm), pointer[float32](peak), n)
+		restoreLanesF32AVX512(pointer[float32](x), pointer[float32](risk), pointer[float32](slack), pointer[float32](largest), float32(perSlack), float32(perLargest), n)
 	case active == levelAVX512:
-		restoreLanesF64AVX512(pointer[float64](x), pointer[float64](norm), pointer[float64](peak), n)
+		restoreLanesF64AVX512(pointer[float64](x), pointer[float64](risk), pointer[float64](slack), pointer[float64](largest), float64(perSlack), float64(perLargest), n)
 	case active == levelAVX2 && is32[T]():
-		restoreLanesF32AVX2(pointer[float32](x), pointer[float32](norm), pointer[float32](peak), n)
+		restoreLanesF32AVX2(pointer[float32](x), pointer[float32](risk), pointer[float32](slack), pointer[float32](largest), float32(perSlack), float32(perLargest), n)
 	case active == levelAVX2:
-		restoreLanesF64AVX2(pointer[float64](x), pointer[float64](norm), pointer[float64](peak), n)
+		restoreLanesF64AVX2(pointer[float64](x), pointer[float64](risk), pointer[float64](slack), pointer[float64](largest), float64(perSlack), float64(perLargest), n)
 	default:
-		restoreLanesGo(x, norm, peak, n)
+		restoreLanesGo(x, risk, slack, largest, perSlack, perLargest, n)
+	}
+}
+
+func smallest[T Float](index []int32, values []T, positions int) {
+	switch {
+	case active == levelAVX512 && is32[T]():
+		smallestF32AVX512(pointer[int32](index), pointer[float32](values), len(index), len(values), positions)
+	case active == levelAVX512:
+		smallestF64AVX512(pointer[int32](index), pointer[float64](values), len(index), len(values), positions)
+	case active == levelAVX2 && is32[T]():
+		smallestF32AVX2(pointer[int32](index), pointer[float32](values), len(index), len(values), positions)
+	case active == levelAVX2:
+		smallestF64AVX2(pointer[int32](index), pointer[float64](values), len(index), len(values), positions)
+	default:
+		smallestGo(index, values, positions)
 	}
 }
 

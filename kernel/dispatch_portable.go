@@ -12,8 +12,8 @@ func axpy[T Float](y []T, alpha T, x []T) {
 	axpyGo(y, alpha, x)
 }
 
-func choleskyLanes[T Float](a []T, n int, relative, absolute T) (failed uint64) {
-	return choleskyLanesGo(a, n, relative, absolute)
+func choleskyLanes[T Float](l, a, shift []T, n int, relative, absolute T) (failed uint64) {
+	return choleskyLanesGo(l, a, shift, n, relative, absolute)
 }
 
 func crowdedLanes[T Float](values, slack []T, n int) (crowded uint64) {
@@ -36,12 +36,16 @@ func dotRowsTwice[T Float](dst0, dst1, x0, x1, a []T, stride int) {
 	dotRowsTwiceGo(dst0, dst1, x0, x1, a, stride)
 }
 
-func eliminateLanes[T Float](h, b, a, linear, shift []T, n int) {
-	eliminateLanesGo(h, b, a, linear, shift, n)
+func eliminateLanes[T Float](h, b, a, linear []T, n int) {
+	eliminateLanesGo(h, b, a, linear, n)
 }
 
-func gatherLanes[T Float](a, largest, table []T, m int, index []int32, n int) (inRange bool) {
-	return gatherLanesGo(a, largest, table, m, index, n)
+func gatherFirstLane[T Float](a, largest, table []T, index []int32, n int, diagonal bool) {
+	gatherFirstLaneGo(a, largest, table, index, n, diagonal)
+}
+
+func gatherLanes[T Float](a, largest, table []T, m int, index []int32, n int, diagonal bool) (inRange bool) {
+	return gatherLanesGo(a, largest, table, m, index, n, diagonal)
 }
 
 func leastLanes[T Float](least, x []T, n int) {
@@ -72,8 +76,12 @@ func rescale[T Float](dst, x []T, origin, factor T) {
 	rescaleGo(dst, x, origin, factor)
 }
 
-func restoreLanes[T Float](x, norm, peak []T, n int) {
-	restoreLanesGo(x, norm, peak, n)
+func restoreLanes[T Float](x, risk, slack, largest []T, perSlack, perLargest T, n int) {
+	restoreLanesGo(x, risk, slack, largest, perSlack, perLargest, n)
+}
+
+func smallest[T Float](index []int32, values []T, positions int) {
+	smallestGo(index, values, positions)
 }
 
 func smallestLanes[T Float](index []int32, least, values []T, k, n, positions int) {

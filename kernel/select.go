@@ -30,6 +30,15 @@ func SmallestLanes[T Float](index []int32, least, values []T, k, n int) {
 	}
 }
 
+// Smallest is [SmallestLanes] for one problem: it fills index with the positions
+// of the values of least magnitude. There must be a whole number of [Lanes] of them.
+func Smallest[T Float](index []int32, values []T) {
+	if len(index) > len(values) || len(values) > MaxSelect || len(values)&(Lanes[T]()-1) != 0 {
+		panic(badShape)
+	}
+	smallest(index, values, positionMask(len(values)))
+}
+
 // KeyError bounds the relative difference between two normal magnitudes, out of
 // n, that [SmallestLanes] puts in the wrong order.
 func KeyError[T Float](n int) float64 {
@@ -82,6 +91,21 @@ func smallestLanesGo[T Float](index []int32, least, values []T, k, n, positions 
 			index[i], least[i] = int32(position), value
 			if position >= k-1 {
 				limit = coarse(least[(k-1)*lanes], positions)
+			}
+		}
+	}
+}
+
+func smallestGo[T Float](index []int32, values []T, positions int) {
+	limit := uint64(math.MaxUint64)
+	for position := 0; position < len(values) && len(index) > 0; position++ {
+		if key := coarse(values[position], positions); key < limit {
+			i := min(position, len(index)-1)
+			for ; i > 0 && key < coarse(values[index[i-1]], positions); i-- {
+				index[i] = index[i-1]
+			}
+			if index[i] = int32(position); position >= len(index)-1 {
+				limit = coarse(values[index[len(index)-1]], positions)
 			}
 		}
 	}

@@ -41,6 +41,31 @@ func testSmallestLanes[T Float](t *testing.T) {
 	}
 }
 
+func TestSmallest(t *testing.T) { both(t, testSmallest[float32], testSmallest[float64]) }
+
+func testSmallest[T Float](t *testing.T) {
+	valueArena, indexArena := newArena[T](t, MaxSelect), newArena[float32](t, 40)
+	for _, n := range []int{0, Lanes[T](), 96, MaxSelect} {
+		for k := range min(n, 40) + 1 {
+			values := valueArena.random(n, placements[k%len(placements)])
+			index, twin := reinterpret[int32](indexArena.random(k, atEnd)), make([]int32, k)
+			for i, v := range values {
+				values[i] = []T{v, T(math.Round(float64(v))), v * T(Tiny[T]()), T(math.Inf(1)), T(math.NaN())}[i%(1+k%5)]
+			}
+			Smallest(index, values)
+			indexArena.checkUntouched(t)
+			if smallestGo(twin, values, positionMask(n)); !slices.Equal(twin, index) {
+				t.Fatalf("%d of %d: got %v, and %v from the twin", k, n, index, twin)
+			}
+			least := make([]T, k)
+			for i, position := range index {
+				least[i] = values[position]
+			}
+			checkSmallest(t, index, least, values)
+		}
+	}
+}
+
 // checkSmallest fails unless least holds distinct values, from the given
 // positions, each as small as the key error allows.
 func checkSmallest[T Float](t *testing.T, index []int32, least, values []T) {

@@ -15,9 +15,28 @@ func TablePosition(i, j int) int { return max(i, j)*(max(i, j)+1) + 2*min(i, j) 
 //	a[i][j] = value(Iᵢ, Iⱼ),  j < i
 //	a[i][i] = value(Iᵢ, Iᵢ) + Σ_{j≠i} weight(Iᵢ, Iⱼ).
 //
-// Only the lower triangle of a is written, and largest gets the greatest
-// magnitude in it.
-func GatherLanes[T Float](a, largest, table []T, m int, index []int32, n int) {
+// Unless diagonal is set, value(Iᵢ, Iᵢ) counts as 0. Only the lower triangle of
+// a is written, and largest gets the greatest magnitude in it.
+func GatherLanes[T Float](a, largest, table []T, m int, index []int32, n int, diagonal bool) {
+	checkGather(a, largest, table, m, index, n)
+	if !gatherLanes(a, largest, table, m, index, n, diagonal) {
+		panic(badIndex)
+	}
+}
+
+// GatherFirstLane is [GatherLanes] for lane 0 alone, which takes less time. What
+// the other lanes hold afterwards means nothing.
+func GatherFirstLane[T Float](a, largest, table []T, m int, index []int32, n int, diagonal bool) {
+	checkGather(a, largest, table, m, index, n)
+	for i := range n {
+		if uint(index[i*Lanes[T]()]) >= uint(m) {
+			panic(badIndex)
+		}
+	}
+	gatherFirstLane(a, largest, table, index, n, diagonal)
+}
+
+func checkGather[T Float](a, largest, table []T, m int, index []int32, n int) {
 	checkOrder(a, n)
 	checkLanes(largest, 1, 1)
 	if m < 1 || m > MaxTable {
@@ -26,39 +45,40 @@ func GatherLanes[T Float](a, largest, table []T, m int, index []int32, n int) {
 	if len(table) < TablePosition(m, 0) || len(index) < n*Lanes[T]() {
 		panic(badLength)
 	}
-	if !gatherLanes(a, largest, table, m, index, n) {
-		panic(badIndex)
-	}
 }
 
 // EliminateLanes removes the constraint from
 //
-//	minimise ½·xᵀ(A − shift·I)x + gᵀx  subject to  Σx = 1
+//	minimise ½·xᵀAx + gᵀx  subject to  Σx = 1
 //
 // in each lane, by substituting x₀ = 1 − x₁ − … − xₙ₋₁. What remains is the
-// system H·(x₁, …, xₙ₋₁) = b of order n−1. H is positive definite exactly when
-// the eigenvalues of A on the plane of the constraint all exceed the shift.
-// Only lower triangles are read and written, and n must be at least 1.
-func EliminateLanes[T Float](h, b, a, g, shift []T, n int) {
+// system H·(x₁, …, xₙ₋₁) = b of order n−1. H is positive definite exactly when A
+// is so on the plane of the constraint. Only lower triangles are read and
+// written, and n must be at least 1.
+func EliminateLanes[T Float](h, b, a, g []T, n int) {
 	checkOrder(a, n)
 	checkOrder(h, n-1)
 	checkLanes(b, n-1, 1)
 	checkLanes(g, n, 1)
-	checkLanes(shift, 1, 1)
-	eliminateLanes(h, b, a, g, shift, n)
+	eliminateLanes(h, b, a, g, n)
 }
 
 // RestoreLanes undoes the substitution of [EliminateLanes]: it sets x[0] so that
-// x[:n] sums to 1 in each lane. It also gives ‖x‖₁ as norm, which is not finite
-// unless x is, and for a finite x, max(1, ‖x‖∞) as peak. It needs n ≥ 1.
-func RestoreLanes[T Float](x, norm, peak []T, n int) {
+// x[:n] sums to 1 in each lane. It needs n ≥ 1.
+//
+// It also weighs how errors in g and in A disturb the gradient Ax + g, beside the
+// size of x. The risk is not finite unless x is:
+//
+//	risk = (perSlack·slack + perLargest·largest·‖x‖₁) / max(1, ‖x‖∞).
+func RestoreLanes[T Float](x, risk, slack, largest []T, perSlack, perLargest T, n int) {
 	checkLanes(x, max(n, 1), 1)
-	checkLanes(norm, 1, 1)
-	checkLanes(peak, 1, 1)
-	restoreLanes(x, norm, peak, n)
+	if min(len(risk), len(slack), len(largest)) < Lanes[T]() {
+		panic(badLength)
+	}
+	restoreLanes(x, risk, slack, largest, perSlack, perLargest, n)
 }
 
-func gatherLanesGo[T Float](a, largest, table []T, m int, index []int32, n int) (inRange bool) {
+func gatherLanesGo[T Float](a, largest, table []T, m int, index []int32, n int, diagonal bool) (inRange bool) {
 	lanes := Lanes[T]()
 	for _, i := range index[:n*lanes] {
 		if uint(i) >= uint(m) {
@@ -66,32 +86,40 @@ func gatherLanesGo[T Float](a, largest, table []T, m int, index []int32, n int) 
 		}
 	}
 	for l := range lanes {
-		var most T
-		for i := range n {
-			row := int(index[i*lanes+l])
-			diagonal := table[TablePosition(row, row)]
-			for j := range i {
-				pair := table[TablePosition(row, int(index[j*lanes+l])):][:2]
-				a[(i*n+j)*lanes+l] = pair[0]
-				most = max(most, pair[0], -pair[0])
-				diagonal += pair[1]
-				a[(j*n+j)*lanes+l] += pair[1]
-			}
-			a[(i*n+i)*lanes+l] = diagonal
-		}
-		for i := range n {
-			diagonal := a[(i*n+i)*lanes+l]
-			most = max(most, diagonal, -diagonal)
-		}
-		largest[l] = most
+		largest[l] = gatherLane(a, table, index, l, n, diagonal)
 	}
 	return true
 }
 
-func eliminateLanesGo[T Float](h, b, a, linear, shift []T, n int) {
+func gatherFirstLaneGo[T Float](a, largest, table []T, index []int32, n int, diagonal bool) {
+	largest[0] = gatherLane(a, table, index, 0, n, diagonal)
+}
+
+func gatherLane[T Float](a, table []T, index []int32, l, n int, diagonal bool) (largest T) {
+	lanes := Lanes[T]()
+	for i := range n {
+		row, sum := int(index[i*lanes+l]), T(0)
+		if diagonal {
+			sum = table[TablePosition(row, row)]
+		}
+		for j := range i {
+			pair := table[TablePosition(row, int(index[j*lanes+l])):][:2]
+			a[(i*n+j)*lanes+l], sum, largest = pair[0], sum+pair[1], max(largest, pair[0], -pair[0])
+			a[(j*n+j)*lanes+l] += pair[1]
+		}
+		a[(i*n+i)*lanes+l] = sum
+	}
+	for i := range n {
+		v := a[(i*n+i)*lanes+l]
+		largest = max(largest, v, -v)
+	}
+	return largest
+}
+
+func eliminateLanesGo[T Float](h, b, a, linear []T, n int) {
 	lanes := Lanes[T]()
 	for l := range lanes {
-		corner := a[l] - shift[l]
+		corner := a[l]
 		for i := 1; i < n; i++ {
 			edge := a[i*n*lanes+l] - corner
 			b[(i-1)*lanes+l] = linear[l] - linear[i*lanes+l] - edge
@@ -99,12 +127,11 @@ func eliminateLanesGo[T Float](h, b, a, linear, shift []T, n int) {
 			for j := 1; j <= i; j++ {
 				row[(j-1)*lanes] = a[(i*n+j)*lanes+l] - a[j*n*lanes+l] - edge
 			}
-			row[(i-1)*lanes] -= shift[l]
 		}
 	}
 }
 
-func restoreLanesGo[T Float](x, norm, peak []T, n int) {
+func restoreLanesGo[T Float](x, risk, slack, largest []T, perSlack, perLargest T, n int) {
 	lanes := Lanes[T]()
 	for l := range lanes {
 		first, sum, most := T(1), T(0), T(1)
@@ -112,6 +139,7 @@ func restoreLanesGo[T Float](x, norm, peak []T, n int) {
 			v := x[i*lanes+l]
 			first, sum, most = first-v, sum+max(v, -v), max(most, v, -v)
 		}
-		x[l], norm[l], peak[l] = first, sum+max(first, -first), max(most, first, -first)
+		sum, most = sum+max(first, -first), max(most, first, -first)
+		x[l], risk[l] = first, (perSlack*slack[l]+perLargest*largest[l]*sum)/most
 	}
 }

@@ -23,18 +23,24 @@ func testGatherLanes[T Float](t *testing.T) {
 		}
 		before, twin := slices.Clone(a), slices.Clone(a)
 		largest, twinLargest := make([]T, lanes), make([]T, lanes)
-		GatherLanes(a, largest, table, m, index, n)
-		gatherLanesGo(twin, twinLargest, table, m, index, n)
+		GatherLanes(a, largest, table, m, index, n, n%3 > 0)
+		gatherLanesGo(twin, twinLargest, table, m, index, n, n%3 > 0)
 		as.checkUntouched(t)
 		checkClose(t, "twin", twin, a, 0)
 		checkClose(t, "twin's largest", twinLargest, largest, 0)
+		first, firstLargest := slices.Clone(before), make([]T, lanes)
+		GatherFirstLane(first, firstLargest, table, m, index, n, n%3 > 0)
+		checkClose(t, "the first lane's largest", firstLargest, largest[:1], 0)
+		checkClose(t, "GatherFirstLane", lane(first, 0), lane(a, 0), 0)
 
 		for l := range lanes {
 			pair := func(i, j int) []T { return table[TablePosition(int(index[i*lanes+l]), int(index[j*lanes+l])):] }
 			want, most := lane(before, l), 0.0
 			for i := range n {
 				for j := range i + 1 {
-					want[i*n+j] = pair(i, j)[0]
+					if want[i*n+j] = pair(i, j)[0]; j == i && n%3 == 0 {
+						want[i*n+j] = 0
+					}
 				}
 				for j := range n {
 					if j != i {
@@ -56,26 +62,26 @@ func TestEliminateLanes(t *testing.T) {
 }
 
 // The reduced system must give the constrained minimiser, at which the
-// gradient (A − shift·I)x + g is the same in every coordinate.
+// gradient Ax + g is the same in every coordinate.
 func testEliminateLanes[T Float](t *testing.T) {
 	const most = 33
 	lanes := Lanes[T]()
 	as, hs := newArena[T](t, most*most*lanes), newArena[T](t, most*most*lanes+1)
-	gs, bs, shifts := newArena[T](t, most*lanes), newArena[T](t, most*lanes+1), newArena[T](t, lanes)
+	gs, bs := newArena[T](t, most*lanes), newArena[T](t, most*lanes+1)
 	for n := 1; n <= most; n++ {
 		placement := placements[n%2]
-		a, g, shift := as.random(n*n*lanes, placement), gs.random(n*lanes, placement), shifts.random(lanes, placement)
+		a, g := as.random(n*n*lanes, placement), gs.random(n*lanes, placement)
 		h, b := hs.random((n-1)*(n-1)*lanes, placement), bs.random((n-1)*lanes, placement)
 		makeDefinite(a, n)
 		twinH, twinB := slices.Clone(h), slices.Clone(b)
-		EliminateLanes(h, b, a, g, shift, n)
-		eliminateLanesGo(twinH, twinB, a, g, shift, n)
+		EliminateLanes(h, b, a, g, n)
+		eliminateLanesGo(twinH, twinB, a, g, n)
 		hs.checkUntouched(t)
 		bs.checkUntouched(t)
 		checkClose(t, "twin's H", twinH, h, 0)
 		checkClose(t, "twin's b", twinB, b, 0)
 
-		if failed := CholeskyLanes(h, n-1); failed != 0 {
+		if failed := CholeskyLanes(h, h, n-1); failed != 0 {
 			t.Fatalf("order %d: lanes %b failed", n, failed)
 		}
 		SolveLanes(b, h, n-1)
@@ -84,7 +90,7 @@ func testEliminateLanes[T Float](t *testing.T) {
 			x := lane(code, l)
 			gradient := mulLower(lane(a, l), x)
 			for i := range gradient {
-				gradient[i] += float64(group(g, i)[l] - shift[l]*x[i])
+				gradient[i] += float64(group(g, i)[l])
 			}
 			checkClose(t, "gradient", gradient[1:], gradient[:n-1], float64(64*n*n)*Roundoff[T]())
 		}
@@ -96,16 +102,17 @@ func restore[T Float](t *testing.T, rest []T, n int) []T {
 	t.Helper()
 	lanes := Lanes[T]()
 	x := append(make([]T, lanes), rest...)
-	twin, sizes, twinSizes := slices.Clone(x), make([]T, 2*lanes), make([]T, 2*lanes)
-	RestoreLanes(x, sizes, sizes[lanes:], n)
-	restoreLanesGo(twin, twinSizes, twinSizes[lanes:], n)
+	twin, risk, twinRisk := slices.Clone(x), make([]T, lanes), make([]T, lanes)
+	slack, largest := slices.Repeat([]T{2}, lanes), slices.Repeat([]T{3}, lanes)
+	RestoreLanes(x, risk, slack, largest, 5, 7, n)
+	restoreLanesGo(twin, twinRisk, slack, largest, 5, 7, n)
 	checkClose(t, "twin", twin, x, 0)
-	checkClose(t, "twin's sizes", twinSizes, sizes, 0)
 	for l := range lanes {
 		code := lane(x, l)
 		sum, norm := exactDot(code, slices.Repeat([]T{1}, n))
-		peak := float64(max(1, slices.Max(code), -slices.Min(code)))
-		checkClose(t, "sum, norm, peak", []float64{sum, float64(sizes[l]), float64(sizes[lanes+l])}, []float64{1, norm, peak}, float64(2*n)*Roundoff[T]()*norm)
+		want, tol := (10+21*norm)/float64(max(1, slices.Max(code), -slices.Min(code))), float64(2*n+4)*Roundoff[T]()
+		checkClose(t, "sum", []float64{sum}, []float64{1}, tol*norm)
+		checkClose(t, "risk, twin", []T{risk[l], twinRisk[l]}, []float64{want, want}, tol*want)
 	}
 	return x
 }

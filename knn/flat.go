@@ -49,6 +49,7 @@ func (f *Flat[T]) Rank(dst *Neighbors[T], queries blas.Matrix[T]) error {
 func (f *Flat[T]) equip(t *Tile[T]) {
 	t.addRankings(kernel.Lanes[T]())
 	t.panel = blas.NewPanel(f.expansion.origin)
+	t.order = make([]int32, t.K+1)
 	t.scores = make([]T, min(f.points.Rows, kernel.MaxSelect)*kernel.Lanes[T]())
 }
 
@@ -66,11 +67,14 @@ func (f *Flat[T]) searchLane(t *Tile[T], lane int, query []T) error {
 	if err := CheckRow(query, lane); err != nil {
 		return err
 	}
-	r := &t.rankings[lane]
-	r.reset(query, differenceBound[T](len(query)))
+	r, b := &t.rankings[lane], differenceBound[T](len(query))
+	r.reset(query, b)
 	for first := 0; first < f.points.Rows; first += len(t.scores) {
 		estimates := t.scores[:min(len(t.scores), f.points.Rows-first)]
 		kernel.SqDistRows(estimates, query, f.points.Data[first*f.points.Stride:], f.points.Stride)
+		if f.points.Rows <= kernel.MaxSelect && t.acceptLeast(lane, f.points.Rows, b) {
+			return nil
+		}
 		for j, estimate := range estimates {
 			if float64(estimate) <= r.limit {
 				r.offer(int32(first+j), float64(estimate))

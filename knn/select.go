@@ -13,7 +13,8 @@ const spareKeys = 1
 // scratch is what a flat index adds to a [Tile].
 type scratch[T kernel.Float] struct {
 	panel  *blas.Panel[T]
-	scores []T // estimates for a chunk of points
+	scores []T     // estimates for a chunk of points
+	order  []int32 // the least of them, for one query
 }
 
 // A selection is the least estimates of each lane for a chunk of the points.
@@ -30,9 +31,11 @@ func (f *Flat[T]) rankByProduct(t *Tile[T], queries blas.Matrix[T]) (missed kern
 	e, rows := &f.expansion, min(queries.Rows, len(t.Slack))
 	t.panel.Load(queries)
 	sqNorms := t.panel.SqNorms()[:rows]
-	for l, sqNorm := range sqNorms {
-		if inRange := sqNorm <= e.maxSqNorm; !inRange {
-			missed |= 1 << l
+	if allSmall := kernel.Dot(sqNorms, sqNorms) <= e.maxSqNorm; !allSmall {
+		for l, sqNorm := range sqNorms {
+			if inRange := sqNorm <= e.maxSqNorm; !inRange {
+				missed |= 1 << l
+			}
 		}
 	}
 
@@ -77,6 +80,27 @@ func (t *Tile[T]) crowded(e *expansion[T], s selection) kernel.LaneSet {
 		kernel.Rescale(last, last, T(kernel.Tiny[T]()), T(1-keyError-4*kernel.Roundoff[T]()))
 	}
 	return kernel.CrowdedLanes(sqDist, t.Slack, s.keys)
+}
+
+// acceptLeast takes the least of n scores, all for one query, as the result of a
+// lane, and reports whether the gaps between them prove that right.
+func (t *Tile[T]) acceptLeast(lane, n int, b bound) bool {
+	lanes, order := len(t.Slack), t.order[:min(t.K+1, n)]
+	scores := t.scores[:(n+lanes-1)&-lanes]
+	for i := n; i < len(scores); i++ {
+		scores[i] = T(math.Inf(1))
+	}
+	kernel.Smallest(order, scores)
+	last, keyError := float64(scores[order[len(order)-1]]), kernel.KeyError[T](len(scores))
+	slack, previous := b.at(last)*(1+2*b.relative+2*keyError), math.Inf(-1)
+	for j, point := range order[:t.K] {
+		if apart := float64(scores[point])-previous > 2*slack; !apart {
+			return false
+		}
+		t.Index[j*lanes+lane], t.SqDist[j*lanes+lane], previous = point, scores[point], float64(scores[point])
+	}
+	t.Slack[lane] = roundUp[T](slack)
+	return last < kernel.Huge[T]()/2 && (n == t.K || last*(1-keyError)-kernel.Tiny[T]()-previous > 2*slack)
 }
 
 // offerChunk offers a lane's ranking every point of the chunk that might enter

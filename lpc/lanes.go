@@ -8,14 +8,13 @@ import (
 
 // lanes solves the LPC-S systems of a tile, one in each SIMD lane.
 type lanes[T kernel.Float] struct {
-	pairs *pairs[T]
-	s     int
-	a     []T // of the objective ½·γᵀAγ + dᵀγ
-	h     []T // the same without the constraint
-	code  []T // γ
-
-	shifted, b                 []T // H less a shift, and a spare right-hand side
-	largest, norm, peak, shift []T // max |Aᵢⱼ|, ‖γ‖₁, max(1, ‖γ‖∞) and that shift
+	pairs          *pairs[T]
+	s              int
+	a              []T // of the objective ½·γᵀAγ + dᵀγ
+	h              []T // the same without the constraint
+	factor         []T // of H
+	code           []T // γ
+	largest, shift []T // max |Aᵢⱼ|, and the least eigenvalue that will do
 
 	// For measuring without a table.
 	near   blas.Matrix[T]
@@ -27,8 +26,7 @@ func newLanes[T kernel.Float](p *pairs[T], s int) *lanes[T] {
 	each := func(n int) []T { return make([]T, n*kernel.Lanes[T]()) }
 	t := &lanes[T]{
 		pairs: p, s: s, a: each(s * s), h: each((s - 1) * (s - 1)), code: each(s),
-		shifted: each((s - 1) * (s - 1)), b: each(s - 1),
-		largest: each(1), norm: each(1), peak: each(1), shift: each(1),
+		factor: each((s - 1) * (s - 1)), largest: each(1), shift: each(1),
 	}
 	if p.table == nil {
 		t.near, t.sqDist, t.slot = blas.NewMatrix[T](s, p.anchors.Cols), make([]T, s), make([]uint8, p.anchors.Rows)
@@ -38,12 +36,15 @@ func newLanes[T kernel.Float](p *pairs[T], s int) *lanes[T] {
 
 // assemble builds A for the rows whose anchors are both in found and in index.
 func (t *lanes[T]) assemble(found *knn.Tile[T], index []int32) {
-	if t.pairs.table != nil {
-		kernel.GatherLanes(t.a, t.largest, t.pairs.table, t.pairs.anchors.Rows, found.Index, t.s)
-		return
-	}
-	for l := range len(index) / t.s {
-		t.largest[l] = t.measure(l, index[l*t.s:][:t.s])
+	switch p := t.pairs; {
+	case p.table == nil:
+		for l := range len(index) / t.s {
+			t.largest[l] = t.measure(l, index[l*t.s:][:t.s])
+		}
+	case len(index) == t.s:
+		kernel.GatherFirstLane(t.a, t.largest, p.table, p.anchors.Rows, found.Index, t.s, p.fullDegrees)
+	default:
+		kernel.GatherLanes(t.a, t.largest, p.table, p.anchors.Rows, found.Index, t.s, p.fullDegrees)
 	}
 }
 
@@ -61,41 +62,34 @@ const (
 // exceeds ε/tolerance: if A, less that multiple of I, still has a Cholesky factor.
 func (t *lanes[T]) solve(found *knn.Tile[T]) (doubtful kernel.LaneSet) {
 	s, rest := t.s, t.code[len(t.shift):]
-	clear(t.shift)
-	kernel.EliminateLanes(t.h, rest, t.a, found.SqDist, t.shift, s)
-	doubtful = kernel.CholeskyLanes(t.h, s-1)
-	kernel.SolveLanes(rest, t.h, s-1)
-	kernel.RestoreLanes(t.code, t.norm, t.peak, s)
+	kernel.EliminateLanes(t.h, rest, t.a, found.SqDist, s)
+	doubtful = kernel.CholeskyLanes(t.factor, t.h, s-1)
+	kernel.SolveLanes(rest, t.factor, s-1)
 
 	// A weight that is not finite makes the shift NaN, which fails the lane.
-	perSlack := T(boundShare / Tolerance[T]())
-	perElement := T((solveRoundoffs*kernel.Roundoff[T]() + boundShare*t.pairs.sqDistError()) / Tolerance[T]())
-	shift := t.shift
-	slack, largest, norm, peak := found.Slack[:len(shift)], t.largest[:len(shift)], t.norm[:len(shift)], t.peak[:len(shift)]
-	for l := range shift {
-		shift[l] = (perSlack*slack[l] + perElement*largest[l]*norm[l]) / peak[l]
-	}
-	kernel.EliminateLanes(t.shifted, t.b, t.a, found.SqDist, shift, s)
-	return doubtful | kernel.CholeskyLanes(t.shifted, s-1)
+	matrixError := solveRoundoffs*kernel.Roundoff[T]() + boundShare*t.pairs.sqDistError()
+	kernel.RestoreLanes(t.code, t.shift, found.Slack, t.largest, T(boundShare/Tolerance[T]()), T(matrixError/Tolerance[T]()), s)
+	return doubtful | kernel.ShiftedCholeskyLanes(t.h, t.h, t.shift, s-1)
 }
 
 // respond solves the systems of the latest solve again, for right-hand sides g.
+// The solutions take the place of the codes.
 func (t *lanes[T]) respond(g []T) {
 	lanes := kernel.Lanes[T]()
 	for l := range len(g) / t.s {
 		row := g[l*t.s:][:t.s]
 		for j, v := range row[1:] {
-			t.b[j*lanes+l] = 2 * (v - row[0]) // A is twice the matrix of eq. 10
+			t.code[j*lanes+l] = 2 * (v - row[0]) // A is twice the matrix of eq. 10
 		}
 	}
-	kernel.SolveLanes(t.b, t.h, t.s-1)
+	kernel.SolveLanes(t.code, t.factor, t.s-1)
 }
 
 // response sets u to one lane's solution from respond, which sums to 0.
 func (t *lanes[T]) response(u []T, lane int) {
 	u[0] = 0
 	for j := range u[1:] {
-		u[j+1] = t.b[j*kernel.Lanes[T]()+lane]
+		u[j+1] = t.code[j*kernel.Lanes[T]()+lane]
 		u[0] -= u[j+1]
 	}
 }

@@ -93,7 +93,7 @@ func (s *Batch[T]) Solve(x blas.Matrix[T], status []Status, a, b blas.Matrix[T])
 func (s *Batch[T]) acrossLanes(x, a, b blas.Matrix[T]) (indefinite kernel.LaneSet) {
 	kernel.PackPanel(s.a, a.Data, a.Rows, a.Stride, s.origin)
 	kernel.PackPanel(s.b, b.Data, b.Rows, b.Stride, s.origin[:s.n])
-	indefinite = kernel.CholeskyLanes(s.a, s.n)
+	indefinite = kernel.CholeskyLanes(s.a, s.a, s.n)
 	kernel.SolveLanes(s.b, s.a, s.n)
 	kernel.Transpose(x.Data, x.Stride, s.b, kernel.Lanes[T](), s.n, x.Rows)
 	return indefinite

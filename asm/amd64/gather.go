@@ -1,6 +1,8 @@
 package main
 
 import (
+	"iter"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -51,17 +53,28 @@ func (t pairTable) put(v reg.VecVirtual, slot int, pair Mem) {
 	}
 }
 
-// fetch loads a vector's worth of pairs, at the 32-bit positions in memory, and
-// returns their first and second members.
+// eachWord yields n 32-bit words of memory in registers. It loads two at once,
+// since loads are what a gather waits for.
+func eachWord(src Mem, n int) iter.Seq2[int, reg.Register] {
+	return func(yield func(int, reg.Register) bool) {
+		for i := 0; i < n; i += 2 {
+			low, high := GP64(), GP64()
+			MOVQ(src.Offset(4*i), high)
+			MOVL(high.As32(), low.As32())
+			SHRQ(U8(32), high)
+			if !yield(i, low) || !yield(i+1, high) {
+				return
+			}
+		}
+	}
+}
+
+// fetch loads a vector's worth of pairs, at the 32-bit positions in memory, which
+// count 8 bytes. It returns their first and second members.
 func (t pairTable) fetch(positions Mem) (first, second reg.VecVirtual) {
 	// Each 16-byte block of a result comes from the same block of two vectors.
 	sources, perBlock := [2]reg.VecVirtual{vec(), vec()}, 8/t.size
-	for i := range t.width() {
-		r := GP64()
-		MOVL(positions.Offset(4*i), r.As32())
-		if t.size == 8 {
-			ADDQ(r, r)
-		}
+	for i, r := range eachWord(positions, t.width()) {
 		t.put(sources[i/perBlock%2], i/(2*perBlock)*perBlock+i%perBlock, Mem{Base: t.base, Index: r, Scale: 8})
 	}
 	if t.size == 8 {
@@ -74,61 +87,118 @@ func (t pairTable) fetch(positions Mem) (first, second reg.VecVirtual) {
 }
 
 func (p precision) gatherLanes() {
-	p.function("gatherLanes", "func(a, largest, table *T, index *int32, n, m int) bool")
+	p.function("gatherLanes", "func(a, largest, table *T, index *int32, n, m int, diagonal bool) bool")
 	indexGroup := 4 * group / p.size
 	returnUnlessBelow(arg("index"), scaledArg("n", indexGroup), arg("m"))
+	p.locatePairs(indexGroup)
 
-	positions, table := AllocLocal(indexGroup), p.newPairTable(arg("table"))
-	// entry fetches the pair for two groups of indices, for each vector of lanes.
-	entry := func(indexI, indexJ reg.Register, use func(h int, value, weight reg.VecVirtual)) {
-		for v := 0; v < indexGroup; v += vector {
-			i := load(at(indexI, v))
-			row, column := result(VPMAXUD, i, at(indexJ, v)), result(VPMINUD, i, at(indexJ, v))
-			start := result(VPADDD, result(VPMULLD, row, row), row)
-			VPSRLD(U8(1), start, start)
-			VMOVUPS(result(VPADDD, start, column), positions.Offset(v))
-		}
+	table := p.newPairTable(arg("table"))
+	p.assemble(2, func(row, _, j reg.Register) (values, weights laneGroup) {
 		for h := range 2 {
-			value, weight := table.fetch(positions.Offset(h * indexGroup / 2))
-			use(h, value, weight)
+			values[h], weights[h] = table.fetch(atIndex(row, j, h*indexGroup/2))
 		}
+		return values, weights
+	})
+	finishWith(true)
+}
+
+// gatherFirstLane gives lane 0's matrix to all the lanes of the first vector.
+func (p precision) gatherFirstLane() {
+	p.function("gatherFirstLane", "func(a, largest, table *T, index *int32, n int, diagonal bool)")
+	table, index := arg("table"), arg("index")
+	member := func(offset reg.Register) reg.Register {
+		r := clone(offset)
+		if p.size == 8 {
+			SHRQ(U8(1), r)
+		}
+		MOVL(atIndex(index, r, 0), r.(reg.GPVirtual).As32())
+		return r
 	}
-	magnitude, largest := p.magnitudeMask(), laneGroup(zeros(2))
+	p.assemble(1, func(_, i, j reg.Register) (values, weights laneGroup) {
+		first, low := member(i), member(j)
+		high := clone(first)
+		CMPQ(first, low)
+		CMOVQLT(low, high)
+		CMOVQLT(first, low)
+		LEAQ(Mem{Base: high, Index: low, Scale: 2}, low)
+		IMULQ(high, high)
+		ADDQ(high, low)
+		pair := Mem{Base: table, Index: low, Scale: uint8(p.size)}
+		return laneGroup{p.loadOne(pair)}, laneGroup{p.loadOne(pair.Offset(p.size))}
+	})
+	finish()
+}
+
+// assemble builds a and largest in the first vectors of each group. It gets the
+// pairs for row i and column j, which count bytes along a row, from entry.
+func (p precision) assemble(vectors int, entry func(row, i, j reg.Register) (values, weights laneGroup)) {
+	magnitude, largest := p.magnitudeMask(), zeros(vectors)
 	track := func(h int, v reg.VecVirtual) {
 		VANDPS(magnitude, v, v)
 		p.max(v, largest[h], largest[h])
 	}
-
-	i, row, indexI, stride := zero(), arg("a"), arg("index"), scaledArg("n", group)
+	i, row, stride := zero(), arg("a"), scaledArg("n", group)
 	eachGroup(i, stride, func() {
-		var diagonalI laneGroup
-		entry(indexI, indexI, func(h int, value, _ reg.VecVirtual) { diagonalI[h] = value })
-		j, indexJ, rowJ := zero(), arg("index"), arg("a")
+		diagonal := zeros(vectors)
+		ifNonzero(arg("diagonal"), func() {
+			values, _ := entry(row, i, i)
+			for h := range vectors {
+				VMOVAPS(values[h], diagonal[h])
+			}
+		})
+		j, rowJ := zero(), arg("a")
 		eachGroup(j, i, func() {
-			entry(indexI, indexJ, func(h int, value, weight reg.VecVirtual) {
-				VMOVUPS(value, atIndex(row, j, h*vector))
-				track(h, value)
-				p.add(weight, diagonalI[h], diagonalI[h])
-				p.add(atIndex(rowJ, j, h*vector), weight, weight)
-				VMOVUPS(weight, atIndex(rowJ, j, h*vector))
-			})
-			advance(indexGroup, indexJ)
+			values, weights := entry(row, i, j)
+			for h := range vectors {
+				VMOVUPS(values[h], atIndex(row, j, h*vector))
+				track(h, values[h])
+				p.add(weights[h], diagonal[h], diagonal[h])
+				VMOVUPS(result(p.add, weights[h], atIndex(rowJ, j, h*vector)), atIndex(rowJ, j, h*vector))
+			}
 			ADDQ(stride, rowJ)
 		})
-		diagonalI.store(atIndex(row, i, 0))
-		advance(indexGroup, indexI)
+		for h, v := range diagonal {
+			VMOVUPS(v, atIndex(row, i, h*vector))
+		}
 		ADDQ(stride, row)
 	})
 
 	j, rowJ := zero(), arg("a")
 	eachGroup(j, stride, func() {
-		for h, v := range loadGroup(atIndex(rowJ, j, 0)) {
-			track(h, v)
+		for h := range vectors {
+			track(h, load(atIndex(rowJ, j, h*vector)))
 		}
 		ADDQ(stride, rowJ)
 	})
-	largest.store(at(arg("largest"), 0))
-	finishWith(true)
+	for h, v := range largest {
+		VMOVUPS(v, at(arg("largest"), h*vector))
+	}
+}
+
+// locatePairs writes to each element of a the positions of its pairs in the
+// table. A pass of its own spares the scalar loads a wait on vector stores.
+func (p precision) locatePairs(indexGroup int) {
+	i, row, indexI, stride := zero(), arg("a"), arg("index"), scaledArg("n", group)
+	eachGroup(i, stride, func() {
+		j, end, indexJ := zero(), clone(i), arg("index")
+		INCQ(end)
+		eachGroup(j, end, func() {
+			for v := 0; v < indexGroup; v += vector {
+				first, second := load(at(indexI, v)), load(at(indexJ, v))
+				high, low := result(VPMAXUD, first, second), result(VPMINUD, first, second)
+				start := result(VPADDD, result(VPMULLD, high, high), high)
+				if p.size == 4 {
+					VPSRLD(U8(1), start, start)
+				} else {
+					VPADDD(low, low, low)
+				}
+				VMOVUPS(result(VPADDD, start, low), atIndex(row, j, v))
+			}
+			advance(indexGroup, indexJ)
+		})
+		advance(indexGroup, indexI)
+		ADDQ(stride, row)
+	})
 }
 
 // returnUnlessBelow ends the kernel with false unless the 32-bit integers in

@@ -27,6 +27,32 @@ func vec() reg.VecVirtual {
 	return YMM()
 }
 
+// sidelined returns room for n vectors that a kernel needs beside sixteen
+// others: more registers in AVX-512, and in AVX2 the stack.
+func sidelined(n int) []Op {
+	room := make([]Op, n)
+	if wide() {
+		for i := range room {
+			room[i] = vec()
+		}
+		return room
+	}
+	base := alignedLocal(n)
+	for i := range room {
+		room[i] = at(base, i*vector)
+	}
+	return room
+}
+
+// alignedLocal returns the address of room for n vectors on the stack. Go aligns
+// the stack only to words, and a store across cache lines is slow to read back.
+func alignedLocal(n int) reg.Register {
+	base := GP64()
+	LEAQ(AllocLocal((n+1)*vector).Offset(vector-1), base)
+	ANDQ(I32(-vector), base)
+	return base
+}
+
 // foldTo128 combines the 16-byte blocks of v with op, and returns the result.
 func foldTo128(op func(...Op), v reg.VecVirtual) reg.Register {
 	high := YMM()
@@ -39,6 +65,21 @@ func foldTo128(op func(...Op), v reg.VecVirtual) reg.Register {
 	}
 	op(high.AsX(), v.AsX(), v.AsX())
 	return v.AsX()
+}
+
+// lowWords returns the low 32 bits of each 64-bit element of g, in order.
+func lowWords(g laneGroup) reg.VecVirtual {
+	v := vec()
+	if wide() {
+		high := YMM()
+		VPMOVQD(g[0], v.AsY())
+		VPMOVQD(g[1], high)
+		VINSERTF64X4(U8(1), high, v, v)
+	} else {
+		VSHUFPS(U8(0x88), g[1], g[0], v)
+		VPERMPD(U8(0xd8), v, v)
+	}
+	return v
 }
 
 // A mask picks some elements of a vector. In AVX2 it is a vector itself.

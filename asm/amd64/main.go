@@ -43,10 +43,12 @@ func main() {
 		p.sqDistPanel()
 		p.mulPanel()
 		p.smallestLanes()
+		p.smallest()
 		p.crowdedLanes()
 		p.choleskyLanes()
 		p.solveLanes()
 		p.gatherLanes()
+		p.gatherFirstLane()
 		p.eliminateLanes()
 		p.restoreLanes()
 		p.leastLanes()
@@ -62,11 +64,17 @@ func main() {
 // T stands for the element type; see command dispatch for the rest. The doc
 // lines follow the name in the stub's comment.
 func (p precision) function(name, signature string, doc ...string) {
+	p.functionWithFrame(name, signature, doc...)
+	Attributes(NOSPLIT)
+}
+
+// functionWithFrame begins a kernel whose locals may need the stack to grow.
+func (p precision) functionWithFrame(name, signature string, doc ...string) {
 	if doc == nil {
 		doc = []string{"is " + name + "Go."}
 	}
 	name = fmt.Sprintf("%sF%d%s", name, 8*p.size, isa)
-	TEXT(name, NOSPLIT, strings.NewReplacer("*T", "*"+p.name(), " T", " "+p.name()).Replace(signature))
+	TEXT(name, 0, strings.NewReplacer("*T", "*"+p.name(), " T", " "+p.name()).Replace(signature))
 	Pragma("noescape")
 	Doc(append([]string{name + " " + doc[0]}, doc[1:]...)...)
 	labels = 0

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+	"math/bits"
 	"slices"
 
 	. "github.com/mmcloughlin/avo/build"
@@ -17,29 +19,38 @@ import (
 // which leaves them all finite, positive floats.
 type keying struct {
 	precision
-	least, greatest func(...Op)
-	last            Mem // no key is greater
-	valueBits, one  Mem
+	least, greatest      func(...Op)
+	last, valueBits, one Op // no key is greater than last
+	base, offsets        Op // offsets are the next position less the base
 }
 
 func (p precision) newKeying() keying {
-	k := keying{precision: p, least: VPMINUD, greatest: VPMAXUD}
+	room := sidelined(5)
+	k := keying{p, VPMINUD, VPMAXUD, room[0], room[1], room[2], room[3], room[4]}
 	valueBits := constant(1<<31 - 1)
 	if p.size == 8 {
 		k.least, k.greatest, valueBits = p.min, p.max, constant(1<<61-1)
 	}
 	XORQ(arg("positions"), valueBits)
-	k.valueBits = spillVector(p.splatBits(valueBits))
-	k.last, k.one = spillVector(p.splat(1<<32-1, 1<<62-1)), spillVector(p.splat(1, 1))
+	VMOVUPS(p.splatBits(valueBits), k.valueBits)
+	VMOVUPS(p.splat(1<<32-1, 1<<62-1), k.last)
+	VMOVUPS(p.splat(1, 1), k.one)
 	return k
 }
 
-// toKeys replaces values by their keys, given their positions less the base.
-func (k keying) toKeys(v, offsets reg.Register) {
-	if k.size == 8 {
+// loadKeys sets v to the keys of some values, given their positions less the base.
+func (k keying) loadKeys(v reg.Register, values Mem, offsets reg.Register) {
+	switch {
+	case k.size == 8:
+		VMOVUPS(values, v)
 		VPSRLQ(U8(2), v, v)
+		VANDPS(k.valueBits, v, v)
+	case wide():
+		VANDPS(values, k.valueBits, v)
+	default:
+		VMOVUPS(values, v)
+		VANDPS(k.valueBits, v, v)
 	}
-	VANDPS(k.valueBits, v, v)
 	k.addBits(offsets, v, v)
 	if k.size == 8 {
 		VANDPS(k.last, v, v)
@@ -57,7 +68,8 @@ func passSlots() []int {
 
 func (p precision) smallestLanes() {
 	p.function("smallestLanes", "func(index *int32, least, values *T, k, n, positions int)", "is smallestLanesGo, for k > 0.")
-	keying, base, half := p.newKeying(), AllocLocal(vector), zero()
+	keying, half := p.newKeying(), zero()
+	base := keying.base
 	// The keys go to least, a vector of lanes and then a pass at a time.
 	repeat(constant(2), 1, func() {
 		keys, k, pass := arg("least"), arg("k"), label("pass")
@@ -72,7 +84,7 @@ func (p precision) smallestLanes() {
 			}
 			values := arg("values")
 			ADDQ(half, values)
-			best := keying.pass(slots, values, base)
+			best := keying.pass(slots, values)
 			firstOf(k, slots, func(i int) {
 				p.addBits(base, best[i], best[i])
 				VMOVUPS(best[i], at(keys, i*group))
@@ -96,16 +108,14 @@ func (p precision) smallestLanes() {
 
 // pass returns the least keys of one vector of lanes, in order. It sorts four
 // keys at a time and merges them in, which takes half the work of inserting each.
-func (k keying) pass(slots int, values reg.Register, base Mem) []reg.VecVirtual {
+func (k keying) pass(slots int, values reg.Register) []reg.VecVirtual {
 	const batch = 4
-	offsets, subtract := AllocLocal(vector), VPSUBD
-	if k.size == 8 {
-		subtract = VPSUBQ
-	}
-	VMOVUPS(result(subtract, zeros(1)[0], base), offsets)
+	offsets := k.offsets
+	VMOVUPS(result(k.subBits, zeros(1)[0], k.base), offsets)
 	registers := make([]reg.VecVirtual, slots+batch+1)
 	for i := range registers {
-		registers[i] = load(k.last)
+		registers[i] = vec()
+		VMOVUPS(k.last, registers[i])
 	}
 	n := arg("n")
 	for _, fresh := range []int{batch, 1} {
@@ -113,8 +123,7 @@ func (k keying) pass(slots int, values reg.Register, base Mem) []reg.VecVirtual 
 			offset := registers[slots+batch]
 			VMOVUPS(offsets, offset)
 			for i, v := range registers[slots:][:fresh] {
-				VMOVUPS(at(values, i*group), v)
-				k.toKeys(v, offset)
+				k.loadKeys(v, at(values, i*group), offset)
 				k.addBits(k.one, offset, offset)
 			}
 			VMOVUPS(offset, offsets)
@@ -158,17 +167,31 @@ func (k keying) mergeIn(registers []reg.VecVirtual, slots int) {
 	}
 }
 
-// resolveKeys replaces each key in least by its value, and puts its position in index.
+// resolveKeys replaces each key in least by its value, and puts its position in
+// index. The keys first become offsets into the values, a vector at a time.
 func (p precision) resolveKeys() {
-	index, least, values, positions := arg("index"), arg("least"), arg("values"), arg("positions")
-	lanes := group / p.size
+	lanes, positions, shift := group/p.size, p.splatBits(arg("positions")), U8(bits.TrailingZeros(uint(group)))
+	index, least := arg("index"), arg("least")
+	repeat(arg("k"), 1, func() {
+		g := laneGroup{result(VANDPS, positions, at(least, 0)), result(VANDPS, positions, at(least, vector))}
+		if p.size == 4 {
+			g.store(at(index, 0))
+		} else {
+			VMOVUPS(lowWords(g), at(index, 0))
+		}
+		for _, v := range g {
+			VPSLLD(shift, v, v)
+		}
+		g.store(at(least, 0))
+		advance(4*lanes, index)
+		advance(group, least)
+	})
+
+	least, values := arg("least"), arg("values")
 	repeat(arg("k"), 1, func() {
 		for l := range lanes {
 			r := GP64()
 			MOVL(at(least, l*p.size), r.As32())
-			ANDQ(positions, r)
-			MOVL(r.As32(), at(index, 4*l))
-			IMUL3Q(U32(group), r, r)
 			if p.size == 4 {
 				MOVL(atIndex(values, r, l*p.size), r.As32())
 				MOVL(r.As32(), at(least, l*p.size))
@@ -177,9 +200,54 @@ func (p precision) resolveKeys() {
 				MOVQ(r, at(least, l*p.size))
 			}
 		}
-		advance(4*lanes, index)
 		advance(group, least)
 	})
+}
+
+// smallest makes one pass over the values for each key that it finds.
+func (p precision) smallest() {
+	p.function("smallest", "func(index *int32, values *T, lenIndex, lenValues, positions int)", "is smallestGo, for values that fill whole groups.")
+	keying, index, positions := p.newKeying(), arg("index"), arg("positions")
+	step := p.splat(uint32(2*p.width()), uint64(2*p.width()))
+	first, base := loadGroup(p.counting()), zeros(1)[0]
+	countDown(arg("lenIndex"), 1, func() {
+		offsets := laneGroup{result(p.subBits, first[0], base), result(p.subBits, first[1], base)}
+		best, values := laneGroup{vec(), vec()}, arg("values")
+		for _, v := range best {
+			VMOVUPS(keying.last, v)
+		}
+		repeat(arg("lenValues"), 2*p.width(), func() {
+			for h := range best {
+				key := vec()
+				keying.loadKeys(key, at(values, h*vector), offsets[h])
+				keying.least(key, best[h], best[h])
+				p.addBits(step, offsets[h], offsets[h])
+			}
+			advance(group, values)
+		})
+		key, r := vec(), GP64()
+		p.broadcast(p.across(keying.least, result(keying.least, best[0], best[1])), key)
+		p.addBits(key, base, base)
+		VMOVD(base.AsX(), r.As32())
+		ANDQ(positions, r)
+		MOVL(r.As32(), at(index, 0))
+		p.addBits(keying.one, base, base)
+		advance(4, index)
+	})
+	finish()
+}
+
+// counting declares a group of the integers from 0, each as wide as an element.
+func (p precision) counting() Mem {
+	table := GLOBL(fmt.Sprint("counting", 8*p.size), RODATA|NOPTR)
+	for i := range group / p.size {
+		if p.size == 4 {
+			DATA(4*i, U32(i))
+		} else {
+			DATA(8*i, U64(i))
+		}
+	}
+	return table
 }
 
 func (p precision) crowdedLanes() {

@@ -2,16 +2,14 @@ package main
 
 import (
 	. "github.com/mmcloughlin/avo/build"
-	"github.com/mmcloughlin/avo/reg"
 )
 
 func (p precision) eliminateLanes() {
-	p.function("eliminateLanes", "func(h, b, a, linear, shift *T, n int)")
+	p.function("eliminateLanes", "func(h, b, a, linear *T, n int)")
 	rowH, b, a, g := arg("h"), arg("b"), arg("a"), arg("linear")
 	strideA, strideH := scaledArg("n", group), GP64()
 	LEAQ(at(strideA, -group), strideH)
-	shift, corner := loadGroup(at(arg("shift"), 0)), loadGroup(at(a, 0))
-	corner.combine(p.sub, shift)
+	corner := loadGroup(at(a, 0))
 
 	i, rowA := zero(), clone(a)
 	eachGroup(i, strideH, func() {
@@ -23,26 +21,22 @@ func (p precision) eliminateLanes() {
 		rhs.combine(p.sub, edge)
 		rhs.store(atIndex(b, i, 0))
 
-		rowJ := clone(a)
-		element := func(j reg.Register) laneGroup {
+		j, end, rowJ := zero(), clone(i), clone(a)
+		INCQ(end)
+		eachGroup(j, end, func() {
 			ADDQ(strideA, rowJ)
 			v := loadGroup(atIndex(rowA, j, group))
 			v.apply(p.sub, at(rowJ, 0))
 			v.combine(p.sub, edge)
-			return v
-		}
-		j := zero()
-		eachGroup(j, i, func() { element(j).store(atIndex(rowH, j, 0)) })
-		diagonal := element(i)
-		diagonal.combine(p.sub, shift)
-		diagonal.store(atIndex(rowH, i, 0))
+			v.store(atIndex(rowH, j, 0))
+		})
 		ADDQ(strideH, rowH)
 	})
 	finish()
 }
 
 func (p precision) restoreLanes() {
-	p.function("restoreLanes", "func(x, norm, peak *T, n int)")
+	p.function("restoreLanes", "func(x, risk, slack, largest *T, perSlack, perLargest T, n int)")
 	x, magnitude := arg("x"), p.magnitudeMask()
 	first := laneGroup{p.splatValue(1), p.splatValue(1)}
 	norm, peak := laneGroup(zeros(2)), laneGroup{copyOf(first[0]), copyOf(first[1])}
@@ -59,7 +53,14 @@ func (p precision) restoreLanes() {
 	})
 	first.store(at(x, 0))
 	measure(first)
-	norm.store(at(arg("norm"), 0))
-	peak.store(at(arg("peak"), 0))
+
+	risk, perSlack, perLargest := loadGroup(at(arg("largest"), 0)), p.splatArg("perSlack"), p.splatArg("perLargest")
+	risk.combine(p.mul, laneGroup{perLargest, perLargest})
+	risk.combine(p.mul, norm)
+	for h, slack := range loadGroup(at(arg("slack"), 0)) {
+		p.fma(slack, perSlack, risk[h])
+	}
+	risk.combine(p.div, peak)
+	risk.store(at(arg("risk"), 0))
 	finish()
 }
