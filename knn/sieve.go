@@ -92,12 +92,19 @@ func (s *sieve[T]) offer(position int32, estimate T) {
 
 // atMost returns the set of the values that do not exceed the limit.
 func atMost[T kernel.Float](values []T, limit T) (set uint64) {
-	for i := len(values) - 1; i >= 0; i-- {
-		var bit uint64
-		if values[i] <= limit {
-			bit = 1
+	bit := func(v T) uint64 {
+		if v <= limit {
+			return 1
 		}
-		set = 2*set + bit
+		return 0
+	}
+	i := len(values)
+	for ; i >= 4; i -= 4 {
+		v := (*[4]T)(values[i-4 : i])
+		set = set<<4 | (bit(v[0]) + 2*bit(v[1]) + 4*(bit(v[2])+2*bit(v[3])))
+	}
+	for ; i > 0; i-- {
+		set = set<<1 | bit(values[i-1])
 	}
 	return set
 }

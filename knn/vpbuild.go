@@ -52,7 +52,7 @@ func newVPTree[T kernel.Float](points blas.Matrix[T]) *VPTree[T] {
 		members[i].index = int32(i)
 	}
 	t.measureFrom(points.Row(0), members)
-	t.split(members, 0, leaves, rand.New(rand.NewPCG(1, 1)))
+	t.split(members, 0, leaves, newSurveyor(points), rand.New(rand.NewPCG(1, 1)))
 	for i, m := range members {
 		t.order[i] = m.index
 	}
@@ -61,21 +61,20 @@ func newVPTree[T kernel.Float](points blas.Matrix[T]) *VPTree[T] {
 }
 
 // split arranges the members of the leaves [lo, hi) into a subtree.
-func (t *VPTree[T]) split(members []member, lo, hi int, rng *rand.Rand) {
+func (t *VPTree[T]) split(members []member, lo, hi int, s surveyor[T], rng *rand.Rand) {
 	if hi-lo == 1 {
 		return
 	}
-	// The member farthest from the last vantage point lies at a corner, from
-	// where a sphere cuts the set with the least surface.
-	mid, vantage := (lo+hi)/2, t.points.Row(int(farthest(members).index))
-	copy(t.vantages[mid*len(vantage):], vantage)
+	mid, dim := (lo+hi)/2, t.points.Cols
+	vantage := t.vantages[mid*dim:][:dim]
+	s.choose(vantage, members)
 	t.measureFrom(vantage, members)
 	cut := (mid - lo) * leafSize
 	quickselect(members, cut, rng)
 	inside, outside := members[:cut], members[cut:]
 	t.shells[mid] = shell{inner: math.Sqrt(farthest(inside).sqDist), outer: math.Sqrt(outside[0].sqDist)}
-	t.split(inside, lo, mid, rng)
-	t.split(outside, mid, hi, rng)
+	t.split(inside, lo, mid, s, rng)
+	t.split(outside, mid, hi, s, rng)
 }
 
 // measureFrom sets each member's squared distance, as a search would find it.

@@ -23,7 +23,7 @@ type VPTree[T kernel.Float] struct {
 	points   blas.Matrix[T]
 	order    []int32 // the points, leaf by leaf
 	panels   []T     // their coordinates, in that order
-	vantages []T     // for each node, a copy of one of its points
+	vantages []T     // for each node, the centre of the sphere that splits it
 	shells   []shell // for each node
 	bound    bound
 	rounding float64 // twice the relative error of a distance from a vantage point
@@ -85,11 +85,11 @@ func (t *VPTree[T]) searchLane(tile *Tile[T], lane int, query []T) error {
 	return nil
 }
 
-// A subtree is the leaves [lo, hi), whose points all lie at a squared distance
-// of at least sqGap from the query.
+// A subtree is the leaves [lo, hi), whose points all lie at least the gap away
+// from the query.
 type subtree struct {
 	lo, hi int32
-	sqGap  float64
+	gap    float64
 }
 
 // search ranks the points for one query and returns the leaves that it read.
@@ -99,8 +99,9 @@ func (t *VPTree[T]) search(r *ranking[T], query []T) (leaves int) {
 	s.reset(query, t.bound)
 	var stack [32]subtree
 	stack[0].hi = int32(len(t.shells))
+	radius := math.Inf(1)
 	for depth, dim := 1, len(query); depth > 0; {
-		if depth--; stack[depth].sqGap > r.limit {
+		if depth--; stack[depth].gap > radius {
 			continue
 		}
 		lo, hi := stack[depth].lo, stack[depth].hi
@@ -122,11 +123,10 @@ func (t *VPTree[T]) search(r *ranking[T], query []T) (leaves int) {
 			} else {
 				far.lo, far.hi, lo, gap = lo, mid, mid, d-shell.inner
 			}
-			gap -= t.rounding*(d+shell.outer) + 1e-150
-			far.sqGap = gap * math.Abs(gap)
+			far.gap = gap - (t.rounding*(d+shell.outer) + 1e-150)
 		}
 		t.scanLeaf(&s, int(lo))
-		leaves++
+		leaves, radius = leaves+1, math.Sqrt(r.limit)
 	}
 	s.drain()
 	return leaves

@@ -123,3 +123,17 @@ func TestMeasureAtEveryScale(t *testing.T) {
 		}
 	}
 }
+
+// A vantage point that stood back from these points would lie out of range.
+func TestTreeAtTheEdgeOfRange(t *testing.T) {
+	testkit.Both(t, testTreeAtTheEdgeOfRange[float32], testTreeAtTheEdgeOfRange[float64])
+}
+
+func testTreeAtTheEdgeOfRange[T kernel.Float](t *testing.T) {
+	rng, edge := testkit.Rand(5), min(kernel.Huge[T](), MaxMagnitude)
+	for _, dim := range []int{2, shortRow} {
+		points := testkit.Generate[T](300, dim, func(int, int) float64 { return edge * (2*rng.Float64() - 1) })
+		checkTree(t, points, points.Slice(0, 20), 1, 10)
+		testkit.NoError(t, CheckRow(testkit.Must(NewVPTree(points)).vantages, 0))
+	}
+}
