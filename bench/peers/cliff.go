@@ -34,12 +34,15 @@ func cliffRows() []row {
 	}
 }
 
-// cliffRow runs both shapes and both of their products in the same rounds.
+// cliffRow runs both shapes and both of their products in the same rounds. It
+// judges our two times directly, since OpenBLAS has steps of its own.
 func cliffRow(odd, round shape, goal target) row {
+	// Two full batches would evict each other from the cache, at random.
+	const limit = 1152
 	return row{odd.String(), func(l *lab) ([]line, error) {
 		var groups [][]side
 		for _, s := range []shape{odd, round} {
-			c, err := batchContest[float32](l, s)
+			c, err := batchContest[float32](l, s, limit)
 			if err != nil {
 				return nil, err
 			}
@@ -49,11 +52,10 @@ func cliffRow(odd, round shape, goal target) row {
 		if err != nil {
 			return nil, err
 		}
-		oddCost, roundCost := ratio(r[0], r[1]), ratio(r[2], r[3])
 		result := line{
-			odd.String(), duration(r[0].median()), fmt.Sprintf("%.2f×", oddCost),
-			round.String(), duration(r[2].median()), fmt.Sprintf("%.2f×", roundCost),
+			odd.String(), duration(r[0].median()), fmt.Sprintf("%.2f×", ratio(r[0], r[1])),
+			round.String(), duration(r[2].median()), fmt.Sprintf("%.2f×", ratio(r[2], r[3])),
 		}
-		return []line{append(result, goal.judge(oddCost/roundCost)...)}, nil
+		return []line{append(result, goal.judge(ratio(r[0], r[2]))...)}, nil
 	}}
 }

@@ -32,10 +32,11 @@
 // each then chose. Ours goes through the public API, with its input checks.
 //
 // A peer enters in several variants, such as layouts and block sizes, and the
-// table names the fastest. The sides then take turns in short rounds, and a
-// ratio is the median of the rounds' ratios. Times are the process's CPU time,
-// which leaves out other programs' turns on the core. Only the row for two
-// workers reads the wall clock; it needs two idle cores.
+// table names the fastest. The sides then take turns in short rounds, in random
+// order and with warm caches, and a ratio is the median of the rounds' ratios.
+// Times are the process's CPU time, which leaves out other programs' turns on
+// the core. Only the row for two workers reads the wall clock; it needs two
+// idle cores.
 //
 // The peak is that of a loop of fused multiply-adds at the level's vector
 // width, which takes its turn in the same rounds. An encode or a search counts

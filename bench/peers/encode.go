@@ -15,18 +15,19 @@ func encodeBatch[T kernel.Float](coder *lpc.LPC[T], rows blas.Matrix[T]) side {
 	return fallible("`EncodeBatch`", rows.Rows, codes.Weight, func() error { return coder.EncodeBatch(codes, rows) })
 }
 
-// batchContest sets a whole encode against the bare product of the same rows and anchors.
-func batchContest[T kernel.Float](l *lab, s shape) (contest, error) {
+// batchContest sets a whole encode of up to limit rows against the bare product
+// of the same rows and anchors.
+func batchContest[T kernel.Float](l *lab, s shape, limit int) (contest, error) {
 	rows, coder, err := prepare[T](l, s)
 	if err != nil {
 		return contest{}, err
 	}
-	anchors := coder.Anchors()
+	rows, anchors := rows.Slice(0, min(limit, rows.Rows)), coder.Anchors()
 	return contest{encodeBatch(coder, rows), bareProducts(rows, anchors), productFlops(anchors), kernel.Bits[T]()}, nil
 }
 
 func batchRow[T kernel.Float](work string, s shape, goal target) row {
-	return contestRow(fmt.Sprintf("%s, %v", work, s), goal, func(l *lab) (contest, error) { return batchContest[T](l, s) })
+	return contestRow(fmt.Sprintf("%s, %v", work, s), goal, func(l *lab) (contest, error) { return batchContest[T](l, s, batchRows) })
 }
 
 func oneRowRow(s shape, goal target) row {

@@ -6,7 +6,7 @@ func allTables() []table {
 	return []table{
 		{"targets", "Float32 on one core unless stated. Shapes are (D, M, s); times are for one row, query, system or fit.", contestColumns, targetRows()},
 		{"kernels", "Kernels, on operands in cache.", kernelColumns, append(kernelRows[float32](), kernelRows[float64]()...)},
-		{"cliffs", "Awkward shapes beside round ones. The ratio is that of their ratios to `sgemm`.", cliffColumns, cliffRows()},
+		{"cliffs", "Awkward shapes beside round ones. The ratio is that of our two times for a row.", cliffColumns, cliffRows()},
 		{"scale", "Growth with the rows and the anchors.", contestColumns[:6], scaleRows()},
 		{"adapter", "The adapter for gonum, on one core. Times are for one call.", adapterColumns, adapterRows()},
 	}

@@ -3,16 +3,19 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"math/rand/v2"
 	"runtime"
 	"slices"
 	"time"
-
-	"github.com/localcode/localcode/internal/testkit"
 )
 
 const (
-	// leastTurn makes the clock's cost and a cold start negligible.
-	leastTurn   = 2 * time.Millisecond
+	// leastTurn makes the clock's cost negligible.
+	leastTurn = time.Millisecond
+	// A turn shorter than this would depend on what the one before left in the
+	// cache, so it begins with a run that is not timed.
+	warmBelow = 8 * time.Millisecond
+
 	leastRounds = 3
 	finalists   = 3
 )
@@ -20,7 +23,8 @@ const (
 // A record is a side and its nanoseconds a unit, round by round.
 type record struct {
 	side
-	times int // runs in a turn
+	times int  // runs in a turn
+	warm  bool // a turn begins with one more
 	nanos []float64
 }
 
@@ -35,13 +39,13 @@ func race(budget time.Duration, groups ...[]side) ([]*record, error) {
 			return nil, err
 		}
 	}
-	all, rng := slices.Concat(fields...), testkit.Rand(1)
+	all := slices.Concat(fields...)
 	for _, r := range all {
 		r.nanos = nil
 	}
 	for round, start := 0, time.Now(); round < leastRounds || time.Since(start) < budget; round++ {
-		// In a fixed order, some sides would always find their rows in cache.
-		rng.Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
+		// In a fixed order, a periodic disturbance could always strike one side.
+		rand.Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
 		if err := takeTurns(all); err != nil {
 			return nil, err
 		}
@@ -88,10 +92,16 @@ func takeTurns(records []*record) error {
 }
 
 func (r *record) turn() (time.Duration, error) {
+	if r.warm {
+		if _, err := r.run(1); err != nil {
+			return 0, fmt.Errorf("%s: %w", r.name, err)
+		}
+	}
 	took, err := r.run(r.times)
 	if err != nil {
 		return 0, fmt.Errorf("%s: %w", r.name, err)
 	}
+	r.warm = r.warm || took < warmBelow
 	r.nanos = append(r.nanos, float64(took)/float64(r.times*r.units))
 	return took, nil
 }
