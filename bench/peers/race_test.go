@@ -56,6 +56,7 @@ func TestJudge(t *testing.T) {
 	}{
 		{atMost(1.1), 1.1, line{"1.10×", "≤ 1.1×", "met"}},
 		{atMost(1.1), 1.2, line{"1.20×", "≤ 1.1×", "missed"}},
+		{atMost(1.1), 1.102, line{"1.1020×", "≤ 1.1×", "missed"}},
 		{atLeast(8), 0.1, line{"10.00× as fast", "≥ 8×", "met"}},
 		{atLeast(8), 0.2, line{"5.00× as fast", "≥ 8×", "missed"}},
 		{atLeast(0), 0.5, line{"2.00× as fast", "", ""}},

@@ -1,6 +1,9 @@
 package main
 
-import "fmt"
+import (
+	"fmt"
+	"math"
+)
 
 // A target bounds a ratio. With a bound of 0 it only says how to state it.
 type target struct {
@@ -17,7 +20,11 @@ func (t target) judge(cost float64) line {
 	if t.speed {
 		stated, sign, suffix, met = 1/cost, "≥", " as fast", 1/cost >= t.bound
 	}
-	cells := line{fmt.Sprintf("%.2f×%s", stated, suffix), fmt.Sprintf("%s %g×", sign, t.bound), "missed"}
+	decimals := 2
+	if !met && t.bound > 0 && math.Abs(stated-t.bound) < 0.005 {
+		decimals = 4 // or a near miss would read as the bound itself
+	}
+	cells := line{fmt.Sprintf("%.*f×%s", decimals, stated, suffix), fmt.Sprintf("%s %g×", sign, t.bound), "missed"}
 	switch {
 	case t.bound == 0:
 		cells[1], cells[2] = "", ""
