@@ -85,10 +85,26 @@ func sqDistPanelF32AVX512(dst *float32, x *float32, panel *float32, lenX int)
 //
 //	for i := range rows { for l := range lanes { c[i*cStride+l] += dot(a[i*aStride:][:depth], panel[:depth][l]) } }
 //
-// Every four steps of a tile it prefetches from ahead, and moves that on by pace bytes.
+// Every four steps of a tile it prefetches from ahead, and moves on by pace for
+// each row of the tile, but by no more than a cache line.
 //
 //go:noescape
 func mulPanelF32AVX512(c *float32, a *float32, panel *float32, ahead *float32, rows int, depth int, cStride int, aStride int, pace int, add bool)
+
+// packColumnsF32AVX512 is, for positive sizes and with zeros in the lanes left over,
+//
+//	for k := range rows { for j := range cols { panels[j/lanes*panelStride:][k][j%lanes] = b[k*stride+j] } }
+//
+//go:noescape
+func packColumnsF32AVX512(panels *float32, b *float32, rows int, cols int, panelStride int, stride int)
+
+// mulPanelsF32AVX512 is, for positive sizes and with c taken as zero unless add is set,
+//
+//	for i := range rows { for j := range cols { for k := range depth {
+//		c[i*cStride+j] += alpha * a[i*aStride+k] * b[j/lanes*panelStride+k*bStride+j%lanes] } } }
+//
+//go:noescape
+func mulPanelsF32AVX512(c *float32, a *float32, b *float32, rows int, cols int, depth int, cStride int, aStride int, bStride int, panelStride int, alpha float32, add bool)
 
 // smallestLanesF32AVX512 is smallestLanesGo, for k > 0.
 //
@@ -236,10 +252,26 @@ func sqDistPanelF64AVX512(dst *float64, x *float64, panel *float64, lenX int)
 //
 //	for i := range rows { for l := range lanes { c[i*cStride+l] += dot(a[i*aStride:][:depth], panel[:depth][l]) } }
 //
-// Every four steps of a tile it prefetches from ahead, and moves that on by pace bytes.
+// Every four steps of a tile it prefetches from ahead, and moves on by pace for
+// each row of the tile, but by no more than a cache line.
 //
 //go:noescape
 func mulPanelF64AVX512(c *float64, a *float64, panel *float64, ahead *float64, rows int, depth int, cStride int, aStride int, pace int, add bool)
+
+// packColumnsF64AVX512 is, for positive sizes and with zeros in the lanes left over,
+//
+//	for k := range rows { for j := range cols { panels[j/lanes*panelStride:][k][j%lanes] = b[k*stride+j] } }
+//
+//go:noescape
+func packColumnsF64AVX512(panels *float64, b *float64, rows int, cols int, panelStride int, stride int)
+
+// mulPanelsF64AVX512 is, for positive sizes and with c taken as zero unless add is set,
+//
+//	for i := range rows { for j := range cols { for k := range depth {
+//		c[i*cStride+j] += alpha * a[i*aStride+k] * b[j/lanes*panelStride+k*bStride+j%lanes] } } }
+//
+//go:noescape
+func mulPanelsF64AVX512(c *float64, a *float64, b *float64, rows int, cols int, depth int, cStride int, aStride int, bStride int, panelStride int, alpha float64, add bool)
 
 // smallestLanesF64AVX512 is smallestLanesGo, for k > 0.
 //

@@ -199,6 +199,21 @@ func mulPanel[T Float](c []T, cStride int, a []T, aStride int, panel []T, rows, 
 	}
 }
 
+func mulPanels[T Float](c []T, cStride int, a []T, aStride int, b []T, bStride, panelStride, rows, cols, depth int, alpha T, add bool) {
+	switch {
+	case active == levelAVX512 && is32[T]():
+		mulPanelsF32AVX512(pointer[float32](c), pointer[float32](a), pointer[float32](b), rows, cols, depth, cStride, aStride, bStride, panelStride, float32(alpha), add)
+	case active == levelAVX512:
+		mulPanelsF64AVX512(pointer[float64](c), pointer[float64](a), pointer[float64](b), rows, cols, depth, cStride, aStride, bStride, panelStride, float64(alpha), add)
+	case active == levelAVX2 && is32[T]():
+		mulPanelsF32AVX2(pointer[float32](c), pointer[float32](a), pointer[float32](b), rows, cols, depth, cStride, aStride, bStride, panelStride, float32(alpha), add)
+	case active == levelAVX2:
+		mulPanelsF64AVX2(pointer[float64](c), pointer[float64](a), pointer[float64](b), rows, cols, depth, cStride, aStride, bStride, panelStride, float64(alpha), add)
+	default:
+		mulPanelsGo(c, cStride, a, aStride, b, bStride, panelStride, rows, cols, depth, alpha, add)
+	}
+}
+
 func normalizeLanes[T Float](x, factor []T, n int) {
 	switch {
 	case active == levelAVX512 && is32[T]():
@@ -211,6 +226,21 @@ func normalizeLanes[T Float](x, factor []T, n int) {
 		normalizeLanesF64AVX2(pointer[float64](x), pointer[float64](factor), n)
 	default:
 		normalizeLanesGo(x, factor, n)
+	}
+}
+
+func packColumns[T Float](panels []T, panelStride int, b []T, stride, rows, cols int) {
+	switch {
+	case active == levelAVX512 && is32[T]():
+		packColumnsF32AVX512(pointer[float32](panels), pointer[float32](b), rows, cols, panelStride, stride)
+	case active == levelAVX512:
+		packColumnsF64AVX512(pointer[float64](panels), pointer[float64](b), rows, cols, panelStride, stride)
+	case active == levelAVX2 && is32[T]():
+		packColumnsF32AVX2(pointer[float32](panels), pointer[float32](b), rows, cols, panelStride, stride)
+	case active == levelAVX2:
+		packColumnsF64AVX2(pointer[float64](panels), pointer[float64](b), rows, cols, panelStride, stride)
+	default:
+		packColumnsGo(panels, panelStride, b, stride, rows, cols)
 	}
 }
 

@@ -56,8 +56,16 @@ func mulPanel[T Float](c []T, cStride int, a []T, aStride int, panel []T, rows, 
 	mulPanelGo(c, cStride, a, aStride, panel, rows, depth, add, ahead, pace)
 }
 
+func mulPanels[T Float](c []T, cStride int, a []T, aStride int, b []T, bStride, panelStride, rows, cols, depth int, alpha T, add bool) {
+	mulPanelsGo(c, cStride, a, aStride, b, bStride, panelStride, rows, cols, depth, alpha, add)
+}
+
 func normalizeLanes[T Float](x, factor []T, n int) {
 	normalizeLanesGo(x, factor, n)
+}
+
+func packColumns[T Float](panels []T, panelStride int, b []T, stride, rows, cols int) {
+	packColumnsGo(panels, panelStride, b, stride, rows, cols)
 }
 
 func packPanel[T Float](panel, a []T, rows, stride int, origin []T) {

@@ -1,12 +1,16 @@
 package kernel
 
-// sumBlock is the number of products that MulPanel sums before it adds them
+// SumBlock is the number of products that [MulPanel] sums before it adds them
 // to the result. Summing in blocks keeps the error bound small.
-const sumBlock = 64
+const SumBlock = 64
 
 // depthChunk is the greatest depth of one assembly call: a multiple of
-// sumBlock, so that splitting changes no bit.
-const depthChunk = 16 * sumBlock
+// SumBlock, so that splitting changes no bit.
+const depthChunk = 16 * SumBlock
+
+// paceBits is the number of binary places in the pace of MulPanel's prefetches,
+// which is often less than a byte.
+const paceBits = 16
 
 // SqDistPanel sets dst[l] to the squared distance from x to the vector in
 // lane l of the panel.
@@ -36,34 +40,27 @@ func MulPanel[T Float](c []T, cStride int, a []T, aStride int, panel []T, rows, 
 		return
 	}
 	const rowChunk = 120 // whole tiles
-	pace := prefetchPace(ahead, rows, depth)
+	// Four steps of one row are a unit of work, and pace is its share of ahead.
+	var pace, fetched int64
+	if units := int64(rows) * int64(depth/4); len(ahead) > 0 && units > 0 {
+		pace = min(int64(len(ahead))*int64(Bits[T]()/8)<<paceBits/units, 64<<paceBits)
+	} else {
+		ahead = panel // harmless to prefetch, whereas nil costs a page walk
+	}
 	for k := 0; k < depth; k += depthChunk {
 		for i := 0; i < rows; i += rowChunk {
-			rows, depth, next := min(rowChunk, rows-i), min(depthChunk, depth-k), ahead
-			if len(next) == 0 {
-				next, pace = panel, 0
-			}
-			mulPanel(c[i*cStride:], cStride, a[i*aStride+k:], aStride, panel[k*lanes:], rows, depth, k > 0, next, pace)
-			ahead = ahead[min(len(ahead), pace*prefetches(rows, depth)/(Bits[T]()/8)):]
+			rows, depth := min(rowChunk, rows-i), min(depthChunk, depth-k)
+			next := ahead[fetched>>paceBits/int64(Bits[T]()/8):]
+			mulPanel(c[i*cStride:], cStride, a[i*aStride+k:], aStride, panel[k*lanes:], rows, depth, k > 0, next, int(pace))
+			fetched += pace * int64(rows*(depth/4))
 		}
 	}
-}
-
-// prefetches returns the least number of prefetches that mulPanel makes.
-func prefetches(rows, depth int) int { return (rows + 11) / 12 * (depth / 4) * int(128/groupBytes()) }
-
-// prefetchPace returns the bytes between prefetches that cover x in a product.
-func prefetchPace[T Float](x []T, rows, depth int) int {
-	if len(x) == 0 {
-		return 0
-	}
-	return min(len(x)*(Bits[T]()/8)/max(prefetches(rows, depth), 1)+1, 64)
 }
 
 // MulError bounds the error of an element of [MulPanel], as a fraction of
 // Σₖ |a[k]·panel[k]| and apart from overflow and underflow.
 func MulError[T Float](depth int) float64 {
-	return float64(min(depth, sumBlock)+depth/sumBlock+1) * Roundoff[T]()
+	return float64(min(depth, SumBlock)+depth/SumBlock+1) * Roundoff[T]()
 }
 
 func sqDistPanelGo[T Float](dst, x, panel []T) {
@@ -80,6 +77,7 @@ func sqDistPanelGo[T Float](dst, x, panel []T) {
 	}
 }
 
+//nolint:unparam // the assembly takes its arguments from this signature
 func mulPanelGo[T Float](c []T, cStride int, a []T, aStride int, panel []T, rows, depth int, add bool, ahead []T, pace int) {
 	_, _ = ahead, pace // Go cannot prefetch
 	lanes := Lanes[T]()
@@ -88,21 +86,20 @@ func mulPanelGo[T Float](c []T, cStride int, a []T, aStride int, panel []T, rows
 		if !add {
 			clear(ci)
 		}
-		for k := 0; k < depth; k += sumBlock {
+		for k := 0; k < depth; k += SumBlock {
 			for l := 0; l < lanes; l += 8 {
-				addProducts8((*[8]T)(ci[l:]), ai[k:min(k+sumBlock, depth)], panel[k*lanes+l:])
+				addProducts8((*[8]T)(ci[l:]), ai[k:min(k+SumBlock, depth)], panel[k*lanes+l:], lanes)
 			}
 		}
 	}
 }
 
-// addProducts8 adds Σₖ a[k]·panel[k][l] to c[l] for eight lanes, which is as
+// addProducts8 adds Σₖ a[k]·b[k*stride+l] to c[l] for eight lanes, which is as
 // many sums as stay in registers.
-func addProducts8[T Float](c *[8]T, a, panel []T) {
+func addProducts8[T Float](c *[8]T, a, b []T, stride int) {
 	var s0, s1, s2, s3, s4, s5, s6, s7 T
-	lanes := Lanes[T]()
 	for k, v := range a {
-		p := (*[8]T)(panel[k*lanes:])
+		p := (*[8]T)(b[k*stride:])
 		s0 += v * p[0]
 		s1 += v * p[1]
 		s2 += v * p[2]

@@ -42,6 +42,8 @@ func main() {
 		p.transpose()
 		p.sqDistPanel()
 		p.mulPanel()
+		p.packColumns()
+		p.mulPanels()
 		p.smallestLanes()
 		p.smallest()
 		p.crowdedLanes()

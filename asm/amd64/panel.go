@@ -6,9 +6,9 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// sumBlock is the number of products that mulPanel sums in registers before
-// it adds them to c. It must equal the constant of that name in package kernel.
-const sumBlock = 64
+// paceBits is the number of binary places in mulPanel's pace. It must equal
+// the constant of that name in package kernel.
+const paceBits = 16
 
 // strided addresses consecutive rows of a matrix with few registers.
 type strided struct {
@@ -68,74 +68,33 @@ func (p precision) mulPanel() {
 	p.function("mulPanel", "func(c, a, panel, ahead *T, rows, depth, cStride, aStride, pace int, add bool)",
 		"is, for depth > 0 and with c taken as zero unless add is set,", "",
 		"\tfor i := range rows { for l := range lanes { c[i*cStride+l] += dot(a[i*aStride:][:depth], panel[:depth][l]) } }", "",
-		"Every four steps of a tile it prefetches from ahead, and moves that on by pace bytes.")
-	c, a, rows := spill(arg("c")), spill(arg("a")), spill(arg("rows"))
-	t := productTile{precision: p, c: c, cStride: spill(scaledArg("cStride", p.size)), ahead: arg("ahead"), pace: arg("pace")}
-	aStride := scaledArg("aStride", p.size)
-	// Six rows fill AVX2's registers: 12 sums, 2 vectors of the panel, 2 broadcasts.
-	heights := []int{6, 4, 1}
+		"Every four steps of a tile it prefetches from ahead, and moves on by pace for",
+		"each row of the tile, but by no more than a cache line.")
+	heights := []int{6, 4, 2, 1}
 	if wide() {
-		heights = []int{12, 4, 1}
+		heights = []int{12, 8, 4, 2, 1}
 	}
-	for _, height := range heights {
-		countDown(rows, height, func() {
-			t.multiply(newStrided(a, aStride, height), height)
-			skipRows(c, t.cStride, height)
-			skipRows(a, aStride, height)
-		})
-	}
-	finish()
-}
-
-// A productTile is the state that mulPanel keeps from one tile to the next.
-type productTile struct {
-	precision
-	c, cStride  Mem
-	ahead, pace reg.Register
-}
-
-// multiply multiplies height rows of a by the panel.
-func (t productTile) multiply(a strided, height int) {
-	panel, depth, add := arg("panel"), arg("depth"), GP64()
-	Load(Param("add"), add)
-	repeat(depth, sumBlock, func() {
-		sums := make([]laneGroup, height)
-		for i := range sums {
-			sums[i] = laneGroup(zeros(2))
-		}
-		steps := atMost(sumBlock, depth)
-		for _, unroll := range []int{4, 1} {
-			countDown(steps, unroll, func() {
-				if unroll > 1 {
-					PREFETCHT1(at(t.ahead, 0))
-					ADDQ(t.pace, t.ahead)
-				}
-				for k := range unroll {
-					b := loadGroup(at(panel, k*group))
-					for i, sum := range sums {
-						aik := t.loadOne(a.at(i, k*t.size))
-						t.fma(b[0], aik, sum[0])
-						t.fma(b[1], aik, sum[1])
-					}
-				}
-				advance(unroll*t.size, a.bases...)
-				advance(unroll*group, panel)
-			})
-		}
-
-		eachRow := func(do func(sum laneGroup, row Mem)) {
-			row := clone(t.c)
-			for i, sum := range sums {
-				if i > 0 {
-					ADDQ(t.cStride, row)
-				}
-				do(sum, at(row, 0))
+	ahead, fetched := arg("ahead"), zero()
+	p.eachTile(heights, func(t tile) {
+		panel, pace := arg("panel"), spill(atMost(cacheLine<<paceBits, scaledArg("pace", t.height)))
+		t.multiply(2, func(k, steps int) []reg.VecVirtual {
+			if k == 0 && steps > 1 {
+				offset := clone(fetched)
+				SHRQ(U8(paceBits), offset)
+				PREFETCHT1(atIndex(ahead, offset, 0))
+				ADDQ(pace, fetched)
 			}
-		}
-		ifNonzero(add, func() {
-			eachRow(func(sum laneGroup, row Mem) { sum.apply(t.add, row) })
+			b := loadGroup(at(panel, k*group))
+			if k == steps-1 {
+				advance(steps*group, panel)
+			}
+			return b[:]
+		}, func(sums tileSums, add reg.Register) {
+			ifNonzero(add, func() {
+				t.eachSum(sums, func(_ int, sum reg.VecVirtual, c Mem) { p.add(c, sum, sum) })
+			})
+			t.eachSum(sums, func(_ int, sum reg.VecVirtual, c Mem) { VMOVUPS(sum, c) })
 		})
-		eachRow(laneGroup.store)
-		MOVQ(U32(1), add)
 	})
+	finish()
 }
