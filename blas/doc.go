@@ -1,6 +1,20 @@
-// Package blas provides the row-major [Matrix] that localcode passes rows in,
-// and products whose right-hand side is packed once and used many times.
+// Package blas provides row-major matrices and fast products of them, for
+// float32 and float64 alike.
 //
-// Like gonum, it panics on misuse. [Matrix.Valid] tells in advance whether a
-// matrix is well formed.
+// # For any gonum program
+//
+// [Gonum] is gonum's BLAS with Gemm, Gemv and Syrk on the SIMD kernels of
+// package kernel. Once it is installed, gonum's mat and lapack packages use it:
+//
+//	blas64.Use(blas.Gonum{})
+//
+// # For many products with one matrix
+//
+// A [Matrix] is the view that localcode passes rows in. [Pack] lays one out
+// once, and [Mul] then multiplies by it on the calling goroutine, without
+// allocating. A [Panel] is the converse: a tile of rows, packed to meet many
+// matrices. [EachBlock] shares rows among goroutines.
+//
+// Like gonum, the package panics on misuse. [Matrix.Valid] tells in advance
+// whether a matrix is well formed.
 package blas

@@ -19,12 +19,8 @@ func Pack[T kernel.Float](b Matrix[T]) *Packed[T] {
 	if !b.Valid() {
 		panic(badShape)
 	}
-	p, lanes := newPacked[T](b.Rows, b.Cols), kernel.Lanes[T]()
-	for k := range b.Rows {
-		for j := 0; j < b.Cols; j += lanes {
-			copy(p.panel(j)[k*lanes:][:lanes], b.Row(k)[j:])
-		}
-	}
+	p := newPacked[T](b.Rows, b.Cols)
+	kernel.PackColumns(p.panels, b.Data, b.Stride, b.Rows, b.Cols)
 	return p
 }
 
@@ -34,22 +30,21 @@ func PackTransposed[T kernel.Float](b Matrix[T]) *Packed[T] {
 	if !b.Valid() {
 		panic(badShape)
 	}
-	p, lanes := newPacked[T](b.Cols, b.Rows), kernel.Lanes[T]()
-	origin := make([]T, b.Cols)
-	for j := 0; j < b.Rows; j += lanes {
-		kernel.PackPanel(p.panel(j), b.Data[j*b.Stride:], min(lanes, b.Rows-j), b.Stride, origin)
-	}
+	p := newPacked[T](b.Cols, b.Rows)
+	packRows(p.panels, b, make([]T, b.Cols))
 	return p
+}
+
+// packRows puts each row of b in a lane of the panels. It needs a row of zeros.
+func packRows[T kernel.Float](panels []T, b Matrix[T], zeros []T) {
+	lanes := kernel.Lanes[T]()
+	for j := 0; j < b.Rows; j += lanes {
+		kernel.PackPanel(panels[j*b.Cols:], b.Data[j*b.Stride:], min(lanes, b.Rows-j), b.Stride, zeros[:b.Cols])
+	}
 }
 
 // Dims returns the size of the matrix that p stands for.
 func (p *Packed[T]) Dims() (rows, cols int) { return p.rows, p.cols }
-
-// panel returns the panel that begins at column j.
-func (p *Packed[T]) panel(j int) []T { return p.panels[j*p.rows:] }
-
-// mulRows is the number of rows that meet every panel while they are in cache.
-const mulRows = 48
 
 // Mul sets c = a·b, on the calling goroutine and without allocating. The
 // elements of c must not overlap those of a. A row of c has the same bits
@@ -58,19 +53,5 @@ func Mul[T kernel.Float](c, a Matrix[T], b *Packed[T]) {
 	if !a.Valid() || !c.Valid() || a.Cols != b.rows || c.Rows != a.Rows || c.Cols != b.cols {
 		panic(badShape)
 	}
-	lanes := kernel.Lanes[T]()
-	whole := b.cols - b.cols%lanes
-	var edge [mulRows * kernel.MaxLanes]T
-	for i := 0; i < a.Rows; i += mulRows {
-		rows, block := min(mulRows, a.Rows-i), a.Data[i*a.Stride:]
-		for j := 0; j < whole; j += lanes {
-			kernel.MulPanel(c.Data[i*c.Stride+j:], c.Stride, block, a.Stride, b.panel(j), rows, a.Cols, nil)
-		}
-		if whole < b.cols {
-			kernel.MulPanel(edge[:], lanes, block, a.Stride, b.panel(whole), rows, a.Cols, nil)
-			for r := range rows {
-				copy(c.Row(i + r)[whole:], edge[r*lanes:])
-			}
-		}
-	}
+	kernel.MulPanels(c.Data, c.Stride, a.Data, a.Stride, b.panels, c.Rows, c.Cols, a.Cols, 1, false)
 }

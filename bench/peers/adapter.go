@@ -7,12 +7,12 @@ import (
 	gblas "gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/gonum"
 
+	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/kernel"
 )
 
-// adapter is the implementation that the table calls ours. Gonum's own stands
-// in until package blas has one.
-var adapter gonum.Implementation
+// adapter is the implementation that the table calls ours.
+var adapter blas.Gonum
 
 // routines are the parts of a BLAS that the adapter speeds up.
 type routines[T kernel.Float] struct {

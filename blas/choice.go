@@ -1,0 +1,78 @@
+package blas
+
+import (
+	"gonum.org/v1/gonum/blas"
+
+	"github.com/localcode/localcode/kernel"
+)
+
+// This file chooses the fastest way for each shape, at measured crossovers.
+//
+// Gonum's loops call a vector routine for each dot product, or else for each
+// element of A. They start sooner than ours, and so win while the calls are few
+// and short. They also beat our portable kernels.
+
+var portable = kernel.Active() == kernel.Portable
+
+func gonumWinsGemm(tA, tB blas.Transpose, m, n, k int) bool {
+	if portable {
+		return true
+	}
+	// From this size gonum starts goroutines, whatever the work.
+	if max(m, n) > 192 {
+		return false
+	}
+	if tA == blas.NoTrans && tB != blas.NoTrans {
+		return m*n < 64 && m*n*k < 4096
+	}
+	return m*k < 32 && m*n*k < 2048
+}
+
+func gonumWinsSyrk(tA blas.Transpose, n, k int) bool {
+	if tA == blas.NoTrans {
+		return portable || n < 14 && n*(n+1)/2*k < 8192
+	}
+	return portable || k <= 2 || n*k < 192
+}
+
+func gonumWinsSgemv(m, n int) bool { return portable || m < 4 || m*n < 1024 }
+
+// In float64 gonum has one kernel for the whole of Gemv.
+func gonumWinsDgemv(m, n, incX, incY int) bool {
+	if incX != 1 || incY != 1 {
+		return portable || min(m, n) < 32 || m*n < 4096
+	}
+	return portable || n < 16 || m*n < 2048
+}
+
+// A method is a way to compute a product.
+type method int
+
+const (
+	byBlocks method = iota
+	byRows
+	byColumns
+)
+
+// method depends on the whole product, so that all its regions agree.
+func (p *product[T]) method() method {
+	m, n, k := p.c.Rows, p.c.Cols, p.a.cols()
+	thin := min(m, n) == 1 || min(m, n) == 2 && k >= 32 || min(m, n) <= 4 && k >= 256
+	// Products by vectors must not move alpha from where gonum applies it.
+	thin = thin && (p.ofDots() || p.alpha == 1 || p.alpha == -1)
+	switch {
+	case thin && m > n:
+		return byColumns
+	case thin && p.b.transposed,
+		p.ofDots() && max(m, n) <= min(12, k/24),
+		!p.b.transposed && m <= 2 && n >= 128:
+		return byRows
+	}
+	return byBlocks
+}
+
+// worthPacking reports whether to pack a block of B, of a depth and stride, for
+// a product with so many rows. Rows of B that lie far apart evict each other.
+func worthPacking[T kernel.Float](rows, depth, stride int) bool {
+	return rows > 128 || depth > 16 && stride > 1024/(kernel.Bits[T]()/8)
+}

@@ -1,0 +1,94 @@
+package blas
+
+import (
+	"math"
+
+	"github.com/localcode/localcode/kernel"
+)
+
+// updateRows computes a region a row at a time, as cᵢ = alpha·Bᵀaᵢ + beta·cᵢ.
+func (p *product[T]) updateRows(w *workspace[T], r region) {
+	for i := r.rows.lo; i < r.rows.hi; i++ {
+		if cols := p.within(span{i, i + 1}, r.cols); cols.len() > 0 {
+			b := p.b.block(span{0, p.a.cols()}, cols)
+			b = b.transpose()
+			w.mulVector(vector[T]{p.c.Data, cols.len(), i*p.c.Stride + cols.lo, 1}, p.alpha, &b, p.a.row(i), p.beta)
+		}
+	}
+}
+
+// updateColumns computes a region of a rectangle a column at a time, as
+// cⱼ = alpha·A·bⱼ + beta·cⱼ.
+func (p *product[T]) updateColumns(w *workspace[T], r region) {
+	a, columns := p.a.block(r.rows, span{0, p.a.cols()}), p.b.transpose()
+	for j := r.cols.lo; j < r.cols.hi; j++ {
+		w.mulVector(vector[T]{p.c.Data, r.rows.len(), r.rows.lo*p.c.Stride + j, p.c.Stride}, p.alpha, &a, columns.row(j), p.beta)
+	}
+}
+
+// mulVector sets y = alpha·a·x + beta·y. Like gonum, it applies alpha to x if
+// a is transposed, and otherwise to the sums.
+func (w *workspace[T]) mulVector(y vector[T], alpha T, a *operand[T], x vector[T], beta T) {
+	for i := 0; i < y.n; i += vectorBlock {
+		rows := span{i, min(i+vectorBlock, y.n)}
+		yi := y.gather(rows, w.y[:])
+		scale(yi, beta)
+		for j := 0; j < x.n; j += vectorBlock {
+			cols := span{j, min(j+vectorBlock, x.n)}
+			if block, xj := a.block(rows, cols), x.gather(cols, w.x[:]); a.transposed {
+				w.addRows(yi, alpha, &block.stored, xj)
+			} else {
+				w.addDots(yi, alpha, &block.stored, xj)
+			}
+		}
+		y.scatter(rows, yi)
+	}
+}
+
+// consecutive holds the indices 0, 1, 2 and so on.
+var consecutive = func() (index [256]int32) {
+	for i := range index {
+		index[i] = int32(i)
+	}
+	return index
+}()
+
+// addRows adds aᵀ·(alpha·x) to y.
+func (w *workspace[T]) addRows(y []T, alpha T, a *Matrix[T], x []T) {
+	if alpha != 1 {
+		kernel.Rescale(w.x[:len(x)], x, 0, alpha)
+		x = w.x[:len(x)]
+	}
+	step := len(consecutive)
+	if len(y) > 4*kernel.Lanes[T]() {
+		step = 8 // long rows, of which the prefetcher can follow only a few
+	}
+	for i := 0; i < len(x); i += step {
+		n := min(step, len(x)-i)
+		kernel.AddRows(y, x[i:i+n], a.Data[i*a.Stride:], a.Stride, consecutive[:n])
+	}
+}
+
+// addDots adds alpha·(a·x) to y.
+func (w *workspace[T]) addDots(y []T, alpha T, a *Matrix[T], x []T) {
+	dots := w.dots[:len(y)]
+	kernel.DotRows(dots, x, a.Data, a.Stride)
+	if len(x) <= kernel.SumBlock || math.Abs(float64(alpha)) >= 1 || finite(kernel.Dot(dots, dots)) {
+		kernel.Axpy(y, alpha, dots)
+		return
+	}
+	// Gonum's Gemm applies alpha to short sums, which need not overflow when
+	// the whole one does.
+	for i, dot := range dots {
+		if finite(dot) {
+			kernel.Axpy(y[i:i+1], alpha, dots[i:i+1])
+			continue
+		}
+		for k := 0; k < len(x); k += kernel.SumBlock {
+			end := min(k+kernel.SumBlock, len(x))
+			y[i] += alpha * kernel.Dot(a.Row(i)[k:end], x[k:end])
+		}
+	}
+}
+
+func finite[T kernel.Float](x T) bool { return math.Abs(float64(x)) <= math.MaxFloat64 }
