@@ -79,11 +79,17 @@ func (w *workspace[T]) rowsOf(a operand[T], factor T) Matrix[T] {
 	if factor == 1 {
 		return m
 	}
-	strip := Matrix[T]{Rows: m.Rows, Cols: m.Cols, Stride: stripStride, Data: w.strip[:]}
 	for i := range m.Rows {
-		kernel.Rescale(strip.Row(i), m.Row(i), 0, factor)
+		dst, row := w.strip[i*stripStride:][:m.Cols], m.Data[i*m.Stride:][:m.Cols]
+		if len(row) >= 8 {
+			kernel.Rescale(dst, row, 0, factor)
+			continue
+		}
+		for k, v := range row { // too short to repay a call
+			dst[k] = factor * v
+		}
 	}
-	return strip
+	return Matrix[T]{Rows: m.Rows, Cols: m.Cols, Stride: stripStride, Data: w.strip[:]}
 }
 
 // A block is a part of B, with the way that its products enter C.

@@ -23,7 +23,7 @@ func gonumWinsGemm(tA, tB blas.Transpose, m, n, k int) bool {
 		return false
 	}
 	if tA == blas.NoTrans && tB != blas.NoTrans {
-		return m*n < 64 && m*n*k < 4096
+		return m*n < 64 && m*n*k < 6144
 	}
 	return m*k < 32 && m*n*k < 2048
 }
@@ -32,13 +32,16 @@ func gonumWinsSyrk(tA blas.Transpose, n, k int) bool {
 	if tA == blas.NoTrans {
 		return portable || n < 14 && n*(n+1)/2*k < 8192
 	}
-	return portable || k <= 2 || n*k < 192
+	return portable || k <= 3 || n*k < 192
 }
 
-func gonumWinsSgemv(m, n int) bool { return portable || m < 4 || m*n < 1024 }
+func gonumWinsSgemv(m, n int) bool { return portable || m < 4 || m*n < 1024 || m < 8 && n < 512 }
 
 // In float64 gonum has one kernel for the whole of Gemv.
-func gonumWinsDgemv(m, n, incX, incY int) bool {
+func gonumWinsDgemv(tA blas.Transpose, m, n, incX, incY int) bool {
+	if tA != blas.NoTrans && n < 64 {
+		return true
+	}
 	if incX != 1 || incY != 1 {
 		return portable || min(m, n) < 32 || m*n < 4096
 	}

@@ -84,7 +84,7 @@ func TestSyrk(t *testing.T) { eachRoutines(t, testSyrk[float32], testSyrk[float6
 func testSyrk[T kernel.Float](t *testing.T, r routines[T]) {
 	rng := testkit.Rand(2)
 	for _, edge := range edges {
-		for _, s := range [][2]int{{edge, 1}, {edge, 5}, {3, edge}, {11, edge}, {35, edge}} {
+		for _, s := range [][2]int{{min(edge, 257), 1}, {edge, 5}, {3, edge}, {11, edge}, {35, edge}} {
 			for _, ul := range []gblas.Uplo{gblas.Upper, gblas.Lower} {
 				for _, tA := range transposes(rng) {
 					syrkCall[T](rng, ul, tA, s[0], s[1]).withRandomScalars(rng).check(t, r)

@@ -53,6 +53,18 @@ func (v view[T]) transpose() view[T] {
 	return v
 }
 
+// widen returns the rows of v in float64.
+func (v view[T]) widen() [][]float64 {
+	rows := make([][]float64, v.rows)
+	for i := range rows {
+		rows[i] = make([]float64, v.cols)
+		for j := range rows[i] {
+			rows[i][j] = v.at(i, j)
+		}
+	}
+	return rows
+}
+
 // fill sets the elements of v, and leaves the guards.
 func (v view[T]) fill(value func() float64) view[T] {
 	for i := range v.rows {
@@ -152,15 +164,19 @@ func (c call[T]) check(t *testing.T, r routines[T]) {
 	for i, v := range c.c.data {
 		want[i] = float64(v)
 	}
+	rows, columns := c.a.widen(), c.b.transpose().widen()
 	c.each(func(i, j int) {
 		var sum, magnitude float64
 		if c.beta != 0 {
 			sum = float64(c.beta) * c.c.at(i, j)
 			magnitude = math.Abs(sum)
 		}
-		for k := 0; k < c.a.cols && c.alpha != 0; k++ {
-			term := float64(c.alpha) * c.a.at(i, k) * c.b.at(k, j)
-			sum, magnitude = sum+term, magnitude+math.Abs(term)
+		if alpha := float64(c.alpha); alpha != 0 {
+			column := columns[j]
+			for k, v := range rows[i] {
+				term := alpha * v * column[k]
+				sum, magnitude = sum+term, magnitude+math.Abs(term)
+			}
 		}
 		want[c.c.index(i, j)], tol[c.c.index(i, j)] = sum, magnitude*float64(2*min(c.a.cols, 64)+6)*kernel.Roundoff[T]()
 	})
