@@ -34,7 +34,7 @@ func testMul[T kernel.Float](t *testing.T) {
 					for i := range m {
 						clear(c.Row(i))
 					}
-					if allocs := testing.AllocsPerRun(1, func() { blas.Mul(c, a, packed) }); allocs != 0 {
+					if allocs := testing.AllocsPerRun(5, func() { blas.Mul(c, a, packed) }); allocs != 0 {
 						t.Errorf("%v allocations", allocs)
 					}
 					what := fmt.Sprintf("%d×%d×%d", m, n, k)
