@@ -7,5 +7,5 @@
 // synthetic rows of the same sizes, and the line "data: synthetic" keeps
 // benchstat from mixing the two.
 //
-// The module in bench/peers measures the library beside OpenBLAS.
+// The module in bench/peers measures the library beside OpenBLAS, Faiss, gonum and vek.
 package bench

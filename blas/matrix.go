@@ -1,6 +1,10 @@
 package blas
 
-import "github.com/localcode/localcode/kernel"
+import (
+	"math/bits"
+
+	"github.com/localcode/localcode/kernel"
+)
 
 // A Matrix is a row-major view of a slice: element (i, j) is Data[i*Stride+j].
 // Copies of a Matrix share its elements.
@@ -28,7 +32,8 @@ func (m Matrix[T]) Valid() bool {
 	if m.Rows < 0 || m.Cols < 0 || m.Stride < m.Cols {
 		return false
 	}
-	return m.Rows == 0 || len(m.Data) >= m.Cols && (m.Stride == 0 || m.Rows-1 <= (len(m.Data)-m.Cols)/m.Stride)
+	high, lastRow := bits.Mul(uint(m.Rows-1), uint(m.Stride))
+	return m.Rows == 0 || len(m.Data) >= m.Cols && high == 0 && lastRow <= uint(len(m.Data)-m.Cols)
 }
 
 // Row returns a view of row i.

@@ -34,17 +34,20 @@ func (p *Panel[T]) Load(rows Matrix[T]) {
 	lanes := kernel.Lanes[T]()
 	kernel.PackPanel(p.data, rows.Data, min(rows.Rows, lanes), rows.Stride, p.origin)
 	kernel.SqDistPanel(p.SqNorms(), p.zero, p.data)
-	// Fetching across wide gaps between rows would cost more than it saves.
-	if p.ahead = nil; rows.Rows > lanes && rows.Stride <= 2*rows.Cols {
-		p.ahead = rows.Slice(lanes, min(2*lanes, rows.Rows)).Data
+	p.ahead = NextTile(rows)
+}
+
+// NextTile returns the memory that is worth prefetching during the work on the
+// first [kernel.Lanes] rows: the next as many, unless wide gaps lie between them.
+func NextTile[T kernel.Float](rows Matrix[T]) []T {
+	if lanes := kernel.Lanes[T](); rows.Rows > lanes && rows.Stride <= 2*rows.Cols {
+		return rows.Slice(lanes, min(2*lanes, rows.Rows)).Data
 	}
+	return nil
 }
 
 // SqNorms returns ‖x − o‖² for each lane, within [kernel.SqDistError].
 func (p *Panel[T]) SqNorms() []T { return p.data[(len(p.origin)+1)*kernel.Lanes[T]():] }
-
-// Data returns the extended rows, in the layout of package kernel.
-func (p *Panel[T]) Data() []T { return p.data }
 
 // Mul sets dst[i][lane] to the dot product of row i of a with the first a.Cols
 // elements of the lane's extended row, within [kernel.MulError]. The first

@@ -25,7 +25,7 @@ TEXT ·dotF32AVX2(SB), NOSPLIT, $0-28
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	XORQ   BX, BX
-	CMPQ   DX, $0x00000020
+	CMPQ   DX, $0x00000040
 	JL     done2
 
 loop1:
@@ -37,26 +37,50 @@ loop1:
 	VFMADD231PS 64(CX)(BX*1), Y4, Y2
 	VMOVUPS     96(AX)(BX*1), Y4
 	VFMADD231PS 96(CX)(BX*1), Y4, Y3
-	ADDQ        $0x00000080, BX
-	SUBQ        $0x00000020, DX
-	CMPQ        DX, $0x00000020
+	VMOVUPS     128(AX)(BX*1), Y4
+	VFMADD231PS 128(CX)(BX*1), Y4, Y0
+	VMOVUPS     160(AX)(BX*1), Y4
+	VFMADD231PS 160(CX)(BX*1), Y4, Y1
+	VMOVUPS     192(AX)(BX*1), Y4
+	VFMADD231PS 192(CX)(BX*1), Y4, Y2
+	VMOVUPS     224(AX)(BX*1), Y4
+	VFMADD231PS 224(CX)(BX*1), Y4, Y3
+	ADDQ        $0x00000100, BX
+	SUBQ        $0x00000040, DX
+	CMPQ        DX, $0x00000040
 	JGE         loop1
 
 done2:
-	CMPQ DX, $0x00000008
-	JL   done4
+	TESTQ DX, DX
+	JZ    skip3
+	CMPQ  DX, $0x00000010
+	JL    done5
 
-loop3:
+loop4:
+	VMOVUPS     (AX)(BX*1), Y4
+	VFMADD231PS (CX)(BX*1), Y4, Y0
+	VMOVUPS     32(AX)(BX*1), Y4
+	VFMADD231PS 32(CX)(BX*1), Y4, Y1
+	ADDQ        $0x00000040, BX
+	SUBQ        $0x00000010, DX
+	CMPQ        DX, $0x00000010
+	JGE         loop4
+
+done5:
+	CMPQ DX, $0x00000008
+	JL   done7
+
+loop6:
 	VMOVUPS     (AX)(BX*1), Y4
 	VFMADD231PS (CX)(BX*1), Y4, Y0
 	ADDQ        $0x00000020, BX
 	SUBQ        $0x00000008, DX
 	CMPQ        DX, $0x00000008
-	JGE         loop3
+	JGE         loop6
 
-done4:
+done7:
 	TESTQ       DX, DX
-	JZ          skip5
+	JZ          skip8
 	MOVQ        DX, SI
 	LEAQ        tailMasks<>+0(SB), DX
 	NEGQ        SI
@@ -65,7 +89,8 @@ done4:
 	VMASKMOVPS  (CX)(BX*1), Y4, Y4
 	VFMADD231PS Y4, Y5, Y1
 
-skip5:
+skip8:
+skip3:
 	VADDPS       Y2, Y0, Y0
 	VADDPS       Y3, Y1, Y1
 	VADDPS       Y1, Y0, Y0
@@ -90,7 +115,7 @@ TEXT ·sqDistF32AVX2(SB), NOSPLIT, $0-28
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	XORQ   BX, BX
-	CMPQ   DX, $0x00000020
+	CMPQ   DX, $0x00000040
 	JL     done2
 
 loop1:
@@ -106,27 +131,57 @@ loop1:
 	VMOVUPS     96(AX)(BX*1), Y4
 	VSUBPS      96(CX)(BX*1), Y4, Y4
 	VFMADD231PS Y4, Y4, Y3
-	ADDQ        $0x00000080, BX
-	SUBQ        $0x00000020, DX
-	CMPQ        DX, $0x00000020
+	VMOVUPS     128(AX)(BX*1), Y4
+	VSUBPS      128(CX)(BX*1), Y4, Y4
+	VFMADD231PS Y4, Y4, Y0
+	VMOVUPS     160(AX)(BX*1), Y4
+	VSUBPS      160(CX)(BX*1), Y4, Y4
+	VFMADD231PS Y4, Y4, Y1
+	VMOVUPS     192(AX)(BX*1), Y4
+	VSUBPS      192(CX)(BX*1), Y4, Y4
+	VFMADD231PS Y4, Y4, Y2
+	VMOVUPS     224(AX)(BX*1), Y4
+	VSUBPS      224(CX)(BX*1), Y4, Y4
+	VFMADD231PS Y4, Y4, Y3
+	ADDQ        $0x00000100, BX
+	SUBQ        $0x00000040, DX
+	CMPQ        DX, $0x00000040
 	JGE         loop1
 
 done2:
-	CMPQ DX, $0x00000008
-	JL   done4
+	TESTQ DX, DX
+	JZ    skip3
+	CMPQ  DX, $0x00000010
+	JL    done5
 
-loop3:
+loop4:
+	VMOVUPS     (AX)(BX*1), Y4
+	VSUBPS      (CX)(BX*1), Y4, Y4
+	VFMADD231PS Y4, Y4, Y0
+	VMOVUPS     32(AX)(BX*1), Y4
+	VSUBPS      32(CX)(BX*1), Y4, Y4
+	VFMADD231PS Y4, Y4, Y1
+	ADDQ        $0x00000040, BX
+	SUBQ        $0x00000010, DX
+	CMPQ        DX, $0x00000010
+	JGE         loop4
+
+done5:
+	CMPQ DX, $0x00000008
+	JL   done7
+
+loop6:
 	VMOVUPS     (AX)(BX*1), Y4
 	VSUBPS      (CX)(BX*1), Y4, Y4
 	VFMADD231PS Y4, Y4, Y0
 	ADDQ        $0x00000020, BX
 	SUBQ        $0x00000008, DX
 	CMPQ        DX, $0x00000008
-	JGE         loop3
+	JGE         loop6
 
-done4:
+done7:
 	TESTQ       DX, DX
-	JZ          skip5
+	JZ          skip8
 	MOVQ        DX, SI
 	LEAQ        tailMasks<>+0(SB), DX
 	NEGQ        SI
@@ -136,7 +191,8 @@ done4:
 	VSUBPS      Y4, Y5, Y4
 	VFMADD231PS Y4, Y4, Y1
 
-skip5:
+skip8:
+skip3:
 	VADDPS       Y2, Y0, Y0
 	VADDPS       Y3, Y1, Y1
 	VADDPS       Y1, Y0, Y0
@@ -182,7 +238,7 @@ loop1:
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
 	XORQ   R13, R13
-	CMPQ   R12, $0x00000010
+	CMPQ   R12, $0x00000020
 	JL     done4
 
 loop3:
@@ -196,16 +252,48 @@ loop3:
 	VFMADD231PS 32(R9)(R13*1), Y8, Y3
 	VFMADD231PS 32(R10)(R13*1), Y8, Y5
 	VFMADD231PS 32(R11)(R13*1), Y8, Y7
-	ADDQ        $0x00000040, R13
-	SUBQ        $0x00000010, R12
-	CMPQ        R12, $0x00000010
+	VMOVUPS     64(CX)(R13*1), Y8
+	VFMADD231PS 64(R8)(R13*1), Y8, Y0
+	VFMADD231PS 64(R9)(R13*1), Y8, Y2
+	VFMADD231PS 64(R10)(R13*1), Y8, Y4
+	VFMADD231PS 64(R11)(R13*1), Y8, Y6
+	VMOVUPS     96(CX)(R13*1), Y8
+	VFMADD231PS 96(R8)(R13*1), Y8, Y1
+	VFMADD231PS 96(R9)(R13*1), Y8, Y3
+	VFMADD231PS 96(R10)(R13*1), Y8, Y5
+	VFMADD231PS 96(R11)(R13*1), Y8, Y7
+	ADDQ        $0x00000080, R13
+	SUBQ        $0x00000020, R12
+	CMPQ        R12, $0x00000020
 	JGE         loop3
 
 done4:
-	CMPQ R12, $0x00000008
-	JL   done6
+	TESTQ R12, R12
+	JZ    skip5
+	CMPQ  R12, $0x00000010
+	JL    done7
 
-loop5:
+loop6:
+	VMOVUPS     (CX)(R13*1), Y8
+	VFMADD231PS (R8)(R13*1), Y8, Y0
+	VFMADD231PS (R9)(R13*1), Y8, Y2
+	VFMADD231PS (R10)(R13*1), Y8, Y4
+	VFMADD231PS (R11)(R13*1), Y8, Y6
+	VMOVUPS     32(CX)(R13*1), Y8
+	VFMADD231PS 32(R8)(R13*1), Y8, Y1
+	VFMADD231PS 32(R9)(R13*1), Y8, Y3
+	VFMADD231PS 32(R10)(R13*1), Y8, Y5
+	VFMADD231PS 32(R11)(R13*1), Y8, Y7
+	ADDQ        $0x00000040, R13
+	SUBQ        $0x00000010, R12
+	CMPQ        R12, $0x00000010
+	JGE         loop6
+
+done7:
+	CMPQ R12, $0x00000008
+	JL   done9
+
+loop8:
 	VMOVUPS     (CX)(R13*1), Y8
 	VFMADD231PS (R8)(R13*1), Y8, Y0
 	VFMADD231PS (R9)(R13*1), Y8, Y2
@@ -214,11 +302,11 @@ loop5:
 	ADDQ        $0x00000020, R13
 	SUBQ        $0x00000008, R12
 	CMPQ        R12, $0x00000008
-	JGE         loop5
+	JGE         loop8
 
-done6:
+done9:
 	TESTQ       R12, R12
-	JZ          skip7
+	JZ          skip10
 	MOVQ        R12, R14
 	LEAQ        tailMasks<>+0(SB), R12
 	NEGQ        R14
@@ -233,7 +321,8 @@ done6:
 	VMASKMOVPS  (R11)(R13*1), Y8, Y8
 	VFMADD231PS Y8, Y9, Y7
 
-skip7:
+skip10:
+skip5:
 	VADDPS       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X1, X0, X0
@@ -273,9 +362,9 @@ skip7:
 
 done2:
 	CMPQ BX, $0x00000002
-	JL   done9
+	JL   done12
 
-loop8:
+loop11:
 	MOVQ   DX, R8
 	ADDQ   DI, DX
 	MOVQ   DX, R9
@@ -286,10 +375,34 @@ loop8:
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	XORQ   R11, R11
-	CMPQ   R10, $0x00000010
-	JL     done11
+	CMPQ   R10, $0x00000020
+	JL     done14
 
-loop10:
+loop13:
+	VMOVUPS     (CX)(R11*1), Y4
+	VFMADD231PS (R8)(R11*1), Y4, Y0
+	VFMADD231PS (R9)(R11*1), Y4, Y2
+	VMOVUPS     32(CX)(R11*1), Y4
+	VFMADD231PS 32(R8)(R11*1), Y4, Y1
+	VFMADD231PS 32(R9)(R11*1), Y4, Y3
+	VMOVUPS     64(CX)(R11*1), Y4
+	VFMADD231PS 64(R8)(R11*1), Y4, Y0
+	VFMADD231PS 64(R9)(R11*1), Y4, Y2
+	VMOVUPS     96(CX)(R11*1), Y4
+	VFMADD231PS 96(R8)(R11*1), Y4, Y1
+	VFMADD231PS 96(R9)(R11*1), Y4, Y3
+	ADDQ        $0x00000080, R11
+	SUBQ        $0x00000020, R10
+	CMPQ        R10, $0x00000020
+	JGE         loop13
+
+done14:
+	TESTQ R10, R10
+	JZ    skip15
+	CMPQ  R10, $0x00000010
+	JL    done17
+
+loop16:
 	VMOVUPS     (CX)(R11*1), Y4
 	VFMADD231PS (R8)(R11*1), Y4, Y0
 	VFMADD231PS (R9)(R11*1), Y4, Y2
@@ -299,24 +412,24 @@ loop10:
 	ADDQ        $0x00000040, R11
 	SUBQ        $0x00000010, R10
 	CMPQ        R10, $0x00000010
-	JGE         loop10
+	JGE         loop16
 
-done11:
+done17:
 	CMPQ R10, $0x00000008
-	JL   done13
+	JL   done19
 
-loop12:
+loop18:
 	VMOVUPS     (CX)(R11*1), Y4
 	VFMADD231PS (R8)(R11*1), Y4, Y0
 	VFMADD231PS (R9)(R11*1), Y4, Y2
 	ADDQ        $0x00000020, R11
 	SUBQ        $0x00000008, R10
 	CMPQ        R10, $0x00000008
-	JGE         loop12
+	JGE         loop18
 
-done13:
+done19:
 	TESTQ       R10, R10
-	JZ          skip14
+	JZ          skip20
 	MOVQ        R10, R12
 	LEAQ        tailMasks<>+0(SB), R10
 	NEGQ        R12
@@ -327,7 +440,8 @@ done13:
 	VMASKMOVPS  (R9)(R11*1), Y4, Y4
 	VFMADD231PS Y4, Y5, Y3
 
-skip14:
+skip20:
+skip15:
 	VADDPS       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X1, X0, X0
@@ -347,23 +461,43 @@ skip14:
 	ADDQ         $0x00000008, AX
 	SUBQ         $0x00000002, BX
 	CMPQ         BX, $0x00000002
-	JGE          loop8
+	JGE          loop11
 
-done9:
+done12:
 	CMPQ BX, $0x00000001
-	JL   done16
+	JL   done22
 
-loop15:
+loop21:
 	MOVQ   DX, R8
 	ADDQ   DI, DX
 	MOVQ   SI, R9
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	XORQ   R10, R10
-	CMPQ   R9, $0x00000010
-	JL     done18
+	CMPQ   R9, $0x00000020
+	JL     done24
 
-loop17:
+loop23:
+	VMOVUPS     (CX)(R10*1), Y2
+	VFMADD231PS (R8)(R10*1), Y2, Y0
+	VMOVUPS     32(CX)(R10*1), Y2
+	VFMADD231PS 32(R8)(R10*1), Y2, Y1
+	VMOVUPS     64(CX)(R10*1), Y2
+	VFMADD231PS 64(R8)(R10*1), Y2, Y0
+	VMOVUPS     96(CX)(R10*1), Y2
+	VFMADD231PS 96(R8)(R10*1), Y2, Y1
+	ADDQ        $0x00000080, R10
+	SUBQ        $0x00000020, R9
+	CMPQ        R9, $0x00000020
+	JGE         loop23
+
+done24:
+	TESTQ R9, R9
+	JZ    skip25
+	CMPQ  R9, $0x00000010
+	JL    done27
+
+loop26:
 	VMOVUPS     (CX)(R10*1), Y2
 	VFMADD231PS (R8)(R10*1), Y2, Y0
 	VMOVUPS     32(CX)(R10*1), Y2
@@ -371,23 +505,23 @@ loop17:
 	ADDQ        $0x00000040, R10
 	SUBQ        $0x00000010, R9
 	CMPQ        R9, $0x00000010
-	JGE         loop17
+	JGE         loop26
 
-done18:
+done27:
 	CMPQ R9, $0x00000008
-	JL   done20
+	JL   done29
 
-loop19:
+loop28:
 	VMOVUPS     (CX)(R10*1), Y2
 	VFMADD231PS (R8)(R10*1), Y2, Y0
 	ADDQ        $0x00000020, R10
 	SUBQ        $0x00000008, R9
 	CMPQ        R9, $0x00000008
-	JGE         loop19
+	JGE         loop28
 
-done20:
+done29:
 	TESTQ       R9, R9
-	JZ          skip21
+	JZ          skip30
 	MOVQ        R9, R11
 	LEAQ        tailMasks<>+0(SB), R9
 	NEGQ        R11
@@ -396,7 +530,8 @@ done20:
 	VMASKMOVPS  (R8)(R10*1), Y2, Y2
 	VFMADD231PS Y2, Y3, Y1
 
-skip21:
+skip30:
+skip25:
 	VADDPS       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X1, X0, X0
@@ -408,9 +543,9 @@ skip21:
 	ADDQ         $0x00000004, AX
 	SUBQ         $0x00000001, BX
 	CMPQ         BX, $0x00000001
-	JGE          loop15
+	JGE          loop21
 
-done16:
+done22:
 	VZEROUPPER
 	RET
 
@@ -446,7 +581,7 @@ loop1:
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
 	XORQ   R13, R13
-	CMPQ   R12, $0x00000010
+	CMPQ   R12, $0x00000020
 	JL     done4
 
 loop3:
@@ -468,16 +603,64 @@ loop3:
 	VFMADD231PS Y9, Y9, Y5
 	VSUBPS      32(R11)(R13*1), Y8, Y8
 	VFMADD231PS Y8, Y8, Y7
-	ADDQ        $0x00000040, R13
-	SUBQ        $0x00000010, R12
-	CMPQ        R12, $0x00000010
+	VMOVUPS     64(CX)(R13*1), Y8
+	VSUBPS      64(R8)(R13*1), Y8, Y9
+	VFMADD231PS Y9, Y9, Y0
+	VSUBPS      64(R9)(R13*1), Y8, Y9
+	VFMADD231PS Y9, Y9, Y2
+	VSUBPS      64(R10)(R13*1), Y8, Y9
+	VFMADD231PS Y9, Y9, Y4
+	VSUBPS      64(R11)(R13*1), Y8, Y8
+	VFMADD231PS Y8, Y8, Y6
+	VMOVUPS     96(CX)(R13*1), Y8
+	VSUBPS      96(R8)(R13*1), Y8, Y9
+	VFMADD231PS Y9, Y9, Y1
+	VSUBPS      96(R9)(R13*1), Y8, Y9
+	VFMADD231PS Y9, Y9, Y3
+	VSUBPS      96(R10)(R13*1), Y8, Y9
+	VFMADD231PS Y9, Y9, Y5
+	VSUBPS      96(R11)(R13*1), Y8, Y8
+	VFMADD231PS Y8, Y8, Y7
+	ADDQ        $0x00000080, R13
+	SUBQ        $0x00000020, R12
+	CMPQ        R12, $0x00000020
 	JGE         loop3
 
 done4:
-	CMPQ R12, $0x00000008
-	JL   done6
+	TESTQ R12, R12
+	JZ    skip5
+	CMPQ  R12, $0x00000010
+	JL    done7
 
-loop5:
+loop6:
+	VMOVUPS     (CX)(R13*1), Y8
+	VSUBPS      (R8)(R13*1), Y8, Y9
+	VFMADD231PS Y9, Y9, Y0
+	VSUBPS      (R9)(R13*1), Y8, Y9
+	VFMADD231PS Y9, Y9, Y2
+	VSUBPS      (R10)(R13*1), Y8, Y9
+	VFMADD231PS Y9, Y9, Y4
+	VSUBPS      (R11)(R13*1), Y8, Y8
+	VFMADD231PS Y8, Y8, Y6
+	VMOVUPS     32(CX)(R13*1), Y8
+	VSUBPS      32(R8)(R13*1), Y8, Y9
+	VFMADD231PS Y9, Y9, Y1
+	VSUBPS      32(R9)(R13*1), Y8, Y9
+	VFMADD231PS Y9, Y9, Y3
+	VSUBPS      32(R10)(R13*1), Y8, Y9
+	VFMADD231PS Y9, Y9, Y5
+	VSUBPS      32(R11)(R13*1), Y8, Y8
+	VFMADD231PS Y8, Y8, Y7
+	ADDQ        $0x00000040, R13
+	SUBQ        $0x00000010, R12
+	CMPQ        R12, $0x00000010
+	JGE         loop6
+
+done7:
+	CMPQ R12, $0x00000008
+	JL   done9
+
+loop8:
 	VMOVUPS     (CX)(R13*1), Y8
 	VSUBPS      (R8)(R13*1), Y8, Y9
 	VFMADD231PS Y9, Y9, Y0
@@ -490,11 +673,11 @@ loop5:
 	ADDQ        $0x00000020, R13
 	SUBQ        $0x00000008, R12
 	CMPQ        R12, $0x00000008
-	JGE         loop5
+	JGE         loop8
 
-done6:
+done9:
 	TESTQ       R12, R12
-	JZ          skip7
+	JZ          skip10
 	MOVQ        R12, R14
 	LEAQ        tailMasks<>+0(SB), R12
 	NEGQ        R14
@@ -513,7 +696,8 @@ done6:
 	VSUBPS      Y8, Y9, Y8
 	VFMADD231PS Y8, Y8, Y7
 
-skip7:
+skip10:
+skip5:
 	VADDPS       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X1, X0, X0
@@ -553,9 +737,9 @@ skip7:
 
 done2:
 	CMPQ BX, $0x00000002
-	JL   done9
+	JL   done12
 
-loop8:
+loop11:
 	MOVQ   DX, R8
 	ADDQ   DI, DX
 	MOVQ   DX, R9
@@ -566,10 +750,42 @@ loop8:
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	XORQ   R11, R11
-	CMPQ   R10, $0x00000010
-	JL     done11
+	CMPQ   R10, $0x00000020
+	JL     done14
 
-loop10:
+loop13:
+	VMOVUPS     (CX)(R11*1), Y4
+	VSUBPS      (R8)(R11*1), Y4, Y5
+	VFMADD231PS Y5, Y5, Y0
+	VSUBPS      (R9)(R11*1), Y4, Y4
+	VFMADD231PS Y4, Y4, Y2
+	VMOVUPS     32(CX)(R11*1), Y4
+	VSUBPS      32(R8)(R11*1), Y4, Y5
+	VFMADD231PS Y5, Y5, Y1
+	VSUBPS      32(R9)(R11*1), Y4, Y4
+	VFMADD231PS Y4, Y4, Y3
+	VMOVUPS     64(CX)(R11*1), Y4
+	VSUBPS      64(R8)(R11*1), Y4, Y5
+	VFMADD231PS Y5, Y5, Y0
+	VSUBPS      64(R9)(R11*1), Y4, Y4
+	VFMADD231PS Y4, Y4, Y2
+	VMOVUPS     96(CX)(R11*1), Y4
+	VSUBPS      96(R8)(R11*1), Y4, Y5
+	VFMADD231PS Y5, Y5, Y1
+	VSUBPS      96(R9)(R11*1), Y4, Y4
+	VFMADD231PS Y4, Y4, Y3
+	ADDQ        $0x00000080, R11
+	SUBQ        $0x00000020, R10
+	CMPQ        R10, $0x00000020
+	JGE         loop13
+
+done14:
+	TESTQ R10, R10
+	JZ    skip15
+	CMPQ  R10, $0x00000010
+	JL    done17
+
+loop16:
 	VMOVUPS     (CX)(R11*1), Y4
 	VSUBPS      (R8)(R11*1), Y4, Y5
 	VFMADD231PS Y5, Y5, Y0
@@ -583,13 +799,13 @@ loop10:
 	ADDQ        $0x00000040, R11
 	SUBQ        $0x00000010, R10
 	CMPQ        R10, $0x00000010
-	JGE         loop10
+	JGE         loop16
 
-done11:
+done17:
 	CMPQ R10, $0x00000008
-	JL   done13
+	JL   done19
 
-loop12:
+loop18:
 	VMOVUPS     (CX)(R11*1), Y4
 	VSUBPS      (R8)(R11*1), Y4, Y5
 	VFMADD231PS Y5, Y5, Y0
@@ -598,11 +814,11 @@ loop12:
 	ADDQ        $0x00000020, R11
 	SUBQ        $0x00000008, R10
 	CMPQ        R10, $0x00000008
-	JGE         loop12
+	JGE         loop18
 
-done13:
+done19:
 	TESTQ       R10, R10
-	JZ          skip14
+	JZ          skip20
 	MOVQ        R10, R12
 	LEAQ        tailMasks<>+0(SB), R10
 	NEGQ        R12
@@ -615,7 +831,8 @@ done13:
 	VSUBPS      Y4, Y5, Y4
 	VFMADD231PS Y4, Y4, Y3
 
-skip14:
+skip20:
+skip15:
 	VADDPS       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X1, X0, X0
@@ -635,23 +852,47 @@ skip14:
 	ADDQ         $0x00000008, AX
 	SUBQ         $0x00000002, BX
 	CMPQ         BX, $0x00000002
-	JGE          loop8
+	JGE          loop11
 
-done9:
+done12:
 	CMPQ BX, $0x00000001
-	JL   done16
+	JL   done22
 
-loop15:
+loop21:
 	MOVQ   DX, R8
 	ADDQ   DI, DX
 	MOVQ   SI, R9
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	XORQ   R10, R10
-	CMPQ   R9, $0x00000010
-	JL     done18
+	CMPQ   R9, $0x00000020
+	JL     done24
 
-loop17:
+loop23:
+	VMOVUPS     (CX)(R10*1), Y2
+	VSUBPS      (R8)(R10*1), Y2, Y2
+	VFMADD231PS Y2, Y2, Y0
+	VMOVUPS     32(CX)(R10*1), Y2
+	VSUBPS      32(R8)(R10*1), Y2, Y2
+	VFMADD231PS Y2, Y2, Y1
+	VMOVUPS     64(CX)(R10*1), Y2
+	VSUBPS      64(R8)(R10*1), Y2, Y2
+	VFMADD231PS Y2, Y2, Y0
+	VMOVUPS     96(CX)(R10*1), Y2
+	VSUBPS      96(R8)(R10*1), Y2, Y2
+	VFMADD231PS Y2, Y2, Y1
+	ADDQ        $0x00000080, R10
+	SUBQ        $0x00000020, R9
+	CMPQ        R9, $0x00000020
+	JGE         loop23
+
+done24:
+	TESTQ R9, R9
+	JZ    skip25
+	CMPQ  R9, $0x00000010
+	JL    done27
+
+loop26:
 	VMOVUPS     (CX)(R10*1), Y2
 	VSUBPS      (R8)(R10*1), Y2, Y2
 	VFMADD231PS Y2, Y2, Y0
@@ -661,24 +902,24 @@ loop17:
 	ADDQ        $0x00000040, R10
 	SUBQ        $0x00000010, R9
 	CMPQ        R9, $0x00000010
-	JGE         loop17
+	JGE         loop26
 
-done18:
+done27:
 	CMPQ R9, $0x00000008
-	JL   done20
+	JL   done29
 
-loop19:
+loop28:
 	VMOVUPS     (CX)(R10*1), Y2
 	VSUBPS      (R8)(R10*1), Y2, Y2
 	VFMADD231PS Y2, Y2, Y0
 	ADDQ        $0x00000020, R10
 	SUBQ        $0x00000008, R9
 	CMPQ        R9, $0x00000008
-	JGE         loop19
+	JGE         loop28
 
-done20:
+done29:
 	TESTQ       R9, R9
-	JZ          skip21
+	JZ          skip30
 	MOVQ        R9, R11
 	LEAQ        tailMasks<>+0(SB), R9
 	NEGQ        R11
@@ -688,7 +929,8 @@ done20:
 	VSUBPS      Y2, Y3, Y2
 	VFMADD231PS Y2, Y2, Y1
 
-skip21:
+skip30:
+skip25:
 	VADDPS       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X1, X0, X0
@@ -700,9 +942,469 @@ skip21:
 	ADDQ         $0x00000004, AX
 	SUBQ         $0x00000001, BX
 	CMPQ         BX, $0x00000001
-	JGE          loop15
+	JGE          loop21
 
-done16:
+done22:
+	VZEROUPPER
+	RET
+
+// func sqDistPickedF32AVX2(dst *float32, x *float32, a *float32, index *int32, k int, lenX int, stride int)
+// Requires: AVX, FMA3
+TEXT ·sqDistPickedF32AVX2(SB), NOSPLIT, $0-56
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ index+24(FP), DX
+	MOVQ k+32(FP), BX
+	CMPQ BX, $0x00000005
+	JL   done2
+
+loop1:
+	MOVL   (DX), SI
+	MOVQ   stride+48(FP), DI
+	IMUL3Q $0x00000004, DI, DI
+	IMULQ  DI, SI
+	MOVQ   a+16(FP), DI
+	ADDQ   DI, SI
+	MOVL   64(DX), DI
+	MOVQ   stride+48(FP), R8
+	IMUL3Q $0x00000004, R8, R8
+	IMULQ  R8, DI
+	MOVQ   a+16(FP), R8
+	ADDQ   R8, DI
+	MOVL   128(DX), R8
+	MOVQ   stride+48(FP), R9
+	IMUL3Q $0x00000004, R9, R9
+	IMULQ  R9, R8
+	MOVQ   a+16(FP), R9
+	ADDQ   R9, R8
+	MOVL   192(DX), R9
+	MOVQ   stride+48(FP), R10
+	IMUL3Q $0x00000004, R10, R10
+	IMULQ  R10, R9
+	MOVQ   a+16(FP), R10
+	ADDQ   R10, R9
+	MOVL   256(DX), R10
+	MOVQ   stride+48(FP), R11
+	IMUL3Q $0x00000004, R11, R11
+	IMULQ  R11, R10
+	MOVQ   a+16(FP), R11
+	ADDQ   R11, R10
+	MOVQ   lenX+40(FP), R11
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	XORQ   R12, R12
+	CMPQ   R11, $0x00000020
+	JL     done4
+
+loop3:
+	VMOVUPS     (CX)(R12*1), Y10
+	VSUBPS      (SI)(R12*1), Y10, Y11
+	VFMADD231PS Y11, Y11, Y0
+	VSUBPS      (DI)(R12*1), Y10, Y11
+	VFMADD231PS Y11, Y11, Y2
+	VSUBPS      (R8)(R12*1), Y10, Y11
+	VFMADD231PS Y11, Y11, Y4
+	VSUBPS      (R9)(R12*1), Y10, Y11
+	VFMADD231PS Y11, Y11, Y6
+	VSUBPS      (R10)(R12*1), Y10, Y10
+	VFMADD231PS Y10, Y10, Y8
+	VMOVUPS     32(CX)(R12*1), Y10
+	VSUBPS      32(SI)(R12*1), Y10, Y11
+	VFMADD231PS Y11, Y11, Y1
+	VSUBPS      32(DI)(R12*1), Y10, Y11
+	VFMADD231PS Y11, Y11, Y3
+	VSUBPS      32(R8)(R12*1), Y10, Y11
+	VFMADD231PS Y11, Y11, Y5
+	VSUBPS      32(R9)(R12*1), Y10, Y11
+	VFMADD231PS Y11, Y11, Y7
+	VSUBPS      32(R10)(R12*1), Y10, Y10
+	VFMADD231PS Y10, Y10, Y9
+	VMOVUPS     64(CX)(R12*1), Y10
+	VSUBPS      64(SI)(R12*1), Y10, Y11
+	VFMADD231PS Y11, Y11, Y0
+	VSUBPS      64(DI)(R12*1), Y10, Y11
+	VFMADD231PS Y11, Y11, Y2
+	VSUBPS      64(R8)(R12*1), Y10, Y11
+	VFMADD231PS Y11, Y11, Y4
+	VSUBPS      64(R9)(R12*1), Y10, Y11
+	VFMADD231PS Y11, Y11, Y6
+	VSUBPS      64(R10)(R12*1), Y10, Y10
+	VFMADD231PS Y10, Y10, Y8
+	VMOVUPS     96(CX)(R12*1), Y10
+	VSUBPS      96(SI)(R12*1), Y10, Y11
+	VFMADD231PS Y11, Y11, Y1
+	VSUBPS      96(DI)(R12*1), Y10, Y11
+	VFMADD231PS Y11, Y11, Y3
+	VSUBPS      96(R8)(R12*1), Y10, Y11
+	VFMADD231PS Y11, Y11, Y5
+	VSUBPS      96(R9)(R12*1), Y10, Y11
+	VFMADD231PS Y11, Y11, Y7
+	VSUBPS      96(R10)(R12*1), Y10, Y10
+	VFMADD231PS Y10, Y10, Y9
+	ADDQ        $0x00000080, R12
+	SUBQ        $0x00000020, R11
+	CMPQ        R11, $0x00000020
+	JGE         loop3
+
+done4:
+	TESTQ R11, R11
+	JZ    skip5
+	CMPQ  R11, $0x00000010
+	JL    done7
+
+loop6:
+	VMOVUPS     (CX)(R12*1), Y10
+	VSUBPS      (SI)(R12*1), Y10, Y11
+	VFMADD231PS Y11, Y11, Y0
+	VSUBPS      (DI)(R12*1), Y10, Y11
+	VFMADD231PS Y11, Y11, Y2
+	VSUBPS      (R8)(R12*1), Y10, Y11
+	VFMADD231PS Y11, Y11, Y4
+	VSUBPS      (R9)(R12*1), Y10, Y11
+	VFMADD231PS Y11, Y11, Y6
+	VSUBPS      (R10)(R12*1), Y10, Y10
+	VFMADD231PS Y10, Y10, Y8
+	VMOVUPS     32(CX)(R12*1), Y10
+	VSUBPS      32(SI)(R12*1), Y10, Y11
+	VFMADD231PS Y11, Y11, Y1
+	VSUBPS      32(DI)(R12*1), Y10, Y11
+	VFMADD231PS Y11, Y11, Y3
+	VSUBPS      32(R8)(R12*1), Y10, Y11
+	VFMADD231PS Y11, Y11, Y5
+	VSUBPS      32(R9)(R12*1), Y10, Y11
+	VFMADD231PS Y11, Y11, Y7
+	VSUBPS      32(R10)(R12*1), Y10, Y10
+	VFMADD231PS Y10, Y10, Y9
+	ADDQ        $0x00000040, R12
+	SUBQ        $0x00000010, R11
+	CMPQ        R11, $0x00000010
+	JGE         loop6
+
+done7:
+	CMPQ R11, $0x00000008
+	JL   done9
+
+loop8:
+	VMOVUPS     (CX)(R12*1), Y10
+	VSUBPS      (SI)(R12*1), Y10, Y11
+	VFMADD231PS Y11, Y11, Y0
+	VSUBPS      (DI)(R12*1), Y10, Y11
+	VFMADD231PS Y11, Y11, Y2
+	VSUBPS      (R8)(R12*1), Y10, Y11
+	VFMADD231PS Y11, Y11, Y4
+	VSUBPS      (R9)(R12*1), Y10, Y11
+	VFMADD231PS Y11, Y11, Y6
+	VSUBPS      (R10)(R12*1), Y10, Y10
+	VFMADD231PS Y10, Y10, Y8
+	ADDQ        $0x00000020, R12
+	SUBQ        $0x00000008, R11
+	CMPQ        R11, $0x00000008
+	JGE         loop8
+
+done9:
+	TESTQ       R11, R11
+	JZ          skip10
+	MOVQ        R11, R13
+	LEAQ        tailMasks<>+0(SB), R11
+	NEGQ        R13
+	VMOVUPS     32(R11)(R13*4), Y10
+	VMASKMOVPS  (CX)(R12*1), Y10, Y11
+	VMASKMOVPS  (SI)(R12*1), Y10, Y12
+	VSUBPS      Y12, Y11, Y12
+	VFMADD231PS Y12, Y12, Y1
+	VMASKMOVPS  (DI)(R12*1), Y10, Y12
+	VSUBPS      Y12, Y11, Y12
+	VFMADD231PS Y12, Y12, Y3
+	VMASKMOVPS  (R8)(R12*1), Y10, Y12
+	VSUBPS      Y12, Y11, Y12
+	VFMADD231PS Y12, Y12, Y5
+	VMASKMOVPS  (R9)(R12*1), Y10, Y12
+	VSUBPS      Y12, Y11, Y12
+	VFMADD231PS Y12, Y12, Y7
+	VMASKMOVPS  (R10)(R12*1), Y10, Y10
+	VSUBPS      Y10, Y11, Y10
+	VFMADD231PS Y10, Y10, Y9
+
+skip10:
+skip5:
+	VADDPS       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDPS       X1, X0, X0
+	VMOVSHDUP    X0, X1
+	VADDPS       X1, X0, X0
+	VADDPS       Y3, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X1
+	VADDPS       X1, X2, X2
+	VUNPCKHPD    X2, X2, X1
+	VADDPS       X1, X2, X2
+	VMOVSHDUP    X2, X1
+	VADDPS       X1, X2, X2
+	VADDPS       Y5, Y4, Y4
+	VEXTRACTF128 $0x01, Y4, X1
+	VADDPS       X1, X4, X4
+	VUNPCKHPD    X4, X4, X1
+	VADDPS       X1, X4, X4
+	VMOVSHDUP    X4, X1
+	VADDPS       X1, X4, X4
+	VADDPS       Y7, Y6, Y6
+	VEXTRACTF128 $0x01, Y6, X1
+	VADDPS       X1, X6, X6
+	VUNPCKHPD    X6, X6, X1
+	VADDPS       X1, X6, X6
+	VMOVSHDUP    X6, X1
+	VADDPS       X1, X6, X6
+	VADDPS       Y9, Y8, Y8
+	VEXTRACTF128 $0x01, Y8, X1
+	VADDPS       X1, X8, X8
+	VUNPCKHPD    X8, X8, X1
+	VADDPS       X1, X8, X8
+	VMOVSHDUP    X8, X1
+	VADDPS       X1, X8, X8
+	VMOVSS       X0, (AX)
+	VMOVSS       X2, 64(AX)
+	VMOVSS       X4, 128(AX)
+	VMOVSS       X6, 192(AX)
+	VMOVSS       X8, 256(AX)
+	ADDQ         $0x00000140, AX
+	ADDQ         $0x00000140, DX
+	SUBQ         $0x00000005, BX
+	CMPQ         BX, $0x00000005
+	JGE          loop1
+
+done2:
+	CMPQ BX, $0x00000002
+	JL   done12
+
+loop11:
+	MOVL   (DX), SI
+	MOVQ   stride+48(FP), DI
+	IMUL3Q $0x00000004, DI, DI
+	IMULQ  DI, SI
+	MOVQ   a+16(FP), DI
+	ADDQ   DI, SI
+	MOVL   64(DX), DI
+	MOVQ   stride+48(FP), R8
+	IMUL3Q $0x00000004, R8, R8
+	IMULQ  R8, DI
+	MOVQ   a+16(FP), R8
+	ADDQ   R8, DI
+	MOVQ   lenX+40(FP), R8
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	XORQ   R9, R9
+	CMPQ   R8, $0x00000020
+	JL     done14
+
+loop13:
+	VMOVUPS     (CX)(R9*1), Y4
+	VSUBPS      (SI)(R9*1), Y4, Y5
+	VFMADD231PS Y5, Y5, Y0
+	VSUBPS      (DI)(R9*1), Y4, Y4
+	VFMADD231PS Y4, Y4, Y2
+	VMOVUPS     32(CX)(R9*1), Y4
+	VSUBPS      32(SI)(R9*1), Y4, Y5
+	VFMADD231PS Y5, Y5, Y1
+	VSUBPS      32(DI)(R9*1), Y4, Y4
+	VFMADD231PS Y4, Y4, Y3
+	VMOVUPS     64(CX)(R9*1), Y4
+	VSUBPS      64(SI)(R9*1), Y4, Y5
+	VFMADD231PS Y5, Y5, Y0
+	VSUBPS      64(DI)(R9*1), Y4, Y4
+	VFMADD231PS Y4, Y4, Y2
+	VMOVUPS     96(CX)(R9*1), Y4
+	VSUBPS      96(SI)(R9*1), Y4, Y5
+	VFMADD231PS Y5, Y5, Y1
+	VSUBPS      96(DI)(R9*1), Y4, Y4
+	VFMADD231PS Y4, Y4, Y3
+	ADDQ        $0x00000080, R9
+	SUBQ        $0x00000020, R8
+	CMPQ        R8, $0x00000020
+	JGE         loop13
+
+done14:
+	TESTQ R8, R8
+	JZ    skip15
+	CMPQ  R8, $0x00000010
+	JL    done17
+
+loop16:
+	VMOVUPS     (CX)(R9*1), Y4
+	VSUBPS      (SI)(R9*1), Y4, Y5
+	VFMADD231PS Y5, Y5, Y0
+	VSUBPS      (DI)(R9*1), Y4, Y4
+	VFMADD231PS Y4, Y4, Y2
+	VMOVUPS     32(CX)(R9*1), Y4
+	VSUBPS      32(SI)(R9*1), Y4, Y5
+	VFMADD231PS Y5, Y5, Y1
+	VSUBPS      32(DI)(R9*1), Y4, Y4
+	VFMADD231PS Y4, Y4, Y3
+	ADDQ        $0x00000040, R9
+	SUBQ        $0x00000010, R8
+	CMPQ        R8, $0x00000010
+	JGE         loop16
+
+done17:
+	CMPQ R8, $0x00000008
+	JL   done19
+
+loop18:
+	VMOVUPS     (CX)(R9*1), Y4
+	VSUBPS      (SI)(R9*1), Y4, Y5
+	VFMADD231PS Y5, Y5, Y0
+	VSUBPS      (DI)(R9*1), Y4, Y4
+	VFMADD231PS Y4, Y4, Y2
+	ADDQ        $0x00000020, R9
+	SUBQ        $0x00000008, R8
+	CMPQ        R8, $0x00000008
+	JGE         loop18
+
+done19:
+	TESTQ       R8, R8
+	JZ          skip20
+	MOVQ        R8, R10
+	LEAQ        tailMasks<>+0(SB), R8
+	NEGQ        R10
+	VMOVUPS     32(R8)(R10*4), Y4
+	VMASKMOVPS  (CX)(R9*1), Y4, Y5
+	VMASKMOVPS  (SI)(R9*1), Y4, Y6
+	VSUBPS      Y6, Y5, Y6
+	VFMADD231PS Y6, Y6, Y1
+	VMASKMOVPS  (DI)(R9*1), Y4, Y4
+	VSUBPS      Y4, Y5, Y4
+	VFMADD231PS Y4, Y4, Y3
+
+skip20:
+skip15:
+	VADDPS       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDPS       X1, X0, X0
+	VMOVSHDUP    X0, X1
+	VADDPS       X1, X0, X0
+	VADDPS       Y3, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X1
+	VADDPS       X1, X2, X2
+	VUNPCKHPD    X2, X2, X1
+	VADDPS       X1, X2, X2
+	VMOVSHDUP    X2, X1
+	VADDPS       X1, X2, X2
+	VMOVSS       X0, (AX)
+	VMOVSS       X2, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         $0x00000080, DX
+	SUBQ         $0x00000002, BX
+	CMPQ         BX, $0x00000002
+	JGE          loop11
+
+done12:
+	CMPQ BX, $0x00000001
+	JL   done22
+
+loop21:
+	MOVL   (DX), SI
+	MOVQ   stride+48(FP), DI
+	IMUL3Q $0x00000004, DI, DI
+	IMULQ  DI, SI
+	MOVQ   a+16(FP), DI
+	ADDQ   DI, SI
+	MOVQ   lenX+40(FP), DI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	XORQ   R8, R8
+	CMPQ   DI, $0x00000020
+	JL     done24
+
+loop23:
+	VMOVUPS     (CX)(R8*1), Y2
+	VSUBPS      (SI)(R8*1), Y2, Y2
+	VFMADD231PS Y2, Y2, Y0
+	VMOVUPS     32(CX)(R8*1), Y2
+	VSUBPS      32(SI)(R8*1), Y2, Y2
+	VFMADD231PS Y2, Y2, Y1
+	VMOVUPS     64(CX)(R8*1), Y2
+	VSUBPS      64(SI)(R8*1), Y2, Y2
+	VFMADD231PS Y2, Y2, Y0
+	VMOVUPS     96(CX)(R8*1), Y2
+	VSUBPS      96(SI)(R8*1), Y2, Y2
+	VFMADD231PS Y2, Y2, Y1
+	ADDQ        $0x00000080, R8
+	SUBQ        $0x00000020, DI
+	CMPQ        DI, $0x00000020
+	JGE         loop23
+
+done24:
+	TESTQ DI, DI
+	JZ    skip25
+	CMPQ  DI, $0x00000010
+	JL    done27
+
+loop26:
+	VMOVUPS     (CX)(R8*1), Y2
+	VSUBPS      (SI)(R8*1), Y2, Y2
+	VFMADD231PS Y2, Y2, Y0
+	VMOVUPS     32(CX)(R8*1), Y2
+	VSUBPS      32(SI)(R8*1), Y2, Y2
+	VFMADD231PS Y2, Y2, Y1
+	ADDQ        $0x00000040, R8
+	SUBQ        $0x00000010, DI
+	CMPQ        DI, $0x00000010
+	JGE         loop26
+
+done27:
+	CMPQ DI, $0x00000008
+	JL   done29
+
+loop28:
+	VMOVUPS     (CX)(R8*1), Y2
+	VSUBPS      (SI)(R8*1), Y2, Y2
+	VFMADD231PS Y2, Y2, Y0
+	ADDQ        $0x00000020, R8
+	SUBQ        $0x00000008, DI
+	CMPQ        DI, $0x00000008
+	JGE         loop28
+
+done29:
+	TESTQ       DI, DI
+	JZ          skip30
+	MOVQ        DI, R9
+	LEAQ        tailMasks<>+0(SB), DI
+	NEGQ        R9
+	VMOVUPS     32(DI)(R9*4), Y2
+	VMASKMOVPS  (CX)(R8*1), Y2, Y3
+	VMASKMOVPS  (SI)(R8*1), Y2, Y2
+	VSUBPS      Y2, Y3, Y2
+	VFMADD231PS Y2, Y2, Y1
+
+skip30:
+skip25:
+	VADDPS       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDPS       X1, X0, X0
+	VMOVSHDUP    X0, X1
+	VADDPS       X1, X0, X0
+	VMOVSS       X0, (AX)
+	ADDQ         $0x00000040, AX
+	ADDQ         $0x00000040, DX
+	SUBQ         $0x00000001, BX
+	CMPQ         BX, $0x00000001
+	JGE          loop21
+
+done22:
 	VZEROUPPER
 	RET
 
@@ -4424,6 +5126,1041 @@ done86:
 	VZEROUPPER
 	RET
 
+// func quantizeF32AVX2(dst *int32, x *float32, origin *float32, scale float32, lenX int)
+// Requires: AVX
+TEXT ·quantizeF32AVX2(SB), NOSPLIT, $0-40
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         origin+16(FP), DX
+	VBROADCASTSS scale+24(FP), Y0
+	MOVQ         lenX+32(FP), BX
+	CMPQ         BX, $0x00000020
+	JL           done2
+
+loop1:
+	VMOVUPS      (CX), Y1
+	VMOVUPS      (DX), Y2
+	VSUBPS       Y2, Y1, Y1
+	VMULPS       Y0, Y1, Y1
+	VCVTPS2DQ    Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X2
+	VPACKSSDW    X2, X1, X1
+	VMOVDQU      X1, (AX)
+	VMOVUPS      32(CX), Y1
+	VMOVUPS      32(DX), Y2
+	VSUBPS       Y2, Y1, Y1
+	VMULPS       Y0, Y1, Y1
+	VCVTPS2DQ    Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X2
+	VPACKSSDW    X2, X1, X1
+	VMOVDQU      X1, 16(AX)
+	VMOVUPS      64(CX), Y1
+	VMOVUPS      64(DX), Y2
+	VSUBPS       Y2, Y1, Y1
+	VMULPS       Y0, Y1, Y1
+	VCVTPS2DQ    Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X2
+	VPACKSSDW    X2, X1, X1
+	VMOVDQU      X1, 32(AX)
+	VMOVUPS      96(CX), Y1
+	VMOVUPS      96(DX), Y2
+	VSUBPS       Y2, Y1, Y1
+	VMULPS       Y0, Y1, Y1
+	VCVTPS2DQ    Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X2
+	VPACKSSDW    X2, X1, X1
+	VMOVDQU      X1, 48(AX)
+	ADDQ         $0x00000080, CX
+	ADDQ         $0x00000080, DX
+	ADDQ         $0x00000040, AX
+	SUBQ         $0x00000020, BX
+	CMPQ         BX, $0x00000020
+	JGE          loop1
+
+done2:
+	CMPQ BX, $0x00000008
+	JL   done4
+
+loop3:
+	VMOVUPS      (CX), Y1
+	VMOVUPS      (DX), Y2
+	VSUBPS       Y2, Y1, Y1
+	VMULPS       Y0, Y1, Y1
+	VCVTPS2DQ    Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X2
+	VPACKSSDW    X2, X1, X1
+	VMOVDQU      X1, (AX)
+	ADDQ         $0x00000020, CX
+	ADDQ         $0x00000020, DX
+	ADDQ         $0x00000010, AX
+	SUBQ         $0x00000008, BX
+	CMPQ         BX, $0x00000008
+	JGE          loop3
+
+done4:
+	TESTQ        BX, BX
+	JZ           skip5
+	MOVQ         BX, SI
+	LEAQ         tailMasks<>+0(SB), BX
+	NEGQ         SI
+	VMOVUPS      32(BX)(SI*4), Y1
+	VMASKMOVPS   (CX), Y1, Y2
+	VMASKMOVPS   (DX), Y1, Y1
+	VSUBPS       Y1, Y2, Y1
+	VMULPS       Y0, Y1, Y0
+	VCVTPS2DQ    Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VPACKSSDW    X1, X0, X0
+	VMOVDQU      X0, (AX)
+
+skip5:
+	VZEROUPPER
+	RET
+
+// func screenPanelF32AVX2(c *float32, a *int32, q *int32, offsets *float32, base *float32, factor *float32, ahead *float32, lenOffsets int, pairs int, pace int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·screenPanelF32AVX2(SB), NOSPLIT, $24-80
+	MOVQ   c+0(FP), AX
+	MOVQ   AX, (SP)
+	MOVQ   offsets+24(FP), AX
+	MOVQ   AX, 8(SP)
+	MOVQ   lenOffsets+56(FP), AX
+	MOVQ   AX, 16(SP)
+	MOVQ   a+8(FP), AX
+	MOVQ   pairs+64(FP), CX
+	IMUL3Q $0x00000004, CX, CX
+	MOVQ   ahead+48(FP), DX
+	CMPQ   16(SP), $0x00000006
+	JL     done2
+
+loop1:
+	MOVQ   AX, BX
+	LEAQ   (BX)(CX*2), SI
+	ADDQ   CX, SI
+	MOVQ   q+16(FP), DI
+	MOVQ   pairs+64(FP), R8
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	CMPQ   R8, $0x00000004
+	JL     done4
+
+loop3:
+	PREFETCHT1   (DX)
+	MOVQ         pace+72(FP), R9
+	ADDQ         R9, DX
+	VMOVUPS      (DI), Y12
+	VMOVUPS      32(DI), Y13
+	VBROADCASTSS (BX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y0, Y0
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y1, Y1
+	VBROADCASTSS (BX)(CX*1), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y2, Y2
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y3, Y3
+	VBROADCASTSS (BX)(CX*2), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y4, Y4
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y5, Y5
+	VBROADCASTSS (SI), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y6, Y6
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y7, Y7
+	VBROADCASTSS (SI)(CX*1), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y8, Y8
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y9, Y9
+	VBROADCASTSS (SI)(CX*2), Y14
+	VPMADDWD     Y12, Y14, Y12
+	VPADDD       Y12, Y10, Y10
+	VPMADDWD     Y13, Y14, Y12
+	VPADDD       Y12, Y11, Y11
+	VMOVUPS      64(DI), Y12
+	VMOVUPS      96(DI), Y13
+	VBROADCASTSS 4(BX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y0, Y0
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y1, Y1
+	VBROADCASTSS 4(BX)(CX*1), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y2, Y2
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y3, Y3
+	VBROADCASTSS 4(BX)(CX*2), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y4, Y4
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y5, Y5
+	VBROADCASTSS 4(SI), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y6, Y6
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y7, Y7
+	VBROADCASTSS 4(SI)(CX*1), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y8, Y8
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y9, Y9
+	VBROADCASTSS 4(SI)(CX*2), Y14
+	VPMADDWD     Y12, Y14, Y12
+	VPADDD       Y12, Y10, Y10
+	VPMADDWD     Y13, Y14, Y12
+	VPADDD       Y12, Y11, Y11
+	VMOVUPS      128(DI), Y12
+	VMOVUPS      160(DI), Y13
+	VBROADCASTSS 8(BX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y0, Y0
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y1, Y1
+	VBROADCASTSS 8(BX)(CX*1), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y2, Y2
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y3, Y3
+	VBROADCASTSS 8(BX)(CX*2), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y4, Y4
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y5, Y5
+	VBROADCASTSS 8(SI), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y6, Y6
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y7, Y7
+	VBROADCASTSS 8(SI)(CX*1), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y8, Y8
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y9, Y9
+	VBROADCASTSS 8(SI)(CX*2), Y14
+	VPMADDWD     Y12, Y14, Y12
+	VPADDD       Y12, Y10, Y10
+	VPMADDWD     Y13, Y14, Y12
+	VPADDD       Y12, Y11, Y11
+	VMOVUPS      192(DI), Y12
+	VMOVUPS      224(DI), Y13
+	VBROADCASTSS 12(BX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y0, Y0
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y1, Y1
+	VBROADCASTSS 12(BX)(CX*1), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y2, Y2
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y3, Y3
+	VBROADCASTSS 12(BX)(CX*2), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y4, Y4
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y5, Y5
+	VBROADCASTSS 12(SI), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y6, Y6
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y7, Y7
+	VBROADCASTSS 12(SI)(CX*1), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y8, Y8
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y9, Y9
+	VBROADCASTSS 12(SI)(CX*2), Y14
+	VPMADDWD     Y12, Y14, Y12
+	VPADDD       Y12, Y10, Y10
+	VPMADDWD     Y13, Y14, Y12
+	VPADDD       Y12, Y11, Y11
+	ADDQ         $0x00000010, BX
+	ADDQ         $0x00000010, SI
+	ADDQ         $0x00000100, DI
+	SUBQ         $0x00000004, R8
+	CMPQ         R8, $0x00000004
+	JGE          loop3
+
+done4:
+	CMPQ R8, $0x00000001
+	JL   done6
+
+loop5:
+	VMOVUPS      (DI), Y12
+	VMOVUPS      32(DI), Y13
+	VBROADCASTSS (BX), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y0, Y0
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y1, Y1
+	VBROADCASTSS (BX)(CX*1), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y2, Y2
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y3, Y3
+	VBROADCASTSS (BX)(CX*2), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y4, Y4
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y5, Y5
+	VBROADCASTSS (SI), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y6, Y6
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y7, Y7
+	VBROADCASTSS (SI)(CX*1), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y8, Y8
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y9, Y9
+	VBROADCASTSS (SI)(CX*2), Y14
+	VPMADDWD     Y12, Y14, Y12
+	VPADDD       Y12, Y10, Y10
+	VPMADDWD     Y13, Y14, Y12
+	VPADDD       Y12, Y11, Y11
+	ADDQ         $0x00000004, BX
+	ADDQ         $0x00000004, SI
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000001, R8
+	CMPQ         R8, $0x00000001
+	JGE          loop5
+
+done6:
+	MOVQ         base+32(FP), BX
+	MOVQ         factor+40(FP), SI
+	MOVQ         (SP), DI
+	MOVQ         8(SP), R8
+	VCVTDQ2PS    Y0, Y0
+	VCVTDQ2PS    Y1, Y1
+	VBROADCASTSS (R8), Y12
+	VADDPS       (BX), Y12, Y12
+	VFMADD231PS  (SI), Y0, Y12
+	VXORPS       Y0, Y0, Y0
+	VMAXPS       Y0, Y12, Y0
+	VMOVUPS      Y0, (DI)
+	VBROADCASTSS (R8), Y0
+	VADDPS       32(BX), Y0, Y0
+	VFMADD231PS  32(SI), Y1, Y0
+	VXORPS       Y1, Y1, Y1
+	VMAXPS       Y1, Y0, Y0
+	VMOVUPS      Y0, 32(DI)
+	VCVTDQ2PS    Y2, Y2
+	VCVTDQ2PS    Y3, Y3
+	VBROADCASTSS 4(R8), Y0
+	VADDPS       (BX), Y0, Y0
+	VFMADD231PS  (SI), Y2, Y0
+	VXORPS       Y1, Y1, Y1
+	VMAXPS       Y1, Y0, Y0
+	VMOVUPS      Y0, 64(DI)
+	VBROADCASTSS 4(R8), Y0
+	VADDPS       32(BX), Y0, Y0
+	VFMADD231PS  32(SI), Y3, Y0
+	VXORPS       Y1, Y1, Y1
+	VMAXPS       Y1, Y0, Y0
+	VMOVUPS      Y0, 96(DI)
+	VCVTDQ2PS    Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VBROADCASTSS 8(R8), Y0
+	VADDPS       (BX), Y0, Y0
+	VFMADD231PS  (SI), Y4, Y0
+	VXORPS       Y1, Y1, Y1
+	VMAXPS       Y1, Y0, Y0
+	VMOVUPS      Y0, 128(DI)
+	VBROADCASTSS 8(R8), Y0
+	VADDPS       32(BX), Y0, Y0
+	VFMADD231PS  32(SI), Y5, Y0
+	VXORPS       Y1, Y1, Y1
+	VMAXPS       Y1, Y0, Y0
+	VMOVUPS      Y0, 160(DI)
+	VCVTDQ2PS    Y6, Y6
+	VCVTDQ2PS    Y7, Y7
+	VBROADCASTSS 12(R8), Y0
+	VADDPS       (BX), Y0, Y0
+	VFMADD231PS  (SI), Y6, Y0
+	VXORPS       Y1, Y1, Y1
+	VMAXPS       Y1, Y0, Y0
+	VMOVUPS      Y0, 192(DI)
+	VBROADCASTSS 12(R8), Y0
+	VADDPS       32(BX), Y0, Y0
+	VFMADD231PS  32(SI), Y7, Y0
+	VXORPS       Y1, Y1, Y1
+	VMAXPS       Y1, Y0, Y0
+	VMOVUPS      Y0, 224(DI)
+	VCVTDQ2PS    Y8, Y8
+	VCVTDQ2PS    Y9, Y9
+	VBROADCASTSS 16(R8), Y0
+	VADDPS       (BX), Y0, Y0
+	VFMADD231PS  (SI), Y8, Y0
+	VXORPS       Y1, Y1, Y1
+	VMAXPS       Y1, Y0, Y0
+	VMOVUPS      Y0, 256(DI)
+	VBROADCASTSS 16(R8), Y0
+	VADDPS       32(BX), Y0, Y0
+	VFMADD231PS  32(SI), Y9, Y0
+	VXORPS       Y1, Y1, Y1
+	VMAXPS       Y1, Y0, Y0
+	VMOVUPS      Y0, 288(DI)
+	VCVTDQ2PS    Y10, Y10
+	VCVTDQ2PS    Y11, Y11
+	VBROADCASTSS 20(R8), Y0
+	VADDPS       (BX), Y0, Y0
+	VFMADD231PS  (SI), Y10, Y0
+	VXORPS       Y1, Y1, Y1
+	VMAXPS       Y1, Y0, Y0
+	VMOVUPS      Y0, 320(DI)
+	VBROADCASTSS 20(R8), Y0
+	VADDPS       32(BX), Y0, Y0
+	VFMADD231PS  32(SI), Y11, Y0
+	VXORPS       Y1, Y1, Y1
+	VMAXPS       Y1, Y0, Y0
+	VMOVUPS      Y0, 352(DI)
+	ADDQ         $0x00000180, (SP)
+	ADDQ         $0x00000018, 8(SP)
+	IMUL3Q       $0x00000006, CX, BX
+	ADDQ         BX, AX
+	SUBQ         $0x00000006, 16(SP)
+	CMPQ         16(SP), $0x00000006
+	JGE          loop1
+
+done2:
+	CMPQ 16(SP), $0x00000004
+	JL   done8
+
+loop7:
+	MOVQ   AX, DX
+	LEAQ   (DX)(CX*2), BX
+	ADDQ   CX, BX
+	MOVQ   q+16(FP), SI
+	MOVQ   pairs+64(FP), DI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	CMPQ   DI, $0x00000004
+	JL     done10
+
+loop9:
+	VMOVUPS      (SI), Y8
+	VMOVUPS      32(SI), Y9
+	VBROADCASTSS (DX), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y0, Y0
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y1, Y1
+	VBROADCASTSS (DX)(CX*1), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y2, Y2
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y3, Y3
+	VBROADCASTSS (DX)(CX*2), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y4, Y4
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y5, Y5
+	VBROADCASTSS (BX), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y6, Y6
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y7, Y7
+	VMOVUPS      64(SI), Y8
+	VMOVUPS      96(SI), Y9
+	VBROADCASTSS 4(DX), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y0, Y0
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y1, Y1
+	VBROADCASTSS 4(DX)(CX*1), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y2, Y2
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y3, Y3
+	VBROADCASTSS 4(DX)(CX*2), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y4, Y4
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y5, Y5
+	VBROADCASTSS 4(BX), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y6, Y6
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y7, Y7
+	VMOVUPS      128(SI), Y8
+	VMOVUPS      160(SI), Y9
+	VBROADCASTSS 8(DX), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y0, Y0
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y1, Y1
+	VBROADCASTSS 8(DX)(CX*1), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y2, Y2
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y3, Y3
+	VBROADCASTSS 8(DX)(CX*2), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y4, Y4
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y5, Y5
+	VBROADCASTSS 8(BX), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y6, Y6
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y7, Y7
+	VMOVUPS      192(SI), Y8
+	VMOVUPS      224(SI), Y9
+	VBROADCASTSS 12(DX), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y0, Y0
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y1, Y1
+	VBROADCASTSS 12(DX)(CX*1), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y2, Y2
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y3, Y3
+	VBROADCASTSS 12(DX)(CX*2), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y4, Y4
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y5, Y5
+	VBROADCASTSS 12(BX), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y6, Y6
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y7, Y7
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, BX
+	ADDQ         $0x00000100, SI
+	SUBQ         $0x00000004, DI
+	CMPQ         DI, $0x00000004
+	JGE          loop9
+
+done10:
+	CMPQ DI, $0x00000001
+	JL   done12
+
+loop11:
+	VMOVUPS      (SI), Y8
+	VMOVUPS      32(SI), Y9
+	VBROADCASTSS (DX), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y0, Y0
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y1, Y1
+	VBROADCASTSS (DX)(CX*1), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y2, Y2
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y3, Y3
+	VBROADCASTSS (DX)(CX*2), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y4, Y4
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y5, Y5
+	VBROADCASTSS (BX), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y6, Y6
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y7, Y7
+	ADDQ         $0x00000004, DX
+	ADDQ         $0x00000004, BX
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000001, DI
+	CMPQ         DI, $0x00000001
+	JGE          loop11
+
+done12:
+	MOVQ         base+32(FP), DX
+	MOVQ         factor+40(FP), BX
+	MOVQ         (SP), SI
+	MOVQ         8(SP), DI
+	VCVTDQ2PS    Y0, Y0
+	VCVTDQ2PS    Y1, Y1
+	VBROADCASTSS (DI), Y8
+	VADDPS       (DX), Y8, Y8
+	VFMADD231PS  (BX), Y0, Y8
+	VXORPS       Y0, Y0, Y0
+	VMAXPS       Y0, Y8, Y0
+	VMOVUPS      Y0, (SI)
+	VBROADCASTSS (DI), Y0
+	VADDPS       32(DX), Y0, Y0
+	VFMADD231PS  32(BX), Y1, Y0
+	VXORPS       Y1, Y1, Y1
+	VMAXPS       Y1, Y0, Y0
+	VMOVUPS      Y0, 32(SI)
+	VCVTDQ2PS    Y2, Y2
+	VCVTDQ2PS    Y3, Y3
+	VBROADCASTSS 4(DI), Y0
+	VADDPS       (DX), Y0, Y0
+	VFMADD231PS  (BX), Y2, Y0
+	VXORPS       Y1, Y1, Y1
+	VMAXPS       Y1, Y0, Y0
+	VMOVUPS      Y0, 64(SI)
+	VBROADCASTSS 4(DI), Y0
+	VADDPS       32(DX), Y0, Y0
+	VFMADD231PS  32(BX), Y3, Y0
+	VXORPS       Y1, Y1, Y1
+	VMAXPS       Y1, Y0, Y0
+	VMOVUPS      Y0, 96(SI)
+	VCVTDQ2PS    Y4, Y4
+	VCVTDQ2PS    Y5, Y5
+	VBROADCASTSS 8(DI), Y0
+	VADDPS       (DX), Y0, Y0
+	VFMADD231PS  (BX), Y4, Y0
+	VXORPS       Y1, Y1, Y1
+	VMAXPS       Y1, Y0, Y0
+	VMOVUPS      Y0, 128(SI)
+	VBROADCASTSS 8(DI), Y0
+	VADDPS       32(DX), Y0, Y0
+	VFMADD231PS  32(BX), Y5, Y0
+	VXORPS       Y1, Y1, Y1
+	VMAXPS       Y1, Y0, Y0
+	VMOVUPS      Y0, 160(SI)
+	VCVTDQ2PS    Y6, Y6
+	VCVTDQ2PS    Y7, Y7
+	VBROADCASTSS 12(DI), Y0
+	VADDPS       (DX), Y0, Y0
+	VFMADD231PS  (BX), Y6, Y0
+	VXORPS       Y1, Y1, Y1
+	VMAXPS       Y1, Y0, Y0
+	VMOVUPS      Y0, 192(SI)
+	VBROADCASTSS 12(DI), Y0
+	VADDPS       32(DX), Y0, Y0
+	VFMADD231PS  32(BX), Y7, Y0
+	VXORPS       Y1, Y1, Y1
+	VMAXPS       Y1, Y0, Y0
+	VMOVUPS      Y0, 224(SI)
+	ADDQ         $0x00000100, (SP)
+	ADDQ         $0x00000010, 8(SP)
+	IMUL3Q       $0x00000004, CX, DX
+	ADDQ         DX, AX
+	SUBQ         $0x00000004, 16(SP)
+	CMPQ         16(SP), $0x00000004
+	JGE          loop7
+
+done8:
+	CMPQ 16(SP), $0x00000001
+	JL   done14
+
+loop13:
+	MOVQ   AX, DX
+	MOVQ   q+16(FP), BX
+	MOVQ   pairs+64(FP), SI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	CMPQ   SI, $0x00000004
+	JL     done16
+
+loop15:
+	VMOVUPS      (BX), Y2
+	VMOVUPS      32(BX), Y3
+	VBROADCASTSS (DX), Y4
+	VPMADDWD     Y2, Y4, Y2
+	VPADDD       Y2, Y0, Y0
+	VPMADDWD     Y3, Y4, Y2
+	VPADDD       Y2, Y1, Y1
+	VMOVUPS      64(BX), Y2
+	VMOVUPS      96(BX), Y3
+	VBROADCASTSS 4(DX), Y4
+	VPMADDWD     Y2, Y4, Y2
+	VPADDD       Y2, Y0, Y0
+	VPMADDWD     Y3, Y4, Y2
+	VPADDD       Y2, Y1, Y1
+	VMOVUPS      128(BX), Y2
+	VMOVUPS      160(BX), Y3
+	VBROADCASTSS 8(DX), Y4
+	VPMADDWD     Y2, Y4, Y2
+	VPADDD       Y2, Y0, Y0
+	VPMADDWD     Y3, Y4, Y2
+	VPADDD       Y2, Y1, Y1
+	VMOVUPS      192(BX), Y2
+	VMOVUPS      224(BX), Y3
+	VBROADCASTSS 12(DX), Y4
+	VPMADDWD     Y2, Y4, Y2
+	VPADDD       Y2, Y0, Y0
+	VPMADDWD     Y3, Y4, Y2
+	VPADDD       Y2, Y1, Y1
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000100, BX
+	SUBQ         $0x00000004, SI
+	CMPQ         SI, $0x00000004
+	JGE          loop15
+
+done16:
+	CMPQ SI, $0x00000001
+	JL   done18
+
+loop17:
+	VMOVUPS      (BX), Y2
+	VMOVUPS      32(BX), Y3
+	VBROADCASTSS (DX), Y4
+	VPMADDWD     Y2, Y4, Y2
+	VPADDD       Y2, Y0, Y0
+	VPMADDWD     Y3, Y4, Y2
+	VPADDD       Y2, Y1, Y1
+	ADDQ         $0x00000004, DX
+	ADDQ         $0x00000040, BX
+	SUBQ         $0x00000001, SI
+	CMPQ         SI, $0x00000001
+	JGE          loop17
+
+done18:
+	MOVQ         base+32(FP), DX
+	MOVQ         factor+40(FP), BX
+	MOVQ         (SP), SI
+	MOVQ         8(SP), DI
+	VCVTDQ2PS    Y0, Y0
+	VCVTDQ2PS    Y1, Y1
+	VBROADCASTSS (DI), Y2
+	VADDPS       (DX), Y2, Y2
+	VFMADD231PS  (BX), Y0, Y2
+	VXORPS       Y0, Y0, Y0
+	VMAXPS       Y0, Y2, Y0
+	VMOVUPS      Y0, (SI)
+	VBROADCASTSS (DI), Y0
+	VADDPS       32(DX), Y0, Y0
+	VFMADD231PS  32(BX), Y1, Y0
+	VXORPS       Y1, Y1, Y1
+	VMAXPS       Y1, Y0, Y0
+	VMOVUPS      Y0, 32(SI)
+	ADDQ         $0x00000040, (SP)
+	ADDQ         $0x00000004, 8(SP)
+	IMUL3Q       $0x00000001, CX, DX
+	ADDQ         DX, AX
+	SUBQ         $0x00000001, 16(SP)
+	CMPQ         16(SP), $0x00000001
+	JGE          loop13
+
+done14:
+	VZEROUPPER
+	RET
+
+// func screenRowsF32AVX2(dst *float32, a *int32, q *int32, offsets *float32, base float32, factor float32, lenOffsets int, lenQ int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·screenRowsF32AVX2(SB), NOSPLIT, $0-56
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         q+16(FP), DX
+	MOVQ         offsets+24(FP), BX
+	MOVQ         lenOffsets+40(FP), SI
+	MOVQ         lenQ+48(FP), DI
+	IMUL3Q       $0x00000004, DI, DI
+	VBROADCASTSS base+32(FP), Y0
+	VBROADCASTSS factor+36(FP), Y1
+	VXORPS       Y2, Y2, Y2
+	CMPQ         SI, $0x00000004
+	JL           done2
+
+loop1:
+	MOVQ   CX, R8
+	ADDQ   DI, CX
+	MOVQ   CX, R9
+	ADDQ   DI, CX
+	MOVQ   CX, R10
+	ADDQ   DI, CX
+	MOVQ   CX, R11
+	ADDQ   DI, CX
+	MOVQ   lenQ+48(FP), R12
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	XORQ   R13, R13
+	CMPQ   R12, $0x00000020
+	JL     done4
+
+loop3:
+	VMOVUPS  (DX)(R13*1), Y11
+	VPMADDWD (R8)(R13*1), Y11, Y12
+	VPADDD   Y12, Y3, Y3
+	VPMADDWD (R9)(R13*1), Y11, Y12
+	VPADDD   Y12, Y5, Y5
+	VPMADDWD (R10)(R13*1), Y11, Y12
+	VPADDD   Y12, Y7, Y7
+	VPMADDWD (R11)(R13*1), Y11, Y11
+	VPADDD   Y11, Y9, Y9
+	VMOVUPS  32(DX)(R13*1), Y11
+	VPMADDWD 32(R8)(R13*1), Y11, Y12
+	VPADDD   Y12, Y4, Y4
+	VPMADDWD 32(R9)(R13*1), Y11, Y12
+	VPADDD   Y12, Y6, Y6
+	VPMADDWD 32(R10)(R13*1), Y11, Y12
+	VPADDD   Y12, Y8, Y8
+	VPMADDWD 32(R11)(R13*1), Y11, Y11
+	VPADDD   Y11, Y10, Y10
+	VMOVUPS  64(DX)(R13*1), Y11
+	VPMADDWD 64(R8)(R13*1), Y11, Y12
+	VPADDD   Y12, Y3, Y3
+	VPMADDWD 64(R9)(R13*1), Y11, Y12
+	VPADDD   Y12, Y5, Y5
+	VPMADDWD 64(R10)(R13*1), Y11, Y12
+	VPADDD   Y12, Y7, Y7
+	VPMADDWD 64(R11)(R13*1), Y11, Y11
+	VPADDD   Y11, Y9, Y9
+	VMOVUPS  96(DX)(R13*1), Y11
+	VPMADDWD 96(R8)(R13*1), Y11, Y12
+	VPADDD   Y12, Y4, Y4
+	VPMADDWD 96(R9)(R13*1), Y11, Y12
+	VPADDD   Y12, Y6, Y6
+	VPMADDWD 96(R10)(R13*1), Y11, Y12
+	VPADDD   Y12, Y8, Y8
+	VPMADDWD 96(R11)(R13*1), Y11, Y11
+	VPADDD   Y11, Y10, Y10
+	ADDQ     $0x00000080, R13
+	SUBQ     $0x00000020, R12
+	CMPQ     R12, $0x00000020
+	JGE      loop3
+
+done4:
+	TESTQ R12, R12
+	JZ    skip5
+	CMPQ  R12, $0x00000010
+	JL    done7
+
+loop6:
+	VMOVUPS  (DX)(R13*1), Y11
+	VPMADDWD (R8)(R13*1), Y11, Y12
+	VPADDD   Y12, Y3, Y3
+	VPMADDWD (R9)(R13*1), Y11, Y12
+	VPADDD   Y12, Y5, Y5
+	VPMADDWD (R10)(R13*1), Y11, Y12
+	VPADDD   Y12, Y7, Y7
+	VPMADDWD (R11)(R13*1), Y11, Y11
+	VPADDD   Y11, Y9, Y9
+	VMOVUPS  32(DX)(R13*1), Y11
+	VPMADDWD 32(R8)(R13*1), Y11, Y12
+	VPADDD   Y12, Y4, Y4
+	VPMADDWD 32(R9)(R13*1), Y11, Y12
+	VPADDD   Y12, Y6, Y6
+	VPMADDWD 32(R10)(R13*1), Y11, Y12
+	VPADDD   Y12, Y8, Y8
+	VPMADDWD 32(R11)(R13*1), Y11, Y11
+	VPADDD   Y11, Y10, Y10
+	ADDQ     $0x00000040, R13
+	SUBQ     $0x00000010, R12
+	CMPQ     R12, $0x00000010
+	JGE      loop6
+
+done7:
+	CMPQ R12, $0x00000008
+	JL   done9
+
+loop8:
+	VMOVUPS  (DX)(R13*1), Y11
+	VPMADDWD (R8)(R13*1), Y11, Y12
+	VPADDD   Y12, Y3, Y3
+	VPMADDWD (R9)(R13*1), Y11, Y12
+	VPADDD   Y12, Y5, Y5
+	VPMADDWD (R10)(R13*1), Y11, Y12
+	VPADDD   Y12, Y7, Y7
+	VPMADDWD (R11)(R13*1), Y11, Y11
+	VPADDD   Y11, Y9, Y9
+	ADDQ     $0x00000020, R13
+	SUBQ     $0x00000008, R12
+	CMPQ     R12, $0x00000008
+	JGE      loop8
+
+done9:
+	TESTQ      R12, R12
+	JZ         skip10
+	MOVQ       R12, R14
+	LEAQ       tailMasks<>+0(SB), R12
+	NEGQ       R14
+	VMOVUPS    32(R12)(R14*4), Y11
+	VMASKMOVPS (DX)(R13*1), Y11, Y12
+	VMASKMOVPS (R8)(R13*1), Y11, Y13
+	VPMADDWD   Y13, Y12, Y13
+	VPADDD     Y13, Y4, Y4
+	VMASKMOVPS (R9)(R13*1), Y11, Y13
+	VPMADDWD   Y13, Y12, Y13
+	VPADDD     Y13, Y6, Y6
+	VMASKMOVPS (R10)(R13*1), Y11, Y13
+	VPMADDWD   Y13, Y12, Y13
+	VPADDD     Y13, Y8, Y8
+	VMASKMOVPS (R11)(R13*1), Y11, Y11
+	VPMADDWD   Y11, Y12, Y11
+	VPADDD     Y11, Y10, Y10
+
+skip10:
+skip5:
+	VPADDD       Y4, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X4
+	VPADDD       X4, X3, X3
+	VUNPCKHPD    X3, X3, X4
+	VPADDD       X4, X3, X3
+	VMOVSHDUP    X3, X4
+	VPADDD       X4, X3, X3
+	VPADDD       Y6, Y5, Y5
+	VEXTRACTF128 $0x01, Y5, X4
+	VPADDD       X4, X5, X5
+	VUNPCKHPD    X5, X5, X4
+	VPADDD       X4, X5, X5
+	VMOVSHDUP    X5, X4
+	VPADDD       X4, X5, X5
+	VPADDD       Y8, Y7, Y7
+	VEXTRACTF128 $0x01, Y7, X4
+	VPADDD       X4, X7, X7
+	VUNPCKHPD    X7, X7, X4
+	VPADDD       X4, X7, X7
+	VMOVSHDUP    X7, X4
+	VPADDD       X4, X7, X7
+	VPADDD       Y10, Y9, Y9
+	VEXTRACTF128 $0x01, Y9, X4
+	VPADDD       X4, X9, X9
+	VUNPCKHPD    X9, X9, X4
+	VPADDD       X4, X9, X9
+	VMOVSHDUP    X9, X4
+	VPADDD       X4, X9, X9
+	VBROADCASTSS (BX), Y4
+	VCVTDQ2PS    X3, X3
+	VADDPS       X0, X4, X4
+	VFMADD231PS  X3, X1, X4
+	VMAXPS       X2, X4, X4
+	VMOVSS       X4, (AX)
+	VBROADCASTSS 4(BX), Y3
+	VCVTDQ2PS    X5, X5
+	VADDPS       X0, X3, X3
+	VFMADD231PS  X5, X1, X3
+	VMAXPS       X2, X3, X3
+	VMOVSS       X3, 4(AX)
+	VBROADCASTSS 8(BX), Y3
+	VCVTDQ2PS    X7, X7
+	VADDPS       X0, X3, X3
+	VFMADD231PS  X7, X1, X3
+	VMAXPS       X2, X3, X3
+	VMOVSS       X3, 8(AX)
+	VBROADCASTSS 12(BX), Y3
+	VCVTDQ2PS    X9, X9
+	VADDPS       X0, X3, X3
+	VFMADD231PS  X9, X1, X3
+	VMAXPS       X2, X3, X3
+	VMOVSS       X3, 12(AX)
+	ADDQ         $0x00000010, AX
+	ADDQ         $0x00000010, BX
+	SUBQ         $0x00000004, SI
+	CMPQ         SI, $0x00000004
+	JGE          loop1
+
+done2:
+	CMPQ SI, $0x00000001
+	JL   done12
+
+loop11:
+	MOVQ   CX, R8
+	ADDQ   DI, CX
+	MOVQ   lenQ+48(FP), R9
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	XORQ   R10, R10
+	CMPQ   R9, $0x00000020
+	JL     done14
+
+loop13:
+	VMOVUPS  (DX)(R10*1), Y5
+	VPMADDWD (R8)(R10*1), Y5, Y5
+	VPADDD   Y5, Y3, Y3
+	VMOVUPS  32(DX)(R10*1), Y5
+	VPMADDWD 32(R8)(R10*1), Y5, Y5
+	VPADDD   Y5, Y4, Y4
+	VMOVUPS  64(DX)(R10*1), Y5
+	VPMADDWD 64(R8)(R10*1), Y5, Y5
+	VPADDD   Y5, Y3, Y3
+	VMOVUPS  96(DX)(R10*1), Y5
+	VPMADDWD 96(R8)(R10*1), Y5, Y5
+	VPADDD   Y5, Y4, Y4
+	ADDQ     $0x00000080, R10
+	SUBQ     $0x00000020, R9
+	CMPQ     R9, $0x00000020
+	JGE      loop13
+
+done14:
+	TESTQ R9, R9
+	JZ    skip15
+	CMPQ  R9, $0x00000010
+	JL    done17
+
+loop16:
+	VMOVUPS  (DX)(R10*1), Y5
+	VPMADDWD (R8)(R10*1), Y5, Y5
+	VPADDD   Y5, Y3, Y3
+	VMOVUPS  32(DX)(R10*1), Y5
+	VPMADDWD 32(R8)(R10*1), Y5, Y5
+	VPADDD   Y5, Y4, Y4
+	ADDQ     $0x00000040, R10
+	SUBQ     $0x00000010, R9
+	CMPQ     R9, $0x00000010
+	JGE      loop16
+
+done17:
+	CMPQ R9, $0x00000008
+	JL   done19
+
+loop18:
+	VMOVUPS  (DX)(R10*1), Y5
+	VPMADDWD (R8)(R10*1), Y5, Y5
+	VPADDD   Y5, Y3, Y3
+	ADDQ     $0x00000020, R10
+	SUBQ     $0x00000008, R9
+	CMPQ     R9, $0x00000008
+	JGE      loop18
+
+done19:
+	TESTQ      R9, R9
+	JZ         skip20
+	MOVQ       R9, R11
+	LEAQ       tailMasks<>+0(SB), R9
+	NEGQ       R11
+	VMOVUPS    32(R9)(R11*4), Y5
+	VMASKMOVPS (DX)(R10*1), Y5, Y6
+	VMASKMOVPS (R8)(R10*1), Y5, Y5
+	VPMADDWD   Y5, Y6, Y5
+	VPADDD     Y5, Y4, Y4
+
+skip20:
+skip15:
+	VPADDD       Y4, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X4
+	VPADDD       X4, X3, X3
+	VUNPCKHPD    X3, X3, X4
+	VPADDD       X4, X3, X3
+	VMOVSHDUP    X3, X4
+	VPADDD       X4, X3, X3
+	VBROADCASTSS (BX), Y4
+	VCVTDQ2PS    X3, X3
+	VADDPS       X0, X4, X4
+	VFMADD231PS  X3, X1, X4
+	VMAXPS       X2, X4, X4
+	VMOVSS       X4, (AX)
+	ADDQ         $0x00000004, AX
+	ADDQ         $0x00000004, BX
+	SUBQ         $0x00000001, SI
+	CMPQ         SI, $0x00000001
+	JGE          loop11
+
+done12:
+	VZEROUPPER
+	RET
+
 // func smallestLanesF32AVX2(index *int32, least *float32, values *float32, k int, n int, positions int)
 // Requires: AVX, AVX2
 TEXT ·smallestLanesF32AVX2(SB), NOSPLIT, $192-48
@@ -7229,7 +8966,7 @@ TEXT ·dotF64AVX2(SB), NOSPLIT, $0-32
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	XORQ   BX, BX
-	CMPQ   DX, $0x00000010
+	CMPQ   DX, $0x00000020
 	JL     done2
 
 loop1:
@@ -7241,26 +8978,50 @@ loop1:
 	VFMADD231PD 64(CX)(BX*1), Y4, Y2
 	VMOVUPS     96(AX)(BX*1), Y4
 	VFMADD231PD 96(CX)(BX*1), Y4, Y3
-	ADDQ        $0x00000080, BX
-	SUBQ        $0x00000010, DX
-	CMPQ        DX, $0x00000010
+	VMOVUPS     128(AX)(BX*1), Y4
+	VFMADD231PD 128(CX)(BX*1), Y4, Y0
+	VMOVUPS     160(AX)(BX*1), Y4
+	VFMADD231PD 160(CX)(BX*1), Y4, Y1
+	VMOVUPS     192(AX)(BX*1), Y4
+	VFMADD231PD 192(CX)(BX*1), Y4, Y2
+	VMOVUPS     224(AX)(BX*1), Y4
+	VFMADD231PD 224(CX)(BX*1), Y4, Y3
+	ADDQ        $0x00000100, BX
+	SUBQ        $0x00000020, DX
+	CMPQ        DX, $0x00000020
 	JGE         loop1
 
 done2:
-	CMPQ DX, $0x00000004
-	JL   done4
+	TESTQ DX, DX
+	JZ    skip3
+	CMPQ  DX, $0x00000008
+	JL    done5
 
-loop3:
+loop4:
+	VMOVUPS     (AX)(BX*1), Y4
+	VFMADD231PD (CX)(BX*1), Y4, Y0
+	VMOVUPS     32(AX)(BX*1), Y4
+	VFMADD231PD 32(CX)(BX*1), Y4, Y1
+	ADDQ        $0x00000040, BX
+	SUBQ        $0x00000008, DX
+	CMPQ        DX, $0x00000008
+	JGE         loop4
+
+done5:
+	CMPQ DX, $0x00000004
+	JL   done7
+
+loop6:
 	VMOVUPS     (AX)(BX*1), Y4
 	VFMADD231PD (CX)(BX*1), Y4, Y0
 	ADDQ        $0x00000020, BX
 	SUBQ        $0x00000004, DX
 	CMPQ        DX, $0x00000004
-	JGE         loop3
+	JGE         loop6
 
-done4:
+done7:
 	TESTQ       DX, DX
-	JZ          skip5
+	JZ          skip8
 	MOVQ        DX, SI
 	LEAQ        tailMasks<>+0(SB), DX
 	NEGQ        SI
@@ -7269,7 +9030,8 @@ done4:
 	VMASKMOVPD  (CX)(BX*1), Y4, Y4
 	VFMADD231PD Y4, Y5, Y1
 
-skip5:
+skip8:
+skip3:
 	VADDPD       Y2, Y0, Y0
 	VADDPD       Y3, Y1, Y1
 	VADDPD       Y1, Y0, Y0
@@ -7292,7 +9054,7 @@ TEXT ·sqDistF64AVX2(SB), NOSPLIT, $0-32
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	XORQ   BX, BX
-	CMPQ   DX, $0x00000010
+	CMPQ   DX, $0x00000020
 	JL     done2
 
 loop1:
@@ -7308,27 +9070,57 @@ loop1:
 	VMOVUPS     96(AX)(BX*1), Y4
 	VSUBPD      96(CX)(BX*1), Y4, Y4
 	VFMADD231PD Y4, Y4, Y3
-	ADDQ        $0x00000080, BX
-	SUBQ        $0x00000010, DX
-	CMPQ        DX, $0x00000010
+	VMOVUPS     128(AX)(BX*1), Y4
+	VSUBPD      128(CX)(BX*1), Y4, Y4
+	VFMADD231PD Y4, Y4, Y0
+	VMOVUPS     160(AX)(BX*1), Y4
+	VSUBPD      160(CX)(BX*1), Y4, Y4
+	VFMADD231PD Y4, Y4, Y1
+	VMOVUPS     192(AX)(BX*1), Y4
+	VSUBPD      192(CX)(BX*1), Y4, Y4
+	VFMADD231PD Y4, Y4, Y2
+	VMOVUPS     224(AX)(BX*1), Y4
+	VSUBPD      224(CX)(BX*1), Y4, Y4
+	VFMADD231PD Y4, Y4, Y3
+	ADDQ        $0x00000100, BX
+	SUBQ        $0x00000020, DX
+	CMPQ        DX, $0x00000020
 	JGE         loop1
 
 done2:
-	CMPQ DX, $0x00000004
-	JL   done4
+	TESTQ DX, DX
+	JZ    skip3
+	CMPQ  DX, $0x00000008
+	JL    done5
 
-loop3:
+loop4:
+	VMOVUPS     (AX)(BX*1), Y4
+	VSUBPD      (CX)(BX*1), Y4, Y4
+	VFMADD231PD Y4, Y4, Y0
+	VMOVUPS     32(AX)(BX*1), Y4
+	VSUBPD      32(CX)(BX*1), Y4, Y4
+	VFMADD231PD Y4, Y4, Y1
+	ADDQ        $0x00000040, BX
+	SUBQ        $0x00000008, DX
+	CMPQ        DX, $0x00000008
+	JGE         loop4
+
+done5:
+	CMPQ DX, $0x00000004
+	JL   done7
+
+loop6:
 	VMOVUPS     (AX)(BX*1), Y4
 	VSUBPD      (CX)(BX*1), Y4, Y4
 	VFMADD231PD Y4, Y4, Y0
 	ADDQ        $0x00000020, BX
 	SUBQ        $0x00000004, DX
 	CMPQ        DX, $0x00000004
-	JGE         loop3
+	JGE         loop6
 
-done4:
+done7:
 	TESTQ       DX, DX
-	JZ          skip5
+	JZ          skip8
 	MOVQ        DX, SI
 	LEAQ        tailMasks<>+0(SB), DX
 	NEGQ        SI
@@ -7338,7 +9130,8 @@ done4:
 	VSUBPD      Y4, Y5, Y4
 	VFMADD231PD Y4, Y4, Y1
 
-skip5:
+skip8:
+skip3:
 	VADDPD       Y2, Y0, Y0
 	VADDPD       Y3, Y1, Y1
 	VADDPD       Y1, Y0, Y0
@@ -7382,7 +9175,7 @@ loop1:
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
 	XORQ   R13, R13
-	CMPQ   R12, $0x00000008
+	CMPQ   R12, $0x00000010
 	JL     done4
 
 loop3:
@@ -7396,16 +9189,48 @@ loop3:
 	VFMADD231PD 32(R9)(R13*1), Y8, Y3
 	VFMADD231PD 32(R10)(R13*1), Y8, Y5
 	VFMADD231PD 32(R11)(R13*1), Y8, Y7
-	ADDQ        $0x00000040, R13
-	SUBQ        $0x00000008, R12
-	CMPQ        R12, $0x00000008
+	VMOVUPS     64(CX)(R13*1), Y8
+	VFMADD231PD 64(R8)(R13*1), Y8, Y0
+	VFMADD231PD 64(R9)(R13*1), Y8, Y2
+	VFMADD231PD 64(R10)(R13*1), Y8, Y4
+	VFMADD231PD 64(R11)(R13*1), Y8, Y6
+	VMOVUPS     96(CX)(R13*1), Y8
+	VFMADD231PD 96(R8)(R13*1), Y8, Y1
+	VFMADD231PD 96(R9)(R13*1), Y8, Y3
+	VFMADD231PD 96(R10)(R13*1), Y8, Y5
+	VFMADD231PD 96(R11)(R13*1), Y8, Y7
+	ADDQ        $0x00000080, R13
+	SUBQ        $0x00000010, R12
+	CMPQ        R12, $0x00000010
 	JGE         loop3
 
 done4:
-	CMPQ R12, $0x00000004
-	JL   done6
+	TESTQ R12, R12
+	JZ    skip5
+	CMPQ  R12, $0x00000008
+	JL    done7
 
-loop5:
+loop6:
+	VMOVUPS     (CX)(R13*1), Y8
+	VFMADD231PD (R8)(R13*1), Y8, Y0
+	VFMADD231PD (R9)(R13*1), Y8, Y2
+	VFMADD231PD (R10)(R13*1), Y8, Y4
+	VFMADD231PD (R11)(R13*1), Y8, Y6
+	VMOVUPS     32(CX)(R13*1), Y8
+	VFMADD231PD 32(R8)(R13*1), Y8, Y1
+	VFMADD231PD 32(R9)(R13*1), Y8, Y3
+	VFMADD231PD 32(R10)(R13*1), Y8, Y5
+	VFMADD231PD 32(R11)(R13*1), Y8, Y7
+	ADDQ        $0x00000040, R13
+	SUBQ        $0x00000008, R12
+	CMPQ        R12, $0x00000008
+	JGE         loop6
+
+done7:
+	CMPQ R12, $0x00000004
+	JL   done9
+
+loop8:
 	VMOVUPS     (CX)(R13*1), Y8
 	VFMADD231PD (R8)(R13*1), Y8, Y0
 	VFMADD231PD (R9)(R13*1), Y8, Y2
@@ -7414,11 +9239,11 @@ loop5:
 	ADDQ        $0x00000020, R13
 	SUBQ        $0x00000004, R12
 	CMPQ        R12, $0x00000004
-	JGE         loop5
+	JGE         loop8
 
-done6:
+done9:
 	TESTQ       R12, R12
-	JZ          skip7
+	JZ          skip10
 	MOVQ        R12, R14
 	LEAQ        tailMasks<>+0(SB), R12
 	NEGQ        R14
@@ -7433,7 +9258,8 @@ done6:
 	VMASKMOVPD  (R11)(R13*1), Y8, Y8
 	VFMADD231PD Y8, Y9, Y7
 
-skip7:
+skip10:
+skip5:
 	VADDPD       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X1, X0, X0
@@ -7465,9 +9291,9 @@ skip7:
 
 done2:
 	CMPQ BX, $0x00000002
-	JL   done9
+	JL   done12
 
-loop8:
+loop11:
 	MOVQ   DX, R8
 	ADDQ   DI, DX
 	MOVQ   DX, R9
@@ -7478,10 +9304,34 @@ loop8:
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	XORQ   R11, R11
-	CMPQ   R10, $0x00000008
-	JL     done11
+	CMPQ   R10, $0x00000010
+	JL     done14
 
-loop10:
+loop13:
+	VMOVUPS     (CX)(R11*1), Y4
+	VFMADD231PD (R8)(R11*1), Y4, Y0
+	VFMADD231PD (R9)(R11*1), Y4, Y2
+	VMOVUPS     32(CX)(R11*1), Y4
+	VFMADD231PD 32(R8)(R11*1), Y4, Y1
+	VFMADD231PD 32(R9)(R11*1), Y4, Y3
+	VMOVUPS     64(CX)(R11*1), Y4
+	VFMADD231PD 64(R8)(R11*1), Y4, Y0
+	VFMADD231PD 64(R9)(R11*1), Y4, Y2
+	VMOVUPS     96(CX)(R11*1), Y4
+	VFMADD231PD 96(R8)(R11*1), Y4, Y1
+	VFMADD231PD 96(R9)(R11*1), Y4, Y3
+	ADDQ        $0x00000080, R11
+	SUBQ        $0x00000010, R10
+	CMPQ        R10, $0x00000010
+	JGE         loop13
+
+done14:
+	TESTQ R10, R10
+	JZ    skip15
+	CMPQ  R10, $0x00000008
+	JL    done17
+
+loop16:
 	VMOVUPS     (CX)(R11*1), Y4
 	VFMADD231PD (R8)(R11*1), Y4, Y0
 	VFMADD231PD (R9)(R11*1), Y4, Y2
@@ -7491,24 +9341,24 @@ loop10:
 	ADDQ        $0x00000040, R11
 	SUBQ        $0x00000008, R10
 	CMPQ        R10, $0x00000008
-	JGE         loop10
+	JGE         loop16
 
-done11:
+done17:
 	CMPQ R10, $0x00000004
-	JL   done13
+	JL   done19
 
-loop12:
+loop18:
 	VMOVUPS     (CX)(R11*1), Y4
 	VFMADD231PD (R8)(R11*1), Y4, Y0
 	VFMADD231PD (R9)(R11*1), Y4, Y2
 	ADDQ        $0x00000020, R11
 	SUBQ        $0x00000004, R10
 	CMPQ        R10, $0x00000004
-	JGE         loop12
+	JGE         loop18
 
-done13:
+done19:
 	TESTQ       R10, R10
-	JZ          skip14
+	JZ          skip20
 	MOVQ        R10, R12
 	LEAQ        tailMasks<>+0(SB), R10
 	NEGQ        R12
@@ -7519,7 +9369,8 @@ done13:
 	VMASKMOVPD  (R9)(R11*1), Y4, Y4
 	VFMADD231PD Y4, Y5, Y3
 
-skip14:
+skip20:
+skip15:
 	VADDPD       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X1, X0, X0
@@ -7535,23 +9386,43 @@ skip14:
 	ADDQ         $0x00000010, AX
 	SUBQ         $0x00000002, BX
 	CMPQ         BX, $0x00000002
-	JGE          loop8
+	JGE          loop11
 
-done9:
+done12:
 	CMPQ BX, $0x00000001
-	JL   done16
+	JL   done22
 
-loop15:
+loop21:
 	MOVQ   DX, R8
 	ADDQ   DI, DX
 	MOVQ   SI, R9
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	XORQ   R10, R10
-	CMPQ   R9, $0x00000008
-	JL     done18
+	CMPQ   R9, $0x00000010
+	JL     done24
 
-loop17:
+loop23:
+	VMOVUPS     (CX)(R10*1), Y2
+	VFMADD231PD (R8)(R10*1), Y2, Y0
+	VMOVUPS     32(CX)(R10*1), Y2
+	VFMADD231PD 32(R8)(R10*1), Y2, Y1
+	VMOVUPS     64(CX)(R10*1), Y2
+	VFMADD231PD 64(R8)(R10*1), Y2, Y0
+	VMOVUPS     96(CX)(R10*1), Y2
+	VFMADD231PD 96(R8)(R10*1), Y2, Y1
+	ADDQ        $0x00000080, R10
+	SUBQ        $0x00000010, R9
+	CMPQ        R9, $0x00000010
+	JGE         loop23
+
+done24:
+	TESTQ R9, R9
+	JZ    skip25
+	CMPQ  R9, $0x00000008
+	JL    done27
+
+loop26:
 	VMOVUPS     (CX)(R10*1), Y2
 	VFMADD231PD (R8)(R10*1), Y2, Y0
 	VMOVUPS     32(CX)(R10*1), Y2
@@ -7559,23 +9430,23 @@ loop17:
 	ADDQ        $0x00000040, R10
 	SUBQ        $0x00000008, R9
 	CMPQ        R9, $0x00000008
-	JGE         loop17
+	JGE         loop26
 
-done18:
+done27:
 	CMPQ R9, $0x00000004
-	JL   done20
+	JL   done29
 
-loop19:
+loop28:
 	VMOVUPS     (CX)(R10*1), Y2
 	VFMADD231PD (R8)(R10*1), Y2, Y0
 	ADDQ        $0x00000020, R10
 	SUBQ        $0x00000004, R9
 	CMPQ        R9, $0x00000004
-	JGE         loop19
+	JGE         loop28
 
-done20:
+done29:
 	TESTQ       R9, R9
-	JZ          skip21
+	JZ          skip30
 	MOVQ        R9, R11
 	LEAQ        tailMasks<>+0(SB), R9
 	NEGQ        R11
@@ -7584,7 +9455,8 @@ done20:
 	VMASKMOVPD  (R8)(R10*1), Y2, Y2
 	VFMADD231PD Y2, Y3, Y1
 
-skip21:
+skip30:
+skip25:
 	VADDPD       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X1, X0, X0
@@ -7594,9 +9466,9 @@ skip21:
 	ADDQ         $0x00000008, AX
 	SUBQ         $0x00000001, BX
 	CMPQ         BX, $0x00000001
-	JGE          loop15
+	JGE          loop21
 
-done16:
+done22:
 	VZEROUPPER
 	RET
 
@@ -7632,7 +9504,7 @@ loop1:
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
 	XORQ   R13, R13
-	CMPQ   R12, $0x00000008
+	CMPQ   R12, $0x00000010
 	JL     done4
 
 loop3:
@@ -7654,16 +9526,64 @@ loop3:
 	VFMADD231PD Y9, Y9, Y5
 	VSUBPD      32(R11)(R13*1), Y8, Y8
 	VFMADD231PD Y8, Y8, Y7
-	ADDQ        $0x00000040, R13
-	SUBQ        $0x00000008, R12
-	CMPQ        R12, $0x00000008
+	VMOVUPS     64(CX)(R13*1), Y8
+	VSUBPD      64(R8)(R13*1), Y8, Y9
+	VFMADD231PD Y9, Y9, Y0
+	VSUBPD      64(R9)(R13*1), Y8, Y9
+	VFMADD231PD Y9, Y9, Y2
+	VSUBPD      64(R10)(R13*1), Y8, Y9
+	VFMADD231PD Y9, Y9, Y4
+	VSUBPD      64(R11)(R13*1), Y8, Y8
+	VFMADD231PD Y8, Y8, Y6
+	VMOVUPS     96(CX)(R13*1), Y8
+	VSUBPD      96(R8)(R13*1), Y8, Y9
+	VFMADD231PD Y9, Y9, Y1
+	VSUBPD      96(R9)(R13*1), Y8, Y9
+	VFMADD231PD Y9, Y9, Y3
+	VSUBPD      96(R10)(R13*1), Y8, Y9
+	VFMADD231PD Y9, Y9, Y5
+	VSUBPD      96(R11)(R13*1), Y8, Y8
+	VFMADD231PD Y8, Y8, Y7
+	ADDQ        $0x00000080, R13
+	SUBQ        $0x00000010, R12
+	CMPQ        R12, $0x00000010
 	JGE         loop3
 
 done4:
-	CMPQ R12, $0x00000004
-	JL   done6
+	TESTQ R12, R12
+	JZ    skip5
+	CMPQ  R12, $0x00000008
+	JL    done7
 
-loop5:
+loop6:
+	VMOVUPS     (CX)(R13*1), Y8
+	VSUBPD      (R8)(R13*1), Y8, Y9
+	VFMADD231PD Y9, Y9, Y0
+	VSUBPD      (R9)(R13*1), Y8, Y9
+	VFMADD231PD Y9, Y9, Y2
+	VSUBPD      (R10)(R13*1), Y8, Y9
+	VFMADD231PD Y9, Y9, Y4
+	VSUBPD      (R11)(R13*1), Y8, Y8
+	VFMADD231PD Y8, Y8, Y6
+	VMOVUPS     32(CX)(R13*1), Y8
+	VSUBPD      32(R8)(R13*1), Y8, Y9
+	VFMADD231PD Y9, Y9, Y1
+	VSUBPD      32(R9)(R13*1), Y8, Y9
+	VFMADD231PD Y9, Y9, Y3
+	VSUBPD      32(R10)(R13*1), Y8, Y9
+	VFMADD231PD Y9, Y9, Y5
+	VSUBPD      32(R11)(R13*1), Y8, Y8
+	VFMADD231PD Y8, Y8, Y7
+	ADDQ        $0x00000040, R13
+	SUBQ        $0x00000008, R12
+	CMPQ        R12, $0x00000008
+	JGE         loop6
+
+done7:
+	CMPQ R12, $0x00000004
+	JL   done9
+
+loop8:
 	VMOVUPS     (CX)(R13*1), Y8
 	VSUBPD      (R8)(R13*1), Y8, Y9
 	VFMADD231PD Y9, Y9, Y0
@@ -7676,11 +9596,11 @@ loop5:
 	ADDQ        $0x00000020, R13
 	SUBQ        $0x00000004, R12
 	CMPQ        R12, $0x00000004
-	JGE         loop5
+	JGE         loop8
 
-done6:
+done9:
 	TESTQ       R12, R12
-	JZ          skip7
+	JZ          skip10
 	MOVQ        R12, R14
 	LEAQ        tailMasks<>+0(SB), R12
 	NEGQ        R14
@@ -7699,7 +9619,8 @@ done6:
 	VSUBPD      Y8, Y9, Y8
 	VFMADD231PD Y8, Y8, Y7
 
-skip7:
+skip10:
+skip5:
 	VADDPD       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X1, X0, X0
@@ -7731,9 +9652,9 @@ skip7:
 
 done2:
 	CMPQ BX, $0x00000002
-	JL   done9
+	JL   done12
 
-loop8:
+loop11:
 	MOVQ   DX, R8
 	ADDQ   DI, DX
 	MOVQ   DX, R9
@@ -7744,10 +9665,42 @@ loop8:
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	XORQ   R11, R11
-	CMPQ   R10, $0x00000008
-	JL     done11
+	CMPQ   R10, $0x00000010
+	JL     done14
 
-loop10:
+loop13:
+	VMOVUPS     (CX)(R11*1), Y4
+	VSUBPD      (R8)(R11*1), Y4, Y5
+	VFMADD231PD Y5, Y5, Y0
+	VSUBPD      (R9)(R11*1), Y4, Y4
+	VFMADD231PD Y4, Y4, Y2
+	VMOVUPS     32(CX)(R11*1), Y4
+	VSUBPD      32(R8)(R11*1), Y4, Y5
+	VFMADD231PD Y5, Y5, Y1
+	VSUBPD      32(R9)(R11*1), Y4, Y4
+	VFMADD231PD Y4, Y4, Y3
+	VMOVUPS     64(CX)(R11*1), Y4
+	VSUBPD      64(R8)(R11*1), Y4, Y5
+	VFMADD231PD Y5, Y5, Y0
+	VSUBPD      64(R9)(R11*1), Y4, Y4
+	VFMADD231PD Y4, Y4, Y2
+	VMOVUPS     96(CX)(R11*1), Y4
+	VSUBPD      96(R8)(R11*1), Y4, Y5
+	VFMADD231PD Y5, Y5, Y1
+	VSUBPD      96(R9)(R11*1), Y4, Y4
+	VFMADD231PD Y4, Y4, Y3
+	ADDQ        $0x00000080, R11
+	SUBQ        $0x00000010, R10
+	CMPQ        R10, $0x00000010
+	JGE         loop13
+
+done14:
+	TESTQ R10, R10
+	JZ    skip15
+	CMPQ  R10, $0x00000008
+	JL    done17
+
+loop16:
 	VMOVUPS     (CX)(R11*1), Y4
 	VSUBPD      (R8)(R11*1), Y4, Y5
 	VFMADD231PD Y5, Y5, Y0
@@ -7761,13 +9714,13 @@ loop10:
 	ADDQ        $0x00000040, R11
 	SUBQ        $0x00000008, R10
 	CMPQ        R10, $0x00000008
-	JGE         loop10
+	JGE         loop16
 
-done11:
+done17:
 	CMPQ R10, $0x00000004
-	JL   done13
+	JL   done19
 
-loop12:
+loop18:
 	VMOVUPS     (CX)(R11*1), Y4
 	VSUBPD      (R8)(R11*1), Y4, Y5
 	VFMADD231PD Y5, Y5, Y0
@@ -7776,11 +9729,11 @@ loop12:
 	ADDQ        $0x00000020, R11
 	SUBQ        $0x00000004, R10
 	CMPQ        R10, $0x00000004
-	JGE         loop12
+	JGE         loop18
 
-done13:
+done19:
 	TESTQ       R10, R10
-	JZ          skip14
+	JZ          skip20
 	MOVQ        R10, R12
 	LEAQ        tailMasks<>+0(SB), R10
 	NEGQ        R12
@@ -7793,7 +9746,8 @@ done13:
 	VSUBPD      Y4, Y5, Y4
 	VFMADD231PD Y4, Y4, Y3
 
-skip14:
+skip20:
+skip15:
 	VADDPD       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X1, X0, X0
@@ -7809,23 +9763,47 @@ skip14:
 	ADDQ         $0x00000010, AX
 	SUBQ         $0x00000002, BX
 	CMPQ         BX, $0x00000002
-	JGE          loop8
+	JGE          loop11
 
-done9:
+done12:
 	CMPQ BX, $0x00000001
-	JL   done16
+	JL   done22
 
-loop15:
+loop21:
 	MOVQ   DX, R8
 	ADDQ   DI, DX
 	MOVQ   SI, R9
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	XORQ   R10, R10
-	CMPQ   R9, $0x00000008
-	JL     done18
+	CMPQ   R9, $0x00000010
+	JL     done24
 
-loop17:
+loop23:
+	VMOVUPS     (CX)(R10*1), Y2
+	VSUBPD      (R8)(R10*1), Y2, Y2
+	VFMADD231PD Y2, Y2, Y0
+	VMOVUPS     32(CX)(R10*1), Y2
+	VSUBPD      32(R8)(R10*1), Y2, Y2
+	VFMADD231PD Y2, Y2, Y1
+	VMOVUPS     64(CX)(R10*1), Y2
+	VSUBPD      64(R8)(R10*1), Y2, Y2
+	VFMADD231PD Y2, Y2, Y0
+	VMOVUPS     96(CX)(R10*1), Y2
+	VSUBPD      96(R8)(R10*1), Y2, Y2
+	VFMADD231PD Y2, Y2, Y1
+	ADDQ        $0x00000080, R10
+	SUBQ        $0x00000010, R9
+	CMPQ        R9, $0x00000010
+	JGE         loop23
+
+done24:
+	TESTQ R9, R9
+	JZ    skip25
+	CMPQ  R9, $0x00000008
+	JL    done27
+
+loop26:
 	VMOVUPS     (CX)(R10*1), Y2
 	VSUBPD      (R8)(R10*1), Y2, Y2
 	VFMADD231PD Y2, Y2, Y0
@@ -7835,24 +9813,24 @@ loop17:
 	ADDQ        $0x00000040, R10
 	SUBQ        $0x00000008, R9
 	CMPQ        R9, $0x00000008
-	JGE         loop17
+	JGE         loop26
 
-done18:
+done27:
 	CMPQ R9, $0x00000004
-	JL   done20
+	JL   done29
 
-loop19:
+loop28:
 	VMOVUPS     (CX)(R10*1), Y2
 	VSUBPD      (R8)(R10*1), Y2, Y2
 	VFMADD231PD Y2, Y2, Y0
 	ADDQ        $0x00000020, R10
 	SUBQ        $0x00000004, R9
 	CMPQ        R9, $0x00000004
-	JGE         loop19
+	JGE         loop28
 
-done20:
+done29:
 	TESTQ       R9, R9
-	JZ          skip21
+	JZ          skip30
 	MOVQ        R9, R11
 	LEAQ        tailMasks<>+0(SB), R9
 	NEGQ        R11
@@ -7862,7 +9840,8 @@ done20:
 	VSUBPD      Y2, Y3, Y2
 	VFMADD231PD Y2, Y2, Y1
 
-skip21:
+skip30:
+skip25:
 	VADDPD       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X1, X0, X0
@@ -7872,9 +9851,453 @@ skip21:
 	ADDQ         $0x00000008, AX
 	SUBQ         $0x00000001, BX
 	CMPQ         BX, $0x00000001
-	JGE          loop15
+	JGE          loop21
 
-done16:
+done22:
+	VZEROUPPER
+	RET
+
+// func sqDistPickedF64AVX2(dst *float64, x *float64, a *float64, index *int32, k int, lenX int, stride int)
+// Requires: AVX, FMA3
+TEXT ·sqDistPickedF64AVX2(SB), NOSPLIT, $0-56
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ index+24(FP), DX
+	MOVQ k+32(FP), BX
+	CMPQ BX, $0x00000005
+	JL   done2
+
+loop1:
+	MOVL   (DX), SI
+	MOVQ   stride+48(FP), DI
+	IMUL3Q $0x00000008, DI, DI
+	IMULQ  DI, SI
+	MOVQ   a+16(FP), DI
+	ADDQ   DI, SI
+	MOVL   32(DX), DI
+	MOVQ   stride+48(FP), R8
+	IMUL3Q $0x00000008, R8, R8
+	IMULQ  R8, DI
+	MOVQ   a+16(FP), R8
+	ADDQ   R8, DI
+	MOVL   64(DX), R8
+	MOVQ   stride+48(FP), R9
+	IMUL3Q $0x00000008, R9, R9
+	IMULQ  R9, R8
+	MOVQ   a+16(FP), R9
+	ADDQ   R9, R8
+	MOVL   96(DX), R9
+	MOVQ   stride+48(FP), R10
+	IMUL3Q $0x00000008, R10, R10
+	IMULQ  R10, R9
+	MOVQ   a+16(FP), R10
+	ADDQ   R10, R9
+	MOVL   128(DX), R10
+	MOVQ   stride+48(FP), R11
+	IMUL3Q $0x00000008, R11, R11
+	IMULQ  R11, R10
+	MOVQ   a+16(FP), R11
+	ADDQ   R11, R10
+	MOVQ   lenX+40(FP), R11
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	XORQ   R12, R12
+	CMPQ   R11, $0x00000010
+	JL     done4
+
+loop3:
+	VMOVUPS     (CX)(R12*1), Y10
+	VSUBPD      (SI)(R12*1), Y10, Y11
+	VFMADD231PD Y11, Y11, Y0
+	VSUBPD      (DI)(R12*1), Y10, Y11
+	VFMADD231PD Y11, Y11, Y2
+	VSUBPD      (R8)(R12*1), Y10, Y11
+	VFMADD231PD Y11, Y11, Y4
+	VSUBPD      (R9)(R12*1), Y10, Y11
+	VFMADD231PD Y11, Y11, Y6
+	VSUBPD      (R10)(R12*1), Y10, Y10
+	VFMADD231PD Y10, Y10, Y8
+	VMOVUPS     32(CX)(R12*1), Y10
+	VSUBPD      32(SI)(R12*1), Y10, Y11
+	VFMADD231PD Y11, Y11, Y1
+	VSUBPD      32(DI)(R12*1), Y10, Y11
+	VFMADD231PD Y11, Y11, Y3
+	VSUBPD      32(R8)(R12*1), Y10, Y11
+	VFMADD231PD Y11, Y11, Y5
+	VSUBPD      32(R9)(R12*1), Y10, Y11
+	VFMADD231PD Y11, Y11, Y7
+	VSUBPD      32(R10)(R12*1), Y10, Y10
+	VFMADD231PD Y10, Y10, Y9
+	VMOVUPS     64(CX)(R12*1), Y10
+	VSUBPD      64(SI)(R12*1), Y10, Y11
+	VFMADD231PD Y11, Y11, Y0
+	VSUBPD      64(DI)(R12*1), Y10, Y11
+	VFMADD231PD Y11, Y11, Y2
+	VSUBPD      64(R8)(R12*1), Y10, Y11
+	VFMADD231PD Y11, Y11, Y4
+	VSUBPD      64(R9)(R12*1), Y10, Y11
+	VFMADD231PD Y11, Y11, Y6
+	VSUBPD      64(R10)(R12*1), Y10, Y10
+	VFMADD231PD Y10, Y10, Y8
+	VMOVUPS     96(CX)(R12*1), Y10
+	VSUBPD      96(SI)(R12*1), Y10, Y11
+	VFMADD231PD Y11, Y11, Y1
+	VSUBPD      96(DI)(R12*1), Y10, Y11
+	VFMADD231PD Y11, Y11, Y3
+	VSUBPD      96(R8)(R12*1), Y10, Y11
+	VFMADD231PD Y11, Y11, Y5
+	VSUBPD      96(R9)(R12*1), Y10, Y11
+	VFMADD231PD Y11, Y11, Y7
+	VSUBPD      96(R10)(R12*1), Y10, Y10
+	VFMADD231PD Y10, Y10, Y9
+	ADDQ        $0x00000080, R12
+	SUBQ        $0x00000010, R11
+	CMPQ        R11, $0x00000010
+	JGE         loop3
+
+done4:
+	TESTQ R11, R11
+	JZ    skip5
+	CMPQ  R11, $0x00000008
+	JL    done7
+
+loop6:
+	VMOVUPS     (CX)(R12*1), Y10
+	VSUBPD      (SI)(R12*1), Y10, Y11
+	VFMADD231PD Y11, Y11, Y0
+	VSUBPD      (DI)(R12*1), Y10, Y11
+	VFMADD231PD Y11, Y11, Y2
+	VSUBPD      (R8)(R12*1), Y10, Y11
+	VFMADD231PD Y11, Y11, Y4
+	VSUBPD      (R9)(R12*1), Y10, Y11
+	VFMADD231PD Y11, Y11, Y6
+	VSUBPD      (R10)(R12*1), Y10, Y10
+	VFMADD231PD Y10, Y10, Y8
+	VMOVUPS     32(CX)(R12*1), Y10
+	VSUBPD      32(SI)(R12*1), Y10, Y11
+	VFMADD231PD Y11, Y11, Y1
+	VSUBPD      32(DI)(R12*1), Y10, Y11
+	VFMADD231PD Y11, Y11, Y3
+	VSUBPD      32(R8)(R12*1), Y10, Y11
+	VFMADD231PD Y11, Y11, Y5
+	VSUBPD      32(R9)(R12*1), Y10, Y11
+	VFMADD231PD Y11, Y11, Y7
+	VSUBPD      32(R10)(R12*1), Y10, Y10
+	VFMADD231PD Y10, Y10, Y9
+	ADDQ        $0x00000040, R12
+	SUBQ        $0x00000008, R11
+	CMPQ        R11, $0x00000008
+	JGE         loop6
+
+done7:
+	CMPQ R11, $0x00000004
+	JL   done9
+
+loop8:
+	VMOVUPS     (CX)(R12*1), Y10
+	VSUBPD      (SI)(R12*1), Y10, Y11
+	VFMADD231PD Y11, Y11, Y0
+	VSUBPD      (DI)(R12*1), Y10, Y11
+	VFMADD231PD Y11, Y11, Y2
+	VSUBPD      (R8)(R12*1), Y10, Y11
+	VFMADD231PD Y11, Y11, Y4
+	VSUBPD      (R9)(R12*1), Y10, Y11
+	VFMADD231PD Y11, Y11, Y6
+	VSUBPD      (R10)(R12*1), Y10, Y10
+	VFMADD231PD Y10, Y10, Y8
+	ADDQ        $0x00000020, R12
+	SUBQ        $0x00000004, R11
+	CMPQ        R11, $0x00000004
+	JGE         loop8
+
+done9:
+	TESTQ       R11, R11
+	JZ          skip10
+	MOVQ        R11, R13
+	LEAQ        tailMasks<>+0(SB), R11
+	NEGQ        R13
+	VMOVUPS     32(R11)(R13*8), Y10
+	VMASKMOVPD  (CX)(R12*1), Y10, Y11
+	VMASKMOVPD  (SI)(R12*1), Y10, Y12
+	VSUBPD      Y12, Y11, Y12
+	VFMADD231PD Y12, Y12, Y1
+	VMASKMOVPD  (DI)(R12*1), Y10, Y12
+	VSUBPD      Y12, Y11, Y12
+	VFMADD231PD Y12, Y12, Y3
+	VMASKMOVPD  (R8)(R12*1), Y10, Y12
+	VSUBPD      Y12, Y11, Y12
+	VFMADD231PD Y12, Y12, Y5
+	VMASKMOVPD  (R9)(R12*1), Y10, Y12
+	VSUBPD      Y12, Y11, Y12
+	VFMADD231PD Y12, Y12, Y7
+	VMASKMOVPD  (R10)(R12*1), Y10, Y10
+	VSUBPD      Y10, Y11, Y10
+	VFMADD231PD Y10, Y10, Y9
+
+skip10:
+skip5:
+	VADDPD       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDPD       X1, X0, X0
+	VADDPD       Y3, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X1
+	VADDPD       X1, X2, X2
+	VUNPCKHPD    X2, X2, X1
+	VADDPD       X1, X2, X2
+	VADDPD       Y5, Y4, Y4
+	VEXTRACTF128 $0x01, Y4, X1
+	VADDPD       X1, X4, X4
+	VUNPCKHPD    X4, X4, X1
+	VADDPD       X1, X4, X4
+	VADDPD       Y7, Y6, Y6
+	VEXTRACTF128 $0x01, Y6, X1
+	VADDPD       X1, X6, X6
+	VUNPCKHPD    X6, X6, X1
+	VADDPD       X1, X6, X6
+	VADDPD       Y9, Y8, Y8
+	VEXTRACTF128 $0x01, Y8, X1
+	VADDPD       X1, X8, X8
+	VUNPCKHPD    X8, X8, X1
+	VADDPD       X1, X8, X8
+	VMOVSD       X0, (AX)
+	VMOVSD       X2, 64(AX)
+	VMOVSD       X4, 128(AX)
+	VMOVSD       X6, 192(AX)
+	VMOVSD       X8, 256(AX)
+	ADDQ         $0x00000140, AX
+	ADDQ         $0x000000a0, DX
+	SUBQ         $0x00000005, BX
+	CMPQ         BX, $0x00000005
+	JGE          loop1
+
+done2:
+	CMPQ BX, $0x00000002
+	JL   done12
+
+loop11:
+	MOVL   (DX), SI
+	MOVQ   stride+48(FP), DI
+	IMUL3Q $0x00000008, DI, DI
+	IMULQ  DI, SI
+	MOVQ   a+16(FP), DI
+	ADDQ   DI, SI
+	MOVL   32(DX), DI
+	MOVQ   stride+48(FP), R8
+	IMUL3Q $0x00000008, R8, R8
+	IMULQ  R8, DI
+	MOVQ   a+16(FP), R8
+	ADDQ   R8, DI
+	MOVQ   lenX+40(FP), R8
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	XORQ   R9, R9
+	CMPQ   R8, $0x00000010
+	JL     done14
+
+loop13:
+	VMOVUPS     (CX)(R9*1), Y4
+	VSUBPD      (SI)(R9*1), Y4, Y5
+	VFMADD231PD Y5, Y5, Y0
+	VSUBPD      (DI)(R9*1), Y4, Y4
+	VFMADD231PD Y4, Y4, Y2
+	VMOVUPS     32(CX)(R9*1), Y4
+	VSUBPD      32(SI)(R9*1), Y4, Y5
+	VFMADD231PD Y5, Y5, Y1
+	VSUBPD      32(DI)(R9*1), Y4, Y4
+	VFMADD231PD Y4, Y4, Y3
+	VMOVUPS     64(CX)(R9*1), Y4
+	VSUBPD      64(SI)(R9*1), Y4, Y5
+	VFMADD231PD Y5, Y5, Y0
+	VSUBPD      64(DI)(R9*1), Y4, Y4
+	VFMADD231PD Y4, Y4, Y2
+	VMOVUPS     96(CX)(R9*1), Y4
+	VSUBPD      96(SI)(R9*1), Y4, Y5
+	VFMADD231PD Y5, Y5, Y1
+	VSUBPD      96(DI)(R9*1), Y4, Y4
+	VFMADD231PD Y4, Y4, Y3
+	ADDQ        $0x00000080, R9
+	SUBQ        $0x00000010, R8
+	CMPQ        R8, $0x00000010
+	JGE         loop13
+
+done14:
+	TESTQ R8, R8
+	JZ    skip15
+	CMPQ  R8, $0x00000008
+	JL    done17
+
+loop16:
+	VMOVUPS     (CX)(R9*1), Y4
+	VSUBPD      (SI)(R9*1), Y4, Y5
+	VFMADD231PD Y5, Y5, Y0
+	VSUBPD      (DI)(R9*1), Y4, Y4
+	VFMADD231PD Y4, Y4, Y2
+	VMOVUPS     32(CX)(R9*1), Y4
+	VSUBPD      32(SI)(R9*1), Y4, Y5
+	VFMADD231PD Y5, Y5, Y1
+	VSUBPD      32(DI)(R9*1), Y4, Y4
+	VFMADD231PD Y4, Y4, Y3
+	ADDQ        $0x00000040, R9
+	SUBQ        $0x00000008, R8
+	CMPQ        R8, $0x00000008
+	JGE         loop16
+
+done17:
+	CMPQ R8, $0x00000004
+	JL   done19
+
+loop18:
+	VMOVUPS     (CX)(R9*1), Y4
+	VSUBPD      (SI)(R9*1), Y4, Y5
+	VFMADD231PD Y5, Y5, Y0
+	VSUBPD      (DI)(R9*1), Y4, Y4
+	VFMADD231PD Y4, Y4, Y2
+	ADDQ        $0x00000020, R9
+	SUBQ        $0x00000004, R8
+	CMPQ        R8, $0x00000004
+	JGE         loop18
+
+done19:
+	TESTQ       R8, R8
+	JZ          skip20
+	MOVQ        R8, R10
+	LEAQ        tailMasks<>+0(SB), R8
+	NEGQ        R10
+	VMOVUPS     32(R8)(R10*8), Y4
+	VMASKMOVPD  (CX)(R9*1), Y4, Y5
+	VMASKMOVPD  (SI)(R9*1), Y4, Y6
+	VSUBPD      Y6, Y5, Y6
+	VFMADD231PD Y6, Y6, Y1
+	VMASKMOVPD  (DI)(R9*1), Y4, Y4
+	VSUBPD      Y4, Y5, Y4
+	VFMADD231PD Y4, Y4, Y3
+
+skip20:
+skip15:
+	VADDPD       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDPD       X1, X0, X0
+	VADDPD       Y3, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X1
+	VADDPD       X1, X2, X2
+	VUNPCKHPD    X2, X2, X1
+	VADDPD       X1, X2, X2
+	VMOVSD       X0, (AX)
+	VMOVSD       X2, 64(AX)
+	ADDQ         $0x00000080, AX
+	ADDQ         $0x00000040, DX
+	SUBQ         $0x00000002, BX
+	CMPQ         BX, $0x00000002
+	JGE          loop11
+
+done12:
+	CMPQ BX, $0x00000001
+	JL   done22
+
+loop21:
+	MOVL   (DX), SI
+	MOVQ   stride+48(FP), DI
+	IMUL3Q $0x00000008, DI, DI
+	IMULQ  DI, SI
+	MOVQ   a+16(FP), DI
+	ADDQ   DI, SI
+	MOVQ   lenX+40(FP), DI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	XORQ   R8, R8
+	CMPQ   DI, $0x00000010
+	JL     done24
+
+loop23:
+	VMOVUPS     (CX)(R8*1), Y2
+	VSUBPD      (SI)(R8*1), Y2, Y2
+	VFMADD231PD Y2, Y2, Y0
+	VMOVUPS     32(CX)(R8*1), Y2
+	VSUBPD      32(SI)(R8*1), Y2, Y2
+	VFMADD231PD Y2, Y2, Y1
+	VMOVUPS     64(CX)(R8*1), Y2
+	VSUBPD      64(SI)(R8*1), Y2, Y2
+	VFMADD231PD Y2, Y2, Y0
+	VMOVUPS     96(CX)(R8*1), Y2
+	VSUBPD      96(SI)(R8*1), Y2, Y2
+	VFMADD231PD Y2, Y2, Y1
+	ADDQ        $0x00000080, R8
+	SUBQ        $0x00000010, DI
+	CMPQ        DI, $0x00000010
+	JGE         loop23
+
+done24:
+	TESTQ DI, DI
+	JZ    skip25
+	CMPQ  DI, $0x00000008
+	JL    done27
+
+loop26:
+	VMOVUPS     (CX)(R8*1), Y2
+	VSUBPD      (SI)(R8*1), Y2, Y2
+	VFMADD231PD Y2, Y2, Y0
+	VMOVUPS     32(CX)(R8*1), Y2
+	VSUBPD      32(SI)(R8*1), Y2, Y2
+	VFMADD231PD Y2, Y2, Y1
+	ADDQ        $0x00000040, R8
+	SUBQ        $0x00000008, DI
+	CMPQ        DI, $0x00000008
+	JGE         loop26
+
+done27:
+	CMPQ DI, $0x00000004
+	JL   done29
+
+loop28:
+	VMOVUPS     (CX)(R8*1), Y2
+	VSUBPD      (SI)(R8*1), Y2, Y2
+	VFMADD231PD Y2, Y2, Y0
+	ADDQ        $0x00000020, R8
+	SUBQ        $0x00000004, DI
+	CMPQ        DI, $0x00000004
+	JGE         loop28
+
+done29:
+	TESTQ       DI, DI
+	JZ          skip30
+	MOVQ        DI, R9
+	LEAQ        tailMasks<>+0(SB), DI
+	NEGQ        R9
+	VMOVUPS     32(DI)(R9*8), Y2
+	VMASKMOVPD  (CX)(R8*1), Y2, Y3
+	VMASKMOVPD  (SI)(R8*1), Y2, Y2
+	VSUBPD      Y2, Y3, Y2
+	VFMADD231PD Y2, Y2, Y1
+
+skip30:
+skip25:
+	VADDPD       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDPD       X1, X0, X0
+	VMOVSD       X0, (AX)
+	ADDQ         $0x00000040, AX
+	ADDQ         $0x00000020, DX
+	SUBQ         $0x00000001, BX
+	CMPQ         BX, $0x00000001
+	JGE          loop21
+
+done22:
 	VZEROUPPER
 	RET
 
@@ -11405,6 +13828,1104 @@ skip96:
 	JGE    loop85
 
 done86:
+	VZEROUPPER
+	RET
+
+// func quantizeF64AVX2(dst *int32, x *float64, origin *float64, scale float64, lenX int)
+// Requires: AVX
+TEXT ·quantizeF64AVX2(SB), NOSPLIT, $0-40
+	MOVQ         dst+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         origin+16(FP), DX
+	VBROADCASTSD scale+24(FP), Y0
+	MOVQ         lenX+32(FP), BX
+	CMPQ         BX, $0x00000010
+	JL           done2
+
+loop1:
+	VMOVUPS    (CX), Y1
+	VMOVUPS    (DX), Y2
+	VSUBPD     Y2, Y1, Y1
+	VMULPD     Y0, Y1, Y1
+	VCVTPD2DQY Y1, X1
+	VPACKSSDW  X1, X1, X1
+	VMOVQ      X1, (AX)
+	VMOVUPS    32(CX), Y1
+	VMOVUPS    32(DX), Y2
+	VSUBPD     Y2, Y1, Y1
+	VMULPD     Y0, Y1, Y1
+	VCVTPD2DQY Y1, X1
+	VPACKSSDW  X1, X1, X1
+	VMOVQ      X1, 8(AX)
+	VMOVUPS    64(CX), Y1
+	VMOVUPS    64(DX), Y2
+	VSUBPD     Y2, Y1, Y1
+	VMULPD     Y0, Y1, Y1
+	VCVTPD2DQY Y1, X1
+	VPACKSSDW  X1, X1, X1
+	VMOVQ      X1, 16(AX)
+	VMOVUPS    96(CX), Y1
+	VMOVUPS    96(DX), Y2
+	VSUBPD     Y2, Y1, Y1
+	VMULPD     Y0, Y1, Y1
+	VCVTPD2DQY Y1, X1
+	VPACKSSDW  X1, X1, X1
+	VMOVQ      X1, 24(AX)
+	ADDQ       $0x00000080, CX
+	ADDQ       $0x00000080, DX
+	ADDQ       $0x00000020, AX
+	SUBQ       $0x00000010, BX
+	CMPQ       BX, $0x00000010
+	JGE        loop1
+
+done2:
+	CMPQ BX, $0x00000004
+	JL   done4
+
+loop3:
+	VMOVUPS    (CX), Y1
+	VMOVUPS    (DX), Y2
+	VSUBPD     Y2, Y1, Y1
+	VMULPD     Y0, Y1, Y1
+	VCVTPD2DQY Y1, X1
+	VPACKSSDW  X1, X1, X1
+	VMOVQ      X1, (AX)
+	ADDQ       $0x00000020, CX
+	ADDQ       $0x00000020, DX
+	ADDQ       $0x00000008, AX
+	SUBQ       $0x00000004, BX
+	CMPQ       BX, $0x00000004
+	JGE        loop3
+
+done4:
+	TESTQ      BX, BX
+	JZ         skip5
+	MOVQ       BX, SI
+	LEAQ       tailMasks<>+0(SB), BX
+	NEGQ       SI
+	VMOVUPS    32(BX)(SI*8), Y1
+	VMASKMOVPD (CX), Y1, Y2
+	VMASKMOVPD (DX), Y1, Y1
+	VSUBPD     Y1, Y2, Y1
+	VMULPD     Y0, Y1, Y0
+	VCVTPD2DQY Y0, X0
+	VPACKSSDW  X0, X0, X0
+	VMOVQ      X0, (AX)
+
+skip5:
+	VZEROUPPER
+	RET
+
+// func screenPanelF64AVX2(c *float64, a *int32, q *int32, offsets *float64, base *float64, factor *float64, ahead *float64, lenOffsets int, pairs int, pace int)
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·screenPanelF64AVX2(SB), NOSPLIT, $24-80
+	MOVQ   c+0(FP), AX
+	MOVQ   AX, (SP)
+	MOVQ   offsets+24(FP), AX
+	MOVQ   AX, 8(SP)
+	MOVQ   lenOffsets+56(FP), AX
+	MOVQ   AX, 16(SP)
+	MOVQ   a+8(FP), AX
+	MOVQ   pairs+64(FP), CX
+	IMUL3Q $0x00000004, CX, CX
+	MOVQ   ahead+48(FP), DX
+	CMPQ   16(SP), $0x0000000c
+	JL     done2
+
+loop1:
+	MOVQ   AX, BX
+	LEAQ   (BX)(CX*2), SI
+	ADDQ   CX, SI
+	LEAQ   (SI)(CX*2), DI
+	ADDQ   CX, DI
+	LEAQ   (DI)(CX*2), R8
+	ADDQ   CX, R8
+	MOVQ   q+16(FP), R9
+	MOVQ   pairs+64(FP), R10
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	VXORPS Y11, Y11, Y11
+	CMPQ   R10, $0x00000004
+	JL     done4
+
+loop3:
+	PREFETCHT1   (DX)
+	MOVQ         pace+72(FP), R11
+	ADDQ         R11, DX
+	VMOVUPS      (R9), Y12
+	VBROADCASTSS (BX), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y0, Y0
+	VBROADCASTSS (BX)(CX*1), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y1, Y1
+	VBROADCASTSS (BX)(CX*2), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y2, Y2
+	VBROADCASTSS (SI), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y3, Y3
+	VBROADCASTSS (SI)(CX*1), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y4, Y4
+	VBROADCASTSS (SI)(CX*2), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y5, Y5
+	VBROADCASTSS (DI), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y6, Y6
+	VBROADCASTSS (DI)(CX*1), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y7, Y7
+	VBROADCASTSS (DI)(CX*2), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y8, Y8
+	VBROADCASTSS (R8), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y9, Y9
+	VBROADCASTSS (R8)(CX*1), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y10, Y10
+	VBROADCASTSS (R8)(CX*2), Y13
+	VPMADDWD     Y12, Y13, Y12
+	VPADDD       Y12, Y11, Y11
+	VMOVUPS      32(R9), Y12
+	VBROADCASTSS 4(BX), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y0, Y0
+	VBROADCASTSS 4(BX)(CX*1), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y1, Y1
+	VBROADCASTSS 4(BX)(CX*2), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y2, Y2
+	VBROADCASTSS 4(SI), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y3, Y3
+	VBROADCASTSS 4(SI)(CX*1), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y4, Y4
+	VBROADCASTSS 4(SI)(CX*2), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y5, Y5
+	VBROADCASTSS 4(DI), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y6, Y6
+	VBROADCASTSS 4(DI)(CX*1), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y7, Y7
+	VBROADCASTSS 4(DI)(CX*2), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y8, Y8
+	VBROADCASTSS 4(R8), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y9, Y9
+	VBROADCASTSS 4(R8)(CX*1), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y10, Y10
+	VBROADCASTSS 4(R8)(CX*2), Y13
+	VPMADDWD     Y12, Y13, Y12
+	VPADDD       Y12, Y11, Y11
+	VMOVUPS      64(R9), Y12
+	VBROADCASTSS 8(BX), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y0, Y0
+	VBROADCASTSS 8(BX)(CX*1), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y1, Y1
+	VBROADCASTSS 8(BX)(CX*2), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y2, Y2
+	VBROADCASTSS 8(SI), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y3, Y3
+	VBROADCASTSS 8(SI)(CX*1), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y4, Y4
+	VBROADCASTSS 8(SI)(CX*2), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y5, Y5
+	VBROADCASTSS 8(DI), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y6, Y6
+	VBROADCASTSS 8(DI)(CX*1), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y7, Y7
+	VBROADCASTSS 8(DI)(CX*2), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y8, Y8
+	VBROADCASTSS 8(R8), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y9, Y9
+	VBROADCASTSS 8(R8)(CX*1), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y10, Y10
+	VBROADCASTSS 8(R8)(CX*2), Y13
+	VPMADDWD     Y12, Y13, Y12
+	VPADDD       Y12, Y11, Y11
+	VMOVUPS      96(R9), Y12
+	VBROADCASTSS 12(BX), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y0, Y0
+	VBROADCASTSS 12(BX)(CX*1), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y1, Y1
+	VBROADCASTSS 12(BX)(CX*2), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y2, Y2
+	VBROADCASTSS 12(SI), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y3, Y3
+	VBROADCASTSS 12(SI)(CX*1), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y4, Y4
+	VBROADCASTSS 12(SI)(CX*2), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y5, Y5
+	VBROADCASTSS 12(DI), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y6, Y6
+	VBROADCASTSS 12(DI)(CX*1), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y7, Y7
+	VBROADCASTSS 12(DI)(CX*2), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y8, Y8
+	VBROADCASTSS 12(R8), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y9, Y9
+	VBROADCASTSS 12(R8)(CX*1), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y10, Y10
+	VBROADCASTSS 12(R8)(CX*2), Y13
+	VPMADDWD     Y12, Y13, Y12
+	VPADDD       Y12, Y11, Y11
+	ADDQ         $0x00000010, BX
+	ADDQ         $0x00000010, SI
+	ADDQ         $0x00000010, DI
+	ADDQ         $0x00000010, R8
+	ADDQ         $0x00000080, R9
+	SUBQ         $0x00000004, R10
+	CMPQ         R10, $0x00000004
+	JGE          loop3
+
+done4:
+	CMPQ R10, $0x00000001
+	JL   done6
+
+loop5:
+	VMOVUPS      (R9), Y12
+	VBROADCASTSS (BX), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y0, Y0
+	VBROADCASTSS (BX)(CX*1), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y1, Y1
+	VBROADCASTSS (BX)(CX*2), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y2, Y2
+	VBROADCASTSS (SI), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y3, Y3
+	VBROADCASTSS (SI)(CX*1), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y4, Y4
+	VBROADCASTSS (SI)(CX*2), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y5, Y5
+	VBROADCASTSS (DI), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y6, Y6
+	VBROADCASTSS (DI)(CX*1), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y7, Y7
+	VBROADCASTSS (DI)(CX*2), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y8, Y8
+	VBROADCASTSS (R8), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y9, Y9
+	VBROADCASTSS (R8)(CX*1), Y13
+	VPMADDWD     Y12, Y13, Y13
+	VPADDD       Y13, Y10, Y10
+	VBROADCASTSS (R8)(CX*2), Y13
+	VPMADDWD     Y12, Y13, Y12
+	VPADDD       Y12, Y11, Y11
+	ADDQ         $0x00000004, BX
+	ADDQ         $0x00000004, SI
+	ADDQ         $0x00000004, DI
+	ADDQ         $0x00000004, R8
+	ADDQ         $0x00000020, R9
+	SUBQ         $0x00000001, R10
+	CMPQ         R10, $0x00000001
+	JGE          loop5
+
+done6:
+	MOVQ         base+32(FP), BX
+	MOVQ         factor+40(FP), SI
+	MOVQ         (SP), DI
+	MOVQ         8(SP), R8
+	VEXTRACTF128 $0x01, Y0, X12
+	VCVTDQ2PD    X0, Y0
+	VCVTDQ2PD    X12, Y12
+	VBROADCASTSD (R8), Y13
+	VADDPD       (BX), Y13, Y13
+	VFMADD231PD  (SI), Y0, Y13
+	VXORPS       Y0, Y0, Y0
+	VMAXPD       Y0, Y13, Y0
+	VMOVUPS      Y0, (DI)
+	VBROADCASTSD (R8), Y0
+	VADDPD       32(BX), Y0, Y0
+	VFMADD231PD  32(SI), Y12, Y0
+	VXORPS       Y12, Y12, Y12
+	VMAXPD       Y12, Y0, Y0
+	VMOVUPS      Y0, 32(DI)
+	VEXTRACTF128 $0x01, Y1, X0
+	VCVTDQ2PD    X1, Y1
+	VCVTDQ2PD    X0, Y0
+	VBROADCASTSD 8(R8), Y12
+	VADDPD       (BX), Y12, Y12
+	VFMADD231PD  (SI), Y1, Y12
+	VXORPS       Y1, Y1, Y1
+	VMAXPD       Y1, Y12, Y1
+	VMOVUPS      Y1, 64(DI)
+	VBROADCASTSD 8(R8), Y1
+	VADDPD       32(BX), Y1, Y1
+	VFMADD231PD  32(SI), Y0, Y1
+	VXORPS       Y0, Y0, Y0
+	VMAXPD       Y0, Y1, Y0
+	VMOVUPS      Y0, 96(DI)
+	VEXTRACTF128 $0x01, Y2, X0
+	VCVTDQ2PD    X2, Y1
+	VCVTDQ2PD    X0, Y0
+	VBROADCASTSD 16(R8), Y2
+	VADDPD       (BX), Y2, Y2
+	VFMADD231PD  (SI), Y1, Y2
+	VXORPS       Y1, Y1, Y1
+	VMAXPD       Y1, Y2, Y1
+	VMOVUPS      Y1, 128(DI)
+	VBROADCASTSD 16(R8), Y1
+	VADDPD       32(BX), Y1, Y1
+	VFMADD231PD  32(SI), Y0, Y1
+	VXORPS       Y0, Y0, Y0
+	VMAXPD       Y0, Y1, Y0
+	VMOVUPS      Y0, 160(DI)
+	VEXTRACTF128 $0x01, Y3, X0
+	VCVTDQ2PD    X3, Y1
+	VCVTDQ2PD    X0, Y0
+	VBROADCASTSD 24(R8), Y2
+	VADDPD       (BX), Y2, Y2
+	VFMADD231PD  (SI), Y1, Y2
+	VXORPS       Y1, Y1, Y1
+	VMAXPD       Y1, Y2, Y1
+	VMOVUPS      Y1, 192(DI)
+	VBROADCASTSD 24(R8), Y1
+	VADDPD       32(BX), Y1, Y1
+	VFMADD231PD  32(SI), Y0, Y1
+	VXORPS       Y0, Y0, Y0
+	VMAXPD       Y0, Y1, Y0
+	VMOVUPS      Y0, 224(DI)
+	VEXTRACTF128 $0x01, Y4, X0
+	VCVTDQ2PD    X4, Y1
+	VCVTDQ2PD    X0, Y0
+	VBROADCASTSD 32(R8), Y2
+	VADDPD       (BX), Y2, Y2
+	VFMADD231PD  (SI), Y1, Y2
+	VXORPS       Y1, Y1, Y1
+	VMAXPD       Y1, Y2, Y1
+	VMOVUPS      Y1, 256(DI)
+	VBROADCASTSD 32(R8), Y1
+	VADDPD       32(BX), Y1, Y1
+	VFMADD231PD  32(SI), Y0, Y1
+	VXORPS       Y0, Y0, Y0
+	VMAXPD       Y0, Y1, Y0
+	VMOVUPS      Y0, 288(DI)
+	VEXTRACTF128 $0x01, Y5, X0
+	VCVTDQ2PD    X5, Y1
+	VCVTDQ2PD    X0, Y0
+	VBROADCASTSD 40(R8), Y2
+	VADDPD       (BX), Y2, Y2
+	VFMADD231PD  (SI), Y1, Y2
+	VXORPS       Y1, Y1, Y1
+	VMAXPD       Y1, Y2, Y1
+	VMOVUPS      Y1, 320(DI)
+	VBROADCASTSD 40(R8), Y1
+	VADDPD       32(BX), Y1, Y1
+	VFMADD231PD  32(SI), Y0, Y1
+	VXORPS       Y0, Y0, Y0
+	VMAXPD       Y0, Y1, Y0
+	VMOVUPS      Y0, 352(DI)
+	VEXTRACTF128 $0x01, Y6, X0
+	VCVTDQ2PD    X6, Y1
+	VCVTDQ2PD    X0, Y0
+	VBROADCASTSD 48(R8), Y2
+	VADDPD       (BX), Y2, Y2
+	VFMADD231PD  (SI), Y1, Y2
+	VXORPS       Y1, Y1, Y1
+	VMAXPD       Y1, Y2, Y1
+	VMOVUPS      Y1, 384(DI)
+	VBROADCASTSD 48(R8), Y1
+	VADDPD       32(BX), Y1, Y1
+	VFMADD231PD  32(SI), Y0, Y1
+	VXORPS       Y0, Y0, Y0
+	VMAXPD       Y0, Y1, Y0
+	VMOVUPS      Y0, 416(DI)
+	VEXTRACTF128 $0x01, Y7, X0
+	VCVTDQ2PD    X7, Y1
+	VCVTDQ2PD    X0, Y0
+	VBROADCASTSD 56(R8), Y2
+	VADDPD       (BX), Y2, Y2
+	VFMADD231PD  (SI), Y1, Y2
+	VXORPS       Y1, Y1, Y1
+	VMAXPD       Y1, Y2, Y1
+	VMOVUPS      Y1, 448(DI)
+	VBROADCASTSD 56(R8), Y1
+	VADDPD       32(BX), Y1, Y1
+	VFMADD231PD  32(SI), Y0, Y1
+	VXORPS       Y0, Y0, Y0
+	VMAXPD       Y0, Y1, Y0
+	VMOVUPS      Y0, 480(DI)
+	VEXTRACTF128 $0x01, Y8, X0
+	VCVTDQ2PD    X8, Y1
+	VCVTDQ2PD    X0, Y0
+	VBROADCASTSD 64(R8), Y2
+	VADDPD       (BX), Y2, Y2
+	VFMADD231PD  (SI), Y1, Y2
+	VXORPS       Y1, Y1, Y1
+	VMAXPD       Y1, Y2, Y1
+	VMOVUPS      Y1, 512(DI)
+	VBROADCASTSD 64(R8), Y1
+	VADDPD       32(BX), Y1, Y1
+	VFMADD231PD  32(SI), Y0, Y1
+	VXORPS       Y0, Y0, Y0
+	VMAXPD       Y0, Y1, Y0
+	VMOVUPS      Y0, 544(DI)
+	VEXTRACTF128 $0x01, Y9, X0
+	VCVTDQ2PD    X9, Y1
+	VCVTDQ2PD    X0, Y0
+	VBROADCASTSD 72(R8), Y2
+	VADDPD       (BX), Y2, Y2
+	VFMADD231PD  (SI), Y1, Y2
+	VXORPS       Y1, Y1, Y1
+	VMAXPD       Y1, Y2, Y1
+	VMOVUPS      Y1, 576(DI)
+	VBROADCASTSD 72(R8), Y1
+	VADDPD       32(BX), Y1, Y1
+	VFMADD231PD  32(SI), Y0, Y1
+	VXORPS       Y0, Y0, Y0
+	VMAXPD       Y0, Y1, Y0
+	VMOVUPS      Y0, 608(DI)
+	VEXTRACTF128 $0x01, Y10, X0
+	VCVTDQ2PD    X10, Y1
+	VCVTDQ2PD    X0, Y0
+	VBROADCASTSD 80(R8), Y2
+	VADDPD       (BX), Y2, Y2
+	VFMADD231PD  (SI), Y1, Y2
+	VXORPS       Y1, Y1, Y1
+	VMAXPD       Y1, Y2, Y1
+	VMOVUPS      Y1, 640(DI)
+	VBROADCASTSD 80(R8), Y1
+	VADDPD       32(BX), Y1, Y1
+	VFMADD231PD  32(SI), Y0, Y1
+	VXORPS       Y0, Y0, Y0
+	VMAXPD       Y0, Y1, Y0
+	VMOVUPS      Y0, 672(DI)
+	VEXTRACTF128 $0x01, Y11, X0
+	VCVTDQ2PD    X11, Y1
+	VCVTDQ2PD    X0, Y0
+	VBROADCASTSD 88(R8), Y2
+	VADDPD       (BX), Y2, Y2
+	VFMADD231PD  (SI), Y1, Y2
+	VXORPS       Y1, Y1, Y1
+	VMAXPD       Y1, Y2, Y1
+	VMOVUPS      Y1, 704(DI)
+	VBROADCASTSD 88(R8), Y1
+	VADDPD       32(BX), Y1, Y1
+	VFMADD231PD  32(SI), Y0, Y1
+	VXORPS       Y0, Y0, Y0
+	VMAXPD       Y0, Y1, Y0
+	VMOVUPS      Y0, 736(DI)
+	ADDQ         $0x00000300, (SP)
+	ADDQ         $0x00000060, 8(SP)
+	IMUL3Q       $0x0000000c, CX, BX
+	ADDQ         BX, AX
+	SUBQ         $0x0000000c, 16(SP)
+	CMPQ         16(SP), $0x0000000c
+	JGE          loop1
+
+done2:
+	CMPQ 16(SP), $0x00000004
+	JL   done8
+
+loop7:
+	MOVQ   AX, DX
+	LEAQ   (DX)(CX*2), BX
+	ADDQ   CX, BX
+	MOVQ   q+16(FP), SI
+	MOVQ   pairs+64(FP), DI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	CMPQ   DI, $0x00000004
+	JL     done10
+
+loop9:
+	VMOVUPS      (SI), Y4
+	VBROADCASTSS (DX), Y5
+	VPMADDWD     Y4, Y5, Y5
+	VPADDD       Y5, Y0, Y0
+	VBROADCASTSS (DX)(CX*1), Y5
+	VPMADDWD     Y4, Y5, Y5
+	VPADDD       Y5, Y1, Y1
+	VBROADCASTSS (DX)(CX*2), Y5
+	VPMADDWD     Y4, Y5, Y5
+	VPADDD       Y5, Y2, Y2
+	VBROADCASTSS (BX), Y5
+	VPMADDWD     Y4, Y5, Y4
+	VPADDD       Y4, Y3, Y3
+	VMOVUPS      32(SI), Y4
+	VBROADCASTSS 4(DX), Y5
+	VPMADDWD     Y4, Y5, Y5
+	VPADDD       Y5, Y0, Y0
+	VBROADCASTSS 4(DX)(CX*1), Y5
+	VPMADDWD     Y4, Y5, Y5
+	VPADDD       Y5, Y1, Y1
+	VBROADCASTSS 4(DX)(CX*2), Y5
+	VPMADDWD     Y4, Y5, Y5
+	VPADDD       Y5, Y2, Y2
+	VBROADCASTSS 4(BX), Y5
+	VPMADDWD     Y4, Y5, Y4
+	VPADDD       Y4, Y3, Y3
+	VMOVUPS      64(SI), Y4
+	VBROADCASTSS 8(DX), Y5
+	VPMADDWD     Y4, Y5, Y5
+	VPADDD       Y5, Y0, Y0
+	VBROADCASTSS 8(DX)(CX*1), Y5
+	VPMADDWD     Y4, Y5, Y5
+	VPADDD       Y5, Y1, Y1
+	VBROADCASTSS 8(DX)(CX*2), Y5
+	VPMADDWD     Y4, Y5, Y5
+	VPADDD       Y5, Y2, Y2
+	VBROADCASTSS 8(BX), Y5
+	VPMADDWD     Y4, Y5, Y4
+	VPADDD       Y4, Y3, Y3
+	VMOVUPS      96(SI), Y4
+	VBROADCASTSS 12(DX), Y5
+	VPMADDWD     Y4, Y5, Y5
+	VPADDD       Y5, Y0, Y0
+	VBROADCASTSS 12(DX)(CX*1), Y5
+	VPMADDWD     Y4, Y5, Y5
+	VPADDD       Y5, Y1, Y1
+	VBROADCASTSS 12(DX)(CX*2), Y5
+	VPMADDWD     Y4, Y5, Y5
+	VPADDD       Y5, Y2, Y2
+	VBROADCASTSS 12(BX), Y5
+	VPMADDWD     Y4, Y5, Y4
+	VPADDD       Y4, Y3, Y3
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000010, BX
+	ADDQ         $0x00000080, SI
+	SUBQ         $0x00000004, DI
+	CMPQ         DI, $0x00000004
+	JGE          loop9
+
+done10:
+	CMPQ DI, $0x00000001
+	JL   done12
+
+loop11:
+	VMOVUPS      (SI), Y4
+	VBROADCASTSS (DX), Y5
+	VPMADDWD     Y4, Y5, Y5
+	VPADDD       Y5, Y0, Y0
+	VBROADCASTSS (DX)(CX*1), Y5
+	VPMADDWD     Y4, Y5, Y5
+	VPADDD       Y5, Y1, Y1
+	VBROADCASTSS (DX)(CX*2), Y5
+	VPMADDWD     Y4, Y5, Y5
+	VPADDD       Y5, Y2, Y2
+	VBROADCASTSS (BX), Y5
+	VPMADDWD     Y4, Y5, Y4
+	VPADDD       Y4, Y3, Y3
+	ADDQ         $0x00000004, DX
+	ADDQ         $0x00000004, BX
+	ADDQ         $0x00000020, SI
+	SUBQ         $0x00000001, DI
+	CMPQ         DI, $0x00000001
+	JGE          loop11
+
+done12:
+	MOVQ         base+32(FP), DX
+	MOVQ         factor+40(FP), BX
+	MOVQ         (SP), SI
+	MOVQ         8(SP), DI
+	VEXTRACTF128 $0x01, Y0, X4
+	VCVTDQ2PD    X0, Y0
+	VCVTDQ2PD    X4, Y4
+	VBROADCASTSD (DI), Y5
+	VADDPD       (DX), Y5, Y5
+	VFMADD231PD  (BX), Y0, Y5
+	VXORPS       Y0, Y0, Y0
+	VMAXPD       Y0, Y5, Y0
+	VMOVUPS      Y0, (SI)
+	VBROADCASTSD (DI), Y0
+	VADDPD       32(DX), Y0, Y0
+	VFMADD231PD  32(BX), Y4, Y0
+	VXORPS       Y4, Y4, Y4
+	VMAXPD       Y4, Y0, Y0
+	VMOVUPS      Y0, 32(SI)
+	VEXTRACTF128 $0x01, Y1, X0
+	VCVTDQ2PD    X1, Y1
+	VCVTDQ2PD    X0, Y0
+	VBROADCASTSD 8(DI), Y4
+	VADDPD       (DX), Y4, Y4
+	VFMADD231PD  (BX), Y1, Y4
+	VXORPS       Y1, Y1, Y1
+	VMAXPD       Y1, Y4, Y1
+	VMOVUPS      Y1, 64(SI)
+	VBROADCASTSD 8(DI), Y1
+	VADDPD       32(DX), Y1, Y1
+	VFMADD231PD  32(BX), Y0, Y1
+	VXORPS       Y0, Y0, Y0
+	VMAXPD       Y0, Y1, Y0
+	VMOVUPS      Y0, 96(SI)
+	VEXTRACTF128 $0x01, Y2, X0
+	VCVTDQ2PD    X2, Y1
+	VCVTDQ2PD    X0, Y0
+	VBROADCASTSD 16(DI), Y2
+	VADDPD       (DX), Y2, Y2
+	VFMADD231PD  (BX), Y1, Y2
+	VXORPS       Y1, Y1, Y1
+	VMAXPD       Y1, Y2, Y1
+	VMOVUPS      Y1, 128(SI)
+	VBROADCASTSD 16(DI), Y1
+	VADDPD       32(DX), Y1, Y1
+	VFMADD231PD  32(BX), Y0, Y1
+	VXORPS       Y0, Y0, Y0
+	VMAXPD       Y0, Y1, Y0
+	VMOVUPS      Y0, 160(SI)
+	VEXTRACTF128 $0x01, Y3, X0
+	VCVTDQ2PD    X3, Y1
+	VCVTDQ2PD    X0, Y0
+	VBROADCASTSD 24(DI), Y2
+	VADDPD       (DX), Y2, Y2
+	VFMADD231PD  (BX), Y1, Y2
+	VXORPS       Y1, Y1, Y1
+	VMAXPD       Y1, Y2, Y1
+	VMOVUPS      Y1, 192(SI)
+	VBROADCASTSD 24(DI), Y1
+	VADDPD       32(DX), Y1, Y1
+	VFMADD231PD  32(BX), Y0, Y1
+	VXORPS       Y0, Y0, Y0
+	VMAXPD       Y0, Y1, Y0
+	VMOVUPS      Y0, 224(SI)
+	ADDQ         $0x00000100, (SP)
+	ADDQ         $0x00000020, 8(SP)
+	IMUL3Q       $0x00000004, CX, DX
+	ADDQ         DX, AX
+	SUBQ         $0x00000004, 16(SP)
+	CMPQ         16(SP), $0x00000004
+	JGE          loop7
+
+done8:
+	CMPQ 16(SP), $0x00000001
+	JL   done14
+
+loop13:
+	MOVQ   AX, DX
+	MOVQ   q+16(FP), BX
+	MOVQ   pairs+64(FP), SI
+	VXORPS Y0, Y0, Y0
+	CMPQ   SI, $0x00000004
+	JL     done16
+
+loop15:
+	VMOVUPS      (BX), Y1
+	VBROADCASTSS (DX), Y2
+	VPMADDWD     Y1, Y2, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVUPS      32(BX), Y1
+	VBROADCASTSS 4(DX), Y2
+	VPMADDWD     Y1, Y2, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVUPS      64(BX), Y1
+	VBROADCASTSS 8(DX), Y2
+	VPMADDWD     Y1, Y2, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVUPS      96(BX), Y1
+	VBROADCASTSS 12(DX), Y2
+	VPMADDWD     Y1, Y2, Y1
+	VPADDD       Y1, Y0, Y0
+	ADDQ         $0x00000010, DX
+	ADDQ         $0x00000080, BX
+	SUBQ         $0x00000004, SI
+	CMPQ         SI, $0x00000004
+	JGE          loop15
+
+done16:
+	CMPQ SI, $0x00000001
+	JL   done18
+
+loop17:
+	VMOVUPS      (BX), Y1
+	VBROADCASTSS (DX), Y2
+	VPMADDWD     Y1, Y2, Y1
+	VPADDD       Y1, Y0, Y0
+	ADDQ         $0x00000004, DX
+	ADDQ         $0x00000020, BX
+	SUBQ         $0x00000001, SI
+	CMPQ         SI, $0x00000001
+	JGE          loop17
+
+done18:
+	MOVQ         base+32(FP), DX
+	MOVQ         factor+40(FP), BX
+	MOVQ         (SP), SI
+	MOVQ         8(SP), DI
+	VEXTRACTF128 $0x01, Y0, X1
+	VCVTDQ2PD    X0, Y0
+	VCVTDQ2PD    X1, Y1
+	VBROADCASTSD (DI), Y2
+	VADDPD       (DX), Y2, Y2
+	VFMADD231PD  (BX), Y0, Y2
+	VXORPS       Y0, Y0, Y0
+	VMAXPD       Y0, Y2, Y0
+	VMOVUPS      Y0, (SI)
+	VBROADCASTSD (DI), Y0
+	VADDPD       32(DX), Y0, Y0
+	VFMADD231PD  32(BX), Y1, Y0
+	VXORPS       Y1, Y1, Y1
+	VMAXPD       Y1, Y0, Y0
+	VMOVUPS      Y0, 32(SI)
+	ADDQ         $0x00000040, (SP)
+	ADDQ         $0x00000008, 8(SP)
+	IMUL3Q       $0x00000001, CX, DX
+	ADDQ         DX, AX
+	SUBQ         $0x00000001, 16(SP)
+	CMPQ         16(SP), $0x00000001
+	JGE          loop13
+
+done14:
+	VZEROUPPER
+	RET
+
+// func screenRowsF64AVX2(dst *float64, a *int32, q *int32, offsets *float64, base float64, factor float64, lenOffsets int, lenQ int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·screenRowsF64AVX2(SB), NOSPLIT, $0-64
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         q+16(FP), DX
+	MOVQ         offsets+24(FP), BX
+	MOVQ         lenOffsets+48(FP), SI
+	MOVQ         lenQ+56(FP), DI
+	IMUL3Q       $0x00000004, DI, DI
+	VBROADCASTSD base+32(FP), Y0
+	VBROADCASTSD factor+40(FP), Y1
+	VXORPS       Y2, Y2, Y2
+	CMPQ         SI, $0x00000004
+	JL           done2
+
+loop1:
+	MOVQ   CX, R8
+	ADDQ   DI, CX
+	MOVQ   CX, R9
+	ADDQ   DI, CX
+	MOVQ   CX, R10
+	ADDQ   DI, CX
+	MOVQ   CX, R11
+	ADDQ   DI, CX
+	MOVQ   lenQ+56(FP), R12
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	XORQ   R13, R13
+	CMPQ   R12, $0x00000020
+	JL     done4
+
+loop3:
+	VMOVUPS  (DX)(R13*1), Y11
+	VPMADDWD (R8)(R13*1), Y11, Y12
+	VPADDD   Y12, Y3, Y3
+	VPMADDWD (R9)(R13*1), Y11, Y12
+	VPADDD   Y12, Y5, Y5
+	VPMADDWD (R10)(R13*1), Y11, Y12
+	VPADDD   Y12, Y7, Y7
+	VPMADDWD (R11)(R13*1), Y11, Y11
+	VPADDD   Y11, Y9, Y9
+	VMOVUPS  32(DX)(R13*1), Y11
+	VPMADDWD 32(R8)(R13*1), Y11, Y12
+	VPADDD   Y12, Y4, Y4
+	VPMADDWD 32(R9)(R13*1), Y11, Y12
+	VPADDD   Y12, Y6, Y6
+	VPMADDWD 32(R10)(R13*1), Y11, Y12
+	VPADDD   Y12, Y8, Y8
+	VPMADDWD 32(R11)(R13*1), Y11, Y11
+	VPADDD   Y11, Y10, Y10
+	VMOVUPS  64(DX)(R13*1), Y11
+	VPMADDWD 64(R8)(R13*1), Y11, Y12
+	VPADDD   Y12, Y3, Y3
+	VPMADDWD 64(R9)(R13*1), Y11, Y12
+	VPADDD   Y12, Y5, Y5
+	VPMADDWD 64(R10)(R13*1), Y11, Y12
+	VPADDD   Y12, Y7, Y7
+	VPMADDWD 64(R11)(R13*1), Y11, Y11
+	VPADDD   Y11, Y9, Y9
+	VMOVUPS  96(DX)(R13*1), Y11
+	VPMADDWD 96(R8)(R13*1), Y11, Y12
+	VPADDD   Y12, Y4, Y4
+	VPMADDWD 96(R9)(R13*1), Y11, Y12
+	VPADDD   Y12, Y6, Y6
+	VPMADDWD 96(R10)(R13*1), Y11, Y12
+	VPADDD   Y12, Y8, Y8
+	VPMADDWD 96(R11)(R13*1), Y11, Y11
+	VPADDD   Y11, Y10, Y10
+	ADDQ     $0x00000080, R13
+	SUBQ     $0x00000020, R12
+	CMPQ     R12, $0x00000020
+	JGE      loop3
+
+done4:
+	TESTQ R12, R12
+	JZ    skip5
+	CMPQ  R12, $0x00000010
+	JL    done7
+
+loop6:
+	VMOVUPS  (DX)(R13*1), Y11
+	VPMADDWD (R8)(R13*1), Y11, Y12
+	VPADDD   Y12, Y3, Y3
+	VPMADDWD (R9)(R13*1), Y11, Y12
+	VPADDD   Y12, Y5, Y5
+	VPMADDWD (R10)(R13*1), Y11, Y12
+	VPADDD   Y12, Y7, Y7
+	VPMADDWD (R11)(R13*1), Y11, Y11
+	VPADDD   Y11, Y9, Y9
+	VMOVUPS  32(DX)(R13*1), Y11
+	VPMADDWD 32(R8)(R13*1), Y11, Y12
+	VPADDD   Y12, Y4, Y4
+	VPMADDWD 32(R9)(R13*1), Y11, Y12
+	VPADDD   Y12, Y6, Y6
+	VPMADDWD 32(R10)(R13*1), Y11, Y12
+	VPADDD   Y12, Y8, Y8
+	VPMADDWD 32(R11)(R13*1), Y11, Y11
+	VPADDD   Y11, Y10, Y10
+	ADDQ     $0x00000040, R13
+	SUBQ     $0x00000010, R12
+	CMPQ     R12, $0x00000010
+	JGE      loop6
+
+done7:
+	CMPQ R12, $0x00000008
+	JL   done9
+
+loop8:
+	VMOVUPS  (DX)(R13*1), Y11
+	VPMADDWD (R8)(R13*1), Y11, Y12
+	VPADDD   Y12, Y3, Y3
+	VPMADDWD (R9)(R13*1), Y11, Y12
+	VPADDD   Y12, Y5, Y5
+	VPMADDWD (R10)(R13*1), Y11, Y12
+	VPADDD   Y12, Y7, Y7
+	VPMADDWD (R11)(R13*1), Y11, Y11
+	VPADDD   Y11, Y9, Y9
+	ADDQ     $0x00000020, R13
+	SUBQ     $0x00000008, R12
+	CMPQ     R12, $0x00000008
+	JGE      loop8
+
+done9:
+	TESTQ      R12, R12
+	JZ         skip10
+	MOVQ       R12, R14
+	LEAQ       tailMasks<>+0(SB), R12
+	NEGQ       R14
+	VMOVUPS    32(R12)(R14*4), Y11
+	VMASKMOVPS (DX)(R13*1), Y11, Y12
+	VMASKMOVPS (R8)(R13*1), Y11, Y13
+	VPMADDWD   Y13, Y12, Y13
+	VPADDD     Y13, Y4, Y4
+	VMASKMOVPS (R9)(R13*1), Y11, Y13
+	VPMADDWD   Y13, Y12, Y13
+	VPADDD     Y13, Y6, Y6
+	VMASKMOVPS (R10)(R13*1), Y11, Y13
+	VPMADDWD   Y13, Y12, Y13
+	VPADDD     Y13, Y8, Y8
+	VMASKMOVPS (R11)(R13*1), Y11, Y11
+	VPMADDWD   Y11, Y12, Y11
+	VPADDD     Y11, Y10, Y10
+
+skip10:
+skip5:
+	VPADDD       Y4, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X4
+	VPADDD       X4, X3, X3
+	VUNPCKHPD    X3, X3, X4
+	VPADDD       X4, X3, X3
+	VMOVSHDUP    X3, X4
+	VPADDD       X4, X3, X3
+	VPADDD       Y6, Y5, Y5
+	VEXTRACTF128 $0x01, Y5, X4
+	VPADDD       X4, X5, X5
+	VUNPCKHPD    X5, X5, X4
+	VPADDD       X4, X5, X5
+	VMOVSHDUP    X5, X4
+	VPADDD       X4, X5, X5
+	VPADDD       Y8, Y7, Y7
+	VEXTRACTF128 $0x01, Y7, X4
+	VPADDD       X4, X7, X7
+	VUNPCKHPD    X7, X7, X4
+	VPADDD       X4, X7, X7
+	VMOVSHDUP    X7, X4
+	VPADDD       X4, X7, X7
+	VPADDD       Y10, Y9, Y9
+	VEXTRACTF128 $0x01, Y9, X4
+	VPADDD       X4, X9, X9
+	VUNPCKHPD    X9, X9, X4
+	VPADDD       X4, X9, X9
+	VMOVSHDUP    X9, X4
+	VPADDD       X4, X9, X9
+	VBROADCASTSD (BX), Y4
+	VCVTDQ2PD    X3, X3
+	VADDPD       X0, X4, X4
+	VFMADD231PD  X3, X1, X4
+	VMAXPD       X2, X4, X4
+	VMOVSD       X4, (AX)
+	VBROADCASTSD 8(BX), Y3
+	VCVTDQ2PD    X5, X5
+	VADDPD       X0, X3, X3
+	VFMADD231PD  X5, X1, X3
+	VMAXPD       X2, X3, X3
+	VMOVSD       X3, 8(AX)
+	VBROADCASTSD 16(BX), Y3
+	VCVTDQ2PD    X7, X7
+	VADDPD       X0, X3, X3
+	VFMADD231PD  X7, X1, X3
+	VMAXPD       X2, X3, X3
+	VMOVSD       X3, 16(AX)
+	VBROADCASTSD 24(BX), Y3
+	VCVTDQ2PD    X9, X9
+	VADDPD       X0, X3, X3
+	VFMADD231PD  X9, X1, X3
+	VMAXPD       X2, X3, X3
+	VMOVSD       X3, 24(AX)
+	ADDQ         $0x00000020, AX
+	ADDQ         $0x00000020, BX
+	SUBQ         $0x00000004, SI
+	CMPQ         SI, $0x00000004
+	JGE          loop1
+
+done2:
+	CMPQ SI, $0x00000001
+	JL   done12
+
+loop11:
+	MOVQ   CX, R8
+	ADDQ   DI, CX
+	MOVQ   lenQ+56(FP), R9
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	XORQ   R10, R10
+	CMPQ   R9, $0x00000020
+	JL     done14
+
+loop13:
+	VMOVUPS  (DX)(R10*1), Y5
+	VPMADDWD (R8)(R10*1), Y5, Y5
+	VPADDD   Y5, Y3, Y3
+	VMOVUPS  32(DX)(R10*1), Y5
+	VPMADDWD 32(R8)(R10*1), Y5, Y5
+	VPADDD   Y5, Y4, Y4
+	VMOVUPS  64(DX)(R10*1), Y5
+	VPMADDWD 64(R8)(R10*1), Y5, Y5
+	VPADDD   Y5, Y3, Y3
+	VMOVUPS  96(DX)(R10*1), Y5
+	VPMADDWD 96(R8)(R10*1), Y5, Y5
+	VPADDD   Y5, Y4, Y4
+	ADDQ     $0x00000080, R10
+	SUBQ     $0x00000020, R9
+	CMPQ     R9, $0x00000020
+	JGE      loop13
+
+done14:
+	TESTQ R9, R9
+	JZ    skip15
+	CMPQ  R9, $0x00000010
+	JL    done17
+
+loop16:
+	VMOVUPS  (DX)(R10*1), Y5
+	VPMADDWD (R8)(R10*1), Y5, Y5
+	VPADDD   Y5, Y3, Y3
+	VMOVUPS  32(DX)(R10*1), Y5
+	VPMADDWD 32(R8)(R10*1), Y5, Y5
+	VPADDD   Y5, Y4, Y4
+	ADDQ     $0x00000040, R10
+	SUBQ     $0x00000010, R9
+	CMPQ     R9, $0x00000010
+	JGE      loop16
+
+done17:
+	CMPQ R9, $0x00000008
+	JL   done19
+
+loop18:
+	VMOVUPS  (DX)(R10*1), Y5
+	VPMADDWD (R8)(R10*1), Y5, Y5
+	VPADDD   Y5, Y3, Y3
+	ADDQ     $0x00000020, R10
+	SUBQ     $0x00000008, R9
+	CMPQ     R9, $0x00000008
+	JGE      loop18
+
+done19:
+	TESTQ      R9, R9
+	JZ         skip20
+	MOVQ       R9, R11
+	LEAQ       tailMasks<>+0(SB), R9
+	NEGQ       R11
+	VMOVUPS    32(R9)(R11*4), Y5
+	VMASKMOVPS (DX)(R10*1), Y5, Y6
+	VMASKMOVPS (R8)(R10*1), Y5, Y5
+	VPMADDWD   Y5, Y6, Y5
+	VPADDD     Y5, Y4, Y4
+
+skip20:
+skip15:
+	VPADDD       Y4, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X4
+	VPADDD       X4, X3, X3
+	VUNPCKHPD    X3, X3, X4
+	VPADDD       X4, X3, X3
+	VMOVSHDUP    X3, X4
+	VPADDD       X4, X3, X3
+	VBROADCASTSD (BX), Y4
+	VCVTDQ2PD    X3, X3
+	VADDPD       X0, X4, X4
+	VFMADD231PD  X3, X1, X4
+	VMAXPD       X2, X4, X4
+	VMOVSD       X4, (AX)
+	ADDQ         $0x00000008, AX
+	ADDQ         $0x00000008, BX
+	SUBQ         $0x00000001, SI
+	CMPQ         SI, $0x00000001
+	JGE          loop11
+
+done12:
 	VZEROUPPER
 	RET
 

@@ -32,6 +32,13 @@ func dotRowsF32AVX512(dst *float32, x *float32, a *float32, lenDst int, lenX int
 //go:noescape
 func sqDistRowsF32AVX512(dst *float32, x *float32, a *float32, lenDst int, lenX int, stride int)
 
+// sqDistPickedF32AVX512 is
+//
+//	for j := range k { dst[j*lanes] = sqDist(x, a[index[j*lanes]*stride:][:lenX]) }
+//
+//go:noescape
+func sqDistPickedF32AVX512(dst *float32, x *float32, a *float32, index *int32, k int, lenX int, stride int)
+
 // dotRowsTwiceF32AVX512 is
 //
 //	dotRows(dst0, x0, a, stride); dotRows(dst1, x1, a, stride)
@@ -105,6 +112,21 @@ func packColumnsF32AVX512(panels *float32, b *float32, rows int, cols int, panel
 //
 //go:noescape
 func mulPanelsF32AVX512(c *float32, a *float32, b *float32, rows int, cols int, depth int, cStride int, aStride int, bStride int, panelStride int, alpha float32, add bool)
+
+// quantizeF32AVX512 is quantizeGo, but writes whole vectors.
+//
+//go:noescape
+func quantizeF32AVX512(dst *int32, x *float32, origin *float32, scale float32, lenX int)
+
+// screenPanelF32AVX512 is screenPanelGo, for pairs > 0.
+//
+//go:noescape
+func screenPanelF32AVX512(c *float32, a *int32, q *int32, offsets *float32, base *float32, factor *float32, ahead *float32, lenOffsets int, pairs int, pace int)
+
+// screenRowsF32AVX512 is screenRowsGo.
+//
+//go:noescape
+func screenRowsF32AVX512(dst *float32, a *int32, q *int32, offsets *float32, base float32, factor float32, lenOffsets int, lenQ int)
 
 // smallestLanesF32AVX512 is smallestLanesGo, for k > 0.
 //
@@ -199,6 +221,13 @@ func dotRowsF64AVX512(dst *float64, x *float64, a *float64, lenDst int, lenX int
 //go:noescape
 func sqDistRowsF64AVX512(dst *float64, x *float64, a *float64, lenDst int, lenX int, stride int)
 
+// sqDistPickedF64AVX512 is
+//
+//	for j := range k { dst[j*lanes] = sqDist(x, a[index[j*lanes]*stride:][:lenX]) }
+//
+//go:noescape
+func sqDistPickedF64AVX512(dst *float64, x *float64, a *float64, index *int32, k int, lenX int, stride int)
+
 // dotRowsTwiceF64AVX512 is
 //
 //	dotRows(dst0, x0, a, stride); dotRows(dst1, x1, a, stride)
@@ -272,6 +301,21 @@ func packColumnsF64AVX512(panels *float64, b *float64, rows int, cols int, panel
 //
 //go:noescape
 func mulPanelsF64AVX512(c *float64, a *float64, b *float64, rows int, cols int, depth int, cStride int, aStride int, bStride int, panelStride int, alpha float64, add bool)
+
+// quantizeF64AVX512 is quantizeGo, but writes whole vectors.
+//
+//go:noescape
+func quantizeF64AVX512(dst *int32, x *float64, origin *float64, scale float64, lenX int)
+
+// screenPanelF64AVX512 is screenPanelGo, for pairs > 0.
+//
+//go:noescape
+func screenPanelF64AVX512(c *float64, a *int32, q *int32, offsets *float64, base *float64, factor *float64, ahead *float64, lenOffsets int, pairs int, pace int)
+
+// screenRowsF64AVX512 is screenRowsGo.
+//
+//go:noescape
+func screenRowsF64AVX512(dst *float64, a *int32, q *int32, offsets *float64, base float64, factor float64, lenOffsets int, lenQ int)
 
 // smallestLanesF64AVX512 is smallestLanesGo, for k > 0.
 //

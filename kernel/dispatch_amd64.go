@@ -270,6 +270,21 @@ func prefetch(x []byte) {
 	}
 }
 
+func quantize[T Float](dst []int32, x, origin []T, scale T) {
+	switch {
+	case active == levelAVX512 && is32[T]():
+		quantizeF32AVX512(pointer[int32](dst), pointer[float32](x), pointer[float32](origin), float32(scale), len(x))
+	case active == levelAVX512:
+		quantizeF64AVX512(pointer[int32](dst), pointer[float64](x), pointer[float64](origin), float64(scale), len(x))
+	case active == levelAVX2 && is32[T]():
+		quantizeF32AVX2(pointer[int32](dst), pointer[float32](x), pointer[float32](origin), float32(scale), len(x))
+	case active == levelAVX2:
+		quantizeF64AVX2(pointer[int32](dst), pointer[float64](x), pointer[float64](origin), float64(scale), len(x))
+	default:
+		quantizeGo(dst, x, origin, scale)
+	}
+}
+
 func reciprocalLanes[T Float](x, origin, factor []T, n int) {
 	switch {
 	case active == levelAVX512 && is32[T]():
@@ -312,6 +327,36 @@ func restoreLanes[T Float](x, risk, slack, largest []T, perSlack, perLargest T, 
 		restoreLanesF64AVX2(pointer[float64](x), pointer[float64](risk), pointer[float64](slack), pointer[float64](largest), float64(perSlack), float64(perLargest), n)
 	default:
 		restoreLanesGo(x, risk, slack, largest, perSlack, perLargest, n)
+	}
+}
+
+func screenPanel[T Float](c []T, a, q []int32, pairs int, offsets, base, factor, ahead []T, pace int) {
+	switch {
+	case active == levelAVX512 && is32[T]():
+		screenPanelF32AVX512(pointer[float32](c), pointer[int32](a), pointer[int32](q), pointer[float32](offsets), pointer[float32](base), pointer[float32](factor), pointer[float32](ahead), len(offsets), pairs, pace)
+	case active == levelAVX512:
+		screenPanelF64AVX512(pointer[float64](c), pointer[int32](a), pointer[int32](q), pointer[float64](offsets), pointer[float64](base), pointer[float64](factor), pointer[float64](ahead), len(offsets), pairs, pace)
+	case active == levelAVX2 && is32[T]():
+		screenPanelF32AVX2(pointer[float32](c), pointer[int32](a), pointer[int32](q), pointer[float32](offsets), pointer[float32](base), pointer[float32](factor), pointer[float32](ahead), len(offsets), pairs, pace)
+	case active == levelAVX2:
+		screenPanelF64AVX2(pointer[float64](c), pointer[int32](a), pointer[int32](q), pointer[float64](offsets), pointer[float64](base), pointer[float64](factor), pointer[float64](ahead), len(offsets), pairs, pace)
+	default:
+		screenPanelGo(c, a, q, pairs, offsets, base, factor, ahead, pace)
+	}
+}
+
+func screenRows[T Float](dst []T, a, q []int32, offsets []T, base, factor T) {
+	switch {
+	case active == levelAVX512 && is32[T]():
+		screenRowsF32AVX512(pointer[float32](dst), pointer[int32](a), pointer[int32](q), pointer[float32](offsets), float32(base), float32(factor), len(offsets), len(q))
+	case active == levelAVX512:
+		screenRowsF64AVX512(pointer[float64](dst), pointer[int32](a), pointer[int32](q), pointer[float64](offsets), float64(base), float64(factor), len(offsets), len(q))
+	case active == levelAVX2 && is32[T]():
+		screenRowsF32AVX2(pointer[float32](dst), pointer[int32](a), pointer[int32](q), pointer[float32](offsets), float32(base), float32(factor), len(offsets), len(q))
+	case active == levelAVX2:
+		screenRowsF64AVX2(pointer[float64](dst), pointer[int32](a), pointer[int32](q), pointer[float64](offsets), float64(base), float64(factor), len(offsets), len(q))
+	default:
+		screenRowsGo(dst, a, q, offsets, base, factor)
 	}
 }
 
@@ -387,6 +432,21 @@ func sqDistPanel[T Float](dst, x, panel []T) {
 		sqDistPanelF64AVX2(pointer[float64](dst), pointer[float64](x), pointer[float64](panel), len(x))
 	default:
 		sqDistPanelGo(dst, x, panel)
+	}
+}
+
+func sqDistPicked[T Float](dst, x, a []T, stride int, index []int32, k int) {
+	switch {
+	case active == levelAVX512 && is32[T]():
+		sqDistPickedF32AVX512(pointer[float32](dst), pointer[float32](x), pointer[float32](a), pointer[int32](index), k, len(x), stride)
+	case active == levelAVX512:
+		sqDistPickedF64AVX512(pointer[float64](dst), pointer[float64](x), pointer[float64](a), pointer[int32](index), k, len(x), stride)
+	case active == levelAVX2 && is32[T]():
+		sqDistPickedF32AVX2(pointer[float32](dst), pointer[float32](x), pointer[float32](a), pointer[int32](index), k, len(x), stride)
+	case active == levelAVX2:
+		sqDistPickedF64AVX2(pointer[float64](dst), pointer[float64](x), pointer[float64](a), pointer[int32](index), k, len(x), stride)
+	default:
+		sqDistPickedGo(dst, x, a, stride, index, k)
 	}
 }
 

@@ -76,6 +76,10 @@ func prefetch(x []byte) {
 	prefetchGo(x)
 }
 
+func quantize[T Float](dst []int32, x, origin []T, scale T) {
+	quantizeGo(dst, x, origin, scale)
+}
+
 func reciprocalLanes[T Float](x, origin, factor []T, n int) {
 	reciprocalLanesGo(x, origin, factor, n)
 }
@@ -86,6 +90,14 @@ func rescale[T Float](dst, x []T, origin, factor T) {
 
 func restoreLanes[T Float](x, risk, slack, largest []T, perSlack, perLargest T, n int) {
 	restoreLanesGo(x, risk, slack, largest, perSlack, perLargest, n)
+}
+
+func screenPanel[T Float](c []T, a, q []int32, pairs int, offsets, base, factor, ahead []T, pace int) {
+	screenPanelGo(c, a, q, pairs, offsets, base, factor, ahead, pace)
+}
+
+func screenRows[T Float](dst []T, a, q []int32, offsets []T, base, factor T) {
+	screenRowsGo(dst, a, q, offsets, base, factor)
 }
 
 func smallest[T Float](index []int32, values []T, positions int) {
@@ -106,6 +118,10 @@ func sqDist[T Float](x, y []T) T {
 
 func sqDistPanel[T Float](dst, x, panel []T) {
 	sqDistPanelGo(dst, x, panel)
+}
+
+func sqDistPicked[T Float](dst, x, a []T, stride int, index []int32, k int) {
+	sqDistPickedGo(dst, x, a, stride, index, k)
 }
 
 func sqDistRows[T Float](dst, x, a []T, stride int) {

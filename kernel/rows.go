@@ -1,5 +1,7 @@
 package kernel
 
+import "math"
+
 // DotRows sets dst[i] to the dot product of x and a[i*stride:][:len(x)].
 func DotRows[T Float](dst, x, a []T, stride int) {
 	eachRowChunk(dst, x, a, stride, false)
@@ -35,7 +37,10 @@ func eachRowChunk[T Float](dst, x, a []T, stride int, distance bool) {
 		clear(dst)
 		return
 	}
-	step := max(1, chunk/len(x))
+	step := len(dst)
+	if len(dst)*len(x) > chunk { // it cannot exceed len(a)
+		step = max(1, chunk/len(x))
+	}
 	for i := 0; i < len(dst); i += step {
 		part := dst[i:min(i+step, len(dst))]
 		if distance {
@@ -44,6 +49,26 @@ func eachRowChunk[T Float](dst, x, a []T, stride int, distance bool) {
 			dotRows(part, x, a[i*stride:], stride)
 		}
 	}
+}
+
+// SqDistPicked measures x against the k rows of a that a lane picks, given index
+// and dst from that lane on:
+//
+//	dst[j][0] = ‖x − a[index[j][0]*stride:][:len(x)]‖²,  j < k.
+func SqDistPicked[T Float](dst, x, a []T, stride int, index []int32, k int) {
+	lanes, rows := Lanes[T](), uint32(0)
+	checkRows(min(len(dst), len(index)), k, 1, lanes)
+	for j := range k {
+		rows = max(rows, uint32(index[j*lanes]))
+	}
+	if rows >= math.MaxInt32 {
+		panic(badIndex)
+	}
+	checkRows(len(a), min(k, 1)*int(rows+1), len(x), stride)
+	for step := 5; k > step && int64(k)*int64(len(x)) > chunk; dst, index, k = dst[step*lanes:], index[step*lanes:], k-step {
+		sqDistPicked(dst, x, a, stride, index, step)
+	}
+	sqDistPicked(dst, x, a, stride, index, k)
 }
 
 // AddRows adds Σ alpha[i]·a[index[i]*stride:][:len(y)] to y, in that order.
@@ -83,6 +108,14 @@ func dotRowsTwiceGo[T Float](dst0, dst1, x0, x1, a []T, stride int) {
 func sqDistRowsGo[T Float](dst, x, a []T, stride int) {
 	for i := range dst {
 		dst[i] = sqDistGo(x, a[i*stride:][:len(x)])
+	}
+}
+
+func sqDistPickedGo[T Float](dst, x, a []T, stride int, index []int32, k int) {
+	for j := 0; j < k*Lanes[T](); j += Lanes[T]() {
+		if dst[j] = 0; len(x) > 0 {
+			dst[j] = sqDistGo(x, a[int(index[j])*stride:][:len(x)])
+		}
 	}
 }
 

@@ -8,27 +8,34 @@ const chunk = 1 << 17
 
 // Dot returns Σ x[j]·y[j]. The lengths must be equal.
 func Dot[T Float](x, y []T) T {
-	if len(x) != len(y) {
-		panic(badLength)
+	if len(x) != len(y) || len(x) > chunk {
+		return sumChunks(x, y, false)
 	}
-	var sum T
-	for ; len(x) > chunk; x, y = x[chunk:], y[chunk:] {
-		sum += dot(x[:chunk], y[:chunk])
-	}
-	return sum + dot(x, y)
+	return dot(x, y)
 }
 
 // SqDist returns Σ (x[j] − y[j])². The lengths must be equal. It subtracts
 // first, so a common offset costs no accuracy; see [SqDistError].
 func SqDist[T Float](x, y []T) T {
+	if len(x) != len(y) || len(x) > chunk {
+		return sumChunks(x, y, true)
+	}
+	return sqDist(x, y)
+}
+
+// sumChunks keeps the rare cases out of Dot and SqDist, whose calls are short.
+func sumChunks[T Float](x, y []T, distance bool) (sum T) {
 	if len(x) != len(y) {
 		panic(badLength)
 	}
-	var sum T
-	for ; len(x) > chunk; x, y = x[chunk:], y[chunk:] {
-		sum += sqDist(x[:chunk], y[:chunk])
+	for i := 0; i < len(x); i += chunk {
+		if end := min(i+chunk, len(x)); distance {
+			sum += sqDist(x[i:end], y[i:end])
+		} else {
+			sum += dot(x[i:end], y[i:end])
+		}
 	}
-	return sum + sqDist(x, y)
+	return sum
 }
 
 // SqDistError bounds the relative error of [SqDist], [SqDistRows] and

@@ -20,13 +20,17 @@ func New[T kernel.Float](points blas.Matrix[T], k int) (Index[T], error) {
 		return nil, err
 	}
 	points, k = points.Clone(), min(k, points.Rows)
-	scan := scanCost[T](points.Rows, points.Cols, k)
-	if treeCost(2, points.Cols, k) < scan {
-		if t := newVPTree(points); treeCost(t.meanLeaves(k), points.Cols, k) < scan {
+	f, w := newFlat(points), newWorkload[T](points.Rows, points.Cols, k)
+	scan := w.product() + w.remeasure()
+	if f.screens(k) {
+		scan = w.screen()
+	}
+	if w.tree(2) < scan {
+		if t := newVPTree(points); w.tree(t.meanLeaves(k)) < scan {
 			return t, nil
 		}
 	}
-	return newFlat(points), nil
+	return f, nil
 }
 
 // meanLeaves returns the number of leaves that a search reads, on average over
@@ -41,29 +45,4 @@ func (t *VPTree[T]) meanLeaves(k int) float64 {
 		leaves += t.search(&r, t.points.Row(int(point)))
 	}
 	return float64(leaves) / probes
-}
-
-// The costs are nanoseconds a query. They are least-squares fits to timings on
-// AMD Zen 5, for 2 to 256 columns, 64 to 32768 points and k from 1 to 32.
-// BenchmarkSearch in package bench shows how well they choose.
-
-func scanCost[T kernel.Float](points, dim, k int) float64 {
-	width, perNeighbor := float64(kernel.Bits[T]()/32), 3.0
-	if kernel.Active() == kernel.Portable {
-		width = 15
-	}
-	if points > kernel.MaxSelect {
-		perNeighbor = 240 // merging the chunks
-	}
-	product := float64(points) * (0.2 + 0.025*float64(dim))
-	selection := 0.036 * float64(min(points, kernel.MaxSelect)) * float64(k)
-	return width*(product+selection) + perNeighbor*float64(k)
-}
-
-func treeCost(leaves float64, dim, k int) float64 {
-	perColumn := 3.4
-	if kernel.Active() == kernel.Portable {
-		perColumn = 37
-	}
-	return 100 + leaves*(145+perColumn*float64(dim)) + float64(k)*(28+1.4*float64(k))
 }

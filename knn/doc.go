@@ -10,6 +10,8 @@
 // estimates and a bound on their rounding error, and computes the sum only for
 // points that the bound cannot tell apart.
 //
+// Results come row by row in [Neighbors], or in SIMD lanes in a [Tile].
+//
 // Bad data is an error, never a panic. It matches [ErrNotFinite], [ErrRange],
 // [ErrShape] or [ErrSetting], and a [RowError] says where it is.
 package knn

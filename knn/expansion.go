@@ -36,6 +36,7 @@ func Expand[T kernel.Float](points blas.Matrix[T]) (terms blas.Matrix[T], origin
 type expansion[T kernel.Float] struct {
 	terms     blas.Matrix[T]
 	origin    []T
+	longest   float64
 	maxSqNorm T       // of a query that is sure not to overflow; −1 if none is
 	perSqNorm float64 // the absolute error for each unit of ‖x‖²
 	base      bound
@@ -43,7 +44,7 @@ type expansion[T kernel.Float] struct {
 
 func newExpansion[T kernel.Float](points blas.Matrix[T]) expansion[T] {
 	terms, origin, longest := Expand(points)
-	e, dim := expansion[T]{terms: terms, origin: origin, maxSqNorm: -1}, points.Cols
+	e, dim := expansion[T]{terms: terms, origin: origin, longest: longest, maxSqNorm: -1}, points.Cols
 	if limit := min(kernel.Huge[T](), MaxMagnitude*MaxMagnitude) / 64; longest*longest <= limit {
 		e.maxSqNorm = T(limit)
 	}

@@ -6,11 +6,13 @@ import (
 )
 
 // Flat is an [Index] that compares a query with every point. For a batch it
-// gets all the distances from one matrix product. It holds two copies of the
-// points.
+// gets all the distances from one matrix product. Where it pays, that product is
+// in 16-bit integers, and serves only to find the few points worth measuring. It
+// holds two copies of the points, and the integers.
 type Flat[T kernel.Float] struct {
 	points    blas.Matrix[T]
 	expansion expansion[T]
+	screen    *screen[T] // nil unless it is of use
 }
 
 // NewFlat returns a flat index on a copy of the points.
@@ -22,7 +24,18 @@ func NewFlat[T kernel.Float](points blas.Matrix[T]) (*Flat[T], error) {
 }
 
 func newFlat[T kernel.Float](points blas.Matrix[T]) *Flat[T] {
-	return &Flat[T]{points: points, expansion: newExpansion(points)}
+	f := &Flat[T]{points: points, expansion: newExpansion(points)}
+	if newWorkload[T](points.Rows, points.Cols, 1).screenPays() {
+		if s := newScreen(&f.expansion); s != nil && f.resolves(s) {
+			f.screen = s
+		}
+	}
+	return f
+}
+
+// screens reports whether searches for k neighbours go through the screen.
+func (f *Flat[T]) screens(k int) bool {
+	return f.screen != nil && newWorkload[T](f.points.Rows, f.points.Cols, k).screenPays()
 }
 
 // Points implements [Index].
@@ -48,13 +61,23 @@ func (f *Flat[T]) Rank(dst *Neighbors[T], queries blas.Matrix[T]) error {
 
 func (f *Flat[T]) equip(t *Tile[T]) {
 	t.addRankings(kernel.Lanes[T]())
-	t.panel = blas.NewPanel(f.expansion.origin)
+	if f.screens(t.K) {
+		t.screening = f.screen.newScreening()
+	} else {
+		t.panel = blas.NewPanel(f.expansion.origin)
+	}
 	t.order = make([]int32, t.K+1)
 	t.scores = make([]T, min(f.points.Rows, kernel.MaxSelect)*kernel.Lanes[T]())
 }
 
 func (f *Flat[T]) rankTile(t *Tile[T], queries blas.Matrix[T]) error {
-	for l := range f.rankByProduct(t, queries).All {
+	var missed kernel.LaneSet
+	if t.screening != nil {
+		missed = f.rankByScreen(t, queries)
+	} else {
+		missed = f.rankByProduct(t, queries)
+	}
+	for l := range missed.All {
 		if err := f.searchLane(t, l, queries.Row(l)); err != nil {
 			return err
 		}
@@ -62,22 +85,30 @@ func (f *Flat[T]) rankTile(t *Tile[T], queries blas.Matrix[T]) error {
 	return nil
 }
 
-// searchLane answers a query from its differences with every point.
+// searchLane answers a query from its differences with every point, or with
+// those that pass the screen.
 func (f *Flat[T]) searchLane(t *Tile[T], lane int, query []T) error {
-	if err := CheckRow(query, lane); err != nil {
-		return err
+	screened := t.screening != nil && t.screening.round(0, query, float64(kernel.SqDist(query, f.expansion.origin)))
+	if !screened {
+		if err := CheckRow(query, lane); err != nil {
+			return err
+		}
 	}
-	r, b := &t.rankings[lane], differenceBound[T](len(query))
-	r.reset(query, b)
+	r := &t.rankings[lane]
+	r.reset(query, differenceBound[T](len(query)))
 	for first := 0; first < f.points.Rows; first += len(t.scores) {
-		estimates := t.scores[:min(len(t.scores), f.points.Rows-first)]
-		kernel.SqDistRows(estimates, query, f.points.Data[first*f.points.Stride:], f.points.Stride)
-		if f.points.Rows <= kernel.MaxSelect && t.acceptLeast(lane, f.points.Rows, b) {
+		scores := t.scores[:min(len(t.scores), f.points.Rows-first)]
+		if screened {
+			t.screening.boundsOfFirst(scores, first)
+		} else {
+			kernel.SqDistRows(scores, query, f.points.Data[first*f.points.Stride:], f.points.Stride)
+		}
+		if f.points.Rows <= kernel.MaxSelect && t.acceptLeast(lane, r) {
 			return nil
 		}
-		for j, estimate := range estimates {
-			if float64(estimate) <= r.limit {
-				r.offer(int32(first+j), float64(estimate))
+		for j, score := range scores {
+			if float64(score) <= r.limit {
+				t.offer(r, first+j, float64(score))
 			}
 		}
 	}

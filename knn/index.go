@@ -95,7 +95,7 @@ func (n *Neighbors[T]) rank(index Index[T], queries blas.Matrix[T], remeasure bo
 		return err
 	}
 	return n.tile.RankEach(queries, func(first int, tile blas.Matrix[T]) error {
-		for l := 0; remeasure && l < tile.Rows; l++ {
+		for l := 0; remeasure && n.tile.screening == nil && l < tile.Rows; l++ {
 			n.tile.Remeasure(l, tile.Row(l), n.tile.points)
 		}
 		n.copyTile(first, tile.Rows)

@@ -15,7 +15,7 @@ import (
 )
 
 func indexes[T kernel.Float](points blas.Matrix[T]) []knn.Index[T] {
-	return []knn.Index[T]{testkit.Must(knn.NewFlat(points)), testkit.Must(knn.NewVPTree(points))}
+	return []knn.Index[T]{testkit.Must(knn.NewFlat(points)), knn.NewScreened(points), testkit.Must(knn.NewVPTree(points))}
 }
 
 // eachSearch runs the queries through every index, singly and as a batch, and
@@ -82,7 +82,7 @@ func testShapes[T kernel.Float](t *testing.T) {
 			rng := testkit.Rand(1)
 			for _, size := range [][2]int{{1, 1}, {2, 3}, {33, 1}, {100, 16}, {70, 301}, {1024, 3}, {1025, 7}, {3300, 2}} {
 				points := testkit.Draw[T](shape, rng, size[0], size[1])
-				queries := testkit.Draw[T](shape, rng, 21, size[1])
+				queries := testkit.Draw[T](shape, rng, 37, size[1])
 				copy(queries.Row(4), points.Row(points.Rows/2))
 				checkAgainstBruteForce(t, points, queries, 1, 10, 40)
 			}
@@ -256,8 +256,8 @@ func TestBadArguments(t *testing.T) {
 	if _, err := knn.New(points, 0); !errors.Is(err, knn.ErrSetting) {
 		t.Errorf("k = 0: got %v", err)
 	}
-	both := indexes(points)
-	for i, index := range both {
+	all := indexes(points)
+	for i, index := range all {
 		if _, err := index.NewNeighbors(1, 0); !errors.Is(err, knn.ErrSetting) {
 			t.Errorf("%T, k = 0: got %v", index, err)
 		}
@@ -266,7 +266,7 @@ func TestBadArguments(t *testing.T) {
 			"dimension":       index.Search(found, make([]float32, 4)),
 			"too many rows":   index.SearchBatch(found, points),
 			"no Neighbors":    index.Search(nil, points.Row(0)),
-			"other Neighbors": both[1-i].Search(found, points.Row(0)),
+			"other Neighbors": all[(i+1)%len(all)].Search(found, points.Row(0)),
 		} {
 			if !errors.Is(err, knn.ErrShape) {
 				t.Errorf("%T, %s: got %v", index, name, err)

@@ -9,16 +9,22 @@ import (
 
 // A bound limits how far an estimate of a squared distance lies from
 // kernel.SqDist64, apart from an error that all estimates for the query share.
+// No estimate is negative.
 type bound struct{ absolute, relative float64 }
 
 // at returns the greatest error of an estimate.
-func (b bound) at(estimate float64) float64 { return b.absolute + b.relative*math.Abs(estimate) }
+func (b bound) at(estimate float64) float64 { return b.absolute + b.relative*estimate }
 
 // above returns a value beyond which every estimate belongs to a farther point
 // than the given estimate does. It holds for relative errors up to a half.
 func (b bound) above(estimate float64) float64 {
 	return estimate + 2*b.at(estimate)*(1+2*b.relative)
 }
+
+// margin returns the factor by which a slack from b must grow to hold where it
+// comes from the last of estimates that are in order only to a relative error,
+// and takes a few roundings of its own.
+func (b bound) margin(order float64) float64 { return 1 + 2*b.relative + 8*order }
 
 // differenceBound is the bound for estimates summed from differences in T.
 func differenceBound[T kernel.Float](dim int) bound {
@@ -48,10 +54,13 @@ type ranking[T kernel.Float] struct {
 	bound  bound
 	best   []candidate // its capacity is k
 	limit  float64     // no greater estimate can enter
+
+	gain, offset, ceiling float64 // of above
 }
 
 func (r *ranking[T]) reset(query []T, b bound) {
-	r.query, r.bound, r.best, r.limit = query, b, r.best[:0], math.Inf(1)
+	r.query, r.bound, r.best, r.limit = query, b, r.best[:0], infinity
+	r.gain, r.offset, r.ceiling = bound{relative: b.relative}.above(1), b.above(0), kernel.Huge[T]()/2
 }
 
 // offer considers one point, which must not have been offered before. Callers
@@ -85,11 +94,13 @@ func (r *ranking[T]) offer(index int32, estimate float64) {
 // above is bound.above, except near overflow, where an infinite estimate may
 // belong to a nearer point than a finite one.
 func (r *ranking[T]) above(estimate float64) float64 {
-	if v := r.bound.above(estimate); v < kernel.Huge[T]()/2 {
+	if v := estimate*r.gain + r.offset; v < r.ceiling {
 		return v
 	}
-	return math.Inf(1)
+	return infinity
 }
+
+var infinity = math.Inf(1)
 
 // precedes reports whether a ranks before b.
 func (r *ranking[T]) precedes(a, b *candidate) bool {

@@ -77,10 +77,12 @@ func (t *Tile[T]) RankEach(queries blas.Matrix[T], use func(first int, tile blas
 // Remeasure replaces a lane's distances by sums of differences between its
 // query and the rows of points that it has found.
 func (t *Tile[T]) Remeasure(lane int, query []T, points blas.Matrix[T]) {
+	kernel.SqDistPicked(t.SqDist[lane:], query, points.Data, points.Stride, t.Index[lane:], t.K)
 	var farthest T
-	for at := lane; at < len(t.Index); at += len(t.Slack) {
-		t.SqDist[at] = kernel.SqDist(query, points.Row(int(t.Index[at])))
-		farthest = max(farthest, t.SqDist[at])
+	for at := lane; at < len(t.SqDist); at += len(t.Slack) {
+		if t.SqDist[at] > farthest {
+			farthest = t.SqDist[at]
+		}
 	}
 	t.Slack[lane] = roundUp[T](differenceBound[T](len(query)).at(float64(farthest)))
 }

@@ -1,7 +1,6 @@
 package lpc
 
 import (
-	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/knn"
 )
@@ -16,31 +15,22 @@ type lanes[T kernel.Float] struct {
 	code           []T // γ
 	largest, shift []T // max |Aᵢⱼ|, and the least eigenvalue that will do
 
-	// For measuring without a table.
-	near   blas.Matrix[T]
-	sqDist []T
-	slot   []uint8 // for each anchor, 1 + its place in the row's index, or 0
+	measurer *measurer[T] // nil if there is a table
 }
 
-func newLanes[T kernel.Float](p *pairs[T], s int) *lanes[T] {
+func newLanes[T kernel.Float](p *pairs[T], m *measurer[T], s int) *lanes[T] {
 	each := func(n int) []T { return make([]T, n*kernel.Lanes[T]()) }
-	t := &lanes[T]{
-		pairs: p, s: s, a: each(s * s), h: each((s - 1) * (s - 1)), code: each(s),
+	return &lanes[T]{
+		pairs: p, measurer: m, s: s, a: each(s * s), h: each((s - 1) * (s - 1)), code: each(s),
 		factor: each((s - 1) * (s - 1)), largest: each(1), shift: each(1),
 	}
-	if p.table == nil {
-		t.near, t.sqDist, t.slot = blas.NewMatrix[T](s, p.anchors.Cols), make([]T, s), make([]uint8, p.anchors.Rows)
-	}
-	return t
 }
 
 // assemble builds A for the rows whose anchors are both in found and in index.
 func (t *lanes[T]) assemble(found *knn.Tile[T], index []int32) {
 	switch p := t.pairs; {
-	case p.table == nil:
-		for l := range len(index) / t.s {
-			t.largest[l] = t.measure(l, index[l*t.s:][:t.s])
-		}
+	case t.measurer != nil:
+		t.measurer.assemble(t.a, t.largest, index)
 	case len(index) == t.s:
 		kernel.GatherFirstLane(t.a, t.largest, p.table, p.anchors.Rows, found.Index, t.s, p.fullDegrees)
 	default:

@@ -37,8 +37,9 @@ func (c *LPC[T]) NewMover(rows int) (*Mover[T], error) {
 		codes:   c.NewCodes(rows),
 		pull:    make([]T, c.Width()), residual: make([]T, dim), shift: make([]T, dim),
 	}
+	measurer := newMeasurer(&pairs[T]{objective: o}, c.Width())
 	for first := 0; first < rows; first += kernel.Lanes[T]() {
-		m.tiles, m.skip = append(m.tiles, newLanes(&pairs[T]{objective: o}, c.Width())), append(m.skip, 0)
+		m.tiles, m.skip = append(m.tiles, newLanes(measurer.pairs, measurer, c.Width())), append(m.skip, 0)
 	}
 	return m, m.Reindex()
 }

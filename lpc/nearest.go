@@ -40,8 +40,12 @@ func (n *nearest[T]) newEncoder() Encoder[T] {
 		panic(err) // New has checked s
 	}
 	w := &nearestWeigher[T]{nearest: n, found: found, precise: newSystem[T](n.s, n.anchors.Cols)}
-	if n.pairs != nil {
-		w.lanes = newLanes(n.pairs, n.s)
+	switch {
+	case n.pairs == nil:
+	case n.pairs.table == nil:
+		w.lanes = newLanes(n.pairs, newMeasurer(n.pairs, n.s), n.s)
+	default:
+		w.lanes = newLanes(n.pairs, nil, n.s)
 	}
 	return NewTileEncoder(found, w.weigh)
 }

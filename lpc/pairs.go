@@ -31,8 +31,13 @@ func newPairs[T kernel.Float](o objective[T]) *pairs[T] {
 	for i := range m {
 		kernel.SqDistRows(sqDist[:i], anchors.Row(i), anchors.Data, anchors.Stride)
 		for j, e := range sqDist[:i] {
-			pair := p.table[kernel.TablePosition(i, j):]
-			pair[0], pair[1] = p.offDiagonal(o.graph.Weight(i, j), e)
+			p.table[kernel.TablePosition(i, j)] = T(-e)
+		}
+		for _, l := range o.graph.links[i] {
+			if j := int(l.to); j < i {
+				pair := p.table[kernel.TablePosition(i, j):]
+				pair[0], pair[1] = p.offDiagonal(l.weight, sqDist[j])
+			}
 		}
 		p.table[kernel.TablePosition(i, i)] = p.diagonal(i)
 	}
@@ -62,39 +67,4 @@ func (p *pairs[T]) sqDistError() float64 {
 		return kernel.SqDistError[float64](p.anchors.Cols)
 	}
 	return kernel.SqDistError[T](p.anchors.Cols)
-}
-
-// measure does for one lane, and without a table, what kernel.GatherLanes does.
-func (t *lanes[T]) measure(lane int, index []int32) (largest T) {
-	p, n, lanes := t.pairs, len(index), kernel.Lanes[T]()
-	a, near := t.a[lane:], t.near
-	for i, anchor := range index {
-		copy(near.Row(i), p.anchors.Row(int(anchor)))
-		kernel.SqDistRows(t.sqDist[:i], near.Row(i), near.Data, near.Stride)
-		for j, e := range t.sqDist[:i] {
-			a[(i*n+j)*lanes] = -e
-			if e > largest {
-				largest = e
-			}
-		}
-		a[(i*n+i)*lanes] = p.diagonal(int(anchor))
-		t.slot[anchor] = uint8(i + 1)
-	}
-	// The graph is sparse, so its edges are quicker to walk than the pairs.
-	for i, anchor := range index {
-		for _, l := range p.graph.links[anchor] {
-			if j := int(t.slot[l.to]) - 1; 0 <= j && j < i {
-				value, degree := p.offDiagonal(l.weight, float64(-a[(i*n+j)*lanes]))
-				a[(i*n+j)*lanes] = value
-				a[(i*n+i)*lanes] += degree
-				a[(j*n+j)*lanes] += degree
-				largest = max(largest, -value)
-			}
-		}
-	}
-	for i, anchor := range index {
-		largest = max(largest, a[(i*n+i)*lanes])
-		t.slot[anchor] = 0
-	}
-	return largest
 }

@@ -9,9 +9,9 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// eachOf emits body for the address of each of the n groups of an argument.
-func eachOf(name string, body func(element Mem)) {
-	x := arg(name)
+// eachOfX emits body for the address of each of the n groups of x.
+func eachOfX(body func(element Mem)) {
+	x := arg("x")
 	countDown(arg("n"), 1, func() {
 		body(at(x, 0))
 		advance(group, x)
@@ -21,7 +21,7 @@ func eachOf(name string, body func(element Mem)) {
 func (p precision) leastLanes() {
 	p.function("leastLanes", "func(least, x *T, n int)")
 	least := laneGroup{p.splatValue(math.Inf(1)), p.splatValue(math.Inf(1))}
-	eachOf("x", func(element Mem) {
+	eachOfX(func(element Mem) {
 		for h, v := range loadGroup(element) {
 			p.min(least[h], v, least[h]) // the first operand wins over a NaN
 		}
@@ -33,7 +33,7 @@ func (p precision) leastLanes() {
 func (p precision) normalizeLanes() {
 	p.function("normalizeLanes", "func(x, factor *T, n int)")
 	factor, magnitude, one := laneGroup(zeros(2)), p.magnitudeMask(), p.splatValue(1)
-	eachOf("x", func(element Mem) {
+	eachOfX(func(element Mem) {
 		g := loadGroup(element)
 		g.combine(VANDPS, laneGroup{magnitude, magnitude})
 		factor.combine(p.add, g)
@@ -42,7 +42,7 @@ func (p precision) normalizeLanes() {
 		p.div(sum, one, sum)
 	}
 	factor.store(at(arg("factor"), 0))
-	eachOf("x", func(element Mem) {
+	eachOfX(func(element Mem) {
 		g := loadGroup(element)
 		g.combine(p.mul, factor)
 		g.store(element)
@@ -54,7 +54,7 @@ func (p precision) normalizeLanes() {
 func (p precision) shiftedLanes(name string, f func(v, factor reg.VecVirtual) reg.VecVirtual) {
 	p.function(name, "func(x, origin, factor *T, n int)")
 	origin, factor := loadGroup(at(arg("origin"), 0)), loadGroup(at(arg("factor"), 0))
-	eachOf("x", func(element Mem) {
+	eachOfX(func(element Mem) {
 		g := loadGroup(element)
 		g.combine(p.sub, origin)
 		laneGroup{f(g[0], factor[0]), f(g[1], factor[1])}.store(element)

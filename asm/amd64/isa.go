@@ -55,16 +55,26 @@ func alignedLocal(n int) reg.Register {
 
 // foldTo128 combines the 16-byte blocks of v with op, and returns the result.
 func foldTo128(op func(...Op), v reg.VecVirtual) reg.Register {
-	high := YMM()
+	low, high := halves(v)
+	op(high, low, low)
 	if wide() {
-		VEXTRACTF64X4(U8(1), v, high)
-		op(high, v.AsY(), v.AsY())
-		VEXTRACTF32X4(U8(1), v.AsY(), high.AsX())
-	} else {
-		VEXTRACTF128(U8(1), v, high.AsX())
+		high = XMM()
+		VEXTRACTF32X4(U8(1), low, high)
+		op(high, v.AsX(), v.AsX())
 	}
-	op(high.AsX(), v.AsX(), v.AsX())
 	return v.AsX()
+}
+
+// halves returns the low and the high half of v.
+func halves(v reg.VecVirtual) (low, high reg.Register) {
+	if wide() {
+		high = YMM()
+		VEXTRACTF64X4(U8(1), v, high)
+		return v.AsY(), high
+	}
+	high = XMM()
+	VEXTRACTF128(U8(1), v, high)
+	return v.AsX(), high
 }
 
 // lowWords returns the low 32 bits of each 64-bit element of g, in order.

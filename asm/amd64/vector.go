@@ -29,23 +29,28 @@ var (
 func (p precision) reduce(r reduction, x reg.Register, ys []reg.Register, n reg.Register, unroll int) []reg.Register {
 	acc := zeros(len(ys) * unroll)
 	offset := zero()
-	for _, vectors := range []int{unroll, 1} {
+	steps := func(vectors int) {
 		countDown(n, vectors*p.width(), func() {
 			for v := range vectors {
 				xv := load(atIndex(x, offset, v*vector))
 				for i, y := range ys {
-					r.step(p, acc[i*unroll+v], xv, atIndex(y, offset, v*vector))
+					r.step(p, acc[i*unroll+v%unroll], xv, atIndex(y, offset, v*vector))
 				}
 			}
 			advance(vectors*vector, offset)
 		})
 	}
+	steps(2 * unroll)
 	ifNonzero(n, func() {
-		tail := p.first(n)
-		xv := tail.load(atIndex(x, offset, 0))
-		for i, y := range ys {
-			r.step(p, acc[i*unroll+1], xv, tail.load(atIndex(y, offset, 0)))
-		}
+		steps(2)
+		steps(1)
+		ifNonzero(n, func() {
+			tail := p.first(n)
+			xv := tail.load(atIndex(x, offset, 0))
+			for i, y := range ys {
+				r.step(p, acc[i*unroll+1], xv, tail.load(atIndex(y, offset, 0)))
+			}
+		})
 	})
 	sums := make([]reg.Register, len(ys))
 	for i := range sums {
@@ -79,6 +84,31 @@ func (p precision) rows(r reduction) {
 				p.storeOne(sum, at(dst, i*p.size))
 			}
 			advance(height*p.size, dst)
+		})
+	}
+	finish()
+}
+
+func (p precision) sqDistPicked() {
+	p.function("sqDistPicked", "func(dst, x, a *T, index *int32, k, lenX, stride int)", "is", "",
+		"\tfor j := range k { dst[j*lanes] = sqDist(x, a[index[j*lanes]*stride:][:lenX]) }")
+	dst, x, index, k := arg("dst"), arg("x"), arg("index"), arg("k")
+	indexGroup := 4 * group / p.size
+	for _, height := range []int{5, 2, 1} {
+		countDown(k, height, func() {
+			ys := make([]reg.Register, height)
+			for j := range ys {
+				row := GP64()
+				MOVL(at(index, j*indexGroup), row.As32())
+				IMULQ(scaledArg("stride", p.size), row)
+				ADDQ(arg("a"), row)
+				ys[j] = row
+			}
+			for j, sum := range p.reduce(sqDist, x, ys, arg("lenX"), 2) {
+				p.storeOne(sum, at(dst, j*group))
+			}
+			advance(height*group, dst)
+			advance(height*indexGroup, index)
 		})
 	}
 	finish()

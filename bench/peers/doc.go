@@ -34,7 +34,7 @@
 // A peer enters in several variants, such as layouts and block sizes, and the
 // table names the fastest. The sides then take turns in short rounds, in random
 // order and with warm caches, and a ratio is the median of the rounds' ratios.
-// Times are the process's CPU time, which leaves out other programs' turns on
+// Times are the thread's CPU time, which leaves out other programs' turns on
 // the core. Only the row for two workers reads the wall clock; it needs two
 // idle cores.
 //

@@ -32,6 +32,8 @@ func largeCoderRow(m, dim int, goal target) row {
 	work := fmt.Sprintf("Coder of %d anchors, D = %d", m, dim)
 	return row{work, func(*lab) ([]line, error) {
 		anchors := normal[float32](1, m, dim)
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
 		before, start := liveHeap(), cpuClock()
 		coder, err := lpc.New(anchors)
 		if err != nil {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"runtime"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -22,9 +23,11 @@ type side struct {
 // A clock returns the time since some fixed moment.
 type clock func() time.Duration
 
+// cpuClock counts the calling thread alone. After a cgo call, Go's monitor thread
+// polls for some milliseconds, which would be charged to whichever side came next.
 func cpuClock() time.Duration {
 	var t unix.Timespec
-	if err := unix.ClockGettime(unix.CLOCK_PROCESS_CPUTIME_ID, &t); err != nil {
+	if err := unix.ClockGettime(unix.CLOCK_THREAD_CPUTIME_ID, &t); err != nil {
 		panic(err)
 	}
 	return time.Duration(t.Nano())
@@ -37,6 +40,8 @@ func wallClock() time.Duration { return time.Since(started) }
 // repeat turns work into a side's run.
 func (now clock) repeat(work func() error) func(int) (time.Duration, error) {
 	return func(times int) (time.Duration, error) {
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
 		start := now()
 		for range times {
 			if err := work(); err != nil {

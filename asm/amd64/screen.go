@@ -1,0 +1,155 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// pairVectors returns the number of vectors that hold 32 bits from each lane.
+func (p precision) pairVectors() int { return 8 / p.size }
+
+func (p precision) quantize() {
+	p.function("quantize", "func(dst *int32, x, origin *T, scale T, lenX int)", "is quantizeGo, but writes whole vectors.")
+	dst, x, origin, scale, n := arg("dst"), arg("x"), arg("origin"), p.splatArg("scale"), arg("lenX")
+	step := func(v int, fetch func(Mem) reg.VecVirtual) {
+		scaled := result(p.mul, result(p.sub, fetch(at(x, v*vector)), fetch(at(origin, v*vector))), scale)
+		p.storeShorts(scaled, at(dst, 2*v*p.width()))
+	}
+	for _, vectors := range []int{4, 1} {
+		countDown(n, vectors*p.width(), func() {
+			for v := range vectors {
+				step(v, load)
+			}
+			advance(vectors*vector, x, origin)
+			advance(2*vectors*p.width(), dst)
+		})
+	}
+	ifNonzero(n, func() { step(0, p.first(n).load) })
+	finish()
+}
+
+// storeShorts rounds the elements of v to 16-bit integers, and stores those.
+func (p precision) storeShorts(v reg.VecVirtual, dst Mem) {
+	switch {
+	case wide() && p.size == 4:
+		VCVTPS2DQ(v, v)
+		VPMOVDW(v, dst)
+	case wide():
+		VCVTPD2DQ(v, v.AsY())
+		VPMOVDW(v.AsY(), dst)
+	case p.size == 4:
+		VCVTPS2DQ(v, v)
+		low, high := halves(v)
+		VPACKSSDW(high, low, low)
+		VMOVDQU(low, dst)
+	default:
+		VCVTPD2DQY(v, v.AsX())
+		VPACKSSDW(v.AsX(), v.AsX(), v.AsX())
+		VMOVQ(v.AsX(), dst)
+	}
+}
+
+// addPairProducts adds to each 32-bit sum the products of two pairs of int16.
+func addPairProducts(sum, a reg.VecVirtual, b Op) {
+	if wide() {
+		VPDPWSSD(b, a, sum)
+	} else {
+		VPADDD(result(VPMADDWD, a, b), sum, sum)
+	}
+}
+
+// toFloats converts the 32-bit integers of the lanes to a group of elements.
+func (p precision) toFloats(sums []reg.VecVirtual) laneGroup {
+	if p.size == 4 {
+		VCVTDQ2PS(sums[0], sums[0])
+		VCVTDQ2PS(sums[1], sums[1])
+		return laneGroup(sums)
+	}
+	low, high := halves(sums[0])
+	g := laneGroup{vec(), vec()}
+	VCVTDQ2PD(low, g[0])
+	VCVTDQ2PD(high, g[1])
+	return g
+}
+
+func (p precision) screenPanel() {
+	p.function("screenPanel", "func(c *T, a, q *int32, offsets, base, factor, ahead *T, lenOffsets, pairs, pace int)", "is screenPanelGo, for pairs > 0.")
+	c, offsets, rows := spill(arg("c")), spill(arg("offsets")), spill(arg("lenOffsets"))
+	a, stride := arg("a"), scaledArg("pairs", 4)
+	vectors, ahead := p.pairVectors(), arg("ahead")
+	tallest := 12 // must equal screenTile in package kernel
+	if !wide() {
+		tallest /= vectors
+	}
+	for _, height := range []int{tallest, 4, 1} {
+		countDown(rows, height, func() {
+			tile, q, pairs, sums := newStrided(a, stride, height), arg("q"), arg("pairs"), zeros(height*vectors)
+			for _, unroll := range []int{4, 1} {
+				countDown(pairs, unroll, func() {
+					if height == tallest && unroll > 1 {
+						PREFETCHT1(at(ahead, 0))
+						ADDQ(arg("pace"), ahead)
+					}
+					for k := range unroll {
+						b := make([]reg.VecVirtual, vectors)
+						for v := range b {
+							b[v] = load(at(q, (k*vectors+v)*vector))
+						}
+						for i := range height {
+							pair := single.loadOne(tile.at(i, 4*k))
+							for v := range b {
+								addPairProducts(sums[i*vectors+v], pair, b[v])
+							}
+						}
+					}
+					advance(4*unroll, tile.bases...)
+					advance(unroll*vectors*vector, q)
+				})
+			}
+			base, factor, dst, offset := arg("base"), arg("factor"), clone(c), clone(offsets)
+			for i := range height {
+				for h, product := range p.toFloats(sums[i*vectors:][:vectors]) {
+					v := result(p.add, p.loadOne(at(offset, i*p.size)), at(base, h*vector))
+					p.fma(at(factor, h*vector), product, v)
+					VMOVUPS(result(p.max, v, zeros(1)[0]), at(dst, i*group+h*vector))
+				}
+			}
+			ADDQ(U32(height*group), c)
+			ADDQ(U32(height*p.size), offsets)
+			skipRows(a, stride, height)
+		})
+	}
+	finish()
+}
+
+func (p precision) screenRows() {
+	p.function("screenRows", "func(dst *T, a, q *int32, offsets *T, base, factor T, lenOffsets, lenQ int)")
+	integers := single
+	integers.add = VPADDD
+	products := reduction{step: func(_ precision, sum, x reg.VecVirtual, y Op) { addPairProducts(sum, x, y) }}
+	dst, a, q, offsets, rows, stride := arg("dst"), arg("a"), arg("q"), arg("offsets"), arg("lenOffsets"), scaledArg("lenQ", 4)
+	base, factor, floor, convert := p.splatArg("base").AsX(), p.splatArg("factor").AsX(), zeros(1)[0].AsX(), VCVTDQ2PS
+	if p.size == 8 {
+		convert = VCVTDQ2PD
+	}
+	for _, height := range []int{4, 1} {
+		countDown(rows, height, func() {
+			ys := make([]reg.Register, height)
+			for i := range ys {
+				ys[i] = clone(a)
+				ADDQ(stride, a)
+			}
+			for i, sum := range integers.reduce(products, q, ys, arg("lenQ"), 2) {
+				v := p.loadOne(at(offsets, i*p.size)).AsX()
+				convert(sum, sum)
+				p.add(base, v, v)
+				p.fma(sum, factor, v)
+				p.max(floor, v, v)
+				p.storeOne(v, at(dst, i*p.size))
+			}
+			advance(height*p.size, dst, offsets)
+		})
+	}
+	finish()
+}

@@ -1,0 +1,66 @@
+package knn
+
+import (
+	"math"
+
+	"github.com/localcode/localcode/kernel"
+)
+
+// A workload is a search for k neighbours among some points. Its costs are
+// nanoseconds a query in a batch. They are fitted to timings on AMD
+// Zen 5, for 2 to 784 columns, 32 to 32768 points and k from 1 to 30. The command
+// in bench/peers shows how well they choose.
+type workload struct {
+	points, dim, k float64
+	width          float64 // the cost of an element, over that of a float32
+	multiply       float64 // the cost of a float32 multiply-add in a product
+	difference     float64 // and of a term of a distance
+}
+
+func newWorkload[T kernel.Float](points, dim, k int) workload {
+	w := workload{float64(points), float64(dim), float64(k), float64(kernel.Bits[T]() / 32), 0.0128, 0.048}
+	switch kernel.Active() {
+	case kernel.AVX512:
+	case kernel.Portable:
+		w.width, w.multiply, w.difference = 1, 0.45, 0.55
+	default:
+		w.multiply *= 2
+	}
+	return w
+}
+
+// keys returns the number of keys that a selection takes, on average over the chunks.
+func (w workload) keys() float64 { return w.k * min(1, kernel.MaxSelect/w.points) }
+
+// merges returns the number of points that enter a ranking as the chunks merge.
+func (w workload) merges() float64 {
+	if w.points <= kernel.MaxSelect {
+		return 0
+	}
+	return w.k * math.Log2(4*w.points/kernel.MaxSelect)
+}
+
+// remeasure returns the cost of summing the k nearest distances from differences.
+func (w workload) remeasure() float64 { return w.k * (5 + w.difference*w.width*w.dim) }
+
+func (w workload) product() float64 {
+	return w.width*(w.multiply*w.points*(w.dim+10+0.7*w.keys())+0.2*w.dim) + 3*w.k + 21*w.merges()
+}
+
+func (w workload) screen() float64 {
+	return 0.63*w.multiply*w.points*(w.dim+w.width*(20+1.7*w.keys())) + 65 + 32*w.merges() + w.remeasure()
+}
+
+// screenPays allows for half the callers of a product remeasuring afterwards.
+// Only amd64 has kernels that gain from 16 bits.
+func (w workload) screenPays() bool {
+	return (kernel.Active() == kernel.AVX2 || kernel.Active() == kernel.AVX512) && w.screen() < w.product()+w.remeasure()/2
+}
+
+func (w workload) tree(leaves float64) float64 {
+	read := leafSize * w.difference * w.width * w.dim
+	if bytes := 4 * w.width * w.dim * w.points; bytes > 1<<20 {
+		read *= 1.5 // from beyond the second-level cache
+	}
+	return 120 + 26*math.Log2(max(1, w.points/leafSize)) + leaves*(90+read) + w.k*(55+16*math.Log2(leaves))
+}
