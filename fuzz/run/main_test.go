@@ -1,0 +1,53 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+)
+
+const toy = `package toy
+
+import "testing"
+
+func FuzzSound(f *testing.F) { f.Fuzz(func(*testing.T, []byte) {}) }
+
+func FuzzFaulty(f *testing.F) {
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if len(data) > 0 {
+			t.Fail()
+		}
+	})
+}
+`
+
+func TestCampaign(t *testing.T) {
+	c := campaign{root: t.TempDir(), workers: 1, each: time.Minute}
+	for name, text := range map[string]string{"go.mod": "module toy\n", "toy_test.go": toy} {
+		if err := os.WriteFile(filepath.Join(c.root, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	var out strings.Builder
+	if c.pattern = "Absent"; c.run(t.Context(), &out) == nil {
+		t.Error("no error without a target")
+	}
+
+	c.pattern = "Faulty"
+	for _, input := range []string{"new", "kept"} {
+		err := c.run(t.Context(), &out)
+		if err == nil {
+			t.Fatalf("no error for a %s input", input)
+		}
+		if _, missing := os.Stat(strings.TrimPrefix(err.Error(), "FuzzFaulty fails on ")); missing != nil {
+			t.Errorf("%q does not name the %s input", err, input)
+		}
+	}
+
+	c.pattern, c.each = "Sound", 100*time.Millisecond
+	if err := c.run(t.Context(), &out); err != nil {
+		t.Errorf("%v\n%s", err, &out)
+	}
+}
