@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"runtime"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -156,4 +158,33 @@ func ExampleMul() {
 	// Output:
 	// [1 2 3]
 	// [3 4 7]
+}
+
+// A host can recover a panic only on its own goroutine.
+func TestEachBlockPassesOnPanics(t *testing.T) {
+	for _, guilty := range []int32{1, 2} {
+		var started sync.WaitGroup
+		var workers, running atomic.Int32
+		started.Add(2)
+		func() {
+			defer func() {
+				if value := recover(); value != "planted" || running.Load() != 0 {
+					t.Errorf("recovered %v, with %d blocks still running", value, running.Load())
+				}
+			}()
+			_ = blas.EachBlock(t.Context(), math.MaxInt32, 1, 2, func() func(int, int) error {
+				worker := workers.Add(1)
+				started.Done()
+				started.Wait()
+				return func(int, int) error {
+					running.Add(1)
+					defer running.Add(-1)
+					if runtime.Gosched(); worker == guilty {
+						panic("planted")
+					}
+					return nil
+				}
+			})
+		}()
+	}
 }

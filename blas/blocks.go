@@ -15,8 +15,9 @@ import (
 //
 // An error, or the end of ctx, stops the work at the next block. EachBlock
 // returns the error of the lowest block that failed; all blocks before that
-// one are complete.
-func EachBlock(ctx context.Context, n, size, workers int, newWorker func() func(lo, hi int) error) error {
+// one are complete. A panic in any worker stops the others too, and then goes on
+// in the calling goroutine, where it can be recovered.
+func EachBlock(ctx context.Context, n, size, workers int, newWorker func() func(lo, hi int) error) (err error) {
 	if n < 0 || size < 1 {
 		panic(badShape)
 	}
@@ -28,7 +29,7 @@ func EachBlock(ctx context.Context, n, size, workers int, newWorker func() func(
 		claimed atomic.Int64
 		mu      sync.Mutex
 		lowest  = blocks
-		result  error
+		crash   func()
 	)
 	run := func() {
 		do := newWorker()
@@ -37,15 +38,15 @@ func EachBlock(ctx context.Context, n, size, workers int, newWorker func() func(
 			if block >= blocks {
 				return
 			}
-			err := ctx.Err()
-			if err == nil {
-				err = do(block*size, min((block+1)*size, n))
+			failure := ctx.Err()
+			if failure == nil {
+				failure = do(block*size, min((block+1)*size, n))
 			}
-			if err != nil {
+			if failure != nil {
 				claimed.Store(int64(blocks))
 				mu.Lock()
 				if block < lowest {
-					lowest, result = block, err
+					lowest, err = block, failure
 				}
 				mu.Unlock()
 			}
@@ -53,9 +54,25 @@ func EachBlock(ctx context.Context, n, size, workers int, newWorker func() func(
 	}
 	var others sync.WaitGroup
 	for range min(workers, blocks) - 1 {
-		others.Go(run)
+		others.Go(func() {
+			defer func() {
+				if value := recover(); value != nil {
+					claimed.Store(int64(blocks))
+					mu.Lock()
+					defer mu.Unlock()
+					crash = func() { panic(value) }
+				}
+			}()
+			run()
+		})
 	}
-	run()
-	others.Wait()
-	return result
+	func() {
+		defer others.Wait()
+		defer claimed.Store(int64(blocks)) // in case of a panic here
+		run()
+	}()
+	if crash != nil {
+		crash()
+	}
+	return err
 }

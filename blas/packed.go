@@ -1,6 +1,10 @@
 package blas
 
-import "github.com/localcode/localcode/kernel"
+import (
+	"context"
+
+	"github.com/localcode/localcode/kernel"
+)
 
 // Packed is the right-hand side of a product, laid out for [Mul]. It is
 // immutable, so goroutines may share it.
@@ -54,4 +58,19 @@ func Mul[T kernel.Float](c, a Matrix[T], b *Packed[T]) {
 		panic(badShape)
 	}
 	kernel.MulPanels(c.Data, c.Stride, a.Data, a.Stride, b.panels, c.Rows, c.Cols, a.Cols, 1, false)
+}
+
+// MulAll is [Mul] on a number of goroutines, as [EachBlock] shares them out. It
+// gives the same bits. If ctx ends first, it returns ctx's error.
+func MulAll[T kernel.Float](ctx context.Context, c, a Matrix[T], b *Packed[T], workers int) error {
+	if !a.Valid() || !c.Valid() || c.Rows != a.Rows {
+		panic(badShape)
+	}
+	const size = 48 // whole tiles
+	return EachBlock(ctx, a.Rows, size, workers, func() func(lo, hi int) error {
+		return func(lo, hi int) error {
+			Mul(c.Slice(lo, hi), a.Slice(lo, hi), b)
+			return nil
+		}
+	})
 }

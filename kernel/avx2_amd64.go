@@ -178,10 +178,15 @@ func restoreLanesF32AVX2(x *float32, risk *float32, slack *float32, largest *flo
 //go:noescape
 func leastLanesF32AVX2(least *float32, x *float32, n int)
 
-// normalizeLanesF32AVX2 is normalizeLanesGo.
+// absSumLanesF32AVX2 is absSumLanesGo.
 //
 //go:noescape
-func normalizeLanesF32AVX2(x *float32, factor *float32, n int)
+func absSumLanesF32AVX2(sum *float32, x *float32, n int)
+
+// scaleLanesF32AVX2 is scaleLanesGo.
+//
+//go:noescape
+func scaleLanesF32AVX2(x *float32, factor *float32, n int)
 
 // reciprocalLanesF32AVX2 is reciprocalLanesGo.
 //
@@ -367,10 +372,15 @@ func restoreLanesF64AVX2(x *float64, risk *float64, slack *float64, largest *flo
 //go:noescape
 func leastLanesF64AVX2(least *float64, x *float64, n int)
 
-// normalizeLanesF64AVX2 is normalizeLanesGo.
+// absSumLanesF64AVX2 is absSumLanesGo.
 //
 //go:noescape
-func normalizeLanesF64AVX2(x *float64, factor *float64, n int)
+func absSumLanesF64AVX2(sum *float64, x *float64, n int)
+
+// scaleLanesF64AVX2 is scaleLanesGo.
+//
+//go:noescape
+func scaleLanesF64AVX2(x *float64, factor *float64, n int)
 
 // reciprocalLanesF64AVX2 is reciprocalLanesGo.
 //

@@ -8729,18 +8729,15 @@ done2:
 	RET
 
 // func leastLanesF32AVX2(least *float32, x *float32, n int)
-// Requires: AVX, AVX2
+// Requires: AVX
 TEXT ·leastLanesF32AVX2(SB), NOSPLIT, $0-24
-	MOVQ         $0x000000007f800000, AX
-	VMOVQ        AX, X0
-	VBROADCASTSS X0, Y0
-	MOVQ         $0x000000007f800000, AX
-	VMOVQ        AX, X1
-	VBROADCASTSS X1, Y1
-	MOVQ         x+8(FP), AX
-	MOVQ         n+16(FP), CX
-	CMPQ         CX, $0x00000001
-	JL           done2
+	MOVQ    least+0(FP), AX
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	MOVQ    x+8(FP), AX
+	MOVQ    n+16(FP), CX
+	CMPQ    CX, $0x00000001
+	JL      done2
 
 loop1:
 	VMOVUPS (AX), Y2
@@ -8759,46 +8756,51 @@ done2:
 	VZEROUPPER
 	RET
 
-// func normalizeLanesF32AVX2(x *float32, factor *float32, n int)
+// func absSumLanesF32AVX2(sum *float32, x *float32, n int)
 // Requires: AVX, AVX2
-TEXT ·normalizeLanesF32AVX2(SB), NOSPLIT, $0-24
-	VXORPS       Y0, Y0, Y0
-	VXORPS       Y1, Y1, Y1
+TEXT ·absSumLanesF32AVX2(SB), NOSPLIT, $0-24
+	MOVQ         sum+0(FP), AX
+	VMOVUPS      (AX), Y0
+	VMOVUPS      32(AX), Y1
 	MOVQ         $0x000000007fffffff, AX
 	VMOVQ        AX, X2
 	VBROADCASTSS X2, Y2
-	MOVQ         $0x000000003f800000, AX
-	VMOVQ        AX, X3
-	VBROADCASTSS X3, Y3
-	MOVQ         x+0(FP), AX
+	MOVQ         x+8(FP), AX
 	MOVQ         n+16(FP), CX
 	CMPQ         CX, $0x00000001
 	JL           done2
 
 loop1:
-	VMOVUPS (AX), Y4
-	VMOVUPS 32(AX), Y5
+	VMOVUPS (AX), Y3
+	VMOVUPS 32(AX), Y4
+	VANDPS  Y2, Y3, Y3
 	VANDPS  Y2, Y4, Y4
-	VANDPS  Y2, Y5, Y5
-	VADDPS  Y4, Y0, Y0
-	VADDPS  Y5, Y1, Y1
+	VADDPS  Y3, Y0, Y0
+	VADDPS  Y4, Y1, Y1
 	ADDQ    $0x00000040, AX
 	SUBQ    $0x00000001, CX
 	CMPQ    CX, $0x00000001
 	JGE     loop1
 
 done2:
-	VDIVPS  Y0, Y3, Y0
-	VDIVPS  Y1, Y3, Y1
-	MOVQ    factor+8(FP), AX
+	MOVQ    sum+0(FP), AX
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
+	VZEROUPPER
+	RET
+
+// func scaleLanesF32AVX2(x *float32, factor *float32, n int)
+// Requires: AVX
+TEXT ·scaleLanesF32AVX2(SB), NOSPLIT, $0-24
+	MOVQ    factor+8(FP), AX
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
 	MOVQ    x+0(FP), AX
 	MOVQ    n+16(FP), CX
 	CMPQ    CX, $0x00000001
-	JL      done4
+	JL      done2
 
-loop3:
+loop1:
 	VMOVUPS (AX), Y2
 	VMOVUPS 32(AX), Y3
 	VMULPS  Y0, Y2, Y2
@@ -8808,9 +8810,9 @@ loop3:
 	ADDQ    $0x00000040, AX
 	SUBQ    $0x00000001, CX
 	CMPQ    CX, $0x00000001
-	JGE     loop3
+	JGE     loop1
 
-done4:
+done2:
 	VZEROUPPER
 	RET
 
@@ -17459,18 +17461,15 @@ done2:
 	RET
 
 // func leastLanesF64AVX2(least *float64, x *float64, n int)
-// Requires: AVX, AVX2
+// Requires: AVX
 TEXT ·leastLanesF64AVX2(SB), NOSPLIT, $0-24
-	MOVQ         $0x7ff0000000000000, AX
-	VMOVQ        AX, X0
-	VBROADCASTSD X0, Y0
-	MOVQ         $0x7ff0000000000000, AX
-	VMOVQ        AX, X1
-	VBROADCASTSD X1, Y1
-	MOVQ         x+8(FP), AX
-	MOVQ         n+16(FP), CX
-	CMPQ         CX, $0x00000001
-	JL           done2
+	MOVQ    least+0(FP), AX
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	MOVQ    x+8(FP), AX
+	MOVQ    n+16(FP), CX
+	CMPQ    CX, $0x00000001
+	JL      done2
 
 loop1:
 	VMOVUPS (AX), Y2
@@ -17489,46 +17488,51 @@ done2:
 	VZEROUPPER
 	RET
 
-// func normalizeLanesF64AVX2(x *float64, factor *float64, n int)
+// func absSumLanesF64AVX2(sum *float64, x *float64, n int)
 // Requires: AVX, AVX2
-TEXT ·normalizeLanesF64AVX2(SB), NOSPLIT, $0-24
-	VXORPS       Y0, Y0, Y0
-	VXORPS       Y1, Y1, Y1
+TEXT ·absSumLanesF64AVX2(SB), NOSPLIT, $0-24
+	MOVQ         sum+0(FP), AX
+	VMOVUPS      (AX), Y0
+	VMOVUPS      32(AX), Y1
 	MOVQ         $0x7fffffffffffffff, AX
 	VMOVQ        AX, X2
 	VBROADCASTSD X2, Y2
-	MOVQ         $0x3ff0000000000000, AX
-	VMOVQ        AX, X3
-	VBROADCASTSD X3, Y3
-	MOVQ         x+0(FP), AX
+	MOVQ         x+8(FP), AX
 	MOVQ         n+16(FP), CX
 	CMPQ         CX, $0x00000001
 	JL           done2
 
 loop1:
-	VMOVUPS (AX), Y4
-	VMOVUPS 32(AX), Y5
+	VMOVUPS (AX), Y3
+	VMOVUPS 32(AX), Y4
+	VANDPS  Y2, Y3, Y3
 	VANDPS  Y2, Y4, Y4
-	VANDPS  Y2, Y5, Y5
-	VADDPD  Y4, Y0, Y0
-	VADDPD  Y5, Y1, Y1
+	VADDPD  Y3, Y0, Y0
+	VADDPD  Y4, Y1, Y1
 	ADDQ    $0x00000040, AX
 	SUBQ    $0x00000001, CX
 	CMPQ    CX, $0x00000001
 	JGE     loop1
 
 done2:
-	VDIVPD  Y0, Y3, Y0
-	VDIVPD  Y1, Y3, Y1
-	MOVQ    factor+8(FP), AX
+	MOVQ    sum+0(FP), AX
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 32(AX)
+	VZEROUPPER
+	RET
+
+// func scaleLanesF64AVX2(x *float64, factor *float64, n int)
+// Requires: AVX
+TEXT ·scaleLanesF64AVX2(SB), NOSPLIT, $0-24
+	MOVQ    factor+8(FP), AX
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
 	MOVQ    x+0(FP), AX
 	MOVQ    n+16(FP), CX
 	CMPQ    CX, $0x00000001
-	JL      done4
+	JL      done2
 
-loop3:
+loop1:
 	VMOVUPS (AX), Y2
 	VMOVUPS 32(AX), Y3
 	VMULPD  Y0, Y2, Y2
@@ -17538,9 +17542,9 @@ loop3:
 	ADDQ    $0x00000040, AX
 	SUBQ    $0x00000001, CX
 	CMPQ    CX, $0x00000001
-	JGE     loop3
+	JGE     loop1
 
-done4:
+done2:
 	VZEROUPPER
 	RET
 

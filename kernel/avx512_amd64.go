@@ -178,10 +178,15 @@ func restoreLanesF32AVX512(x *float32, risk *float32, slack *float32, largest *f
 //go:noescape
 func leastLanesF32AVX512(least *float32, x *float32, n int)
 
-// normalizeLanesF32AVX512 is normalizeLanesGo.
+// absSumLanesF32AVX512 is absSumLanesGo.
 //
 //go:noescape
-func normalizeLanesF32AVX512(x *float32, factor *float32, n int)
+func absSumLanesF32AVX512(sum *float32, x *float32, n int)
+
+// scaleLanesF32AVX512 is scaleLanesGo.
+//
+//go:noescape
+func scaleLanesF32AVX512(x *float32, factor *float32, n int)
 
 // reciprocalLanesF32AVX512 is reciprocalLanesGo.
 //
@@ -367,10 +372,15 @@ func restoreLanesF64AVX512(x *float64, risk *float64, slack *float64, largest *f
 //go:noescape
 func leastLanesF64AVX512(least *float64, x *float64, n int)
 
-// normalizeLanesF64AVX512 is normalizeLanesGo.
+// absSumLanesF64AVX512 is absSumLanesGo.
 //
 //go:noescape
-func normalizeLanesF64AVX512(x *float64, factor *float64, n int)
+func absSumLanesF64AVX512(sum *float64, x *float64, n int)
+
+// scaleLanesF64AVX512 is scaleLanesGo.
+//
+//go:noescape
+func scaleLanesF64AVX512(x *float64, factor *float64, n int)
 
 // reciprocalLanesF64AVX512 is reciprocalLanesGo.
 //

@@ -11009,16 +11009,13 @@ done2:
 // func leastLanesF32AVX512(least *float32, x *float32, n int)
 // Requires: AVX, AVX512F
 TEXT ·leastLanesF32AVX512(SB), NOSPLIT, $0-24
-	MOVQ         $0x000000007f800000, AX
-	VMOVQ        AX, X0
-	VBROADCASTSS X0, Z0
-	MOVQ         $0x000000007f800000, AX
-	VMOVQ        AX, X1
-	VBROADCASTSS X1, Z1
-	MOVQ         x+8(FP), AX
-	MOVQ         n+16(FP), CX
-	CMPQ         CX, $0x00000001
-	JL           done2
+	MOVQ    least+0(FP), AX
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	MOVQ    x+8(FP), AX
+	MOVQ    n+16(FP), CX
+	CMPQ    CX, $0x00000001
+	JL      done2
 
 loop1:
 	VMOVUPS (AX), Z2
@@ -11037,46 +11034,51 @@ done2:
 	VZEROUPPER
 	RET
 
-// func normalizeLanesF32AVX512(x *float32, factor *float32, n int)
+// func absSumLanesF32AVX512(sum *float32, x *float32, n int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·normalizeLanesF32AVX512(SB), NOSPLIT, $0-24
-	VXORPS       Z0, Z0, Z0
-	VXORPS       Z1, Z1, Z1
+TEXT ·absSumLanesF32AVX512(SB), NOSPLIT, $0-24
+	MOVQ         sum+0(FP), AX
+	VMOVUPS      (AX), Z0
+	VMOVUPS      64(AX), Z1
 	MOVQ         $0x000000007fffffff, AX
 	VMOVQ        AX, X2
 	VBROADCASTSS X2, Z2
-	MOVQ         $0x000000003f800000, AX
-	VMOVQ        AX, X3
-	VBROADCASTSS X3, Z3
-	MOVQ         x+0(FP), AX
+	MOVQ         x+8(FP), AX
 	MOVQ         n+16(FP), CX
 	CMPQ         CX, $0x00000001
 	JL           done2
 
 loop1:
-	VMOVUPS (AX), Z4
-	VMOVUPS 64(AX), Z5
+	VMOVUPS (AX), Z3
+	VMOVUPS 64(AX), Z4
+	VANDPS  Z2, Z3, Z3
 	VANDPS  Z2, Z4, Z4
-	VANDPS  Z2, Z5, Z5
-	VADDPS  Z4, Z0, Z0
-	VADDPS  Z5, Z1, Z1
+	VADDPS  Z3, Z0, Z0
+	VADDPS  Z4, Z1, Z1
 	ADDQ    $0x00000080, AX
 	SUBQ    $0x00000001, CX
 	CMPQ    CX, $0x00000001
 	JGE     loop1
 
 done2:
-	VDIVPS  Z0, Z3, Z0
-	VDIVPS  Z1, Z3, Z1
-	MOVQ    factor+8(FP), AX
+	MOVQ    sum+0(FP), AX
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
+	VZEROUPPER
+	RET
+
+// func scaleLanesF32AVX512(x *float32, factor *float32, n int)
+// Requires: AVX, AVX512F
+TEXT ·scaleLanesF32AVX512(SB), NOSPLIT, $0-24
+	MOVQ    factor+8(FP), AX
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
 	MOVQ    x+0(FP), AX
 	MOVQ    n+16(FP), CX
 	CMPQ    CX, $0x00000001
-	JL      done4
+	JL      done2
 
-loop3:
+loop1:
 	VMOVUPS (AX), Z2
 	VMOVUPS 64(AX), Z3
 	VMULPS  Z0, Z2, Z2
@@ -11086,9 +11088,9 @@ loop3:
 	ADDQ    $0x00000080, AX
 	SUBQ    $0x00000001, CX
 	CMPQ    CX, $0x00000001
-	JGE     loop3
+	JGE     loop1
 
-done4:
+done2:
 	VZEROUPPER
 	RET
 
@@ -21663,16 +21665,13 @@ done2:
 // func leastLanesF64AVX512(least *float64, x *float64, n int)
 // Requires: AVX, AVX512F
 TEXT ·leastLanesF64AVX512(SB), NOSPLIT, $0-24
-	MOVQ         $0x7ff0000000000000, AX
-	VMOVQ        AX, X0
-	VBROADCASTSD X0, Z0
-	MOVQ         $0x7ff0000000000000, AX
-	VMOVQ        AX, X1
-	VBROADCASTSD X1, Z1
-	MOVQ         x+8(FP), AX
-	MOVQ         n+16(FP), CX
-	CMPQ         CX, $0x00000001
-	JL           done2
+	MOVQ    least+0(FP), AX
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	MOVQ    x+8(FP), AX
+	MOVQ    n+16(FP), CX
+	CMPQ    CX, $0x00000001
+	JL      done2
 
 loop1:
 	VMOVUPS (AX), Z2
@@ -21691,46 +21690,51 @@ done2:
 	VZEROUPPER
 	RET
 
-// func normalizeLanesF64AVX512(x *float64, factor *float64, n int)
+// func absSumLanesF64AVX512(sum *float64, x *float64, n int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·normalizeLanesF64AVX512(SB), NOSPLIT, $0-24
-	VXORPS       Z0, Z0, Z0
-	VXORPS       Z1, Z1, Z1
+TEXT ·absSumLanesF64AVX512(SB), NOSPLIT, $0-24
+	MOVQ         sum+0(FP), AX
+	VMOVUPS      (AX), Z0
+	VMOVUPS      64(AX), Z1
 	MOVQ         $0x7fffffffffffffff, AX
 	VMOVQ        AX, X2
 	VBROADCASTSD X2, Z2
-	MOVQ         $0x3ff0000000000000, AX
-	VMOVQ        AX, X3
-	VBROADCASTSD X3, Z3
-	MOVQ         x+0(FP), AX
+	MOVQ         x+8(FP), AX
 	MOVQ         n+16(FP), CX
 	CMPQ         CX, $0x00000001
 	JL           done2
 
 loop1:
-	VMOVUPS (AX), Z4
-	VMOVUPS 64(AX), Z5
+	VMOVUPS (AX), Z3
+	VMOVUPS 64(AX), Z4
+	VANDPS  Z2, Z3, Z3
 	VANDPS  Z2, Z4, Z4
-	VANDPS  Z2, Z5, Z5
-	VADDPD  Z4, Z0, Z0
-	VADDPD  Z5, Z1, Z1
+	VADDPD  Z3, Z0, Z0
+	VADDPD  Z4, Z1, Z1
 	ADDQ    $0x00000080, AX
 	SUBQ    $0x00000001, CX
 	CMPQ    CX, $0x00000001
 	JGE     loop1
 
 done2:
-	VDIVPD  Z0, Z3, Z0
-	VDIVPD  Z1, Z3, Z1
-	MOVQ    factor+8(FP), AX
+	MOVQ    sum+0(FP), AX
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
+	VZEROUPPER
+	RET
+
+// func scaleLanesF64AVX512(x *float64, factor *float64, n int)
+// Requires: AVX, AVX512F
+TEXT ·scaleLanesF64AVX512(SB), NOSPLIT, $0-24
+	MOVQ    factor+8(FP), AX
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
 	MOVQ    x+0(FP), AX
 	MOVQ    n+16(FP), CX
 	CMPQ    CX, $0x00000001
-	JL      done4
+	JL      done2
 
-loop3:
+loop1:
 	VMOVUPS (AX), Z2
 	VMOVUPS 64(AX), Z3
 	VMULPD  Z0, Z2, Z2
@@ -21740,9 +21744,9 @@ loop3:
 	ADDQ    $0x00000080, AX
 	SUBQ    $0x00000001, CX
 	CMPQ    CX, $0x00000001
-	JGE     loop3
+	JGE     loop1
 
-done4:
+done2:
 	VZEROUPPER
 	RET
 

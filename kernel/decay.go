@@ -7,21 +7,38 @@ import "math"
 func LeastLanes[T Float](least, x []T, n int) {
 	checkLanes(least, 1, 1)
 	checkLanes(x, n, 1)
-	leastLanes(least, x, n)
+	for l := range Lanes[T]() {
+		least[l] = T(math.Inf(1))
+	}
+	for part, n := range parts(x, n) {
+		leastLanes(least, part, n)
+	}
 }
 
 // NormalizeLanes multiplies x[:n] by 1/‖x‖₁ in each lane, and sets factor to that.
 func NormalizeLanes[T Float](x, factor []T, n int) {
 	checkLanes(x, n, 1)
 	checkLanes(factor, 1, 1)
-	normalizeLanes(x, factor, n)
+	factor = group(factor, 0)
+	clear(factor)
+	for part, n := range parts(x, n) {
+		absSumLanes(factor, part, n)
+	}
+	for l, sum := range factor {
+		factor[l] = 1 / sum
+	}
+	for part, n := range parts(x, n) {
+		scaleLanes(part, factor, n)
+	}
 }
 
 // ReciprocalLanes replaces each of x[:n] by factor/(x − origin), with each
 // lane's own factor and origin.
 func ReciprocalLanes[T Float](x, origin, factor []T, n int) {
 	checkShifted(x, origin, factor, n)
-	reciprocalLanes(x, origin, factor, n)
+	for part, n := range parts(x, n) {
+		reciprocalLanes(part, origin, factor, n)
+	}
 }
 
 // DecayLanes replaces each of x[:n] by exp((x − origin)·factor), with each
@@ -30,8 +47,8 @@ func ReciprocalLanes[T Float](x, origin, factor []T, n int) {
 // whose result would be within a factor of 2 of underflow, gives 0.
 func DecayLanes[T Float](x, origin, factor []T, n int) {
 	checkShifted(x, origin, factor, n)
-	for step := chunk / Lanes[T](); n > 0; n -= step {
-		decayLanes(x[max(n-step, 0)*Lanes[T]():], origin, factor, min(n, step))
+	for part, n := range parts(x, n) {
+		decayLanes(part, origin, factor, n)
 	}
 }
 
@@ -41,10 +58,9 @@ func checkShifted[T Float](x, origin, factor []T, n int) {
 	checkLanes(factor, 1, 1)
 }
 
+// leastLanesGo lowers least, and absSumLanesGo adds to sum.
+
 func leastLanesGo[T Float](least, x []T, n int) {
-	for l := range Lanes[T]() {
-		least[l] = T(math.Inf(1))
-	}
 	for i := range n {
 		for l, v := range group(x, i) {
 			if v < least[l] {
@@ -54,17 +70,15 @@ func leastLanesGo[T Float](least, x []T, n int) {
 	}
 }
 
-func normalizeLanesGo[T Float](x, factor []T, n int) {
-	factor = group(factor, 0)
-	clear(factor)
+func absSumLanesGo[T Float](sum, x []T, n int) {
 	for i := range n {
 		for l, v := range group(x, i) {
-			factor[l] += T(math.Abs(float64(v)))
+			sum[l] += T(math.Abs(float64(v)))
 		}
 	}
-	for l, sum := range factor {
-		factor[l] = 1 / sum
-	}
+}
+
+func scaleLanesGo[T Float](x, factor []T, n int) {
 	for i := range n {
 		multiply(group(x, i), factor)
 	}

@@ -54,7 +54,11 @@ func testLeastAndNormalize[T Float](t *testing.T) {
 			x, result, twin := xs.random(n*lanes, placement), results.random(lanes, placement), make([]T, lanes)
 			before, twinX := slices.Clone(x), slices.Clone(x)
 			NormalizeLanes(x, result, n)
-			normalizeLanesGo(twinX, twin, n)
+			absSumLanesGo(twin, twinX, n)
+			for l, sum := range twin {
+				twin[l] = 1 / sum
+			}
+			scaleLanesGo(twinX, twin, n)
 			xs.checkUntouched(t)
 			checkClose(t, "twin", twinX, x, 0)
 			checkClose(t, "twin's factor", twin, result, 0)
@@ -67,6 +71,7 @@ func testLeastAndNormalize[T Float](t *testing.T) {
 
 			x[n%2*(n-1)*lanes] = T(math.NaN())
 			LeastLanes(result, x, n)
+			twin = slices.Repeat([]T{T(math.Inf(1))}, lanes)
 			leastLanesGo(twin, x, n)
 			results.checkUntouched(t)
 			for l := range lanes {

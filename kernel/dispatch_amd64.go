@@ -4,6 +4,21 @@
 
 package kernel
 
+func absSumLanes[T Float](sum, x []T, n int) {
+	switch {
+	case active == levelAVX512 && is32[T]():
+		absSumLanesF32AVX512(pointer[float32](sum), pointer[float32](x), n)
+	case active == levelAVX512:
+		absSumLanesF64AVX512(pointer[float64](sum), pointer[float64](x), n)
+	case active == levelAVX2 && is32[T]():
+		absSumLanesF32AVX2(pointer[float32](sum), pointer[float32](x), n)
+	case active == levelAVX2:
+		absSumLanesF64AVX2(pointer[float64](sum), pointer[float64](x), n)
+	default:
+		absSumLanesGo(sum, x, n)
+	}
+}
+
 func addRows[T Float](y, alpha, a []T, stride int, index []int32) {
 	switch {
 	case active == levelAVX512 && is32[T]():
@@ -214,21 +229,6 @@ func mulPanels[T Float](c []T, cStride int, a []T, aStride int, b []T, bStride, 
 	}
 }
 
-func normalizeLanes[T Float](x, factor []T, n int) {
-	switch {
-	case active == levelAVX512 && is32[T]():
-		normalizeLanesF32AVX512(pointer[float32](x), pointer[float32](factor), n)
-	case active == levelAVX512:
-		normalizeLanesF64AVX512(pointer[float64](x), pointer[float64](factor), n)
-	case active == levelAVX2 && is32[T]():
-		normalizeLanesF32AVX2(pointer[float32](x), pointer[float32](factor), n)
-	case active == levelAVX2:
-		normalizeLanesF64AVX2(pointer[float64](x), pointer[float64](factor), n)
-	default:
-		normalizeLanesGo(x, factor, n)
-	}
-}
-
 func packColumns[T Float](panels []T, panelStride int, b []T, stride, rows, cols int) {
 	switch {
 	case active == levelAVX512 && is32[T]():
@@ -327,6 +327,21 @@ func restoreLanes[T Float](x, risk, slack, largest []T, perSlack, perLargest T, 
 		restoreLanesF64AVX2(pointer[float64](x), pointer[float64](risk), pointer[float64](slack), pointer[float64](largest), float64(perSlack), float64(perLargest), n)
 	default:
 		restoreLanesGo(x, risk, slack, largest, perSlack, perLargest, n)
+	}
+}
+
+func scaleLanes[T Float](x, factor []T, n int) {
+	switch {
+	case active == levelAVX512 && is32[T]():
+		scaleLanesF32AVX512(pointer[float32](x), pointer[float32](factor), n)
+	case active == levelAVX512:
+		scaleLanesF64AVX512(pointer[float64](x), pointer[float64](factor), n)
+	case active == levelAVX2 && is32[T]():
+		scaleLanesF32AVX2(pointer[float32](x), pointer[float32](factor), n)
+	case active == levelAVX2:
+		scaleLanesF64AVX2(pointer[float64](x), pointer[float64](factor), n)
+	default:
+		scaleLanesGo(x, factor, n)
 	}
 }
 

@@ -4,6 +4,10 @@
 
 package kernel
 
+func absSumLanes[T Float](sum, x []T, n int) {
+	absSumLanesGo(sum, x, n)
+}
+
 func addRows[T Float](y, alpha, a []T, stride int, index []int32) {
 	addRowsGo(y, alpha, a, stride, index)
 }
@@ -60,10 +64,6 @@ func mulPanels[T Float](c []T, cStride int, a []T, aStride int, b []T, bStride, 
 	mulPanelsGo(c, cStride, a, aStride, b, bStride, panelStride, rows, cols, depth, alpha, add)
 }
 
-func normalizeLanes[T Float](x, factor []T, n int) {
-	normalizeLanesGo(x, factor, n)
-}
-
 func packColumns[T Float](panels []T, panelStride int, b []T, stride, rows, cols int) {
 	packColumnsGo(panels, panelStride, b, stride, rows, cols)
 }
@@ -90,6 +90,10 @@ func rescale[T Float](dst, x []T, origin, factor T) {
 
 func restoreLanes[T Float](x, risk, slack, largest []T, perSlack, perLargest T, n int) {
 	restoreLanesGo(x, risk, slack, largest, perSlack, perLargest, n)
+}
+
+func scaleLanes[T Float](x, factor []T, n int) {
+	scaleLanesGo(x, factor, n)
 }
 
 func screenPanel[T Float](c []T, a, q []int32, pairs int, offsets, base, factor, ahead []T, pace int) {

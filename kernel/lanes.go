@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"iter"
 	"math/bits"
 	"unsafe"
 )
@@ -33,6 +34,18 @@ func checkLanes[T Float](x []T, rows, cols int) {
 	high, groups := bits.Mul(uint(rows), uint(cols))
 	if rows|cols < 0 || high != 0 || groups > uint(len(x)) || uint64(groups)*uint64(Lanes[T]()) > uint64(len(x)) {
 		panic(badLength)
+	}
+}
+
+// partGroups is the most elements of each lane that one assembly call takes.
+const partGroups = chunk / MaxLanes
+
+// parts yields x[:n] in parts for an assembly call each, with their lengths.
+func parts[T Float](x []T, n int) iter.Seq2[[]T, int] {
+	return func(yield func([]T, int) bool) {
+		for i := 0; i < n && yield(x[i*Lanes[T]():], min(partGroups, n-i)); i += partGroups {
+			continue
+		}
 	}
 }
 

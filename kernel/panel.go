@@ -17,7 +17,17 @@ const paceBits = 16
 func SqDistPanel[T Float](dst, x, panel []T) {
 	checkLanes(dst, 1, 1)
 	checkLanes(panel, len(x), 1)
-	sqDistPanel(dst, x, panel)
+	if len(x) <= partGroups {
+		sqDistPanel(dst, x, panel)
+		return
+	}
+	var part [MaxLanes]T
+	dst = group(dst, 0)
+	clear(dst)
+	for k := 0; k < len(x); k += partGroups {
+		sqDistPanel(part[:], x[k:min(k+partGroups, len(x))], panel[k*len(dst):])
+		axpy(dst, 1, part[:len(dst)])
+	}
 }
 
 // MulPanel multiplies a rows×depth matrix by a panel:

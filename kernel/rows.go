@@ -2,6 +2,9 @@ package kernel
 
 import "math"
 
+// longRow is the length beyond which a few rows are too much for one assembly call.
+const longRow = chunk / 8
+
 // DotRows sets dst[i] to the dot product of x and a[i*stride:][:len(x)].
 func DotRows[T Float](dst, x, a []T, stride int) {
 	eachRowChunk(dst, x, a, stride, false)
@@ -14,9 +17,9 @@ func DotRowsTwice[T Float](dst0, dst1, x0, x1, a []T, stride int) {
 		panic(badLength)
 	}
 	checkRows(len(a), len(dst0), len(x0), stride)
-	if len(x0) == 0 {
-		clear(dst0)
-		clear(dst1)
+	if len(x0) == 0 || len(x0) > longRow {
+		DotRows(dst0, x0, a, stride)
+		DotRows(dst1, x1, a, stride)
 		return
 	}
 	for step := 10; len(dst0) > step && len(dst0) > chunk/len(x0); dst0, dst1, a = dst0[step:], dst1[step:], a[step*stride:] {
@@ -37,9 +40,15 @@ func eachRowChunk[T Float](dst, x, a []T, stride int, distance bool) {
 		clear(dst)
 		return
 	}
+	if len(x) > chunk {
+		for i := range dst {
+			dst[i] = sumChunks(x, a[i*stride:][:len(x)], distance)
+		}
+		return
+	}
 	step := len(dst)
 	if len(dst)*len(x) > chunk { // it cannot exceed len(a)
-		step = max(1, chunk/len(x))
+		step = chunk / len(x)
 	}
 	for i := 0; i < len(dst); i += step {
 		part := dst[i:min(i+step, len(dst))]
@@ -65,6 +74,12 @@ func SqDistPicked[T Float](dst, x, a []T, stride int, index []int32, k int) {
 		panic(badIndex)
 	}
 	checkRows(len(a), min(k, 1)*int(rows+1), len(x), stride)
+	if len(x) > longRow {
+		for j := 0; j < k*lanes; j += lanes {
+			dst[j] = SqDist(x, a[int(index[j])*stride:][:len(x)])
+		}
+		return
+	}
 	for step := 5; k > step && int64(k)*int64(len(x)) > chunk; dst, index, k = dst[step*lanes:], index[step*lanes:], k-step {
 		sqDistPicked(dst, x, a, stride, index, step)
 	}
@@ -85,9 +100,16 @@ func AddRows[T Float](y, alpha, a []T, stride int, index []int32) {
 		rows = max(rows, uint32(i)+1)
 	}
 	checkRows(len(a), int(rows), len(y), stride)
-	if len(y) == 0 {
+	if len(y) == 0 || len(index) == 0 {
 		return
 	}
+	for strip := longRow / 4; len(y) > strip; y, a = y[strip:], a[strip:] {
+		addStrip(y[:strip], alpha, a, stride, index)
+	}
+	addStrip(y, alpha, a, stride, index)
+}
+
+func addStrip[T Float](y, alpha, a []T, stride int, index []int32) {
 	for step := 64; len(index) > step && len(index) > chunk/len(y); alpha, index = alpha[step:], index[step:] {
 		addRows(y, alpha[:step], a, stride, index[:step])
 	}

@@ -46,8 +46,12 @@ func KeyError[T Float](n int) float64 {
 }
 
 // CrowdedLanes returns the lanes in which some element of values[:n]
-// does not exceed the one before it by more than twice the lane's slack.
+// does not exceed the one before it by more than twice the lane's slack. It needs
+// n ≤ [MaxSelect].
 func CrowdedLanes[T Float](values, slack []T, n int) LaneSet {
+	if n > MaxSelect {
+		panic(badShape)
+	}
 	checkLanes(values, n, 1)
 	checkLanes(slack, 1, 1)
 	return LaneSet(crowdedLanes(values, slack, n))

@@ -64,13 +64,16 @@ func EliminateLanes[T Float](h, b, a, g []T, n int) {
 }
 
 // RestoreLanes undoes the substitution of [EliminateLanes]: it sets x[0] so that
-// x[:n] sums to 1 in each lane. It needs n ≥ 1.
+// x[:n] sums to 1 in each lane. It needs 1 ≤ n ≤ [MaxOrder].
 //
 // It also weighs how errors in g and in A disturb the gradient Ax + g, beside the
 // size of x. The risk is not finite unless x is:
 //
 //	risk = (perSlack·slack + perLargest·largest·‖x‖₁) / max(1, ‖x‖∞).
 func RestoreLanes[T Float](x, risk, slack, largest []T, perSlack, perLargest T, n int) {
+	if n > MaxOrder {
+		panic(badShape)
+	}
 	checkLanes(x, max(n, 1), 1)
 	if min(len(risk), len(slack), len(largest)) < Lanes[T]() {
 		panic(badLength)

@@ -1,6 +1,7 @@
 package lpc
 
 import (
+	"context"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
@@ -19,7 +20,7 @@ type affine[T kernel.Float] struct {
 	maxP, maxQ float64              // the longest row of P, and ‖q‖∞
 }
 
-func newAffine[T kernel.Float](o objective[T]) (*affine[T], error) {
+func newAffine[T kernel.Float](ctx context.Context, o objective[T]) (*affine[T], error) {
 	m, dim := o.anchors.Rows, o.anchors.Cols
 	a := &affine[T]{origin: knn.Middle(o.anchors), precise: blas.NewMatrix[float64](m, dim+1)}
 	all := make([]int32, m)
@@ -27,11 +28,14 @@ func newAffine[T kernel.Float](o objective[T]) (*affine[T], error) {
 		all[i] = int32(i)
 	}
 	s := newSystem[T](m, dim)
-	if err := s.factor(&o, all, a.origin); err != nil {
+	if err := s.factor(ctx, &o, all, a.origin); err != nil {
 		return nil, err
 	}
 
 	for j := range dim + 1 {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 		if j < dim {
 			for i := range s.code {
 				s.code[i] = s.offsets.Row(i)[j]

@@ -34,7 +34,8 @@ type Coder[T kernel.Float] interface {
 
 // EncodeAll is [Coder.EncodeBatch] on a number of goroutines, or on GOMAXPROCS
 // of them if workers ≤ 0. It gives the same bits and the same errors. If ctx
-// ends first, it returns ctx's error. No goroutine outlives the call.
+// ends first, it stops within a tile of rows and returns ctx's error. No
+// goroutine outlives the call.
 func EncodeAll[T kernel.Float](ctx context.Context, coder Coder[T], dst *Codes[T], rows blas.Matrix[T], workers int) error {
 	anchors, layout := coder.Anchors(), coder.NewCodes(0)
 	if err := knn.CheckShape(rows, coder.Dim()); err != nil {
@@ -47,6 +48,7 @@ func EncodeAll[T kernel.Float](ctx context.Context, coder Coder[T], dst *Codes[T
 	size := kernel.MaxLanes * min(max(1, (1<<19)/(anchors.Rows*anchors.Cols)), 32)
 	return blas.EachBlock(ctx, rows.Rows, size, workers, func() func(lo, hi int) error {
 		block := coder.NewCodes(0)
+		block.Watch(ctx)
 		return func(lo, hi int) error {
 			block.Index, block.Weight = dst.span(lo, hi)
 			return knn.OffsetRow(coder.EncodeBatch(block, rows.Slice(lo, hi)), lo)

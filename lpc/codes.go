@@ -1,6 +1,7 @@
 package lpc
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/localcode/localcode/blas"
@@ -18,9 +19,22 @@ type Codes[T kernel.Float] struct {
 	// Weight holds the weights, row after row.
 	Weight []T
 
-	owner   *Frame[T] // whom the encoder works for
+	ctx     context.Context // or nil
+	owner   *Frame[T]       // whom the encoder works for
 	encoder Encoder[T]
 	input   []T // a copy of the row given to Encode
+}
+
+// Watch makes encoding into c stop, with ctx's error, within a tile of rows of
+// the end of ctx. It holds until the next call; new Codes watch nothing.
+func (c *Codes[T]) Watch(ctx context.Context) { c.ctx = ctx }
+
+// Context returns the context that c watches, for an [Encoder] to check.
+func (c *Codes[T]) Context() context.Context {
+	if c.ctx == nil {
+		return context.Background()
+	}
+	return c.ctx
 }
 
 // Rows returns the number of codes.

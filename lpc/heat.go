@@ -11,10 +11,8 @@ import (
 	"github.com/localcode/localcode/knn"
 )
 
-// HeatGraph returns the graph that [New] would use with the same options. It
-// works on a number of goroutines, as [EncodeAll] does, and can be cancelled,
-// which matters from some tens of thousands of anchors. Pass the result to
-// [WithGraph].
+// HeatGraph returns the graph that [NewContext] would use with the same
+// arguments, for [WithGraph].
 func HeatGraph[T kernel.Float](ctx context.Context, anchors blas.Matrix[T], workers int, options ...Option) (*Graph, error) {
 	c, err := resolve(anchors.Rows, options)
 	if err != nil || c.graph != nil {

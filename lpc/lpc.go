@@ -19,6 +19,13 @@ type LPC[T kernel.Float] struct {
 // New returns a coder on a copy of the anchors, which are the rows of the
 // matrix. Without options it is LPC-S with s = 10.
 func New[T kernel.Float](anchors blas.Matrix[T], options ...Option) (*LPC[T], error) {
+	return NewContext(context.Background(), anchors, 1, options...)
+}
+
+// NewContext is [New], but links the anchors on a number of goroutines, as
+// [EncodeAll] shares them out, and returns ctx's error if that ends first. It
+// matters from some thousands of anchors.
+func NewContext[T kernel.Float](ctx context.Context, anchors blas.Matrix[T], workers int, options ...Option) (*LPC[T], error) {
 	c, err := resolve(anchors.Rows, options)
 	if err != nil {
 		return nil, err
@@ -31,7 +38,7 @@ func New[T kernel.Float](anchors blas.Matrix[T], options ...Option) (*LPC[T], er
 		return nil, fmt.Errorf("anchors: %w", err)
 	}
 	if c.graph == nil {
-		if c.graph, err = heatGraph(context.Background(), index, c, 1); err != nil {
+		if c.graph, err = heatGraph(ctx, index, c, workers); err != nil {
 			return nil, err
 		}
 	}
@@ -42,9 +49,13 @@ func New[T kernel.Float](anchors blas.Matrix[T], options ...Option) (*LPC[T], er
 
 	layout := Layout{Width: c.nearest, Sparse: !c.allAnchors, SumsToOne: true}
 	if layout.Sparse {
-		return &LPC[T]{NewFrame(o.anchors, layout, newNearest(o, index, c.nearest).newEncoder), o}, nil
+		nearest, err := newNearest(ctx, o, index, c.nearest)
+		if err != nil {
+			return nil, err
+		}
+		return &LPC[T]{NewFrame(o.anchors, layout, nearest.newEncoder), o}, nil
 	}
-	affine, err := newAffine(o)
+	affine, err := newAffine(ctx, o)
 	if err != nil {
 		return nil, err
 	}

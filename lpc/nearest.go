@@ -1,6 +1,8 @@
 package lpc
 
 import (
+	"context"
+
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/knn"
@@ -16,12 +18,12 @@ type nearest[T kernel.Float] struct {
 	pairs *pairs[T] // nil if s is too large for the lanes
 }
 
-func newNearest[T kernel.Float](o objective[T], index knn.Index[T], s int) *nearest[T] {
-	n := &nearest[T]{objective: o, index: index, s: s}
+func newNearest[T kernel.Float](ctx context.Context, o objective[T], index knn.Index[T], s int) (n *nearest[T], err error) {
+	n = &nearest[T]{objective: o, index: index, s: s}
 	if s <= kernel.MaxOrder {
-		n.pairs = newPairs(o)
+		n.pairs, err = newPairs(ctx, o)
 	}
-	return n
+	return n, err
 }
 
 // A nearestWeigher is the scratch space of LPC-S.
@@ -69,7 +71,7 @@ func (w *nearestWeigher[T]) weigh(dst *Codes[T], first int, tile blas.Matrix[T])
 	}
 	for l := range w.doubtful.All {
 		index, weight := dst.Row(first + l)
-		if err := w.precise.encode(weight, &w.objective, index, tile.Row(l), first+l); err != nil {
+		if err := w.precise.encode(dst.Context(), weight, &w.objective, index, tile.Row(l), first+l); err != nil {
 			return err
 		}
 	}

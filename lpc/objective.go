@@ -1,6 +1,8 @@
 package lpc
 
 import (
+	"cmp"
+	"context"
 	"math"
 
 	"github.com/localcode/localcode/blas"
@@ -36,9 +38,12 @@ func newSystem[T kernel.Float](anchors, dim int) *system[T] {
 }
 
 // factor builds and factors the system on the given anchors.
-func (s *system[T]) factor(o *objective[T], index []int32, origin []T) error {
+func (s *system[T]) factor(ctx context.Context, o *objective[T], index []int32, origin []T) error {
 	a := s.plane.matrix
 	for i, anchor := range index {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		offset, row := s.offsets.Row(i), a.Row(i)
 		subtract(offset, o.anchors.Row(int(anchor)), origin)
 		kernel.DotRows(row[:i+1], offset, s.offsets.Data, s.offsets.Stride)
@@ -55,14 +60,14 @@ func (s *system[T]) factor(o *objective[T], index []int32, origin []T) error {
 			}
 		}
 	}
-	return s.plane.factor()
+	return s.plane.factor(ctx)
 }
 
 // encode sets the weights of x on the given anchors, nearest first. An error names the row.
-func (s *system[T]) encode(weight []T, o *objective[T], index []int32, x []T, row int) error {
+func (s *system[T]) encode(ctx context.Context, weight []T, o *objective[T], index []int32, x []T, row int) error {
 	origin := o.anchors.Row(int(index[0]))
-	if err := s.factor(o, index, origin); err != nil {
-		return &RowError{Row: row, Col: -1, Err: err}
+	if err := s.factor(ctx, o, index, origin); err != nil {
+		return cmp.Or(ctx.Err(), error(&RowError{Row: row, Col: -1, Err: err}))
 	}
 	subtract(s.row, x, origin)
 	kernel.DotRows(s.code, s.row, s.offsets.Data, s.offsets.Stride)

@@ -1,6 +1,8 @@
 package lpc
 
 import (
+	"context"
+
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/kernel"
 )
@@ -21,14 +23,14 @@ type pairs[T kernel.Float] struct {
 	table []T // for kernel.GatherLanes; nil if the anchors are too many
 }
 
-func newPairs[T kernel.Float](o objective[T]) *pairs[T] {
+func newPairs[T kernel.Float](ctx context.Context, o objective[T]) (*pairs[T], error) {
 	p, m := &pairs[T]{objective: o}, o.anchors.Rows
 	if m > maxTabled {
-		return p
+		return p, nil
 	}
 	p.table = make([]T, kernel.TablePosition(m, 0))
 	anchors, sqDist := blas.Convert[float64](o.anchors), make([]float64, m)
-	for i := range m {
+	for i := 0; i < m && ctx.Err() == nil; i++ {
 		kernel.SqDistRows(sqDist[:i], anchors.Row(i), anchors.Data, anchors.Stride)
 		for j, e := range sqDist[:i] {
 			p.table[kernel.TablePosition(i, j)] = T(-e)
@@ -41,7 +43,7 @@ func newPairs[T kernel.Float](o objective[T]) *pairs[T] {
 		}
 		p.table[kernel.TablePosition(i, i)] = p.diagonal(i)
 	}
-	return p
+	return p, ctx.Err()
 }
 
 // offDiagonal returns Aᵢⱼ, and what the pair adds to both Aᵢᵢ and Aⱼⱼ.

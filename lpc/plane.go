@@ -1,11 +1,12 @@
 package lpc
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/kernel"
@@ -52,7 +53,7 @@ func (p *plane) along(x []float64) float64 { return p.beta * (kernel.Sum(x) + p.
 
 // factor prepares to minimise with the A in p.matrix. It allocates only if
 // QᵀAQ is nearly singular.
-func (p *plane) factor() error {
+func (p *plane) factor(ctx context.Context) error {
 	a, n := p.matrix, p.matrix.Rows
 	// (QᵀAQ)ᵢⱼ = Aᵢⱼ − yᵢ − yⱼ + β·wᵀy, where y = β·Aw and i, j ≥ 1.
 	y := p.work
@@ -70,38 +71,37 @@ func (p *plane) factor() error {
 
 	// The trace exceeds every eigenvalue, so if the matrix stays definite with
 	// that fraction of it taken off, none counts as zero.
-	p.singular = !p.choleskyLess(rankTolerance*trace) || !p.choleskyLess(0)
+	p.singular = !p.choleskyLess(ctx, rankTolerance*trace) || !p.choleskyLess(ctx, 0)
 	if p.singular {
-		return p.pseudoInvert()
+		return p.pseudoInvert(ctx)
 	}
 	return nil
 }
 
 // choleskyLess factors QᵀAQ − shift·I.
-func (p *plane) choleskyLess(shift float64) (ok bool) {
+func (p *plane) choleskyLess(ctx context.Context, shift float64) (ok bool) {
 	for i := range p.cholesky.Rows {
 		copy(p.cholesky.Row(i), p.matrix.Row(i + 1)[1:])
 		p.cholesky.Row(i)[i] -= shift
 	}
-	return solve.Cholesky(p.cholesky)
+	return solve.CholeskyContext(ctx, p.cholesky)
 }
 
-func (p *plane) pseudoInvert() error {
+func (p *plane) pseudoInvert(ctx context.Context) error {
 	n := p.matrix.Rows
-	var eigen mat.EigenSym
-	if !eigen.Factorize(mat.NewSymDense(n, p.matrix.Data).SliceSym(1, n), true) {
-		return fmt.Errorf("the system is %w: its eigenvalues did not converge", ErrRange)
+	values, vectors, err := solve.Eigen(ctx, blas.Matrix[float64]{Rows: n - 1, Cols: n - 1, Stride: n, Data: p.matrix.Data[n+1:]})
+	if errors.Is(err, solve.ErrNoEigenvalues) {
+		return fmt.Errorf("the system is %w: %w", ErrRange, err)
 	}
-	var vectors mat.Dense
-	eigen.VectorsTo(&vectors)
-	values := eigen.Values(nil) // ascending
-	p.whitener = blas.NewMatrix[float64](n-1, n-1)
 	for i, value := range values {
-		if value > 0 && value >= rankTolerance*values[n-2] {
-			floats.Scale(1/math.Sqrt(value), mat.Col(p.whitener.Row(i), i, &vectors))
+		if value > 0 && value >= rankTolerance*values[0] {
+			floats.Scale(1/math.Sqrt(value), vectors.Row(i))
+		} else {
+			clear(vectors.Row(i))
 		}
 	}
-	return nil
+	p.whitener = vectors
+	return err
 }
 
 // minimize replaces b by the minimiser γ.

@@ -63,6 +63,9 @@ func (e *productEncoder[T]) EncodeBatch(dst *Codes[T], rows blas.Matrix[T]) erro
 
 // finish writes the codes of a tile to dst, from row first on.
 func (e *productEncoder[T]) finish(dst *Codes[T], first int, tile blas.Matrix[T], relative float64) error {
+	if err := dst.Context().Err(); err != nil {
+		return err
+	}
 	doubtful := e.Weigh(e.products, e.panel.SqNorms(), relative) & kernel.FirstLanes(tile.Rows)
 	dst.SetWeights(first, tile.Rows, e.products)
 	for l := range doubtful.All {

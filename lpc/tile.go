@@ -30,6 +30,9 @@ func (e *tileEncoder[T]) EncodeBatch(dst *Codes[T], rows blas.Matrix[T]) error {
 }
 
 func (e *tileEncoder[T]) finish(dst *Codes[T], first int, tile blas.Matrix[T]) error {
+	if err := dst.Context().Err(); err != nil {
+		return err
+	}
 	index, _ := dst.span(first, first+tile.Rows)
 	e.found.CopyIndex(index)
 	return e.weigh(dst, first, tile)

@@ -1,6 +1,7 @@
 package solve
 
 import (
+	"context"
 	"math"
 
 	"github.com/localcode/localcode/blas"
@@ -13,6 +14,11 @@ import (
 // It returns false, leaving a partly overwritten, if a is not finite or some
 // pivot does not exceed [kernel.LeastPivot].
 func Cholesky[T kernel.Float](a blas.Matrix[T]) (ok bool) {
+	return CholeskyContext(context.Background(), a)
+}
+
+// CholeskyContext is [Cholesky], but also gives up, within O(n²), if ctx ends.
+func CholeskyContext[T kernel.Float](ctx context.Context, a blas.Matrix[T]) (ok bool) {
 	if !a.Valid() || a.Rows != a.Cols {
 		panic(badShape)
 	}
@@ -20,6 +26,9 @@ func Cholesky[T kernel.Float](a blas.Matrix[T]) (ok bool) {
 	const band = 16
 	var dots [band]T
 	for top := 0; top < a.Rows; top += band {
+		if ctx.Err() != nil {
+			return false
+		}
 		end := min(top+band, a.Rows)
 		for j := range end {
 			first, rowJ := max(top, j), a.Row(j)

@@ -20,7 +20,7 @@ func eachOfX(body func(element Mem)) {
 
 func (p precision) leastLanes() {
 	p.function("leastLanes", "func(least, x *T, n int)")
-	least := laneGroup{p.splatValue(math.Inf(1)), p.splatValue(math.Inf(1))}
+	least := loadGroup(at(arg("least"), 0))
 	eachOfX(func(element Mem) {
 		for h, v := range loadGroup(element) {
 			p.min(least[h], v, least[h]) // the first operand wins over a NaN
@@ -30,18 +30,21 @@ func (p precision) leastLanes() {
 	finish()
 }
 
-func (p precision) normalizeLanes() {
-	p.function("normalizeLanes", "func(x, factor *T, n int)")
-	factor, magnitude, one := laneGroup(zeros(2)), p.magnitudeMask(), p.splatValue(1)
+func (p precision) absSumLanes() {
+	p.function("absSumLanes", "func(sum, x *T, n int)")
+	sum, magnitude := loadGroup(at(arg("sum"), 0)), p.magnitudeMask()
 	eachOfX(func(element Mem) {
 		g := loadGroup(element)
 		g.combine(VANDPS, laneGroup{magnitude, magnitude})
-		factor.combine(p.add, g)
+		sum.combine(p.add, g)
 	})
-	for _, sum := range factor {
-		p.div(sum, one, sum)
-	}
-	factor.store(at(arg("factor"), 0))
+	sum.store(at(arg("sum"), 0))
+	finish()
+}
+
+func (p precision) scaleLanes() {
+	p.function("scaleLanes", "func(x, factor *T, n int)")
+	factor := loadGroup(at(arg("factor"), 0))
 	eachOfX(func(element Mem) {
 		g := loadGroup(element)
 		g.combine(p.mul, factor)

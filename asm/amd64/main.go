@@ -58,7 +58,8 @@ func main() {
 		p.eliminateLanes()
 		p.restoreLanes()
 		p.leastLanes()
-		p.normalizeLanes()
+		p.absSumLanes()
+		p.scaleLanes()
 		p.reciprocalLanes()
 		p.decayLanes()
 	}

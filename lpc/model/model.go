@@ -46,8 +46,8 @@ func (m *Model[T]) newBatch() *workspace[T]  { return m.newWorkspace(m.blockRows
 
 // blockRows returns a number of whole tiles that stays in cache.
 func (m *Model[T]) blockRows() int {
-	const unit = 4 * tileRows // and so a multiple of the lanes
-	return unit * min(max(1, (1<<18)/m.transform.width()/unit), 5)
+	const unit = 3 * kernel.MaxLanes // and a multiple of tileRows
+	return unit * min(max(1, (1<<18)/m.transform.width()/unit), 3)
 }
 
 // Dim returns the number of values in a row.

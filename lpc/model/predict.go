@@ -76,6 +76,8 @@ func (m *Model[T]) PredictAll(ctx context.Context, labels []string, probabilitie
 		return func(lo, _ int) error {
 			w := m.batch.get(m.newBatch)
 			defer m.batch.put(w)
+			w.codes.Watch(ctx)
+			defer w.codes.Watch(context.Background())
 			return m.predictBlock(labels, probabilities, rows, lo, w)
 		}
 	})

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"math/rand/v2"
 
@@ -35,37 +36,40 @@ func fitProjection[T kernel.Float](ctx context.Context, x blas.Matrix[T], compon
 		scores.Data[i] = T(rng.NormFloat64())
 	}
 	packed, transposed := blas.Pack(x), blas.PackTransposed(x)
-	for iteration := range iterations {
-		if err := ctx.Err(); err != nil {
+	for iteration := 1; iteration <= iterations; iteration++ {
+		err := cmp.Or(blas.MulAll(ctx, basis, scores, packed, 1), orthonormalize(ctx, basis))
+		if err == nil && (iteration < iterations || white) {
+			err = blas.MulAll(ctx, scores, basis, transposed, 1)
+		}
+		if err != nil {
 			return nil, err
 		}
-		if iteration > 0 {
-			blas.Mul(scores, basis, transposed)
-		}
-		blas.Mul(basis, scores, packed)
-		orthonormalize(basis)
 	}
 	if white {
-		blas.Mul(scores, basis, transposed)
-		basis = whiten(basis, scores)
+		if basis = whiten(ctx, basis, scores); ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
 	}
 	return newProjection(center.shift, basis), nil
 }
 
 // whiten returns L⁻¹·basis, where LLᵀ is the covariance of the scores along the
 // basis times their number. A ridge keeps it from magnifying rounding error.
-func whiten[T kernel.Float](basis, scores blas.Matrix[T]) blas.Matrix[T] {
+// If ctx ends, the result means nothing.
+func whiten[T kernel.Float](ctx context.Context, basis, scores blas.Matrix[T]) blas.Matrix[T] {
 	wide, white, k := blas.Convert[float64](scores), blas.Convert[float64](basis), basis.Rows
 	l := blas.NewMatrix[float64](k, k)
-	blas.Mul(l, wide, blas.PackTransposed(wide))
+	if blas.MulAll(ctx, l, wide, blas.PackTransposed(wide), 1) != nil {
+		return basis
+	}
 	kernel.Rescale(l.Data, l.Data, 0, float64(k)/float64(scores.Cols))
 	for i := range k {
 		l.Row(i)[i] += 1e-9 * float64(k)
 	}
-	if !solve.Cholesky(l) {
+	if !solve.CholeskyContext(ctx, l) {
 		return basis
 	}
-	for i := range k {
+	for i := 0; i < k && ctx.Err() == nil; i++ {
 		for j, v := range l.Row(i)[:i] {
 			kernel.Axpy(white.Row(i), -v, white.Row(j))
 		}
@@ -76,9 +80,9 @@ func whiten[T kernel.Float](basis, scores blas.Matrix[T]) blas.Matrix[T] {
 
 // orthonormalize applies Gram–Schmidt to the rows. A second pass removes what
 // rounding left; a row that loses much even then was dependent, and becomes 0.
-func orthonormalize[T kernel.Float](m blas.Matrix[T]) {
+func orthonormalize[T kernel.Float](ctx context.Context, m blas.Matrix[T]) error {
 	overlaps := make([]T, m.Rows)
-	for i := range m.Rows {
+	for i := 0; i < m.Rows && ctx.Err() == nil; i++ {
 		row := m.Row(i)
 		for range 2 {
 			kernel.Normalize(row)
@@ -92,4 +96,5 @@ func orthonormalize[T kernel.Float](m blas.Matrix[T]) {
 		}
 		kernel.Normalize(row)
 	}
+	return ctx.Err()
 }

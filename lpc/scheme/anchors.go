@@ -2,18 +2,18 @@ package scheme
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/knn"
 	"github.com/localcode/localcode/knn/kmeans"
 	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/solve"
 )
 
 // ClassAnchors runs k-means on the rows of each class, as for the paper's
@@ -88,15 +88,19 @@ func singular[T kernel.Float](ctx context.Context, x blas.Matrix[T], m int, fact
 	if err != nil {
 		return blas.Matrix[T]{}, err
 	}
-	var eigen mat.EigenSym
-	if !eigen.Factorize(mat.NewSymDense(order, gram.Data), true) {
-		return blas.Matrix[T]{}, fmt.Errorf("the rows are %w: their singular values did not converge", lpc.ErrRange)
+	values, vectors, err := solve.Eigen(ctx, gram)
+	if errors.Is(err, solve.ErrNoEigenvalues) {
+		err = fmt.Errorf("the rows' Gram matrix is %w: %w", lpc.ErrRange, err)
 	}
-	var vectors mat.Dense
-	eigen.VectorsTo(&vectors)
-	values, anchors := eigen.Values(nil), blas.NewMatrix[float64](0, x.Cols)
-	for k := order - 1; k >= max(0, order-m) && values[k] > 1e-12*values[order-1]; k-- {
-		anchor, vector := make([]float64, x.Cols), mat.Col(nil, k, &vectors)
+	if err != nil {
+		return blas.Matrix[T]{}, err
+	}
+	anchors := blas.NewMatrix[float64](0, x.Cols)
+	for k := 0; k < min(order, m) && values[k] > 1e-12*values[0]; k++ {
+		if err := ctx.Err(); err != nil {
+			return blas.Matrix[T]{}, err
+		}
+		anchor, vector := make([]float64, x.Cols), vectors.Row(k)
 		if x.Rows >= x.Cols {
 			kernel.Axpy(anchor, factor*math.Sqrt(values[k]), vector)
 		} else { // σv = Xᵀu
@@ -119,20 +123,21 @@ func smallerGram[T kernel.Float](ctx context.Context, x blas.Matrix[T]) (blas.Ma
 	gram := blas.NewMatrix[float64](order, order)
 	if x.Rows < x.Cols {
 		wide := blas.Convert[float64](x)
-		blas.Mul(gram, wide, blas.PackTransposed(wide))
-		return gram, ctx.Err()
+		return gram, blas.MulAll(ctx, gram, wide, blas.PackTransposed(wide), 1)
 	}
 	const size = 256
 	part, transposed := blas.NewMatrix[float64](order, order), blas.NewMatrix[float64](order, size)
-	for lo := 0; lo < x.Rows && ctx.Err() == nil; lo += size {
+	for lo := 0; lo < x.Rows; lo += size {
 		transposed.Cols = min(size, x.Rows-lo)
 		for i := range transposed.Cols {
 			for j, v := range x.Row(lo + i) {
 				transposed.Data[j*size+i] = float64(v)
 			}
 		}
-		blas.Mul(part, transposed, blas.PackTransposed(transposed))
+		if err := blas.MulAll(ctx, part, transposed, blas.PackTransposed(transposed), 1); err != nil {
+			return gram, err
+		}
 		kernel.Axpy(gram.Data, 1, part.Data)
 	}
-	return gram, ctx.Err()
+	return gram, nil
 }

@@ -25,8 +25,8 @@ func New[T kernel.Float](name Name, anchors blas.Matrix[T], p Params) (*Coder[T]
 	return NewContext(context.Background(), name, anchors, p, 1)
 }
 
-// NewContext is [New], but links the anchors as [lpc.HeatGraph] does: on a
-// number of goroutines, and only until ctx ends.
+// NewContext is [New] on a number of goroutines, and only until ctx ends, as
+// [lpc.NewContext] is.
 func NewContext[T kernel.Float](ctx context.Context, name Name, anchors blas.Matrix[T], p Params, workers int) (*Coder[T], error) {
 	if err := Check(name, anchors.Rows, p); err != nil {
 		return nil, err
@@ -39,6 +39,13 @@ func NewContext[T kernel.Float](ctx context.Context, name Name, anchors blas.Mat
 		return nil, fmt.Errorf("anchors: %w", err)
 	}
 	p.Nearest = min(p.Nearest, anchors.Rows)
+	if name == LPCS || name == LPC {
+		laplacian, err := lpc.NewContext(ctx, anchors, workers, p.options(name)...)
+		if err != nil {
+			return nil, err
+		}
+		return FromLPC(laplacian), nil
+	}
 	p, t, err := withDefaults(ctx, name, anchors, p.clone(), workers)
 	if err != nil {
 		return nil, err
@@ -46,18 +53,12 @@ func NewContext[T kernel.Float](ctx context.Context, name Name, anchors blas.Mat
 
 	c := &Coder[T]{name: name, params: p}
 	switch name {
-	case LPCS, LPC:
-		laplacian, err := lpc.New(anchors, p.options(name)...)
-		if err != nil {
-			return nil, err
-		}
-		return FromLPC(laplacian), nil
 	case LGC, LSC, Inverse:
 		c.Frame, err = newDecay(name, anchors, p)
 	case LLC:
-		c.Frame, err = newLLC(anchors, p)
+		c.Frame, err = newLLC(ctx, anchors, p, workers)
 	case LCC, GRSC:
-		c.Frame = newSparse(name, anchors, p, t)
+		c.Frame, err = newSparse(ctx, name, anchors, p, t, workers)
 	case GOCC, COCC:
 		c.Frame = newOrthogonal(anchors)
 	}
@@ -67,8 +68,8 @@ func NewContext[T kernel.Float](ctx context.Context, name Name, anchors blas.Mat
 	return c, nil
 }
 
-// withDefaults sets every parameter that the scheme has, other than those that
-// package lpc supplies. It also returns the bandwidth, if the scheme needs it.
+// withDefaults sets every parameter that the scheme has. It also returns the
+// bandwidth, if the scheme needs it.
 func withDefaults[T kernel.Float](ctx context.Context, name Name, anchors blas.Matrix[T], p Params, workers int) (_ Params, t float64, err error) {
 	uses := name.Uses(p.Nearest)
 	if uses.Graph || name == LCC || uses.Sigma && (p.Sigma == nil || uses.Lambda && p.Lambda == nil) {

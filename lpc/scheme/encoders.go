@@ -16,6 +16,9 @@ func (encode byRow[T]) Encode(dst *lpc.Codes[T], x []T) error {
 
 func (encode byRow[T]) EncodeBatch(dst *lpc.Codes[T], rows blas.Matrix[T]) error {
 	for i := range rows.Rows {
+		if err := dst.Context().Err(); err != nil {
+			return err
+		}
 		_, weight := dst.Row(i)
 		if err := encode(weight, rows.Row(i), i); err != nil {
 			return err

@@ -1,6 +1,7 @@
 package scheme
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -26,13 +27,13 @@ type llc struct {
 	lambda  float64
 }
 
-func newLLC[T kernel.Float](anchors blas.Matrix[T], p Params) (*lpc.Frame[T], error) {
+func newLLC[T kernel.Float](ctx context.Context, anchors blas.Matrix[T], p Params, workers int) (*lpc.Frame[T], error) {
 	if *p.Lambda == 0 { // without its penalty, eq. 15 is eq. 10 without its own
 		name := LPCS
 		if p.Nearest == 0 {
 			name = LPC
 		}
-		coder, err := lpc.New(anchors, p.options(name)...)
+		coder, err := lpc.NewContext(ctx, anchors, workers, p.options(name)...)
 		if err != nil {
 			return nil, err
 		}
@@ -42,6 +43,9 @@ func newLLC[T kernel.Float](anchors blas.Matrix[T], p Params) (*lpc.Frame[T], er
 	if m := anchors.Rows; p.Nearest == 0 || m <= 1024 {
 		c.table = blas.NewMatrix[float64](m, m)
 		for i := range m {
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
 			kernel.SqDistRows(c.table.Row(i), c.anchors.Row(i), c.anchors.Data, c.anchors.Stride)
 		}
 	}

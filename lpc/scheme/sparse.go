@@ -1,6 +1,7 @@
 package scheme
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -18,10 +19,12 @@ var errUnsolved = fmt.Errorf("its lasso is %w for float64: centre the data if it
 //
 // with G = VᵀV and penalties λdₘ/2 for LCC, and G = VᵀV + λL and β/2 for GRSC.
 // Their codes are dense in layout, with exact zeros.
-func newSparse[T kernel.Float](name Name, anchors blas.Matrix[T], p Params, t float64) *lpc.Frame[T] {
+func newSparse[T kernel.Float](ctx context.Context, name Name, anchors blas.Matrix[T], p Params, t float64, workers int) (*lpc.Frame[T], error) {
 	m, wide := anchors.Rows, blas.Convert[float64](anchors)
 	gram := blas.NewMatrix[float64](m, m)
-	blas.Mul(gram, wide, blas.PackTransposed(wide))
+	if err := blas.MulAll(ctx, gram, wide, blas.PackTransposed(wide), workers); err != nil {
+		return nil, err
+	}
 	var flat []float64
 	if name == GRSC {
 		flat = slices.Repeat([]float64{*p.Beta / 2}, m)
@@ -55,7 +58,7 @@ func newSparse[T kernel.Float](name Name, anchors blas.Matrix[T], p Params, t fl
 			}
 			return lpc.Narrow(weight, code, i)
 		})
-	})
+	}), nil
 }
 
 // resolves reports whether G and Vᵀx, which are rounded in proportion to ‖x‖²,
