@@ -1,0 +1,91 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"net/http"
+
+	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/lpc/model"
+)
+
+var errRequest = errors.New(`want a body like {"row": [1, 2.5]}`)
+
+// A failure is the answer to a request that went wrong.
+type failure struct {
+	Error string `json:"error"`
+}
+
+type answer interface{ prediction | code | failure }
+
+// endpoint serves a function of one row as JSON.
+func endpoint[A answer](compute func(row []float64) (A, error)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		row, err := readRow(r.Body)
+		if err != nil {
+			fail(w, err)
+			return
+		}
+		result, err := compute(row)
+		if err != nil {
+			fail(w, err)
+			return
+		}
+		reply(w, http.StatusOK, result)
+	}
+}
+
+func readRow(body io.Reader) ([]float64, error) {
+	text, err := io.ReadAll(body)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", errRequest, err)
+	}
+	// JavaScript and pandas write NaN as null, which a plain float64 would take for 0.
+	var request struct {
+		Row []*float64 `json:"row"`
+	}
+	if err := json.Unmarshal(text, &request); err != nil {
+		return nil, fmt.Errorf("%w: %w", errRequest, err)
+	}
+	if request.Row == nil {
+		return nil, errRequest
+	}
+	row := make([]float64, len(request.Row))
+	for col, v := range request.Row {
+		if v == nil {
+			return nil, &lpc.RowError{Col: col, Err: fmt.Errorf("null is %w", lpc.ErrNotFinite)}
+		}
+		row[col] = *v
+	}
+	return row, nil
+}
+
+// fail tells the client what it did wrong. Any other error goes only to the log.
+func fail(w http.ResponseWriter, err error) {
+	tooLarge, isTooLarge := errors.AsType[*http.MaxBytesError](err)
+	badRow, isBadRow := errors.AsType[*lpc.RowError](err)
+	switch {
+	case isTooLarge:
+		reply(w, http.StatusRequestEntityTooLarge, failure{fmt.Sprintf("the body is over %d bytes", tooLarge.Limit)})
+	case isBadRow:
+		reply(w, http.StatusBadRequest, failure{badRow.Error()})
+	case errors.Is(err, errRequest):
+		reply(w, http.StatusBadRequest, failure{err.Error()})
+	case errors.Is(err, model.ErrNoClassifier):
+		reply(w, http.StatusNotFound, failure{err.Error()})
+	default:
+		log.Print(err)
+		reply(w, http.StatusInternalServerError, failure{"internal error"})
+	}
+}
+
+func reply[A answer](w http.ResponseWriter, status int, body A) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	if err := json.NewEncoder(w).Encode(body); err != nil {
+		log.Print(err)
+	}
+}
