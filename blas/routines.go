@@ -7,8 +7,8 @@ import (
 )
 
 // The routines in this file turn the arguments of BLAS into operands. Each
-// reports whether it did the work. It declines empty results and all misuse, so
-// that the panics are gonum's own.
+// reports whether it did the work, and otherwise leaves it to gonum. It declines
+// empty results and all misuse, so that the panics are gonum's own.
 
 func gemm[T kernel.Float](tA, tB blas.Transpose, m, n, k int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int) bool {
 	var p product[T]

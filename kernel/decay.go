@@ -16,20 +16,31 @@ func LeastLanes[T Float](least, x []T, n int) {
 }
 
 // NormalizeLanes multiplies x[:n] by 1/‖x‖₁ in each lane, and sets factor to that.
+// It sums in blocks, so that the relative error stays within [NormalizeError].
 func NormalizeLanes[T Float](x, factor []T, n int) {
 	checkLanes(x, n, 1)
 	checkLanes(factor, 1, 1)
 	factor = group(factor, 0)
-	clear(factor)
-	for part, n := range parts(x, n) {
-		absSumLanes(factor, part, n)
+	var norms [MaxLanes]float64
+	for i := 0; i < n; i += SumBlock {
+		clear(factor)
+		absSumLanes(factor, x[i*len(factor):], min(SumBlock, n-i))
+		for l, sum := range factor {
+			norms[l] += float64(sum)
+		}
 	}
-	for l, sum := range factor {
-		factor[l] = 1 / sum
+	for l := range factor {
+		factor[l] = 1 / T(norms[l])
 	}
 	for part, n := range parts(x, n) {
 		scaleLanes(part, factor, n)
 	}
+}
+
+// NormalizeError bounds the relative error of [NormalizeLanes], apart from
+// overflow and underflow.
+func NormalizeError[T Float](n int) float64 {
+	return float64(min(n, SumBlock)+3)*Roundoff[T]() + float64(n/SumBlock)*Roundoff[float64]()
 }
 
 // ReciprocalLanes replaces each of x[:n] by factor/(x − origin), with each

@@ -87,7 +87,7 @@ func TestMisusePanics(t *testing.T) {
 		"GatherFirstLane":        func() { GatherFirstLane(v(g), v(g), v(2), 1, append([]int32{1}, ints(g)...), 1, true) },
 		"GatherLanes, table":     func() { GatherLanes(v(g), v(g), v(5), 2, ints(g), 1, true) },
 		"EliminateLanes, order":  func() { EliminateLanes(v(g), v(g), v(g), v(g), 0) },
-		"RestoreLanes":           func() { RestoreLanes(v(g-1), v(g), v(g), v(g), 1, 1, 0) },
+		"RestoreLanes":           func() { RestoreLanes(v(g), v(g), v(g), v(g), 1, 1, 0) },
 		"LeastLanes":             func() { LeastLanes(v(g), v(2*g-1), 2) },
 		"NormalizeLanes":         func() { NormalizeLanes(v(g), v(g-1), 1) },
 		"ReciprocalLanes":        func() { ReciprocalLanes(v(g), v(g-1), v(g), 1) },

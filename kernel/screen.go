@@ -45,7 +45,7 @@ func ScreenPanel[T Float](c []T, a, q []int32, pairs int, offsets, base, factor,
 	if pace == 0 {
 		ahead = base
 	}
-	step := tile * (2 + MaxScreen/pairs)
+	step := tile * (2 + MaxScreen/(pairs+32))
 	for i := 0; i < len(offsets); i += step {
 		next := ahead[i/tile*perTile*pace/size:]
 		screenPanel(c[i*lanes:], a[i*pairs:], q, pairs, offsets[i:min(i+step, len(offsets))], base, factor, next, pace)

@@ -71,10 +71,10 @@ func EliminateLanes[T Float](h, b, a, g []T, n int) {
 //
 //	risk = (perSlack·slack + perLargest·largest·‖x‖₁) / max(1, ‖x‖∞).
 func RestoreLanes[T Float](x, risk, slack, largest []T, perSlack, perLargest T, n int) {
-	if n > MaxOrder {
+	if n < 1 || n > MaxOrder {
 		panic(badShape)
 	}
-	checkLanes(x, max(n, 1), 1)
+	checkLanes(x, n, 1)
 	if min(len(risk), len(slack), len(largest)) < Lanes[T]() {
 		panic(badLength)
 	}

@@ -2,7 +2,6 @@ package knn
 
 import (
 	"math"
-	"slices"
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/kernel"
@@ -68,33 +67,4 @@ func newExpansion[T kernel.Float](points blas.Matrix[T]) expansion[T] {
 // bound returns the bound on the estimates for a query.
 func (e *expansion[T]) bound(sqNorm T) bound {
 	return bound{absolute: e.base.absolute + e.perSqNorm*float64(sqNorm), relative: e.base.relative}
-}
-
-// Middle returns the mean of the points, leaving out those so remote that they
-// would drag it away from the rest.
-func Middle[T kernel.Float](points blas.Matrix[T]) []T {
-	rough := mean(points, func(int) bool { return true })
-	sqDist := make([]float64, points.Rows)
-	for i := range sqDist {
-		sqDist[i] = kernel.SqDist64(points.Row(i), rough)
-	}
-	median := slices.Sorted(slices.Values(sqDist))[points.Rows/2]
-	return mean(points, func(i int) bool { return sqDist[i] <= 16*median })
-}
-
-func mean[T kernel.Float](points blas.Matrix[T], include func(row int) bool) []T {
-	sum, count := make([]float64, points.Cols), 0.0
-	for i := range points.Rows {
-		if include(i) {
-			count++
-			for j, v := range points.Row(i) {
-				sum[j] += float64(v)
-			}
-		}
-	}
-	mean := make([]T, len(sum))
-	for j, s := range sum {
-		mean[j] = T(s / count)
-	}
-	return mean
 }

@@ -93,11 +93,9 @@ func (f *Flat[T]) resolves(s *screen[T]) bool {
 	blurred, lanes := 0, len(t.Slack)
 	for i := range probes {
 		x := f.points.Row(int((2*int64(i) + 1) * int64(f.points.Rows) / (2 * probes)))
-		if t.Search(x) != nil || float64(t.SqDist[(near+more)*lanes]-t.SqDist[near*lanes]) < s.slack(distance(x, s.origin)) {
+		if t.Search(x) != nil || float64(t.SqDist[(near+more)*lanes]-t.SqDist[near*lanes]) < s.slack(math.Sqrt(kernel.SqDist64(x, s.origin))) {
 			blurred++
 		}
 	}
 	return blurred <= probes/4
 }
-
-func distance[T kernel.Float](x, y []T) float64 { return math.Sqrt(kernel.SqDist64(x, y)) }

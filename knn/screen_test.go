@@ -1,6 +1,7 @@
 package knn
 
 import (
+	"math"
 	"testing"
 
 	"github.com/localcode/localcode/blas"
@@ -21,7 +22,7 @@ func tightest[T kernel.Float](t *testing.T, points, queries blas.Matrix[T]) floa
 	missed := screening.load(queries)
 	screening.bounds(bounds, 0, points.Rows)
 	for l := range (kernel.FirstLanes(min(queries.Rows, lanes)) &^ missed).All {
-		slack := s.slack(distance(queries.Row(l), s.origin))
+		slack := s.slack(math.Sqrt(kernel.SqDist64(queries.Row(l), s.origin)))
 		for i := range points.Rows {
 			d, bound := kernel.SqDist64(queries.Row(l), points.Row(i)), float64(bounds[i*lanes+l])
 			if !(d-2*slack <= bound && bound <= d) {

@@ -75,8 +75,11 @@ func (t *Tile[T]) RankEach(queries blas.Matrix[T], use func(first int, tile blas
 }
 
 // Remeasure replaces a lane's distances by sums of differences between its
-// query and the rows of points that it has found.
+// query and the rows of points that it has found. It panics if their shapes differ.
 func (t *Tile[T]) Remeasure(lane int, query []T, points blas.Matrix[T]) {
+	if len(query) != points.Cols {
+		panic(ErrShape)
+	}
 	kernel.SqDistPicked(t.SqDist[lane:], query, points.Data, points.Stride, t.Index[lane:], t.K)
 	var farthest T
 	for at := lane; at < len(t.SqDist); at += len(t.Slack) {
@@ -88,7 +91,7 @@ func (t *Tile[T]) Remeasure(lane int, query []T, points blas.Matrix[T]) {
 }
 
 // CopyIndex writes the neighbours in the first lanes to the rows of dst, K to a
-// row, until it is full.
+// row. It panics if dst has more rows than there are lanes.
 func (t *Tile[T]) CopyIndex(dst []int32) {
 	kernel.Transpose(dst, t.K, t.Index, len(t.Slack), t.K, len(dst)/t.K)
 }

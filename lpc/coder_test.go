@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -238,4 +239,31 @@ func TestCancellation(t *testing.T) {
 	if _, err := lpc.HeatGraph(ctx, rows, 2); !errors.Is(err, context.Canceled) {
 		t.Errorf("HeatGraph: got %v", err)
 	}
+}
+
+func TestMemoryIsLinearInAnchors(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the anchors take 51 MB")
+	}
+	const m, dim = 100000, 128
+	live := func() float64 {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return float64(stats.HeapAlloc)
+	}
+	anchors := testkit.Normal[float32](testkit.Rand(1), m, dim)
+	before := live()
+	// As many edges as the default graph can have, without the search for them.
+	var edges []lpc.Edge
+	for i := range 5 * m {
+		edges = append(edges, lpc.Edge{I: i / 5, J: (i/5 + 1 + i%5) % m, Weight: 0.5})
+	}
+	coder := testkit.Must(lpc.New(anchors, lpc.WithGraph(testkit.Must(lpc.NewGraph(m, edges, dim)))))
+	codes := encode(coder, anchors.Slice(m-1, m))
+	if held := (live() - before) / (4 * m * dim); held < 1 || held >= 4 || codes.Index[0] != m-1 {
+		t.Errorf("the coder holds %.2f times the anchors' bytes, and found anchor %d", held, codes.Index[0])
+	}
+	runtime.KeepAlive(coder)
+	runtime.KeepAlive(anchors.Data)
 }

@@ -12,6 +12,7 @@ import (
 // loss on its codes, while the graph and λ stay fixed. It serves one goroutine.
 type Mover[T kernel.Float] struct {
 	weigher *nearestWeigher[T]
+	encoder Encoder[T]
 	tiles   []*lanes[T]      // the systems of the latest rows
 	skip    []kernel.LaneSet // in each tile, the lanes too ill-conditioned to learn from
 	rows    blas.Matrix[T]
@@ -55,13 +56,26 @@ func (m *Mover[T]) Reindex() (err error) {
 		return fmt.Errorf("anchors: %w", err)
 	}
 	e.found, err = knn.NewTile(e.index, e.s)
+	m.encoder = NewTileEncoder(e.found, m.weigh)
+	return err
+}
+
+// weigh weighs a tile by the anchors as they are, and keeps its systems.
+func (m *Mover[T]) weigh(dst *Codes[T], first int, tile blas.Matrix[T]) error {
+	w, n := m.weigher, first/kernel.Lanes[T]()
+	for l := range tile.Rows {
+		w.found.Remeasure(l, tile.Row(l), w.anchors)
+	}
+	w.lanes = m.tiles[n]
+	err := w.weigh(dst, first, tile)
+	m.skip[n] = w.doubtful
 	return err
 }
 
 // Encode returns the codes of the rows, which last until the next call. It
 // chooses anchors as they were at the latest Reindex, and weighs them as they are.
 func (m *Mover[T]) Encode(rows blas.Matrix[T]) (*Codes[T], error) {
-	e, lanes := m.weigher, kernel.Lanes[T]()
+	e := m.weigher
 	if err := knn.CheckShape(rows, e.anchors.Cols); err != nil {
 		return nil, err
 	}
@@ -69,16 +83,7 @@ func (m *Mover[T]) Encode(rows blas.Matrix[T]) (*Codes[T], error) {
 		return nil, err
 	}
 	m.rows = blas.Matrix[T]{}
-	err := NewTileEncoder(e.found, func(dst *Codes[T], first int, tile blas.Matrix[T]) error {
-		for l := range tile.Rows {
-			e.found.Remeasure(l, tile.Row(l), e.anchors)
-		}
-		e.lanes = m.tiles[first/lanes]
-		err := e.weigh(dst, first, tile)
-		m.skip[first/lanes] = e.doubtful
-		return err
-	}).EncodeBatch(m.codes, rows)
-	if err != nil {
+	if err := m.encoder.EncodeBatch(m.codes, rows); err != nil {
 		return nil, err
 	}
 	m.rows = rows

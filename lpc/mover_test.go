@@ -59,3 +59,12 @@ func TestMoverSkipsSingularRows(t *testing.T) {
 		t.Errorf("full LPC: got %v", err)
 	}
 }
+
+func TestMoverAllocatesNothing(t *testing.T) {
+	rows := testkit.Normal[float32](testkit.Rand(3), 70, 12)
+	mover := testkit.Must(testkit.Must(lpc.New(rows.Slice(0, 30))).NewMover(rows.Rows))
+	gradient := mover.Anchors().Clone()
+	if allocs := testing.AllocsPerRun(3, func() { mover.AddGradient(gradient, testkit.Must(mover.Encode(rows)).Weight) }); allocs != 0 {
+		t.Errorf("%v allocations", allocs)
+	}
+}

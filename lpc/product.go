@@ -3,6 +3,7 @@ package lpc
 import (
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/knn"
 )
 
 // A Weigher is the particular part of a scheme whose dense codes follow from
@@ -67,6 +68,13 @@ func (e *productEncoder[T]) finish(dst *Codes[T], first int, tile blas.Matrix[T]
 		return err
 	}
 	doubtful := e.Weigh(e.products, e.panel.SqNorms(), relative) & kernel.FirstLanes(tile.Rows)
+	if kernel.Bits[T]() == 64 { // float32 cannot pass the limit on values
+		for l, sqNorm := range e.panel.SqNorms()[:tile.Rows] {
+			if float64(sqNorm) > knn.MaxMagnitude*knn.MaxMagnitude/64 {
+				doubtful |= 1 << l
+			}
+		}
+	}
 	dst.SetWeights(first, tile.Rows, e.products)
 	for l := range doubtful.All {
 		_, weight := dst.Row(first + l)

@@ -49,11 +49,12 @@ func squareCalls[T kernel.Float](gemmSizes []int, n int) (calls []call[T]) {
 // contest returns ours against OpenBLAS, and gonum's own as a third side.
 func (c call[T]) contest(ours, gonums routines[T]) (contest, side) {
 	a, b := normal[T](1, c.n, c.n), normal[T](2, c.n, c.n)
-	with := func(name string, r routines[T]) side {
+	with := func(now clock, name string, r routines[T]) side {
 		result := make([]T, c.n*c.n)
-		return local(name, 1, result, func() { c.do(r, a.Data, b.Data, result) })
+		return timedBy(now, name, 1, result, func() error { c.do(r, a.Data, b.Data, result); return nil })
 	}
-	return contest{with("the adapter", ours), []side{with("OpenBLAS", openBLAS[T]())}, float64(c.flops), kernel.Bits[T]()}, with("gonum", gonums)
+	match := contest{with(cpuClock, "the adapter", ours), []side{with(cpuClock, "OpenBLAS", openBLAS[T]())}, float64(c.flops), kernel.Bits[T]()}
+	return match, with(processClock, "gonum", gonums) // it starts goroutines even on one core
 }
 
 var adapterColumns = slices.Concat(contestColumns, line{"gonum's own", "Ours against it"})

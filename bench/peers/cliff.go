@@ -2,7 +2,7 @@ package main
 
 import "fmt"
 
-var cliffColumns = line{"Shape", "Ours", "Over `sgemm`", "Round neighbour", "Ours", "Over `sgemm`", "Ratio", "Target", "Result"}
+var cliffColumns = line{"Shape", "Ours", "Over `sgemm`", "Neighbour", "Ours", "Over `sgemm`", "Ratio", "Target", "Result"}
 
 func cliffRows() []row {
 	// A step of a quarter leaves room for one more partly filled tile.
@@ -23,10 +23,11 @@ func cliffRows() []row {
 		cliffRow(s.withAnchors(1100), s, near),
 
 		cliffRow(u.withNearest(7), u.withNearest(8), near),
+		// These are where a selection needs one more pass.
 		cliffRow(u.withNearest(11), u, near),
-		cliffRow(u.withNearest(17), u.withNearest(16), near),
-		cliffRow(u.withNearest(25), u.withNearest(24), near),
-		cliffRow(u.withNearest(31), u.withNearest(32), near),
+		cliffRow(u.withNearest(16), u.withNearest(15), near),
+		cliffRow(u.withNearest(22), u.withNearest(21), near),
+		cliffRow(u.withNearest(32), u.withNearest(31), near),
 
 		cliffRow(l.withStride(17), l, near),
 		cliffRow(u.withStride(259), u, near),

@@ -20,7 +20,7 @@ func kmeansContest(l *lab, rows blas.Matrix[float32], k int) (contest, error) {
 	}
 	centers := make([]float32, k*rows.Cols)
 	c := contest{flops: iterations * 2 * float64(rows.Rows) * float64(len(centers)), bits: 32}
-	c.ours = fallible("`kmeans.Fit`", 1, centers, func() error {
+	c.ours = timedBy(processClock, "`kmeans.Fit`", 1, centers, func() error {
 		fitted, err := kmeans.Fit(context.Background(), rows, k, kmeans.Options{Iterations: iterations, MaxRows: rows.Rows, Workers: 1})
 		copy(centers, fitted.Clone().Data)
 		return err
@@ -29,7 +29,9 @@ func kmeansContest(l *lab, rows blas.Matrix[float32], k int) (contest, error) {
 		if err := f.load("rows", rows); err != nil {
 			return c, err
 		}
-		c.peers = append(c.peers, f.side(request{Op: "kmeans", K: k, Iterations: iterations, Block: 512}, 1, "centers"))
+		for _, block := range []int{512, 4096} {
+			c.peers = append(c.peers, f.side(request{Op: "kmeans", K: k, Iterations: iterations, Block: block}, 1, "centers"))
+		}
 	}
 	return c, nil
 }

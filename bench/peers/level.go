@@ -26,7 +26,7 @@ type level struct {
 // supportedLevels returns the processor's levels, widest first.
 func supportedLevels() []level {
 	var levels []level
-	if cpuid.CPU.Supports(cpuid.AVX512F, cpuid.AVX512DQ, cpuid.AVX512BW, cpuid.AVX512VL) {
+	if cpuid.CPU.Supports(cpuid.AVX512F, cpuid.AVX512DQ, cpuid.AVX512BW, cpuid.AVX512VL, cpuid.AVX512VNNI) {
 		levels = append(levels, level{name: "avx512", vectorBits: 512, coreType: "SkylakeX"})
 	}
 	if cpuid.CPU.Supports(cpuid.AVX2, cpuid.FMA3) {

@@ -25,9 +25,14 @@ type clock func() time.Duration
 
 // cpuClock counts the calling thread alone. After a cgo call, Go's monitor thread
 // polls for some milliseconds, which would be charged to whichever side came next.
-func cpuClock() time.Duration {
+func cpuClock() time.Duration { return readClock(unix.CLOCK_THREAD_CPUTIME_ID) }
+
+// processClock suits work that starts goroutines or makes garbage.
+func processClock() time.Duration { return readClock(unix.CLOCK_PROCESS_CPUTIME_ID) }
+
+func readClock(id int32) time.Duration {
 	var t unix.Timespec
-	if err := unix.ClockGettime(unix.CLOCK_THREAD_CPUTIME_ID, &t); err != nil {
+	if err := unix.ClockGettime(id, &t); err != nil {
 		panic(err)
 	}
 	return time.Duration(t.Nano())
@@ -52,10 +57,14 @@ func (now clock) repeat(work func() error) func(int) (time.Duration, error) {
 	}
 }
 
-// fallible returns a side that works in this process and leaves its answer in result.
+// fallible returns a side that works on this thread and leaves its answer in result.
 func fallible[T kernel.Float](name string, units int, result []T, work func() error) side {
+	return timedBy(cpuClock, name, units, result, work)
+}
+
+func timedBy[T kernel.Float](now clock, name string, units int, result []T, work func() error) side {
 	return side{
-		name: name, units: units, run: clock(cpuClock).repeat(work),
+		name: name, units: units, run: now.repeat(work),
 		answer: func() ([]float64, error) { return widen(result), nil },
 	}
 }

@@ -108,12 +108,13 @@ func (k *decayLanes[T]) weighEstimates(w []T, n int) (doubtful kernel.LaneSet) {
 		}
 	}
 	kernel.NormalizeLanes(w, k.top, n) // the nearest's term was 1
+	tolerance := lpc.Tolerance[T]() - kernel.NormalizeError[T](n)
 	for l, top := range k.top {
 		spread := 0.25
 		if top < 0.5 {
 			spread = float64(top * (1 - top))
 		}
-		if safe := 2*k.slack[l]*spread <= lpc.Tolerance[T]()*k.reaches[l]; !safe {
+		if safe := 2*k.slack[l]*spread <= tolerance*k.reaches[l]; !safe {
 			doubtful |= 1 << l
 		}
 	}

@@ -48,12 +48,12 @@ type orthogonal[T kernel.Float] struct {
 func (o *orthogonal[T]) Weigh(products, sqNorms []T, relative float64) (doubtful kernel.LaneSet) {
 	kernel.NormalizeLanes(products, o.factor, len(o.zero))
 	kernel.SqDistPanel(o.sqLength, o.zero, products)
-	underflow := float64(len(o.exact.x)) * kernel.Tiny[T]()
+	underflow, tolerance := float64(len(o.exact.x))*kernel.Tiny[T](), lpc.Tolerance[T]()-kernel.NormalizeError[T](len(o.zero))
 	for l, sqNorm := range sqNorms {
 		// A term's error is at most slack times its dual's length. It reaches a
 		// weight directly, and through the sum.
 		slack, factor := (relative+2*kernel.Roundoff[T]())*math.Sqrt(float64(sqNorm)+underflow), float64(o.factor[l])
-		if safe := slack*factor*(1+o.total*math.Sqrt(float64(o.sqLength[l]))) <= lpc.Tolerance[T]() && factor >= kernel.Tiny[T](); !safe {
+		if safe := slack*factor*(1+o.total*math.Sqrt(float64(o.sqLength[l]))) <= tolerance && factor >= kernel.Tiny[T](); !safe {
 			doubtful |= 1 << l
 		}
 	}

@@ -324,3 +324,27 @@ func TestBadParams(t *testing.T) {
 		}
 	}
 }
+
+// Each far anchor's term is less than half a unit in the last place of the
+// nearest's, so a running sum would lose them all.
+func TestManySmallTerms(t *testing.T) {
+	const m = 5000
+	radius := math.Sqrt(-math.Log(5e-8))
+	anchors := testkit.Generate[float32](m, 2, func(i, j int) float64 {
+		return float64(min(i, 1)) * radius * math.Sin(2*math.Pi*float64(i)/(m-1)+float64(j)*math.Pi/2)
+	})
+	coder := testkit.Must(scheme.New(scheme.LGC, anchors, scheme.Params{Sigma: new(1.0)}))
+	for _, codes := range denseCodes(t, coder, blas.NewMatrix[float32](1, 2)) {
+		testkit.Close(t, "the nearest's weight", codes.Data[:1], []float64{1 / (1 + (m-1)*5e-8)}, 1e-5)
+	}
+}
+
+func TestValuesPastTheLimit(t *testing.T) {
+	anchors := testkit.Normal[float64](testkit.Rand(1), 12, 3)
+	for _, f := range forms() {
+		coder := newCoder(f, anchors)
+		if err := coder.Encode(coder.NewCodes(1), []float64{0, 1e145, 0}); !errors.Is(err, lpc.ErrRange) {
+			t.Errorf("%v: got %v", f, err)
+		}
+	}
+}
