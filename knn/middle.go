@@ -19,19 +19,24 @@ func Middle[T kernel.Float](points blas.Matrix[T]) []T {
 	return mean(points, func(i int) bool { return sqDist[i] <= 16*median })
 }
 
+// mean sums differences from one of the points, so that its error follows their
+// spread and not their offset.
 func mean[T kernel.Float](points blas.Matrix[T], include func(row int) bool) []T {
+	var first []T
 	sum, count := make([]float64, points.Cols), 0.0
 	for i := range points.Rows {
 		if include(i) {
-			count++
+			if count++; first == nil {
+				first = points.Row(i)
+			}
 			for j, v := range points.Row(i) {
-				sum[j] += float64(v)
+				sum[j] += float64(v) - float64(first[j])
 			}
 		}
 	}
 	mean := make([]T, len(sum))
 	for j, s := range sum {
-		mean[j] = T(s / count)
+		mean[j] = T(float64(first[j]) + s/count)
 	}
 	return mean
 }
