@@ -81,6 +81,19 @@ func (c *llc) assemble(a []float64, index []int32, d []float64, scale float64) {
 	}
 }
 
+// assembleDirect is assemble on all the anchors, from their offsets to the row x.
+// It costs M²D, but errs by a fraction of √(dᵢdⱼ) where assemble errs by one of dᵢ + dⱼ.
+func (c *llc) assembleDirect(a blas.Matrix[float64], x, d []float64, scale float64, offsets blas.Matrix[float64]) {
+	offset := func(slot, anchor int) []float64 { return floats.SubTo(offsets.Row(slot), c.anchors.Row(anchor), x) }
+	lift := slices.Min(d)
+	for i := range d {
+		u := offset(0, i)
+		for j := range i + 1 {
+			a.Row(i)[j] = (kernel.Dot(u, offset(1, j)) + lift) / scale
+		}
+	}
+}
+
 func exactLLC[T kernel.Float](c *llc, anchors blas.Matrix[T], sigma float64) *lpc.Frame[T] {
 	m, all := anchors.Rows, make([]int32, anchors.Rows)
 	for i := range all {
@@ -88,16 +101,21 @@ func exactLLC[T kernel.Float](c *llc, anchors blas.Matrix[T], sigma float64) *lp
 	}
 	return lpc.NewFrame(anchors, lpc.Layout{Width: m, SumsToOne: true}, func() lpc.Encoder[T] {
 		exact, a, code := newPrecise[T](c.anchors), blas.NewMatrix[float64](m, m), make([]float64, m)
+		offsets := blas.NewMatrix[float64](2, anchors.Cols)
 		return byRow[T](func(weight, x []T, i int) error {
 			if err := exact.load(x, i); err != nil {
 				return err
 			}
 			d := exact.sqDists()
 			least, scale := slices.Min(d), max(floats.Max(d), 1e-290)
-			c.assemble(a.Data, all, d, scale)
 			// The penalties λ·exp(2d/σ²) overflow readily. Once the least of them
 			// drowns Ψ only their ratios matter, and a ratio of e²⁰⁰ means no weight.
 			floor := min(math.Log(c.lambda)-math.Log(scale)+2*least/sigma/sigma, 100)
+			if math.Exp(floor) >= leastPenalty*float64(m) { // every penalty outweighs the error of the farthest distance
+				c.assemble(a.Data, all, d, scale)
+			} else {
+				c.assembleDirect(a, exact.x, d, scale, offsets)
+			}
 			for j, dj := range d {
 				a.Row(j)[j] += max(math.Exp(min(floor+2*(dj-least)/sigma/sigma, 300)), leastPenalty*float64(m)*dj/scale, 1e-290)
 				code[j] = 1
