@@ -15,6 +15,7 @@ type Problem struct {
 	q, h *mat.Dense
 	r    *mat.VecDense
 	size float64 // of the terms that make up r
+	row  float64 // its distance from the first anchor
 	svd  mat.SVD
 }
 
@@ -30,7 +31,8 @@ func (o LPC) Problem(x []float64, index []int) *Problem {
 	b.SubVec(&b, &atCenter)
 	p.r.MulVec(p.q.T(), &b)
 	p.h.Product(p.q.T(), a, p.q)
-	p.size = offsets.Norm(2)*row.Norm(2) + atCenter.Norm(2)
+	p.row = row.Norm(2)
+	p.size = offsets.Norm(2)*p.row + atCenter.Norm(2)
 	if !p.svd.Factorize(p.h, mat.SVDThin) {
 		panic("oracle: the SVD failed")
 	}
@@ -71,10 +73,22 @@ func (p *Problem) Minimizer() (code []float64, condition float64) {
 }
 
 // BackwardError returns the relative change to the system that would make a code optimal.
+// Eq. 10 is least squares with a matrix of norm √‖H‖, which scales the row's part in r.
 func (p *Problem) BackwardError(code []float64) float64 {
 	var z, residual mat.VecDense
 	z.MulVec(p.q.T(), mat.NewVecDense(len(code), code))
 	residual.MulVec(p.h, &z)
 	residual.SubVec(&residual, p.r)
-	return residual.Norm(2) / (p.svd.Values(nil)[0]*floats.Norm(code, 2) + p.size)
+	norm := p.svd.Values(nil)[0]
+	return residual.Norm(2) / (norm*floats.Norm(code, 2) + max(p.size, math.Sqrt(norm)*p.row))
+}
+
+// Sensitivity returns how far the minimiser, given as code, moves for each unit
+// of backward error. It is about κ‖γ‖, and more for a row far off the anchors' span.
+func (p *Problem) Sensitivity(code []float64) float64 {
+	values, rank := p.svd.Values(nil), p.svd.Rank(1e-10)
+	if rank == 0 {
+		return 0
+	}
+	return values[0]/values[rank-1]*floats.Norm(code, 2) + p.size/values[rank-1]
 }

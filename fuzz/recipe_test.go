@@ -1,0 +1,72 @@
+package fuzz
+
+import (
+	"context"
+	"math"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/property"
+	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/lpc/scheme"
+)
+
+// A recipe is all that a coder is made from, and rows for it.
+type recipe[T kernel.Float] struct {
+	name          scheme.Name
+	params        scheme.Params
+	anchors, rows blas.Matrix[T]
+}
+
+// drawRecipe chooses any scheme, and LPC more often. If large is set, some sizes
+// reach the screen, the tree, and the paths without a table or without lanes.
+func drawRecipe[T kernel.Float](c *property.Case, large bool) (r recipe[T]) {
+	r.name = property.Pick(c, "scheme", append([]scheme.Name{scheme.LPCS, scheme.LPCS, scheme.LPCS, scheme.LPC}, scheme.Names...)...)
+	m, dim, rows := c.Size("anchors", 1, 40), c.Size("columns", 1, 140), c.Size("rows", 1, 36)
+	if r.name == scheme.LPCS || r.name.Uses(0).Nearest && c.OneIn("over the nearest", 2) {
+		r.params.Nearest = c.Size("s", 1, 24)
+		switch size := c.Between("size", 0, 31); {
+		case !large:
+		case size == 29:
+			m, dim = 200+m, 64+dim/2
+		case size == 30:
+			m, dim = 1024+m, 1+dim%12
+		case size == 31:
+			m, rows, r.params.Nearest = 64+m, 1+rows%2, kernel.MaxOrder-2+r.params.Nearest%5
+		}
+	}
+	if r.name == scheme.LPC {
+		rows = 1 + rows%8 // the oracle takes cubic time for each
+	}
+	r.anchors, r.rows = drawCloud[T](c, m, rows, dim)
+
+	// Parameters are drawn around their natural size, and 0 is common.
+	t := testkit.Must(lpc.HeatGraph(context.Background(), r.anchors, 1)).Bandwidth()
+	draw := func(used bool, label string, unit float64) *float64 {
+		switch {
+		case !used || c.OneIn("default "+label, 3):
+			return nil
+		case c.OneIn("zero "+label, 3):
+			return new(0.0)
+		}
+		power := c.Size(label+"'s power", 0, 200) * property.Pick(c, "its sign", -1, 1)
+		return new(math.Ldexp(unit, power))
+	}
+	uses := r.name.Uses(r.params.Nearest)
+	r.params.Sigma, r.params.Beta = draw(uses.Sigma, "σ", math.Sqrt(t)), draw(uses.Beta, "β", t)
+	if r.lambdaIsRelative() {
+		t = 1
+	}
+	r.params.Lambda = draw(uses.Lambda, "λ", t)
+	r.params.FullDegrees = uses.FullDegrees && c.OneIn("full degrees", 3)
+	if uses.Graph {
+		r.params.GraphNeighbors = property.Pick(c, "links", 0, 1, 2, 12) // one link leaves the graph in pieces
+	}
+	return r
+}
+
+// lambdaIsRelative reports whether λ is a pure number, and not a squared length.
+func (r recipe[T]) lambdaIsRelative() bool {
+	return r.name == scheme.LCC || r.name == scheme.LLC && r.params.Nearest > 0
+}
