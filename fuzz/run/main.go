@@ -86,7 +86,7 @@ var failingInput = regexp.MustCompile(`(?:Failing input written to testdata.fuzz
 func (c campaign) fuzz(ctx context.Context, t target, out io.Writer) error {
 	var log bytes.Buffer
 	cmd := c.goTool(ctx, "test", "-run=^$", "-fuzz=^"+t.name+"$", "-fuzztime="+c.each.String(),
-		"-fuzzminimizetime=100x", // the default lets one input take a minute
+		"-fuzzminimizetime=0s", // or shrinking each new input takes most of the time
 		"-parallel="+strconv.Itoa(c.workers), t.dir)
 	cmd.Stdout = io.MultiWriter(out, &log)
 	cmd.Stderr = cmd.Stdout
