@@ -1,0 +1,145 @@
+package model
+
+import (
+	"bytes"
+	"encoding/binary"
+	"hash/crc32"
+	"math"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/lpc"
+)
+
+// A documented is a model as docs/model-file.md describes it. This file follows
+// that page, and shares no code with the loader.
+type documented struct {
+	bits                       int
+	columns, labels            []string
+	labelColumn, preprocessing string
+	shift, scale, mean         []float64
+	basis, weights             [][]float64
+	temperature                float64
+	documentedCoder
+}
+
+type documentedCoder struct {
+	scheme      string
+	anchors     [][]float64
+	nearest     int
+	fullDegrees bool
+	parameters  [3]*float64
+	bandwidth   float64
+	edges       []lpc.Edge
+}
+
+type pageReader struct {
+	*bytes.Buffer
+	t    *testing.T
+	bits int
+}
+
+func number[N uint32 | uint64 | float32 | float64](r pageReader) (n N) {
+	testkit.NoError(r.t, binary.Read(r, binary.LittleEndian, &n))
+	return n
+}
+
+func (r pageReader) int() int       { return int(number[uint32](r)) }
+func (r pageReader) flag() bool     { return r.int() == 1 }
+func (r pageReader) float() float64 { return number[float64](r) }
+func (r pageReader) string() string { return string(r.Next(r.int())) }
+
+func (r pageReader) value() float64 {
+	if r.bits == 32 {
+		return float64(number[float32](r))
+	}
+	return r.float()
+}
+
+func (r pageReader) matrix() [][]float64 {
+	rows, cols := r.int(), r.int()
+	return repeatedly(rows, func() []float64 { return repeatedly(cols, r.value) })
+}
+
+func repeatedly[E any](n int, read func() E) (items []E) {
+	for range n {
+		items = append(items, read())
+	}
+	return items
+}
+
+func readByThePage(t *testing.T, file []byte) (d documented) {
+	r := pageReader{Buffer: bytes.NewBuffer(file), t: t}
+	signature, version := r.Next(8), r.int()
+	r.bits = r.int()
+	n := number[uint64](r)
+	if !bytes.Equal(signature, []byte{0x89, 0x4c, 0x50, 0x43, 0x0d, 0x0a, 0x1a, 0x0a}) || version != 1 ||
+		number[uint32](r) != crc32.ChecksumIEEE(file[:24]) {
+		t.Fatalf("the header is % x", file[:28])
+	}
+
+	d.bits, d.columns, d.labelColumn = r.bits, repeatedly(r.int(), r.string), r.string()
+	dim := r.int()
+	if d.preprocessing = r.string(); d.preprocessing != "none" && d.preprocessing != "center-l2" {
+		d.shift, d.scale = r.matrix()[0], r.matrix()[0]
+	}
+	if r.flag() {
+		d.mean, d.basis = r.matrix()[0], r.matrix()
+		dim = len(d.basis)
+	}
+	d.scheme, d.anchors, d.nearest, d.fullDegrees = r.string(), r.matrix(), r.int(), r.flag()
+	for i := range d.parameters {
+		if r.flag() {
+			d.parameters[i] = new(r.float())
+		}
+	}
+	if r.flag() {
+		d.bandwidth = r.float()
+		d.edges = repeatedly(r.int(), func() lpc.Edge { return lpc.Edge{I: r.int(), J: r.int(), Weight: r.float()} })
+	}
+	if d.labels = repeatedly(r.int(), r.string); d.labels != nil {
+		d.weights, d.temperature = r.matrix(), r.float()
+	}
+	if len(d.anchors[0]) != dim || number[uint32](r) != crc32.ChecksumIEEE(file[28:28+n]) || r.Len() != 0 {
+		t.Fatal("the fields do not add up to the body")
+	}
+	return d
+}
+
+func (d documented) preprocess(row []float64) []float64 {
+	x, dim := slices.Clone(row), float64(len(row))
+	if d.preprocessing == "center-l2" {
+		floats.AddConst(-floats.Sum(x)/dim, x)
+		floats.Scale(1/floats.Norm(x, 2), x)
+	}
+	for j := range d.shift {
+		if x[j] = (x[j] - d.shift[j]) * d.scale[j]; d.preprocessing == "robust" {
+			x[j] = math.Asinh(x[j]) / math.Sqrt(dim)
+		}
+	}
+	if d.basis == nil {
+		return x
+	}
+	floats.Sub(x, d.mean)
+	mapped := make([]float64, len(d.basis))
+	for k, axis := range d.basis {
+		mapped[k] = floats.Dot(axis, x)
+	}
+	return mapped
+}
+
+func (d documented) probabilities(x, code []float64) []float64 {
+	x, code = append(slices.Clone(x), 1), append(slices.Clone(code), 1)
+	p := make([]float64, len(d.labels))
+	for row, w := range d.weights {
+		p[row%len(p)] += code[row/len(p)] * floats.Dot(w, x) / d.temperature
+	}
+	total := floats.LogSumExp(p)
+	for c := range p {
+		p[c] = math.Exp(p[c] - total)
+	}
+	return p
+}
