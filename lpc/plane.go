@@ -34,6 +34,7 @@ type plane struct {
 	cholesky blas.Matrix[float64] // of QᵀAQ, unless it is singular
 	singular bool
 	whitener blas.Matrix[float64] // otherwise R, with RᵀR = (QᵀAQ)⁺
+	tau      float64              // or, past maxDecomposed, what cholesky has added to the diagonal
 }
 
 func newPlane(n int) plane {
@@ -72,10 +73,13 @@ func (p *plane) factor(ctx context.Context) error {
 	// The trace exceeds every eigenvalue, so if the matrix stays definite with
 	// that fraction of it taken off, none counts as zero.
 	p.singular = !p.choleskyLess(ctx, rankTolerance*trace) || !p.choleskyLess(ctx, 0)
-	if p.singular {
-		return p.pseudoInvert(ctx)
+	switch {
+	case !p.singular:
+		return nil
+	case n > maxDecomposed:
+		return p.factorFilter(ctx)
 	}
-	return nil
+	return p.pseudoInvert(ctx)
 }
 
 // choleskyLess factors QᵀAQ − shift·I.
@@ -115,15 +119,18 @@ func (p *plane) minimize(b []float64) {
 func (p *plane) invert(b []float64) {
 	z := b[1:]
 	floats.AddConst(-p.along(b), z)
-	if p.singular {
+	switch {
+	case !p.singular:
+		solve.CholeskySolve(z, p.cholesky)
+	case len(b) > maxDecomposed:
+		p.filter(z)
+	default:
 		white := p.work[1:]
 		kernel.DotRows(white, z, p.whitener.Data, p.whitener.Stride)
 		clear(z)
 		for i, v := range white {
 			kernel.Axpy(z, v, p.whitener.Row(i))
 		}
-	} else {
-		solve.CholeskySolve(z, p.cholesky)
 	}
 	b[0] = 0
 	shift := p.along(b)
