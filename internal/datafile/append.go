@@ -19,7 +19,8 @@ const (
 // Append reads up to limit further rows, or all if limit is negative, onto
 // data, and their labels onto labels if r has any. The end of the file is not
 // an error: it shows as fewer than limit rows. After an error, the slices hold
-// the rows before it. Append calls progress, if not nil, now and then.
+// the rows before it, unless there were too many. Append calls progress, if not
+// nil, now and then.
 //
 // When the number of rows is known, data grows once. Otherwise blocks are
 // gathered and joined, which briefly takes twice the final size.
@@ -33,7 +34,7 @@ func Append[T constraints.Float](ctx context.Context, r *Reader, data []T, label
 	}
 	if r.data.credible {
 		rows := min(limit, r.data.rows-r.taken+len(r.ahead))
-		if err := r.checkRoom(rows); err != nil {
+		if err := r.checkRoom(rows, r.in.source.size()); err != nil {
 			return data, labels, err
 		}
 		if cap(data) == 0 {
@@ -64,8 +65,8 @@ func Append[T constraints.Float](ctx context.Context, r *Reader, data []T, label
 			break
 		}
 		if cap(data)-len(data) < dim {
-			if err = r.checkRoom(n + 1); err != nil {
-				break
+			if err := r.checkRoom(n+1, r.in.source.done.Load()); err != nil {
+				return nil, nil, err // joining the blocks would take as much again
 			}
 			full = append(full, data)
 			data = make([]T, 0, min(n+1, limit-n, blockValues/dim)*dim)
@@ -106,17 +107,17 @@ func convert[T constraints.Float](dst []T, src []float64) int {
 	return -1
 }
 
-// checkRoom refuses a dense matrix that is out of all proportion to the file,
-// as a few lines of LIBSVM with a high index can ask for, or beyond an int.
-func (r *Reader) checkRoom(rows int) error {
-	const (
-		free    = 1 << 26 // values that any file may ask for
-		perByte = 2 * maxInflation
-	)
-	done, total := r.Progress()
-	values := min(free+perByte*max(done, total), math.MaxInt/8)
-	if int64(rows) > values/int64(r.Dim()) {
-		return fmt.Errorf("%s: %d rows of %d features are too many to hold as a dense matrix; reduce the dimension", r.in.name, rows, r.Dim())
+// checkRoom refuses a dense matrix that is out of all proportion to the bytes
+// behind it, as a gzip bomb or a few lines of LIBSVM with a high index can ask
+// for, or beyond an int.
+func (r *Reader) checkRoom(rows int, bytes int64) error {
+	perRow := int64(r.Dim())
+	if r.Labelled() {
+		perRow += 4 // a string takes the room of that many float32s
+	}
+	if values := min(FreeValues+ValuesPerByte*bytes, math.MaxInt/8); int64(rows) > values/perRow {
+		return fmt.Errorf("%s: %d rows of %d features are too many to hold as a dense matrix for %d bytes of input; if they are real, decompress the file or save it as npy",
+			r.in.name, rows, r.Dim(), bytes)
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package datafile
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -77,6 +78,17 @@ func (a *array) next() ([]byte, error) {
 	return elements, nil
 }
 
+// awaitRow reads the first row ahead, into memory that grows as it arrives, so
+// that nothing is sized by a width that only the header claims.
+func (a *array) awaitRow() error {
+	var row bytes.Buffer
+	if _, err := io.CopyN(&row, a.r, int64(a.prefix+a.width*a.dtype.size)); err != nil {
+		return position{file: a.at.file}.wrap(truncation(err))
+	}
+	a.r = io.MultiReader(&row, a.r)
+	return nil
+}
+
 // dataset presents a as rows of features.
 func (a *array) dataset(opt Options) (*dataset, error) {
 	switch {
@@ -84,6 +96,9 @@ func (a *array) dataset(opt Options) (*dataset, error) {
 		return nil, fmt.Errorf("%s: holds strings, not numbers; labels go after --labels", a.at.file)
 	case a.vector:
 		return nil, fmt.Errorf("%s: the array has one axis; labels go after --labels, and features need reshape(-1, 1) for a column or reshape(1, -1) for a row", a.at.file)
+	}
+	if err := a.awaitRow(); err != nil {
+		return nil, err
 	}
 	l, err := schema{at: position{file: a.at.file}, width: a.width}.arrange(opt)
 	if err != nil {

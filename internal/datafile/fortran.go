@@ -20,10 +20,16 @@ type transposer struct {
 	pending bytes.Reader // what is unread of block
 }
 
-func newTransposer(in *input, offset int64, size int, shape []int64) (*transposer, error) {
-	file, err := in.rest(offset)
+func newTransposer(in *input, offset int64, size, width int, shape []int64) (*transposer, error) {
+	file, err := in.rest(offset, nil)
 	if err != nil {
 		return nil, err
+	}
+	rows, rowSize := shape[0], int64(width*size)
+	if file.Size() < rows*rowSize {
+		return nil, inFile(in.name, errTruncated)
+	} else if file.Size() > rows*rowSize {
+		return nil, inFile(in.name, errTrailing)
 	}
 	stored := []int{0}
 	for _, n := range shape[1:] {
@@ -38,12 +44,6 @@ func newTransposer(in *input, offset int64, size int, shape []int64) (*transpose
 			}
 		}
 		stored = next
-	}
-	rows, rowSize := shape[0], int64(len(stored)*size)
-	if file.Size() < rows*rowSize {
-		return nil, inFile(in.name, errTruncated)
-	} else if file.Size() > rows*rowSize {
-		return nil, inFile(in.name, errTrailing)
 	}
 	height := min(rows, transposeBytes/rowSize+1)
 	return &transposer{

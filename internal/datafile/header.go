@@ -204,8 +204,7 @@ func (h *head) commentHeader(opt Options) tableRow {
 }
 
 // column returns the cells that rows have in column c.
-func column(rows []tableRow, c int) []string {
-	cells := make([]string, 0, len(rows))
+func column(rows []tableRow, c int) (cells []string) {
 	for _, r := range rows {
 		if c < len(r.cells) {
 			cells = append(cells, r.cells[c])

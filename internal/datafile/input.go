@@ -35,6 +35,7 @@ type input struct {
 	most   int64 // bound on size, or unknown
 	direct bool  // the content is meter.file itself
 	meter  *meter
+	source *meter // of the file as given; meter moves on to any scratch copy
 	opener *opener
 }
 
@@ -62,6 +63,9 @@ func (m *meter) count(n int, err error) (int, error) {
 	}
 	return n, err
 }
+
+// size returns the bytes that are known to be there.
+func (m *meter) size() int64 { return max(m.done.Load(), m.total) }
 
 // open opens the file at path, or standard input for "-".
 func (o *opener) open(path string) (*input, error) {
@@ -94,7 +98,7 @@ func (o *opener) open(path string) (*input, error) {
 func (o *opener) decompress(name string, m *meter) (*input, error) {
 	in := &input{
 		Reader: bufio.NewReaderSize(m, bufferSize),
-		name:   name, size: m.total, most: m.total, direct: m.file != nil, meter: m, opener: o,
+		name:   name, size: m.total, most: m.total, direct: m.file != nil, meter: m, source: m, opener: o,
 	}
 	if in.startsWith("\x1f\x8b\x08") {
 		z, err := gzip.NewReader(in.Reader)
@@ -130,20 +134,31 @@ func (in *input) startsWith(signature string) bool {
 }
 
 // rest gives random access to the unread content, which starts at offset. It
-// ends the use of in as a stream.
-func (in *input) rest(offset int64) (*io.SectionReader, error) {
+// ends the use of in as a stream. If firstPass is not nil it reads the content
+// on the way, so that a bad stream is refused before it has filled the disk.
+func (in *input) rest(offset int64, firstPass func(io.Reader) error) (*io.SectionReader, error) {
+	if firstPass == nil {
+		firstPass = func(io.Reader) error { return nil }
+	}
 	if in.direct {
+		err := firstPass(in)
 		in.meter.done.Store(offset)
-		return io.NewSectionReader(in.meter, offset, in.size-offset), nil
+		return io.NewSectionReader(in.meter, offset, in.size-offset), err
 	}
 	f, err := tempfile.New("")
 	if err != nil {
 		return nil, inFile(in.name, err)
 	}
 	in.opener.closers = append(in.opener.closers, f)
-	n, err := io.Copy(f, in)
-	if err != nil {
+	if err := firstPass(io.TeeReader(in, f)); err != nil {
+		return nil, err
+	}
+	if _, err := io.Copy(f, in); err != nil {
 		return nil, inFile(in.name, truncation(err))
+	}
+	n, err := f.Seek(0, io.SeekCurrent)
+	if err != nil {
+		return nil, inFile(in.name, err)
 	}
 	in.meter = &meter{ctx: in.opener.ctx, file: f, total: n}
 	return io.NewSectionReader(in.meter, 0, n), nil

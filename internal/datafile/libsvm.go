@@ -37,15 +37,13 @@ func openLIBSVM(in *input, opt Options) (*dataset, error) {
 	data := &dataset{layout: layout{label: none}, labelled: labelled, rows: unknown}
 	dim, content := opt.Dim, io.Reader(in)
 	if dim == 0 {
-		file, err := in.rest(0)
+		file, err := in.rest(0, func(r io.Reader) (err error) {
+			data.rows, dim, err = newLIBSVM(in.name, r, false).measure()
+			return err
+		})
 		if err != nil {
 			return nil, err
 		}
-		data.rows, dim, err = newLIBSVM(in.name, io.NewSectionReader(file, 0, file.Size()), false).measure()
-		if err != nil {
-			return nil, err
-		}
-		in.meter.done.Store(0)
 		data.credible, content = true, bufio.NewReaderSize(file, bufferSize)
 	}
 	data.source, data.columns = newLIBSVM(in.name, content, labelled), make([]int, dim)

@@ -49,7 +49,7 @@ func openNPY(in *input) (*array, error) {
 	}
 	a, err := newArray(in, offset, t, shape)
 	if err == nil && order[1] == "True" && a.width > 1 && t.numeric() {
-		a.r, err = newTransposer(in, offset, t.size, shape)
+		a.r, err = newTransposer(in, offset, t.size, a.width, shape)
 	}
 	return a, err
 }

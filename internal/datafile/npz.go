@@ -25,7 +25,7 @@ type archive struct {
 }
 
 func openArchive(in *input) (*archive, error) {
-	file, err := in.rest(0)
+	file, err := in.rest(0, nil)
 	if err != nil {
 		return nil, err
 	}
