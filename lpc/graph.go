@@ -3,7 +3,6 @@ package lpc
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 )
 
@@ -33,8 +32,8 @@ const maxWeight = 1e9
 // bandwidth is the scale of the squared distances, from which the default λ
 // follows.
 func NewGraph(anchors int, edges []Edge, bandwidth float64) (*Graph, error) {
-	if anchors < 1 || anchors > math.MaxInt32 {
-		return nil, &SettingError{Name: "the number of anchors", Value: float64(anchors), Want: "from 1 to 2147483647"}
+	if anchors < 1 || anchors > MaxAnchors {
+		return nil, &SettingError{Name: "the number of anchors", Value: float64(anchors), Want: fmt.Sprint("from 1 to ", MaxAnchors)}
 	}
 	if err := checkBandwidth(bandwidth); err != nil {
 		return nil, err

@@ -5,10 +5,6 @@ import (
 	"math"
 )
 
-// MaxWidth is the greatest number of weights in a code: s for LPC-S, and the
-// number of anchors for full LPC. Their systems take cubic time to solve.
-const MaxWidth = 4096
-
 // maxLambda is above any squared distance.
 const maxLambda = 1e288
 
@@ -88,13 +84,17 @@ func resolve(anchors int, options []Option) (settings, error) {
 	}
 	switch {
 	case c.allAnchors && anchors > MaxWidth:
-		return bad("the number of anchors", float64(anchors), fmt.Sprintf("at most %d for full LPC; LPC-S has no such limit", MaxWidth))
+		return bad("the number of anchors", float64(anchors), fmt.Sprintf("at most %d for full LPC; LPC-S takes more", MaxWidth))
+	case anchors > MaxAnchors:
+		return bad("the number of anchors", float64(anchors), fmt.Sprint("at most ", MaxAnchors))
 	case !c.allAnchors && (c.nearest < 1 || min(c.nearest, anchors) > MaxWidth):
 		return bad("nearest (s)", float64(c.nearest), fmt.Sprintf("from 1 to %d", MaxWidth))
 	case c.lambda != nil && !(*c.lambda >= 0 && *c.lambda <= maxLambda):
 		return bad("lambda", *c.lambda, fmt.Sprintf("from 0 to %g", maxLambda))
 	case c.graphNeighbors < 1:
 		return bad("graph neighbours (k)", float64(c.graphNeighbors), "at least 1")
+	case c.graph == nil && anchors > 0 && min(c.graphNeighbors, anchors-1) > MaxLinks/anchors:
+		return bad("graph neighbours (k)", float64(c.graphNeighbors), fmt.Sprintf("at most %d for %d anchors", MaxLinks/anchors, anchors))
 	case c.bandwidth != nil && checkBandwidth(*c.bandwidth) != nil:
 		return settings{}, checkBandwidth(*c.bandwidth)
 	case c.graph != nil && c.graph.Len() != anchors:

@@ -65,11 +65,11 @@ func readAll[T kernel.Float](ctx context.Context, s *source) (blas.Matrix[T], []
 	return rows, labels, nil
 }
 
-// stream passes the rows of a file to use, a block at a time, and returns their number.
-func stream[T kernel.Float](ctx context.Context, s *source, stage string, use func(rows blas.Matrix[T], labels []string) error) (int, error) {
+// stream passes the rows of a file to use, size at a time, and returns their number.
+func stream[T kernel.Float](ctx context.Context, s *source, stage string, size int, use func(rows blas.Matrix[T], labels []string) error) (int, error) {
 	meter := s.console.newMeter()
 	defer meter.clear()
-	progress, size := s.progress(meter, stage), blockRows(s.Dim())
+	progress := s.progress(meter, stage)
 	values, labels := make([]T, 0, size*s.Dim()), make([]string, 0, size)
 	for count := 0; ; {
 		var err error
@@ -89,8 +89,9 @@ func stream[T kernel.Float](ctx context.Context, s *source, stage string, use fu
 	}
 }
 
-// blockRows returns the number of rows in a block of a stream.
-func blockRows(dim int) int { return min(max(kernel.MaxLanes, (1<<21)/dim), 2048) }
+// blockRows returns the number of rows in a block of a stream, given the values
+// that come in and go out for each.
+func blockRows(in, out int) int { return min(max(kernel.MaxLanes, (1<<21)/max(in, out)), 2048) }
 
 func asRows[T kernel.Float](values []T, dim int) blas.Matrix[T] {
 	return blas.Matrix[T]{Rows: len(values) / dim, Cols: dim, Stride: dim, Data: values}

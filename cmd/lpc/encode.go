@@ -44,14 +44,14 @@ func encode[T kernel.Float](e *encodeCommand) modelFunc[T] {
 
 		var count int
 		var encoding time.Duration
-		codes := m.NewCodes(blockRows(m.Dim()))
+		codes := m.NewCodes(blockRows(m.Dim(), m.Coder().Width()))
 		err = atomicfile.Write(ctx, e.Output, func(f *os.File) error {
 			w, err := codefile.NewWriter[T](f, e.Output, m.Anchors().Rows)
 			if err != nil {
 				return err
 			}
 			defer w.Close()
-			count, err = stream(ctx, s, "encoding", func(rows blas.Matrix[T], labels []string) error {
+			count, err = stream(ctx, s, "encoding", codes.Rows(), func(rows blas.Matrix[T], labels []string) error {
 				start := time.Now()
 				if err := lpc.EncodeAll(ctx, m, codes, rows, e.Workers); err != nil {
 					return err

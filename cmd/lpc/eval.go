@@ -60,7 +60,7 @@ func (e evaluation) print(c *console) error {
 		fmt.Fprintf(w, "%s\t%d\t%d\t%s\t%s\t\n", printable(class.Label), class.Rows, class.Errors, percent(class.Recall), percent(class.Precision))
 	}
 	if len(e.Classes) > widestConfusion {
-		fmt.Fprint(w, "\nThe confusion matrix is too wide to print; --json has it.\n")
+		fmt.Fprintf(w, "\nThe confusion matrix is too wide to print; --json has it for up to %d classes.\n", maxConfusion)
 	} else {
 		fmt.Fprint(w, "\nconfusion matrix: a row for each true class, a column for each prediction\n\t")
 		for _, class := range e.Classes {

@@ -6,7 +6,6 @@ import (
 	"encoding/csv"
 	"fmt"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/localcode/localcode/blas"
@@ -41,7 +40,7 @@ func predict[T kernel.Float](p *predictCommand) modelFunc[T] {
 		out := bufio.NewWriter(c.out)
 		table, record := csv.NewWriter(out), []string{"label"}
 		for _, label := range m.Labels() {
-			record = append(record, "p("+label+")")
+			record = append(record, asText("p("+label+")"))
 		}
 		headed := false
 		return classify(ctx, c, &p.modelAndData, m, request{probabilities: p.Probabilities}, func(b block[T]) error {
@@ -51,7 +50,7 @@ func predict[T kernel.Float](p *predictCommand) modelFunc[T] {
 			}
 			for i, label := range b.predicted {
 				if !p.Probabilities {
-					fmt.Fprintln(out, label)
+					fmt.Fprintln(out, printable(label))
 					continue
 				}
 				record[0] = asText(label)
@@ -64,14 +63,6 @@ func predict[T kernel.Float](p *predictCommand) modelFunc[T] {
 			return out.Flush()
 		})
 	}
-}
-
-// asText keeps a spreadsheet from taking a label for a formula.
-func asText(label string) string {
-	if _, err := strconv.ParseFloat(label, 64); err != nil && strings.IndexAny(label, "=+-@\t\r") == 0 {
-		return "'" + label
-	}
-	return label
 }
 
 // A request says what classify must supply beside the predictions.
@@ -96,13 +87,13 @@ func classify[T kernel.Float](ctx context.Context, c *console, args *modelAndDat
 	}
 	defer s.Close()
 
-	predicted := make([]string, blockRows(m.Dim()))
+	predicted := make([]string, blockRows(m.Dim(), len(m.Labels())))
 	var probabilities blas.Matrix[T]
 	if want.probabilities {
 		probabilities = blas.NewMatrix[T](len(predicted), len(m.Labels()))
 	}
 	var took time.Duration
-	count, err := stream(ctx, s, "predicting", func(rows blas.Matrix[T], truth []string) error {
+	count, err := stream(ctx, s, "predicting", len(predicted), func(rows blas.Matrix[T], truth []string) error {
 		start := time.Now()
 		if err := m.PredictAll(ctx, predicted, probabilities, rows, args.Workers); err != nil {
 			return err

@@ -56,8 +56,11 @@ type evaluation struct {
 	Errors    int           `json:"errors"`
 	Rows      int           `json:"rows"`
 	Classes   []classResult `json:"classes"`
-	Confusion [][]int       `json:"confusion"`
+	Confusion [][]int       `json:"confusion"` // nil past maxConfusion
 }
+
+// maxConfusion is the most classes that get a confusion matrix, whose size is their square.
+const maxConfusion = 4096
 
 type classResult struct {
 	Label     string   `json:"label"`
@@ -69,16 +72,12 @@ type classResult struct {
 
 func (t *tally) evaluation() (e evaluation) {
 	rows, predictions := make([]int, len(t.labels)), make([]int, len(t.labels))
-	for range t.labels {
-		e.Confusion = append(e.Confusion, make([]int, len(t.labels)))
-	}
 	for pair, count := range t.counts {
-		e.Confusion[pair[0]][pair[1]] = count
 		rows[pair[0]] += count
 		predictions[pair[1]] += count
 	}
 	for class, label := range t.labels {
-		right := e.Confusion[class][class]
+		right := t.counts[[2]int{class, class}]
 		e.Rows, e.Errors = e.Rows+rows[class], e.Errors+rows[class]-right
 		e.Classes = append(e.Classes, classResult{
 			Label: label, Rows: rows[class], Errors: rows[class] - right,
@@ -86,7 +85,20 @@ func (t *tally) evaluation() (e evaluation) {
 		})
 	}
 	e.Error = float64(e.Errors) / float64(e.Rows)
+	if len(t.labels) <= maxConfusion {
+		e.Confusion = t.confusion()
+	}
 	return e
+}
+
+func (t *tally) confusion() (counts [][]int) {
+	for range t.labels {
+		counts = append(counts, make([]int, len(t.labels)))
+	}
+	for pair, count := range t.counts {
+		counts[pair[0]][pair[1]] = count
+	}
+	return counts
 }
 
 func share(part, whole int) *float64 {

@@ -63,6 +63,9 @@ func parseHeader(start []byte) (h header, err error) {
 
 // seal writes a file around the body.
 func seal(w io.Writer, bits int, body []byte) error {
+	if err := checkSize(float64(len(body))); err != nil {
+		return err
+	}
 	start := order.AppendUint32([]byte(magic), FormatVersion)
 	start = order.AppendUint32(start, uint32(bits))
 	start = order.AppendUint64(start, uint64(len(body)))
@@ -86,7 +89,10 @@ func unseal(r io.Reader) (bits int, body []byte, err error) {
 	if err != nil {
 		return 0, nil, err
 	}
-	want := int64(min(h.Length, 1<<62)) + 4
+	if err := checkSize(float64(h.Length)); err != nil {
+		return 0, nil, err
+	}
+	want := int64(h.Length) + 4
 	rest, err := io.ReadAll(io.LimitReader(r, want+1))
 	switch {
 	case err != nil:

@@ -108,9 +108,15 @@ func (r *fieldReader[T]) bool() bool {
 
 func (r *fieldReader[T]) string() string { return string(r.take(r.count(1))) }
 
-func (r *fieldReader[T]) strings() (list []string) {
-	for range r.count(4) {
-		list = append(list, r.string())
+// strings returns nil for an empty list.
+func (r *fieldReader[T]) strings(most int) []string {
+	n := r.count(4)
+	if !r.require(n <= most, "a list of names or labels is past its limit") || n == 0 {
+		return nil
+	}
+	list := make([]string, n)
+	for i := range list {
+		list[i] = r.string()
 	}
 	return list
 }
@@ -118,7 +124,7 @@ func (r *fieldReader[T]) strings() (list []string) {
 func (r *fieldReader[T]) matrix() blas.Matrix[T] {
 	rows, cols := r.int(), r.int()
 	if !r.require((rows == 0) == (cols == 0), "a matrix has one empty side") ||
-		!r.holds(cols, r.bits/8) || !r.holds(rows, cols*r.bits/8) {
+		!r.holds(cols, r.bits/8) || !r.holds(rows, cols*(r.bits/8)) {
 		return blas.Matrix[T]{}
 	}
 	m := blas.NewMatrix[T](rows, cols)

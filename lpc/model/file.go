@@ -7,6 +7,7 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/knn"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/llsvm"
 	"github.com/localcode/localcode/lpc/scheme"
@@ -14,7 +15,8 @@ import (
 
 var errNeedsFloat64 = fmt.Errorf("the model's values are %w for float32; load it as float64", lpc.ErrRange)
 
-// Save writes the model as a file with a version and checksums.
+// Save writes the model as a file with a version and checksums. If it is past
+// [MaxSize], Save writes nothing and returns [ErrTooLarge].
 func (m *Model[T]) Save(w io.Writer) error {
 	var f fieldWriter[T]
 	f.strings(m.columns)
@@ -28,14 +30,15 @@ func (m *Model[T]) Save(w io.Writer) error {
 // Load reads r to its end and returns the model that it holds. T need not be
 // the precision of the file, which [Precision] tells; values are rounded to it.
 //
-// A file that cannot be used gives [ErrNotModel], [ErrVersion] or [ErrCorrupt].
+// A file that cannot be used gives [ErrNotModel], [ErrVersion], [ErrCorrupt]
+// or [ErrTooLarge]. docs/limits.md says what a file can make Load spend.
 func Load[T kernel.Float](r io.Reader) (*Model[T], error) {
 	bits, body, err := unseal(r)
 	if err != nil {
 		return nil, err
 	}
 	f := fieldReader[T]{body: body, bits: bits}
-	m := &Model[T]{columns: f.strings(), labelColumn: f.string(), transform: f.transform()}
+	m := &Model[T]{columns: f.strings(knn.MaxDim), labelColumn: f.string(), transform: f.transform()}
 	anchors, newCoder := f.coder(m.transform.width())
 	m.labels, m.classifier = f.classifier(anchors, m.transform.width())
 	f.require(m.columns == nil || len(m.columns) == m.Dim(), "the names do not fit the columns")
@@ -65,6 +68,7 @@ func (w *fieldWriter[T]) transform(t *transform[T]) {
 func (r *fieldReader[T]) transform() (t transform[T]) {
 	const misfit = "the preprocessing does not fit the columns"
 	dim, kind := r.count(r.bits/8), Preprocessing(r.string())
+	r.require(dim <= knn.MaxDim, "the columns are past their limit")
 	if !r.require(slices.Contains(preprocessings, kind), "the preprocessing is unknown") {
 		return t
 	}
@@ -89,7 +93,7 @@ func (w *fieldWriter[T]) classifier(labels []string, c *llsvm.Classifier[T]) {
 }
 
 func (r *fieldReader[T]) classifier(anchors, dim int) ([]string, *llsvm.Classifier[T]) {
-	labels := r.strings()
+	labels := r.strings(llsvm.MaxClasses)
 	if labels == nil {
 		return nil, nil
 	}

@@ -54,13 +54,16 @@ func Fit[T kernel.Float](ctx context.Context, data Data[T], opt Options) (*Model
 	if err := cmp.Or(opt.Check(), data.check()); err != nil {
 		return nil, err
 	}
-	opt.Settings = opt.Or(Settings{Preprocessing: None, Anchors: DefaultAnchors})
+	opt.Settings = opt.Or(Settings{Preprocessing: None, Components: new(0), Anchors: DefaultAnchors})
 	var byClass classes
 	if data.Anchors.Rows == 0 && (opt.AnchorsPerClass > 0 || opt.Scheme == scheme.COCC) {
 		var err error
 		if byClass, err = newClasses(data.Labels, data.Rows.Rows, opt); err != nil {
 			return nil, fmt.Errorf("anchors by class: %w", err)
 		}
+	}
+	if err := data.checkLimits(opt.Settings, byClass.of, 0); err != nil {
+		return nil, err
 	}
 	m, _, err := fit(ctx, data, byClass.of, opt, kmeans.Options{})
 	return m, err

@@ -123,7 +123,7 @@ func (s Settings) Check() error {
 	err := cmp.Or(
 		oneOf("preprocessing", s.Preprocessing, preprocessings),
 		oneOf("solver", s.Solver, []Solver{Dual, Pegasos, Softmax}),
-		scheme.Check(s.name(), max(s.Anchors, 1), s.params()),
+		scheme.Check(s.name(), max(s.Anchors, s.AnchorsPerClass, 1), s.params()),
 		llsvm.Options{Classes: 1, Shared: value(s.Shared), Bias: s.Bias}.Check(),
 		llsvm.Refinement{Epochs: 1, Noise: value(s.Noise)}.Check(),
 	)
@@ -137,6 +137,8 @@ func (s Settings) Check() error {
 		return conflict("anchors for each class come from k-means, in place of a number of anchors")
 	case s.LearnAnchors > 0 && !s.name().Learnable():
 		return conflict("anchors can be learnt only for lpcs, lpc, llc and lcc")
+	case s.LearnAnchors > 0 && s.Anchors > lpc.MaxWidth:
+		return conflict(fmt.Sprintf("at most %d anchors can be learnt", lpc.MaxWidth))
 	case s.Nearest == AllAnchors && s.name() == scheme.LPCS:
 		return conflict("lpcs over all the anchors is the scheme lpc")
 	case s.wantsRefinement() && s.Refine != nil && !*s.Refine:

@@ -7,6 +7,7 @@ import (
 
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/knn/kmeans"
+	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/llsvm"
 	"github.com/localcode/localcode/lpc/scheme"
 )
@@ -35,6 +36,9 @@ func Train[T kernel.Float](ctx context.Context, data Data[T], opt Options) (*Mod
 	}
 	classes, err := newClasses(data.Labels, data.Rows.Rows, opt)
 	if err := cmp.Or(err, classes.options(opt).Check()); err != nil {
+		return nil, Report{}, err
+	}
+	if err := data.checkLimits(opt.Settings, classes.of, len(classes.labels)); err != nil {
 		return nil, Report{}, err
 	}
 	if opt.Workers <= 0 {
@@ -92,7 +96,10 @@ type learner[T kernel.Float] struct {
 
 // newLearner needs settings with a solver, and all that Fit needs.
 func newLearner[T kernel.Float](ctx context.Context, data Data[T], classes classes, opt Options, e effort) (*learner[T], error) {
-	m, rows, err := fit(ctx, data, classes.of, opt, kmeans.Options{Iterations: e.iterations, MaxRows: max(64*opt.Anchors, 64*opt.AnchorsPerClass, 1<<14)})
+	if err := data.checkLimits(opt.Settings, classes.of, len(classes.labels)); err != nil {
+		return nil, err
+	}
+	m, rows, err := fit(ctx, data, classes.of, opt, kmeans.Options{Iterations: e.iterations, MaxRows: 64 * min(max(opt.Anchors, opt.AnchorsPerClass, 256), lpc.MaxAnchors)})
 	if err != nil {
 		return nil, err
 	}

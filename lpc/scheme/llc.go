@@ -33,6 +33,11 @@ func newLLC[T kernel.Float](ctx context.Context, anchors blas.Matrix[T], p Param
 		if p.Nearest == 0 {
 			name = LPC
 		}
+		// The graph has no weight here, and linking many anchors takes quadratic time.
+		var err error
+		if p.Graph, err = lpc.NewGraph(anchors.Rows, nil, 1); err != nil {
+			return nil, err
+		}
 		coder, err := lpc.NewContext(ctx, anchors, workers, p.options(name)...)
 		if err != nil {
 			return nil, err
