@@ -23,7 +23,7 @@ const maxDecomposed = 1024
 
 // factorFilter factors H + τI.
 func (p *plane) factorFilter(ctx context.Context) error {
-	p.tau = max(rankTolerance*p.largestEigenvalue(ctx), kernel.Tiny[float64]())
+	p.tau = max(rankTolerance*p.largestEigenvalue(ctx), 1e-300) // H is 0 if the anchors are equal
 	if !p.choleskyLess(ctx, -p.tau) {
 		return cmp.Or(ctx.Err(), fmt.Errorf("the system is %w: it is lost in rounding error", ErrRange))
 	}
