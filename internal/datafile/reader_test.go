@@ -73,8 +73,8 @@ func TestAppendSizesOnce(t *testing.T) {
 
 func TestAppendErrors(t *testing.T) {
 	for file, want := range map[string]string{
-		"a,1,3.4028235e38\nb,2,1e39\n":               ":2: column 3: 1e+39 is too large for float32",
-		strings.Repeat("1 1000000:1\n", 1000):        "too many to hold",
+		"a,1,3.4028235e38\nb,2,1e39\n":                                            ":2: column 3: 1e+39 is too large for float32",
+		strings.Repeat("1 1000000:1\n", 1000):                                     "too many to hold",
 		npy("<f8", "2000000000, 1000", strings.Repeat("\x00", 8000)+"some bytes"): "cut short",
 	} {
 		r, err := Open("-", Options{LabelColumn: "first", Stdin: strings.NewReader(file)})
