@@ -1,0 +1,123 @@
+package fuzz
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"hash/crc32"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/lpc/model"
+)
+
+// FuzzModelFile loads a body under correct checksums, so that only the checks
+// on its fields stand in the way, and the same bytes as a whole file.
+func FuzzModelFile(f *testing.F) {
+	paths := testkit.Must(filepath.Glob("../lpc/model/testdata/*.lpc"))
+	if len(paths) == 0 {
+		f.Fatal("no model files to start from")
+	}
+	for _, path := range paths {
+		file := testkit.Must(os.ReadFile(path))
+		body, wide := file[model.HeaderSize:len(file)-4], testkit.Must(model.Precision(file)) == 64
+		f.Add(body, wide, wide)
+		f.Add(body, wide, !wide)
+	}
+	f.Add(testkit.Must(os.ReadFile(paths[0])), false, false)
+	f.Fuzz(func(t *testing.T, body []byte, storedWide, loadedWide bool) {
+		check := checkModelFile[float32]
+		if loadedWide {
+			check = checkModelFile[float64]
+		}
+		check(t, body)
+		check(t, sealModel(body, storedWide))
+	})
+}
+
+func sealModel(body []byte, wide bool) []byte {
+	order, bits := binary.LittleEndian, uint32(32)
+	if wide {
+		bits = 64
+	}
+	file := order.AppendUint32([]byte("\x89LPC\r\n\x1a\n"), model.FormatVersion)
+	file = order.AppendUint64(order.AppendUint32(file, bits), uint64(len(body)))
+	file = order.AppendUint32(file, crc32.ChecksumIEEE(file))
+	return order.AppendUint32(append(file, body...), crc32.ChecksumIEEE(body))
+}
+
+// loadBudget bounds what Load allocates, as docs/limits.md explains.
+func loadBudget(size, anchors int) int {
+	const (
+		scratch = 1 << 20
+		// A stored value of 4 bytes can fill a lane of 8 in a few tiles.
+		perByte = 4 * kernel.MaxLanes * 8 / 4
+		// A system, its factor, and its eigenvectors if it is singular.
+		perPair = 3 * 8
+	)
+	order := min(anchors, lpc.MaxWidth)
+	return scratch + perByte*size + perPair*order*order
+}
+
+func checkModelFile[T kernel.Float](t *testing.T, file []byte) {
+	var m *model.Model[T]
+	var err error
+	used := bytesAllocated(func() { m, err = model.Load[T](bytes.NewReader(file)) })
+	anchors := 0
+	if err == nil {
+		anchors = m.Anchors().Rows
+	} else if errors.Is(err, lpc.ErrRange) {
+		anchors = len(file) / 4 // it may have failed in the factorisation
+	}
+	if limit := loadBudget(len(file), anchors); used > limit {
+		t.Fatalf("%d bytes allocated for a file of %d, want at most %d (error: %v)", used, len(file), limit, err)
+	}
+	if err != nil {
+		known := []error{model.ErrNotModel, model.ErrVersion, model.ErrCorrupt, lpc.ErrRange}
+		if !slices.ContainsFunc(known, func(kind error) bool { return errors.Is(err, kind) }) {
+			t.Fatalf("an error of no known kind: %v", err)
+		}
+		return
+	}
+
+	var saved, resaved bytes.Buffer
+	testkit.NoError(t, m.Save(&saved))
+	again, err := model.Load[T](bytes.NewReader(saved.Bytes()))
+	testkit.NoError(t, err)
+	testkit.NoError(t, again.Save(&resaved))
+	if !bytes.Equal(saved.Bytes(), resaved.Bytes()) || !slices.Equal(modelResults(t, m), modelResults(t, again)) {
+		t.Fatal("saving and loading changed the model")
+	}
+}
+
+// modelResults returns the codes and probabilities of a few rows, singly and
+// as a batch. A row may be refused as out of range, but what it gets is finite.
+func modelResults[T kernel.Float](t *testing.T, m *model.Model[T]) (results []T) {
+	keep := func(values []T, err error) {
+		if errors.Is(err, lpc.ErrRange) || errors.Is(err, model.ErrNoClassifier) {
+			return
+		}
+		testkit.NoError(t, err)
+		if slices.ContainsFunc(values, func(v T) bool { return math.IsNaN(float64(v)) || math.IsInf(float64(v), 0) }) {
+			t.Fatalf("a result is not finite: %v", values)
+		}
+		results = append(results, values...)
+	}
+	rows := testkit.Generate[T](3, m.Dim(), func(i, j int) float64 { return float64(i * (j%5 - 1)) })
+	batch, single, probabilities := m.NewCodes(rows.Rows), m.NewCodes(1), blas.NewMatrix[T](rows.Rows, len(m.Labels()))
+	keep(batch.Weight, m.EncodeBatch(batch, rows))
+	keep(probabilities.Data, m.PredictBatch(make([]string, rows.Rows), probabilities, rows))
+	for i := range rows.Rows {
+		keep(single.Weight, m.Encode(single, rows.Row(i)))
+		_, err := m.Probabilities(probabilities.Row(0), rows.Row(i))
+		keep(probabilities.Row(0), err)
+	}
+	return results
+}

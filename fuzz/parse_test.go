@@ -1,0 +1,213 @@
+package fuzz
+
+import (
+	"bytes"
+	"compress/gzip"
+	"math"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/localcode/localcode/internal/datafile"
+	"github.com/localcode/localcode/internal/testkit"
+)
+
+// bytesAllocated returns the bytes that do allocates, garbage included.
+func bytesAllocated(do func()) int {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	do()
+	runtime.ReadMemStats(&after)
+	return int(min(after.TotalAlloc-before.TotalAlloc, math.MaxInt))
+}
+
+// What a reader may allocate.
+const (
+	// Two files, each with a few buffers of 64 KiB and a decompressor, and the
+	// scratch space of the regular expressions.
+	readerBuffers = 2 << 20
+	// A byte of text can be a cell. That is a string of 16 bytes in a slice that
+	// append allocates five times over, and a line is split seven times while
+	// the separator and the header are settled.
+	perTextByte = 16 * 5 * 7
+	// A byte of an array can be a column, with an int in a growing slice, or a
+	// label, with a string in one. Either has a float64 in a row, a block and
+	// the result.
+	perArrayByte = 16*5 + 3*8
+	// The best ratio that deflate can reach.
+	deflateRatio = 1032
+)
+
+// A readMode holds the choices of a user, a few bits for each.
+type readMode uint16
+
+// The single bits. Those above them choose the label column and the format.
+const (
+	readPiped readMode = 1 << iota
+	readGzipped
+	readForModel
+	readByName
+	readColumn
+	readFormat = readColumn << 3
+)
+
+func (m readMode) options(formats ...string) (opt datafile.Options) {
+	columns := []string{"", "first", "last", "none", "y"}
+	opt.LabelColumn = columns[int(m%readFormat/readColumn)%len(columns)]
+	opt.Format = formats[int(m/readFormat)%len(formats)]
+	if m&readForModel != 0 {
+		opt.Dim = 2
+		if m&readByName != 0 {
+			opt.Names, opt.LabelName = []string{"b", "a"}, "y"
+		}
+	}
+	return opt
+}
+
+// parsedRows is what a file was found to hold.
+type parsedRows struct {
+	dim    int
+	values []float64
+	labels []string
+}
+
+// A parseCase is a data file, perhaps a label file, and a way to read them.
+type parseCase struct {
+	file, labels []byte
+	mode         readMode
+	opt          datafile.Options
+}
+
+// check reads the files within a budget of bytes. If they are accepted, the
+// other way in must give the same rows.
+func (c parseCase) check(t *testing.T, dir string, budget int) {
+	got, used, err := c.read(t, dir)
+	if c.maybeLIBSVM() {
+		// The zeros that it leaves out take room: an int and a float64 for each
+		// column, and the rows asked for.
+		budget += 16*got.dim + 8*cap(got.values)
+	}
+	if limit := readerBuffers + budget; used > limit {
+		t.Fatalf("%d bytes allocated for %d of input, want at most %d (error: %v)", used, len(c.file)+len(c.labels), limit, err)
+	}
+	if err != nil {
+		return
+	}
+	rows := len(got.values) / got.dim
+	if rows == 0 || len(got.values) != rows*got.dim || got.labels != nil && len(got.labels) != rows || c.opt.Dim != 0 && got.dim != c.opt.Dim {
+		t.Fatalf("%d values and %d labels in %d columns", len(got.values), len(got.labels), got.dim)
+	}
+	if slices.ContainsFunc(got.values, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }) || slices.Contains(got.labels, "") {
+		t.Fatal("a value is not finite, or a label is empty")
+	}
+	c.mode ^= readPiped
+	if again, _, err := c.read(t, dir); err != nil || !slices.Equal(again.values, got.values) || !slices.Equal(again.labels, got.labels) {
+		t.Fatalf("a file and a pipe disagree (error: %v)", err)
+	}
+}
+
+func (c parseCase) read(t *testing.T, dir string) (got parsedRows, used int, err error) {
+	path := "-"
+	if c.mode&readGzipped != 0 {
+		c.file = gzipBytes(c.file)
+	}
+	if c.opt.Stdin = bytes.NewReader(c.file); c.mode&readPiped == 0 {
+		path = filepath.Join(dir, "data")
+		testkit.NoError(t, os.WriteFile(path, c.file, 0o600))
+	}
+	if len(c.labels) > 0 {
+		c.opt.LabelFile = filepath.Join(dir, "labels")
+		testkit.NoError(t, os.WriteFile(c.opt.LabelFile, c.labels, 0o600))
+	}
+	used = bytesAllocated(func() {
+		var r *datafile.Reader
+		if r, err = datafile.Open(path, c.opt); err != nil {
+			return
+		}
+		defer r.Close()
+		got.dim = r.Dim()
+		// Wide rows take long to fill, and a few of them show as much.
+		got.values, got.labels, err = datafile.Append[float64](t.Context(), r, nil, nil, 1+(1<<20)/got.dim, nil)
+	})
+	return got, used, err
+}
+
+// content bounds the bytes in the files once they are decompressed.
+func (c parseCase) content() (size int) {
+	for _, file := range [][]byte{c.file, c.labels} {
+		if bytes.HasPrefix(file, []byte("\x1f\x8b")) || bytes.Contains(file, []byte("PK\x01\x02")) {
+			size += deflateRatio * len(file)
+		} else {
+			size += len(file)
+		}
+	}
+	return size
+}
+
+func gzipBytes(content []byte) []byte {
+	var b bytes.Buffer
+	z := testkit.Must(gzip.NewWriterLevel(&b, gzip.HuffmanOnly))
+	testkit.Must(z.Write(content))
+	_ = z.Close() // a Buffer takes everything
+	return b.Bytes()
+}
+
+// FuzzTable reads delimited text, and labels from a text file.
+func FuzzTable(f *testing.F) {
+	for _, text := range []string{
+		"1,2\n3,4\n",
+		"a,b,y\n1.5,2,cat\n3,4e-2,\"d,\"\"og\"\n",
+		"\ufeffTitle\r\n\r\ny;a;b\r\n猫; 1,5 ;2\r\n;;\r\n#f00;3;4,25\r\n",
+		"\xff\xfe1\x00\t\x002\x00\n\x00",
+		",a,b\n0,1,2\n1,3,4\n",
+		"\"a\" \"b\"\n\"1\" 1 2\n\"2\" 3 4\n",
+		"# a b\n1.0e+00  2.0e+00\n3 4\r5 6",
+		"0,1,2\n0.5,1.5,x\n2.5,3.5,y\n",
+		"1\t1,234\n2\tNaN\n3\n",
+		strings.Repeat("1,", 4000) + strings.Repeat("\nx", 99), // one wide row among many short ones
+	} {
+		for _, mode := range []readMode{0, readPiped | readColumn, readGzipped | 2*readColumn, readForModel | readByName} {
+			f.Add([]byte(text), []byte(nil), uint16(mode))
+		}
+		f.Add([]byte(text), []byte("label\ncat\n\"a, b\"\n"), uint16(0))
+	}
+	dir := f.TempDir()
+	f.Fuzz(func(t *testing.T, file, labels []byte, mode uint16) {
+		c := parseCase{file, labels, readMode(mode), readMode(mode).options("", "csv", "tsv", "semicolon", "space")}
+		c.check(t, dir, perTextByte*c.content())
+	})
+}
+
+// FuzzLIBSVM reads LIBSVM text, with a model's dimension and without.
+func FuzzLIBSVM(f *testing.F) {
+	for _, text := range []string{
+		"+1 1:0.5 2:-3e2\n-1 2:1\n7\n",
+		"# Column indices are zero-based\n3 qid:1 0:1 1:2 # note\r\n",
+		"cat\t1:1\t40:2\n",
+		"1 2:1 1:1\n",
+		"1,2 1:nan\n",
+		"1 1048576:1\n",
+		"1 2000000000:1\n",
+		"1 99999999999999999999:1\n",
+	} {
+		for _, mode := range []readMode{0, readPiped | readFormat, readGzipped, readForModel} {
+			f.Add([]byte(text), uint16(mode))
+		}
+	}
+	dir := f.TempDir()
+	f.Fuzz(func(t *testing.T, file []byte, mode uint16) {
+		c := parseCase{file, nil, readMode(mode), readMode(mode).options("libsvm", "")}
+		c.check(t, dir, perTextByte*c.content())
+	})
+}
+
+// maybeLIBSVM reports whether the file may be read as LIBSVM.
+func (c parseCase) maybeLIBSVM() bool {
+	return c.opt.Format == "libsvm" || c.opt.Format == "" && libsvmEntry.Match(c.file)
+}
+
+var libsvmEntry = regexp.MustCompile(`[ \t]\d+:`)
