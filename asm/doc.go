@@ -11,4 +11,5 @@ package asm
 
 //go:generate go run ./amd64 -isa AVX2 -out ../kernel/avx2_amd64.s -stubs ../kernel/avx2_amd64.go -pkg kernel
 //go:generate go run ./amd64 -isa AVX512 -out ../kernel/avx512_amd64.s -stubs ../kernel/avx512_amd64.go -pkg kernel
+//go:generate go run ./arm64 ../kernel
 //go:generate go run ./dispatch ../kernel

@@ -3,10 +3,11 @@
 //
 // Every function checks its arguments, panics on misuse, allocates nothing,
 // and then runs either generated assembly or a portable twin. [Active] tells
-// which. The assembly needs amd64, with AVX2 and FMA or with AVX-512. Starting a
+// which. The assembly needs amd64, with AVX2 and FMA or with AVX-512, or else
+// arm64, where the main kernels use NEON and the others their twins. Starting a
 // program with LOCALCODE_KERNEL=avx2 or portable in its environment rules out the
-// faster paths, and building with the purego tag leaves only the twins. The paths
-// agree up to rounding.
+// paths above that one, and building with the purego tag leaves only the twins.
+// The paths agree up to rounding.
 //
 // # Vectors
 //

@@ -6,25 +6,29 @@ import (
 	"os/exec"
 	"regexp"
 	"runtime"
-	"slices"
 	"strings"
 	"testing"
 )
 
-// Each process runs one path, so the lesser ones run in children.
+// lesser lists the other paths of a processor that has a given one.
+var lesser = map[Path][]Path{NEON: {Portable}, AVX2: {Portable}, AVX512: {Portable, AVX2}}
+
+// Each process runs one path, so the lesser ones run in children. A process that
+// LOCALCODE_WANT_KERNEL tells which path to expect checks that and starts none.
+// That suits an emulator, whose children would not be emulated.
 func TestLesserPaths(t *testing.T) {
-	if limit := Path(os.Getenv("LOCALCODE_KERNEL")); limit != "" {
-		if most := slices.Index(paths[:], limit); int(active) > most {
-			t.Fatalf("Active() = %s under a limit of %s", Active(), limit)
+	if want := Path(os.Getenv("LOCALCODE_WANT_KERNEL")); want != "" {
+		if Active() != want {
+			t.Fatalf("Active() = %s, want %s", Active(), want)
 		}
 		return
 	}
 	if Active() == Portable {
-		t.Skipf("this build on %s has only the portable path", runtime.GOARCH)
+		t.Skipf("this process on %s has only the portable path", runtime.GOARCH)
 	}
-	for _, path := range paths[:active] {
+	for _, path := range lesser[Active()] {
 		cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.run=^Test")
-		cmd.Env = append(os.Environ(), "LOCALCODE_KERNEL="+string(path))
+		cmd.Env = append(os.Environ(), "LOCALCODE_KERNEL="+string(path), "LOCALCODE_WANT_KERNEL="+string(path))
 		if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), "--- PASS: "+t.Name()) {
 			t.Errorf("%s: %v\n%s", path, err, out)
 		}

@@ -23,7 +23,7 @@ func newWorkload[T kernel.Float](points, dim, k int) workload {
 	case kernel.AVX512:
 	case kernel.Portable:
 		w.width, w.multiply, w.difference = 1, 0.45, 0.55
-	default:
+	default: // NEON borrows the costs of AVX2, for want of timings of its own
 		w.multiply *= 2
 	}
 	return w

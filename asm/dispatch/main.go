@@ -2,7 +2,7 @@
 // a portable twin and its assembly. Its argument is the package's directory.
 //
 // For each twin fooGo it writes foo, with the same signature. That calls the
-// stub fooF32AVX2, fooF64AVX512 and so on if there is one for the active path.
+// stub fooF32AVX2, fooF64NEON and so on if there is one for the active path.
 // Arguments go to a stub by name: a pointer x gets the data of the slice x, and
 // lenX its length. The calls are direct, because one through a func value
 // would make its arguments escape to the heap.
@@ -30,7 +30,8 @@ var files = []struct {
 	paths            []string
 }{
 	{"dispatch_amd64.go", "!purego", []string{"AVX512", "AVX2"}},
-	{"dispatch_portable.go", "!amd64 || purego", nil},
+	{"dispatch_arm64.go", "!purego", []string{"NEON"}},
+	{"dispatch_portable.go", "!(amd64 || arm64) || purego", nil},
 }
 
 func main() {
