@@ -70,7 +70,7 @@ func testGemm[T kernel.Float](t *testing.T, r routines[T]) {
 			shapes = append(shapes, [3]int{edge, u, v}, [3]int{u, edge, v}, [3]int{pick(rng, u, v), min(v, 37), edge})
 		}
 	}
-	for _, s := range shapes {
+	for _, s := range testkit.Thin(7, shapes) {
 		for _, tA := range transposes(rng) {
 			for _, tB := range transposes(rng) {
 				gemmCall[T](rng, tA, tB, s[0], s[1], s[2]).withRandomScalars(rng).check(t, r)
@@ -83,7 +83,7 @@ func TestSyrk(t *testing.T) { eachRoutines(t, testSyrk[float32], testSyrk[float6
 
 func testSyrk[T kernel.Float](t *testing.T, r routines[T]) {
 	rng := testkit.Rand(2)
-	for _, edge := range edges {
+	for _, edge := range testkit.Thin(5, edges) {
 		for _, s := range [][2]int{{min(edge, 257), 1}, {edge, 5}, {3, edge}, {11, edge}, {35, edge}} {
 			for _, ul := range []gblas.Uplo{gblas.Upper, gblas.Lower} {
 				for _, tA := range transposes(rng) {
@@ -98,7 +98,7 @@ func TestGemv(t *testing.T) { eachRoutines(t, testGemv[float32], testGemv[float6
 
 func testGemv[T kernel.Float](t *testing.T, r routines[T]) {
 	rng := testkit.Rand(3)
-	for _, edge := range slices.Concat(edges[1:], []int{4096, 4097}) {
+	for _, edge := range testkit.Thin(5, slices.Concat(edges[1:], []int{4096, 4097})) {
 		for _, s := range [][2]int{{edge, 3}, {5, edge}, {edge, 35}, {33, edge}} {
 			for _, inc := range [][2]int{{1, 1}, {1, pick(rng, -1, 2)}, {pick(rng, -1, 3), 1}, {pick(rng, -2, 2), pick(rng, -3, 3)}} {
 				for _, tA := range transposes(rng) {
@@ -171,7 +171,7 @@ func testPanics[T kernel.Float](t *testing.T, ours routines[T]) {
 	dim := func() int { return often(size, -1, 0, 1) }
 	stride := func() int { return often(size, -1, 0, size-1, size+1) }
 	slice := func(i int) []T { return data[i*size*size:][:often(size*size, 0, size-1, size*size-1)] }
-	for range 2000 {
+	for range testkit.Size(2000, 500) {
 		tA, tB, ul := transpose(), transpose(), gblas.Uplo(often(int(pick(rng, gblas.Upper, gblas.Lower)), int(gblas.All)))
 		m, n, k, lda, ldb, ldc := dim(), dim(), dim(), stride(), stride(), stride()
 		a, b, c, alpha, beta := slice(0), slice(1), slice(2), T(often(1, 0)), T(rng.IntN(2))
@@ -203,7 +203,7 @@ func TestCoresChangeNoBit(t *testing.T) { testkit.Both(t, testCores[float32], te
 func testCores[T kernel.Float](t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	r := routinesOf[T](blas.Gonum{})
-	for i, c := range everyCall[T]([3]int{301, 270, 260}, [3]int{2, 2100, 300}, [3]int{2100, 2, 300}) {
+	for i, c := range testkit.Thin(11, everyCall[T]([3]int{301, 270, 260}, [3]int{2, 2100, 300}, [3]int{2100, 2, 300})) {
 		c.alpha, c.beta = []T{1, 0.3, -1}[i%3], []T{0, 0.7}[i/3%2]
 		runtime.GOMAXPROCS(1)
 		want := c.result(r)
@@ -231,7 +231,7 @@ func TestOneCoreAllocatesNothing(t *testing.T) {
 		t.Skip("gonum's Gemm allocates")
 	}
 	r := routinesOf[float32](blas.Gonum{})
-	for _, c := range everyCall[float32]([3]int{3, 3, 3}, [3]int{1, 300, 300}, [3]int{300, 1, 300}, [3]int{200, 200, 260}) {
+	for _, c := range everyCall[float32]([3]int{3, 3, 3}, [3]int{1, 300, 300}, [3]int{300, 1, 300}, testkit.Size([3]int{200, 200, 260}, [3]int{200, 20, 26})) {
 		// The race detector makes pools forget at times; the mean rounds that away.
 		if allocs := testing.AllocsPerRun(20, func() { c.do(r, 0.5, 0.5, c.c.data) }); allocs != 0 {
 			t.Errorf("%s: %v allocations", c.name, allocs)

@@ -77,12 +77,12 @@ func checkAgainstBruteForce[T kernel.Float](t *testing.T, points, queries blas.M
 func TestShapes(t *testing.T) { testkit.Both(t, testShapes[float32], testShapes[float64]) }
 
 func testShapes[T kernel.Float](t *testing.T) {
-	for _, shape := range testkit.Shapes {
+	for _, shape := range testkit.SlowShapes() {
 		t.Run(shape.Name, func(t *testing.T) {
 			rng := testkit.Rand(1)
-			for _, size := range [][2]int{{1, 1}, {2, 3}, {33, 1}, {100, 16}, {70, 301}, {1024, 3}, {1025, 7}, {3300, 2}} {
+			for _, size := range [][2]int{{1, 1}, {2, 3}, {33, 1}, {100, 16}, {70, 301}, {1024, 3}, {1025, 7}, {testkit.Size(3300, 2100), 2}} {
 				points := testkit.Draw[T](shape, rng, size[0], size[1])
-				queries := testkit.Draw[T](shape, rng, 37, size[1])
+				queries := testkit.Draw[T](shape, rng, testkit.Size(37, 9), size[1])
 				copy(queries.Row(4), points.Row(points.Rows/2))
 				checkAgainstBruteForce(t, points, queries, 1, 10, 40)
 			}

@@ -43,7 +43,7 @@ func checkTree[T kernel.Float](t *testing.T, points, queries blas.Matrix[T], ks 
 func TestTreeShapes(t *testing.T) { testkit.Both(t, testTreeShapes[float32], testTreeShapes[float64]) }
 
 func testTreeShapes[T kernel.Float](t *testing.T) {
-	for _, shape := range testkit.Shapes {
+	for _, shape := range testkit.SlowShapes() {
 		t.Run(shape.Name, func(t *testing.T) {
 			rng := testkit.Rand(1)
 			for _, dim := range []int{2, shortRow - 1, shortRow, 40} {

@@ -43,9 +43,9 @@ func TestBatchBitsAreFixed(t *testing.T) {
 }
 
 func testBatchBitsAreFixed[T kernel.Float](t *testing.T) {
-	for _, shape := range testkit.Shapes {
+	for _, shape := range testkit.SlowShapes() {
 		rng := testkit.Rand(1)
-		anchors, rows := testkit.Draw[T](shape, rng, 45, 21), testkit.Draw[T](shape, rng, 1100, 21)
+		anchors, rows := testkit.Draw[T](shape, rng, 45, 21), testkit.Draw[T](shape, rng, testkit.Size(1100, 300), 21)
 		for _, scheme := range schemes {
 			coder := testkit.Must(lpc.New(anchors, scheme))
 			want, got := encode(coder, rows), coder.NewCodes(rows.Rows)

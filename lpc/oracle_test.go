@@ -95,7 +95,7 @@ func testEq12[T kernel.Float](t *testing.T) {
 	}
 	t.Run("synthetic", func(t *testing.T) {
 		rng := testkit.Rand(1)
-		run(t, testkit.Normal[T](rng, 1000, 37), testkit.Normal[T](rng, 200, 37), 50, 7)
+		run(t, testkit.Normal[T](rng, 1000, 37), testkit.Normal[T](rng, testkit.Size(200, 100), 37), 50, 7)
 	})
 	for _, d := range testkit.Datasets {
 		t.Run(d.Name, func(t *testing.T) {
@@ -128,7 +128,7 @@ func leastNorm[T kernel.Float](t *testing.T) func(oracle.LPC, []float64, []int, 
 func TestShapes(t *testing.T) { testkit.Both(t, testShapes[float32], testShapes[float64]) }
 
 func testShapes[T kernel.Float](t *testing.T) {
-	for _, shape := range testkit.Shapes {
+	for _, shape := range testkit.SlowShapes() {
 		t.Run(shape.Name, func(t *testing.T) {
 			rng, worst := testkit.Rand(2), 0.0
 			for _, size := range []struct {
@@ -139,7 +139,7 @@ func testShapes[T kernel.Float](t *testing.T) {
 				{70, 17, []trial{{s: 10}, {s: 10, fullDegrees: true}, {s: 18, noGraph: true}, {s: 33}}},
 				{40, 300, []trial{{s: 3, noGraph: true}, {s: 10}}},
 			} {
-				anchors, rows := testkit.Draw[T](shape, rng, size.m, size.dim), testkit.Draw[T](shape, rng, 35, size.dim)
+				anchors, rows := testkit.Draw[T](shape, rng, size.m, size.dim), testkit.Draw[T](shape, rng, testkit.Size(35, 7), size.dim)
 				copy(rows.Row(1), anchors.Row(7))
 				kernel.Rescale(rows.Row(2), rows.Row(2), 0, 30)
 				o := oracle.New(testkit.Dense(anchors), 5)
@@ -158,7 +158,7 @@ func TestLargeSizes(t *testing.T) { testkit.Both(t, testLargeSizes[float32], tes
 func testLargeSizes[T kernel.Float](t *testing.T) {
 	rng := testkit.Rand(3)
 	for _, size := range [][2]int{{1100, 2}, {1100, 20}} {
-		anchors, rows := testkit.Normal[T](rng, size[0], size[1]), testkit.Normal[T](rng, 20, size[1])
+		anchors, rows := testkit.Normal[T](rng, size[0], size[1]), testkit.Normal[T](rng, testkit.Size(20, 3), size[1])
 		o := oracle.New(testkit.Dense(anchors), 5)
 		for _, tr := range []trial{{s: 6}, {s: 6, fullDegrees: true}, {s: kernel.MaxOrder}, {s: kernel.MaxOrder + 1}} {
 			compare(t, o, tr, anchors, rows, leastNorm[T](t))
@@ -173,7 +173,7 @@ func TestErrorEstimate(t *testing.T) {
 	rng, worst := testkit.Rand(4), 0.0
 	for _, dim := range []int{2, 8, 64, 600} {
 		for _, run := range []int{1, dim / 2} { // equal neighbouring columns round alike
-			for power := range 12 {
+			for power := 0; power < 12; power += testkit.Size(1, 5) {
 				apart, thin := math.Pow(2, float64(power)), math.Pow(2, -float64(power))
 				for _, f := range []func(i, j int) float64{
 					func(i, _ int) float64 { return apart*float64(i%2) + rng.NormFloat64() },

@@ -96,7 +96,7 @@ func TestLassoShapes(t *testing.T) {
 }
 
 func testLassoShapes[T kernel.Float](t *testing.T) {
-	for _, shape := range testkit.Shapes {
+	for _, shape := range testkit.SlowShapes() {
 		if kernel.Bits[T]() == 32 && slices.Contains([]string{"huge", "tiny", "denormal"}, shape.Name) {
 			continue // G is out of range
 		}
@@ -129,7 +129,7 @@ func TestLassoLarge(t *testing.T) { testkit.Both(t, testLassoLarge[float32], tes
 
 func testLassoLarge[T kernel.Float](t *testing.T) {
 	rng := testkit.Rand(3)
-	for _, size := range [][2]int{{1000, 3}, {500, 200}} {
+	for _, size := range [][2]int{{testkit.Size(1000, 300), 3}, testkit.Size([2]int{500, 200}, [2]int{150, 70})} {
 		coding(rng, testkit.Normal[T](rng, size[0]+1, size[1]), penaltyRules["equal"]).check(t, fmt.Sprint(size))
 	}
 }

@@ -164,7 +164,7 @@ func checkEquations[T kernel.Float](t *testing.T, anchors, rows blas.Matrix[T]) 
 func TestEquations(t *testing.T) { testkit.Both(t, testEquations[float32], testEquations[float64]) }
 
 func testEquations[T kernel.Float](t *testing.T) {
-	for _, shape := range testkit.Shapes {
+	for _, shape := range testkit.SlowShapes() {
 		t.Run(shape.Name, func(t *testing.T) {
 			rng := testkit.Rand(1)
 			for _, size := range [][2]int{{25, 2}, {19, 70}} {
