@@ -11,6 +11,10 @@ func both(t *testing.T, single, double func(*testing.T)) {
 	t.Run("float64", double)
 }
 
+// trimmed reports whether to leave out a slow case. That happens under -short,
+// which is for emulators.
+func trimmed(slow bool) bool { return slow && testing.Short() }
+
 // An arena hands out one buffer at a time, surrounded by NaNs and then by
 // guard pages, so that a stray read or write shows.
 type arena[T Float] struct {

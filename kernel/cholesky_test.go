@@ -41,6 +41,9 @@ func testCholeskyLanes[T Float](t *testing.T) {
 	lanes := Lanes[T]()
 	as, bs := newArena[T](t, MaxOrder*MaxOrder*lanes), newArena[T](t, MaxOrder*lanes)
 	for n := range MaxOrder + 1 {
+		if trimmed(n > 17 && n < MaxOrder) {
+			continue
+		}
 		for _, placement := range []int{atEnd, n % 16} {
 			factor, x := as.random(n*n*lanes, placement), bs.random(n*lanes, placement)
 			makeDefinite(factor, n)

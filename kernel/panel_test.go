@@ -15,6 +15,9 @@ func testSqDistPanel[T Float](t *testing.T) {
 	lanes := Lanes[T]()
 	xs, panels, dsts := newArena[T](t, 300), newArena[T](t, lanes*300), newArena[T](t, lanes)
 	for depth := range 301 {
+		if trimmed(depth > 40) {
+			continue
+		}
 		for _, placement := range []int{atEnd, 0, depth % 16} {
 			x, panel := xs.random(depth, placement), panels.random(depth*lanes, placement)
 			dst, twin := dsts.random(lanes, placement), make([]T, lanes)
@@ -37,6 +40,9 @@ func testMulPanel[T Float](t *testing.T) {
 	as, panels, cs := newArena[T](t, 131*maxDepth), newArena[T](t, lanes*maxDepth), newArena[T](t, 131*(lanes+2))
 	for _, depth := range depths {
 		for i, rows := range []int{1, 2, 3, 4, 5, 6, 7, 9, 10, 11, 12, 13, 17, 23, 131} {
+			if trimmed(rows*depth > 2500) {
+				continue
+			}
 			for _, placement := range []int{atEnd, i} {
 				aStride, cStride := depth+i%3, lanes+i%2
 				a, panel := as.random((rows-1)*aStride+depth, placement), panels.random(depth*lanes, placement)

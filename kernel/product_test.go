@@ -19,6 +19,9 @@ func testPackColumns[T Float](t *testing.T) {
 	lanes, bs, panels := Lanes[T](), newArena[T](t, capacity), newArena[T](t, capacity)
 	for i, cols := range append(columnCounts[T](), chunk/8+3) {
 		for _, depth := range []int{1, 7, 8, 17} {
+			if trimmed(cols*depth > chunk/4) {
+				continue
+			}
 			for _, placement := range []int{atEnd, i} {
 				stride, size := cols+i%3, (cols+lanes-1)/lanes*lanes*depth
 				b, got := bs.random((depth-1)*stride+cols, placement), panels.random(size, placement)
@@ -49,6 +52,9 @@ func testMulPanels[T Float](t *testing.T) {
 		for _, rows := range []int{1, 2, 5, 6, 9, 103} {
 			for _, depth := range []int{1, 4, 7, 64, 65, 259} {
 				trial++
+				if trimmed(rows*cols*depth > 90000) {
+					continue
+				}
 				placement, alpha, add := []int{atEnd, trial % 16}[trial/7%2], T(trial%5)-1.5, trial/5%2 == 0
 				aStride, bStride, cStride := depth+trial%3, cols+trial/3%3, cols+trial/11%2
 				a, b := as.random((rows-1)*aStride+depth, placement), bs.random((depth-1)*bStride+cols, placement)

@@ -53,6 +53,9 @@ func testScreenPanel[T Float](t *testing.T) {
 	}
 	for _, pairs := range []int{1, 2, 3, 4, 5, 8, 11, 23, 64, 119, mostPairs} {
 		for i, rows := range []int{1, 3, 4, 5, 6, 7, 11, 12, 13, 17, 23, mostRows} {
+			if trimmed(pairs == mostPairs && rows > 1 && rows < mostRows) {
+				continue
+			}
 			placement := placements[i%3]
 			a, q := random(as, rows*pairs, placement), random(qs, pairs*lanes, placement)
 			offsets, base, factor := offsetArena.random(rows, placement), bases.random(lanes, placement), factors.random(lanes, placement)

@@ -14,6 +14,9 @@ func testSmallestLanes[T Float](t *testing.T) {
 	valueArena, leastArena, indexArena := newArena[T](t, lanes*MaxSelect), newArena[T](t, lanes*40), newArena[float32](t, lanes*40)
 	for _, n := range []int{1, 2, 3, 4, 5, 11, 12, 13, 16, 17, 24, 25, 100, MaxSelect} {
 		for k := range min(n, 40) + 1 {
+			if trimmed(n == MaxSelect && k%20 != 1) {
+				continue
+			}
 			placement := placements[k%len(placements)]
 			values, least := valueArena.random(n*lanes, placement), leastArena.random(k*lanes, placement)
 			index := reinterpret[int32](indexArena.random(k*lanes, placement))

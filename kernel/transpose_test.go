@@ -12,6 +12,9 @@ func testPackPanel[T Float](t *testing.T) {
 	as, origins, panels := newArena[T](t, lanes*maxDepth), newArena[T](t, maxDepth), newArena[T](t, lanes*maxDepth+1)
 	for _, depth := range depths {
 		for i, placement := range placements {
+			if trimmed(depth > 100 && i > 1) {
+				continue
+			}
 			for _, rows := range []int{1 + i%lanes, lanes - i%lanes, lanes} {
 				stride := depth + i%3
 				a, origin := as.random((rows-1)*stride+depth, placement), origins.random(depth, placement)

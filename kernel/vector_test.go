@@ -11,6 +11,9 @@ func TestVectors(t *testing.T) { both(t, testVectors[float32], testVectors[float
 func testVectors[T Float](t *testing.T) {
 	xs, ys := newArena[T](t, 300), newArena[T](t, 300)
 	for n := range 301 {
+		if trimmed(n > 70 && n%23 != 0) {
+			continue
+		}
 		for _, placement := range placements {
 			checkVectors(t, xs.random(n, placement), ys.random(n, placement))
 			ys.checkUntouched(t)
@@ -54,6 +57,9 @@ func TestRows(t *testing.T) { both(t, testRows[float32], testRows[float64]) }
 func testRows[T Float](t *testing.T) {
 	xs, as, dsts := newArena[T](t, 300), newArena[T](t, 9*303), newArena[T](t, 9)
 	for n := range 301 {
+		if trimmed(n > 70 && n%23 != 0) {
+			continue
+		}
 		for i, placement := range placements {
 			rows, stride := 1+(n+i)%9, n+i%4
 			x, a := xs.random(n, placement), as.random((rows-1)*stride+n, placement)
@@ -97,6 +103,9 @@ func TestAddRows(t *testing.T) { both(t, testAddRows[float32], testAddRows[float
 func testAddRows[T Float](t *testing.T) {
 	ys, as, alphas := newArena[T](t, 300), newArena[T](t, 5*303), newArena[T](t, 1000)
 	for n := range 301 {
+		if trimmed(n > 70 && n%23 != 0) {
+			continue
+		}
 		for _, placement := range []int{atEnd, 0, n % 16} {
 			stride, index := n+n%4, make([]int32, []int{0, 1, 3, 10, 1000}[n%5])
 			y, a, alpha := ys.random(n, placement), as.random(4*stride+n, placement), alphas.random(len(index), placement)
@@ -127,6 +136,13 @@ func testSqDistOfNearPoints[T Float](t *testing.T) {
 		SqDistRows(dst, []T{4096}, slices.Repeat([]T{4097}, rows), 1)
 		checkClose(t, "SqDistRows", dst, slices.Repeat([]T{1}, rows), 0)
 	}
+}
+
+// The last square loses 2⁻⁵⁴ to rounding, which leaves the sum at a tie. A fused
+// multiply-add, as Go would use on arm64, keeps it and rounds up.
+func TestSqDist64IsNotFused(t *testing.T) {
+	got := SqDist64([]float64{0x1p-27, 0x1p-27, 1 + 0x1p-27}, make([]float64, 3))
+	checkClose(t, "SqDist64", []float64{got}, []float64{1 + 0x1p-26}, 0)
 }
 
 func TestNormalize(t *testing.T) { both(t, testNormalize[float32], testNormalize[float64]) }
