@@ -144,7 +144,7 @@ func (j judge[T]) decay(x []float64, index []int) func([]float64) {
 	if j.params.Sigma != nil {
 		sqSigma = *j.params.Sigma * *j.params.Sigma
 	}
-	least, want, doubt := slices.Min(d), make([]float64, len(d)), 0.0
+	least, nearest, want, doubt := slices.Min(d), floats.MinIdx(d), make([]float64, len(d)), 0.0
 	term := func(d float64) float64 {
 		switch {
 		case d <= least:
@@ -159,7 +159,7 @@ func (j judge[T]) decay(x []float64, index []int) func([]float64) {
 	for i, di := range d {
 		// How much of the term hangs on the rounding of two distances.
 		slack := 2*j.roundings()*di + 4*kernel.Tiny[float64]()
-		if want[i] = term(di); i != slices.Index(d, least) {
+		if want[i] = term(di); i != nearest {
 			doubt += 2 * (term(di-slack) - term(di+slack))
 		}
 	}

@@ -3,6 +3,7 @@ package fuzz
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/property"
@@ -35,6 +36,10 @@ func drawRecipe[T kernel.Float](c *property.Case, large bool) (r recipe[T]) {
 		case size == 31:
 			m, rows, r.params.Nearest = 64+m, 1+rows%2, kernel.MaxOrder-2+r.params.Nearest%5
 		}
+	}
+	byProduct := slices.Contains([]scheme.Name{scheme.LGC, scheme.LSC, scheme.Inverse, scheme.GOCC, scheme.COCC}, r.name)
+	if large && byProduct && r.params.Nearest == 0 && c.OneIn("long codes", 16) {
+		m, dim, rows = 60*m, 1+dim%8, 1+rows%4
 	}
 	if r.name == scheme.LPC {
 		rows = 1 + rows%8 // the oracle takes cubic time for each

@@ -92,3 +92,6 @@ func (p *Problem) Sensitivity(code []float64) float64 {
 	}
 	return values[0]/values[rank-1]*floats.Norm(code, 2) + p.size/values[rank-1]
 }
+
+// Condition returns κ, with no eigenvalue left out.
+func (p *Problem) Condition() float64 { return p.svd.Cond() }
