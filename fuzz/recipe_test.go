@@ -41,6 +41,9 @@ func drawRecipe[T kernel.Float](c *property.Case, large bool) (r recipe[T]) {
 	if large && byProduct && r.params.Nearest == 0 && c.OneIn("long codes", 16) {
 		m, dim, rows = 60*m, 1+dim%8, 1+rows%4
 	}
+	if large && m <= 40 && c.OneIn("long rows", 16) {
+		m, dim, rows = 1+m%16, 9*dim, 1+rows%8
+	}
 	if r.name == scheme.LPC {
 		rows = 1 + rows%8 // the oracle takes cubic time for each
 	}
@@ -68,7 +71,20 @@ func drawRecipe[T kernel.Float](c *property.Case, large bool) (r recipe[T]) {
 	if uses.Graph {
 		r.params.GraphNeighbors = property.Pick(c, "links", 0, 1, 2, 12) // one link leaves the graph in pieces
 	}
+	if uses.Graph && large && c.OneIn("own graph", 5) {
+		r.params.Graph, r.params.GraphNeighbors = drawGraph(c, m, t), 0
+	}
 	return r
+}
+
+// drawGraph returns a forest, perhaps without edges, whose weights ignore the distances.
+func drawGraph(c *property.Case, anchors int, bandwidth float64) *lpc.Graph {
+	var edges []lpc.Edge
+	spread := c.Size("spread of the weights", 0, 29)
+	for i := range c.Between("edges", 0, anchors-1) {
+		edges = append(edges, lpc.Edge{I: i + 1, J: c.Rand.IntN(i + 1), Weight: math.Ldexp(1, c.Rand.IntN(2*spread+1)-spread)})
+	}
+	return testkit.Must(lpc.NewGraph(anchors, edges, bandwidth))
 }
 
 // lambdaIsRelative reports whether λ is a pure number, and not a squared length.
