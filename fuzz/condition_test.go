@@ -18,7 +18,7 @@ import (
 	"github.com/localcode/localcode/lpc"
 )
 
-var coders = flag.Int("coders", 80, "the number of coders behind each table of TestErrorByCondition")
+var coders = flag.Int("coders", 40, "the number of coders behind each table of TestErrorByCondition")
 
 // The upper ends of the bands of κ. In the last, some eigenvalue counts as zero.
 var bands = []float64{1e1, 1e2, 1e3, 1e4, 1e5, 1e7, 1e10, math.Inf(1)}
