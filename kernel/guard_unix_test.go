@@ -3,18 +3,26 @@
 package kernel
 
 import (
+	"flag"
 	"os"
 	"syscall"
 	"testing"
 	"unsafe"
 )
 
+// A masked load touches only the elements that it picks, but qemu 7.2 reads them all.
+var readableGuards = flag.Bool("readable-guards", false, "let guard pages fault on writes alone")
+
 // guarded returns at least n elements that begin and end at pages which fault
 // when touched.
 func guarded[T Float](t *testing.T, n int) []T {
 	page, size := os.Getpagesize(), Bits[T]()/8
 	bytes := (n*size/page + 1) * page
-	mem, err := syscall.Mmap(-1, 0, bytes+2*page, syscall.PROT_NONE, syscall.MAP_ANON|syscall.MAP_PRIVATE)
+	guard := syscall.PROT_NONE
+	if *readableGuards {
+		guard = syscall.PROT_READ
+	}
+	mem, err := syscall.Mmap(-1, 0, bytes+2*page, guard, syscall.MAP_ANON|syscall.MAP_PRIVATE)
 	if err != nil {
 		t.Fatal(err)
 	}
