@@ -2,6 +2,7 @@ package fuzz
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"math"
 	"os"
@@ -88,8 +89,13 @@ func (c parseCase) check(t *testing.T, dir string, budget int) {
 	got, used, err := c.read(t, dir)
 	if c.maybeLIBSVM() {
 		// The zeros that it leaves out take room: an int and a float64 for each
-		// column, and the rows asked for.
-		budget += 16*got.dim + 8*cap(got.values)
+		// column, and the rows asked for. A bad label file hides the dimension.
+		budget += 16*cmp.Or(got.dim, min(len(c.labels), 1)*datafile.MaxDim) + 8*cap(got.values)
+	}
+	if c.mode&readGzipped != 0 && err != nil {
+		// Room is made for as many rows as a header claims, if the file could
+		// inflate to them: at worst a float64 and a label for each byte.
+		budget += (8 + 16) * deflateRatio * len(gzipBytes(c.file))
 	}
 	if limit := readerBuffers + budget; used > limit {
 		t.Fatalf("%d bytes allocated for %d of input, want at most %d (error: %v)", used, len(c.file)+len(c.labels), limit, err)

@@ -55,6 +55,7 @@ func FuzzArray(f *testing.F) {
 		{file: npyBytes[float64]("<f8", "False", "1000000000000, 128")},
 		{file: npyBytes[float64]("<f8", "False", "1, 1048576")},
 		{file: npyBytes[float64]("<f8", "True", "1, 1024, 1024")},
+		{file: npyBytes[uint8]("|u1", "False", "50000, 2", 1, 2)},
 		{file: []byte("\x00\x00\x0e\x02\xff\xff\xff\xff\x00\x10\x00\x00")},
 		{file: []byte("\x00\x00\x10\x00"), format: 1},
 	} {

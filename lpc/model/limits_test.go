@@ -92,3 +92,16 @@ func TestLoadKeepsToTheLimits(t *testing.T) {
 		t.Errorf("got %q and %v", label, err)
 	}
 }
+
+func TestManyAnchorsAreLegal(t *testing.T) {
+	const m, dim = 100000, 128
+	anchors := testkit.Normal[float32](testkit.Rand(1), m, dim)
+	graph := testkit.Must(lpc.NewGraph(m, nil, dim)) // linking them is slow, and not at issue
+	built := &Model[float32]{coder: testkit.Must(scheme.New(scheme.LPCS, anchors, scheme.Params{Graph: graph}))}
+	built.transform.scaler = newScaler[float32](None, dim)
+	loaded := testkit.Must(Load[float32](bytes.NewReader(saved(built))))
+	codes := loaded.NewCodes(1)
+	if testkit.NoError(t, loaded.Encode(codes, anchors.Row(m-1))); codes.Index[0] != m-1 {
+		t.Errorf("the last anchor is coded by %v", codes.Index)
+	}
+}
