@@ -43,7 +43,7 @@ func (f fault) try() (report []byte, err error) {
 	if err != nil {
 		return nil, err
 	}
-	cmd := exec.Command("go", "test", "-overlay="+overlay, "-vet=off", f.pkg, "-run=^"+f.test+"$", "-rapid.shrinktime=0s")
+	cmd := exec.Command("go", "test", "-overlay="+overlay, "-vet=off", "-count=1", f.pkg, "-run=^"+f.test+"$", "-rapid.shrinktime=0s")
 	cmd.Env = append(os.Environ(), "LOCALCODE_KERNEL="+string(f.path))
 	out, err := cmd.CombinedOutput()
 	if report = regexp.MustCompile(`failed after \d+ tests: .*` + f.symptom + `.*`).Find(out); err == nil || report == nil {

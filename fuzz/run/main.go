@@ -82,6 +82,10 @@ func (c campaign) run(ctx context.Context, out io.Writer) error {
 // failingInput matches how go test names a new input that fails, and a kept one.
 var failingInput = regexp.MustCompile(`(?:Failing input written to testdata.fuzz.|seed corpus entry: )\w+[/\\](\S+)`)
 
+// timeUp matches a failure whose only message is the end of -fuzztime. Go reports
+// that when it sees the deadline just before its workers' context does.
+var timeUp = regexp.MustCompile(`(?m)^--- FAIL: \w+ \(\S+\)\n +context deadline exceeded\nFAIL$`)
+
 // fuzz runs one target. Its error gives the failing input's path, if there is one.
 func (c campaign) fuzz(ctx context.Context, t target, out io.Writer) error {
 	var log bytes.Buffer
@@ -91,7 +95,7 @@ func (c campaign) fuzz(ctx context.Context, t target, out io.Writer) error {
 	cmd.Stdout = io.MultiWriter(out, &log)
 	cmd.Stderr = cmd.Stdout
 	err := cmd.Run()
-	if err == nil || ctx.Err() != nil {
+	if err == nil || ctx.Err() != nil || timeUp.Match(log.Bytes()) {
 		return nil
 	}
 	if match := failingInput.FindSubmatch(log.Bytes()); match != nil {

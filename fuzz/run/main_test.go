@@ -51,3 +51,15 @@ func TestCampaign(t *testing.T) {
 		t.Errorf("%v\n%s", err, &out)
 	}
 }
+
+func TestTimeUpIsNoFinding(t *testing.T) {
+	for message, want := range map[string]bool{
+		"context deadline exceeded": true,
+		"--- FAIL: FuzzToy (0.00s)\n        toy_test.go:9: context deadline exceeded": false,
+		"fuzzing process hung or terminated unexpectedly: exit status 2":              false,
+	} {
+		if got := timeUp.MatchString("--- FAIL: FuzzToy (30.05s)\n    " + message + "\nFAIL\n"); got != want {
+			t.Errorf("%q: got %v", message, got)
+		}
+	}
+}
