@@ -34,7 +34,6 @@ type plane struct {
 	cholesky blas.Matrix[float64] // of QᵀAQ, unless it is singular
 	singular bool
 	whitener blas.Matrix[float64] // otherwise R, with RᵀR = (QᵀAQ)⁺
-	tau      float64              // or, past maxDecomposed, what cholesky has added to the diagonal
 }
 
 func newPlane(n int) plane {
@@ -73,13 +72,10 @@ func (p *plane) factor(ctx context.Context) error {
 	// The trace exceeds every eigenvalue, so if the matrix stays definite with
 	// that fraction of it taken off, none counts as zero.
 	p.singular = !p.choleskyLess(ctx, rankTolerance*trace) || !p.choleskyLess(ctx, 0)
-	switch {
-	case !p.singular:
-		return nil
-	case n > maxDecomposed:
-		return p.factorFilter(ctx)
+	if p.singular {
+		return p.pseudoInvert(ctx)
 	}
-	return p.pseudoInvert(ctx)
+	return nil
 }
 
 // choleskyLess factors QᵀAQ − shift·I.
@@ -119,18 +115,15 @@ func (p *plane) minimize(b []float64) {
 func (p *plane) invert(b []float64) {
 	z := b[1:]
 	floats.AddConst(-p.along(b), z)
-	switch {
-	case !p.singular:
-		solve.CholeskySolve(z, p.cholesky)
-	case len(b) > maxDecomposed:
-		p.filter(z)
-	default:
+	if p.singular {
 		white := p.work[1:]
 		kernel.DotRows(white, z, p.whitener.Data, p.whitener.Stride)
 		clear(z)
 		for i, v := range white {
 			kernel.Axpy(z, v, p.whitener.Row(i))
 		}
+	} else {
+		solve.CholeskySolve(z, p.cholesky)
 	}
 	b[0] = 0
 	shift := p.along(b)

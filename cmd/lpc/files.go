@@ -36,7 +36,7 @@ func withModel(ctx context.Context, c *console, path string, single modelFunc[fl
 type modelFunc[T kernel.Float] func(context.Context, *console, *model.Model[T]) error
 
 func (use modelFunc[T]) load(ctx context.Context, c *console, path string, r io.Reader) error {
-	m, err := model.Load[T](r)
+	m, err := model.LoadContext[T](ctx, r)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -90,6 +91,14 @@ func TestCancelSingularSystem(t *testing.T) {
 	if checks < 3*int64(anchors.Rows) {
 		t.Errorf("only %d checks", checks)
 	}
+
+	var file bytes.Buffer
+	m := testkit.Must(Fit(t.Context(), Data[float32]{Rows: anchors, Anchors: anchors}, Options{Settings: Settings{Scheme: scheme.LPC, Lambda: new(0.0)}}))
+	testkit.NoError(t, m.Save(&file))
+	cancelEverywhere(t, func(ctx context.Context) error {
+		_, err := LoadContext[float32](ctx, bytes.NewReader(file.Bytes()))
+		return err
+	})
 }
 
 func TestCancelWithinATile(t *testing.T) {

@@ -1,6 +1,8 @@
 package model
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"slices"
@@ -33,6 +35,12 @@ func (m *Model[T]) Save(w io.Writer) error {
 // A file that cannot be used gives [ErrNotModel], [ErrVersion], [ErrCorrupt]
 // or [ErrTooLarge]. docs/limits.md says what a file can make Load spend.
 func Load[T kernel.Float](r io.Reader) (*Model[T], error) {
+	return LoadContext[T](context.Background(), r)
+}
+
+// LoadContext is [Load], but returns ctx's error if that ends while the coder is
+// being built. Full LPC on thousands of anchors can take a minute or more.
+func LoadContext[T kernel.Float](ctx context.Context, r io.Reader) (*Model[T], error) {
 	bits, body, err := unseal(r)
 	if err != nil {
 		return nil, err
@@ -45,8 +53,8 @@ func Load[T kernel.Float](r io.Reader) (*Model[T], error) {
 	if f.require(len(f.body) == 0, "there are bytes after the last field"); f.err != nil {
 		return nil, f.err
 	}
-	if m.coder, err = newCoder(); err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrCorrupt, err)
+	if m.coder, err = newCoder(ctx); err != nil {
+		return nil, cmp.Or(ctx.Err(), fmt.Errorf("%w: %w", ErrCorrupt, err))
 	}
 	m.single.put(m.newSingle())
 	return m, nil
@@ -133,7 +141,7 @@ func (w *fieldWriter[T]) coder(c *scheme.Coder[T]) {
 
 // coder returns the number of anchors and a function that builds the coder, so
 // that the costly part can wait until the whole file has been read.
-func (r *fieldReader[T]) coder(dim int) (int, func() (*scheme.Coder[T], error)) {
+func (r *fieldReader[T]) coder(dim int) (int, func(context.Context) (*scheme.Coder[T], error)) {
 	name, anchors := scheme.Name(r.string()), r.matrix()
 	p := scheme.Params{Nearest: r.int(), FullDegrees: r.bool()}
 	for _, v := range []**float64{&p.Sigma, &p.Lambda, &p.Beta} {
@@ -155,5 +163,7 @@ func (r *fieldReader[T]) coder(dim int) (int, func() (*scheme.Coder[T], error)) 
 		Nearest: name.Uses(0).Nearest, FullDegrees: name.Uses(0).FullDegrees,
 		Sigma: p.Sigma != nil, Lambda: p.Lambda != nil, Beta: p.Beta != nil, Graph: p.Graph != nil,
 	}, "the parameters do not fit the scheme")
-	return anchors.Rows, func() (*scheme.Coder[T], error) { return scheme.New(name, anchors, p) }
+	return anchors.Rows, func(ctx context.Context) (*scheme.Coder[T], error) {
+		return scheme.NewContext(ctx, name, anchors, p, 1)
+	}
 }

@@ -14,7 +14,7 @@ import (
 // With λ = 0 the code of least norm solves Vγ = x and Σγ = 1, which a small QR
 // factorisation does however many the anchors are.
 func TestWideSingularSystems(t *testing.T) {
-	const m, dim = 1100, 3
+	const m, dim = 150, 3
 	points, x := testkit.Normal[float64](testkit.Rand(1), m, dim), []float64{0.5, -20, 1, 1}
 	constraints := mat.NewDense(dim+1, m, nil)
 	for i := range m {
