@@ -3,7 +3,6 @@ package lpc
 import (
 	"cmp"
 	"context"
-	"math"
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/kernel"
@@ -81,24 +80,4 @@ func subtract[T kernel.Float](dst []float64, x, y []T) {
 	for j := range dst {
 		dst[j] = float64(x[j]) - float64(y[j])
 	}
-}
-
-// Narrow rounds the code of a row to T, for an [Encoder] that works in float64.
-// If a weight is NaN or does not fit, it returns a [RowError] for that row.
-func Narrow[T kernel.Float](weight []T, code []float64, row int) error {
-	for i, w := range code {
-		if !(math.Abs(w) <= kernel.Huge[T]()) {
-			return &RowError{Row: row, Col: -1, Err: errOverflow}
-		}
-		weight[i] = T(w)
-	}
-	return nil
-}
-
-// Tolerance is the promised error of a weight, relative to max(1, ‖γ‖∞).
-func Tolerance[T kernel.Float]() float64 {
-	if kernel.Bits[T]() == 32 {
-		return 1e-4
-	}
-	return 1e-9
 }

@@ -14,24 +14,24 @@ import (
 type precision struct {
 	size int // bytes in an element
 
-	add, sub, mul, div, sqrt, min, max, cmp func(...Op)
-	fma, fnma, broadcast, storeOne          func(...Op)
-	addBits, subBits, move                  func(...Op)
-	maskMove, moveOrZero                    func(Op, Op, Op)
-	signBits                                func(Op, Op)
+	add, sub, mul, div, min, max, cmp func(...Op)
+	fma, fnma, broadcast, storeOne    func(...Op)
+	addBits, subBits, move            func(...Op)
+	maskMove, moveOrZero              func(Op, Op, Op)
+	signBits                          func(Op, Op)
 }
 
 var (
 	single = precision{
 		size: 4,
-		add:  VADDPS, sub: VSUBPS, mul: VMULPS, div: VDIVPS, sqrt: VSQRTPS,
+		add:  VADDPS, sub: VSUBPS, mul: VMULPS, div: VDIVPS,
 		min: VMINPS, max: VMAXPS, cmp: VCMPPS, fma: VFMADD231PS, fnma: VFNMADD231PS,
 		broadcast: VBROADCASTSS, storeOne: VMOVSS, maskMove: VMASKMOVPS, signBits: VMOVMSKPS,
 		addBits: VPADDD, subBits: VPSUBD, move: VMOVUPS, moveOrZero: VMOVUPS_Z,
 	}
 	double = precision{
 		size: 8,
-		add:  VADDPD, sub: VSUBPD, mul: VMULPD, div: VDIVPD, sqrt: VSQRTPD,
+		add:  VADDPD, sub: VSUBPD, mul: VMULPD, div: VDIVPD,
 		min: VMINPD, max: VMAXPD, cmp: VCMPPD, fma: VFMADD231PD, fnma: VFNMADD231PD,
 		broadcast: VBROADCASTSD, storeOne: VMOVSD, maskMove: VMASKMOVPD, signBits: VMOVMSKPD,
 		addBits: VPADDQ, subBits: VPSUBQ, move: VMOVUPD, moveOrZero: VMOVUPD_Z,

@@ -2,6 +2,7 @@ package datafile
 
 import (
 	"errors"
+	"slices"
 	"strings"
 )
 
@@ -113,6 +114,11 @@ func count[E any](s []E, f func(E) bool) (n int) {
 		}
 	}
 	return n
+}
+
+// filter returns the elements of s for which keep is true.
+func filter(s []string, keep func(string) bool) []string {
+	return slices.DeleteFunc(slices.Clone(s), func(e string) bool { return !keep(e) })
 }
 
 // commonest returns the value that first gets the most votes, or fallback.

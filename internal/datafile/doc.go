@@ -12,16 +12,3 @@
 // one pass: npz, npy in Fortran order, and LIBSVM of unknown dimension. When
 // they are compressed or come from a pipe, Open copies them to a scratch file.
 package datafile
-
-// Limits, past which a file is refused at once.
-const (
-	MaxDim   = 1 << 20  // features a row
-	MaxLine  = 64 << 20 // bytes in a line of text
-	MaxLabel = 1 << 10  // bytes in a label
-)
-
-// [Append] holds at most FreeValues, and ValuesPerByte more for each byte of the file.
-const (
-	FreeValues    = 1 << 26
-	ValuesPerByte = 128
-)

@@ -64,11 +64,6 @@ func (a *archive) open(key string) (*array, error) {
 	return openNPY(&input{Reader: bufio.NewReaderSize(r, bufferSize), name: name, size: size, most: size, opener: o})
 }
 
-// filter returns the keys for which keep is true.
-func filter(keys []string, keep func(string) bool) []string {
-	return slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return !keep(key) })
-}
-
 // openNPZ opens the features of an npz file, and its labels if it has them.
 // A name in opt.LabelColumn is the key of the labels.
 func openNPZ(in *input, opt Options) (*dataset, error) {

@@ -129,10 +129,6 @@ func (r *Reader) LabelName() string { return r.data.labelName }
 // Labelled reports whether the rows come with labels.
 func (r *Reader) Labelled() bool { return r.data.labelled || r.data.labels != nil }
 
-// Rows returns the number of rows if it is known in advance, or else -1. From
-// a pipe it is only what the header claims, and no measure for an allocation.
-func (r *Reader) Rows() int { return r.data.rows }
-
 // Progress returns the bytes read from the underlying file and its size, which
 // is -1 if unknown.
 func (r *Reader) Progress() (done, total int64) {
@@ -178,15 +174,6 @@ func (r *Reader) take(row []float64) (record, error) {
 	}
 	r.taken++
 	return record{row, label, at}, nil
-}
-
-// Where returns the position of the row last returned, such as "train.csv:17"
-// or "x.npy: row 16", or the file's name before the first.
-func (r *Reader) Where() string {
-	if r.at.file == "" {
-		return r.in.name
-	}
-	return r.at.String()
 }
 
 // Close releases the files that r holds. It does not close Options.Stdin.

@@ -46,8 +46,8 @@ func testAppend[T constraints.Float](t *testing.T) {
 		if err != nil || len(data) != 2*step.total || len(labels) != step.total || calls == 0 {
 			t.Fatalf("limit %d: %d values, %d labels, %d reports, error %v", step.limit, len(data), len(labels), calls, err)
 		}
-		if want := fmt.Sprintf("a.csv:%d", step.total); step.total > 0 && !strings.HasSuffix(r.Where(), want) {
-			t.Errorf("at %s, want %s", r.Where(), want)
+		if want := fmt.Sprintf("a.csv:%d", step.total); step.total > 0 && !strings.HasSuffix(r.at.String(), want) {
+			t.Errorf("at %s, want %s", r.at.String(), want)
 		}
 	}
 	for i := range rows {
@@ -63,11 +63,11 @@ func testAppend[T constraints.Float](t *testing.T) {
 func TestAppendSizesOnce(t *testing.T) {
 	r := open(t, "a.npy", sixNPY, Options{})
 	data, labels, err := Append[float32](t.Context(), r, nil, nil, -1, nil)
-	if err != nil || len(data) != 6 || cap(data) != 6 || labels != nil || r.Rows() != 2 {
+	if err != nil || len(data) != 6 || cap(data) != 6 || labels != nil || r.data.rows != 2 {
 		t.Errorf("got %v of capacity %d, labels %v, error %v", data, cap(data), labels, err)
 	}
-	if want := "a.npy: row 1"; !strings.HasSuffix(r.Where(), want) {
-		t.Errorf("at %s, want %s", r.Where(), want)
+	if want := "a.npy: row 1"; !strings.HasSuffix(r.at.String(), want) {
+		t.Errorf("at %s, want %s", r.at.String(), want)
 	}
 }
 

@@ -1,0 +1,14 @@
+package datafile
+
+// Limits, past which a file is refused at once.
+const (
+	MaxDim   = 1 << 20  // features a row
+	MaxLine  = 64 << 20 // bytes in a line of text
+	MaxLabel = 1 << 10  // bytes in a label
+)
+
+// [Append] holds at most FreeValues, and ValuesPerByte more for each byte of the file.
+const (
+	FreeValues    = 1 << 26
+	ValuesPerByte = 128
+)
