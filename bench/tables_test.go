@@ -8,10 +8,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/localcode/localcode/bench/internal/preprocess"
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/oracle"
 	"github.com/localcode/localcode/internal/testkit"
-	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/knn/kmeans"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/scheme"
@@ -102,12 +102,8 @@ func BenchmarkTableIV(b *testing.B) {
 	for _, d := range []testkit.Dataset{testkit.USPS, testkit.MNIST} {
 		b.Run("data="+d.Name, func(b *testing.B) {
 			rows, labels := testkit.LoadLabelled[float32](b, d, -1)
-			ones := make([]float32, rows.Cols)
-			kernel.Rescale(ones, ones, -1, 1/float32(rows.Cols))
-			for i := range rows.Rows { // the paper's preprocessing
-				kernel.Rescale(rows.Row(i), rows.Row(i), kernel.Dot(rows.Row(i), ones), 1)
-				kernel.Normalize(rows.Row(i))
-			}
+			preprocess.Center(rows)
+			preprocess.Normalize(rows)
 			for _, m := range methods {
 				tableIV(b, m, rows, labels)
 			}

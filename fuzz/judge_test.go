@@ -74,16 +74,11 @@ func (j judge[T]) check(x []float64, codes ...code) {
 		if j.params.Nearest > 0 && !slices.EqualFunc(code.index, near, func(a int32, b int) bool { return int(a) == b }) {
 			j.Fatalf("wrong neighbours %v, want %v", code.index, near)
 		}
-		if sum := floats.Sum(code.weight); !finite(code.weight) || j.coder.SumsToOne() && !(math.Abs(sum-1) <= tolerance[T](code.weight)) {
+		if sum := floats.Sum(code.weight); !finite(code.weight) || j.coder.SumsToOne() && !(math.Abs(sum-1) <= testkit.Allowed[T](code.weight)) {
 			j.Fatalf("%s: wrong weights %v, whose sum is %v", j.coder.Name(), code.weight, sum)
 		}
 		checkWeights(code.weight)
 	}
-}
-
-// tolerance returns the promised error of a weight in a code.
-func tolerance[T kernel.Float](code []float64) float64 {
-	return lpc.Tolerance[T]() * max(1, floats.Norm(code, math.Inf(1)))
 }
 
 // roundings bounds the relative error of sums in float64 over a row and then over a
@@ -95,9 +90,9 @@ func (j judge[T]) roundings() float64 {
 // near returns a check that weights are within the tolerance of want. The
 // reference is a float64 computation too, and doubt bounds what that leaves open.
 func (j judge[T]) near(want []float64, doubt float64) func([]float64) {
-	j.Guard("float64 resolves the code", doubt <= tolerance[T](want))
+	j.Guard("float64 resolves the code", doubt <= testkit.Allowed[T](want))
 	return func(got []float64) {
-		if miss, limit := floats.Distance(got, want, math.Inf(1)), max(tolerance[T](want), doubt); miss > limit || !finite(want) {
+		if miss, limit := floats.Distance(got, want, math.Inf(1)), max(testkit.Allowed[T](want), doubt); miss > limit || !finite(want) {
 			j.Fatalf("%s: wrong weights %v, want %v ± %.2g; they miss by %.2g", j.coder.Name(), got, want, limit, miss)
 		}
 	}

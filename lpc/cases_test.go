@@ -98,7 +98,7 @@ func testCases[T kernel.Float](t *testing.T) {
 			}
 			for _, coder := range coders {
 				eachWay(t, coder, test.x, func(code []float64) {
-					testkit.Close(t, fmt.Sprint("all anchors: ", coder.AllAnchors()), code, test.want, allowed[T](test.want))
+					testkit.Close(t, fmt.Sprint("all anchors: ", coder.AllAnchors()), code, test.want, testkit.Allowed[T](test.want))
 				})
 			}
 		})

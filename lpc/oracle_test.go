@@ -16,14 +16,9 @@ import (
 	"github.com/localcode/localcode/lpc"
 )
 
-// allowed returns the promised error for each weight of a code.
-func allowed[T kernel.Float](code []float64) float64 {
-	return map[int]float64{32: 1e-4, 64: 1e-9}[kernel.Bits[T]()] * max(1, floats.Norm(code, math.Inf(1)))
-}
-
 func checkSum[T kernel.Float](t *testing.T, code []float64) {
 	t.Helper()
-	testkit.Close(t, "Σγ", []float64{floats.Sum(code)}, []float64{1}, allowed[T](code))
+	testkit.Close(t, "Σγ", []float64{floats.Sum(code)}, []float64{1}, testkit.Allowed[T](code))
 }
 
 // A trial is a coder's settings. The zero s stands for full LPC.
@@ -70,8 +65,8 @@ func compare[T kernel.Float](t *testing.T, o oracle.LPC, tr trial, anchors, rows
 		for _, code := range codes {
 			checkSum[T](t, code)
 			if exact != nil {
-				testkit.Close(t, what, code, exact, allowed[T](exact))
-				worst = max(worst, floats.Distance(code, exact, math.Inf(1))/allowed[T](exact))
+				testkit.Close(t, what, code, exact, testkit.Allowed[T](exact))
+				worst = max(worst, floats.Distance(code, exact, math.Inf(1))/testkit.Allowed[T](exact))
 			}
 		}
 	}

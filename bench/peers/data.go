@@ -17,17 +17,17 @@ const (
 	allRows   = -1
 )
 
-// A dataset is a file under LPC_DATA, with the coder's customary size for it.
+// A dataset is one of testkit's, with its name in the tables.
 type dataset struct {
-	name, file, labelColumn string
-	size                    testkit.Dataset
+	name string
+	testkit.Dataset
 }
 
 var (
-	usps   = dataset{"USPS", "usps/zip.train.gz", "first", testkit.USPS}
-	mnist  = dataset{"MNIST", "mnist/train-images-idx3-ubyte.gz", "", testkit.MNIST}
-	sift   = dataset{"SIFT", "sift/base.bvecs", "", testkit.SIFT}
-	letter = dataset{"Letter", "letter/train.csv", "first", testkit.Letter}
+	usps   = dataset{"USPS", testkit.USPS}
+	mnist  = dataset{"MNIST", testkit.MNIST}
+	sift   = dataset{"SIFT", testkit.SIFT}
+	letter = dataset{"Letter", testkit.Letter}
 )
 
 // A library remembers the rows and anchors that several measurements use.
@@ -54,7 +54,7 @@ func (lib *library) read(set dataset, limit int) (rows blas.Matrix[float32], err
 	if lib.folder == "" {
 		return rows, errors.New("LPC_DATA does not name the folder of data sets")
 	}
-	r, err := datafile.Open(filepath.Join(lib.folder, set.file), datafile.Options{LabelColumn: set.labelColumn})
+	r, err := datafile.Open(filepath.Join(lib.folder, set.File), datafile.Options{LabelColumn: set.LabelColumn})
 	if err != nil {
 		return rows, err
 	}
@@ -63,8 +63,8 @@ func (lib *library) read(set dataset, limit int) (rows blas.Matrix[float32], err
 	if err != nil {
 		return rows, err
 	}
-	if r.Dim() != set.size.Dim {
-		return rows, fmt.Errorf("%s has %d columns, want %d", set.file, r.Dim(), set.size.Dim)
+	if r.Dim() != set.Dim {
+		return rows, fmt.Errorf("%s has %d columns, want %d", set.File, r.Dim(), set.Dim)
 	}
 	rows = blas.Matrix[float32]{Rows: len(data) / r.Dim(), Cols: r.Dim(), Stride: r.Dim(), Data: data}
 	lib.rows[excerpt{set, limit}] = rows

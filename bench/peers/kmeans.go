@@ -53,13 +53,13 @@ func inertia(s side, rows blas.Matrix[float32]) (float64, error) {
 }
 
 func kmeansRow(set dataset, timeGoal, inertiaGoal target) row {
-	work := fmt.Sprintf("k-means, %s, M = %d, all rows, %d iterations", set.name, set.size.Anchors, iterations)
+	work := fmt.Sprintf("k-means, %s, M = %d, all rows, %d iterations", set.name, set.Anchors, iterations)
 	return row{work, func(l *lab) ([]line, error) {
 		rows, err := l.data.read(set, allRows)
 		if err != nil {
 			return nil, err
 		}
-		c, err := kmeansContest(l, rows, set.size.Anchors)
+		c, err := kmeansContest(l, rows, set.Anchors)
 		if err != nil {
 			return nil, err
 		}

@@ -19,7 +19,7 @@ type shape struct {
 }
 
 func (d dataset) shape() shape {
-	return shape{set: d, dim: d.size.Dim, anchors: d.size.Anchors, nearest: d.size.Nearest}
+	return shape{set: d, dim: d.Dim, anchors: d.Anchors, nearest: d.Nearest}
 }
 
 func (s shape) withDim(dim int) shape       { s.dim = dim; return s }

@@ -14,7 +14,7 @@ import (
 func syntheticLab(t *testing.T) *lab {
 	l := newLab(supportedLevels()[0], 0, "")
 	t.Cleanup(l.close)
-	l.data.rows[excerpt{usps, batchRows}] = normal[float32](1, 200, usps.size.Dim)
+	l.data.rows[excerpt{usps, batchRows}] = normal[float32](1, 200, usps.Dim)
 	return l
 }
 

@@ -6,7 +6,6 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/datafile"
-	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc/llsvm"
 )
 
@@ -45,24 +44,6 @@ func (names classNames) number(labels []string) []int {
 }
 
 func countClasses(ex examples) int { return slices.Max(ex.Labels) + 1 }
-
-// centerRows takes each row's own mean from it.
-func centerRows(rows matrix) {
-	for i := range rows.Rows {
-		x, sum := rows.Row(i), 0.0
-		for _, v := range x {
-			sum += float64(v)
-		}
-		kernel.Rescale(x, x, float32(sum/float64(len(x))), 1)
-	}
-}
-
-// normalizeRows scales each row that is not zero to unit length.
-func normalizeRows(rows matrix) {
-	for i := range rows.Rows {
-		kernel.Normalize(rows.Row(i))
-	}
-}
 
 // join returns the examples of a and then those of b.
 func join(a, b examples) examples {

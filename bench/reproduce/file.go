@@ -7,6 +7,8 @@ import (
 	"math"
 	"path/filepath"
 	"slices"
+
+	"github.com/localcode/localcode/bench/internal/preprocess"
 )
 
 // A fileCommand follows the paper's protocol for Chars74K, Caltech 101 and the
@@ -46,10 +48,10 @@ func (c *fileCommand) Run(ctx context.Context, log io.Writer) error {
 		return err
 	}
 	if c.Preprocess == "center-l2" {
-		centerRows(rows)
+		preprocess.Center(rows)
 	}
 	if c.Preprocess != "none" {
-		normalizeRows(rows)
+		preprocess.Normalize(rows)
 	}
 	how := fullPlan.protocol
 	how.firstSeed, how.trials = c.Seed, c.Trials

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/localcode/localcode/bench/internal/preprocess"
 	"github.com/localcode/localcode/internal/digits"
 )
 
@@ -84,7 +85,7 @@ func (l *lab) load(ctx context.Context, f file, names classNames) (examples, err
 		return examples{}, err
 	}
 	ex := subsample(examples{Rows: rows, Labels: names.number(labels)}, l.maxRows, l.firstSeed)
-	centerRows(ex.Rows)
-	normalizeRows(ex.Rows)
+	preprocess.Center(ex.Rows)
+	preprocess.Normalize(ex.Rows)
 	return ex, nil
 }

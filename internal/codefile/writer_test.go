@@ -15,27 +15,22 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/exp/constraints"
-)
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
+	"github.com/localcode/localcode/internal/testkit"
+)
 
 // create returns a writer over three anchors. When the test ends, it checks
 // that the output is the only file in its directory.
 func create[T constraints.Float](t *testing.T, name string) (w *Writer[T], path string) {
 	dir := t.TempDir()
 	path = filepath.Join(dir, name)
-	f := must(os.Create(path))
-	w = must(NewWriter[T](f, path, 3))
+	f := testkit.Must(os.Create(path))
+	w = testkit.Must(NewWriter[T](f, path, 3))
 	t.Cleanup(func() {
 		if err := errors.Join(w.Close(), w.Close(), f.Close()); err != nil {
 			t.Error(err)
 		}
-		if files := must(os.ReadDir(dir)); len(files) != 1 {
+		if files := testkit.Must(os.ReadDir(dir)); len(files) != 1 {
 			t.Errorf("the directory holds %v", files)
 		}
 	})
@@ -64,7 +59,7 @@ func sample[T constraints.Float](t *testing.T, name string) string {
 func npy[E any](descr, shape string, elements ...E) string {
 	dict := "{'descr': '" + descr + "', 'fortran_order': False, 'shape': " + shape + ", }"
 	return "\x93NUMPY\x01\x00\x76\x00" + dict + strings.Repeat(" ", 0x75-len(dict)) + "\n" +
-		string(must(binary.Append(nil, binary.LittleEndian, elements)))
+		string(testkit.Must(binary.Append(nil, binary.LittleEndian, elements)))
 }
 
 func TestFormats(t *testing.T) {
@@ -74,13 +69,13 @@ func TestFormats(t *testing.T) {
 
 func testFormats[T constraints.Float](t *testing.T, descr string) {
 	got := map[string]string{
-		"npy": string(must(os.ReadFile(sample[T](t, "a.NPY")))),
-		"svm": string(must(os.ReadFile(sample[T](t, "a.svm")))),
+		"npy": string(testkit.Must(os.ReadFile(sample[T](t, "a.NPY")))),
+		"svm": string(testkit.Must(os.ReadFile(sample[T](t, "a.svm")))),
 	}
-	z := must(zip.OpenReader(sample[T](t, "a.npz")))
+	z := testkit.Must(zip.OpenReader(sample[T](t, "a.npz")))
 	defer z.Close()
 	for _, f := range z.File {
-		got[f.Name] = string(must(fs.ReadFile(z, f.Name)))
+		got[f.Name] = string(testkit.Must(fs.ReadFile(z, f.Name)))
 	}
 	want := map[string]string{
 		"npy":         npy[T](descr, "(3, 3)", 0.9, 0, 0.1, 0, -2, 3, 0, 0, 0),
@@ -111,7 +106,7 @@ func TestWordLabels(t *testing.T) {
 		if err := w.Finish(); err != nil {
 			t.Fatal(err)
 		}
-		if got := string(must(os.ReadFile(path))); got != want {
+		if got := string(testkit.Must(os.ReadFile(path))); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
@@ -152,7 +147,7 @@ func (fullDisk) Write([]byte) (int, error) { return 0, errFull }
 
 func TestWriteFailure(t *testing.T) {
 	for _, name := range []string{"a.npy", "a.npz", "a.svm"} {
-		w := must(NewWriter[float32](fullDisk{}, filepath.Join(t.TempDir(), name), 1))
+		w := testkit.Must(NewWriter[float32](fullDisk{}, filepath.Join(t.TempDir(), name), 1))
 		if err := errors.Join(w.Write(nil, []float32{1}, ""), w.Finish(), w.Close()); !errors.Is(err, errFull) {
 			t.Errorf("%s: error %v", name, err)
 		}

@@ -17,7 +17,7 @@ type Dataset struct {
 	Name                  string
 	Dim, Anchors, Nearest int
 
-	file, labelColumn, labelFile string
+	File, LabelColumn, LabelFile string
 }
 
 // The data sets that tests and benchmarks use.
@@ -50,11 +50,11 @@ func Load[T kernel.Float](tb testing.TB, d Dataset, limit int) blas.Matrix[T] {
 // LoadLabelled also returns the rows' classes, numbered as they first appear.
 func LoadLabelled[T kernel.Float](tb testing.TB, d Dataset, limit int) (rows blas.Matrix[T], classes []int) {
 	tb.Helper()
-	folder, opt := DataFolder(tb), datafile.Options{LabelColumn: d.labelColumn}
-	if d.labelFile != "" {
-		opt.LabelFile = filepath.Join(folder, d.labelFile)
+	folder, opt := DataFolder(tb), datafile.Options{LabelColumn: d.LabelColumn}
+	if d.LabelFile != "" {
+		opt.LabelFile = filepath.Join(folder, d.LabelFile)
 	}
-	r, err := datafile.Open(filepath.Join(folder, d.file), opt)
+	r, err := datafile.Open(filepath.Join(folder, d.File), opt)
 	NoError(tb, err)
 	defer r.Close()
 	data, labels, err := datafile.Append[T](tb.Context(), r, nil, nil, limit, nil)

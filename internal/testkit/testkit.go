@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/localcode/localcode/blas"
@@ -45,6 +46,16 @@ func Close[T, U kernel.Float](tb testing.TB, what string, got []T, want []U, tol
 			tb.Fatalf("%s: element %d is %v, want %v ± %.2g", what, i, got[i], w, tol)
 		}
 	}
+}
+
+// Allowed returns the promised error for each weight of a code. It does not ask
+// lpc.Tolerance, so that loosening that cannot loosen the tests.
+func Allowed[T kernel.Float](code []float64) float64 {
+	tolerance := 1e-9
+	if kernel.Bits[T]() == 32 {
+		tolerance = 1e-4
+	}
+	return tolerance * max(1, floats.Norm(code, math.Inf(1)))
 }
 
 // Rand returns a seeded source.

@@ -56,10 +56,6 @@ func denseCodes[T kernel.Float](t *testing.T, coder lpc.Coder[T], rows blas.Matr
 	return both
 }
 
-func allowed[T kernel.Float](code []float64) float64 {
-	return lpc.Tolerance[T]() * max(1, floats.Norm(code, math.Inf(1)))
-}
-
 // literal returns the code of a scheme that has a closed form, as its equation has it.
 func literal(name scheme.Name, p scheme.Params, anchors *mat.Dense, x []float64) []float64 {
 	m, _ := anchors.Dims()
@@ -141,7 +137,7 @@ func checkEquations[T kernel.Float](t *testing.T, anchors, rows blas.Matrix[T]) 
 			for i := range rows.Rows {
 				what, code := fmt.Sprintf("%v on %d×%d, row %d", f, anchors.Rows, anchors.Cols, i), codes.Row(i)
 				if coder.SumsToOne() {
-					testkit.Close(t, what+": Σγ", []float64{floats.Sum(code)}, []float64{1}, allowed[T](code))
+					testkit.Close(t, what+": Σγ", []float64{floats.Sum(code)}, []float64{1}, testkit.Allowed[T](code))
 				}
 				switch f.name {
 				case scheme.LPCS, scheme.LPC: // package lpc tests them
@@ -151,7 +147,7 @@ func checkEquations[T kernel.Float](t *testing.T, anchors, rows blas.Matrix[T]) 
 					}
 				default:
 					if want := literal(f.name, coder.Params(), v, x.RawRowView(i)); want != nil {
-						testkit.Close(t, what, code, want, allowed[T](want))
+						testkit.Close(t, what, code, want, testkit.Allowed[T](want))
 					} else {
 						unchecked++
 					}
