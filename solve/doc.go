@@ -6,7 +6,7 @@
 // A [Lasso] minimises a convex quadratic plus a weighted ℓ1 norm, by LARS or
 // by feature-sign search. Its matrix may be singular.
 //
-// [Eigen] decomposes a symmetric matrix, for the systems that are singular.
+// [Eigen] finds the eigenvalues and eigenvectors of any symmetric matrix.
 //
 // Misuse, such as a wrong size, panics.
 package solve

@@ -36,7 +36,7 @@ func New[T kernel.Float](weights blas.Matrix[T], anchors, classes int) (*Classif
 	return c, nil
 }
 
-// aligned returns a matrix of zeros whose stride is whole SIMD vectors.
+// aligned returns a matrix of zeros whose stride is a multiple of 8.
 func aligned[T kernel.Float](rows, cols int) blas.Matrix[T] {
 	m := blas.NewMatrix[T](rows, (cols+7)&^7)
 	m.Cols = cols

@@ -11,7 +11,7 @@ import (
 
 // ErrNoBound is the error from [LocalityBound] for a scheme other than LGC and
 // LSC over all the anchors. The paper's Theorem 3 bounds LPC too, but its
-// formula was illegible in the text that we had.
+// formula is illegible in our text of the paper.
 var ErrNoBound = errors.New("the locality error has a known bound only for lgc and lsc over all the anchors")
 
 // A Bound is what a theorem says that the locality error cannot exceed.
