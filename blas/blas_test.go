@@ -7,6 +7,7 @@ import (
 	"math"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -168,7 +169,11 @@ func TestEachBlockPassesOnPanics(t *testing.T) {
 		started.Add(2)
 		func() {
 			defer func() {
-				if value := recover(); value != "planted" || running.Load() != 0 {
+				value := recover()
+				if p, ok := value.(*blas.WorkerPanic); ok && strings.Contains(p.Stack, t.Name()) {
+					value = p.Value
+				}
+				if value != "planted" || running.Load() != 0 {
 					t.Errorf("recovered %v, with %d blocks still running", value, running.Load())
 				}
 			}()

@@ -2,10 +2,21 @@ package blas
 
 import (
 	"context"
+	"fmt"
 	"runtime"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 )
+
+// A WorkerPanic is the value of a panic that began on another goroutine of
+// [EachBlock].
+type WorkerPanic struct {
+	Value any    // as recover gave it; nil after runtime.Goexit
+	Stack string // of that goroutine
+}
+
+func (p *WorkerPanic) Error() string { return fmt.Sprintf("%v\n\n%s", p.Value, p.Stack) }
 
 // EachBlock shares the rows 0 to n−1 among workers, in blocks of the given
 // size. Each worker calls newWorker once, to set up its scratch space, and
@@ -16,7 +27,7 @@ import (
 // An error, or the end of ctx, stops the work at the next block. EachBlock
 // returns the error of the lowest block that failed; all blocks before that
 // one are complete. A panic in any worker stops the others too, and then goes on
-// in the calling goroutine, where it can be recovered.
+// in the calling goroutine, where it can be recovered; see [WorkerPanic].
 func EachBlock(ctx context.Context, n, size, workers int, newWorker func() func(lo, hi int) error) (err error) {
 	if n < 0 || size < 1 {
 		panic(badShape)
@@ -29,7 +40,7 @@ func EachBlock(ctx context.Context, n, size, workers int, newWorker func() func(
 		claimed atomic.Int64
 		mu      sync.Mutex
 		lowest  = blocks
-		crash   func()
+		crash   *WorkerPanic
 	)
 	run := func() {
 		do := newWorker()
@@ -55,15 +66,17 @@ func EachBlock(ctx context.Context, n, size, workers int, newWorker func() func(
 	var others sync.WaitGroup
 	for range min(workers, blocks) - 1 {
 		others.Go(func() {
+			finished := false
 			defer func() {
-				if value := recover(); value != nil {
+				if !finished {
 					claimed.Store(int64(blocks))
 					mu.Lock()
 					defer mu.Unlock()
-					crash = func() { panic(value) }
+					crash = &WorkerPanic{recover(), string(debug.Stack())}
 				}
 			}()
 			run()
+			finished = true
 		})
 	}
 	func() {
@@ -72,7 +85,7 @@ func EachBlock(ctx context.Context, n, size, workers int, newWorker func() func(
 		run()
 	}()
 	if crash != nil {
-		crash()
+		panic(crash)
 	}
 	return err
 }

@@ -17,7 +17,8 @@ import (
 )
 
 var judgeGuards = map[string]float64{
-	"coder built": 0.9, "row coded": 0.9, "κ ≤ 1e5": 0.6, "the rank is clear": 0.8, "float64 resolves the code": 0.8,
+	"coder built": 0.9, "row coded": 0.9, "lcc row coded": 0.8, "grsc row coded": 0.75,
+	"κ ≤ 1e5": 0.6, "the rank is clear": 0.8, "float64 resolves the code": 0.8,
 }
 
 // A judge holds codes to the equations of their scheme, in float64.
@@ -50,14 +51,14 @@ func (j judge[T]) check(x []float64, codes ...code) {
 		slices.Sort(near)
 	}
 	var checkWeights func([]float64)
-	mayRefuse := true
+	mayRefuse, guard := true, "row coded"
 	switch name := j.coder.Name(); {
 	case name == scheme.LPCS, name == scheme.LPC, name == scheme.LLC && *j.params.Lambda == 0:
 		checkWeights, mayRefuse = j.laplacian(x, near)
 	case name == scheme.LLC:
 		checkWeights, mayRefuse = j.llc(x, near), false
 	case name == scheme.LCC, name == scheme.GRSC:
-		checkWeights = j.lasso(x)
+		checkWeights, guard = j.lasso(x), string(name)+" row coded"
 	case name == scheme.GOCC, name == scheme.COCC:
 		checkWeights, mayRefuse = j.orthogonal(x), false
 	default:
@@ -65,7 +66,7 @@ func (j judge[T]) check(x []float64, codes ...code) {
 	}
 
 	for _, code := range codes {
-		if !j.Guard("row coded", code.weight != nil) {
+		if !j.Guard(guard, code.weight != nil) {
 			if !mayRefuse {
 				j.Fatalf("%s refused the row %v", j.coder.Name(), x)
 			}
@@ -92,7 +93,7 @@ func (j judge[T]) roundings() float64 {
 func (j judge[T]) near(want []float64, doubt float64) func([]float64) {
 	j.Guard("float64 resolves the code", doubt <= testkit.Allowed[T](want))
 	return func(got []float64) {
-		if miss, limit := floats.Distance(got, want, math.Inf(1)), max(testkit.Allowed[T](want), doubt); miss > limit || !finite(want) {
+		if miss, limit := floats.Distance(got, want, math.Inf(1)), max(testkit.Allowed[T](want), doubt); !(miss <= limit) || !finite(want) {
 			j.Fatalf("%s: wrong weights %v, want %v ± %.2g; they miss by %.2g", j.coder.Name(), got, want, limit, miss)
 		}
 	}

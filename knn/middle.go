@@ -8,7 +8,7 @@ import (
 )
 
 // Middle returns the mean of the points, leaving out those so remote that they
-// would drag it away from the rest.
+// would drag it away from the rest. There must be at least one point.
 func Middle[T kernel.Float](points blas.Matrix[T]) []T {
 	rough := mean(points, func(int) bool { return true })
 	sqDist := make([]float64, points.Rows)
@@ -16,7 +16,10 @@ func Middle[T kernel.Float](points blas.Matrix[T]) []T {
 		sqDist[i] = kernel.SqDist64(points.Row(i), rough)
 	}
 	median := slices.Sorted(slices.Values(sqDist))[points.Rows/2]
-	return mean(points, func(i int) bool { return sqDist[i] <= 16*median })
+	return mean(points, func(i int) bool {
+		remote := sqDist[i] > 16*median
+		return !remote
+	})
 }
 
 // mean sums differences from one of the points, so that its error follows their

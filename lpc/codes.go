@@ -25,8 +25,9 @@ type Codes[T kernel.Float] struct {
 	input   []T // a copy of the row given to Encode
 }
 
-// Watch makes encoding into c stop, with ctx's error, within a tile of rows of
+// Watch makes Encode and EncodeBatch into c stop, with ctx's error, within a tile of rows of
 // the end of ctx. It holds until the next call; new Codes watch nothing.
+// [EncodeAll] heeds only its own context.
 func (c *Codes[T]) Watch(ctx context.Context) { c.ctx = ctx }
 
 // Context returns the context that c watches, for an [Encoder] to check.

@@ -11,7 +11,7 @@ import (
 )
 
 // ErrNoEigenvalues is the error for a matrix that is not finite, or whose
-// eigenvalues did not converge.
+// eigenvalues overflow or do not converge.
 var ErrNoEigenvalues = errors.New("its eigenvalues cannot be found")
 
 // Eigen returns the eigenvalues of the symmetric matrix a in descending order,
@@ -47,7 +47,9 @@ func Eigen(ctx context.Context, a blas.Matrix[float64]) (values []float64, vecto
 	}
 	t.sort()
 	for i, v := range t.diagonal {
-		t.diagonal[i] = math.Ldexp(v, exponent)
+		if t.diagonal[i] = math.Ldexp(v, exponent); math.IsInf(t.diagonal[i], 0) {
+			return nil, vectors, ErrNoEigenvalues
+		}
 	}
 	return t.diagonal, t.basis, nil
 }

@@ -8,7 +8,6 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/testkit"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/solve"
@@ -62,8 +61,8 @@ func TestEigen(t *testing.T) {
 }
 
 func TestEigenRefusesNonFinite(t *testing.T) {
-	for _, v := range []float64{math.NaN(), math.Inf(-1)} {
-		if _, _, err := solve.Eigen(t.Context(), blas.RowVector([]float64{v})); !errors.Is(err, solve.ErrNoEigenvalues) {
+	for _, v := range []float64{math.NaN(), math.Inf(-1), 1e308} {
+		if _, _, err := solve.Eigen(t.Context(), testkit.Matrix[float64](2, v, v, v, v)); !errors.Is(err, solve.ErrNoEigenvalues) {
 			t.Errorf("%v: got %v", v, err)
 		}
 	}

@@ -18,11 +18,11 @@ import (
 	"github.com/localcode/localcode/lpc/llsvm"
 )
 
-// capped runs the command in 2.5 GiB of address space, of which Go reserves
-// about half at the start, and with files of up to 200 MiB. RLIMIT_DATA would
+// capped runs the command in 4 GiB of address space, of which Go reserves
+// about a third at the start, and with files of up to 200 MiB. RLIMIT_DATA would
 // not do: it misses memory that is mapped over a reservation.
 func capped(t *testing.T, in io.Reader, line string) (status int, output string) {
-	const script = `ulimit -v 2621440 && ulimit -f 409600 && exec "$0" ` // KiB, and blocks of 512 bytes
+	const script = `ulimit -v 4194304 && ulimit -f 409600 && exec "$0" ` // KiB, and blocks of 512 bytes
 	cmd := exec.CommandContext(t.Context(), "sh", "-c", script+line, testkit.Must(os.Executable()))
 	cmd.Env, cmd.Stdin = append(os.Environ(), "LPC_TEST_MAIN=1", "GOMAXPROCS=2"), in
 	out, err := cmd.CombinedOutput()
@@ -93,7 +93,8 @@ func TestRefusalsUnderAMemoryCap(t *testing.T) {
 		"huge.lpc", modelHeader(1, 1<<42),
 		"newer.lpc", modelHeader(2, 0),
 		"line.gz", bomb("", "1"),
-		"rows.gz", bomb("", strings.Repeat("0,", 1023)+"0\n"),
+		"rows.bvecs.gz", bomb("", "\xfc\x03\x00\x00"+strings.Repeat("\x00", 1020)),
+		"rows.svm.gz", bomb("", "1 1000000:1\n"),
 		"array.gz", bomb(npyHeader("|u1", "4194304, 1024"), "\x00"),
 		"many.csv", counting(100000, 2),
 		"classes.csv", counting(2*(llsvm.MaxClasses+1), llsvm.MaxClasses+1),
@@ -105,13 +106,15 @@ func TestRefusalsUnderAMemoryCap(t *testing.T) {
 		in         io.Reader
 	}{
 		{line: "fit index.svm", want: `index.svm:2: the index of "2000000000:1" is beyond the limit of 1048576 features`},
-		{line: "fit sparse.svm", want: "1000 rows of 1000000 features are too many to hold"},
+		{line: "fit sparse.svm", want: "537 rows of 1000000 features are too many to hold"},
 		{line: "fit huge.npy", want: "promises 10000000000 rows of 1024 bytes, but the file is cut short"},
 		{line: "fit -", in: strings.NewReader(npyHeader("<f8", "2000000000, 1024")), want: "cut short"},
 		{line: "fit huge.idx", want: "promises 2147483647 rows of 784 bytes"},
 		{line: "fit wide.npy", want: "more than the limit of 1048576 features"},
 		{line: "fit line.gz", want: "line.gz:1: the line is longer than the limit of 64 MiB"},
-		{line: "fit rows.gz", want: "too many to hold"},
+		{line: "fit rows.bvecs.gz", want: "is 536870912 values"},
+		{line: "fit rows.svm.gz", want: "too many to hold"},
+		{line: "fit -", in: io.MultiReader(strings.NewReader(strings.Replace(npyHeader("<f8", "2, 2"), "False", "True ", 1)), endless(0)), want: "more bytes follow the last row"},
 		{line: "fit array.gz", want: "4194304 rows of 1024 features are too many to hold"},
 		{line: "fit -", in: endless('1'), want: "stdin:1: the line is longer than the limit of 64 MiB"},
 		{line: "fit - --format libsvm", in: endless('1'), want: "stdin:1: the line is longer than the limit of 64 MiB"},

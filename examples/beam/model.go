@@ -54,5 +54,5 @@ func load(ctx context.Context, path string) (*model.Model[float], error) {
 	if bits, err := model.Precision(file); err == nil && bits != floatBits {
 		return nil, fmt.Errorf("it is float%d, but the pipeline was built for float%d", bits, floatBits)
 	}
-	return model.Load[float](bytes.NewReader(file))
+	return model.LoadContext[float](ctx, bytes.NewReader(file))
 }

@@ -29,12 +29,12 @@ func main() {
 }
 
 func run(path, addr string) error {
-	m, err := load(path)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	m, err := load(ctx, path)
 	if err != nil {
 		return err
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
 	listener, err := net.Listen("tcp", addr)
 	if err != nil {
 		return err
@@ -44,13 +44,13 @@ func run(path, addr string) error {
 }
 
 // load reads a model as float64, which loses nothing from a file of either precision.
-func load(path string) (*model.Model[float64], error) {
+func load(ctx context.Context, path string) (*model.Model[float64], error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	m, err := model.Load[float64](f)
+	m, err := model.LoadContext[float64](ctx, f)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

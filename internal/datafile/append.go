@@ -34,7 +34,7 @@ func Append[T constraints.Float](ctx context.Context, r *Reader, data []T, label
 	}
 	if r.data.credible {
 		rows := min(limit, r.data.rows-r.taken+len(r.ahead))
-		if err := r.checkRoom(rows, r.in.source.size()); err != nil {
+		if err := r.in.checkRoom(rows, dim, r.Labelled(), r.in.source.size()); err != nil {
 			return data, labels, err
 		}
 		if cap(data) == 0 {
@@ -65,7 +65,7 @@ func Append[T constraints.Float](ctx context.Context, r *Reader, data []T, label
 			break
 		}
 		if cap(data)-len(data) < dim {
-			if err := r.checkRoom(n+1, r.in.source.done.Load()); err != nil {
+			if err := r.in.checkRoom(n+1, dim, r.Labelled(), r.in.source.done.Load()); err != nil {
 				return nil, nil, err // joining the blocks would take as much again
 			}
 			full = append(full, data)
@@ -110,14 +110,14 @@ func convert[T constraints.Float](dst []T, src []float64) int {
 // checkRoom refuses a dense matrix that is out of all proportion to the bytes
 // behind it, as a gzip bomb or a few lines of LIBSVM with a high index can ask
 // for, or beyond an int.
-func (r *Reader) checkRoom(rows int, bytes int64) error {
-	perRow := int64(r.Dim())
-	if r.Labelled() {
+func (in *input) checkRoom(rows, dim int, labelled bool, bytes int64) error {
+	perRow := int64(dim)
+	if labelled {
 		perRow += 4 // a string takes the room of that many float32s
 	}
-	if values := min(FreeValues+ValuesPerByte*bytes, math.MaxInt/8); int64(rows) > values/perRow {
-		return fmt.Errorf("%s: %d rows of %d features are too many to hold as a dense matrix for %d bytes of input; if they are real, decompress the file or save it as npy",
-			r.in.name, rows, r.Dim(), bytes)
+	if values := min(max(FreeValues, ValuesPerByte*bytes), math.MaxInt/8); int64(rows) > values/max(perRow, 1) {
+		return fmt.Errorf("%s: %d rows of %d features are too many to hold as a dense matrix: the limit for %d bytes of input is %d values; if they are real, save them as a plain npy",
+			in.name, rows, dim, bytes, values)
 	}
 	return nil
 }

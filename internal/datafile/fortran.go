@@ -21,11 +21,11 @@ type transposer struct {
 }
 
 func newTransposer(in *input, offset int64, size, width int, shape []int64) (*transposer, error) {
-	file, err := in.rest(offset, nil)
+	rows, rowSize := shape[0], int64(width*size)
+	file, err := in.rest(offset, rows*rowSize+1, nil) // one more byte shows any excess
 	if err != nil {
 		return nil, err
 	}
-	rows, rowSize := shape[0], int64(width*size)
 	if file.Size() < rows*rowSize {
 		return nil, inFile(in.name, errTruncated)
 	} else if file.Size() > rows*rowSize {

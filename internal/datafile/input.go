@@ -134,9 +134,10 @@ func (in *input) startsWith(signature string) bool {
 }
 
 // rest gives random access to the unread content, which starts at offset. It
-// ends the use of in as a stream. If firstPass is not nil it reads the content
-// on the way, so that a bad stream is refused before it has filled the disk.
-func (in *input) rest(offset int64, firstPass func(io.Reader) error) (*io.SectionReader, error) {
+// ends the use of in as a stream, of which it copies at most enough bytes. If
+// firstPass is not nil it reads the content on the way, so that a bad stream is
+// refused before it has filled the disk.
+func (in *input) rest(offset, enough int64, firstPass func(io.Reader) error) (*io.SectionReader, error) {
 	if firstPass == nil {
 		firstPass = func(io.Reader) error { return nil }
 	}
@@ -153,7 +154,7 @@ func (in *input) rest(offset int64, firstPass func(io.Reader) error) (*io.Sectio
 	if err := firstPass(io.TeeReader(in, f)); err != nil {
 		return nil, err
 	}
-	if _, err := io.Copy(f, in); err != nil {
+	if _, err := io.Copy(f, io.LimitReader(in, enough)); err != nil {
 		return nil, inFile(in.name, truncation(err))
 	}
 	n, err := f.Seek(0, io.SeekCurrent)

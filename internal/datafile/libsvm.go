@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -37,8 +38,8 @@ func openLIBSVM(in *input, opt Options) (*dataset, error) {
 	data := &dataset{layout: layout{label: none}, labelled: labelled, rows: unknown}
 	dim, content := opt.Dim, io.Reader(in)
 	if dim == 0 {
-		file, err := in.rest(0, func(r io.Reader) (err error) {
-			data.rows, dim, err = newLIBSVM(in.name, r, false).measure()
+		file, err := in.rest(0, math.MaxInt64, func(r io.Reader) (err error) {
+			data.rows, dim, err = newLIBSVM(in.name, r, false).measure(in)
 			return err
 		})
 		if err != nil {
@@ -53,8 +54,9 @@ func openLIBSVM(in *input, opt Options) (*dataset, error) {
 	return data, nil
 }
 
-// measure reads the whole file to find its shape.
-func (s *libsvm) measure() (rows, dim int, err error) {
+// measure reads the whole of an input to find its shape, unless that grows too
+// large to hold.
+func (s *libsvm) measure(in *input) (rows, dim int, err error) {
 	widen := func(j int, _ string) error {
 		dim = max(dim, j+1)
 		return nil
@@ -62,6 +64,9 @@ func (s *libsvm) measure() (rows, dim int, err error) {
 	for ; ; rows++ {
 		switch _, at, err := s.scan(widen); {
 		case err == nil:
+			if err := in.checkRoom(rows+1, dim, false, in.source.size()); err != nil {
+				return 0, 0, err
+			}
 		case !errors.Is(err, io.EOF):
 			return 0, 0, err
 		case rows == 0:

@@ -7,8 +7,9 @@ const (
 	MaxLabel = 1 << 10  // bytes in a label
 )
 
-// [Append] holds at most FreeValues, and ValuesPerByte more for each byte of the file.
+// [Append] holds at most FreeValues, or ValuesPerByte for each byte of the file if
+// that is more.
 const (
-	FreeValues    = 1 << 26
+	FreeValues    = 1 << 29
 	ValuesPerByte = 128
 )

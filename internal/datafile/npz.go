@@ -5,6 +5,7 @@ import (
 	"bufio"
 	"fmt"
 	"maps"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -25,7 +26,7 @@ type archive struct {
 }
 
 func openArchive(in *input) (*archive, error) {
-	file, err := in.rest(0, nil)
+	file, err := in.rest(0, math.MaxInt64, nil)
 	if err != nil {
 		return nil, err
 	}

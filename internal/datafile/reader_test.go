@@ -78,13 +78,13 @@ func TestAppendErrors(t *testing.T) {
 		npy("<f8", "2000000000, 1000", strings.Repeat("\x00", 8000)+"some bytes"): "cut short",
 	} {
 		r, err := Open("-", Options{LabelColumn: "first", Stdin: strings.NewReader(file)})
-		if err != nil {
-			t.Fatal(err)
+		if err == nil {
+			_, _, err = Append[float32](t.Context(), r, nil, nil, -1, nil)
+			r.Close()
 		}
-		if _, _, err := Append[float32](t.Context(), r, nil, nil, -1, nil); err == nil || !strings.Contains(err.Error(), want) {
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("error %v, want one with %q", err, want)
 		}
-		r.Close()
 	}
 }
 
