@@ -38,12 +38,16 @@ func (c contest) judge(l *lab, work string, goal target) (line, error) {
 		return nil, err
 	}
 	ours, peer := records[0], records[1]
-	result := append(line{work, duration(ours.median()), peer.String()}, goal.judge(ratio(ours, peer))...)
+	result := verdict(work, goal, ours, peer)
 	if !withPeak {
 		return append(result, "", ""), nil
 	}
 	top := records[2]
 	return append(result, fmt.Sprintf("%s of %.0f GFLOP/s", share(c.flops, ours, top), 1/top.median()), share(c.flops, peer, top)), nil
+}
+
+func verdict(work string, goal target, ours, peer *record) line {
+	return append(line{work, duration(ours.median()), peer.String()}, goal.judge(ratio(ours, peer))...)
 }
 
 func (r *record) String() string { return duration(r.median()) + ", " + r.name }

@@ -35,8 +35,8 @@
 // table names the fastest. The sides then take turns in short rounds, in random
 // order and with warm caches, and a ratio is the median of the rounds' ratios.
 // Times are the thread's CPU time, which leaves out other programs' turns on
-// the core. Only the row for two workers reads the wall clock; it needs two
-// idle cores.
+// the core. Only the row for two workers reads the wall clock. It needs two
+// idle cores, and shows beside it how far two threads of pure arithmetic get.
 //
 // The peak is that of a loop of fused multiply-adds at the level's vector
 // width, which takes its turn in the same rounds. An encode or a search counts

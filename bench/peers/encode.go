@@ -1,9 +1,7 @@
 package main
 
 import (
-	"context"
 	"fmt"
-	"runtime"
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/kernel"
@@ -47,30 +45,4 @@ func oneRowRow(s shape, goal target) row {
 		})
 		return contest{ours, []side{encodeBatch(coder, rows)}, productFlops(coder.Anchors()), 32}, nil
 	})
-}
-
-func workersRow(s shape, goal target) row {
-	work := fmt.Sprintf("Two workers, %v, all rows", s)
-	return row{work, func(l *lab) ([]line, error) {
-		if runtime.NumCPU() < 2 {
-			return []line{{work, "not run: only one core is allowed"}}, nil
-		}
-		_, coder, err := prepare[float32](l, s)
-		if err != nil {
-			return nil, err
-		}
-		rows, err := l.data.read(s.set, allRows)
-		if err != nil {
-			return nil, err
-		}
-		codes := coder.NewCodes(rows.Rows)
-		encodeAll := func(name string, workers int) side {
-			return side{name: name, units: rows.Rows, run: clock(wallClock).repeat(func() error {
-				return lpc.EncodeAll(context.Background(), coder, codes, rows, workers)
-			})}
-		}
-		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
-		result, err := contest{ours: encodeAll("two workers", 2), peers: []side{encodeAll("one worker", 1)}}.judge(l, work, goal)
-		return []line{result}, err
-	}}
 }
