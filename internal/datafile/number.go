@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -46,14 +47,18 @@ func parseDigits(s string) (v float64, ok bool) {
 }
 
 var (
-	numeral = regexp.MustCompile(`^[-+]?(\d+([.,]\d+|\.)?|[.,]\d+)([eE][-+]?\d+)?$`)
-	missing = regexp.MustCompile(`(?i)^(na|n/a|#n/a|null|\?|[-+]?(nan|inf|infinity))$`)
+	// The next character decides each choice, so matching needs no scratch space.
+	numeral = regexp.MustCompile(`^[-+]?(\d+(\.\d*|,\d+)?|[.,]\d+)([eE][-+]?\d+)?$`)
 	grouped = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}[.,]\d{3}$`)
+
+	missingMarks = strings.Fields("na n/a #n/a null ? nan +nan -nan inf +inf -inf infinity +infinity -infinity")
 )
 
 // isNumber reports whether cell stands where a number would. That includes
 // the marks of a missing one, lest a row of them pass for a header.
-func isNumber(cell string) bool { return numeral.MatchString(cell) || missing.MatchString(cell) }
+func isNumber(cell string) bool {
+	return numeral.MatchString(cell) || slices.ContainsFunc(missingMarks, func(mark string) bool { return strings.EqualFold(cell, mark) })
+}
 
 func isWord(cell string) bool { return cell != "" && !isNumber(cell) }
 
