@@ -3,19 +3,17 @@ package lpc
 import (
 	"math/bits"
 
-	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/kernel"
 )
 
 // A measurer does without a table what kernel.GatherLanes does with one.
 type measurer[T kernel.Float] struct {
 	*pairs[T]
-	s       int
-	negated blas.Matrix[T] // −A for each row of a tile
-	near    blas.Matrix[T] // a row's anchors
-	slot    []uint8        // for each anchor, 1 + its place among them, or 0
-	edges   []localEdge    // the edges among them, and room for one more
-	least   []T
+	s     int
+	picks []int32     // a row's anchors, in lane 0
+	slot  []uint8     // for each anchor, 1 + its place among them, or 0
+	edges []localEdge // the edges among them, and room for one more
+	least []T
 }
 
 type localEdge struct {
@@ -26,42 +24,41 @@ type localEdge struct {
 func newMeasurer[T kernel.Float](p *pairs[T], s int) *measurer[T] {
 	lanes := kernel.Lanes[T]()
 	return &measurer[T]{
-		pairs: p, s: s, negated: blas.NewMatrix[T](lanes, s*s), near: blas.NewMatrix[T](s, p.anchors.Cols),
-		slot: make([]uint8, p.anchors.Rows), edges: make([]localEdge, s*(s-1)/2+1), least: make([]T, lanes),
+		pairs: p, s: s, picks: make([]int32, s*lanes), slot: make([]uint8, p.anchors.Rows),
+		edges: make([]localEdge, s*(s-1)/2+1), least: make([]T, lanes),
 	}
 }
 
 // assemble puts A and max |Aᵢⱼ| in a lane for each s anchors of the index.
 func (m *measurer[T]) assemble(a, largest []T, index []int32) {
-	rows, size := len(index)/m.s, m.s*m.s
-	for l := range rows {
-		m.measure(m.negated.Row(l), index[l*m.s:][:m.s])
+	for l := range len(index) / m.s {
+		m.measure(a[l:], index[l*m.s:][:m.s])
 	}
-	kernel.Transpose(a, len(largest), m.negated.Data, size, len(largest), size)
-	kernel.LeastLanes(m.least, a, size)
+	kernel.LeastLanes(m.least, a, m.s*m.s)
 	kernel.Rescale(a, a, 0, -1)
-	kernel.LeastLanes(largest, a, size)
+	kernel.LeastLanes(largest, a, m.s*m.s)
 	for l, least := range m.least {
 		largest[l] = -min(least, largest[l])
 	}
 }
 
-// measure writes the lower triangle of −A for some anchors.
+// measure writes the lower triangle of −A for some anchors to the first lane.
 func (m *measurer[T]) measure(negated []T, index []int32) {
+	lanes := len(m.least)
+	at := func(i, j int) int { return (i*m.s + j) * lanes }
 	for i, anchor := range index {
-		copy(m.near.Row(i), m.anchors.Row(int(anchor)))
-		m.slot[anchor] = uint8(i + 1)
-	}
-	for i, anchor := range index {
-		kernel.SqDistRows(negated[i*m.s:][:i], m.near.Row(i), m.near.Data, m.near.Stride)
-		negated[i*m.s+i] = -m.diagonal(int(anchor))
+		if i > 0 {
+			kernel.SqDistPicked(negated[at(i, 0):], m.anchors.Row(int(anchor)), m.anchors.Data, m.anchors.Stride, m.picks, i)
+		}
+		negated[at(i, i)] = -m.diagonal(int(anchor))
+		m.picks[i*lanes], m.slot[anchor] = anchor, uint8(i+1)
 	}
 	for _, e := range m.edgesAmong(index) {
 		i, j := int(e.i), int(e.j)
-		value, degree := m.offDiagonal(e.weight, float64(negated[i*m.s+j]))
-		negated[i*m.s+j] = -value
-		negated[i*m.s+i] -= degree
-		negated[j*m.s+j] -= degree
+		value, degree := m.offDiagonal(e.weight, float64(negated[at(i, j)]))
+		negated[at(i, j)] = -value
+		negated[at(i, i)] -= degree
+		negated[at(j, j)] -= degree
 	}
 	for _, anchor := range index {
 		m.slot[anchor] = 0
@@ -73,8 +70,8 @@ func (m *measurer[T]) measure(negated []T, index []int32) {
 // count is hard to predict, so all are written, and the others then overwritten.
 func (m *measurer[T]) edgesAmong(index []int32) []localEdge {
 	edges, slot, n := m.edges, m.slot, 0
-	for i, anchor := range index {
-		for _, l := range m.graph.links[anchor] {
+	for i := 1; i < len(index); i++ {
+		for _, l := range m.graph.links[index[i]] {
 			j := slot[l.to] - 1 // 255 for an anchor without a slot
 			edges[n] = localEdge{uint8(i), j, l.weight}
 			n += int(uint(int(j)-i) >> (bits.UintSize - 1)) // 1 if j < i
