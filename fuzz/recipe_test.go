@@ -29,6 +29,8 @@ func drawRecipe[T kernel.Float](c *property.Case, large bool) (r recipe[T]) {
 		r.params.Nearest = c.Size("s", 1, 24)
 		switch size := c.Between("size", 0, 31); {
 		case !large:
+		case size == 28:
+			m, dim = 2048+m, 1+dim%12
 		case size == 29:
 			m, dim = 200+m, 64+dim/2
 		case size == 30:
