@@ -3,6 +3,7 @@ package datafile
 import (
 	"archive/zip"
 	"bufio"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -31,8 +32,10 @@ func openArchive(in *input) (*archive, error) {
 		return nil, err
 	}
 	z, err := zip.NewReader(file, file.Size())
-	if err != nil {
+	if errors.Is(err, zip.ErrFormat) {
 		return nil, fmt.Errorf("%s: not an npz file, or one that is cut short: %w", in.name, err)
+	} else if err != nil {
+		return nil, inFile(in.name, truncation(err))
 	}
 	a := &archive{in: in, size: file.Size(), members: map[string]*zip.File{}}
 	for _, f := range z.File {
