@@ -8,23 +8,24 @@ import (
 
 // A workload is a search for k neighbours among some points. Its costs are
 // nanoseconds a query in a batch. They are fitted to timings on AMD
-// Zen 5, for 2 to 784 columns, 32 to 32768 points and k from 1 to 30. The command
-// in bench/peers shows how well they choose.
+// Zen 5, and walk to Zen 3, for 2 to 784 columns, 32 to 32768 points and k from
+// 1 to 30. The command in bench/peers shows how well they choose.
 type workload struct {
 	points, dim, k float64
 	width          float64 // the cost of an element, over that of a float32
 	multiply       float64 // the cost of a float32 multiply-add in a product
 	difference     float64 // and of a term of a distance
+	walk           float64 // a factor on the whole of a tree's search
 }
 
 func newWorkload[T kernel.Float](points, dim, k int) workload {
-	w := workload{float64(points), float64(dim), float64(k), float64(kernel.Bits[T]() / 32), 0.0128, 0.048}
+	w := workload{float64(points), float64(dim), float64(k), float64(kernel.Bits[T]() / 32), 0.0128, 0.048, 1}
 	switch kernel.Active() {
 	case kernel.AVX512:
 	case kernel.Portable:
 		w.width, w.multiply, w.difference = 1, 0.45, 0.55
 	default: // NEON borrows the costs of AVX2, for want of timings of its own
-		w.multiply *= 2
+		w.multiply, w.walk = 2*w.multiply, 1.15
 	}
 	return w
 }
@@ -62,5 +63,5 @@ func (w workload) tree(leaves float64) float64 {
 	if bytes := 4 * w.width * w.dim * w.points; bytes > 1<<20 {
 		read *= 1.5 // from beyond the second-level cache
 	}
-	return 120 + 26*math.Log2(max(1, w.points/leafSize)) + leaves*(90+read) + w.k*(55+16*math.Log2(leaves))
+	return w.walk * (120 + 26*math.Log2(max(1, w.points/leafSize)) + leaves*(90+read) + w.k*(55+16*math.Log2(leaves)))
 }
