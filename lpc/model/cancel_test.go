@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"io"
 	"fmt"
 	"runtime"
 	"sync/atomic"
@@ -99,6 +100,26 @@ func TestCancelSingularSystem(t *testing.T) {
 		_, err := LoadContext[float32](ctx, bytes.NewReader(file.Bytes()))
 		return err
 	})
+}
+
+type cancellingReader struct {
+	io.Reader
+	cancel func()
+}
+
+func (r cancellingReader) Read(p []byte) (int, error) {
+	r.cancel()
+	return r.Reader.Read(p)
+}
+
+func TestCancelStopsReading(t *testing.T) {
+	var file bytes.Buffer
+	testkit.NoError(t, testkit.Must(Fit(t.Context(), labelled(60), Options{Settings: Settings{Anchors: 6}})).Save(&file))
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	if _, err := LoadContext[float32](ctx, cancellingReader{&file, cancel}); !errors.Is(err, context.Canceled) || file.Len() == 0 {
+		t.Errorf("error %v, with %d bytes unread", err, file.Len())
+	}
 }
 
 func TestCancelWithinATile(t *testing.T) {

@@ -38,10 +38,11 @@ func Load[T kernel.Float](r io.Reader) (*Model[T], error) {
 	return LoadContext[T](context.Background(), r)
 }
 
-// LoadContext is [Load], but returns ctx's error if that ends while the coder is
-// being built. Full LPC on thousands of anchors can take a minute or more.
+// LoadContext is [Load], but returns ctx's error if that ends between two reads
+// or while the coder is being built. Full LPC on thousands of anchors can take a
+// minute or more.
 func LoadContext[T kernel.Float](ctx context.Context, r io.Reader) (*Model[T], error) {
-	bits, body, err := unseal(r)
+	bits, body, err := unseal(contextReader{ctx, r})
 	if err != nil {
 		return nil, err
 	}
@@ -58,6 +59,18 @@ func LoadContext[T kernel.Float](ctx context.Context, r io.Reader) (*Model[T], e
 	}
 	m.single.put(m.newSingle())
 	return m, nil
+}
+
+type contextReader struct {
+	ctx context.Context
+	r   io.Reader
+}
+
+func (c contextReader) Read(p []byte) (int, error) {
+	if err := c.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return c.r.Read(p)
 }
 
 func (w *fieldWriter[T]) transform(t *transform[T]) {
