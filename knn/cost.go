@@ -8,8 +8,8 @@ import (
 
 // A workload is a search for k neighbours among some points. Its costs are
 // nanoseconds a query in a batch. They are fitted to timings on AMD
-// Zen 5, and walk to Zen 3, for 2 to 784 columns, 32 to 32768 points and k from
-// 1 to 30. The command in bench/peers shows how well they choose.
+// Zen 3 and Zen 5, for 2 to 784 columns, 32 to 32768 points and k from 1 to 30.
+// The command in bench/peers shows how well they choose.
 type workload struct {
 	points, dim, k float64
 	width          float64 // the cost of an element, over that of a float32

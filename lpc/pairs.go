@@ -8,8 +8,7 @@ import (
 )
 
 // maxTabled is the greatest number of anchors whose pairs are all computed in
-// advance. Beyond it a row pays s²D, which by then is small beside the search,
-// and memory stays linear in the anchors.
+// advance. Beyond it a row pays s²D, and memory stays linear in the anchors.
 const maxTabled = 2048
 
 // pairs supplies the part of an LPC-S system that depends only on the anchors.

@@ -42,7 +42,7 @@ func workersRow(s shape, goal target) row {
 		}
 		lines := []line{verdict(work, goal, records[0], records[1])}
 		if len(records) > 2 {
-			lines = append(lines, verdict("Two threads of the FMA loop, the machine's limit", atLeast(0), records[2], records[3]))
+			lines = append(lines, verdict("Two threads of the FMA loop, for reference", atLeast(0), records[2], records[3]))
 		}
 		return lines, nil
 	}}
