@@ -71,7 +71,7 @@ func (a *array) next() ([]byte, error) {
 	case errors.Is(err, io.EOF) && (ended || a.rows == unknown):
 		return nil, io.EOF
 	case err != nil:
-		return nil, a.at.wrap(truncation(err))
+		return nil, a.at.wrap(err)
 	}
 	elements := a.buf[a.prefix:]
 	a.dtype.toLittleEndian(elements)
@@ -83,7 +83,7 @@ func (a *array) next() ([]byte, error) {
 func (a *array) awaitRow() error {
 	var row bytes.Buffer
 	if _, err := io.CopyN(&row, a.r, int64(a.prefix+a.width*a.dtype.size)); err != nil {
-		return position{file: a.at.file}.wrap(truncation(err))
+		return position{file: a.at.file}.wrap(err)
 	}
 	a.r = io.MultiReader(&row, a.r)
 	return nil

@@ -30,7 +30,7 @@ func openIDX(in *input) (*array, error) {
 	}
 	t, header := idxTypes[head[2]], make([]byte, 4+4*int(head[3]))
 	if _, err := io.ReadFull(in, header); err != nil {
-		return nil, inFile(in.name, truncation(err))
+		return nil, inFile(in.name, err)
 	}
 	var shape []int64
 	for axis := range slices.Chunk(header[4:], 4) {

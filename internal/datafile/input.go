@@ -103,7 +103,7 @@ func (o *opener) decompress(name string, m *meter) (*input, error) {
 	if in.startsWith("\x1f\x8b\x08") {
 		z, err := gzip.NewReader(in.Reader)
 		if err != nil {
-			return nil, inFile(name, truncation(err))
+			return nil, inFile(name, err)
 		}
 		in.Reader, in.size, in.direct = bufio.NewReaderSize(z, bufferSize), unknown, false
 		if in.most != unknown {
@@ -113,7 +113,7 @@ func (o *opener) decompress(name string, m *meter) (*input, error) {
 	if _, err := in.Peek(1); errors.Is(err, io.EOF) {
 		return nil, inFile(name, errNoRows)
 	} else if err != nil {
-		return nil, inFile(name, truncation(err))
+		return nil, inFile(name, err)
 	}
 	return in, nil
 }
@@ -155,7 +155,7 @@ func (in *input) rest(offset, enough int64, firstPass func(io.Reader) error) (*i
 		return nil, err
 	}
 	if _, err := io.Copy(f, io.LimitReader(in, enough)); err != nil {
-		return nil, inFile(in.name, truncation(err))
+		return nil, inFile(in.name, err)
 	}
 	n, err := f.Seek(0, io.SeekCurrent)
 	if err != nil {

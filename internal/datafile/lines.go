@@ -87,7 +87,7 @@ func (s *lines) scan() (line, error) {
 		case errors.Is(err, bufio.ErrTooLong):
 			return line{}, s.at.wrap(fmt.Errorf("the line is longer than the limit of %d MiB", MaxLine>>20))
 		case err != nil:
-			return line{}, s.at.wrap(truncation(err))
+			return line{}, s.at.wrap(err)
 		case !ok:
 			return line{}, io.EOF
 		case bytes.IndexByte(text, 0) >= 0:

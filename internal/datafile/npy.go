@@ -29,7 +29,7 @@ var (
 func openNPY(in *input) (*array, error) {
 	header, offset, err := readNPYHeader(in)
 	if err != nil {
-		return nil, inFile(in.name, truncation(err))
+		return nil, inFile(in.name, err)
 	}
 	descr, order, axes := npyDescr.FindStringSubmatch(header), npyOrder.FindStringSubmatch(header), npyShape.FindStringSubmatch(header)
 	if descr == nil || order == nil || axes == nil {

@@ -35,7 +35,7 @@ func openArchive(in *input) (*archive, error) {
 	if errors.Is(err, zip.ErrFormat) {
 		return nil, fmt.Errorf("%s: not an npz file, or one that is cut short: %w", in.name, err)
 	} else if err != nil {
-		return nil, inFile(in.name, truncation(err))
+		return nil, inFile(in.name, err)
 	}
 	a := &archive{in: in, size: file.Size(), members: map[string]*zip.File{}}
 	for _, f := range z.File {
@@ -61,7 +61,7 @@ func (a *archive) open(key string) (*array, error) {
 	}
 	r, err := f.Open()
 	if err != nil {
-		return nil, inFile(name, truncation(err))
+		return nil, inFile(name, err)
 	}
 	o, size := a.in.opener, int64(f.UncompressedSize64)
 	o.closers = append(o.closers, r)

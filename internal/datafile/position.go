@@ -30,7 +30,7 @@ func (p position) String() string {
 
 // wrap places err in the row.
 func (p position) wrap(err error) error {
-	return fmt.Errorf("%v: %w", p, err)
+	return fmt.Errorf("%v: %w", p, truncation(err))
 }
 
 // wrapColumn places err in the row's column c, counted from 0.
@@ -43,11 +43,11 @@ func (p position) wrapColumn(c int, err error) error {
 
 // inFile places err in a file as a whole.
 func inFile(name string, err error) error {
-	return fmt.Errorf("%s: %w", name, err)
+	return fmt.Errorf("%s: %w", name, truncation(err))
 }
 
-// truncation rewords an end of input that came too early. Such an error must
-// not wrap io.EOF, which callers take for success.
+// truncation rewords an end of input that came too early. An error that is placed
+// in a row or a file must not wrap io.EOF, which callers take for success.
 func truncation(err error) error {
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		return errTruncated

@@ -12,7 +12,7 @@ func openVecs(in *input, t dtype) (*array, error) {
 	const prefix = 4
 	head, err := in.Peek(prefix)
 	if err != nil {
-		return nil, inFile(in.name, truncation(err))
+		return nil, inFile(in.name, err)
 	}
 	width := binary.LittleEndian.Uint32(head)
 	if width == 0 || width > MaxDim {
