@@ -39,8 +39,9 @@ func predict[T kernel.Float](p *predictCommand) modelFunc[T] {
 	return func(ctx context.Context, c *console, m *model.Model[T]) error {
 		out := bufio.NewWriter(c.out)
 		table, record := csv.NewWriter(out), []string{"label"}
+		cells := map[string]string{}
 		for _, label := range m.Labels() {
-			record = append(record, asText("p("+label+")"))
+			record, cells[label] = append(record, asText("p("+label+")")), asText(label)
 		}
 		headed := false
 		return classify(ctx, c, &p.modelAndData, m, request{probabilities: p.Probabilities}, func(b block[T]) error {
@@ -53,7 +54,7 @@ func predict[T kernel.Float](p *predictCommand) modelFunc[T] {
 					fmt.Fprintln(out, printable(label))
 					continue
 				}
-				record[0] = asText(label)
+				record[0] = cells[label]
 				for class, probability := range b.probabilities.Row(i) {
 					record[1+class] = strconv.FormatFloat(float64(probability), 'g', -1, kernel.Bits[T]())
 				}
