@@ -8,13 +8,14 @@ import (
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/io/filesystem"
 
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc/model"
 )
 
-// The precision of the pipeline. Change both for a float64 model.
+// The precision of the pipeline. Change it for a float64 model.
 type float = float32
 
-const floatBits = 32
+var floatBits = kernel.Bits[float]()
 
 // models holds those that this process has loaded, by path. It is global
 // because the DoFn instances on a worker share nothing else.
