@@ -41,8 +41,11 @@ func (t *VPTree[T]) meanLeaves(k int) float64 {
 	r := ranking[T]{points: t.points, best: make([]candidate, 0, k+1)}
 	leaves := 0
 	for i := range probes {
-		point := t.order[(2*int64(i)+1)*int64(len(t.order))/(2*probes)]
+		point := t.order[probeAt(i, probes, len(t.order))]
 		leaves += t.search(&r, t.points.Row(int(point)))
 	}
 	return float64(leaves) / probes
 }
+
+// probeAt returns the position of the i-th of some probes, spread evenly over n.
+func probeAt(i, probes, n int) int { return int((2*int64(i) + 1) * int64(n) / int64(2*probes)) }

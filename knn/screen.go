@@ -92,7 +92,7 @@ func (f *Flat[T]) resolves(s *screen[T]) bool {
 	}
 	blurred, lanes := 0, len(t.Slack)
 	for i := range probes {
-		x := f.points.Row(int((2*int64(i) + 1) * int64(f.points.Rows) / (2 * probes)))
+		x := f.points.Row(probeAt(i, probes, f.points.Rows))
 		if t.Search(x) != nil || float64(t.SqDist[(near+more)*lanes]-t.SqDist[near*lanes]) < s.slack(math.Sqrt(kernel.SqDist64(x, s.origin))) {
 			blurred++
 		}
