@@ -12,8 +12,7 @@
 //
 // A [Matrix] is the view that localcode passes rows in. [Pack] lays one out
 // once, and [Mul] then multiplies by it on the calling goroutine, without
-// allocating. A [Panel] is the converse: a tile of rows, packed to meet many
-// matrices. [EachBlock] shares rows among goroutines.
+// allocating. [MulAll] shares the rows among goroutines.
 //
 // Like gonum, the package panics on misuse. [Matrix.Valid] tells in advance
 // whether a matrix is well formed.

@@ -17,8 +17,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/internal/testkit"
-	"github.com/localcode/localcode/kernel"
 )
 
 // eachImplementation runs a test on Gonum, and again with the small calls that

@@ -3,7 +3,7 @@ package blas
 import (
 	"math/bits"
 
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/kernel"
 )
 
 // A Matrix is a row-major view of a slice: element (i, j) is Data[i*Stride+j].

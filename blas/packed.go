@@ -3,7 +3,8 @@ package blas
 import (
 	"context"
 
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/parallel"
 )
 
 // Packed is the right-hand side of a product, laid out for [Mul]. It is
@@ -52,7 +53,7 @@ func (p *Packed[T]) Dims() (rows, cols int) { return p.rows, p.cols }
 
 // Mul sets c = a·b, on the calling goroutine and without allocating. The
 // elements of c must not overlap those of a. A row of c has the same bits
-// whichever rows are beside it, and [kernel.MulError] bounds its error.
+// whichever rows are beside it.
 func Mul[T kernel.Float](c, a Matrix[T], b *Packed[T]) {
 	if !a.Valid() || !c.Valid() || a.Cols != b.rows || c.Rows != a.Rows || c.Cols != b.cols {
 		panic(badShape)
@@ -60,17 +61,20 @@ func Mul[T kernel.Float](c, a Matrix[T], b *Packed[T]) {
 	kernel.MulPanels(c.Data, c.Stride, a.Data, a.Stride, b.panels, c.Rows, c.Cols, a.Cols, 1, false)
 }
 
-// MulAll is [Mul] on a number of goroutines, as [EachBlock] shares them out. It
-// gives the same bits. If ctx ends first, it returns ctx's error.
+// MulAll is [Mul] on a number of goroutines, or on GOMAXPROCS if workers ≤ 0.
+// It gives the same bits. If ctx ends first, it returns ctx's error.
 func MulAll[T kernel.Float](ctx context.Context, c, a Matrix[T], b *Packed[T], workers int) error {
 	if !a.Valid() || !c.Valid() || c.Rows != a.Rows {
 		panic(badShape)
 	}
 	const size = 48 // whole tiles
-	return EachBlock(ctx, a.Rows, size, workers, func() func(lo, hi int) error {
-		return func(lo, hi int) error {
-			Mul(c.Slice(lo, hi), a.Slice(lo, hi), b)
-			return nil
-		}
+	return parallel.For(ctx, a.Rows, size, workers, func(lo, hi int) error {
+		Mul(c.Slice(lo, hi), a.Slice(lo, hi), b)
+		return nil
 	})
 }
+
+// A WorkerPanic is the value of a panic that began on one of the library's own
+// goroutines and goes on in the caller's. Its field Value is what recover gave,
+// and Stack is the stack of the first goroutine.
+type WorkerPanic = parallel.WorkerPanic

@@ -7,7 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/blas"
 
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/parallel"
 )
 
 // A product is the update C = alpha·A·B + beta·C, of all of C or of a triangle.
@@ -109,11 +110,9 @@ func (p product[T]) share(workers int) {
 	height, width := pieceSize(m, down), pieceSize(n, ceilDiv(regions, down))
 	across, whole := ceilDiv(n, width), p.whole()
 	// Nothing fails, and nothing cancels.
-	_ = EachBlock(context.Background(), ceilDiv(m, height)*across, 1, workers, func() func(int, int) error {
-		return func(i, _ int) error {
-			p.update(region{whole.rows.part(i/across*height, height), whole.cols.part(i%across*width, width)})
-			return nil
-		}
+	_ = parallel.For(context.Background(), ceilDiv(m, height)*across, 1, workers, func(i, _ int) error {
+		p.update(region{whole.rows.part(i/across*height, height), whole.cols.part(i%across*width, width)})
+		return nil
 	})
 }
 

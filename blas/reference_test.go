@@ -9,7 +9,7 @@ import (
 
 	gblas "gonum.org/v1/gonum/blas"
 
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/kernel"
 )
 
 // An implementation is a BLAS in both precisions.

@@ -3,7 +3,7 @@ package blas
 import (
 	"math"
 
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/kernel"
 )
 
 // updateRows computes a region a row at a time, as cᵢ = alpha·Bᵀaᵢ + beta·cᵢ.

@@ -3,7 +3,7 @@ package blas
 import (
 	"sync"
 
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/kernel"
 )
 
 // Sizes of the blocks of a product.

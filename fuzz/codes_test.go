@@ -6,9 +6,9 @@ import (
 	"testing"
 
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/internal/property"
-	"github.com/localcode/localcode/kernel"
-	"github.com/localcode/localcode/knn"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/scheme"
 )
@@ -56,7 +56,7 @@ func codesAreRight[T kernel.Float](c *property.Case) {
 // build returns the coder, or nil if the recipe is beyond the stated limits.
 func (r recipe[T]) build(c *property.Case) *scheme.Coder[T] {
 	coder, err := scheme.New(r.name, r.anchors, r.params)
-	if !c.Guard("coder built", err == nil) && knn.CheckSpread(r.anchors) == nil && scheme.Check(r.name, r.anchors.Rows, r.params) == nil {
+	if !c.Guard("coder built", err == nil) && check.Spread(r.anchors) == nil && scheme.Check(r.name, r.anchors.Rows, r.params) == nil {
 		must(c, err)
 	}
 	return coder

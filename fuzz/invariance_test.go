@@ -8,10 +8,11 @@ import (
 	"testing"
 
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/internal/oracle"
 	"github.com/localcode/localcode/internal/property"
 	"github.com/localcode/localcode/internal/testkit"
-	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/knn"
 	"github.com/localcode/localcode/lpc/scheme"
 )
@@ -101,8 +102,8 @@ func translate[T kernel.Float](c *property.Case, original, changed *recipe[T]) (
 	}
 	original.anchors, changed.anchors = move(original.anchors)
 	original.rows, changed.rows = move(original.rows)
-	return errors.Join(knn.CheckPoints(original.anchors), knn.CheckPoints(original.rows),
-		knn.CheckPoints(changed.anchors), knn.CheckPoints(changed.rows)) == nil
+	return errors.Join(check.Points(original.anchors), check.Points(original.rows),
+		check.Points(changed.anchors), check.Points(changed.rows)) == nil
 }
 
 // scale multiplies all lengths by a power of two. It reports whether that was

@@ -8,10 +8,10 @@ import (
 	gonum "gonum.org/v1/gonum/blas"
 
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/internal/oracle"
 	"github.com/localcode/localcode/internal/property"
 	"github.com/localcode/localcode/internal/testkit"
-	"github.com/localcode/localcode/kernel"
 )
 
 var products = property.Property{

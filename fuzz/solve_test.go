@@ -6,10 +6,10 @@ import (
 	"testing"
 
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/internal/oracle"
 	"github.com/localcode/localcode/internal/property"
 	"github.com/localcode/localcode/internal/testkit"
-	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/solve"
 )
 

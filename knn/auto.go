@@ -1,8 +1,11 @@
 package knn
 
 import (
+	"cmp"
+
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/kernel"
 )
 
 // New returns the index that should answer batches of queries for about k
@@ -13,10 +16,7 @@ import (
 // points, and sets their cost against that of a scan. It reads no clock: the
 // same points and k always get the same kind of index on the same kernel path.
 func New[T kernel.Float](points blas.Matrix[T], k int) (Index[T], error) {
-	if k < 1 {
-		return nil, &SettingError{Name: "k", Value: float64(k), Want: "at least 1"}
-	}
-	if err := CheckPoints(points); err != nil {
+	if err := cmp.Or(check.AtLeast("k", k, 1), check.Points(points)); err != nil {
 		return nil, err
 	}
 	points, k = points.Clone(), min(k, points.Rows)

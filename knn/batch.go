@@ -2,7 +2,7 @@ package knn
 
 import (
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/kernel"
 )
 
 // rankByProduct answers a tile of queries from the expansion. It returns those

@@ -3,7 +3,7 @@ package knn
 import (
 	"math"
 
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/kernel"
 )
 
 // A workload is a search for k neighbours among some points. Its costs are

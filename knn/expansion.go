@@ -1,36 +1,12 @@
 package knn
 
 import (
-	"math"
-
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/panel"
 )
 
-// Expand turns squared distances from the points into a product with a
-// [blas.Panel]:
-//
-//	‖x − v‖² = (−2v, ‖v‖², 1)·(x, 1, ‖x‖²).
-//
-// Its error grows with the norms, so x and v are measured from an origin in the
-// [Middle] of the points. It returns the first factor for each point, that
-// origin, and the greatest ‖v‖.
-func Expand[T kernel.Float](points blas.Matrix[T]) (terms blas.Matrix[T], origin []T, longest float64) {
-	dim := points.Cols
-	terms, origin, zero := blas.NewMatrix[T](points.Rows, dim+2), Middle(points), make([]T, dim)
-	for i := range points.Rows {
-		v := terms.Row(i)[:dim]
-		copy(v, points.Row(i))
-		kernel.Axpy(v, -1, origin)
-		sqNorm := kernel.SqDist64(v, zero)
-		longest = max(longest, math.Sqrt(sqNorm))
-		kernel.Rescale(v, v, 0, -2)
-		copy(terms.Row(i)[dim:], []T{T(sqNorm), 1})
-	}
-	return terms, origin, longest
-}
-
-// An expansion is the result of Expand with a bound on its error. It raises all
+// An expansion is the result of panel.Expand with a bound on its error. It raises all
 // the estimates for a query alike, by enough that none is negative.
 type expansion[T kernel.Float] struct {
 	terms     blas.Matrix[T]
@@ -42,7 +18,7 @@ type expansion[T kernel.Float] struct {
 }
 
 func newExpansion[T kernel.Float](points blas.Matrix[T]) expansion[T] {
-	terms, origin, longest := Expand(points)
+	terms, origin, longest := panel.Expand(points)
 	e, dim := expansion[T]{terms: terms, origin: origin, longest: longest, maxSqNorm: -1}, points.Cols
 	if limit := min(kernel.Huge[T](), MaxMagnitude*MaxMagnitude) / 64; longest*longest <= limit {
 		e.maxSqNorm = T(limit)

@@ -2,7 +2,9 @@ package knn
 
 import (
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/panel"
 )
 
 // Flat is an [Index] that compares a query with every point. For a batch it
@@ -17,7 +19,7 @@ type Flat[T kernel.Float] struct {
 
 // NewFlat returns a flat index on a copy of the points.
 func NewFlat[T kernel.Float](points blas.Matrix[T]) (*Flat[T], error) {
-	if err := CheckPoints(points); err != nil {
+	if err := check.Points(points); err != nil {
 		return nil, err
 	}
 	return newFlat(points.Clone()), nil
@@ -64,7 +66,7 @@ func (f *Flat[T]) equip(t *Tile[T]) {
 	if f.screens(t.K) {
 		t.screening = f.screen.newScreening()
 	} else {
-		t.panel = blas.NewPanel(f.expansion.origin)
+		t.panel = panel.New(f.expansion.origin)
 	}
 	t.order = make([]int32, t.K+1)
 	t.scores = make([]T, min(f.points.Rows, kernel.MaxSelect)*kernel.Lanes[T]())
@@ -90,7 +92,7 @@ func (f *Flat[T]) rankTile(t *Tile[T], queries blas.Matrix[T]) error {
 func (f *Flat[T]) searchLane(t *Tile[T], lane int, query []T) error {
 	screened := t.screening != nil && t.screening.round(0, query, float64(kernel.SqDist(query, f.expansion.origin)))
 	if !screened {
-		if err := CheckRow(query, lane); err != nil {
+		if err := check.Row(query, lane); err != nil {
 			return err
 		}
 	}

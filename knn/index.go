@@ -1,10 +1,12 @@
 package knn
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/kernel"
 )
 
 // An Index finds the nearest among a fixed set of points. It is immutable, so
@@ -26,9 +28,10 @@ type Index[T kernel.Float] interface {
 	// SearchBatch puts the neighbours of each query in its row of dst.
 	SearchBatch(dst *Neighbors[T], queries blas.Matrix[T]) error
 
-	// Rank finds the same neighbours as SearchBatch, sooner, but leaves their
-	// distances as the estimates that it ranked by. Those of a row may share
-	// an error beyond its Slack.
+	// Rank finds the same neighbours as SearchBatch, sooner, because it leaves
+	// their distances as the estimates that it ranked by. All the estimates for
+	// one query may be off by a common amount, which its Slack does not cover.
+	// The differences between them are still good.
 	Rank(dst *Neighbors[T], queries blas.Matrix[T]) error
 
 	// equip gives a new tile its scratch space.
@@ -57,11 +60,8 @@ func (n *Neighbors[T]) Row(i int) (index []int32, sqDist []T) {
 
 func newNeighbors[T kernel.Float](owner Index[T], queries, k int) (*Neighbors[T], error) {
 	t, err := NewTile(owner, k)
-	if err != nil {
+	if err := cmp.Or(err, check.AtLeast("the number of queries", queries, 0)); err != nil {
 		return nil, err
-	}
-	if queries < 0 {
-		return nil, &SettingError{Name: "the number of queries", Value: float64(queries), Want: "at least 0"}
 	}
 	return &Neighbors[T]{
 		K: t.K, Index: make([]int32, queries*t.K), SqDist: make([]T, queries*t.K), Slack: make([]float64, queries), tile: t,

@@ -3,7 +3,7 @@ package knn
 import (
 	"math"
 
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/kernel"
 )
 
 // The lengths that queries and points are scaled to. Every element fits in 16
@@ -13,7 +13,7 @@ const (
 	pointLength = 65000
 )
 
-// A screen bounds squared distances from below, by the expansion of [Expand] with
+// A screen bounds squared distances from below, by the expansion of [panel.Expand] with
 // x and v rounded to 16-bit integers. That halves the cost of the product. Only
 // points whose bound is low enough are then measured, so results stay exact.
 //

@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/internal/testkit"
-	"github.com/localcode/localcode/kernel"
 )
 
 // tightest checks the screen's bounds on the distances from a tile of queries, and

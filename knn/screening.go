@@ -4,7 +4,8 @@ import (
 	"math"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/panel"
 )
 
 // A screening is the queries of a tile as a screen needs them.
@@ -38,7 +39,7 @@ func (s *screening[T]) load(queries blas.Matrix[T]) (missed kernel.LaneSet) {
 		}
 	}
 	kernel.Transpose(s.panel, lanes, s.rows, room, lanes, s.pairs)
-	s.ahead = blas.NextTile(queries)
+	s.ahead = panel.NextTile(queries)
 	return missed
 }
 

@@ -4,8 +4,8 @@ import (
 	"iter"
 	"math"
 
-	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/panel"
 )
 
 // spareKeys is the most estimates that a selection takes beyond the K-th.
@@ -13,7 +13,7 @@ const spareKeys = 3
 
 // scratch is what a flat index adds to a [Tile].
 type scratch[T kernel.Float] struct {
-	panel     *blas.Panel[T]
+	panel     *panel.Panel[T]
 	scores    []T           // estimates for a chunk of points
 	order     []int32       // the least of them, for one query
 	screening *screening[T] // nil unless the scores come from a screen

@@ -2,7 +2,8 @@ package knn
 
 import (
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/kernel"
 )
 
 // A Tile holds the K nearest points to each of up to [kernel.Lanes] queries, in
@@ -23,8 +24,8 @@ type Tile[T kernel.Float] struct {
 
 // NewTile returns a tile for searches of an index. It caps k at the number of points.
 func NewTile[T kernel.Float](index Index[T], k int) (*Tile[T], error) {
-	if k < 1 {
-		return nil, &SettingError{Name: "k", Value: float64(k), Want: "at least 1"}
+	if err := check.AtLeast("k", k, 1); err != nil {
+		return nil, err
 	}
 	points, lanes := index.Points(), kernel.Lanes[T]()
 	k = min(k, points.Rows)
@@ -45,7 +46,7 @@ func (t *Tile[T]) addRankings(n int) {
 // Search puts the neighbours of one query in lane 0, with distances as
 // [Index.Search] gives them.
 func (t *Tile[T]) Search(query []T) error {
-	if err := CheckShape(blas.RowVector(query), t.points.Cols); err != nil {
+	if err := check.Shape(blas.RowVector(query), t.points.Cols); err != nil {
 		return err
 	}
 	return t.owner.searchLane(t, 0, query)
@@ -56,19 +57,19 @@ func (t *Tile[T]) Search(query []T) error {
 // while it is still in cache. At a bad query it passes on those before, and
 // then returns the error.
 func (t *Tile[T]) RankEach(queries blas.Matrix[T], use func(first int, tile blas.Matrix[T]) error) error {
-	if err := CheckShape(queries, t.points.Cols); err != nil {
+	if err := check.Shape(queries, t.points.Cols); err != nil {
 		return err
 	}
 	for first, lanes := 0, len(t.Slack); first < queries.Rows; first += lanes {
 		rest := queries.Slice(first, queries.Rows)
 		bad := t.owner.rankTile(t, rest)
-		if good := RowsBefore(bad, min(lanes, rest.Rows)); good > 0 {
+		if good := check.RowsBefore(bad, min(lanes, rest.Rows)); good > 0 {
 			if err := use(first, rest.Slice(0, good)); err != nil {
 				return err
 			}
 		}
 		if bad != nil {
-			return OffsetRow(bad, first)
+			return check.OffsetRow(bad, first)
 		}
 	}
 	return nil

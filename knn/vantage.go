@@ -4,7 +4,8 @@ import (
 	"math"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/kernel"
 )
 
 // samples is the number of members that stand for a node, which has more.
@@ -59,7 +60,7 @@ func (s surveyor[T]) choose(dst []T, members []member) {
 
 	copy(dst, s.center)
 	kernel.Axpy(dst, distance*radius, s.axis)
-	if CheckRow(dst, 0) != nil { // it overflowed
+	if check.Row(dst, 0) != nil { // it overflowed
 		copy(dst, corner)
 	}
 }

@@ -4,7 +4,8 @@ import (
 	"math"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/kernel"
 )
 
 const (
@@ -36,7 +37,7 @@ type shell struct{ inner, outer float64 }
 // NewVPTree returns a vantage-point tree on a copy of the points. It takes
 // O(n log n) distances to build.
 func NewVPTree[T kernel.Float](points blas.Matrix[T]) (*VPTree[T], error) {
-	if err := CheckPoints(points); err != nil {
+	if err := check.Points(points); err != nil {
 		return nil, err
 	}
 	return newVPTree(points.Clone()), nil
@@ -77,7 +78,7 @@ func (t *VPTree[T]) rankTile(tile *Tile[T], queries blas.Matrix[T]) error {
 }
 
 func (t *VPTree[T]) searchLane(tile *Tile[T], lane int, query []T) error {
-	if err := CheckRow(query, lane); err != nil {
+	if err := check.Row(query, lane); err != nil {
 		return err
 	}
 	t.search(&tile.rankings[0], query)

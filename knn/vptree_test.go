@@ -7,8 +7,9 @@ import (
 	"testing"
 
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/internal/testkit"
-	"github.com/localcode/localcode/kernel"
 )
 
 // exactOrder returns all the points, nearest first and then by index.
@@ -134,6 +135,6 @@ func testTreeAtTheEdgeOfRange[T kernel.Float](t *testing.T) {
 	for _, dim := range []int{2, shortRow} {
 		points := testkit.Generate[T](300, dim, func(int, int) float64 { return edge * (2*rng.Float64() - 1) })
 		checkTree(t, points, points.Slice(0, 20), 1, 10)
-		testkit.NoError(t, CheckRow(testkit.Must(NewVPTree(points)).vantages, 0))
+		testkit.NoError(t, check.Row(testkit.Must(NewVPTree(points)).vantages, 0))
 	}
 }

@@ -7,8 +7,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
-	"github.com/localcode/localcode/knn"
+	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/panel"
 )
 
 // An affine is full LPC. Its system's matrix does not depend on the row, so
@@ -22,7 +23,7 @@ type affine[T kernel.Float] struct {
 
 func newAffine[T kernel.Float](ctx context.Context, o objective[T]) (*affine[T], error) {
 	m, dim := o.anchors.Rows, o.anchors.Cols
-	a := &affine[T]{origin: knn.Middle(o.anchors), precise: blas.NewMatrix[float64](m, dim+1)}
+	a := &affine[T]{origin: panel.Middle(o.anchors), precise: blas.NewMatrix[float64](m, dim+1)}
 	all := make([]int32, m)
 	for i := range all {
 		all[i] = int32(i)
@@ -90,7 +91,7 @@ func (w *affineWeigher[T]) Weigh(_, sqNorms []T, relative float64) (doubtful ker
 // Mend keeps weights that are large enough for their error, and computes the
 // others again in float64.
 func (w *affineWeigher[T]) Mend(weight, x []T, lane, row int) error {
-	if err := knn.CheckRow(x, row); err != nil {
+	if err := check.Row(x, row); err != nil {
 		return err
 	}
 	var largest T

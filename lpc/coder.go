@@ -4,8 +4,9 @@ import (
 	"context"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
-	"github.com/localcode/localcode/knn"
+	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/parallel"
 )
 
 // A Coder writes rows as weights on its anchors. It is immutable, so
@@ -38,7 +39,7 @@ type Coder[T kernel.Float] interface {
 // goroutine outlives the call.
 func EncodeAll[T kernel.Float](ctx context.Context, coder Coder[T], dst *Codes[T], rows blas.Matrix[T], workers int) error {
 	anchors, layout := coder.Anchors(), coder.NewCodes(0)
-	if err := knn.CheckShape(rows, coder.Dim()); err != nil {
+	if err := check.Shape(rows, coder.Dim()); err != nil {
 		return err
 	}
 	if err := dst.check(rows.Rows, layout.Width, layout.Index != nil); err != nil {
@@ -46,12 +47,12 @@ func EncodeAll[T kernel.Float](ctx context.Context, coder Coder[T], dst *Codes[T
 	}
 	// A block is whole tiles, and about 100 µs of products where that is more than one.
 	size := kernel.MaxLanes * min(max(1, (1<<19)/(anchors.Rows*anchors.Cols)), 32)
-	return blas.EachBlock(ctx, rows.Rows, size, workers, func() func(lo, hi int) error {
+	return parallel.EachBlock(ctx, rows.Rows, size, workers, func() func(lo, hi int) error {
 		block := coder.NewCodes(0)
 		block.Watch(ctx)
 		return func(lo, hi int) error {
 			block.Index, block.Weight = dst.span(lo, hi)
-			return knn.OffsetRow(coder.EncodeBatch(block, rows.Slice(lo, hi)), lo)
+			return check.OffsetRow(coder.EncodeBatch(block, rows.Slice(lo, hi)), lo)
 		}
 	})
 }

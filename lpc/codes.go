@@ -5,7 +5,8 @@ import (
 	"fmt"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/kernel"
 )
 
 // Codes holds the codes of a number of rows, and the scratch space for
@@ -124,7 +125,7 @@ func Decode[T kernel.Float](dst blas.Matrix[T], codes *Codes[T], anchors blas.Ma
 				anchor = int(index[anchor])
 			}
 			if anchor < 0 || anchor >= anchors.Rows {
-				return &RowError{Row: i, Col: -1, Err: fmt.Errorf("anchor %d is %w", anchor, ErrRange)}
+				return check.InRow(i, fmt.Errorf("anchor %d is %w", anchor, ErrRange))
 			}
 			kernel.Axpy(x, w, anchors.Row(anchor))
 		}

@@ -2,8 +2,8 @@ package lpc
 
 import (
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
-	"github.com/localcode/localcode/knn"
+	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/kernel"
 )
 
 // An Encoder is the part of a coding scheme that does the work. It holds the
@@ -79,7 +79,7 @@ func (f *Frame[T]) EncodeBatch(dst *Codes[T], rows blas.Matrix[T]) error {
 
 // prepare checks the shapes, and equips Codes that did not come from NewCodes.
 func (f *Frame[T]) prepare(dst *Codes[T], rows blas.Matrix[T]) error {
-	if err := knn.CheckShape(rows, f.Dim()); err != nil {
+	if err := check.Shape(rows, f.Dim()); err != nil {
 		return err
 	}
 	if err := dst.check(rows.Rows, f.layout.Width, f.layout.Sparse); err != nil {

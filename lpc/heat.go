@@ -7,7 +7,8 @@ import (
 	"slices"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/parallel"
 	"github.com/localcode/localcode/knn"
 )
 
@@ -56,7 +57,7 @@ func nearestOthers[T kernel.Float](ctx context.Context, index knn.Index[T], k, w
 	const size = kernel.MaxLanes
 	points := index.Points()
 	chosen := make([]int32, points.Rows*k)
-	err := blas.EachBlock(ctx, points.Rows, size, workers, func() func(lo, hi int) error {
+	err := parallel.EachBlock(ctx, points.Rows, size, workers, func() func(lo, hi int) error {
 		found, err := index.NewNeighbors(size, k+1)
 		return func(lo, hi int) error {
 			if err == nil {

@@ -1,7 +1,7 @@
 package lpc
 
 import (
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/knn"
 )
 

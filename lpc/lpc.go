@@ -5,7 +5,8 @@ import (
 	"fmt"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/knn"
 )
 
@@ -32,7 +33,7 @@ func NewContext[T kernel.Float](ctx context.Context, anchors blas.Matrix[T], wor
 	}
 	index, err := knn.New(anchors, max(1, c.nearest))
 	if err == nil {
-		err = knn.CheckSpread(anchors)
+		err = check.Spread(anchors)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("anchors: %w", err)

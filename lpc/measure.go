@@ -3,7 +3,7 @@ package lpc
 import (
 	"math/bits"
 
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/kernel"
 )
 
 // A measurer does without a table what kernel.GatherLanes does with one.

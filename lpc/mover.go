@@ -4,7 +4,8 @@ import (
 	"fmt"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/knn"
 )
 
@@ -76,7 +77,7 @@ func (m *Mover[T]) weigh(dst *Codes[T], first int, tile blas.Matrix[T]) error {
 // chooses anchors as they were at the latest Reindex, and weighs them as they are.
 func (m *Mover[T]) Encode(rows blas.Matrix[T]) (*Codes[T], error) {
 	e := m.weigher
-	if err := knn.CheckShape(rows, e.anchors.Cols); err != nil {
+	if err := check.Shape(rows, e.anchors.Cols); err != nil {
 		return nil, err
 	}
 	if err := m.codes.check(rows.Rows, e.s, true); err != nil {

@@ -5,7 +5,8 @@ import (
 	"context"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/kernel"
 )
 
 // An objective is everything in eq. 10 but the row.
@@ -66,7 +67,7 @@ func (s *system[T]) factor(ctx context.Context, o *objective[T], index []int32, 
 func (s *system[T]) encode(ctx context.Context, weight []T, o *objective[T], index []int32, x []T, row int) error {
 	origin := o.anchors.Row(int(index[0]))
 	if err := s.factor(ctx, o, index, origin); err != nil {
-		return cmp.Or(ctx.Err(), error(&RowError{Row: row, Col: -1, Err: err}))
+		return cmp.Or(ctx.Err(), error(check.InRow(row, err)))
 	}
 	subtract(s.row, x, origin)
 	kernel.DotRows(s.code, s.row, s.offsets.Data, s.offsets.Stride)

@@ -2,7 +2,8 @@ package lpc
 
 import (
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/panel"
 	"github.com/localcode/localcode/knn"
 )
 
@@ -24,7 +25,7 @@ type Weigher[T kernel.Float] interface {
 // omit the last two elements. They and the origin o must not change afterwards.
 func NewProductEncoder[T kernel.Float](vectors blas.Matrix[T], origin []T, w Weigher[T]) Encoder[T] {
 	return &productEncoder[T]{
-		Weigher: w, vectors: vectors, origin: origin, panel: blas.NewPanel(origin),
+		Weigher: w, vectors: vectors, origin: origin, panel: panel.New(origin),
 		products: make([]T, vectors.Rows*kernel.Lanes[T]()), extended: make([]T, len(origin)+2),
 	}
 }
@@ -32,7 +33,7 @@ func NewProductEncoder[T kernel.Float](vectors blas.Matrix[T], origin []T, w Wei
 type productEncoder[T kernel.Float] struct {
 	Weigher[T]
 	vectors                    blas.Matrix[T]
-	panel                      *blas.Panel[T]
+	panel                      *panel.Panel[T]
 	origin, products, extended []T
 }
 

@@ -3,7 +3,8 @@ package lpc
 import (
 	"math"
 
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/kernel"
 )
 
 // Narrow rounds the code of a row to T, for an [Encoder] that works in float64.
@@ -11,7 +12,7 @@ import (
 func Narrow[T kernel.Float](weight []T, code []float64, row int) error {
 	for i, w := range code {
 		if !(math.Abs(w) <= kernel.Huge[T]()) {
-			return &RowError{Row: row, Col: -1, Err: errOverflow}
+			return check.InRow(row, errOverflow)
 		}
 		weight[i] = T(w)
 	}

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/kernel"
 )
 
 // A Status is the outcome of one system in a batch.

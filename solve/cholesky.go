@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/kernel"
 )
 
 // Cholesky factors the symmetric matrix a as L·Lᵀ. It reads only the lower

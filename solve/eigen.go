@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/kernel"
 )
 
 // ErrNoEigenvalues is the error for a matrix that is not finite, or whose

@@ -3,7 +3,7 @@ package solve
 import (
 	"math"
 
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/kernel"
 )
 
 // A factor is the Cholesky factor L of H + E, where H is a positive

@@ -10,7 +10,7 @@ import (
 	"testing"
 )
 
-const source = "../../kernel/neon_arm64.s"
+const source = "../../internal/kernel/neon_arm64.s"
 
 // goForARM64 runs the go command, and returns its output.
 func goForARM64(t *testing.T, args ...string) string {

@@ -5,8 +5,9 @@ import (
 	"fmt"
 
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/check"
 	"github.com/localcode/localcode/internal/datafile"
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/knn"
 	"github.com/localcode/localcode/lpc/model"
 )
@@ -78,7 +79,7 @@ func stream[T kernel.Float](ctx context.Context, s *source, stage string, size i
 		}
 		rows := asRows(values, s.Dim())
 		if err := use(rows, labels); err != nil {
-			return count, s.locate(knn.OffsetRow(err, count))
+			return count, s.locate(check.OffsetRow(err, count))
 		}
 		progress()
 		if count += rows.Rows; rows.Rows < size {

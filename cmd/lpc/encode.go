@@ -10,7 +10,7 @@ import (
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/atomicfile"
 	"github.com/localcode/localcode/internal/codefile"
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/model"
 )

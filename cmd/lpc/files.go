@@ -9,7 +9,7 @@ import (
 	"os"
 
 	"github.com/localcode/localcode/internal/atomicfile"
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/lpc/model"
 )
 

@@ -19,7 +19,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/localcode/localcode/internal/datafile"
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/kernel"
 )
 
 const overview = `Write feature vectors as a few weights on nearby anchors, and classify them.

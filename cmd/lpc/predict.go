@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/lpc/model"
 )
 

@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/localcode/localcode/internal/datafile"
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/lpc/model"
 	"github.com/localcode/localcode/lpc/scheme"
 )

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/lpc/model"
 )
 

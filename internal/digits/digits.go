@@ -13,7 +13,7 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/datafile"
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/kernel"
 )
 
 // File is a gzipped CSV. A line has 8×8 pixels from 0 to 16, and then the digit.

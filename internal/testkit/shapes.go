@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/kernel"
 )
 
 // A Shape is a way for points to lie.

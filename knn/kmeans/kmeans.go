@@ -7,12 +7,13 @@
 package kmeans
 
 import (
+	"cmp"
 	"context"
 	"math/rand/v2"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
-	"github.com/localcode/localcode/knn"
+	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/kernel"
 )
 
 // Options tune [Fit]. The zero value gives the defaults.
@@ -34,13 +35,7 @@ type Options struct {
 // Fit returns k centres for the rows, or one for each distinct row if those
 // are fewer. If ctx ends first, it returns ctx's error.
 func Fit[T kernel.Float](ctx context.Context, rows blas.Matrix[T], k int, opt Options) (blas.Matrix[T], error) {
-	if err := opt.check(k); err != nil {
-		return blas.Matrix[T]{}, err
-	}
-	if err := knn.CheckPoints(rows); err != nil {
-		return blas.Matrix[T]{}, err
-	}
-	if err := knn.CheckSpread(rows); err != nil {
+	if err := cmp.Or(opt.check(k), check.Spread(rows)); err != nil {
 		return blas.Matrix[T]{}, err
 	}
 	k = min(k, rows.Rows)
@@ -72,15 +67,10 @@ func Fit[T kernel.Float](ctx context.Context, rows blas.Matrix[T], k int, opt Op
 }
 
 func (opt Options) check(k int) error {
-	switch {
-	case k < 1:
-		return &knn.SettingError{Name: "the number of centres", Value: float64(k), Want: "at least 1"}
-	case opt.Iterations < 0:
-		return &knn.SettingError{Name: "Iterations", Value: float64(opt.Iterations), Want: "at least 0"}
-	case opt.MaxRows != 0 && opt.MaxRows < k:
-		return &knn.SettingError{Name: "MaxRows", Value: float64(opt.MaxRows), Want: "0 or at least the number of centres"}
+	if opt.MaxRows != 0 && opt.MaxRows < k {
+		return check.Setting("MaxRows", opt.MaxRows, "0 or at least the number of centres")
 	}
-	return nil
+	return cmp.Or(check.AtLeast("the number of centres", k, 1), check.AtLeast("Iterations", opt.Iterations, 0))
 }
 
 // seedingSteps is the share of the progress that seeding gets, in iterations.

@@ -2,11 +2,11 @@ package kmeans
 
 import (
 	"context"
-	"runtime"
 	"slices"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/parallel"
 	"github.com/localcode/localcode/knn"
 )
 
@@ -26,10 +26,7 @@ func lloyd[T kernel.Float](ctx context.Context, centers, rows blas.Matrix[T], op
 		centers: centers,
 		cluster: make([]int32, rows.Rows),
 		means:   newMeans[T](centers.Rows, rows.Cols),
-		workers: opt.Workers,
-	}
-	if c.workers <= 0 {
-		c.workers = runtime.GOMAXPROCS(0)
+		workers: parallel.Workers(opt.Workers),
 	}
 	if shortlistsPay[T](centers.Rows, rows.Cols) {
 		c.shortlists = newShortlists(rows, centers)
@@ -65,7 +62,7 @@ func (c *clustering[T]) assign(ctx context.Context) error {
 		return err
 	}
 	const size = 128
-	return blas.EachBlock(ctx, c.rows.Rows, size, c.workers, func() func(lo, hi int) error {
+	return parallel.EachBlock(ctx, c.rows.Rows, size, c.workers, func() func(lo, hi int) error {
 		nearest, err := index.NewNeighbors(size, 1)
 		return func(lo, hi int) error {
 			if err == nil {
@@ -132,7 +129,7 @@ func (c *clustering[T]) changes(previous []int32) []bool {
 // is twice as fast as one cluster after another.
 func (c *clustering[T]) move(ctx context.Context, changed []bool) error {
 	size := (len(changed)-1)/c.workers + 1
-	return blas.EachBlock(ctx, len(changed), size, c.workers, func() func(lo, hi int) error {
+	return parallel.EachBlock(ctx, len(changed), size, c.workers, func() func(lo, hi int) error {
 		scratch := make([]T, c.rows.Cols)
 		return func(lo, hi int) error {
 			queue := make([]int32, 0, len(c.cluster)/c.workers)

@@ -3,7 +3,7 @@ package kmeans
 import (
 	"math"
 
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/kernel"
 )
 
 // A margin turns a rounded squared distance into bounds on the distance. It

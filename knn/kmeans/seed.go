@@ -7,7 +7,8 @@ import (
 	"slices"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/parallel"
 )
 
 // seed chooses up to k distinct rows by k-means++: each with a probability
@@ -32,7 +33,7 @@ func seed[T kernel.Float](ctx context.Context, rows blas.Matrix[T], k int, rng *
 // narrow lowers each row's gap to its squared distance from a new centre.
 func narrow[T kernel.Float](ctx context.Context, gaps []float64, rows blas.Matrix[T], center []T, workers int) error {
 	size := max(16, (1<<16)/rows.Cols)
-	return blas.EachBlock(ctx, rows.Rows, size, workers, func() func(lo, hi int) error {
+	return parallel.EachBlock(ctx, rows.Rows, size, workers, func() func(lo, hi int) error {
 		sqDist := make([]T, min(size, rows.Rows))
 		return func(lo, hi int) error {
 			kernel.SqDistRows(sqDist[:hi-lo], center, rows.Slice(lo, hi).Data, rows.Stride)

@@ -4,7 +4,8 @@ import (
 	"context"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/parallel"
 	"github.com/localcode/localcode/knn"
 )
 
@@ -74,7 +75,7 @@ func (s *shortlists[T]) assign(ctx context.Context, cluster []int32, centers bla
 	s.centers = index.Points()
 
 	const size = 2048
-	return blas.EachBlock(ctx, s.rows.Rows, size, workers, func() func(lo, hi int) error {
+	return parallel.EachBlock(ctx, s.rows.Rows, size, workers, func() func(lo, hi int) error {
 		b, err := newBatch(index)
 		doubtful := make([]int32, 0, size)
 		return func(lo, hi int) error {

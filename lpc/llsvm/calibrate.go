@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/kernel"
 )
 
 // Calibrate returns the temperature at which the softmax of the scores makes

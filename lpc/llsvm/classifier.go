@@ -5,8 +5,8 @@ import (
 	"math"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
-	"github.com/localcode/localcode/knn"
+	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/lpc"
 )
 
@@ -28,7 +28,7 @@ func New[T kernel.Float](weights blas.Matrix[T], anchors, classes int) (*Classif
 	}
 	c := &Classifier[T]{weights: aligned[T](weights.Rows, weights.Cols), anchors: anchors, classes: classes, temperature: 1}
 	for i := range weights.Rows {
-		if err := knn.CheckRow(weights.Row(i), i); err != nil {
+		if err := check.Row(weights.Row(i), i); err != nil {
 			return nil, fmt.Errorf("weights: %w", err)
 		}
 		copy(c.weights.Row(i), weights.Row(i))
@@ -71,7 +71,7 @@ func (c *Classifier[T]) NewScores(rows, width int) *Scores[T] {
 // does not allocate. After a bad row, the error names the lowest one, and the
 // scores before it are valid.
 func (c *Classifier[T]) Score(dst *Scores[T], rows blas.Matrix[T], codes *lpc.Codes[T]) error {
-	if err := knn.CheckShape(rows, c.weights.Cols-1); err != nil {
+	if err := check.Shape(rows, c.weights.Cols-1); err != nil {
 		return err
 	}
 	if err := checkCodes(codes, rows.Rows, c.anchors); err != nil {
@@ -85,11 +85,11 @@ func (c *Classifier[T]) Score(dst *Scores[T], rows blas.Matrix[T], codes *lpc.Co
 		dst.blend.score(dst.Slice(lo, hi), rows.Slice(lo, hi), codes, lo)
 	}
 	for i := range rows.Rows {
-		if knn.CheckRow(dst.Row(i), i) != nil {
-			if err := knn.CheckRow(rows.Row(i), i); err != nil {
+		if check.Row(dst.Row(i), i) != nil {
+			if err := check.Row(rows.Row(i), i); err != nil {
 				return err
 			}
-			return &lpc.RowError{Row: i, Col: -1, Err: fmt.Errorf("its scores are %w: the row lies too far from the anchors", lpc.ErrRange)}
+			return check.InRow(i, fmt.Errorf("its scores are %w: the row lies too far from the anchors", lpc.ErrRange))
 		}
 	}
 	return nil
@@ -103,7 +103,7 @@ func checkCodes[T kernel.Float](codes *lpc.Codes[T], rows, anchors int) error {
 	}
 	for n, anchor := range codes.Index[:min(len(codes.Index), rows*codes.Width)] {
 		if anchor < 0 || int(anchor) >= anchors {
-			return &lpc.RowError{Row: n / codes.Width, Col: -1, Err: fmt.Errorf("anchor %d is %w", anchor, lpc.ErrRange)}
+			return check.InRow(n/codes.Width, fmt.Errorf("anchor %d is %w", anchor, lpc.ErrRange))
 		}
 	}
 	return nil

@@ -6,8 +6,8 @@ import (
 	"math"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
-	"github.com/localcode/localcode/knn"
+	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/lpc"
 )
 
@@ -80,7 +80,7 @@ func (o Options) report(done, total int) {
 }
 
 func (ex Examples[T]) check(dim, classes int) error {
-	if err := cmp.Or(knn.CheckShape(ex.Rows, dim), knn.CheckPoints(ex.Rows)); err != nil {
+	if err := cmp.Or(check.Shape(ex.Rows, dim), check.Points(ex.Rows)); err != nil {
 		return err
 	}
 	if len(ex.Labels) != ex.Rows.Rows {
@@ -88,7 +88,7 @@ func (ex Examples[T]) check(dim, classes int) error {
 	}
 	for i, class := range ex.Labels {
 		if class < 0 || class >= classes {
-			return &lpc.RowError{Row: i, Col: -1, Err: fmt.Errorf("class %d is %w: there are %d", class, lpc.ErrRange, classes)}
+			return check.InRow(i, fmt.Errorf("class %d is %w: there are %d", class, lpc.ErrRange, classes))
 		}
 	}
 	return nil

@@ -6,7 +6,8 @@ import (
 	"sync"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/parallel"
 	"github.com/localcode/localcode/lpc"
 )
 
@@ -48,7 +49,7 @@ func (s *space[T]) eachClass(ctx context.Context, rows blas.Matrix[T], codes *lp
 	var mu sync.Mutex
 	done := 0
 	s.report(0, s.Classes)
-	return blas.EachBlock(ctx, s.Classes, 1, s.Workers, func() func(int, int) error {
+	return parallel.EachBlock(ctx, s.Classes, 1, s.Workers, func() func(int, int) error {
 		f := s.newFeatures(rows, codes)
 		return func(class, _ int) error {
 			err := do(class, f)

@@ -3,7 +3,7 @@ package llsvm
 import (
 	"math"
 
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/kernel"
 )
 
 // A stepper is RMSprop with one scale for each vector of parameters, rather

@@ -5,7 +5,7 @@ import (
 	"math"
 	"sync"
 
-	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/parallel"
 )
 
 // climb multiplies one setting by a factor and by its reciprocal, and goes on
@@ -54,7 +54,7 @@ func (s *searcher[T]) tryAll(ctx context.Context, list []Settings) ([]trial, err
 	report(min(len(s.tried), mostTrials-1), mostTrials)
 	// Each trial at work holds a copy of the sample, so only two run at once.
 	atOnce := max(1, min(s.options.Workers, len(list), 2))
-	err := blas.EachBlock(ctx, len(list), 1, atOnce, func() func(int, int) error {
+	err := parallel.EachBlock(ctx, len(list), 1, atOnce, func() func(int, int) error {
 		return func(i, _ int) (err error) {
 			mu.Lock()
 			t, known := s.tried[list[i]]

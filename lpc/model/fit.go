@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
-	"github.com/localcode/localcode/knn"
+	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/knn/kmeans"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/scheme"
@@ -115,18 +115,18 @@ func findAnchors[T kernel.Float](ctx context.Context, rows blas.Matrix[T], label
 }
 
 func (d Data[T]) check() error {
-	if err := knn.CheckPoints(d.Rows); err != nil {
+	if err := check.Points(d.Rows); err != nil {
 		return err
 	}
 	if d.Columns != nil && len(d.Columns) != d.Rows.Cols {
 		return fmt.Errorf("%w: %d names for %d columns", lpc.ErrShape, len(d.Columns), d.Rows.Cols)
 	}
 	if d.Anchors.Rows != 0 {
-		if err := cmp.Or(knn.CheckShape(d.Anchors, d.Rows.Cols), knn.CheckPoints(d.Anchors)); err != nil {
+		if err := cmp.Or(check.Shape(d.Anchors, d.Rows.Cols), check.Points(d.Anchors)); err != nil {
 			return fmt.Errorf("anchors: %w", err)
 		}
 	}
-	return knn.CheckSpread(d.Rows)
+	return check.Spread(d.Rows)
 }
 
 // stage returns the progress callback for one stage.

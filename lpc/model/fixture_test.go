@@ -15,8 +15,8 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/internal/testkit"
-	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc/scheme"
 )
 

@@ -6,7 +6,8 @@ import (
 	"slices"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/parallel"
 	"github.com/localcode/localcode/lpc/llsvm"
 	"github.com/localcode/localcode/lpc/scheme"
 )
@@ -88,7 +89,7 @@ func (t trial) beats(other trial, standardErrors float64) bool {
 }
 
 func (h *holdout[T]) eachFold(ctx context.Context, workers int, do func(int, fold) error) error {
-	return blas.EachBlock(ctx, len(h.folds), 1, workers, func() func(int, int) error {
+	return parallel.EachBlock(ctx, len(h.folds), 1, workers, func() func(int, int) error {
 		return func(i, _ int) error { return do(i, h.folds[i]) }
 	})
 }

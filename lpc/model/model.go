@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
-	"github.com/localcode/localcode/knn"
+	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/llsvm"
 	"github.com/localcode/localcode/lpc/scheme"
@@ -95,7 +95,7 @@ func (m *Model[T]) Encode(dst *lpc.Codes[T], x []T) error {
 }
 
 func (m *Model[T]) encodeOne(dst *lpc.Codes[T], x []T, w *workspace[T]) error {
-	if err := knn.CheckShape(blas.RowVector(x), m.Dim()); err != nil {
+	if err := check.Shape(blas.RowVector(x), m.Dim()); err != nil {
 		return err
 	}
 	m.transform.applyOne(w.rows.Row(0), x, w.tile)
@@ -107,13 +107,13 @@ func (m *Model[T]) EncodeBatch(dst *lpc.Codes[T], rows blas.Matrix[T]) error {
 	if m.transform.kind == None && m.transform.projection == nil {
 		return m.coder.EncodeBatch(dst, rows)
 	}
-	if err := knn.CheckShape(rows, m.Dim()); err != nil {
+	if err := check.Shape(rows, m.Dim()); err != nil {
 		return err
 	}
 	w := m.batch.get(m.newBatch)
 	defer m.batch.put(w)
 	return dst.EachSlice(rows.Rows, w.rows.Rows, func(lo, hi int) error {
-		return knn.OffsetRow(m.encodeBlock(dst, rows.Slice(lo, hi), w), lo)
+		return check.OffsetRow(m.encodeBlock(dst, rows.Slice(lo, hi), w), lo)
 	})
 }
 

@@ -6,7 +6,8 @@ import (
 	"fmt"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/knn"
+	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/parallel"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/llsvm"
 )
@@ -72,7 +73,7 @@ func (m *Model[T]) PredictAll(ctx context.Context, labels []string, probabilitie
 	if err := m.checkBatch(labels, probabilities, rows); err != nil {
 		return err
 	}
-	return blas.EachBlock(ctx, rows.Rows, m.blockRows(), workers, func() func(lo, _ int) error {
+	return parallel.EachBlock(ctx, rows.Rows, m.blockRows(), workers, func() func(lo, _ int) error {
 		return func(lo, _ int) error {
 			w := m.batch.get(m.newBatch)
 			defer m.batch.put(w)
@@ -92,7 +93,7 @@ func (m *Model[T]) checkBatch(labels []string, probabilities, rows blas.Matrix[T
 	case p.Cols != 0 && (!p.Valid() || p.Rows < rows.Rows || p.Cols != len(m.labels)):
 		return fmt.Errorf("%w: room for %d×%d probabilities, want %d×%d", lpc.ErrShape, p.Rows, p.Cols, rows.Rows, len(m.labels))
 	}
-	return knn.CheckShape(rows, m.Dim())
+	return check.Shape(rows, m.Dim())
 }
 
 // predictBlock does the block that begins at row lo.
@@ -104,15 +105,15 @@ func (m *Model[T]) predictBlock(labels []string, probabilities, rows blas.Matrix
 			m.classifier.Probabilities(probabilities.Row(lo+i), scores.Row(i))
 		}
 	}
-	return knn.OffsetRow(err, lo)
+	return check.OffsetRow(err, lo)
 }
 
 // scoreBlock returns the scores of the rows before any bad one.
 func (m *Model[T]) scoreBlock(rows blas.Matrix[T], w *workspace[T]) (blas.Matrix[T], error) {
 	err := m.encodeBlock(w.codes, rows, w)
-	good := knn.RowsBefore(err, rows.Rows)
+	good := check.RowsBefore(err, rows.Rows)
 	if earlier := m.classifier.Score(w.scores, w.rows.Slice(0, good), w.codes); earlier != nil {
-		err, good = earlier, knn.RowsBefore(earlier, good)
+		err, good = earlier, check.RowsBefore(earlier, good)
 	}
 	return w.scores.Slice(0, good), err
 }

@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/solve"
 )
 

@@ -7,8 +7,9 @@ import (
 	"math/rand/v2"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
-	"github.com/localcode/localcode/knn"
+	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/parallel"
 	"github.com/localcode/localcode/lpc"
 )
 
@@ -100,12 +101,12 @@ func (t *transform[T]) applied(ctx context.Context, rows blas.Matrix[T], disposa
 		dst = blas.NewMatrix[T](rows.Rows, t.width())
 	}
 	tile := t.newTile()
-	return dst, blas.EachBlock(ctx, rows.Rows, 8*tileRows, 1, func() func(lo, hi int) error {
+	return dst, parallel.EachBlock(ctx, rows.Rows, 8*tileRows, 1, func() func(lo, hi int) error {
 		return func(lo, hi int) error {
 			t.applyAll(dst.Slice(lo, hi), rows.Slice(lo, hi), tile)
 			for i := lo; i < hi; i++ {
-				if knn.CheckRow(dst.Row(i), i) != nil {
-					return &lpc.RowError{Row: i, Col: -1, Err: errPreprocessing}
+				if check.Row(dst.Row(i), i) != nil {
+					return check.InRow(i, errPreprocessing)
 				}
 			}
 			return nil
@@ -121,10 +122,10 @@ func blame[T kernel.Float](err error, given blas.Matrix[T]) error {
 	if !ok || e.Col < 0 {
 		return err
 	}
-	if err := knn.CheckRow(given.Row(e.Row), e.Row); err != nil {
+	if err := check.Row(given.Row(e.Row), e.Row); err != nil {
 		return err
 	}
-	return &lpc.RowError{Row: e.Row, Col: -1, Err: errPreprocessing}
+	return check.InRow(e.Row, errPreprocessing)
 }
 
 // renumber restates an error about one of some chosen rows in terms of them all.

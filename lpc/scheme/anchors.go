@@ -9,8 +9,8 @@ import (
 	"slices"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
-	"github.com/localcode/localcode/knn"
+	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/knn/kmeans"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/solve"
@@ -50,7 +50,7 @@ func ClassSingularAnchors[T kernel.Float](ctx context.Context, rows blas.Matrix[
 
 // eachClass stacks the anchors that find gives for each class, in ascending order.
 func eachClass[T kernel.Float](rows blas.Matrix[T], labels []int, find func(members blas.Matrix[T], class, classes int) (blas.Matrix[T], error)) (blas.Matrix[T], error) {
-	if err := knn.CheckPoints(rows); err != nil {
+	if err := check.Points(rows); err != nil {
 		return blas.Matrix[T]{}, err
 	}
 	if len(labels) != rows.Rows {

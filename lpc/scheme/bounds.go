@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/kernel"
 )
 
 // ErrNoBound is the error from [LocalityBound] for a scheme other than LGC and

@@ -7,8 +7,8 @@ import (
 	"math"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
-	"github.com/localcode/localcode/knn"
+	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/lpc"
 )
 
@@ -31,9 +31,9 @@ func NewContext[T kernel.Float](ctx context.Context, name Name, anchors blas.Mat
 	if err := Check(name, anchors.Rows, p); err != nil {
 		return nil, err
 	}
-	err := knn.CheckPoints(anchors)
+	err := check.Points(anchors)
 	if err == nil {
-		err = knn.CheckSpread(anchors)
+		err = check.Spread(anchors)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("anchors: %w", err)

@@ -5,7 +5,8 @@ import (
 	"slices"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/panel"
 	"github.com/localcode/localcode/knn"
 	"github.com/localcode/localcode/lpc"
 )
@@ -163,9 +164,9 @@ func decayOverNearest[T kernel.Float](k decay, index knn.Index[T], s int) *lpc.F
 	})
 }
 
-// decayOverAll gets the distances from [knn.Expand].
+// decayOverAll gets the distances from [panel.Expand].
 func decayOverAll[T kernel.Float](k decay, anchors blas.Matrix[T]) *lpc.Frame[T] {
-	terms, origin, longest := knn.Expand(anchors)
+	terms, origin, longest := panel.Expand(anchors)
 	wide := blas.Convert[float64](anchors)
 	return lpc.NewFrame(anchors, lpc.Layout{Width: anchors.Rows, SumsToOne: true}, func() lpc.Encoder[T] {
 		return lpc.NewProductEncoder(terms, origin, &denseDecay[T]{newDecayLanes[T](k), newPrecise[T](wide), longest})

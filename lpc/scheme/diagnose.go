@@ -5,8 +5,8 @@ import (
 	"math"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
-	"github.com/localcode/localcode/knn"
+	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/lpc"
 )
 
@@ -66,7 +66,7 @@ func (c *coded) sqDist(j int) float64 { return kernel.SqDist(c.x, c.anchors.Row(
 
 // eachCode encodes the rows and visits them in order.
 func eachCode[T kernel.Float](ctx context.Context, coder lpc.Coder[T], rows blas.Matrix[T], workers int, visit func(*coded)) error {
-	if err := knn.CheckShape(rows, coder.Anchors().Cols); err != nil {
+	if err := check.Shape(rows, coder.Anchors().Cols); err != nil {
 		return err
 	}
 	const size = 2048
@@ -81,7 +81,7 @@ func eachCode[T kernel.Float](ctx context.Context, coder lpc.Coder[T], rows blas
 	for lo := 0; lo < rows.Rows; lo += size {
 		block := rows.Slice(lo, min(lo+size, rows.Rows))
 		if err := lpc.EncodeAll(ctx, coder, codes, block, workers); err != nil {
-			return knn.OffsetRow(err, lo)
+			return check.OffsetRow(err, lo)
 		}
 		for i := range block.Rows {
 			index, weight := codes.Row(i)

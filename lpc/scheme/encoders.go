@@ -2,7 +2,7 @@ package scheme
 
 import (
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/knn"
 	"github.com/localcode/localcode/lpc"
 )

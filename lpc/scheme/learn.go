@@ -7,8 +7,8 @@ import (
 	"math"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
-	"github.com/localcode/localcode/knn"
+	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/solve"
 )
@@ -44,7 +44,7 @@ func LearnAnchors[T kernel.Float](ctx context.Context, coder *Coder[T], rows bla
 	case opt.Iterations < 0:
 		return nil, nil, &lpc.SettingError{Name: "Iterations", Value: float64(opt.Iterations), Want: "at least 0"}
 	}
-	if err := knn.CheckPoints(rows); err != nil {
+	if err := check.Points(rows); err != nil {
 		return nil, nil, err
 	}
 	current, err := survey(ctx, coder, rows, opt.Workers)

@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/lpc"
 )
 
@@ -39,7 +40,7 @@ func pool[T kernel.Float](dst []T, codes *lpc.Codes[T], lo, hi int, merge func(p
 				anchor = int(index[anchor])
 			}
 			if anchor < 0 || anchor >= len(dst) {
-				return &lpc.RowError{Row: i, Col: -1, Err: fmt.Errorf("anchor %d is %w", anchor, lpc.ErrRange)}
+				return check.InRow(i, fmt.Errorf("anchor %d is %w", anchor, lpc.ErrRange))
 			}
 			dst[anchor] = merge(dst[anchor], w)
 		}

@@ -2,8 +2,8 @@ package scheme
 
 import (
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
-	"github.com/localcode/localcode/knn"
+	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/kernel"
 )
 
 // A precise measures one row against the anchors in float64.
@@ -20,7 +20,7 @@ func newPrecise[T kernel.Float](anchors blas.Matrix[float64]) precise[T] {
 // load checks row i and widens it.
 func (p *precise[T]) load(x []T, i int) error {
 	widen(p.x, x)
-	return knn.CheckRow(x, i)
+	return check.Row(x, i)
 }
 
 // sqDists returns the squared distances from the row to all the anchors.

@@ -6,7 +6,8 @@ import (
 	"slices"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/solve"
 )
@@ -54,7 +55,7 @@ func newSparse[T kernel.Float](ctx context.Context, name Name, anchors blas.Matr
 				solved = lasso.LARS(code, gram, correlations, penalties)
 			}
 			if !solved || !resolves(&exact, t) {
-				return &lpc.RowError{Row: i, Col: -1, Err: errUnsolved}
+				return check.InRow(i, errUnsolved)
 			}
 			return lpc.Narrow(weight, code, i)
 		})

@@ -2,11 +2,7 @@ package kernel
 
 import "unsafe"
 
-// PackPanel puts each of 1 to [Lanes] rows of a, less the origin, in a lane:
-//
-//	panel[k][l] = a[l*stride+k] − origin[k],  k < len(origin), l < rows.
-//
-// The remaining lanes repeat the last row.
+// PackPanel is documented in the public package.
 func PackPanel[T Float](panel, a []T, rows, stride int, origin []T) {
 	if rows < 1 || rows > Lanes[T]() {
 		panic(badShape)
@@ -18,10 +14,7 @@ func PackPanel[T Float](panel, a []T, rows, stride int, origin []T) {
 	}
 }
 
-// Transpose copies the transpose of a rows×cols matrix, which dst must not
-// overlap. It is the way out of lanes, and for integers the way in too:
-//
-//	dst[j*dstStride+i] = a[i*stride+j],  i < rows, j < cols.
+// Transpose is documented in the public package.
 func Transpose[E Float | int32](dst []E, dstStride int, a []E, stride, rows, cols int) {
 	checkRows(len(a), rows, cols, stride)
 	checkRows(len(dst), cols, rows, dstStride)

@@ -1,6 +1,12 @@
-package blas
+// Package panel turns distances from a tile of rows, or an affine map of them,
+// into one matrix product.
+package panel
 
-import "github.com/localcode/localcode/kernel"
+import (
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/kernel"
+)
 
 // A Panel holds a tile of rows, one in each of the [kernel.Lanes], ready to be
 // multiplied. It extends a row x to
@@ -15,8 +21,8 @@ type Panel[T kernel.Float] struct {
 	ahead        []T // the rows of the next tile
 }
 
-// NewPanel returns a panel for rows as long as the origin, which it keeps.
-func NewPanel[T kernel.Float](origin []T) *Panel[T] {
+// New returns a panel for rows as long as the origin, which it keeps.
+func New[T kernel.Float](origin []T) *Panel[T] {
 	dim, lanes := len(origin), kernel.Lanes[T]()
 	p := &Panel[T]{origin: origin, zero: make([]T, dim), data: make([]T, (dim+2)*lanes)}
 	for l := range lanes {
@@ -27,9 +33,9 @@ func NewPanel[T kernel.Float](origin []T) *Panel[T] {
 
 // Load takes as many of the first rows as there are lanes, and at least one.
 // Any lanes left over repeat the last row.
-func (p *Panel[T]) Load(rows Matrix[T]) {
+func (p *Panel[T]) Load(rows blas.Matrix[T]) {
 	if rows.Cols != len(p.origin) {
-		panic(badShape)
+		panic(check.ErrShape)
 	}
 	lanes := kernel.Lanes[T]()
 	kernel.PackPanel(p.data, rows.Data, min(rows.Rows, lanes), rows.Stride, p.origin)
@@ -39,7 +45,7 @@ func (p *Panel[T]) Load(rows Matrix[T]) {
 
 // NextTile returns the memory that is worth prefetching during the work on the
 // first [kernel.Lanes] rows: the next as many, unless wide gaps lie between them.
-func NextTile[T kernel.Float](rows Matrix[T]) []T {
+func NextTile[T kernel.Float](rows blas.Matrix[T]) []T {
 	if lanes := kernel.Lanes[T](); rows.Rows > lanes && rows.Stride <= 2*rows.Cols {
 		return rows.Slice(lanes, min(2*lanes, rows.Rows)).Data
 	}
@@ -52,7 +58,7 @@ func (p *Panel[T]) SqNorms() []T { return p.data[(len(p.origin)+1)*kernel.Lanes[
 // Mul sets dst[i][lane] to the dot product of row i of a with the first a.Cols
 // elements of the lane's extended row, within [kernel.MulError]. The first
 // product after Load also brings the rows that follow the tile into the cache.
-func (p *Panel[T]) Mul(dst []T, a Matrix[T]) {
+func (p *Panel[T]) Mul(dst []T, a blas.Matrix[T]) {
 	kernel.MulPanel(dst, kernel.Lanes[T](), a.Data, a.Stride, p.data, a.Rows, a.Cols, p.ahead)
 	p.ahead = nil
 }

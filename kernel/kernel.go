@@ -23,12 +23,27 @@
 //
 // Comments write these as p[k][lane] and a[i][j][lane]. Each algorithm is the
 // scalar one applied to whole vectors, so no lane affects another, whatever it
-// holds. A tile of rows enters through [PackPanel], meets its anchors in
-// [MulPanel] or [ScreenPanel], goes on through [SmallestLanes], [GatherLanes],
-// [EliminateLanes], [CholeskyLanes], [SolveLanes] and [RestoreLanes] in that
-// layout, and leaves through [Transpose].
-//
-// # Products
-//
-// [MulPanels] and [MulMatrix] put the tile of [MulPanel] to work on whole matrices.
+// holds. A tile of rows enters through [PackPanel] and leaves through [Transpose].
 package kernel
+
+import "github.com/localcode/localcode/internal/kernel"
+
+// Float is the constraint on element types throughout localcode.
+type Float = kernel.Float
+
+// Bits returns the size of T in bits: 32 or 64.
+func Bits[T Float]() int { return kernel.Bits[T]() }
+
+// A Path is a string that names a set of kernel implementations.
+type Path = kernel.Path
+
+// The paths that [Active] can return.
+const (
+	Portable = kernel.Portable
+	NEON     = kernel.NEON
+	AVX2     = kernel.AVX2
+	AVX512   = kernel.AVX512
+)
+
+// Active returns the path that this process runs. It is fixed at start-up.
+func Active() Path { return kernel.Active() }

@@ -12,8 +12,7 @@ const depthChunk = 16 * SumBlock
 // which is often less than a byte.
 const paceBits = 16
 
-// SqDistPanel sets dst[l] to the squared distance from x to the vector in
-// lane l of the panel.
+// SqDistPanel is documented in the public package.
 func SqDistPanel[T Float](dst, x, panel []T) {
 	checkLanes(dst, 1, 1)
 	checkLanes(panel, len(x), 1)
@@ -30,14 +29,7 @@ func SqDistPanel[T Float](dst, x, panel []T) {
 	}
 }
 
-// MulPanel multiplies a rows×depth matrix by a panel:
-//
-//	c[i*cStride+l] = Σₖ a[i*aStride+k]·panel[k][l],  i < rows, l < Lanes.
-//
-// An element's bits depend only on its own row and lane; see [MulError].
-//
-// Meanwhile it brings ahead into the cache, evenly over the work, and as far as
-// that goes. It is for what the caller will read next, and may be nil.
+// MulPanel is documented in the public package.
 func MulPanel[T Float](c []T, cStride int, a []T, aStride int, panel []T, rows, depth int, ahead []T) {
 	lanes := Lanes[T]()
 	checkRows(len(c), rows, lanes, cStride)

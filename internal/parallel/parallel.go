@@ -1,4 +1,5 @@
-package blas
+// Package parallel shares work among goroutines, and brings their panics back.
+package parallel
 
 import (
 	"context"
@@ -18,6 +19,19 @@ type WorkerPanic struct {
 
 func (p *WorkerPanic) Error() string { return fmt.Sprintf("%v\n\n%s", p.Value, p.Stack) }
 
+// Workers returns n, or GOMAXPROCS if n ≤ 0.
+func Workers(n int) int {
+	if n <= 0 {
+		return runtime.GOMAXPROCS(0)
+	}
+	return n
+}
+
+// For is [EachBlock] for work that needs no scratch space.
+func For(ctx context.Context, n, size, workers int, do func(lo, hi int) error) error {
+	return EachBlock(ctx, n, size, workers, func() func(lo, hi int) error { return do })
+}
+
 // EachBlock shares the rows 0 to n−1 among workers, in blocks of the given
 // size. Each worker calls newWorker once, to set up its scratch space, and
 // then calls the result on one block [lo, hi) after another. With workers ≤ 0
@@ -29,12 +43,6 @@ func (p *WorkerPanic) Error() string { return fmt.Sprintf("%v\n\n%s", p.Value, p
 // one are complete. A panic in any worker stops the others too, and then goes on
 // in the calling goroutine, where it can be recovered; see [WorkerPanic].
 func EachBlock(ctx context.Context, n, size, workers int, newWorker func() func(lo, hi int) error) (err error) {
-	if n < 0 || size < 1 {
-		panic(badShape)
-	}
-	if workers <= 0 {
-		workers = runtime.GOMAXPROCS(0)
-	}
 	var (
 		blocks  = (n + size - 1) / size
 		claimed atomic.Int64
@@ -64,7 +72,7 @@ func EachBlock(ctx context.Context, n, size, workers int, newWorker func() func(
 		}
 	}
 	var others sync.WaitGroup
-	for range min(workers, blocks) - 1 {
+	for range min(Workers(workers), blocks) - 1 {
 		others.Go(func() {
 			finished := false
 			defer func() {

@@ -5,13 +5,12 @@ import "math"
 // longRow is the length beyond which a few rows are too much for one assembly call.
 const longRow = chunk / 8
 
-// DotRows sets dst[i] to the dot product of x and a[i*stride:][:len(x)].
+// DotRows is documented in the public package.
 func DotRows[T Float](dst, x, a []T, stride int) {
 	eachRowChunk(dst, x, a, stride, false)
 }
 
-// DotRowsTwice is [DotRows] for two vectors of one length, and reads a only
-// once. Neither result depends on the other vector.
+// DotRowsTwice is documented in the public package.
 func DotRowsTwice[T Float](dst0, dst1, x0, x1, a []T, stride int) {
 	if len(dst0) != len(dst1) || len(x0) != len(x1) {
 		panic(badLength)
@@ -28,8 +27,7 @@ func DotRowsTwice[T Float](dst0, dst1, x0, x1, a []T, stride int) {
 	dotRowsTwice(dst0, dst1, x0, x1, a, stride)
 }
 
-// SqDistRows sets dst[i] to the squared distance from x to
-// a[i*stride:][:len(x)].
+// SqDistRows is documented in the public package.
 func SqDistRows[T Float](dst, x, a []T, stride int) {
 	eachRowChunk(dst, x, a, stride, true)
 }
@@ -60,10 +58,7 @@ func eachRowChunk[T Float](dst, x, a []T, stride int, distance bool) {
 	}
 }
 
-// SqDistPicked measures x against the k rows of a that a lane picks, given index
-// and dst from that lane on:
-//
-//	dst[j][0] = ‖x − a[index[j][0]*stride:][:len(x)]‖²,  j < k.
+// SqDistPicked is documented in the public package.
 func SqDistPicked[T Float](dst, x, a []T, stride int, index []int32, k int) {
 	lanes, rows := Lanes[T](), uint32(0)
 	checkRows(min(len(dst), len(index)), k, 1, lanes)
@@ -86,8 +81,7 @@ func SqDistPicked[T Float](dst, x, a []T, stride int, index []int32, k int) {
 	sqDistPicked(dst, x, a, stride, index, k)
 }
 
-// AddRows adds Σ alpha[i]·a[index[i]*stride:][:len(y)] to y, in that order.
-// The lengths of alpha and index must be equal, and y must not overlap a.
+// AddRows is documented in the public package.
 func AddRows[T Float](y, alpha, a []T, stride int, index []int32) {
 	if len(alpha) != len(index) {
 		panic(badLength)

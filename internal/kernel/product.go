@@ -1,11 +1,6 @@
 package kernel
 
-// PackColumns puts each column of a depth×cols matrix in a lane, and so fills
-// ⌈cols/[Lanes]⌉ panels, one after another:
-//
-//	panels[j/Lanes][k][j%Lanes] = b[k*stride+j],  k < depth, j < cols.
-//
-// The lanes left over hold zeros.
+// PackColumns is documented in the public package.
 func PackColumns[T Float](panels, b []T, stride, depth, cols int) {
 	checkRows(len(b), depth, cols, stride)
 	checkPanels(panels, depth, cols)
@@ -19,22 +14,13 @@ func PackColumns[T Float](panels, b []T, stride, depth, cols int) {
 	}
 }
 
-// MulPanels multiplies a rows×depth matrix by the first cols lanes of
-// consecutive panels, as [PackColumns] leaves them:
-//
-//	c[i*cStride+j] += alpha·Σₖ a[i*aStride+k]·panels[j/Lanes][k][j%Lanes],  i < rows, j < cols.
-//
-// Unless add is set, it takes c as zero and does not read it. It sums the blocks
-// of [SumBlock] products that [MulPanel] does, and applies alpha to each. So an
-// element's bits depend only on its own row and column, and with alpha = 1 and
-// without add it equals that of MulPanel.
+// MulPanels is documented in the public package.
 func MulPanels[T Float](c []T, cStride int, a []T, aStride int, panels []T, rows, cols, depth int, alpha T, add bool) {
 	checkPanels(panels, depth, cols)
 	mulChunks(c, cStride, a, aStride, panels, Lanes[T](), depth, rows, cols, depth, alpha, add)
 }
 
-// MulMatrix is [MulPanels], to the same bits, for a depth×cols matrix that is
-// not packed. It is the faster while b is small or the rows are few.
+// MulMatrix is documented in the public package.
 func MulMatrix[T Float](c []T, cStride int, a []T, aStride int, b []T, bStride, rows, cols, depth int, alpha T, add bool) {
 	checkRows(len(b), depth, cols, bStride)
 	mulChunks(c, cStride, a, aStride, b, bStride, 1, rows, cols, depth, alpha, add)

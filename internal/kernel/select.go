@@ -8,14 +8,7 @@ import (
 // MaxSelect is the greatest number of values that [SmallestLanes] chooses from.
 const MaxSelect = 1024
 
-// SmallestLanes finds in each lane the k of values[:n] that have the least
-// magnitudes. It writes them to least[:k] in ascending order, and their
-// positions to index[:k]. It needs k ≤ n ≤ [MaxSelect].
-//
-// It orders keys: magnitudes whose low bits are replaced by their positions, so
-// that a network of min and max instructions sorts both at once. Magnitudes
-// closer than [KeyError] may therefore come in either order. Infinities and
-// NaNs come last.
+// SmallestLanes is documented in the public package.
 func SmallestLanes[T Float](index []int32, least, values []T, k, n int) {
 	if k > n || n > MaxSelect {
 		panic(badShape)

@@ -1,11 +1,11 @@
-package knn
+package check
 
 import (
 	"fmt"
 	"math"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/kernel"
 )
 
 // Limits on input.
@@ -17,27 +17,27 @@ const (
 	MaxMagnitude = 1e140
 )
 
-// CheckPoints returns an error unless points is a well-formed matrix, with at
+// Points returns an error unless points is a well-formed matrix, with at
 // least one row and one column, whose values are all usable.
-func CheckPoints[T kernel.Float](points blas.Matrix[T]) error {
+func Points[T kernel.Float](points blas.Matrix[T]) error {
 	if points.Rows < 1 || points.Rows > math.MaxInt32 || points.Cols < 1 || points.Cols > MaxDim {
 		return fmt.Errorf("%w: %d×%d, want 1 to %d rows and 1 to %d columns",
 			ErrShape, points.Rows, points.Cols, math.MaxInt32, MaxDim)
 	}
-	if err := CheckShape(points, points.Cols); err != nil {
+	if err := Shape(points, points.Cols); err != nil {
 		return err
 	}
 	for i := range points.Rows {
-		if err := CheckRow(points.Row(i), i); err != nil {
+		if err := Row(points.Row(i), i); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// CheckShape returns an error unless rows is a well-formed matrix that is
+// Shape returns an error unless rows is a well-formed matrix that is
 // empty or has dim columns.
-func CheckShape[T kernel.Float](rows blas.Matrix[T], dim int) error {
+func Shape[T kernel.Float](rows blas.Matrix[T], dim int) error {
 	switch {
 	case !rows.Valid():
 		return fmt.Errorf("%w: %d values do not hold a %d×%d matrix with stride %d",
@@ -48,9 +48,9 @@ func CheckShape[T kernel.Float](rows blas.Matrix[T], dim int) error {
 	return nil
 }
 
-// CheckRow returns a [RowError] for the given row if a value of x is NaN,
+// Row returns a [RowError] for the given row if a value of x is NaN,
 // infinite or beyond [MaxMagnitude].
-func CheckRow[T kernel.Float](x []T, row int) error {
+func Row[T kernel.Float](x []T, row int) error {
 	if float64(kernel.Dot(x, x)) < MaxMagnitude*MaxMagnitude {
 		return nil
 	}
@@ -65,9 +65,12 @@ func CheckRow[T kernel.Float](x []T, row int) error {
 	return nil
 }
 
-// CheckSpread refuses points so close together that their squared distances
-// underflow in float64, which would make them look like duplicates.
-func CheckSpread[T kernel.Float](points blas.Matrix[T]) error {
+// Spread is [Points], but also refuses points so close together that their
+// squared distances underflow in float64, which would make them look like duplicates.
+func Spread[T kernel.Float](points blas.Matrix[T]) error {
+	if err := Points(points); err != nil {
+		return err
+	}
 	const least = 1 / MaxMagnitude
 	spread, first := 0.0, points.Row(0)
 	for i := 1; i < points.Rows && spread < least; i++ {

@@ -3,22 +3,14 @@ package kernel
 // MaxOrder is the greatest order of a matrix in the lane kernels.
 const MaxOrder = 64
 
-// CholeskyLanes factors the symmetric n×n matrix in each lane of a as L·D·Lᵀ,
-// where L has a unit diagonal. It reads the lower triangle of a, and writes L to
-// that of l, with the reciprocals of D on the diagonal. l may be a.
-//
-// It returns the lanes that failed: some pivot did not exceed its [LeastPivot],
-// because the matrix is not finite or not numerically positive definite. What
-// such a lane holds afterwards means nothing.
+// CholeskyLanes is documented in the public package.
 func CholeskyLanes[T Float](l, a []T, n int) (failed LaneSet) {
 	return ShiftedCholeskyLanes(l, a, reinterpret[T](noShift[:]), n)
 }
 
 var noShift [MaxLanes]float64
 
-// ShiftedCholeskyLanes is [CholeskyLanes] for A − shift·(I + 11ᵀ), with each
-// lane's own shift. Where A comes from [EliminateLanes], it succeeds if the
-// eigenvalues of the original matrix on the plane Σx = 1 all exceed the shift.
+// ShiftedCholeskyLanes is documented in the public package.
 func ShiftedCholeskyLanes[T Float](l, a, shift []T, n int) (failed LaneSet) {
 	checkOrder(a, n)
 	checkOrder(l, n)
@@ -26,8 +18,7 @@ func ShiftedCholeskyLanes[T Float](l, a, shift []T, n int) (failed LaneSet) {
 	return LaneSet(choleskyLanes(l, a, shift, n, relativePivot[T](n), T(Tiny[T]())))
 }
 
-// SolveLanes overwrites b[:n] with the solution of L·D·Lᵀ·x = b in each lane,
-// where l is the result of [CholeskyLanes].
+// SolveLanes is documented in the public package.
 func SolveLanes[T Float](b, l []T, n int) {
 	checkOrder(l, n)
 	checkLanes(b, n, 1)
