@@ -11,7 +11,7 @@ import (
 //	blas64.Use(blas.Gonum{})
 //	blas32.Use(blas.Gonum{})
 //
-// The six methods declared here take gonum's arguments, raise its panics, and
+// The methods declared here take gonum's arguments, raise its panics, and
 // apply alpha where it does, so that they have the same range. They sum in
 // another order. With beta = 0 they overwrite the result, even NaN, and with
 // alpha = 0 they read no other operand. Unlike some of gonum's loops they do not
@@ -65,5 +65,19 @@ func (g Gonum) Ssyrk(ul blas.Uplo, tA blas.Transpose, n, k int, alpha float32, a
 func (g Gonum) Dsyrk(ul blas.Uplo, tA blas.Transpose, n, k int, alpha float64, a []float64, lda int, beta float64, c []float64, ldc int) {
 	if gonumWinsSyrk(tA, n, k) && !keepsNaN(ul, tA, beta) || !syrk(ul, tA, n, k, alpha, a, lda, beta, c, ldc) {
 		g.Implementation.Dsyrk(ul, tA, n, k, alpha, a, lda, beta, c, ldc)
+	}
+}
+
+// Sger sets A += alpha·x·yᵀ. Gonum's own assembly is wrong for negative increments.
+func (g Gonum) Sger(m, n int, alpha float32, x []float32, incX int, y []float32, incY int, a []float32, lda int) {
+	if !gerBackwards(m, n, alpha, x, incX, y, incY, a, lda) {
+		g.Implementation.Sger(m, n, alpha, x, incX, y, incY, a, lda)
+	}
+}
+
+// Dger sets A += alpha·x·yᵀ. Gonum's own assembly is wrong for negative increments.
+func (g Gonum) Dger(m, n int, alpha float64, x []float64, incX int, y []float64, incY int, a []float64, lda int) {
+	if !gerBackwards(m, n, alpha, x, incX, y, incY, a, lda) {
+		g.Implementation.Dger(m, n, alpha, x, incX, y, incY, a, lda)
 	}
 }

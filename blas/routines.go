@@ -49,6 +49,23 @@ func gemv[T kernel.Float](tA blas.Transpose, m, n int, alpha T, a []T, lda int, 
 	return true
 }
 
+// gerBackwards takes only calls in which a vector runs backwards.
+func gerBackwards[T kernel.Float](m, n int, alpha T, x []T, incX int, y []T, incY int, a []T, lda int) bool {
+	var op operand[T]
+	xv, xOK := newVector(m, x, incX)
+	yv, yOK := newVector(n, y, incY)
+	if min(incX, incY) > 0 || !op.set(blas.NoTrans, m, n, a, lda) || !xOK || !yOK || alpha == 0 {
+		return false
+	}
+	for i := range m {
+		row, factor := op.stored.Row(i), alpha*x[xv.first+i*incX]
+		for j := range row {
+			row[j] += factor * y[yv.first+j*incY]
+		}
+	}
+	return true
+}
+
 // keepsNaN reports whether gonum's Syrk would multiply C by a beta of zero, and
 // so keep any NaN. Such calls need C cleared first.
 func keepsNaN[T kernel.Float](ul blas.Uplo, tA blas.Transpose, beta T) bool {
