@@ -12,7 +12,7 @@
 //
 // A [Matrix] is the view that localcode passes rows in. [Pack] lays one out
 // once, and [Mul] then multiplies by it on the calling goroutine, without
-// allocating. [MulAll] shares the rows among goroutines.
+// allocating.
 //
 // Like gonum, the package panics on misuse. [Matrix.Valid] tells in advance
 // whether a matrix is well formed.

@@ -56,7 +56,7 @@ func codesAreRight[T kernel.Float](c *property.Case) {
 // build returns the coder, or nil if the recipe is beyond the stated limits.
 func (r recipe[T]) build(c *property.Case) *scheme.Coder[T] {
 	coder, err := scheme.New(r.name, r.anchors, r.params)
-	if !c.Guard("coder built", err == nil) && check.Spread(r.anchors) == nil && scheme.Check(r.name, r.anchors.Rows, r.params) == nil {
+	if !c.Guard("coder built", err == nil) && check.Spread(r.anchors) == nil && r.params.Check(r.name, r.anchors.Rows) == nil {
 		must(c, err)
 	}
 	return coder

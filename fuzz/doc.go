@@ -7,5 +7,5 @@
 //
 //	go run ./fuzz/run -time 3m
 //
-// See docs/fuzzing.md for what the numerical properties promise.
+// See docs/testing.md for what the numerical properties promise.
 package fuzz

@@ -2,9 +2,7 @@ package fuzz
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
-	"hash/crc32"
 	"math"
 	"os"
 	"path/filepath"
@@ -13,6 +11,7 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/modelfile"
 	"github.com/localcode/localcode/internal/testkit"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/model"
@@ -27,9 +26,13 @@ func FuzzModelFile(f *testing.F) {
 	}
 	for _, path := range paths {
 		file := testkit.Must(os.ReadFile(path))
-		body, wide := file[model.HeaderSize:len(file)-4], testkit.Must(model.Precision(file)) == 64
-		f.Add(body, wide, wide)
-		f.Add(body, wide, !wide)
+		var current bytes.Buffer
+		testkit.NoError(f, testkit.Must(model.Load[float64](bytes.NewReader(file))).Save(&current))
+		for _, file := range [][]byte{file, current.Bytes()} {
+			body, wide := file[modelfile.HeaderSize:len(file)-4], testkit.Must(model.Precision(file)) == 64
+			f.Add(body, wide, wide)
+			f.Add(body, wide, !wide)
+		}
 	}
 	f.Add(testkit.Must(os.ReadFile(paths[0])), false, false)
 	f.Fuzz(func(t *testing.T, body []byte, storedWide, loadedWide bool) {
@@ -38,19 +41,14 @@ func FuzzModelFile(f *testing.F) {
 			check = checkModelFile[float64]
 		}
 		check(t, body)
-		check(t, sealModel(body, storedWide))
+		bits := 32
+		if storedWide {
+			bits = 64
+		}
+		for version := 1; version <= modelfile.Version; version++ {
+			check(t, testkit.SealModel(version, bits, body))
+		}
 	})
-}
-
-func sealModel(body []byte, wide bool) []byte {
-	order, bits := binary.LittleEndian, uint32(32)
-	if wide {
-		bits = 64
-	}
-	file := order.AppendUint32([]byte("\x89LPC\r\n\x1a\n"), model.FormatVersion)
-	file = order.AppendUint64(order.AppendUint32(file, bits), uint64(len(body)))
-	file = order.AppendUint32(file, crc32.ChecksumIEEE(file))
-	return order.AppendUint32(append(file, body...), crc32.ChecksumIEEE(body))
 }
 
 // loadBudget bounds what Load allocates, as docs/limits.md explains.
@@ -101,7 +99,7 @@ func checkModelFile[T kernel.Float](t *testing.T, file []byte) {
 // as a batch. A row may be refused as out of range, but what it gets is finite.
 func modelResults[T kernel.Float](t *testing.T, m *model.Model[T]) (results []T) {
 	keep := func(values []T, err error) {
-		if errors.Is(err, lpc.ErrRange) || errors.Is(err, model.ErrNoClassifier) {
+		if errors.Is(err, lpc.ErrRange) || errors.Is(err, model.ErrNoClassifier) || errors.Is(err, lpc.ErrSetting) && m.Anchors().Rows == 1 {
 			return
 		}
 		testkit.NoError(t, err)

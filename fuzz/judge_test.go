@@ -8,11 +8,11 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/encode"
 	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/internal/oracle"
 	"github.com/localcode/localcode/internal/property"
 	"github.com/localcode/localcode/internal/testkit"
-	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/scheme"
 )
 
@@ -195,7 +195,7 @@ func (j judge[T]) orthogonal(x []float64) func([]float64) {
 	}
 	checkWeights := j.near(want, 2*j.roundings()*size/sum)
 	return func(got []float64) {
-		if norm := floats.Norm(got, 1); norm != 0 && math.Abs(norm-1) > lpc.Tolerance[T]() {
+		if norm := floats.Norm(got, 1); norm != 0 && math.Abs(norm-1) > encode.Tolerance[T]() {
 			j.Fatalf("%s: wrong weights %v, whose ℓ1 norm is %v", j.coder.Name(), got, norm)
 		}
 		checkWeights(got)
@@ -228,7 +228,7 @@ func (j judge[T]) llc(x []float64, index []int) func([]float64) {
 	penalty := func(i int) float64 { return math.Exp(min(logs[i]-shift, 150)) }
 	relative := 8*j.roundings() + kernel.Roundoff[T]()
 
-	j.Guard("float64 resolves the code", slices.Max(unsure) <= lpc.Tolerance[T]())
+	j.Guard("float64 resolves the code", slices.Max(unsure) <= encode.Tolerance[T]())
 	return func(got []float64) {
 		lo, hi := math.Inf(-1), math.Inf(1)
 		for i, own := range got {

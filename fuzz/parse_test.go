@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"compress/gzip"
+	"context"
 	"math"
 	"os"
 	"path/filepath"
@@ -131,7 +132,7 @@ func (c parseCase) read(t *testing.T, dir string) (got parsedRows, used int, err
 	}
 	used = bytesAllocated(func() {
 		var r *datafile.Reader
-		if r, err = datafile.Open(path, c.opt); err != nil {
+		if r, err = datafile.Open(context.Background(), path, c.opt); err != nil {
 			return
 		}
 		defer r.Close()

@@ -6,8 +6,8 @@
 // which. The assembly needs amd64, with AVX2 and FMA or with AVX-512, or else
 // arm64, where the main kernels use NEON and the others their twins. Starting a
 // program with LOCALCODE_KERNEL=avx2 or portable in its environment rules out the
-// paths above that one, and building with the purego tag leaves only the twins.
-// The paths agree up to rounding.
+// paths above that one, as GODEBUG=cpu.avx2=off and the like do. Building with the
+// purego tag leaves only the twins. The paths agree up to rounding.
 //
 // # Vectors
 //

@@ -2,9 +2,6 @@ package kernel
 
 import "github.com/localcode/localcode/internal/kernel"
 
-// A LaneSet is a uint64 that has bit l set if it holds lane l.
-type LaneSet = kernel.LaneSet
-
 // Lanes returns the number of problems that the lane kernels work on at once.
 // It depends on the [Active] path, and is a power of two, at least 8.
 func Lanes[T Float]() int { return kernel.Lanes[T]() }
@@ -82,17 +79,19 @@ func SmallestLanes[T Float](index []int32, least, values []T, k, n int) {
 // that of l, with the reciprocals of D on the diagonal. l may be a, and
 // n is at most 64.
 //
-// It returns the lanes that failed: some pivot was lost in rounding error,
+// It sets bit l of the result if lane l failed: a pivot was lost in rounding error,
 // because the matrix is not finite or not numerically positive definite. What
 // such a lane holds afterwards means nothing.
-func CholeskyLanes[T Float](l, a []T, n int) (failed LaneSet) { return kernel.CholeskyLanes(l, a, n) }
+func CholeskyLanes[T Float](l, a []T, n int) (failed uint64) {
+	return uint64(kernel.CholeskyLanes(l, a, n))
+}
 
 // ShiftedCholeskyLanes is [CholeskyLanes] for A − shift·(I + 11ᵀ), with each
 // lane's own shift. Where A is what remains of a larger matrix once x₀ is
 // eliminated by Σx = 1, it succeeds if all the eigenvalues of that matrix on
 // the plane Σx = 1 exceed the shift.
-func ShiftedCholeskyLanes[T Float](l, a, shift []T, n int) (failed LaneSet) {
-	return kernel.ShiftedCholeskyLanes(l, a, shift, n)
+func ShiftedCholeskyLanes[T Float](l, a, shift []T, n int) (failed uint64) {
+	return uint64(kernel.ShiftedCholeskyLanes(l, a, shift, n))
 }
 
 // SolveLanes overwrites b[:n] with the solution of L·D·Lᵀ·x = b in each lane,

@@ -35,7 +35,7 @@ func New[T kernel.Float](points blas.Matrix[T], k int) (Index[T], error) {
 
 // meanLeaves returns the number of leaves that a search reads, on average over
 // points from all parts of the tree.
-func (t *VPTree[T]) meanLeaves(k int) float64 {
+func (t *vpTree[T]) meanLeaves(k int) float64 {
 	const probes = 32
 	// A probe finds itself, which a real query would not.
 	r := ranking[T]{points: t.points, best: make([]candidate, 0, k+1)}

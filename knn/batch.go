@@ -8,7 +8,7 @@ import (
 // rankByProduct answers a tile of queries from the expansion. It returns those
 // that it could not answer: they are not finite, might overflow, or lie where
 // the error swamps the distances.
-func (f *Flat[T]) rankByProduct(t *Tile[T], queries blas.Matrix[T]) (missed kernel.LaneSet) {
+func (f *flat[T]) rankByProduct(t *Tile[T], queries blas.Matrix[T]) (missed kernel.LaneSet) {
 	e, rows := &f.expansion, min(queries.Rows, len(t.Slack))
 	t.panel.Load(queries)
 	sqNorms := t.panel.SqNorms()[:rows]
@@ -50,7 +50,7 @@ func (f *Flat[T]) rankByProduct(t *Tile[T], queries blas.Matrix[T]) (missed kern
 }
 
 // rankByScreen is rankByProduct through the screen.
-func (f *Flat[T]) rankByScreen(t *Tile[T], queries blas.Matrix[T]) (missed kernel.LaneSet) {
+func (f *flat[T]) rankByScreen(t *Tile[T], queries blas.Matrix[T]) (missed kernel.LaneSet) {
 	missed, b := t.screening.load(queries), differenceBound[T](queries.Cols)
 	open := kernel.FirstLanes(min(queries.Rows, len(t.Slack))) &^ missed
 	// Spare keys save a search through all the scores, if those are many.

@@ -1,8 +1,9 @@
 // Package knn finds the exact k nearest points to a query, in Euclidean
 // distance.
 //
-// [New] returns an [Index], choosing between a [Flat] scan and a [VPTree] by
-// what suits the points. The choice affects only speed, because every index,
+// [New] returns an [Index], choosing between a scan ([NewFlat]) and a tree
+// ([NewVPTree]) by what suits the points.
+// The choice affects only speed, because every index,
 // precision and kernel path ranks by one rule: nearest first by
 // [kernel.SqDist64], and the lower index first among equals.
 //

@@ -7,14 +7,14 @@ import (
 
 // Screened is a flat index that uses its screen for every k and on every path,
 // whether that pays or not, if its points are in range for one.
-type Screened[T kernel.Float] struct{ *Flat[T] }
+type Screened[T kernel.Float] struct{ *flat[T] }
 
 func NewScreened[T kernel.Float](points blas.Matrix[T]) Screened[T] {
 	return Screened[T]{newFlat(points.Clone())}
 }
 
 func (f Screened[T]) NewNeighbors(queries, k int) (*Neighbors[T], error) {
-	n, err := f.Flat.NewNeighbors(queries, k)
+	n, err := f.flat.NewNeighbors(queries, k)
 	if s := newScreen(&f.expansion); s != nil && err == nil {
 		n.tile.screening = s.newScreening()
 	}

@@ -7,26 +7,26 @@ import (
 	"github.com/localcode/localcode/internal/panel"
 )
 
-// Flat is an [Index] that compares a query with every point. For a batch it
-// gets all the distances from one matrix product. Where it pays, that product is
-// in 16-bit integers, and serves only to find the few points worth measuring. It
-// holds two copies of the points, and the integers.
-type Flat[T kernel.Float] struct {
-	points    blas.Matrix[T]
+type flat[T kernel.Float] struct {
+	searches[T]
 	expansion expansion[T]
 	screen    *screen[T] // nil unless it is of use
 }
 
-// NewFlat returns a flat index on a copy of the points.
-func NewFlat[T kernel.Float](points blas.Matrix[T]) (*Flat[T], error) {
+// NewFlat returns an index that compares a query with every point. For a batch it
+// gets all the distances from one matrix product. Where it pays, that product is
+// in 16-bit integers, and serves only to find the few points worth measuring. It
+// holds two copies of the points, and the integers.
+func NewFlat[T kernel.Float](points blas.Matrix[T]) (Index[T], error) {
 	if err := check.Points(points); err != nil {
 		return nil, err
 	}
 	return newFlat(points.Clone()), nil
 }
 
-func newFlat[T kernel.Float](points blas.Matrix[T]) *Flat[T] {
-	f := &Flat[T]{points: points, expansion: newExpansion(points)}
+func newFlat[T kernel.Float](points blas.Matrix[T]) *flat[T] {
+	f := &flat[T]{expansion: newExpansion(points)}
+	f.searches = searches[T]{f, points}
 	if newWorkload[T](points.Rows, points.Cols, 1).screenPays() {
 		if s := newScreen(&f.expansion); s != nil && f.resolves(s) {
 			f.screen = s
@@ -35,33 +35,14 @@ func newFlat[T kernel.Float](points blas.Matrix[T]) *Flat[T] {
 	return f
 }
 
+func (*flat[T]) String() string { return "flat" }
+
 // screens reports whether searches for k neighbours go through the screen.
-func (f *Flat[T]) screens(k int) bool {
+func (f *flat[T]) screens(k int) bool {
 	return f.screen != nil && newWorkload[T](f.points.Rows, f.points.Cols, k).screenPays()
 }
 
-// Points implements [Index].
-func (f *Flat[T]) Points() blas.Matrix[T] { return f.points }
-
-// NewNeighbors implements [Index].
-func (f *Flat[T]) NewNeighbors(queries, k int) (*Neighbors[T], error) {
-	return newNeighbors[T](f, queries, k)
-}
-
-// Search implements [Index].
-func (f *Flat[T]) Search(dst *Neighbors[T], query []T) error { return dst.search(f, query) }
-
-// SearchBatch implements [Index].
-func (f *Flat[T]) SearchBatch(dst *Neighbors[T], queries blas.Matrix[T]) error {
-	return dst.rank(f, queries, true)
-}
-
-// Rank implements [Index].
-func (f *Flat[T]) Rank(dst *Neighbors[T], queries blas.Matrix[T]) error {
-	return dst.rank(f, queries, false)
-}
-
-func (f *Flat[T]) equip(t *Tile[T]) {
+func (f *flat[T]) equip(t *Tile[T]) {
 	t.addRankings(kernel.Lanes[T]())
 	if f.screens(t.K) {
 		t.screening = f.screen.newScreening()
@@ -72,7 +53,7 @@ func (f *Flat[T]) equip(t *Tile[T]) {
 	t.scores = make([]T, min(f.points.Rows, kernel.MaxSelect)*kernel.Lanes[T]())
 }
 
-func (f *Flat[T]) rankTile(t *Tile[T], queries blas.Matrix[T]) error {
+func (f *flat[T]) rankTile(t *Tile[T], queries blas.Matrix[T]) error {
 	var missed kernel.LaneSet
 	if t.screening != nil {
 		missed = f.rankByScreen(t, queries)
@@ -89,7 +70,7 @@ func (f *Flat[T]) rankTile(t *Tile[T], queries blas.Matrix[T]) error {
 
 // searchLane answers a query from its differences with every point, or with
 // those that pass the screen.
-func (f *Flat[T]) searchLane(t *Tile[T], lane int, query []T) error {
+func (f *flat[T]) searchLane(t *Tile[T], lane int, query []T) error {
 	screened := t.screening != nil && t.screening.round(0, query, float64(kernel.SqDist(query, f.expansion.origin)))
 	if !screened {
 		if err := check.Row(query, lane); err != nil {

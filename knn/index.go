@@ -34,6 +34,9 @@ type Index[T kernel.Float] interface {
 	// The differences between them are still good.
 	Rank(dst *Neighbors[T], queries blas.Matrix[T]) error
 
+	// String returns the kind of index: "flat" or "VP-tree".
+	String() string
+
 	// equip gives a new tile its scratch space.
 	equip(t *Tile[T])
 	// searchLane is Search for one lane, which its errors name as their row.
@@ -58,8 +61,16 @@ func (n *Neighbors[T]) Row(i int) (index []int32, sqDist []T) {
 	return n.Index[i*n.K:][:n.K], n.SqDist[i*n.K:][:n.K]
 }
 
-func newNeighbors[T kernel.Float](owner Index[T], queries, k int) (*Neighbors[T], error) {
-	t, err := NewTile(owner, k)
+// searches has the methods that all kinds of index share.
+type searches[T kernel.Float] struct {
+	index  Index[T] // that embeds it
+	points blas.Matrix[T]
+}
+
+func (s *searches[T]) Points() blas.Matrix[T] { return s.points }
+
+func (s *searches[T]) NewNeighbors(queries, k int) (*Neighbors[T], error) {
+	t, err := NewTile(s.index, k)
 	if err := cmp.Or(err, check.AtLeast("the number of queries", queries, 0)); err != nil {
 		return nil, err
 	}
@@ -79,8 +90,8 @@ func (n *Neighbors[T]) check(index Index[T], queries int) error {
 	return nil
 }
 
-func (n *Neighbors[T]) search(index Index[T], query []T) error {
-	if err := n.check(index, 1); err != nil {
+func (s *searches[T]) Search(n *Neighbors[T], query []T) error {
+	if err := n.check(s.index, 1); err != nil {
 		return err
 	}
 	if err := n.tile.Search(query); err != nil {
@@ -90,12 +101,22 @@ func (n *Neighbors[T]) search(index Index[T], query []T) error {
 	return nil
 }
 
+func (s *searches[T]) SearchBatch(n *Neighbors[T], queries blas.Matrix[T]) error {
+	return n.rank(s.index, queries, true)
+}
+
+func (s *searches[T]) Rank(n *Neighbors[T], queries blas.Matrix[T]) error {
+	return n.rank(s.index, queries, false)
+}
+
 func (n *Neighbors[T]) rank(index Index[T], queries blas.Matrix[T], remeasure bool) error {
 	if err := n.check(index, queries.Rows); err != nil {
 		return err
 	}
+	// Only the distances from a product are mere estimates.
+	remeasure = remeasure && n.tile.panel != nil && n.tile.screening == nil
 	return n.tile.RankEach(queries, func(first int, tile blas.Matrix[T]) error {
-		for l := 0; remeasure && n.tile.screening == nil && l < tile.Rows; l++ {
+		for l := 0; remeasure && l < tile.Rows; l++ {
 			n.tile.Remeasure(l, tile.Row(l), n.tile.points)
 		}
 		n.copyTile(first, tile.Rows)

@@ -203,7 +203,7 @@ func TestNewChoosesByIntrinsicDimension(t *testing.T) {
 		"32 dimensions":      {testkit.Normal[float32](rng, 16384, 32), false},
 		"line in 32 columns": {line, true},
 	} {
-		if _, tree := testkit.Must(knn.New(test.points, 10)).(*knn.VPTree[float32]); tree != test.tree {
+		if tree := testkit.Must(knn.New(test.points, 10)).String() == "VP-tree"; tree != test.tree {
 			t.Errorf("%s: tree = %v", name, tree)
 		}
 	}

@@ -84,7 +84,7 @@ func (s *screen[T]) slack(norm float64) float64 {
 
 // resolves reports whether a screen tells near points apart: whether, around most
 // of a few points, it would pass under four more than the eight nearest.
-func (f *Flat[T]) resolves(s *screen[T]) bool {
+func (f *flat[T]) resolves(s *screen[T]) bool {
 	const probes, near, more = 16, 8, 4
 	t, err := NewTile(f, 1+near+more) // a probe finds itself
 	if err != nil || t.K < 1+near+more {

@@ -34,17 +34,17 @@ func farthest(members []member) member {
 	return last
 }
 
-func newVPTree[T kernel.Float](points blas.Matrix[T]) *VPTree[T] {
+func newVPTree[T kernel.Float](points blas.Matrix[T]) *vpTree[T] {
 	leaves, dim := (points.Rows+leafSize-1)/leafSize, points.Cols
-	t := &VPTree[T]{
-		points:   points,
+	t := &vpTree[T]{
 		order:    make([]int32, points.Rows),
 		panels:   make([]T, leaves*leafSize*dim),
 		vantages: make([]T, leaves*dim),
 		shells:   make([]shell, leaves),
 		bound:    differenceBound[T](dim),
 	}
-	if t.rounding = t.bound.relative; dim < shortRow {
+	t.searches, t.rounding = searches[T]{t, points}, t.bound.relative
+	if dim < shortRow {
 		t.rounding = exactError(dim)
 	}
 	members := make([]member, points.Rows)
@@ -61,7 +61,7 @@ func newVPTree[T kernel.Float](points blas.Matrix[T]) *VPTree[T] {
 }
 
 // split arranges the members of the leaves [lo, hi) into a subtree.
-func (t *VPTree[T]) split(members []member, lo, hi int, s surveyor[T], rng *rand.Rand) {
+func (t *vpTree[T]) split(members []member, lo, hi int, s surveyor[T], rng *rand.Rand) {
 	if hi-lo == 1 {
 		return
 	}
@@ -78,7 +78,7 @@ func (t *VPTree[T]) split(members []member, lo, hi int, s surveyor[T], rng *rand
 }
 
 // measureFrom sets each member's squared distance, as a search would find it.
-func (t *VPTree[T]) measureFrom(vantage []T, members []member) {
+func (t *vpTree[T]) measureFrom(vantage []T, members []member) {
 	if len(vantage) < shortRow {
 		for i, m := range members {
 			members[i].sqDist = kernel.SqDist64(vantage, t.points.Row(int(m.index)))
@@ -95,7 +95,7 @@ func (t *VPTree[T]) measureFrom(vantage []T, members []member) {
 }
 
 // pack copies the points into the panels.
-func (t *VPTree[T]) pack() {
+func (t *vpTree[T]) pack() {
 	lanes, dim := kernel.Lanes[T](), t.points.Cols
 	tile, origin := blas.NewMatrix[T](lanes, dim), make([]T, dim)
 	for first := 0; first < len(t.order); first += lanes {

@@ -13,15 +13,11 @@ const (
 	shortRow = 8  // below this many columns, a loop in Go beats a call to a kernel
 )
 
-// VPTree is an [Index] that skips points by the triangle inequality. It beats
-// [Flat] where the points are many and lie near a surface of few dimensions.
-// It holds two copies of the points.
-//
-// The tree is balanced and implicit. The node over the leaves [lo, hi) splits
+// A vpTree is balanced and implicit. The node over the leaves [lo, hi) splits
 // them at mid = (lo+hi)/2 and is stored at mid, which no other node shares.
 // Every point lives in a leaf, so duplicates keep their identities.
-type VPTree[T kernel.Float] struct {
-	points   blas.Matrix[T]
+type vpTree[T kernel.Float] struct {
+	searches[T]
 	order    []int32 // the points, leaf by leaf
 	panels   []T     // their coordinates, in that order
 	vantages []T     // for each node, the centre of the sphere that splits it
@@ -34,41 +30,22 @@ type VPTree[T kernel.Float] struct {
 // from its vantage point. They are not squared, because squares are no metric.
 type shell struct{ inner, outer float64 }
 
-// NewVPTree returns a vantage-point tree on a copy of the points. It takes
-// O(n log n) distances to build.
-func NewVPTree[T kernel.Float](points blas.Matrix[T]) (*VPTree[T], error) {
+// NewVPTree returns a vantage-point tree, which skips points by the triangle
+// inequality. It beats a flat index where the points are many and lie near a surface
+// of few dimensions. It holds two copies of the points, and takes O(n log n)
+// distances to build.
+func NewVPTree[T kernel.Float](points blas.Matrix[T]) (Index[T], error) {
 	if err := check.Points(points); err != nil {
 		return nil, err
 	}
 	return newVPTree(points.Clone()), nil
 }
 
-// Points implements [Index].
-func (t *VPTree[T]) Points() blas.Matrix[T] { return t.points }
+func (*vpTree[T]) String() string { return "VP-tree" }
 
-// NewNeighbors implements [Index].
-func (t *VPTree[T]) NewNeighbors(queries, k int) (*Neighbors[T], error) {
-	return newNeighbors[T](t, queries, k)
-}
+func (t *vpTree[T]) equip(tile *Tile[T]) { tile.addRankings(1) }
 
-// Search implements [Index].
-func (t *VPTree[T]) Search(dst *Neighbors[T], query []T) error {
-	return dst.search(t, query)
-}
-
-// Rank implements [Index]. A tree has no quicker way than SearchBatch.
-func (t *VPTree[T]) Rank(dst *Neighbors[T], queries blas.Matrix[T]) error {
-	return t.SearchBatch(dst, queries)
-}
-
-// SearchBatch implements [Index].
-func (t *VPTree[T]) SearchBatch(dst *Neighbors[T], queries blas.Matrix[T]) error {
-	return dst.rank(t, queries, false)
-}
-
-func (t *VPTree[T]) equip(tile *Tile[T]) { tile.addRankings(1) }
-
-func (t *VPTree[T]) rankTile(tile *Tile[T], queries blas.Matrix[T]) error {
+func (t *vpTree[T]) rankTile(tile *Tile[T], queries blas.Matrix[T]) error {
 	for l := range min(queries.Rows, kernel.Lanes[T]()) {
 		if err := t.searchLane(tile, l, queries.Row(l)); err != nil {
 			return err
@@ -77,7 +54,7 @@ func (t *VPTree[T]) rankTile(tile *Tile[T], queries blas.Matrix[T]) error {
 	return nil
 }
 
-func (t *VPTree[T]) searchLane(tile *Tile[T], lane int, query []T) error {
+func (t *vpTree[T]) searchLane(tile *Tile[T], lane int, query []T) error {
 	if err := check.Row(query, lane); err != nil {
 		return err
 	}
@@ -95,7 +72,7 @@ type subtree struct {
 
 // search ranks the points for one query and returns the leaves that it read.
 // It takes the nearer half of each node first, and leaves the other on a stack.
-func (t *VPTree[T]) search(r *ranking[T], query []T) (leaves int) {
+func (t *vpTree[T]) search(r *ranking[T], query []T) (leaves int) {
 	s := sieve[T]{ranking: r, order: t.order}
 	s.reset(query, t.bound)
 	var stack [32]subtree
@@ -133,7 +110,7 @@ func (t *VPTree[T]) search(r *ranking[T], query []T) (leaves int) {
 	return leaves
 }
 
-func (t *VPTree[T]) scanLeaf(s *sieve[T], leaf int) {
+func (t *vpTree[T]) scanLeaf(s *sieve[T], leaf int) {
 	var estimates [leafSize]T
 	query, first := s.ranking.query, leaf*leafSize
 	size := min(leafSize, len(t.order)-first)

@@ -108,7 +108,7 @@ func TestTreeReadsFewLeaves(t *testing.T) {
 	rng := testkit.Rand(3)
 	for _, dim := range []int{3, 4 * shortRow} {
 		points := testkit.Generate[float32](8192, dim, func(_, j int) float64 { return rng.NormFloat64() * float64(1-min(j/3, 1)) })
-		if leaves := testkit.Must(NewVPTree(points)).meanLeaves(10); leaves > 10 {
+		if leaves := newVPTree(points.Clone()).meanLeaves(10); leaves > 10 {
 			t.Errorf("%d columns: a search reads %v leaves", dim, leaves)
 		}
 	}
@@ -135,6 +135,6 @@ func testTreeAtTheEdgeOfRange[T kernel.Float](t *testing.T) {
 	for _, dim := range []int{2, shortRow} {
 		points := testkit.Generate[T](300, dim, func(int, int) float64 { return edge * (2*rng.Float64() - 1) })
 		checkTree(t, points, points.Slice(0, 20), 1, 10)
-		testkit.NoError(t, check.Row(testkit.Must(NewVPTree(points)).vantages, 0))
+		testkit.NoError(t, check.Row(newVPTree(points.Clone()).vantages, 0))
 	}
 }

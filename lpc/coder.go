@@ -15,6 +15,9 @@ type Coder[T kernel.Float] interface {
 	// Dim returns the number of values in a row.
 	Dim() int
 
+	// Width returns the number of weights in a code.
+	Width() int
+
 	// Anchors returns the coder's own anchors, one to a row. They must not be changed.
 	Anchors() blas.Matrix[T]
 
@@ -42,7 +45,7 @@ func EncodeAll[T kernel.Float](ctx context.Context, coder Coder[T], dst *Codes[T
 	if err := check.Shape(rows, coder.Dim()); err != nil {
 		return err
 	}
-	if err := dst.check(rows.Rows, layout.Width, layout.Index != nil); err != nil {
+	if err := dst.internal().CheckRoom(rows.Rows, layout.Width, layout.Index != nil); err != nil {
 		return err
 	}
 	// A block is whole tiles, and about 100 µs of products where that is more than one.
@@ -51,7 +54,7 @@ func EncodeAll[T kernel.Float](ctx context.Context, coder Coder[T], dst *Codes[T
 		block := coder.NewCodes(0)
 		block.Watch(ctx)
 		return func(lo, hi int) error {
-			block.Index, block.Weight = dst.span(lo, hi)
+			block.Index, block.Weight = dst.internal().Span(lo, hi)
 			return check.OffsetRow(coder.EncodeBatch(block, rows.Slice(lo, hi)), lo)
 		}
 	})

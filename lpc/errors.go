@@ -1,26 +1,19 @@
 package lpc
 
-import (
-	"fmt"
-
-	"github.com/localcode/localcode/knn"
-)
+import "github.com/localcode/localcode/internal/check"
 
 // The kinds of bad input, for [errors.Is]. They are those of package knn.
 var (
-	ErrNotFinite = knn.ErrNotFinite
-	ErrRange     = knn.ErrRange
-	ErrShape     = knn.ErrShape
-	ErrSetting   = knn.ErrSetting
+	ErrNotFinite = check.ErrNotFinite
+	ErrRange     = check.ErrRange
+	ErrShape     = check.ErrShape
+	ErrSetting   = check.ErrSetting
 )
 
-// A RowError is bad data in one row.
-type RowError = knn.RowError
+// A RowError is bad data in one row. Its fields Row and Col count from 0, with
+// Col −1 if the whole row is at fault, and Err is the cause.
+type RowError = check.RowError
 
-// A SettingError is a setting that cannot be used.
-type SettingError = knn.SettingError
-
-var (
-	errLayout   = fmt.Errorf("%w: the Codes are not laid out as this coder's NewCodes makes them", ErrShape)
-	errOverflow = fmt.Errorf("its code is %w: the row lies too far from the anchors", ErrRange)
-)
+// A SettingError is a setting that cannot be used, and matches [ErrSetting]. Its
+// fields are the setting's Name and Value, and Want, the values that would do.
+type SettingError = check.SettingError

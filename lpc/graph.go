@@ -3,7 +3,9 @@ package lpc
 import (
 	"cmp"
 	"fmt"
-	"slices"
+
+	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/lpcsolve"
 )
 
 // An Edge links two anchors, in both directions.
@@ -14,14 +16,8 @@ type Edge struct {
 
 // A Graph is an immutable, undirected, weighted graph on anchors: W in eq. 7.
 type Graph struct {
-	links     [][]link // of each anchor, by ascending neighbour
-	degrees   []float64
+	links     lpcsolve.Links
 	bandwidth float64
-}
-
-type link struct {
-	to     int32
-	weight float64
 }
 
 // maxWeight, with maxLambda, keeps λ times any degree finite.
@@ -32,27 +28,20 @@ const maxWeight = 1e9
 // bandwidth is the scale of the squared distances, from which the default λ
 // follows.
 func NewGraph(anchors int, edges []Edge, bandwidth float64) (*Graph, error) {
-	if anchors < 1 || anchors > MaxAnchors {
-		return nil, &SettingError{Name: "the number of anchors", Value: float64(anchors), Want: fmt.Sprint("from 1 to ", MaxAnchors)}
-	}
-	if err := checkBandwidth(bandwidth); err != nil {
+	if err := cmp.Or(check.Within("the number of anchors", anchors, 1, MaxAnchors), checkBandwidth(bandwidth)); err != nil {
 		return nil, err
 	}
-	g := &Graph{links: make([][]link, anchors), degrees: make([]float64, anchors), bandwidth: bandwidth}
 	for _, e := range edges {
 		if e.I == e.J || min(e.I, e.J) < 0 || max(e.I, e.J) >= anchors || !(e.Weight >= 0 && e.Weight <= maxWeight) {
 			return nil, fmt.Errorf("%w: edge %+v must link two of the %d anchors with a weight from 0 to %g", ErrSetting, e, anchors, maxWeight)
 		}
-		g.links[e.I] = append(g.links[e.I], link{int32(e.J), e.Weight})
-		g.links[e.J] = append(g.links[e.J], link{int32(e.I), e.Weight})
 	}
+	g := &Graph{links: lpcsolve.NewLinks(anchors, edges), bandwidth: bandwidth}
 	for i, links := range g.links {
-		slices.SortFunc(links, func(a, b link) int { return cmp.Compare(a.to, b.to) })
-		for n, l := range links {
-			if n > 0 && links[n-1].to == l.to {
-				return nil, fmt.Errorf("%w: the edge between anchors %d and %d appears twice", ErrSetting, i, l.to)
+		for n := 1; n < len(links); n++ {
+			if links[n-1].To == links[n].To {
+				return nil, fmt.Errorf("%w: the edge between anchors %d and %d appears twice", ErrSetting, i, links[n].To)
 			}
-			g.degrees[i] += l.weight
 		}
 	}
 	return g, nil
@@ -65,17 +54,18 @@ func (g *Graph) Len() int { return len(g.links) }
 func (g *Graph) Bandwidth() float64 { return g.bandwidth }
 
 // Degree returns the sum of the weights at anchor i.
-func (g *Graph) Degree(i int) float64 { return g.degrees[i] }
+func (g *Graph) Degree(i int) (sum float64) {
+	for _, l := range g.links[i] {
+		sum += l.Weight
+	}
+	return sum
+}
 
 // Weight returns the weight between anchors i and j, or 0 if they are not linked.
 func (g *Graph) Weight(i, j int) float64 {
-	links := g.links[i]
-	if len(g.links[j]) < len(links) { // a hub's list is long
-		links, j = g.links[j], i
-	}
-	for _, l := range links {
-		if int(l.to) == j {
-			return l.weight
+	for _, l := range g.links[i] {
+		if int(l.To) == j {
+			return l.Weight
 		}
 	}
 	return 0
@@ -86,8 +76,8 @@ func (g *Graph) Edges() []Edge {
 	var edges []Edge
 	for i, links := range g.links {
 		for _, l := range links {
-			if i < int(l.to) {
-				edges = append(edges, Edge{I: i, J: int(l.to), Weight: l.weight})
+			if i < int(l.To) {
+				edges = append(edges, Edge{I: i, J: int(l.To), Weight: l.Weight})
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package lpc
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -16,20 +17,23 @@ import (
 // arguments, for [WithGraph].
 func HeatGraph[T kernel.Float](ctx context.Context, anchors blas.Matrix[T], workers int, options ...Option) (*Graph, error) {
 	c, err := resolve(anchors.Rows, options)
-	if err != nil || c.graph != nil {
-		return c.graph, err
-	}
-	index, err := knn.New(anchors, max(1, c.graphNeighbors+1))
 	if err != nil {
-		return nil, fmt.Errorf("anchors: %w", err)
+		return nil, err
 	}
-	return heatGraph(ctx, index, c, workers)
+	return heatGraph(ctx, anchors, c, workers)
 }
 
 // heatGraph links two anchors if either is among the k nearest to the other,
 // with the weight exp(−‖vᵢ − vⱼ‖²/t).
-func heatGraph[T kernel.Float](ctx context.Context, index knn.Index[T], c settings, workers int) (*Graph, error) {
-	anchors, k := index.Points(), c.graphNeighbors
+func heatGraph[T kernel.Float](ctx context.Context, anchors blas.Matrix[T], c settings, workers int) (*Graph, error) {
+	if c.graph != nil {
+		return c.graph, nil
+	}
+	k := c.graphNeighbors
+	index, err := knn.New(anchors, max(1, k+1))
+	if err != nil {
+		return nil, fmt.Errorf("anchors: %w", err)
+	}
 	chosen, err := nearestOthers(ctx, index, k, workers)
 	if err != nil {
 		return nil, err
@@ -38,10 +42,7 @@ func heatGraph[T kernel.Float](ctx context.Context, index knn.Index[T], c settin
 	for n, j := range chosen {
 		sqDist[n] = kernel.SqDist64(anchors.Row(n/k), anchors.Row(int(j)))
 	}
-	t := positiveMedian(sqDist)
-	if c.bandwidth != nil {
-		t = *c.bandwidth
-	}
+	t := *cmp.Or(c.bandwidth, new(positiveMedian(sqDist)))
 	var edges []Edge
 	for n, j := range chosen {
 		i, j := n/k, int(j)
@@ -58,11 +59,9 @@ func nearestOthers[T kernel.Float](ctx context.Context, index knn.Index[T], k, w
 	points := index.Points()
 	chosen := make([]int32, points.Rows*k)
 	err := parallel.EachBlock(ctx, points.Rows, size, workers, func() func(lo, hi int) error {
-		found, err := index.NewNeighbors(size, k+1)
+		found, _ := index.NewNeighbors(size, k+1) // Rank reports a failure
 		return func(lo, hi int) error {
-			if err == nil {
-				err = index.Rank(found, points.Slice(lo, hi))
-			}
+			err := index.Rank(found, points.Slice(lo, hi))
 			for i := lo; i < hi && err == nil; i++ {
 				// A point with duplicates need not come first, or at all.
 				near, _ := found.Row(i - lo)

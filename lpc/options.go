@@ -1,8 +1,22 @@
 package lpc
 
 import (
-	"fmt"
+	"cmp"
 	"math"
+
+	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/lpcsolve"
+)
+
+// Limits on a coder. docs/limits.md has them all, with what they cost.
+const (
+	// MaxAnchors is the greatest number of anchors.
+	MaxAnchors = 1 << 22
+	// MaxWidth is the greatest number of weights in a code: s for LPC-S, and the
+	// number of anchors for full LPC. Their systems take cubic time to solve.
+	MaxWidth = 4096
+	// MaxLinks bounds the anchors times the neighbours that each chooses for the graph.
+	MaxLinks = 1 << 25
 )
 
 // maxLambda is above any squared distance.
@@ -75,41 +89,43 @@ func CheckOptions(anchors int, options ...Option) error {
 
 // resolve applies the options to the defaults and checks the result.
 func resolve(anchors int, options []Option) (settings, error) {
-	c := settings{nearest: 10, graphNeighbors: 5}
+	c := settings{nearest: lpcsolve.DefaultNearest, graphNeighbors: 5}
 	for _, apply := range options {
 		apply(&c)
 	}
-	bad := func(name string, value float64, want string) (settings, error) {
-		return settings{}, &SettingError{Name: name, Value: value, Want: want}
-	}
-	switch {
-	case c.allAnchors && anchors > MaxWidth:
-		return bad("the number of anchors", float64(anchors), fmt.Sprintf("at most %d for full LPC; LPC-S takes more", MaxWidth))
-	case anchors > MaxAnchors:
-		return bad("the number of anchors", float64(anchors), fmt.Sprint("at most ", MaxAnchors))
-	case !c.allAnchors && (c.nearest < 1 || min(c.nearest, anchors) > MaxWidth):
-		return bad("nearest (s)", float64(c.nearest), fmt.Sprintf("from 1 to %d", MaxWidth))
-	case c.lambda != nil && !(*c.lambda >= 0 && *c.lambda <= maxLambda):
-		return bad("lambda", *c.lambda, fmt.Sprintf("from 0 to %g", maxLambda))
-	case c.graphNeighbors < 1:
-		return bad("graph neighbours (k)", float64(c.graphNeighbors), "at least 1")
-	case c.graph == nil && anchors > 0 && min(c.graphNeighbors, anchors-1) > MaxLinks/anchors:
-		return bad("graph neighbours (k)", float64(c.graphNeighbors), fmt.Sprintf("at most %d for %d anchors", MaxLinks/anchors, anchors))
-	case c.bandwidth != nil && checkBandwidth(*c.bandwidth) != nil:
-		return settings{}, checkBandwidth(*c.bandwidth)
-	case c.graph != nil && c.graph.Len() != anchors:
-		return bad("the size of the graph", float64(c.graph.Len()), fmt.Sprintf("%d, the number of anchors", anchors))
+	if err := c.check(anchors); err != nil {
+		return settings{}, err
 	}
 	if c.allAnchors {
-		c.nearest = anchors
+		c.nearest = 0
 	}
 	c.nearest, c.graphNeighbors = min(c.nearest, anchors), min(c.graphNeighbors, anchors-1)
 	return c, nil
 }
 
+func (c settings) check(anchors int) error {
+	switch {
+	case c.allAnchors && anchors > MaxWidth:
+		return check.Setting("the number of anchors", anchors, "at most %d for full LPC; LPC-S takes more", MaxWidth)
+	case anchors > MaxAnchors:
+		return check.Setting("the number of anchors", anchors, "at most %d", MaxAnchors)
+	case !c.allAnchors && (c.nearest < 1 || min(c.nearest, anchors) > MaxWidth):
+		return check.Setting("nearest (s)", c.nearest, "from 1 to %d", MaxWidth)
+	case c.graph == nil && anchors > 0 && min(c.graphNeighbors, anchors-1) > MaxLinks/anchors:
+		return check.Setting("graph neighbours (k)", c.graphNeighbors, "at most %d for %d anchors", MaxLinks/anchors, anchors)
+	case c.graph != nil && c.graph.Len() != anchors:
+		return check.Setting("the size of the graph", c.graph.Len(), "%d, the number of anchors", anchors)
+	}
+	return cmp.Or(
+		check.AtLeast("graph neighbours (k)", c.graphNeighbors, 1),
+		check.Within("lambda", *cmp.Or(c.lambda, new(0.0)), 0, maxLambda),
+		checkBandwidth(*cmp.Or(c.bandwidth, new(1.0))),
+	)
+}
+
 func checkBandwidth(t float64) error {
 	if math.IsNaN(t) || t <= 0 || t > maxLambda {
-		return &SettingError{Name: "bandwidth (t)", Value: t, Want: fmt.Sprintf("above 0 and at most %g", maxLambda)}
+		return check.Setting("bandwidth (t)", t, "above 0 and at most %g", maxLambda)
 	}
 	return nil
 }

@@ -36,7 +36,7 @@ func TestWideSingularSystems(t *testing.T) {
 				}
 				got[i] = weight
 			}
-			testkit.Close(t, "code", got, want.RawVector().Data, lpc.Tolerance[float64]()*max(1, want.Norm(math.Inf(1))))
+			testkit.Close(t, "code", got, want.RawVector().Data, 1e-9*max(1, want.Norm(math.Inf(1))))
 		}
 	}
 

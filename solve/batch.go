@@ -20,6 +20,9 @@ const (
 	NotFinite
 )
 
+// Error lets a Status stand as an error.
+func (s Status) Error() string { return s.String() }
+
 func (s Status) String() string {
 	switch s {
 	case Solved:
@@ -32,8 +35,8 @@ func (s Status) String() string {
 	return "unknown status"
 }
 
-// A Batch solves many systems of one order. Up to [kernel.MaxOrder] it takes
-// them [kernel.Lanes] at a time, and beyond that one by one. It holds scratch
+// A Batch solves many systems of one order. Up to order 64 it takes
+// one in each SIMD lane, and beyond that one by one. It holds scratch
 // space, so each goroutine needs its own.
 type Batch[T kernel.Float] struct {
 	n            int

@@ -12,13 +12,14 @@ import (
 // triangle, and overwrites it with L.
 //
 // It returns false, leaving a partly overwritten, if a is not finite or some
-// pivot does not exceed [kernel.LeastPivot].
+// pivot is so small that it could be rounding error alone.
 func Cholesky[T kernel.Float](a blas.Matrix[T]) (ok bool) {
-	return CholeskyContext(context.Background(), a)
+	return CholeskyContext(context.Background(), a) == nil
 }
 
-// CholeskyContext is [Cholesky], but also gives up, within O(n²), if ctx ends.
-func CholeskyContext[T kernel.Float](ctx context.Context, a blas.Matrix[T]) (ok bool) {
+// CholeskyContext is [Cholesky], but reports failure as [NotDefinite]. If ctx
+// ends first, it returns ctx's error within O(n²).
+func CholeskyContext[T kernel.Float](ctx context.Context, a blas.Matrix[T]) error {
 	if !a.Valid() || a.Rows != a.Cols {
 		panic(badShape)
 	}
@@ -26,8 +27,8 @@ func CholeskyContext[T kernel.Float](ctx context.Context, a blas.Matrix[T]) (ok 
 	const band = 16
 	var dots [band]T
 	for top := 0; top < a.Rows; top += band {
-		if ctx.Err() != nil {
-			return false
+		if err := ctx.Err(); err != nil {
+			return err
 		}
 		end := min(top+band, a.Rows)
 		for j := range end {
@@ -41,12 +42,12 @@ func CholeskyContext[T kernel.Float](ctx context.Context, a blas.Matrix[T]) (ok 
 				case rest > kernel.LeastPivot(*element, a.Rows):
 					*element = T(math.Sqrt(float64(rest)))
 				default:
-					return false
+					return NotDefinite
 				}
 			}
 		}
 	}
-	return true
+	return nil
 }
 
 // CholeskySolve overwrites b with the solution of L·Lᵀ·x = b, where l holds

@@ -2,25 +2,26 @@ package solve
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"math"
 	"slices"
 
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/check"
 	"github.com/localcode/localcode/internal/kernel"
 )
 
-// ErrNoEigenvalues is the error for a matrix that is not finite, or whose
-// eigenvalues overflow or do not converge.
-var ErrNoEigenvalues = errors.New("its eigenvalues cannot be found")
+var errNoEigenvalues = fmt.Errorf("a matrix is %w: its eigenvalues cannot be found", check.ErrRange)
 
 // Eigen returns the eigenvalues of the symmetric matrix a in descending order,
 // and their orthonormal eigenvectors as the rows of a matrix. It reads both
 // triangles of a, and destroys it. The error of an eigenvalue is a few roundoffs
-// of the greatest.
+// of the greatest. If a is not finite, or its eigenvalues overflow or do not
+// converge, the error matches knn.ErrRange.
 //
-// It takes O(n³) time, which at an order of thousands is minutes. Unlike gonum's
-// solver it can be cancelled: if ctx ends, it returns ctx's error within O(n²).
+// It takes O(n³) time, which at an order of thousands is minutes. That is why it
+// is not gonum's solver, which cannot be stopped: if ctx ends, Eigen returns ctx's
+// error within O(n²).
 func Eigen(ctx context.Context, a blas.Matrix[float64]) (values []float64, vectors blas.Matrix[float64], err error) {
 	if !a.Valid() || a.Rows != a.Cols {
 		panic(badShape)
@@ -30,7 +31,7 @@ func Eigen(ctx context.Context, a blas.Matrix[float64]) (values []float64, vecto
 		largest = max(largest, slices.Max(a.Row(i)), -slices.Min(a.Row(i)))
 	}
 	if finite := largest <= math.MaxFloat64; !finite {
-		return nil, vectors, ErrNoEigenvalues
+		return nil, vectors, errNoEigenvalues
 	}
 	// A power of two scales exactly, and keeps squares in range.
 	_, exponent := math.Frexp(max(largest, kernel.Tiny[float64]()))
@@ -48,7 +49,7 @@ func Eigen(ctx context.Context, a blas.Matrix[float64]) (values []float64, vecto
 	t.sort()
 	for i, v := range t.diagonal {
 		if t.diagonal[i] = math.Ldexp(v, exponent); math.IsInf(t.diagonal[i], 0) {
-			return nil, vectors, ErrNoEigenvalues
+			return nil, vectors, errNoEigenvalues
 		}
 	}
 	return t.diagonal, t.basis, nil
@@ -121,7 +122,7 @@ func (t *tridiagonal) diagonalize(ctx context.Context) error {
 			return err
 		}
 		if steps++; steps > 30*len(t.diagonal) { // about two for each eigenvalue are usual
-			return ErrNoEigenvalues
+			return errNoEigenvalues
 		}
 		t.step(lo, hi)
 	}

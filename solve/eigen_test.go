@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/localcode/localcode/internal/check"
 	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/internal/testkit"
 	"github.com/localcode/localcode/solve"
@@ -62,7 +63,7 @@ func TestEigen(t *testing.T) {
 
 func TestEigenRefusesNonFinite(t *testing.T) {
 	for _, v := range []float64{math.NaN(), math.Inf(-1), 1e308} {
-		if _, _, err := solve.Eigen(t.Context(), testkit.Matrix[float64](2, v, v, v, v)); !errors.Is(err, solve.ErrNoEigenvalues) {
+		if _, _, err := solve.Eigen(t.Context(), testkit.Matrix[float64](2, v, v, v, v)); !errors.Is(err, check.ErrRange) {
 			t.Errorf("%v: got %v", v, err)
 		}
 	}

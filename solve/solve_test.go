@@ -1,6 +1,8 @@
 package solve_test
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -135,4 +137,16 @@ func ExampleBatch() {
 	// Output:
 	// [1.000 1.000] solved
 	// [NaN NaN] not positive definite
+}
+
+func TestCancellationIsNotIndefiniteness(t *testing.T) {
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	if err := solve.CholeskyContext(cancelled, testkit.Matrix[float64](2, 2, 1, 1, 2)); !errors.Is(err, context.Canceled) || errors.Is(err, solve.NotDefinite) {
+		t.Errorf("cancelled: got %v", err)
+	}
+	if err := solve.CholeskyContext(t.Context(), testkit.Matrix[float64](2, 1, 2, 2, 1)); !errors.Is(err, solve.NotDefinite) {
+		t.Errorf("indefinite: got %v", err)
+	}
+	testkit.NoError(t, solve.CholeskyContext(t.Context(), testkit.Matrix[float64](2, 2, 1, 1, 2)))
 }

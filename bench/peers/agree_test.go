@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/blas/gonum"
 
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/encode"
 	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/internal/testkit"
 	"github.com/localcode/localcode/lpc"
@@ -95,7 +96,7 @@ func TestFlat(t *testing.T) {
 func TestPipeline(t *testing.T) {
 	const s = 10
 	coder := testkit.Must(lpc.New(normal[float32](1, 60, 16), lpc.WithNearest(s)))
-	agree(t, testkit.Must(pipelineContest(faissLab(t), coder, normal[float32](2, 70, 16), s)), 2*lpc.Tolerance[float32]())
+	agree(t, testkit.Must(pipelineContest(faissLab(t), coder, normal[float32](2, 70, 16), s)), 2*encode.Tolerance[float32]())
 }
 
 // The sides start from different centres, so only their inertias can agree.

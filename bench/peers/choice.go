@@ -37,7 +37,7 @@ func choiceContest(points, queries blas.Matrix[float32]) (c contest, err error) 
 	}
 	var other knn.Index[float32]
 	chosenName, otherName := "tree", "scan"
-	if _, isTree := chosen.(*knn.VPTree[float32]); isTree {
+	if chosen.String() == "VP-tree" {
 		other, err = knn.NewFlat(points)
 	} else {
 		chosenName, otherName = otherName, chosenName

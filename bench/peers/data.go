@@ -54,7 +54,7 @@ func (lib *library) read(set dataset, limit int) (rows blas.Matrix[float32], err
 	if lib.folder == "" {
 		return rows, errors.New("LPC_DATA does not name the folder of data sets")
 	}
-	r, err := datafile.Open(filepath.Join(lib.folder, set.File), datafile.Options{LabelColumn: set.LabelColumn})
+	r, err := datafile.Open(context.Background(), filepath.Join(lib.folder, set.File), datafile.Options{LabelColumn: set.LabelColumn})
 	if err != nil {
 		return rows, err
 	}

@@ -4,7 +4,7 @@
 //
 // NEW defaults to the working tree. The exit status is 1 if a benchmark became
 // slower, allocates more, or exists on one side only, and 2 if the comparison
-// could not be made. The method is described in docs/regressions.md.
+// could not be made. The method is described in docs/testing.md.
 package main
 
 import (

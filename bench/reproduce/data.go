@@ -20,7 +20,7 @@ type file struct {
 }
 
 func (f file) read(ctx context.Context) (rows matrix, labels []string, err error) {
-	r, err := datafile.OpenContext(ctx, f.path, datafile.Options{LabelFile: f.labelFile, LabelColumn: f.labelColumn, NeedLabels: true})
+	r, err := datafile.Open(ctx, f.path, datafile.Options{LabelFile: f.labelFile, LabelColumn: f.labelColumn, NeedLabels: true})
 	if err != nil {
 		return matrix{}, nil, err
 	}

@@ -68,7 +68,7 @@ func TestQuickRun(t *testing.T) {
 func digitsCommand(t *testing.T, out, flags string) []string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "digits.csv.gz")
-	testkit.NoError(t, os.WriteFile(path, digits.File, 0o600))
+	testkit.NoError(t, os.WriteFile(path, digits.File(), 0o600))
 	return append([]string{"file", path, "--label-column", "last", "--out", out}, strings.Fields(flags)...)
 }
 

@@ -63,7 +63,7 @@ func TestBuildsAgree(t *testing.T) {
 	if len(builds) < 2 {
 		t.Skip("LPC_BUILDS does not name two builds; .ci/emulate sets it")
 	}
-	text := testkit.Must(io.ReadAll(testkit.Must(gzip.NewReader(bytes.NewReader(digits.File)))))
+	text := testkit.Must(io.ReadAll(testkit.Must(gzip.NewReader(bytes.NewReader(digits.File())))))
 	lines := slices.Collect(strings.Lines(string(text)))
 	enter(t, "train.csv", strings.Join(lines[:300], ""), "test.csv", strings.Join(lines[300:500], ""))
 

@@ -38,7 +38,7 @@ func (f *dataFlags) open(ctx context.Context, c *console, opt datafile.Options) 
 
 func openSource(ctx context.Context, c *console, path string, opt datafile.Options) (*source, error) {
 	opt.Stdin = c.in
-	r, err := datafile.OpenContext(ctx, path, opt)
+	r, err := datafile.Open(ctx, path, opt)
 	if err != nil {
 		return nil, err
 	}

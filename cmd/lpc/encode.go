@@ -31,7 +31,7 @@ func (e *encodeCommand) Run(ctx context.Context, c *console) error {
 	if err := cmp.Or(codefile.Check(e.Output), checkOutput(e.Output, e.Model, e.Data, e.Labels)); err != nil {
 		return err
 	}
-	return withModel(ctx, c, e.Model, encode[float32](e), encode[float64](e))
+	return e.load(ctx, c, encode[float32](e), encode[float64](e))
 }
 
 func encode[T kernel.Float](e *encodeCommand) modelFunc[T] {
@@ -44,7 +44,7 @@ func encode[T kernel.Float](e *encodeCommand) modelFunc[T] {
 
 		var count int
 		var encoding time.Duration
-		codes := m.NewCodes(blockRows(m.Dim(), m.Coder().Width()))
+		codes := m.NewCodes(blockRows(m.Dim(), m.Width()))
 		err = atomicfile.Write(ctx, e.Output, func(f *os.File) error {
 			w, err := codefile.NewWriter[T](f, e.Output, m.Anchors().Rows)
 			if err != nil {

@@ -26,7 +26,7 @@ func (*evalCommand) Help() string {
 }
 
 func (e *evalCommand) Run(ctx context.Context, c *console) error {
-	return withModel(ctx, c, e.Model, eval[float32](e), eval[float64](e))
+	return e.load(ctx, c, eval[float32](e), eval[float64](e))
 }
 
 func eval[T kernel.Float](e *evalCommand) modelFunc[T] {

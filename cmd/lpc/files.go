@@ -7,38 +7,50 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"strings"
 
 	"github.com/localcode/localcode/internal/atomicfile"
 	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/modelfile"
 	"github.com/localcode/localcode/lpc/model"
 )
 
-// withModel loads a model in the precision of its file, and passes it to the
+// modelFile is the argument and flag of every command that loads a model.
+type modelFile struct {
+	Model      string `arg:"" help:"Model file."`
+	LoadBudget *int   `placeholder:"MiB" help:"Memory that the model's coder may take beyond its share by the size of the file (default: 32)."`
+}
+
+// load loads the model in the precision of its file, and passes it to the
 // function for that precision.
-func withModel(ctx context.Context, c *console, path string, single modelFunc[float32], double modelFunc[float64]) error {
-	f, err := os.Open(path)
+func (file modelFile) load(ctx context.Context, c *console, single modelFunc[float32], double modelFunc[float64]) error {
+	f, err := os.Open(file.Model)
 	if err != nil {
 		return err
 	}
 	defer f.Close()
 	r := bufio.NewReader(f)
-	start, err := r.Peek(model.HeaderSize)
-	if err != nil && !errors.Is(err, io.EOF) {
-		return err
-	}
-	// Load reports a bad header.
+	start, _ := r.Peek(modelfile.HeaderSize) // Load meets any fault in the header again, and reports it
 	if bits, _ := model.Precision(start); bits == 64 {
-		return double.load(ctx, c, path, r)
+		return double.load(ctx, c, file, r)
 	}
-	return single.load(ctx, c, path, r)
+	return single.load(ctx, c, file, r)
 }
 
 type modelFunc[T kernel.Float] func(context.Context, *console, *model.Model[T]) error
 
-func (use modelFunc[T]) load(ctx context.Context, c *console, path string, r io.Reader) error {
-	m, err := model.LoadContext[T](ctx, r)
+func (use modelFunc[T]) load(ctx context.Context, c *console, file modelFile, r io.Reader) error {
+	var budget []model.LoadBudget
+	if file.LoadBudget != nil {
+		budget = append(budget, model.LoadBudget(min(*file.LoadBudget, 1<<30))<<20)
+	}
+	m, err := model.LoadContext[T](ctx, r, budget...)
+	if errors.Is(err, modelfile.ErrBudget) {
+		err = fmt.Errorf("%w; if you trust the file, give --load-budget", err)
+	}
 	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
+		return fmt.Errorf("%s: %w", file.Model, err)
 	}
 	return use(ctx, c, m)
 }
@@ -64,4 +76,22 @@ func checkOutput(path string, inputs ...string) error {
 		}
 	}
 	return atomicfile.Check(path)
+}
+
+// checkReplaceable refuses to put a model in the place of a file of another kind,
+// such as the test data.
+func checkReplaceable(path string) error {
+	if info, err := os.Stat(path); err != nil || info.Size() == 0 || strings.EqualFold(filepath.Ext(path), ".lpc") {
+		return nil
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	start, _ := bufio.NewReader(f).Peek(modelfile.HeaderSize)
+	if _, err := model.Precision(start); errors.Is(err, model.ErrNotModel) {
+		return fmt.Errorf("-o %s would overwrite a file that is not a model; remove it, or choose another name", path)
+	}
+	return nil
 }

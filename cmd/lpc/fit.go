@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -25,10 +24,7 @@ Examples:
 }
 
 func (f *fitCommand) Run(ctx context.Context, c *console) error {
-	opt, err := f.options()
-	if err != nil {
-		return err
-	}
+	opt := f.options()
 	byClass := opt.AnchorsPerClass > 0 || opt.Scheme == scheme.COCC && f.AnchorsFile == ""
 	return f.withData(ctx, c, opt, byClass, fit[float32](f.Output, opt), fit[float64](f.Output, opt))
 }
@@ -38,11 +34,12 @@ func fit[T kernel.Float](output string, opt model.Options) maker[T] {
 		meter, start := s.console.newMeter(), time.Now()
 		opt.Progress = meter.count
 		m, err := model.Fit(ctx, data, opt)
-		if meter.clear(); err != nil {
+		meter.clear()
+		if err != nil {
 			return err
 		}
 		took := time.Since(start)
-		if found := m.Anchors().Rows; data.Anchors.Rows+opt.AnchorsPerClass == 0 && found < cmp.Or(opt.Anchors, model.DefaultAnchors) {
+		if found := m.Anchors().Rows; found < m.Settings().Anchors {
 			fmt.Fprintf(s.console.log, "there are only %d anchors: the data has no more distinct rows or, for OCC, no greater rank\n", found)
 		}
 		if err := saveModel(ctx, output, m); err != nil {

@@ -11,18 +11,20 @@ import (
 )
 
 type infoCommand struct {
-	Model string `arg:"" help:"Model file."`
+	modelFile
 }
 
 func (*infoCommand) Help() string { return "Example:\n\n\tlpc info model.lpc" }
 
 func (i *infoCommand) Run(ctx context.Context, c *console) error {
-	return withModel(ctx, c, i.Model, describe[float32], describe[float64])
+	return i.load(ctx, c, describe[float32], describe[float64])
 }
 
 // describe prints a model's settings.
 func describe[T kernel.Float](_ context.Context, c *console, m *model.Model[T]) error {
-	return description(m).print(c)
+	r := description(m)
+	r.add("settings", m.Settings().String())
+	return r.print(c)
 }
 
 func description[T kernel.Float](m *model.Model[T]) *report {
@@ -34,9 +36,16 @@ func description[T kernel.Float](m *model.Model[T]) *report {
 	if columns := m.Columns(); columns != nil {
 		r.add("columns", abridge(columns))
 	}
-	r.add("preprocessing", string(m.Preprocessing()))
-	if m.Components() > 0 {
-		r.add("components", strconv.Itoa(m.Components()))
+	for _, stage := range m.Stages() {
+		if kind, rules := stage.Parameters(); kind == "fence" {
+			for i := range rules.Rows {
+				r.add("wild values", fmt.Sprintf("in feature %.0f, counting from 0, those beyond %.6g count as %.6g", rules.Row(i)[0], rules.Row(i)[1], rules.Row(i)[2]))
+			}
+		}
+	}
+	r.add("preprocessing", string(m.Settings().Preprocessing))
+	if width := m.Anchors().Cols; width != m.Dim() {
+		r.add("components", strconv.Itoa(width))
 	}
 	r.add("anchors", strconv.Itoa(m.Anchors().Rows))
 	if p.Nearest > 0 {

@@ -81,17 +81,17 @@ func run(ctx context.Context, args []string, c *console) int {
 		args = []string{"--help"}
 	}
 	answered := false // by --help or --version
-	parser := kong.Must(&commands{},
+	parser := kong.Must(&commands{}, append(flagRules(),
 		kong.Name("lpc"),
 		kong.Description(overview),
-		kong.Vars{"version": version(), "formats": strings.Join(datafile.Formats, ", ")},
+		kong.Vars{"version": version(), "formats": strings.Join(datafile.Formats(), ", ")},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.WithHyphenPrefixedParameters(true),
 		kong.Writers(c.out, c.log),
 		kong.Exit(func(int) { answered = true }),
 		kong.BindTo(ctx, (*context.Context)(nil)),
-	)
-	command, err := parser.Parse(args)
+	)...)
+	command, err := parser.Parse(spellOut(args))
 	if answered {
 		return 0
 	}
@@ -99,7 +99,10 @@ func run(ctx context.Context, args []string, c *console) int {
 		fmt.Fprintf(c.log, "lpc: %v\nRun \"lpc --help\" for usage.\n", err)
 		return misused
 	}
-	switch err := command.Run(c); {
+	if err = checkPositive(command); err == nil {
+		err = command.Run(c)
+	}
+	switch {
 	case errors.Is(err, context.Canceled):
 		fmt.Fprintln(c.log, "lpc: interrupted")
 		return interrupted

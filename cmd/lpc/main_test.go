@@ -128,7 +128,7 @@ func TestKnownCodes(t *testing.T) {
 
 func TestEveryScheme(t *testing.T) {
 	enter(t, "pets.csv", pets("a", "b", "c"))
-	for _, name := range scheme.Names {
+	for _, name := range scheme.Names() {
 		out, _ := succeed(t, "fit pets.csv --label-column kind --anchors 6 -o m.lpc --scheme "+string(name))
 		match(t, out, "scheme +"+string(name)+"\n")
 		succeed(t, "encode m.lpc pets.csv -o codes.npz")
@@ -148,10 +148,10 @@ func TestOffsetDataGetsFloat64(t *testing.T) {
 
 // More rows than one block, from standard input, must equal those of a file.
 func TestEncodeStreams(t *testing.T) {
-	enter(t, "digits.csv.gz", string(digits.File))
+	enter(t, "digits.csv.gz", string(digits.File()))
 	succeed(t, "fit digits.csv.gz --label-column last --preprocess center-l2 --anchors 20 -o m.lpc")
 	succeed(t, "encode m.lpc digits.csv.gz --label-column last -o once.npy")
-	if status, _, log := execute(t.Context(), bytes.NewReader(bytes.Repeat(digits.File, 3)), "encode m.lpc - --label-column last -o thrice.npy"); status != 0 {
+	if status, _, log := execute(t.Context(), bytes.NewReader(bytes.Repeat(digits.File(), 3)), "encode m.lpc - --label-column last -o thrice.npy"); status != 0 {
 		t.Fatal(log)
 	}
 	once, _ := read(t, "once.npy", 20)

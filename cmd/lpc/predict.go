@@ -15,7 +15,7 @@ import (
 
 // modelAndData are the arguments of the commands that apply a model.
 type modelAndData struct {
-	Model string `arg:"" help:"Model file."`
+	modelFile
 	dataFlags
 }
 
@@ -32,7 +32,7 @@ func (*predictCommand) Help() string {
 }
 
 func (p *predictCommand) Run(ctx context.Context, c *console) error {
-	return withModel(ctx, c, p.Model, predict[float32](p), predict[float64](p))
+	return p.load(ctx, c, predict[float32](p), predict[float64](p))
 }
 
 func predict[T kernel.Float](p *predictCommand) modelFunc[T] {

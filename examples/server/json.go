@@ -74,7 +74,7 @@ func fail(w http.ResponseWriter, err error) {
 		reply(w, http.StatusBadRequest, failure{badRow.Error()})
 	case errors.Is(err, errRequest):
 		reply(w, http.StatusBadRequest, failure{err.Error()})
-	case errors.Is(err, model.ErrNoClassifier):
+	case errors.Is(err, model.ErrNoClassifier), errors.Is(err, lpc.ErrSetting): // the model cannot do this at all
 		reply(w, http.StatusNotFound, failure{err.Error()})
 	default:
 		log.Print(err)

@@ -35,8 +35,8 @@ var faults = []fault{
 	},
 	{
 		name: "full LPC is not centred",
-		file: "lpc/affine.go", path: kernel.Portable,
-		find: `panel\.Middle\(o\.anchors\)`, with: "make([]T, o.anchors.Cols)",
+		file: "internal/lpcsolve/affine.go", path: kernel.Portable,
+		find: `panel\.Middle\(o\.Anchors\)`, with: "make([]T, o.Anchors.Cols)",
 		pkg: "./fuzz", test: "TestCodes", symptom: `(lpc|llc): wrong weights`,
 	},
 }

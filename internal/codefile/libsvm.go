@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/exp/constraints"
+	"github.com/localcode/localcode/internal/kernel"
 )
 
 // maxLabels bounds the distinct labels that are remembered.
@@ -25,14 +25,14 @@ var (
 type spelling struct{ number, comment string }
 
 // libsvm writes lines of the form "label index:weight …".
-type libsvm[T constraints.Float] struct {
+type libsvm[T kernel.Float] struct {
 	out       *bufio.Writer
 	line      []byte
 	spellings map[string]spelling
 	owners    map[string]string // the label behind each number
 }
 
-func newLIBSVM[T constraints.Float](dst io.Writer) *libsvm[T] {
+func newLIBSVM[T kernel.Float](dst io.Writer) *libsvm[T] {
 	return &libsvm[T]{
 		out:       bufio.NewWriterSize(dst, bufferSize),
 		spellings: map[string]spelling{"": {number: "0"}},
@@ -75,7 +75,7 @@ func (s *libsvm[T]) write(row []entry[T], label string) error {
 	b = append(b, sp.number...)
 	for _, e := range row {
 		b = strconv.AppendInt(append(b, ' '), int64(e.anchor)+1, 10)
-		b = strconv.AppendFloat(append(b, ':'), float64(e.weight), 'g', -1, 8*sizeOf[T]())
+		b = strconv.AppendFloat(append(b, ':'), float64(e.weight), 'g', -1, kernel.Bits[T]())
 	}
 	b = append(b, sp.comment...)
 	b = append(b, '\n')

@@ -6,9 +6,8 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"unsafe"
 
-	"golang.org/x/exp/constraints"
+	"github.com/localcode/localcode/internal/kernel"
 )
 
 // npyHeader returns the header of a version 1 npy file. Its length does not
@@ -23,30 +22,27 @@ func npyHeader(descr, shape string) []byte {
 	return fmt.Appendf(header, "%-*s\n", length-1, dict)
 }
 
-// sizeOf returns the size of T in bytes.
-func sizeOf[T constraints.Float]() int { return int(unsafe.Sizeof(T(0))) }
-
 // descrOf returns NumPy's name for T.
-func descrOf[T constraints.Float]() string { return fmt.Sprintf("<f%d", sizeOf[T]()) }
+func descrOf[T kernel.Float]() string { return fmt.Sprintf("<f%d", kernel.Bits[T]()/8) }
 
 // appendFloat appends the little-endian bytes of v.
-func appendFloat[T constraints.Float](b []byte, v T) []byte {
-	if sizeOf[T]() == 4 {
+func appendFloat[T kernel.Float](b []byte, v T) []byte {
+	if kernel.Bits[T]() == 32 {
 		return binary.LittleEndian.AppendUint32(b, math.Float32bits(float32(v)))
 	}
 	return binary.LittleEndian.AppendUint64(b, math.Float64bits(float64(v)))
 }
 
 // dense writes an npy array with a column for each anchor.
-type dense[T constraints.Float] struct {
+type dense[T kernel.Float] struct {
 	dst     io.WriteSeeker
 	out     *bufio.Writer
 	anchors int
 	row     []byte
 }
 
-func newDense[T constraints.Float](dst io.WriteSeeker, anchors int) (*dense[T], error) {
-	d := &dense[T]{dst: dst, out: bufio.NewWriterSize(dst, bufferSize), anchors: anchors, row: make([]byte, anchors*sizeOf[T]())}
+func newDense[T kernel.Float](dst io.WriteSeeker, anchors int) (*dense[T], error) {
+	d := &dense[T]{dst: dst, out: bufio.NewWriterSize(dst, bufferSize), anchors: anchors, row: make([]byte, anchors*(kernel.Bits[T]()/8))}
 	// Blank until finish, so that an unfinished file cannot pass for an array.
 	_, err := d.out.Write(make([]byte, len(d.header(0))))
 	return d, err
@@ -59,7 +55,7 @@ func (d *dense[T]) header(rows int64) []byte {
 func (d *dense[T]) write(row []entry[T], _ string) error {
 	clear(d.row)
 	for _, e := range row {
-		appendFloat(d.row[:int(e.anchor)*sizeOf[T]()], e.weight) // in place
+		appendFloat(d.row[:int(e.anchor)*(kernel.Bits[T]()/8)], e.weight) // in place
 	}
 	_, err := d.out.Write(d.row)
 	return err

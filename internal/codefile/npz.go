@@ -10,9 +10,8 @@ import (
 	"io"
 	"time"
 
-	"golang.org/x/exp/constraints"
-
 	"github.com/localcode/localcode/internal/datafile/tempfile"
+	"github.com/localcode/localcode/internal/kernel"
 )
 
 // spool holds an array on disk until its length, which comes first, is known.
@@ -22,7 +21,7 @@ type spool struct {
 }
 
 // csr writes a compressed sparse row matrix as scipy.sparse.save_npz does.
-type csr[T constraints.Float] struct {
+type csr[T kernel.Float] struct {
 	dst                   io.Writer
 	anchors               int
 	entries               int64
@@ -30,7 +29,7 @@ type csr[T constraints.Float] struct {
 	buf                   []byte
 }
 
-func newCSR[T constraints.Float](dst io.Writer, dir string, anchors int) (*csr[T], error) {
+func newCSR[T kernel.Float](dst io.Writer, dir string, anchors int) (*csr[T], error) {
 	c := &csr[T]{dst: dst, anchors: anchors}
 	for _, s := range c.spools() {
 		f, err := tempfile.New(dir)

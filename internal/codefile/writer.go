@@ -11,26 +11,26 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/exp/constraints"
+	"github.com/localcode/localcode/internal/kernel"
 )
 
 const bufferSize = 64 << 10
 
 // entry is a weight that is not zero, and its anchor.
-type entry[T constraints.Float] struct {
+type entry[T kernel.Float] struct {
 	anchor int32
 	weight T
 }
 
 // encoder writes one format.
-type encoder[T constraints.Float] interface {
+type encoder[T kernel.Float] interface {
 	// write adds a row, whose entries are in ascending order of anchor.
 	write(row []entry[T], label string) error
 	finish(rows int64) error
 }
 
 // Writer writes codes row by row. After an error, its methods keep returning it.
-type Writer[T constraints.Float] struct {
+type Writer[T kernel.Float] struct {
 	path    string
 	anchors int
 	enc     encoder[T]
@@ -53,7 +53,7 @@ func Check(path string) error {
 // NewWriter returns a writer of codes over the given number of anchors to dst,
 // which must be empty. The path that dst will have gives the format, the name
 // in errors, and the directory for the scratch files of an npz.
-func NewWriter[T constraints.Float](dst io.WriteSeeker, path string, anchors int) (*Writer[T], error) {
+func NewWriter[T kernel.Float](dst io.WriteSeeker, path string, anchors int) (*Writer[T], error) {
 	if err := Check(path); err != nil {
 		return nil, err
 	}

@@ -14,14 +14,14 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	"golang.org/x/exp/constraints"
 
+	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/internal/testkit"
 )
 
 // create returns a writer over three anchors. When the test ends, it checks
 // that the output is the only file in its directory.
-func create[T constraints.Float](t *testing.T, name string) (w *Writer[T], path string) {
+func create[T kernel.Float](t *testing.T, name string) (w *Writer[T], path string) {
 	dir := t.TempDir()
 	path = filepath.Join(dir, name)
 	f := testkit.Must(os.Create(path))
@@ -38,7 +38,7 @@ func create[T constraints.Float](t *testing.T, name string) (w *Writer[T], path 
 }
 
 // sample writes a sparse row, a dense row and a row of zeros.
-func sample[T constraints.Float](t *testing.T, name string) string {
+func sample[T kernel.Float](t *testing.T, name string) string {
 	w, path := create[T](t, name)
 	err := errors.Join(
 		w.Write([]int32{2, 0}, []T{0.1, 0.9}, "+1"),
@@ -67,7 +67,7 @@ func TestFormats(t *testing.T) {
 	t.Run("float64", func(t *testing.T) { testFormats[float64](t, "<f8") })
 }
 
-func testFormats[T constraints.Float](t *testing.T, descr string) {
+func testFormats[T kernel.Float](t *testing.T, descr string) {
 	got := map[string]string{
 		"npy": string(testkit.Must(os.ReadFile(sample[T](t, "a.NPY")))),
 		"svm": string(testkit.Must(os.ReadFile(sample[T](t, "a.svm")))),

@@ -8,7 +8,7 @@ import (
 	"math"
 	"slices"
 
-	"golang.org/x/exp/constraints"
+	"github.com/localcode/localcode/internal/kernel"
 )
 
 const (
@@ -24,7 +24,7 @@ const (
 //
 // When the number of rows is known, data grows once. Otherwise blocks are
 // gathered and joined, which briefly takes twice the final size.
-func Append[T constraints.Float](ctx context.Context, r *Reader, data []T, labels []string, limit int, progress func()) ([]T, []string, error) {
+func Append[T kernel.Float](ctx context.Context, r *Reader, data []T, labels []string, limit int, progress func()) ([]T, []string, error) {
 	dim := r.Dim()
 	if limit < 0 {
 		limit = math.MaxInt
@@ -92,17 +92,13 @@ func Append[T constraints.Float](ctx context.Context, r *Reader, data []T, label
 
 // convert copies src to dst. It returns the index of the first value that
 // overflows T, or -1.
-func convert[T constraints.Float](dst []T, src []float64) int {
-	largest := math.MaxFloat64
-	if math.IsInf(float64(T(largest)), 0) {
-		largest = 0x1.fffffefffffffp127 // the last to round down to math.MaxFloat32
-	}
+func convert[T kernel.Float](dst []T, src []float64) int {
 	dst = dst[:len(src)]
 	for j, v := range src {
-		if math.Abs(v) > largest {
+		dst[j] = T(v)
+		if !finite(float64(dst[j])) {
 			return j
 		}
-		dst[j] = T(v)
 	}
 	return -1
 }

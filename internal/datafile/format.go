@@ -7,7 +7,9 @@ import (
 )
 
 // Formats lists the values of Options.Format.
-var Formats = []string{"npy", "npz", "csv", "tsv", "semicolon", "space", "libsvm", "idx", "fvecs", "bvecs"}
+func Formats() []string {
+	return strings.Fields("npy npz csv tsv semicolon space libsvm idx fvecs bvecs")
+}
 
 // foreign maps the signatures of files that are brought by mistake to advice.
 var foreign = map[string]string{

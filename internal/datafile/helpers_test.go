@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"compress/gzip"
+	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -26,7 +27,7 @@ type content struct {
 }
 
 func readAll(path string, opt Options) (content, error) {
-	r, err := Open(path, opt)
+	r, err := Open(context.Background(), path, opt)
 	if err != nil {
 		return content{}, err
 	}
@@ -97,7 +98,7 @@ func write(t testing.TB, name, text string) string {
 
 func open(t testing.TB, name, text string, opt Options) *Reader {
 	t.Helper()
-	r, err := Open(write(t, name, text), opt)
+	r, err := Open(context.Background(), write(t, name, text), opt)
 	if err != nil {
 		t.Fatal(err)
 	}

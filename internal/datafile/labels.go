@@ -81,17 +81,11 @@ func openLabels(o *opener, opt Options) (*labelList, error) {
 	if err != nil {
 		return nil, err
 	}
-	var a *array
-	switch format {
-	case "npy":
-		a, err = openNPY(in)
-	case "idx":
-		a, err = openIDX(in)
-	case "npz":
-		a, err = openNPZLabels(in)
-	default:
+	open, binary := map[string]func(*input) (*array, error){"npy": openNPY, "idx": openIDX, "npz": openNPZLabels}[format]
+	if !binary {
 		return textLabels(in, opt.LabelName)
 	}
+	a, err := open(in)
 	if err != nil {
 		return nil, err
 	}

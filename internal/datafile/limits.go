@@ -1,10 +1,12 @@
 package datafile
 
+import "github.com/localcode/localcode/internal/check"
+
 // Limits, past which a file is refused at once.
 const (
-	MaxDim   = 1 << 20  // features a row
-	MaxLine  = 64 << 20 // bytes in a line of text
-	MaxLabel = 1 << 10  // bytes in a label
+	MaxDim   = check.MaxDim // features a row
+	MaxLine  = 64 << 20     // bytes in a line of text
+	MaxLabel = 1 << 10      // bytes in a label
 )
 
 // [Append] holds at most FreeValues, or ValuesPerByte for each byte of the file if

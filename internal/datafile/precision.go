@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"slices"
 )
 
 const (
@@ -12,9 +13,8 @@ const (
 	maxRounding = 1e-4 // of a column's spread
 )
 
-// NeedsFloat64 reports whether float32 would damage the next few thousand
-// rows: a value is beyond its range, or a column's rounding error exceeds 1e-4
-// of that column's spread, as with timestamps. Next still returns those rows.
+// NeedsFloat64 reports whether float32 would damage some column of the next few
+// thousand rows. Next still returns those rows.
 func (r *Reader) NeedsFloat64() (bool, error) {
 	more := true
 	for more && len(r.ahead) < min(aheadRows, max(2, aheadValues/r.Dim())) {
@@ -26,18 +26,42 @@ func (r *Reader) NeedsFloat64() (bool, error) {
 			r.ahead = append(r.ahead, rec)
 		}
 	}
+	values := make([]float64, len(r.ahead))
 	for j := range r.Dim() {
-		low, high, rounding := math.Inf(1), math.Inf(-1), 0.0
-		for _, rec := range r.ahead {
-			v := rec.row[j]
-			low, high = min(low, v), max(high, v)
-			rounding = max(rounding, math.Abs(v-float64(float32(v))))
+		for i, rec := range r.ahead {
+			values[i] = rec.row[j]
 		}
-		// A constant column stays constant however it is rounded, but one too large
-		// for float32 to count in may be a clock that has yet to move.
-		if math.IsInf(rounding, 0) || low < high && rounding > maxRounding*(high-low) || low == high && math.Abs(low) > 1<<24 && more {
+		if damaged(values, more) {
 			return true, nil
 		}
 	}
 	return false, nil
+}
+
+// damaged reports whether float32 would damage a column, of which there may be more
+// to come. It judges by the densest half of the different values, so that neither a
+// few outliers nor a common code for gaps can hide the others.
+func damaged(values []float64, more bool) bool {
+	rounding := func(v float64) float64 { return math.Abs(v - float64(float32(v))) }
+	slices.Sort(values)
+	v := slices.Compact(values)
+	if len(v) == 0 || math.IsInf(rounding(v[0])+rounding(v[len(v)-1]), 0) {
+		return len(v) > 0
+	}
+	if len(v) == 1 {
+		// A constant stays constant however it is rounded, but one too large for
+		// float32 to count in may be a clock that has yet to move.
+		return math.Abs(v[0]) > 1<<24 && more
+	}
+	half := len(v) / 2
+	dense := v[:half+1]
+	for i := range v[half:] {
+		if v[i+half]-v[i] < dense[half]-dense[0] {
+			dense = v[i:][:half+1]
+		}
+	}
+	// Losing whole units matters at any spread: the difference between two columns of
+	// timestamps may be seconds, though each spans years.
+	limit := min(maxRounding*(dense[half]-dense[0]), 0.5)
+	return slices.ContainsFunc(dense, func(x float64) bool { return rounding(x) > limit })
 }

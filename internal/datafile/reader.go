@@ -24,8 +24,8 @@ type Options struct {
 
 func (opt Options) check(path string) error {
 	switch {
-	case opt.Format != "" && !slices.Contains(Formats, opt.Format):
-		return fmt.Errorf("unknown format %q; --format takes %s", opt.Format, strings.Join(Formats, ", "))
+	case opt.Format != "" && !slices.Contains(Formats(), opt.Format):
+		return fmt.Errorf("unknown format %q; --format takes %s", opt.Format, strings.Join(Formats(), ", "))
 	case opt.LabelFile != "" && opt.LabelColumn != "" && opt.LabelColumn != "none":
 		return errors.New("give either --labels or --label-column, not both")
 	case path == "-" && opt.LabelFile == "-":
@@ -71,14 +71,9 @@ type record struct {
 	at    position
 }
 
-// Open opens the data file at path, which is "-" for opt.Stdin.
-func Open(path string, opt Options) (*Reader, error) {
-	return OpenContext(context.Background(), path, opt)
-}
-
-// OpenContext is like Open, but reading fails once ctx is done. That includes
-// the first pass that some inputs need before it returns.
-func OpenContext(ctx context.Context, path string, opt Options) (*Reader, error) {
+// Open opens the data file at path, which is "-" for opt.Stdin. Reading fails once
+// ctx is done. That includes the first pass that some inputs need before Open returns.
+func Open(ctx context.Context, path string, opt Options) (*Reader, error) {
 	if err := opt.check(path); err != nil {
 		return nil, err
 	}

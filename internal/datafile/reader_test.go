@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"golang.org/x/exp/constraints"
+	"github.com/localcode/localcode/internal/kernel"
 )
 
 // countingCSV returns rows "i,-i,ci%3" from 1 on.
@@ -29,7 +29,7 @@ func TestAppend(t *testing.T) {
 	t.Run("float64", testAppend[float64])
 }
 
-func testAppend[T constraints.Float](t *testing.T) {
+func testAppend[T kernel.Float](t *testing.T) {
 	const rows = 20000 // past the look-ahead and the line buffer
 	r := open(t, "a.csv", countingCSV(rows), last)
 	if _, err := r.NeedsFloat64(); err != nil {
@@ -77,7 +77,7 @@ func TestAppendErrors(t *testing.T) {
 		strings.Repeat("1 1000000:1\n", 1000):                                     "too many to hold",
 		npy("<f8", "2000000000, 1000", strings.Repeat("\x00", 8000)+"some bytes"): "cut short",
 	} {
-		r, err := Open("-", Options{LabelColumn: "first", Stdin: strings.NewReader(file)})
+		r, err := Open(context.Background(), "-", Options{LabelColumn: "first", Stdin: strings.NewReader(file)})
 		if err == nil {
 			_, _, err = Append[float32](t.Context(), r, nil, nil, -1, nil)
 			r.Close()
@@ -91,8 +91,8 @@ func TestAppendErrors(t *testing.T) {
 func TestCancel(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := OpenContext(ctx, write(t, "a.svm", "1 1:1\n"), Options{}); !errors.Is(err, context.Canceled) {
-		t.Errorf("OpenContext: error %v", err)
+	if _, err := Open(ctx, write(t, "a.svm", "1 1:1\n"), Options{}); !errors.Is(err, context.Canceled) {
+		t.Errorf("Open: error %v", err)
 	}
 	if _, _, err := Append[float64](ctx, open(t, "a.npy", sixNPY, Options{}), nil, nil, -1, nil); !errors.Is(err, context.Canceled) {
 		t.Errorf("Append: error %v", err)
@@ -101,14 +101,18 @@ func TestCancel(t *testing.T) {
 
 func TestNeedsFloat64(t *testing.T) {
 	for file, want := range map[string]bool{
-		"0.1,255\n0.7,3\n":                 false,
-		"1700000001,1\n1700000001,2\n":     false, // constant
-		"1e-60,1\n1,2\n":                   false, // negligible beside the 1
-		"1,1700000001\n2,1700000050\n":     true,
-		"1000000.01\n1000000.02\n":         true,
-		"1e39,1\n":                         true,
-		"1e-60\n2e-60\n":                   true,
-		"1073741824\n1073741952\n16777216": false, // exact
+		"0.1,255\n0.7,3\n":                        false,
+		"1700000001,1\n1700000001,2\n":            false, // constant
+		"1e-60,1\n1,2\n":                          false, // negligible beside the 1
+		"1,1700000001\n2,1700000050\n":            true,
+		"1000000.01\n1000000.02\n":                true,
+		"1e39,1\n":                                true,
+		"1e-60\n2e-60\n":                          true,
+		"0\n1700000001\n1700000050\n1700000020\n": true, // whatever the 0
+		"0\n1000000.01\n1000000.02\n":             true,
+		"1600000001\n1610000001\n1630000001\n":    true, // seconds, over a year
+		"0.1\n0.2\n0.3\n0.4\n-3.4028235e38\n":     false,
+		"1073741824\n1073741952\n16777216":        false, // exact
 	} {
 		if got, err := open(t, "a.csv", file, Options{}).NeedsFloat64(); got != want || err != nil {
 			t.Errorf("%q: got %v, %v; want %v", file, got, err, want)
@@ -193,7 +197,7 @@ func FuzzReader(f *testing.F) {
 	} {
 		f.Add([]byte(file), uint8(0), uint8(i))
 	}
-	formats, columns := append([]string{""}, Formats...), []string{"", "first", "last", "none", "a"}
+	formats, columns := append([]string{""}, Formats()...), []string{"", "first", "last", "none", "a"}
 	labelled := write(f, "a.npy", sixNPY)
 	f.Fuzz(func(t *testing.T, file []byte, format, choice uint8) {
 		opt := Options{Format: formats[int(format)%len(formats)], LabelColumn: columns[int(choice)%len(columns)], Stdin: bytes.NewReader(file)}
@@ -204,7 +208,7 @@ func FuzzReader(f *testing.F) {
 		case 2:
 			path, opt = labelled, Options{LabelFile: "-", Stdin: opt.Stdin}
 		}
-		r, err := Open(path, opt)
+		r, err := Open(context.Background(), path, opt)
 		if err == nil {
 			defer r.Close()
 		}
@@ -232,7 +236,7 @@ func BenchmarkAppend(b *testing.B) {
 			path := write(b, c.name, c.file)
 			b.SetBytes(int64(len(c.file)))
 			for b.Loop() {
-				r := must(Open(path, Options{}))
+				r := must(Open(context.Background(), path, Options{}))
 				if _, _, err := Append[float32](b.Context(), r, nil, nil, -1, nil); err != nil {
 					b.Fatal(err)
 				}

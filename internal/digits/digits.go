@@ -6,24 +6,25 @@
 package digits
 
 import (
-	"bytes"
 	"context"
 	_ "embed" // for the data
 	"fmt"
+	"strings"
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/datafile"
 	"github.com/localcode/localcode/internal/kernel"
 )
 
-// File is a gzipped CSV. A line has 8×8 pixels from 0 to 16, and then the digit.
-//
 //go:embed digits.csv.gz
-var File []byte
+var file string
+
+// File returns a gzipped CSV. A line has 8×8 pixels from 0 to 16, and then the digit.
+func File() []byte { return []byte(file) }
 
 // Load returns the images, one to a row, and their labels.
 func Load[T kernel.Float](ctx context.Context) (rows blas.Matrix[T], labels []string, err error) {
-	r, err := datafile.Open("-", datafile.Options{LabelColumn: "last", Stdin: bytes.NewReader(File)})
+	r, err := datafile.Open(ctx, "-", datafile.Options{LabelColumn: "last", Stdin: strings.NewReader(file)})
 	if err != nil {
 		return rows, nil, fmt.Errorf("embedded digits: %w", err)
 	}

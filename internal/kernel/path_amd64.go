@@ -5,17 +5,18 @@ package kernel
 import (
 	"os"
 
-	"github.com/klauspost/cpuid/v2"
+	"golang.org/x/sys/cpu"
 )
 
 var active = choose(Path(os.Getenv("LOCALCODE_KERNEL")))
 
-// choose returns the best level that the processor has, up to a limit.
+// choose returns the best level that the processor has, up to a limit. Package cpu
+// heeds GODEBUG, and hides AVX-512 on macOS before 12.2, which corrupts its masks.
 func choose(limit Path) level {
-	switch has := cpuid.CPU.Supports; {
-	case limit == Portable || !has(cpuid.AVX2, cpuid.FMA3):
+	switch x := &cpu.X86; {
+	case limit == Portable || !x.HasAVX || !x.HasAVX2 || !x.HasFMA:
 		return levelPortable
-	case limit == AVX2 || !has(cpuid.AVX512F, cpuid.AVX512DQ, cpuid.AVX512BW, cpuid.AVX512VL, cpuid.AVX512VNNI):
+	case limit == AVX2 || !x.HasAVX512 || !x.HasAVX512F || !x.HasAVX512DQ || !x.HasAVX512BW || !x.HasAVX512VL || !x.HasAVX512VNNI:
 		return levelAVX2
 	}
 	return levelAVX512

@@ -2,13 +2,17 @@
 
 package kernel
 
-import "os"
+import (
+	"os"
+
+	"golang.org/x/sys/cpu"
+)
 
 var active = choose(Path(os.Getenv("LOCALCODE_KERNEL")))
 
-// choose asks nothing of the processor, since every arm64 has NEON.
+// choose finds NEON on every arm64, unless GODEBUG has turned it off.
 func choose(limit Path) level {
-	if limit == Portable {
+	if limit == Portable || !cpu.ARM64.HasASIMD {
 		return levelPortable
 	}
 	return levelNEON

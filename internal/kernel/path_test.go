@@ -35,6 +35,23 @@ func TestLesserPaths(t *testing.T) {
 	}
 }
 
+func TestGODEBUGLowersThePath(t *testing.T) {
+	if os.Getenv("LOCALCODE_WANT_KERNEL") != "" || Active() == Portable {
+		t.Skip("needs a process that may start others, on a path that can be lowered")
+	}
+	settings := map[string]Path{"cpu.all=off": Portable}
+	if runtime.GOARCH == "amd64" {
+		settings["cpu.avx2=off"], settings["cpu.fma=off"], settings["cpu.avx512f=off"] = Portable, Portable, AVX2
+	}
+	for setting, want := range settings {
+		cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.run=^TestLesserPaths$")
+		cmd.Env = append(os.Environ(), "GODEBUG="+setting, "LOCALCODE_WANT_KERNEL="+string(want))
+		if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), "--- PASS") {
+			t.Errorf("%s: %v\n%s", setting, err, out)
+		}
+	}
+}
+
 // When it runs out of registers, the generator takes some that only AVX-512
 // has. Tests on a processor with AVX-512 would not notice.
 func TestAssemblyNeedsOnlyAVX2(t *testing.T) {

@@ -114,6 +114,29 @@ func Normalize[T Float](x []T) {
 	Rescale(x, x, 0, T(1/math.Sqrt(sum)))
 }
 
+// ArgMax returns the position of the first greatest element of x.
+func ArgMax[T Float](x []T) (best int) {
+	for j, v := range x {
+		if v > x[best] {
+			best = j
+		}
+	}
+	return best
+}
+
+// Softmax sets dst, which may be x, to exp(x/temperature) scaled to sum to 1. It
+// returns the [ArgMax] of x.
+func Softmax[T Float](dst, x []T, temperature float64) (best int) {
+	best = ArgMax(x)
+	top, sum := float64(x[best]), 0.0
+	for j, v := range x {
+		p := math.Exp((float64(v) - top) / temperature)
+		dst[j], sum = T(p), sum+p
+	}
+	Rescale(dst, dst, 0, T(1/sum))
+	return best
+}
+
 func prefetchGo(x []byte) { _ = x }
 
 func dotGo[T Float](x, y []T) T {

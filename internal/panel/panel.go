@@ -3,9 +3,12 @@
 package panel
 
 import (
+	"context"
+
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
 	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/parallel"
 )
 
 // A Panel holds a tile of rows, one in each of the [kernel.Lanes], ready to be
@@ -61,4 +64,14 @@ func (p *Panel[T]) SqNorms() []T { return p.data[(len(p.origin)+1)*kernel.Lanes[
 func (p *Panel[T]) Mul(dst []T, a blas.Matrix[T]) {
 	kernel.MulPanel(dst, kernel.Lanes[T](), a.Data, a.Stride, p.data, a.Rows, a.Cols, p.ahead)
 	p.ahead = nil
+}
+
+// MulAll is [blas.Mul] on a number of goroutines, or on GOMAXPROCS if workers ≤ 0.
+// It gives the same bits. If ctx ends first, it returns ctx's error.
+func MulAll[T kernel.Float](ctx context.Context, c, a blas.Matrix[T], b *blas.Packed[T], workers int) error {
+	const size = 48 // whole tiles
+	return parallel.For(ctx, a.Rows, size, workers, func(lo, hi int) error {
+		blas.Mul(c.Slice(lo, hi), a.Slice(lo, hi), b)
+		return nil
+	})
 }

@@ -1,6 +1,7 @@
 package testkit
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -54,7 +55,7 @@ func LoadLabelled[T kernel.Float](tb testing.TB, d Dataset, limit int) (rows bla
 	if d.LabelFile != "" {
 		opt.LabelFile = filepath.Join(folder, d.LabelFile)
 	}
-	r, err := datafile.Open(filepath.Join(folder, d.File), opt)
+	r, err := datafile.Open(context.Background(), filepath.Join(folder, d.File), opt)
 	NoError(tb, err)
 	defer r.Close()
 	data, labels, err := datafile.Append[T](tb.Context(), r, nil, nil, limit, nil)

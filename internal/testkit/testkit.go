@@ -49,7 +49,7 @@ func Close[T, U kernel.Float](tb testing.TB, what string, got []T, want []U, tol
 }
 
 // Allowed returns the promised error for each weight of a code. It does not ask
-// lpc.Tolerance, so that loosening that cannot loosen the tests.
+// encode.Tolerance, so that loosening that cannot loosen the tests.
 func Allowed[T kernel.Float](code []float64) float64 {
 	tolerance := 1e-9
 	if kernel.Bits[T]() == 32 {

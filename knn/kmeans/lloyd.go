@@ -63,12 +63,10 @@ func (c *clustering[T]) assign(ctx context.Context) error {
 	}
 	const size = 128
 	return parallel.EachBlock(ctx, c.rows.Rows, size, c.workers, func() func(lo, hi int) error {
-		nearest, err := index.NewNeighbors(size, 1)
+		nearest, _ := index.NewNeighbors(size, 1) // both are positive
 		return func(lo, hi int) error {
-			if err == nil {
-				err = index.Rank(nearest, c.rows.Slice(lo, hi))
-				copy(c.cluster[lo:hi], nearest.Index)
-			}
+			err := index.Rank(nearest, c.rows.Slice(lo, hi))
+			copy(c.cluster[lo:hi], nearest.Index)
 			return err
 		}
 	})

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/encode"
 	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/lpc"
 )
 
 // A blend evaluates eq. 1 for a block of rows. It goes anchor by anchor, so
@@ -35,21 +35,12 @@ func newBlend[T kernel.Float](weights blas.Matrix[T], anchors, classes, rows, wi
 		prior: make([]int32, rows*width),
 		local: blas.NewMatrix[T](rows*width, classes),
 		bias:  make([]T, classes),
-		slots: count(width),
+		slots: encode.Sequence(width),
 	}
-}
-
-// count returns 0, 1, …, n−1.
-func count(n int) []int32 {
-	numbers := make([]int32, n)
-	for i := range numbers {
-		numbers[i] = int32(i)
-	}
-	return numbers
 }
 
 // group lists the entries of each anchor, for the codes from row first on.
-func (b *blend[T]) group(codes *lpc.Codes[T], first, rows int) {
+func (b *blend[T]) group(codes *encode.Codes[T], first, rows int) {
 	for _, anchor := range b.used {
 		b.last[anchor] = none
 	}
@@ -70,7 +61,7 @@ func (b *blend[T]) group(codes *lpc.Codes[T], first, rows int) {
 }
 
 // score sets the scores of the rows, whose codes begin at row first.
-func (b *blend[T]) score(dst, rows blas.Matrix[T], codes *lpc.Codes[T], first int) {
+func (b *blend[T]) score(dst, rows blas.Matrix[T], codes *encode.Codes[T], first int) {
 	b.group(codes, first, rows.Rows)
 	for _, anchor := range b.used {
 		weights := b.enter(int(anchor))
@@ -85,7 +76,8 @@ func (b *blend[T]) score(dst, rows blas.Matrix[T], codes *lpc.Codes[T], first in
 			} else {
 				kernel.DotRowsTwice(b.local.Row(e), b.local.Row(f), rows.Row(e/b.width), rows.Row(f/b.width), weights, b.weights.Stride)
 			}
-			if b.addBias(b.local.Row(e)); f != e {
+			b.addBias(b.local.Row(e))
+			if f != e {
 				b.addBias(b.local.Row(f))
 			}
 			e = int(b.prior[f])
@@ -96,7 +88,8 @@ func (b *blend[T]) score(dst, rows blas.Matrix[T], codes *lpc.Codes[T], first in
 		shared = b.enter(b.anchors)
 	}
 	for i := range rows.Rows {
-		if clear(dst.Row(i)); shared != nil {
+		clear(dst.Row(i))
+		if shared != nil {
 			kernel.DotRows(dst.Row(i), rows.Row(i), shared, b.weights.Stride)
 			b.addBias(dst.Row(i))
 		}

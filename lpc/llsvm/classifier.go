@@ -1,11 +1,13 @@
 package llsvm
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/encode"
 	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/lpc"
 )
@@ -71,10 +73,7 @@ func (c *Classifier[T]) NewScores(rows, width int) *Scores[T] {
 // does not allocate. After a bad row, the error names the lowest one, and the
 // scores before it are valid.
 func (c *Classifier[T]) Score(dst *Scores[T], rows blas.Matrix[T], codes *lpc.Codes[T]) error {
-	if err := check.Shape(rows, c.weights.Cols-1); err != nil {
-		return err
-	}
-	if err := checkCodes(codes, rows.Rows, c.anchors); err != nil {
+	if err := cmp.Or(check.Shape(rows, c.weights.Cols-1), (*encode.Codes[T])(codes).CheckAnchors(0, rows.Rows, c.anchors)); err != nil {
 		return err
 	}
 	if dst == nil || dst.owner != c || dst.Rows < rows.Rows || dst.blend.width != codes.Width {
@@ -82,42 +81,18 @@ func (c *Classifier[T]) Score(dst *Scores[T], rows blas.Matrix[T], codes *lpc.Co
 	}
 	for lo := 0; lo < rows.Rows; lo += dst.blend.rows {
 		hi := min(lo+dst.blend.rows, rows.Rows)
-		dst.blend.score(dst.Slice(lo, hi), rows.Slice(lo, hi), codes, lo)
+		dst.blend.score(dst.Slice(lo, hi), rows.Slice(lo, hi), (*encode.Codes[T])(codes), lo)
 	}
 	for i := range rows.Rows {
 		if check.Row(dst.Row(i), i) != nil {
-			if err := check.Row(rows.Row(i), i); err != nil {
-				return err
-			}
-			return check.InRow(i, fmt.Errorf("its scores are %w: the row lies too far from the anchors", lpc.ErrRange))
-		}
-	}
-	return nil
-}
-
-// checkCodes returns an error unless codes has rows codes on a number of anchors.
-func checkCodes[T kernel.Float](codes *lpc.Codes[T], rows, anchors int) error {
-	if codes == nil || codes.Width < 1 || codes.Rows() < rows ||
-		codes.Index == nil && codes.Width != anchors || codes.Index != nil && len(codes.Index) < rows*codes.Width {
-		return fmt.Errorf("%w: the Codes do not hold %d rows on %d anchors", lpc.ErrShape, rows, anchors)
-	}
-	for n, anchor := range codes.Index[:min(len(codes.Index), rows*codes.Width)] {
-		if anchor < 0 || int(anchor) >= anchors {
-			return check.InRow(n/codes.Width, fmt.Errorf("anchor %d is %w", anchor, lpc.ErrRange))
+			return cmp.Or(check.Row(rows.Row(i), i), check.InRow(i, fmt.Errorf("its scores are %w: the row lies too far from the anchors", lpc.ErrRange)))
 		}
 	}
 	return nil
 }
 
 // Best returns the class with the greatest score, and the first among equals.
-func Best[T kernel.Float](scores []T) (class int) {
-	for c, score := range scores {
-		if score > scores[class] {
-			class = c
-		}
-	}
-	return class
-}
+func Best[T kernel.Float](scores []T) (class int) { return kernel.ArgMax(scores) }
 
 // Temperature returns what [Classifier.Probabilities] divides the scores by.
 func (c *Classifier[T]) Temperature() float64 { return c.temperature }
@@ -126,7 +101,7 @@ func (c *Classifier[T]) Temperature() float64 { return c.temperature }
 // [Calibrate] finds.
 func (c *Classifier[T]) WithTemperature(t float64) (*Classifier[T], error) {
 	if math.IsNaN(t) || t <= 0 || t > math.MaxFloat64 {
-		return nil, &lpc.SettingError{Name: "temperature", Value: t, Want: "positive and finite"}
+		return nil, check.Setting("temperature", t, "positive and finite")
 	}
 	tempered := *c
 	tempered.temperature = t
@@ -136,22 +111,10 @@ func (c *Classifier[T]) WithTemperature(t float64) (*Classifier[T], error) {
 // Probabilities sets dst, which may be scores, to the softmax of one row's
 // scores over the temperature. [Best] gives the same class for both.
 func (c *Classifier[T]) Probabilities(dst, scores []T) {
-	best := softmax(dst, scores, c.temperature)
+	best := kernel.Softmax(dst, scores, c.temperature)
 	for class := range best {
 		if dst[class] >= dst[best] { // rounding has made a tie
 			dst[class] = dst[best] * T(1-2*kernel.Roundoff[T]())
 		}
 	}
-}
-
-// softmax sets dst to exp(scores/temperature), scaled to sum to 1, and returns Best(scores).
-func softmax[T kernel.Float](dst, scores []T, temperature float64) (best int) {
-	best = Best(scores)
-	top, sum := float64(scores[best]), 0.0
-	for class, score := range scores {
-		p := math.Exp((float64(score) - top) / temperature)
-		dst[class], sum = T(p), sum+p
-	}
-	kernel.Rescale(dst, dst, 0, T(1/sum))
-	return best
 }

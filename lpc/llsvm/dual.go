@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/encode"
 	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/lpc"
 )
@@ -45,7 +47,7 @@ func NewDual[T kernel.Float](ctx context.Context, coder lpc.Coder[T], ex Example
 	}
 	d.alpha, d.weights = blas.NewMatrix[T](opt.Classes, ex.Rows.Rows), d.newWeights()
 	f := d.newFeatures(ex.Rows, d.codes)
-	for i, all := 0, count(ex.Rows.Rows); i < len(all); i++ {
+	for i, all := 0, encode.Sequence(ex.Rows.Rows); i < len(all); i++ {
 		f.load(all, i)
 		d.sqNorms = append(d.sqNorms, f.sqNorm())
 	}
@@ -56,7 +58,7 @@ func NewDual[T kernel.Float](ctx context.Context, coder lpc.Coder[T], ex Example
 // tolerance within MaxEpochs. It starts from the last solution, so trying
 // several costs in ascending order is cheap.
 func (d *Dual[T]) Solve(ctx context.Context, cost float64) (c *Classifier[T], converged bool, err error) {
-	if err := cmp.Or(CheckCost(cost), within("Tolerance", d.Tolerance, 0, 1)); err != nil {
+	if err := cmp.Or(check.Within("cost (C)", cost, 1e-9, 1e9), check.Within("Tolerance", d.Tolerance, 0, 1)); err != nil {
 		return nil, false, err
 	}
 	met := make([]bool, d.Classes)
@@ -73,9 +75,6 @@ func (d *Dual[T]) Solve(ctx context.Context, cost float64) (c *Classifier[T], co
 	return c, !slices.Contains(met, false), err
 }
 
-// CheckCost returns an error unless [Dual.Solve] takes the cost.
-func CheckCost(cost float64) error { return within("cost (C)", cost, 1e-9, 1e9) }
-
 const (
 	// beyondMargin is how far past the margin a row must be to be set aside.
 	beyondMargin = 0.2
@@ -87,7 +86,7 @@ const (
 // margin, and stops only after a pass over all the rows meets the tolerance.
 func (d *Dual[T]) descend(ctx context.Context, class int, f *features[T], cost float64) (converged bool, err error) {
 	w, alpha, labels := d.weights[class], d.alpha.Row(class), d.examples.Labels
-	rng, order := rand.New(rand.NewPCG(d.Seed, uint64(class))), count(len(alpha))
+	rng, order := rand.New(rand.NewPCG(d.Seed, uint64(class))), encode.Sequence(len(alpha))
 	active, goal, checking := order, 0.0, false
 	for budget := int64(d.MaxEpochs) * int64(len(order)); budget > 0; {
 		budget -= int64(len(active))
@@ -114,14 +113,15 @@ func (d *Dual[T]) descend(ctx context.Context, class int, f *features[T], cost f
 				f.addTo(w, y*(float64(alpha[i])-old))
 			}
 		}
-		switch active, checking = active[:kept], false; {
+		active, checking = active[:kept], false
+		switch {
 		case whole && violation <= d.Tolerance:
 			return true, nil
 		case whole:
 			goal = max(violation/4, 0.7*d.Tolerance)
 		case violation <= goal:
 			// Few of the other rows will move, so they can stream past in order.
-			active, checking = count(len(order)), true
+			active, checking = encode.Sequence(len(order)), true
 		}
 	}
 	return false, nil

@@ -43,25 +43,14 @@ type Options struct {
 
 // Check returns an error if a setting is impossible.
 func (o Options) Check() error {
-	switch {
-	case o.Classes < 1 || o.Classes > MaxClasses:
-		return &lpc.SettingError{Name: "the number of classes", Value: float64(o.Classes), Want: fmt.Sprint("from 1 to ", MaxClasses)}
-	case o.ClassWeights != nil && len(o.ClassWeights) != o.Classes:
+	if o.ClassWeights != nil && len(o.ClassWeights) != o.Classes {
 		return fmt.Errorf("%w: %d class weights for %d classes", lpc.ErrShape, len(o.ClassWeights), o.Classes)
 	}
-	err := cmp.Or(within("shared", o.Shared, 0, 1e3), within("bias", o.bias(), 1e-6, 1e3))
+	err := cmp.Or(check.Within("the number of classes", o.Classes, 1, MaxClasses), check.Within("shared", o.Shared, 0, 1e3), check.Within("bias", o.bias(), 1e-6, 1e3))
 	for _, w := range o.ClassWeights {
-		err = cmp.Or(err, within("a class weight", w, 1e-9, 1e9))
+		err = cmp.Or(err, check.Within("a class weight", w, 1e-9, 1e9))
 	}
 	return err
-}
-
-// within returns an error unless low ≤ value ≤ high.
-func within(name string, value, low, high float64) error {
-	if value >= low && value <= high {
-		return nil
-	}
-	return &lpc.SettingError{Name: name, Value: value, Want: fmt.Sprintf("from %g to %g", low, high)}
 }
 
 func (o Options) bias() float64 { return cmp.Or(o.Bias, 0.3) }

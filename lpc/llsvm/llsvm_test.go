@@ -225,6 +225,9 @@ func TestRefinedAnchorsAreBetter(t *testing.T) {
 	coder := newCoder(t, train, 10, lpc.WithNearest(4))
 	moved, _, err := Refine(t.Context(), coder, train, Refinement{Epochs: 30}, opt)
 	testkit.NoError(t, err)
+	if moved.Graph() != coder.Graph() || moved.Lambda() != coder.Lambda() {
+		t.Error("the graph or λ changed")
+	}
 	before, after := errorRate(solveDual(t, coder, train, 4, opt), coder, test), errorRate(solveDual(t, moved, train, 4, opt), moved, test)
 	if after > 0.7*before {
 		t.Errorf("error %.3f before, and %.3f after", before, after)
@@ -267,7 +270,7 @@ func TestCalibrate(t *testing.T) {
 	rng := testkit.Rand(1)
 	scores, labels, p := testkit.Normal[float64](rng, 8000, 4), make([]int, 8000), make([]float64, 4)
 	for i := range labels {
-		softmax(p, scores.Row(i), 0.4)
+		kernel.Softmax(p, scores.Row(i), 0.4)
 		for u := rng.Float64() - p[0]; u > 0 && labels[i] < 3; u -= p[labels[i]] {
 			labels[i]++
 		}
@@ -276,7 +279,7 @@ func TestCalibrate(t *testing.T) {
 	testkit.Close(t, "temperature", []float64{Calibrate(scores, labels, nil)}, []float64{0.4}, 0.03)
 
 	// Four flawless predictions earn a confidence of 5/6.
-	softmax(p[:2], []float64{1, -1}, Calibrate(testkit.Matrix[float64](2, 1, -1, 1, -1, -1, 1, -1, 1), []int{0, 0, 1, 1}, nil))
+	kernel.Softmax(p[:2], []float64{1, -1}, Calibrate(testkit.Matrix[float64](2, 1, -1, 1, -1, -1, 1, -1, 1), []int{0, 0, 1, 1}, nil))
 	testkit.Close(t, "confidence", p[:1], []float64{5.0 / 6}, 0.01)
 }
 
@@ -329,6 +332,10 @@ func TestErrors(t *testing.T) {
 		if !errors.Is(dualErr, test.want) || !errors.Is(refineErr, test.want) || !errors.Is(pegasosErr, test.want) {
 			t.Errorf("%s: got %v; %v; %v", name, dualErr, refineErr, pegasosErr)
 		}
+	}
+
+	if _, _, err := Refine(t.Context(), newCoder(t, ex, 4, lpc.WithAllAnchors()), ex, Refinement{Epochs: 1}, opt); !errors.Is(err, lpc.ErrSetting) {
+		t.Errorf("refining full LPC: got %v", err)
 	}
 
 	c, codes := solveDual(t, coder, ex, 1, opt), coder.NewCodes(30)

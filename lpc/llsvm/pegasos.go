@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/encode"
 	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/lpc"
 )
@@ -31,7 +33,7 @@ type Pegasos[T kernel.Float] struct {
 // NewPegasos returns a solver that has learnt nothing. For n rows, λ = 1/(C·n)
 // corresponds to a cost of C.
 func NewPegasos[T kernel.Float](coder lpc.Coder[T], lambda float64, opt Options) (*Pegasos[T], error) {
-	if err := cmp.Or(opt.Check(), within("Pegasos's lambda", lambda, 1e-20, 1e9)); err != nil {
+	if err := cmp.Or(opt.Check(), check.Within("Pegasos's lambda", lambda, 1e-20, 1e9)); err != nil {
 		return nil, err
 	}
 	p := &Pegasos[T]{space: space[T]{Options: opt, coder: coder}, lambda: lambda}
@@ -50,7 +52,7 @@ func (p *Pegasos[T]) Learn(ctx context.Context, batch Examples[T]) error {
 	}
 	first := p.steps
 	p.steps += int64(batch.Rows.Rows)
-	order := count(batch.Rows.Rows)
+	order := encode.Sequence(batch.Rows.Rows)
 	shuffle(order, rand.New(rand.NewPCG(p.Seed, uint64(first))))
 	return p.eachClass(ctx, batch.Rows, codes, func(class int, f *features[T]) error {
 		for n := range order {
@@ -72,7 +74,7 @@ func (p *Pegasos[T]) Learn(ctx context.Context, batch Examples[T]) error {
 // Classifier returns what has been learnt so far. Learning may go on.
 func (p *Pegasos[T]) Classifier() (*Classifier[T], error) {
 	if p.steps == 0 {
-		return nil, &lpc.SettingError{Name: "the number of rows learnt", Want: "at least 1"}
+		return nil, check.AtLeast("the number of rows learnt", 0, 1)
 	}
 	t := float64(p.steps)
 	mean := 2 / (p.lambda * t * (t + 1))

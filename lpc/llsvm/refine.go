@@ -3,11 +3,15 @@ package llsvm
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"math/rand/v2"
 
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/encode"
 	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/lpcsolve"
 	"github.com/localcode/localcode/lpc"
 )
 
@@ -21,40 +25,37 @@ type Refinement struct {
 	Noise float64
 }
 
-// Check returns an error if a setting is impossible.
-func (r Refinement) Check() error {
-	return cmp.Or(within("epochs", float64(r.Epochs), 1, 1e6), within("noise", r.Noise, 0, 100))
-}
-
 // The steps begin at these lengths and fall linearly to 0.
 const (
 	weightRate = 0.8  // for rows of unit length
 	anchorRate = 0.03 // as a fraction of √t
 )
 
-const (
-	smoothing     = 0.02 // the share of a label that is spread over all classes
-	reindexPeriod = 8    // steps between searches for where the anchors have gone
-)
+// reindexPeriod is the number of steps between searches for where the anchors have gone.
+const reindexPeriod = 8
+
+// A loss replaces the scores of an example by the loss's gradient with respect to
+// them. That is all that refinement knows of what it is learning.
+type loss[T kernel.Float] func(scores []T, example int)
 
 // Refine learns a classifier and moves the anchors to suit it, by stochastic
 // gradient descent on the softmax loss. The graph and λ stay as they are. It
-// needs a coder that is [lpc.LPC.Movable], and works on the calling goroutine.
+// needs LPC-S with s at most 64, and works on the calling goroutine.
 //
 // The new coder costs the same to use as the old. The shared term's strength
 // scales the steps that w₀ takes.
 func Refine[T kernel.Float](ctx context.Context, coder *lpc.LPC[T], ex Examples[T], how Refinement, opt Options) (*lpc.LPC[T], *Classifier[T], error) {
-	if err := cmp.Or(opt.Check(), how.Check(), ex.check(coder.Dim(), opt.Classes)); err != nil {
+	if err := cmp.Or(opt.Check(), check.Within("epochs", how.Epochs, 1, 1e6), check.Within("noise", how.Noise, 0, 100), ex.check(coder.Dim(), opt.Classes)); err != nil {
 		return nil, nil, err
 	}
 	n := ex.Rows.Rows
-	r, err := newRefiner(coder, ex, min(max(n/32, 16), 128, n), opt)
+	r, err := newRefiner(coder, ex.Rows, softmaxLoss[T](ex.Labels, opt), min(max(n/32, 16), 128, n), opt)
 	if err != nil {
 		return nil, nil, err
 	}
 	r.noise = T(how.Noise * r.spacing / math.Sqrt(float64(ex.Rows.Cols)))
 
-	order, batch := count(n), r.rows.Rows
+	order, batch := encode.Sequence(n), r.rows.Rows
 	total := how.Epochs * (n / batch)
 	for step := range total {
 		if err := ctx.Err(); err != nil {
@@ -73,7 +74,11 @@ func Refine[T kernel.Float](ctx context.Context, coder *lpc.LPC[T], ex Examples[
 		}
 	}
 
-	if coder, err = r.mover.Coder(); err != nil {
+	options := []lpc.Option{lpc.WithNearest(coder.Width()), lpc.WithGraph(coder.Graph()), lpc.WithLambda(coder.Lambda())}
+	if coder.FullDegrees() {
+		options = append(options, lpc.WithFullDegrees())
+	}
+	if coder, err = lpc.New(r.mover.Anchors(), options...); err != nil {
 		return nil, nil, err
 	}
 	weights, anchors := r.blend.weights, coder.Anchors().Rows
@@ -87,8 +92,9 @@ func Refine[T kernel.Float](ctx context.Context, coder *lpc.LPC[T], ex Examples[
 // A refiner is the state of Refine.
 type refiner[T kernel.Float] struct {
 	Options
-	examples        Examples[T]
-	mover           *lpc.Mover[T]
+	examples        blas.Matrix[T]
+	loss            loss[T]
+	mover           *lpcsolve.Mover[T]
 	blend           *blend[T] // its weights, with a shared block, are those being learnt
 	radius, spacing float64
 	rng             *rand.Rand
@@ -106,17 +112,21 @@ type refiner[T kernel.Float] struct {
 	weightSteps, anchorSteps stepper
 }
 
-func newRefiner[T kernel.Float](coder *lpc.LPC[T], ex Examples[T], batch int, opt Options) (*refiner[T], error) {
-	mover, err := coder.NewMover(batch)
+func newRefiner[T kernel.Float](coder *lpc.LPC[T], examples blas.Matrix[T], loss loss[T], batch int, opt Options) (*refiner[T], error) {
+	if coder.AllAnchors() || coder.Width() > kernel.MaxOrder {
+		return nil, fmt.Errorf("%w: anchors can move only under LPC-S with s at most %d", lpc.ErrSetting, kernel.MaxOrder)
+	}
+	links := lpcsolve.NewLinks(coder.Graph().Len(), coder.Graph().Edges())
+	mover, err := lpcsolve.NewMover(lpcsolve.Objective[T]{Anchors: coder.Anchors(), Links: links, Lambda: coder.Lambda(), FullDegrees: coder.FullDegrees()}, coder.Width(), batch)
 	if err != nil {
 		return nil, err
 	}
-	anchors, dim := coder.Anchors().Rows, ex.Rows.Cols
+	anchors, dim := coder.Anchors().Rows, examples.Cols
 	weights := aligned[T]((anchors+1)*opt.Classes, dim+1)
 	r := &refiner[T]{
-		Options: opt, examples: ex, mover: mover,
+		Options: opt, examples: examples, loss: loss, mover: mover,
 		blend:  newBlend(weights, anchors, opt.Classes, batch, coder.Width()),
-		radius: radius(ex.Rows), spacing: math.Sqrt(coder.Graph().Bandwidth()),
+		radius: radius(examples), spacing: math.Sqrt(coder.Graph().Bandwidth()),
 		rng:      rand.New(rand.NewPCG(opt.Seed, 1)),
 		deviates: make([]T, 1<<14+dim),
 		rows:     blas.NewMatrix[T](batch, dim), features: aligned[T](batch, dim+1),
@@ -138,7 +148,7 @@ func (r *refiner[T]) step(batch []int32, decay float64) error {
 	dim := r.rows.Cols
 	for i, example := range batch {
 		x, f := r.rows.Row(i), r.features.Row(i)
-		copy(x, r.examples.Rows.Row(int(example)))
+		copy(x, r.examples.Row(int(example)))
 		kernel.Axpy(x, r.noise, r.deviates[r.rng.IntN(len(r.deviates)-dim):][:dim])
 		kernel.Rescale(f[:dim], x, 0, T(1/r.radius))
 		f[dim] = T(r.bias())
@@ -149,10 +159,8 @@ func (r *refiner[T]) step(batch []int32, decay float64) error {
 	}
 	r.blend.score(r.residuals, r.rows, codes, 0)
 	for i, example := range batch {
-		label, residual := r.examples.Labels[example], r.residuals.Row(i)
-		softmax(residual, residual, 1)
-		residual[label] -= 1 - smoothing
-		kernel.Rescale(residual, residual, smoothing/T(r.Classes), T(r.weight(label)))
+		residual := r.residuals.Row(i)
+		r.loss(residual, int(example))
 		kernel.DotRows(r.codeGradient[i*codes.Width:][:codes.Width], residual, r.blend.local.Data[i*codes.Width*r.Classes:], r.Classes)
 	}
 	r.moveWeights(codes, weightRate*decay)
@@ -160,7 +168,7 @@ func (r *refiner[T]) step(batch []int32, decay float64) error {
 	return nil
 }
 
-func (r *refiner[T]) moveWeights(codes *lpc.Codes[T], rate float64) {
+func (r *refiner[T]) moveWeights(codes *encode.Codes[T], rate float64) {
 	r.weightSteps.advance()
 	for _, anchor := range r.blend.used {
 		r.members, r.shares = r.members[:0], r.shares[:0]

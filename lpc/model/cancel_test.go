@@ -68,7 +68,7 @@ func labelled(rows int) Data[float32] {
 
 func TestCancelFitting(t *testing.T) {
 	d := labelled(120)
-	for _, name := range scheme.Names {
+	for _, name := range scheme.Names() {
 		t.Run(string(name), func(t *testing.T) {
 			opt := Options{Workers: 2, Settings: Settings{Scheme: name, Anchors: 10, Preprocessing: Whiten}}
 			cancelEverywhere(t, func(ctx context.Context) error { _, err := Fit(ctx, d, opt); return err })
@@ -125,7 +125,7 @@ func TestCancelStopsReading(t *testing.T) {
 func TestCancelWithinATile(t *testing.T) {
 	d := labelled(20 * kernel.MaxLanes)
 	labels, tiles := make([]string, d.Rows.Rows), int64(d.Rows.Rows/kernel.Lanes[float32]())
-	for _, name := range scheme.Names {
+	for _, name := range scheme.Names() {
 		t.Run(string(name), func(t *testing.T) {
 			m, _, err := Train(t.Context(), labelled(60), Options{Settings: Settings{Scheme: name, Anchors: 6, Cost: 1}.OrPaper()})
 			testkit.NoError(t, err)

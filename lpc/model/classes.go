@@ -9,25 +9,28 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/lpc/llsvm"
 )
 
-// classes are the labels of training rows, numbered.
-type classes struct {
+// classes is the task of predicting labels.
+type classes[T kernel.Float] struct {
 	labels  []string  // of each class
 	of      []int     // each row
 	weights []float64 // of each class
 }
 
-func newClasses(labels []string, rows int, opt Options) (classes, error) {
+func newClasses[T kernel.Float](labels []string, rows int, opt Options) (classes[T], error) {
 	if len(labels) != rows {
-		return classes{}, fmt.Errorf("%w: %d labels for %d rows", lpc.ErrShape, len(labels), rows)
+		return classes[T]{}, fmt.Errorf("%w: %d labels for %d rows", lpc.ErrShape, len(labels), rows)
 	}
 	counts := map[string]int{}
 	for _, label := range labels {
 		counts[label]++
 	}
-	c := classes{labels: slices.SortedFunc(maps.Keys(counts), compareLabels), of: make([]int, len(labels))}
+	c := classes[T]{labels: slices.SortedFunc(maps.Keys(counts), compareLabels), of: make([]int, len(labels))}
 	if len(c.labels) < 2 {
 		return c, fmt.Errorf("%w: every row has the label %q, and a classifier needs two", lpc.ErrShape, c.labels[0])
 	}
@@ -53,7 +56,43 @@ func newClasses(labels []string, rows int, opt Options) (classes, error) {
 	for i, label := range labels {
 		c.of[i] = number[label]
 	}
-	return c, nil
+	return c, llsvm.Options{Classes: len(c.labels), ClassWeights: c.weights}.Check()
+}
+
+func (c classes[T]) outputs() int  { return len(c.labels) }
+func (c classes[T]) groups() []int { return c.of }
+
+func (c classes[T]) subset(rows []int) task[T] {
+	all := c.of
+	c.of = make([]int, len(rows))
+	for i, row := range rows {
+		c.of[i] = all[row]
+	}
+	return c
+}
+
+func (c classes[T]) examples(rows blas.Matrix[T]) (llsvm.Examples[T], llsvm.Options) {
+	return llsvm.Examples[T]{Rows: rows, Labels: c.of}, llsvm.Options{Classes: len(c.labels), ClassWeights: c.weights}
+}
+
+// judge gives as the loss the error rate plus the Brier score of the calibrated
+// probabilities, which can tell settings apart on far fewer rows.
+func (c classes[T]) judge(scores blas.Matrix[T]) trial {
+	t := trial{Temperature: llsvm.Calibrate(scores, c.of, c.weights)}
+	var total float64
+	for _, class := range c.of {
+		total += c.weights[class]
+	}
+	for i, class := range c.of {
+		p, share, wrong := scores.Row(i), c.weights[class]/total, 0.0
+		if kernel.Softmax(p, p, t.Temperature) != class {
+			wrong = 1
+		}
+		p[class]--
+		loss := share * (wrong + float64(kernel.Dot(p, p)))
+		t.Error, t.Loss, t.Losses = t.Error+share*wrong, t.Loss+loss, append(t.Losses, loss*float64(len(c.of)))
+	}
+	return t
 }
 
 // checkLabels refuses sorted, distinct labels that are unlikely to be classes.

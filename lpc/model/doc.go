@@ -1,5 +1,5 @@
-// Package model joins preprocessing, a coder, a classifier, the labels and the
-// column names in one immutable value, which can be saved as one file.
+// Package model joins stages of preprocessing, a coder and a classifier in one
+// immutable value, which can be saved as one file with its settings and names.
 //
 // [Train] makes a [Model] that classifies, choosing its settings on rows that
 // it holds out. [Fit] makes one that only encodes. [Model.Save] and [Load]
@@ -12,6 +12,6 @@
 //	label, err := m.Predict(x)
 //
 // A model takes rows as they were given in training. It serves any number of
-// goroutines, and keeps scratch space for as many as have used it at once, so
-// that predictions do not allocate. Bad data gives the errors of package lpc.
+// goroutines, and keeps scratch space for as many as the cores can run, so that
+// predictions do not allocate. Bad data gives the errors of package lpc.
 package model

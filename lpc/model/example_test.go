@@ -3,11 +3,15 @@ package model_test
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"log"
+	"slices"
 
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/model"
+	"github.com/localcode/localcode/lpc/scheme"
 )
 
 func ExampleFit() {
@@ -60,4 +64,46 @@ func ExampleTrain() {
 	// 4 uncomfortable <nil>
 	// 21.5 comfortable <nil>
 	// 60 uncomfortable <nil>
+}
+
+// A model's anchors lie among the transformed rows. So a decoded code is compared
+// with a transformed row, and the anchors start another model on transformed rows.
+func ExampleModel_Transform() {
+	ctx := context.Background()
+	rows := blas.Matrix[float32]{Rows: 4, Cols: 2, Stride: 2, Data: []float32{0, 0, 0, 1000, 1, 0, 1, 1000}}
+	m, err := model.Fit(ctx, model.Data[float32]{Rows: rows},
+		model.Options{Settings: model.Settings{Preprocessing: model.Standardize, Lambda: new(0.0)}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	z := blas.NewMatrix[float32](rows.Rows, m.Anchors().Cols)
+	for i := range rows.Rows {
+		if err := m.Transform(z.Row(i), rows.Row(i)); err != nil {
+			log.Fatal(err)
+		}
+	}
+
+	codes, decoded := m.NewCodes(rows.Rows), blas.NewMatrix[float32](z.Rows, z.Cols)
+	if err := errors.Join(m.EncodeBatch(codes, rows), lpc.Decode(decoded, codes, m.Anchors())); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("transformed %.3f, decoded %.3f\n", z.Row(1), decoded.Row(1))
+
+	// Diagnose transforms the rows itself.
+	d, err := scheme.Diagnose(ctx, m, rows, 1)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("reconstruction error %.3f\n", d.Reconstruction)
+
+	// The new model takes transformed rows, and has no preprocessing of its own.
+	warm, err := model.Fit(ctx, model.Data[float32]{Rows: z, Anchors: m.Anchors()}, model.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println("same anchors:", slices.Equal(warm.Anchors().Data, m.Anchors().Data))
+	// Output:
+	// transformed [-0.707 0.707], decoded [-0.707 0.707]
+	// reconstruction error 0.000
+	// same anchors: true
 }

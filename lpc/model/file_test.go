@@ -3,7 +3,6 @@ package model
 import (
 	"bytes"
 	"errors"
-	"hash/crc32"
 	"runtime"
 	"slices"
 	"testing"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/modelfile"
 	"github.com/localcode/localcode/internal/testkit"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/scheme"
@@ -38,7 +38,7 @@ func testRoundTrip[T kernel.Float](t *testing.T) {
 	rows := uneven[T](30)
 	// After refinement, only storing the graph can bring it back.
 	all := append([]Settings{{Refine: new(true), Noise: new(0.1), FullDegrees: new(true)}, {Lambda: new(0.0)}, {LearnAnchors: 2}}, transforms...)
-	for _, name := range scheme.Names {
+	for _, name := range scheme.Names() {
 		if all = append(all, Settings{Scheme: name}); name != scheme.LPCS && name.Uses(0).Nearest {
 			all = append(all, Settings{Scheme: name, Nearest: AllAnchors})
 		}
@@ -49,11 +49,11 @@ func testRoundTrip[T kernel.Float](t *testing.T) {
 		loaded := testkit.Must(Load[T](iotest.OneByteReader(bytes.NewReader(file))))
 		testkit.Close(t, "weights", weights(loaded, rows), weights(m, rows), 0)
 		testkit.Close(t, "probabilities", probabilities(t, loaded, rows).Data, probabilities(t, m, rows).Data, 0)
-		if !slices.Equal(saved(loaded), file) || !slices.Equal(loaded.Columns(), columns) || loaded.LabelColumn() != "class" ||
+		if !slices.Equal(saved(loaded), file) || !slices.Equal(loaded.Columns(), columns) || loaded.LabelColumn() != "class" || loaded.Settings().String() != m.Settings().String() ||
 			!slices.Equal(loaded.Labels(), []string{"x", "y", "猫"}) {
 			t.Errorf("%+v: the model changed", s)
 		}
-		if bits := testkit.Must(Precision(file[:HeaderSize])); bits != kernel.Bits[T]() {
+		if bits := testkit.Must(Precision(file[:modelfile.HeaderSize])); bits != kernel.Bits[T]() {
 			t.Errorf("Precision = %d", bits)
 		}
 	}
@@ -93,7 +93,7 @@ func TestDamageIsAnError(t *testing.T) {
 		changed := slices.Clone(file)
 		changed[i] ^= 1 << (i % 8)
 		for how, damaged := range map[string][]byte{"cut": file[:i], "changed": changed, "extended": append(slices.Clone(file), file[i])} {
-			if _, err := load(t, damaged); !errors.Is(err, ErrCorrupt) && (i >= len(magic) || !errors.Is(err, ErrNotModel)) {
+			if _, err := load(t, damaged); !errors.Is(err, ErrCorrupt) && (i >= 8 || !errors.Is(err, ErrNotModel)) {
 				t.Fatalf("%s at byte %d: got %v", how, i, err)
 			}
 		}
@@ -103,12 +103,11 @@ func TestDamageIsAnError(t *testing.T) {
 // With the checksums put right, only the checks on the fields stand in the way.
 func TestForgedBodyNeverPanics(t *testing.T) {
 	file := saved(small[float32](t, whole))
-	body, refused := file[HeaderSize:len(file)-4], 0
+	body, refused := file[modelfile.HeaderSize:len(file)-4], 0
 	for i := range body {
 		for _, value := range []byte{0, 1, 0x7f, 0xff} {
-			var forged bytes.Buffer
-			testkit.NoError(t, seal(&forged, 32, slices.Replace(slices.Clone(body), i, i+1, value)))
-			if m, err := load(t, forged.Bytes()); err != nil {
+			forged := testkit.SealModel(modelfile.Version, 32, slices.Replace(slices.Clone(body), i, i+1, value))
+			if m, err := load(t, forged); err != nil {
 				refused++
 			} else if err := m.PredictBatch([]string{""}, blas.Matrix[float32]{}, blas.NewMatrix[float32](1, m.Dim())); err != nil && !errors.Is(err, lpc.ErrRange) {
 				t.Fatalf("byte %d: %v", i, err)
@@ -122,8 +121,7 @@ func TestForgedBodyNeverPanics(t *testing.T) {
 
 func TestNewerVersion(t *testing.T) {
 	file := saved(small[float32](t, whole))
-	order.PutUint32(file[len(magic):], FormatVersion+1)
-	order.PutUint32(file[HeaderSize-4:], crc32.ChecksumIEEE(file[:HeaderSize-4]))
+	file = testkit.SealModel(modelfile.Version+1, 32, file[modelfile.HeaderSize:len(file)-4])
 	if _, err := load(t, file); !errors.Is(err, ErrVersion) {
 		t.Errorf("got %v", err)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
 	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/modelfile"
 	"github.com/localcode/localcode/knn/kmeans"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/scheme"
@@ -20,8 +21,9 @@ type Data[T kernel.Float] struct {
 	// Labels has one for each row. [Fit] needs them only for anchors by class.
 	Labels []string
 	// Anchors, if it has any rows, is used in place of k-means. They are in the
-	// units of Rows, and are preprocessed likewise. Train neither refines nor
-	// reduces them unless the settings say so.
+	// units of Rows, and are preprocessed likewise. Another model's anchors are in
+	// the units of its [Model.Transform], so give them with rows that it has
+	// transformed. Train neither refines nor reduces them unless the settings say so.
 	Anchors blas.Matrix[T]
 	// Columns names the columns of Rows, and LabelColumn the one that held the
 	// labels. The model keeps any names, so that other files can be matched to it.
@@ -54,50 +56,54 @@ func Fit[T kernel.Float](ctx context.Context, data Data[T], opt Options) (*Model
 	if err := cmp.Or(opt.Check(), data.check()); err != nil {
 		return nil, err
 	}
-	opt.Settings = opt.Or(Settings{Preprocessing: None, Components: new(0), Anchors: DefaultAnchors})
-	var byClass classes
+	opt.Settings = opt.Or(Settings{Preprocessing: None, Components: new(0), Scheme: scheme.LPCS})
+	if opt.AnchorsPerClass == 0 {
+		opt.Anchors = cmp.Or(data.Anchors.Rows, opt.Anchors, paperAnchors)
+	}
+	var byClass classes[T]
 	if data.Anchors.Rows == 0 && (opt.AnchorsPerClass > 0 || opt.Scheme == scheme.COCC) {
 		var err error
-		if byClass, err = newClasses(data.Labels, data.Rows.Rows, opt); err != nil {
+		if byClass, err = newClasses[T](data.Labels, data.Rows.Rows, opt); err != nil {
 			return nil, fmt.Errorf("anchors by class: %w", err)
 		}
 	}
 	if err := data.checkLimits(opt.Settings, byClass.of, 0); err != nil {
 		return nil, err
 	}
-	m, _, err := fit(ctx, data, byClass.of, opt, kmeans.Options{})
-	return m, err
+	probes := probesOf(data.Rows)
+	parts, _, err := fit(ctx, data, byClass.of, opt, kmeans.Options{})
+	if err != nil {
+		return nil, err
+	}
+	return (&Model[T]{parts: parts}).finish(opt.Settings, probes), nil
 }
 
-// fit also returns the preprocessed rows.
-func fit[T kernel.Float](ctx context.Context, data Data[T], labels []int, opt Options, clustering kmeans.Options) (m *Model[T], rows blas.Matrix[T], err error) {
-	m = &Model[T]{columns: slices.Clone(data.Columns), labelColumn: data.LabelColumn}
+// fit makes the stages and the coder. It also returns the preprocessed rows.
+func fit[T kernel.Float](ctx context.Context, data Data[T], labels []int, opt Options, clustering kmeans.Options) (p modelfile.Parts[T], rows blas.Matrix[T], err error) {
+	p = modelfile.Parts[T]{Columns: slices.Clone(data.Columns), LabelColumn: data.LabelColumn, Dim: data.Rows.Cols}
 	opt.stage("preprocessing")(0, 1)
-	if m.transform, err = fitTransform(ctx, data.Rows, opt); err != nil {
-		return nil, rows, err
+	if p.Stages, err = fitStages(ctx, data.Rows, opt); err != nil {
+		return p, rows, err
 	}
-	anchors, err := m.transform.applied(ctx, data.Anchors, false)
+	anchors, err := applied(ctx, p.Stages, data.Anchors, false)
 	if err != nil {
-		return nil, rows, fmt.Errorf("anchors: %w", err)
+		return p, rows, fmt.Errorf("anchors: %w", err)
 	}
-	if rows, err = m.transform.applied(ctx, data.Rows, data.Disposable); err != nil {
-		return nil, rows, err
+	if rows, err = applied(ctx, p.Stages, data.Rows, data.Disposable); err != nil {
+		return p, rows, err
 	}
 	if anchors.Rows == 0 {
 		if anchors, err = findAnchors(ctx, rows, labels, opt, clustering); err != nil {
-			return nil, rows, err
+			return p, rows, err
 		}
 	}
 	opt.stage("linking anchors")(0, 1)
-	m.coder, err = scheme.NewContext(ctx, opt.name(), anchors, opt.params(), opt.Workers)
+	p.Coder, err = scheme.NewContext(ctx, opt.name(), anchors, opt.params(), opt.Workers)
 	if err == nil && opt.LearnAnchors > 0 {
-		m.coder, _, err = scheme.LearnAnchors(ctx, m.coder, rows,
+		p.Coder, _, err = scheme.LearnAnchors(ctx, p.Coder, rows,
 			scheme.LearnOptions{Iterations: opt.LearnAnchors, Workers: opt.Workers, Progress: opt.stage("learning anchors")})
 	}
-	if err != nil {
-		return nil, rows, err
-	}
-	return m, rows, nil
+	return p, rows, err
 }
 
 func findAnchors[T kernel.Float](ctx context.Context, rows blas.Matrix[T], labels []int, opt Options, clustering kmeans.Options) (blas.Matrix[T], error) {
@@ -115,9 +121,6 @@ func findAnchors[T kernel.Float](ctx context.Context, rows blas.Matrix[T], label
 }
 
 func (d Data[T]) check() error {
-	if err := check.Points(d.Rows); err != nil {
-		return err
-	}
 	if d.Columns != nil && len(d.Columns) != d.Rows.Cols {
 		return fmt.Errorf("%w: %d names for %d columns", lpc.ErrShape, len(d.Columns), d.Rows.Cols)
 	}

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -126,13 +127,24 @@ func TestFixturesOpen(t *testing.T) {
 					t.Errorf("to within %g (-want +got):\n%s", tolerance, diff)
 				}
 			}
-			// Nothing is lost or made up on the way in, if the same bytes come out.
+			// Nothing is lost or made up on the way in, if the same fields come out.
 			again := resave[float32]
 			if f.bits == 64 {
 				again = resave[float64]
 			}
-			if !bytes.Equal(again(file), file) {
-				t.Error("loading and saving changed the file")
+			current := again(file)
+			before, after := readByThePage(t, file), readByThePage(t, current)
+			before.settings = after.settings
+			if diff := cmp.Diff(before, after, cmp.Exporter(func(reflect.Type) bool { return true })); diff != "" {
+				t.Errorf("loading and saving changed the fields (-before +after):\n%s", diff)
+			}
+			if !bytes.Equal(again(current), current) {
+				t.Error("loading and saving again changed the file")
+			}
+			// What the old file tells of its settings agrees with those that made it.
+			got := testkit.Must(Load[float64](bytes.NewReader(current))).Settings()
+			if made := f.settings.Or(got); made.Preprocessing != got.Preprocessing || made.Scheme != got.Scheme || made.Nearest != got.Nearest || *made.Components != *got.Components {
+				t.Errorf("settings %v, want %v", got, made)
 			}
 		})
 	}
@@ -149,7 +161,7 @@ func TestFixturesFollowThePage(t *testing.T) {
 	for _, f := range fixtures {
 		file, want := f.read(t)
 		d := readByThePage(t, file)
-		schemes, kinds = append(schemes, scheme.Name(d.scheme)), append(kinds, Preprocessing(d.preprocessing))
+		schemes, kinds = append(schemes, scheme.Name(d.scheme)), append(kinds, d.settings.Preprocessing)
 		m := testkit.Must(Load[float64](bytes.NewReader(file)))
 		p := m.Coder().Params()
 		got := documentedCoder{string(m.Coder().Name()), nil, p.Nearest, p.FullDegrees, [3]*float64{p.Sigma, p.Lambda, p.Beta}, 0, nil}
@@ -175,12 +187,12 @@ func TestFixturesFollowThePage(t *testing.T) {
 			}
 		}
 	}
-	for _, name := range scheme.Names {
+	for _, name := range scheme.Names() {
 		if !slices.Contains(schemes, name) {
 			t.Errorf("no fixture has the scheme %s", name)
 		}
 	}
-	for _, kind := range preprocessings {
+	for _, kind := range []Preprocessing{None, Center, Standardize, Robust, Whiten, CenterL2} {
 		if !slices.Contains(kinds, kind) {
 			t.Errorf("no fixture has the preprocessing %s", kind)
 		}

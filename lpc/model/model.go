@@ -1,123 +1,146 @@
 package model
 
 import (
+	"cmp"
+	"encoding/json"
+	"fmt"
 	"slices"
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/encode"
 	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/modelfile"
 	"github.com/localcode/localcode/lpc"
-	"github.com/localcode/localcode/lpc/llsvm"
 	"github.com/localcode/localcode/lpc/scheme"
+	"github.com/localcode/localcode/lpc/transform"
 )
 
-// A Model is preprocessing and a coder, with a classifier if it was trained. It
-// is itself an [lpc.Coder], of rows that have not been preprocessed.
+// A Model is stages of preprocessing, a coder and, if it was trained, a head that
+// classifies. It is itself an [lpc.Coder], of rows that have not been preprocessed.
 type Model[T kernel.Float] struct {
-	transform   transform[T]
-	coder       *scheme.Coder[T]
-	classifier  *llsvm.Classifier[T]
-	labels      []string
-	columns     []string
-	labelColumn string
+	parts modelfile.Parts[T]
 
 	// Scratch space. That for single rows is small, since a busy server keeps many.
-	single, batch freeList[*workspace[T]]
+	single, batch freeList[T]
 }
 
-// A workspace is the scratch space for a block of rows.
-type workspace[T kernel.Float] struct {
-	rows, tile blas.Matrix[T]
-	codes      *lpc.Codes[T]
-	scores     *llsvm.Scores[T]
+// finish records the settings, and whether rows like the probes need float64.
+func (m *Model[T]) finish(s Settings, probes blas.Matrix[T]) *Model[T] {
+	settings, _ := json.Marshal(s) // Check has seen that the numbers are finite
+	m.parts.Settings = string(settings)
+	m.single.put(m.single.get(m.newSingle)) // so that not even the first prediction allocates
+	m.parts.NeedsFloat64 = m.parts.NeedsFloat64 || m.roundingMatters(probes)
+	return m
 }
 
-func (m *Model[T]) newWorkspace(rows int) *workspace[T] {
-	w := &workspace[T]{rows: blas.NewMatrix[T](rows, m.transform.width()), tile: m.transform.newTile()}
-	if m.classifier != nil {
-		w.codes = m.coder.NewCodes(rows)
-		w.scores = m.classifier.NewScores(rows, w.codes.Width)
-	}
-	return w
-}
-
-func (m *Model[T]) newSingle() *workspace[T] { return m.newWorkspace(1) }
-func (m *Model[T]) newBatch() *workspace[T]  { return m.newWorkspace(m.blockRows()) }
-
-// blockRows returns a number of whole tiles that stays in cache.
-func (m *Model[T]) blockRows() int {
-	const unit = 3 * kernel.MaxLanes // and a multiple of tileRows
-	return unit * min(max(1, (1<<18)/m.transform.width()/unit), 3)
+// Settings returns those that the model was made with, pinned or chosen. A file of
+// format version 1 has only those of the preprocessing and the coder.
+func (m *Model[T]) Settings() (s Settings) {
+	_ = json.Unmarshal([]byte(m.parts.Settings), &s) // finish wrote them
+	return s
 }
 
 // Dim returns the number of values in a row.
-func (m *Model[T]) Dim() int { return m.transform.dim }
+func (m *Model[T]) Dim() int { return m.parts.Dim }
 
 // Columns returns the names of a row's values, or nil if they have none.
-func (m *Model[T]) Columns() []string { return slices.Clone(m.columns) }
+func (m *Model[T]) Columns() []string { return slices.Clone(m.parts.Columns) }
 
 // LabelColumn returns the name of the column that held the labels, or "".
-func (m *Model[T]) LabelColumn() string { return m.labelColumn }
+func (m *Model[T]) LabelColumn() string { return m.parts.LabelColumn }
 
 // Labels returns the label of each class, or nil if the model has no
 // classifier. They are sorted: numbers by value, and then words.
-func (m *Model[T]) Labels() []string { return slices.Clone(m.labels) }
+func (m *Model[T]) Labels() []string { return slices.Clone(m.parts.Labels) }
 
-// Preprocessing returns what the model does to a row before it encodes it.
-func (m *Model[T]) Preprocessing() Preprocessing { return m.transform.kind }
+// Stages returns the stages that [Model.Transform] applies, in order.
+func (m *Model[T]) Stages() []transform.Stage[T] { return slices.Clone(m.parts.Stages) }
 
-// Components returns the number of principal components to which preprocessed
-// rows are reduced, or 0 if they are not.
-func (m *Model[T]) Components() int {
-	if m.transform.width() == m.Dim() {
-		return 0
-	}
-	return m.transform.width()
-}
+// Coder returns the coder of transformed rows.
+func (m *Model[T]) Coder() *scheme.Coder[T] { return m.parts.Coder }
 
-// Coder returns the coder of preprocessed rows.
-func (m *Model[T]) Coder() *scheme.Coder[T] { return m.coder }
+// Anchors implements [lpc.Coder]. They lie among the transformed rows.
+func (m *Model[T]) Anchors() blas.Matrix[T] { return m.parts.Coder.Anchors() }
 
-// Anchors implements [lpc.Coder]. They lie among the preprocessed rows.
-func (m *Model[T]) Anchors() blas.Matrix[T] { return m.coder.Anchors() }
+// Width implements [lpc.Coder].
+func (m *Model[T]) Width() int { return m.parts.Coder.Width() }
 
 // SumsToOne implements [lpc.Coder].
-func (m *Model[T]) SumsToOne() bool { return m.coder.SumsToOne() }
+func (m *Model[T]) SumsToOne() bool { return m.parts.Coder.SumsToOne() }
 
 // NewCodes implements [lpc.Coder].
-func (m *Model[T]) NewCodes(rows int) *lpc.Codes[T] { return m.coder.NewCodes(rows) }
+func (m *Model[T]) NewCodes(rows int) *lpc.Codes[T] { return m.parts.Coder.NewCodes(rows) }
 
-// Encode implements [lpc.Coder].
+// Transform sets dst, which is as wide as the anchors, to x as the coder sees it.
+// That is the space of [Model.Anchors], and of what [lpc.Decode] gives.
+func (m *Model[T]) Transform(dst, x []T) error {
+	if len(dst) != m.Anchors().Cols {
+		return fmt.Errorf("%w: room for %d values, want %d", lpc.ErrShape, len(dst), m.Anchors().Cols)
+	}
+	if err := check.Shape(blas.RowVector(x), m.Dim()); err != nil {
+		return err
+	}
+	w := m.single.get(m.newSingle)
+	defer m.single.put(w)
+	w.pipeline.apply(w.rows.Data, x)
+	err := blame(check.Row(w.rows.Data, 0), blas.RowVector(x))
+	copy(dst, w.rows.Data)
+	return err
+}
+
+// Encode implements [lpc.Coder]. A classifier with one anchor has no codes to give,
+// and the error then matches [lpc.ErrSetting].
 func (m *Model[T]) Encode(dst *lpc.Codes[T], x []T) error {
+	if err := m.checkCodes(); err != nil {
+		return err
+	}
 	w := m.single.get(m.newSingle)
 	defer m.single.put(w)
 	return m.encodeOne(dst, x, w)
+}
+
+func (m *Model[T]) checkCodes() error {
+	if m.parts.Head != nil && m.Anchors().Rows == 1 && m.SumsToOne() {
+		return fmt.Errorf("%w: the model is a plain linear classifier with one anchor, so every code would be 1; "+
+			"for codes, fit a model, or train one with a number of anchors (--anchors, Settings.Anchors)", lpc.ErrSetting)
+	}
+	return nil
 }
 
 func (m *Model[T]) encodeOne(dst *lpc.Codes[T], x []T, w *workspace[T]) error {
 	if err := check.Shape(blas.RowVector(x), m.Dim()); err != nil {
 		return err
 	}
-	m.transform.applyOne(w.rows.Row(0), x, w.tile)
-	return blame(m.coder.Encode(dst, w.rows.Row(0)), blas.RowVector(x))
+	w.pipeline.apply(w.rows.Data, x)
+	return blame(m.parts.Coder.Encode(dst, w.rows.Data), blas.RowVector(x))
 }
 
-// EncodeBatch implements [lpc.Coder].
+// EncodeBatch implements [lpc.Coder], with the errors of [Model.Encode].
 func (m *Model[T]) EncodeBatch(dst *lpc.Codes[T], rows blas.Matrix[T]) error {
-	if m.transform.kind == None && m.transform.projection == nil {
-		return m.coder.EncodeBatch(dst, rows)
-	}
-	if err := check.Shape(rows, m.Dim()); err != nil {
+	codes, sparse := (*encode.Codes[T])(dst), dst != nil && dst.Index != nil
+	if err := cmp.Or(m.checkCodes(), check.Shape(rows, m.Dim()), codes.CheckRoom(rows.Rows, m.Width(), sparse)); err != nil {
 		return err
+	}
+	if len(m.parts.Stages) == 0 {
+		return m.parts.Coder.EncodeBatch(dst, rows)
 	}
 	w := m.batch.get(m.newBatch)
 	defer m.batch.put(w)
-	return dst.EachSlice(rows.Rows, w.rows.Rows, func(lo, hi int) error {
-		return check.OffsetRow(m.encodeBlock(dst, rows.Slice(lo, hi), w), lo)
-	})
+	// The coder keeps its scratch space in dst, so dst itself stands for each block in turn.
+	whole := *codes
+	defer func() { dst.Index, dst.Weight = whole.Index, whole.Weight }()
+	for lo := 0; lo < rows.Rows; lo += w.rows.Rows {
+		hi := min(lo+w.rows.Rows, rows.Rows)
+		dst.Index, dst.Weight = whole.Span(lo, hi)
+		if err := m.encodeBlock(dst, rows.Slice(lo, hi), w); err != nil {
+			return check.OffsetRow(err, lo)
+		}
+	}
+	return nil
 }
 
 func (m *Model[T]) encodeBlock(dst *lpc.Codes[T], rows blas.Matrix[T], w *workspace[T]) error {
-	m.transform.applyAll(w.rows, rows, w.tile)
-	return blame(m.coder.EncodeBatch(dst, w.rows.Slice(0, rows.Rows)), rows)
+	w.pipeline.applyAll(w.rows, rows)
+	return blame(m.parts.Coder.EncodeBatch(dst, w.rows.Slice(0, rows.Rows)), rows)
 }

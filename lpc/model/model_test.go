@@ -26,8 +26,8 @@ var transforms = []Settings{
 }
 
 func transformed[T kernel.Float](t *testing.T, s Settings, rows blas.Matrix[T]) blas.Matrix[T] {
-	transform := testkit.Must(fitTransform(t.Context(), rows, Options{Settings: s}))
-	return testkit.Must(transform.applied(t.Context(), rows, false))
+	stages := testkit.Must(fitStages(t.Context(), rows, Options{Settings: s}))
+	return testkit.Must(applied(t.Context(), stages, rows, false))
 }
 
 // uneven returns rows whose columns differ in scale. Column 1 and row 1 are constant.

@@ -3,6 +3,7 @@ package model
 import (
 	"bytes"
 	"encoding/binary"
+	"encoding/json"
 	"hash/crc32"
 	"math"
 	"slices"
@@ -17,13 +18,20 @@ import (
 // A documented is a model as docs/model-file.md describes it. This file follows
 // that page, and shares no code with the loader.
 type documented struct {
-	bits                       int
-	columns, labels            []string
-	labelColumn, preprocessing string
-	shift, scale, mean         []float64
-	basis, weights             [][]float64
-	temperature                float64
+	bits            int
+	columns, labels []string
+	labelColumn     string
+	settings        Settings
+	needsFloat64    bool
+	stages          []documentedStage
+	weights         [][]float64
+	temperature     float64
 	documentedCoder
+}
+
+type documentedStage struct {
+	kind   string
+	values [][]float64
 }
 
 type documentedCoder struct {
@@ -76,20 +84,21 @@ func readByThePage(t *testing.T, file []byte) (d documented) {
 	signature, version := r.Next(8), r.int()
 	r.bits = r.int()
 	n := number[uint64](r)
-	if !bytes.Equal(signature, []byte{0x89, 0x4c, 0x50, 0x43, 0x0d, 0x0a, 0x1a, 0x0a}) || version != 1 ||
+	if !bytes.Equal(signature, []byte{0x89, 0x4c, 0x50, 0x43, 0x0d, 0x0a, 0x1a, 0x0a}) || version != 1 && version != 2 ||
 		number[uint32](r) != crc32.ChecksumIEEE(file[:24]) {
 		t.Fatalf("the header is % x", file[:28])
 	}
 
 	d.bits, d.columns, d.labelColumn = r.bits, repeatedly(r.int(), r.string), r.string()
 	dim := r.int()
-	if d.preprocessing = r.string(); d.preprocessing != "none" && d.preprocessing != "center-l2" {
-		d.shift, d.scale = r.matrix()[0], r.matrix()[0]
+	if version == 1 {
+		d.readVersion1(r)
+	} else {
+		testkit.NoError(t, json.Unmarshal([]byte(r.string()), &d.settings))
+		d.needsFloat64 = r.flag()
+		d.stages = repeatedly(r.int(), func() documentedStage { return documentedStage{r.string(), r.matrix()} })
 	}
-	if r.flag() {
-		d.mean, d.basis = r.matrix()[0], r.matrix()
-		dim = len(d.basis)
-	}
+	dim = len(d.preprocess(make([]float64, dim)))
 	d.scheme, d.anchors, d.nearest, d.fullDegrees = r.string(), r.matrix(), r.int(), r.flag()
 	for i := range d.parameters {
 		if r.flag() {
@@ -109,26 +118,74 @@ func readByThePage(t *testing.T, file []byte) (d documented) {
 	return d
 }
 
+func (d *documented) readVersion1(r pageReader) {
+	switch d.settings.Preprocessing = Preprocessing(r.string()); d.settings.Preprocessing {
+	case "none":
+	case "center-l2":
+		d.stages = []documentedStage{{kind: "center-l2"}}
+	case "robust":
+		d.stages = []documentedStage{{"asinh", append(r.matrix(), r.matrix()...)}}
+	default:
+		d.stages = []documentedStage{{"scale", append(r.matrix(), r.matrix()...)}}
+	}
+	if r.flag() {
+		d.stages = append(d.stages, documentedStage{"shift", r.matrix()}, documentedStage{"project", r.matrix()})
+	}
+}
+
 func (d documented) preprocess(row []float64) []float64 {
-	x, dim := slices.Clone(row), float64(len(row))
-	if d.preprocessing == "center-l2" {
+	x := slices.Clone(row)
+	for _, stage := range d.stages {
+		x = stage.apply(x)
+	}
+	return x
+}
+
+func (s documentedStage) apply(x []float64) []float64 {
+	dim := float64(len(x))
+	switch s.kind {
+	case "fence":
+		given := slices.Clone(x)
+		for _, rule := range s.values {
+			if j, limit, tame := int(rule[0]), rule[1], rule[2]; limit < tame && given[j] < limit || limit >= tame && given[j] >= limit {
+				x[j] = tame
+			}
+		}
+	case "center-l2":
 		floats.AddConst(-floats.Sum(x)/dim, x)
 		floats.Scale(1/floats.Norm(x, 2), x)
-	}
-	for j := range d.shift {
-		if x[j] = (x[j] - d.shift[j]) * d.scale[j]; d.preprocessing == "robust" {
+	case "shift":
+		floats.Sub(x, s.values[0])
+	case "scale", "asinh":
+		floats.Sub(x, s.values[0])
+		floats.Mul(x, s.values[1])
+		for j := 0; j < len(x) && s.kind == "asinh"; j++ {
 			x[j] = math.Asinh(x[j]) / math.Sqrt(dim)
 		}
+	case "project":
+		mapped := make([]float64, len(s.values))
+		for k, axis := range s.values {
+			mapped[k] = floats.Dot(axis, x)
+		}
+		return mapped
 	}
-	if d.basis == nil {
-		return x
+	return x
+}
+
+// The fixtures have no fence, and no settings of their own.
+func TestNewFileFollowsThePage(t *testing.T) {
+	data := blobs[float64](60, "a", "b", "c")
+	data.Rows.Row(5)[1], data.Rows.Row(9)[2] = -1e30, 1e30
+	m, report := train(t, data, Options{Settings: quick})
+	d := readByThePage(t, saved(m))
+	if d.stages[0].kind != "fence" || d.settings.String() != report.Settings.String() {
+		t.Errorf("the page reads %+v", d)
 	}
-	floats.Sub(x, d.mean)
-	mapped := make([]float64, len(d.basis))
-	for k, axis := range d.basis {
-		mapped[k] = floats.Dot(axis, x)
+	z := make([]float64, 3)
+	for i := range data.Rows.Rows {
+		testkit.NoError(t, m.Transform(z, data.Rows.Row(i)))
+		testkit.Close(t, "row", z, d.preprocess(data.Rows.Row(i)), 1e-12)
 	}
-	return mapped
 }
 
 func (d documented) probabilities(x, code []float64) []float64 {

@@ -21,29 +21,30 @@ func (m *Model[T]) Predict(x []T) (label string, err error) { return m.Scores(ni
 // Scores returns the label of x. Unless dst is nil, it also sets dst to the
 // score of each class, in the order of [Model.Labels].
 func (m *Model[T]) Scores(dst, x []T) (label string, err error) {
-	if m.classifier == nil {
+	if m.parts.Head == nil {
 		return "", ErrNoClassifier
 	}
-	if dst != nil && len(dst) != len(m.labels) {
-		return "", fmt.Errorf("%w: room for %d classes, want %d", lpc.ErrShape, len(dst), len(m.labels))
+	if dst != nil && len(dst) != len(m.parts.Labels) {
+		return "", fmt.Errorf("%w: room for %d classes, want %d", lpc.ErrShape, len(dst), len(m.parts.Labels))
 	}
 	w := m.single.get(m.newSingle)
 	defer m.single.put(w)
 	if err := m.encodeOne(w.codes, x, w); err != nil {
 		return "", err
 	}
-	if err := m.classifier.Score(w.scores, w.rows, w.codes); err != nil {
+	if err := m.parts.Head.Score(w.scores, w.rows, w.codes); err != nil {
 		return "", err
 	}
 	copy(dst, w.scores.Data)
-	return m.labels[llsvm.Best(w.scores.Data)], nil
+	return m.parts.Labels[llsvm.Best(w.scores.Data)], nil
 }
 
 // Probabilities is [Model.Scores] with calibrated probabilities in place of
 // the scores. The label is always that of the most probable class.
 func (m *Model[T]) Probabilities(dst, x []T) (label string, err error) {
-	if label, err = m.Scores(dst, x); err == nil && dst != nil {
-		m.classifier.Probabilities(dst, dst)
+	label, err = m.Scores(dst, x)
+	if err == nil && dst != nil {
+		m.parts.Head.Probabilities(dst, dst)
 	}
 	return label, err
 }
@@ -73,25 +74,23 @@ func (m *Model[T]) PredictAll(ctx context.Context, labels []string, probabilitie
 	if err := m.checkBatch(labels, probabilities, rows); err != nil {
 		return err
 	}
-	return parallel.EachBlock(ctx, rows.Rows, m.blockRows(), workers, func() func(lo, _ int) error {
-		return func(lo, _ int) error {
-			w := m.batch.get(m.newBatch)
-			defer m.batch.put(w)
-			w.codes.Watch(ctx)
-			defer w.codes.Watch(context.Background())
-			return m.predictBlock(labels, probabilities, rows, lo, w)
-		}
+	return parallel.For(ctx, rows.Rows, m.blockRows(), workers, func(lo, _ int) error {
+		w := m.batch.get(m.newBatch)
+		defer m.batch.put(w)
+		w.codes.Watch(ctx)
+		defer w.codes.Watch(context.Background())
+		return m.predictBlock(labels, probabilities, rows, lo, w)
 	})
 }
 
 func (m *Model[T]) checkBatch(labels []string, probabilities, rows blas.Matrix[T]) error {
 	switch p := probabilities; {
-	case m.classifier == nil:
+	case m.parts.Head == nil:
 		return ErrNoClassifier
 	case len(labels) < rows.Rows:
 		return fmt.Errorf("%w: %d rows, but room for %d labels", lpc.ErrShape, rows.Rows, len(labels))
-	case p.Cols != 0 && (!p.Valid() || p.Rows < rows.Rows || p.Cols != len(m.labels)):
-		return fmt.Errorf("%w: room for %d×%d probabilities, want %d×%d", lpc.ErrShape, p.Rows, p.Cols, rows.Rows, len(m.labels))
+	case p.Cols != 0 && (!p.Valid() || p.Rows < rows.Rows || p.Cols != len(m.parts.Labels)):
+		return fmt.Errorf("%w: room for %d×%d probabilities, want %d×%d", lpc.ErrShape, p.Rows, p.Cols, rows.Rows, len(m.parts.Labels))
 	}
 	return check.Shape(rows, m.Dim())
 }
@@ -100,9 +99,9 @@ func (m *Model[T]) checkBatch(labels []string, probabilities, rows blas.Matrix[T
 func (m *Model[T]) predictBlock(labels []string, probabilities, rows blas.Matrix[T], lo int, w *workspace[T]) error {
 	scores, err := m.scoreBlock(rows.Slice(lo, min(lo+w.rows.Rows, rows.Rows)), w)
 	for i := range scores.Rows {
-		labels[lo+i] = m.labels[llsvm.Best(scores.Row(i))]
+		labels[lo+i] = m.parts.Labels[llsvm.Best(scores.Row(i))]
 		if probabilities.Cols != 0 {
-			m.classifier.Probabilities(probabilities.Row(lo+i), scores.Row(i))
+			m.parts.Head.Probabilities(probabilities.Row(lo+i), scores.Row(i))
 		}
 	}
 	return check.OffsetRow(err, lo)
@@ -112,7 +111,7 @@ func (m *Model[T]) predictBlock(labels []string, probabilities, rows blas.Matrix
 func (m *Model[T]) scoreBlock(rows blas.Matrix[T], w *workspace[T]) (blas.Matrix[T], error) {
 	err := m.encodeBlock(w.codes, rows, w)
 	good := check.RowsBefore(err, rows.Rows)
-	if earlier := m.classifier.Score(w.scores, w.rows.Slice(0, good), w.codes); earlier != nil {
+	if earlier := m.parts.Head.Score(w.scores, w.rows.Slice(0, good), w.codes); earlier != nil {
 		err, good = earlier, check.RowsBefore(earlier, good)
 	}
 	return w.scores.Slice(0, good), err

@@ -3,11 +3,9 @@ package model
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/lpc"
-	"github.com/localcode/localcode/lpc/llsvm"
 	"github.com/localcode/localcode/lpc/scheme"
 )
 
@@ -21,49 +19,41 @@ const (
 	Softmax Solver = "softmax" // the weights that [llsvm.Refine] learns as it goes
 )
 
-// DefaultAnchors is the paper's number of anchors.
-const DefaultAnchors = 100
+// paperAnchors is the paper's number of anchors, and Fit's.
+const paperAnchors = 100
 
 // AllAnchors is the [Settings].Nearest that asks for a code over all the anchors.
 const AllAnchors = -1
 
-// Settings say what model to make. A field that is set is pinned. [Train]
-// chooses the others, and [Fit] gives them the defaults noted.
+// Settings say what model to make. A field that is set is pinned, and [Train] chooses
+// the others. [Fit] ignores the group Classifier, and unless told otherwise makes
+// LPC-S on 100 anchors with no preprocessing.
+//
+// This is each setting's one declaration. The tags give its flag in the lpc command,
+// and the values that it may take. The model file stores it under the field's name.
 type Settings struct {
-	// Preprocessing is None for Fit.
-	Preprocessing Preprocessing
-	// Components is the number of principal components to which preprocessed
-	// rows are reduced, or 0, as for Fit, to keep the columns.
-	Components *int
-	// Scheme is LPCS for both.
-	Scheme scheme.Name
-	// Anchors is the number to find: DefaultAnchors for Fit. They come from
-	// k-means, or for OCC from singular vectors.
-	Anchors int
-	// AnchorsPerClass, in place of Anchors, runs k-means on each class.
-	AnchorsPerClass int
-	// LearnAnchors is the number of alternations of [scheme.LearnAnchors] that
-	// follow. Both leave it at 0.
-	LearnAnchors int
-	// These are the [scheme.Params]. Fit leaves them at their defaults.
-	Nearest, GraphNeighbors int
-	Sigma, Lambda, Beta     *float64
-	FullDegrees             *bool
+	Preprocessing   Preprocessing `name:"preprocess" group:"Coder" placeholder:"KIND" oneof:"none center standardize robust whiten center-l2" help:"none, center, standardize, robust, whiten or center-l2."`
+	Scheme          scheme.Name   `name:"scheme" group:"Coder" placeholder:"NAME" help:"lpcs (default), lpc, lgc, lsc, inverse, llc, lcc, gocc, cocc or grsc."`
+	Components      *int          `name:"components" group:"Coder" placeholder:"N" range:"0 inf" help:"Reduce the rows to N principal components; 0 keeps the columns."`
+	Anchors         int           `name:"anchors" group:"Coder" xor:"anchors" placeholder:"M" range:"1 inf" help:"Number of anchors to find."`
+	AnchorsPerClass int           `name:"anchors-per-class" group:"Coder" xor:"anchors" placeholder:"K" range:"1 inf" help:"Find K anchors in each class."`
+	LearnAnchors    int           `name:"learn-anchors" group:"Coder" placeholder:"N" range:"1 inf" help:"Then minimise the scheme's objective over the anchors, in N alternations."`
 
-	// The rest concern only Train.
+	// These are the [scheme.Params], which that package checks.
+	Nearest        int      `name:"nearest" group:"Coder" xor:"nearest" placeholder:"s" help:"Number of anchors in a code of lpcs, lgc, lsc, inverse or llc."`
+	GraphNeighbors int      `name:"graph-neighbors" group:"Coder" placeholder:"k" help:"Links from each anchor in the graph (default: 5)."`
+	Sigma          *float64 `name:"sigma" group:"Coder" placeholder:"σ" help:"Width of the decay in lgc, lsc, and llc over all anchors."`
+	Lambda         *float64 `name:"lambda" group:"Coder" placeholder:"λ" help:"Weight of the locality term. Like σ and β, by default it follows the data's scale."`
+	Beta           *float64 `name:"beta" group:"Coder" placeholder:"β" help:"Weight of the sparsity term in grsc."`
+	FullDegrees    *bool    `name:"full-degrees" group:"Coder" negatable:"" help:"Keep the whole graph's degrees in lpcs."`
 
-	// Refine says whether the labels move the anchors, and Noise is that of
-	// [llsvm.Refinement].
-	Refine *bool
-	Noise  *float64
-	// Solver trains the classifier, after any refinement.
-	Solver Solver
-	// Cost is C for the Dual and Pegasos solvers.
-	Cost float64
-	// Shared is the strength of the shared linear term; see [llsvm.Options].
-	Shared *float64
-	// Bias is the constant feature of [llsvm.Options].
-	Bias float64
+	// Package lpc/llsvm says more of these.
+	Refine *bool    `name:"refine" group:"Classifier" negatable:"" help:"Move the anchors to suit the labels."`
+	Noise  *float64 `name:"noise" group:"Classifier" placeholder:"X" range:"0 100" help:"Noise added to the rows in refinement, in anchor spacings."`
+	Solver Solver   `name:"solver" group:"Classifier" placeholder:"NAME" oneof:"dual pegasos softmax" help:"dual, pegasos, or softmax to keep the weights that refinement learns."`
+	Cost   float64  `name:"cost" group:"Classifier" placeholder:"C" range:"1e-9 1e9" help:"Cost of a margin violation, for dual and pegasos."`
+	Shared *float64 `name:"shared" group:"Classifier" placeholder:"ρ" range:"0 1e3" help:"Strength of the shared linear term; 0 is none."`
+	Bias   float64  `name:"bias" group:"Classifier" placeholder:"B" range:"1e-6 1e3" help:"Constant feature for the biases, beside rows of unit length."`
 }
 
 // Paper returns the recipe of Pang et al. It leaves only the cost to be chosen.
@@ -74,7 +64,7 @@ func Paper() Settings { return Settings{}.OrPaper() }
 func (s Settings) OrPaper() Settings {
 	recipe := Settings{Preprocessing: CenterL2, Components: new(0), Scheme: scheme.LPCS, Refine: new(false), Shared: new(0.0)}
 	if s.AnchorsPerClass == 0 {
-		recipe.Anchors = DefaultAnchors
+		recipe.Anchors = paperAnchors
 	}
 	uses := s.uses()
 	if uses.Nearest {
@@ -92,47 +82,15 @@ func (s Settings) OrPaper() Settings {
 	return s.Or(recipe)
 }
 
-// Or returns s with each field that is not set taken from other.
-func (s Settings) Or(other Settings) Settings {
-	return Settings{
-		Preprocessing:   cmp.Or(s.Preprocessing, other.Preprocessing),
-		Components:      cmp.Or(s.Components, other.Components),
-		Scheme:          cmp.Or(s.Scheme, other.Scheme),
-		Anchors:         cmp.Or(s.Anchors, other.Anchors),
-		AnchorsPerClass: cmp.Or(s.AnchorsPerClass, other.AnchorsPerClass),
-		LearnAnchors:    cmp.Or(s.LearnAnchors, other.LearnAnchors),
-		Sigma:           cmp.Or(s.Sigma, other.Sigma),
-		Beta:            cmp.Or(s.Beta, other.Beta),
-		Nearest:         cmp.Or(s.Nearest, other.Nearest),
-		GraphNeighbors:  cmp.Or(s.GraphNeighbors, other.GraphNeighbors),
-		Lambda:          cmp.Or(s.Lambda, other.Lambda),
-		FullDegrees:     cmp.Or(s.FullDegrees, other.FullDegrees),
-		Refine:          cmp.Or(s.Refine, other.Refine),
-		Noise:           cmp.Or(s.Noise, other.Noise),
-		Solver:          cmp.Or(s.Solver, other.Solver),
-		Cost:            cmp.Or(s.Cost, other.Cost),
-		Shared:          cmp.Or(s.Shared, other.Shared),
-		Bias:            cmp.Or(s.Bias, other.Bias),
-	}
-}
-
 // Check returns an error that matches [lpc.ErrSetting] if a setting is
 // impossible or contradicts another. It needs no data, so a caller can find
 // out before reading any.
 func (s Settings) Check() error {
-	err := cmp.Or(
-		oneOf("preprocessing", s.Preprocessing, preprocessings),
-		oneOf("solver", s.Solver, []Solver{Dual, Pegasos, Softmax}),
-		scheme.Check(s.name(), max(s.Anchors, s.AnchorsPerClass, 1), s.params()),
-		llsvm.Options{Classes: 1, Shared: value(s.Shared), Bias: s.Bias}.Check(),
-		llsvm.Refinement{Epochs: 1, Noise: value(s.Noise)}.Check(),
-	)
+	err := cmp.Or(s.checkFields(), s.params().Check(s.name(), max(s.Anchors, s.AnchorsPerClass, 1)))
 	conflict := func(reason string) error { return fmt.Errorf("%w: %s", lpc.ErrSetting, reason) }
 	switch {
 	case err != nil:
 		return err
-	case min(s.Anchors, s.AnchorsPerClass, s.LearnAnchors, value(s.Components)) < 0:
-		return conflict("the numbers of anchors, alternations and components cannot be negative")
 	case s.AnchorsPerClass > 0 && (s.Anchors > 0 || s.orthogonal()):
 		return conflict("anchors for each class come from k-means, in place of a number of anchors")
 	case s.LearnAnchors > 0 && !s.name().Learnable():
@@ -147,8 +105,6 @@ func (s Settings) Check() error {
 		return conflict(fmt.Sprintf("refinement needs the scheme lpcs with nearest at most %d", kernel.MaxOrder))
 	case s.Solver == Softmax && s.Cost != 0:
 		return conflict("the softmax solver has no cost")
-	case s.Cost != 0:
-		return llsvm.CheckCost(s.Cost)
 	}
 	return nil
 }
@@ -176,12 +132,18 @@ func (s Settings) params() scheme.Params {
 	return p
 }
 
-// oneOf returns an error unless name is empty or among the known ones.
-func oneOf[S ~string](setting string, name S, known []S) error {
-	if name == "" || slices.Contains(known, name) {
-		return nil
+// settingsOf returns the settings that describe a coder.
+func settingsOf[T kernel.Float](c *scheme.Coder[T]) Settings {
+	p := c.Params()
+	s := Settings{Scheme: c.Name(), Anchors: c.Anchors().Rows, Nearest: p.Nearest, Sigma: p.Sigma, Lambda: p.Lambda, Beta: p.Beta}
+	uses := s.uses()
+	if uses.Nearest {
+		s.Nearest = cmp.Or(s.Nearest, AllAnchors)
 	}
-	return fmt.Errorf("%w: %s is %q, but must be one of %v", lpc.ErrSetting, setting, string(name), known)
+	if uses.FullDegrees {
+		s.FullDegrees = &p.FullDegrees
+	}
+	return s
 }
 
 // value returns what p points to, or zero.

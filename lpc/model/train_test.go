@@ -28,11 +28,11 @@ func train[T kernel.Float](t *testing.T, data Data[T], opt Options) (*Model[T], 
 // probabilities also checks that they sum to 1 and agree with the predictions.
 func probabilities[T kernel.Float](t *testing.T, m *Model[T], rows blas.Matrix[T]) blas.Matrix[T] {
 	t.Helper()
-	labels, p := make([]string, rows.Rows), blas.NewMatrix[T](rows.Rows, len(m.labels))
+	labels, p := make([]string, rows.Rows), blas.NewMatrix[T](rows.Rows, len(m.parts.Labels))
 	testkit.NoError(t, m.PredictBatch(labels, p, rows))
 	for i, label := range labels {
 		testkit.Close(t, "sum", []T{kernel.Dot(p.Row(i), slices.Repeat([]T{1}, p.Cols))}, []T{1}, 1e-5)
-		if m.labels[llsvm.Best(p.Row(i))] != label {
+		if m.parts.Labels[llsvm.Best(p.Row(i))] != label {
 			t.Fatalf("row %d: %q, with probabilities %v", i, label, p.Row(i))
 		}
 	}
@@ -42,7 +42,7 @@ func probabilities[T kernel.Float](t *testing.T, m *Model[T], rows blas.Matrix[T
 func errorRate[T kernel.Float](t *testing.T, m *Model[T], data Data[T]) (rate float64) {
 	p := probabilities(t, m, data.Rows)
 	for i, label := range data.Labels {
-		if m.labels[llsvm.Best(p.Row(i))] != label {
+		if m.parts.Labels[llsvm.Best(p.Row(i))] != label {
 			rate += 1 / float64(p.Rows)
 		}
 	}
@@ -126,7 +126,7 @@ func TestEveryScheme(t *testing.T) {
 	rows, labels, err := digits.Load[float32](t.Context())
 	testkit.NoError(t, err)
 	all := Data[float32]{Rows: rows, Labels: labels}
-	for _, name := range scheme.Names {
+	for _, name := range scheme.Names() {
 		s := Settings{Scheme: name, AnchorsPerClass: 2, Cost: 64}
 		if s.orthogonal() {
 			s.Anchors, s.AnchorsPerClass = 20, 0
@@ -206,8 +206,8 @@ func TestReportRepeatsTheModel(t *testing.T) {
 	if !slices.Equal(saved(parallel), saved(m)) {
 		t.Error("the workers changed the model")
 	}
-	testkit.Close(t, "weights", pinned.classifier.Weights().Data, m.classifier.Weights().Data, 0)
-	if again.Settings != report.Settings || report.HeldOutRows != 40 || !progress["choosing settings"] {
+	testkit.Close(t, "weights", pinned.parts.Head.Weights().Data, m.parts.Head.Weights().Data, 0)
+	if again.Settings.String() != report.Settings.String() || m.Settings().String() != report.Settings.String() || report.HeldOutRows != 40 || !progress["choosing settings"] {
 		t.Errorf("%+v, then %+v, after stages %v", report, again, progress)
 	}
 }
@@ -215,7 +215,7 @@ func TestReportRepeatsTheModel(t *testing.T) {
 func TestPinsHold(t *testing.T) {
 	data := blobs[float32](90, "a", "b", "c")
 	m, report := train(t, data, Options{Settings: Settings{Anchors: 7, Nearest: 4, Lambda: new(0.5), Solver: Pegasos, Refine: new(true), Noise: new(0.3), Cost: 2, Preprocessing: None}})
-	if m.Anchors().Rows != 7 || m.Coder().Width() != 4 || *m.Coder().Params().Lambda != 0.5 || m.Preprocessing() != None || report.Solver != Pegasos || report.Cost != 2 {
+	if m.Anchors().Rows != 7 || m.Coder().Width() != 4 || *m.Coder().Params().Lambda != 0.5 || m.Settings().Preprocessing != None || report.Solver != Pegasos || report.Cost != 2 {
 		t.Errorf("got %+v", report)
 	}
 	data.Anchors = data.Rows.Slice(0, 5)

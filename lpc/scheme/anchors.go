@@ -2,7 +2,6 @@ package scheme
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -11,6 +10,7 @@ import (
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
 	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/panel"
 	"github.com/localcode/localcode/knn/kmeans"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/solve"
@@ -36,8 +36,8 @@ func SingularAnchors[T kernel.Float](ctx context.Context, rows blas.Matrix[T], m
 // class, m in all. They are shared evenly, with any over going to the first
 // classes, and each class's are capped at its rank.
 func ClassSingularAnchors[T kernel.Float](ctx context.Context, rows blas.Matrix[T], labels []int, m int) (blas.Matrix[T], error) {
-	if m < 1 {
-		return blas.Matrix[T]{}, &lpc.SettingError{Name: "the number of anchors", Value: float64(m), Want: "at least 1"}
+	if err := check.AtLeast("the number of anchors", m, 1); err != nil {
+		return blas.Matrix[T]{}, err
 	}
 	anchors, err := eachClass(rows, labels, func(members blas.Matrix[T], class, classes int) (blas.Matrix[T], error) {
 		return singular(ctx, members, (m+classes-1-class)/classes, 1/math.Sqrt(float64(rows.Rows)))
@@ -89,9 +89,6 @@ func singular[T kernel.Float](ctx context.Context, x blas.Matrix[T], m int, fact
 		return blas.Matrix[T]{}, err
 	}
 	values, vectors, err := solve.Eigen(ctx, gram)
-	if errors.Is(err, solve.ErrNoEigenvalues) {
-		err = fmt.Errorf("the rows' Gram matrix is %w: %w", lpc.ErrRange, err)
-	}
 	if err != nil {
 		return blas.Matrix[T]{}, err
 	}
@@ -123,18 +120,15 @@ func smallerGram[T kernel.Float](ctx context.Context, x blas.Matrix[T]) (blas.Ma
 	gram := blas.NewMatrix[float64](order, order)
 	if x.Rows < x.Cols {
 		wide := blas.Convert[float64](x)
-		return gram, blas.MulAll(ctx, gram, wide, blas.PackTransposed(wide), 1)
+		return gram, panel.MulAll(ctx, gram, wide, blas.PackTransposed(wide), 1)
 	}
 	const size = 256
 	part, transposed := blas.NewMatrix[float64](order, order), blas.NewMatrix[float64](order, size)
 	for lo := 0; lo < x.Rows; lo += size {
 		transposed.Cols = min(size, x.Rows-lo)
-		for i := range transposed.Cols {
-			for j, v := range x.Row(lo + i) {
-				transposed.Data[j*size+i] = float64(v)
-			}
-		}
-		if err := blas.MulAll(ctx, part, transposed, blas.PackTransposed(transposed), 1); err != nil {
+		wide := blas.Convert[float64](x.Slice(lo, lo+transposed.Cols))
+		kernel.Transpose(transposed.Data, size, wide.Data, order, wide.Rows, order)
+		if err := panel.MulAll(ctx, part, transposed, blas.PackTransposed(transposed), 1); err != nil {
 			return gram, err
 		}
 		kernel.Axpy(gram.Data, 1, part.Data)

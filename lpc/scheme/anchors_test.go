@@ -159,7 +159,7 @@ func TestLocalityBound(t *testing.T) {
 			}
 		}
 	}
-	if _, err := scheme.LocalityBound(t.Context(), newCoder(form{scheme.LPC, 0}, anchors), rows, 1); !errors.Is(err, scheme.ErrNoBound) {
+	if _, err := scheme.LocalityBound(t.Context(), newCoder(form{scheme.LPC, 0}, anchors), rows, 1); !errors.Is(err, lpc.ErrSetting) {
 		t.Errorf("lpc: got %v", err)
 	}
 }

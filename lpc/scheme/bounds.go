@@ -2,17 +2,13 @@ package scheme
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"math"
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/lpc"
 )
-
-// ErrNoBound is the error from [LocalityBound] for a scheme other than LGC and
-// LSC over all the anchors. The paper's Theorem 3 bounds LPC too, but its
-// formula is illegible in our text of the paper.
-var ErrNoBound = errors.New("the locality error has a known bound only for lgc and lsc over all the anchors")
 
 // A Bound is what a theorem says that the locality error cannot exceed.
 type Bound struct {
@@ -34,12 +30,15 @@ type Bound struct {
 //
 // Both are loose. These weights are positive and sum to 1, so the locality
 // error never exceeds h^(1+p).
+//
+// For any other scheme the error matches [lpc.ErrSetting]. Theorem 3 bounds LPC too,
+// but its formula is illegible in our text of the paper.
 func LocalityBound[T kernel.Float](ctx context.Context, coder *Coder[T], rows blas.Matrix[T], p float64) (Bound, error) {
 	if err := checkSmoothness(p); err != nil {
 		return Bound{}, err
 	}
 	if coder.name != LGC && coder.name != LSC || coder.params.Nearest != 0 {
-		return Bound{}, ErrNoBound
+		return Bound{}, fmt.Errorf("%w: the locality error has a known bound only for lgc and lsc over all the anchors", lpc.ErrSetting)
 	}
 	anchors, sqSigma := coder.Anchors(), *coder.params.Sigma**coder.params.Sigma
 	farthest, low, high := make([]float64, anchors.Rows), math.Inf(1), 0.0

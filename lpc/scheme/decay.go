@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/encode"
 	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/internal/panel"
 	"github.com/localcode/localcode/knn"
-	"github.com/localcode/localcode/lpc"
 )
 
 // A decay is LGC, LSC or Inverse: a weight that falls with distance. Every term
@@ -18,7 +18,7 @@ type decay struct {
 	sqSigma float64
 }
 
-func newDecay[T kernel.Float](name Name, anchors blas.Matrix[T], p Params) (*lpc.Frame[T], error) {
+func newDecay[T kernel.Float](name Name, anchors blas.Matrix[T], p Params) (*encode.Frame[T], error) {
 	k := decay{name: name}
 	if p.Sigma != nil {
 		k.sqSigma = *p.Sigma * *p.Sigma
@@ -109,7 +109,7 @@ func (k *decayLanes[T]) weighEstimates(w []T, n int) (doubtful kernel.LaneSet) {
 		}
 	}
 	kernel.NormalizeLanes(w, k.top, n) // the nearest's term was 1
-	tolerance := lpc.Tolerance[T]() - kernel.NormalizeError[T](n)
+	tolerance := encode.Tolerance[T]() - kernel.NormalizeError[T](n)
 	for l, top := range k.top {
 		spread := 0.25
 		if top < 0.5 {
@@ -122,20 +122,21 @@ func (k *decayLanes[T]) weighEstimates(w []T, n int) (doubtful kernel.LaneSet) {
 	return doubtful
 }
 
-func decayOverNearest[T kernel.Float](k decay, index knn.Index[T], s int) *lpc.Frame[T] {
+func decayOverNearest[T kernel.Float](k decay, index knn.Index[T], s int) *encode.Frame[T] {
 	anchors := index.Points()
-	return lpc.NewFrame(anchors, lpc.Layout{Width: s, Sparse: true, SumsToOne: true}, func() lpc.Encoder[T] {
-		found, lanes := newTile(index, s), newDecayLanes[T](k)
+	return &encode.Frame[T]{Anchors: anchors, Nearest: s, NewEncoder: func() encode.Encoder[T] {
+		found, lanes := encode.NewTile(index, s), newDecayLanes[T](k)
 		weights, exact := make([]T, len(found.SqDist)), make([]float64, s)
 		relative := kernel.SqDistError[T](anchors.Cols)
 		attempt := func(rows int) kernel.LaneSet {
 			copy(weights, found.SqDist)
 			return lanes.weighEstimates(weights, s) & kernel.FirstLanes(rows)
 		}
-		return lpc.NewTileEncoder(found, func(dst *lpc.Codes[T], first int, tile blas.Matrix[T]) error {
+		return encode.NewTileEncoder(found, func(dst *encode.Codes[T], first int, tile blas.Matrix[T]) error {
 			for l := range tile.Rows {
 				// LGC ignores an error that the estimates share. The others measure it.
-				if lanes.offset[l], lanes.slack[l] = 0, float64(found.Slack[l]); k.name != LGC {
+				lanes.offset[l], lanes.slack[l] = 0, float64(found.Slack[l])
+				if k.name != LGC {
 					least := kernel.SqDist(tile.Row(l), anchors.Row(int(found.Index[l])))
 					lanes.offset[l], lanes.slack[l] = least-found.SqDist[l], 2*lanes.slack[l]+relative*float64(least)
 				}
@@ -155,32 +156,32 @@ func decayOverNearest[T kernel.Float](k decay, index knn.Index[T], s int) *lpc.F
 					exact[j] = kernel.SqDist64(tile.Row(l), anchors.Row(int(anchor)))
 				}
 				k.weigh(exact)
-				if err := lpc.Narrow(weight, exact, first+l); err != nil {
+				if err := encode.Narrow(weight, exact, first+l); err != nil {
 					return err
 				}
 			}
 			return nil
 		})
-	})
+	}}
 }
 
 // decayOverAll gets the distances from [panel.Expand].
-func decayOverAll[T kernel.Float](k decay, anchors blas.Matrix[T]) *lpc.Frame[T] {
+func decayOverAll[T kernel.Float](k decay, anchors blas.Matrix[T]) *encode.Frame[T] {
 	terms, origin, longest := panel.Expand(anchors)
 	wide := blas.Convert[float64](anchors)
-	return lpc.NewFrame(anchors, lpc.Layout{Width: anchors.Rows, SumsToOne: true}, func() lpc.Encoder[T] {
-		return lpc.NewProductEncoder(terms, origin, &denseDecay[T]{newDecayLanes[T](k), newPrecise[T](wide), longest})
-	})
+	return &encode.Frame[T]{Anchors: anchors, NewEncoder: func() encode.Encoder[T] {
+		return encode.NewProductEncoder(terms, origin, &denseDecay[T]{newDecayLanes[T](k), encode.NewPrecise[T](wide), longest})
+	}}
 }
 
 type denseDecay[T kernel.Float] struct {
 	*decayLanes[T]
-	exact   precise[T]
+	exact   *encode.Precise[T]
 	longest float64 // of the anchors, from the origin
 }
 
 func (k *denseDecay[T]) Weigh(products, sqNorms []T, relative float64) (doubtful kernel.LaneSet) {
-	dim := k.exact.anchors.Cols
+	dim := k.exact.Anchors.Cols
 	normError, underflow := kernel.SqDistError[T](dim), float64(dim)*kernel.Tiny[T]()
 	if k.name == LGC {
 		normError = 0 // all the anchors share it
@@ -192,14 +193,14 @@ func (k *denseDecay[T]) Weigh(products, sqNorms []T, relative float64) (doubtful
 			doubtful |= 1 << l
 		}
 	}
-	return doubtful | k.weighEstimates(products, k.exact.anchors.Rows)
+	return doubtful | k.weighEstimates(products, k.exact.Anchors.Rows)
 }
 
 func (k *denseDecay[T]) Mend(weight, x []T, _, row int) error {
-	if err := k.exact.load(x, row); err != nil {
+	if err := k.exact.Load(x, row); err != nil {
 		return err
 	}
-	d := k.exact.sqDists()
+	d := k.exact.SqDists()
 	k.weigh(d)
-	return lpc.Narrow(weight, d, row)
+	return encode.Narrow(weight, d, row)
 }

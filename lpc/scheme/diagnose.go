@@ -6,6 +6,7 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/encode"
 	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/lpc"
 )
@@ -20,8 +21,8 @@ type Diagnostics struct {
 	NegativeShare float64
 }
 
-// Diagnose measures a coder on rows that lie in the space of its anchors, for a
-// smoothness p in (0, 1].
+// Diagnose measures a coder on some rows, for a smoothness p in (0, 1]. If the
+// coder is a model that preprocesses them, x is a row as its Transform gives it.
 func Diagnose[T kernel.Float](ctx context.Context, coder lpc.Coder[T], rows blas.Matrix[T], p float64) (d Diagnostics, err error) {
 	if err := checkSmoothness(p); err != nil {
 		return d, err
@@ -50,7 +51,7 @@ func checkSmoothness(p float64) error {
 	if p > 0 && p <= 1 {
 		return nil
 	}
-	return &lpc.SettingError{Name: "p", Value: p, Want: "above 0 and at most 1"}
+	return check.Setting("p", p, "above 0 and at most 1")
 }
 
 // A coded is a row and its code, in float64.
@@ -66,18 +67,17 @@ func (c *coded) sqDist(j int) float64 { return kernel.SqDist(c.x, c.anchors.Row(
 
 // eachCode encodes the rows and visits them in order.
 func eachCode[T kernel.Float](ctx context.Context, coder lpc.Coder[T], rows blas.Matrix[T], workers int, visit func(*coded)) error {
-	if err := check.Shape(rows, coder.Anchors().Cols); err != nil {
+	if err := check.Shape(rows, coder.Dim()); err != nil {
 		return err
 	}
 	const size = 2048
 	codes := coder.NewCodes(min(size, rows.Rows))
+	x := make([]T, coder.Anchors().Cols)
 	c := &coded{
-		anchors: blas.Convert[float64](coder.Anchors()), x: make([]float64, rows.Cols), decoded: make([]float64, rows.Cols),
-		index: make([]int32, codes.Width), weight: make([]float64, codes.Width),
+		anchors: blas.Convert[float64](coder.Anchors()), x: make([]float64, len(x)), decoded: make([]float64, len(x)),
+		index: encode.Sequence(codes.Width), weight: make([]float64, codes.Width),
 	}
-	for j := range c.index {
-		c.index[j] = int32(j)
-	}
+	model, preprocesses := coder.(interface{ Transform(dst, x []T) error })
 	for lo := 0; lo < rows.Rows; lo += size {
 		block := rows.Slice(lo, min(lo+size, rows.Rows))
 		if err := lpc.EncodeAll(ctx, coder, codes, block, workers); err != nil {
@@ -86,8 +86,13 @@ func eachCode[T kernel.Float](ctx context.Context, coder lpc.Coder[T], rows blas
 		for i := range block.Rows {
 			index, weight := codes.Row(i)
 			copy(c.index, index)
-			widen(c.weight, weight)
-			widen(c.x, block.Row(i))
+			encode.Widen(c.weight, weight)
+			if !preprocesses {
+				copy(x, block.Row(i))
+			} else if err := model.Transform(x, block.Row(i)); err != nil {
+				return check.OffsetRow(err, lo+i)
+			}
+			encode.Widen(c.x, x)
 			clear(c.decoded)
 			kernel.AddRows(c.decoded, c.weight, c.anchors.Data, c.anchors.Stride, c.index)
 			visit(c)

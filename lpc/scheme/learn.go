@@ -9,6 +9,7 @@ import (
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
 	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/lpcsolve"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/solve"
 )
@@ -40,11 +41,9 @@ func LearnAnchors[T kernel.Float](ctx context.Context, coder *Coder[T], rows bla
 	case !coder.name.Learnable():
 		return nil, nil, fmt.Errorf("%w: anchors can be learnt for lpcs, lpc, llc and lcc, but not %s", lpc.ErrSetting, coder.name)
 	case m > lpc.MaxWidth:
-		return nil, nil, &lpc.SettingError{Name: "the number of anchors", Value: float64(m), Want: fmt.Sprint("at most ", lpc.MaxWidth, " to learn them")}
-	case opt.Iterations < 0:
-		return nil, nil, &lpc.SettingError{Name: "Iterations", Value: float64(opt.Iterations), Want: "at least 0"}
+		return nil, nil, check.Setting("the number of anchors", m, "at most %d to learn them", lpc.MaxWidth)
 	}
-	if err := check.Points(rows); err != nil {
+	if err := cmp.Or(check.AtLeast("Iterations", opt.Iterations, 0), check.Points(rows)); err != nil {
 		return nil, nil, err
 	}
 	current, err := survey(ctx, coder, rows, opt.Workers)
@@ -63,7 +62,8 @@ func LearnAnchors[T kernel.Float](ctx context.Context, coder *Coder[T], rows bla
 		if next == nil {
 			break
 		}
-		if current, objective = next, append(objective, next.objective); opt.Progress != nil {
+		current, objective = next, append(objective, next.objective)
+		if opt.Progress != nil {
 			opt.Progress(len(objective)-1, total)
 		}
 	}
@@ -85,8 +85,12 @@ func survey[T kernel.Float](ctx context.Context, coder *Coder[T], rows blas.Matr
 	m := coder.Anchors().Rows
 	q := &quadratic[T]{coder: coder, normal: blas.NewMatrix[float64](m, m), descent: blas.NewMatrix[float64](m, rows.Cols)}
 	rates := make([]float64, coder.Width())
+	var laplacian *lpcsolve.Laplacian
+	if p := coder.params; p.Graph != nil {
+		laplacian = lpcsolve.NewLaplacian(p.links(), p.FullDegrees, coder.Width())
+	}
 	err := eachCode(ctx, coder, rows, workers, func(c *coded) {
-		q.objective += coder.objective(c, rates) / float64(rows.Rows)
+		q.objective += coder.objective(c, laplacian, rates) / float64(rows.Rows)
 		for j, anchor := range c.index {
 			weight, normal, descent := c.weight[j], q.normal.Row(int(anchor)), q.descent.Row(int(anchor))
 			if weight == 0 {
@@ -106,10 +110,10 @@ func survey[T kernel.Float](ctx context.Context, coder *Coder[T], rows blas.Matr
 
 // objective returns the scheme's objective for one row, and sets the rates at
 // which its penalty grows with each squared distance.
-func (c *Coder[T]) objective(row *coded, rates []float64) float64 {
+func (c *Coder[T]) objective(row *coded, laplacian *lpcsolve.Laplacian, rates []float64) float64 {
 	p, value := c.params, kernel.SqDist(row.x, row.decoded)
-	if c.laplacian != nil {
-		return value/2 + *p.Lambda*c.roughness(row)
+	if laplacian != nil {
+		return value/2 + *p.Lambda*laplacian.Form(row.index, row.weight)
 	}
 	sqNorm := kernel.Dot(row.weight, row.weight)
 	for j, weight := range row.weight {
@@ -130,25 +134,6 @@ func (c *Coder[T]) objective(row *coded, rates []float64) float64 {
 		}
 	}
 	return value
-}
-
-// roughness returns γᵀLγ.
-func (c *Coder[T]) roughness(row *coded) (sum float64) {
-	graph := c.params.Graph
-	for j, anchor := range row.index {
-		a := row.weight[j]
-		if c.params.FullDegrees {
-			sum += graph.Degree(int(anchor)) * a * a
-		}
-		for k, other := range row.index[:j] {
-			if w, b := graph.Weight(int(anchor), int(other)), row.weight[k]; c.params.FullDegrees {
-				sum -= 2 * w * a * b
-			} else {
-				sum += w * (a - b) * (a - b)
-			}
-		}
-	}
-	return sum
 }
 
 // improve returns the quadratic at better anchors, or nil if it finds none.

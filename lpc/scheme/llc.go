@@ -8,9 +8,10 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/encode"
 	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/lpcsolve"
 	"github.com/localcode/localcode/knn"
-	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/solve"
 )
 
@@ -27,22 +28,9 @@ type llc struct {
 	lambda  float64
 }
 
-func newLLC[T kernel.Float](ctx context.Context, anchors blas.Matrix[T], p Params, workers int) (*lpc.Frame[T], error) {
+func newLLC[T kernel.Float](ctx context.Context, anchors blas.Matrix[T], p Params) (*encode.Frame[T], error) {
 	if *p.Lambda == 0 { // without its penalty, eq. 15 is eq. 10 without its own
-		name := LPCS
-		if p.Nearest == 0 {
-			name = LPC
-		}
-		// The graph has no weight here, and linking many anchors takes quadratic time.
-		var err error
-		if p.Graph, err = lpc.NewGraph(anchors.Rows, nil, 1); err != nil {
-			return nil, err
-		}
-		coder, err := lpc.NewContext(ctx, anchors, workers, p.options(name)...)
-		if err != nil {
-			return nil, err
-		}
-		return coder.Frame, nil
+		return newLPC(ctx, anchors, make(lpcsolve.Links, anchors.Rows), p)
 	}
 	c := &llc{anchors: blas.Convert[float64](anchors), lambda: *p.Lambda}
 	if m := anchors.Rows; p.Nearest == 0 || m <= 1024 {
@@ -99,19 +87,13 @@ func (c *llc) assembleDirect(a blas.Matrix[float64], x, d []float64, scale float
 	}
 }
 
-func exactLLC[T kernel.Float](c *llc, anchors blas.Matrix[T], sigma float64) *lpc.Frame[T] {
-	m, all := anchors.Rows, make([]int32, anchors.Rows)
-	for i := range all {
-		all[i] = int32(i)
-	}
-	return lpc.NewFrame(anchors, lpc.Layout{Width: m, SumsToOne: true}, func() lpc.Encoder[T] {
-		exact, a, code := newPrecise[T](c.anchors), blas.NewMatrix[float64](m, m), make([]float64, m)
+func exactLLC[T kernel.Float](c *llc, anchors blas.Matrix[T], sigma float64) *encode.Frame[T] {
+	m, all := anchors.Rows, encode.Sequence(anchors.Rows)
+	return &encode.Frame[T]{Anchors: anchors, NewEncoder: func() encode.Encoder[T] {
+		exact, a, code := encode.NewPrecise[T](c.anchors), blas.NewMatrix[float64](m, m), make([]float64, m)
 		offsets := blas.NewMatrix[float64](2, anchors.Cols)
-		return byRow[T](func(weight, x []T, i int) error {
-			if err := exact.load(x, i); err != nil {
-				return err
-			}
-			d := exact.sqDists()
+		return encode.ByRow[T]{Row: exact, Code: func() ([]float64, error) {
+			d := exact.SqDists()
 			least, scale := slices.Min(d), max(floats.Max(d), 1e-290)
 			// The penalties λ·exp(2d/σ²) overflow readily. Once the least of them
 			// drowns Ψ only their ratios matter, and a ratio of e²⁰⁰ means no weight.
@@ -119,7 +101,7 @@ func exactLLC[T kernel.Float](c *llc, anchors blas.Matrix[T], sigma float64) *lp
 			if math.Exp(floor) >= leastPenalty*float64(m) { // every penalty outweighs the error of the farthest distance
 				c.assemble(a.Data, all, d, scale)
 			} else {
-				c.assembleDirect(a, exact.x, d, scale, offsets)
+				c.assembleDirect(a, exact.X, d, scale, offsets)
 			}
 			for j, dj := range d {
 				a.Row(j)[j] += max(math.Exp(min(floor+2*(dj-least)/sigma/sigma, 300)), leastPenalty*float64(m)*dj/scale, 1e-290)
@@ -131,13 +113,13 @@ func exactLLC[T kernel.Float](c *llc, anchors blas.Matrix[T], sigma float64) *lp
 				code[0] = math.NaN() // which Narrow refuses
 			}
 			floats.Scale(1/kernel.Sum(code), code)
-			return lpc.Narrow(weight, code, i)
-		})
-	})
+			return code, nil
+		}}
+	}}
 }
 
-func nearestLLC[T kernel.Float](c *llc, index knn.Index[T], s int) *lpc.Frame[T] {
-	return lpc.NewFrame(index.Points(), lpc.Layout{Width: s, Sparse: true, SumsToOne: true}, func() lpc.Encoder[T] {
+func nearestLLC[T kernel.Float](c *llc, index knn.Index[T], s int) *encode.Frame[T] {
+	return &encode.Frame[T]{Anchors: index.Points(), Nearest: s, NewEncoder: func() encode.Encoder[T] {
 		together := kernel.Lanes[float64]()
 		if s > kernel.MaxOrder {
 			together = 1
@@ -145,12 +127,12 @@ func nearestLLC[T kernel.Float](c *llc, index knn.Index[T], s int) *lpc.Frame[T]
 		batch, status := solve.NewBatch[float64](s), make([]solve.Status, together)
 		a, codes := blas.NewMatrix[float64](together, s*s), blas.NewMatrix[float64](together, s)
 		x, d := make([]float64, c.anchors.Cols), make([]float64, s)
-		return lpc.NewTileEncoder(newTile(index, s), func(dst *lpc.Codes[T], first int, tile blas.Matrix[T]) error {
+		return encode.NewTileEncoder(encode.NewTile(index, s), func(dst *encode.Codes[T], first int, tile blas.Matrix[T]) error {
 			for lo := 0; lo < tile.Rows; lo += together {
 				n := min(together, tile.Rows-lo)
 				for l := range n {
 					near, _ := dst.Row(first + lo + l)
-					widen(x, tile.Row(lo+l))
+					encode.Widen(x, tile.Row(lo+l))
 					for j, anchor := range near {
 						d[j] = kernel.SqDist(x, c.anchors.Row(int(anchor)))
 					}
@@ -165,12 +147,12 @@ func nearestLLC[T kernel.Float](c *llc, index knn.Index[T], s int) *lpc.Frame[T]
 				for l := range n {
 					_, weight := dst.Row(first + lo + l)
 					floats.Scale(1/kernel.Sum(codes.Row(l)), codes.Row(l))
-					if err := lpc.Narrow(weight, codes.Row(l), first+lo+l); err != nil {
+					if err := encode.Narrow(weight, codes.Row(l), first+lo+l); err != nil {
 						return err
 					}
 				}
 			}
 			return nil
 		})
-	})
+	}}
 }

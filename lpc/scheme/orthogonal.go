@@ -6,17 +6,18 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/encode"
 	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/lpc"
 )
 
 // newOrthogonal returns OCC. An anchor is a singular vector times its singular
 // value, so x·v/‖v‖² is the term of eq. 17. A zero anchor gets no weight.
-func newOrthogonal[T kernel.Float](anchors blas.Matrix[T]) *lpc.Frame[T] {
+func newOrthogonal[T kernel.Float](anchors blas.Matrix[T]) *encode.Frame[T] {
 	duals, lengths := blas.Convert[float64](anchors), make([]float64, anchors.Rows)
 	shortest := math.Inf(1)
 	for i := range lengths {
-		if lengths[i] = floats.Norm(duals.Row(i), 2); lengths[i] > 0 {
+		lengths[i] = floats.Norm(duals.Row(i), 2)
+		if lengths[i] > 0 {
 			shortest = min(shortest, lengths[i])
 		}
 	}
@@ -30,25 +31,25 @@ func newOrthogonal[T kernel.Float](anchors blas.Matrix[T]) *lpc.Frame[T] {
 		}
 	}
 	rounded, origin := blas.Convert[T](duals), make([]T, anchors.Cols)
-	return lpc.NewFrame(anchors.Clone(), lpc.Layout{Width: anchors.Rows}, func() lpc.Encoder[T] {
+	return &encode.Frame[T]{Anchors: anchors.Clone(), NewEncoder: func() encode.Encoder[T] {
 		lanes := kernel.Lanes[T]()
-		return lpc.NewProductEncoder(rounded, origin, &orthogonal[T]{
-			exact: newPrecise[T](duals), total: total,
+		return encode.NewProductEncoder(rounded, origin, &orthogonal[T]{
+			exact: encode.NewPrecise[T](duals), total: total,
 			zero: make([]T, anchors.Rows), factor: make([]T, lanes), sqLength: make([]T, lanes),
 		})
-	})
+	}}
 }
 
 type orthogonal[T kernel.Float] struct {
-	exact                  precise[T] // on the duals
-	total                  float64    // of their lengths
+	exact                  *encode.Precise[T] // on the duals
+	total                  float64            // of their lengths
 	zero, factor, sqLength []T
 }
 
 func (o *orthogonal[T]) Weigh(products, sqNorms []T, relative float64) (doubtful kernel.LaneSet) {
 	kernel.NormalizeLanes(products, o.factor, len(o.zero))
 	kernel.SqDistPanel(o.sqLength, o.zero, products)
-	underflow, tolerance := float64(len(o.exact.x))*kernel.Tiny[T](), lpc.Tolerance[T]()-kernel.NormalizeError[T](len(o.zero))
+	underflow, tolerance := float64(len(o.exact.X))*kernel.Tiny[T](), encode.Tolerance[T]()-kernel.NormalizeError[T](len(o.zero))
 	for l, sqNorm := range sqNorms {
 		// A term's error is at most slack times its dual's length. It reaches a
 		// weight directly, and through the sum.
@@ -61,16 +62,15 @@ func (o *orthogonal[T]) Weigh(products, sqNorms []T, relative float64) (doubtful
 }
 
 func (o *orthogonal[T]) Mend(weight, x []T, _, row int) error {
-	if err := o.exact.load(x, row); err != nil {
+	if err := o.exact.Load(x, row); err != nil {
 		return err
 	}
-	kernel.Normalize(o.exact.x)
-	code, duals := o.exact.values, o.exact.anchors
-	kernel.DotRows(code, o.exact.x, duals.Data, duals.Stride)
+	kernel.Normalize(o.exact.X)
+	code := o.exact.Dots()
 	if sum := floats.Norm(code, 1); sum > o.total*kernel.SqDistError[float64](len(x)) {
 		floats.Scale(1/sum, code)
 	} else {
 		clear(code) // the projections are rounding error alone
 	}
-	return lpc.Narrow(weight, code, row)
+	return encode.Narrow(weight, code, row)
 }

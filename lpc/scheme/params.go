@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/lpcsolve"
 	"github.com/localcode/localcode/lpc"
 )
 
@@ -26,7 +28,7 @@ const (
 )
 
 // Names lists the schemes.
-var Names = []Name{LPCS, LPC, LGC, LSC, Inverse, LLC, LCC, GOCC, COCC, GRSC}
+func Names() []Name { return []Name{LPCS, LPC, LGC, LSC, Inverse, LLC, LCC, GOCC, COCC, GRSC} }
 
 // Params are the parameters of a scheme. One that is not set takes its default,
 // in which t is the bandwidth of the anchors' heat-kernel graph: the typical
@@ -68,9 +70,9 @@ func (n Name) Uses(nearest int) Uses {
 
 // Check returns the error that [New] would give for the scheme and parameters
 // on a number of anchors, so that a caller can find out before it looks for them.
-func Check(name Name, anchors int, p Params) error {
-	if !slices.Contains(Names, name) {
-		return fmt.Errorf("%w: scheme is %q, but must be one of %v", lpc.ErrSetting, string(name), Names)
+func (p Params) Check(name Name, anchors int) error {
+	if !slices.Contains(Names(), name) {
+		return fmt.Errorf("%w: scheme is %q, but must be one of %v", lpc.ErrSetting, string(name), Names())
 	}
 	uses := name.Uses(p.Nearest)
 	for _, given := range []struct {
@@ -92,18 +94,15 @@ func Check(name Name, anchors int, p Params) error {
 	cubic := name == LCC || name == GRSC || name == LLC && p.Nearest == 0
 	switch {
 	case cubic && anchors > lpc.MaxWidth:
-		return &lpc.SettingError{Name: "the number of anchors", Value: float64(anchors), Want: fmt.Sprintf("at most %d for %s", lpc.MaxWidth, name)}
+		return check.Setting("the number of anchors", anchors, "at most %d for %s", lpc.MaxWidth, name)
 	case name == LLC && p.Sigma != nil && *p.Sigma == 0:
-		return &lpc.SettingError{Name: "sigma", Want: "above 0 for llc"}
+		return check.Setting("sigma", 0, "above 0 for llc")
 	}
 	return cmp.Or(upTo("sigma", p.Sigma, 1e144), upTo("beta", p.Beta, 1e288), lpc.CheckOptions(anchors, p.options(name)...))
 }
 
 func upTo(name string, v *float64, limit float64) error {
-	if v == nil || *v >= 0 && *v <= limit {
-		return nil
-	}
-	return &lpc.SettingError{Name: name, Value: *v, Want: fmt.Sprintf("from 0 to %g", limit)}
+	return check.Within(name, *cmp.Or(v, new(0.0)), 0, limit)
 }
 
 // options returns the parameters as package lpc takes them.
@@ -123,6 +122,8 @@ func (p Params) options(name Name) (options []lpc.Option) {
 	}
 	return options
 }
+
+func (p Params) links() lpcsolve.Links { return lpcsolve.NewLinks(p.Graph.Len(), p.Graph.Edges()) }
 
 // clone returns parameters that share no number with p.
 func (p Params) clone() Params {

@@ -1,10 +1,9 @@
 package scheme
 
 import (
-	"fmt"
 	"math"
 
-	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/encode"
 	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/lpc"
 )
@@ -28,9 +27,8 @@ func MaxAbsPool[T kernel.Float](dst []T, codes *lpc.Codes[T], lo, hi int) error 
 }
 
 func pool[T kernel.Float](dst []T, codes *lpc.Codes[T], lo, hi int, merge func(pooled, weight T) T) error {
-	if codes == nil || lo < 0 || hi < lo || hi > codes.Rows() ||
-		codes.Index == nil && len(dst) != codes.Width || codes.Index != nil && len(codes.Index) < hi*codes.Width {
-		return fmt.Errorf("%w: cannot pool rows %d to %d of these codes on %d anchors", lpc.ErrShape, lo, hi, len(dst))
+	if err := (*encode.Codes[T])(codes).CheckAnchors(lo, hi, len(dst)); err != nil {
+		return err
 	}
 	clear(dst)
 	for i := lo; i < hi; i++ {
@@ -38,9 +36,6 @@ func pool[T kernel.Float](dst []T, codes *lpc.Codes[T], lo, hi int, merge func(p
 		for anchor, w := range weight {
 			if index != nil {
 				anchor = int(index[anchor])
-			}
-			if anchor < 0 || anchor >= len(dst) {
-				return check.InRow(i, fmt.Errorf("anchor %d is %w", anchor, lpc.ErrRange))
 			}
 			dst[anchor] = merge(dst[anchor], w)
 		}

@@ -25,7 +25,7 @@ type form struct {
 
 // forms returns every scheme, and again over the nearest anchors where it can be.
 func forms() (list []form) {
-	for _, name := range scheme.Names {
+	for _, name := range scheme.Names() {
 		if list = append(list, form{name, 0}); name.Uses(0).Nearest && name != scheme.LPCS {
 			list = append(list, form{name, 5})
 		}

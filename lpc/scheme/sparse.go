@@ -6,8 +6,10 @@ import (
 	"slices"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/encode"
 	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/lpcsolve"
+	"github.com/localcode/localcode/internal/panel"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/solve"
 )
@@ -20,57 +22,48 @@ var errUnsolved = fmt.Errorf("its lasso is %w for float64: centre the data if it
 //
 // with G = VᵀV and penalties λdₘ/2 for LCC, and G = VᵀV + λL and β/2 for GRSC.
 // Their codes are dense in layout, with exact zeros.
-func newSparse[T kernel.Float](ctx context.Context, name Name, anchors blas.Matrix[T], p Params, t float64, workers int) (*lpc.Frame[T], error) {
+func newSparse[T kernel.Float](ctx context.Context, name Name, anchors blas.Matrix[T], p Params, t float64, workers int) (*encode.Frame[T], error) {
 	m, wide := anchors.Rows, blas.Convert[float64](anchors)
 	gram := blas.NewMatrix[float64](m, m)
-	if err := blas.MulAll(ctx, gram, wide, blas.PackTransposed(wide), workers); err != nil {
+	if err := panel.MulAll(ctx, gram, wide, blas.PackTransposed(wide), workers); err != nil {
 		return nil, err
 	}
 	var flat []float64
 	if name == GRSC {
 		flat = slices.Repeat([]float64{*p.Beta / 2}, m)
-		for _, e := range p.Graph.Edges() {
-			w := *p.Lambda * e.Weight
-			gram.Row(e.I)[e.I] += w
-			gram.Row(e.J)[e.J] += w
-			gram.Row(e.I)[e.J] -= w
-			gram.Row(e.J)[e.I] -= w
-		}
+		lpcsolve.NewLaplacian(p.links(), false, m).AddTo(gram, *p.Lambda, encode.Sequence(m))
 	}
 
-	return lpc.NewFrame(anchors.Clone(), lpc.Layout{Width: m}, func() lpc.Encoder[T] {
-		exact, lasso := newPrecise[T](wide), solve.NewLasso[float64](m)
+	return &encode.Frame[T]{Anchors: anchors.Clone(), NewEncoder: func() encode.Encoder[T] {
+		exact, lasso := encode.NewPrecise[T](wide), solve.NewLasso[float64](m)
 		correlations, code := make([]float64, m), make([]float64, m)
-		return byRow[T](func(weight, x []T, i int) error {
-			if err := exact.load(x, i); err != nil {
-				return err
-			}
-			kernel.DotRows(correlations, exact.x, wide.Data, wide.Stride)
+		return encode.ByRow[T]{Row: exact, Code: func() ([]float64, error) {
+			copy(correlations, exact.Dots())
 			var solved bool
 			if name == GRSC {
 				solved = lasso.FeatureSign(code, gram, correlations, flat)
 			} else {
-				penalties := exact.sqDists()
+				penalties := exact.SqDists()
 				kernel.Rescale(penalties, penalties, 0, *p.Lambda/2)
 				solved = lasso.LARS(code, gram, correlations, penalties)
 			}
-			if !solved || !resolves(&exact, t) {
-				return check.InRow(i, errUnsolved)
+			if !solved || !resolves(exact, t) {
+				return nil, errUnsolved
 			}
-			return lpc.Narrow(weight, code, i)
-		})
-	}), nil
+			return code, nil
+		}}
+	}}, nil
 }
 
 // resolves reports whether G and Vᵀx, which are rounded in proportion to ‖x‖²,
 // can still tell apart the anchors near a row. Under a large offset they
 // cannot, and the lasso would faithfully solve the wrong problem.
-func resolves[T kernel.Float](row *precise[T], t float64) bool {
-	needed := 1e4 * kernel.Roundoff[float64]() * kernel.Dot(row.x, row.x)
+func resolves[T kernel.Float](row *encode.Precise[T], t float64) bool {
+	needed := 1e4 * kernel.Roundoff[float64]() * kernel.Dot(row.X, row.X)
 	if needed <= t {
 		return true
 	}
-	d := row.sqDists()
+	d := row.SqDists()
 	least := slices.Min(d)
 	return !slices.ContainsFunc(d, func(other float64) bool { return least < other && other < needed })
 }

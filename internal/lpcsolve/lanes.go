@@ -1,0 +1,77 @@
+package lpcsolve
+
+import (
+	"github.com/localcode/localcode/internal/encode"
+	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/knn"
+)
+
+// lanes solves the LPC-S systems of a tile, one in each SIMD lane.
+type lanes[T kernel.Float] struct {
+	pairs[T]
+	s              int
+	a              []T // of the objective ½·γᵀAγ + dᵀγ
+	h              []T // the same without the constraint
+	factor         []T // of H
+	code           []T // γ
+	largest, shift []T // max |Aᵢⱼ|, and the least eigenvalue that will do
+
+	// For measuring the pairs, where there is no table.
+	laplacian *Laplacian
+	picks     []int32 // a row's anchors, in lane 0
+}
+
+func newLanes[T kernel.Float](p pairs[T], laplacian *Laplacian, s int) *lanes[T] {
+	each := func(n int) []T { return make([]T, n*kernel.Lanes[T]()) }
+	return &lanes[T]{
+		pairs: p, s: s, a: each(s * s), h: each((s - 1) * (s - 1)), code: each(s),
+		factor: each((s - 1) * (s - 1)), largest: each(1), shift: each(1),
+		laplacian: laplacian, picks: make([]int32, s*kernel.Lanes[T]()),
+	}
+}
+
+// Rounding errors are never all at their bounds and all aligned. These factors
+// turn the bounds into an estimate, which TestErrorEstimate keeps honest.
+const (
+	boundShare     = 0.5 // of the worst-case error of a distance
+	solveRoundoffs = 12  // from forming and factoring H, relative to A
+)
+
+// solve sets t.code, and returns the lanes whose weights may miss the tolerance.
+//
+// Rounding disturbs the gradient Aγ + d by about ε, and so the code by ε/μ,
+// where μ is the least eigenvalue of A on the plane Σγ = 1. A row is safe if μ
+// exceeds ε/tolerance: if A, less that multiple of I, still has a Cholesky factor.
+func (t *lanes[T]) solve(found *knn.Tile[T]) (doubtful kernel.LaneSet) {
+	s, rest := t.s, t.code[len(t.shift):]
+	kernel.EliminateLanes(t.h, rest, t.a, found.SqDist, s)
+	doubtful = kernel.CholeskyLanes(t.factor, t.h, s-1)
+	kernel.SolveLanes(rest, t.factor, s-1)
+
+	// A weight that is not finite makes the shift NaN, which fails the lane.
+	matrixError := solveRoundoffs*kernel.Roundoff[T]() + boundShare*t.sqDistError()
+	kernel.RestoreLanes(t.code, t.shift, found.Slack, t.largest, T(boundShare/encode.Tolerance[T]()), T(matrixError/encode.Tolerance[T]()), s)
+	return doubtful | kernel.ShiftedCholeskyLanes(t.h, t.h, t.shift, s-1)
+}
+
+// respond solves the systems of the latest solve again, for right-hand sides g.
+// The solutions take the place of the codes.
+func (t *lanes[T]) respond(g []T) {
+	lanes := kernel.Lanes[T]()
+	for l := range len(g) / t.s {
+		row := g[l*t.s:][:t.s]
+		for j, v := range row[1:] {
+			t.code[j*lanes+l] = 2 * (v - row[0]) // A is twice the matrix of eq. 10
+		}
+	}
+	kernel.SolveLanes(t.code, t.factor, t.s-1)
+}
+
+// response sets u to one lane's solution from respond, which sums to 0.
+func (t *lanes[T]) response(u []T, lane int) {
+	u[0] = 0
+	for j := range u[1:] {
+		u[j+1] = t.code[j*kernel.Lanes[T]()+lane]
+		u[0] -= u[j+1]
+	}
+}

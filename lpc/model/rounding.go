@@ -1,0 +1,82 @@
+package model
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/kernel"
+)
+
+// probeRows is the number of rows on which a model is tried for its need of float64.
+const probeRows = 32
+
+// probesOf returns a copy of a few rows, evenly spread. It returns none in float32,
+// where they have been rounded already.
+func probesOf[T kernel.Float](rows blas.Matrix[T]) blas.Matrix[T] {
+	var chosen []int
+	for i := 0; i < probeRows && kernel.Bits[T]() == 64; i++ {
+		chosen = append(chosen, int(int64(i)*int64(rows.Rows)/probeRows))
+	}
+	return rows.Select(chosen)
+}
+
+// guessProbes returns rows like those that the model was made from, as far as its
+// parts tell: the middle that the first stage subtracts, or with no stage the anchors.
+func (m *Model[T]) guessProbes() blas.Matrix[T] {
+	like := m.Anchors()
+	if len(m.parts.Stages) > 0 {
+		_, like = m.parts.Stages[0].Parameters()
+		like.Rows = min(like.Rows, 1)
+	}
+	var chosen []int
+	for i := 0; i < probeRows && like.Rows > 0; i++ {
+		chosen = append(chosen, i*like.Rows/probeRows)
+	}
+	return like.Select(chosen)
+}
+
+// roundingMatters reports whether rounding rows like the probes to float32 would
+// change the model's results. It moves each value up or down by about the gap between
+// two float32s. That matters if, for over an eighth of the probes, it moves the
+// transformed row by a thousandth of the distance between anchors, or the logarithms
+// of the probabilities by a tenth.
+func (m *Model[T]) roundingMatters(probes blas.Matrix[T]) bool {
+	if probes.Rows == 0 {
+		return false
+	}
+	anchors, sqApart := m.Anchors(), []float64{}
+	for i := 1; i < anchors.Rows; i++ {
+		sqApart = append(sqApart, kernel.SqDist64(anchors.Row(i-1), anchors.Row(i)))
+	}
+	slices.Sort(sqApart)
+	rng, moved, damaged := rand.New(rand.NewPCG(0, 0)), make([]T, m.Dim()), 0
+	z, change := make([]T, anchors.Cols), make([]T, anchors.Cols)
+	for i := range probes.Rows {
+		for j, v := range probes.Row(i) {
+			moved[j] = v + v*0x1p-23*T(2*rng.IntN(2)-1)
+		}
+		if m.Transform(z, probes.Row(i)) != nil || m.Transform(change, moved) != nil {
+			continue
+		}
+		movesCode := len(sqApart) > 0 && kernel.SqDist64(z, change) > 1e-6*sqApart[len(sqApart)/2]
+		kernel.Axpy(change, -1, z)
+		if movesCode || m.logitChange(change) > 0.1 {
+			damaged++
+		}
+	}
+	return 8*damaged > probes.Rows
+}
+
+// logitChange returns the root mean square, over the anchors and classes, of what a
+// change in a transformed row adds to a score over the temperature.
+func (m *Model[T]) logitChange(change []T) float64 {
+	if m.parts.Head == nil {
+		return 0
+	}
+	weights := m.parts.Head.Weights()
+	scores := make([]T, weights.Rows)
+	kernel.DotRows(scores, change, weights.Data, weights.Stride)
+	return math.Sqrt(float64(kernel.Dot(scores, scores))/float64(len(scores))) / m.parts.Head.Temperature()
+}

@@ -1,0 +1,116 @@
+package transform
+
+import (
+	"math"
+	"slices"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/kernel"
+)
+
+// wildness is how far a wild value lies from the bulk of its column, in widths of
+// that bulk. One such value would decide the column's mean and variance alone.
+const wildness = 1000
+
+// A fence replaces wild values by tame ones. Each row of its values is a column, a
+// limit, and the replacement for any finite value on the far side of that limit.
+type fence[T kernel.Float] struct {
+	sameWidth
+	values blas.Matrix[T]
+}
+
+func restoreFence[T kernel.Float](values blas.Matrix[T], dim int) (_ fence[T], ok bool) {
+	ok = values.Cols == 3
+	for i := 0; ok && i < values.Rows; i++ {
+		column := values.Row(i)[0]
+		ok = 0 <= column && column < T(dim)
+	}
+	return fence[T]{values: values}, ok
+}
+
+func (f fence[T]) Parameters() (string, blas.Matrix[T]) { return "fence", f.values }
+
+func (f fence[T]) Apply(dst, x []T) {
+	copy(dst, x)
+	for i := range f.values.Rows {
+		rule := f.values.Row(i)
+		j, limit, tame := int(rule[0]), rule[1], rule[2]
+		if (x[j] < limit) == (limit < tame) && math.Abs(float64(x[j])) <= check.MaxMagnitude {
+			dst[j] = tame
+		}
+	}
+}
+
+// fenceIn returns a fence, if the rows have wild values, and the rows within it.
+func fenceIn[T kernel.Float](rows blas.Matrix[T]) ([]Stage[T], blas.Matrix[T]) {
+	low, high := slices.Clone(rows.Row(0)), slices.Clone(rows.Row(0))
+	for i := range rows.Rows {
+		for j, v := range rows.Row(i) {
+			if v < low[j] || v > high[j] {
+				low[j], high[j] = min(low[j], v), max(high[j], v)
+			}
+		}
+	}
+	f := fence[T]{values: blas.NewMatrix[T](0, 3)}
+	for j := range rows.Cols {
+		rules := func(step int) []T {
+			values := []float64{float64(low[j]), float64(high[j])}
+			for i := 0; i < rows.Rows; i += step {
+				values = append(values, float64(rows.Row(i)[j]))
+			}
+			return fenceRules[T](j, values)
+		}
+		// A few rows are enough to clear most columns.
+		if rules(1+rows.Rows/32) != nil {
+			f.values.Data = append(f.values.Data, rules(1)...)
+		}
+	}
+	f.values.Rows = len(f.values.Data) / 3
+	if f.values.Rows == 0 {
+		return nil, rows
+	}
+	tamed := blas.NewMatrix[T](rows.Rows, rows.Cols)
+	for i := range rows.Rows {
+		f.Apply(tamed.Row(i), rows.Row(i))
+	}
+	return []Stage[T]{f}, tamed
+}
+
+// fenceRules returns a rule for each side of a column that has wild values. It
+// counts each different value once, so that a code for gaps is found however common.
+func fenceRules[T kernel.Float](column int, values []float64) (rules []T) {
+	slices.Sort(values)
+	v := slices.Compact(slices.Clone(values))
+	if len(v) == 2 && v[1]-v[0] > 1e18 { // two values have no scale of their own, so lend them one
+		return fenceRules[T](column, append(values, 0, 1))
+	}
+	if len(v) < 3 {
+		return nil
+	}
+	// The bulk is the shortest interval that leaves out only a few of the values.
+	few := min(1+len(v)/10, 2+len(v)/50)
+	low, high := math.Inf(-1), math.Inf(1)
+	for i := range few + 1 {
+		if end := v[len(v)-1-few+i]; end-v[i] < high-low {
+			low, high = v[i], end
+		}
+	}
+	low, high = low-wildness*(high-low), high+wildness*(high-low)
+	if low <= v[0] && v[len(v)-1] <= high {
+		return nil
+	}
+	// A replacement lies beyond the tame values, so that it can be told from them. It is
+	// a whole number of deviations from their mean, so that columns that move together still do.
+	tame := slices.DeleteFunc(values, func(x float64) bool { return x < low || x > high })
+	means, deviations := moments(blas.Matrix[float64]{Rows: len(tame), Cols: 1, Stride: 1, Data: tame})
+	mean, deviation := means[0], max(deviations[0], kernel.Tiny[float64]())
+	reach := deviation * (math.Floor(max(mean-tame[0], tame[len(tame)-1]-mean)/deviation) + 2)
+	if v[0] < low {
+		rules = append(rules, T(column), T(low), T(max(mean-reach, (low+mean)/2)))
+	}
+	if v[len(v)-1] > high {
+		rules = append(rules, T(column), T(high), T(min(mean+reach, (high+mean)/2)))
+	}
+	return rules
+}

@@ -1,0 +1,127 @@
+package transform
+
+import (
+	"cmp"
+	"context"
+	"math/rand/v2"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/panel"
+	"github.com/localcode/localcode/solve"
+)
+
+// A shift is x − mean. The mean is the one row of its values.
+type shift[T kernel.Float] struct {
+	sameWidth
+	values blas.Matrix[T]
+}
+
+func (s shift[T]) Parameters() (string, blas.Matrix[T]) { return "shift", s.values }
+
+func (s shift[T]) Apply(dst, x []T) {
+	copy(dst, x)
+	kernel.Axpy(dst, -1, s.values.Row(0))
+}
+
+// A projection is basis·x.
+type projection[T kernel.Float] struct {
+	basis  blas.Matrix[T] // orthonormal rows unless it whitens; zeros beyond the rank of the data
+	packed *blas.Packed[T]
+}
+
+func newProjection[T kernel.Float](basis blas.Matrix[T]) projection[T] {
+	return projection[T]{basis: basis, packed: blas.PackTransposed(basis)}
+}
+
+func (p projection[T]) Width(int) int { return p.basis.Rows }
+
+func (p projection[T]) Parameters() (string, blas.Matrix[T]) { return "project", p.basis }
+
+func (p projection[T]) Apply(dst, x []T) { kernel.DotRows(dst, x, p.basis.Data, p.basis.Stride) }
+
+// ApplyBatch is Apply for many rows, and quicker at it.
+func (p projection[T]) ApplyBatch(dst, rows blas.Matrix[T]) { blas.Mul(dst, rows, p.packed) }
+
+// Project reduces rows to the span of the leading principal components of x, which
+// it overwrites. If white is set, it also leaves the new columns uncorrelated and
+// of equal variance. If ctx ends first, it returns ctx's error.
+//
+// The span comes from subspace iteration: basis ← basis·XᵀX, made orthonormal.
+// Distances do not depend on the axes within the span, so it does not sort them out.
+func Project[T kernel.Float](ctx context.Context, x blas.Matrix[T], components int, white bool, rng *rand.Rand) ([]Stage[T], error) {
+	const iterations = 4
+	center := centering(x) // its scale keeps the products in range
+	for i := range x.Rows {
+		center.Apply(x.Row(i), x.Row(i))
+	}
+	components = min(components, x.Rows)
+	basis, scores := blas.NewMatrix[T](components, x.Cols), blas.NewMatrix[T](components, x.Rows)
+	for i := range scores.Data {
+		scores.Data[i] = T(rng.NormFloat64())
+	}
+	packed, transposed := blas.Pack(x), blas.PackTransposed(x)
+	for iteration := 1; iteration <= iterations; iteration++ {
+		err := cmp.Or(panel.MulAll(ctx, basis, scores, packed, 1), orthonormalize(ctx, basis))
+		if err == nil && (iteration < iterations || white) {
+			err = panel.MulAll(ctx, scores, basis, transposed, 1)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	var err error
+	if white {
+		basis, err = whiten(ctx, basis, scores)
+	}
+	return []Stage[T]{shift[T]{values: center.values.Slice(0, 1)}, newProjection(basis)}, err
+}
+
+// whiten returns L⁻¹·basis, where LLᵀ is the covariance of the scores along the
+// basis times their number. A ridge keeps it from magnifying rounding error.
+func whiten[T kernel.Float](ctx context.Context, basis, scores blas.Matrix[T]) (blas.Matrix[T], error) {
+	ridge := 1e-9
+	if kernel.Bits[T]() == 64 {
+		ridge = 1e-13
+	}
+	wide, white, k := blas.Convert[float64](scores), blas.Convert[float64](basis), basis.Rows
+	l := blas.NewMatrix[float64](k, k)
+	if err := panel.MulAll(ctx, l, wide, blas.PackTransposed(wide), 1); err != nil {
+		return basis, err
+	}
+	kernel.Rescale(l.Data, l.Data, 0, float64(k)/float64(scores.Cols))
+	for i := range k {
+		l.Row(i)[i] += ridge * float64(k)
+	}
+	if solve.CholeskyContext(ctx, l) != nil {
+		return basis, ctx.Err() // rounding has beaten the ridge, so the basis must do as it is
+	}
+	for i := 0; i < k && ctx.Err() == nil; i++ {
+		for j, v := range l.Row(i)[:i] {
+			kernel.Axpy(white.Row(i), -v, white.Row(j))
+		}
+		kernel.Rescale(white.Row(i), white.Row(i), 0, 1/l.Row(i)[i])
+	}
+	return blas.Convert[T](white), ctx.Err()
+}
+
+// orthonormalize applies Gram–Schmidt to the rows. A second pass removes what
+// rounding left; a row that loses much even then was dependent, and becomes 0.
+func orthonormalize[T kernel.Float](ctx context.Context, m blas.Matrix[T]) error {
+	overlaps := make([]T, m.Rows)
+	for i := 0; i < m.Rows && ctx.Err() == nil; i++ {
+		row := m.Row(i)
+		for range 2 {
+			kernel.Normalize(row)
+			kernel.DotRows(overlaps[:i], row, m.Data, m.Stride)
+			for j, overlap := range overlaps[:i] {
+				kernel.Axpy(row, -overlap, m.Row(j))
+			}
+		}
+		if kernel.Dot(row, row) < 0.25 {
+			clear(row)
+		}
+		kernel.Normalize(row)
+	}
+	return ctx.Err()
+}

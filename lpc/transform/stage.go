@@ -1,0 +1,50 @@
+// Package transform has the stages that a row passes through before a coder.
+//
+// [Center], [Standardize], [Robust], [CenterL2] and [Project] each fit a few
+// stages to training rows, which must be finite and at least one. Package
+// lpc/model does that for you, and applies the stages in order. Misuse panics.
+package transform
+
+import (
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/kernel"
+)
+
+// A Stage maps rows to other rows. It is immutable, so goroutines may share it.
+type Stage[T kernel.Float] interface {
+	// Width returns the number of columns that the stage makes of dim columns.
+	Width(dim int) int
+
+	// Apply sets dst to the image of x, which it must not overlap. If x is not
+	// finite, neither is dst.
+	Apply(dst, x []T)
+
+	// Parameters returns the kind of the stage and the values that were fitted,
+	// which must not be changed. [Restore] makes the same stage from them.
+	Parameters() (kind string, values blas.Matrix[T])
+}
+
+// Restore returns a stage for rows of dim columns from its parameters, and reports
+// whether they are valid. It keeps the values, which must be finite.
+func Restore[T kernel.Float](kind string, values blas.Matrix[T], dim int) (_ Stage[T], ok bool) {
+	switch kind {
+	case "fence":
+		return restoreFence(values, dim)
+	case "scale":
+		return scale[T]{values: values}, values.Rows == 2 && values.Cols == dim
+	case "asinh":
+		return asinh[T]{values: values}, values.Rows == 2 && values.Cols == dim
+	case "center-l2":
+		return newCenterL2[T](dim), values.Rows == 0
+	case "shift":
+		return shift[T]{values: values}, values.Rows == 1 && values.Cols == dim
+	case "project":
+		return newProjection(values), values.Cols == dim
+	}
+	return nil, false
+}
+
+// sameWidth is for embedding in a stage that keeps the number of columns.
+type sameWidth struct{}
+
+func (sameWidth) Width(dim int) int { return dim }

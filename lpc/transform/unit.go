@@ -1,0 +1,31 @@
+package transform
+
+import (
+	"slices"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/kernel"
+)
+
+// CenterL2 takes each row's own mean from it and scales it to unit length, as the
+// paper does with images. A constant row becomes 0.
+func CenterL2[T kernel.Float](rows blas.Matrix[T]) []Stage[T] {
+	return []Stage[T]{newCenterL2[T](rows.Cols)}
+}
+
+type centerL2[T kernel.Float] struct {
+	sameWidth
+	average []T // 1/D in every column
+}
+
+func newCenterL2[T kernel.Float](dim int) centerL2[T] {
+	return centerL2[T]{average: slices.Repeat([]T{1 / T(dim)}, dim)}
+}
+
+func (centerL2[T]) Parameters() (string, blas.Matrix[T]) { return "center-l2", blas.Matrix[T]{} }
+
+func (c centerL2[T]) Apply(dst, x []T) {
+	kernel.Rescale(dst, x, x[0], 1) // a constant row must leave no rounding error to magnify
+	kernel.Rescale(dst, dst, kernel.Dot(dst, c.average), 1)
+	kernel.Normalize(dst)
+}
