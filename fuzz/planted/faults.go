@@ -36,7 +36,7 @@ var faults = []fault{
 	{
 		name: "full LPC is not centred",
 		file: "internal/lpcsolve/affine.go", path: kernel.Portable,
-		find: `panel\.Middle\(o\.Anchors\)`, with: "make([]T, o.Anchors.Cols)",
+		find: `panel\.Middle\(o\.Anchors\)`, with: "make([]T, len(panel.Middle(o.Anchors)))",
 		pkg: "./fuzz", test: "TestCodes", symptom: `(lpc|llc): wrong weights`,
 	},
 }
