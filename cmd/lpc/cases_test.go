@@ -47,9 +47,10 @@ func TestEncodeWithALinearModel(t *testing.T) {
 func TestBadOutputIsRefusedBeforeTraining(t *testing.T) {
 	enter(t, "pets.csv", pets("a", "b", "c"), "test.csv", pets("a", "b", "c"), "kept.lpc", "old")
 	testkit.NoError(t, os.Chmod("kept.lpc", 0o444))
+	testkit.NoError(t, os.Symlink("test.csv", "link.lpc"))
 	before := snapshot()
 	for output, want := range map[string]string{
-		"kept.lpc": "read-only", "test.csv": "not a model", "": "needs a name", "new/": "needs a name", strings.Repeat("x", 260): "cannot write",
+		"kept.lpc": "read-only", "test.csv": "not a model", "link.lpc": "not a model", "": "needs a name", "new/": "needs a name", strings.Repeat("x", 260): "cannot write",
 	} {
 		var log strings.Builder
 		status := run(t.Context(), []string{"train", "pets.csv", "--label-column", "kind", "-o", output}, &console{out: io.Discard, log: &log})

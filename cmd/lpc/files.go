@@ -81,7 +81,8 @@ func checkOutput(path string, inputs ...string) error {
 // checkReplaceable refuses to put a model in the place of a file of another kind,
 // such as the test data.
 func checkReplaceable(path string) error {
-	if info, err := os.Stat(path); err != nil || info.Size() == 0 || strings.EqualFold(filepath.Ext(path), ".lpc") {
+	target, _ := filepath.EvalSymlinks(path) // it fails only if Stat does
+	if info, err := os.Stat(path); err != nil || info.Size() == 0 || strings.EqualFold(filepath.Ext(target), ".lpc") {
 		return nil
 	}
 	f, err := os.Open(path)

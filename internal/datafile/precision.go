@@ -10,7 +10,7 @@ import (
 const (
 	aheadRows   = 4096
 	aheadValues = 1 << 20
-	maxRounding = 1e-4 // of a column's spread
+	maxRounding = 1e-5 // of a column's spread
 )
 
 // NeedsFloat64 reports whether float32 would damage some column of the next few
@@ -44,7 +44,7 @@ func (r *Reader) NeedsFloat64() (bool, error) {
 func damaged(values []float64, more bool) bool {
 	rounding := func(v float64) float64 { return math.Abs(v - float64(float32(v))) }
 	slices.Sort(values)
-	v := slices.Compact(values)
+	v := slices.CompactFunc(values, func(a, b float64) bool { return math.Abs(a-b) <= 1e-15*math.Abs(a) }) // such as 0.3 and 0.1 + 0.2
 	if len(v) == 0 || math.IsInf(rounding(v[0])+rounding(v[len(v)-1]), 0) {
 		return len(v) > 0
 	}

@@ -112,6 +112,8 @@ func TestNeedsFloat64(t *testing.T) {
 		"0\n1000000.01\n1000000.02\n":             true,
 		"1600000001\n1610000001\n1630000001\n":    true, // seconds, over a year
 		"0.1\n0.2\n0.3\n0.4\n-3.4028235e38\n":     false,
+		"2451545.01\n2453001.02\n2455190.03\n":    true, // Julian days
+		"0.3\n0.30000000000000004\n0.7\n":         false,
 		"1073741824\n1073741952\n16777216":        false, // exact
 	} {
 		if got, err := open(t, "a.csv", file, Options{}).NeedsFloat64(); got != want || err != nil {

@@ -1,6 +1,7 @@
 package transform
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -54,15 +55,14 @@ func fenceIn[T kernel.Float](rows blas.Matrix[T]) ([]Stage[T], blas.Matrix[T]) {
 	}
 	f := fence[T]{values: blas.NewMatrix[T](0, 3)}
 	for j := range rows.Cols {
-		rules := func(step int) []T {
-			values := []float64{float64(low[j]), float64(high[j])}
+		rules := func(step int, values ...float64) []T {
 			for i := 0; i < rows.Rows; i += step {
 				values = append(values, float64(rows.Row(i)[j]))
 			}
 			return fenceRules[T](j, values)
 		}
-		// A few rows are enough to clear most columns.
-		if rules(1+rows.Rows/32) != nil {
+		// The extremes and a few other rows are enough to clear most columns.
+		if rows.Rows <= 200 || rules(rows.Rows/200, float64(low[j]), float64(high[j])) != nil {
 			f.values.Data = append(f.values.Data, rules(1)...)
 		}
 	}
@@ -77,34 +77,31 @@ func fenceIn[T kernel.Float](rows blas.Matrix[T]) ([]Stage[T], blas.Matrix[T]) {
 	return []Stage[T]{f}, tamed
 }
 
-// fenceRules returns a rule for each side of a column that has wild values. It
-// counts each different value once, so that a code for gaps is found however common.
-func fenceRules[T kernel.Float](column int, values []float64) (rules []T) {
-	slices.Sort(values)
-	v := slices.Compact(slices.Clone(values))
-	if len(v) == 2 && v[1]-v[0] > 1e18 { // two values have no scale of their own, so lend them one
-		return fenceRules[T](column, append(values, 0, 1))
-	}
-	if len(v) < 3 {
-		return nil
-	}
+// fenceRules returns a rule for each side of a column that has wild values. Only rare
+// values can be wild: common ones are levels of the column, however far out they lie.
+func fenceRules[T kernel.Float](column int, v []float64) (rules []T) {
+	slices.Sort(v)
 	// The bulk is the shortest interval that leaves out only a few of the values.
-	few := min(1+len(v)/10, 2+len(v)/50)
+	few := min(max(2, len(v)/50), len(v)/4)
 	low, high := math.Inf(-1), math.Inf(1)
 	for i := range few + 1 {
 		if end := v[len(v)-1-few+i]; end-v[i] < high-low {
 			low, high = v[i], end
 		}
 	}
-	low, high = low-wildness*(high-low), high+wildness*(high-low)
+	margin := wildness * (high - low)
+	if high-low <= 1e-12*math.Abs(high) { // a nearly constant column has no scale, so only absurd values are wild
+		margin = 1e18 * max(1, math.Abs(high))
+	}
+	low, high = low-margin, high+margin
 	if low <= v[0] && v[len(v)-1] <= high {
 		return nil
 	}
 	// A replacement lies beyond the tame values, so that it can be told from them. It is
 	// a whole number of deviations from their mean, so that columns that move together still do.
-	tame := slices.DeleteFunc(values, func(x float64) bool { return x < low || x > high })
+	tame := slices.DeleteFunc(slices.Clone(v), func(x float64) bool { return x < low || x > high })
 	means, deviations := moments(blas.Matrix[float64]{Rows: len(tame), Cols: 1, Stride: 1, Data: tame})
-	mean, deviation := means[0], max(deviations[0], kernel.Tiny[float64]())
+	mean, deviation := means[0], cmp.Or(deviations[0], max(1, math.Abs(means[0])))
 	reach := deviation * (math.Floor(max(mean-tame[0], tame[len(tame)-1]-mean)/deviation) + 2)
 	if v[0] < low {
 		rules = append(rules, T(column), T(low), T(max(mean-reach, (low+mean)/2)))

@@ -2,6 +2,7 @@ package transform
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/localcode/localcode/blas"
@@ -16,18 +17,20 @@ func TestFenceRules(t *testing.T) {
 		}
 		return values
 	}
+	repeat := func(values ...float64) []float64 { return slices.Repeat(values, 100) }
 	for name, test := range map[string]struct {
 		values []float64
 		want   []float64
 	}{
-		"constant":         {[]float64{3, 3}, nil},
-		"two values":       {[]float64{0, 0, 5e6}, nil},
-		"two huge values":  {[]float64{1e30, 2e30}, nil},
-		"a rare pixel":     {[]float64{0, 0, 1, 255}, nil},
+		"constant":         {repeat(3), nil},
+		"rare amounts":     {append(repeat(0), 5e6), nil},
+		"huge values":      {repeat(1e30, 2e30), nil},
+		"a rare pixel":     {append(repeat(0, 0, 1), 255), nil},
 		"log-normal":       {draw(5000, func() float64 { return math.Exp(3 * rng.NormFloat64()) }), nil},
-		"a common code":    {[]float64{-999999, -999999, -999999, 1, 2, 3}, []float64{0, -1999, 2 - 3*math.Sqrt(2.0/3)}},
-		"beside constants": {[]float64{0, 0, 1e30}, []float64{0, 1001, 0.25 + 3*math.Sqrt(3)/4}},
-		"on both sides":    {[]float64{-1e9, 1, 2, 3, 4, 5, 6, 7, 8, 9, 1e9}, []float64{0, -7999, 5 - 3*math.Sqrt(20.0/3), 0, 8009, 5 + 3*math.Sqrt(20.0/3)}},
+		"common levels":    {append(draw(700, rng.NormFloat64), repeat(1e6, 2e6)...), nil},
+		"rounding noise":   {append(repeat(0.3, math.Nextafter(0.3, 1)), 0.7), nil},
+		"beside constants": {append(repeat(0), 1e30), []float64{0, 1e18, 2}},
+		"on both sides":    {append(repeat(0, 1), -1e9, 3e38), []float64{0, -1000, -1, 0, 1001, 2}},
 	} {
 		testkit.Close(t, name, fenceRules[float64](0, test.values), test.want, 1e-12)
 	}
