@@ -34,6 +34,14 @@ func FuzzModelFile(f *testing.F) {
 			f.Add(body, wide, !wide)
 		}
 	}
+	// A regression on curves has the fields that those files lack.
+	rows := testkit.Generate[float32](12, 2, func(i, j int) float64 { return float64(i % (3 + j)) })
+	m, _, err := model.Train(f.Context(), model.Data[float32]{Rows: rows, Targets: slices.Repeat([]float64{1, 2, 4}, 4)},
+		model.Options{Settings: model.Settings{Metric: model.Curves, MetricWidth: 2, Anchors: 3}})
+	var regression bytes.Buffer
+	testkit.NoError(f, err)
+	testkit.NoError(f, m.Save(&regression))
+	f.Add(regression.Bytes()[modelfile.HeaderSize:regression.Len()-4], false, true)
 	f.Add(testkit.Must(os.ReadFile(paths[0])), false, false)
 	f.Fuzz(func(t *testing.T, body []byte, storedWide, loadedWide bool) {
 		check := checkModelFile[float32]
@@ -95,7 +103,7 @@ func checkModelFile[T kernel.Float](t *testing.T, file []byte) {
 	}
 }
 
-// modelResults returns the codes and probabilities of a few rows, singly and
+// modelResults returns the codes, probabilities and values of a few rows, singly and
 // as a batch. A row may be refused as out of range, but what it gets is finite.
 func modelResults[T kernel.Float](t *testing.T, m *model.Model[T]) (results []T) {
 	keep := func(values []T, err error) {
@@ -116,6 +124,9 @@ func modelResults[T kernel.Float](t *testing.T, m *model.Model[T]) (results []T)
 		keep(single.Weight, m.Encode(single, rows.Row(i)))
 		_, err := m.Probabilities(probabilities.Row(0), rows.Row(i))
 		keep(probabilities.Row(0), err)
+		if value, err := m.Value(rows.Row(i)); m.Regresses() {
+			keep([]T{T(math.Asinh(value))}, err) // which fits a float32 if it is finite
+		}
 	}
 	return results
 }

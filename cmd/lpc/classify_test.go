@@ -150,3 +150,25 @@ func TestStreamsTakeConstantMemory(t *testing.T) {
 		}
 	}
 }
+
+func TestClassWeightMatchesAnySpelling(t *testing.T) {
+	enter(t, "d.csv", "u,y\n"+strings.Repeat("0,-1\n0,-1\n0,+1\n1,-1\n", 20), "new.csv", "u\n0\n")
+	for weight, want := range map[string]string{"1=9": "+1\n", "-1.0=9": "-1\n"} {
+		succeed(t, "train d.csv --label-column y -o m.lpc --class-weight="+weight)
+		if out, _ := succeed(t, "predict m.lpc new.csv"); out != want {
+			t.Errorf("%s: got %q", weight, out)
+		}
+	}
+	_, _, log := execute(t.Context(), nil, "train d.csv --label-column y -o m.lpc --class-weight 1=2 --class-weight +1=3")
+	match(t, log, "twice")
+}
+
+func TestUntestedClassesAreReported(t *testing.T) {
+	text := "u,y\n9,c\n-9,d\n"
+	for i := range 2600 {
+		text += fmt.Sprintf("%d.%d,%c\n", i%2*3, i, 'a'+i%2)
+	}
+	enter(t, "d.csv", text)
+	out, _ := succeed(t, "train d.csv --label-column y --anchors 1 -o m.lpc")
+	match(t, out, `held-out error .* of 4 classes untested`, `held-out recall +100.00% of 260 rows of "b"`, `"[cd]" was not tested`)
+}

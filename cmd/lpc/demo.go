@@ -59,10 +59,8 @@ func classifyDigits(ctx context.Context, r *report, rows blas.Matrix[float32], l
 		part := &parts[i%4/3]
 		part.rows, part.labels = append(part.rows, i), append(part.labels, label)
 	}
-	// Pinning the settings skips the search for them, which takes some seconds.
-	settings := model.Settings{Preprocessing: model.Center, Components: new(0), Anchors: 50, Nearest: 10, Noise: new(0.4)}
 	start := time.Now()
-	m, _, err := model.Train(ctx, model.Data[float32]{Rows: rows.Select(parts[0].rows), Labels: parts[0].labels}, model.Options{Settings: settings})
+	m, _, err := model.Train(ctx, model.Data[float32]{Rows: rows.Select(parts[0].rows), Labels: parts[0].labels}, model.Options{})
 	if err != nil {
 		return err
 	}

@@ -15,7 +15,7 @@ import (
 
 type evalCommand struct {
 	modelAndData
-	JSON bool `name:"json" help:"Print one JSON object, whose \"error\" is a fraction."`
+	JSON bool `name:"json" help:"Print one JSON object, whose \"error\" is a fraction; for regression it has \"rmse\", \"mae\" and \"r2\"."`
 }
 
 func (*evalCommand) Help() string {
@@ -31,8 +31,16 @@ func (e *evalCommand) Run(ctx context.Context, c *console) error {
 
 func eval[T kernel.Float](e *evalCommand) modelFunc[T] {
 	return func(ctx context.Context, c *console, m *model.Model[T]) error {
+		if m.Regresses() {
+			var r residuals
+			err := apply(ctx, c, &e.modelAndData, m, request{truth: true}, func(b block[T]) error { return r.add(b.truth, b.values) })
+			if err != nil {
+				return err
+			}
+			return r.accuracy().print(c, e.JSON)
+		}
 		tally := newTally(m.Labels())
-		err := classify(ctx, c, &e.modelAndData, m, request{truth: true}, func(b block[T]) error {
+		err := apply(ctx, c, &e.modelAndData, m, request{truth: true}, func(b block[T]) error {
 			return tally.add(b.truth, b.predicted)
 		})
 		if err != nil {

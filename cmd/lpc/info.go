@@ -44,7 +44,9 @@ func description[T kernel.Float](m *model.Model[T]) *report {
 		}
 	}
 	r.add("preprocessing", string(m.Settings().Preprocessing))
-	if width := m.Anchors().Cols; width != m.Dim() {
+	if metric := m.Settings().Metric; metric == model.Curves || metric == model.LinearMetric {
+		r.add("metric", fmt.Sprintf("%s, to %d coordinates", metric, m.Anchors().Cols))
+	} else if width := m.Anchors().Cols; width != m.Dim() {
 		r.add("components", strconv.Itoa(width))
 	}
 	r.add("anchors", strconv.Itoa(m.Anchors().Rows))
@@ -62,6 +64,9 @@ func description[T kernel.Float](m *model.Model[T]) *report {
 			graph += ", full degrees"
 		}
 		r.add("graph", graph)
+	}
+	if m.Regresses() {
+		r.add("predicts", "numbers")
 	}
 	if labels := m.Labels(); labels != nil {
 		r.add("classes", fmt.Sprintf("%d: %s", len(labels), abridge(labels)))

@@ -1,4 +1,4 @@
-// Command lpc turns files of feature vectors into local codes, and classifies them.
+// Command lpc turns files of feature vectors into local codes, and predicts classes or numbers.
 //
 // Run "lpc demo" for a tour that needs no files, and "lpc --help" for the rest.
 package main
@@ -22,7 +22,7 @@ import (
 	"github.com/localcode/localcode/internal/kernel"
 )
 
-const overview = `Write feature vectors as a few weights on nearby anchors, and classify them.
+const overview = `Write feature vectors as a few weights on nearby anchors, and predict a class or a number from them.
 
 Examples:
 
@@ -37,8 +37,8 @@ type commands struct {
 	Demo    demoCommand      `cmd:"" help:"Run the main job on built-in handwritten digits."`
 	Fit     fitCommand       `cmd:"" help:"Find anchors for a data file and save a model."`
 	Encode  encodeCommand    `cmd:"" help:"Write the codes of a data file."`
-	Train   trainCommand     `cmd:"" help:"Train a classifier on a labelled data file and save a model."`
-	Predict predictCommand   `cmd:"" help:"Print a label for each row of a data file."`
+	Train   trainCommand     `cmd:"" help:"Learn to predict the labels of a data file, and save the model."`
+	Predict predictCommand   `cmd:"" help:"Print a label or a number for each row of a data file."`
 	Eval    evalCommand      `cmd:"" help:"Measure a model's error on a labelled data file."`
 	Info    infoCommand      `cmd:"" help:"Describe a model."`
 	Version kong.VersionFlag `help:"Print the version and the active kernel."`

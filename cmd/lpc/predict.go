@@ -44,10 +44,13 @@ func predict[T kernel.Float](p *predictCommand) modelFunc[T] {
 			record, cells[label] = append(record, asText("p("+label+")")), asText(label)
 		}
 		headed := false
-		return classify(ctx, c, &p.modelAndData, m, request{probabilities: p.Probabilities}, func(b block[T]) error {
+		return apply(ctx, c, &p.modelAndData, m, request{probabilities: p.Probabilities}, func(b block[T]) error {
 			// The writers keep their first error for Flush.
 			if p.Probabilities && !headed {
 				_, headed = table.Write(record), true
+			}
+			for _, value := range b.values {
+				fmt.Fprintln(out, value)
 			}
 			for i, label := range b.predicted {
 				if !p.Probabilities {
@@ -66,18 +69,22 @@ func predict[T kernel.Float](p *predictCommand) modelFunc[T] {
 	}
 }
 
-// A request says what classify must supply beside the predictions.
+// A request says what apply must supply beside the predictions.
 type request struct{ probabilities, truth bool }
 
 // A block is the results for some rows.
 type block[T kernel.Float] struct {
 	predicted, truth []string
+	values           []float64 // in place of predicted labels
 	probabilities    blas.Matrix[T]
 }
 
-// classify streams a data file through a model.
-func classify[T kernel.Float](ctx context.Context, c *console, args *modelAndData, m *model.Model[T], want request, use func(block[T]) error) error {
-	if m.Labels() == nil {
+// apply streams a data file through a model.
+func apply[T kernel.Float](ctx context.Context, c *console, args *modelAndData, m *model.Model[T], want request, use func(block[T]) error) error {
+	switch {
+	case m.Regresses() && want.probabilities:
+		return fmt.Errorf("%s predicts numbers, which have no --probabilities", args.Model)
+	case !m.Regresses() && m.Labels() == nil:
 		return fmt.Errorf("%s: %w; make one with lpc train", args.Model, model.ErrNoClassifier)
 	}
 	expected := expectedBy(m)
@@ -88,19 +95,27 @@ func classify[T kernel.Float](ctx context.Context, c *console, args *modelAndDat
 	}
 	defer s.Close()
 
-	predicted := make([]string, blockRows(m.Dim(), len(m.Labels())))
-	var probabilities blas.Matrix[T]
+	size := blockRows(m.Dim(), len(m.Labels()))
+	predicted, values := make([]string, size), make([]float64, size)
+	var b block[T]
 	if want.probabilities {
-		probabilities = blas.NewMatrix[T](len(predicted), len(m.Labels()))
+		b.probabilities = blas.NewMatrix[T](size, len(m.Labels()))
 	}
 	var took time.Duration
-	count, err := stream(ctx, s, "predicting", len(predicted), func(rows blas.Matrix[T], truth []string) error {
+	count, err := stream(ctx, s, "predicting", size, func(rows blas.Matrix[T], truth []string) (err error) {
 		start := time.Now()
-		if err := m.PredictAll(ctx, predicted, probabilities, rows, args.Workers); err != nil {
+		if b.truth = truth; m.Regresses() {
+			b.values = values[:rows.Rows]
+			err = m.ValueAll(ctx, b.values, rows, args.Workers)
+		} else {
+			b.predicted = predicted[:rows.Rows]
+			err = m.PredictAll(ctx, b.predicted, b.probabilities, rows, args.Workers)
+		}
+		if err != nil {
 			return err
 		}
 		took += time.Since(start)
-		return use(block[T]{predicted: predicted[:rows.Rows], truth: truth, probabilities: probabilities})
+		return use(b)
 	})
 	if err == nil {
 		fmt.Fprintf(c.log, "predicted in %.2f µs a row on the %s kernel\n", took.Seconds()*1e6/float64(count), kernel.Active())

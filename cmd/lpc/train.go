@@ -1,8 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -13,6 +16,7 @@ import (
 
 type trainCommand struct {
 	modelFlags
+	Task        string   `group:"Classifier" enum:"auto,classify,regress" default:"auto" placeholder:"TASK" help:"classify or regress (default: regress if the labels are many different fractions)."`
 	Paper       bool     `group:"Classifier" help:"Use the paper's recipe for whatever no other flag pins: center-l2, 100 anchors from k-means, s = 10, k = 5, λ = 0.1, no refinement and no shared term."`
 	ClassWeight []string `group:"Classifier" sep:"none" placeholder:"balanced|LABEL=W" help:"Weight the classes inversely to their sizes, or one class by W. May be repeated."`
 }
@@ -24,6 +28,7 @@ Examples:
 
 	lpc train train.csv --label-column first -o model.lpc
 	lpc train images-idx3-ubyte.gz --labels labels-idx1-ubyte.gz --paper -o model.lpc
+	lpc train houses.csv --label-column price --task regress -o model.lpc
 	lpc train sensors.npz --class-weight balanced -o model.lpc`
 }
 
@@ -35,7 +40,7 @@ func (t *trainCommand) Run(ctx context.Context, c *console) error {
 	if t.Paper {
 		opt.Settings = opt.OrPaper()
 	}
-	return t.withData(ctx, c, opt, true, train[float32](t.Output, opt), train[float64](t.Output, opt))
+	return t.withData(ctx, c, opt, true, train[float32](t, opt), train[float64](t, opt))
 }
 
 func (t *trainCommand) classWeights(opt *model.Options) error {
@@ -55,9 +60,21 @@ func (t *trainCommand) classWeights(opt *model.Options) error {
 	return nil
 }
 
-func train[T kernel.Float](output string, opt model.Options) maker[T] {
-	return func(ctx context.Context, s *source, data model.Data[T]) error {
-		c := s.console
+func train[T kernel.Float](t *trainCommand, opt model.Options) maker[T] {
+	return func(ctx context.Context, s *source, data model.Data[T]) (err error) {
+		c, output := s.console, t.Output
+		if t.Task == "regress" || t.Task == "auto" && measured(data.Labels) {
+			if t.Task == "auto" {
+				fmt.Fprintln(c.log, "the labels are measurements, so this is regression; --task classify makes them classes")
+			}
+			if data.Targets, err = parseTargets(data.Labels); err != nil {
+				return err
+			}
+			data.Labels = nil
+		}
+		if opt.ClassWeights, err = respell(opt.ClassWeights, data.Labels); err != nil {
+			return err
+		}
 		meter, start := c.newMeter(), time.Now()
 		opt.Progress = meter.count
 		m, choices, err := model.Train(ctx, data, opt)
@@ -79,7 +96,55 @@ func train[T kernel.Float](output string, opt model.Options) maker[T] {
 		}
 		r := description(m)
 		r.add("choices", choices.Settings.String())
-		r.add("held-out error", fmt.Sprintf("%.2f%% of %d rows, in a brief trial", 100*choices.HeldOutError, choices.HeldOutRows))
+		r.addHeldOut(choices)
 		return r.print(c)
+	}
+}
+
+// respell returns class weights under the data's own spelling of each number, such as +1 for 1.
+func respell(weights map[string]float64, labels []string) (map[string]float64, error) {
+	spelt := map[string]float64{}
+	for _, name := range slices.Sorted(maps.Keys(weights)) {
+		label := name
+		if i := slices.IndexFunc(labels, sameNumber(name)); i >= 0 && !slices.Contains(labels, name) {
+			label = labels[i]
+		}
+		if _, twice := spelt[label]; twice {
+			return nil, fmt.Errorf("--class-weight names the class %q twice", label)
+		}
+		spelt[label] = weights[name]
+	}
+	return spelt, nil
+}
+
+// addHeldOut tells how the trial did. An error rate says little of a small class, and nothing
+// of an untested one, so each class has a line too: the worst first, if there are many.
+func (r *report) addHeldOut(trial model.Report) {
+	if trial.Classes == nil {
+		r.add("held-out rmse", fmt.Sprintf("%.6g on %d rows, in a trial", trial.HeldOutError, trial.HeldOutRows))
+		return
+	}
+	classes, untested := slices.Clone(trial.Classes), 0
+	for _, class := range classes {
+		untested += 1 - min(class.HeldOutRows, 1)
+	}
+	text := fmt.Sprintf("%.2f%% of %d rows, in a trial", 100*trial.HeldOutError, trial.HeldOutRows)
+	if untested > 0 {
+		text += fmt.Sprintf(" that left %d of %d classes untested", untested, len(classes))
+	}
+	r.add("held-out error", text)
+	const most = 30
+	if len(classes) > most {
+		slices.SortStableFunc(classes, func(a, b model.ClassReport) int { return cmp.Compare(a.Recall, b.Recall) })
+	}
+	for _, class := range classes[:min(len(classes), most)] {
+		if class.HeldOutRows == 0 {
+			r.add("held-out recall", fmt.Sprintf("%q was not tested", class.Label))
+		} else {
+			r.add("held-out recall", fmt.Sprintf("%.2f%% of %d rows of %q", 100*class.Recall, class.HeldOutRows, class.Label))
+		}
+	}
+	if len(classes) > most {
+		r.add("held-out recall", fmt.Sprintf("at least %.2f%% for the other %d classes", 100*classes[most].Recall, len(classes)-most))
 	}
 }

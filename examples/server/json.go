@@ -19,7 +19,9 @@ type failure struct {
 	Error string `json:"error"`
 }
 
-type answer interface{ prediction | code | failure }
+type answer interface {
+	prediction | estimate | code | failure
+}
 
 // endpoint serves a function of one row as JSON.
 func endpoint[A answer](compute func(row []float64) (A, error)) http.HandlerFunc {

@@ -1,6 +1,7 @@
 // Command server answers HTTP requests from one model that lives in its process.
 //
 //	POST /predict {"row": [0, 3.5, …]} → {"label": "7", "probabilities": {"0": 0.01, …}}
+//	              or, from a model of regression, {"value": 21.4}
 //	POST /encode  {"row": [0, 3.5, …]} → {"anchors": [30, 4, …], "weights": [0.36, 0.27, …]}
 package main
 

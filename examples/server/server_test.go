@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"net"
 	"net/http"
@@ -180,4 +181,20 @@ func TestShutdownFinishesRequests(t *testing.T) {
 		t.Error(err)
 	}
 	wg.Wait()
+}
+
+func TestRegression(t *testing.T) {
+	data := model.Data[float64]{Rows: octants().Rows}
+	for i := range data.Rows.Rows {
+		data.Targets = append(data.Targets, 100+2*data.Rows.Row(i)[0])
+	}
+	m, _, err := model.Train(t.Context(), data, model.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	url := start(t, m) + "/predict"
+	if got := post[estimate](t, url, `{"row": [1.5, 0, 0]}`, http.StatusOK); math.Abs(got.Value-103) > 0.05 {
+		t.Errorf("got %v", got.Value)
+	}
+	post[failure](t, url, `{"row": [1.5, 0]}`, http.StatusBadRequest)
 }

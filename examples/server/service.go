@@ -19,7 +19,11 @@ type service struct {
 func newHandler(m *model.Model[float64]) http.Handler {
 	s := &service{model: m, labels: m.Labels()}
 	mux := http.NewServeMux()
-	mux.Handle("POST /predict", endpoint(s.predict))
+	if m.Regresses() {
+		mux.Handle("POST /predict", endpoint(s.estimate))
+	} else {
+		mux.Handle("POST /predict", endpoint(s.predict))
+	}
 	mux.Handle("POST /encode", endpoint(s.encode))
 	return http.MaxBytesHandler(mux, maxBody(m.Dim()))
 }
@@ -43,6 +47,15 @@ func (s *service) predict(row []float64) (prediction, error) {
 		byLabel[s.labels[class]] = p
 	}
 	return prediction{Label: label, Probabilities: byLabel}, nil
+}
+
+type estimate struct {
+	Value float64 `json:"value"`
+}
+
+func (s *service) estimate(row []float64) (estimate, error) {
+	value, err := s.model.Value(row)
+	return estimate{value}, err
 }
 
 type code struct {

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"errors"
 	"fmt"
 	"math"
 
@@ -80,6 +81,17 @@ func Spread[T kernel.Float](points blas.Matrix[T]) error {
 	}
 	if 0 < spread && spread < least {
 		return fmt.Errorf("a spread of %g is %w: it must be at least %g", spread, ErrRange, least)
+	}
+	return nil
+}
+
+// Targets returns an error unless there is a usable target for each of a number of rows.
+func Targets(targets []float64, rows int) error {
+	if len(targets) != rows {
+		return fmt.Errorf("%w: %d targets for %d rows", ErrShape, len(targets), rows)
+	}
+	if e, ok := errors.AsType[*RowError](Row(targets, 0)); ok {
+		return InRow(e.Col, fmt.Errorf("its target: %w", e.Err))
 	}
 	return nil
 }

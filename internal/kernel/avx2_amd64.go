@@ -67,6 +67,35 @@ func rescaleF32AVX2(dst *float32, x *float32, origin float32, factor float32, le
 //go:noescape
 func addRowsF32AVX2(y *float32, alpha *float32, a *float32, index *int32, lenIndex int, lenY int, stride int)
 
+// spreadRowsF32AVX2 is, for whole vectors,
+//
+//	for i := range lenIndex { axpy(a[index[i]*stride:][:lenX], alpha[i], x) }
+//
+//go:noescape
+func spreadRowsF32AVX2(a *float32, alpha *float32, x *float32, index *int32, lenIndex int, lenX int, stride int)
+
+// dotPickedF32AVX2 is
+//
+//	for i := range lenIndex { dst[i] = dot(x, a[index[i]*stride:][:lenX]) }
+//
+//go:noescape
+func dotPickedF32AVX2(dst *float32, x *float32, a *float32, index *int32, lenIndex int, lenX int, stride int)
+
+// addBetweenF32AVX2 is addBetweenGo.
+//
+//go:noescape
+func addBetweenF32AVX2(x *float32, a *float32, places *uint32, lenPlaces int, stride int, last int)
+
+// spreadBetweenF32AVX2 is spreadBetweenGo.
+//
+//go:noescape
+func spreadBetweenF32AVX2(a *float32, x *float32, places *uint32, lenPlaces int, stride int, last int)
+
+// adamF32AVX2 is adamGo for whole vectors.
+//
+//go:noescape
+func adamF32AVX2(w *float32, grad *float32, mean *float32, square *float32, lenW int, rate float32, keep float32, fast float32, slow float32, floor float32)
+
 // packPanelF32AVX2 is, for positive sizes,
 //
 //	for k := range lenOrigin { for l := range lanes { panel[k][l] = a[min(l, rows-1)*stride+k] - origin[k] } }
@@ -260,6 +289,35 @@ func rescaleF64AVX2(dst *float64, x *float64, origin float64, factor float64, le
 //
 //go:noescape
 func addRowsF64AVX2(y *float64, alpha *float64, a *float64, index *int32, lenIndex int, lenY int, stride int)
+
+// spreadRowsF64AVX2 is, for whole vectors,
+//
+//	for i := range lenIndex { axpy(a[index[i]*stride:][:lenX], alpha[i], x) }
+//
+//go:noescape
+func spreadRowsF64AVX2(a *float64, alpha *float64, x *float64, index *int32, lenIndex int, lenX int, stride int)
+
+// dotPickedF64AVX2 is
+//
+//	for i := range lenIndex { dst[i] = dot(x, a[index[i]*stride:][:lenX]) }
+//
+//go:noescape
+func dotPickedF64AVX2(dst *float64, x *float64, a *float64, index *int32, lenIndex int, lenX int, stride int)
+
+// addBetweenF64AVX2 is addBetweenGo.
+//
+//go:noescape
+func addBetweenF64AVX2(x *float64, a *float64, places *uint32, lenPlaces int, stride int, last int)
+
+// spreadBetweenF64AVX2 is spreadBetweenGo.
+//
+//go:noescape
+func spreadBetweenF64AVX2(a *float64, x *float64, places *uint32, lenPlaces int, stride int, last int)
+
+// adamF64AVX2 is adamGo for whole vectors.
+//
+//go:noescape
+func adamF64AVX2(w *float64, grad *float64, mean *float64, square *float64, lenW int, rate float64, keep float64, fast float64, slow float64, floor float64)
 
 // packPanelF64AVX2 is, for positive sizes,
 //

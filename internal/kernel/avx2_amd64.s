@@ -2066,6 +2066,472 @@ skip17:
 	VZEROUPPER
 	RET
 
+// func spreadRowsF32AVX2(a *float32, alpha *float32, x *float32, index *int32, lenIndex int, lenX int, stride int)
+// Requires: AVX, FMA3
+TEXT ·spreadRowsF32AVX2(SB), NOSPLIT, $0-56
+	MOVQ a+0(FP), AX
+	MOVQ alpha+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ lenX+40(FP), BX
+	CMPQ BX, $0x00000040
+	JL   done2
+
+loop1:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VMOVUPS 128(DX), Y4
+	VMOVUPS 160(DX), Y5
+	VMOVUPS 192(DX), Y6
+	VMOVUPS 224(DX), Y7
+	MOVQ    index+24(FP), SI
+	MOVQ    stride+48(FP), DI
+	IMUL3Q  $0x00000004, DI, DI
+	XORQ    R8, R8
+	MOVQ    lenIndex+32(FP), R9
+	CMPQ    R9, $0x00000001
+	JL      done4
+
+loop3:
+	MOVL         (SI)(R8*4), R10
+	IMULQ        DI, R10
+	ADDQ         AX, R10
+	VBROADCASTSS (CX)(R8*4), Y8
+	VMOVUPS      (R10), Y9
+	VFMADD231PS  Y0, Y8, Y9
+	VMOVUPS      Y9, (R10)
+	VMOVUPS      32(R10), Y9
+	VFMADD231PS  Y1, Y8, Y9
+	VMOVUPS      Y9, 32(R10)
+	VMOVUPS      64(R10), Y9
+	VFMADD231PS  Y2, Y8, Y9
+	VMOVUPS      Y9, 64(R10)
+	VMOVUPS      96(R10), Y9
+	VFMADD231PS  Y3, Y8, Y9
+	VMOVUPS      Y9, 96(R10)
+	VMOVUPS      128(R10), Y9
+	VFMADD231PS  Y4, Y8, Y9
+	VMOVUPS      Y9, 128(R10)
+	VMOVUPS      160(R10), Y9
+	VFMADD231PS  Y5, Y8, Y9
+	VMOVUPS      Y9, 160(R10)
+	VMOVUPS      192(R10), Y9
+	VFMADD231PS  Y6, Y8, Y9
+	VMOVUPS      Y9, 192(R10)
+	VMOVUPS      224(R10), Y9
+	VFMADD231PS  Y7, Y8, Y9
+	VMOVUPS      Y9, 224(R10)
+	INCQ         R8
+	SUBQ         $0x00000001, R9
+	CMPQ         R9, $0x00000001
+	JGE          loop3
+
+done4:
+	ADDQ $0x00000100, AX
+	ADDQ $0x00000100, DX
+	SUBQ $0x00000040, BX
+	CMPQ BX, $0x00000040
+	JGE  loop1
+
+done2:
+	CMPQ BX, $0x00000020
+	JL   done6
+
+loop5:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	MOVQ    index+24(FP), SI
+	MOVQ    stride+48(FP), DI
+	IMUL3Q  $0x00000004, DI, DI
+	XORQ    R8, R8
+	MOVQ    lenIndex+32(FP), R9
+	CMPQ    R9, $0x00000001
+	JL      done8
+
+loop7:
+	MOVL         (SI)(R8*4), R10
+	IMULQ        DI, R10
+	ADDQ         AX, R10
+	VBROADCASTSS (CX)(R8*4), Y4
+	VMOVUPS      (R10), Y5
+	VFMADD231PS  Y0, Y4, Y5
+	VMOVUPS      Y5, (R10)
+	VMOVUPS      32(R10), Y5
+	VFMADD231PS  Y1, Y4, Y5
+	VMOVUPS      Y5, 32(R10)
+	VMOVUPS      64(R10), Y5
+	VFMADD231PS  Y2, Y4, Y5
+	VMOVUPS      Y5, 64(R10)
+	VMOVUPS      96(R10), Y5
+	VFMADD231PS  Y3, Y4, Y5
+	VMOVUPS      Y5, 96(R10)
+	INCQ         R8
+	SUBQ         $0x00000001, R9
+	CMPQ         R9, $0x00000001
+	JGE          loop7
+
+done8:
+	ADDQ $0x00000080, AX
+	ADDQ $0x00000080, DX
+	SUBQ $0x00000020, BX
+	CMPQ BX, $0x00000020
+	JGE  loop5
+
+done6:
+	CMPQ BX, $0x00000010
+	JL   done10
+
+loop9:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	MOVQ    index+24(FP), SI
+	MOVQ    stride+48(FP), DI
+	IMUL3Q  $0x00000004, DI, DI
+	XORQ    R8, R8
+	MOVQ    lenIndex+32(FP), R9
+	CMPQ    R9, $0x00000001
+	JL      done12
+
+loop11:
+	MOVL         (SI)(R8*4), R10
+	IMULQ        DI, R10
+	ADDQ         AX, R10
+	VBROADCASTSS (CX)(R8*4), Y2
+	VMOVUPS      (R10), Y3
+	VFMADD231PS  Y0, Y2, Y3
+	VMOVUPS      Y3, (R10)
+	VMOVUPS      32(R10), Y3
+	VFMADD231PS  Y1, Y2, Y3
+	VMOVUPS      Y3, 32(R10)
+	INCQ         R8
+	SUBQ         $0x00000001, R9
+	CMPQ         R9, $0x00000001
+	JGE          loop11
+
+done12:
+	ADDQ $0x00000040, AX
+	ADDQ $0x00000040, DX
+	SUBQ $0x00000010, BX
+	CMPQ BX, $0x00000010
+	JGE  loop9
+
+done10:
+	CMPQ BX, $0x00000008
+	JL   done14
+
+loop13:
+	VMOVUPS (DX), Y0
+	MOVQ    index+24(FP), SI
+	MOVQ    stride+48(FP), DI
+	IMUL3Q  $0x00000004, DI, DI
+	XORQ    R8, R8
+	MOVQ    lenIndex+32(FP), R9
+	CMPQ    R9, $0x00000001
+	JL      done16
+
+loop15:
+	MOVL         (SI)(R8*4), R10
+	IMULQ        DI, R10
+	ADDQ         AX, R10
+	VBROADCASTSS (CX)(R8*4), Y1
+	VMOVUPS      (R10), Y2
+	VFMADD231PS  Y0, Y1, Y2
+	VMOVUPS      Y2, (R10)
+	INCQ         R8
+	SUBQ         $0x00000001, R9
+	CMPQ         R9, $0x00000001
+	JGE          loop15
+
+done16:
+	ADDQ $0x00000020, AX
+	ADDQ $0x00000020, DX
+	SUBQ $0x00000008, BX
+	CMPQ BX, $0x00000008
+	JGE  loop13
+
+done14:
+	VZEROUPPER
+	RET
+
+// func dotPickedF32AVX2(dst *float32, x *float32, a *float32, index *int32, lenIndex int, lenX int, stride int)
+// Requires: AVX, FMA3
+TEXT ·dotPickedF32AVX2(SB), NOSPLIT, $0-56
+	MOVQ   dst+0(FP), AX
+	MOVQ   x+8(FP), CX
+	MOVQ   a+16(FP), DX
+	MOVQ   index+24(FP), BX
+	MOVQ   stride+48(FP), SI
+	IMUL3Q $0x00000004, SI, SI
+	XORQ   DI, DI
+	MOVQ   lenIndex+32(FP), R8
+	CMPQ   R8, $0x00000001
+	JL     done2
+
+loop1:
+	MOVL   (BX)(DI*4), R9
+	IMULQ  SI, R9
+	ADDQ   DX, R9
+	MOVQ   lenX+40(FP), R10
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	XORQ   R11, R11
+	CMPQ   R10, $0x00000020
+	JL     done4
+
+loop3:
+	VMOVUPS     (CX)(R11*1), Y2
+	VFMADD231PS (R9)(R11*1), Y2, Y0
+	VMOVUPS     32(CX)(R11*1), Y2
+	VFMADD231PS 32(R9)(R11*1), Y2, Y1
+	VMOVUPS     64(CX)(R11*1), Y2
+	VFMADD231PS 64(R9)(R11*1), Y2, Y0
+	VMOVUPS     96(CX)(R11*1), Y2
+	VFMADD231PS 96(R9)(R11*1), Y2, Y1
+	ADDQ        $0x00000080, R11
+	SUBQ        $0x00000020, R10
+	CMPQ        R10, $0x00000020
+	JGE         loop3
+
+done4:
+	TESTQ R10, R10
+	JZ    skip5
+	CMPQ  R10, $0x00000010
+	JL    done7
+
+loop6:
+	VMOVUPS     (CX)(R11*1), Y2
+	VFMADD231PS (R9)(R11*1), Y2, Y0
+	VMOVUPS     32(CX)(R11*1), Y2
+	VFMADD231PS 32(R9)(R11*1), Y2, Y1
+	ADDQ        $0x00000040, R11
+	SUBQ        $0x00000010, R10
+	CMPQ        R10, $0x00000010
+	JGE         loop6
+
+done7:
+	CMPQ R10, $0x00000008
+	JL   done9
+
+loop8:
+	VMOVUPS     (CX)(R11*1), Y2
+	VFMADD231PS (R9)(R11*1), Y2, Y0
+	ADDQ        $0x00000020, R11
+	SUBQ        $0x00000008, R10
+	CMPQ        R10, $0x00000008
+	JGE         loop8
+
+done9:
+	TESTQ       R10, R10
+	JZ          skip10
+	MOVQ        R10, R12
+	LEAQ        tailMasks<>+0(SB), R10
+	NEGQ        R12
+	VMOVUPS     32(R10)(R12*4), Y2
+	VMASKMOVPS  (CX)(R11*1), Y2, Y3
+	VMASKMOVPS  (R9)(R11*1), Y2, Y2
+	VFMADD231PS Y2, Y3, Y1
+
+skip10:
+skip5:
+	VADDPS       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDPS       X1, X0, X0
+	VMOVSHDUP    X0, X1
+	VADDPS       X1, X0, X0
+	VMOVSS       X0, (AX)(DI*4)
+	INCQ         DI
+	SUBQ         $0x00000001, R8
+	CMPQ         R8, $0x00000001
+	JGE          loop1
+
+done2:
+	VZEROUPPER
+	RET
+
+// func addBetweenF32AVX2(x *float32, a *float32, places *uint32, lenPlaces int, stride int, last int)
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·addBetweenF32AVX2(SB), NOSPLIT, $0-48
+	MOVQ x+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ stride+32(FP), DX
+	CMPQ DX, $0x00000010
+	JL   done2
+
+loop1:
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	MOVQ         places+16(FP), BX
+	MOVQ         last+40(FP), SI
+	MOVQ         stride+32(FP), DI
+	IMUL3Q       $0x00000004, DI, DI
+	MOVQ         $0x0000000043000000, R8
+	VMOVQ        R8, X4
+	VBROADCASTSS X4, Y4
+	MOVQ         $0x000000000000ffff, R8
+	VMOVQ        R8, X5
+	VBROADCASTSS X5, Y5
+	MOVQ         lenPlaces+24(FP), R8
+	CMPQ         R8, $0x00000001
+	JL           done4
+
+loop3:
+	MOVWQZX      2(BX), R9
+	CMPQ         R9, SI
+	CMOVQGT      SI, R9
+	IMULQ        DI, R9
+	ADDQ         CX, R9
+	VBROADCASTSS (BX), Y6
+	VANDPS       Y5, Y6, Y6
+	VORPS        Y4, Y6, Y6
+	VSUBPS       Y4, Y6, Y6
+	VMOVUPS      (R9), Y7
+	VADDPS       Y7, Y0, Y0
+	VSUBPS       (R9)(DI*1), Y7, Y7
+	VFNMADD231PS Y7, Y6, Y2
+	VMOVUPS      32(R9), Y7
+	VADDPS       Y7, Y1, Y1
+	VSUBPS       32(R9)(DI*1), Y7, Y7
+	VFNMADD231PS Y7, Y6, Y3
+	ADDQ         $0x00000004, BX
+	SUBQ         $0x00000001, R8
+	CMPQ         R8, $0x00000001
+	JGE          loop3
+
+done4:
+	VADDPS  Y2, Y0, Y0
+	VADDPS  (AX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	VADDPS  Y3, Y1, Y1
+	VADDPS  32(AX), Y1, Y1
+	VMOVUPS Y1, 32(AX)
+	ADDQ    $0x00000040, AX
+	ADDQ    $0x00000040, CX
+	SUBQ    $0x00000010, DX
+	CMPQ    DX, $0x00000010
+	JGE     loop1
+
+done2:
+	VZEROUPPER
+	RET
+
+// func spreadBetweenF32AVX2(a *float32, x *float32, places *uint32, lenPlaces int, stride int, last int)
+// Requires: AVX, AVX2, CMOV
+TEXT ·spreadBetweenF32AVX2(SB), NOSPLIT, $0-48
+	MOVQ x+8(FP), AX
+	MOVQ a+0(FP), CX
+	MOVQ stride+32(FP), DX
+	CMPQ DX, $0x00000010
+	JL   done2
+
+loop1:
+	VMOVUPS      (AX), Y0
+	VMOVUPS      32(AX), Y1
+	MOVQ         places+16(FP), BX
+	MOVQ         last+40(FP), SI
+	MOVQ         stride+32(FP), DI
+	IMUL3Q       $0x00000004, DI, DI
+	MOVQ         $0x0000000043000000, R8
+	VMOVQ        R8, X2
+	VBROADCASTSS X2, Y2
+	MOVQ         $0x000000000000ffff, R8
+	VMOVQ        R8, X3
+	VBROADCASTSS X3, Y3
+	MOVQ         lenPlaces+24(FP), R8
+	CMPQ         R8, $0x00000001
+	JL           done4
+
+loop3:
+	MOVWQZX      2(BX), R9
+	CMPQ         R9, SI
+	CMOVQGT      SI, R9
+	IMULQ        DI, R9
+	ADDQ         CX, R9
+	VBROADCASTSS (BX), Y4
+	VANDPS       Y3, Y4, Y4
+	VORPS        Y2, Y4, Y4
+	VSUBPS       Y2, Y4, Y4
+	VMULPS       Y4, Y0, Y5
+	VSUBPS       Y5, Y0, Y6
+	VADDPS       (R9), Y6, Y6
+	VADDPS       (R9)(DI*1), Y5, Y5
+	VMOVUPS      Y6, (R9)
+	VMOVUPS      Y5, (R9)(DI*1)
+	VMULPS       Y4, Y1, Y4
+	VSUBPS       Y4, Y1, Y5
+	VADDPS       32(R9), Y5, Y5
+	VADDPS       32(R9)(DI*1), Y4, Y4
+	VMOVUPS      Y5, 32(R9)
+	VMOVUPS      Y4, 32(R9)(DI*1)
+	ADDQ         $0x00000004, BX
+	SUBQ         $0x00000001, R8
+	CMPQ         R8, $0x00000001
+	JGE          loop3
+
+done4:
+	ADDQ $0x00000040, AX
+	ADDQ $0x00000040, CX
+	SUBQ $0x00000010, DX
+	CMPQ DX, $0x00000010
+	JGE  loop1
+
+done2:
+	VZEROUPPER
+	RET
+
+// func adamF32AVX2(w *float32, grad *float32, mean *float32, square *float32, lenW int, rate float32, keep float32, fast float32, slow float32, floor float32)
+// Requires: AVX, FMA3
+TEXT ·adamF32AVX2(SB), NOSPLIT, $0-60
+	MOVQ         w+0(FP), AX
+	MOVQ         grad+8(FP), CX
+	MOVQ         mean+16(FP), DX
+	MOVQ         square+24(FP), BX
+	VBROADCASTSS rate+40(FP), Y0
+	VBROADCASTSS keep+44(FP), Y1
+	VBROADCASTSS fast+48(FP), Y2
+	VBROADCASTSS slow+52(FP), Y3
+	VBROADCASTSS floor+56(FP), Y4
+	VXORPS       Y5, Y5, Y5
+	MOVQ         lenW+32(FP), SI
+	CMPQ         SI, $0x00000008
+	JL           done2
+
+loop1:
+	VADDPS       (CX), Y4, Y6
+	VMOVUPS      (DX), Y7
+	VMOVUPS      (BX), Y8
+	VMOVUPS      Y5, (CX)
+	VSUBPS       Y7, Y6, Y9
+	VFMADD231PS  Y9, Y2, Y7
+	VMULPS       Y6, Y6, Y6
+	VSUBPS       Y8, Y6, Y6
+	VFMADD231PS  Y6, Y3, Y8
+	VMOVUPS      Y7, (DX)
+	VMOVUPS      Y8, (BX)
+	VADDPS       Y4, Y8, Y8
+	VSQRTPS      Y8, Y8
+	VMULPS       (AX), Y1, Y6
+	VDIVPS       Y8, Y7, Y7
+	VFNMADD231PS Y7, Y0, Y6
+	VMOVUPS      Y6, (AX)
+	ADDQ         $0x00000020, AX
+	ADDQ         $0x00000020, CX
+	ADDQ         $0x00000020, DX
+	ADDQ         $0x00000020, BX
+	SUBQ         $0x00000008, SI
+	CMPQ         SI, $0x00000008
+	JGE          loop1
+
+done2:
+	VZEROUPPER
+	RET
+
 // func packPanelF32AVX2(panel *float32, a *float32, origin *float32, rows int, lenOrigin int, stride int)
 // Requires: AVX, CMOV
 TEXT ·packPanelF32AVX2(SB), NOSPLIT, $0-48
@@ -10926,6 +11392,508 @@ done19:
 	VMASKMOVPD Y1, Y0, (AX)
 
 skip17:
+	VZEROUPPER
+	RET
+
+// func spreadRowsF64AVX2(a *float64, alpha *float64, x *float64, index *int32, lenIndex int, lenX int, stride int)
+// Requires: AVX, FMA3
+TEXT ·spreadRowsF64AVX2(SB), NOSPLIT, $0-56
+	MOVQ a+0(FP), AX
+	MOVQ alpha+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ lenX+40(FP), BX
+	CMPQ BX, $0x00000020
+	JL   done2
+
+loop1:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	VMOVUPS 128(DX), Y4
+	VMOVUPS 160(DX), Y5
+	VMOVUPS 192(DX), Y6
+	VMOVUPS 224(DX), Y7
+	MOVQ    index+24(FP), SI
+	MOVQ    stride+48(FP), DI
+	IMUL3Q  $0x00000008, DI, DI
+	XORQ    R8, R8
+	MOVQ    lenIndex+32(FP), R9
+	CMPQ    R9, $0x00000001
+	JL      done4
+
+loop3:
+	MOVL         (SI)(R8*4), R10
+	IMULQ        DI, R10
+	ADDQ         AX, R10
+	VBROADCASTSD (CX)(R8*8), Y8
+	VMOVUPS      (R10), Y9
+	VFMADD231PD  Y0, Y8, Y9
+	VMOVUPS      Y9, (R10)
+	VMOVUPS      32(R10), Y9
+	VFMADD231PD  Y1, Y8, Y9
+	VMOVUPS      Y9, 32(R10)
+	VMOVUPS      64(R10), Y9
+	VFMADD231PD  Y2, Y8, Y9
+	VMOVUPS      Y9, 64(R10)
+	VMOVUPS      96(R10), Y9
+	VFMADD231PD  Y3, Y8, Y9
+	VMOVUPS      Y9, 96(R10)
+	VMOVUPS      128(R10), Y9
+	VFMADD231PD  Y4, Y8, Y9
+	VMOVUPS      Y9, 128(R10)
+	VMOVUPS      160(R10), Y9
+	VFMADD231PD  Y5, Y8, Y9
+	VMOVUPS      Y9, 160(R10)
+	VMOVUPS      192(R10), Y9
+	VFMADD231PD  Y6, Y8, Y9
+	VMOVUPS      Y9, 192(R10)
+	VMOVUPS      224(R10), Y9
+	VFMADD231PD  Y7, Y8, Y9
+	VMOVUPS      Y9, 224(R10)
+	INCQ         R8
+	SUBQ         $0x00000001, R9
+	CMPQ         R9, $0x00000001
+	JGE          loop3
+
+done4:
+	ADDQ $0x00000100, AX
+	ADDQ $0x00000100, DX
+	SUBQ $0x00000020, BX
+	CMPQ BX, $0x00000020
+	JGE  loop1
+
+done2:
+	CMPQ BX, $0x00000010
+	JL   done6
+
+loop5:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	VMOVUPS 64(DX), Y2
+	VMOVUPS 96(DX), Y3
+	MOVQ    index+24(FP), SI
+	MOVQ    stride+48(FP), DI
+	IMUL3Q  $0x00000008, DI, DI
+	XORQ    R8, R8
+	MOVQ    lenIndex+32(FP), R9
+	CMPQ    R9, $0x00000001
+	JL      done8
+
+loop7:
+	MOVL         (SI)(R8*4), R10
+	IMULQ        DI, R10
+	ADDQ         AX, R10
+	VBROADCASTSD (CX)(R8*8), Y4
+	VMOVUPS      (R10), Y5
+	VFMADD231PD  Y0, Y4, Y5
+	VMOVUPS      Y5, (R10)
+	VMOVUPS      32(R10), Y5
+	VFMADD231PD  Y1, Y4, Y5
+	VMOVUPS      Y5, 32(R10)
+	VMOVUPS      64(R10), Y5
+	VFMADD231PD  Y2, Y4, Y5
+	VMOVUPS      Y5, 64(R10)
+	VMOVUPS      96(R10), Y5
+	VFMADD231PD  Y3, Y4, Y5
+	VMOVUPS      Y5, 96(R10)
+	INCQ         R8
+	SUBQ         $0x00000001, R9
+	CMPQ         R9, $0x00000001
+	JGE          loop7
+
+done8:
+	ADDQ $0x00000080, AX
+	ADDQ $0x00000080, DX
+	SUBQ $0x00000010, BX
+	CMPQ BX, $0x00000010
+	JGE  loop5
+
+done6:
+	CMPQ BX, $0x00000008
+	JL   done10
+
+loop9:
+	VMOVUPS (DX), Y0
+	VMOVUPS 32(DX), Y1
+	MOVQ    index+24(FP), SI
+	MOVQ    stride+48(FP), DI
+	IMUL3Q  $0x00000008, DI, DI
+	XORQ    R8, R8
+	MOVQ    lenIndex+32(FP), R9
+	CMPQ    R9, $0x00000001
+	JL      done12
+
+loop11:
+	MOVL         (SI)(R8*4), R10
+	IMULQ        DI, R10
+	ADDQ         AX, R10
+	VBROADCASTSD (CX)(R8*8), Y2
+	VMOVUPS      (R10), Y3
+	VFMADD231PD  Y0, Y2, Y3
+	VMOVUPS      Y3, (R10)
+	VMOVUPS      32(R10), Y3
+	VFMADD231PD  Y1, Y2, Y3
+	VMOVUPS      Y3, 32(R10)
+	INCQ         R8
+	SUBQ         $0x00000001, R9
+	CMPQ         R9, $0x00000001
+	JGE          loop11
+
+done12:
+	ADDQ $0x00000040, AX
+	ADDQ $0x00000040, DX
+	SUBQ $0x00000008, BX
+	CMPQ BX, $0x00000008
+	JGE  loop9
+
+done10:
+	CMPQ BX, $0x00000004
+	JL   done14
+
+loop13:
+	VMOVUPS (DX), Y0
+	MOVQ    index+24(FP), SI
+	MOVQ    stride+48(FP), DI
+	IMUL3Q  $0x00000008, DI, DI
+	XORQ    R8, R8
+	MOVQ    lenIndex+32(FP), R9
+	CMPQ    R9, $0x00000001
+	JL      done16
+
+loop15:
+	MOVL         (SI)(R8*4), R10
+	IMULQ        DI, R10
+	ADDQ         AX, R10
+	VBROADCASTSD (CX)(R8*8), Y1
+	VMOVUPS      (R10), Y2
+	VFMADD231PD  Y0, Y1, Y2
+	VMOVUPS      Y2, (R10)
+	INCQ         R8
+	SUBQ         $0x00000001, R9
+	CMPQ         R9, $0x00000001
+	JGE          loop15
+
+done16:
+	ADDQ $0x00000020, AX
+	ADDQ $0x00000020, DX
+	SUBQ $0x00000004, BX
+	CMPQ BX, $0x00000004
+	JGE  loop13
+
+done14:
+	VZEROUPPER
+	RET
+
+// func dotPickedF64AVX2(dst *float64, x *float64, a *float64, index *int32, lenIndex int, lenX int, stride int)
+// Requires: AVX, FMA3
+TEXT ·dotPickedF64AVX2(SB), NOSPLIT, $0-56
+	MOVQ   dst+0(FP), AX
+	MOVQ   x+8(FP), CX
+	MOVQ   a+16(FP), DX
+	MOVQ   index+24(FP), BX
+	MOVQ   stride+48(FP), SI
+	IMUL3Q $0x00000008, SI, SI
+	XORQ   DI, DI
+	MOVQ   lenIndex+32(FP), R8
+	CMPQ   R8, $0x00000001
+	JL     done2
+
+loop1:
+	MOVL   (BX)(DI*4), R9
+	IMULQ  SI, R9
+	ADDQ   DX, R9
+	MOVQ   lenX+40(FP), R10
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	XORQ   R11, R11
+	CMPQ   R10, $0x00000010
+	JL     done4
+
+loop3:
+	VMOVUPS     (CX)(R11*1), Y2
+	VFMADD231PD (R9)(R11*1), Y2, Y0
+	VMOVUPS     32(CX)(R11*1), Y2
+	VFMADD231PD 32(R9)(R11*1), Y2, Y1
+	VMOVUPS     64(CX)(R11*1), Y2
+	VFMADD231PD 64(R9)(R11*1), Y2, Y0
+	VMOVUPS     96(CX)(R11*1), Y2
+	VFMADD231PD 96(R9)(R11*1), Y2, Y1
+	ADDQ        $0x00000080, R11
+	SUBQ        $0x00000010, R10
+	CMPQ        R10, $0x00000010
+	JGE         loop3
+
+done4:
+	TESTQ R10, R10
+	JZ    skip5
+	CMPQ  R10, $0x00000008
+	JL    done7
+
+loop6:
+	VMOVUPS     (CX)(R11*1), Y2
+	VFMADD231PD (R9)(R11*1), Y2, Y0
+	VMOVUPS     32(CX)(R11*1), Y2
+	VFMADD231PD 32(R9)(R11*1), Y2, Y1
+	ADDQ        $0x00000040, R11
+	SUBQ        $0x00000008, R10
+	CMPQ        R10, $0x00000008
+	JGE         loop6
+
+done7:
+	CMPQ R10, $0x00000004
+	JL   done9
+
+loop8:
+	VMOVUPS     (CX)(R11*1), Y2
+	VFMADD231PD (R9)(R11*1), Y2, Y0
+	ADDQ        $0x00000020, R11
+	SUBQ        $0x00000004, R10
+	CMPQ        R10, $0x00000004
+	JGE         loop8
+
+done9:
+	TESTQ       R10, R10
+	JZ          skip10
+	MOVQ        R10, R12
+	LEAQ        tailMasks<>+0(SB), R10
+	NEGQ        R12
+	VMOVUPS     32(R10)(R12*8), Y2
+	VMASKMOVPD  (CX)(R11*1), Y2, Y3
+	VMASKMOVPD  (R9)(R11*1), Y2, Y2
+	VFMADD231PD Y2, Y3, Y1
+
+skip10:
+skip5:
+	VADDPD       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDPD       X1, X0, X0
+	VMOVSD       X0, (AX)(DI*8)
+	INCQ         DI
+	SUBQ         $0x00000001, R8
+	CMPQ         R8, $0x00000001
+	JGE          loop1
+
+done2:
+	VZEROUPPER
+	RET
+
+// func addBetweenF64AVX2(x *float64, a *float64, places *uint32, lenPlaces int, stride int, last int)
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·addBetweenF64AVX2(SB), NOSPLIT, $0-48
+	MOVQ x+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ stride+32(FP), DX
+	CMPQ DX, $0x00000010
+	JL   done2
+
+loop1:
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	MOVQ         places+16(FP), BX
+	MOVQ         last+40(FP), SI
+	MOVQ         stride+32(FP), DI
+	IMUL3Q       $0x00000008, DI, DI
+	MOVQ         $0x4060000000000000, R8
+	VMOVQ        R8, X8
+	VBROADCASTSD X8, Y8
+	MOVQ         $0x4230000000000000, R8
+	VMOVQ        R8, X8
+	VBROADCASTSD X8, Y8
+	MOVQ         $0x000000000000ffff, R8
+	VMOVQ        R8, X9
+	VBROADCASTSD X9, Y9
+	MOVQ         lenPlaces+24(FP), R8
+	CMPQ         R8, $0x00000001
+	JL           done4
+
+loop3:
+	MOVWQZX      2(BX), R9
+	CMPQ         R9, SI
+	CMOVQGT      SI, R9
+	IMULQ        DI, R9
+	ADDQ         CX, R9
+	VBROADCASTSS (BX), Y10
+	VANDPS       Y9, Y10, Y10
+	VORPS        Y8, Y10, Y10
+	VSUBPD       Y8, Y10, Y10
+	VMOVUPS      (R9), Y11
+	VADDPD       Y11, Y0, Y0
+	VSUBPD       (R9)(DI*1), Y11, Y11
+	VFNMADD231PD Y11, Y10, Y4
+	VMOVUPS      32(R9), Y11
+	VADDPD       Y11, Y1, Y1
+	VSUBPD       32(R9)(DI*1), Y11, Y11
+	VFNMADD231PD Y11, Y10, Y5
+	VMOVUPS      64(R9), Y11
+	VADDPD       Y11, Y2, Y2
+	VSUBPD       64(R9)(DI*1), Y11, Y11
+	VFNMADD231PD Y11, Y10, Y6
+	VMOVUPS      96(R9), Y11
+	VADDPD       Y11, Y3, Y3
+	VSUBPD       96(R9)(DI*1), Y11, Y11
+	VFNMADD231PD Y11, Y10, Y7
+	ADDQ         $0x00000004, BX
+	SUBQ         $0x00000001, R8
+	CMPQ         R8, $0x00000001
+	JGE          loop3
+
+done4:
+	VADDPD  Y4, Y0, Y0
+	VADDPD  (AX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	VADDPD  Y5, Y1, Y1
+	VADDPD  32(AX), Y1, Y1
+	VMOVUPS Y1, 32(AX)
+	VADDPD  Y6, Y2, Y2
+	VADDPD  64(AX), Y2, Y2
+	VMOVUPS Y2, 64(AX)
+	VADDPD  Y7, Y3, Y3
+	VADDPD  96(AX), Y3, Y3
+	VMOVUPS Y3, 96(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000080, CX
+	SUBQ    $0x00000010, DX
+	CMPQ    DX, $0x00000010
+	JGE     loop1
+
+done2:
+	VZEROUPPER
+	RET
+
+// func spreadBetweenF64AVX2(a *float64, x *float64, places *uint32, lenPlaces int, stride int, last int)
+// Requires: AVX, AVX2, CMOV
+TEXT ·spreadBetweenF64AVX2(SB), NOSPLIT, $0-48
+	MOVQ x+8(FP), AX
+	MOVQ a+0(FP), CX
+	MOVQ stride+32(FP), DX
+	CMPQ DX, $0x00000010
+	JL   done2
+
+loop1:
+	VMOVUPS      (AX), Y0
+	VMOVUPS      32(AX), Y1
+	VMOVUPS      64(AX), Y2
+	VMOVUPS      96(AX), Y3
+	MOVQ         places+16(FP), BX
+	MOVQ         last+40(FP), SI
+	MOVQ         stride+32(FP), DI
+	IMUL3Q       $0x00000008, DI, DI
+	MOVQ         $0x4060000000000000, R8
+	VMOVQ        R8, X4
+	VBROADCASTSD X4, Y4
+	MOVQ         $0x4230000000000000, R8
+	VMOVQ        R8, X4
+	VBROADCASTSD X4, Y4
+	MOVQ         $0x000000000000ffff, R8
+	VMOVQ        R8, X5
+	VBROADCASTSD X5, Y5
+	MOVQ         lenPlaces+24(FP), R8
+	CMPQ         R8, $0x00000001
+	JL           done4
+
+loop3:
+	MOVWQZX      2(BX), R9
+	CMPQ         R9, SI
+	CMOVQGT      SI, R9
+	IMULQ        DI, R9
+	ADDQ         CX, R9
+	VBROADCASTSS (BX), Y6
+	VANDPS       Y5, Y6, Y6
+	VORPS        Y4, Y6, Y6
+	VSUBPD       Y4, Y6, Y6
+	VMULPD       Y6, Y0, Y7
+	VSUBPD       Y7, Y0, Y8
+	VADDPD       (R9), Y8, Y8
+	VADDPD       (R9)(DI*1), Y7, Y7
+	VMOVUPS      Y8, (R9)
+	VMOVUPS      Y7, (R9)(DI*1)
+	VMULPD       Y6, Y1, Y7
+	VSUBPD       Y7, Y1, Y8
+	VADDPD       32(R9), Y8, Y8
+	VADDPD       32(R9)(DI*1), Y7, Y7
+	VMOVUPS      Y8, 32(R9)
+	VMOVUPS      Y7, 32(R9)(DI*1)
+	VMULPD       Y6, Y2, Y7
+	VSUBPD       Y7, Y2, Y8
+	VADDPD       64(R9), Y8, Y8
+	VADDPD       64(R9)(DI*1), Y7, Y7
+	VMOVUPS      Y8, 64(R9)
+	VMOVUPS      Y7, 64(R9)(DI*1)
+	VMULPD       Y6, Y3, Y6
+	VSUBPD       Y6, Y3, Y7
+	VADDPD       96(R9), Y7, Y7
+	VADDPD       96(R9)(DI*1), Y6, Y6
+	VMOVUPS      Y7, 96(R9)
+	VMOVUPS      Y6, 96(R9)(DI*1)
+	ADDQ         $0x00000004, BX
+	SUBQ         $0x00000001, R8
+	CMPQ         R8, $0x00000001
+	JGE          loop3
+
+done4:
+	ADDQ $0x00000080, AX
+	ADDQ $0x00000080, CX
+	SUBQ $0x00000010, DX
+	CMPQ DX, $0x00000010
+	JGE  loop1
+
+done2:
+	VZEROUPPER
+	RET
+
+// func adamF64AVX2(w *float64, grad *float64, mean *float64, square *float64, lenW int, rate float64, keep float64, fast float64, slow float64, floor float64)
+// Requires: AVX, FMA3
+TEXT ·adamF64AVX2(SB), NOSPLIT, $0-80
+	MOVQ         w+0(FP), AX
+	MOVQ         grad+8(FP), CX
+	MOVQ         mean+16(FP), DX
+	MOVQ         square+24(FP), BX
+	VBROADCASTSD rate+40(FP), Y0
+	VBROADCASTSD keep+48(FP), Y1
+	VBROADCASTSD fast+56(FP), Y2
+	VBROADCASTSD slow+64(FP), Y3
+	VBROADCASTSD floor+72(FP), Y4
+	VXORPS       Y5, Y5, Y5
+	MOVQ         lenW+32(FP), SI
+	CMPQ         SI, $0x00000004
+	JL           done2
+
+loop1:
+	VADDPD       (CX), Y4, Y6
+	VMOVUPS      (DX), Y7
+	VMOVUPS      (BX), Y8
+	VMOVUPS      Y5, (CX)
+	VSUBPD       Y7, Y6, Y9
+	VFMADD231PD  Y9, Y2, Y7
+	VMULPD       Y6, Y6, Y6
+	VSUBPD       Y8, Y6, Y6
+	VFMADD231PD  Y6, Y3, Y8
+	VMOVUPS      Y7, (DX)
+	VMOVUPS      Y8, (BX)
+	VADDPD       Y4, Y8, Y8
+	VSQRTPD      Y8, Y8
+	VMULPD       (AX), Y1, Y6
+	VDIVPD       Y8, Y7, Y7
+	VFNMADD231PD Y7, Y0, Y6
+	VMOVUPS      Y6, (AX)
+	ADDQ         $0x00000020, AX
+	ADDQ         $0x00000020, CX
+	ADDQ         $0x00000020, DX
+	ADDQ         $0x00000020, BX
+	SUBQ         $0x00000004, SI
+	CMPQ         SI, $0x00000004
+	JGE          loop1
+
+done2:
 	VZEROUPPER
 	RET
 

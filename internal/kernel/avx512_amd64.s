@@ -2130,6 +2130,458 @@ skip17:
 	VZEROUPPER
 	RET
 
+// func spreadRowsF32AVX512(a *float32, alpha *float32, x *float32, index *int32, lenIndex int, lenX int, stride int)
+// Requires: AVX, AVX512F
+TEXT ·spreadRowsF32AVX512(SB), NOSPLIT, $0-56
+	MOVQ a+0(FP), AX
+	MOVQ alpha+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ lenX+40(FP), BX
+	CMPQ BX, $0x00000080
+	JL   done2
+
+loop1:
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS 192(DX), Z3
+	VMOVUPS 256(DX), Z4
+	VMOVUPS 320(DX), Z5
+	VMOVUPS 384(DX), Z6
+	VMOVUPS 448(DX), Z7
+	MOVQ    index+24(FP), SI
+	MOVQ    stride+48(FP), DI
+	IMUL3Q  $0x00000004, DI, DI
+	XORQ    R8, R8
+	MOVQ    lenIndex+32(FP), R9
+	CMPQ    R9, $0x00000001
+	JL      done4
+
+loop3:
+	MOVL         (SI)(R8*4), R10
+	IMULQ        DI, R10
+	ADDQ         AX, R10
+	VBROADCASTSS (CX)(R8*4), Z8
+	VMOVUPS      (R10), Z9
+	VFMADD231PS  Z0, Z8, Z9
+	VMOVUPS      Z9, (R10)
+	VMOVUPS      64(R10), Z9
+	VFMADD231PS  Z1, Z8, Z9
+	VMOVUPS      Z9, 64(R10)
+	VMOVUPS      128(R10), Z9
+	VFMADD231PS  Z2, Z8, Z9
+	VMOVUPS      Z9, 128(R10)
+	VMOVUPS      192(R10), Z9
+	VFMADD231PS  Z3, Z8, Z9
+	VMOVUPS      Z9, 192(R10)
+	VMOVUPS      256(R10), Z9
+	VFMADD231PS  Z4, Z8, Z9
+	VMOVUPS      Z9, 256(R10)
+	VMOVUPS      320(R10), Z9
+	VFMADD231PS  Z5, Z8, Z9
+	VMOVUPS      Z9, 320(R10)
+	VMOVUPS      384(R10), Z9
+	VFMADD231PS  Z6, Z8, Z9
+	VMOVUPS      Z9, 384(R10)
+	VMOVUPS      448(R10), Z9
+	VFMADD231PS  Z7, Z8, Z9
+	VMOVUPS      Z9, 448(R10)
+	INCQ         R8
+	SUBQ         $0x00000001, R9
+	CMPQ         R9, $0x00000001
+	JGE          loop3
+
+done4:
+	ADDQ $0x00000200, AX
+	ADDQ $0x00000200, DX
+	SUBQ $0x00000080, BX
+	CMPQ BX, $0x00000080
+	JGE  loop1
+
+done2:
+	CMPQ BX, $0x00000040
+	JL   done6
+
+loop5:
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS 192(DX), Z3
+	MOVQ    index+24(FP), SI
+	MOVQ    stride+48(FP), DI
+	IMUL3Q  $0x00000004, DI, DI
+	XORQ    R8, R8
+	MOVQ    lenIndex+32(FP), R9
+	CMPQ    R9, $0x00000001
+	JL      done8
+
+loop7:
+	MOVL         (SI)(R8*4), R10
+	IMULQ        DI, R10
+	ADDQ         AX, R10
+	VBROADCASTSS (CX)(R8*4), Z4
+	VMOVUPS      (R10), Z5
+	VFMADD231PS  Z0, Z4, Z5
+	VMOVUPS      Z5, (R10)
+	VMOVUPS      64(R10), Z5
+	VFMADD231PS  Z1, Z4, Z5
+	VMOVUPS      Z5, 64(R10)
+	VMOVUPS      128(R10), Z5
+	VFMADD231PS  Z2, Z4, Z5
+	VMOVUPS      Z5, 128(R10)
+	VMOVUPS      192(R10), Z5
+	VFMADD231PS  Z3, Z4, Z5
+	VMOVUPS      Z5, 192(R10)
+	INCQ         R8
+	SUBQ         $0x00000001, R9
+	CMPQ         R9, $0x00000001
+	JGE          loop7
+
+done8:
+	ADDQ $0x00000100, AX
+	ADDQ $0x00000100, DX
+	SUBQ $0x00000040, BX
+	CMPQ BX, $0x00000040
+	JGE  loop5
+
+done6:
+	CMPQ BX, $0x00000020
+	JL   done10
+
+loop9:
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	MOVQ    index+24(FP), SI
+	MOVQ    stride+48(FP), DI
+	IMUL3Q  $0x00000004, DI, DI
+	XORQ    R8, R8
+	MOVQ    lenIndex+32(FP), R9
+	CMPQ    R9, $0x00000001
+	JL      done12
+
+loop11:
+	MOVL         (SI)(R8*4), R10
+	IMULQ        DI, R10
+	ADDQ         AX, R10
+	VBROADCASTSS (CX)(R8*4), Z2
+	VMOVUPS      (R10), Z3
+	VFMADD231PS  Z0, Z2, Z3
+	VMOVUPS      Z3, (R10)
+	VMOVUPS      64(R10), Z3
+	VFMADD231PS  Z1, Z2, Z3
+	VMOVUPS      Z3, 64(R10)
+	INCQ         R8
+	SUBQ         $0x00000001, R9
+	CMPQ         R9, $0x00000001
+	JGE          loop11
+
+done12:
+	ADDQ $0x00000080, AX
+	ADDQ $0x00000080, DX
+	SUBQ $0x00000020, BX
+	CMPQ BX, $0x00000020
+	JGE  loop9
+
+done10:
+	CMPQ BX, $0x00000010
+	JL   done14
+
+loop13:
+	VMOVUPS (DX), Z0
+	MOVQ    index+24(FP), SI
+	MOVQ    stride+48(FP), DI
+	IMUL3Q  $0x00000004, DI, DI
+	XORQ    R8, R8
+	MOVQ    lenIndex+32(FP), R9
+	CMPQ    R9, $0x00000001
+	JL      done16
+
+loop15:
+	MOVL         (SI)(R8*4), R10
+	IMULQ        DI, R10
+	ADDQ         AX, R10
+	VBROADCASTSS (CX)(R8*4), Z1
+	VMOVUPS      (R10), Z2
+	VFMADD231PS  Z0, Z1, Z2
+	VMOVUPS      Z2, (R10)
+	INCQ         R8
+	SUBQ         $0x00000001, R9
+	CMPQ         R9, $0x00000001
+	JGE          loop15
+
+done16:
+	ADDQ $0x00000040, AX
+	ADDQ $0x00000040, DX
+	SUBQ $0x00000010, BX
+	CMPQ BX, $0x00000010
+	JGE  loop13
+
+done14:
+	VZEROUPPER
+	RET
+
+// func dotPickedF32AVX512(dst *float32, x *float32, a *float32, index *int32, lenIndex int, lenX int, stride int)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VL
+TEXT ·dotPickedF32AVX512(SB), NOSPLIT, $0-56
+	MOVQ   dst+0(FP), AX
+	MOVQ   x+8(FP), CX
+	MOVQ   a+16(FP), DX
+	MOVQ   index+24(FP), BX
+	MOVQ   stride+48(FP), SI
+	IMUL3Q $0x00000004, SI, SI
+	XORQ   DI, DI
+	MOVQ   lenIndex+32(FP), R8
+	CMPQ   R8, $0x00000001
+	JL     done2
+
+loop1:
+	MOVL   (BX)(DI*4), R9
+	IMULQ  SI, R9
+	ADDQ   DX, R9
+	MOVQ   lenX+40(FP), R10
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	XORQ   R11, R11
+	CMPQ   R10, $0x00000040
+	JL     done4
+
+loop3:
+	VMOVUPS     (CX)(R11*1), Z2
+	VFMADD231PS (R9)(R11*1), Z2, Z0
+	VMOVUPS     64(CX)(R11*1), Z2
+	VFMADD231PS 64(R9)(R11*1), Z2, Z1
+	VMOVUPS     128(CX)(R11*1), Z2
+	VFMADD231PS 128(R9)(R11*1), Z2, Z0
+	VMOVUPS     192(CX)(R11*1), Z2
+	VFMADD231PS 192(R9)(R11*1), Z2, Z1
+	ADDQ        $0x00000100, R11
+	SUBQ        $0x00000040, R10
+	CMPQ        R10, $0x00000040
+	JGE         loop3
+
+done4:
+	TESTQ R10, R10
+	JZ    skip5
+	CMPQ  R10, $0x00000020
+	JL    done7
+
+loop6:
+	VMOVUPS     (CX)(R11*1), Z2
+	VFMADD231PS (R9)(R11*1), Z2, Z0
+	VMOVUPS     64(CX)(R11*1), Z2
+	VFMADD231PS 64(R9)(R11*1), Z2, Z1
+	ADDQ        $0x00000080, R11
+	SUBQ        $0x00000020, R10
+	CMPQ        R10, $0x00000020
+	JGE         loop6
+
+done7:
+	CMPQ R10, $0x00000010
+	JL   done9
+
+loop8:
+	VMOVUPS     (CX)(R11*1), Z2
+	VFMADD231PS (R9)(R11*1), Z2, Z0
+	ADDQ        $0x00000040, R11
+	SUBQ        $0x00000010, R10
+	CMPQ        R10, $0x00000010
+	JGE         loop8
+
+done9:
+	TESTQ       R10, R10
+	JZ          skip10
+	XORQ        R12, R12
+	BTSQ        R10, R12
+	DECQ        R12
+	KMOVQ       R12, K1
+	VMOVUPS.Z   (CX)(R11*1), K1, Z2
+	VMOVUPS.Z   (R9)(R11*1), K1, Z3
+	VFMADD231PS Z3, Z2, Z1
+
+skip10:
+skip5:
+	VADDPS        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPS        Y1, Y0, Y0
+	VEXTRACTF32X4 $0x01, Y0, X1
+	VADDPS        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDPS        X1, X0, X0
+	VMOVSHDUP     X0, X1
+	VADDPS        X1, X0, X0
+	VMOVSS        X0, (AX)(DI*4)
+	INCQ          DI
+	SUBQ          $0x00000001, R8
+	CMPQ          R8, $0x00000001
+	JGE           loop1
+
+done2:
+	VZEROUPPER
+	RET
+
+// func addBetweenF32AVX512(x *float32, a *float32, places *uint32, lenPlaces int, stride int, last int)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV
+TEXT ·addBetweenF32AVX512(SB), NOSPLIT, $0-48
+	MOVQ x+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ stride+32(FP), DX
+	CMPQ DX, $0x00000010
+	JL   done2
+
+loop1:
+	VXORPS       Z0, Z0, Z0
+	VXORPS       Z1, Z1, Z1
+	MOVQ         places+16(FP), BX
+	MOVQ         last+40(FP), SI
+	MOVQ         stride+32(FP), DI
+	IMUL3Q       $0x00000004, DI, DI
+	MOVQ         $0x0000000043000000, R8
+	VMOVQ        R8, X2
+	VBROADCASTSS X2, Z2
+	MOVQ         $0x000000000000ffff, R8
+	VMOVQ        R8, X3
+	VBROADCASTSS X3, Z3
+	MOVQ         lenPlaces+24(FP), R8
+	CMPQ         R8, $0x00000001
+	JL           done4
+
+loop3:
+	MOVWQZX      2(BX), R9
+	CMPQ         R9, SI
+	CMOVQGT      SI, R9
+	IMULQ        DI, R9
+	ADDQ         CX, R9
+	VBROADCASTSS (BX), Z4
+	VANDPS       Z3, Z4, Z4
+	VORPS        Z2, Z4, Z4
+	VSUBPS       Z2, Z4, Z4
+	VMOVUPS      (R9), Z5
+	VADDPS       Z5, Z0, Z0
+	VSUBPS       (R9)(DI*1), Z5, Z5
+	VFNMADD231PS Z5, Z4, Z1
+	ADDQ         $0x00000004, BX
+	SUBQ         $0x00000001, R8
+	CMPQ         R8, $0x00000001
+	JGE          loop3
+
+done4:
+	VADDPS  Z1, Z0, Z0
+	VADDPS  (AX), Z0, Z0
+	VMOVUPS Z0, (AX)
+	ADDQ    $0x00000040, AX
+	ADDQ    $0x00000040, CX
+	SUBQ    $0x00000010, DX
+	CMPQ    DX, $0x00000010
+	JGE     loop1
+
+done2:
+	VZEROUPPER
+	RET
+
+// func spreadBetweenF32AVX512(a *float32, x *float32, places *uint32, lenPlaces int, stride int, last int)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV
+TEXT ·spreadBetweenF32AVX512(SB), NOSPLIT, $0-48
+	MOVQ x+8(FP), AX
+	MOVQ a+0(FP), CX
+	MOVQ stride+32(FP), DX
+	CMPQ DX, $0x00000010
+	JL   done2
+
+loop1:
+	VMOVUPS      (AX), Z0
+	MOVQ         places+16(FP), BX
+	MOVQ         last+40(FP), SI
+	MOVQ         stride+32(FP), DI
+	IMUL3Q       $0x00000004, DI, DI
+	MOVQ         $0x0000000043000000, R8
+	VMOVQ        R8, X1
+	VBROADCASTSS X1, Z1
+	MOVQ         $0x000000000000ffff, R8
+	VMOVQ        R8, X2
+	VBROADCASTSS X2, Z2
+	MOVQ         lenPlaces+24(FP), R8
+	CMPQ         R8, $0x00000001
+	JL           done4
+
+loop3:
+	MOVWQZX      2(BX), R9
+	CMPQ         R9, SI
+	CMOVQGT      SI, R9
+	IMULQ        DI, R9
+	ADDQ         CX, R9
+	VBROADCASTSS (BX), Z3
+	VANDPS       Z2, Z3, Z3
+	VORPS        Z1, Z3, Z3
+	VSUBPS       Z1, Z3, Z3
+	VMULPS       Z3, Z0, Z3
+	VSUBPS       Z3, Z0, Z4
+	VADDPS       (R9), Z4, Z4
+	VADDPS       (R9)(DI*1), Z3, Z3
+	VMOVUPS      Z4, (R9)
+	VMOVUPS      Z3, (R9)(DI*1)
+	ADDQ         $0x00000004, BX
+	SUBQ         $0x00000001, R8
+	CMPQ         R8, $0x00000001
+	JGE          loop3
+
+done4:
+	ADDQ $0x00000040, AX
+	ADDQ $0x00000040, CX
+	SUBQ $0x00000010, DX
+	CMPQ DX, $0x00000010
+	JGE  loop1
+
+done2:
+	VZEROUPPER
+	RET
+
+// func adamF32AVX512(w *float32, grad *float32, mean *float32, square *float32, lenW int, rate float32, keep float32, fast float32, slow float32, floor float32)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·adamF32AVX512(SB), NOSPLIT, $0-60
+	MOVQ         w+0(FP), AX
+	MOVQ         grad+8(FP), CX
+	MOVQ         mean+16(FP), DX
+	MOVQ         square+24(FP), BX
+	VBROADCASTSS rate+40(FP), Z0
+	VBROADCASTSS keep+44(FP), Z1
+	VBROADCASTSS fast+48(FP), Z2
+	VBROADCASTSS slow+52(FP), Z3
+	VBROADCASTSS floor+56(FP), Z4
+	VXORPS       Z5, Z5, Z5
+	MOVQ         lenW+32(FP), SI
+	CMPQ         SI, $0x00000010
+	JL           done2
+
+loop1:
+	VADDPS       (CX), Z4, Z6
+	VMOVUPS      (DX), Z7
+	VMOVUPS      (BX), Z8
+	VMOVUPS      Z5, (CX)
+	VSUBPS       Z7, Z6, Z9
+	VFMADD231PS  Z9, Z2, Z7
+	VMULPS       Z6, Z6, Z6
+	VSUBPS       Z8, Z6, Z6
+	VFMADD231PS  Z6, Z3, Z8
+	VMOVUPS      Z7, (DX)
+	VMOVUPS      Z8, (BX)
+	VADDPS       Z4, Z8, Z8
+	VSQRTPS      Z8, Z8
+	VMULPS       (AX), Z1, Z6
+	VDIVPS       Z8, Z7, Z7
+	VFNMADD231PS Z7, Z0, Z6
+	VMOVUPS      Z6, (AX)
+	ADDQ         $0x00000040, AX
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000040, DX
+	ADDQ         $0x00000040, BX
+	SUBQ         $0x00000010, SI
+	CMPQ         SI, $0x00000010
+	JGE          loop1
+
+done2:
+	VZEROUPPER
+	RET
+
 // func packPanelF32AVX512(panel *float32, a *float32, origin *float32, rows int, lenOrigin int, stride int)
 // Requires: AVX, AVX512BW, AVX512F, CMOV
 TEXT ·packPanelF32AVX512(SB), NOSPLIT, $0-48
@@ -13278,6 +13730,478 @@ done19:
 	VMOVUPD Z0, K1, (AX)
 
 skip17:
+	VZEROUPPER
+	RET
+
+// func spreadRowsF64AVX512(a *float64, alpha *float64, x *float64, index *int32, lenIndex int, lenX int, stride int)
+// Requires: AVX, AVX512F
+TEXT ·spreadRowsF64AVX512(SB), NOSPLIT, $0-56
+	MOVQ a+0(FP), AX
+	MOVQ alpha+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ lenX+40(FP), BX
+	CMPQ BX, $0x00000040
+	JL   done2
+
+loop1:
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS 192(DX), Z3
+	VMOVUPS 256(DX), Z4
+	VMOVUPS 320(DX), Z5
+	VMOVUPS 384(DX), Z6
+	VMOVUPS 448(DX), Z7
+	MOVQ    index+24(FP), SI
+	MOVQ    stride+48(FP), DI
+	IMUL3Q  $0x00000008, DI, DI
+	XORQ    R8, R8
+	MOVQ    lenIndex+32(FP), R9
+	CMPQ    R9, $0x00000001
+	JL      done4
+
+loop3:
+	MOVL         (SI)(R8*4), R10
+	IMULQ        DI, R10
+	ADDQ         AX, R10
+	VBROADCASTSD (CX)(R8*8), Z8
+	VMOVUPS      (R10), Z9
+	VFMADD231PD  Z0, Z8, Z9
+	VMOVUPS      Z9, (R10)
+	VMOVUPS      64(R10), Z9
+	VFMADD231PD  Z1, Z8, Z9
+	VMOVUPS      Z9, 64(R10)
+	VMOVUPS      128(R10), Z9
+	VFMADD231PD  Z2, Z8, Z9
+	VMOVUPS      Z9, 128(R10)
+	VMOVUPS      192(R10), Z9
+	VFMADD231PD  Z3, Z8, Z9
+	VMOVUPS      Z9, 192(R10)
+	VMOVUPS      256(R10), Z9
+	VFMADD231PD  Z4, Z8, Z9
+	VMOVUPS      Z9, 256(R10)
+	VMOVUPS      320(R10), Z9
+	VFMADD231PD  Z5, Z8, Z9
+	VMOVUPS      Z9, 320(R10)
+	VMOVUPS      384(R10), Z9
+	VFMADD231PD  Z6, Z8, Z9
+	VMOVUPS      Z9, 384(R10)
+	VMOVUPS      448(R10), Z9
+	VFMADD231PD  Z7, Z8, Z9
+	VMOVUPS      Z9, 448(R10)
+	INCQ         R8
+	SUBQ         $0x00000001, R9
+	CMPQ         R9, $0x00000001
+	JGE          loop3
+
+done4:
+	ADDQ $0x00000200, AX
+	ADDQ $0x00000200, DX
+	SUBQ $0x00000040, BX
+	CMPQ BX, $0x00000040
+	JGE  loop1
+
+done2:
+	CMPQ BX, $0x00000020
+	JL   done6
+
+loop5:
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS 192(DX), Z3
+	MOVQ    index+24(FP), SI
+	MOVQ    stride+48(FP), DI
+	IMUL3Q  $0x00000008, DI, DI
+	XORQ    R8, R8
+	MOVQ    lenIndex+32(FP), R9
+	CMPQ    R9, $0x00000001
+	JL      done8
+
+loop7:
+	MOVL         (SI)(R8*4), R10
+	IMULQ        DI, R10
+	ADDQ         AX, R10
+	VBROADCASTSD (CX)(R8*8), Z4
+	VMOVUPS      (R10), Z5
+	VFMADD231PD  Z0, Z4, Z5
+	VMOVUPS      Z5, (R10)
+	VMOVUPS      64(R10), Z5
+	VFMADD231PD  Z1, Z4, Z5
+	VMOVUPS      Z5, 64(R10)
+	VMOVUPS      128(R10), Z5
+	VFMADD231PD  Z2, Z4, Z5
+	VMOVUPS      Z5, 128(R10)
+	VMOVUPS      192(R10), Z5
+	VFMADD231PD  Z3, Z4, Z5
+	VMOVUPS      Z5, 192(R10)
+	INCQ         R8
+	SUBQ         $0x00000001, R9
+	CMPQ         R9, $0x00000001
+	JGE          loop7
+
+done8:
+	ADDQ $0x00000100, AX
+	ADDQ $0x00000100, DX
+	SUBQ $0x00000020, BX
+	CMPQ BX, $0x00000020
+	JGE  loop5
+
+done6:
+	CMPQ BX, $0x00000010
+	JL   done10
+
+loop9:
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	MOVQ    index+24(FP), SI
+	MOVQ    stride+48(FP), DI
+	IMUL3Q  $0x00000008, DI, DI
+	XORQ    R8, R8
+	MOVQ    lenIndex+32(FP), R9
+	CMPQ    R9, $0x00000001
+	JL      done12
+
+loop11:
+	MOVL         (SI)(R8*4), R10
+	IMULQ        DI, R10
+	ADDQ         AX, R10
+	VBROADCASTSD (CX)(R8*8), Z2
+	VMOVUPS      (R10), Z3
+	VFMADD231PD  Z0, Z2, Z3
+	VMOVUPS      Z3, (R10)
+	VMOVUPS      64(R10), Z3
+	VFMADD231PD  Z1, Z2, Z3
+	VMOVUPS      Z3, 64(R10)
+	INCQ         R8
+	SUBQ         $0x00000001, R9
+	CMPQ         R9, $0x00000001
+	JGE          loop11
+
+done12:
+	ADDQ $0x00000080, AX
+	ADDQ $0x00000080, DX
+	SUBQ $0x00000010, BX
+	CMPQ BX, $0x00000010
+	JGE  loop9
+
+done10:
+	CMPQ BX, $0x00000008
+	JL   done14
+
+loop13:
+	VMOVUPS (DX), Z0
+	MOVQ    index+24(FP), SI
+	MOVQ    stride+48(FP), DI
+	IMUL3Q  $0x00000008, DI, DI
+	XORQ    R8, R8
+	MOVQ    lenIndex+32(FP), R9
+	CMPQ    R9, $0x00000001
+	JL      done16
+
+loop15:
+	MOVL         (SI)(R8*4), R10
+	IMULQ        DI, R10
+	ADDQ         AX, R10
+	VBROADCASTSD (CX)(R8*8), Z1
+	VMOVUPS      (R10), Z2
+	VFMADD231PD  Z0, Z1, Z2
+	VMOVUPS      Z2, (R10)
+	INCQ         R8
+	SUBQ         $0x00000001, R9
+	CMPQ         R9, $0x00000001
+	JGE          loop15
+
+done16:
+	ADDQ $0x00000040, AX
+	ADDQ $0x00000040, DX
+	SUBQ $0x00000008, BX
+	CMPQ BX, $0x00000008
+	JGE  loop13
+
+done14:
+	VZEROUPPER
+	RET
+
+// func dotPickedF64AVX512(dst *float64, x *float64, a *float64, index *int32, lenIndex int, lenX int, stride int)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VL
+TEXT ·dotPickedF64AVX512(SB), NOSPLIT, $0-56
+	MOVQ   dst+0(FP), AX
+	MOVQ   x+8(FP), CX
+	MOVQ   a+16(FP), DX
+	MOVQ   index+24(FP), BX
+	MOVQ   stride+48(FP), SI
+	IMUL3Q $0x00000008, SI, SI
+	XORQ   DI, DI
+	MOVQ   lenIndex+32(FP), R8
+	CMPQ   R8, $0x00000001
+	JL     done2
+
+loop1:
+	MOVL   (BX)(DI*4), R9
+	IMULQ  SI, R9
+	ADDQ   DX, R9
+	MOVQ   lenX+40(FP), R10
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	XORQ   R11, R11
+	CMPQ   R10, $0x00000020
+	JL     done4
+
+loop3:
+	VMOVUPS     (CX)(R11*1), Z2
+	VFMADD231PD (R9)(R11*1), Z2, Z0
+	VMOVUPS     64(CX)(R11*1), Z2
+	VFMADD231PD 64(R9)(R11*1), Z2, Z1
+	VMOVUPS     128(CX)(R11*1), Z2
+	VFMADD231PD 128(R9)(R11*1), Z2, Z0
+	VMOVUPS     192(CX)(R11*1), Z2
+	VFMADD231PD 192(R9)(R11*1), Z2, Z1
+	ADDQ        $0x00000100, R11
+	SUBQ        $0x00000020, R10
+	CMPQ        R10, $0x00000020
+	JGE         loop3
+
+done4:
+	TESTQ R10, R10
+	JZ    skip5
+	CMPQ  R10, $0x00000010
+	JL    done7
+
+loop6:
+	VMOVUPS     (CX)(R11*1), Z2
+	VFMADD231PD (R9)(R11*1), Z2, Z0
+	VMOVUPS     64(CX)(R11*1), Z2
+	VFMADD231PD 64(R9)(R11*1), Z2, Z1
+	ADDQ        $0x00000080, R11
+	SUBQ        $0x00000010, R10
+	CMPQ        R10, $0x00000010
+	JGE         loop6
+
+done7:
+	CMPQ R10, $0x00000008
+	JL   done9
+
+loop8:
+	VMOVUPS     (CX)(R11*1), Z2
+	VFMADD231PD (R9)(R11*1), Z2, Z0
+	ADDQ        $0x00000040, R11
+	SUBQ        $0x00000008, R10
+	CMPQ        R10, $0x00000008
+	JGE         loop8
+
+done9:
+	TESTQ       R10, R10
+	JZ          skip10
+	XORQ        R12, R12
+	BTSQ        R10, R12
+	DECQ        R12
+	KMOVQ       R12, K1
+	VMOVUPD.Z   (CX)(R11*1), K1, Z2
+	VMOVUPD.Z   (R9)(R11*1), K1, Z3
+	VFMADD231PD Z3, Z2, Z1
+
+skip10:
+skip5:
+	VADDPD        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VADDPD        Y1, Y0, Y0
+	VEXTRACTF32X4 $0x01, Y0, X1
+	VADDPD        X1, X0, X0
+	VUNPCKHPD     X0, X0, X1
+	VADDPD        X1, X0, X0
+	VMOVSD        X0, (AX)(DI*8)
+	INCQ          DI
+	SUBQ          $0x00000001, R8
+	CMPQ          R8, $0x00000001
+	JGE           loop1
+
+done2:
+	VZEROUPPER
+	RET
+
+// func addBetweenF64AVX512(x *float64, a *float64, places *uint32, lenPlaces int, stride int, last int)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV
+TEXT ·addBetweenF64AVX512(SB), NOSPLIT, $0-48
+	MOVQ x+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ stride+32(FP), DX
+	CMPQ DX, $0x00000010
+	JL   done2
+
+loop1:
+	VXORPS       Z0, Z0, Z0
+	VXORPS       Z1, Z1, Z1
+	VXORPS       Z2, Z2, Z2
+	VXORPS       Z3, Z3, Z3
+	MOVQ         places+16(FP), BX
+	MOVQ         last+40(FP), SI
+	MOVQ         stride+32(FP), DI
+	IMUL3Q       $0x00000008, DI, DI
+	MOVQ         $0x4060000000000000, R8
+	VMOVQ        R8, X4
+	VBROADCASTSD X4, Z4
+	MOVQ         $0x4230000000000000, R8
+	VMOVQ        R8, X4
+	VBROADCASTSD X4, Z4
+	MOVQ         $0x000000000000ffff, R8
+	VMOVQ        R8, X5
+	VBROADCASTSD X5, Z5
+	MOVQ         lenPlaces+24(FP), R8
+	CMPQ         R8, $0x00000001
+	JL           done4
+
+loop3:
+	MOVWQZX      2(BX), R9
+	CMPQ         R9, SI
+	CMOVQGT      SI, R9
+	IMULQ        DI, R9
+	ADDQ         CX, R9
+	VBROADCASTSS (BX), Z6
+	VANDPS       Z5, Z6, Z6
+	VORPS        Z4, Z6, Z6
+	VSUBPD       Z4, Z6, Z6
+	VMOVUPS      (R9), Z7
+	VADDPD       Z7, Z0, Z0
+	VSUBPD       (R9)(DI*1), Z7, Z7
+	VFNMADD231PD Z7, Z6, Z2
+	VMOVUPS      64(R9), Z7
+	VADDPD       Z7, Z1, Z1
+	VSUBPD       64(R9)(DI*1), Z7, Z7
+	VFNMADD231PD Z7, Z6, Z3
+	ADDQ         $0x00000004, BX
+	SUBQ         $0x00000001, R8
+	CMPQ         R8, $0x00000001
+	JGE          loop3
+
+done4:
+	VADDPD  Z2, Z0, Z0
+	VADDPD  (AX), Z0, Z0
+	VMOVUPS Z0, (AX)
+	VADDPD  Z3, Z1, Z1
+	VADDPD  64(AX), Z1, Z1
+	VMOVUPS Z1, 64(AX)
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000080, CX
+	SUBQ    $0x00000010, DX
+	CMPQ    DX, $0x00000010
+	JGE     loop1
+
+done2:
+	VZEROUPPER
+	RET
+
+// func spreadBetweenF64AVX512(a *float64, x *float64, places *uint32, lenPlaces int, stride int, last int)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV
+TEXT ·spreadBetweenF64AVX512(SB), NOSPLIT, $0-48
+	MOVQ x+8(FP), AX
+	MOVQ a+0(FP), CX
+	MOVQ stride+32(FP), DX
+	CMPQ DX, $0x00000010
+	JL   done2
+
+loop1:
+	VMOVUPS      (AX), Z0
+	VMOVUPS      64(AX), Z1
+	MOVQ         places+16(FP), BX
+	MOVQ         last+40(FP), SI
+	MOVQ         stride+32(FP), DI
+	IMUL3Q       $0x00000008, DI, DI
+	MOVQ         $0x4060000000000000, R8
+	VMOVQ        R8, X2
+	VBROADCASTSD X2, Z2
+	MOVQ         $0x4230000000000000, R8
+	VMOVQ        R8, X2
+	VBROADCASTSD X2, Z2
+	MOVQ         $0x000000000000ffff, R8
+	VMOVQ        R8, X3
+	VBROADCASTSD X3, Z3
+	MOVQ         lenPlaces+24(FP), R8
+	CMPQ         R8, $0x00000001
+	JL           done4
+
+loop3:
+	MOVWQZX      2(BX), R9
+	CMPQ         R9, SI
+	CMOVQGT      SI, R9
+	IMULQ        DI, R9
+	ADDQ         CX, R9
+	VBROADCASTSS (BX), Z4
+	VANDPS       Z3, Z4, Z4
+	VORPS        Z2, Z4, Z4
+	VSUBPD       Z2, Z4, Z4
+	VMULPD       Z4, Z0, Z5
+	VSUBPD       Z5, Z0, Z6
+	VADDPD       (R9), Z6, Z6
+	VADDPD       (R9)(DI*1), Z5, Z5
+	VMOVUPS      Z6, (R9)
+	VMOVUPS      Z5, (R9)(DI*1)
+	VMULPD       Z4, Z1, Z4
+	VSUBPD       Z4, Z1, Z5
+	VADDPD       64(R9), Z5, Z5
+	VADDPD       64(R9)(DI*1), Z4, Z4
+	VMOVUPS      Z5, 64(R9)
+	VMOVUPS      Z4, 64(R9)(DI*1)
+	ADDQ         $0x00000004, BX
+	SUBQ         $0x00000001, R8
+	CMPQ         R8, $0x00000001
+	JGE          loop3
+
+done4:
+	ADDQ $0x00000080, AX
+	ADDQ $0x00000080, CX
+	SUBQ $0x00000010, DX
+	CMPQ DX, $0x00000010
+	JGE  loop1
+
+done2:
+	VZEROUPPER
+	RET
+
+// func adamF64AVX512(w *float64, grad *float64, mean *float64, square *float64, lenW int, rate float64, keep float64, fast float64, slow float64, floor float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·adamF64AVX512(SB), NOSPLIT, $0-80
+	MOVQ         w+0(FP), AX
+	MOVQ         grad+8(FP), CX
+	MOVQ         mean+16(FP), DX
+	MOVQ         square+24(FP), BX
+	VBROADCASTSD rate+40(FP), Z0
+	VBROADCASTSD keep+48(FP), Z1
+	VBROADCASTSD fast+56(FP), Z2
+	VBROADCASTSD slow+64(FP), Z3
+	VBROADCASTSD floor+72(FP), Z4
+	VXORPS       Z5, Z5, Z5
+	MOVQ         lenW+32(FP), SI
+	CMPQ         SI, $0x00000008
+	JL           done2
+
+loop1:
+	VADDPD       (CX), Z4, Z6
+	VMOVUPS      (DX), Z7
+	VMOVUPS      (BX), Z8
+	VMOVUPS      Z5, (CX)
+	VSUBPD       Z7, Z6, Z9
+	VFMADD231PD  Z9, Z2, Z7
+	VMULPD       Z6, Z6, Z6
+	VSUBPD       Z8, Z6, Z6
+	VFMADD231PD  Z6, Z3, Z8
+	VMOVUPS      Z7, (DX)
+	VMOVUPS      Z8, (BX)
+	VADDPD       Z4, Z8, Z8
+	VSQRTPD      Z8, Z8
+	VMULPD       (AX), Z1, Z6
+	VDIVPD       Z8, Z7, Z7
+	VFNMADD231PD Z7, Z0, Z6
+	VMOVUPS      Z6, (AX)
+	ADDQ         $0x00000040, AX
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000040, DX
+	ADDQ         $0x00000040, BX
+	SUBQ         $0x00000008, SI
+	CMPQ         SI, $0x00000008
+	JGE          loop1
+
+done2:
 	VZEROUPPER
 	RET
 

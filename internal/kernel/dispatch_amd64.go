@@ -19,6 +19,36 @@ func absSumLanes[T Float](sum, x []T, n int) {
 	}
 }
 
+func adam[T Float](w, grad, mean, square []T, rate, keep, fast, slow, floor T) {
+	switch {
+	case active == levelAVX512 && is32[T]():
+		adamF32AVX512(pointer[float32](w), pointer[float32](grad), pointer[float32](mean), pointer[float32](square), len(w), float32(rate), float32(keep), float32(fast), float32(slow), float32(floor))
+	case active == levelAVX512:
+		adamF64AVX512(pointer[float64](w), pointer[float64](grad), pointer[float64](mean), pointer[float64](square), len(w), float64(rate), float64(keep), float64(fast), float64(slow), float64(floor))
+	case active == levelAVX2 && is32[T]():
+		adamF32AVX2(pointer[float32](w), pointer[float32](grad), pointer[float32](mean), pointer[float32](square), len(w), float32(rate), float32(keep), float32(fast), float32(slow), float32(floor))
+	case active == levelAVX2:
+		adamF64AVX2(pointer[float64](w), pointer[float64](grad), pointer[float64](mean), pointer[float64](square), len(w), float64(rate), float64(keep), float64(fast), float64(slow), float64(floor))
+	default:
+		adamGo(w, grad, mean, square, rate, keep, fast, slow, floor)
+	}
+}
+
+func addBetween[T Float](x, a []T, places []uint32, stride, last int) {
+	switch {
+	case active == levelAVX512 && is32[T]():
+		addBetweenF32AVX512(pointer[float32](x), pointer[float32](a), pointer[uint32](places), len(places), stride, last)
+	case active == levelAVX512:
+		addBetweenF64AVX512(pointer[float64](x), pointer[float64](a), pointer[uint32](places), len(places), stride, last)
+	case active == levelAVX2 && is32[T]():
+		addBetweenF32AVX2(pointer[float32](x), pointer[float32](a), pointer[uint32](places), len(places), stride, last)
+	case active == levelAVX2:
+		addBetweenF64AVX2(pointer[float64](x), pointer[float64](a), pointer[uint32](places), len(places), stride, last)
+	default:
+		addBetweenGo(x, a, places, stride, last)
+	}
+}
+
 func addRows[T Float](y, alpha, a []T, stride int, index []int32) {
 	switch {
 	case active == levelAVX512 && is32[T]():
@@ -106,6 +136,21 @@ func dot[T Float](x, y []T) T {
 		return T(dotF64AVX2(pointer[float64](x), pointer[float64](y), len(x)))
 	default:
 		return dotGo(x, y)
+	}
+}
+
+func dotPicked[T Float](dst, x, a []T, stride int, index []int32) {
+	switch {
+	case active == levelAVX512 && is32[T]():
+		dotPickedF32AVX512(pointer[float32](dst), pointer[float32](x), pointer[float32](a), pointer[int32](index), len(index), len(x), stride)
+	case active == levelAVX512:
+		dotPickedF64AVX512(pointer[float64](dst), pointer[float64](x), pointer[float64](a), pointer[int32](index), len(index), len(x), stride)
+	case active == levelAVX2 && is32[T]():
+		dotPickedF32AVX2(pointer[float32](dst), pointer[float32](x), pointer[float32](a), pointer[int32](index), len(index), len(x), stride)
+	case active == levelAVX2:
+		dotPickedF64AVX2(pointer[float64](dst), pointer[float64](x), pointer[float64](a), pointer[int32](index), len(index), len(x), stride)
+	default:
+		dotPickedGo(dst, x, a, stride, index)
 	}
 }
 
@@ -417,6 +462,36 @@ func solveLanes[T Float](b, l []T, n int) {
 		solveLanesF64AVX2(pointer[float64](b), pointer[float64](l), n)
 	default:
 		solveLanesGo(b, l, n)
+	}
+}
+
+func spreadBetween[T Float](a, x []T, places []uint32, stride, last int) {
+	switch {
+	case active == levelAVX512 && is32[T]():
+		spreadBetweenF32AVX512(pointer[float32](a), pointer[float32](x), pointer[uint32](places), len(places), stride, last)
+	case active == levelAVX512:
+		spreadBetweenF64AVX512(pointer[float64](a), pointer[float64](x), pointer[uint32](places), len(places), stride, last)
+	case active == levelAVX2 && is32[T]():
+		spreadBetweenF32AVX2(pointer[float32](a), pointer[float32](x), pointer[uint32](places), len(places), stride, last)
+	case active == levelAVX2:
+		spreadBetweenF64AVX2(pointer[float64](a), pointer[float64](x), pointer[uint32](places), len(places), stride, last)
+	default:
+		spreadBetweenGo(a, x, places, stride, last)
+	}
+}
+
+func spreadRows[T Float](a []T, stride int, index []int32, alpha, x []T) {
+	switch {
+	case active == levelAVX512 && is32[T]():
+		spreadRowsF32AVX512(pointer[float32](a), pointer[float32](alpha), pointer[float32](x), pointer[int32](index), len(index), len(x), stride)
+	case active == levelAVX512:
+		spreadRowsF64AVX512(pointer[float64](a), pointer[float64](alpha), pointer[float64](x), pointer[int32](index), len(index), len(x), stride)
+	case active == levelAVX2 && is32[T]():
+		spreadRowsF32AVX2(pointer[float32](a), pointer[float32](alpha), pointer[float32](x), pointer[int32](index), len(index), len(x), stride)
+	case active == levelAVX2:
+		spreadRowsF64AVX2(pointer[float64](a), pointer[float64](alpha), pointer[float64](x), pointer[int32](index), len(index), len(x), stride)
+	default:
+		spreadRowsGo(a, stride, index, alpha, x)
 	}
 }
 

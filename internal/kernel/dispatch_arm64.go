@@ -8,6 +8,14 @@ func absSumLanes[T Float](sum, x []T, n int) {
 	absSumLanesGo(sum, x, n)
 }
 
+func adam[T Float](w, grad, mean, square []T, rate, keep, fast, slow, floor T) {
+	adamGo(w, grad, mean, square, rate, keep, fast, slow, floor)
+}
+
+func addBetween[T Float](x, a []T, places []uint32, stride, last int) {
+	addBetweenGo(x, a, places, stride, last)
+}
+
 func addRows[T Float](y, alpha, a []T, stride int, index []int32) {
 	switch {
 	case active == levelNEON && is32[T]():
@@ -58,6 +66,10 @@ func dot[T Float](x, y []T) T {
 	default:
 		return dotGo(x, y)
 	}
+}
+
+func dotPicked[T Float](dst, x, a []T, stride int, index []int32) {
+	dotPickedGo(dst, x, a, stride, index)
 }
 
 func dotRows[T Float](dst, x, a []T, stride int) {
@@ -198,6 +210,14 @@ func solveLanes[T Float](b, l []T, n int) {
 	default:
 		solveLanesGo(b, l, n)
 	}
+}
+
+func spreadBetween[T Float](a, x []T, places []uint32, stride, last int) {
+	spreadBetweenGo(a, x, places, stride, last)
+}
+
+func spreadRows[T Float](a []T, stride int, index []int32, alpha, x []T) {
+	spreadRowsGo(a, stride, index, alpha, x)
 }
 
 func sqDist[T Float](x, y []T) T {

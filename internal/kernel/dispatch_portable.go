@@ -8,6 +8,14 @@ func absSumLanes[T Float](sum, x []T, n int) {
 	absSumLanesGo(sum, x, n)
 }
 
+func adam[T Float](w, grad, mean, square []T, rate, keep, fast, slow, floor T) {
+	adamGo(w, grad, mean, square, rate, keep, fast, slow, floor)
+}
+
+func addBetween[T Float](x, a []T, places []uint32, stride, last int) {
+	addBetweenGo(x, a, places, stride, last)
+}
+
 func addRows[T Float](y, alpha, a []T, stride int, index []int32) {
 	addRowsGo(y, alpha, a, stride, index)
 }
@@ -30,6 +38,10 @@ func decayLanes[T Float](x, origin, factor []T, n int) {
 
 func dot[T Float](x, y []T) T {
 	return dotGo(x, y)
+}
+
+func dotPicked[T Float](dst, x, a []T, stride int, index []int32) {
+	dotPickedGo(dst, x, a, stride, index)
 }
 
 func dotRows[T Float](dst, x, a []T, stride int) {
@@ -114,6 +126,14 @@ func smallestLanes[T Float](index []int32, least, values []T, k, n, positions in
 
 func solveLanes[T Float](b, l []T, n int) {
 	solveLanesGo(b, l, n)
+}
+
+func spreadBetween[T Float](a, x []T, places []uint32, stride, last int) {
+	spreadBetweenGo(a, x, places, stride, last)
+}
+
+func spreadRows[T Float](a []T, stride int, index []int32, alpha, x []T) {
+	spreadRowsGo(a, stride, index, alpha, x)
 }
 
 func sqDist[T Float](x, y []T) T {

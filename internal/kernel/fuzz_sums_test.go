@@ -53,6 +53,8 @@ func (t trial[T]) rows() {
 		}
 		return rounded[T](s, k+1)
 	}), func(y []T) { AddRows(y, alpha, a, stride, index[:k]) }, func(y []T) { addRowsGo(y, alpha, a, stride, index[:k]) })
+	t.compare("DotPicked", blank[T](k), each(k, func(i int) claim { return dotClaim(x[0], a, int(index[i])*stride) }),
+		func(dst []T) { DotPicked(dst, x[0], a, stride, index[:k]) }, func(dst []T) { dotPickedGo(dst, x[0], a, stride, index[:k]) })
 }
 
 func (t trial[T]) panels() {

@@ -83,17 +83,7 @@ func SqDistPicked[T Float](dst, x, a []T, stride int, index []int32, k int) {
 
 // AddRows is documented in the public package.
 func AddRows[T Float](y, alpha, a []T, stride int, index []int32) {
-	if len(alpha) != len(index) {
-		panic(badLength)
-	}
-	var rows uint32
-	for _, i := range index {
-		if i < 0 {
-			panic(badIndex)
-		}
-		rows = max(rows, uint32(i)+1)
-	}
-	checkRows(len(a), int(rows), len(y), stride)
+	checkPicked(len(a), len(y), stride, index, len(alpha))
 	if len(y) == 0 || len(index) == 0 {
 		return
 	}
@@ -101,6 +91,22 @@ func AddRows[T Float](y, alpha, a []T, stride int, index []int32) {
 		addStrip(y[:strip], alpha, a, stride, index)
 	}
 	addStrip(y, alpha, a, stride, index)
+}
+
+// checkPicked panics unless the index has n elements, and each picks a row of cols
+// elements from a slice of the given length.
+func checkPicked(length, cols, stride int, index []int32, n int) {
+	if n != len(index) {
+		panic(badLength)
+	}
+	var last uint32
+	for _, i := range index {
+		last = max(last, uint32(i))
+	}
+	if last >= math.MaxInt32 {
+		panic(badIndex)
+	}
+	checkRows(length, min(n, 1)*int(last+1), cols, stride)
 }
 
 func addStrip[T Float](y, alpha, a []T, stride int, index []int32) {

@@ -114,6 +114,19 @@ func Normalize[T Float](x []T) {
 	Rescale(x, x, 0, T(1/math.Sqrt(sum)))
 }
 
+// Locate returns the last of some ascending knots that is at most x, and how far x lies
+// towards the next as a fraction. Outside the knots it gives the nearer end and 0.
+func Locate(knots []float64, x float64) (k int, beyond float64) {
+	// The search has no branch to mispredict.
+	for n := len(knots); n > 1; n -= n / 2 {
+		k += n / 2 &^ int(int64(math.Float64bits(x+0-knots[k+n/2]))>>63)
+	}
+	if k+1 < len(knots) && x > knots[k] {
+		beyond = (x - knots[k]) / (knots[k+1] - knots[k])
+	}
+	return k, beyond
+}
+
 // ArgMax returns the position of the first greatest element of x.
 func ArgMax[T Float](x []T) (best int) {
 	for j, v := range x {

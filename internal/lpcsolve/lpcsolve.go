@@ -2,7 +2,7 @@
 //
 // LPC-S solves a tile of rows at once, one in each SIMD lane. It estimates the
 // error of each, and redoes in float64 those that are in doubt. Full LPC is one
-// affine map. Both take L from a [Laplacian], and a [Mover] differentiates the
+// affine map. Both take L from a [Laplacian], and a [Tape] differentiates the
 // codes of LPC-S.
 package lpcsolve
 
@@ -12,6 +12,7 @@ import (
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/encode"
 	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/knn"
 )
 
 // The defaults of s, and of λ as a multiple of the graph's bandwidth.
@@ -31,9 +32,14 @@ type Objective[T kernel.Float] struct {
 // New returns the coder of LPC-S on the s nearest anchors, or of full LPC if s is
 // 0. It copies the anchors, which must have passed [check.Spread].
 func New[T kernel.Float](ctx context.Context, o Objective[T], s int) (*encode.Frame[T], error) {
-	if s > 0 {
-		return newNearest(ctx, o, s)
+	if s == 0 {
+		o.Anchors = o.Anchors.Clone()
+		return newAffine(ctx, o)
 	}
-	o.Anchors = o.Anchors.Clone()
-	return newAffine(ctx, o)
+	index, err := knn.New(o.Anchors, s)
+	if err != nil {
+		return nil, err
+	}
+	n, err := NewNearest(ctx, o, index, s)
+	return &encode.Frame[T]{Anchors: n.Anchors, Nearest: s, NewEncoder: n.newEncoder}, err
 }

@@ -9,25 +9,29 @@ import (
 	"github.com/localcode/localcode/knn"
 )
 
-func newNearest[T kernel.Float](ctx context.Context, o Objective[T], s int) (*encode.Frame[T], error) {
-	index, err := knn.New(o.Anchors, s)
-	if err != nil {
-		return nil, err
-	}
+// Nearest is LPC-S. It is immutable.
+type Nearest[T kernel.Float] struct {
+	pairs[T]
+	index knn.Index[T]
+	s     int
+}
+
+// NewNearest returns LPC-S on the s nearest anchors, which are the points of the index.
+func NewNearest[T kernel.Float](ctx context.Context, o Objective[T], index knn.Index[T], s int) (n *Nearest[T], err error) {
 	o.Anchors = index.Points()
-	p := pairs[T]{Objective: o}
+	n = &Nearest[T]{pairs: pairs[T]{Objective: o}, index: index, s: s}
 	if s <= kernel.MaxOrder && o.Anchors.Rows <= maxTabled {
-		if p.table, err = newTable(ctx, o); err != nil {
-			return nil, err
-		}
+		n.table, err = newTable(ctx, o)
 	}
-	return &encode.Frame[T]{Anchors: o.Anchors, Nearest: s, NewEncoder: func() encode.Encoder[T] {
-		w := &nearestWeigher[T]{found: encode.NewTile(index, s), precise: newSystem(o, s)}
-		if s <= kernel.MaxOrder {
-			w.lanes = newLanes(p, w.precise.laplacian, s)
-		}
-		return encode.NewTileEncoder(w.found, w.weigh)
-	}}, nil
+	return n, err
+}
+
+func (n *Nearest[T]) newEncoder() encode.Encoder[T] {
+	w := &nearestWeigher[T]{found: encode.NewTile(n.index, n.s), precise: newSystem(n.Objective, n.s)}
+	if n.s <= kernel.MaxOrder {
+		w.lanes = newLanes(n.pairs, w.precise.laplacian, n.s)
+	}
+	return encode.NewTileEncoder(w.found, w.weigh)
 }
 
 // A nearestWeigher solves the systems of a tile of rows side by side, and gives

@@ -30,11 +30,16 @@ type pairs[T kernel.Float] struct {
 func newTable[T kernel.Float](ctx context.Context, o Objective[T]) ([]T, error) {
 	m := o.Anchors.Rows
 	table := make([]T, kernel.TablePosition(m, 0))
-	anchors, sqDist := blas.Convert[float64](o.Anchors), make([]float64, m)
-	for i := 0; i < m && ctx.Err() == nil; i++ {
-		kernel.SqDistRows(sqDist[:i], anchors.Row(i), anchors.Data, anchors.Stride)
-		for j, e := range sqDist[:i] {
-			table[kernel.TablePosition(i, j)] = T(-e)
+	anchors, lanes := blas.Convert[float64](o.Anchors), kernel.Lanes[float64]()
+	tile, zero, sqDist := make([]float64, anchors.Cols*lanes), make([]float64, anchors.Cols), make([]float64, lanes)
+	for first := 0; first < m && ctx.Err() == nil; first += lanes {
+		kernel.PackPanel(tile, anchors.Data[first*anchors.Stride:], min(lanes, m-first), anchors.Stride, zero)
+		for i := first + 1; i < m; i++ {
+			kernel.SqDistPanel(sqDist, anchors.Row(i), tile)
+			row := table[kernel.TablePosition(i, first):]
+			for j, e := range sqDist[:min(lanes, i-first)] {
+				row[2*j] = T(-e)
+			}
 		}
 	}
 	for _, e := range NewLaplacian(o.Links, o.FullDegrees, m).On(encode.Sequence(m)) {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"math"
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
@@ -28,6 +29,10 @@ type Parts[T kernel.Float] struct {
 	Coder        *scheme.Coder[T]
 	Labels       []string
 	Head         *llsvm.Classifier[T] // nil if the model only encodes
+
+	// A head that regresses has one score s and no labels, and predicts Offset + Scale·s.
+	Regresses     bool
+	Offset, Scale float64
 }
 
 // maxStages bounds the work that a file can ask for on each row.
@@ -48,7 +53,7 @@ func Write[T kernel.Float](dst io.Writer, p Parts[T]) error {
 		w.matrix(values)
 	}
 	w.coder(p.Coder)
-	w.classifier(p.Labels, p.Head)
+	w.head(p)
 	return seal(dst, kernel.Bits[T](), w.body)
 }
 
@@ -80,7 +85,7 @@ func Read[T kernel.Float](ctx context.Context, src io.Reader, budget int64) (p P
 		}
 	}
 	name, anchors, params := r.coder(width)
-	p.Labels, p.Head = r.classifier(anchors.Rows, width)
+	r.head(&p, h.Version, anchors.Rows, width)
 	if !r.require(len(r.body) == 0, "there are bytes after the last field") {
 		return p, 0, 0, r.err
 	}
@@ -178,24 +183,35 @@ func (r *fieldReader[T]) coder(dim int) (scheme.Name, blas.Matrix[T], scheme.Par
 	return name, anchors, p
 }
 
-func (w *fieldWriter[T]) classifier(labels []string, c *llsvm.Classifier[T]) {
-	w.strings(labels)
-	if c != nil {
-		w.matrix(c.Weights())
-		w.float(c.Temperature())
+func (w *fieldWriter[T]) head(p Parts[T]) {
+	w.bool(p.Regresses)
+	if p.Regresses {
+		w.float(p.Offset)
+		w.float(p.Scale)
+	} else {
+		w.strings(p.Labels)
+	}
+	if p.Head != nil {
+		w.matrix(p.Head.Weights())
+		w.float(p.Head.Temperature())
 	}
 }
 
-func (r *fieldReader[T]) classifier(anchors, dim int) ([]string, *llsvm.Classifier[T]) {
-	labels := r.strings(llsvm.MaxClasses)
-	if labels == nil {
-		return nil, nil
+func (r *fieldReader[T]) head(p *Parts[T], version uint32, anchors, dim int) {
+	p.Regresses = version > 1 && r.bool()
+	if p.Regresses {
+		p.Offset, p.Scale = r.float(), r.float()
+		r.require(math.Abs(p.Offset) <= check.MaxMagnitude && math.Abs(p.Scale) <= 2*check.MaxMagnitude, "the targets are out of range")
+	} else {
+		p.Labels = r.strings(llsvm.MaxClasses)
+	}
+	if !p.Regresses && p.Labels == nil {
+		return
 	}
 	weights, temperature := r.matrix(), r.float()
-	c, err := llsvm.New(weights, anchors, len(labels))
+	head, err := llsvm.New(weights, anchors, max(len(p.Labels), 1))
 	if err == nil {
-		c, err = c.WithTemperature(temperature)
+		p.Head, err = head.WithTemperature(temperature)
 	}
-	r.require(err == nil && weights.Cols == dim+1, "the classifier does not fit the coder")
-	return labels, c
+	r.require(err == nil && weights.Cols == dim+1, "the head does not fit the coder")
 }

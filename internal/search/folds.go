@@ -21,7 +21,7 @@ const (
 // Folds divides a sample of about size rows into fifths, each with its share of every
 // group. It holds out as many of those, in turn, as give enough rows. Groups, one
 // for each row, count from 0.
-func Folds[T kernel.Float](rows blas.Matrix[T], groups []int, size int, seed uint64) (folds []Fold) {
+func Folds[T kernel.Float](rows blas.Matrix[T], groups []int, size int, seed uint64) []Fold {
 	sample := stratify(groups, size, seed)
 
 	// The final fit meets every row. If one wild value would wreck it, the
@@ -32,8 +32,20 @@ func Folds[T kernel.Float](rows blas.Matrix[T], groups []int, size int, seed uin
 		sample = slices.DeleteFunc(sample, func(row int) bool { return slices.Contains(wild, row) })
 	}
 
+	return holdOut(rows, sample, wild, enoughHeld)
+}
+
+// Split is [Folds] for training that is quick enough to take all the rows, and holds
+// out fewer of them.
+func Split[T kernel.Float](rows blas.Matrix[T], groups []int, seed uint64) []Fold {
+	return holdOut(rows, stratify(groups, rows.Rows, seed), nil, 500)
+}
+
+// holdOut holds out one fifth of the sample after another, until they make enough rows.
+// Every fold also trains on the wild rows.
+func holdOut[T kernel.Float](rows blas.Matrix[T], sample, wild []int, enough int) (folds []Fold) {
 	parts := divide(rows, sample)
-	for part, held := 0, 0; part < fifths && held < enoughHeld; part++ {
+	for part, held := 0, 0; part < fifths && held < enough; part++ {
 		f := Fold{Train: slices.Clone(wild)}
 		for i, row := range sample {
 			if parts[i] == part {

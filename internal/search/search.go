@@ -17,7 +17,8 @@ type Trial[S fmt.Stringer] struct {
 	Settings S
 	Loss     float64
 	Losses   []float64 // of each row held out; their mean is the Loss
-	// Error and Temperature are for the report and the calibration, and decide nothing.
+	// The rest are for the report and the calibration, and decide nothing.
+	Errors             []float64 // of each row held out
 	Error, Temperature float64
 }
 

@@ -89,3 +89,16 @@ func Normal[T kernel.Float](rng *rand.Rand, rows, cols int) blas.Matrix[T] {
 func Dense[T kernel.Float](m blas.Matrix[T]) *mat.Dense {
 	return mat.NewDense(m.Rows, m.Cols, blas.Convert[float64](m).Data)
 }
+
+// Slopes returns the gradient of f with respect to x, which f reads, by central differences.
+func Slopes(x []float64, f func() float64) (slopes []float64) {
+	const step = 1e-6
+	for i, v := range x {
+		x[i] = v + step
+		above := f()
+		x[i] = v - step
+		slopes = append(slopes, (above-f())/(2*step))
+		x[i] = v
+	}
+	return slopes
+}

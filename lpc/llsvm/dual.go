@@ -9,6 +9,7 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/descent"
 	"github.com/localcode/localcode/internal/encode"
 	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/lpc"
@@ -20,6 +21,9 @@ import (
 //
 // where cᵢ is the weight of row i's class. It does so by coordinate descent on
 // the dual problem, which has one variable αᵢ ≥ 0 a row and w = Σ αᵢyᵢφᵢ.
+//
+// For targets, a row's loss is (yᵢ − F(xᵢ))² up to a residual of 2 and linear beyond,
+// as Huber's is. Then w = Σ αᵢφᵢ, with |αᵢ| ≤ 4C.
 type Dual[T kernel.Float] struct {
 	// Tolerance is how far any row's margin may be from the value that
 	// optimality requires. NewDual sets it to 0.1.
@@ -85,7 +89,7 @@ const (
 // descend solves for one class. It sets aside rows that lie well beyond the
 // margin, and stops only after a pass over all the rows meets the tolerance.
 func (d *Dual[T]) descend(ctx context.Context, class int, f *features[T], cost float64) (converged bool, err error) {
-	w, alpha, labels := d.weights[class], d.alpha.Row(class), d.examples.Labels
+	w, alpha, labels, targets := d.weights[class], d.alpha.Row(class), d.examples.Labels, d.examples.Targets
 	rng, order := rand.New(rand.NewPCG(d.Seed, uint64(class))), encode.Sequence(len(alpha))
 	active, goal, checking := order, 0.0, false
 	for budget := int64(d.MaxEpochs) * int64(len(order)); budget > 0; {
@@ -100,16 +104,22 @@ func (d *Dual[T]) descend(ctx context.Context, class int, f *features[T], cost f
 				return false, ctx.Err()
 			}
 			i := f.load(active, n)
-			y, ridge, old := sign(labels[i], class), 1/(2*cost*d.weight(labels[i])), float64(alpha[i])
-			gradient := y*f.dot(w) - 1 + ridge*old
-			if old == 0 && gradient > beyondMargin {
+			y, wanted, ridge, least, most := 1.0, 1.0, 1/(2*cost), 0.0, math.Inf(1)
+			if targets == nil {
+				y, ridge = sign(labels[i], class), 1/(2*cost*d.weight(labels[i]))
+			} else {
+				wanted, least, most = targets[i], -descent.HuberLimit/ridge, descent.HuberLimit/ridge
+			}
+			old := float64(alpha[i])
+			gradient := y*f.dot(w) - wanted + ridge*old
+			if old == least && gradient > beyondMargin {
 				continue
 			}
 			active[n], active[kept] = active[kept], active[n]
 			kept++
-			if old > 0 || gradient < 0 {
+			if (alpha[i] > T(least) || gradient < 0) && (alpha[i] < T(most) || gradient > 0) {
 				violation = max(violation, math.Abs(gradient))
-				alpha[i] = T(max(0, old-overRelaxation*gradient/(d.sqNorms[i]+ridge)))
+				alpha[i] = T(min(max(least, old-overRelaxation*gradient/(d.sqNorms[i]+ridge)), most))
 				f.addTo(w, y*(float64(alpha[i])-old))
 			}
 		}

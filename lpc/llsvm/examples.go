@@ -18,6 +18,9 @@ const MaxClasses = 1 << 16
 type Examples[T kernel.Float] struct {
 	Rows   blas.Matrix[T]
 	Labels []int
+	// Targets, if not nil, takes the place of Labels: the one class's score is to
+	// predict them. They should have about mean 0 and unit spread.
+	Targets []float64
 }
 
 // Options are the settings that all ways of training share.
@@ -71,6 +74,12 @@ func (o Options) report(done, total int) {
 func (ex Examples[T]) check(dim, classes int) error {
 	if err := cmp.Or(check.Shape(ex.Rows, dim), check.Points(ex.Rows)); err != nil {
 		return err
+	}
+	if ex.Targets != nil {
+		if classes != 1 {
+			return check.Setting("the number of classes", classes, "1 for targets")
+		}
+		return check.Targets(ex.Targets, ex.Rows.Rows)
 	}
 	if len(ex.Labels) != ex.Rows.Rows {
 		return fmt.Errorf("%w: %d labels for %d rows", lpc.ErrShape, len(ex.Labels), ex.Rows.Rows)

@@ -242,7 +242,7 @@ func TestClassWeights(t *testing.T) {
 	}
 	coder := newCoder(t, ex, 3)
 	for heavy := range 2 {
-		opt, all := Options{Classes: 2, ClassWeights: []float64{1, 1}}, Examples[float32]{ex.Rows, slices.Repeat([]int{heavy}, 400)}
+		opt, all := Options{Classes: 2, ClassWeights: []float64{1, 1}}, Examples[float32]{Rows: ex.Rows, Labels: slices.Repeat([]int{heavy}, 400)}
 		opt.ClassWeights[heavy] = 20
 		pegasos := testkit.Must(NewPegasos(coder, 0.01, opt))
 		testkit.NoError(t, pegasos.Learn(t.Context(), ex))
@@ -306,7 +306,7 @@ func TestErrors(t *testing.T) {
 	coder := newCoder(t, ex, 4)
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
-	nan := Examples[float32]{ex.Rows.Clone(), ex.Labels}
+	nan := Examples[float32]{Rows: ex.Rows.Clone(), Labels: ex.Labels}
 	nan.Rows.Row(5)[1] = float32(math.NaN())
 
 	for name, test := range map[string]struct {
@@ -316,7 +316,7 @@ func TestErrors(t *testing.T) {
 		want error
 	}{
 		"NaN":           {t.Context(), nan, opt, lpc.ErrNotFinite},
-		"labels":        {t.Context(), Examples[float32]{ex.Rows, ex.Labels[1:]}, opt, lpc.ErrShape},
+		"labels":        {t.Context(), Examples[float32]{Rows: ex.Rows, Labels: ex.Labels[1:]}, opt, lpc.ErrShape},
 		"class":         {t.Context(), ex, Options{Classes: 2}, lpc.ErrRange},
 		"no classes":    {t.Context(), ex, Options{}, lpc.ErrSetting},
 		"class weights": {t.Context(), ex, Options{Classes: 3, ClassWeights: []float64{1, -1, 1}}, lpc.ErrSetting},

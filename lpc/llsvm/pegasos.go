@@ -3,6 +3,7 @@ package llsvm
 import (
 	"cmp"
 	"context"
+	"math"
 	"math/rand/v2"
 
 	"github.com/localcode/localcode/blas"
@@ -17,7 +18,7 @@ import (
 //	λ/2·‖w‖² + meanᵢ cᵢ·max(0, 1 − yᵢF(xᵢ))
 //
 // by stochastic subgradient steps of size 1/(λt). It keeps no rows, so it can
-// learn from a stream.
+// learn from a stream. For targets, a row's loss is |yᵢ − F(xᵢ)|.
 //
 // After t steps w is S/(λt), where S sums cᵢyᵢφᵢ over the steps that violated
 // the margin. The classifier is the mean of those w, weighted by t, which is
@@ -60,9 +61,13 @@ func (p *Pegasos[T]) Learn(ctx context.Context, batch Examples[T]) error {
 				return ctx.Err()
 			}
 			i := f.load(order, n)
-			t, y := float64(first)+float64(n), sign(batch.Labels[i], class)
-			if y*f.dot(p.sums[class]) <= p.lambda*t {
-				step := y * p.weight(batch.Labels[i])
+			t, sum, step := float64(first)+float64(n), f.dot(p.sums[class]), 0.0
+			if batch.Targets != nil {
+				step = math.Copysign(1, batch.Targets[i]*p.lambda*t-sum)
+			} else if y := sign(batch.Labels[i], class); y*sum <= p.lambda*t {
+				step = y * p.weight(batch.Labels[i])
+			}
+			if step != 0 {
 				f.addTo(p.sums[class], step)
 				f.addTo(p.timed[class], step*t)
 			}

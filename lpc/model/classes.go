@@ -10,6 +10,7 @@ import (
 	"strconv"
 
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/descent"
 	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/llsvm"
@@ -62,13 +63,30 @@ func newClasses[T kernel.Float](labels []string, rows int, opt Options) (classes
 func (c classes[T]) outputs() int  { return len(c.labels) }
 func (c classes[T]) groups() []int { return c.of }
 
+func (classes[T]) noises() [3]float64 { return [3]float64{0.2, 0.5, 1} }
+
 func (c classes[T]) subset(rows []int) task[T] {
-	all := c.of
-	c.of = make([]int, len(rows))
-	for i, row := range rows {
-		c.of[i] = all[row]
-	}
+	c.of = pick(c.of, rows)
 	return c
+}
+
+func (c classes[T]) loss(smoothing float64) descent.Loss[T] {
+	return descent.Softmax[T](c.of, c.weights, smoothing)
+}
+
+func (c classes[T]) conclude(o *outcome[T], r *Report) (err error) {
+	right := make([]float64, len(c.labels))
+	r.Classes = make([]ClassReport, len(c.labels))
+	for i, class := range pick(c.of, o.held) {
+		r.Classes[class].HeldOutRows++
+		right[class] += 1 - o.trial.Errors[i]
+	}
+	for class, label := range c.labels {
+		r.Classes[class].Label, r.Classes[class].Recall = label, right[class]/float64(max(r.Classes[class].HeldOutRows, 1))
+	}
+	o.parts.Labels = c.labels
+	o.parts.Head, err = o.parts.Head.WithTemperature(o.trial.Temperature)
+	return err
 }
 
 func (c classes[T]) examples(rows blas.Matrix[T]) (llsvm.Examples[T], llsvm.Options) {
@@ -91,6 +109,7 @@ func (c classes[T]) judge(scores blas.Matrix[T]) trial {
 		p[class]--
 		loss := share * (wrong + float64(kernel.Dot(p, p)))
 		t.Error, t.Loss, t.Losses = t.Error+share*wrong, t.Loss+loss, append(t.Losses, loss*float64(len(c.of)))
+		t.Errors = append(t.Errors, wrong)
 	}
 	return t
 }
@@ -113,7 +132,7 @@ func checkLabels(labels []string, rows int) error {
 		previous = v
 	}
 	if n := len(labels); 10*n > 9*rows && (fractions > 20 || n > 1000) {
-		return fmt.Errorf("%w: %d different labels in %d rows, such as %q, look like measurements or names of rows; check the label column",
+		return fmt.Errorf("%w: %d different labels in %d rows, such as %q, look like measurements or names of rows; check the label column, or predict numbers (--task regress, Data.Targets)",
 			lpc.ErrShape, n, rows, labels[n/2])
 	}
 	return nil

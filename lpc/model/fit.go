@@ -20,6 +20,8 @@ type Data[T kernel.Float] struct {
 	Rows blas.Matrix[T]
 	// Labels has one for each row. [Fit] needs them only for anchors by class.
 	Labels []string
+	// Targets, in place of Labels, has a number for each row, and makes [Train] regress.
+	Targets []float64
 	// Anchors, if it has any rows, is used in place of k-means. They are in the
 	// units of Rows, and are preprocessed likewise. Another model's anchors are in
 	// the units of its [Model.Transform], so give them with rows that it has
@@ -80,16 +82,16 @@ func Fit[T kernel.Float](ctx context.Context, data Data[T], opt Options) (*Model
 
 // fit makes the stages and the coder. It also returns the preprocessed rows.
 func fit[T kernel.Float](ctx context.Context, data Data[T], labels []int, opt Options, clustering kmeans.Options) (p modelfile.Parts[T], rows blas.Matrix[T], err error) {
-	p = modelfile.Parts[T]{Columns: slices.Clone(data.Columns), LabelColumn: data.LabelColumn, Dim: data.Rows.Cols}
+	p = data.parts()
 	opt.stage("preprocessing")(0, 1)
 	if p.Stages, err = fitStages(ctx, data.Rows, opt); err != nil {
 		return p, rows, err
 	}
-	anchors, err := applied(ctx, p.Stages, data.Anchors, false)
+	anchors, err := applied(ctx, p.Stages, data.Anchors, false, 1)
 	if err != nil {
 		return p, rows, fmt.Errorf("anchors: %w", err)
 	}
-	if rows, err = applied(ctx, p.Stages, data.Rows, data.Disposable); err != nil {
+	if rows, err = applied(ctx, p.Stages, data.Rows, data.Disposable, opt.Workers); err != nil {
 		return p, rows, err
 	}
 	if anchors.Rows == 0 {
@@ -118,6 +120,11 @@ func findAnchors[T kernel.Float](ctx context.Context, rows blas.Matrix[T], label
 		return scheme.ClassAnchors(ctx, rows, labels, opt.AnchorsPerClass, clustering)
 	}
 	return kmeans.Fit(ctx, rows, opt.Anchors, clustering)
+}
+
+// parts returns those of a model that come straight from the data.
+func (d Data[T]) parts() modelfile.Parts[T] {
+	return modelfile.Parts[T]{Columns: slices.Clone(d.Columns), LabelColumn: d.LabelColumn, Dim: d.Rows.Cols}
 }
 
 func (d Data[T]) check() error {

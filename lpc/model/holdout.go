@@ -11,7 +11,20 @@ import (
 	"github.com/localcode/localcode/internal/search"
 )
 
-type trial = search.Trial[Settings]
+// trainByClimbing tries one setting after another, each from scratch, and then trains anew.
+func trainByClimbing[T kernel.Float](ctx context.Context, data Data[T], t task[T], opt Options) (o outcome[T], err error) {
+	h := newHoldout(data, t, opt)
+	if o.trial, err = choose(ctx, h, h); err != nil {
+		return o, err
+	}
+	opt.Settings = o.trial.Settings
+	l, err := newLearner(ctx, data, t, opt, thorough)
+	if err != nil {
+		return o, err
+	}
+	m, converged, err := l.model(ctx, opt.Cost)
+	return outcome[T]{parts: m.parts, trial: o.trial, held: h.held, converged: converged}, err
+}
 
 // A holdout tries settings by training on some rows and scoring others.
 type holdout[T kernel.Float] struct {
@@ -29,9 +42,7 @@ func newHoldout[T kernel.Float](data Data[T], t task[T], opt Options) *holdout[T
 	}
 	h := &holdout[T]{data: data, task: t, options: opt}
 	h.folds = search.Folds(data.Rows, t.groups(), min(20000, max(4000, values/data.Rows.Cols)), opt.Seed)
-	for _, f := range h.folds {
-		h.held = append(h.held, f.Test...)
-	}
+	h.held = heldOut(h.folds)
 	return h
 }
 
@@ -101,8 +112,7 @@ func (h *holdout[T]) score(ctx context.Context, learners []*learner[T], s Settin
 	if err != nil {
 		return trial{}, false, err
 	}
-	outputs := h.task.outputs()
-	t := h.task.subset(h.held).judge(blas.Matrix[T]{Rows: len(h.held), Cols: outputs, Stride: outputs, Data: slices.Concat(scores...)})
+	t := judgeAll(h.task.subset(h.held), scores)
 	t.Settings = s
 	return t, !slices.Contains(met, false), nil
 }

@@ -67,7 +67,7 @@ func forge(dim int, name scheme.Name, anchors, nearest, classes int) *bytes.Buff
 		float(1)
 		ints(0)
 	}
-	ints(classes)
+	ints(0, classes)
 	for range classes {
 		text("x")
 	}

@@ -27,7 +27,7 @@ var transforms = []Settings{
 
 func transformed[T kernel.Float](t *testing.T, s Settings, rows blas.Matrix[T]) blas.Matrix[T] {
 	stages := testkit.Must(fitStages(t.Context(), rows, Options{Settings: s}))
-	return testkit.Must(applied(t.Context(), stages, rows, false))
+	return testkit.Must(applied(t.Context(), stages, rows, false, 1))
 }
 
 // uneven returns rows whose columns differ in scale. Column 1 and row 1 are constant.

@@ -26,6 +26,7 @@ type documented struct {
 	stages          []documentedStage
 	weights         [][]float64
 	temperature     float64
+	offsetAndScale  []float64
 	documentedCoder
 }
 
@@ -109,7 +110,12 @@ func readByThePage(t *testing.T, file []byte) (d documented) {
 		d.bandwidth = r.float()
 		d.edges = repeatedly(r.int(), func() lpc.Edge { return lpc.Edge{I: r.int(), J: r.int(), Weight: r.float()} })
 	}
-	if d.labels = repeatedly(r.int(), r.string); d.labels != nil {
+	if version > 1 && r.flag() {
+		d.offsetAndScale = repeatedly(2, r.float)
+	} else {
+		d.labels = repeatedly(r.int(), r.string)
+	}
+	if d.labels != nil || d.offsetAndScale != nil {
 		d.weights, d.temperature = r.matrix(), r.float()
 	}
 	if len(d.anchors[0]) != dim || number[uint32](r) != crc32.ChecksumIEEE(file[28:28+n]) || r.Len() != 0 {
@@ -168,6 +174,19 @@ func (s documentedStage) apply(x []float64) []float64 {
 			mapped[k] = floats.Dot(axis, x)
 		}
 		return mapped
+	case "curves":
+		z := make([]float64, len(s.values[0])-2)
+		for i, knot := range s.values {
+			// Each knot has a tent over it, which is flat on a side with no neighbour.
+			v, height := x[int(knot[0])], 1.0
+			for _, k := range []int{i - 1, i + 1} {
+				if 0 <= k && k < len(s.values) && s.values[k][0] == knot[0] {
+					height = min(height, max(0, (v-s.values[k][1])/(knot[1]-s.values[k][1])))
+				}
+			}
+			floats.AddScaled(z, height, knot[2:])
+		}
+		return z
 	}
 	return x
 }
@@ -185,6 +204,21 @@ func TestNewFileFollowsThePage(t *testing.T) {
 	for i := range data.Rows.Rows {
 		testkit.NoError(t, m.Transform(z, data.Rows.Row(i)))
 		testkit.Close(t, "row", z, d.preprocess(data.Rows.Row(i)), 1e-12)
+	}
+}
+
+func TestRegressionFollowsThePage(t *testing.T) {
+	m, _ := train(t, numbered[float64](1, 400, wave), Options{Settings: Settings{Metric: Curves}})
+	d, rows := readByThePage(t, saved(m)), numbered[float64](2, 50, wave).Rows
+	rows.Row(0)[0], rows.Row(1)[1] = 30, -1e6
+	for i := range rows.Rows {
+		z, want := append(d.preprocess(rows.Row(i)), 1), d.offsetAndScale[0]
+		codes := m.NewCodes(1)
+		testkit.NoError(t, m.Encode(codes, rows.Row(i)))
+		for j, anchor := range codes.Index {
+			want += d.offsetAndScale[1] * codes.Weight[j] * floats.Dot(d.weights[anchor], z)
+		}
+		testkit.Close(t, "value", []float64{testkit.Must(m.Value(rows.Row(i)))}, []float64{want}, 1e-9)
 	}
 }
 

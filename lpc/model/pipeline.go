@@ -81,24 +81,27 @@ func (p pipeline[T]) applyAll(dst, rows blas.Matrix[T]) {
 
 // applied returns the transform of rows that are known to be finite. The result
 // may be the rows themselves, but changes them only if they are disposable.
-func applied[T kernel.Float](ctx context.Context, stages []transform.Stage[T], rows blas.Matrix[T], disposable bool) (blas.Matrix[T], error) {
+func applied[T kernel.Float](ctx context.Context, stages []transform.Stage[T], rows blas.Matrix[T], disposable bool, workers int) (blas.Matrix[T], error) {
 	if len(stages) == 0 || rows.Rows == 0 {
 		return rows, nil
 	}
-	p, dst := newPipeline(stages, rows.Rows, rows.Cols), rows
-	if !disposable || p.width != rows.Cols {
-		dst = blas.NewMatrix[T](rows.Rows, p.width)
+	width, dst := newPipeline(stages, 0, rows.Cols).width, rows
+	if !disposable || width != rows.Cols {
+		dst = blas.NewMatrix[T](rows.Rows, width)
 	}
-	block := blas.NewMatrix[T](min(8*tileRows, rows.Rows), p.width)
-	return dst, parallel.For(ctx, rows.Rows, block.Rows, 1, func(lo, hi int) error {
-		p.applyAll(block, rows.Slice(lo, hi))
-		for i := lo; i < hi; i++ {
-			if err := check.Row(block.Row(i-lo), i); err != nil {
-				return blame(err, rows)
+	size := min(8*tileRows, rows.Rows)
+	return dst, parallel.EachBlock(ctx, rows.Rows, size, workers, func() func(lo, hi int) error {
+		p, block := newPipeline(stages, size, rows.Cols), blas.NewMatrix[T](size, dst.Cols)
+		return func(lo, hi int) error {
+			p.applyAll(block, rows.Slice(lo, hi))
+			for i := lo; i < hi; i++ {
+				if err := check.Row(block.Row(i-lo), i); err != nil {
+					return blame(err, rows)
+				}
+				copy(dst.Row(i), block.Row(i-lo))
 			}
-			copy(dst.Row(i), block.Row(i-lo))
+			return nil
 		}
-		return nil
 	})
 }
 

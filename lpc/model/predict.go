@@ -7,13 +7,12 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
-	"github.com/localcode/localcode/internal/parallel"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/llsvm"
 )
 
-// ErrNoClassifier is the error from asking a model that [Fit] made to predict.
-var ErrNoClassifier = errors.New("the model has no classifier: it was fitted, not trained")
+// ErrNoClassifier is the error from asking for a label from a model that was not trained on labels.
+var ErrNoClassifier = errors.New("the model has no classifier: it was not trained on labels")
 
 // Predict returns the label of x.
 func (m *Model[T]) Predict(x []T) (label string, err error) { return m.Scores(nil, x) }
@@ -21,7 +20,7 @@ func (m *Model[T]) Predict(x []T) (label string, err error) { return m.Scores(ni
 // Scores returns the label of x. Unless dst is nil, it also sets dst to the
 // score of each class, in the order of [Model.Labels].
 func (m *Model[T]) Scores(dst, x []T) (label string, err error) {
-	if m.parts.Head == nil {
+	if m.parts.Labels == nil {
 		return "", ErrNoClassifier
 	}
 	if dst != nil && len(dst) != len(m.parts.Labels) {
@@ -29,10 +28,7 @@ func (m *Model[T]) Scores(dst, x []T) (label string, err error) {
 	}
 	w := m.single.get(m.newSingle)
 	defer m.single.put(w)
-	if err := m.encodeOne(w.codes, x, w); err != nil {
-		return "", err
-	}
-	if err := m.parts.Head.Score(w.scores, w.rows, w.codes); err != nil {
+	if err := m.scoreOne(x, w); err != nil {
 		return "", err
 	}
 	copy(dst, w.scores.Data)
@@ -57,14 +53,7 @@ func (m *Model[T]) PredictBatch(labels []string, probabilities, rows blas.Matrix
 	if err := m.checkBatch(labels, probabilities, rows); err != nil {
 		return err
 	}
-	w := m.batch.get(m.newBatch)
-	defer m.batch.put(w)
-	for lo := 0; lo < rows.Rows; lo += w.rows.Rows {
-		if err := m.predictBlock(labels, probabilities, rows, lo, w); err != nil {
-			return err
-		}
-	}
-	return nil
+	return m.scoreBatch(rows, func(i int, scores []T) { m.decide(labels, probabilities, i, scores) })
 }
 
 // PredictAll is [Model.PredictBatch] on a number of goroutines, or on
@@ -74,18 +63,20 @@ func (m *Model[T]) PredictAll(ctx context.Context, labels []string, probabilitie
 	if err := m.checkBatch(labels, probabilities, rows); err != nil {
 		return err
 	}
-	return parallel.For(ctx, rows.Rows, m.blockRows(), workers, func(lo, _ int) error {
-		w := m.batch.get(m.newBatch)
-		defer m.batch.put(w)
-		w.codes.Watch(ctx)
-		defer w.codes.Watch(context.Background())
-		return m.predictBlock(labels, probabilities, rows, lo, w)
-	})
+	return m.scoreAll(ctx, rows, workers, func(i int, scores []T) { m.decide(labels, probabilities, i, scores) })
+}
+
+// decide sets the results for row i.
+func (m *Model[T]) decide(labels []string, probabilities blas.Matrix[T], i int, scores []T) {
+	labels[i] = m.parts.Labels[llsvm.Best(scores)]
+	if probabilities.Cols != 0 {
+		m.parts.Head.Probabilities(probabilities.Row(i), scores)
+	}
 }
 
 func (m *Model[T]) checkBatch(labels []string, probabilities, rows blas.Matrix[T]) error {
 	switch p := probabilities; {
-	case m.parts.Head == nil:
+	case m.parts.Labels == nil:
 		return ErrNoClassifier
 	case len(labels) < rows.Rows:
 		return fmt.Errorf("%w: %d rows, but room for %d labels", lpc.ErrShape, rows.Rows, len(labels))
@@ -93,26 +84,4 @@ func (m *Model[T]) checkBatch(labels []string, probabilities, rows blas.Matrix[T
 		return fmt.Errorf("%w: room for %d×%d probabilities, want %d×%d", lpc.ErrShape, p.Rows, p.Cols, rows.Rows, len(m.parts.Labels))
 	}
 	return check.Shape(rows, m.Dim())
-}
-
-// predictBlock does the block that begins at row lo.
-func (m *Model[T]) predictBlock(labels []string, probabilities, rows blas.Matrix[T], lo int, w *workspace[T]) error {
-	scores, err := m.scoreBlock(rows.Slice(lo, min(lo+w.rows.Rows, rows.Rows)), w)
-	for i := range scores.Rows {
-		labels[lo+i] = m.parts.Labels[llsvm.Best(scores.Row(i))]
-		if probabilities.Cols != 0 {
-			m.parts.Head.Probabilities(probabilities.Row(lo+i), scores.Row(i))
-		}
-	}
-	return check.OffsetRow(err, lo)
-}
-
-// scoreBlock returns the scores of the rows before any bad one.
-func (m *Model[T]) scoreBlock(rows blas.Matrix[T], w *workspace[T]) (blas.Matrix[T], error) {
-	err := m.encodeBlock(w.codes, rows, w)
-	good := check.RowsBefore(err, rows.Rows)
-	if earlier := m.parts.Head.Score(w.scores, w.rows.Slice(0, good), w.codes); earlier != nil {
-		err, good = earlier, check.RowsBefore(earlier, good)
-	}
-	return w.scores.Slice(0, good), err
 }

@@ -3,6 +3,7 @@ package model
 import (
 	"context"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
@@ -41,13 +42,31 @@ func fitStages[T kernel.Float](ctx context.Context, rows blas.Matrix[T], opt Opt
 		return nil, check.Setting("the number of components", components, "at most %d", lpc.MaxWidth)
 	}
 	rng := rand.New(rand.NewPCG(opt.Seed, 2))
-	chosen := rng.Perm(rows.Rows)[:min(rows.Rows, max(4096, 4*components))]
-	sample, err := applied(ctx, stages, rows.Select(chosen), true)
+	chosen := rng.Perm(rows.Rows)[:min(rows.Rows, max(min(4096, (1<<22)/rows.Cols), 4*components))]
+	chosen = withoutWild(stages, rows, chosen)
+	sample, err := applied(ctx, stages, rows.Select(chosen), true, opt.Workers)
 	if err != nil {
 		return nil, renumber(err, chosen)
 	}
 	projection, err := transform.Project(ctx, sample, components, opt.Preprocessing == Whiten, rng)
 	return append(stages, projection...), err
+}
+
+// withoutWild drops the chosen rows that a fence changes, unless that is all of them. A
+// tamed cell no longer fits the rest of its row, and would pass for a direction of the data.
+func withoutWild[T kernel.Float](stages []transform.Stage[T], rows blas.Matrix[T], chosen []int) []int {
+	if len(stages) < 2 { // a scaling has a second stage only behind a fence
+		return chosen
+	}
+	tamed := make([]T, rows.Cols)
+	kept := slices.DeleteFunc(slices.Clone(chosen), func(row int) bool {
+		stages[0].Apply(tamed, rows.Row(row))
+		return !slices.Equal(tamed, rows.Row(row))
+	})
+	if len(kept) == 0 {
+		return chosen
+	}
+	return kept
 }
 
 // projected returns the number of columns that a projection makes of dim, or 0 if there is none.

@@ -19,6 +19,16 @@ const (
 	Softmax Solver = "softmax" // the weights that [llsvm.Refine] learns as it goes
 )
 
+// A Metric names a map that is learnt with the anchors, and comes after the preprocessing.
+type Metric string
+
+// The metrics.
+const (
+	NoMetric     Metric = "none"
+	LinearMetric Metric = "linear" // z = Ax
+	Curves       Metric = "curves" // z = Σ eⱼ(xⱼ), where each eⱼ is a vector that is linear between knots
+)
+
 // paperAnchors is the paper's number of anchors, and Fit's.
 const paperAnchors = 100
 
@@ -47,9 +57,13 @@ type Settings struct {
 	Beta           *float64 `name:"beta" group:"Coder" placeholder:"β" help:"Weight of the sparsity term in grsc."`
 	FullDegrees    *bool    `name:"full-degrees" group:"Coder" negatable:"" help:"Keep the whole graph's degrees in lpcs."`
 
+	Metric      Metric   `name:"metric" group:"Classifier" placeholder:"KIND" oneof:"none linear curves" help:"Map of the rows to learn with the anchors: none, linear or curves."`
+	MetricWidth int      `name:"metric-width" group:"Classifier" placeholder:"P" range:"1 1024" help:"Number of coordinates that the metric gives a row."`
+	Sparsity    *float64 `name:"sparsity" group:"Classifier" placeholder:"X" range:"0 100" help:"Penalty on each column's part of the metric; about 1 removes what is no better than chance."`
+
 	// Package lpc/llsvm says more of these.
 	Refine *bool    `name:"refine" group:"Classifier" negatable:"" help:"Move the anchors to suit the labels."`
-	Noise  *float64 `name:"noise" group:"Classifier" placeholder:"X" range:"0 100" help:"Noise added to the rows in refinement, in anchor spacings."`
+	Noise  *float64 `name:"noise" group:"Classifier" placeholder:"X" range:"0 100" help:"Noise added to the rows in refinement: in anchor spacings, or to each coordinate of a metric."`
 	Solver Solver   `name:"solver" group:"Classifier" placeholder:"NAME" oneof:"dual pegasos softmax" help:"dual, pegasos, or softmax to keep the weights that refinement learns."`
 	Cost   float64  `name:"cost" group:"Classifier" placeholder:"C" range:"1e-9 1e9" help:"Cost of a margin violation, for dual and pegasos."`
 	Shared *float64 `name:"shared" group:"Classifier" placeholder:"ρ" range:"0 1e3" help:"Strength of the shared linear term; 0 is none."`
@@ -103,6 +117,10 @@ func (s Settings) Check() error {
 		return conflict("noise and the softmax solver are part of refinement, which is off")
 	case s.wantsRefinement() && !s.refinable():
 		return conflict(fmt.Sprintf("refinement needs the scheme lpcs with nearest at most %d", kernel.MaxOrder))
+	case s.Metric == NoMetric && (s.MetricWidth != 0 || s.Sparsity != nil):
+		return conflict("a width and sparsity are part of the metric, which is none")
+	case s.learnsMetric() && (!s.raceable() || s.Anchors == 1):
+		return conflict("a learned metric needs refined lpcs on several anchors, and goes only with the flags for preprocessing, components, anchors, nearest and noise")
 	case s.Solver == Softmax && s.Cost != 0:
 		return conflict("the softmax solver has no cost")
 	}
@@ -111,6 +129,19 @@ func (s Settings) Check() error {
 
 func (s Settings) wantsRefinement() bool {
 	return value(s.Refine) || s.Noise != nil || s.Solver == Softmax
+}
+
+func (s Settings) learnsMetric() bool {
+	return s.Metric == LinearMetric || s.Metric == Curves || s.MetricWidth != 0 || s.Sparsity != nil
+}
+
+// raceable reports whether nothing is pinned that descent cannot honour, or decides for itself.
+func (s Settings) raceable() bool {
+	rest := s
+	rest.Preprocessing, rest.Components, rest.Anchors, rest.Nearest, rest.Noise = "", nil, 0, 0, nil
+	rest.Metric, rest.MetricWidth, rest.Sparsity, rest.Scheme, rest.Refine, rest.Solver = "", 0, nil, "", nil, ""
+	return rest == Settings{} && s.refinable() && (s.Refine == nil || *s.Refine) && cmp.Or(s.Solver, Softmax) == Softmax &&
+		(s.Anchors != 1 || s.Preprocessing != None) // the linear solver needs scaled rows
 }
 
 func (s Settings) refinable() bool { return s.name() == scheme.LPCS && s.Nearest <= kernel.MaxOrder }

@@ -4,34 +4,21 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/descent"
 	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/modelfile"
 	"github.com/localcode/localcode/internal/parallel"
+	"github.com/localcode/localcode/internal/search"
+	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/llsvm"
+	"github.com/localcode/localcode/lpc/scheme"
 )
 
-// A Report tells what [Train] chose.
-type Report struct {
-	// Settings are those of the model. Training again with them and all else
-	// the same gives the same scores, though the calibration may differ a little.
-	Settings
-	// HeldOutRows is the number of rows on which the settings were compared, and
-	// HeldOutError the weighted share of them that a trial with these got wrong.
-	// Trials train briefly and on fewer rows, so the model tends to do better.
-	HeldOutRows  int
-	HeldOutError float64
-	// Converged is false if the Dual solver ran out of epochs.
-	Converged bool
-}
-
-// String returns the settings as flags of the lpc command, and then the results.
-func (r Report) String() string {
-	return fmt.Sprintf("%v: held-out error %.4g on %d rows, converged %v", r.Settings, r.HeldOutError, r.HeldOutRows, r.Converged)
-}
-
 // A task is what a model learns to predict from each of some rows. It is all that
-// training knows of the labels.
+// training knows of the labels or the targets.
 type task[T kernel.Float] interface {
 	// outputs returns the number of scores that the head gives a row.
 	outputs() int
@@ -39,43 +26,89 @@ type task[T kernel.Float] interface {
 	groups() []int
 	// subset returns the task for some of the rows.
 	subset(rows []int) task[T]
-	// examples returns the rows as the head's solvers take them.
+	// loss returns what descent minimises, with the given smoothing of any labels.
+	loss(smoothing float64) descent.Loss[T]
+	// noises returns a low, a middling and a high level of noise to train with.
+	noises() [3]float64
+	// examples returns the rows as the solvers of package llsvm take them.
 	examples(rows blas.Matrix[T]) (llsvm.Examples[T], llsvm.Options)
 	// judge returns how good the scores of the rows are. It may overwrite them.
 	judge(scores blas.Matrix[T]) trial
+	// conclude adds to a model and its report what they need of the task.
+	conclude(o *outcome[T], r *Report) error
 }
 
-// Train makes a model that predicts the labels. It chooses the settings that
-// are not pinned, and calibrates the probabilities, by trials on rows that it
-// holds out. Then it trains on all the rows. If ctx ends first, it returns
-// ctx's error.
+type trial = search.Trial[Settings]
+
+// An outcome is a model trained on all the rows, and the trial that chose its settings.
+type outcome[T kernel.Float] struct {
+	parts     modelfile.Parts[T]
+	trial     trial
+	held      []int // the rows that the trial scored
+	converged bool
+}
+
+// Train makes a model that predicts the labels, or else the targets. It chooses the
+// settings that are not pinned, and calibrates the probabilities, on rows that it holds
+// out. Then it trains on all the rows. If ctx ends first, it returns ctx's error.
 func Train[T kernel.Float](ctx context.Context, data Data[T], opt Options) (*Model[T], Report, error) {
 	if err := cmp.Or(opt.Check(), data.check()); err != nil {
 		return nil, Report{}, err
 	}
-	classes, err := newClasses[T](data.Labels, data.Rows.Rows, opt)
-	if err := cmp.Or(err, data.checkLimits(opt.Settings, classes.of, classes.outputs())); err != nil {
+	t, err := newTask(data, opt)
+	if err != nil {
+		return nil, Report{}, err
+	}
+	if err := data.checkLimits(opt.Settings, t.groups(), t.outputs()); err != nil {
 		return nil, Report{}, err
 	}
 	opt.Workers = parallel.Workers(opt.Workers)
-	h, probes := newHoldout(data, classes, opt), probesOf(data.Rows)
-	best, err := choose(ctx, h, h)
+	probes, train := probesOf(data.Rows), trainByClimbing[T]
+	if opt.raceable() && data.Anchors.Rows == 0 {
+		train = trainByRace[T]
+	} else if opt.learnsMetric() {
+		return nil, Report{}, fmt.Errorf("%w: a learned metric finds its own anchors", lpc.ErrSetting)
+	}
+	o, err := train(ctx, data, t, opt)
 	if err != nil {
 		return nil, Report{}, err
 	}
+	report := Report{Settings: o.trial.Settings, HeldOutRows: len(o.held), HeldOutError: o.trial.Error, Converged: o.converged}
+	if err := t.conclude(&o, &report); err != nil {
+		return nil, Report{}, err
+	}
+	return (&Model[T]{parts: o.parts}).finish(report.Settings, probes), report, nil
+}
 
-	opt.Settings = best.Settings
-	l, err := newLearner(ctx, data, classes, opt, thorough)
-	if err != nil {
-		return nil, Report{}, err
+func newTask[T kernel.Float](data Data[T], opt Options) (task[T], error) {
+	if data.Targets == nil {
+		return newClasses[T](data.Labels, data.Rows.Rows, opt)
 	}
-	m, converged, err := l.model(ctx, opt.Cost)
-	if err == nil {
-		m.parts.Head, err = m.parts.Head.WithTemperature(best.Temperature)
+	if data.Labels != nil || opt.Balanced || len(opt.ClassWeights) > 0 || opt.AnchorsPerClass > 0 || opt.Scheme == scheme.COCC {
+		return nil, fmt.Errorf("%w: regression has no classes, and so no labels, class weights or anchors by class", lpc.ErrSetting)
 	}
-	if err != nil {
-		return nil, Report{}, err
+	return newNumbers[T](data.Targets, data.Rows.Rows)
+}
+
+// heldOut returns the rows that the folds score, in order.
+func heldOut(folds []search.Fold) (held []int) {
+	for _, f := range folds {
+		held = append(held, f.Test...)
 	}
-	m.parts.Labels = classes.labels
-	return m.finish(opt.Settings, probes), Report{Settings: best.Settings, HeldOutRows: len(h.held), HeldOutError: best.Error, Converged: converged}, nil
+	return held
+}
+
+// judgeAll judges the scores that the folds gave, for the task of their rows.
+func judgeAll[T kernel.Float](t task[T], scores [][]T) trial {
+	all, outputs := slices.Concat(scores...), t.outputs()
+	return t.judge(blas.Matrix[T]{Rows: len(all) / outputs, Cols: outputs, Stride: outputs, Data: all})
+}
+
+// pick returns some elements of a slice.
+func pick[E int | float64](all []E, rows []int) []E {
+	some := make([]E, len(rows))
+	for i, row := range rows {
+		some[i] = all[row]
+	}
+	return some
 }

@@ -152,8 +152,8 @@ func TestDefaultsSuitTheData(t *testing.T) {
 			}
 		}
 		m, report := train(t, data.slice(0, 300), Options{})
-		if rate := errorRate(t, m, data.slice(300, 1300)); rate > 0.12 || report.Preprocessing != Robust {
-			t.Errorf("error %.3f with %s", rate, report.Preprocessing)
+		if rate := errorRate(t, m, data.slice(300, 1300)); rate > 0.06 {
+			t.Errorf("error %.3f with %v", rate, report.Settings)
 		}
 	})
 

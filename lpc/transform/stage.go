@@ -38,6 +38,8 @@ func Restore[T kernel.Float](kind string, values blas.Matrix[T], dim int) (_ Sta
 		return newCenterL2[T](dim), values.Rows == 0
 	case "shift":
 		return shift[T]{values: values}, values.Rows == 1 && values.Cols == dim
+	case "curves":
+		return restoreCurves(values, dim)
 	case "project":
 		return newProjection(values), values.Cols == dim
 	}

@@ -7,17 +7,6 @@ import (
 	"github.com/localcode/localcode/internal/kernel"
 )
 
-// softmaxLoss returns the cross-entropy between the softmax of the scores and the
-// labels, each smoothed so that no score has to grow without bound.
-func softmaxLoss[T kernel.Float](labels []int, opt Options) loss[T] {
-	const smoothing = 0.02 // the share of a label that is spread over all classes
-	return func(scores []T, example int) {
-		kernel.Softmax(scores, scores, 1)
-		scores[labels[example]] -= 1 - smoothing
-		kernel.Rescale(scores, scores, smoothing/T(len(scores)), T(opt.weight(labels[example])))
-	}
-}
-
 // Calibrate returns the temperature at which the softmax of the scores makes
 // the labels most likely. The scores must be finite, with a row for each
 // label, and come from rows that the classifier was not trained on.

@@ -57,29 +57,21 @@ func TestSearchFindsEachSetting(t *testing.T) {
 	}
 	want := Settings{
 		Preprocessing: Robust, Components: new(160), Scheme: scheme.LPCS, Anchors: 16, Nearest: 20, FullDegrees: new(true),
-		Refine: new(true), Noise: new(0.1), Solver: Softmax, Shared: new(1.0),
+		Refine: new(true), Noise: new(0.4), Solver: Softmax, Shared: new(1.0),
 	}
 	check := func(name string, got Settings) {
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Errorf("%s: %s", name, diff)
 		}
 	}
-	check("refined", searchWith(t, Settings{}, 0, func(s Settings) float64 { return local(s) + away(value(s.Noise), 0.1) }))
+	check("refined", searchWith(t, Settings{}, 0, local))
 
 	want.Refine, want.Noise, want.Solver, want.Shared = new(false), nil, Dual, new(3.0)
-	check("unrefined", searchWith(t, Settings{}, 0, func(s Settings) float64 { return local(s) + unless(s.Solver == Dual) + unless(*s.Shared == 3) }))
+	check("unrefined", searchWith(t, Settings{Refine: new(false)}, 0, func(s Settings) float64 { return local(s) + unless(*s.Shared == 3) }))
 
 	want.Scheme, want.FullDegrees, want.Sigma, want.Shared = scheme.LGC, nil, new(9.0), new(1.0)
 	check("another scheme", searchWith(t, Settings{Scheme: scheme.LGC}, 0, func(s Settings) float64 {
 		return local(s) + away(max(value(s.Sigma), 1), 9)
-	}))
-
-	want = Settings{
-		Preprocessing: Whiten, Components: new(0), Scheme: scheme.LPCS, Anchors: 1, Nearest: 1, FullDegrees: new(false),
-		Refine: new(false), Solver: Dual, Shared: new(0.0), Bias: 0.03,
-	}
-	check("linear", searchWith(t, Settings{}, 0, func(s Settings) float64 {
-		return 50 + unless(s.Anchors == 1) + unless(s.Preprocessing == Whiten) + unless(s.Bias == 0.03)
 	}))
 }
 

@@ -1,0 +1,54 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+)
+
+// residuals sums up a regression's errors, row by row. The norms grow by Hypot, so that
+// no square overflows, and the spread by Welford's rule, so that no offset swamps it.
+type residuals struct {
+	rows           int
+	norm, absolute float64 // of the residuals: the Euclidean norm, and the mean magnitude
+	mean, spread   float64 // of the targets: the mean, and the norm about it
+}
+
+func (r *residuals) add(truth []string, values []float64) error {
+	targets, err := parseTargets(truth)
+	for i, y := range targets {
+		r.rows++
+		n, residual, step := float64(r.rows), math.Abs(values[i]-y), y-r.mean
+		r.norm, r.absolute = math.Hypot(r.norm, residual), r.absolute+(residual-r.absolute)/n
+		r.mean, r.spread = r.mean+step/n, math.Hypot(r.spread, step*math.Sqrt((n-1)/n))
+	}
+	return err
+}
+
+// An accuracy is what lpc eval reports of a regression.
+type accuracy struct {
+	RMSE float64  `json:"rmse"`
+	MAE  float64  `json:"mae"`
+	R2   *float64 `json:"r2"` // nil if the targets are all equal
+	Rows int      `json:"rows"`
+}
+
+func (r *residuals) accuracy() accuracy {
+	a := accuracy{RMSE: r.norm / math.Sqrt(float64(r.rows)), MAE: r.absolute, Rows: r.rows}
+	if r.spread > 0 {
+		a.R2 = new(1 - (r.norm/r.spread)*(r.norm/r.spread))
+	}
+	return a
+}
+
+func (a accuracy) print(c *console, asJSON bool) error {
+	if asJSON {
+		return json.NewEncoder(c.out).Encode(a)
+	}
+	r2 := "-"
+	if a.R2 != nil {
+		r2 = fmt.Sprintf("%.6g", *a.R2)
+	}
+	_, err := fmt.Fprintf(c.out, "rmse %.6g, mae %.6g, r2 %s (%d rows)\n", a.RMSE, a.MAE, r2, a.Rows)
+	return err
+}

@@ -1,0 +1,184 @@
+package descent
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/panel"
+	"github.com/localcode/localcode/internal/parallel"
+)
+
+// Inputs are rows as the metric reads them. They are immutable, so runs may share them.
+type Inputs[T kernel.Float] struct {
+	// The linear part of the metric multiplies (values − origin)·factor.
+	values blas.Matrix[T]
+	origin []T
+	factor T
+	basis  blas.Matrix[T] // that gave the values, if they are projected
+
+	curves []curve
+	places []uint32 // for each row, its place in each level
+	levels []level
+	points int // in all the levels
+}
+
+// Plain returns inputs for a metric without curves. They keep the rows, and give
+// their columns mean 0 and, on average, variance 1.
+func Plain[T kernel.Float](rows blas.Matrix[T]) *Inputs[T] {
+	in := &Inputs[T]{values: rows, origin: panel.Middle(rows), factor: 1}
+	var sqNorms []float64
+	for i := 0; i < rows.Rows; i += 1 + rows.Rows/4096 {
+		sqNorms = append(sqNorms, kernel.SqDist64(rows.Row(i), in.origin))
+	}
+	slices.Sort(sqNorms)
+	sqNorms = sqNorms[:len(sqNorms)-len(sqNorms)/100] // a few remote rows must not set the scale
+	if mean := kernel.Sum(sqNorms) / float64(len(sqNorms)*rows.Cols); mean > 0 {
+		in.factor = T(min(1/math.Sqrt(mean), kernel.Huge[T]()))
+	}
+	return in
+}
+
+// Projected is [Plain] for centred rows that a projection on a basis has made. The linear
+// metric that is learnt on them includes that projection, which saves a product for each row.
+func Projected[T kernel.Float](rows, basis blas.Matrix[T]) *Inputs[T] {
+	in := Plain(rows)
+	in.basis = basis
+	clear(in.origin)
+	return in
+}
+
+// normalize sets the first elements of dst to a row as the linear part reads it.
+func (in *Inputs[T]) normalize(dst, x []T) {
+	dst = dst[:copy(dst, x)]
+	if in.curves == nil {
+		kernel.Axpy(dst, -1, in.origin)
+		kernel.Rescale(dst, dst, 0, in.factor)
+	}
+}
+
+// A curve is a column of the data as a function that is linear between knots.
+type curve struct {
+	column int
+	knots  []float64 // ascending
+	values []float64 // at each knot, what the linear part of the metric multiplies
+
+	firstLevel, levels int
+}
+
+// A level is one resolution of a curve: a vector at every so many of its knots. The
+// curve is the sum of its levels, and each is penalised as a whole. So a column gets
+// fine detail only where the data bear it out.
+type level struct {
+	first, points int     // its vectors among those of all the levels
+	step          float64 // the knots from one vector to the next
+}
+
+const (
+	maxSegments = 216  // of a curve
+	maxKnots    = 8192 // of all the curves
+	levelRatio  = 6    // between the segments of one level and the next
+	coarsest    = 9    // the most points in the last level
+)
+
+// Curved returns inputs for a metric with a curve on each of the given columns.
+func Curved[T kernel.Float](ctx context.Context, rows blas.Matrix[T], columns []int, workers int) (*Inputs[T], error) {
+	in := &Inputs[T]{
+		values: blas.NewMatrix[T](rows.Rows, len(columns)),
+		curves: make([]curve, len(columns)),
+	}
+	// Every knot costs time at every step, so many columns get coarser curves.
+	for segments, knots := maxSegments, math.MaxInt; knots > maxKnots; segments /= levelRatio {
+		err := parallel.For(ctx, len(columns), 1, workers, func(j, _ int) error {
+			in.curves[j] = newCurve(rows, columns[j], segments)
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+		knots = 0
+		for _, c := range in.curves {
+			knots += len(c.knots)
+		}
+	}
+	for j, c := range in.curves {
+		in.curves[j].firstLevel = len(in.levels)
+		for step, points := 1, math.MaxInt; len(c.knots) > 2 && points > coarsest; step *= levelRatio {
+			points = (len(c.knots)-1)/step + 2
+			in.levels = append(in.levels, level{first: in.points, points: points, step: float64(step)})
+			in.points += points
+			in.curves[j].levels++
+		}
+	}
+	in.places = make([]uint32, rows.Rows*len(in.levels))
+	return in, parallel.For(ctx, rows.Rows, 1024, workers, func(lo, hi int) error {
+		for j, c := range in.curves {
+			for i := lo; i < hi; i++ {
+				k, beyond := kernel.Locate(c.knots, float64(rows.Row(i)[c.column]))
+				value := (1-beyond)*c.values[k] + beyond*c.values[min(k+1, len(c.knots)-1)]
+				in.values.Row(i)[j] = T(value)
+				in.place(in.placesOf(i)[c.firstLevel:], c, float64(k)+beyond)
+			}
+		}
+		return nil
+	})
+}
+
+// newCurve puts knots at a column's quantiles, or at all its values if they are few.
+// The linear part gets asinh of the column, which draws long tails in, at unit variance.
+func newCurve[T kernel.Float](rows blas.Matrix[T], column, segments int) curve {
+	var sorted []float64
+	low, high := math.Inf(1), math.Inf(-1)
+	for i, step := 0, 1+rows.Rows/8192; i < rows.Rows; i++ {
+		v := float64(rows.Data[i*rows.Stride+column])
+		low, high = min(low, v), max(high, v)
+		if i%step == 0 {
+			sorted = append(sorted, v)
+		}
+	}
+	slices.Sort(sorted)
+	last := len(sorted) - 1
+	sorted[0], sorted[last] = low, high
+	c := curve{column: column, knots: slices.Compact(slices.Clone(sorted))}
+	if len(c.knots) > segments+1 {
+		c.knots = c.knots[:0]
+		for k := range segments + 1 {
+			c.knots = append(c.knots, sorted[k*last/segments])
+		}
+		c.knots = slices.Compact(c.knots)
+	}
+
+	spread := sorted[last-last/10] - sorted[last/10]
+	if spread == 0 { // most rows are alike, so look at the others
+		n := len(c.knots) - 1
+		spread = cmp.Or(c.knots[n-n/10]-c.knots[n/10], 1)
+	}
+	squash := func(v float64) float64 { return min(max(math.Asinh((v-sorted[last/2])/(0.8*spread)), -4), 4) }
+	var mean, variance float64
+	for _, v := range sorted {
+		mean += squash(v) / float64(len(sorted))
+	}
+	for _, v := range sorted {
+		variance += (squash(v) - mean) * (squash(v) - mean) / float64(len(sorted))
+	}
+	// Unit variance would make a rare flag huge.
+	unit := cmp.Or(max(math.Sqrt(variance), (squash(high)-squash(low))/float64(min(len(c.knots), 16))), 1)
+	for _, knot := range c.knots {
+		c.values = append(c.values, (squash(knot)-mean)/unit)
+	}
+	return c
+}
+
+// place sets the places in a curve's levels for a position among its knots.
+func (in *Inputs[T]) place(dst []uint32, c curve, position float64) {
+	for k, l := range in.levels[c.firstLevel:][:c.levels] {
+		dst[k] = kernel.Place(float64(l.first) + position/l.step)
+	}
+}
+
+func (in *Inputs[T]) placesOf(row int) []uint32 {
+	return in.places[row*len(in.levels):][:len(in.levels)]
+}

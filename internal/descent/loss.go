@@ -1,0 +1,99 @@
+package descent
+
+import (
+	"math"
+
+	"github.com/localcode/localcode/internal/kernel"
+)
+
+// A Loss says how wrong the scores of some examples are. It is all that a solver
+// knows of what it learns.
+type Loss[T kernel.Float] interface {
+	// Outputs returns the number of scores for an example.
+	Outputs() int
+	// Gradient replaces the scores of an example by the loss's gradient with respect to them.
+	Gradient(scores []T, example int)
+	// Visits returns how often an epoch should visit an example.
+	Visits(example int) int
+	// Pace returns the share of their full length that the steps of a [Run] should have.
+	Pace() float64
+}
+
+// All returns the examples 0, 1, …, n−1.
+func All(n int) []int {
+	examples := make([]int, n)
+	for i := range examples {
+		examples[i] = i
+	}
+	return examples
+}
+
+// Smoothing is the smoothing of [Softmax] that suits a [Run].
+const Smoothing = 0.06
+
+// softmax is the cross-entropy between the softmax of the scores and the labels.
+type softmax[T kernel.Float] struct {
+	labels    []int
+	weights   []T   // of one visit to a row of each class
+	visits    []int // to a row of each class
+	smoothing T
+	spread    []T // each class's part of the smoothing
+}
+
+// Softmax returns the loss for labels that count from 0, with a weight for each class.
+// A share of each label, the smoothing, is spread over the classes by their total
+// weights, so that no score has to grow without bound.
+//
+// Rows of a heavy or rare class are visited more often and weigh less each time. That
+// is the same loss, but most batches then hold some of them.
+func Softmax[T kernel.Float](labels []int, weights []float64, smoothing float64) Loss[T] {
+	counts, rows := make([]float64, len(weights)), float64(len(labels))
+	for _, class := range labels {
+		counts[class]++
+	}
+	total := kernel.Dot(counts, weights)
+	s := &softmax[T]{labels: labels, smoothing: T(smoothing)}
+	for class, weight := range weights {
+		weight *= rows / total
+		visits := max(1, math.Round(weight), math.Floor(rows/float64(20*len(weights))/max(counts[class], 1)))
+		visits = min(visits, max(rows, 1))
+		s.weights, s.visits = append(s.weights, T(weight/visits)), append(s.visits, int(visits))
+		s.spread = append(s.spread, T(smoothing*weight*counts[class]/rows))
+	}
+	return s
+}
+
+func (s *softmax[T]) Outputs() int           { return len(s.weights) }
+func (s *softmax[T]) Pace() float64          { return 1 }
+func (s *softmax[T]) Visits(example int) int { return s.visits[s.labels[example]] }
+
+func (s *softmax[T]) Gradient(scores []T, example int) {
+	label := s.labels[example]
+	kernel.QuickSoftmax(scores)
+	scores[label] -= 1 - s.smoothing
+	weight := s.weights[label]
+	for class, share := range s.spread {
+		scores[class] = (scores[class] - share) * weight
+	}
+}
+
+// HuberLimit is the residual beyond which the loss of [Huber] grows only linearly.
+const HuberLimit = 2
+
+// Huber is the loss for targets of about unit spread. It is half the squared residual
+// up to [HuberLimit], so that a wild target pulls no harder than a large one.
+type Huber[T kernel.Float] []float64
+
+// Outputs implements [Loss].
+func (Huber[T]) Outputs() int { return 1 }
+
+// Pace implements [Loss]. A number must be met more exactly than a class.
+func (Huber[T]) Pace() float64 { return 0.45 }
+
+// Visits implements [Loss].
+func (Huber[T]) Visits(int) int { return 1 }
+
+// Gradient implements [Loss].
+func (h Huber[T]) Gradient(scores []T, example int) {
+	scores[0] = T(min(max(float64(scores[0])-h[example], -HuberLimit), HuberLimit))
+}

@@ -1,0 +1,132 @@
+package descent
+
+import (
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/lpc/transform"
+)
+
+// A Result is what a run has learnt, in the terms of the public packages.
+type Result[T kernel.Float] struct {
+	Stages  []transform.Stage[T] // that take a row to z
+	Anchors blas.Matrix[T]
+	Nearest int
+	Graph   *lpc.Graph
+	Lambda  float64
+	Head    blas.Matrix[T] // as llsvm.New takes it
+}
+
+// Result returns the model as it is. For inputs with curves, a trend may give a slope
+// for each curve, which the one output then follows beyond the curve's knots.
+func (r *Run[T]) Result(dim int, trend []float64) Result[T] {
+	width, in, outputs := r.width, r.inputs, r.loss.Outputs()
+	if trend != nil {
+		width++
+	}
+	result := Result[T]{
+		Anchors: blas.NewMatrix[T](r.config.Anchors, width), Nearest: r.config.Nearest, Graph: r.graph, Lambda: r.coder.Lambda,
+		Head: blas.NewMatrix[T](r.config.Anchors*outputs, width+1),
+	}
+	for m := range result.Anchors.Rows {
+		copy(result.Anchors.Row(m), r.weights.anchors.Row(m)[:r.width])
+	}
+	for i := range result.Head.Rows {
+		// Since Σγ = 1, adding W₀ to every anchor's weights is the same as adding it once.
+		w, own, shared := result.Head.Row(i), r.weights.head.Row(i), r.weights.head.Row(result.Head.Rows+i%outputs)
+		for k := range r.width {
+			w[k] = own[k] + shared[k]
+		}
+		w[width] = own[r.stride-1] + shared[r.stride-1]
+		if trend != nil {
+			w[r.width] = 1 / trendUnit
+		}
+	}
+
+	switch {
+	case in.curves != nil:
+		result.Stages = []transform.Stage[T]{restore("curves", r.knots(width, trend), dim)}
+	case r.config.Width > 0:
+		basis := blas.NewMatrix[T](width, dim)
+		kernel.Transpose(basis.Data, dim, r.weights.linear.Data, r.stride, dim, width)
+		kernel.Rescale(basis.Data, basis.Data, 0, in.factor)
+		if in.basis.Rows == 0 {
+			result.Stages = []transform.Stage[T]{restore("shift", blas.RowVector(in.origin), dim), restore("project", basis, dim)}
+			break
+		}
+		both := blas.NewMatrix[T](width, in.basis.Cols)
+		blas.Mul(both, basis, blas.Pack(in.basis))
+		result.Stages = []transform.Stage[T]{restore("project", both, both.Cols)}
+	default:
+		r.undoNormalizing(&result)
+	}
+	return result
+}
+
+func restore[T kernel.Float](kind string, values blas.Matrix[T], dim int) transform.Stage[T] {
+	stage, ok := transform.Restore(kind, values, dim)
+	if !ok {
+		panic("descent: malformed stage " + kind)
+	}
+	return stage
+}
+
+// The trend is one more coordinate of z, which is 0 between the knots. It is 0 at every
+// anchor too, so it changes no code, and every anchor gives it the same weight.
+const (
+	trendUnit  = 1.0 / 64 // keeps it small beside the distances that choose the anchors
+	trendReach = 100      // how far it goes on, in spans of the knots
+)
+
+// knots adds up the linear part and the levels of each curve at each of its knots. A
+// row of the result is a column, a knot, and the vector there.
+func (r *Run[T]) knots(width int, trend []float64) blas.Matrix[T] {
+	table := blas.NewMatrix[T](0, 2+width)
+	add := func(column int, knot float64, z []T, rise float64) {
+		table.Rows, table.Data = table.Rows+1, append(append(table.Data, T(column), T(knot)), z[:r.width]...)
+		if trend != nil {
+			table.Data = append(table.Data, T(rise*trendUnit))
+		}
+	}
+	in, z := r.inputs, make([]T, r.stride)
+	for j, c := range in.curves {
+		places := make([]uint32, c.levels)
+		last := len(c.knots) - 1
+		reach := trendReach * (c.knots[last] - c.knots[0])
+		goesOn := trend != nil && trend[j] != 0 && max(-c.knots[0], c.knots[last])+reach < min(kernel.Huge[T](), check.MaxMagnitude)
+		for k, knot := range c.knots {
+			in.place(places, c, float64(k))
+			kernel.Rescale(z, r.weights.linear.Row(j), 0, T(c.values[k]))
+			kernel.AddBetween(z, r.weights.curves.Data, places)
+			if k == 0 && goesOn {
+				add(c.column, knot-reach, z, -reach*trend[j])
+			}
+			add(c.column, knot, z, 0)
+		}
+		if goesOn {
+			add(c.column, c.knots[last]+reach, z, reach*trend[j])
+		}
+	}
+	return table
+}
+
+// undoNormalizing restates a result for the rows themselves, where z was (x − origin)·factor.
+func (r *Run[T]) undoNormalizing(result *Result[T]) {
+	in := r.inputs
+	for m := range result.Anchors.Rows {
+		kernel.Rescale(result.Anchors.Row(m), result.Anchors.Row(m), 0, 1/in.factor)
+		kernel.Axpy(result.Anchors.Row(m), 1, in.origin)
+	}
+	for i := range result.Head.Rows {
+		w := result.Head.Row(i)
+		kernel.Rescale(w[:r.width], w[:r.width], 0, in.factor)
+		w[r.width] -= kernel.Dot(w[:r.width], in.origin)
+	}
+	result.Lambda /= in.sqFactor()
+	if r.config.Start == nil {
+		if g, err := lpc.NewGraph(r.graph.Len(), r.graph.Edges(), r.graph.Bandwidth()/in.sqFactor()); err == nil {
+			result.Graph = g // the bandwidth only describes the graph, so one out of range can stay as it was
+		}
+	}
+}

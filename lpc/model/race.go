@@ -1,0 +1,189 @@
+package model
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/descent"
+	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/modelfile"
+	"github.com/localcode/localcode/internal/parallel"
+	"github.com/localcode/localcode/internal/search"
+	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/lpc/llsvm"
+	"github.com/localcode/localcode/lpc/scheme"
+	"github.com/localcode/localcode/lpc/transform"
+)
+
+// A race trains a few candidates by descent, each until the rows held out stop
+// improving, and drops the worse ones early.
+type race[T kernel.Float] struct {
+	data    Data[T]
+	task    task[T]
+	options Options
+	folds   []search.Fold
+	held    []int   // the rows that the folds score, in order
+	judge   task[T] // for those
+
+	mu    sync.Mutex
+	done  int // heats of any entrant
+	total int
+}
+
+// places says how many entrants go on after each heat but the last.
+func places() []int { return []int{2, 1} }
+
+// trainByRace returns the winner, trained on all the rows.
+func trainByRace[T kernel.Float](ctx context.Context, data Data[T], t task[T], opt Options) (outcome[T], error) {
+	r := &race[T]{data: data, task: t, options: opt, folds: search.Split(data.Rows, t.groups(), opt.Seed)}
+	r.held = heldOut(r.folds)
+	r.judge = t.subset(r.held)
+	local, linear := candidates(data.Rows, r.folds[0].Train, t, opt.Settings)
+	r.total = len(local) + min(len(local), 2) + min(len(local), 1) + len(linear)
+	opt.stage("choosing settings")(0, r.total)
+
+	var finish func(context.Context) (modelfile.Parts[T], error)
+	best := trial{Loss: math.Inf(1)}
+	if local != nil {
+		entrants, err := r.enter(ctx, local)
+		if err != nil {
+			return outcome[T]{}, err
+		}
+		winner, t, err := search.Race(ctx, entrants, places(), opt.Workers)
+		if err != nil {
+			return outcome[T]{}, err
+		}
+		best, finish = t, winner.finish
+	}
+	margin := 0.5 // being the simplest model, a linear one wins anything near a tie
+	for i, s := range linear {
+		// Nothing needs the rows after the last.
+		l, t, err := r.tryLinear(ctx, s, best.Loss, data.Disposable && i == len(linear)-1)
+		if _, ok := errors.AsType[*lpc.RowError](err); ok && finish != nil {
+			continue
+		} else if err != nil {
+			return outcome[T]{}, err
+		}
+		if finish == nil || !best.Beats(t, margin) && t.Loss < 1.5*best.Loss+1e-3 {
+			best, finish, margin = t, l.finish, 0
+		}
+	}
+	parts, err := finish(ctx)
+	return outcome[T]{parts: parts, trial: best, held: r.held, converged: true}, err
+}
+
+// enter returns an entrant for each of the settings. Those that read the rows alike share a space.
+func (r *race[T]) enter(ctx context.Context, list []Settings) ([]*entrant[T], error) {
+	var entrants []*entrant[T]
+	var failure error
+	spaces := map[string]*space[T]{}
+	for _, s := range list {
+		key := fmt.Sprint(s.Preprocessing, *s.Components, s.Metric)
+		if spaces[key] == nil {
+			space, err := r.newSpace(ctx, s)
+			if _, ok := errors.AsType[*lpc.RowError](err); ok {
+				failure = cmp.Or(failure, err)
+				continue
+			} else if err != nil {
+				return nil, err
+			}
+			spaces[key] = space
+		}
+		entrants = append(entrants, &entrant[T]{race: r, space: spaces[key], settings: s, least: math.Inf(1)})
+	}
+	if entrants == nil {
+		return nil, failure
+	}
+	return entrants, nil
+}
+
+// A space is the rows after the preprocessing, as a metric reads them.
+type space[T kernel.Float] struct {
+	stages []transform.Stage[T]
+	dim    int
+	inputs *descent.Inputs[T]
+	trend  []float64
+}
+
+// maxCurves is the most columns that get a curve.
+const maxCurves = 96
+
+func (r *race[T]) newSpace(ctx context.Context, s Settings) (*space[T], error) {
+	stages, rows, err := r.preprocess(ctx, s, false)
+	if err != nil {
+		return nil, err
+	}
+	if last := len(stages) - 1; s.Metric == LinearMetric && s.projected(r.data.Rows.Cols) > 0 {
+		_, basis := stages[last].Parameters()
+		return &space[T]{stages: stages[:last], dim: rows.Cols, inputs: descent.Projected(rows, basis)}, nil
+	}
+	if s.Metric != Curves {
+		return &space[T]{stages: stages, dim: rows.Cols, inputs: descent.Plain(rows)}, nil
+	}
+	columns, err := descent.Telling(ctx, rows, r.task.loss(0), r.folds[0].Train, maxCurves, r.options.Workers)
+	if err != nil {
+		return nil, err
+	}
+	inputs, err := descent.Curved(ctx, rows, columns, r.options.Workers)
+	if err != nil {
+		return nil, err
+	}
+	sp := &space[T]{stages: stages, dim: rows.Cols, inputs: inputs}
+	if examples, _ := r.task.examples(rows); examples.Targets != nil {
+		sp.trend = inputs.Trend(rows, examples.Targets)
+	}
+	return sp, nil
+}
+
+// preprocess fits the stages to all the rows, held out or not, since they see no labels.
+func (r *race[T]) preprocess(ctx context.Context, s Settings, disposable bool) ([]transform.Stage[T], blas.Matrix[T], error) {
+	stages, err := fitStages(ctx, r.data.Rows, Options{Settings: s, Seed: r.options.Seed, Workers: r.options.Workers})
+	if err != nil {
+		return nil, blas.Matrix[T]{}, err
+	}
+	rows, err := applied(ctx, stages, r.data.Rows, disposable, r.options.Workers)
+	return stages, rows, err
+}
+
+// tryFolds trains each fold, and judges together the scores that they give their rows held out.
+func (r *race[T]) tryFolds(ctx context.Context, workers int, train func(fold, workers int) (blas.Matrix[T], error)) (trial, error) {
+	scores, atOnce := make([][]T, len(r.folds)), min(workers, len(r.folds))
+	if len(r.folds)%atOnce != 0 { // a fold shares its own work more evenly
+		atOnce = 1
+	}
+	err := parallel.For(ctx, len(r.folds), 1, atOnce, func(i, _ int) error {
+		some, err := train(i, workers/atOnce)
+		scores[i] = some.Data
+		return err
+	})
+	if err != nil {
+		return trial{}, err
+	}
+	return judgeAll(r.judge, scores), nil
+}
+
+// tick reports the end of one entrant's heat.
+func (r *race[T]) tick() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.done++
+	r.options.stage("choosing settings")(r.done, r.total)
+}
+
+// assemble returns the parts of a model from its preprocessing and what was learnt after that.
+func (r *race[T]) assemble(ctx context.Context, stages []transform.Stage[T], learnt descent.Result[T]) (p modelfile.Parts[T], err error) {
+	p = r.data.parts()
+	p.Stages = slices.Concat(stages, learnt.Stages)
+	params := scheme.Params{Nearest: learnt.Nearest, Graph: learnt.Graph, Lambda: &learnt.Lambda, FullDegrees: true}
+	if p.Coder, err = scheme.NewContext(ctx, scheme.LPCS, learnt.Anchors, params, r.options.Workers); err != nil {
+		return p, err
+	}
+	p.Head, err = llsvm.New(learnt.Head, learnt.Anchors.Rows, r.task.outputs())
+	return p, err
+}

@@ -1,0 +1,176 @@
+package model
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/testkit"
+)
+
+// drawn returns normal rows. The function gives each its label, and may change it.
+func drawn(seed uint64, rows, cols int, label func(i int, x []float32) string) Data[float32] {
+	data := Data[float32]{Rows: testkit.Normal[float32](testkit.Rand(seed), rows, cols)}
+	for i := range rows {
+		data.Labels = append(data.Labels, label(i, data.Rows.Row(i)))
+	}
+	return data
+}
+
+func chequered(_ int, x []float32) string { return fmt.Sprint(x[0]*x[1] > 0) }
+
+func TestMetricIgnoresNoiseColumns(t *testing.T) {
+	data, test := drawn(1, 1200, 24, chequered), drawn(2, 1000, 24, chequered)
+	learnt, report := train(t, data, Options{})
+	plain, _ := train(t, data, Options{Settings: Settings{Metric: NoMetric}})
+	if with, without := errorRate(t, learnt, test), errorRate(t, plain, test); with > 0.06 || without < 2*with {
+		t.Errorf("error %.3f with %v, and %.3f without a metric", with, report.Settings, without)
+	}
+	if plain.Anchors().Cols != 24 {
+		t.Errorf("without a metric the anchors have %d columns", plain.Anchors().Cols)
+	}
+}
+
+// The report's settings, or another number of workers, give the same model.
+func TestRaceIsRepeatable(t *testing.T) {
+	for name, data := range map[string]Data[float32]{
+		"classes": drawn(1, 300, 5, chequered), "many columns": drawn(1, 150, 70, chequered), "numbers": numbered[float32](1, 300, wave),
+	} {
+		m, report := train(t, data, Options{Seed: 3, Workers: 1})
+		for _, opt := range testkit.Thin(2, []Options{{Workers: 2}, {Workers: 7}, {Settings: report.Settings}}) {
+			opt.Seed = 3
+			if again, _ := train(t, data, opt); !slices.Equal(saved(again), saved(m)) {
+				t.Errorf("%s: %d workers and the settings %q changed the model", name, opt.Workers, opt.Settings)
+			}
+		}
+	}
+}
+
+func TestCancelRace(t *testing.T) {
+	for _, data := range []Data[float32]{drawn(1, 30, 70, chequered), numbered[float32](1, 40, wave)} {
+		cancelEverywhere(t, func(ctx context.Context) error { _, _, err := Train(ctx, data, Options{Workers: 2}); return err })
+	}
+}
+
+func TestRareClass(t *testing.T) {
+	far := func(common int) func(int, []float32) string {
+		return func(i int, x []float32) string {
+			if i < common {
+				return "common"
+			}
+			x[0] = float32(16*(i%2)-8) + x[0]/2
+			return "rare"
+		}
+	}
+	common := testkit.Size(8000, 1000)
+	m, report := train(t, drawn(1, common+8, 4, far(common)), Options{})
+	if missed, alarms := errorRate(t, m, drawn(2, 200, 4, far(0))), errorRate(t, m, drawn(3, 2000, 4, far(2000))); missed > 0.05 || alarms > 0.002 {
+		t.Errorf("it misses %.3f of the rare class, and %.4f of the other", missed, alarms)
+	}
+	if rare := report.Classes[1]; rare.Label != "rare" || rare.HeldOutRows == 0 || rare.Recall < 0.5 || rare.HeldOutRows+report.Classes[0].HeldOutRows != report.HeldOutRows {
+		t.Errorf("got %v", report)
+	}
+}
+
+func TestReportNamesAnUntestedClass(t *testing.T) {
+	data := blobs[float32](2600, "a", "b")
+	data.Labels[5], data.Labels[6] = "c", "d" // one fifth is held out, and it cannot have both
+	if _, report := train(t, data, Options{Settings: Settings{Anchors: 1}}); !strings.Contains(report.String(), "not tested") {
+		t.Errorf("got %v", report)
+	}
+}
+
+func TestBalancedWeightsRankARareClass(t *testing.T) {
+	shifted := func(rare int) func(int, []float32) string {
+		return func(i int, x []float32) string {
+			if i < rare {
+				x[0], x[1], x[2] = x[0]+2, x[1]+2, x[2]+2
+			}
+			return fmt.Sprint(i < rare)
+		}
+	}
+	m, report := train(t, drawn(1, testkit.Size(50000, 2000), 10, shifted(50)), Options{Balanced: true})
+	p, ahead := probabilities(t, m, drawn(2, 2000, 10, shifted(1000)).Rows), 0.0
+	for i := range 1000 {
+		for j := 1000; j < 2000; j++ {
+			if p.Row(i)[1] > p.Row(j)[1] {
+				ahead++
+			}
+		}
+	}
+	if auc := ahead / 1e6; auc < 0.985 { // the best possible is 0.993
+		t.Errorf("AUC %.4f with %v", auc, report.Settings)
+	}
+}
+
+func TestManyClasses(t *testing.T) {
+	classes := testkit.Size(260, 40)
+	centres := testkit.Normal[float32](testkit.Rand(9), classes, 16)
+	around := func(i int, x []float32) string {
+		kernel.Axpy(x, 2, centres.Row(i%classes))
+		return fmt.Sprint(i % classes)
+	}
+	if m, _ := train(t, drawn(1, 6*classes, 16, around), Options{}); errorRate(t, m, drawn(2, 2000, 16, around)) > 0.06 {
+		t.Errorf("error %.3f", errorRate(t, m, drawn(2, 2000, 16, around)))
+	}
+}
+
+func TestLinearModelWinsWhereItIsRight(t *testing.T) {
+	halves := func(_ int, x []float32) string { return fmt.Sprint(kernel.Sum(x) > 0) }
+	m, report := train(t, drawn(1, 1000, 100, halves), Options{})
+	if rate := errorRate(t, m, drawn(2, 2000, 100, halves)); report.Anchors != 1 || rate > 0.08 {
+		t.Errorf("error %.3f with %v", rate, report.Settings)
+	}
+}
+
+// Training may overwrite disposable rows, and never needs a copy of wide ones.
+func TestWideRowsAreNotCopied(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes many rows to outweigh the fixed costs")
+	}
+	data := drawn(1, 2000, 8000, func(_ int, x []float32) string { return fmt.Sprint(x[0] > 0) })
+	data.Disposable = true
+	live := func() float64 {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return float64(stats.HeapAlloc)
+	}
+	before, peak := live(), 0.0
+	train(t, data, Options{Workers: 2, Progress: func(string, int, int) { peak = max(peak, live()) }})
+	if share := (peak - before) / float64(4*len(data.Rows.Data)); share > 0.9 {
+		t.Errorf("training keeps %.2f times the size of the rows", share)
+	}
+}
+
+func TestOddTables(t *testing.T) {
+	for name, rows := range map[string]blas.Matrix[float32]{
+		"two rows":       testkit.Matrix[float32](1, 0, 1),
+		"all alike":      blas.NewMatrix[float32](40, 3),
+		"wide and alike": blas.NewMatrix[float32](10, 100),
+		"two values":     testkit.Generate[float32](60, 2, func(i, _ int) float64 { return float64(i % 2) }),
+		"two wide rows":  testkit.Normal[float32](testkit.Rand(1), 2, 300),
+		"tiny":           testkit.Generate[float32](60, 2, func(i, _ int) float64 { return 1e-30 * float64(i%2) }),
+		"huge":           testkit.Generate[float32](60, 2, func(i, j int) float64 { return 1e30 * float64(i%2+j*i) }),
+	} {
+		classes, numbers := Data[float32]{Rows: rows}, Data[float32]{Rows: rows}
+		for i := range rows.Rows {
+			classes.Labels, numbers.Targets = append(classes.Labels, fmt.Sprint(i%2)), append(numbers.Targets, float64(i%2))
+		}
+		wrong, deviation := 0.0, 0.2 // for rows that tell the labels apart
+		if rows.Rows == 2 || strings.Contains(name, "alike") {
+			wrong, deviation = 0.5, 0.75
+		}
+		classifier, _ := train(t, classes, Options{})
+		regression, _ := train(t, numbers, Options{})
+		if rate, residual := errorRate(t, classifier, classes), rmse(t, regression, numbers); rate > wrong+1e-9 || residual > deviation || math.IsNaN(residual) {
+			t.Errorf("%s: error %.2f, rmse %.2f", name, rate, residual)
+		}
+	}
+}
