@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -74,6 +75,9 @@ func train[T kernel.Float](t *trainCommand, opt model.Options) maker[T] {
 		}
 		if opt.ClassWeights, err = respell(opt.ClassWeights, data.Labels); err != nil {
 			return err
+		}
+		if len(data.Rows.Data) < 1<<23 { // with a heap this small, main's thrift would only cost time
+			defer debug.SetGCPercent(debug.SetGCPercent(100))
 		}
 		meter, start := c.newMeter(), time.Now()
 		opt.Progress = meter.count

@@ -69,16 +69,17 @@ func (r *Run[T]) newReplica(number uint64) *replica[T] {
 	}
 }
 
-func (p *replica[T]) use(coder *lpcsolve.Nearest[T]) {
+// follow takes up the run's coder as it now is.
+func (p *replica[T]) follow() {
 	if p.tape == nil {
-		p.tape = lpcsolve.NewTape(coder, p.batch)
+		p.tape = lpcsolve.NewTape(p.coder, p.batch)
 	}
-	p.tape.Use(coder)
+	p.tape.Use(p.coder)
 }
 
 // learn starts from the run's weights, and takes the steps of one round.
-func (p *replica[T]) learn(coder *lpcsolve.Nearest[T], pace float64) error {
-	p.use(coder)
+func (p *replica[T]) learn(pace float64) error {
+	p.follow()
 	copy(p.own.all, p.weights.all)
 	for batch := range slices.Chunk(p.visits, p.batch) {
 		if err := p.addGradient(batch); err != nil {
@@ -90,8 +91,8 @@ func (p *replica[T]) learn(coder *lpcsolve.Nearest[T], pace float64) error {
 }
 
 // score sets the scores of some examples under the run's average weights.
-func (p *replica[T]) score(dst blas.Matrix[T], coder *lpcsolve.Nearest[T], examples []int) error {
-	p.use(coder)
+func (p *replica[T]) score(dst blas.Matrix[T], examples []int) error {
+	p.follow()
 	for lo := 0; lo < len(examples); lo += p.batch {
 		batch := p.visits[:min(p.batch, len(examples)-lo)]
 		for i := range batch {

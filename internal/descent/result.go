@@ -26,7 +26,7 @@ func (r *Run[T]) Result(dim int, trend []float64) Result[T] {
 		width++
 	}
 	result := Result[T]{
-		Anchors: blas.NewMatrix[T](r.config.Anchors, width), Nearest: r.config.Nearest, Graph: r.graph, Lambda: r.coder.Lambda,
+		Anchors: blas.NewMatrix[T](r.config.Anchors, width), Nearest: r.config.Nearest, Graph: r.graph, Lambda: r.objective.Lambda,
 		Head: blas.NewMatrix[T](r.config.Anchors*outputs, width+1),
 	}
 	for m := range result.Anchors.Rows {

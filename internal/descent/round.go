@@ -14,42 +14,36 @@ const relinkPeriod = 4
 
 // Advance visits about a number of rows, with steps of full length.
 func (r *Run[T]) Advance(ctx context.Context, visits, workers int) error {
-	for range r.roundsFor(visits) {
-		if err := r.round(ctx, 1, true, workers); err != nil {
-			return err
-		}
-	}
-	return nil
+	return r.repeat(ctx, visits, workers, func(int, int) (float64, bool) { return 1, true })
 }
 
 // Settle is Advance with steps that fall linearly to nothing, after which the weights
 // are final. It calls progress before each round.
 func (r *Run[T]) Settle(ctx context.Context, visits, workers int, progress func(done, total int)) error {
-	rounds := r.roundsFor(visits)
-	for n := range rounds {
+	return r.repeat(ctx, visits, workers, func(n, rounds int) (float64, bool) {
 		progress(n, rounds)
-		if err := r.round(ctx, 1-(float64(n)+0.5)/float64(rounds), 5*n < 2*rounds, workers); err != nil {
-			return err
-		}
-	}
-	return nil
+		// The graph follows the anchors at first, and then stays for the head to settle on.
+		return 1 - (float64(n)+0.5)/float64(rounds), 5*(n+1) < 2*rounds
+	})
 }
 
-func (r *Run[T]) roundsFor(visits int) int { return max(1, visits/(r.batch*r.steps*len(r.replicas))) }
-
-// round takes steps of the given fraction of their full length.
-func (r *Run[T]) round(ctx context.Context, pace float64, relink bool, workers int) (err error) {
-	pace *= r.loss.Pace()
-	// The graph follows the anchors at first, and then stays for the head to settle on.
-	if r.config.Start == nil && r.rounds%relinkPeriod == 0 && relink {
-		if r.graph, r.coder, err = link(ctx, r.weights.anchors); err != nil {
-			return err
+// repeat makes rounds. For each, the schedule gives the steps' share of their full length,
+// and whether the graph may change.
+func (r *Run[T]) repeat(ctx context.Context, visits, workers int, schedule func(n, rounds int) (pace float64, relink bool)) error {
+	rounds := max(1, visits/(r.batch*r.steps*len(r.replicas)))
+	return parallel.Lead(min(parallel.Workers(workers), len(r.replicas)), func(team *parallel.Team) error {
+		err := r.place(ctx, r.objective, r.weights.anchors)
+		for n := 0; n < rounds && err == nil; n++ {
+			pace, relink := schedule(n, rounds)
+			if err = ctx.Err(); err == nil {
+				err = r.round(ctx, team, pace*r.loss.Pace(), relink)
+			}
 		}
-	}
-	coder, err := r.newCoder(ctx, r.coder, r.weights.anchors)
-	if err != nil {
 		return err
-	}
+	})
+}
+
+func (r *Run[T]) round(ctx context.Context, team *parallel.Team, pace float64, relink bool) error {
 	for _, p := range r.replicas {
 		for i := range p.visits {
 			if r.next == len(r.order) {
@@ -59,32 +53,47 @@ func (r *Run[T]) round(ctx context.Context, pace float64, relink bool, workers i
 			r.next++
 		}
 	}
-	err = parallel.For(ctx, len(r.replicas), 1, workers, func(i, _ int) error { return r.replicas[i].learn(coder, pace) })
-	if err != nil {
+	if err := team.Do(len(r.replicas), func(i int) error { return r.replicas[i].learn(pace) }); err != nil {
 		return err
 	}
 	r.rounds++
-	r.merge(pace)
-	r.penalize(pace)
-	share := T(min(1, 8/float64(r.rounds)))
-	kernel.Rescale(r.average.all, r.average.all, 0, 1-share)
-	kernel.Axpy(r.average.all, share, r.weights.all)
-	return nil
+	r.moveAnchors(pace)
+	objective := r.objective // a new graph serves from the round after next, so that both can be built at once
+	return team.Do(2, func(task int) (err error) {
+		if task == 0 {
+			return r.place(ctx, objective, r.weights.anchors)
+		}
+		r.merge(pace)
+		if relink && r.config.Start == nil && r.rounds%relinkPeriod == 0 {
+			r.graph, r.objective, err = link(ctx, r.weights.anchors)
+		}
+		return err
+	})
 }
 
-// merge averages the replicas, and moves the anchors down the sum of their gradients.
-func (r *Run[T]) merge(pace float64) {
-	learnt := len(r.weights.all) - len(r.weights.anchors.Data)
-	share, gradient := 1/T(len(r.replicas)), r.replicas[0].gradient.anchors
-	kernel.Rescale(r.weights.all[:learnt], r.replicas[0].own.all[:learnt], 0, share)
+// moveAnchors takes a step down the sum of the replicas' gradients.
+func (r *Run[T]) moveAnchors(pace float64) {
+	gradient := r.replicas[0].gradient.anchors
 	for _, p := range r.replicas[1:] {
-		kernel.Axpy(r.weights.all[:learnt], share, p.own.all[:learnt])
 		kernel.Axpy(gradient.Data, 1, p.gradient.anchors.Data)
 		clear(p.gradient.anchors.Data)
 	}
 	recent := 1 / float64(r.rounds)
 	kernel.Adam(r.weights.anchors.Data, gradient.Data, r.moments[0], r.moments[1], T(anchorRate*pace), 1, T(max(0.3, recent)), T(max(0.02, recent)))
 	r.pad(r.weights.anchors)
+}
+
+// merge averages the replicas' other weights, and adds the result to the running average.
+func (r *Run[T]) merge(pace float64) {
+	learnt, share := len(r.weights.all)-len(r.weights.anchors.Data), 1/T(len(r.replicas))
+	kernel.Rescale(r.weights.all[:learnt], r.replicas[0].own.all[:learnt], 0, share)
+	for _, p := range r.replicas[1:] {
+		kernel.Axpy(r.weights.all[:learnt], share, p.own.all[:learnt])
+	}
+	r.penalize(pace)
+	share = T(min(1, 8/float64(r.rounds)))
+	kernel.Rescale(r.average.all, r.average.all, 0, 1-share)
+	kernel.Axpy(r.average.all, share, r.weights.all)
 }
 
 // pad sets the coordinates beyond the width to zeros and a 1.
@@ -136,20 +145,19 @@ func (l level) fineness() float64 { return max(1, float64(l.points)/8) }
 
 // Scores returns those of some examples, under the average of the recent weights.
 func (r *Run[T]) Scores(ctx context.Context, examples []int, workers int) (scores blas.Matrix[T], err error) {
-	o := r.coder
+	o := r.objective
 	if r.config.Start == nil {
 		if _, o, err = link(ctx, r.average.anchors); err != nil {
 			return scores, err
 		}
 	}
-	coder, err := r.newCoder(ctx, o, r.average.anchors)
-	if err != nil {
+	if err := r.place(ctx, o, r.average.anchors); err != nil {
 		return scores, err
 	}
 	scores = blas.NewMatrix[T](len(examples), r.loss.Outputs())
 	share := len(examples)/len(r.replicas) + 1
 	return scores, parallel.For(ctx, len(examples), share, workers, func(lo, hi int) error {
-		return r.replicas[lo/share].score(scores.Slice(lo, hi), coder, examples[lo:hi])
+		return r.replicas[lo/share].score(scores.Slice(lo, hi), examples[lo:hi])
 	})
 }
 
@@ -161,6 +169,6 @@ func (r *Run[T]) Checkpoint(earlier []T) []T { return append(earlier[:0], r.aver
 func (r *Run[T]) Restore(ctx context.Context, checkpoint []T) (err error) {
 	copy(r.weights.all, checkpoint)
 	r.pad(r.weights.anchors)
-	r.graph, r.coder, err = link(ctx, r.weights.anchors)
+	r.graph, r.objective, err = link(ctx, r.weights.anchors)
 	return err
 }

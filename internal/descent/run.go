@@ -50,14 +50,15 @@ type Run[T kernel.Float] struct {
 	width  int // of z
 	stride int // of z with zeros, and a 1 in the last place
 
-	weights  weights[T]
-	average  weights[T] // of the recent rounds, which is steadier
-	moments  [2][]T     // of the anchors' gradient
-	graph    *lpc.Graph
-	coder    lpcsolve.Objective[T] // on that graph
-	replicas []*replica[T]
-	noise    T
-	deviates []T // a batch's noise is a random stretch of these
+	weights   weights[T]
+	average   weights[T] // of the recent rounds, which is steadier
+	moments   [2][]T     // of the anchors' gradient
+	graph     *lpc.Graph
+	objective lpcsolve.Objective[T] // on that graph
+	coder     *lpcsolve.Nearest[T]
+	replicas  []*replica[T]
+	noise     T
+	deviates  []T // a batch's noise is a random stretch of these
 
 	rng          *rand.Rand
 	examples     int     // that are learnt from
@@ -121,10 +122,10 @@ func NewRun[T kernel.Float](ctx context.Context, in *Inputs[T], loss Loss[T], ex
 	}
 
 	if c.Start == nil {
-		r.graph, r.coder, err = link(ctx, anchors)
+		r.graph, r.objective, err = link(ctx, anchors)
 	} else {
 		r.graph = c.Start.Graph()
-		r.coder = lpcsolve.Objective[T]{
+		r.objective = lpcsolve.Objective[T]{
 			Links: lpcsolve.NewLinks(anchors.Rows, r.graph.Edges()), Lambda: c.Start.Lambda() * in.sqFactor(), FullDegrees: c.Start.FullDegrees(),
 		}
 	}
@@ -194,12 +195,17 @@ func link[T kernel.Float](ctx context.Context, anchors blas.Matrix[T]) (*lpc.Gra
 	return g, lpcsolve.Objective[T]{Links: lpcsolve.NewLinks(g.Len(), g.Edges()), Lambda: 0.3 * g.Bandwidth(), FullDegrees: true}, nil
 }
 
-func (r *Run[T]) newCoder(ctx context.Context, o lpcsolve.Objective[T], anchors blas.Matrix[T]) (*lpcsolve.Nearest[T], error) {
+// place makes the coder that of an objective on some anchors.
+func (r *Run[T]) place(ctx context.Context, o lpcsolve.Objective[T], anchors blas.Matrix[T]) error {
 	index, err := knn.NewFlat(anchors)
-	if err != nil {
-		return nil, fmt.Errorf("anchors: %w", err)
+	switch {
+	case err != nil:
+		return fmt.Errorf("anchors: %w", err)
+	case r.coder == nil:
+		r.coder, err = lpcsolve.NewNearest(ctx, o, index, r.config.Nearest)
+		return err
 	}
-	return lpcsolve.NewNearest(ctx, o, index, r.config.Nearest)
+	return r.coder.Move(ctx, o, index)
 }
 
 // Use makes the run learn from the given examples from now on.

@@ -64,14 +64,16 @@ func eachRun(t *testing.T, use func(*testing.T, *Run[float64], problem, blas.Mat
 func scoresOf(t *testing.T, r *Run[float64], rows int) blas.Matrix[float64] {
 	copy(r.average.all, r.weights.all)
 	scores := blas.NewMatrix[float64](rows, r.loss.Outputs())
-	testkit.NoError(t, r.replicas[1].score(scores, testkit.Must(r.newCoder(t.Context(), r.coder, r.weights.anchors)), All(rows)))
+	testkit.NoError(t, r.place(t.Context(), r.objective, r.weights.anchors))
+	testkit.NoError(t, r.replicas[1].score(scores, All(rows)))
 	return scores
 }
 
 func TestGradientMatchesFiniteDifferences(t *testing.T) {
 	eachRun(t, func(t *testing.T, r *Run[float64], p problem, rows blas.Matrix[float64]) {
 		replica := r.replicas[0]
-		replica.use(testkit.Must(r.newCoder(t.Context(), r.coder, r.weights.anchors)))
+		testkit.NoError(t, r.place(t.Context(), r.objective, r.weights.anchors))
+		replica.follow()
 		copy(replica.own.all, r.weights.all)
 		testkit.NoError(t, replica.addGradient(encode.Sequence(rows.Rows)))
 		total := func() (sum float64) {

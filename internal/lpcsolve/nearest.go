@@ -17,13 +17,19 @@ type Nearest[T kernel.Float] struct {
 }
 
 // NewNearest returns LPC-S on the s nearest anchors, which are the points of the index.
-func NewNearest[T kernel.Float](ctx context.Context, o Objective[T], index knn.Index[T], s int) (n *Nearest[T], err error) {
+func NewNearest[T kernel.Float](ctx context.Context, o Objective[T], index knn.Index[T], s int) (*Nearest[T], error) {
+	n := &Nearest[T]{s: s}
+	return n, n.Move(ctx, o, index)
+}
+
+// Move gives the coder another objective and as many other anchors, in the same memory. Nothing may be using it.
+func (n *Nearest[T]) Move(ctx context.Context, o Objective[T], index knn.Index[T]) (err error) {
 	o.Anchors = index.Points()
-	n = &Nearest[T]{pairs: pairs[T]{Objective: o}, index: index, s: s}
-	if s <= kernel.MaxOrder && o.Anchors.Rows <= maxTabled {
-		n.table, err = newTable(ctx, o)
+	n.Objective, n.index = o, index
+	if n.s <= kernel.MaxOrder && o.Anchors.Rows <= maxTabled {
+		n.table, err = newTable(ctx, o, n.table)
 	}
-	return n, err
+	return err
 }
 
 func (n *Nearest[T]) newEncoder() encode.Encoder[T] {

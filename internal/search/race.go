@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"github.com/localcode/localcode/internal/check"
 	"github.com/localcode/localcode/internal/parallel"
@@ -15,7 +16,8 @@ import (
 // An Entrant is settings in training, which can pause and go on.
 type Entrant[S fmt.Stringer] interface {
 	// Run trains to the end of a heat, counting from 0, and returns the best trial so far.
-	Run(ctx context.Context, heat, workers int) (Trial[S], error)
+	// It gets more workers as its rivals finish.
+	Run(ctx context.Context, heat int, workers func() int) (Trial[S], error)
 }
 
 // Race runs the entrants in heats, and returns the winner with its trial. After heat i,
@@ -34,10 +36,12 @@ func Race[S fmt.Stringer, E Entrant[S]](ctx context.Context, entrants []E, place
 	}
 	clear(entrants) // so that a loser's memory can be freed
 	for heat, goOn := range append(places, 1) {
-		atOnce := min(workers, len(field))
-		err := parallel.For(ctx, len(field), 1, atOnce, func(i, _ int) error {
+		var finished atomic.Int32
+		share := func() int { return max(1, workers/(len(field)-int(finished.Load()))) }
+		err := parallel.For(ctx, len(field), 1, workers, func(i, _ int) error {
+			defer finished.Add(1)
 			r := &field[i]
-			r.trial, r.err = r.entrant.Run(ctx, heat, workers/atOnce)
+			r.trial, r.err = r.entrant.Run(ctx, heat, share)
 			if _, ok := errors.AsType[*check.RowError](r.err); ok {
 				r.trial.Loss = math.Inf(1)
 				return nil

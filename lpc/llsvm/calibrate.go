@@ -2,6 +2,7 @@ package llsvm
 
 import (
 	"math"
+	"slices"
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/kernel"
@@ -16,21 +17,24 @@ import (
 // (n+1)/(n+2), so that a few flawless predictions do not make it certain.
 func Calibrate[T kernel.Float](scores blas.Matrix[T], labels []int, classWeights []float64) float64 {
 	weights, doubt := Options{ClassWeights: classWeights}, 1/float64(len(labels)+2)
-	p := make([]T, scores.Cols)
+	p, behind, tops := make([]T, scores.Cols), make([]T, scores.Cols), make([]T, len(labels))
+	for i := range tops {
+		tops[i] = slices.Max(scores.Row(i))
+	}
 	// The loss is convex in 1/temperature, so its slope there has one root.
 	slope := func(temperature float64) (sum float64) {
+		other := doubt / float64(scores.Cols-1) // the target of each wrong class
 		for i, label := range labels {
-			row := scores.Row(i)
-			kernel.Softmax(p, row, temperature)
-			// One wild row, far from all the anchors, must not set the temperature.
-			limit, top := 20*temperature, float64(row[Best(row)])
-			for class, score := range row {
-				target := doubt / float64(len(row)-1)
-				if class == label {
-					target = 1 - doubt
+			var total T
+			for class, score := range scores.Row(i) {
+				v := (score - tops[i]) * T(1/temperature)
+				if v < -20 { // one wild row, far from all the anchors, must not set the temperature
+					v = -20
 				}
-				sum += weights.weight(label) * (float64(p[class]) - target) * max(float64(score)-top, -limit)
+				p[class], behind[class], total = v, v, total+v
 			}
+			kernel.QuickSoftmax(p)
+			sum += weights.weight(label) * (float64(kernel.Dot(p, behind)) - other*float64(total) - (1-doubt-other)*float64(behind[label]))
 		}
 		return sum
 	}

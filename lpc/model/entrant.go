@@ -44,7 +44,7 @@ func (e *entrant[T]) budget(heat int) int {
 
 // Run implements [search.Entrant]. It judges the runs after every quarter more of
 // training, and stops for good once they have gone on three times as long as was useful.
-func (e *entrant[T]) Run(ctx context.Context, heat, workers int) (trial, error) {
+func (e *entrant[T]) Run(ctx context.Context, heat int, workers func() int) (trial, error) {
 	defer e.tick()
 	rows := max(e.data.Rows.Rows, 1000)
 	nearMiss := 1.01
@@ -56,7 +56,7 @@ func (e *entrant[T]) Run(ctx context.Context, heat, workers int) (trial, error) 
 	}
 	for e.visits < min(e.budget(heat), 3*e.bestVisits+10*rows) {
 		more := max(rows, e.visits/4)
-		t, err := e.tryFolds(ctx, workers, func(fold, workers int) (blas.Matrix[T], error) { return e.advance(ctx, fold, more, workers) })
+		t, err := e.tryFolds(ctx, workers(), func(fold, workers int) (blas.Matrix[T], error) { return e.advance(ctx, fold, more, workers) })
 		if err != nil {
 			return trial{}, err
 		}

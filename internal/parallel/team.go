@@ -1,0 +1,68 @@
+package parallel
+
+import (
+	"cmp"
+	"context"
+	"runtime"
+	"sync/atomic"
+)
+
+// A Team shares one short job after another. Its helpers stay awake between the jobs,
+// since waking a thread can take as long as a job does.
+type Team struct{ job atomic.Pointer[job] }
+
+type job struct {
+	do            func(task int) error
+	errors        []error // of each task
+	claimed, done atomic.Int32
+	crashed       atomic.Bool
+}
+
+// Lead calls lead with a team of some workers, which has gone when Lead returns. A panic in
+// any of them goes on in the calling goroutine, as in [EachBlock].
+func Lead(workers int, lead func(*Team) error) error {
+	var team Team
+	var over atomic.Bool
+	workers = min(Workers(workers), runtime.GOMAXPROCS(0))
+	return For(context.Background(), workers, 1, workers, func(member, _ int) error {
+		if member == 0 {
+			defer over.Store(true)
+			return lead(&team)
+		}
+		for ; !over.Load(); runtime.Gosched() {
+			if j := team.job.Load(); j != nil {
+				j.work()
+			}
+		}
+		return nil
+	})
+}
+
+// Do does the tasks 0 to n−1, and returns the error of the lowest that failed.
+func (t *Team) Do(n int, do func(task int) error) error {
+	j := &job{do: do, errors: make([]error, n)}
+	t.job.Store(j)
+	for j.work(); int(j.done.Load()) < n && !j.crashed.Load(); {
+		runtime.Gosched()
+	}
+	if j.crashed.Load() {
+		return &WorkerPanic{} // which ends the leader's work, so that the real one can go on
+	}
+	return cmp.Or(j.errors...)
+}
+
+func (j *job) work() {
+	finished := false
+	defer func() {
+		if !finished {
+			j.crashed.Store(true)
+		}
+	}()
+	for int(j.claimed.Load()) < len(j.errors) {
+		if task := int(j.claimed.Add(1) - 1); task < len(j.errors) {
+			j.errors[task] = j.do(task)
+			j.done.Add(1)
+		}
+	}
+	finished = true
+}
