@@ -158,7 +158,7 @@ func (r *Run[T]) startMetric() {
 	for j := range linear.Rows {
 		for k := range r.width {
 			switch {
-			case linear.Rows > r.width && r.inputs.curves != nil:
+			case linear.Rows > r.width:
 				linear.Row(j)[k] = T(size * r.rng.NormFloat64() / math.Sqrt(float64(linear.Rows)))
 			case j == k:
 				linear.Row(j)[k] = T(size)

@@ -46,6 +46,10 @@ func candidates[T kernel.Float](rows blas.Matrix[T], sample []int, t task[T], pi
 				add(&local, Settings{Metric: NoMetric, Anchors: anchors(2), Nearest: 10, Noise: &noise})
 			}
 		}
+		// Smooth measurements, on which curves would only fit the noise.
+		if dim <= 256 {
+			add(&local, Settings{Metric: LinearMetric, MetricWidth: 15, Sparsity: new(3.0), Anchors: anchors(1.5), Nearest: 8, Noise: new(t.noises()[1])})
+		}
 		// Many columns: a few strong directions, or many measurements of one kind.
 		if dim > 64 {
 			add(&local, Settings{Preprocessing: Center, Components: new(8), Metric: LinearMetric, MetricWidth: 15, Sparsity: new(1.0), Anchors: anchors(2), Nearest: 8, Noise: new(0.5)})
