@@ -3,7 +3,8 @@
 //
 //	F(x) = Σₘ γₘ(x)·(wₘ·x + bₘ).
 //
-// The class with the greatest F is the prediction. Any [lpc.Coder] will do.
+// The class with the greatest F is the prediction. With targets there is one class,
+// and F is the prediction. Any [lpc.Coder] will do.
 // Most programs want package lpc/model, which chooses the settings and keeps
 // the coder and the classifier together.
 //

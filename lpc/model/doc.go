@@ -1,8 +1,8 @@
-// Package model joins stages of preprocessing, a coder and a classifier in one
+// Package model joins stages of preprocessing, a coder and a linear head in one
 // immutable value, which can be saved as one file with its settings and names.
 //
-// [Train] makes a [Model] that classifies, choosing its settings on rows that
-// it holds out. [Fit] makes one that only encodes. [Model.Save] and [Load]
+// [Train] makes a [Model] that predicts a label or a number, choosing its settings
+// on rows that it holds out. [Fit] makes one that only encodes. [Model.Save] and [Load]
 // write and read either, so a service can embed what the lpc command made:
 //
 //	//go:embed digits.lpc

@@ -2,7 +2,8 @@
 //
 // [Center], [Standardize], [Robust], [CenterL2] and [Project] each fit a few
 // stages to training rows, which must be finite and at least one. Package
-// lpc/model does that for you, and applies the stages in order. Misuse panics.
+// lpc/model does that for you, and applies the stages in order. It also learns a
+// metric, which is a projection or a stage of curves. Misuse panics.
 package transform
 
 import (
