@@ -18,6 +18,7 @@ type Inputs[T kernel.Float] struct {
 	values blas.Matrix[T]
 	origin []T
 	factor T
+	wild   bool           // some row is so remote that it must be drawn in
 	basis  blas.Matrix[T] // that gave the values, if they are projected
 
 	curves []curve
@@ -39,6 +40,9 @@ func Plain[T kernel.Float](rows blas.Matrix[T]) *Inputs[T] {
 	if mean := kernel.Sum(sqNorms) / float64(len(sqNorms)*rows.Cols); mean > 0 {
 		in.factor = T(min(1/math.Sqrt(mean), kernel.Huge[T]()))
 	}
+	for i := 0; i < rows.Rows && !in.wild; i++ {
+		in.wild = !(math.Sqrt(float64(kernel.SqDist(rows.Row(i), in.origin)))*float64(in.factor) < 1e6)
+	}
 	return in
 }
 
@@ -57,6 +61,9 @@ func (in *Inputs[T]) normalize(dst, x []T) {
 	if in.curves == nil {
 		kernel.Axpy(dst, -1, in.origin)
 		kernel.Rescale(dst, dst, 0, in.factor)
+	}
+	for j := 0; in.wild && j < len(dst); j++ {
+		dst[j] = min(max(dst[j], -30), 30)
 	}
 }
 

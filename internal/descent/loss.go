@@ -36,13 +36,14 @@ type softmax[T kernel.Float] struct {
 	labels    []int
 	weights   []T   // of one visit to a row of each class
 	visits    []int // to a row of each class
-	smoothing T
-	spread    []T // each class's part of the smoothing
+	smoothing []T   // of each class's labels
+	spread    []T   // each class's part of that
 }
 
 // Softmax returns the loss for labels that count from 0, with a weight for each class.
 // A share of each label, the smoothing, is spread over the classes by their total
-// weights, so that no score has to grow without bound.
+// weights, so that no score has to grow without bound. A rare class's labels are smoothed
+// less, or its scores would stop so low that the boundary ran close to its rows.
 //
 // Rows of a heavy or rare class are visited more often and weigh less each time. That
 // is the same loss, but most batches then hold some of them.
@@ -52,13 +53,14 @@ func Softmax[T kernel.Float](labels []int, weights []float64, smoothing float64)
 		counts[class]++
 	}
 	total := kernel.Dot(counts, weights)
-	s := &softmax[T]{labels: labels, smoothing: T(smoothing)}
+	s := &softmax[T]{labels: labels}
 	for class, weight := range weights {
 		weight *= rows / total
 		visits := max(1, math.Round(weight), math.Floor(rows/float64(20*len(weights))/max(counts[class], 1)))
 		visits = min(visits, max(rows, 1))
 		s.weights, s.visits = append(s.weights, T(weight/visits)), append(s.visits, int(visits))
-		s.spread = append(s.spread, T(smoothing*weight*counts[class]/rows))
+		share := weight * counts[class] / rows
+		s.spread, s.smoothing = append(s.spread, T(share)), append(s.smoothing, T(smoothing*min(1, math.Pow(4*share*float64(len(weights)), 2))))
 	}
 	return s
 }
@@ -70,10 +72,10 @@ func (s *softmax[T]) Visits(example int) int { return s.visits[s.labels[example]
 func (s *softmax[T]) Gradient(scores []T, example int) {
 	label := s.labels[example]
 	kernel.QuickSoftmax(scores)
-	scores[label] -= 1 - s.smoothing
-	weight := s.weights[label]
+	weight, smoothing := s.weights[label], s.smoothing[label]
+	scores[label] -= 1 - smoothing
 	for class, share := range s.spread {
-		scores[class] = (scores[class] - share) * weight
+		scores[class] = (scores[class] - smoothing*share) * weight
 	}
 }
 

@@ -18,11 +18,11 @@ type Result[T kernel.Float] struct {
 	Head    blas.Matrix[T] // as llsvm.New takes it
 }
 
-// Result returns the model as it is. For inputs with curves, a trend may give a slope
-// for each curve, which the one output then follows beyond the curve's knots.
-func (r *Run[T]) Result(dim int, trend []float64) Result[T] {
+// Result returns the model as it is. A metric may have a trend, which the one output then
+// follows beyond the range of each column. Without that, it would grow as a square.
+func (r *Run[T]) Result(dim int, trend Trend) Result[T] {
 	width, in, outputs := r.width, r.inputs, r.loss.Outputs()
-	if trend != nil {
+	if trend.curves != nil {
 		width++
 	}
 	result := Result[T]{
@@ -39,13 +39,13 @@ func (r *Run[T]) Result(dim int, trend []float64) Result[T] {
 			w[k] = own[k] + shared[k]
 		}
 		w[width] = own[r.stride-1] + shared[r.stride-1]
-		if trend != nil {
+		if trend.curves != nil {
 			w[r.width] = 1 / trendUnit
 		}
 	}
 
 	switch {
-	case in.curves != nil:
+	case in.curves != nil || trend.curves != nil:
 		result.Stages = []transform.Stage[T]{restore("curves", r.knots(width, trend), dim)}
 	case r.config.Width > 0:
 		basis := blas.NewMatrix[T](width, dim)
@@ -81,31 +81,39 @@ const (
 
 // knots adds up the linear part and the levels of each curve at each of its knots. A
 // row of the result is a column, a knot, and the vector there.
-func (r *Run[T]) knots(width int, trend []float64) blas.Matrix[T] {
+func (r *Run[T]) knots(width int, trend Trend) blas.Matrix[T] {
 	table := blas.NewMatrix[T](0, 2+width)
 	add := func(column int, knot float64, z []T, rise float64) {
 		table.Rows, table.Data = table.Rows+1, append(append(table.Data, T(column), T(knot)), z[:r.width]...)
-		if trend != nil {
+		if trend.curves != nil {
 			table.Data = append(table.Data, T(rise*trendUnit))
 		}
 	}
 	in, z := r.inputs, make([]T, r.stride)
-	for j, c := range in.curves {
+	curves := in.curves
+	if trend.curves != nil {
+		curves = trend.curves
+	}
+	for j, c := range curves {
 		places := make([]uint32, c.levels)
 		last := len(c.knots) - 1
 		reach := trendReach * (c.knots[last] - c.knots[0])
-		goesOn := trend != nil && trend[j] != 0 && max(-c.knots[0], c.knots[last])+reach < min(kernel.Huge[T](), check.MaxMagnitude)
+		goesOn := trend.curves != nil && reach > 0 && max(-c.knots[0], c.knots[last])+reach < min(kernel.Huge[T](), check.MaxMagnitude)
 		for k, knot := range c.knots {
-			in.place(places, c, float64(k))
-			kernel.Rescale(z, r.weights.linear.Row(j), 0, T(c.values[k]))
-			kernel.AddBetween(z, r.weights.curves.Data, places)
+			if in.curves == nil {
+				kernel.Rescale(z, r.weights.linear.Row(j), 0, (T(knot)-in.origin[j])*in.factor)
+			} else {
+				in.place(places, c, float64(k))
+				kernel.Rescale(z, r.weights.linear.Row(j), 0, T(c.values[k]))
+				kernel.AddBetween(z, r.weights.curves.Data, places)
+			}
 			if k == 0 && goesOn {
-				add(c.column, knot-reach, z, -reach*trend[j])
+				add(c.column, knot-reach, z, -reach*trend.slopes[j][0])
 			}
 			add(c.column, knot, z, 0)
 		}
 		if goesOn {
-			add(c.column, c.knots[last]+reach, z, reach*trend[j])
+			add(c.column, c.knots[last]+reach, z, reach*trend.slopes[j][1])
 		}
 	}
 	return table

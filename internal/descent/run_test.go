@@ -95,7 +95,7 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 // The result, run through the public packages, must be the function that was learnt.
 func TestResultScoresAsTheRunDoes(t *testing.T) {
 	eachRun(t, func(t *testing.T, r *Run[float64], p problem, rows blas.Matrix[float64]) {
-		result, want, outputs := r.Result(rows.Cols, nil), scoresOf(t, r, rows.Rows), p.loss.Outputs()
+		result, want, outputs := r.Result(rows.Cols, Trend{}), scoresOf(t, r, rows.Rows), p.loss.Outputs()
 		coder := testkit.Must(lpc.New(result.Anchors, lpc.WithNearest(result.Nearest), lpc.WithGraph(result.Graph), lpc.WithLambda(result.Lambda), lpc.WithFullDegrees()))
 		codes := coder.NewCodes(1)
 		for i := range rows.Rows {

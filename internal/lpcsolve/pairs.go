@@ -27,9 +27,9 @@ type pairs[T kernel.Float] struct {
 
 // newTable returns the table of pairs. Beside each element of A it keeps what the
 // pair adds to two degrees in a subgraph.
-func newTable[T kernel.Float](ctx context.Context, o Objective[T], spare []T) ([]T, error) {
+func newTable[T kernel.Float](ctx context.Context, o Objective[T], table []T) ([]T, error) {
 	m := o.Anchors.Rows
-	table := append(spare[:0], make([]T, kernel.TablePosition(m, 0))...)
+	table = append(table[:0], make([]T, kernel.TablePosition(m, 0))...)
 	anchors, lanes := blas.Convert[float64](o.Anchors), kernel.Lanes[float64]()
 	tile, zero, sqDist := make([]float64, anchors.Cols*lanes), make([]float64, anchors.Cols), make([]float64, lanes)
 	for first := 0; first < m && ctx.Err() == nil; first += lanes {

@@ -17,8 +17,8 @@ type Trial[S fmt.Stringer] struct {
 	Settings S
 	Loss     float64
 	Losses   []float64 // of each row held out; their mean is the Loss
-	// The rest are for the report and the calibration, and decide nothing.
-	Errors             []float64 // of each row held out
+	// The rest are for the caller, and decide nothing here.
+	Errors, Values     []float64 // of each row held out, for classes and for numbers
 	Error, Temperature float64
 }
 

@@ -53,7 +53,7 @@ func Refine[T kernel.Float](ctx context.Context, coder *lpc.LPC[T], ex Examples[
 		return nil, nil, err
 	}
 
-	result := run.Result(coder.Dim(), nil)
+	result := run.Result(coder.Dim(), descent.Trend{})
 	options := []lpc.Option{lpc.WithNearest(coder.Width()), lpc.WithGraph(coder.Graph()), lpc.WithLambda(coder.Lambda())}
 	if coder.FullDegrees() {
 		options = append(options, lpc.WithFullDegrees())

@@ -74,12 +74,23 @@ func (c classes[T]) loss(smoothing float64) descent.Loss[T] {
 	return descent.Softmax[T](c.of, c.weights, smoothing)
 }
 
+func (c classes[T]) train(data Data[T], learn func(Data[T], task[T]) (outcome[T], error)) (task[T], outcome[T], error) {
+	o, err := learn(data, c)
+	return c, o, err
+}
+
 func (c classes[T]) conclude(o *outcome[T], r *Report) (err error) {
 	right := make([]float64, len(c.labels))
 	r.Classes = make([]ClassReport, len(c.labels))
+	sizes := make([]int, len(c.labels))
+	for _, class := range c.of {
+		sizes[class]++
+	}
 	for i, class := range pick(c.of, o.held) {
-		r.Classes[class].HeldOutRows++
-		right[class] += 1 - o.trial.Errors[i]
+		if sizes[class] > 1 { // a lone row tests nothing, since the trial never learnt its class
+			r.Classes[class].HeldOutRows++
+			right[class] += 1 - o.trial.Errors[i]
+		}
 	}
 	for class, label := range c.labels {
 		r.Classes[class].Label, r.Classes[class].Recall = label, right[class]/float64(max(r.Classes[class].HeldOutRows, 1))

@@ -67,13 +67,18 @@ func (e *entrant[T]) Run(ctx context.Context, heat int, workers func() int) (tri
 		}
 		e.least = min(e.least, t.Loss)
 	}
-	return e.best, nil
+	// Where classes are all but separated, a fraction of one row's loss is luck, so the smoother model should win.
+	ranked := e.best
+	if e.task.outputs() > 1 {
+		ranked.Loss += 1 / (1 + value(e.settings.Sparsity)) / float64(len(e.held))
+	}
+	return ranked, nil
 }
 
 // advance trains the run on one fold, and returns the scores of its rows held out.
 func (e *entrant[T]) advance(ctx context.Context, fold, visits, workers int) (_ blas.Matrix[T], err error) {
 	if s := e.settings; e.runs[fold] == nil {
-		e.runs[fold], err = descent.NewRun(ctx, e.space.inputs, e.task.loss(descent.Smoothing), e.folds[fold].Train, descent.Config[T]{
+		e.runs[fold], err = descent.NewRun(ctx, e.space.inputs[fold%len(e.space.inputs)], e.task.loss(descent.Smoothing), e.folds[fold].Train, descent.Config[T]{
 			Width: s.MetricWidth, Anchors: s.Anchors, Nearest: s.Nearest, Noise: *s.Noise, Sparsity: value(s.Sparsity), Shared: 1, Seed: e.options.Seed,
 		})
 	}

@@ -18,7 +18,8 @@ import (
 type numbers[T kernel.Float] struct {
 	scaled        []float64
 	offset, scale float64
-	ranks         []int // which tenth of the targets each lies in
+	bulk          float64 // the deviation that the middle targets suggest
+	ranks         []int   // which tenth of the targets each lies in
 }
 
 func newNumbers[T kernel.Float](targets []float64, rows int) (numbers[T], error) {
@@ -43,9 +44,44 @@ func newNumbers[T kernel.Float](targets []float64, rows int) (numbers[T], error)
 	for _, y := range targets {
 		rank, _ := slices.BinarySearch(sorted, y)
 		n.ranks = append(n.ranks, int(10*int64(rank)/int64(rows)))
-		n.scaled = append(n.scaled, min(max((y-n.offset)/cmp.Or(n.scale, 1), -1e15), 1e15))
 	}
-	return n, nil
+	n.bulk = (sorted[rows-1-rows/5] - sorted[rows/5]) / 1.7
+	return n.inUnits(targets, n.scale), nil
+}
+
+func (n numbers[T]) inUnits(targets []float64, scale float64) numbers[T] {
+	n.scale, n.scaled = scale, nil
+	for _, y := range targets {
+		n.scaled = append(n.scaled, min(max((y-n.offset)/cmp.Or(scale, 1), -1e15), 1e15))
+	}
+	return n
+}
+
+// train learns twice if a few targets dwarf the others, since those may be a rare effect or
+// mere faults: once on their scale and once on that of the bulk. The lesser absolute error wins.
+func (n numbers[T]) train(data Data[T], learn func(Data[T], task[T]) (outcome[T], error)) (task[T], outcome[T], error) {
+	if n.bulk == 0 || n.scale < 10*n.bulk {
+		o, err := learn(data, n)
+		return n, o, err
+	}
+	data.Disposable = false
+	fine := n.inUnits(data.Targets, n.bulk)
+	coarsely, err := learn(data, n)
+	if err != nil {
+		return nil, coarsely, err
+	}
+	finely, err := learn(data, fine)
+	var gain float64
+	for i, row := range finely.held {
+		// Beyond both values a target adds the same to each error, and would only round them away.
+		a, b := coarsely.trial.Values[i], finely.trial.Values[i]
+		y := min(max(data.Targets[row]-n.offset, min(a, b)), max(a, b))
+		gain += math.Abs(y-a) - math.Abs(y-b)
+	}
+	if gain > 0 {
+		return fine, finely, err
+	}
+	return n, coarsely, err
 }
 
 func (numbers[T]) outputs() int    { return 1 }
@@ -71,6 +107,7 @@ func (n numbers[T]) judge(scores blas.Matrix[T]) (t trial) {
 	for i, y := range n.scaled {
 		residual := float64(scores.Data[i]) - y
 		loss := residual * residual
+		t.Values = append(t.Values, n.scale*float64(scores.Data[i]))
 		t.Error += loss / float64(len(n.scaled))
 		if loss > limit {
 			loss = limit * (1 + math.Log(loss/limit))

@@ -107,8 +107,8 @@ func (r *race[T]) enter(ctx context.Context, list []Settings) ([]*entrant[T], er
 type space[T kernel.Float] struct {
 	stages []transform.Stage[T]
 	dim    int
-	inputs *descent.Inputs[T]
-	trend  []float64
+	inputs []*descent.Inputs[T] // for each fold, or one for them all
+	trend  descent.Trend        // on the first
 }
 
 // maxCurves is the most columns that get a curve.
@@ -119,26 +119,39 @@ func (r *race[T]) newSpace(ctx context.Context, s Settings) (*space[T], error) {
 	if err != nil {
 		return nil, err
 	}
-	if last := len(stages) - 1; s.Metric == LinearMetric && s.projected(r.data.Rows.Cols) > 0 {
+	sp := &space[T]{stages: stages, dim: rows.Cols}
+	examples, _ := r.task.examples(rows)
+	switch last := len(stages) - 1; {
+	case s.Metric == Curves:
+		if sp.inputs, err = r.curved(ctx, rows); err != nil {
+			return nil, err
+		}
+	case s.Metric == LinearMetric && s.projected(r.data.Rows.Cols) > 0 && examples.Targets == nil:
 		_, basis := stages[last].Parameters()
-		return &space[T]{stages: stages[:last], dim: rows.Cols, inputs: descent.Projected(rows, basis)}, nil
+		sp.stages, sp.inputs = stages[:last], append(sp.inputs, descent.Projected(rows, basis))
+	default:
+		sp.inputs = append(sp.inputs, descent.Plain(rows))
 	}
-	if s.Metric != Curves {
-		return &space[T]{stages: stages, dim: rows.Cols, inputs: descent.Plain(rows)}, nil
-	}
-	columns, err := descent.Telling(ctx, rows, r.task.loss(0), r.folds[0].Train, maxCurves, r.options.Workers)
-	if err != nil {
-		return nil, err
-	}
-	inputs, err := descent.Curved(ctx, rows, columns, r.options.Workers)
-	if err != nil {
-		return nil, err
-	}
-	sp := &space[T]{stages: stages, dim: rows.Cols, inputs: inputs}
-	if examples, _ := r.task.examples(rows); examples.Targets != nil {
-		sp.trend = inputs.Trend(rows, examples.Targets)
+	if examples.Targets != nil && s.Metric != NoMetric {
+		sp.trend = sp.inputs[0].Trend(rows, examples.Targets)
 	}
 	return sp, nil
+}
+
+// curved returns inputs with curves. Choosing among too many columns looks at the labels,
+// so each fold must then choose for itself.
+func (r *race[T]) curved(ctx context.Context, rows blas.Matrix[T]) (inputs []*descent.Inputs[T], _ error) {
+	for _, fold := range r.folds {
+		columns, err := descent.Telling(ctx, rows, r.task.loss(0), fold.Train, maxCurves, r.options.Workers)
+		if err != nil {
+			return nil, err
+		}
+		in, err := descent.Curved(ctx, rows, columns, r.options.Workers)
+		if inputs = append(inputs, in); err != nil || len(columns) == rows.Cols {
+			return inputs, err
+		}
+	}
+	return inputs, nil
 }
 
 // preprocess fits the stages to all the rows, held out or not, since they see no labels.

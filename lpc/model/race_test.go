@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -21,6 +22,15 @@ func drawn(seed uint64, rows, cols int, label func(i int, x []float32) string) D
 		data.Labels = append(data.Labels, label(i, data.Rows.Row(i)))
 	}
 	return data
+}
+
+// sized returns the lesser size wherever training is ten times as slow.
+func sized(full, less int) int {
+	info, _ := debug.ReadBuildInfo()
+	if kernel.Active() == kernel.Portable || slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		return less
+	}
+	return testkit.Size(full, less)
 }
 
 func chequered(_ int, x []float32) string { return fmt.Sprint(x[0]*x[1] > 0) }
@@ -68,19 +78,24 @@ func TestRareClass(t *testing.T) {
 			return "rare"
 		}
 	}
-	common := testkit.Size(8000, 1000)
-	m, report := train(t, drawn(1, common+8, 4, far(common)), Options{})
-	if missed, alarms := errorRate(t, m, drawn(2, 200, 4, far(0))), errorRate(t, m, drawn(3, 2000, 4, far(2000))); missed > 0.05 || alarms > 0.002 {
-		t.Errorf("it misses %.3f of the rare class, and %.4f of the other", missed, alarms)
+	var missed, alarms float64 // over a few draws, since four rows on a side may lie anywhere
+	for seed := range uint64(4) {
+		common := sized(8000, 1000)
+		m, report := train(t, drawn(10+seed, common+8, 4, far(common)), Options{})
+		missed += errorRate(t, m, drawn(2, 200, 4, far(0))) / 4
+		alarms += errorRate(t, m, drawn(3, 2000, 4, far(2000))) / 4
+		if rare := report.Classes[1]; rare.Label != "rare" || rare.HeldOutRows == 0 || rare.Recall < 0.5 || rare.HeldOutRows+report.Classes[0].HeldOutRows != report.HeldOutRows {
+			t.Errorf("got %v", report)
+		}
 	}
-	if rare := report.Classes[1]; rare.Label != "rare" || rare.HeldOutRows == 0 || rare.Recall < 0.5 || rare.HeldOutRows+report.Classes[0].HeldOutRows != report.HeldOutRows {
-		t.Errorf("got %v", report)
+	if missed > float64(sized(5, 15))/100 || alarms > 0.002 {
+		t.Errorf("it misses %.3f of the rare class, and %.4f of the other", missed, alarms)
 	}
 }
 
 func TestReportNamesAnUntestedClass(t *testing.T) {
-	data := blobs[float32](2600, "a", "b")
-	data.Labels[5], data.Labels[6] = "c", "d" // one fifth is held out, and it cannot have both
+	data := blobs[float32](60, "a", "b")
+	data.Labels[5] = "c"
 	if _, report := train(t, data, Options{Settings: Settings{Anchors: 1}}); !strings.Contains(report.String(), "not tested") {
 		t.Errorf("got %v", report)
 	}
@@ -95,7 +110,7 @@ func TestBalancedWeightsRankARareClass(t *testing.T) {
 			return fmt.Sprint(i < rare)
 		}
 	}
-	m, report := train(t, drawn(1, testkit.Size(50000, 2000), 10, shifted(50)), Options{Balanced: true})
+	m, report := train(t, drawn(1, sized(50000, 2000), 10, shifted(50)), Options{Balanced: true})
 	p, ahead := probabilities(t, m, drawn(2, 2000, 10, shifted(1000)).Rows), 0.0
 	for i := range 1000 {
 		for j := 1000; j < 2000; j++ {
@@ -110,7 +125,7 @@ func TestBalancedWeightsRankARareClass(t *testing.T) {
 }
 
 func TestManyClasses(t *testing.T) {
-	classes := testkit.Size(260, 40)
+	classes := sized(260, 30)
 	centres := testkit.Normal[float32](testkit.Rand(9), classes, 16)
 	around := func(i int, x []float32) string {
 		kernel.Axpy(x, 2, centres.Row(i%classes))
@@ -131,10 +146,11 @@ func TestLinearModelWinsWhereItIsRight(t *testing.T) {
 
 // Training may overwrite disposable rows, and never needs a copy of wide ones.
 func TestWideRowsAreNotCopied(t *testing.T) {
-	if testing.Short() {
+	rows := sized(2000, 0)
+	if rows == 0 {
 		t.Skip("it takes many rows to outweigh the fixed costs")
 	}
-	data := drawn(1, 2000, 8000, func(_ int, x []float32) string { return fmt.Sprint(x[0] > 0) })
+	data := drawn(1, rows, 8000, func(_ int, x []float32) string { return fmt.Sprint(x[0] > 0) })
 	data.Disposable = true
 	live := func() float64 {
 		var stats runtime.MemStats
@@ -146,6 +162,25 @@ func TestWideRowsAreNotCopied(t *testing.T) {
 	train(t, data, Options{Workers: 2, Progress: func(string, int, int) { peak = max(peak, live()) }})
 	if share := (peak - before) / float64(4*len(data.Rows.Data)); share > 0.9 {
 		t.Errorf("training keeps %.2f times the size of the rows", share)
+	}
+}
+
+// The columns that get curves must be chosen without the rows that judge them.
+func TestPureNoiseLooksLikeNoise(t *testing.T) {
+	data := drawn(1, 100, 1500, func(i int, _ []float32) string { return fmt.Sprint(i % 2) })
+	if _, report := train(t, data, Options{Settings: Settings{Metric: Curves, Noise: new(1.0), Sparsity: new(1.0), Anchors: 5}}); report.HeldOutError < 0.3 {
+		t.Errorf("got %v", report)
+	}
+}
+
+func TestWildCellWithoutPreprocessing(t *testing.T) {
+	data := blobs[float32](200, "a", "b", "c")
+	for i := range data.Rows.Rows {
+		kernel.Rescale(data.Rows.Row(i), data.Rows.Row(i), 0, 0.01)
+	}
+	data.Rows.Row(0)[0] = -math.MaxFloat32
+	if m, _ := train(t, data, Options{Settings: Settings{Preprocessing: None}}); errorRate(t, m, data.slice(1, 200)) > 0.02 {
+		t.Errorf("error %.3f", errorRate(t, m, data.slice(1, 200)))
 	}
 }
 

@@ -41,7 +41,7 @@ func (m *Model[T]) guessProbes() blas.Matrix[T] {
 // change the model's results. It moves each value up or down by about the gap between
 // two float32s. That matters if, for over an eighth of the probes, it moves the
 // transformed row by a thousandth of the distance between anchors, or the logarithms
-// of the probabilities by a tenth.
+// of the probabilities by a tenth, or a value by a hundredth of the targets' deviation.
 func (m *Model[T]) roundingMatters(probes blas.Matrix[T]) bool {
 	if probes.Rows == 0 {
 		return false
@@ -52,6 +52,10 @@ func (m *Model[T]) roundingMatters(probes blas.Matrix[T]) bool {
 	}
 	slices.Sort(sqApart)
 	rng, moved, damaged := rand.New(rand.NewPCG(0, 0)), make([]T, m.Dim()), 0
+	limit := 0.1
+	if m.Regresses() {
+		limit = 0.01
+	}
 	z, change := make([]T, anchors.Cols), make([]T, anchors.Cols)
 	for i := range probes.Rows {
 		for j, v := range probes.Row(i) {
@@ -62,7 +66,7 @@ func (m *Model[T]) roundingMatters(probes blas.Matrix[T]) bool {
 		}
 		movesCode := len(sqApart) > 0 && kernel.SqDist64(z, change) > 1e-6*sqApart[len(sqApart)/2]
 		kernel.Axpy(change, -1, z)
-		if movesCode || m.logitChange(change) > 0.1 {
+		if movesCode || m.logitChange(change) > limit {
 			damaged++
 		}
 	}

@@ -141,7 +141,7 @@ func (s Settings) raceable() bool {
 	rest.Preprocessing, rest.Components, rest.Anchors, rest.Nearest, rest.Noise = "", nil, 0, 0, nil
 	rest.Metric, rest.MetricWidth, rest.Sparsity, rest.Scheme, rest.Refine, rest.Solver = "", 0, nil, "", nil, ""
 	return rest == Settings{} && s.refinable() && (s.Refine == nil || *s.Refine) && cmp.Or(s.Solver, Softmax) == Softmax &&
-		(s.Anchors != 1 || s.Preprocessing != None) // the linear solver needs scaled rows
+		(s.Anchors != 1 || s.Preprocessing != None && !s.wantsRefinement()) // the linear solver needs scaled rows
 }
 
 func (s Settings) refinable() bool { return s.name() == scheme.LPCS && s.Nearest <= kernel.MaxOrder }

@@ -34,6 +34,8 @@ type task[T kernel.Float] interface {
 	examples(rows blas.Matrix[T]) (llsvm.Examples[T], llsvm.Options)
 	// judge returns how good the scores of the rows are. It may overwrite them.
 	judge(scores blas.Matrix[T]) trial
+	// train calls learn for one or more forms of the task, and returns the best.
+	train(data Data[T], learn func(Data[T], task[T]) (outcome[T], error)) (task[T], outcome[T], error)
 	// conclude adds to a model and its report what they need of the task.
 	conclude(o *outcome[T], r *Report) error
 }
@@ -69,7 +71,7 @@ func Train[T kernel.Float](ctx context.Context, data Data[T], opt Options) (*Mod
 	} else if opt.learnsMetric() {
 		return nil, Report{}, fmt.Errorf("%w: a learned metric finds its own anchors", lpc.ErrSetting)
 	}
-	o, err := train(ctx, data, t, opt)
+	t, o, err := t.train(data, func(data Data[T], t task[T]) (outcome[T], error) { return train(ctx, data, t, opt) })
 	if err != nil {
 		return nil, Report{}, err
 	}
