@@ -16,7 +16,7 @@ type precision struct {
 
 	add, sub, mul, div, min, max, cmp func(...Op)
 	fma, fnma, broadcast, storeOne    func(...Op)
-	addBits, subBits, move, sqrt            func(...Op)
+	addBits, subBits, move, sqrt      func(...Op)
 	maskMove, moveOrZero              func(Op, Op, Op)
 	signBits                          func(Op, Op)
 }
