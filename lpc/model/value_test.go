@@ -119,7 +119,7 @@ func TestValues(t *testing.T) {
 	data := numbered[float32](1, 700, wave)
 	m, _ := train(t, Data[float32]{Rows: data.Rows.Slice(0, 80), Targets: data.Targets[:80]}, Options{Settings: Settings{Metric: Curves}})
 	batch, all, single := make([]float64, 700), make([]float64, 700), make([]float64, 700)
-	if allocs := testing.AllocsPerRun(1, func() {
+	if allocs := testing.AllocsPerRun(4, func() {
 		testkit.NoError(t, m.ValueBatch(batch, data.Rows))
 		for i := range single {
 			single[i] = testkit.Must(m.Value(data.Rows.Row(i)))

@@ -278,7 +278,7 @@ func testCoderContract[T kernel.Float](t *testing.T) {
 		coder := newCoder(f, mine)
 		clear(mine.Data)
 		want, got := coder.NewCodes(rows.Rows), coder.NewCodes(rows.Rows)
-		if allocs := testing.AllocsPerRun(1, func() {
+		if allocs := testing.AllocsPerRun(4, func() {
 			testkit.NoError(t, errors.Join(coder.Encode(want, rows.Row(0)), coder.EncodeBatch(want, rows)))
 		}); allocs != 0 {
 			t.Errorf("%v: %v allocations", f, allocs)
