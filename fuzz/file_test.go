@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/localcode/localcode/blas"
@@ -14,6 +15,7 @@ import (
 	"github.com/localcode/localcode/internal/modelfile"
 	"github.com/localcode/localcode/internal/testkit"
 	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/lpc/dataset"
 	"github.com/localcode/localcode/lpc/model"
 )
 
@@ -42,6 +44,16 @@ func FuzzModelFile(f *testing.F) {
 	testkit.NoError(f, err)
 	testkit.NoError(f, m.Save(&regression))
 	f.Add(regression.Bytes()[modelfile.HeaderSize:regression.Len()-4], false, true)
+	// So has a table of every kind of column, with indicators for its words and without.
+	table := testkit.Must(dataset.Read[float32](f.Context(), "-", dataset.Options{LabelColumn: "y", Stdin: strings.NewReader(
+		"id,a,b,c,d,y\n1,é,13/1/2024,9:00,0,p\n2,é,1/2/2024 10:00,9:30,,q\n3,z,,1:00,1,p\n4,z,3/3/2024,2:00,2,q\n5,,4/3/2024,2:00,2,q\n")}))
+	for _, s := range []model.Settings{{Metric: model.Curves, MetricWidth: 2, Anchors: 2}, {Anchors: 1}} {
+		m, _, err := model.Train(f.Context(), model.Data[float32]{Rows: table.Rows, Labels: table.Labels, Schema: table.Schema}, model.Options{Settings: s})
+		var file bytes.Buffer
+		testkit.NoError(f, err)
+		testkit.NoError(f, m.Save(&file))
+		f.Add(file.Bytes()[modelfile.HeaderSize:file.Len()-4], false, false)
+	}
 	f.Add(testkit.Must(os.ReadFile(paths[0])), false, false)
 	f.Fuzz(func(t *testing.T, body []byte, storedWide, loadedWide bool) {
 		check := checkModelFile[float32]
@@ -117,6 +129,18 @@ func modelResults[T kernel.Float](t *testing.T, m *model.Model[T]) (results []T)
 		results = append(results, values...)
 	}
 	rows := testkit.Generate[T](3, m.Dim(), func(i, j int) float64 { return float64(i * (j%5 - 1)) })
+	cells, gaps := make([]string, m.Dim()), make([]T, m.Dim())
+	for j, kind := range m.Schema().Types {
+		if kind.Words != nil {
+			cells[j] = kind.Words[len(kind.Words)-1]
+		}
+	}
+	if m.Parse(gaps, cells) == nil {
+		// A forged stage may refuse what the schema allows.
+		if z := make([]T, m.Anchors().Cols); m.Transform(z, gaps) == nil {
+			keep(z, nil)
+		}
+	}
 	batch, single, probabilities := m.NewCodes(rows.Rows), m.NewCodes(1), blas.NewMatrix[T](rows.Rows, len(m.Labels()))
 	keep(batch.Weight, m.EncodeBatch(batch, rows))
 	keep(probabilities.Data, m.PredictBatch(make([]string, rows.Rows), probabilities, rows))

@@ -1,10 +1,11 @@
 package fuzz
 
 import (
+	"gonum.org/v1/gonum/floats"
+
 	"bytes"
 	"cmp"
 	"compress/gzip"
-	"context"
 	"math"
 	"os"
 	"path/filepath"
@@ -14,8 +15,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/localcode/localcode/internal/datafile"
+	"github.com/localcode/localcode/internal/check"
 	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/lpc/dataset"
 )
 
 // bytesAllocated returns the bytes that do allocates, garbage included.
@@ -57,14 +59,14 @@ const (
 	readFormat = readColumn << 3
 )
 
-func (m readMode) options(formats ...string) (opt datafile.Options) {
+func (m readMode) options(formats ...string) (opt dataset.Options) {
 	columns := []string{"", "first", "last", "none", "y"}
 	opt.LabelColumn = columns[int(m%readFormat/readColumn)%len(columns)]
 	opt.Format = formats[int(m/readFormat)%len(formats)]
 	if m&readForModel != 0 {
-		opt.Dim = 2
+		opt.Schema.Dim = 2
 		if m&readByName != 0 {
-			opt.Names, opt.LabelName = []string{"b", "a"}, "y"
+			opt.Schema.Names, opt.Schema.Label = []string{"b", "a"}, "y"
 		}
 	}
 	return opt
@@ -73,6 +75,7 @@ func (m readMode) options(formats ...string) (opt datafile.Options) {
 // parsedRows is what a file was found to hold.
 type parsedRows struct {
 	dim    int
+	gaps   bool
 	values []float64
 	labels []string
 }
@@ -81,7 +84,7 @@ type parsedRows struct {
 type parseCase struct {
 	file, labels []byte
 	mode         readMode
-	opt          datafile.Options
+	opt          dataset.Options
 }
 
 // check reads the files within a budget of bytes. If they are accepted, the
@@ -91,7 +94,7 @@ func (c parseCase) check(t *testing.T, dir string, budget int) {
 	if c.maybeLIBSVM() {
 		// The zeros that it leaves out take room: an int and a float64 for each
 		// column, and the rows asked for. A bad label file hides the dimension.
-		budget += 16*cmp.Or(got.dim, min(len(c.labels), 1)*datafile.MaxDim) + 8*cap(got.values)
+		budget += 16*cmp.Or(got.dim, min(len(c.labels), 1)*check.MaxDim) + 8*cap(got.values)
 	}
 	if c.mode&readGzipped != 0 && err != nil {
 		// Room is made for as many rows as a header claims, if the file could
@@ -105,14 +108,14 @@ func (c parseCase) check(t *testing.T, dir string, budget int) {
 		return
 	}
 	rows := len(got.values) / got.dim
-	if rows == 0 || len(got.values) != rows*got.dim || got.labels != nil && len(got.labels) != rows || c.opt.Dim != 0 && got.dim != c.opt.Dim {
+	if rows == 0 || len(got.values) != rows*got.dim || got.labels != nil && len(got.labels) != rows || c.opt.Schema.Dim != 0 && got.dim != c.opt.Schema.Dim {
 		t.Fatalf("%d values and %d labels in %d columns", len(got.values), len(got.labels), got.dim)
 	}
-	if slices.ContainsFunc(got.values, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }) || slices.Contains(got.labels, "") {
-		t.Fatal("a value is not finite, or a label is empty")
+	if slices.ContainsFunc(got.values, func(v float64) bool { return math.IsNaN(v) && !got.gaps || math.IsInf(v, 0) }) {
+		t.Fatal("a value is not finite")
 	}
 	c.mode ^= readPiped
-	if again, _, err := c.read(t, dir); err != nil || !slices.Equal(again.values, got.values) || !slices.Equal(again.labels, got.labels) {
+	if again, _, err := c.read(t, dir); err != nil || !floats.Same(again.values, got.values) || !slices.Equal(again.labels, got.labels) {
 		t.Fatalf("a file and a pipe disagree (error: %v)", err)
 	}
 }
@@ -131,14 +134,10 @@ func (c parseCase) read(t *testing.T, dir string) (got parsedRows, used int, err
 		testkit.NoError(t, os.WriteFile(c.opt.LabelFile, c.labels, 0o600))
 	}
 	used = bytesAllocated(func() {
-		var r *datafile.Reader
-		if r, err = datafile.Open(context.Background(), path, c.opt); err != nil {
-			return
+		var table *dataset.Table[float64]
+		if table, err = dataset.Read[float64](t.Context(), path, c.opt); err == nil {
+			got = parsedRows{table.Rows.Cols, table.Schema.Missing, table.Rows.Data, table.Labels}
 		}
-		defer r.Close()
-		got.dim = r.Dim()
-		// Wide rows take long to fill, and a few of them show as much.
-		got.values, got.labels, err = datafile.Append[float64](t.Context(), r, nil, nil, 1+(1<<20)/got.dim, nil)
 	})
 	return got, used, err
 }

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/datafile"
 	"github.com/localcode/localcode/internal/testkit"
 	"github.com/localcode/localcode/knn/kmeans"
 )
@@ -54,19 +53,16 @@ func (lib *library) read(set dataset, limit int) (rows blas.Matrix[float32], err
 	if lib.folder == "" {
 		return rows, errors.New("LPC_DATA does not name the folder of data sets")
 	}
-	r, err := datafile.Open(context.Background(), filepath.Join(lib.folder, set.File), datafile.Options{LabelColumn: set.LabelColumn})
+	t, err := dataset.Read[float32](context.Background(), filepath.Join(lib.folder, set.File), dataset.Options{LabelColumn: set.LabelColumn})
 	if err != nil {
 		return rows, err
 	}
-	defer r.Close()
-	data, _, err := datafile.Append[float32](context.Background(), r, nil, nil, limit, nil)
-	if err != nil {
-		return rows, err
+	if rows = t.Rows; rows.Cols != set.Dim {
+		return rows, fmt.Errorf("%s has %d columns, want %d", set.File, rows.Cols, set.Dim)
 	}
-	if r.Dim() != set.Dim {
-		return rows, fmt.Errorf("%s has %d columns, want %d", set.File, r.Dim(), set.Dim)
+	if 0 <= limit && limit < rows.Rows {
+		rows = rows.Slice(0, limit).Clone()
 	}
-	rows = blas.Matrix[float32]{Rows: len(data) / r.Dim(), Cols: r.Dim(), Stride: r.Dim(), Data: data}
 	lib.rows[excerpt{set, limit}] = rows
 	return rows, nil
 }

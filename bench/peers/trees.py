@@ -3,8 +3,8 @@
     micromamba create -p DIR -c conda-forge lightgbm matplotlib
     LPC_DATA=/path/to/data DIR/bin/python bench/peers/trees.py --plot docs/lightgbm.svg
 
-It reads numeric/*.npz and letter/*.csv, and prints Markdown tables. The sides take
-turns, one thing at a time. It needs two idle cores and about five minutes.
+It reads numeric/*.npz, letter/*.csv and tables/*.gz, and prints Markdown tables. The sides
+take turns, one thing at a time. It needs two idle cores and about seven minutes.
 """
 
 import argparse
@@ -15,16 +15,18 @@ import resource
 import subprocess
 import tempfile
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import geometric_mean, mean
 
 import lightgbm
 import numpy as np
+import published
 from matplotlib import pyplot, ticker
 from numpy.typing import NDArray
 
 Array = NDArray[np.generic]
+PUBLISHED = "Table as published"
 TIMED_ROWS = 20000  # the test rows are repeated to this many, to time a prediction
 
 
@@ -35,14 +37,28 @@ class Table:
     y: Array
     test_x: Array
     test_y: Array
+    categories: list[int] = field(default_factory=list)
+    # For a published table: its label column, and the lines of its header, training rows and test rows.
+    label: str = ""
+    lines: tuple[list[str], list[str], list[str]] | None = None
 
     @property
     def regresses(self) -> bool:
         return self.y.dtype.kind == "f"
 
-    @property
-    def timed_x(self) -> Array:
-        return np.resize(self.test_x, (TIMED_ROWS, self.x.shape[1]))
+    def save(self, work: Path) -> list[Path]:
+        """Writes the rows to train on, to test on and to time, and returns their files."""
+        if self.lines:
+            header, train, test = self.lines
+            rows = test[-len(self.test_y) :]
+            paths = [work / name for name in ("train.csv", "test.csv", "timed.csv")]
+            for path, lines in zip(paths, (train, test, rows * (TIMED_ROWS // len(rows))), strict=True):
+                path.write_text("\n".join(header + lines) + "\n")
+            return paths
+        np.savez(work / "train.npz", X=self.x, y=self.y)
+        np.savez(work / "test.npz", X=self.test_x, y=self.test_y)
+        np.save(work / "timed.npy", np.resize(self.test_x, (TIMED_ROWS, self.x.shape[1])))
+        return [work / "train.npz", work / "test.npz", work / "timed.npy"]
 
 
 @dataclass
@@ -53,6 +69,7 @@ class Result:
     cpu_seconds: float
     micros: float
     speedup: float = 1
+    one_mistake: float = 0  # what one wrong label adds to the error
 
 
 def read_tables(folder: Path) -> list[Table]:
@@ -61,7 +78,14 @@ def read_tables(folder: Path) -> list[Table]:
         arrays = np.load(path)
         tables.append(Table(path.stem, *(arrays[key] for key in ("X_train", "y_train", "X_test", "y_test"))))
     train, test = (np.loadtxt(folder / f"letter/{part}.csv", str, delimiter=",") for part in ("train", "test"))
-    return [*tables, Table("letter", train[:, 1:].astype("f4"), train[:, 0], test[:, 1:].astype("f4"), test[:, 0])]
+    tables.append(Table("letter", train[:, 1:].astype("f4"), train[:, 0], test[:, 1:].astype("f4"), test[:, 0]))
+    return tables + [published_table(source, *published.split(source, folder / "tables")) for source in published.SOURCES]
+
+
+def published_table(source: published.Source, header: list[str], train: list[str], test: list[str]) -> Table:
+    x, y, categories = published.prepare(source, header, train + test)
+    n = len(train)
+    return Table(source.name, x[:n], y[:n], x[n:], y[n:], categories, source.label, (header, train, test))
 
 
 def run(cores: int, *command: str | Path) -> tuple[subprocess.CompletedProcess[str], float, float]:
@@ -74,16 +98,15 @@ def run(cores: int, *command: str | Path) -> tuple[subprocess.CompletedProcess[s
 
 def ours(table: Table, seed: int, work: Path) -> Result:
     lpc, model = work / "lpc", work / "model.lpc"
-    np.savez(work / "train.npz", X=table.x, y=table.y)
-    np.savez(work / "test.npz", X=table.test_x, y=table.test_y)
-    np.save(work / "timed.npy", table.timed_x)
-    train = (lpc, "train", work / "train.npz", f"--seed={seed}", "-o", model, "--task", "regress" if table.regresses else "classify")
+    train_file, test_file, timed_file = table.save(work)
+    labels = [f"--label-column={table.label}"] if table.label else []
+    train = (lpc, "train", train_file, f"--seed={seed}", "-o", model, *labels, *(["--task=regress"] if table.regresses else []))
     _, alone, cpu = run(1, *train)
     _, paired, _ = run(2, *train)
-    scores = json.loads(run(1, lpc, "eval", model, work / "test.npz", "--json")[0].stdout)
+    scores = json.loads(run(1, lpc, "eval", model, test_file, "--json", *labels)[0].stdout)
     error = scores["rmse"] / table.test_y.astype("f8").std() if table.regresses else 100 * scores["error"]
-    log = run(1, lpc, "predict", model, work / "timed.npy")[0].stderr
-    return Result(error, cpu, float(re.findall(r"([\d.]+) µs a row", log)[0]), alone / paired)
+    log = run(1, lpc, "predict", model, timed_file, *labels)[0].stderr
+    return Result(error, cpu, float(re.findall(r"([\d.]+) µs a row", log)[0]), alone / paired, 0 if table.regresses else 100 / len(table.test_y))
 
 
 def theirs(table: Table, seed: int) -> Result:
@@ -100,11 +123,11 @@ def theirs(table: Table, seed: int) -> Result:
 
     start = time.process_time()
     held, kept = np.split(np.random.default_rng(seed).permutation(len(y)), [len(y) // 5])
-    most = lightgbm.Dataset(table.x[kept], y[kept])
+    most = lightgbm.Dataset(table.x[kept], y[kept], categorical_feature=table.categories)
     trial = lightgbm.train(
         settings, most, 5000, [lightgbm.Dataset(table.x[held], y[held], reference=most)], callbacks=[lightgbm.early_stopping(50, verbose=False)]
     )
-    model = lightgbm.train(settings, lightgbm.Dataset(table.x, y), trial.best_iteration)
+    model = lightgbm.train(settings, lightgbm.Dataset(table.x, y, categorical_feature=table.categories), trial.best_iteration)
     fitted = time.process_time()
     scores = np.asarray(model.predict(table.test_x, num_threads=1))
     micros = (time.process_time() - fitted) * 1e6 / len(scores)
@@ -121,17 +144,23 @@ def average(results: list[Result]) -> Result:
     return Result(*map(mean, zip(*(vars(r).values() for r in results), strict=True)))
 
 
-def print_table(heading: str, digits: int, pairs: dict[str, tuple[Result, Result]]) -> None:
+def error_ratio(a: Result, b: Result) -> float:
+    """Where a side makes no mistake at all, each is charged one more, so that the ratio means something."""
+    extra = 0 if a.error and b.error else a.one_mistake
+    return (a.error + extra) / (b.error + extra)
+
+
+def print_table(heading: str, pairs: dict[str, tuple[Result, Result]]) -> None:
     print(f"| {heading} | Ours | LightGBM | Ratio | Training, CPU s | Prediction, µs | Two cores |\n" + "|---" * 7 + "|")
     for name, (a, b) in pairs.items():
-        ratio = f"**{a.error / b.error:.2f}**" if a.error > b.error else f"{a.error / b.error:.2f}"
+        digits = 2 if a.one_mistake else 3
+        ratio = f"**{error_ratio(a, b):.2f}**" if a.error > b.error else f"{error_ratio(a, b):.2f}"
         print(
             f"| {name} | {a.error:.{digits}f} | {b.error:.{digits}f} | {ratio} | {a.cpu_seconds:.1f} / {b.cpu_seconds:.1f} "
             f"| {a.micros:.2f} / {b.micros:.1f} | {a.speedup:.2f} |"
         )
-    error, cpu, micros, speedup = (
-        geometric_mean(getattr(a, field) / getattr(b, field) for a, b in pairs.values()) for field in ("error", "cpu_seconds", "micros", "speedup")
-    )
+    error = geometric_mean(error_ratio(a, b) for a, b in pairs.values())
+    cpu, micros, speedup = (geometric_mean(getattr(a, name) / getattr(b, name) for a, b in pairs.values()) for name in ("cpu_seconds", "micros", "speedup"))
     print(f"| Geometric mean | | | {error:.3f} | {cpu:.2f} | 1 / {1 / micros:.0f} | {speedup:.2f} |\n")
 
 
@@ -168,12 +197,15 @@ def main() -> None:
         for table in read_tables(Path(os.environ["LPC_DATA"])):
             if re.search(args.run, table.name):
                 a, b = zip(*((ours(table, seed, Path(work)), theirs(table, seed)) for seed in range(args.seeds)), strict=True)
-                groups.setdefault("RMSE over deviation" if table.regresses else "Error, %", {})[table.name] = average(list(a)), average(list(b))
+                heading = PUBLISHED if table.lines else "RMSE over deviation" if table.regresses else "Error, %"
+                groups.setdefault(heading, {})[table.name] = average(list(a)), average(list(b))
     groups = dict(sorted(groups.items()))
     print(f"LightGBM {lightgbm.__version__}\n")
     for heading, pairs in groups.items():
-        print_table(heading, 2 if "%" in heading else 3, pairs)
-    draw(args.plot, groups)
+        print_table(heading, pairs)
+    groups.pop(PUBLISHED, None)
+    if groups:
+        draw(args.plot, groups)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/datafile"
+	"github.com/localcode/localcode/lpc/dataset"
 	"github.com/localcode/localcode/lpc/llsvm"
 )
 
@@ -20,13 +20,11 @@ type file struct {
 }
 
 func (f file) read(ctx context.Context) (rows matrix, labels []string, err error) {
-	r, err := datafile.Open(ctx, f.path, datafile.Options{LabelFile: f.labelFile, LabelColumn: f.labelColumn, NeedLabels: true})
+	t, err := dataset.Read[float32](ctx, f.path, dataset.Options{LabelFile: f.labelFile, LabelColumn: f.labelColumn, NeedLabels: true})
 	if err != nil {
 		return matrix{}, nil, err
 	}
-	defer r.Close()
-	data, labels, err := datafile.Append[float32](ctx, r, nil, nil, -1, nil)
-	return matrix{Rows: len(labels), Cols: r.Dim(), Stride: r.Dim(), Data: data}, labels, err
+	return t.Rows, t.Labels, nil
 }
 
 // classNames numbers the classes in the order in which it meets them.

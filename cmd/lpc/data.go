@@ -3,121 +3,121 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 
-	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/check"
-	"github.com/localcode/localcode/internal/datafile"
+	"github.com/localcode/localcode/internal/cell"
 	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/knn"
+	"github.com/localcode/localcode/lpc/column"
+	"github.com/localcode/localcode/lpc/dataset"
 	"github.com/localcode/localcode/lpc/model"
 )
 
 // dataFlags are the argument and flags of every command that reads a data file.
 type dataFlags struct {
-	Data        string `arg:"" help:"Rows of features, gzipped or not; - is standard input."`
-	Labels      string `group:"Data" placeholder:"FILE" help:"File with a label for each row."`
-	LabelColumn string `group:"Data" placeholder:"first|last|none|NAME" help:"Column that holds the labels, and so is no feature."`
-	Format      string `group:"Data" placeholder:"NAME" help:"Format of the data, if it is not recognised: ${formats}."`
-	Workers     int    `placeholder:"N" help:"Number of cores to use (default: all)."`
+	Data          string       `arg:"" help:"A table or an array, plain or compressed; - is standard input."`
+	Labels        string       `group:"Data" placeholder:"FILE" help:"File with a label for each row."`
+	LabelColumn   string       `group:"Data" placeholder:"NAME|NUMBER|first|last|none" help:"Column that holds the labels, and so is no feature. Numbers count from 1."`
+	LiteralLabels bool         `group:"Data" help:"Take labels such as NA and ? for classes, and Yes and yes for two."`
+	Ignore        []string     `group:"Data" placeholder:"COLUMNS" help:"Columns to leave out, by name or number."`
+	Use           []string     `group:"Data" placeholder:"COLUMNS" help:"Columns to train on, though they look like keys or names."`
+	Categorical   []string     `group:"Data" placeholder:"COLUMNS" help:"Columns whose numbers or dates are categories in training."`
+	Missing       bool         `group:"Data" help:"Make a model that takes gaps, even if this data has none. NaN in an array is then a gap."`
+	DateOrder     column.Order `group:"Data" placeholder:"dmy|mdy" help:"Order of dates such as 01/02/2024, if the file does not show it."`
+	Header        *bool        `group:"Data" negatable:"" help:"Whether the table has a header, if it does not show that."`
+	ZeroBased     *bool        `group:"Data" negatable:"" help:"Whether the indices of LIBSVM count from 0."`
+	Format        string       `group:"Data" placeholder:"NAME" help:"Format of the data, if it is not recognised: ${formats}."`
+	Workers       int          `placeholder:"N" help:"Number of cores to use (default: all)."`
 }
 
 // A source is an open data file.
 type source struct {
-	*datafile.Reader
+	*dataset.Reader
 	name    string
 	console *console
+	meter   *meter
 }
 
-func (f *dataFlags) open(ctx context.Context, c *console, opt datafile.Options) (*source, error) {
+func (f *dataFlags) open(ctx context.Context, c *console, stage string, opt dataset.Options) (*source, error) {
 	if f.Workers < 0 {
 		return nil, fmt.Errorf("--workers is %d, but must be at least 1", f.Workers)
 	}
-	opt.Format, opt.LabelFile, opt.LabelColumn = f.Format, f.Labels, f.LabelColumn
-	return openSource(ctx, c, f.Data, opt)
+	opt.LabelFile, opt.LabelColumn, opt.LiteralLabels = f.Labels, f.LabelColumn, opt.LiteralLabels || f.LiteralLabels
+	opt.Ignore, opt.Use, opt.Categorical, opt.Missing = f.Ignore, f.Use, f.Categorical, f.Missing
+	opt.Format, opt.Header, opt.ZeroBased, opt.DateOrder = f.Format, f.Header, f.ZeroBased, f.DateOrder
+	return openSource(ctx, c, f.Data, stage, opt)
 }
 
-func openSource(ctx context.Context, c *console, path string, opt datafile.Options) (*source, error) {
+func openSource(ctx context.Context, c *console, path, stage string, opt dataset.Options) (_ *source, err error) {
+	s := &source{name: path, console: c, meter: c.newMeter()}
+	if path == "-" {
+		s.name = "standard input"
+	}
 	opt.Stdin = c.in
-	r, err := datafile.Open(ctx, path, opt)
-	if err != nil {
+	opt.Progress = func(done, total int64) { s.meter.show(stage, done, total) }
+	opt.Log = func(note string) {
+		s.meter.clear()
+		fmt.Fprintln(c.log, note)
+	}
+	if s.Reader, err = dataset.Open(ctx, path, opt); err != nil {
+		s.meter.clear()
 		return nil, err
 	}
-	if path == "-" {
-		path = "standard input"
-	}
-	return &source{Reader: r, name: path, console: c}, nil
+	return s, nil
+}
+
+func (s *source) close() {
+	s.meter.clear()
+	_ = s.Close() // it was only read
 }
 
 // expectedBy returns what a model requires of a data file.
-func expectedBy[T kernel.Float](m *model.Model[T]) datafile.Options {
-	return datafile.Options{Dim: m.Dim(), Names: m.Columns(), LabelName: m.LabelColumn()}
+func expectedBy[T kernel.Float](m *model.Model[T]) dataset.Options {
+	return dataset.Options{Schema: m.Schema(), LiteralLabels: slices.ContainsFunc(m.Labels(), cell.Missing)}
 }
 
-// readAll returns all the rows of a file, and their labels if it has any.
-func readAll[T kernel.Float](ctx context.Context, s *source) (blas.Matrix[T], []string, error) {
-	meter := s.console.newMeter()
-	values, labels, err := datafile.Append[T](ctx, s.Reader, nil, nil, -1, s.progress(meter, "reading"))
-	meter.clear()
-	if err != nil {
-		return blas.Matrix[T]{}, nil, err
+// readAll returns all the rows of a file.
+func readAll[T kernel.Float](s *source) (*dataset.Table[T], error) {
+	t, err := dataset.ReadAll[T](s.Reader)
+	if err == nil {
+		s.report(t.Rows.Rows, t.Schema, t.Labels != nil)
 	}
-	rows := asRows(values, s.Dim())
-	s.report(rows.Rows)
-	return rows, labels, nil
+	return t, err
 }
 
-// stream passes the rows of a file to use, size at a time, and returns their number.
-func stream[T kernel.Float](ctx context.Context, s *source, stage string, size int, use func(rows blas.Matrix[T], labels []string) error) (int, error) {
-	meter := s.console.newMeter()
-	defer meter.clear()
-	progress := s.progress(meter, stage)
-	values, labels := make([]T, 0, size*s.Dim()), make([]string, 0, size)
-	for count := 0; ; {
-		var err error
-		if values, labels, err = datafile.Append(ctx, s.Reader, values[:0], labels[:0], size, nil); err != nil {
-			return count, err
-		}
-		rows := asRows(values, s.Dim())
-		if err := use(rows, labels); err != nil {
-			return count, s.locate(check.OffsetRow(err, count))
-		}
-		progress()
-		if count += rows.Rows; rows.Rows < size {
-			meter.clear()
-			s.report(count)
-			return count, nil
-		}
+// stream passes the rows of a file to use, up to size at a time, and returns their number.
+func stream[T kernel.Float](s *source, size int, use func(*dataset.Table[T]) error) (count int, err error) {
+	var schema column.Schema
+	labelled := false
+	err = dataset.Stream(s.Reader, size, func(t *dataset.Table[T]) error {
+		count, schema, labelled = count+t.Rows.Rows, t.Schema, t.Labels != nil
+		return use(t)
+	})
+	if err == nil {
+		s.report(count, schema, labelled)
 	}
+	return count, err
 }
 
 // blockRows returns the number of rows in a block of a stream, given the values
 // that come in and go out for each.
 func blockRows(in, out int) int { return min(max(kernel.MaxLanes, (1<<21)/max(in, out)), 2048) }
 
-func asRows[T kernel.Float](values []T, dim int) blas.Matrix[T] {
-	return blas.Matrix[T]{Rows: len(values) / dim, Cols: dim, Stride: dim, Data: values}
-}
-
-func (s *source) progress(m *meter, stage string) func() {
-	return func() {
-		done, total := s.Progress()
-		m.show(stage, done, total)
-	}
-}
-
 // report prints the shape that was read.
-func (s *source) report(rows int) {
+func (s *source) report(rows int, schema column.Schema, labelled bool) {
 	labels := "no labels"
-	if s.Labelled() {
+	if labelled {
 		labels = "with labels"
 	}
-	fmt.Fprintf(s.console.log, "read %s: %d rows × %d features, %s\n", s.name, rows, s.Dim(), labels)
+	s.meter.clear()
+	fmt.Fprintf(s.console.log, "read %s: %d rows × %d features, %s\n", s.name, rows, featureCount(schema), labels)
 }
 
-// locate adds the file's name to an error about one of its rows.
-func (s *source) locate(err error) error {
-	if e, ok := err.(*knn.RowError); ok { //nolint:errorlint // a wrapped one already says whose row it is
-		return fmt.Errorf("%s, counting from 0: %w", s.name, e)
+// featureCount returns the number of columns that are not left out.
+func featureCount(s column.Schema) (n int) {
+	for j := range s.Dim {
+		if s.Kind(j) != column.LeftOut {
+			n++
+		}
 	}
-	return err
+	return n
 }

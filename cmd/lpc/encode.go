@@ -3,21 +3,28 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"math"
 	"os"
+	"slices"
+	"strconv"
+	"strings"
 	"time"
 
-	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/atomicfile"
+	"github.com/localcode/localcode/internal/cell"
 	"github.com/localcode/localcode/internal/codefile"
 	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/lpc/dataset"
 	"github.com/localcode/localcode/lpc/model"
 )
 
 type encodeCommand struct {
 	modelAndData
 	Output string `short:"o" required:"" placeholder:"FILE" help:"File of codes to write: dense .npy, sparse .npz for scipy.sparse.load_npz, or .svm for LIBSVM."`
+	Task   task   `enum:"auto,classify,regress" default:"auto" placeholder:"TASK" help:"classify or regress: what labels with fractions in .svm are, if the model was not trained on them."`
 }
 
 func (*encodeCommand) Help() string {
@@ -36,12 +43,17 @@ func (e *encodeCommand) Run(ctx context.Context, c *console) error {
 
 func encode[T kernel.Float](e *encodeCommand) modelFunc[T] {
 	return func(ctx context.Context, c *console, m *model.Model[T]) error {
-		s, err := e.open(ctx, c, expectedBy(m))
+		s, err := e.open(ctx, c, "encoding", expectedBy(m))
 		if err != nil {
 			return err
 		}
-		defer s.Close()
+		defer s.close()
 
+		if e.Task == "auto" && m.Regresses() {
+			e.Task = "regress"
+		} else if e.Task == "auto" && m.Labels() != nil {
+			e.Task = "classify"
+		}
 		var count int
 		var encoding time.Duration
 		codes := m.NewCodes(blockRows(m.Dim(), m.Width()))
@@ -51,13 +63,18 @@ func encode[T kernel.Float](e *encodeCommand) modelFunc[T] {
 				return err
 			}
 			defer w.Close()
-			count, err = stream(ctx, s, "encoding", codes.Rows(), func(rows blas.Matrix[T], labels []string) error {
+			count, err = stream(s, codes.Rows(), func(t *dataset.Table[T]) error {
 				start := time.Now()
-				if err := lpc.EncodeAll(ctx, m, codes, rows, e.Workers); err != nil {
+				if err := lpc.EncodeAll(ctx, m, codes, t.Rows, e.Workers); err != nil {
 					return err
 				}
 				encoding += time.Since(start)
-				return writeCodes(w, codes, rows.Rows, labels)
+				if w.KeepsLabels() {
+					if err := prepareLabels(w, &e.Task, t); err != nil {
+						return err
+					}
+				}
+				return writeCodes(w, codes, t.Rows.Rows, t.Labels)
 			})
 			if err != nil {
 				return err
@@ -71,6 +88,30 @@ func encode[T kernel.Float](e *encodeCommand) modelFunc[T] {
 			encoding.Seconds(), kernel.Active(), e.Output, count, m.Anchors().Rows)
 		return nil
 	}
+}
+
+// prepareLabels lets the first block with a fraction among its labels decide what they are. It
+// spells targets as plain numbers.
+func prepareLabels[T kernel.Float](w *codefile.Writer[T], given *task, t *dataset.Table[T]) error {
+	fraction := func(label string) bool {
+		v, ok := cell.Number(strings.Replace(label, ",", ".", 1))
+		return ok && v != math.Trunc(v)
+	}
+	if *given == "auto" && slices.ContainsFunc(t.Labels, fraction) {
+		if measured, _ := t.Measured(); !measured {
+			return errors.New("the labels have fractions, which LIBLINEAR drops from classes; give --task classify or --task regress")
+		}
+		*given = "regress"
+	}
+	if *given != "regress" || !slices.ContainsFunc(t.Labels, func(label string) bool { return label != "" }) {
+		return nil
+	}
+	targets, err := t.Targets()
+	for i, y := range targets {
+		t.Labels[i] = strconv.FormatFloat(y, 'g', -1, 64)
+	}
+	w.Regress()
+	return err
 }
 
 func writeCodes[T kernel.Float](w *codefile.Writer[T], codes *lpc.Codes[T], rows int, labels []string) error {

@@ -33,7 +33,11 @@ func eval[T kernel.Float](e *evalCommand) modelFunc[T] {
 	return func(ctx context.Context, c *console, m *model.Model[T]) error {
 		if m.Regresses() {
 			var r residuals
-			err := apply(ctx, c, &e.modelAndData, m, request{truth: true}, func(b block[T]) error { return r.add(b.truth, b.values) })
+			err := apply(ctx, c, &e.modelAndData, m, request{truth: true}, func(b block[T]) error {
+				targets, err := b.Targets()
+				r.add(targets, b.values)
+				return err
+			})
 			if err != nil {
 				return err
 			}
@@ -41,13 +45,16 @@ func eval[T kernel.Float](e *evalCommand) modelFunc[T] {
 		}
 		tally := newTally(m.Labels())
 		err := apply(ctx, c, &e.modelAndData, m, request{truth: true}, func(b block[T]) error {
-			return tally.add(b.truth, b.predicted)
+			return tally.add(b.Labels, b.predicted)
 		})
 		if err != nil {
 			return err
 		}
+		for _, note := range tally.respelt {
+			fmt.Fprintln(c.log, note)
+		}
 		if unknown := tally.labels[tally.known:]; len(unknown) > 0 {
-			fmt.Fprintf(c.log, "the model has never seen these labels, so their rows count as errors: %s\n", abridge(unknown))
+			fmt.Fprintf(c.log, "the model has never seen these labels, so their rows count as errors: %s\n", abridge(unknown, 12))
 		}
 		if e.JSON {
 			return json.NewEncoder(c.out).Encode(tally.evaluation())

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/lpc/dataset"
 	"github.com/localcode/localcode/lpc/model"
 	"github.com/localcode/localcode/lpc/scheme"
 )
@@ -30,8 +31,8 @@ func (f *fitCommand) Run(ctx context.Context, c *console) error {
 }
 
 func fit[T kernel.Float](output string, opt model.Options) maker[T] {
-	return func(ctx context.Context, s *source, data model.Data[T]) error {
-		meter, start := s.console.newMeter(), time.Now()
+	return func(ctx context.Context, c *console, _ *dataset.Table[T], data model.Data[T]) error {
+		meter, start := c.newMeter(), time.Now()
 		opt.Progress = meter.count
 		m, err := model.Fit(ctx, data, opt)
 		meter.clear()
@@ -40,12 +41,12 @@ func fit[T kernel.Float](output string, opt model.Options) maker[T] {
 		}
 		took := time.Since(start)
 		if found := m.Anchors().Rows; found < m.Settings().Anchors {
-			fmt.Fprintf(s.console.log, "there are only %d anchors: the data has no more distinct rows or, for OCC, no greater rank\n", found)
+			fmt.Fprintf(c.log, "there are only %d anchors: the data has no more distinct rows or, for OCC, no greater rank\n", found)
 		}
 		if err := saveModel(ctx, output, m); err != nil {
 			return err
 		}
-		fmt.Fprintf(s.console.log, "fitted in %.2f s on the %s kernel, and wrote %s\n", took.Seconds(), kernel.Active(), output)
-		return describe(ctx, s.console, m)
+		fmt.Fprintf(c.log, "fitted in %.2f s on the %s kernel, and wrote %s\n", took.Seconds(), kernel.Active(), output)
+		return describe(ctx, c, m)
 	}
 }

@@ -32,10 +32,8 @@ func description[T kernel.Float](m *model.Model[T]) *report {
 	p := m.Coder().Params()
 	r.add("scheme", string(m.Coder().Name()))
 	r.add("precision", fmt.Sprintf("float%d", kernel.Bits[T]()))
-	r.add("features", strconv.Itoa(m.Dim()))
-	if columns := m.Columns(); columns != nil {
-		r.add("columns", abridge(columns))
-	}
+	r.add("features", strconv.Itoa(featureCount(m.Schema())))
+	r.addColumns(m.Schema())
 	for _, stage := range m.Stages() {
 		if kind, rules := stage.Parameters(); kind == "fence" {
 			for i := range rules.Rows {
@@ -46,8 +44,8 @@ func description[T kernel.Float](m *model.Model[T]) *report {
 	r.add("preprocessing", string(m.Settings().Preprocessing))
 	if metric := m.Settings().Metric; metric == model.Curves || metric == model.LinearMetric {
 		r.add("metric", fmt.Sprintf("%s, to %d coordinates", metric, m.Anchors().Cols))
-	} else if width := m.Anchors().Cols; width != m.Dim() {
-		r.add("components", strconv.Itoa(width))
+	} else if k := m.Settings().Components; k != nil && *k == m.Anchors().Cols && *k != m.Dim() {
+		r.add("components", strconv.Itoa(*k))
 	}
 	r.add("anchors", strconv.Itoa(m.Anchors().Rows))
 	if p.Nearest > 0 {
@@ -69,7 +67,7 @@ func description[T kernel.Float](m *model.Model[T]) *report {
 		r.add("predicts", "numbers")
 	}
 	if labels := m.Labels(); labels != nil {
-		r.add("classes", fmt.Sprintf("%d: %s", len(labels), abridge(labels)))
+		r.add("classes", fmt.Sprintf("%d: %s", len(labels), abridge(labels, 12)))
 	}
 	return r
 }
@@ -85,8 +83,7 @@ func (r *report) print(c *console) error {
 }
 
 // abridge lists the first few names. Quoting keeps control characters off the terminal.
-func abridge(names []string) string {
-	const most = 12
+func abridge(names []string, most int) string {
 	list := strings.Trim(fmt.Sprintf("%q", names[:min(len(names), most)]), "[]")
 	if len(names) > most {
 		list += fmt.Sprintf(" and %d more", len(names)-most)

@@ -18,8 +18,8 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/localcode/localcode/internal/datafile"
 	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/lpc/dataset"
 )
 
 const overview = `Write feature vectors as a few weights on nearby anchors, and predict a class or a number from them.
@@ -27,9 +27,10 @@ const overview = `Write feature vectors as a few weights on nearby anchors, and 
 Examples:
 
 	lpc demo
+	lpc train titanic.csv --label-column Survived -o model.lpc
+	lpc predict model.lpc test.csv --keep PassengerId
 	lpc train train.csv --label-column first -o letters.lpc
 	lpc eval letters.lpc test.csv --label-column first
-	lpc predict letters.lpc new.csv
 	lpc encode letters.lpc test.csv --label-column first -o codes.npz
 	lpc info letters.lpc`
 
@@ -84,7 +85,7 @@ func run(ctx context.Context, args []string, c *console) int {
 	parser := kong.Must(&commands{}, append(flagRules(),
 		kong.Name("lpc"),
 		kong.Description(overview),
-		kong.Vars{"version": version(), "formats": strings.Join(datafile.Formats(), ", ")},
+		kong.Vars{"version": version(), "formats": strings.Join(dataset.Formats(), ", ")},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.WithHyphenPrefixedParameters(true),
 		kong.Writers(c.out, c.log),

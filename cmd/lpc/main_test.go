@@ -14,10 +14,11 @@ import (
 	"testing"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/datafile"
 	"github.com/localcode/localcode/internal/digits"
 	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/lpc/column"
+	"github.com/localcode/localcode/lpc/dataset"
 	"github.com/localcode/localcode/lpc/scheme"
 )
 
@@ -65,11 +66,8 @@ func figure(t *testing.T, text, name string) float64 {
 }
 
 func read(t *testing.T, path string, dim int) (blas.Matrix[float64], []string) {
-	s := testkit.Must(openSource(t.Context(), &console{log: io.Discard}, path, datafile.Options{Dim: dim}))
-	defer s.Close()
-	rows, labels, err := readAll[float64](t.Context(), s)
-	testkit.NoError(t, err)
-	return rows, labels
+	table := testkit.Must(dataset.Read[float64](t.Context(), path, dataset.Options{Schema: column.Schema{Dim: dim}}))
+	return table.Rows, table.Labels
 }
 
 func snapshot() (files []string) {
@@ -161,7 +159,7 @@ func TestEncodeStreams(t *testing.T) {
 
 func TestFailureChangesNoFile(t *testing.T) {
 	many := strings.Repeat("1,2\n", 5000)
-	enter(t, "x.csv", sixAnchors, "old.npz", "old", "old.lpc", "old", "nan.csv", many+"1,nan\n", "wide.csv", "1,2,3,4\n",
+	enter(t, "x.csv", sixAnchors, "old.npz", "old", "old.lpc", "old", "nan.csv", many+"1,nan\n", "typo.csv", many+"1,two\n", "wide.csv", "1,2,3,4\n",
 		"close.csv", "0,0\n1e-6,0\n0,1e-6\n", "far.csv", many+"3e38,0\n")
 	succeed(t, "fit x.csv -o m.lpc")
 	succeed(t, "fit close.csv -o close.lpc")
@@ -169,13 +167,13 @@ func TestFailureChangesNoFile(t *testing.T) {
 	for line, want := range map[string]string{
 		"encode m.lpc nan.csv -o old.npz":                  "nan.csv:5001: column 2",
 		"encode m.lpc nan.csv -o new.npy":                  "nan.csv:5001: column 2",
-		"encode close.lpc far.csv -o new.svm":              "far.csv.*row 5000.*too far",
+		"encode close.lpc far.csv -o new.svm":              "far.csv:5001: .*too far",
 		"encode m.lpc wide.csv -o old.npz":                 "wide.csv.*4.*2",
 		"encode m.lpc x.csv -o codes.txt":                  `\.npy`,
 		"encode m.lpc x.csv -o missing/codes.npy":          "cannot write missing",
 		"encode x.csv m.lpc -o old.npz":                    "x.csv: not a localcode model",
 		"info missing.lpc":                                 "missing.lpc",
-		"fit nan.csv -o old.lpc":                           "nan.csv:5001: column 2",
+		"fit typo.csv -o old.lpc":                          "typo.csv:5001: column 2",
 		"fit x.csv -o old.lpc --sigma 1":                   "lpcs has no sigma",
 		"fit x.csv -o old.lpc --scheme cocc":               "labels are needed",
 		"fit x.csv -o x.csv":                               "overwrite",

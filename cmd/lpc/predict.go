@@ -5,11 +5,13 @@ import (
 	"context"
 	"encoding/csv"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/lpc/dataset"
 	"github.com/localcode/localcode/lpc/model"
 )
 
@@ -21,13 +23,15 @@ type modelAndData struct {
 
 type predictCommand struct {
 	modelAndData
-	Probabilities bool `help:"Print CSV instead: a header, and then each row's label and the probability of each class."`
+	Keep          []string `placeholder:"COLUMNS" help:"Print CSV instead: a header, and these columns of the data before each result."`
+	Probabilities bool     `help:"Print CSV instead: a header, and the probability of each class after each label."`
 }
 
 func (*predictCommand) Help() string {
 	return `Examples:
 
 	lpc predict model.lpc new.npy > labels.txt
+	lpc predict model.lpc test.csv --keep PassengerId > results.csv
 	cat new.csv | lpc predict model.lpc - --probabilities`
 }
 
@@ -37,46 +41,82 @@ func (p *predictCommand) Run(ctx context.Context, c *console) error {
 
 func predict[T kernel.Float](p *predictCommand) modelFunc[T] {
 	return func(ctx context.Context, c *console, m *model.Model[T]) error {
-		out := bufio.NewWriter(c.out)
-		table, record := csv.NewWriter(out), []string{"label"}
-		cells := map[string]string{}
-		for _, label := range m.Labels() {
-			record, cells[label] = append(record, asText("p("+label+")")), asText(label)
-		}
-		headed := false
-		return apply(ctx, c, &p.modelAndData, m, request{probabilities: p.Probabilities}, func(b block[T]) error {
-			// The writers keep their first error for Flush.
-			if p.Probabilities && !headed {
-				_, headed = table.Write(record), true
-			}
+		out := bufio.NewWriter(c.out) // which keeps its first error for Flush
+		write := func(b block[T]) {
 			for _, value := range b.values {
 				fmt.Fprintln(out, value)
 			}
-			for i, label := range b.predicted {
-				if !p.Probabilities {
-					fmt.Fprintln(out, printable(label))
-					continue
-				}
-				record[0] = cells[label]
-				for class, probability := range b.probabilities.Row(i) {
-					record[1+class] = strconv.FormatFloat(float64(probability), 'g', -1, kernel.Bits[T]())
-				}
-				_ = table.Write(record)
+			for _, label := range b.predicted {
+				fmt.Fprintln(out, printable(label))
 			}
-			table.Flush()
+		}
+		if p.Probabilities || p.Keep != nil {
+			write = tableWriter(out, m, p.Probabilities)
+		}
+		return apply(ctx, c, &p.modelAndData, m, request{probabilities: p.Probabilities, keep: p.Keep}, func(b block[T]) error {
+			write(b)
 			return out.Flush()
 		})
 	}
 }
 
-// A request says what apply must supply beside the predictions.
-type request struct{ probabilities, truth bool }
+// tableWriter returns a function that writes blocks as CSV, the first below a header.
+func tableWriter[T kernel.Float](out *bufio.Writer, m *model.Model[T], probabilities bool) func(block[T]) {
+	table, cells := csv.NewWriter(out), map[string]string{}
+	results := []string{"label"}
+	if m.Regresses() {
+		results[0] = "value"
+	}
+	for _, label := range m.Labels() {
+		if cells[label] = asText(label); probabilities {
+			results = append(results, "p("+label+")")
+		}
+	}
+	var record []string
+	start := func(words []string) {
+		record = record[:0]
+		for _, word := range words {
+			record = append(record, asText(word))
+		}
+	}
+	return func(b block[T]) {
+		if record == nil {
+			for slices.Contains(b.KeptNames, results[0]) {
+				results[0] = "predicted " + results[0]
+			}
+			start(slices.Concat(b.KeptNames, results))
+			_ = table.Write(record)
+		}
+		for i := range b.Rows.Rows {
+			if start(nil); b.Kept != nil {
+				start(b.Kept[i])
+			}
+			if m.Regresses() {
+				record = append(record, fmt.Sprint(b.values[i]))
+			} else {
+				record = append(record, cells[b.predicted[i]])
+			}
+			for class := range b.probabilities.Cols {
+				record = append(record, strconv.FormatFloat(float64(b.probabilities.Row(i)[class]), 'g', -1, kernel.Bits[T]()))
+			}
+			_ = table.Write(record)
+		}
+		table.Flush()
+	}
+}
 
-// A block is the results for some rows.
+// A request says what apply must supply beside the predictions.
+type request struct {
+	probabilities, truth bool
+	keep                 []string
+}
+
+// A block is some rows and their results.
 type block[T kernel.Float] struct {
-	predicted, truth []string
-	values           []float64 // in place of predicted labels
-	probabilities    blas.Matrix[T]
+	*dataset.Table[T]
+	predicted     []string
+	values        []float64 // in place of predicted labels
+	probabilities blas.Matrix[T]
 }
 
 // apply streams a data file through a model.
@@ -87,13 +127,13 @@ func apply[T kernel.Float](ctx context.Context, c *console, args *modelAndData, 
 	case !m.Regresses() && m.Labels() == nil:
 		return fmt.Errorf("%s: %w; make one with lpc train", args.Model, model.ErrNoClassifier)
 	}
-	expected := expectedBy(m)
-	expected.NeedLabels = want.truth
-	s, err := args.open(ctx, c, expected)
+	opt := expectedBy(m)
+	opt.NeedLabels, opt.Live, opt.Keep = want.truth, !want.truth, want.keep
+	s, err := args.open(ctx, c, "predicting", opt)
 	if err != nil {
 		return err
 	}
-	defer s.Close()
+	defer s.close()
 
 	size := blockRows(m.Dim(), len(m.Labels()))
 	predicted, values := make([]string, size), make([]float64, size)
@@ -102,19 +142,20 @@ func apply[T kernel.Float](ctx context.Context, c *console, args *modelAndData, 
 		b.probabilities = blas.NewMatrix[T](size, len(m.Labels()))
 	}
 	var took time.Duration
-	count, err := stream(ctx, s, "predicting", size, func(rows blas.Matrix[T], truth []string) (err error) {
+	count, err := stream(s, size, func(t *dataset.Table[T]) (err error) {
 		start := time.Now()
-		if b.truth = truth; m.Regresses() {
-			b.values = values[:rows.Rows]
-			err = m.ValueAll(ctx, b.values, rows, args.Workers)
+		if b.Table = t; m.Regresses() {
+			b.values = values[:t.Rows.Rows]
+			err = m.ValueAll(ctx, b.values, t.Rows, args.Workers)
 		} else {
-			b.predicted = predicted[:rows.Rows]
-			err = m.PredictAll(ctx, b.predicted, b.probabilities, rows, args.Workers)
+			b.predicted = predicted[:t.Rows.Rows]
+			err = m.PredictAll(ctx, b.predicted, b.probabilities, t.Rows, args.Workers)
 		}
 		if err != nil {
 			return err
 		}
 		took += time.Since(start)
+		s.meter.clear()
 		return use(b)
 	})
 	if err == nil {

@@ -45,7 +45,7 @@ func TestRegression(t *testing.T) {
 func TestTask(t *testing.T) {
 	enter(t, "whole.csv", prices("%.0f", 2), "fractions.csv", prices("%.2f", 0.37))
 	for line, want := range map[string]string{
-		"whole.csv": "classes +40", "whole.csv --task regress": "predicts +numbers", "fractions.csv --task classify": "classes +40",
+		"whole.csv --task classify": "classes +40", "whole.csv --task regress": "predicts +numbers", "fractions.csv --task classify": "classes +40",
 	} {
 		out, _ := succeed(t, "train --label-column price --anchors 1 -o m.lpc "+line)
 		match(t, out, want)
@@ -58,9 +58,9 @@ func TestRegressionFailures(t *testing.T) {
 	succeed(t, "train good.csv --label-column price -o m.lpc")
 	for line, want := range map[string]string{
 		"train gap.csv --label-column price -o x.lpc":                          "gap.csv:122.*missing",
-		"train inf.csv --label-column price -o x.lpc":                          `inf.csv.*row 120.*"inf"`,
-		"train word.csv --label-column price -o x.lpc":                         `word.csv.*row 120.*"NA"`,
-		"eval m.lpc inf.csv":                                                   `inf.csv.*row 120.*"inf"`,
+		"train inf.csv --label-column price -o x.lpc":                          `inf.csv:122: .*Inf`,
+		"train word.csv --label-column price -o x.lpc":                         `word.csv:122: .*"NA"`,
+		"eval m.lpc inf.csv":                                                   `inf.csv:122: .*Inf`,
 		"train good.csv --label-column price --class-weight balanced -o x.lpc": "regression has no classes",
 		"predict m.lpc good.csv --probabilities":                               "predicts numbers",
 	} {

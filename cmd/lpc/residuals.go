@@ -14,15 +14,13 @@ type residuals struct {
 	mean, spread   float64 // of the targets: the mean, and the norm about it
 }
 
-func (r *residuals) add(truth []string, values []float64) error {
-	targets, err := parseTargets(truth)
+func (r *residuals) add(targets, values []float64) {
 	for i, y := range targets {
 		r.rows++
 		n, residual, step := float64(r.rows), math.Abs(values[i]-y), y-r.mean
 		r.norm, r.absolute = math.Hypot(r.norm, residual), r.absolute+(residual-r.absolute)/n
 		r.mean, r.spread = r.mean+step/n, math.Hypot(r.spread, step*math.Sqrt((n-1)/n))
 	}
-	return err
 }
 
 // An accuracy is what lpc eval reports of a regression.

@@ -5,8 +5,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/localcode/localcode/internal/datafile"
 	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/lpc/dataset"
 	"github.com/localcode/localcode/lpc/model"
 )
 
@@ -31,7 +31,7 @@ func (f *modelFlags) options() model.Options {
 }
 
 // A maker makes a model from data and saves it.
-type maker[T kernel.Float] func(context.Context, *source, model.Data[T]) error
+type maker[T kernel.Float] func(context.Context, *console, *dataset.Table[T], model.Data[T]) error
 
 // withData checks the settings and the output, reads the data in the precision
 // that suits it, and passes it to the function for that precision.
@@ -39,11 +39,11 @@ func (f *modelFlags) withData(ctx context.Context, c *console, opt model.Options
 	if err := cmp.Or(opt.Check(), checkOutput(f.Output, f.Data, f.Labels, f.AnchorsFile), checkReplaceable(f.Output)); err != nil {
 		return err
 	}
-	s, err := f.open(ctx, c, datafile.Options{NeedLabels: labelled})
+	s, err := f.open(ctx, c, "reading", dataset.Options{NeedLabels: labelled})
 	if err != nil {
 		return err
 	}
-	defer s.Close()
+	defer s.close()
 	wide := f.Precision == "float64"
 	if f.Precision == "auto" {
 		if wide, err = s.NeedsFloat64(); err != nil {
@@ -56,20 +56,23 @@ func (f *modelFlags) withData(ctx context.Context, c *console, opt model.Options
 	return single.read(ctx, s, f.AnchorsFile)
 }
 
-func (use maker[T]) read(ctx context.Context, s *source, anchorsFile string) (err error) {
-	data := model.Data[T]{Columns: s.Names(), LabelColumn: s.LabelName(), Disposable: true}
+func (use maker[T]) read(ctx context.Context, s *source, anchorsFile string) error {
+	t, err := readAll[T](s)
+	if err != nil {
+		return err
+	}
+	data := model.Data[T]{Rows: t.Rows, Labels: t.Labels, Schema: t.Schema, Disposable: true}
 	if anchorsFile != "" {
-		anchors, err := openSource(ctx, s.console, anchorsFile, datafile.Options{Dim: s.Dim(), Names: s.Names(), LabelName: s.LabelName()})
+		file, err := openSource(ctx, s.console, anchorsFile, "reading", dataset.Options{Schema: t.Schema})
 		if err != nil {
 			return fmt.Errorf("--anchors-file: %w", err)
 		}
-		defer anchors.Close()
-		if data.Anchors, _, err = readAll[T](ctx, anchors); err != nil {
+		defer file.close()
+		anchors, err := readAll[T](file)
+		if err != nil {
 			return err
 		}
+		data.Anchors = anchors.Rows
 	}
-	if data.Rows, data.Labels, err = readAll[T](ctx, s); err != nil {
-		return err
-	}
-	return s.locate(use(ctx, s, data))
+	return t.Locate(use(ctx, s.console, t, data))
 }

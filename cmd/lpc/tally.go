@@ -1,6 +1,13 @@
 package main
 
 import (
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/localcode/localcode/internal/cell"
+
 	"fmt"
 	"slices"
 	"strconv"
@@ -8,10 +15,11 @@ import (
 
 // A tally counts predictions by their true class.
 type tally struct {
-	labels []string // the model's, and then any others that the data has
-	known  int      // how many are the model's
-	class  map[string]int
-	counts map[[2]int]int // by true and predicted class
+	labels  []string // the model's, and then any others that the data has
+	known   int      // how many are the model's
+	respelt []string // a note on each word that counts as another
+	class   map[string]int
+	counts  map[[2]int]int // by true and predicted class
 }
 
 // maxUnknown bounds the memory that a wrong label column can take.
@@ -29,8 +37,10 @@ func (t *tally) add(truth, predicted []string) error {
 	for i, label := range truth {
 		class, seen := t.class[label]
 		if !seen {
-			if class = slices.IndexFunc(t.labels[:t.known], sameNumber(label)); class < 0 {
+			if class = slices.IndexFunc(t.labels[:t.known], sameLabel(label)); class < 0 {
 				class, t.labels = len(t.labels), append(t.labels, label)
+			} else if _, err := strconv.ParseFloat(label, 64); err != nil {
+				t.respelt = append(t.respelt, fmt.Sprintf("the label %q counts as the model's %q, from which it differs only in a full stop, letter case or spacing", label, t.labels[class]))
 			}
 			if t.class[label] = class; len(t.class) > t.known+maxUnknown {
 				return fmt.Errorf("the data has over %d labels that the model has never seen, such as %q; check the label flags", maxUnknown, label)
@@ -41,12 +51,17 @@ func (t *tally) add(truth, predicted []string) error {
 	return nil
 }
 
-// sameNumber returns a test for other spellings of a number, such as 7.0 for 7.
-func sameNumber(label string) func(string) bool {
+// sameLabel returns a test for other spellings of a label, such as 7.0 for 7, or Yes. for yes.
+// The case of a lone letter matters.
+func sameLabel(label string) func(string) bool {
 	value, err := strconv.ParseFloat(label, 64)
+	key := cell.Key(norm.NFC.String(label))
 	return func(other string) bool {
-		v, otherErr := strconv.ParseFloat(other, 64)
-		return err == nil && otherErr == nil && v == value && max(v, -v) < 1<<53
+		if v, otherErr := strconv.ParseFloat(other, 64); err == nil && otherErr == nil {
+			return v == value && max(v, -v) < 1<<53
+		}
+		other = norm.NFC.String(other)
+		return key == cell.Key(other) && (utf8.RuneCountInString(key) > 1 || strings.TrimSuffix(label, ".") == other)
 	}
 }
 

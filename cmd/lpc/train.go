@@ -12,12 +12,13 @@ import (
 	"time"
 
 	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/lpc/dataset"
 	"github.com/localcode/localcode/lpc/model"
 )
 
 type trainCommand struct {
 	modelFlags
-	Task        string   `group:"Classifier" enum:"auto,classify,regress" default:"auto" placeholder:"TASK" help:"classify or regress (default: regress if the labels are many different fractions)."`
+	Task        task     `group:"Classifier" enum:"auto,classify,regress" default:"auto" placeholder:"TASK" help:"classify or regress, where the labels do not show which."`
 	Paper       bool     `group:"Classifier" help:"Use the paper's recipe for whatever no other flag pins: center-l2, 100 anchors from k-means, s = 10, k = 5, λ = 0.1, no refinement and no shared term."`
 	ClassWeight []string `group:"Classifier" sep:"none" placeholder:"balanced|LABEL=W" help:"Weight the classes inversely to their sizes, or one class by W. May be repeated."`
 }
@@ -27,7 +28,8 @@ func (*trainCommand) Help() string {
 
 Examples:
 
-	lpc train train.csv --label-column first -o model.lpc
+	lpc train titanic.csv --label-column Survived -o model.lpc
+	lpc train train.csv --label-column 2 --ignore notes --categorical zip,month -o model.lpc
 	lpc train images-idx3-ubyte.gz --labels labels-idx1-ubyte.gz --paper -o model.lpc
 	lpc train houses.csv --label-column price --task regress -o model.lpc
 	lpc train sensors.npz --class-weight balanced -o model.lpc`
@@ -61,14 +63,28 @@ func (t *trainCommand) classWeights(opt *model.Options) error {
 	return nil
 }
 
+// A task is auto, classify or regress.
+type task string
+
+// regresses reports whether the labels are numbers to predict.
+func regresses[T kernel.Float](given task, t *dataset.Table[T]) (bool, error) {
+	if given == "auto" {
+		return t.Measured()
+	}
+	return given == "regress", nil
+}
+
 func train[T kernel.Float](t *trainCommand, opt model.Options) maker[T] {
-	return func(ctx context.Context, s *source, data model.Data[T]) (err error) {
-		c, output := s.console, t.Output
-		if t.Task == "regress" || t.Task == "auto" && measured(data.Labels) {
+	return func(ctx context.Context, c *console, table *dataset.Table[T], data model.Data[T]) error {
+		regress, err := regresses(t.Task, table)
+		if err != nil {
+			return err
+		}
+		if regress {
 			if t.Task == "auto" {
 				fmt.Fprintln(c.log, "the labels are measurements, so this is regression; --task classify makes them classes")
 			}
-			if data.Targets, err = parseTargets(data.Labels); err != nil {
+			if data.Targets, err = table.Targets(); err != nil {
 				return err
 			}
 			data.Labels = nil
@@ -87,13 +103,13 @@ func train[T kernel.Float](t *trainCommand, opt model.Options) maker[T] {
 			return err
 		}
 		took := time.Since(start)
-		if err := saveModel(ctx, output, m); err != nil {
+		if err := saveModel(ctx, t.Output, m); err != nil {
 			return err
 		}
 		if !choices.Converged {
 			fmt.Fprintln(c.log, "the solver ran out of epochs before it met its tolerance; a lower --cost converges sooner")
 		}
-		fmt.Fprintf(c.log, "trained in %.2f s on the %s kernel, and wrote %s\n", took.Seconds(), kernel.Active(), output)
+		fmt.Fprintf(c.log, "trained in %.2f s on the %s kernel, and wrote %s\n", took.Seconds(), kernel.Active(), t.Output)
 
 		if data.Anchors.Rows > 0 {
 			choices.Anchors = 0 // --anchors-file stands in its place
@@ -105,12 +121,12 @@ func train[T kernel.Float](t *trainCommand, opt model.Options) maker[T] {
 	}
 }
 
-// respell returns class weights under the data's own spelling of each number, such as +1 for 1.
+// respell returns class weights under the data's own spelling of each label, such as +1 for 1.
 func respell(weights map[string]float64, labels []string) (map[string]float64, error) {
 	spelt := map[string]float64{}
 	for _, name := range slices.Sorted(maps.Keys(weights)) {
 		label := name
-		if i := slices.IndexFunc(labels, sameNumber(name)); i >= 0 && !slices.Contains(labels, name) {
+		if i := slices.IndexFunc(labels, sameLabel(name)); i >= 0 && !slices.Contains(labels, name) {
 			label = labels[i]
 		}
 		if _, twice := spelt[label]; twice {

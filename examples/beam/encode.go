@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
@@ -14,14 +13,14 @@ import (
 )
 
 func init() {
-	register.DoFn2x1[string, func(string), error](&encodeFn{})
+	register.DoFn3x1[string, []float, func(string), error](&encodeFn{})
 	register.Emitter1[string]()
 }
 
 // batchRows is enough rows to fill the coder's SIMD lanes many times over.
 const batchRows = 256
 
-// An encodeFn turns lines of features into lines of codes, a batch at a time.
+// An encodeFn turns rows into lines of codes, a batch at a time.
 // It emits a row later than it takes it, and so loses its timestamp and window:
 // use it in the global window only.
 type encodeFn struct {
@@ -44,14 +43,8 @@ func (fn *encodeFn) Setup(ctx context.Context) error {
 }
 
 // ProcessElement adds a row to the batch, and encodes the batch if it is full.
-func (fn *encodeFn) ProcessElement(line string, emit func(string)) error {
-	if strings.TrimSpace(line) == "" {
-		return nil
-	}
-	id, err := parseRow(fn.rows.Row(len(fn.ids)), line)
-	if err != nil {
-		return err
-	}
+func (fn *encodeFn) ProcessElement(id string, row []float, emit func(string)) error {
+	copy(fn.rows.Row(len(fn.ids)), row)
 	if fn.ids = append(fn.ids, id); len(fn.ids) < batchRows {
 		return nil
 	}

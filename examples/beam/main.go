@@ -1,7 +1,7 @@
 // Command beam encodes rows with Apache Beam, for data beyond one machine.
 //
-// It reads CSV lines of an ID and then the features. Beam keeps no order, so each
-// line that it writes has the ID and then the code, as "anchor:weight" pairs.
+// It reads the files that lpc reads. Beam keeps no order, so each line that it
+// writes has the row's ID and then the code, as "anchor:weight" pairs.
 package main
 
 import (
@@ -13,30 +13,29 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/io/fileio"
 	_ "github.com/apache/beam/sdks/v2/go/pkg/beam/io/filesystem/local"
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/io/textio"
 	_ "github.com/apache/beam/sdks/v2/go/pkg/beam/runners/prism"
 )
 
 func main() {
 	modelPath := flag.String("model", "model.lpc", "`file` from lpc fit or lpc train, which every worker can read")
-	input := flag.String("input", "rows.csv", "`glob` of CSV files without a header")
+	input := flag.String("input", "rows.csv", "`glob` of data files")
+	id := flag.String("id", "first", "`column` of IDs, as for lpc's --label-column")
 	output := flag.String("output", "codes.svm", "`file` to write")
 	runner := flag.String("runner", "prism", "`name` of the Beam runner")
 	flag.Parse()
 	beam.Init() // on a remote worker, this never returns
 
 	p, s := beam.NewPipelineWithRoot()
-	encodeFiles(s, *modelPath, *input, *output)
+	encodeFiles(s, *modelPath, *input, *id, *output)
 	if _, err := beam.Run(context.Background(), *runner, p); err != nil {
 		fmt.Fprintln(os.Stderr, err) // Beam would turn log.Fatal into one line of INFO
 		os.Exit(1)
 	}
 }
 
-func encodeFiles(s beam.Scope, modelPath, input, output string) {
-	// Alone, textio.Read takes a mistyped name for an empty input.
-	fileio.MatchFiles(s, input, fileio.MatchEmptyDisallow())
-	lines := textio.Read(s, input)
-	codes := beam.ParDo(s, &encodeFn{ModelPath: modelPath}, lines)
-	textio.Write(s, output, codes)
+func encodeFiles(s beam.Scope, modelPath, input, idColumn, output string) {
+	files := fileio.MatchFiles(s, input, fileio.MatchEmptyDisallow())
+	rows := beam.ParDo(s, &readFn{ModelPath: modelPath, IDColumn: idColumn}, beam.Reshuffle(s, files))
+	codes := beam.ParDo(s, &encodeFn{ModelPath: modelPath}, beam.Reshuffle(s, rows))
+	beam.ParDo0(s, &writeFn{Path: output}, beam.Impulse(s), beam.SideInput{Input: codes})
 }

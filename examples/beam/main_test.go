@@ -61,9 +61,9 @@ func TestPipeline(t *testing.T) {
 			// Three branches make at least three DoFn instances, however Prism bundles.
 			opened.Store(0)
 			p, s := beam.NewPipelineWithRoot()
-			encodeFiles(s, "counted://"+modelPath, "left-*.csv", "left.svm")
-			encodeFiles(s, "counted://"+modelPath, "right.csv", "right.svm")
-			encodeFiles(s, "counted://"+modelPath, "rest.csv", "rest.svm")
+			encodeFiles(s, "counted://"+modelPath, "left-*.csv", "first", "left.svm")
+			encodeFiles(s, "counted://"+modelPath, "right.csv", "first", "right.svm")
+			encodeFiles(s, "counted://"+modelPath, "rest.csv", "first", "rest.svm")
 			if _, err := beam.Run(t.Context(), "prism", p); err != nil {
 				t.Fatal(err)
 			}
@@ -82,13 +82,35 @@ func TestPipeline(t *testing.T) {
 		})
 	}
 
+	t.Run("a table as people save it, and no rows", func(t *testing.T) {
+		table := []string{"\ufeffSurvey\r", "id;\"town; or city\";size\r"}
+		for id := range 40 {
+			table = append(table, fmt.Sprintf("%d;%s;%d,5\r", id, []string{"Oslo", "Bern", "NA"}[id%3], id%7))
+		}
+		writeLines(t, "table.csv", table)
+		writeLines(t, "header.csv", table[:2])
+		writeLines(t, "empty.csv", nil)
+		lpc(t, "fit", "table.csv", "--anchors", "12", "-o", "table.lpc")
+		lpc(t, "encode", "table.lpc", "table.csv", "-o", "want.svm")
+		p, s := beam.NewPipelineWithRoot()
+		for _, name := range []string{"table", "header", "empty"} {
+			encodeFiles(s, "table.lpc", name+".csv", "first", name+".svm")
+		}
+		if _, err := beam.Run(t.Context(), "prism", p); err != nil {
+			t.Fatal(err)
+		}
+		if got, want := sortedLines(t, "table.svm", "header.svm", "empty.svm"), sortedLines(t, "want.svm"); !slices.Equal(got, want) || len(got) != 40 {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	})
+
 	lpc(t, "fit", "all.csv", "-o", "single.lpc")
 	lpc(t, "fit", "all.csv", "--precision", "float64", "-o", "double.lpc")
 	for _, test := range []struct{ name, model, input, line, want string }{
-		{"NaN", "single.lpc", "bad.csv", "odd,1,2,NaN,4", `row "odd", feature 3: NaN is not a finite number`},
-		{"word", "single.lpc", "bad.csv", "odd,1,two,3,4", `row "odd", feature 2: "two": invalid syntax`},
-		{"short row", "single.lpc", "bad.csv", "odd,1,2", `row "odd": 2 features, want 4`},
-		{"no ID", "single.lpc", "bad.csv", ",1,2,3,4", `line ",1,2,3,4": want an ID`},
+		{"NaN", "single.lpc", "bad.csv", "odd,1,2,NaN,4", `bad.csv:264: column 4: "NaN" is not a finite number`},
+		{"word", "single.lpc", "bad.csv", "odd,1,two,3,4", `bad.csv:264: column 3: "two" is not a number`},
+		{"short row", "single.lpc", "bad.csv", "odd,1,2", "bad.csv:264: column 4: the line has 3 columns"},
+		{"no ID", "single.lpc", "bad.csv", ",1,2,3,4", "bad.csv:264: want an ID"},
 		{"no input", "single.lpc", "absent.csv", "", `no files matching pattern "absent.csv"`},
 		{"no model", "absent.lpc", "all.csv", "", "model absent.lpc: open"},
 		{"other precision", "double.lpc", "all.csv", "", "model double.lpc: it is float64"},
@@ -96,7 +118,7 @@ func TestPipeline(t *testing.T) {
 		t.Run(test.name+" fails", func(t *testing.T) {
 			writeLines(t, "bad.csv", slices.Insert(slices.Clone(rows), batchRows+7, test.line))
 			p, s := beam.NewPipelineWithRoot()
-			encodeFiles(s, test.model, test.input, "bad.svm")
+			encodeFiles(s, test.model, test.input, "first", "bad.svm")
 			if _, err := beam.Run(t.Context(), "prism", p); err == nil || !strings.Contains(err.Error(), test.want) {
 				t.Errorf("got error %v, want it to say %s", err, test.want)
 			}

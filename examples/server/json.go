@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"log"
 	"net/http"
 
@@ -12,7 +11,7 @@ import (
 	"github.com/localcode/localcode/lpc/model"
 )
 
-var errRequest = errors.New(`want a body like {"row": [1, 2.5]}`)
+var errRequest = errors.New(`want a body like {"row": [1, 2.5]}, or like {"age": 31, "town": "Oslo"}`)
 
 // A failure is the answer to a request that went wrong.
 type failure struct {
@@ -24,9 +23,9 @@ type answer interface {
 }
 
 // endpoint serves a function of one row as JSON.
-func endpoint[A answer](compute func(row []float64) (A, error)) http.HandlerFunc {
+func endpoint[A answer](rows rowReader, compute func(row []float64) (A, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		row, err := readRow(r.Body)
+		row, err := rows.read(r.Body)
 		if err != nil {
 			fail(w, err)
 			return
@@ -40,31 +39,6 @@ func endpoint[A answer](compute func(row []float64) (A, error)) http.HandlerFunc
 	}
 }
 
-func readRow(body io.Reader) ([]float64, error) {
-	text, err := io.ReadAll(body)
-	if err != nil {
-		return nil, fmt.Errorf("%w: %w", errRequest, err)
-	}
-	// JavaScript and pandas write NaN as null, which a plain float64 would take for 0.
-	var request struct {
-		Row []*float64 `json:"row"`
-	}
-	if err := json.Unmarshal(text, &request); err != nil {
-		return nil, fmt.Errorf("%w: %w", errRequest, err)
-	}
-	if request.Row == nil {
-		return nil, errRequest
-	}
-	row := make([]float64, len(request.Row))
-	for col, v := range request.Row {
-		if v == nil {
-			return nil, &lpc.RowError{Col: col, Err: fmt.Errorf("null is %w", lpc.ErrNotFinite)}
-		}
-		row[col] = *v
-	}
-	return row, nil
-}
-
 // fail tells the client what it did wrong. Any other error goes only to the log.
 func fail(w http.ResponseWriter, err error) {
 	tooLarge, isTooLarge := errors.AsType[*http.MaxBytesError](err)
@@ -74,7 +48,7 @@ func fail(w http.ResponseWriter, err error) {
 		reply(w, http.StatusRequestEntityTooLarge, failure{fmt.Sprintf("the body is over %d bytes", tooLarge.Limit)})
 	case isBadRow:
 		reply(w, http.StatusBadRequest, failure{badRow.Error()})
-	case errors.Is(err, errRequest):
+	case errors.Is(err, errRequest), errors.Is(err, errCell):
 		reply(w, http.StatusBadRequest, failure{err.Error()})
 	case errors.Is(err, model.ErrNoClassifier), errors.Is(err, lpc.ErrSetting): // the model cannot do this at all
 		reply(w, http.StatusNotFound, failure{err.Error()})

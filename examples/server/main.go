@@ -3,6 +3,8 @@
 //	POST /predict {"row": [0, 3.5, …]} → {"label": "7", "probabilities": {"0": 0.01, …}}
 //	              or, from a model of regression, {"value": 21.4}
 //	POST /encode  {"row": [0, 3.5, …]} → {"anchors": [30, 4, …], "weights": [0.36, 0.27, …]}
+//
+// For a model of a table, the body may be its cells by name: {"age": 31, "town": "Oslo", "fare": null}.
 package main
 
 import (

@@ -16,6 +16,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/lpc/dataset"
 	"github.com/localcode/localcode/lpc/model"
 )
 
@@ -116,10 +117,10 @@ func TestBadRequestsNameTheCause(t *testing.T) {
 		{``, http.StatusBadRequest, "unexpected end"},
 		{`{"x": [1, 2, 3]}`, http.StatusBadRequest, `want a body like {"row"`},
 		{`{"row": [1, 2, 3]} {}`, http.StatusBadRequest, "after top-level value"},
-		{`{"row": [1, "2", 3]}`, http.StatusBadRequest, "string"},
+		{`{"row": [1, "two", 3]}`, http.StatusBadRequest, `"two" is not a number`},
 		{`{"row": [1, 2]}`, http.StatusBadRequest, "dimension 2, want 3"},
 		{`{"row": []}`, http.StatusBadRequest, "dimension 0, want 3"},
-		{`{"row": [1, null, 3]}`, http.StatusBadRequest, "column 1: null is not a finite number"},
+		{`{"row": [1, null, 3]}`, http.StatusBadRequest, "column 1: \"null\" is not a finite number"},
 		{`{"row": [1, 2, 1e300]}`, http.StatusBadRequest, "column 2: 1e+300 is out of range"},
 		{`{"row": [` + strings.Repeat("1, ", 500) + `1]}`, http.StatusRequestEntityTooLarge, "over 1216 bytes"},
 	} {
@@ -197,4 +198,40 @@ func TestRegression(t *testing.T) {
 		t.Errorf("got %v", got.Value)
 	}
 	post[failure](t, url, `{"row": [1.5, 0]}`, http.StatusBadRequest)
+}
+
+func TestCellsByName(t *testing.T) {
+	file := "id,Town,age,member,y\n"
+	for i := range 90 {
+		town := []string{"Oslo", "Bern", ""}[i%3]
+		file += fmt.Sprintf("%d,%s,%d,%v,%s\n", i, town, 20+i%31, i%2 == 0, "obg"[i%3:i%3+1])
+	}
+	table, err := dataset.Read[float64](t.Context(), "-", dataset.Options{LabelColumn: "y", Stdin: strings.NewReader(file)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	m, _, err := model.Train(t.Context(), model.Data[float64]{Rows: table.Rows, Labels: table.Labels, Schema: table.Schema}, model.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	url := start(t, m) + "/predict"
+	for body, want := range map[string]string{
+		`{"age": 30, "Town": "Oslo", "member": true}`:                        "o",
+		`{"row": {"AGE": "30", "town": "bern", "member": 0, "other": [1]}}`:  "b",
+		`{"id": {}, "age": null, "Town": null, "member": false, "y": "any"}`: "g",
+		`{"row": [7, "B\u0065rn", 3e1, true]}`:                               "b",
+	} {
+		if got := post[prediction](t, url, body, http.StatusOK); got.Label != want {
+			t.Errorf("%s: got %q, want %q", body, got.Label, want)
+		}
+	}
+	for body, want := range map[string]string{
+		`{"age": 30, "Twon": "Oslo", "member": true}`:    `column "Town" is absent`,
+		`{"age": "old", "Town": "Oslo", "member": true}`: `column "age": "old" is not a number`,
+		`{"age": 30, "Town": ["Oslo"], "member": true}`:  "a list or an object",
+	} {
+		if got := post[failure](t, url, body, http.StatusBadRequest); !strings.Contains(got.Error, want) {
+			t.Errorf("%s: got %q, want %q", body, got.Error, want)
+		}
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/lpc/column"
 	"github.com/localcode/localcode/lpc/model"
 )
 
@@ -18,18 +19,29 @@ type service struct {
 
 func newHandler(m *model.Model[float64]) http.Handler {
 	s := &service{model: m, labels: m.Labels()}
-	mux := http.NewServeMux()
+	mux, rows := http.NewServeMux(), rowReader{m, m.Schema()}
 	if m.Regresses() {
-		mux.Handle("POST /predict", endpoint(s.estimate))
+		mux.Handle("POST /predict", endpoint(rows, s.estimate))
 	} else {
-		mux.Handle("POST /predict", endpoint(s.predict))
+		mux.Handle("POST /predict", endpoint(rows, s.predict))
 	}
-	mux.Handle("POST /encode", endpoint(s.encode))
-	return http.MaxBytesHandler(mux, maxBody(m.Dim()))
+	mux.Handle("POST /encode", endpoint(rows, s.encode))
+	return http.MaxBytesHandler(mux, maxBody(rows.schema))
 }
 
-// maxBody leaves room for one row of indented, full-length numbers.
-func maxBody(dim int) int64 { return 1024 + 64*int64(dim) }
+// maxBody leaves room for one row of indented, full-length numbers, and for its names and words even if they are escaped.
+func maxBody(s column.Schema) int64 {
+	size := 1024 + 64*int64(s.Dim)
+	for j := range s.Dim {
+		if s.Names != nil {
+			size += 6 * int64(len(s.Names[j]))
+		}
+		if kind := s.Kind(j); kind == column.Category || kind == column.LeftOut {
+			size += 6 * column.MaxWordSize
+		}
+	}
+	return size
+}
 
 type prediction struct {
 	Label         string             `json:"label"`

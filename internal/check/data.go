@@ -21,11 +21,7 @@ const (
 // Points returns an error unless points is a well-formed matrix, with at
 // least one row and one column, whose values are all usable.
 func Points[T kernel.Float](points blas.Matrix[T]) error {
-	if points.Rows < 1 || points.Rows > math.MaxInt32 || points.Cols < 1 || points.Cols > MaxDim {
-		return fmt.Errorf("%w: %d×%d, want 1 to %d rows and 1 to %d columns",
-			ErrShape, points.Rows, points.Cols, math.MaxInt32, MaxDim)
-	}
-	if err := Shape(points, points.Cols); err != nil {
+	if err := Size(points); err != nil {
 		return err
 	}
 	for i := range points.Rows {
@@ -34,6 +30,15 @@ func Points[T kernel.Float](points blas.Matrix[T]) error {
 		}
 	}
 	return nil
+}
+
+// Size is [Points] without a look at the values.
+func Size[T kernel.Float](points blas.Matrix[T]) error {
+	if points.Rows < 1 || points.Rows > math.MaxInt32 || points.Cols < 1 || points.Cols > MaxDim {
+		return fmt.Errorf("%w: %d×%d, want 1 to %d rows and 1 to %d columns",
+			ErrShape, points.Rows, points.Cols, math.MaxInt32, MaxDim)
+	}
+	return Shape(points, points.Cols)
 }
 
 // Shape returns an error unless rows is a well-formed matrix that is

@@ -2,9 +2,11 @@ package codefile
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"hash/crc32"
 	"io"
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -29,37 +31,41 @@ type libsvm[T kernel.Float] struct {
 	out       *bufio.Writer
 	line      []byte
 	spellings map[string]spelling
-	owners    map[string]string // the label behind each number
+	owners    map[int32]string // the label behind each class
+	regress   bool             // the labels are targets, not classes
 }
 
 func newLIBSVM[T kernel.Float](dst io.Writer) *libsvm[T] {
 	return &libsvm[T]{
 		out:       bufio.NewWriterSize(dst, bufferSize),
-		spellings: map[string]spelling{"": {number: "0"}},
-		owners:    map[string]string{},
+		spellings: map[string]spelling{},
+		owners:    map[int32]string{},
 	}
 }
 
-// spell returns the spelling of label. The format has only numeric labels, so
-// a word becomes a number and follows the row as a comment. The number depends
-// on the word alone: counting words as they appear would number a training
+// spell returns the spelling of label. LIBSVM's classes are 32-bit integers, so any
+// other label becomes one and follows the row as a comment. The number depends
+// on the label alone: counting them as they appear would number a training
 // file and its test file differently.
 func (s *libsvm[T]) spell(label string) (spelling, error) {
 	sp, ok := s.spellings[label]
 	if ok {
 		return sp, nil
 	}
-	sp.number = label
-	if !numeral.MatchString(label) {
-		// Ten digits stand apart from real labels, and still fit a C int.
-		number := 1e9 + crc32.ChecksumIEEE([]byte(label))%1e9
-		sp = spelling{fmt.Sprint(number), " # " + commentEscaper.Replace(label)}
+	if sp.number = cmp.Or(label, "0"); s.regress {
+		return sp, nil
 	}
-	if owner, taken := s.owners[sp.number]; taken {
-		return sp, fmt.Errorf("the labels %q and %q would both be written as %s; rename one", owner, label, sp.number)
+	class, _ := strconv.ParseFloat(sp.number, 64)
+	if !numeral.MatchString(sp.number) || class != math.Trunc(class) || math.Abs(class) > math.MaxInt32 {
+		// Ten digits stand apart from real labels, and still fit.
+		class = float64(1e9 + crc32.ChecksumIEEE([]byte(label))%1e9)
+		sp = spelling{strconv.Itoa(int(class)), " # " + commentEscaper.Replace(label)}
+	}
+	if owner, taken := s.owners[int32(class)]; taken {
+		return sp, fmt.Errorf("the labels %q and %q would both be written as the class %.0f; rename one", owner, label, class)
 	}
 	if len(s.owners) < maxLabels {
-		s.spellings[label], s.owners[sp.number] = sp, label
+		s.spellings[label], s.owners[int32(class)] = sp, label
 	} else if sp.comment != "" {
 		return sp, fmt.Errorf("more than %d distinct labels, with words among them; write .npz instead", maxLabels)
 	}
@@ -74,6 +80,9 @@ func (s *libsvm[T]) write(row []entry[T], label string) error {
 	b := s.line[:0]
 	b = append(b, sp.number...)
 	for _, e := range row {
+		if math.Abs(float64(e.weight)) < 0x1p-1022 { // LIBLINEAR rejects a subnormal number
+			continue
+		}
 		b = strconv.AppendInt(append(b, ' '), int64(e.anchor)+1, 10)
 		b = strconv.AppendFloat(append(b, ':'), float64(e.weight), 'g', -1, kernel.Bits[T]())
 	}

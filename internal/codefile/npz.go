@@ -10,8 +10,8 @@ import (
 	"io"
 	"time"
 
-	"github.com/localcode/localcode/internal/datafile/tempfile"
 	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/tempfile"
 )
 
 // spool holds an array on disk until its length, which comes first, is known.

@@ -76,6 +76,19 @@ func NewWriter[T kernel.Float](dst io.WriteSeeker, path string, anchors int) (*W
 	return w, nil
 }
 
+// KeepsLabels reports whether the format has a place for labels.
+func (w *Writer[T]) KeepsLabels() bool {
+	_, ok := w.enc.(*libsvm[T])
+	return ok
+}
+
+// Regress makes any further labels targets, which must be numbers and are written as they are.
+func (w *Writer[T]) Regress() {
+	if s, ok := w.enc.(*libsvm[T]); ok {
+		s.regress = true
+	}
+}
+
 // Write adds a row that gives weight[i] to the anchor index[i]. The indices may
 // be in any order, or nil if there is a weight for every anchor. A zero weight
 // is left out, whatever its index. Only LIBSVM keeps the label, which is "" for

@@ -176,3 +176,11 @@ func ExampleCheck() {
 	// <nil>
 	// codes.csv: the name must end in .npy (dense), .npz (SciPy sparse) or .svm (LIBSVM)
 }
+
+func TestSubnormalWeightsAreLeftOut(t *testing.T) {
+	w, path := create[float64](t, "a.svm")
+	testkit.NoError(t, errors.Join(w.Write([]int32{0, 1}, []float64{1.6e-308, 1}, "1"), w.Finish()))
+	if got := string(testkit.Must(os.ReadFile(path))); got != "1 2:1\n" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -74,14 +74,16 @@ type curve struct {
 	values []float64 // at each knot, what the linear part of the metric multiplies
 
 	firstLevel, levels int
+	counts             []float64 // for a category, the rows with each of its values, which are the knots
 }
 
 // A level is one resolution of a curve: a vector at every so many of its knots. The
 // curve is the sum of its levels, and each is penalised as a whole. So a column gets
 // fine detail only where the data bear it out.
 type level struct {
-	first, points int     // its vectors among those of all the levels
-	step          float64 // the knots from one vector to the next
+	first, points int       // its vectors among those of all the levels
+	step          float64   // the knots from one vector to the next
+	counts        []float64 // those of a category, which has this one level
 }
 
 const (
@@ -91,8 +93,9 @@ const (
 	coarsest    = 9    // the most points in the last level
 )
 
-// Curved returns inputs for a metric with a curve on each of the given columns.
-func Curved[T kernel.Float](ctx context.Context, rows blas.Matrix[T], columns []int, workers int) (*Inputs[T], error) {
+// Curved returns inputs for a metric with a curve on each of the given columns. Sizes is
+// nil, or has for each category of the rows its number of values, and 0 for the other columns.
+func Curved[T kernel.Float](ctx context.Context, rows blas.Matrix[T], sizes, columns []int, workers int) (*Inputs[T], error) {
 	in := &Inputs[T]{
 		values: blas.NewMatrix[T](rows.Rows, len(columns)),
 		curves: make([]curve, len(columns)),
@@ -100,7 +103,11 @@ func Curved[T kernel.Float](ctx context.Context, rows blas.Matrix[T], columns []
 	// Every knot costs time at every step, so many columns get coarser curves.
 	for segments, knots := maxSegments, math.MaxInt; knots > maxKnots; segments /= levelRatio {
 		err := parallel.For(ctx, len(columns), 1, workers, func(j, _ int) error {
-			in.curves[j] = newCurve(rows, columns[j], segments)
+			if c := columns[j]; sizes != nil && sizes[c] > 0 {
+				in.curves[j] = newCategory(rows, c, sizes[c])
+			} else {
+				in.curves[j] = newCurve(rows, c, segments)
+			}
 			return nil
 		})
 		if err != nil {
@@ -108,16 +115,23 @@ func Curved[T kernel.Float](ctx context.Context, rows blas.Matrix[T], columns []
 		}
 		knots = 0
 		for _, c := range in.curves {
-			knots += len(c.knots)
+			knots += len(c.knots) - len(c.counts)
 		}
 	}
 	for j, c := range in.curves {
 		in.curves[j].firstLevel = len(in.levels)
+		add := func(l level) {
+			l.first, in.points = in.points, in.points+l.points
+			in.levels = append(in.levels, l)
+			in.curves[j].levels++
+		}
+		if c.counts != nil {
+			add(level{points: len(c.knots) + 1, step: 1, counts: c.counts})
+			continue
+		}
 		for step, points := 1, math.MaxInt; len(c.knots) > 2 && points > coarsest; step *= levelRatio {
 			points = (len(c.knots)-1)/step + 2
-			in.levels = append(in.levels, level{first: in.points, points: points, step: float64(step)})
-			in.points += points
-			in.curves[j].levels++
+			add(level{points: points, step: float64(step)})
 		}
 	}
 	in.places = make([]uint32, rows.Rows*len(in.levels))

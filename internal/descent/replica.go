@@ -170,7 +170,7 @@ func (p *replica[T]) step(pace float64) {
 	rate := headRate * min(1, math.Sqrt(64/float64(p.stride)))
 	move(p.own.linear.Rows, p.linearRate(), metricDecay)
 	for _, l := range p.inputs.levels {
-		move(l.points, curveRate/math.Sqrt(l.fineness()), metricDecay*l.fineness())
+		move(l.points, l.rate(), metricDecay*l.fineness())
 	}
 	move(p.own.head.Rows-len(p.outputs), rate, headDecay)
 	move(len(p.outputs), rate*p.config.Shared, 0)

@@ -21,6 +21,7 @@ type Result[T kernel.Float] struct {
 // Result returns the model as it is. A metric may have a trend, which the one output then
 // follows beyond the range of each column. Without that, it would grow as a square.
 func (r *Run[T]) Result(dim int, trend Trend) Result[T] {
+	r.fillUnseen()
 	width, in, outputs := r.width, r.inputs, r.loss.Outputs()
 	if trend.curves != nil {
 		width++
@@ -98,7 +99,7 @@ func (r *Run[T]) knots(width int, trend Trend) blas.Matrix[T] {
 		places := make([]uint32, c.levels)
 		last := len(c.knots) - 1
 		reach := trendReach * (c.knots[last] - c.knots[0])
-		goesOn := trend.curves != nil && reach > 0 && max(-c.knots[0], c.knots[last])+reach < min(kernel.Huge[T](), check.MaxMagnitude)
+		goesOn := trend.curves != nil && c.counts == nil && reach > 0 && max(-c.knots[0], c.knots[last])+reach < min(kernel.Huge[T](), check.MaxMagnitude)
 		for k, knot := range c.knots {
 			if in.curves == nil {
 				kernel.Rescale(z, r.weights.linear.Row(j), 0, (T(knot)-in.origin[j])*in.factor)

@@ -123,8 +123,11 @@ func (r *Run[T]) penalize(pace float64) {
 		shrink(r.weights.linear.Row(j), linear*r.linearRate())
 	}
 	for _, l := range r.inputs.levels {
-		step := curveRate / math.Sqrt(l.fineness())
-		if l.points <= coarsest {
+		step := l.rate()
+		if l.counts != nil {
+			r.shrinkWords(l, step*chance)
+			step *= l.wordLasso()
+		} else if l.points <= coarsest {
 			step *= coarse
 		}
 		shrink(r.weights.curves.Slice(l.first, l.first+l.points).Data, step)
@@ -141,7 +144,19 @@ func (r *Run[T]) linearRate() float64 {
 
 // fineness is 1 for a coarse level. Fewer rows bear on each vector of a finer one, so it
 // takes shorter steps and decays sooner.
-func (l level) fineness() float64 { return max(1, float64(l.points)/8) }
+func (l level) fineness() float64 {
+	if l.counts != nil {
+		return 1
+	}
+	return max(1, float64(l.points)/8)
+}
+
+func (l level) rate() float64 {
+	if l.counts != nil {
+		return wordRate
+	}
+	return curveRate / math.Sqrt(l.fineness())
+}
 
 // Scores returns those of some examples, under the average of the recent weights.
 func (r *Run[T]) Scores(ctx context.Context, examples []int, workers int) (scores blas.Matrix[T], err error) {

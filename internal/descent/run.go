@@ -107,14 +107,16 @@ func NewRun[T kernel.Float](ctx context.Context, in *Inputs[T], loss Loss[T], ex
 
 	r.weights = r.newWeights()
 	r.startMetric()
+	r.startWords()
 	anchors, err := r.startAnchors(ctx)
 	if err != nil {
 		return nil, err
 	}
 	r.config.Anchors, r.config.Nearest = anchors.Rows, min(c.Nearest, anchors.Rows) // the rows may be too few
-	metric := r.weights.linear.Data
+	metric := r.weights
 	r.weights, r.average = r.newWeights(), r.newWeights()
-	copy(r.weights.linear.Data, metric)
+	copy(r.weights.linear.Data, metric.linear.Data)
+	copy(r.weights.curves.Data, metric.curves.Data)
 	copy(r.weights.anchors.Data, anchors.Data)
 	r.moments = [2][]T{make([]T, len(anchors.Data)), make([]T, len(anchors.Data))}
 	for i := range min(max(2, len(examples)/25000), 8) &^ 1 {

@@ -44,7 +44,7 @@ func problems(rows blas.Matrix[float64]) map[string]problem {
 func eachRun(t *testing.T, use func(*testing.T, *Run[float64], problem, blas.Matrix[float64])) {
 	rng := testkit.Rand(1)
 	rows := testkit.Generate[float64](60, 3, func(_, j int) float64 { return float64(j) + rng.NormFloat64() })
-	curved := testkit.Must(Curved(t.Context(), rows, []int{0, 2}, 1))
+	curved := testkit.Must(Curved(t.Context(), rows, nil, []int{0, 2}, 1))
 	for name, p := range problems(rows) {
 		for _, form := range []struct {
 			name   string

@@ -28,7 +28,9 @@ func (in *Inputs[T]) Trend(rows blas.Matrix[T], targets []float64) Trend {
 	low, span := make([]float64, n), make([]float64, n)
 	for j, c := range t.curves {
 		few := len(c.knots) / 100
-		low[j], span[j] = c.knots[few], c.knots[len(c.knots)-1-few]-c.knots[few]
+		if c.counts == nil { // a category has no slope
+			low[j], span[j] = c.knots[few], c.knots[len(c.knots)-1-few]-c.knots[few]
+		}
 	}
 	sample := blas.NewMatrix[float64](0, n+1)
 	var wanted []float64

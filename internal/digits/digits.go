@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/datafile"
 	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/lpc/dataset"
 )
 
 //go:embed digits.csv.gz
@@ -24,11 +24,9 @@ func File() []byte { return []byte(file) }
 
 // Load returns the images, one to a row, and their labels.
 func Load[T kernel.Float](ctx context.Context) (rows blas.Matrix[T], labels []string, err error) {
-	r, err := datafile.Open(ctx, "-", datafile.Options{LabelColumn: "last", Stdin: strings.NewReader(file)})
+	t, err := dataset.Read[T](ctx, "-", dataset.Options{LabelColumn: "last", Stdin: strings.NewReader(file)})
 	if err != nil {
 		return rows, nil, fmt.Errorf("embedded digits: %w", err)
 	}
-	defer r.Close()
-	data, labels, err := datafile.Append[T](ctx, r, nil, nil, -1, nil)
-	return blas.Matrix[T]{Rows: len(labels), Cols: r.Dim(), Stride: r.Dim(), Data: data}, labels, err
+	return t.Rows, t.Labels, nil
 }

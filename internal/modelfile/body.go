@@ -12,6 +12,7 @@ import (
 	"github.com/localcode/localcode/internal/check"
 	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/lpc/column"
 	"github.com/localcode/localcode/lpc/llsvm"
 	"github.com/localcode/localcode/lpc/scheme"
 	"github.com/localcode/localcode/lpc/transform"
@@ -19,10 +20,8 @@ import (
 
 // Parts are what a model consists of.
 type Parts[T kernel.Float] struct {
-	Columns     []string
-	LabelColumn string
-	Dim         int
-	Settings    string // JSON
+	column.Schema
+	Settings string // JSON
 	// NeedsFloat64 says that rounding the rows to float32 would change the results.
 	NeedsFloat64 bool
 	Stages       []transform.Stage[T]
@@ -41,9 +40,7 @@ const maxStages = 16
 // Write writes a file of the current version. If it is past MaxSize, it writes nothing.
 func Write[T kernel.Float](dst io.Writer, p Parts[T]) error {
 	var w fieldWriter[T]
-	w.strings(p.Columns)
-	w.string(p.LabelColumn)
-	w.int(p.Dim)
+	w.schema(p.Schema)
 	w.string(p.Settings)
 	w.bool(p.NeedsFloat64)
 	w.int(len(p.Stages))
@@ -66,9 +63,7 @@ func Read[T kernel.Float](ctx context.Context, src io.Reader, budget int64) (p P
 		return p, 0, 0, err
 	}
 	r := fieldReader[T]{body: body, bits: int(h.Bits)}
-	p.Columns, p.LabelColumn, p.Dim = r.strings(check.MaxDim), r.string(), r.count(r.bits/8)
-	r.require(p.Dim <= check.MaxDim, "the columns are past their limit")
-	r.require(p.Dim > 0 && (p.Columns == nil || len(p.Columns) == p.Dim), "the names do not fit the columns")
+	p.Schema = r.schema(h.Version)
 	width := p.Dim
 	addStage := func(kind string, values blas.Matrix[T]) {
 		stage, ok := transform.Restore(kind, values, width)

@@ -2,14 +2,16 @@ package testkit
 
 import (
 	"context"
+	"errors"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
 	"testing"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/datafile"
 	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/lpc/dataset"
 )
 
 // A Dataset is a public data set under the folder that LPC_DATA names, with
@@ -51,15 +53,25 @@ func Load[T kernel.Float](tb testing.TB, d Dataset, limit int) blas.Matrix[T] {
 // LoadLabelled also returns the rows' classes, numbered as they first appear.
 func LoadLabelled[T kernel.Float](tb testing.TB, d Dataset, limit int) (rows blas.Matrix[T], classes []int) {
 	tb.Helper()
-	folder, opt := DataFolder(tb), datafile.Options{LabelColumn: d.LabelColumn}
+	folder, opt := DataFolder(tb), dataset.Options{LabelColumn: d.LabelColumn}
 	if d.LabelFile != "" {
 		opt.LabelFile = filepath.Join(folder, d.LabelFile)
 	}
-	r, err := datafile.Open(context.Background(), filepath.Join(folder, d.File), opt)
+	r, err := dataset.Open(context.Background(), filepath.Join(folder, d.File), opt)
 	NoError(tb, err)
 	defer r.Close()
-	data, labels, err := datafile.Append[T](tb.Context(), r, nil, nil, limit, nil)
-	NoError(tb, err)
+	if limit < 0 {
+		limit = math.MaxInt
+	}
+	var labels []string
+	enough := errors.New("enough rows")
+	err = dataset.Stream(r, limit, func(t *dataset.Table[T]) error {
+		rows, labels = t.Rows, t.Labels
+		return enough
+	})
+	if !errors.Is(err, enough) {
+		tb.Fatal(err)
+	}
 	var seen []string
 	for _, label := range labels {
 		if !slices.Contains(seen, label) {
@@ -67,5 +79,5 @@ func LoadLabelled[T kernel.Float](tb testing.TB, d Dataset, limit int) (rows bla
 		}
 		classes = append(classes, slices.Index(seen, label))
 	}
-	return blas.Matrix[T]{Rows: len(data) / r.Dim(), Cols: r.Dim(), Stride: r.Dim(), Data: data}, classes
+	return rows, classes
 }

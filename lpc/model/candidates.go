@@ -15,12 +15,13 @@ const wideWidth = 63
 
 // candidates returns the settings that are worth a race on some rows, and those of
 // the plain linear models. All agree with the pinned ones.
-func candidates[T kernel.Float](rows blas.Matrix[T], sample []int, t task[T], pinned Settings) (local, linear []Settings) {
+func candidates[T kernel.Float](data features[T], sample []int, t task[T], pinned Settings) (local, linear []Settings) {
 	// These flags describe the space that the coder sees, so no metric may change it unasked.
 	if !pinned.learnsMetric() && (pinned.Preprocessing != "" || pinned.Components != nil || pinned.Noise != nil) {
 		pinned.Metric = NoMetric
 	}
-	n, dim, kinds := rows.Rows, rows.Cols, scalings(rows, sample, pinned)
+	n, dim, kinds := data.Rows.Rows, data.Rows.Cols, scalings(data.Rows, sample, pinned)
+	many, words := data.whole().Cols, data.words.sizes != nil
 	anchors := func(factor float64) int {
 		return max(min(int(factor*math.Sqrt(float64(n))), 1000, n/4, (1<<16)/t.outputs()), pinned.Nearest, 2)
 	}
@@ -38,6 +39,9 @@ func candidates[T kernel.Float](rows blas.Matrix[T], sample []int, t task[T], pi
 		for i, noise := range t.noises() {
 			s := Settings{Metric: LinearMetric, MetricWidth: 15, Nearest: 8, Noise: &noise}
 			s.Sparsity, s.Anchors = &[]float64{0.5, 0.7, 1}[i], anchors([]float64{2.5, 2.5, 1.5}[i])
+			if words { // they give the metric so much freedom that fewer anchors often do better
+				s.Sparsity, s.Anchors, noise = &[]float64{0.5, 0.7, 0.7}[i], anchors([]float64{2.5, 1, 0.3}[i]), min(noise, 0.5)
+			}
 			if pinned.Metric != LinearMetric {
 				s.Metric, s.Preprocessing = Curves, None
 			}
@@ -47,14 +51,14 @@ func candidates[T kernel.Float](rows blas.Matrix[T], sample []int, t task[T], pi
 			}
 		}
 		// Smooth measurements, on which curves would only fit the noise.
-		if dim <= 256 {
+		if dim <= 256 && !words {
 			add(&local, Settings{Metric: LinearMetric, MetricWidth: 15, Sparsity: new(3.0), Anchors: anchors(1.5), Nearest: 8, Noise: new(t.noises()[1])})
 		}
 		// Many columns: a few strong directions, or many measurements of one kind.
-		if dim > 64 {
+		if many > 64 {
 			add(&local, Settings{Preprocessing: Center, Components: new(8), Metric: LinearMetric, MetricWidth: 15, Sparsity: new(1.0), Anchors: anchors(2), Nearest: 8, Noise: new(0.5)})
 		}
-		if dim > 64 || dim >= 32 && kinds[0] == Center {
+		if many > 64 || many >= 32 && kinds[0] == Center {
 			s := Settings{Components: new(wideWidth), Metric: NoMetric, Anchors: anchors(1.4), Nearest: 16, Noise: new(1.2 * t.noises()[1])}
 			if pinned.Metric != NoMetric {
 				s.Metric, s.MetricWidth, s.Sparsity = LinearMetric, min(dim|15, wideWidth), new(0.0)

@@ -74,7 +74,7 @@ func (c classes[T]) loss(smoothing float64) descent.Loss[T] {
 	return descent.Softmax[T](c.of, c.weights, smoothing)
 }
 
-func (c classes[T]) train(data Data[T], learn func(Data[T], task[T]) (outcome[T], error)) (task[T], outcome[T], error) {
+func (c classes[T]) train(data features[T], learn func(features[T], task[T]) (outcome[T], error)) (task[T], outcome[T], error) {
 	o, err := learn(data, c)
 	return c, o, err
 }

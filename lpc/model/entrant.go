@@ -106,5 +106,5 @@ func (e *entrant[T]) finish(ctx context.Context) (modelfile.Parts[T], error) {
 	if err != nil {
 		return modelfile.Parts[T]{}, err
 	}
-	return e.assemble(ctx, e.space.stages, run.Result(e.space.dim, e.space.trend))
+	return e.assemble(ctx, e.space.stages, run.Result(e.space.dim, e.space.trend()))
 }

@@ -7,11 +7,10 @@ import (
 	"slices"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/check"
 	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/internal/modelfile"
 	"github.com/localcode/localcode/knn/kmeans"
-	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/lpc/column"
 	"github.com/localcode/localcode/lpc/scheme"
 )
 
@@ -27,8 +26,10 @@ type Data[T kernel.Float] struct {
 	// the units of its [Model.Transform], so give them with rows that it has
 	// transformed. Train neither refines nor reduces them unless the settings say so.
 	Anchors blas.Matrix[T]
-	// Columns names the columns of Rows, and LabelColumn the one that held the
-	// labels. The model keeps any names, so that other files can be matched to it.
+	// Schema describes Rows if they are a table with words, dates or gaps, as package
+	// lpc/dataset reads one. The model keeps it, so that later rows are read alike.
+	Schema column.Schema
+	// Columns and LabelColumn, if set, take the place of the schema's Names and Label.
 	Columns     []string
 	LabelColumn string
 	// Disposable lets preprocessing overwrite Rows, which saves a copy of them.
@@ -55,7 +56,11 @@ type Options struct {
 // Fit makes a model that encodes rows like the given ones. If ctx ends first,
 // it returns ctx's error.
 func Fit[T kernel.Float](ctx context.Context, data Data[T], opt Options) (*Model[T], error) {
-	if err := cmp.Or(opt.Check(), data.check()); err != nil {
+	if err := opt.Check(); err != nil {
+		return nil, err
+	}
+	f, err := data.prepare(ctx, opt.Workers)
+	if err != nil {
 		return nil, err
 	}
 	opt.Settings = opt.Or(Settings{Preprocessing: None, Components: new(0), Scheme: scheme.LPCS})
@@ -64,25 +69,25 @@ func Fit[T kernel.Float](ctx context.Context, data Data[T], opt Options) (*Model
 	}
 	var byClass classes[T]
 	if data.Anchors.Rows == 0 && (opt.AnchorsPerClass > 0 || opt.Scheme == scheme.COCC) {
-		var err error
 		if byClass, err = newClasses[T](data.Labels, data.Rows.Rows, opt); err != nil {
 			return nil, fmt.Errorf("anchors by class: %w", err)
 		}
 	}
-	if err := data.checkLimits(opt.Settings, byClass.of, 0); err != nil {
+	if err := f.checkLimits(opt.Settings, byClass.of, 0); err != nil {
 		return nil, err
 	}
 	probes := probesOf(data.Rows)
-	parts, _, err := fit(ctx, data, byClass.of, opt, kmeans.Options{})
+	parts, _, err := fit(ctx, f.Data, byClass.of, opt, kmeans.Options{})
 	if err != nil {
 		return nil, err
 	}
+	parts.Schema, parts.Stages = f.Schema, slices.Concat(f.front, parts.Stages)
 	return (&Model[T]{parts: parts}).finish(opt.Settings, probes), nil
 }
 
 // fit makes the stages and the coder. It also returns the preprocessed rows.
 func fit[T kernel.Float](ctx context.Context, data Data[T], labels []int, opt Options, clustering kmeans.Options) (p modelfile.Parts[T], rows blas.Matrix[T], err error) {
-	p = data.parts()
+	p.Dim = data.Rows.Cols
 	opt.stage("preprocessing")(0, 1)
 	if p.Stages, err = fitStages(ctx, data.Rows, opt); err != nil {
 		return p, rows, err
@@ -120,23 +125,6 @@ func findAnchors[T kernel.Float](ctx context.Context, rows blas.Matrix[T], label
 		return scheme.ClassAnchors(ctx, rows, labels, opt.AnchorsPerClass, clustering)
 	}
 	return kmeans.Fit(ctx, rows, opt.Anchors, clustering)
-}
-
-// parts returns those of a model that come straight from the data.
-func (d Data[T]) parts() modelfile.Parts[T] {
-	return modelfile.Parts[T]{Columns: slices.Clone(d.Columns), LabelColumn: d.LabelColumn, Dim: d.Rows.Cols}
-}
-
-func (d Data[T]) check() error {
-	if d.Columns != nil && len(d.Columns) != d.Rows.Cols {
-		return fmt.Errorf("%w: %d names for %d columns", lpc.ErrShape, len(d.Columns), d.Rows.Cols)
-	}
-	if d.Anchors.Rows != 0 {
-		if err := cmp.Or(check.Shape(d.Anchors, d.Rows.Cols), check.Points(d.Anchors)); err != nil {
-			return fmt.Errorf("anchors: %w", err)
-		}
-	}
-	return check.Spread(d.Rows)
 }
 
 // stage returns the progress callback for one stage.

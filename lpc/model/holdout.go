@@ -12,17 +12,18 @@ import (
 )
 
 // trainByClimbing tries one setting after another, each from scratch, and then trains anew.
-func trainByClimbing[T kernel.Float](ctx context.Context, data Data[T], t task[T], opt Options) (o outcome[T], err error) {
-	h := newHoldout(data, t, opt)
+func trainByClimbing[T kernel.Float](ctx context.Context, data features[T], t task[T], opt Options) (o outcome[T], err error) {
+	h := newHoldout(data.Data, t, opt)
 	if o.trial, err = choose(ctx, h, h); err != nil {
 		return o, err
 	}
 	opt.Settings = o.trial.Settings
-	l, err := newLearner(ctx, data, t, opt, thorough)
+	l, err := newLearner(ctx, data.Data, t, opt, thorough)
 	if err != nil {
 		return o, err
 	}
 	m, converged, err := l.model(ctx, opt.Cost)
+	m.parts.Stages = slices.Concat(data.front, m.parts.Stages)
 	return outcome[T]{parts: m.parts, trial: o.trial, held: h.held, converged: converged}, err
 }
 

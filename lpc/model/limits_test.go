@@ -13,6 +13,7 @@ import (
 	"github.com/localcode/localcode/internal/testkit"
 	"github.com/localcode/localcode/knn"
 	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/lpc/column"
 	"github.com/localcode/localcode/lpc/llsvm"
 	"github.com/localcode/localcode/lpc/scheme"
 )
@@ -51,7 +52,7 @@ func forge(dim int, name scheme.Name, anchors, nearest, classes int) *bytes.Buff
 	text := func(s string) { ints(len(s)); body = append(body, s...) }
 	float := func(v float64) { body = binary.LittleEndian.AppendUint64(body, math.Float64bits(v)) }
 	zeros := func(rows, cols int) { ints(rows, cols); body = append(body, make([]byte, 4*rows*cols)...) }
-	ints(0, 0, dim) // no names
+	ints(0, 0, dim, 0, 0, 0, 0, 0) // no names, types or densities
 	text("{}")
 	ints(0, 1) // one stage
 	text("project")
@@ -117,7 +118,7 @@ func TestManyAnchorsAreLegal(t *testing.T) {
 	const m, dim = 100000, 128
 	anchors := testkit.Normal[float32](testkit.Rand(1), m, dim)
 	graph := testkit.Must(lpc.NewGraph(m, nil, dim)) // linking them is slow, and not at issue
-	built := &Model[float32]{parts: modelfile.Parts[float32]{Dim: dim, Settings: "{}", Coder: testkit.Must(scheme.New(scheme.LPCS, anchors, scheme.Params{Graph: graph}))}}
+	built := &Model[float32]{parts: modelfile.Parts[float32]{Schema: column.Schema{Dim: dim}, Settings: "{}", Coder: testkit.Must(scheme.New(scheme.LPCS, anchors, scheme.Params{Graph: graph}))}}
 	loaded := testkit.Must(Load[float32](bytes.NewReader(saved(built))))
 	codes := loaded.NewCodes(1)
 	if testkit.NoError(t, loaded.Encode(codes, anchors.Row(m-1))); codes.Index[0] != m-1 {

@@ -22,15 +22,15 @@ type linear[T kernel.Float] struct {
 // is far above that of a rival.
 func (r *race[T]) tryLinear(ctx context.Context, s Settings, rival float64, disposable bool) (_ *linear[T], best trial, err error) {
 	defer r.tick()
-	stages, rows, err := r.preprocess(ctx, s, disposable)
+	v, err := r.preprocess(ctx, s, disposable)
 	if err != nil {
 		return nil, best, err
 	}
 	fits := make([]*descent.Linear[T], len(r.folds))
 	for i, f := range r.folds {
-		fits[i] = descent.NewLinear(rows, r.task.loss(0), f.Train)
+		fits[i] = descent.NewLinear(v.rows, r.task.loss(0), f.Train)
 	}
-	l := &linear[T]{race: r, stages: stages, fit: fits[0]}
+	l := &linear[T]{race: r, stages: v.stages, fit: fits[0]}
 	for step, ridge := 0, 10.0; ridge > 1e-7; step, ridge = step+1, ridge/10 {
 		t, err := r.tryFolds(ctx, r.options.Workers, func(fold, workers int) (blas.Matrix[T], error) {
 			if err := fits[fold].Fit(ctx, ridge, 8, workers); err != nil {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/cell"
 	"github.com/localcode/localcode/internal/check"
 	"github.com/localcode/localcode/internal/encode"
 	"github.com/localcode/localcode/internal/kernel"
@@ -19,7 +20,8 @@ import (
 // A Model is stages of preprocessing, a coder and, if it was trained, a head that
 // classifies. It is itself an [lpc.Coder], of rows that have not been preprocessed.
 type Model[T kernel.Float] struct {
-	parts modelfile.Parts[T]
+	parts  modelfile.Parts[T]
+	parser *cell.Parser
 
 	// Scratch space. That for single rows is small, since a busy server keeps many.
 	single, batch freeList[T]
@@ -28,7 +30,7 @@ type Model[T kernel.Float] struct {
 // finish records the settings, and whether rows like the probes need float64.
 func (m *Model[T]) finish(s Settings, probes blas.Matrix[T]) *Model[T] {
 	settings, _ := json.Marshal(s) // Check has seen that the numbers are finite
-	m.parts.Settings = string(settings)
+	m.parts.Settings, m.parser = string(settings), cell.NewParser(m.parts.Schema)
 	m.single.put(m.single.get(m.newSingle)) // so that not even the first prediction allocates
 	m.parts.NeedsFloat64 = m.parts.NeedsFloat64 || m.roundingMatters(probes)
 	return m
@@ -45,10 +47,10 @@ func (m *Model[T]) Settings() (s Settings) {
 func (m *Model[T]) Dim() int { return m.parts.Dim }
 
 // Columns returns the names of a row's values, or nil if they have none.
-func (m *Model[T]) Columns() []string { return slices.Clone(m.parts.Columns) }
+func (m *Model[T]) Columns() []string { return slices.Clone(m.parts.Names) }
 
 // LabelColumn returns the name of the column that held the labels, or "".
-func (m *Model[T]) LabelColumn() string { return m.parts.LabelColumn }
+func (m *Model[T]) LabelColumn() string { return m.parts.Label }
 
 // Labels returns the label of each class, or nil if the model has no
 // classifier. They are sorted: numbers by value, and then words.
@@ -84,7 +86,7 @@ func (m *Model[T]) Transform(dst, x []T) error {
 	w := m.single.get(m.newSingle)
 	defer m.single.put(w)
 	w.pipeline.apply(w.rows.Data, x)
-	err := blame(check.Row(w.rows.Data, 0), blas.RowVector(x))
+	err := blame(m.parts.Schema, check.Row(w.rows.Data, 0), blas.RowVector(x))
 	copy(dst, w.rows.Data)
 	return err
 }
@@ -113,7 +115,7 @@ func (m *Model[T]) encodeOne(dst *lpc.Codes[T], x []T, w *workspace[T]) error {
 		return err
 	}
 	w.pipeline.apply(w.rows.Data, x)
-	return blame(m.parts.Coder.Encode(dst, w.rows.Data), blas.RowVector(x))
+	return blame(m.parts.Schema, m.parts.Coder.Encode(dst, w.rows.Data), blas.RowVector(x))
 }
 
 // EncodeBatch implements [lpc.Coder], with the errors of [Model.Encode].
@@ -142,5 +144,5 @@ func (m *Model[T]) EncodeBatch(dst *lpc.Codes[T], rows blas.Matrix[T]) error {
 
 func (m *Model[T]) encodeBlock(dst *lpc.Codes[T], rows blas.Matrix[T], w *workspace[T]) error {
 	w.pipeline.applyAll(w.rows, rows)
-	return blame(m.parts.Coder.EncodeBatch(dst, w.rows.Slice(0, rows.Rows)), rows)
+	return blame(m.parts.Schema, m.parts.Coder.EncodeBatch(dst, w.rows.Slice(0, rows.Rows)), rows)
 }

@@ -59,7 +59,7 @@ func (n numbers[T]) inUnits(targets []float64, scale float64) numbers[T] {
 
 // train learns twice if a few targets dwarf the others, since those may be a rare effect or
 // mere faults: once on their scale and once on that of the bulk. The lesser absolute error wins.
-func (n numbers[T]) train(data Data[T], learn func(Data[T], task[T]) (outcome[T], error)) (task[T], outcome[T], error) {
+func (n numbers[T]) train(data features[T], learn func(features[T], task[T]) (outcome[T], error)) (task[T], outcome[T], error) {
 	if n.bulk == 0 || n.scale < 10*n.bulk {
 		o, err := learn(data, n)
 		return n, o, err

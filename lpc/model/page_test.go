@@ -8,11 +8,13 @@ import (
 	"math"
 	"slices"
 	"testing"
+	"time"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/localcode/localcode/internal/testkit"
 	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/lpc/column"
 )
 
 // A documented is a model as docs/model-file.md describes it. This file follows
@@ -21,6 +23,10 @@ type documented struct {
 	bits            int
 	columns, labels []string
 	labelColumn     string
+	labelAt         int
+	missing         bool
+	types           []column.Type
+	density         [][]float64
 	settings        Settings
 	needsFloat64    bool
 	stages          []documentedStage
@@ -95,6 +101,11 @@ func readByThePage(t *testing.T, file []byte) (d documented) {
 	if version == 1 {
 		d.readVersion1(r)
 	} else {
+		d.labelAt, d.missing = r.int(), r.flag()
+		d.types = repeatedly(r.int(), func() column.Type {
+			return column.Type{Kind: column.Kind(r.string()), Order: column.Order(r.string()), Words: repeatedly(r.int(), r.string), Decomposed: repeatedly(r.int(), r.string)}
+		})
+		d.density = r.matrix()
 		testkit.NoError(t, json.Unmarshal([]byte(r.string()), &d.settings))
 		d.needsFloat64 = r.flag()
 		d.stages = repeatedly(r.int(), func() documentedStage { return documentedStage{r.string(), r.matrix()} })
@@ -150,6 +161,20 @@ func (d documented) preprocess(row []float64) []float64 {
 func (s documentedStage) apply(x []float64) []float64 {
 	dim := float64(len(x))
 	switch s.kind {
+	case "table":
+		var features []float64
+		for _, f := range s.values {
+			v := x[int(f[0])]
+			at := time.Unix(int64(v), 0).UTC()
+			is := map[float64]float64{0: f[3]}
+			is[f[5]] = 1
+			feature := []float64{v, 0, at.Sub(at.Truncate(24 * time.Hour)).Hours(), float64((at.Weekday() + 6) % 7), v, is[v]}[int(f[1])]
+			if math.IsNaN(v) && f[2] == 1 {
+				feature = f[3]
+			}
+			features = append(features, feature)
+		}
+		return features
 	case "fence":
 		given := slices.Clone(x)
 		for _, rule := range s.values {

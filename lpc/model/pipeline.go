@@ -11,6 +11,7 @@ import (
 	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/internal/parallel"
 	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/lpc/column"
 	"github.com/localcode/localcode/lpc/transform"
 )
 
@@ -96,7 +97,7 @@ func applied[T kernel.Float](ctx context.Context, stages []transform.Stage[T], r
 			p.applyAll(block, rows.Slice(lo, hi))
 			for i := lo; i < hi; i++ {
 				if err := check.Row(block.Row(i-lo), i); err != nil {
-					return blame(err, rows)
+					return blame(column.Schema{}, err, rows)
 				}
 				copy(dst.Row(i), block.Row(i-lo))
 			}
@@ -106,12 +107,12 @@ func applied[T kernel.Float](ctx context.Context, stages []transform.Stage[T], r
 }
 
 // blame restates an error about a transformed row in terms of the row given.
-func blame[T kernel.Float](err error, given blas.Matrix[T]) error {
+func blame[T kernel.Float](s column.Schema, err error, given blas.Matrix[T]) error {
 	e, ok := errors.AsType[*lpc.RowError](err)
 	if !ok || e.Col < 0 {
 		return err
 	}
-	return cmp.Or(check.Row(given.Row(e.Row), e.Row), check.InRow(e.Row, fmt.Errorf("preprocessing takes it %w", lpc.ErrRange)))
+	return cmp.Or(checkRow(s, given.Row(e.Row), e.Row), check.InRow(e.Row, fmt.Errorf("preprocessing takes it %w", lpc.ErrRange)))
 }
 
 // renumber restates an error about one of some chosen rows in terms of them all.

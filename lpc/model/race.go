@@ -24,7 +24,7 @@ import (
 // A race trains a few candidates by descent, each until the rows held out stop
 // improving, and drops the worse ones early.
 type race[T kernel.Float] struct {
-	data    Data[T]
+	data    features[T]
 	task    task[T]
 	options Options
 	folds   []search.Fold
@@ -40,12 +40,15 @@ type race[T kernel.Float] struct {
 func places() []int { return []int{2, 1} }
 
 // trainByRace returns the winner, trained on all the rows.
-func trainByRace[T kernel.Float](ctx context.Context, data Data[T], t task[T], opt Options) (outcome[T], error) {
-	r := &race[T]{data: data, task: t, options: opt, folds: search.Split(data.Rows, t.groups(), opt.Seed)}
+func trainByRace[T kernel.Float](ctx context.Context, data features[T], t task[T], opt Options) (outcome[T], error) {
+	r := &race[T]{data: data, task: t, options: opt, folds: search.Split(data.whole(), t.groups(), opt.Seed)}
 	r.held = heldOut(r.folds)
 	r.judge = t.subset(r.held)
-	local, linear := candidates(data.Rows, r.folds[0].Train, t, opt.Settings)
-	r.total = len(local) + min(len(local), 2) + min(len(local), 1) + len(linear)
+	local, linear := candidates(data, r.folds[0].Train, t, opt.Settings)
+	r.total = len(local) + len(linear)
+	for _, n := range places() {
+		r.total += min(len(local), n)
+	}
 	opt.stage("choosing settings")(0, r.total)
 
 	var finish func(context.Context) (modelfile.Parts[T], error)
@@ -61,7 +64,11 @@ func trainByRace[T kernel.Float](ctx context.Context, data Data[T], t task[T], o
 		}
 		best, finish = t, winner.finish
 	}
-	margin := 0.5 // being the simplest model, a linear one wins anything near a tie
+	// Being the simplest model, a linear one wins anything near a tie, unless it needs indicators for words.
+	margin := 0.5
+	if data.words.sizes != nil {
+		margin = -0.5
+	}
 	for i, s := range linear {
 		// Nothing needs the rows after the last.
 		l, t, err := r.tryLinear(ctx, s, best.Loss, data.Disposable && i == len(linear)-1)
@@ -108,22 +115,25 @@ type space[T kernel.Float] struct {
 	stages []transform.Stage[T]
 	dim    int
 	inputs []*descent.Inputs[T] // for each fold, or one for them all
-	trend  descent.Trend        // on the first
+	trend  func() descent.Trend // on the first
 }
 
 // maxCurves is the most columns that get a curve.
 const maxCurves = 96
 
-func (r *race[T]) newSpace(ctx context.Context, s Settings) (*space[T], error) {
-	stages, rows, err := r.preprocess(ctx, s, false)
-	if err != nil {
-		return nil, err
+func (r *race[T]) newSpace(ctx context.Context, s Settings) (_ *space[T], err error) {
+	v := r.data.words
+	if v.sizes == nil || s.Metric != Curves || s.Preprocessing != None || *s.Components != 0 {
+		if v, err = r.preprocess(ctx, s, false); err != nil {
+			return nil, err
+		}
 	}
+	stages, rows := v.stages, v.rows
 	sp := &space[T]{stages: stages, dim: rows.Cols}
 	examples, _ := r.task.examples(rows)
 	switch last := len(stages) - 1; {
 	case s.Metric == Curves:
-		if sp.inputs, err = r.curved(ctx, rows); err != nil {
+		if sp.inputs, err = r.curved(ctx, v); err != nil {
 			return nil, err
 		}
 	case s.Metric == LinearMetric && s.projected(r.data.Rows.Cols) > 0 && examples.Targets == nil:
@@ -132,22 +142,23 @@ func (r *race[T]) newSpace(ctx context.Context, s Settings) (*space[T], error) {
 	default:
 		sp.inputs = append(sp.inputs, descent.Plain(rows))
 	}
+	sp.trend = func() descent.Trend { return descent.Trend{} }
 	if examples.Targets != nil && s.Metric != NoMetric {
-		sp.trend = sp.inputs[0].Trend(rows, examples.Targets)
+		sp.trend = func() descent.Trend { return sp.inputs[0].Trend(rows, examples.Targets) }
 	}
 	return sp, nil
 }
 
 // curved returns inputs with curves. Choosing among too many columns looks at the labels,
 // so each fold must then choose for itself.
-func (r *race[T]) curved(ctx context.Context, rows blas.Matrix[T]) (inputs []*descent.Inputs[T], _ error) {
+func (r *race[T]) curved(ctx context.Context, v view[T]) (inputs []*descent.Inputs[T], _ error) {
 	for _, fold := range r.folds {
-		columns, err := descent.Telling(ctx, rows, r.task.loss(0), fold.Train, maxCurves, r.options.Workers)
+		columns, err := descent.Telling(ctx, v.rows, v.sizes, r.task.loss(0), fold.Train, maxCurves, r.options.Workers)
 		if err != nil {
 			return nil, err
 		}
-		in, err := descent.Curved(ctx, rows, columns, r.options.Workers)
-		if inputs = append(inputs, in); err != nil || len(columns) == rows.Cols {
+		in, err := descent.Curved(ctx, v.rows, v.sizes, columns, r.options.Workers)
+		if inputs = append(inputs, in); err != nil || len(columns) == v.rows.Cols {
 			return inputs, err
 		}
 	}
@@ -155,13 +166,13 @@ func (r *race[T]) curved(ctx context.Context, rows blas.Matrix[T]) (inputs []*de
 }
 
 // preprocess fits the stages to all the rows, held out or not, since they see no labels.
-func (r *race[T]) preprocess(ctx context.Context, s Settings, disposable bool) ([]transform.Stage[T], blas.Matrix[T], error) {
+func (r *race[T]) preprocess(ctx context.Context, s Settings, disposable bool) (view[T], error) {
 	stages, err := fitStages(ctx, r.data.Rows, Options{Settings: s, Seed: r.options.Seed, Workers: r.options.Workers})
 	if err != nil {
-		return nil, blas.Matrix[T]{}, err
+		return view[T]{}, err
 	}
 	rows, err := applied(ctx, stages, r.data.Rows, disposable, r.options.Workers)
-	return stages, rows, err
+	return view[T]{rows: rows, stages: slices.Concat(r.data.front, stages)}, err
 }
 
 // tryFolds trains each fold, and judges together the scores that they give their rows held out.
@@ -191,7 +202,6 @@ func (r *race[T]) tick() {
 
 // assemble returns the parts of a model from its preprocessing and what was learnt after that.
 func (r *race[T]) assemble(ctx context.Context, stages []transform.Stage[T], learnt descent.Result[T]) (p modelfile.Parts[T], err error) {
-	p = r.data.parts()
 	p.Stages = slices.Concat(stages, learnt.Stages)
 	params := scheme.Params{Nearest: learnt.Nearest, Graph: learnt.Graph, Lambda: &learnt.Lambda, FullDegrees: true}
 	if p.Coder, err = scheme.NewContext(ctx, scheme.LPCS, learnt.Anchors, params, r.options.Workers); err != nil {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/lpc/column"
 )
 
 // probeRows is the number of rows on which a model is tried for its need of float64.
@@ -59,7 +60,9 @@ func (m *Model[T]) roundingMatters(probes blas.Matrix[T]) bool {
 	z, change := make([]T, anchors.Cols), make([]T, anchors.Cols)
 	for i := range probes.Rows {
 		for j, v := range probes.Row(i) {
-			moved[j] = v + v*0x1p-23*T(2*rng.IntN(2)-1)
+			if moved[j] = v; m.parts.Kind(j) != column.Category {
+				moved[j] += v * 0x1p-23 * T(2*rng.IntN(2)-1)
+			}
 		}
 		if m.Transform(z, probes.Row(i)) != nil || m.Transform(change, moved) != nil {
 			continue

@@ -1,7 +1,6 @@
 package model
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -35,7 +34,7 @@ type task[T kernel.Float] interface {
 	// judge returns how good the scores of the rows are. It may overwrite them.
 	judge(scores blas.Matrix[T]) trial
 	// train calls learn for one or more forms of the task, and returns the best.
-	train(data Data[T], learn func(Data[T], task[T]) (outcome[T], error)) (task[T], outcome[T], error)
+	train(data features[T], learn func(features[T], task[T]) (outcome[T], error)) (task[T], outcome[T], error)
 	// conclude adds to a model and its report what they need of the task.
 	conclude(o *outcome[T], r *Report) error
 }
@@ -54,14 +53,18 @@ type outcome[T kernel.Float] struct {
 // settings that are not pinned, and calibrates the probabilities, on rows that it holds
 // out. Then it trains on all the rows. If ctx ends first, it returns ctx's error.
 func Train[T kernel.Float](ctx context.Context, data Data[T], opt Options) (*Model[T], Report, error) {
-	if err := cmp.Or(opt.Check(), data.check()); err != nil {
+	if err := opt.Check(); err != nil {
+		return nil, Report{}, err
+	}
+	f, err := data.prepare(ctx, opt.Workers)
+	if err != nil {
 		return nil, Report{}, err
 	}
 	t, err := newTask(data, opt)
 	if err != nil {
 		return nil, Report{}, err
 	}
-	if err := data.checkLimits(opt.Settings, t.groups(), t.outputs()); err != nil {
+	if err := f.checkLimits(opt.Settings, t.groups(), t.outputs()); err != nil {
 		return nil, Report{}, err
 	}
 	opt.Workers = parallel.Workers(opt.Workers)
@@ -71,7 +74,7 @@ func Train[T kernel.Float](ctx context.Context, data Data[T], opt Options) (*Mod
 	} else if opt.learnsMetric() {
 		return nil, Report{}, fmt.Errorf("%w: a learned metric finds its own anchors", lpc.ErrSetting)
 	}
-	t, o, err := t.train(data, func(data Data[T], t task[T]) (outcome[T], error) { return train(ctx, data, t, opt) })
+	t, o, err := t.train(f, func(f features[T], t task[T]) (outcome[T], error) { return train(ctx, f, t, opt) })
 	if err != nil {
 		return nil, Report{}, err
 	}
@@ -79,6 +82,7 @@ func Train[T kernel.Float](ctx context.Context, data Data[T], opt Options) (*Mod
 	if err := t.conclude(&o, &report); err != nil {
 		return nil, Report{}, err
 	}
+	o.parts.Schema = f.Schema
 	return (&Model[T]{parts: o.parts}).finish(report.Settings, probes), report, nil
 }
 

@@ -23,8 +23,9 @@ type curves[T kernel.Float] struct {
 
 type curve struct {
 	column      int
-	first, last int // its first vector, and its last counting from that
-	start, size int // its stretch of the knots
+	first, last int  // its first vector, and its last counting from that
+	start, size int  // where its knots begin, and how many to search
+	counts      bool // the knots are 0, 1, 2, …, as for a category, and need no search
 }
 
 func restoreCurves[T kernel.Float](values blas.Matrix[T], dim int) (_ *curves[T], ok bool) {
@@ -47,10 +48,14 @@ func restoreCurves[T kernel.Float](values blas.Matrix[T], dim int) (_ *curves[T]
 	}
 	for i := range c.columns {
 		curve := &c.columns[i]
-		curve.start, curve.size = len(c.knots), 1<<bits.Len(uint(curve.last))
+		curve.start, curve.size, curve.counts = len(c.knots), 1<<bits.Len(uint(curve.last)), true
 		c.knots = append(c.knots, slices.Repeat([]float64{math.Inf(1)}, curve.size)...)
 		for k := range curve.last + 1 {
 			c.knots[curve.start+k] = float64(values.Row(curve.first + k)[1])
+			curve.counts = curve.counts && c.knots[curve.start+k] == float64(k)
+		}
+		if curve.counts {
+			curve.size = 1
 		}
 	}
 	slices.SortStableFunc(c.columns, func(a, b curve) int { return b.size - a.size })
@@ -78,6 +83,9 @@ func (c *curves[T]) add(dst, x []T, group []curve) {
 	var at [together]int
 	for i := range group {
 		value[i], at[i] = float64(x[group[i].column])+0, group[i].start
+		if group[i].counts && value[i] > 0 {
+			at[i] += int(min(value[i], float64(group[i].last)))
+		}
 	}
 	knots, active := c.knots, 0
 	for half := group[0].size / 2; half > 0; half /= 2 {

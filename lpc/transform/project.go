@@ -78,7 +78,8 @@ func Project[T kernel.Float](ctx context.Context, x blas.Matrix[T], components i
 }
 
 // whiten returns L⁻¹·basis, where LLᵀ is the covariance of the scores along the
-// basis times their number. A ridge keeps it from magnifying rounding error.
+// basis times their number. A ridge r keeps it from magnifying rounding error. The
+// basis first loses r(LLᵀ)⁻¹·basis, which is all of any direction in which the rows do not vary.
 func whiten[T kernel.Float](ctx context.Context, basis, scores blas.Matrix[T]) (blas.Matrix[T], error) {
 	ridge := 1e-9
 	if kernel.Bits[T]() == 64 {
@@ -96,12 +97,24 @@ func whiten[T kernel.Float](ctx context.Context, basis, scores blas.Matrix[T]) (
 	if solve.CholeskyContext(ctx, l) != nil {
 		return basis, ctx.Err() // rounding has beaten the ridge, so the basis must do as it is
 	}
-	for i := 0; i < k && ctx.Err() == nil; i++ {
-		for j, v := range l.Row(i)[:i] {
-			kernel.Axpy(white.Row(i), -v, white.Row(j))
+	forward := func(x blas.Matrix[float64]) { // x ← L⁻¹x
+		for i := 0; i < k && ctx.Err() == nil; i++ {
+			for j, v := range l.Row(i)[:i] {
+				kernel.Axpy(x.Row(i), -v, x.Row(j))
+			}
+			kernel.Rescale(x.Row(i), x.Row(i), 0, 1/l.Row(i)[i])
 		}
-		kernel.Rescale(white.Row(i), white.Row(i), 0, 1/l.Row(i)[i])
 	}
+	idle := white.Clone()
+	forward(idle)
+	for i := k - 1; i >= 0 && ctx.Err() == nil; i-- {
+		kernel.Rescale(idle.Row(i), idle.Row(i), 0, 1/l.Row(i)[i])
+		for j, v := range l.Row(i)[:i] {
+			kernel.Axpy(idle.Row(j), -v, idle.Row(i))
+		}
+	}
+	kernel.Axpy(white.Data, -ridge*float64(k), idle.Data)
+	forward(white)
 	return blas.Convert[T](white), ctx.Err()
 }
 

@@ -1,9 +1,10 @@
 // Package transform has the stages that a row passes through before a coder.
 //
 // [Center], [Standardize], [Robust], [CenterL2] and [Project] each fit a few
-// stages to training rows, which must be finite and at least one. Package
-// lpc/model does that for you, and applies the stages in order. It also learns a
-// metric, which is a projection or a stage of curves. Misuse panics.
+// stages to training rows, which must be finite and at least one. [Table] makes
+// such rows of a table with words, dates or gaps. Package lpc/model does all that for
+// you, and applies the stages in order. It also learns a metric, which is a projection
+// or a stage of curves. Misuse panics.
 package transform
 
 import (
@@ -17,7 +18,7 @@ type Stage[T kernel.Float] interface {
 	Width(dim int) int
 
 	// Apply sets dst to the image of x, which it must not overlap. If x is not
-	// finite, neither is dst.
+	// finite, neither is dst, but for what the schema of a [Table] allows.
 	Apply(dst, x []T)
 
 	// Parameters returns the kind of the stage and the values that were fitted,
@@ -29,6 +30,8 @@ type Stage[T kernel.Float] interface {
 // whether they are valid. It keeps the values, which must be finite.
 func Restore[T kernel.Float](kind string, values blas.Matrix[T], dim int) (_ Stage[T], ok bool) {
 	switch kind {
+	case "table":
+		return restoreTable(values, dim)
 	case "fence":
 		return restoreFence(values, dim)
 	case "scale":

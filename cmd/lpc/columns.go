@@ -1,0 +1,42 @@
+package main
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/localcode/localcode/lpc/column"
+)
+
+// addColumns tells the kind of each column. In a long table, a stretch of numbers shares a line.
+func (r *report) addColumns(s column.Schema) {
+	const short = 40
+	name := func(j int) string {
+		if s.Names != nil {
+			return strconv.Quote(s.Names[j])
+		}
+		if 0 < s.LabelAt && s.LabelAt <= j+1 {
+			j++
+		}
+		return strconv.Itoa(j + 1)
+	}
+	for j := 0; j < s.Dim && (s.Names != nil || s.Types != nil); j++ {
+		first := j
+		for s.Dim > short && j+1 < s.Dim && s.Kind(j) == column.Number && s.Kind(j+1) == column.Number {
+			j++
+		}
+		switch kind := s.Kind(j); {
+		case first < j:
+			r.add("columns", fmt.Sprintf("%s to %s: %d numbers", name(first), name(j), j+1-first))
+		case kind == column.Category:
+			words := s.Types[j].Words
+			r.add("column", fmt.Sprintf("%s: category of %s", name(j), abridge(words, 4)))
+		case kind == column.Date && s.Types[j].Order != "":
+			r.add("column", fmt.Sprintf("%s: date, %s", name(j), s.Types[j].Order))
+		default:
+			r.add("column", fmt.Sprintf("%s: %s", name(j), kind))
+		}
+	}
+	if s.Missing {
+		r.add("gaps", "taken in any column")
+	}
+}

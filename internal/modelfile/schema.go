@@ -1,0 +1,48 @@
+package modelfile
+
+import (
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/lpc/column"
+)
+
+func (w *fieldWriter[T]) schema(s column.Schema) {
+	w.strings(s.Names)
+	w.string(s.Label)
+	w.int(s.Dim)
+	w.int(s.LabelAt)
+	w.bool(s.Missing)
+	w.int(len(s.Types))
+	for _, t := range s.Types {
+		w.string(string(t.Kind))
+		w.string(string(t.Order))
+		w.strings(t.Words)
+		w.strings(t.Decomposed)
+	}
+	var density blas.Matrix[T]
+	if s.Density != nil {
+		density = blas.Convert[T](blas.RowVector(s.Density))
+	}
+	w.matrix(density)
+}
+
+func (r *fieldReader[T]) schema(version uint32) (s column.Schema) {
+	s.Names, s.Label, s.Dim = r.strings(check.MaxDim), r.string(), r.count(4)
+	r.require(s.Dim <= check.MaxDim, "the columns are past their limit")
+	if version > 1 {
+		s.LabelAt, s.Missing = r.int(), r.bool()
+		for n := r.count(16); n > 0 && r.require(len(s.Types) < s.Dim, "there are more types than columns"); n-- {
+			s.Types = append(s.Types, column.Type{
+				Kind: column.Kind(r.string()), Order: column.Order(r.string()),
+				Words: r.strings(column.MaxWords), Decomposed: r.strings(column.MaxWords),
+			})
+		}
+		if density := r.matrix(); density.Rows > 0 {
+			s.Density = blas.Convert[float32](density).Data
+		}
+	}
+	if err := s.Check(); err != nil {
+		r.require(false, err.Error())
+	}
+	return s
+}

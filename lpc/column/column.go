@@ -1,0 +1,116 @@
+// Package column describes the columns of a table. Package lpc/dataset finds that
+// description in a file, and a model stores it, so that later rows are read alike.
+package column
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/localcode/localcode/internal/check"
+)
+
+// A Kind says what a column holds, and which value stands for a cell. A gap is NaN.
+type Kind string
+
+// The kinds of column.
+const (
+	Number   Kind = "number"   // itself; True is 1 and False is 0
+	Category Kind = "category" // i + 1 for Words[i], and 0 for any other word
+	Date     Kind = "date"     // seconds since 1970 began, in UTC unless the cell has an offset
+	Time     Kind = "time"     // seconds since midnight
+	LeftOut  Kind = "left out" // any value, which a model ignores
+)
+
+// An Order says how to read a date such as 01/02/2024. Without one, that is an error.
+type Order string
+
+// The orders.
+const (
+	DayFirst   Order = "dmy"
+	MonthFirst Order = "mdy"
+)
+
+// Limits on categories.
+const (
+	MaxWords    = 50000   // in all the columns together
+	MaxWordSize = 1 << 10 // in bytes; a longer word counts as unseen
+)
+
+// A Type is all that it takes to read the cells of one column.
+type Type struct {
+	Kind  Kind
+	Order Order // of a Date
+	// Words are those of a Category. A cell that is none of them matches the first that
+	// differs only in letter case, spacing, a last full stop or the spelling of a number.
+	Words []string
+	// Decomposed is nil, or has each word in Unicode's form NFD, which matches too.
+	Decomposed []string
+}
+
+// A Schema describes the rows that a model takes: one value for each column of its table,
+// apart from the labels. The zero value stands for complete rows of numbers.
+type Schema struct {
+	Dim   int      // the number of values in a row
+	Names []string // of each, or nil
+	Types []Type   // of each, or nil if all are numbers
+	// Missing says that any value may be NaN, for a gap.
+	Missing bool
+
+	// Label is the name of the column of labels, if it has one. LabelAt is its place
+	// among the others, counting from 1, or else 0.
+	Label   string
+	LabelAt int
+
+	// Density is nil, or the share of the rows in which each value is not 0. A model
+	// measures it, so that a reader can tell when a sparse file counts from another base.
+	Density []float32
+}
+
+// Kind returns that of column j.
+func (s Schema) Kind(j int) Kind {
+	if s.Types == nil {
+		return Number
+	}
+	return s.Types[j].Kind
+}
+
+// Clone returns a copy that shares no memory.
+func (s Schema) Clone() Schema {
+	s.Names, s.Types, s.Density = slices.Clone(s.Names), slices.Clone(s.Types), slices.Clone(s.Density)
+	for j, t := range s.Types {
+		s.Types[j].Words, s.Types[j].Decomposed = slices.Clone(t.Words), slices.Clone(t.Decomposed)
+	}
+	return s
+}
+
+// Check returns an error unless the fields agree with each other and keep to the limits.
+func (s Schema) Check() error {
+	switch {
+	case s.Dim < 1 || s.Dim > check.MaxDim:
+		return fmt.Errorf("%w: %d columns, want 1 to %d", check.ErrShape, s.Dim, check.MaxDim)
+	case s.Names != nil && len(s.Names) != s.Dim:
+		return fmt.Errorf("%w: %d names for %d columns", check.ErrShape, len(s.Names), s.Dim)
+	case s.Types != nil && len(s.Types) != s.Dim:
+		return fmt.Errorf("%w: %d types for %d columns", check.ErrShape, len(s.Types), s.Dim)
+	case s.Density != nil && len(s.Density) != s.Dim, slices.ContainsFunc(s.Density, func(p float32) bool { return !(0 <= p && p <= 1) }):
+		return fmt.Errorf("%w: the densities must be one share for each column", check.ErrShape)
+	case s.LabelAt < 0 || s.LabelAt > s.Dim+1:
+		return fmt.Errorf("%w: the labels cannot be column %d of %d", check.ErrShape, s.LabelAt, s.Dim+1)
+	case s.Types != nil && !slices.ContainsFunc(s.Types, func(t Type) bool { return t.Kind != LeftOut }):
+		return fmt.Errorf("%w: every column is left out", check.ErrShape)
+	}
+	words := 0
+	for j, t := range s.Types {
+		if !t.valid() {
+			return fmt.Errorf("%w: the type of column %d, counting from 0, has an unknown kind, or fields that do not fit it", check.ErrSetting, j)
+		}
+		words += len(t.Words)
+	}
+	return check.Within("the number of words", words, 0, MaxWords)
+}
+
+func (t Type) valid() bool {
+	return slices.Contains([]Kind{Number, Category, Date, Time, LeftOut}, t.Kind) &&
+		(t.Order == "" || t.Kind == Date && (t.Order == DayFirst || t.Order == MonthFirst)) &&
+		(len(t.Words) == 0 || t.Kind == Category) && (t.Decomposed == nil || len(t.Decomposed) == len(t.Words))
+}

@@ -1,0 +1,69 @@
+package dataset
+
+import (
+	"math"
+	"slices"
+
+	"github.com/localcode/localcode/internal/cell"
+	"github.com/localcode/localcode/lpc/column"
+)
+
+// A suspect is a column of numbers that may be a key or a counter. It has its own copy of
+// them, since float32 would merge long ones.
+type suspect struct {
+	j      int
+	named  bool // like a key
+	values []float64
+}
+
+func allWhole(cells []string) bool {
+	return !slices.ContainsFunc(cells, func(text string) bool {
+		v, ok := cell.Number(text)
+		return ok && v != math.Trunc(v)
+	})
+}
+
+// maxSuspects bounds those copies, but for columns that are named like keys.
+const maxSuspects = 4
+
+// suspect starts to watch value j, if the sample of its cells allows it to be a key.
+func (d *decoder) suspect(j int, cells []string) {
+	c := d.columns[j]
+	named := d.header != nil && (keyName.MatchString(d.header[c]) || isIndexName(d.header[c], c))
+	if d.schema.Kind(j) != column.Number || d.flagged[c] != "" || !named && len(d.suspects) >= maxSuspects {
+		return
+	}
+	if few := cells[:min(len(cells), sampleLines)]; named || 10*len(slices.Compact(slices.Sorted(slices.Values(few)))) >= 9*len(few) && allWhole(few) {
+		d.suspects = append(d.suspects, suspect{j: j, named: named})
+	}
+}
+
+func (d *decoder) watch(values []float64) {
+	for i := range d.suspects {
+		d.suspects[i].values = append(d.suspects[i].values, values[d.suspects[i].j])
+	}
+}
+
+// why returns the reason to leave out a suspect that has a number of rows, or "".
+//
+// Measurements repeat by chance, sorted or not, unless they are spread far wider than they are many.
+// So whole numbers that never repeat and still fill their range are a counter.
+func (s suspect) why(rows int, indexed bool) string {
+	values := slices.DeleteFunc(s.values[:rows], math.IsNaN)
+	if len(values) < 2 || slices.ContainsFunc(values, func(v float64) bool { return v != math.Trunc(v) }) {
+		return ""
+	}
+	n, ascending := float64(len(values)), slices.IsSorted(values)
+	slices.Sort(values)
+	low, high, different := values[0], values[len(values)-1], float64(len(slices.Compact(values)))
+	span, years := high-low+1, 1500 < low && high < 2200
+	switch {
+	case indexed, s.named && different >= 0.9*n:
+		return "it is a key for each row"
+	case different < n || years || low < 0:
+	case ascending && span == n && (n >= 5 && low <= 1 || n >= 100),
+		span <= 2*n && (n >= 30 && low <= 1+span/10 || n >= 200):
+		return "it counts the rows"
+	}
+	return ""
+}

@@ -1,0 +1,203 @@
+package dataset
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/localcode/localcode/lpc/column"
+)
+
+func category(words ...string) column.Type { return column.Type{Kind: column.Category, Words: words} }
+
+// columnFile returns a table with a header, of a column and another of decimals.
+func columnFile(name string, rows int, cell func(i int) string) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "%s,u\n", name)
+	for i := range rows {
+		fmt.Fprintf(&b, "\"%s\",%d.5\n", cell(i), i%7)
+	}
+	return b.String()
+}
+
+func cycle(cells ...string) func(int) string {
+	return func(i int) string { return cells[i%len(cells)] }
+}
+
+func numbered(format string, start, step int) func(int) string {
+	return func(i int) string { return fmt.Sprintf(format, start+step*i) }
+}
+
+// except changes one cell.
+func except(row int, text string, cell func(int) string) func(int) string {
+	return func(i int) string {
+		if i == row {
+			return text
+		}
+		return cell(i)
+	}
+}
+
+func TestKinds(t *testing.T) {
+	number, leftOut, date := column.Type{Kind: column.Number}, column.Type{Kind: column.LeftOut}, column.Type{Kind: column.Date}
+	shuffled := rand.New(rand.NewPCG(1, 2)).Perm(400)
+	x := []string{"x"}
+	for _, c := range []struct {
+		name, header string
+		rows         int
+		cell         func(int) string
+		opt          Options
+		want         column.Type
+		err          string
+	}{
+		{name: "gaps", cell: cycle("1", "", "NA", "n/a", "#N/A", "NaN", "null", "?", " "), want: number},
+		{name: "words", cell: except(5, "rare", cycle("b", "a", "?")), want: category("a", "b")},
+		{name: "spellings", cell: cycle("Red", "red", "Red", "RED.", "dark  red", "dark red", "dark red"), want: category("dark red", "Red")},
+		{name: "short codes", cell: except(1, "B", cycle("AA", "Aa", "b")), want: category("AA", "Aa", "b")},
+		{name: "accents", cell: cycle("caf\u00e9", "cafe\u0301"), want: column.Type{Kind: column.Category, Words: []string{"caf\u00e9"}, Decomposed: []string{"cafe\u0301"}}},
+		{name: "levels", cell: cycle("0", "1", "2", "0", "1", "3+"), want: category("0", "1", "2", "3+")},
+		{name: "terms", cell: cycle("36 months", "60 months"), want: category("36 months", "60 months")},
+		{name: "truth or not", cell: cycle("True", "False", "unknown"), want: category("False", "True", "unknown")},
+		{name: "said to be words", cell: except(1, "7.0", cycle("7", "12")), opt: Options{Categorical: x}, want: category("12", "7")},
+		{name: "words after a long gap", rows: 30000, cell: func(i int) string { return strings.Repeat("a", i/29000) }, want: category("a")},
+		{name: "empty", cell: cycle(""), want: leftOut},
+		{name: "ignored", cell: cycle("1", "oops"), opt: Options{Ignore: x}, want: leftOut},
+
+		{name: "names", cell: numbered("Mr. N%dz", 0, 1), want: leftOut},
+		{name: "names in Latin-1", cell: numbered("\xe9%d", 0, 1), want: leftOut},
+		{name: "more names than the limit", rows: column.MaxWords + 9, cell: numbered("k%d", 0, 1), want: leftOut},
+		{name: "long texts", cell: cycle(strings.Repeat("a", 2000)), want: leftOut},
+		{name: "names in use", rows: 3, cell: cycle("p", "q", "r"), opt: Options{Use: x, Header: new(true)}, want: category("p", "q", "r")},
+		{name: "counter", rows: 6, cell: numbered("%d", 1, 1), want: leftOut},
+		{name: "late counter", rows: 150, cell: numbered("%d", 5000, 1), want: leftOut},
+		{name: "shuffled counter with holes", rows: 300, cell: func(i int) string { return strconv.Itoa(shuffled[i]) }, want: leftOut},
+		{name: "key", header: "CustomerId", cell: numbered("%d", 1e9, 37), want: leftOut},
+		{name: "index that repeats", header: "Unnamed: 0", cell: cycle("0", "1", "2"), want: leftOut},
+		{name: "counter in use", cell: numbered("%d", 1, 1), opt: Options{Use: x}, want: number},
+		{name: "key that repeats", header: "store_id", cell: cycle("1", "2", "3"), want: number},
+		{name: "sorted decimals", cell: numbered("%d.5", 0, 1), want: number},
+		{name: "sorted counts", cell: func(i int) string { return strconv.Itoa(i * 2 / 3) }, want: number},
+		{name: "sorted prices", header: "paid", rows: 300, cell: func(i int) string { return strconv.Itoa(i * i) }, want: number},
+		{name: "years", rows: 140, cell: numbered("%d", 1880, 1), want: number},
+
+		{name: "dates", cell: cycle("2024-01-31", "2024-02-01T10:00Z", "1 Feb 2024"), want: date},
+		{name: "day first", cell: cycle("01/02/2024", "13/02/2024"), want: column.Type{Kind: column.Date, Order: column.DayFirst}},
+		{name: "month first", cell: cycle("1/2/2024", "2/13/2024"), want: column.Type{Kind: column.Date, Order: column.MonthFirst}},
+		{name: "order given", cell: cycle("01/02/2024"), opt: Options{DateOrder: "mdy"}, want: column.Type{Kind: column.Date, Order: column.MonthFirst}},
+		{name: "times", cell: cycle("9:30", "17:45:10"), want: column.Type{Kind: column.Time}},
+
+		{name: "typo", cell: except(8, "1O", numbered("%d", 0, 3)), err: `:10: column 1: "1O" is not a number`},
+		{name: "typo in a flag", cell: except(8, "l", cycle("0", "1")), err: `:10: column 1: "l" is not a number; correct or empty the cell, or give --categorical x or --ignore x`},
+		{name: "typo in a tiny table", rows: 4, cell: cycle("1", "2", "x3", "4"), err: `:4: column 1: "x3" is not a number`},
+		{name: "typo beyond the sample", rows: 30000, cell: except(29000, "no", cycle("1", "2")), err: ":29002: column 1"},
+		{name: "a word for a gap", cell: func(i int) string { return cycle(strconv.Itoa(i), "none", "none")(i) }, err: `:3: column 1: "none" is not a number`},
+		{name: "units", cell: numbered("%d kg", 0, 1), err: "no unit or thousands separator"},
+		{name: "money", cell: numbered("$%d,000.50", 1, 1), err: "no unit or thousands separator"},
+		{name: "either order", cell: cycle("01/02/2024", "03/04/2024"), err: ":2: column 1: \"01/02/2024\" is a date in which either the day or the month may come first; give --date-order"},
+		{name: "both orders", cell: cycle("13/02/2024", "02/13/2024"), err: `:3: column 1: "02/13/2024" is not a day in the calendar`},
+		{name: "short year", cell: cycle("1/31/24"), err: "only two digits"},
+		{name: "words in Latin-1", cell: cycle("a", "caf\xe9"), err: ":3: column 1: the text is not UTF-8"},
+		{name: "too many words", rows: 2*column.MaxWords + 9, cell: func(i int) string { return fmt.Sprint("k", i/2) }, err: ":100002: column 1: the column has more than the limit of 50000 different words"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			notes := ""
+			if c.header == "" {
+				c.header = "x"
+			}
+			if c.rows == 0 {
+				c.rows = 90
+			}
+			c.opt.LabelColumn, c.opt.Stdin, c.opt.Log = "none", strings.NewReader(columnFile(c.header, c.rows, c.cell)), func(note string) { notes += note }
+			table, err := Read[float32](t.Context(), "-", c.opt)
+			if err != nil || c.err != "" {
+				if c.err == "" || err == nil || !strings.Contains(err.Error(), c.err) {
+					t.Errorf("error %v, want one with %q", err, c.err)
+				}
+				return
+			}
+			got := number
+			if table.Schema.Types != nil {
+				got = table.Schema.Types[0]
+			}
+			if diff := cmp.Diff(c.want, got); diff != "" || strings.Contains(notes, "left out") != (got.Kind == column.LeftOut && c.opt.Ignore == nil) {
+				t.Errorf("(-want +got):\n%snotes: %s", diff, notes)
+			}
+		})
+	}
+}
+
+func TestValuesOfATable(t *testing.T) {
+	want := parsed{
+		Rows:  [][]float64{{0, 2, 86400, 1.5}, {0, 1, math.NaN(), 2}, {0, 2, 0, math.NaN()}, {0, 0, 3600, 3}, {0, 1, 60, 4}},
+		Names: []string{"name", "sex", "born", "fare"}, LabelName: "k", Labels: []string{"0", "1", "0", "1", "1"},
+		Types: []column.Type{{Kind: column.LeftOut}, category("f", "m"), {Kind: column.Date}, {Kind: column.Number}},
+	}
+	const clean = "name,sex,born,fare,k\nAnn Lee,m,1970-01-02,1.5,0\nBo,f,,2,1\nCy,m,1970-01-01,,0\nDi,x,1970-01-01 01:00,3,1\nEd,f,1970-01-01T01:01+01:00,4,1\n"
+	var cases []fileCase
+	for name, changes := range map[string][]string{
+		"clean": {}, "tabs": {",", "\t"}, "semicolons": {",", ";", ".", ","}, "padded": {",", " , "}, "empty rows": {"Bo", ",,,,\n\nBo"},
+		"title": {"name", "People,,,,\n,,,,\nname"}, "other dates": {"1970-01-02", `"Jan 2, 1970"`, "1970-01-01 01:00", "1/1/1970 1:00 AM"}, "other gaps": {",,", ",NULL,"},
+	} {
+		cases = append(cases, fileCase{name: name, file: strings.NewReplacer(changes...).Replace(clean), opt: last, want: want})
+	}
+	run(t, cases)
+}
+
+func TestHeaderAboveWords(t *testing.T) {
+	const rows = "red,big,p\nblue,small,q\nred,small,p\nblue,big,q\nred,big,p\n"
+	for file, want := range map[string][]string{rows: nil, "colour,size,kind\n" + rows: {"colour", "size"}} {
+		if got := must(readAll(write(t, "a", file), last)); len(got.Rows) != 5 || !slices.Equal(got.Names, want) {
+			t.Errorf("%d rows below %q", len(got.Rows), got.Names)
+		}
+	}
+}
+
+func TestWordsInAllColumnsAreLimited(t *testing.T) {
+	var file strings.Builder
+	for i := range column.MaxWords + 2 {
+		fmt.Fprintf(&file, "a%d,b%d\n", i/2, i/2)
+	}
+	if _, err := readAll(write(t, "a", file.String()), Options{}); err == nil || !strings.Contains(err.Error(), "50002 words in all") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestOnlyATotalIsDropped(t *testing.T) {
+	body := strings.Repeat("1,-1,3\n2,1,4\n3,1,5\n", 4)
+	for end, want := range map[string]int{"24,4,48": 12, "24,,48": 12, "2,0.3333,Mean": 12, "2,4,5": 13, "25,5,Total": 13} {
+		if got := must(readAll(write(t, "a", body+end), last)); len(got.Rows) != want {
+			t.Errorf("%s: %d rows, want %d", end, len(got.Rows), want)
+		}
+	}
+}
+
+func TestMeasured(t *testing.T) {
+	modulo := func(format string, start, n int) func(int) string {
+		return func(i int) string { return fmt.Sprintf(format, start+i%n) }
+	}
+	for name, c := range map[string]struct {
+		label func(int) string
+		want  string
+	}{
+		"words": {modulo("c%d", 0, 60), "false"}, "few numbers": {cycle("3", "7.5", "100"), "false"}, "counted classes": {modulo("%d", 0, 62), "false"},
+		"codes": {modulo("%03d", 5, 40), "false"}, "prices": {modulo("%d.99", 0, 200), "true"}, "decimal commas": {modulo("%d,5", 0, 200), "true"},
+		"whole prices": {modulo("%d0", 9, 200), "--task"}, "ages": {modulo("%d", 18, 50), "--task"}, "dollars": {modulo("$%d", 9, 50), "--task"},
+		"counts with a tail": {except(0, "31", modulo("%d", 1, 30)), "--task"}, "keys": {modulo("k%d", 0, 300), "--task"},
+	} {
+		table := must(Read[float32](t.Context(), write(t, "a", columnFile("x", 300, c.label)), Options{LabelColumn: "x"}))
+		measured, err := table.Measured()
+		if err == nil && fmt.Sprint(measured) != c.want || err != nil && !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s: got %v and %v, want %s", name, measured, err, c.want)
+		}
+	}
+	targets, err := must(Read[float32](t.Context(), write(t, "a", "1;2,5\n7;-3\n"), last)).Targets()
+	if !slices.Equal(targets, []float64{2.5, -3}) {
+		t.Errorf("got %v and %v", targets, err)
+	}
+}

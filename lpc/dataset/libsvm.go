@@ -1,0 +1,251 @@
+package dataset
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/localcode/localcode/internal/cell"
+	"github.com/localcode/localcode/lpc/column"
+)
+
+var (
+	// libsvmLine matches the start of a line with an index:value entry, after any label.
+	libsvmLine = regexp.MustCompile(`^[ \t]*(?:([^\s:,;|"#]+|[-\d,]+)[ \t]+)?(?:qid:\d+[ \t]+)?\d+:[-+.\deE]+(?:[ \t]+\d+:|[ \t]*(?:#|$))`)
+	// Times of day are the only other cells that look like entries.
+	onlyTimes = regexp.MustCompile(`^[^:]*(\b\d\d?:\d\d\b[ \t]*)+$`)
+)
+
+// isLIBSVM reports whether the lines are plainly LIBSVM. Without numbers for labels, none may look otherwise.
+func isLIBSVM(sample []line) bool {
+	found, other := false, false
+	for _, l := range sample {
+		if l.hashed() || l.blank() {
+			continue
+		}
+		if !strings.Contains(l.text, ":") {
+			other = other || strings.ContainsAny(strings.TrimSpace(l.text), " \t;|")
+			continue
+		}
+		m := libsvmLine.FindStringSubmatch(l.text)
+		if m != nil && classOf(m[1]) == number && !other {
+			return true
+		}
+		found, other = found || m != nil && !onlyTimes.MatchString(l.text), other || m == nil
+	}
+	return found && !other
+}
+
+// libsvm reads lines of the form "label index:value index:value …".
+type libsvm struct {
+	*decoder
+	opt       Options
+	lines     *lines
+	base      int  // the index of the first feature
+	stated    bool // a flag or a comment gives that
+	labelless bool // the lines have no labels, so that a blank one is a row of zeros
+	seen      *labelSet
+
+	owed   int  // such rows
+	held   line // the one after them
+	beyond int  // entries that the model has no column for
+}
+
+func newLIBSVM(lines *lines, opt Options, labelless bool) *libsvm {
+	s := &libsvm{opt: opt, lines: lines, base: 1, stated: opt.ZeroBased != nil, labelless: labelless}
+	if s.stated && *opt.ZeroBased {
+		s.base = 0
+	}
+	return s
+}
+
+func openLIBSVM(in *input, text *lines, opt Options) (*content, error) {
+	first := slices.IndexFunc(text.ahead, func(l line) bool { return !l.hashed() && !l.blank() })
+	labelless := first >= 0 && strings.Contains(strings.Fields(text.ahead[first].text)[0], ":")
+	if !slices.Contains([]string{"", "none", "first", "1", opt.Schema.Label}, opt.LabelColumn) && !opt.forModel() {
+		return nil, fmt.Errorf("%s: a LIBSVM file has its labels first; leave out --label-column", in.name)
+	}
+	data := &content{labelled: opt.LabelColumn != "none" && !labelless, rows: unknown}
+	dim := opt.Schema.Dim
+	if opt.forModel() {
+		if err := newLIBSVM(&lines{ahead: text.ahead}, opt, labelless).checkBase(); err != nil {
+			return nil, err
+		}
+	} else {
+		again, err := in.again(text, func() (err error) {
+			data.rows, dim, err = newLIBSVM(text, opt, labelless).measure(in)
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+		data.credible, text = true, newLines(in.name, bufio.NewReaderSize(again, bufferSize))
+	}
+	s := newLIBSVM(text, opt, labelless)
+	if data.labelled {
+		s.seen = newLabelSet(opt)
+	}
+	opt.LabelColumn = "none"
+	var err error
+	if s.decoder, err = (sheet{at: position{file: in.name}, width: dim}).decoder(opt); err != nil {
+		return nil, err
+	}
+	data.source, data.decoder = s, s.decoder
+	return data, nil
+}
+
+// measure reads the whole of an input to find its shape, unless that grows too large to hold.
+func (s *libsvm) measure(in *input) (rows, dim int, err error) {
+	widen := func(j uint64, field string) error {
+		if j >= maxDim {
+			return fmt.Errorf("the index of %s is beyond the limit of %d features", cell.Quote(field), maxDim)
+		}
+		dim = max(dim, int(j)+1)
+		return nil
+	}
+	for ; ; rows++ {
+		switch err := s.scan(new(row), widen); {
+		case err == nil:
+			if err := in.checkRoom(rows+1, dim, false, in.source.size()); err != nil {
+				return 0, 0, err
+			}
+		case !errors.Is(err, io.EOF):
+			return 0, 0, err
+		case rows == 0:
+			return 0, 0, inFile(in.name, ErrNoRows)
+		case dim == 0:
+			return 0, 0, fmt.Errorf("%s: no row has an index:value entry; check the format", in.name)
+		default:
+			return rows, dim, nil
+		}
+	}
+}
+
+// checkBase refuses a sample whose zeros lie where the model's did only if it counts from 0. It compares
+// the likelihoods of the two readings, with each column filled at random as often as in training.
+func (s *libsvm) checkBase() error {
+	density := s.opt.Schema.Density
+	odds := func(j uint64) float64 {
+		p := 0.01
+		if j < uint64(len(density)) {
+			p += 0.98 * float64(density[j])
+		}
+		return math.Log(p / (1 - p))
+	}
+	var evidence float64
+	var r row
+	for more := density != nil; more; {
+		more = s.scan(&r, func(j uint64, _ string) error {
+			evidence += odds(j+1) - odds(j)
+			return nil
+		}) == nil // read reports the errors
+	}
+	if s.stated || evidence < 7 { // odds of a thousand to one
+		return nil
+	}
+	return fmt.Errorf("%s: the zeros fit the model's columns only if the indices are counting from zero, as scikit-learn writes them; give --zero-based, or --no-zero-based", r.at.file)
+}
+
+func (s *libsvm) read(dst *row) error {
+	clear(dst.values)
+	err := s.scan(dst, func(j uint64, field string) (err error) {
+		if j >= uint64(len(dst.values)) {
+			s.beyond++
+			return nil
+		}
+		_, value, _ := strings.Cut(field, ":")
+		if dst.values[j] = math.NaN(); !strings.EqualFold(value, "nan") {
+			dst.values[j], err = cell.Value(column.Type{Kind: column.Number}, value)
+		}
+		return err
+	})
+	if errors.Is(err, io.EOF) && s.beyond > 0 {
+		s.opt.note("%s: ignored %s with an index beyond the model's %d", s.lines.at.file, plural(s.beyond, "value"), len(dst.values))
+	}
+	if err != nil {
+		return err
+	}
+	return s.fromNumbers(dst)
+}
+
+// nextLine returns the next row's text, without its comment.
+func (s *libsvm) nextLine() (l line, err error) {
+	for s.held.text == "" {
+		if l, err = s.lines.next(); err != nil {
+			return l, err
+		}
+		if l.text == "# Column indices are zero-based" && !s.stated { // from scikit-learn
+			s.base, s.stated = 0, true
+		}
+		if s.labelless && l.blank() {
+			s.owed++
+		}
+		text, _, _ := strings.Cut(l.text, "#")
+		s.held = line{strings.TrimSpace(text), l.at}
+	}
+	if l = s.held; s.owed > 0 {
+		l.text, l.at.row, s.owed = "", l.at.row-s.owed, s.owed-1
+	} else {
+		s.held.text = ""
+	}
+	return l, nil
+}
+
+// scan reads a row's label and position, and calls entry with each feature's number, from 0.
+func (s *libsvm) scan(dst *row, entry func(j uint64, field string) error) error {
+	l, err := s.nextLine()
+	if err != nil {
+		return err
+	}
+	label, entries, at := "", l.text, l.at
+	if dst.at = at; !s.labelless {
+		if label, entries = l.text, ""; strings.ContainsAny(label, " \t") {
+			end := strings.IndexAny(label, " \t")
+			label, entries = l.text[:end], l.text[end:]
+		}
+	}
+	switch {
+	case strings.Contains(label, ","):
+		return at.wrap(fmt.Errorf("the line has the labels %s, and multi-label LIBSVM is not supported; write a file for each label", cell.Quote(label)))
+	case strings.Contains(label, ":"):
+		return at.wrap(fmt.Errorf("the line starts with %s, but those above it start with a label", cell.Quote(label)))
+	}
+	next := uint64(0)
+	for field := range strings.FieldsSeq(entries) {
+		key, _, ok := strings.Cut(field, ":")
+		if key == "qid" {
+			continue
+		}
+		index, err := strconv.ParseUint(key, 10, 63)
+		j := index - uint64(s.base)
+		switch {
+		case !ok || errors.Is(err, strconv.ErrSyntax):
+			return at.wrap(fmt.Errorf("%s is not of the form index:value", cell.Quote(field)))
+		case index < uint64(s.base):
+			// Shifting this file would not shift another that happens to lack a 0.
+			return at.wrap(fmt.Errorf("%s has index 0, but LIBSVM counts from 1; if the file is counting from zero, as scikit-learn writes it, give --zero-based", cell.Quote(field)))
+		case j < next:
+			err = errors.New("the indices of a row must ascend, without repeats; sort them")
+		default:
+			err = entry(j, field)
+		}
+		if err != nil && j >= maxDim {
+			return at.wrap(err)
+		} else if err != nil {
+			return at.wrapColumn(int(j), err)
+		}
+		next = j + 1
+	}
+	if s.seen != nil {
+		if dst.label, err = s.seen.text(label); err != nil {
+			return at.wrap(err)
+		}
+	}
+	return nil
+}

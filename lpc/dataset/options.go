@@ -1,0 +1,76 @@
+package dataset
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/localcode/localcode/lpc/column"
+)
+
+// Options say how to read a file. A column is given by its name, or else by its number from 1.
+type Options struct {
+	// Schema is that of the model for which the file is read. Columns are matched to it by
+	// name, or else by place. If its Dim is 0, the reader finds a schema in the file.
+	Schema column.Schema
+
+	LabelColumn   string // a column, "first", "last" or "none"; in an npz, the key of an array
+	LabelFile     string // IDX, npy, npz, or text with one label a line
+	NeedLabels    bool   // a file without labels is an error, and so is a row without one even if there is a schema
+	LiteralLabels bool   // NA, ? and the like are labels, as are spellings that differ only in letter case
+
+	// These guide the search for a schema.
+	Ignore      []string     // columns to leave out
+	Use         []string     // columns to keep, though they look like keys or names
+	Categorical []string     // columns whose numbers or dates are words
+	Missing     bool         // take gaps later, even if this file has none; NaN in an array is one
+	DateOrder   column.Order // of dates such as 01/02/2024, where the file does not show it
+
+	Format    string // one of [Formats], or "" to detect it
+	Header    *bool  // whether a table has one, or nil to detect that
+	ZeroBased *bool  // whether the indices of LIBSVM count from 0
+
+	// Keep lists columns of a table whose text goes to [Table].Kept.
+	Keep []string
+	// Live makes [Stream] pass on the rows that it has, whenever it must wait for a pipe.
+	Live bool
+
+	Content  io.Reader               // if not nil, is read in place of the file, whose path then only names it
+	Stdin    io.Reader               // what the path "-" reads
+	Log      func(note string)       // if not nil, is told of all that is skipped, left out or chosen
+	Progress func(done, total int64) // if not nil, is told of the bytes read; total is −1 if unknown
+}
+
+func (opt Options) check(path string) error {
+	switch {
+	case opt.Format != "" && !slices.Contains(Formats(), opt.Format):
+		return fmt.Errorf("unknown format %q; --format takes %s", opt.Format, strings.Join(Formats(), ", "))
+	case !slices.Contains([]column.Order{"", column.DayFirst, column.MonthFirst}, opt.DateOrder):
+		return fmt.Errorf("--date-order is %q, but must be dmy or mdy", opt.DateOrder)
+	case opt.LabelFile != "" && opt.LabelColumn != "" && opt.LabelColumn != "none":
+		return errors.New("give either --labels or --label-column, not both")
+	case path == "-" && opt.LabelFile == "-":
+		return errors.New("the data and the labels cannot both come from standard input")
+	case opt.forModel():
+		return opt.Schema.Check()
+	}
+	return nil
+}
+
+func (opt Options) forModel() bool { return opt.Schema.Dim != 0 }
+
+// labelName returns the name by which the label column is given, or "".
+func (opt Options) labelName() string {
+	if slices.Contains([]string{"first", "last", "none"}, opt.LabelColumn) || isWhole(opt.LabelColumn) {
+		return ""
+	}
+	return opt.LabelColumn
+}
+
+func (opt Options) note(format string, args ...any) {
+	if opt.Log != nil {
+		opt.Log(fmt.Sprintf(format, args...))
+	}
+}

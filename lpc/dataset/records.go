@@ -1,0 +1,129 @@
+package dataset
+
+import (
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+)
+
+// A record is a line of a table, or several if a quoted cell spans them.
+type record struct {
+	cells   []string // with any padding
+	at      position
+	comment string // its text, if the line starts with #
+	blank   bool   // the line has not even a separator
+	quoted  bool   // it starts with a quote
+}
+
+func (r record) cell(c int) string {
+	if c >= len(r.cells) {
+		return ""
+	}
+	return strings.TrimSpace(r.cells[c])
+}
+
+// filled returns the number of cells up to the last that is not empty.
+func (r record) filled() int {
+	n := len(r.cells)
+	for n > 0 && r.cell(n-1) == "" {
+		n--
+	}
+	return n
+}
+
+// space as a separator stands for any run of spaces and tabs.
+const space = ' '
+
+// records hands lines to encoding/csv one at a time, so that each record has its
+// position, and none waits for the line after it.
+type records struct {
+	lines *lines
+	csv   *csv.Reader
+
+	unread string // of the line that csv is reading
+	ended  bool   // csv has had that line's ending
+	size   int    // of the record's further lines
+	single bool   // the record must end with its line
+}
+
+func newRecords(lines *lines, sep rune) *records {
+	s := &records{lines: lines}
+	s.csv = csv.NewReader(s)
+	s.csv.Comma, s.csv.FieldsPerRecord, s.csv.ReuseRecord = sep, -1, true
+	return s
+}
+
+// Read is for csv, which asks for more than a line only inside quotes.
+func (s *records) Read(p []byte) (n int, err error) {
+	if s.ended {
+		if s.single {
+			return 0, io.EOF
+		}
+		l, err := s.lines.next()
+		if err != nil {
+			return 0, err
+		}
+		if s.size += len(l.text) + 1; s.size > maxLine {
+			return 0, csv.ErrQuote
+		}
+		s.unread, s.ended = l.text, false
+	}
+	n = copy(p, s.unread)
+	if s.unread = s.unread[n:]; n < len(p) {
+		p[n], s.ended = '\n', true
+		n++
+	}
+	return n, nil
+}
+
+var padding = regexp.MustCompile(`"[ \t]+([,;|]|$)|" +(\t)`)
+
+// next returns the next record, or io.EOF. Its slice of cells is reused, though its strings are not.
+func (s *records) next() (r record, err error) {
+	l, err := s.lines.next()
+	if err != nil {
+		return r, err
+	}
+	text, sep := l.text, s.csv.Comma
+	if sep == space {
+		text = strings.ReplaceAll(strings.TrimSpace(text), "\t", " ")
+	}
+	r = record{at: l.at, blank: l.blank() && !strings.ContainsRune(text, sep), quoted: strings.HasPrefix(text, `"`)}
+	if l.hashed() {
+		r.comment = strings.Clone(strings.TrimSpace(text))
+	}
+	if r.blank {
+		return r, nil
+	}
+	if len(text) > maxDim && sep != space && strings.Count(text, string(sep)) > 2*maxDim {
+		return r, l.at.wrap(errTooWide) // before csv makes room for every cell
+	}
+	s.size = 0
+	s.csv.TrimLeadingSpace = sep == space || sep != '\t' && strings.Contains(text, `"`)
+	r.cells, err = s.split(text, r.comment != "", r.comment != "")
+	// RFC 4180 has no room for 5" nails, or for blanks after a closing quote.
+	switch {
+	case s.size > 0:
+	case errors.Is(err, csv.ErrBareQuote):
+		r.cells, err = s.split(padding.ReplaceAllString(text, `"$1$2`), true, true)
+	case errors.Is(err, csv.ErrQuote):
+		r.cells, err = s.split(padding.ReplaceAllString(text, `"$1$2`), true, false)
+	}
+	switch {
+	case errors.Is(err, csv.ErrQuote), errors.Is(err, csv.ErrBareQuote):
+		return r, l.at.wrapColumn(len(r.cells), errQuote)
+	case err == nil && len(r.cells) > maxDim+3: // an index, a label and a last separator
+		return r, l.at.wrap(errTooWide)
+	}
+	return r, err
+}
+
+var errQuote = fmt.Errorf(`a quoted cell must end with a quote, within %d MiB; write a quote inside it as ""`, maxLine>>20)
+
+func (s *records) split(text string, single, lazy bool) ([]string, error) {
+	s.unread, s.ended, s.single, s.csv.LazyQuotes = text, false, single, lazy
+	return s.csv.Read()
+}

@@ -1,0 +1,129 @@
+package dataset
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/localcode/localcode/internal/cell"
+	"github.com/localcode/localcode/lpc/column"
+)
+
+// settle completes the schema of a table, now that all its rows are known.
+func (t *Table[T]) settle() error {
+	d := t.data
+	s := &d.schema
+	if s.Types == nil {
+		return t.checkSpellings()
+	}
+	if last := t.Rows.Rows - 1; d.at.text && t.endsInTotal() {
+		d.opt.note("%v: skipped the last row, which sums up the others", t.position(last))
+		t.truncate(last)
+	}
+	for j := range s.Types {
+		if s.Kind(j) == column.Category {
+			if err := t.settleWords(j); err != nil {
+				return err
+			}
+		} else if s.Kind(j) == "" {
+			s.Types[j].Kind = column.LeftOut
+			d.opt.note("%s: left out %s: it is empty", d.at.file, d.title(j))
+		}
+	}
+	used := func() int { return count(s.Types, func(t column.Type) bool { return t.Kind != column.LeftOut }) }
+	for _, k := range d.suspects {
+		c := d.columns[k.j]
+		if why := k.why(t.Rows.Rows, d.header != nil && isIndexName(d.header[c], c)); why != "" && (k.named || used() > 1) {
+			d.leaveOut(k.j, why)
+		}
+	}
+	if used() == 0 {
+		return fmt.Errorf("%s: every column is left out, as a key, as empty or by --ignore; --use keeps a key", d.at.file)
+	}
+
+	words := 0
+	for _, kind := range s.Types {
+		words, s.Missing = words+len(kind.Words), s.Missing || kind.Kind == column.Category
+	}
+	if words > column.MaxWords {
+		return fmt.Errorf("%s: the categories have %d words in all, and the limit is %d; group them, or give some columns to --ignore", d.at.file, words, column.MaxWords)
+	}
+	t.findGaps()
+	if !slices.ContainsFunc(s.Types, func(t column.Type) bool { return t.Kind != column.Number }) {
+		s.Types = nil
+	}
+	t.Schema = *s
+	return t.checkSpellings()
+}
+
+func (d *decoder) leaveOut(j int, why string) {
+	d.schema.Types[j], d.spellings[j] = column.Type{Kind: column.LeftOut}, nil
+	d.opt.note("%s: left out %s: %s; %s keeps it", d.at.file, d.title(j), why, d.flag("--use", j))
+}
+
+// findGaps clears the columns that are left out, and notes whether the others have gaps.
+func (t *Table[T]) findGaps() {
+	s := &t.data.schema
+	for j, kind := range s.Types {
+		for i := 0; i < t.Rows.Rows && kind.Kind == column.LeftOut; i++ {
+			t.Rows.Row(i)[j] = 0
+		}
+	}
+	s.Missing = s.Missing || slices.ContainsFunc(t.Rows.Data, func(v T) bool { return math.IsNaN(float64(v)) })
+}
+
+// endsInTotal reports whether the last row has the sums of the columns above it. Under a label of its
+// own, such as Total, it may also have their means. Otherwise the sums must dwarf the other rows.
+func (t *Table[T]) endsInTotal() bool {
+	rows := t.Rows.Rows - 1
+	if rows < 2 {
+		return false
+	}
+	titled := t.Labels != nil && classOf(t.Labels[rows]) == word && !slices.Contains(t.Labels[:rows], t.Labels[rows])
+	sums, means, columns := 0, 0, 0
+	for j, value := range t.Rows.Row(rows) {
+		last := float64(value)
+		if t.data.schema.Kind(j) != column.Number || last == 0 || math.IsNaN(last) {
+			continue
+		}
+		var sum, largest, n float64
+		for i := range rows {
+			if v := float64(t.Rows.Row(i)[j]); !math.IsNaN(v) {
+				sum, largest, n = sum+v, max(largest, math.Abs(v)), n+1
+			}
+		}
+		near := func(v float64) bool { return math.Abs(v-last) <= 1e-3*math.Abs(last) }
+		if near(sum) && (titled || rows > 8 && math.Abs(last) > 2*largest) {
+			sums++
+		} else if titled && near(sum/n) && math.Abs(last) != largest {
+			means++
+		}
+		if columns++; columns > 2*(sums+means)+4 {
+			return false
+		}
+	}
+	return 2*sums > columns && (sums > 1 || rows > 3) || titled && sums > 1 || means > 1 && means == columns && rows > 8
+}
+
+// checkSpellings refuses labels that are most likely one class.
+func (t *Table[T]) checkSpellings() error {
+	if t.data.opt.LiteralLabels {
+		return nil
+	}
+	byKey, seen := map[string]string{}, map[string]bool{}
+	for i, label := range t.Labels {
+		if seen[label] || len(seen) > maxRemembered {
+			continue
+		}
+		seen[label] = true
+		key := cell.Key(label)
+		if _, _, numeric := cell.Plain(label); numeric || len([]rune(key)) < 2 { // a and A are different letters
+			continue
+		}
+		if other, ok := byKey[key]; ok {
+			return t.position(i).wrap(fmt.Errorf("the labels %q and %q differ only in letter case, spacing or a full stop; spell them alike, or give --literal-labels", other, label))
+		}
+		byKey[key] = label
+	}
+	return nil
+}

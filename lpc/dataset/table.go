@@ -1,0 +1,179 @@
+package dataset
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"sort"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/cell"
+	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/lpc/column"
+)
+
+// A Table is the rows of a file, or some of them.
+type Table[T kernel.Float] struct {
+	Rows   blas.Matrix[T]
+	Labels []string // of each row, or nil; with a schema, "" for one that is missing and not needed
+	Schema column.Schema
+
+	// Kept has for each row the text of the columns in [Options].Keep, and KeptNames their names.
+	Kept      [][]string
+	KeptNames []string
+
+	data      *content
+	stretches []stretch
+}
+
+// A stretch is rows that follow each other in the file, with no line between them.
+type stretch struct {
+	row int // the first, in the table
+	at  position
+}
+
+// Read opens a file, and returns all its rows.
+func Read[T kernel.Float](ctx context.Context, path string, opt Options) (*Table[T], error) {
+	r, err := Open(ctx, path, opt)
+	if err != nil {
+		return nil, err
+	}
+	t, err := ReadAll[T](r)
+	return t, errors.Join(err, r.Close())
+}
+
+// blockValues is the size of the largest block of rows that is gathered before they are joined.
+const blockValues = 1 << 20
+
+// ReadAll returns all the rows. If their number is not known, it gathers blocks and joins
+// them, which briefly takes twice their size.
+func ReadAll[T kernel.Float](r *Reader) (*Table[T], error) {
+	t, dim := newTable[T](r), r.dim()
+	if r.data.credible {
+		if err := r.in.checkRoom(r.data.rows, dim, r.labelled(), r.in.source.size()); err != nil {
+			return nil, err
+		}
+		t.Rows.Data = make([]T, 0, r.data.rows*dim)
+	}
+	var full [][]T
+	for {
+		next, err := r.next()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+		if n := t.Rows.Rows + 1; cap(t.Rows.Data)-len(t.Rows.Data) < dim {
+			if err := r.in.checkRoom(n, dim, r.labelled(), r.in.source.done); err != nil {
+				return nil, err
+			}
+			full, t.Rows.Data = append(full, t.Rows.Data), make([]T, 0, min(n, blockValues/dim)*dim)
+		}
+		if err := t.add(next, r.labelled()); err != nil {
+			return nil, err
+		}
+	}
+	if full != nil {
+		t.Rows.Data = slices.Concat(append(full, t.Rows.Data)...)
+	}
+	if !r.opt.forModel() {
+		if err := t.settle(); err != nil {
+			return nil, err
+		}
+	}
+	return t, nil
+}
+
+// Stream passes the rows to use, up to size at a time, in a table that is valid until use
+// returns. Any rows before a bad one are passed on first. It applies [Table.Locate] to use's error.
+//
+// Only the whole of a file shows its words, keys and gaps. So without a schema in the
+// options, a column of words is an error.
+func Stream[T kernel.Float](r *Reader, size int, use func(*Table[T]) error) error {
+	if j := slices.IndexFunc(r.data.spellings, func(s *spellings) bool { return s != nil }); j >= 0 {
+		return fmt.Errorf("%s: %s holds words, so the file cannot be streamed without a schema", r.in.name, r.data.title(j))
+	}
+	t := newTable[T](r)
+	var failure error
+	flush := func() error {
+		if t.Rows.Rows > 0 && failure == nil {
+			failure = t.Locate(use(t))
+		}
+		t.truncate(0)
+		return failure
+	}
+	if r.opt.Live {
+		r.in.source.beforeWait = flush
+		defer func() { r.in.source.beforeWait = nil }()
+	}
+	for {
+		next, err := r.next()
+		if err == nil {
+			err = t.add(next, r.labelled())
+		}
+		switch {
+		case err == nil && t.Rows.Rows < size:
+		case flush() != nil, errors.Is(err, io.EOF):
+			return failure
+		case err != nil:
+			return err
+		}
+	}
+}
+
+func newTable[T kernel.Float](r *Reader) *Table[T] {
+	return &Table[T]{Rows: blas.Matrix[T]{Cols: r.dim(), Stride: r.dim()}, Schema: r.data.schema, KeptNames: r.data.keptNames, data: r.data}
+}
+
+func (t *Table[T]) add(r *row, labelled bool) error {
+	start := len(t.Rows.Data)
+	dst := slices.Grow(t.Rows.Data, len(r.values))[:start+len(r.values)]
+	values := dst[start:][:len(r.values)]
+	for j, v := range r.values {
+		if values[j] = T(v); math.Abs(float64(values[j])) > math.MaxFloat64 {
+			return r.at.wrapColumn(t.data.columns[j], cell.TooLarge(v))
+		}
+	}
+	if last := len(t.stretches) - 1; last < 0 || r.at.row-t.stretches[last].at.row != t.Rows.Rows-t.stretches[last].row {
+		t.stretches = append(t.stretches, stretch{t.Rows.Rows, r.at})
+	}
+	t.Rows.Rows, t.Rows.Data = t.Rows.Rows+1, dst
+	if labelled {
+		t.Labels = append(t.Labels, r.label)
+	}
+	if r.kept != nil {
+		t.Kept = append(t.Kept, r.kept)
+	}
+	return nil
+}
+
+// truncate keeps the first n rows.
+func (t *Table[T]) truncate(n int) {
+	t.Rows.Rows, t.Rows.Data = n, t.Rows.Data[:n*t.Rows.Cols]
+	t.Labels, t.Kept = t.Labels[:min(n, len(t.Labels))], t.Kept[:min(n, len(t.Kept))]
+	t.stretches = slices.DeleteFunc(t.stretches, func(r stretch) bool { return r.row >= n })
+}
+
+// position returns that of row i.
+func (t *Table[T]) position(i int) position {
+	r := t.stretches[sort.Search(len(t.stretches), func(k int) bool { return t.stretches[k].row > i })-1]
+	r.at.row += i - r.row
+	return r.at
+}
+
+// Locate restates an error about one of the table's rows, such as a model returns, in terms
+// of the file's lines and columns. It returns any other error as it is.
+func (t *Table[T]) Locate(err error) error {
+	e, ok := err.(*check.RowError) //nolint:errorlint // a wrapped one already says whose row it is
+	switch {
+	case !ok || e.Row < 0 || e.Row >= t.Rows.Rows:
+		return err
+	case e.Col < 0 || e.Col >= t.Rows.Cols:
+		return t.position(e.Row).wrap(e.Err)
+	}
+	return t.position(e.Row).wrapColumn(t.data.columns[e.Col], e.Err)
+}

@@ -1,0 +1,244 @@
+package dataset
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/localcode/localcode/internal/cell"
+	"github.com/localcode/localcode/lpc/column"
+)
+
+// sampleCells is the number of cells from which the kinds of the columns are judged.
+const sampleCells = 1 << 17
+
+// text reads a table of delimited text.
+type text struct {
+	*decoder
+	records *records
+	ahead   []record
+	failure error // that ended them
+	header  record
+	width   int
+	seen    *labelSet
+
+	empty, comments int      // lines skipped among the rows
+	held            []record // a row that waits behind some empty ones
+	owed            int      // the number of those
+	firstEmpty      position
+}
+
+func openText(in *input, lines *lines, opt Options) (*content, error) {
+	sep := separators[opt.Format]
+	if sep == 0 {
+		sep = separatorOf(lines.ahead)
+	}
+	t := &text{records: newRecords(lines, sep), seen: newLabelSet(opt)}
+	for cells := 0; t.failure == nil && (len(lines.ahead) > 0 || !opt.forModel() && cells < sampleCells); {
+		var r record
+		if r, t.failure = t.records.next(); t.failure == nil {
+			r.cells = slices.Clone(r.cells)
+			t.ahead, cells = append(t.ahead, r), cells+len(r.cells)+len(r.comment)/8+4
+		}
+	}
+	h := newHead(t.ahead, sep, opt)
+	header, rows, err := h.split()
+	if err == nil && len(rows) == 0 {
+		err = inFile(in.name, ErrNoRows)
+		if h.records == nil && header.cells == nil || t.failure != io.EOF { //nolint:errorlint // it is never wrapped
+			err = cmp.Or(notEOF(t.failure), err)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	t.header, t.width = header, h.width
+	start := rows[0].at.row // a row of gaps may come first, if a header shows that it is no spacing
+	if header.cells != nil {
+		t.width = min(t.width, len(header.cells))
+		for t.width > header.filled() && h.blankFrom(t.width-1) {
+			t.width--
+		}
+		start = header.at.row + 1
+	} else if len(h.records) == len(rows) {
+		start = 0
+	}
+	t.ahead = slices.DeleteFunc(t.ahead, func(r record) bool {
+		return r.at.row < start || r.at.row < rows[0].at.row && (r.blank || r.comment != "")
+	})
+
+	rows = slices.DeleteFunc(rows, func(r record) bool { return !t.fits(r) || t.repeatsHeader(r) })
+	s := sheet{at: h.records[0].at, width: t.width, rows: rows}
+	if header.cells != nil {
+		s.at, s.header = header.at, header.cells[:t.width]
+	}
+	if t.decoder, err = s.decoder(opt); err != nil {
+		return nil, err
+	}
+	if opt.Format == "" {
+		t.decimals.doubt = doubtedWith(sep)
+	}
+	t.findDecimalMark(rows)
+	return &content{source: t, decoder: t.decoder, labelled: t.label != none, rows: unknown}, nil
+}
+
+func notEOF(err error) error {
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}
+
+// findDecimalMark lets a later row settle the mark for the first.
+func (t *text) findDecimalMark(rows []record) {
+	for _, r := range rows {
+		for j, c := range t.columns {
+			if t.decimals.mark != 0 {
+				return
+			}
+			if t.numeric[j] {
+				_, _ = t.decimals.pointed(r.cell(c)) // read reports the errors
+			}
+		}
+	}
+}
+
+// isRowFor returns a test for a line that is plainly a row for a model, so that a pipe need not give more.
+func isRowFor(s column.Schema) func(line) bool {
+	used, numeric, names := 0, 0, nameSet(s)
+	for j := range s.Dim {
+		if s.Kind(j) != column.LeftOut {
+			used++
+		}
+		if s.Kind(j) != column.LeftOut && s.Kind(j) != column.Category {
+			numeric++
+		}
+	}
+	return func(l line) bool {
+		sep := separatorOf([]line{l})
+		for _, r := range splitAll([]line{l}, sep) {
+			cells, d := trimmed(r.cells), decimals{doubt: doubtedWith(sep)}
+			return len(cells) >= used && len(cells)-censusOf(cells)[word] >= numeric && !hasNames(r, names) &&
+				!slices.ContainsFunc(cells, d.doubts) && (len(cells) < 3 || !counts(cells[:3], 0))
+		}
+		return false
+	}
+}
+
+func (t *text) fits(r record) bool { return len(r.cells) >= t.width && r.filled() <= t.width }
+
+// repeatsHeader reports whether r is the header again, as where files have been joined.
+func (t *text) repeatsHeader(r record) bool {
+	for c, name := range t.header.cells {
+		if r.cell(c) != name {
+			return false
+		}
+	}
+	return t.width > 1 && t.header.cells != nil && slices.ContainsFunc(t.header.cells, func(name string) bool { return classOf(name) == word })
+}
+
+func (t *text) take() (r record, err error) {
+	switch {
+	case len(t.ahead) > 0:
+		r, t.ahead[0] = t.ahead[0], record{}
+		t.ahead = t.ahead[1:]
+		return r, nil
+	case t.failure != nil:
+		return r, t.failure
+	}
+	return t.records.next()
+}
+
+// nextRow returns the next record that is a row, or io.EOF.
+//
+// A line of empty cells may be a row of gaps, as pandas writes one, or a spreadsheet's spacing. Where
+// each row must get a result it counts as a row, unless it is one of several at the end.
+func (t *text) nextRow() (record, error) {
+	aligned := t.opt.forModel() && !t.opt.NeedLabels || t.opt.LabelFile != ""
+	for separated := 0; t.held == nil; {
+		r, err := t.take()
+		switch {
+		case errors.Is(err, io.EOF) && separated == 1 && t.owed > 0:
+			t.owed, t.held, t.failure = 1, []record{}, err
+		case errors.Is(err, io.EOF):
+			t.noteSkipped(separated)
+			return r, err
+		case err != nil:
+			return r, err
+		case r.blank && t.width > 1:
+		case r.filled() == 0 && !aligned:
+			t.empty += min(len(r.cells), 1)
+		case r.filled() == 0:
+			if t.owed++; t.owed == 1 {
+				t.firstEmpty = r.at
+			}
+			separated += min(len(r.cells), 1)
+		case isComment(r, t.records.csv.Comma, t.width):
+			t.comments++
+		case t.repeatsHeader(r):
+			t.opt.note("%v: skipped a repeat of the header", r.at)
+		case t.owed == 0:
+			return r, nil
+		default:
+			t.held = []record{r}
+		}
+	}
+	if t.owed > 0 {
+		r := record{at: t.firstEmpty, cells: make([]string, t.width)}
+		t.owed, t.firstEmpty.row = t.owed-1, t.firstEmpty.row+1
+		if t.owed == 0 && len(t.held) == 0 {
+			t.held = nil
+		}
+		return r, nil
+	}
+	r := t.held[0]
+	t.held = nil
+	return r, nil
+}
+
+func (t *text) noteSkipped(atEnd int) {
+	if n := t.empty + atEnd; n > 0 {
+		t.opt.note("%s: skipped %s of empty cells", t.records.lines.at.file, plural(n, "row"))
+	}
+	if t.comments > 0 {
+		t.opt.note("%s: skipped %s among the rows", t.records.lines.at.file, plural(t.comments, "comment"))
+	}
+}
+
+func (t *text) read(dst *row) error {
+	r, err := t.nextRow()
+	if err != nil {
+		return err
+	}
+	if dst.at = r.at; !t.fits(r) {
+		return r.at.wrapColumn(min(len(r.cells), t.width), fmt.Errorf("the line has %d columns and the table has %d; correct or remove it", len(r.cells), t.width))
+	}
+	for j, c := range t.columns {
+		if t.numeric[j] {
+			if v, pointed, ok := cell.Plain(r.cells[c]); ok && (!pointed || t.decimals.mark == '.') {
+				dst.values[j] = v
+				continue
+			}
+		}
+		if c == none {
+			dst.values[j] = 0
+		} else if dst.values[j], err = t.fromText(j, r.cell(c), r.at); err != nil {
+			if t.header.cells == nil && r.at == t.at && classOf(r.cell(c)) == word {
+				err = fmt.Errorf("%w; if the line is a header, give --header", err)
+			}
+			return r.at.wrapColumn(c, err)
+		}
+	}
+	dst.kept = nil
+	for _, c := range t.kept {
+		dst.kept = append(dst.kept, r.cell(c))
+	}
+	if t.label != none {
+		if dst.label, err = t.seen.text(r.cell(t.label)); err != nil {
+			return r.at.wrapColumn(t.label, err)
+		}
+	}
+	return nil
+}
