@@ -21,9 +21,10 @@ from statistics import geometric_mean, mean
 
 import lightgbm
 import numpy as np
-import published
 from matplotlib import pyplot, ticker
 from numpy.typing import NDArray
+
+import published
 
 Array = NDArray[np.generic]
 PUBLISHED = "Table as published"
@@ -100,7 +101,8 @@ def ours(table: Table, seed: int, work: Path) -> Result:
     lpc, model = work / "lpc", work / "model.lpc"
     train_file, test_file, timed_file = table.save(work)
     labels = [f"--label-column={table.label}"] if table.label else []
-    train = (lpc, "train", train_file, f"--seed={seed}", "-o", model, *labels, *(["--task=regress"] if table.regresses else []))
+    task = ["--task=regress"] if table.regresses else []
+    train: list[str | Path] = [lpc, "train", train_file, f"--seed={seed}", "-o", model, *labels, *task]
     _, alone, cpu = run(1, *train)
     _, paired, _ = run(2, *train)
     scores = json.loads(run(1, lpc, "eval", model, test_file, "--json", *labels)[0].stdout)

@@ -226,7 +226,7 @@ func TestCellsByName(t *testing.T) {
 		}
 	}
 	for body, want := range map[string]string{
-		`{"age": 30, "Twon": "Oslo", "member": true}`:    `column "Town" is absent`,
+		`{"age": 30, "City": "Oslo", "member": true}`:    `column "Town" is absent`,
 		`{"age": "old", "Town": "Oslo", "member": true}`: `column "age": "old" is not a number`,
 		`{"age": 30, "Town": ["Oslo"], "member": true}`:  "a list or an object",
 	} {

@@ -106,7 +106,7 @@ func (s *scanner) day(order column.Order) (year, month, day int, err error) {
 		return a.n, b.n, 1, nil
 	case a.named() && b.length == 4 && second == "":
 		return b.n, a.n, 1, nil
-	case !(a.short() && (b.short() || b.named()) || a.named() && b.short()):
+	case !a.short() && !a.named(), !b.short() && !b.named(), a.named() && b.named():
 	case c.length == 2 && (mark == "/" || a.named() || b.named()):
 		return 0, 0, 0, errShortYear
 	case c.length != 4:

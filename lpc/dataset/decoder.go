@@ -148,10 +148,9 @@ func (d *decoder) fromText(j int, text string, at position) (v float64, err erro
 		return v, err
 	case d.parser != nil:
 		v, err = d.parser.Parse(j, text)
-		if kind == column.Date && err != nil && d.schema.Types[j].Order == "" && isAmbiguous(text) {
-			if d.opt.DateOrder != "" {
-				return cell.Date(text, d.opt.DateOrder)
-			}
+		if kind == column.Date && d.opt.DateOrder != "" && !cell.Missing(text) {
+			v, err = cell.Value(column.Type{Kind: kind, Order: d.opt.DateOrder}, text)
+		} else if kind == column.Date && err != nil && isAmbiguous(text) {
 			err = fmt.Errorf("%w; give --date-order dmy or mdy", err)
 		}
 		return v, err
@@ -181,10 +180,10 @@ func isAmbiguous(date string) bool {
 
 // fromNumbers turns the numbers of a file that has no words into the values of its row.
 func (d *decoder) fromNumbers(r *row) (err error) {
+	if d.schema.Types == nil && check.Row(r.values, 0) == nil {
+		return nil
+	}
 	for j, v := range r.values {
-		if d.numeric[j] && math.Abs(v) <= check.MaxMagnitude {
-			continue
-		}
 		switch kind := d.schema.Kind(j); {
 		case kind == column.LeftOut:
 			r.values[j] = 0

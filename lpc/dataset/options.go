@@ -22,15 +22,15 @@ type Options struct {
 	LiteralLabels bool   // NA, ? and the like are labels, as are spellings that differ only in letter case
 
 	// These guide the search for a schema.
-	Ignore      []string     // columns to leave out
-	Use         []string     // columns to keep, though they look like keys or names
-	Categorical []string     // columns whose numbers or dates are words
-	Missing     bool         // take gaps later, even if this file has none; NaN in an array is one
-	DateOrder   column.Order // of dates such as 01/02/2024, where the file does not show it
+	Ignore      []string // columns to leave out
+	Use         []string // columns to keep, though they look like keys or names
+	Categorical []string // columns whose numbers or dates are words
+	Missing     bool     // take gaps later, even if this file has none; NaN in an array is one
 
-	Format    string // one of [Formats], or "" to detect it
-	Header    *bool  // whether a table has one, or nil to detect that
-	ZeroBased *bool  // whether the indices of LIBSVM count from 0
+	DateOrder column.Order // of dates such as 01/02/2024; "" for the one that the schema or the file shows
+	Format    string       // one of [Formats], or "" to detect it
+	Header    *bool        // whether a table has one, or nil to detect that
+	ZeroBased *bool        // whether the indices of LIBSVM count from 0
 
 	// Keep lists columns of a table whose text goes to [Table].Kept.
 	Keep []string

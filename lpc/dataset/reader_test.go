@@ -286,9 +286,9 @@ func BenchmarkRead(b *testing.B) {
 	for _, c := range []struct{ name, file string }{
 		{"bytes.npy", npy("|u1", "2000, 784", strings.Repeat("\x07", rows*784))},
 		{"floats.npy", npy("<f4", "2000, 784", strings.Repeat(little[float32](0.5), rows*784))},
-		{"pixels.csv", strings.Repeat(strings.Repeat("0,0,0,253,", 196)+"7\n", rows)},
-		{"floats.csv", strings.Repeat(strings.Repeat("-0.1234567,", 127)+"7\n", rows)},
-		{"narrow.csv", strings.Repeat("5.1,3.5,1.4,0.25,17\n", 100*rows)},
+		{"pixels.csv", strings.Repeat(strings.Repeat("0,0,0,253,", 196)+"7\n", 10*rows)},
+		{"floats.csv", strings.Repeat(strings.Repeat("-0.1234567,", 127)+"7\n", 10*rows)},
+		{"narrow.csv", strings.Repeat("5.1,3.5,1.4,0.25,17\n", 1000*rows)},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			path := write(b, c.name, c.file)

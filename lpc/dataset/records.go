@@ -18,7 +18,7 @@ type record struct {
 	quoted  bool   // it starts with a quote
 }
 
-func (r record) cell(c int) string {
+func (r *record) cell(c int) string {
 	if c >= len(r.cells) {
 		return ""
 	}
@@ -26,7 +26,7 @@ func (r record) cell(c int) string {
 }
 
 // filled returns the number of cells up to the last that is not empty.
-func (r record) filled() int {
+func (r *record) filled() int {
 	n := len(r.cells)
 	for n > 0 && r.cell(n-1) == "" {
 		n--
@@ -42,6 +42,7 @@ const space = ' '
 type records struct {
 	lines *lines
 	csv   *csv.Reader
+	last  record
 
 	unread string // of the line that csv is reading
 	ended  bool   // csv has had that line's ending
@@ -81,8 +82,8 @@ func (s *records) Read(p []byte) (n int, err error) {
 
 var padding = regexp.MustCompile(`"[ \t]+([,;|]|$)|" +(\t)`)
 
-// next returns the next record, or io.EOF. Its slice of cells is reused, though its strings are not.
-func (s *records) next() (r record, err error) {
+// next returns the next record, or io.EOF. It is valid until the next call, though its strings last.
+func (s *records) next() (r *record, err error) {
 	l, err := s.lines.next()
 	if err != nil {
 		return r, err
@@ -91,9 +92,11 @@ func (s *records) next() (r record, err error) {
 	if sep == space {
 		text = strings.ReplaceAll(strings.TrimSpace(text), "\t", " ")
 	}
-	r = record{at: l.at, blank: l.blank() && !strings.ContainsRune(text, sep), quoted: strings.HasPrefix(text, `"`)}
-	if l.hashed() {
-		r.comment = strings.Clone(strings.TrimSpace(text))
+	bare := strings.TrimSpace(text)
+	r = &s.last
+	*r = record{at: l.at, blank: bare == "" && !strings.ContainsRune(text, sep), quoted: strings.HasPrefix(text, `"`)}
+	if strings.HasPrefix(bare, "#") {
+		r.comment = strings.Clone(bare)
 	}
 	if r.blank {
 		return r, nil
@@ -106,16 +109,18 @@ func (s *records) next() (r record, err error) {
 	r.cells, err = s.split(text, r.comment != "", r.comment != "")
 	// RFC 4180 has no room for 5" nails, or for blanks after a closing quote.
 	switch {
-	case s.size > 0:
+	case err == nil, s.size > 0:
 	case errors.Is(err, csv.ErrBareQuote):
 		r.cells, err = s.split(padding.ReplaceAllString(text, `"$1$2`), true, true)
 	case errors.Is(err, csv.ErrQuote):
 		r.cells, err = s.split(padding.ReplaceAllString(text, `"$1$2`), true, false)
 	}
 	switch {
+	case err == nil && len(r.cells) <= maxDim+3: // an index, a label and a last separator
+		return r, nil
 	case errors.Is(err, csv.ErrQuote), errors.Is(err, csv.ErrBareQuote):
 		return r, l.at.wrapColumn(len(r.cells), errQuote)
-	case err == nil && len(r.cells) > maxDim+3: // an index, a label and a last separator
+	case err == nil:
 		return r, l.at.wrap(errTooWide)
 	}
 	return r, err

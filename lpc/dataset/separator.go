@@ -23,7 +23,7 @@ func splitAll(sample []line, sep rune) (all []record) {
 		}
 		if err == nil && r.filled() > 0 {
 			r.cells = slices.Clone(r.cells)
-			all = append(all, r)
+			all = append(all, *r)
 		}
 	}
 }

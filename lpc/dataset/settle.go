@@ -72,39 +72,6 @@ func (t *Table[T]) findGaps() {
 	s.Missing = s.Missing || slices.ContainsFunc(t.Rows.Data, func(v T) bool { return math.IsNaN(float64(v)) })
 }
 
-// endsInTotal reports whether the last row has the sums of the columns above it. Under a label of its
-// own, such as Total, it may also have their means. Otherwise the sums must dwarf the other rows.
-func (t *Table[T]) endsInTotal() bool {
-	rows := t.Rows.Rows - 1
-	if rows < 2 {
-		return false
-	}
-	titled := t.Labels != nil && classOf(t.Labels[rows]) == word && !slices.Contains(t.Labels[:rows], t.Labels[rows])
-	sums, means, columns := 0, 0, 0
-	for j, value := range t.Rows.Row(rows) {
-		last := float64(value)
-		if t.data.schema.Kind(j) != column.Number || last == 0 || math.IsNaN(last) {
-			continue
-		}
-		var sum, largest, n float64
-		for i := range rows {
-			if v := float64(t.Rows.Row(i)[j]); !math.IsNaN(v) {
-				sum, largest, n = sum+v, max(largest, math.Abs(v)), n+1
-			}
-		}
-		near := func(v float64) bool { return math.Abs(v-last) <= 1e-3*math.Abs(last) }
-		if near(sum) && (titled || rows > 8 && math.Abs(last) > 2*largest) {
-			sums++
-		} else if titled && near(sum/n) && math.Abs(last) != largest {
-			means++
-		}
-		if columns++; columns > 2*(sums+means)+4 {
-			return false
-		}
-	}
-	return 2*sums > columns && (sums > 1 || rows > 3) || titled && sums > 1 || means > 1 && means == columns && rows > 8
-}
-
 // checkSpellings refuses labels that are most likely one class.
 func (t *Table[T]) checkSpellings() error {
 	if t.data.opt.LiteralLabels {

@@ -132,11 +132,8 @@ func newTable[T kernel.Float](r *Reader) *Table[T] {
 func (t *Table[T]) add(r *row, labelled bool) error {
 	start := len(t.Rows.Data)
 	dst := slices.Grow(t.Rows.Data, len(r.values))[:start+len(r.values)]
-	values := dst[start:][:len(r.values)]
-	for j, v := range r.values {
-		if values[j] = T(v); math.Abs(float64(values[j])) > math.MaxFloat64 {
-			return r.at.wrapColumn(t.data.columns[j], cell.TooLarge(v))
-		}
+	if j := convert(dst[start:], r.values); j >= 0 {
+		return r.at.wrapColumn(t.data.columns[j], cell.TooLarge(r.values[j]))
 	}
 	if last := len(t.stretches) - 1; last < 0 || r.at.row-t.stretches[last].at.row != t.Rows.Rows-t.stretches[last].row {
 		t.stretches = append(t.stretches, stretch{t.Rows.Rows, r.at})
@@ -149,6 +146,18 @@ func (t *Table[T]) add(r *row, labelled bool) error {
 		t.Kept = append(t.Kept, r.kept)
 	}
 	return nil
+}
+
+// convert copies src to dst. It returns the index of the first value that overflows T, or −1.
+func convert[T kernel.Float](dst []T, src []float64) int {
+	dst = dst[:len(src)]
+	for j, v := range src {
+		dst[j] = T(v)
+	}
+	if kernel.Dot(src, src) < math.MaxFloat32 {
+		return -1
+	}
+	return slices.IndexFunc(dst, func(v T) bool { return math.IsInf(float64(v), 0) })
 }
 
 // truncate keeps the first n rows.

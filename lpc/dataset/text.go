@@ -23,6 +23,7 @@ type text struct {
 	header  record
 	width   int
 	seen    *labelSet
+	totals  totals
 
 	empty, comments int      // lines skipped among the rows
 	held            []record // a row that waits behind some empty ones
@@ -37,10 +38,10 @@ func openText(in *input, lines *lines, opt Options) (*content, error) {
 	}
 	t := &text{records: newRecords(lines, sep), seen: newLabelSet(opt)}
 	for cells := 0; t.failure == nil && (len(lines.ahead) > 0 || !opt.forModel() && cells < sampleCells); {
-		var r record
+		var r *record
 		if r, t.failure = t.records.next(); t.failure == nil {
 			r.cells = slices.Clone(r.cells)
-			t.ahead, cells = append(t.ahead, r), cells+len(r.cells)+len(r.comment)/8+4
+			t.ahead, cells = append(t.ahead, *r), cells+len(r.cells)+len(r.comment)/8+4
 		}
 	}
 	h := newHead(t.ahead, sep, opt)
@@ -69,7 +70,7 @@ func openText(in *input, lines *lines, opt Options) (*content, error) {
 		return r.at.row < start || r.at.row < rows[0].at.row && (r.blank || r.comment != "")
 	})
 
-	rows = slices.DeleteFunc(rows, func(r record) bool { return !t.fits(r) || t.repeatsHeader(r) })
+	rows = slices.DeleteFunc(rows, func(r record) bool { return !t.fits(&r) || t.repeatsHeader(&r) })
 	s := sheet{at: h.records[0].at, width: t.width, rows: rows}
 	if header.cells != nil {
 		s.at, s.header = header.at, header.cells[:t.width]
@@ -127,10 +128,12 @@ func isRowFor(s column.Schema) func(line) bool {
 	}
 }
 
-func (t *text) fits(r record) bool { return len(r.cells) >= t.width && r.filled() <= t.width }
+func (t *text) fits(r *record) bool {
+	return len(r.cells) == t.width || len(r.cells) > t.width && r.filled() <= t.width
+}
 
 // repeatsHeader reports whether r is the header again, as where files have been joined.
-func (t *text) repeatsHeader(r record) bool {
+func (t *text) repeatsHeader(r *record) bool {
 	for c, name := range t.header.cells {
 		if r.cell(c) != name {
 			return false
@@ -139,14 +142,14 @@ func (t *text) repeatsHeader(r record) bool {
 	return t.width > 1 && t.header.cells != nil && slices.ContainsFunc(t.header.cells, func(name string) bool { return classOf(name) == word })
 }
 
-func (t *text) take() (r record, err error) {
+func (t *text) take() (*record, error) {
 	switch {
 	case len(t.ahead) > 0:
-		r, t.ahead[0] = t.ahead[0], record{}
+		t.records.last, t.ahead[0] = t.ahead[0], record{}
 		t.ahead = t.ahead[1:]
-		return r, nil
+		return &t.records.last, nil
 	case t.failure != nil:
-		return r, t.failure
+		return nil, t.failure
 	}
 	return t.records.next()
 }
@@ -155,45 +158,46 @@ func (t *text) take() (r record, err error) {
 //
 // A line of empty cells may be a row of gaps, as pandas writes one, or a spreadsheet's spacing. Where
 // each row must get a result it counts as a row, unless it is one of several at the end.
-func (t *text) nextRow() (record, error) {
+func (t *text) nextRow() (*record, error) {
 	aligned := t.opt.forModel() && !t.opt.NeedLabels || t.opt.LabelFile != ""
 	for separated := 0; t.held == nil; {
 		r, err := t.take()
+		empty := err == nil && (len(r.cells) == 0 || r.cell(0) == "" && r.filled() == 0)
 		switch {
-		case errors.Is(err, io.EOF) && separated == 1 && t.owed > 0:
+		case err != nil && !errors.Is(err, io.EOF):
+			return nil, err
+		case err != nil && separated == 1 && t.owed > 0:
 			t.owed, t.held, t.failure = 1, []record{}, err
-		case errors.Is(err, io.EOF):
-			t.noteSkipped(separated)
-			return r, err
 		case err != nil:
-			return r, err
+			t.noteSkipped(separated)
+			return nil, err
 		case r.blank && t.width > 1:
-		case r.filled() == 0 && !aligned:
+		case empty && !aligned:
 			t.empty += min(len(r.cells), 1)
-		case r.filled() == 0:
+		case empty:
 			if t.owed++; t.owed == 1 {
 				t.firstEmpty = r.at
 			}
 			separated += min(len(r.cells), 1)
-		case isComment(r, t.records.csv.Comma, t.width):
+		case r.comment != "" && isComment(*r, t.records.csv.Comma, t.width):
 			t.comments++
 		case t.repeatsHeader(r):
 			t.opt.note("%v: skipped a repeat of the header", r.at)
 		case t.owed == 0:
 			return r, nil
 		default:
-			t.held = []record{r}
+			t.held = []record{*r}
 		}
 	}
 	if t.owed > 0 {
-		r := record{at: t.firstEmpty, cells: make([]string, t.width)}
+		r := &record{at: t.firstEmpty, cells: make([]string, t.width)}
 		t.owed, t.firstEmpty.row = t.owed-1, t.firstEmpty.row+1
 		if t.owed == 0 && len(t.held) == 0 {
 			t.held = nil
 		}
 		return r, nil
 	}
-	r := t.held[0]
+	r := &t.held[0]
 	t.held = nil
 	return r, nil
 }
@@ -230,6 +234,11 @@ func (t *text) read(dst *row) error {
 			}
 			return r.at.wrapColumn(c, err)
 		}
+	}
+	if t.opt.forModel() && t.totals.isTotal(dst.values, t.numeric, r.cell(0), r.cell(max(t.label, 0))) {
+		t.opt.note("%v: skipped this row, which sums up the others", r.at)
+		t.totals.rows = 0
+		return t.read(dst)
 	}
 	dst.kept = nil
 	for _, c := range t.kept {

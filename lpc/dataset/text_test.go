@@ -232,6 +232,7 @@ func TestMatchingAModel(t *testing.T) {
 		{name: "row of gaps", file: "u\tbody_mass\n1\t2\n\t\n5\t6\n", opt: gaps, want: parsed{Rows: [][]float64{{1, 2}, {nan, nan}, {5, 6}}}},
 		{name: "first and last row of gaps", file: "u,body_mass\n,\n1,2\n,\n\n", opt: gaps, want: parsed{Rows: [][]float64{{nan, nan}, {1, 2}, {nan, nan}}}},
 		{name: "spreadsheet's empty rows", file: "u,body_mass\n1,2\n5,6\n,\n,\n,\n", opt: model, want: parsed{Rows: rows}, note: "skipped 3 rows of empty cells"},
+		{name: "total", file: "id,u,body_mass\nTotal SA,1,2\nb,5,6\nTotal,6,8\n", opt: model, want: parsed{Rows: rows}, note: ":4: skipped this row"},
 		{name: "gap in the only column", file: "1\n\n2\n\n", opt: forModel(1), err: ":2: column 1: an empty cell"},
 		{name: "no gaps taken", file: "u,body_mass,label\n1,2,a\n,,\n5,6,b\n", opt: model, err: ":3: column 1: an empty cell"},
 		{name: "never guessed again", file: "u,body_mass\nlow,2\nlow,6\n", opt: model, err: `:2: column 1: "low" is not a number`},

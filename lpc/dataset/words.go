@@ -100,6 +100,10 @@ func (t *Table[T]) settleWords(j int) error {
 		d.leaveOut(j, whyWords)
 		return nil
 	}
+	if len(all) == 1 && shared == t.Rows.Rows && d.flagged[d.columns[j]] == "" {
+		d.leaveOut(j, "it has only one word")
+		return nil
+	}
 	if s.unusable != nil {
 		return s.unusable
 	}

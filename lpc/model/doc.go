@@ -11,7 +11,8 @@
 //	m, err := model.Load[float32](bytes.NewReader(file))
 //	label, err := m.Predict(x)
 //
-// A model takes rows as they were given in training. It serves any number of
+// A model takes rows as they were given in training, and [Model.Parse] makes one of
+// a table's text. It serves any number of
 // goroutines, and keeps scratch space for as many as the cores can run, so that
 // predictions do not allocate. Bad data gives the errors of package lpc.
 package model

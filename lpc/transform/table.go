@@ -80,7 +80,7 @@ func (f *feature[T]) of(v T) T {
 	case f.op == opWeekday:
 		days := math.Floor(x/day) + 3 // 1970 began on a Thursday
 		return T(days - 7*math.Floor(days/7))
-	case !(0 <= v && v <= f.words) || T(int32(v)) != v:
+	case v < 0 || v > f.words || T(int32(v)) != v:
 		return T(math.NaN())
 	case f.op == opWord:
 		return v
