@@ -55,12 +55,24 @@ func encodeBatch[T kernel.Float](b *testing.B, coder lpc.Coder[T], rows blas.Mat
 // BenchmarkOneRow encodes a row at a time.
 func BenchmarkOneRow(b *testing.B) {
 	eachCoder(b, func(b *testing.B, coder lpc.Coder[float32], rows blas.Matrix[float32]) {
-		codes, i := coder.NewCodes(1), 0
-		perRow(b, 1, func() error {
-			i = (i + 1) % rows.Rows
-			return coder.Encode(codes, rows.Row(i))
-		})
+		codes := coder.NewCodes(1)
+		eachRow(b, rows, func(x []float32) error { return coder.Encode(codes, x) })
 	})
+}
+
+// BenchmarkFewRows encodes batches that do not fill a tile.
+func BenchmarkFewRows(b *testing.B) {
+	for _, n := range []int{2, 4, 8, 15} {
+		b.Run(fmt.Sprint("rows=", n), func(b *testing.B) {
+			eachCoder(b, func(b *testing.B, coder lpc.Coder[float32], rows blas.Matrix[float32]) {
+				codes, i := coder.NewCodes(n), 0
+				perRow(b, n, func() error {
+					i = (i + n) % (rows.Rows - n)
+					return coder.EncodeBatch(codes, rows.Slice(i, i+n))
+				})
+			})
+		})
+	}
 }
 
 // BenchmarkAllCores encodes a batch on GOMAXPROCS goroutines.

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"testing"
 
+	gonum "gonum.org/v1/gonum/blas"
+
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/testkit"
 	"github.com/localcode/localcode/knn"
@@ -68,5 +70,24 @@ func BenchmarkSolve(b *testing.B) {
 				return nil
 			})
 		})
+	}
+}
+
+// BenchmarkGonum multiplies through the adapter, and counts a row of the result as a row.
+func BenchmarkGonum(b *testing.B) {
+	for _, n := range []int{16, 256} {
+		a, c := testkit.Normal[float64](testkit.Rand(1), n, n).Data, make([]float64, n*n)
+		for _, routine := range []struct {
+			name string
+			call func()
+		}{
+			{"Dgemm", func() { blas.Gonum{}.Dgemm(gonum.NoTrans, gonum.NoTrans, n, n, n, 1, a, n, a, n, 0, c, n) }},
+			{"Dsyrk", func() { blas.Gonum{}.Dsyrk(gonum.Upper, gonum.NoTrans, n, n, 1, a, n, 0, c, n) }},
+			{"Dgemv", func() { blas.Gonum{}.Dgemv(gonum.NoTrans, n, n, 1, a, n, a, 1, 0, c, 1) }},
+		} {
+			b.Run(fmt.Sprintf("%s/n=%d", routine.name, n), func(b *testing.B) {
+				perRow(b, n, func() error { routine.call(); return nil })
+			})
+		}
 	}
 }

@@ -8,13 +8,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/io/fileio"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/io/filesystem"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
-	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/dataset"
 )
 
@@ -58,18 +56,15 @@ func (fn *readFn) ProcessElement(ctx context.Context, file fileio.FileMetadata, 
 	return err
 }
 
-// emitRows gives a row that has no column of IDs its number in the file.
+// emitRows gives a row that has no ID its number in the file.
 func emitRows(r *dataset.Reader, emit func(string, []float)) error {
 	count := 0
 	return dataset.Stream(r, batchRows, func(t *dataset.Table[float]) error {
 		for i := range t.Rows.Rows {
 			count++
 			id := strconv.Itoa(count)
-			if t.Labels != nil {
-				id = t.Labels[i]
-			}
-			if id == "" || strings.ContainsFunc(id, unicode.IsSpace) {
-				return &lpc.RowError{Row: i, Col: -1, Err: fmt.Errorf("want an ID without spaces, not %.80q", id)}
+			if t.Labels != nil && t.Labels[i] != "" {
+				id = strings.Join(strings.Fields(t.Labels[i]), "_") // a blank would end it
 			}
 			emit(id, slices.Clone(t.Rows.Row(i)))
 		}

@@ -110,7 +110,6 @@ func TestPipeline(t *testing.T) {
 		{"NaN", "single.lpc", "bad.csv", "odd,1,2,NaN,4", `bad.csv:264: column 4: "NaN" is not a finite number`},
 		{"word", "single.lpc", "bad.csv", "odd,1,two,3,4", `bad.csv:264: column 3: "two" is not a number`},
 		{"short row", "single.lpc", "bad.csv", "odd,1,2", "bad.csv:264: column 4: the line has 3 columns"},
-		{"no ID", "single.lpc", "bad.csv", ",1,2,3,4", "bad.csv:264: want an ID"},
 		{"no input", "single.lpc", "absent.csv", "", `no files matching pattern "absent.csv"`},
 		{"no model", "absent.lpc", "all.csv", "", "model absent.lpc: open"},
 		{"other precision", "double.lpc", "all.csv", "", "model double.lpc: it is float64"},

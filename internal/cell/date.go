@@ -68,7 +68,16 @@ func (s *scanner) part() part {
 // the month are numbers before the year, they are in the given order, or in the only one possible.
 func Date(text string, order column.Order) (float64, error) {
 	s := scanner(text)
+	for d := time.Sunday; d <= time.Saturday && len(s) > 8 && s[0] > '9'; d++ {
+		if s.word(d.String()) || s.word(d.String()[:3]) {
+			s.skip(", ")
+			break
+		}
+	}
 	year, month, day, err := s.day(order)
+	if errors.Is(err, errShortYear) && s.word(":") { // Jan 31 10:00:00 2020
+		return 0, errClock
+	}
 	if s != "" && !s.word("T") && s.skip(", ") == "" {
 		return 0, ErrNoDate
 	}
@@ -107,7 +116,7 @@ func (s *scanner) day(order column.Order) (year, month, day int, err error) {
 	case a.named() && b.length == 4 && second == "":
 		return b.n, a.n, 1, nil
 	case !a.short() && !a.named(), !b.short() && !b.named(), a.named() && b.named():
-	case c.length == 2 && (mark == "/" || a.named() || b.named()):
+	case c.length == 2 && (mark == "/" || a.named() || b.named() || a.length+b.length == 4 && min(a.n, b.n) <= 12 && max(a.n, b.n) <= 31):
 		return 0, 0, 0, errShortYear
 	case c.length != 4:
 	case a.named(), !b.named() && (order == column.MonthFirst || order == "" && b.n > 12):

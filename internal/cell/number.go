@@ -11,7 +11,7 @@ import (
 
 // Missing reports whether s marks a gap.
 func Missing(s string) bool {
-	if len(s) > 4 {
+	if len(s) > 4 || s == "Na" || s == "Nan" { // sodium, and a name
 		return false
 	}
 	for _, mark := range [...]string{"", "?", "NA", "N/A", "#N/A", "NaN", "-NaN", "null"} {

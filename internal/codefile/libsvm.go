@@ -3,6 +3,7 @@ package codefile
 import (
 	"bufio"
 	"cmp"
+	"errors"
 	"fmt"
 	"hash/crc32"
 	"io"
@@ -61,7 +62,9 @@ func (s *libsvm[T]) spell(label string) (spelling, error) {
 		class = float64(1e9 + crc32.ChecksumIEEE([]byte(label))%1e9)
 		sp = spelling{strconv.Itoa(int(class)), " # " + commentEscaper.Replace(label)}
 	}
-	if owner, taken := s.owners[int32(class)]; taken {
+	if owner, taken := s.owners[int32(class)]; taken && (owner == "" || label == "") {
+		return sp, errors.New("a row without a label would be written as the class 0, which other rows have; fill in the labels, or give --label-column none")
+	} else if taken {
 		return sp, fmt.Errorf("the labels %q and %q would both be written as the class %.0f; rename one", owner, label, class)
 	}
 	if len(s.owners) < maxLabels {

@@ -120,6 +120,7 @@ func TestLabelFiles(t *testing.T) {
 		{name: "npz", labels: npz("X", sixNPY, "y", npy("|u1", "2,", "\x01\x02")), want: sixWith("1", "2")},
 		{name: "text", labels: "\ufeffclass 1\r\n\"a,b\"\r\n\r\n", want: sixWith("class 1", "a,b")},
 		{name: "header", labels: "label\ncat\ndog\n", want: sixWith("cat", "dog")},
+		{name: "bars", labels: "a|b\nc|d\n", want: sixWith("a|b", "c|d")},
 		{name: "pandas", labels: ",label\n0,a\n1,b\n", want: sixWith("a", "b")},
 		{name: "R", labels: "\"\";\"x\"\n\"1\";7\n\"2\";8\n", want: sixWith("7", "8")},
 		{name: "y as header", labels: "y\n1\n2\n", want: sixWith("1", "2")},

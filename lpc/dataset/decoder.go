@@ -30,6 +30,7 @@ type decoder struct {
 	flagged   map[int]string // the flag that names each of the file's columns
 	spellings []*spellings   // of each category
 	suspects  []suspect
+	summaries []summary
 }
 
 func (s sheet) decoder(opt Options) (d *decoder, err error) {
@@ -132,7 +133,9 @@ func (d *decoder) flag(name string, j int) string {
 // fromText returns value j of a row, given its cell.
 func (d *decoder) fromText(j int, text string, at position) (v float64, err error) {
 	if d.parser == nil && d.schema.Kind(j) == "" && !cell.Missing(text) { // the sample had only gaps
-		d.setType(j, typeOf([]string{text}, d.opt.DateOrder))
+		if d.setType(j, typeOf([]string{text}, d.opt.DateOrder)); d.spellings[j] != nil {
+			d.spellings[j].stray = at.wrapColumn(d.columns[j], d.advise(j, text, fmt.Errorf("%s is not a number", cell.Quote(text))))
+		}
 	}
 	kind := d.schema.Kind(j)
 	if kind == column.Number {
@@ -165,12 +168,19 @@ func (d *decoder) fromText(j int, text string, at position) (v float64, err erro
 	case err == nil, errors.Is(err, check.ErrRange), kind == column.Number && classOf(text) == number:
 	case kind == column.Date && isAmbiguous(text):
 		err = fmt.Errorf("%w; give --date-order dmy or mdy", err)
-	case kind == column.Number && dressed.MatchString(text):
-		err = fmt.Errorf("%w; write numbers with a plain sign, and no unit or thousands separator, or give %s or %s", err, d.flag("--categorical", j), d.flag("--ignore", j))
 	default:
-		err = fmt.Errorf("%w; correct or empty the cell, or give %s or %s", err, d.flag("--categorical", j), d.flag("--ignore", j))
+		err = d.advise(j, text, err)
 	}
 	return v, err
+}
+
+// advise adds the fixes to an error about a cell that does not fit its column.
+func (d *decoder) advise(j int, text string, err error) error {
+	fix := "correct or empty the cell"
+	if dressed.MatchString(text) {
+		fix = "write numbers with a plain sign, and no unit or thousands separator"
+	}
+	return fmt.Errorf("%w; %s, or give %s or %s", err, fix, d.flag("--categorical", j), d.flag("--ignore", j))
 }
 
 func isAmbiguous(date string) bool {

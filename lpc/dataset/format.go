@@ -96,7 +96,7 @@ func openData(in *input, opt Options) (data *content, err error) {
 func openLines(in *input, format string, opt Options) (*content, error) {
 	enough := func(line) bool { return false }
 	if opt.Live {
-		isRow := isRowFor(opt.Schema)
+		isRow := isRowFor(opt)
 		enough = func(l line) bool { return format == "libsvm" || isLIBSVM([]line{l}) || isRow(l) }
 	}
 	text := newLines(in.name, in.Reader)

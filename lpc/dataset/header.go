@@ -4,12 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/localcode/localcode/internal/cell"
-	"github.com/localcode/localcode/lpc/column"
 )
 
 // head is the start of a table, in which the header is told from the titles and the rows.
@@ -19,11 +17,17 @@ type head struct {
 	width   int
 	records []record // neither comments nor empty
 	comment record   // the last one above them
-	names   map[string]bool
+	isNamed func(record) bool
+	words   map[string]bool // the keys of the model's
 }
 
 func newHead(sample []record, sep rune, opt Options) *head {
-	h := &head{opt: opt, sep: sep, names: nameSet(opt.Schema)}
+	h := &head{opt: opt, sep: sep, isNamed: namedBy(opt), words: map[string]bool{}}
+	for _, t := range opt.Schema.Types {
+		for _, word := range t.Words {
+			h.words[cell.Key(word)] = true
+		}
+	}
 	full := commonWidth(withoutComments(slices.DeleteFunc(slices.Clone(sample), func(r record) bool { return r.filled() == 0 })))
 	for _, r := range sample {
 		switch {
@@ -70,6 +74,15 @@ func (h *head) split() (header record, rows []record, err error) {
 	}
 	if top < 0 {
 		return header, nil, nil
+	}
+	// The names that are expected show the header, even below titles that have numbers.
+	for i := 0; i < len(all) && i < sampleLines && (h.opt.Header == nil || *h.opt.Header); i++ {
+		if h.fits(all[i]) && h.isNamed(all[i]) {
+			top = i
+		}
+		if top == i && h.isNamed(all[i]) || all[i].filled() == h.width {
+			break
+		}
 	}
 	if top > 0 && h.lacksRowNames(all[top-1], all[top:]) {
 		top--
@@ -145,124 +158,12 @@ func (h *head) lacksRowNames(r record, rows []record) bool {
 	return (numbered || r.quoted && rows[0].quoted && distinct(names)) && (censusOf(r.cells)[number] == 0 || counts(trimmed(r.cells), 0))
 }
 
-// isNamed reports whether r has the name of the label column, or those of the model's columns.
-func (h *head) isNamed(r record) bool {
-	if name := h.opt.labelName(); name != "" && len(findName(trimmed(r.cells), name)) > 0 {
-		return true
-	}
-	return hasNames(r, h.names)
-}
-
-// nameSet returns the keys of the names of the columns that a model uses.
-func nameSet(s column.Schema) map[string]bool {
-	names := map[string]bool{}
-	for j, name := range s.Names {
-		if s.Kind(j) != column.LeftOut {
-			names[nameKey(name)] = true
-		}
-	}
-	return names
-}
-
-// hasNames reports whether r has half of some names. Since a row may have any numbers, it needs all
-// that are numbers, and then they must be several.
-func hasNames(r record, names map[string]bool) bool {
-	found, words := map[string]bool{}, 0
-	for c := 0; c < len(r.cells) && len(names) > 0; c++ {
-		if key := nameKey(r.cell(c)); names[key] && !found[key] && key != "" {
-			if found[key] = true; classOf(r.cell(c)) == word {
-				words++
-			}
-		}
-	}
-	return words > 0 && 2*len(found) >= len(names) || len(found) == len(names) && (len(names) > 2 || len(names) == 2 && counts(trimmed(r.cells[:2]), 0))
-}
-
-// votes count the cells of a line by what the cells below them suggest.
-type votes struct {
-	names    int // a word above numbers, or the like
-	numbers  int // a number above numbers, or a date above dates
-	strange  int // a word that is not among those that repeat below it
-	familiar int // a word that recurs
-	decimals int // among the numbers, a whole one above decimals
-	suspect  int // the column of a strange word such as "class", or none
-}
-
-func (h *head) vote(r record, rows []record) votes {
-	v := votes{suspect: none}
-	rows = rows[:min(len(rows), sampleLines)]
-	for c := range min(h.width, len(r.cells)) {
-		text, below := r.cell(c), columnOf(rows, c)
-		own, others := classOf(text), censusOf(below)
-		switch usual := others.majority(); {
-		case text == "":
-		case own == word && (usual == word && slices.Contains(below, text) || h.isKnownWord(text)):
-			v.familiar++
-		case own == gap, own != word && (usual == gap || others[own] > 0):
-			v.numbers++
-			if isWhole(text) && 2*count(below, func(s string) bool { return strings.ContainsAny(s, ".,") }) >= max(1, len(below)) {
-				v.decimals++
-			}
-		case usual != gap && usual != own:
-			v.names++
-		case isLabelName(text) && len(text) > 1:
-			v.strange, v.suspect = v.strange+1, c
-		case usual == word && 2*len(slices.Compact(slices.Sorted(slices.Values(below)))) <= len(below):
-			v.strange++
-		}
-	}
-	return v
-}
-
-func (h *head) isKnownWord(text string) bool {
-	return slices.ContainsFunc(h.opt.Schema.Types, func(t column.Type) bool { return slices.Contains(t.Words, text) })
-}
-
-// isHeader judges the first line that is as wide as the table.
-func (h *head) isHeader(r record, rows []record) (bool, error) {
-	if h.opt.Header != nil {
-		return *h.opt.Header, nil
-	}
-	if h.isNamed(r) {
-		return true, nil
-	}
-	doubt := func(cause string) error {
-		return r.at.wrap(fmt.Errorf("the line may be a header or a row: %s; give --header or --no-header", cause))
-	}
-	v := h.vote(r, rows)
-	numbers := slices.DeleteFunc(trimmed(r.cells), func(text string) bool { return classOf(text) != number })
-	switch {
-	case v.numbers == 0 && v.names+v.strange != v.familiar:
-		return v.names+v.strange > v.familiar, nil
-	case v.numbers == 0 && len(rows) == 0:
-		return len(numbers) == 0 && v.familiar == 0 && censusOf(trimmed(r.cells))[word] == r.filled(), nil
-	case v.numbers == 0 && len(numbers) == 0:
-		return false, doubt("it has only words, as have the lines below")
-	}
-
-	if n := len(numbers); n > 2 && numbers[n-1] == "0" && (n > 3 || v.decimals+v.names > 0) {
-		numbers = numbers[:n-1] // pandas.concat of the features and the labels
-	}
-	switch n, counting := len(numbers), counts(numbers, 0); {
-	case v.names > 0 && isLabelName(r.cell(0)) && len(r.cell(0)) > 1, v.names > 0 && isLabelName(r.cell(h.width-1)) && len(r.cell(h.width-1)) > 1,
-		counting && n > 0 && r.cell(0) == "" && counts(columnOf(rows, 0), 0) && len(rows) > 0,
-		counting && n >= 2 && (v.names > 0 || v.suspect != none || v.decimals >= min(2, 4-n) && v.decimals > 0 && len(rows) > 1):
-		return true, nil
-	case counting && (n >= 3 || v.decimals > 0 && (n == 2 || len(rows) > 8)):
-		return false, doubt("it counts from 0, as pandas names columns")
-	case n >= 3 && v.decimals == n && len(rows) > 2 && evenlySpaced(numbers):
-		return false, doubt("it has evenly spaced whole numbers above decimals")
-	case v.suspect != none:
-		return false, doubt(fmt.Sprintf("%q may be a label or a column's name", r.cell(v.suspect)))
-	}
-	return false, nil
-}
-
 // commentHeader returns the header that numpy.savetxt writes as a comment, unless that reads as prose.
 func (h *head) commentHeader() (header record) {
 	text := strings.TrimLeft(h.comment.comment, "# \t")
 	for _, sep := range []rune{h.sep, ','} {
-		for _, r := range splitAll([]line{{text, h.comment.at}}, sep) {
+		records, _ := splitAll([]line{{text, h.comment.at}}, sep)
+		for _, r := range records {
 			r.cells = trimmed(r.cells)
 			spaced := slices.ContainsFunc(r.cells, func(name string) bool { return strings.Contains(name, " ") })
 			prose := spaced && (h.width == 1 || strings.Contains(text, string(sep)+" ")) || sep == space && (strings.ContainsAny(text, ",;:") || h.opt.Schema.Names != nil)
@@ -274,57 +175,4 @@ func (h *head) commentHeader() (header record) {
 		}
 	}
 	return header
-}
-
-// columnOf returns the cells that rows have in column c.
-func columnOf(rows []record, c int) []string {
-	cells := make([]string, 0, len(rows))
-	for _, r := range rows {
-		if c < len(r.cells) {
-			cells = append(cells, r.cell(c))
-		}
-	}
-	return cells
-}
-
-func trimmed(cells []string) []string {
-	cells = slices.Clone(cells)
-	for c, text := range cells {
-		cells[c] = strings.TrimSpace(text)
-	}
-	return cells
-}
-
-// counts reports whether cells are the integers from start up.
-func counts(cells []string, start int) bool {
-	for i, text := range cells {
-		if text != strconv.Itoa(start+i) {
-			return false
-		}
-	}
-	return true
-}
-
-func evenlySpaced(cells []string) bool {
-	at := func(i int) float64 { v, _ := cell.Number(cells[i]); return v }
-	for i := 2; i < len(cells); i++ {
-		if step := at(i) - at(i-1); step <= 0 || step != at(1)-at(0) {
-			return false
-		}
-	}
-	return true
-}
-
-func distinct(cells []string) bool {
-	return len(slices.Compact(slices.Sorted(slices.Values(cells)))) == len(cells)
-}
-
-// count returns the number of elements of s for which f is true.
-func count[E any](s []E, f func(E) bool) (n int) {
-	for _, e := range s {
-		if f(e) {
-			n++
-		}
-	}
-	return n
 }

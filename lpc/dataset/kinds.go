@@ -94,13 +94,15 @@ var dressed = regexp.MustCompile(`^[-+−(<>~]?\p{Sc}?\p{Zs}?-?(?:\p{Nd}{1,3}(?:
 
 func nearlyNumbers(cells []string, c census) bool {
 	numbers, words, units, undressed := map[string]bool{}, map[string]bool{}, map[string]bool{}, 0
-	fractions := false
+	fractions, codes := false, 0
 	for _, text := range cells {
 		switch k := classOf(text); {
 		case k == number:
 			numbers[text], fractions = true, fractions || strings.ContainsAny(text, ".,")
 		case k != gap && !words[text]:
-			words[text] = true
+			if words[text] = true; strings.ContainsAny(text, "0123456789") {
+				codes++
+			}
 			if undressed > 2 {
 				break
 			}
@@ -115,14 +117,14 @@ func nearlyNumbers(cells []string, c census) bool {
 	switch {
 	case undressed <= min(2, len(words)/10) && len(units) <= 3 && (different > fewLevels || 2*different > c.filled()):
 		return true // measurements as people write them
-	case len(numbers) > fewLevels && len(words) <= 3:
+	case len(numbers) > fewLevels && len(words) <= 5 && codes <= 3:
 		return true // measurements, with a word for a gap
 	case strays > c[number]:
 		return false
-	case len(numbers) <= fewLevels && 50*strays >= c.filled() && strays >= 3*len(words):
+	case !fractions && len(numbers) <= fewLevels && 20*strays >= c.filled() && strays >= 3*len(words):
 		return false // levels such as 1, 2 and 3+
 	}
-	return fractions || 10*strays < c.filled() || len(words) < 3 // or else codes, of which some have letters
+	return fractions || 10*strays < c.filled() || 2*codes < len(words) || codes <= 10 && (codes < 3 || 5*strays < c.filled()) // or else codes, of which some have letters
 }
 
 // orderOf returns the order of day and month that is given, or else that which the first telling cell has.

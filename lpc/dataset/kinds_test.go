@@ -80,6 +80,9 @@ func TestKinds(t *testing.T) {
 		{name: "shuffled counter with holes", rows: 300, cell: func(i int) string { return strconv.Itoa(shuffled[i]) }, want: leftOut},
 		{name: "key", header: "CustomerId", cell: numbered("%d", 1e9, 37), want: leftOut},
 		{name: "index that repeats", header: "Unnamed: 0", cell: cycle("0", "1", "2"), want: leftOut},
+		{name: "counter with a repeat", cell: except(1, "1", numbered("%d", 1, 1)), want: leftOut},
+		{name: "key with holes", header: "SK_ID_CURR", cell: numbered("%d", 100002, 3), want: leftOut},
+		{name: "measurement named like a key", header: "Reynolds number", cell: func(i int) string { return strconv.Itoa(97 * shuffled[i]) }, want: number},
 		{name: "counter in use", cell: numbered("%d", 1, 1), opt: Options{Use: x}, want: number},
 		{name: "key that repeats", header: "store_id", cell: cycle("1", "2", "3"), want: number},
 		{name: "sorted decimals", cell: numbered("%d.5", 0, 1), want: number},
@@ -98,6 +101,10 @@ func TestKinds(t *testing.T) {
 		{name: "typo in a tiny table", rows: 4, cell: cycle("1", "2", "x3", "4"), err: `:4: column 1: "x3" is not a number`},
 		{name: "typo beyond the sample", rows: 30000, cell: except(29000, "no", cycle("1", "2")), err: ":29002: column 1"},
 		{name: "a word for a gap", cell: func(i int) string { return cycle(strconv.Itoa(i), "none", "none")(i) }, err: `:3: column 1: "none" is not a number`},
+		{name: "words for gaps", rows: 300, cell: func(i int) string {
+			return cycle(slices.Concat(slices.Repeat([]string{strconv.Itoa(i)}, 30), strings.Fields("none - tbd n.a. no unknown"))...)(i)
+		}, err: `"none" is not a number`},
+		{name: "typo after a long gap", rows: 30000, cell: except(29000, "oops", func(i int) string { return strings.Repeat(strconv.Itoa(i), i/29000) }), err: `:29002: column 1: "oops" is not a number`},
 		{name: "units", cell: numbered("%d kg", 0, 1), err: "no unit or thousands separator"},
 		{name: "money", cell: numbered("$%d,000.50", 1, 1), err: "no unit or thousands separator"},
 		{name: "either order", cell: cycle("01/02/2024", "03/04/2024"), err: ":2: column 1: \"01/02/2024\" is a date in which either the day or the month may come first; give --date-order"},
@@ -171,7 +178,7 @@ func TestWordsInAllColumnsAreLimited(t *testing.T) {
 
 func TestOnlyATotalIsDropped(t *testing.T) {
 	body := strings.Repeat("1,-1,3\n2,1,4\n3,1,5\n", 4)
-	for end, want := range map[string]int{"24,4,48": 12, "24,,48": 12, "2,0.3333,Mean": 12, "2,4,5": 13, "25,5,Total": 13} {
+	for end, want := range map[string]int{"24,4,48": 12, "24,,48": 12, "2,0.3333,Mean": 12, "2,4,5": 13, "24,4,Summe": 12, ",,Total\n2,0.3,Average": 12, "2,1,average\n2,0.3,average": 14} {
 		if got := must(readAll(write(t, "a", body+end), last)); len(got.Rows) != want {
 			t.Errorf("%s: %d rows, want %d", end, len(got.Rows), want)
 		}

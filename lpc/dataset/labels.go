@@ -119,10 +119,11 @@ func textLabels(in *input, opt Options) (*labelList, error) {
 	if err := lines.sample(func(line) bool { return false }); err != nil {
 		return nil, err
 	}
-	sep := separatorOf(lines.ahead)
-	sample := splitAll(lines.ahead, sep)
-	if sep == space && classOf(sample[0].cell(0)) != number { // labels such as "class 1"
-		sep, sample = ',', splitAll(lines.ahead, ',')
+	sep := separatorOf(lines.ahead, namedBy(Options{}))
+	sample, _ := splitAll(lines.ahead, sep)
+	if len(sample) > 0 && classOf(sample[len(sample)-1].cell(0)) != number { // labels such as "class 1" or "a|b"
+		sep = ','
+		sample, _ = splitAll(lines.ahead, sep)
 	}
 	c, header := 0, 0
 	if len(sample) > 1 {

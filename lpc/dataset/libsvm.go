@@ -19,7 +19,7 @@ var (
 	// libsvmLine matches the start of a line with an index:value entry, after any label.
 	libsvmLine = regexp.MustCompile(`^[ \t]*(?:([^\s:,;|"#]+|[-\d,]+)[ \t]+)?(?:qid:\d+[ \t]+)?\d+:[-+.\deE]+(?:[ \t]+\d+:|[ \t]*(?:#|$))`)
 	// Times of day are the only other cells that look like entries.
-	onlyTimes = regexp.MustCompile(`^[^:]*(\b\d\d?:\d\d\b[ \t]*)+$`)
+	onlyTimes = regexp.MustCompile(`^[^:]*\b\d\d?:[0-5]\d[ \t]*$`)
 )
 
 // isLIBSVM reports whether the lines are plainly LIBSVM. Without numbers for labels, none may look otherwise.

@@ -36,6 +36,8 @@ func (l line) blank() bool { return strings.TrimSpace(l.text) == "" }
 type lines struct {
 	scanner  *bufio.Scanner // or nil if there are only those ahead
 	searched int            // bytes of the coming line that hold no line ending
+	sampling bool
+	more     bool // another whole line has arrived
 	at       position
 	ahead    []line
 	copy     *bufio.Writer // if not nil, gets each line that next returns
@@ -67,7 +69,7 @@ func (s *lines) split(data []byte, atEOF bool) (advance int, token []byte, err e
 		s.searched = end
 		return 0, nil, nil
 	}
-	s.searched = 0
+	s.searched, s.more = 0, s.sampling && bytes.IndexByte(rest[min(2, len(rest)):], '\n') >= 0
 	if bytes.HasPrefix(rest, []byte("\r\n")) {
 		return end + 2, data[:end], nil
 	}
@@ -111,10 +113,12 @@ func (s *lines) scan() (line, error) {
 	}
 }
 
-// sample reads the first lines ahead. It stops early after one that is enough.
+// sample reads the first lines ahead. Once one is enough, it waits for no more.
 func (s *lines) sample(enough func(line) bool) error {
 	const overhead = 64 // bytes to hold a line, however short
-	for count, size := 0, 0; count < sampleLines && (size < sampleBytes || len(s.ahead) < 3); {
+	s.sampling = true
+	defer func() { s.sampling = false }()
+	for count, size, done := 0, 0, false; (!done || s.more) && count < sampleLines && (size < sampleBytes || len(s.ahead) < 3); {
 		l, err := s.scan()
 		if errors.Is(err, io.EOF) {
 			break
@@ -124,12 +128,10 @@ func (s *lines) sample(enough func(line) bool) error {
 		l.text = strings.Clone(l.text)
 		s.ahead = append(s.ahead, l)
 		size += len(l.text) + overhead
-		if l.hashed() || l.blank() || strings.HasPrefix(l.text, "%") {
+		if l.blank() || strings.HasPrefix(l.text, "%") || strings.HasPrefix(l.text, "# ") {
 			continue
 		}
-		if count++; enough(l) {
-			break
-		}
+		count, done = count+1, done || enough(l)
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/localcode/localcode/internal/cell"
+	"github.com/localcode/localcode/lpc/column"
 )
 
 // nameKey returns what is left of a column's name without letter case and the ways of parting words.
@@ -22,7 +23,7 @@ func nameKey(name string) string {
 			return -1
 		}
 		return unicode.ToLower(r)
-	}, norm.NFKC.String(name))
+	}, norm.NFKC.String(strings.TrimLeft(name, "#\ufeff")))
 }
 
 // findName returns the columns that have a name, or else those that have it in another spelling.
@@ -57,8 +58,11 @@ func isIndexName(name string, c int) bool {
 	return c == 0 && (name == "" || name == "#") || strings.HasPrefix(name, "Unnamed: 0")
 }
 
-// keyName matches the likes of id, row_number and PassengerId.
-var keyName = regexp.MustCompile(`(?i:(^|[^\pL])(id|idx|index|key|no|nr|num|number|serial|row|rowid|rownames?)\.?$|^id[^\pL])|\p{Ll}(Id|ID|No|Key|Index|Number)$|^(?i:[a-z]{4,}(er|ent|ct)id|userid|itemid|caseid)$`)
+// Names that mean a key, such as PassengerId, and those that a measurement may have too, such as price_index.
+var (
+	keyName = regexp.MustCompile(`(?i:(^|[^\pL])(id|uid|uuid|rowid|rownames?)($|[^\pL]))|\p{Ll}(Id|ID)$|^(?i:[a-z]{4,}(er|ent|ct)id|userid|itemid|caseid)$`)
+	rowName = regexp.MustCompile(`(?i:(^|[^\pL])(idx|index|key|no|nr|num|number|serial|row|rownum|seq|rec|record)\.?$)|\p{Ll}(No|Key|Index|Number)$`)
+)
 
 // list quotes the first few names.
 func list(names []string) string {
@@ -91,4 +95,31 @@ func argument(header []string, c int) string {
 		return n
 	}
 	return strconv.Quote(header[c])
+}
+
+// namedBy returns a test for a record that has the name of the label column, or those of the model's columns.
+func namedBy(opt Options) func(record) bool {
+	names, label := map[string]bool{}, opt.labelName()
+	for j, name := range opt.Schema.Names {
+		if opt.Schema.Kind(j) != column.LeftOut {
+			names[nameKey(name)] = true
+		}
+	}
+	return func(r record) bool {
+		return label != "" && len(findName(trimmed(r.cells), label)) > 0 || hasNames(r, names)
+	}
+}
+
+// hasNames reports whether r has half of some names. Since a row may have any numbers, it needs all
+// that are numbers, and then they must be several.
+func hasNames(r record, names map[string]bool) bool {
+	found, words := map[string]bool{}, 0
+	for c := 0; c < len(r.cells) && len(names) > 0; c++ {
+		if key := nameKey(r.cell(c)); names[key] && !found[key] && key != "" {
+			if found[key] = true; classOf(r.cell(c)) == word {
+				words++
+			}
+		}
+	}
+	return words > 0 && 2*len(found) >= len(names) || len(found) == len(names) && (len(names) > 2 || len(names) == 2 && counts(trimmed(r.cells[:2]), 0))
 }

@@ -146,6 +146,8 @@ func TestLiveStreamAnswersEachRow(t *testing.T) {
 		{"1,2\n", "3,4\n"},
 		{"Title\r\n\r\nb;a;k\r\n2;1;\r\n", "4;3;\r\n\r\n# wait\r\n"},
 		{"\ufeff0 1:1 2:2\n", "0 1:3 2:4\n"},
+		{"id,a,b\n#1,1,2\n", "#2,3,4\n"},
+		{"id,a,b\n\"x\ny\",1,2\n", "z,3,4\n"},
 		{header + "\x01\x02", "\x03\x04"},
 	} {
 		var got []float64

@@ -13,48 +13,47 @@ var separators = map[string]rune{"csv": ',', "tsv": '\t', "semicolon": ';', "pip
 // candidates are the separators that a file may have. The later ones are more likely to occur inside a cell.
 const candidates = "\t;|, "
 
-// splitAll returns the records that the lines make with a separator, but for any that are malformed.
-func splitAll(sample []line, sep rune) (all []record) {
+// splitAll returns the records that the lines make with a separator, and counts those that are malformed.
+func splitAll(sample []line, sep rune) (all []record, malformed int) {
 	s := newRecords(&lines{ahead: sample}, sep)
 	for {
-		r, err := s.next()
-		if errors.Is(err, io.EOF) {
-			return all
-		}
-		if err == nil && r.filled() > 0 {
+		switch r, err := s.next(); {
+		case errors.Is(err, io.EOF):
+			return all, malformed
+		case err != nil:
+			malformed++
+		case r.filled() > 0:
 			r.cells = slices.Clone(r.cells)
 			all = append(all, *r)
 		}
 	}
 }
 
-// separatorOf returns the one that gives most lines of the sample the same number of cells. Of
-// several, it is the one that gives most numbers. A sample that none divides has one column.
-func separatorOf(sample []line) rune {
-	best, bestRegular, bestShare := ',', 0, 0.0
+// separatorOf returns the one that shows the names that are expected, or else that which gives
+// the greatest share of the records one number of cells, or else most numbers. A sample that none
+// divides has one column.
+func separatorOf(sample []line, isNamed func(record) bool) rune {
+	best, most := ',', []float64{0, 0, 0}
 	for _, sep := range candidates {
 		if !slices.ContainsFunc(sample, func(l line) bool { return strings.ContainsRune(l.text, sep) }) {
 			continue
 		}
-		rows := withoutComments(splitAll(sample, sep))
-		width := commonWidth(rows)
+		rows, malformed := splitAll(sample, sep)
+		rows = withoutComments(rows)
+		width, all := commonWidth(rows), len(rows)+malformed
 		rows = slices.DeleteFunc(rows, func(r record) bool { return len(r.cells) != width })
 		if width < 2 {
 			continue
 		}
-		last, numbers := rows[len(rows)-1], 0
-		for c := range width {
-			if classOf(last.cell(c)) != word {
-				numbers++
-			}
-		}
-		share := float64(numbers) / float64(width)
-		// Words with blanks in them are no columns, unless there are numbers between the blanks too.
-		if sep == space && (numbers == 0 || bestRegular > 0 && share <= bestShare) {
+		last := trimmed(rows[len(rows)-1].cells)
+		words := censusOf(last)[word]
+		merit := []float64{float64(min(1, count(rows[:min(len(rows), 3)], isNamed))), float64(len(rows)) / float64(all), float64(width - words)}
+		// Blanks occur in words and dates. They must part some numbers, and only numbers if another separator fits.
+		if sep == space && merit[0] <= most[0] && (words == width || words > 0 && most[1] > 0.5 || classOf(strings.Join(last, " ")) != word) {
 			continue
 		}
-		if len(rows) > bestRegular || len(rows) == bestRegular && share > bestShare {
-			best, bestRegular, bestShare = sep, len(rows), share
+		if slices.Compare(merit, most) > 0 {
+			best, most = sep, merit
 		}
 	}
 	return best
@@ -68,8 +67,8 @@ func withoutComments(all []record) []record {
 	return all
 }
 
-// commonWidth returns the commonest number of cells, and the greater on a tie. Titles
-// above the first record of several cells have no vote, if there are a few such records.
+// commonWidth returns the commonest number of cells, and the greater on a tie. Lone
+// words above the records of several cells are titles, and have no vote.
 func commonWidth(rows []record) (best int) {
 	if i := slices.IndexFunc(rows, func(r record) bool { return len(r.cells) > 1 }); i > 0 && !slices.ContainsFunc(rows[i:], func(r record) bool { return len(r.cells) == 1 }) &&
 		!slices.ContainsFunc(rows[:i], func(r record) bool { return classOf(r.cell(0)) != word }) {

@@ -16,9 +16,8 @@ func (t *Table[T]) settle() error {
 	if s.Types == nil {
 		return t.checkSpellings()
 	}
-	if last := t.Rows.Rows - 1; d.at.text && t.endsInTotal() {
-		d.opt.note("%v: skipped the last row, which sums up the others", t.position(last))
-		t.truncate(last)
+	if err := t.dropTotals(); err != nil {
+		return err
 	}
 	for j := range s.Types {
 		if s.Kind(j) == column.Category {

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -15,7 +16,9 @@ func (t *Table[T]) Targets() ([]float64, error) {
 	targets := make([]float64, len(t.Labels))
 	for i, label := range t.Labels {
 		text, err := t.data.decimals.pointed(label)
-		if err == nil {
+		if label == "" {
+			err = errors.New("it is missing; fill it in or remove the row")
+		} else if err == nil {
 			targets[i], err = cell.Value(column.Type{Kind: column.Number}, text)
 		}
 		if err != nil {

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/localcode/localcode/internal/cell"
-	"github.com/localcode/localcode/lpc/column"
 )
 
 // sampleCells is the number of cells from which the kinds of the columns are judged.
@@ -34,7 +34,7 @@ type text struct {
 func openText(in *input, lines *lines, opt Options) (*content, error) {
 	sep := separators[opt.Format]
 	if sep == 0 {
-		sep = separatorOf(lines.ahead)
+		sep = separatorOf(lines.ahead, namedBy(opt))
 	}
 	t := &text{records: newRecords(lines, sep), seen: newLabelSet(opt)}
 	for cells := 0; t.failure == nil && (len(lines.ahead) > 0 || !opt.forModel() && cells < sampleCells); {
@@ -67,6 +67,9 @@ func openText(in *input, lines *lines, opt Options) (*content, error) {
 		start = 0
 	}
 	t.ahead = slices.DeleteFunc(t.ahead, func(r record) bool {
+		if start <= r.at.row && r.at.row < rows[0].at.row && r.comment != "" && len(r.cells) == t.width && t.width > 1 {
+			t.comments++ // it may be meant as a row
+		}
 		return r.at.row < start || r.at.row < rows[0].at.row && (r.blank || r.comment != "")
 	})
 
@@ -106,28 +109,6 @@ func (t *text) findDecimalMark(rows []record) {
 	}
 }
 
-// isRowFor returns a test for a line that is plainly a row for a model, so that a pipe need not give more.
-func isRowFor(s column.Schema) func(line) bool {
-	used, numeric, names := 0, 0, nameSet(s)
-	for j := range s.Dim {
-		if s.Kind(j) != column.LeftOut {
-			used++
-		}
-		if s.Kind(j) != column.LeftOut && s.Kind(j) != column.Category {
-			numeric++
-		}
-	}
-	return func(l line) bool {
-		sep := separatorOf([]line{l})
-		for _, r := range splitAll([]line{l}, sep) {
-			cells, d := trimmed(r.cells), decimals{doubt: doubtedWith(sep)}
-			return len(cells) >= used && len(cells)-censusOf(cells)[word] >= numeric && !hasNames(r, names) &&
-				!slices.ContainsFunc(cells, d.doubts) && (len(cells) < 3 || !counts(cells[:3], 0))
-		}
-		return false
-	}
-}
-
 func (t *text) fits(r *record) bool {
 	return len(r.cells) == t.width || len(r.cells) > t.width && r.filled() <= t.width
 }
@@ -135,7 +116,7 @@ func (t *text) fits(r *record) bool {
 // repeatsHeader reports whether r is the header again, as where files have been joined.
 func (t *text) repeatsHeader(r *record) bool {
 	for c, name := range t.header.cells {
-		if r.cell(c) != name {
+		if !strings.EqualFold(strings.TrimPrefix(r.cell(c), "\ufeff"), name) {
 			return false
 		}
 	}
@@ -235,9 +216,11 @@ func (t *text) read(dst *row) error {
 			return r.at.wrapColumn(c, err)
 		}
 	}
-	if t.opt.forModel() && t.totals.isTotal(dst.values, t.numeric, r.cell(0), r.cell(max(t.label, 0))) {
+	title := cmp.Or(summaryIn(r.cell(0)), summaryIn(r.cell(max(t.label, 0))))
+	if !t.opt.forModel() && title != "" {
+		t.summaries = append(t.summaries, summary{title, r.at})
+	} else if t.opt.forModel() && t.totals.skips(title, dst.values, t.numeric) {
 		t.opt.note("%v: skipped this row, which sums up the others", r.at)
-		t.totals.rows = 0
 		return t.read(dst)
 	}
 	dst.kept = nil

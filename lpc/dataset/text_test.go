@@ -69,6 +69,10 @@ func TestTableForms(t *testing.T) {
 		{name: "pandas numbers and labels", file: "0,1,0\n0.5,1.5,0\n2.5,3.5,1\n", opt: last, want: parsed{Rows: [][]float64{{0.5, 1.5}, {2.5, 3.5}}, Names: []string{"0", "1"}, LabelName: "0", Labels: []string{"0", "1"}}},
 		{name: "said to be a header", file: "7,8\n1,2\n", opt: Options{Header: new(true)}, want: parsed{Rows: [][]float64{{1, 2}}, Names: []string{"7", "8"}}},
 		{name: "said to be a row", file: "0,1,2\n", opt: Options{Header: new(false)}, want: parsed{Rows: [][]float64{{0, 1, 2}}}},
+		{name: "title with a number", file: "Year,2024,,\na,b,c,k\n1.5,-2,30,p\n4,0.25,6,q\n", opt: Options{LabelColumn: "k"}, want: parsed{Rows: clean, Names: abc, LabelName: "k", Labels: []string{"p", "q"}}},
+		{name: "joined with a mark", file: "a,b,c\n1.5,-2,30\n\ufeffA,B,C\n4,0.25,6\n", want: named},
+		{name: "comment like a row", file: "a,b,c\n# 7,8,9\n1.5,-2,30\n4,0.25,6\n", want: named, note: "skipped 1 comment"},
+		{name: "sodium", file: "K,Na\n1,2\n", want: parsed{Rows: [][]float64{{1, 2}}, Names: []string{"K", "Na"}}},
 		{name: "counting data", file: "0.0,1,2\n3,4,5\n", want: parsed{Rows: [][]float64{{0, 1, 2}, {3, 4, 5}}}},
 	})
 }
@@ -121,6 +125,9 @@ func TestTableErrors(t *testing.T) {
 		{name: "empty file", err: "no rows"},
 		{name: "half a pandas header", file: "0,1\n0.5,1\n0.25,0\n", err: "give --header or --no-header"},
 		{name: "wavelengths", file: "400,410,420\n.1,.2,.3\n.4,.5,.6\n.7,.8,.9\n", err: "give --header or --no-header"},
+		{name: "years", file: "2019,2020,kind\n5.1,3.7,a\n5.2,3.5,a\n4.2,3.5,a\n", opt: last, err: "give --header or --no-header"},
+		{name: "rare words first", file: "huge,green,a\nbig,red,a\nbig,red,b\n", opt: last, err: "give --header or --no-header"},
+		{name: "total on top", file: "10,14,Total\n1,2,a\n2,3,a\n3,4,b\n4,5,b\n", opt: last, err: ":1: the row sums up the others"},
 		{name: "all words, all different", file: "p,q\nr,s\nt,u\n", err: "give --header or --no-header"},
 		{name: "out of range", file: "a,b\n1,2\n3,1e200\n", err: ":3: column 2: 1e+200 is out of range"},
 		{name: "ARFF", file: "% Iris\n\n@RELATION iris\n@attribute a real\n@data\n1\n", err: "ARFF"},
@@ -227,14 +234,35 @@ func TestMatchingAModel(t *testing.T) {
 		{name: "last column empty", file: "1,\n", opt: gaps, want: parsed{Rows: [][]float64{{1, nan}}}},
 		{name: "labels as in training", file: "0,7,q,2\n1,8,P,3\n", opt: keyed, want: parsed{Rows: [][]float64{{0, 2, 2}, {0, 1, 3}}, Labels: []string{"0", "1"}}},
 		{name: "key absent", file: "r,2\n", opt: keyed, want: parsed{Rows: [][]float64{{0, 0, 2}}}, note: "1 of 1 cell are words that the model saw rarely or never"},
+		{name: "key or labels absent", file: "q,2,1\n", opt: Options{Schema: keyed.Schema, LabelColumn: "last"}, err: "either the labels are absent"},
+		{name: "pandas numbers", file: "0,1\n1.0,2.0\n5.0,6.0\n", opt: forModel(2), want: parsed{Rows: rows}},
+		{name: "pandas numbers and index", file: ",0,1\n0,1.0,2.0\n1,5.0,6.0\n", opt: forModel(2), want: parsed{Rows: rows}},
+		{name: "title like a row", file: "Sales 2023 2024\nu,body_mass\n1,2\n5,6\n", opt: model, want: parsed{Rows: rows}},
+		{name: "only words", file: "Red\npink\n", opt: Options{Schema: column.Schema{Dim: 1, Types: []column.Type{category("red")}}}, want: parsed{Rows: [][]float64{{1}, {0}}}},
+		{name: "only a date", file: "at\n1970-01-01 01:00\n", opt: Options{Schema: column.Schema{Dim: 1, Types: []column.Type{{Kind: column.Date}}}}, want: parsed{Rows: [][]float64{{3600}}}},
 		{name: "an array", file: npy("<f4", "1, 2", little[float32](1, float32(nan))), opt: gaps, want: parsed{Rows: [][]float64{{1, nan}}}},
 
 		{name: "row of gaps", file: "u\tbody_mass\n1\t2\n\t\n5\t6\n", opt: gaps, want: parsed{Rows: [][]float64{{1, 2}, {nan, nan}, {5, 6}}}},
 		{name: "first and last row of gaps", file: "u,body_mass\n,\n1,2\n,\n\n", opt: gaps, want: parsed{Rows: [][]float64{{nan, nan}, {1, 2}, {nan, nan}}}},
 		{name: "spreadsheet's empty rows", file: "u,body_mass\n1,2\n5,6\n,\n,\n,\n", opt: model, want: parsed{Rows: rows}, note: "skipped 3 rows of empty cells"},
-		{name: "total", file: "id,u,body_mass\nTotal SA,1,2\nb,5,6\nTotal,6,8\n", opt: model, want: parsed{Rows: rows}, note: ":4: skipped this row"},
+		{name: "total", file: "id,u,body_mass\nTotal,1,2\nb,5,6\nSum,6,8\nMean,3,4\n", opt: model, want: parsed{Rows: rows}, note: ":4: skipped this row"},
 		{name: "gap in the only column", file: "1\n\n2\n\n", opt: forModel(1), err: ":2: column 1: an empty cell"},
 		{name: "no gaps taken", file: "u,body_mass,label\n1,2,a\n,,\n5,6,b\n", opt: model, err: ":3: column 1: an empty cell"},
 		{name: "never guessed again", file: "u,body_mass\nlow,2\nlow,6\n", opt: model, err: `:2: column 1: "low" is not a number`},
 	})
+}
+
+func TestSeparatorsInsideCells(t *testing.T) {
+	for file, want := range map[string]rune{
+		"36 months,rot,a\n60 months,blau,b": ',', "1,5;rot;a\n2,5;blau;b": ';', "a;b,1,2\nc;d,3,4": ',', "1,5 2\n3,5 4": space,
+		"Order Date,Region\n2024-01-01 07:00,north": ',', "Start time\tu\n2024-01-01 07:00\t1": '\t', "u,note\n1,\"x\na;b;c\na;b;c\na;b;c\ny\"": ',',
+	} {
+		var sample []line
+		for text := range strings.SplitSeq(file, "\n") {
+			sample = append(sample, line{text: text})
+		}
+		if got := separatorOf(sample, namedBy(Options{})); got != want {
+			t.Errorf("%q: got %q", file, got)
+		}
+	}
 }

@@ -1,43 +1,85 @@
 package dataset
 
 import (
+	"errors"
 	"math"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/localcode/localcode/lpc/column"
 )
 
-// endsInTotal reports whether the last row has the sums of the columns above it. Under a label of its
-// own, such as Total, it may also have their means. Otherwise the sums must dwarf the other rows.
-func (t *Table[T]) endsInTotal() bool {
-	rows := t.Rows.Rows - 1
-	if rows < 2 {
-		return false
+// A summary is a row with a title such as Total.
+type summary struct {
+	title string
+	at    position
+}
+
+// summaryIn returns "total" or "mean" if a cell is such a title, and otherwise "".
+func summaryIn(text string) string {
+	if len(text) < 3 || text[0] <= '9' {
+		return ""
 	}
-	titled := t.Labels != nil && classOf(t.Labels[rows]) == word && !slices.Contains(t.Labels[:rows], t.Labels[rows])
-	sums, means, columns := 0, 0, 0
-	for j, value := range t.Rows.Row(rows) {
-		last := float64(value)
-		if t.data.schema.Kind(j) != column.Number || last == 0 || math.IsNaN(last) {
+	for i, title := range [...]string{"total", "totals", "grand total", "subtotal", "sum", "mean", "average", "avg"} {
+		if strings.EqualFold(strings.TrimSuffix(text, ":"), title) {
+			return [...]string{"total", "mean"}[i/5]
+		}
+	}
+	return ""
+}
+
+// dropTotals drops the rows at the end that sum up the others, and refuses a total elsewhere.
+// A title that occurs often, as "average" may among labels, means nothing.
+func (t *Table[T]) dropTotals() error {
+	d, titles := t.data, map[string]int{}
+	for _, s := range d.summaries {
+		titles[s.title]++
+	}
+	rare := slices.DeleteFunc(d.summaries, func(s summary) bool { return titles[s.title] > 1 })
+	for d.at.text && t.Rows.Rows > 2 {
+		last := t.Rows.Rows - 1
+		if n := len(rare); n > 0 && rare[n-1].at == t.position(last) {
+			rare = rare[:n-1]
+		} else if !t.sumsUp(last, t.Labels != nil && classOf(t.Labels[last]) == word && !slices.Contains(t.Labels[:last], t.Labels[last])) {
+			break
+		}
+		d.opt.note("%v: skipped the last row, which sums up the others", t.position(last))
+		t.truncate(last)
+	}
+	for _, s := range rare {
+		if row := sort.Search(t.Rows.Rows, func(i int) bool { return t.position(i).row >= s.at.row }); row < t.Rows.Rows && t.sumsUp(row, true) {
+			return s.at.wrap(errors.New("the row sums up the others; remove it"))
+		}
+	}
+	return nil
+}
+
+// sumsUp reports whether a row has the sums of the others. Unless it has a title of its own, they must dwarf the other rows.
+func (t *Table[T]) sumsUp(row int, titled bool) bool {
+	others, sums, columns := t.Rows.Rows-1, 0, 0
+	for j, value := range t.Rows.Row(row) {
+		total := float64(value)
+		if t.data.schema.Kind(j) != column.Number || total == 0 || math.IsNaN(total) {
 			continue
 		}
-		var sum, largest, n float64
-		for i := range rows {
-			if v := float64(t.Rows.Row(i)[j]); !math.IsNaN(v) {
-				sum, largest, n = sum+v, max(largest, math.Abs(v)), n+1
+		var sum, largest float64
+		for i := range t.Rows.Rows {
+			if v := float64(t.Rows.Data[i*t.Rows.Stride+j]); i != row && !math.IsNaN(v) {
+				sum += v
+				if math.Abs(v) > largest {
+					largest = math.Abs(v)
+				}
 			}
 		}
-		if near(sum, last) && (titled || rows > 8 && math.Abs(last) > 2*largest) {
+		if near(sum, total) && (titled || others > 8 && math.Abs(total) > 2*largest) {
 			sums++
-		} else if titled && near(sum/n, last) && math.Abs(last) != largest {
-			means++
 		}
-		if columns++; columns > 2*(sums+means)+4 {
+		if columns++; columns > 2*sums+2 {
 			return false
 		}
 	}
-	return 2*sums > columns && (sums > 1 || rows > 3) || titled && sums > 1 || means > 1 && means == columns && rows > 8
+	return 2*sums > columns && (sums > 1 || others > 3) || titled && sums > 1
 }
 
 // near allows for the rounding of a total as a spreadsheet shows it.
@@ -45,28 +87,28 @@ func near(v, total float64) bool { return math.Abs(v-total) <= 1e-3*math.Abs(tot
 
 // totals are the sums of the rows so far. A stream cannot wait to see which row is the last.
 type totals struct {
-	sums []float64
-	rows int
+	sums  []float64
+	rows  int
+	below bool // the row before was a total
 }
 
-// isTotal reports whether a row has the word Total for a title, and the sums of the rows before it.
-// Otherwise it adds the row to those.
-func (t *totals) isTotal(values []float64, numeric []bool, titles ...string) bool {
+// skips reports whether a row has the title of a total and some of the sums, or is a mean right
+// below such a row. Otherwise it adds the row to the sums.
+func (t *totals) skips(title string, values []float64, numeric []bool) bool {
 	if t.sums == nil {
 		t.sums = make([]float64, len(values))
 	}
-	titled := t.rows > 1 && slices.ContainsFunc(titles, func(title string) bool {
-		return len(title) >= 5 && (strings.EqualFold(title[:5], "total") || strings.EqualFold(title[len(title)-5:], "total"))
-	})
 	votes := 0
-	for j := 0; titled && j < len(values); j++ {
+	for j := 0; title == "total" && t.rows > 1 && j < len(values); j++ {
 		if v := values[j]; numeric[j] && v != 0 && near(t.sums[j], v) {
-			votes++
+			votes += 2
 		} else if numeric[j] && v != 0 && !math.IsNaN(v) {
 			votes--
 		}
 	}
-	if votes > 0 {
+	mean := t.below && title == "mean"
+	if t.below = votes > 0; t.below || mean {
+		t.rows = 0
 		return true
 	}
 	for j, v := range values {

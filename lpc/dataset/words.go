@@ -19,6 +19,7 @@ import (
 type spellings struct {
 	numbers  map[string]int32
 	cells    int   // that have been numbered
+	stray    error // about the first, if that alone made the column a category
 	unusable error // about the first that is not UTF-8
 }
 
@@ -88,6 +89,15 @@ func (t *Table[T]) settleWords(j int) error {
 		if v := float64(t.Rows.Row(i)[j]); !math.IsNaN(v) {
 			cells[int(v)]++
 			filled++
+		}
+	}
+	if s.stray != nil {
+		var sample []string
+		for text, n := range s.numbers {
+			sample = append(sample, slices.Repeat([]string{text}, min(cells[n], sampleLines))...)
+		}
+		if slices.Sort(sample); typeOf(sample, "").Kind == column.Number {
+			return s.stray
 		}
 	}
 	all, shared := s.tallies(cells), 0

@@ -1,0 +1,111 @@
+package bench
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/lpc/dataset"
+	"github.com/localcode/localcode/lpc/model"
+)
+
+// A table is a data set to predict, with about the settings that training chooses for it.
+type table struct {
+	file, labelColumn     string
+	dim, classes, anchors int
+}
+
+var (
+	magic  = table{"numeric/magic.npz", "", 10, 2, 308}
+	letter = table{"letter/train.csv", "first", 16, 26, 316}
+	kin8nm = table{"numeric/kin8nm.npz", "", 8, 0, 202}
+)
+
+// run trains a model once, and times a function of it on one row after another.
+func (d table) run(b *testing.B, f func(m *model.Model[float32], x []float32) error) {
+	var m *model.Model[float32]
+	var rows blas.Matrix[float32]
+	b.Run(fmt.Sprintf("D=%d/M=%d/classes=%d", d.dim, d.anchors, d.classes), func(b *testing.B) {
+		if m == nil {
+			data := d.load(b)
+			settings := model.Settings{Metric: model.Curves, Anchors: d.anchors, Sparsity: new(0.5), Noise: new(0.2)}
+			var err error
+			m, _, err = model.Train(b.Context(), data, model.Options{Settings: settings})
+			testkit.NoError(b, err)
+			rows = data.Rows
+		}
+		eachRow(b, rows, func(x []float32) error { return f(m, x) })
+	})
+}
+
+func (d table) load(b *testing.B) (data model.Data[float32]) {
+	const rows = 4000
+	if synthetic {
+		data.Rows = standIn[float32](rows, d.dim)
+		for i := range rows {
+			x := data.Rows.Row(i)
+			data.Targets = append(data.Targets, float64(x[0]*x[1]))
+			data.Labels = append(data.Labels, fmt.Sprint(slices.Index(x, slices.Max(x))%max(d.classes, 1)))
+		}
+	} else {
+		t := testkit.Must(dataset.Read[float32](b.Context(), filepath.Join(testkit.DataFolder(b), d.file), dataset.Options{LabelColumn: d.labelColumn}))
+		data.Rows, data.Labels = t.Rows.Slice(0, rows), t.Labels[:rows]
+		if d.classes == 0 {
+			data.Targets = testkit.Must(t.Targets())[:rows]
+		}
+	}
+	if d.classes == 0 {
+		data.Labels = nil
+	} else {
+		data.Targets = nil
+	}
+	return data
+}
+
+// BenchmarkPredict classifies a row at a time.
+func BenchmarkPredict(b *testing.B) {
+	for _, d := range []table{magic, letter} {
+		d.run(b, func(m *model.Model[float32], x []float32) error {
+			_, err := m.Predict(x)
+			return err
+		})
+	}
+}
+
+// BenchmarkValue predicts a number for a row at a time.
+func BenchmarkValue(b *testing.B) {
+	kin8nm.run(b, func(m *model.Model[float32], x []float32) error {
+		_, err := m.Value(x)
+		return err
+	})
+}
+
+// eachRow times f on one row after another. Then it times some calls singly, for their median and
+// 99th percentile, less what it takes to read the clock.
+func eachRow(b *testing.B, rows blas.Matrix[float32], f func(x []float32) error) {
+	i := 0
+	next := func() error {
+		if i++; i == rows.Rows {
+			i = 0
+		}
+		return f(rows.Row(i))
+	}
+	perRow(b, 1, next)
+	sample := func(f func() error) []time.Duration {
+		times, origin := make([]time.Duration, min(b.N, 20000)), time.Now()
+		for n := range times {
+			start := time.Since(origin)
+			_ = f() // it has passed already
+			times[n] = time.Since(origin) - start
+		}
+		slices.Sort(times)
+		return times
+	}
+	idle, times := sample(func() error { return nil }), sample(next)
+	b.ReportMetric(float64(times[len(times)/2]-idle[len(idle)/2]), "p50-ns")
+	b.ReportMetric(float64(times[len(times)*99/100]-idle[len(idle)/2]), "p99-ns")
+}
