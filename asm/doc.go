@@ -11,5 +11,6 @@ package asm
 
 //go:generate go run ./amd64 -isa AVX2 -out ../internal/kernel/avx2_amd64.s -stubs ../internal/kernel/avx2_amd64.go -pkg kernel
 //go:generate go run ./amd64 -isa AVX512 -out ../internal/kernel/avx512_amd64.s -stubs ../internal/kernel/avx512_amd64.go -pkg kernel
+//go:generate go run ./amd64 -isa VNNI -out ../internal/kernel/vnni_amd64.s -stubs ../internal/kernel/vnni_amd64.go -pkg kernel
 //go:generate go run ./arm64 ../internal/kernel
 //go:generate go run ./dispatch ../internal/kernel

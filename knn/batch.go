@@ -10,8 +10,14 @@ import (
 // the error swamps the distances.
 func (f *flat[T]) rankByProduct(t *Tile[T], queries blas.Matrix[T]) (missed kernel.LaneSet) {
 	e, rows := &f.expansion, min(queries.Rows, len(t.Slack))
-	t.panel.Load(queries)
 	sqNorms := t.panel.SqNorms()[:rows]
+	if t.apart == 0 {
+		t.panel.Load(queries)
+	}
+	for l := 0; l < rows && t.apart > 0; l++ {
+		kernel.ExtendRow(t.row, queries.Row(l), e.origin)
+		sqNorms[l] = t.row[len(t.row)-1]
+	}
 	if allSmall := kernel.Dot(sqNorms, sqNorms) <= e.maxSqNorm; !allSmall {
 		for l, sqNorm := range sqNorms {
 			if inRange := sqNorm <= e.maxSqNorm; !inRange {
@@ -26,12 +32,10 @@ func (f *flat[T]) rankByProduct(t *Tile[T], queries blas.Matrix[T]) (missed kern
 		if open == 0 {
 			break
 		}
-		t.panel.Mul(t.scores, e.terms.Slice(s.start, s.start+s.size))
-		t.selectLeast(s)
+		f.multiply(t, queries, s, open)
+		t.selectLeast(s, open)
 		if s.size == f.points.Rows {
-			margin, lanes := e.base.margin(kernel.KeyError[T](s.size)), len(t.Slack)
-			kernel.Rescale(t.Slack, t.panel.SqNorms(), T(-e.base.absolute/e.perSqNorm), T(margin*e.perSqNorm))
-			kernel.Axpy(t.Slack, T(margin*e.base.relative), t.SqDist[(s.keys-1)*lanes:s.keys*lanes])
+			e.slacks(t.Slack, t.panel.SqNorms(), t.SqDist[(s.keys-1)*len(t.Slack):s.keys*len(t.Slack)])
 			open &= t.crowded(s)
 		}
 		for l := range open.All {
@@ -49,14 +53,54 @@ func (f *flat[T]) rankByProduct(t *Tile[T], queries blas.Matrix[T]) (missed kern
 	return missed
 }
 
+// multiply sets the scores of the open lanes for a chunk of the points.
+func (f *flat[T]) multiply(t *Tile[T], queries blas.Matrix[T], s selection, open kernel.LaneSet) {
+	if t.apart == 0 {
+		t.panel.Mul(t.scores, f.expansion.terms.Slice(s.start, s.start+s.size))
+		return
+	}
+	for l := range open.All {
+		kernel.ExtendRow(t.row, queries.Row(l), f.expansion.origin)
+		kernel.MulRow(t.scoresOf(l, s), t.row, f.columns.Data[s.start:], f.columns.Stride)
+	}
+}
+
+// rankClearly is rankByProduct for one query and one chunk, without its loops. It reports
+// whether the gaps are so wide that rankByProduct would have accepted the same order.
+func (f *flat[T]) rankClearly(t *Tile[T], query []T) bool {
+	e, n, lanes := &f.expansion, f.points.Rows, len(t.Slack)
+	kernel.ExtendRow(t.row, query, e.origin)
+	sqNorm, scores, keys := t.row[len(t.row)-1], t.scores[:padded(n)], min(n, t.K+1)
+	if inRange := sqNorm <= e.maxSqNorm; !inRange {
+		return false
+	}
+	kernel.MulRow(scores, t.row, f.columns.Data, f.columns.Stride)
+	least := t.SqDist[:keys*lanes]
+	kernel.Smallest(t.Index[:keys*lanes], least, scores, t.work, keys)
+	last := least[(keys-1)*lanes]
+	t.Slack[0] = e.slack(sqNorm, last)
+	gap, wide := 2*t.Slack[0]+e.keyError*last+T(2*kernel.Tiny[T]()), true
+	for at := lanes; at < len(least); at += lanes {
+		wide = wide && least[at]-least[at-lanes] > gap
+	}
+	return wide
+}
+
 // rankByScreen is rankByProduct through the screen.
 func (f *flat[T]) rankByScreen(t *Tile[T], queries blas.Matrix[T]) (missed kernel.LaneSet) {
-	missed, b := t.screening.load(queries), differenceBound[T](queries.Cols)
+	missed, b := t.screening.load(queries, t.apart == 0), differenceBound[T](queries.Cols)
 	open := kernel.FirstLanes(min(queries.Rows, len(t.Slack))) &^ missed
 	// Spare keys save a search through all the scores, if those are many.
 	for s := range t.selections(min(1+f.points.Rows/512, spareKeys)) {
-		t.screening.bounds(t.scores, s.start, s.size)
-		t.selectLeast(s)
+		if t.apart == 0 {
+			t.screening.bounds(t.scores, s.start, s.size)
+		} else {
+			for l := range open.All {
+				t.screening.boundsOf(t.scoresOf(l, s)[:s.size], l, s.start)
+				pad(t.scoresOf(l, s), s.size)
+			}
+		}
+		t.selectLeast(s, open)
 		if s.size == f.points.Rows {
 			for l := range open.All {
 				kernel.SqDistPicked(t.SqDist[l:], queries.Row(l), f.points.Data, f.points.Stride, t.Index[l:], t.K)

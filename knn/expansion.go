@@ -15,6 +15,10 @@ type expansion[T kernel.Float] struct {
 	maxSqNorm T       // of a query that is sure not to overflow; −1 if none is
 	perSqNorm float64 // the absolute error for each unit of ‖x‖²
 	base      bound
+
+	// For a selection from all the points at once.
+	floor, perNorm, perScore T // of its slack
+	keyError                 T // more than a key and a few roundings can be off by
 }
 
 func newExpansion[T kernel.Float](points blas.Matrix[T]) expansion[T] {
@@ -33,11 +37,38 @@ func newExpansion[T kernel.Float](points blas.Matrix[T]) expansion[T] {
 	epsilon *= 17.0 / 16
 	e.perSqNorm, e.base = 6*epsilon, bound{absolute: underflow[T](dim), relative: 3 * epsilon}
 
+	keyError := kernel.KeyError[T](min(points.Rows, kernel.MaxSelect))
+	margin := e.base.margin(keyError)
+	e.floor, e.perNorm, e.perScore = T(e.base.absolute/e.perSqNorm), T(margin*e.perSqNorm), T(margin*e.base.relative)
+	e.keyError = T(keyError + 8*kernel.Roundoff[T]())
+
 	for i := range terms.Rows {
 		terms.Row(i)[dim] += T(2 * e.base.absolute)
 		terms.Row(i)[dim+1] += T(1.25 * (e.perSqNorm + kernel.SqDistError[T](dim)))
 	}
 	return e
+}
+
+// slack bounds the error of a query's scores, up to the last that a selection takes. The
+// conversions forbid a fused multiply-add, so that slacks has the same bits.
+func (e *expansion[T]) slack(sqNorm, last T) T {
+	return T((sqNorm+e.floor)*e.perNorm) + T(last*e.perScore)
+}
+
+// slacks is slack for every lane.
+func (e *expansion[T]) slacks(dst, sqNorms, last []T) {
+	var part [kernel.MaxLanes]T
+	kernel.Rescale(part[:len(dst)], last, 0, e.perScore)
+	kernel.Rescale(dst, sqNorms, -e.floor, e.perNorm)
+	kernel.Axpy(dst, 1, part[:len(dst)])
+}
+
+// columns returns the transpose of the terms, padded with points that are infinitely far.
+func (e *expansion[T]) columns() blas.Matrix[T] {
+	c := blas.NewMatrix[T](e.terms.Cols, padded(e.terms.Rows))
+	kernel.Transpose(c.Data, c.Stride, e.terms.Data, e.terms.Stride, e.terms.Rows, e.terms.Cols)
+	pad(c.Row(len(e.origin)), e.terms.Rows)
+	return c
 }
 
 // bound returns the bound on the estimates for a query.

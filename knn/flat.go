@@ -10,19 +10,23 @@ import (
 type flat[T kernel.Float] struct {
 	searches[T]
 	expansion expansion[T]
-	screen    *screen[T] // nil unless it is of use
+	screen    *screen[T]     // nil unless it is of use
+	columns   blas.Matrix[T] // the transpose of the expansion's terms, if they are few and there is no screen
 }
 
 // NewFlat returns an index that compares a query with every point. For a batch it
 // gets all the distances from one matrix product. Where it pays, that product is
 // in 16-bit integers, and serves only to find the few points worth measuring. It
-// holds two copies of the points, and the integers.
+// holds two copies of the points, and the integers, or a third copy if it is small.
 func NewFlat[T kernel.Float](points blas.Matrix[T]) (Index[T], error) {
 	if err := check.Points(points); err != nil {
 		return nil, err
 	}
 	return newFlat(points.Clone()), nil
 }
+
+// maxColumns is the most elements for which an index keeps the columns that rank a single query.
+const maxColumns = 1 << 19
 
 func newFlat[T kernel.Float](points blas.Matrix[T]) *flat[T] {
 	f := &flat[T]{expansion: newExpansion(points)}
@@ -31,6 +35,9 @@ func newFlat[T kernel.Float](points blas.Matrix[T]) *flat[T] {
 		if s := newScreen(&f.expansion); s != nil && f.resolves(s) {
 			f.screen = s
 		}
+	}
+	if f.screen == nil && points.Cols <= kernel.MaxExtend && int64(points.Rows)*int64(points.Cols) <= maxColumns {
+		f.columns = f.expansion.columns()
 	}
 	return f
 }
@@ -49,12 +56,33 @@ func (f *flat[T]) equip(t *Tile[T]) {
 	} else {
 		t.panel = panel.New(f.expansion.origin)
 	}
-	t.order = make([]int32, t.K+1)
-	t.scores = make([]T, min(f.points.Rows, kernel.MaxSelect)*kernel.Lanes[T]())
+	chunk := padded(min(f.points.Rows, kernel.MaxSelect))
+	t.scores, t.work, t.row = make([]T, chunk*kernel.Lanes[T]()), make([]T, kernel.SmallestWork(chunk)), make([]T, f.columns.Rows)
+}
+
+// few reports whether a number of queries are ranked sooner one by one than in lanes. The results have the same bits.
+func (f *flat[T]) few(t *Tile[T], queries int) bool {
+	if t.screening != nil {
+		return 2*queries <= len(t.Slack)
+	}
+	return 3*queries <= len(t.Slack) && f.columns.Rows > 0
+}
+
+func (f *flat[T]) rankOne(t *Tile[T], query []T) error {
+	if !f.few(t, 1) {
+		return f.searchLane(t, 0, query)
+	}
+	if t.screening == nil && f.points.Rows <= kernel.MaxSelect && f.rankClearly(t, query) {
+		return nil
+	}
+	return f.rankTile(t, blas.RowVector(query))
 }
 
 func (f *flat[T]) rankTile(t *Tile[T], queries blas.Matrix[T]) error {
 	var missed kernel.LaneSet
+	if t.apart = 0; f.few(t, queries.Rows) {
+		t.apart = len(t.scores) / len(t.Slack)
+	}
 	if t.screening != nil {
 		missed = f.rankByScreen(t, queries)
 	} else {
@@ -82,7 +110,7 @@ func (f *flat[T]) searchLane(t *Tile[T], lane int, query []T) error {
 	for first := 0; first < f.points.Rows; first += len(t.scores) {
 		scores := t.scores[:min(len(t.scores), f.points.Rows-first)]
 		if screened {
-			t.screening.boundsOfFirst(scores, first)
+			t.screening.boundsOf(scores, 0, first)
 		} else {
 			kernel.SqDistRows(scores, query, f.points.Data[first*f.points.Stride:], f.points.Stride)
 		}

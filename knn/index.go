@@ -41,6 +41,8 @@ type Index[T kernel.Float] interface {
 	equip(t *Tile[T])
 	// searchLane is Search for one lane, which its errors name as their row.
 	searchLane(t *Tile[T], lane int, query []T) error
+	// rankOne is Rank for one query, in lane 0.
+	rankOne(t *Tile[T], query []T) error
 	// rankTile is Rank for as many of the first queries as there are lanes.
 	rankTile(t *Tile[T], queries blas.Matrix[T]) error
 }

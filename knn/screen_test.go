@@ -19,7 +19,7 @@ func tightest[T kernel.Float](t *testing.T, points, queries blas.Matrix[T]) floa
 		return spare
 	}
 	screening, bounds := s.newScreening(), make([]T, points.Rows*lanes)
-	missed := screening.load(queries)
+	missed := screening.load(queries, true)
 	screening.bounds(bounds, 0, points.Rows)
 	for l := range (kernel.FirstLanes(min(queries.Rows, lanes)) &^ missed).All {
 		slack := s.slack(math.Sqrt(kernel.SqDist64(queries.Row(l), s.origin)))

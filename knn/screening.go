@@ -24,8 +24,8 @@ func (s *screen[T]) newScreening() *screening[T] {
 	}
 }
 
-// load rounds the first tile of the queries, and returns those that are out of range.
-func (s *screening[T]) load(queries blas.Matrix[T]) (missed kernel.LaneSet) {
+// load rounds the first tile of the queries, and returns those that are out of range. Only bounds needs them in lanes.
+func (s *screening[T]) load(queries blas.Matrix[T], inLanes bool) (missed kernel.LaneSet) {
 	const together = 4 // rows that stay in cache for both passes
 	lanes, room := len(s.base), kernel.QuantizeRoom(queries.Cols)
 	rows := min(queries.Rows, lanes)
@@ -38,8 +38,10 @@ func (s *screening[T]) load(queries blas.Matrix[T]) (missed kernel.LaneSet) {
 			}
 		}
 	}
-	kernel.Transpose(s.panel, lanes, s.rows, room, lanes, s.pairs)
-	s.ahead = panel.NextTile(queries)
+	if inLanes {
+		kernel.Transpose(s.panel, lanes, s.rows, room, lanes, s.pairs)
+		s.ahead = panel.NextTile(queries)
+	}
 	return missed
 }
 
@@ -51,9 +53,10 @@ func (s *screening[T]) round(lane int, query []T, sqNorm float64) bool {
 	return screenable[T](norm)
 }
 
-// boundsOfFirst is bounds for lane 0 alone, which needs only round.
-func (s *screening[T]) boundsOfFirst(dst []T, start int) {
-	kernel.ScreenRows(dst, s.rounded[start*s.pairs:], s.rows[:s.pairs], s.sqNorms[start:][:len(dst)], s.base[0], s.factor[0])
+// boundsOf is bounds for one lane, which needs only round.
+func (s *screening[T]) boundsOf(dst []T, lane, start int) {
+	rounded := s.rows[lane*kernel.QuantizeRoom(len(s.origin)):][:s.pairs]
+	kernel.ScreenRows(dst, s.rounded[start*s.pairs:], rounded, s.sqNorms[start:][:len(dst)], s.base[lane], s.factor[lane])
 }
 
 // bounds sets dst[i][lane] to a lower bound on the distance to point start+i, for i < size.

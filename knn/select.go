@@ -13,9 +13,12 @@ const spareKeys = 3
 
 // scratch is what a flat index adds to a [Tile].
 type scratch[T kernel.Float] struct {
-	panel     *panel.Panel[T]
-	scores    []T           // estimates for a chunk of points
-	order     []int32       // the least of them, for one query
+	panel  *panel.Panel[T]
+	scores []T // estimates for a chunk of points
+	work   []T // for selecting among those of one query
+	row    []T // one query, extended
+	// The scores of a few queries lie one query after another, with this stride. It is 0 if they lie in lanes.
+	apart     int
 	screening *screening[T] // nil unless the scores come from a screen
 }
 
@@ -39,8 +42,37 @@ func (t *Tile[T]) selections(spare int) iter.Seq[selection] {
 	}
 }
 
-func (t *Tile[T]) selectLeast(s selection) {
-	kernel.SmallestLanes(t.Index[:cap(t.Index)], t.SqDist[:cap(t.SqDist)], t.scores, s.keys, s.size)
+// padded returns n scores rounded up to what the kernels for one query take.
+func padded(n int) int { return (n + kernel.MaxLanes - 1) &^ (kernel.MaxLanes - 1) }
+
+// scoresOf returns those of one of a few queries, with their padding.
+func (t *Tile[T]) scoresOf(lane int, s selection) []T {
+	return t.scores[lane*t.apart:][:padded(s.size)]
+}
+
+func (t *Tile[T]) score(lane, point int) float64 {
+	if t.apart > 0 {
+		return float64(t.scores[lane*t.apart+point])
+	}
+	return float64(t.scores[point*len(t.Slack)+lane])
+}
+
+func (t *Tile[T]) selectLeast(s selection, open kernel.LaneSet) {
+	index, least := t.Index[:cap(t.Index)], t.SqDist[:cap(t.SqDist)]
+	if t.apart == 0 {
+		kernel.SmallestLanes(index, least, t.scores, s.keys, s.size)
+		return
+	}
+	for l := range open.All {
+		kernel.Smallest(index[l:], least[l:], t.scoresOf(l, s), t.work, s.keys)
+	}
+}
+
+// pad makes the scores from n on infinite.
+func pad[T kernel.Float](scores []T, n int) {
+	for i := n; i < len(scores); i++ {
+		scores[i] = T(math.Inf(1))
+	}
 }
 
 // crowded returns the lanes whose gaps, in a selection from all the points, do not
@@ -58,14 +90,9 @@ func (t *Tile[T]) crowded(s selection) kernel.LaneSet {
 // as the result of a lane, and reports whether the gaps between them prove that right.
 func (t *Tile[T]) acceptLeast(lane int, r *ranking[T]) bool {
 	n, lanes := t.points.Rows, len(t.Slack)
-	order, scores := t.order[:min(t.K+1, n)], t.scores[:(n+lanes-1)&-lanes]
-	for i := n; i < len(scores); i++ {
-		scores[i] = T(math.Inf(1))
-	}
-	kernel.Smallest(order, scores)
-	for j, point := range order[:t.K] {
-		t.Index[j*lanes+lane], t.SqDist[j*lanes+lane] = point, scores[point]
-	}
+	scores, least := t.scores[:padded(n)], t.SqDist[:cap(t.SqDist)]
+	pad(scores, n)
+	kernel.Smallest(t.Index[lane:cap(t.Index)], least[lane:], scores, t.work, min(t.K+1, n))
 	if t.screening != nil {
 		kernel.SqDistPicked(t.SqDist[lane:], r.query, t.points.Data, t.points.Stride, t.Index[lane:], t.K)
 	}
@@ -79,7 +106,7 @@ func (t *Tile[T]) acceptLeast(lane int, r *ranking[T]) bool {
 	}
 	t.Slack[lane] = roundUp[T](slack)
 	// The next stands for all that were not taken.
-	return last < kernel.Huge[T]()/4 && (n == t.K || float64(scores[order[t.K]])*(1-keyError)-kernel.Tiny[T]()-last > 2*slack)
+	return last < kernel.Huge[T]()/4 && (n == t.K || float64(least[t.K*lanes+lane])*(1-keyError)-kernel.Tiny[T]()-last > 2*slack)
 }
 
 // offerChunk offers a lane's ranking every point of the chunk that might enter
@@ -89,7 +116,7 @@ func (t *Tile[T]) offerChunk(lane int, s selection) bool {
 	shrink, lowest := 1-kernel.KeyError[T](s.size), math.Inf(-1) // of the estimates not yet offered
 	for j := range s.keys {
 		point := int(index[j*lanes+lane])
-		estimate := float64(t.scores[point*lanes+lane])
+		estimate := t.score(lane, point)
 		if lowest = shrink*estimate - kernel.Tiny[T](); lowest > r.limit {
 			return true
 		}
@@ -107,7 +134,7 @@ func (t *Tile[T]) offerChunk(lane int, s selection) bool {
 		offered[index[j*lanes+lane]] = true
 	}
 	for point := range s.size {
-		if estimate := float64(t.scores[point*lanes+lane]); estimate <= r.limit && !offered[point] {
+		if estimate := t.score(lane, point); estimate <= r.limit && !offered[point] {
 			t.offer(r, s.start+point, estimate)
 		}
 	}

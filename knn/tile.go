@@ -52,6 +52,14 @@ func (t *Tile[T]) Search(query []T) error {
 	return t.owner.searchLane(t, 0, query)
 }
 
+// Rank is [Tile.Search] with distances as [Index.Rank] gives them, which is sooner.
+func (t *Tile[T]) Rank(query []T) error {
+	if len(query) != t.points.Cols {
+		return check.Shape(blas.RowVector(query), t.points.Cols)
+	}
+	return t.owner.rankOne(t, query)
+}
+
 // RankEach ranks the queries a tile at a time, with distances as [Index.Rank]
 // gives them. It passes on each tile of queries, and the row where it begins,
 // while it is still in cache. At a bad query it passes on those before, and

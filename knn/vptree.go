@@ -129,3 +129,5 @@ func measure[T kernel.Float](x, y []T) float64 {
 	}
 	return kernel.SqDist64(x, y)
 }
+
+func (t *vpTree[T]) rankOne(tile *Tile[T], query []T) error { return t.searchLane(tile, 0, query) }

@@ -139,6 +139,17 @@ func (p precision) greater(a reg.Register, b Op) mask {
 	return m
 }
 
+// toBits returns a bit for each element.
+func (m mask) toBits() reg.GPVirtual {
+	r := GP64()
+	if wide() {
+		KMOVW(m.bits, r.As32())
+	} else {
+		m.signBits(m.bits, r.As32())
+	}
+	return r
+}
+
 // load reads the chosen elements and no others, which become zeros.
 func (m mask) load(src Mem) reg.VecVirtual {
 	v := vec()
@@ -190,14 +201,7 @@ func (s laneSet) require(h int, m mask) {
 
 // returnOthers sets the kernel's result to a bit for each lane not in s.
 func (s laneSet) returnOthers() {
-	words, width := [2]reg.GPVirtual{GP64(), GP64()}, s[0].width()
-	for h, m := range s {
-		if wide() {
-			KMOVW(m.bits, words[h].As32())
-		} else {
-			m.signBits(m.bits, words[h].As32())
-		}
-	}
+	words, width := [2]reg.GPVirtual{s[0].toBits(), s[1].toBits()}, s[0].width()
 	SHLQ(U8(width), words[1])
 	ORQ(words[1], words[0])
 	XORQ(constant(1<<(2*width)-1), words[0])

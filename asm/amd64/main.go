@@ -1,5 +1,5 @@
 // Command amd64 writes the kernels of package kernel for one instruction set,
-// AVX2 with FMA or AVX-512. Run it with go generate in the parent directory.
+// AVX2 with FMA, AVX-512, or AVX-512 with VNNI. Run it with go generate in the parent directory.
 //
 // Each generator function serves both precisions and both instruction sets.
 // The kernels check nothing: their callers in package kernel do.
@@ -15,12 +15,12 @@ import (
 )
 
 func main() {
-	flag.StringVar(&isa, "isa", "", "the instruction set: AVX2 or AVX512")
+	flag.StringVar(&isa, "isa", "", "the instruction set: AVX2, AVX512, or VNNI for the kernels that gain from that extension")
 	flag.Parse()
 	switch isa {
 	case "AVX2":
 		vector = 32
-	case "AVX512":
+	case "AVX512", "VNNI":
 		vector = 64
 	default:
 		log.Fatalf("unknown instruction set %q", isa)
@@ -30,6 +30,11 @@ func main() {
 	ConstraintExpr("!purego")
 	declareTailMasks()
 	for _, p := range []precision{single, double} {
+		p.screenPanel()
+		p.screenRows()
+		if isa == "VNNI" {
+			continue
+		}
 		p.pair(dot)
 		p.pair(sqDist)
 		p.rows(dot)
@@ -51,10 +56,10 @@ func main() {
 		p.packColumns()
 		p.mulPanels()
 		p.quantize()
-		p.screenPanel()
-		p.screenRows()
 		p.smallestLanes()
 		p.smallest()
+		p.mulRow()
+		p.locate()
 		p.crowdedLanes()
 		p.choleskyLanes()
 		p.solveLanes()
@@ -67,8 +72,14 @@ func main() {
 		p.scaleLanes()
 		p.reciprocalLanes()
 		p.decayLanes()
+		if !wide() { // wider vectors would gain nothing, so AVX-512 runs these too
+			p.extendRow()
+			p.solveRow()
+		}
 	}
-	prefetch()
+	if !wide() {
+		prefetch()
+	}
 	Generate()
 }
 

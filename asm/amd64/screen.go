@@ -52,7 +52,7 @@ func (p precision) storeShorts(v reg.VecVirtual, dst Mem) {
 
 // addPairProducts adds to each 32-bit sum the products of two pairs of int16.
 func addPairProducts(sum, a reg.VecVirtual, b Op) {
-	if wide() {
+	if isa == "VNNI" {
 		VPDPWSSD(b, a, sum)
 	} else {
 		VPADDD(result(VPMADDWD, a, b), sum, sum)
@@ -129,9 +129,10 @@ func (p precision) screenRows() {
 	integers.add = VPADDD
 	products := reduction{step: func(_ precision, sum, x reg.VecVirtual, y Op) { addPairProducts(sum, x, y) }}
 	dst, a, q, offsets, rows, stride := arg("dst"), arg("a"), arg("q"), arg("offsets"), arg("lenOffsets"), scaledArg("lenQ", 4)
-	base, factor, floor, convert := p.splatArg("base").AsX(), p.splatArg("factor").AsX(), zeros(1)[0].AsX(), VCVTDQ2PS
+	base, factor, floor, convert := p.splatArg("base"), p.splatArg("factor"), zeros(1)[0], VCVTDQ2PS
+	four := func(v reg.VecVirtual) reg.Register { return v.AsX() }
 	if p.size == 8 {
-		convert = VCVTDQ2PD
+		convert, four = VCVTDQ2PD, func(v reg.VecVirtual) reg.Register { return v.AsY() }
 	}
 	for _, height := range []int{4, 1} {
 		countDown(rows, height, func() {
@@ -140,16 +141,34 @@ func (p precision) screenRows() {
 				ys[i] = clone(a)
 				ADDQ(stride, a)
 			}
-			for i, sum := range integers.reduce(products, q, ys, arg("lenQ"), 2) {
-				v := p.loadOne(at(offsets, i*p.size)).AsX()
-				convert(sum, sum)
-				p.add(base, v, v)
-				p.fma(sum, factor, v)
-				p.max(floor, v, v)
-				p.storeOne(v, at(dst, i*p.size))
+			parts, sums, v := integers.accumulate(products, q, ys, arg("lenQ"), 2), vec(), vec()
+			if height == 1 {
+				convert(integers.sum(parts[0]), four(sums))
+				p.broadcast(at(offsets, 0), v)
+			} else {
+				convert(fourSums(parts), four(sums))
+				VMOVUPS(at(offsets, 0), four(v))
+			}
+			p.add(four(base), four(v), four(v))
+			p.fma(four(sums), four(factor), four(v))
+			p.max(four(floor), four(v), four(v))
+			if height == 1 {
+				p.storeOne(v.AsX(), at(dst, 0))
+			} else {
+				VMOVUPS(four(v), at(dst, 0))
 			}
 			advance(height*p.size, dst, offsets)
 		})
 	}
 	finish()
+}
+
+// fourSums returns the sums of the 32-bit integers in each of four vectors. Transposing
+// as it adds takes half the work of four separate sums.
+func fourSums(v []reg.VecVirtual) reg.Register {
+	halve := func(low, high func(...Op), a, b reg.VecVirtual) reg.VecVirtual {
+		return result(VPADDD, result(low, a, b), result(high, a, b))
+	}
+	pairs := func(a, b reg.VecVirtual) reg.VecVirtual { return halve(VPUNPCKLDQ, VPUNPCKHDQ, a, b) }
+	return foldTo128(VPADDD, halve(VPUNPCKLQDQ, VPUNPCKHQDQ, pairs(v[0], v[1]), pairs(v[2], v[3])))
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"math/bits"
 	"slices"
 
@@ -202,52 +201,6 @@ func (p precision) resolveKeys() {
 		}
 		advance(group, least)
 	})
-}
-
-// smallest makes one pass over the values for each key that it finds.
-func (p precision) smallest() {
-	p.function("smallest", "func(index *int32, values *T, lenIndex, lenValues, positions int)", "is smallestGo, for values that fill whole groups.")
-	keying, index, positions := p.newKeying(), arg("index"), arg("positions")
-	step := p.splat(uint32(2*p.width()), uint64(2*p.width()))
-	first, base := loadGroup(p.counting()), zeros(1)[0]
-	countDown(arg("lenIndex"), 1, func() {
-		offsets := laneGroup{result(p.subBits, first[0], base), result(p.subBits, first[1], base)}
-		best, values := laneGroup{vec(), vec()}, arg("values")
-		for _, v := range best {
-			VMOVUPS(keying.last, v)
-		}
-		repeat(arg("lenValues"), 2*p.width(), func() {
-			for h := range best {
-				key := vec()
-				keying.loadKeys(key, at(values, h*vector), offsets[h])
-				keying.least(key, best[h], best[h])
-				p.addBits(step, offsets[h], offsets[h])
-			}
-			advance(group, values)
-		})
-		key, r := vec(), GP64()
-		p.broadcast(p.across(keying.least, result(keying.least, best[0], best[1])), key)
-		p.addBits(key, base, base)
-		VMOVD(base.AsX(), r.As32())
-		ANDQ(positions, r)
-		MOVL(r.As32(), at(index, 0))
-		p.addBits(keying.one, base, base)
-		advance(4, index)
-	})
-	finish()
-}
-
-// counting declares a group of the integers from 0, each as wide as an element.
-func (p precision) counting() Mem {
-	table := GLOBL(fmt.Sprint("counting", 8*p.size), RODATA|NOPTR)
-	for i := range group / p.size {
-		if p.size == 4 {
-			DATA(4*i, U32(i))
-		} else {
-			DATA(8*i, U64(i))
-		}
-	}
-	return table
 }
 
 func (p precision) crowdedLanes() {

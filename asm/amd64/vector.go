@@ -26,7 +26,15 @@ var (
 
 // reduce returns r of x with each of ys over n elements, in element 0 of a
 // register each. It keeps unroll partial sums for each, and consumes n.
-func (p precision) reduce(r reduction, x reg.Register, ys []reg.Register, n reg.Register, unroll int) []reg.Register {
+func (p precision) reduce(r reduction, x reg.Register, ys []reg.Register, n reg.Register, unroll int) (sums []reg.Register) {
+	for _, parts := range p.accumulate(r, x, ys, n, unroll) {
+		sums = append(sums, p.sum(parts))
+	}
+	return sums
+}
+
+// accumulate is reduce, but leaves each sum spread over the elements of a vector.
+func (p precision) accumulate(r reduction, x reg.Register, ys []reg.Register, n reg.Register, unroll int) []reg.VecVirtual {
 	acc := zeros(len(ys) * unroll)
 	offset := zero()
 	steps := func(vectors int) {
@@ -52,9 +60,9 @@ func (p precision) reduce(r reduction, x reg.Register, ys []reg.Register, n reg.
 			}
 		})
 	})
-	sums := make([]reg.Register, len(ys))
+	sums := make([]reg.VecVirtual, len(ys))
 	for i := range sums {
-		sums[i] = p.sum(p.fold(acc[i*unroll : (i+1)*unroll]))
+		sums[i] = p.fold(acc[i*unroll : (i+1)*unroll])
 	}
 	return sums
 }

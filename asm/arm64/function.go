@@ -22,7 +22,10 @@ func emit(format string, operands ...any) {
 // stands for the element type; see command dispatch for the rest. The stub's
 // comment ends with what the kernel needs of its arguments, if anything.
 func (p precision) function(name, signature, needs string, body func()) {
-	stub := fmt.Sprintf("%sF%dNEON", name, 8*p.size)
+	p.functionNamed(fmt.Sprintf("%sF%dNEON", name, 8*p.size), name, signature, needs, body)
+}
+
+func (p precision) functionNamed(stub, name, signature, needs string, body func()) {
 	signature = strings.NewReplacer("*T", "*"+p.name, " T", " "+p.name).Replace(signature)
 	if needs != "" {
 		needs = ", for " + needs

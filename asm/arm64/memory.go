@@ -1,5 +1,7 @@
 package main
 
+import "math"
+
 // Sizes in bytes. A group is one element from each lane, and must equal
 // groupBytes in package kernel.
 const (
@@ -71,3 +73,23 @@ func (p precision) splat(operand string) vector {
 	emit("VDUP %s, %s", p.element(v, 0), p.all(v))
 	return v
 }
+
+// splatValue returns a vector with x in every element.
+func (p precision) splatValue(x float64) (v vector) {
+	bits := int64(math.Float64bits(x))
+	if p == single {
+		bits = int64(math.Float32bits(float32(x)))
+	}
+	v = newVector()
+	scope(func() { emit("VDUP %v, %s", constant(bits), p.all(v)) })
+	return v
+}
+
+// splatAt reads an element into all of a new vector.
+func (p precision) splatAt(src register) vector {
+	v := newVector()
+	emit("VLD1R (%v), [%s]", src, p.all(v))
+	return v
+}
+
+func loadVector(src register, offset int) vector { return load(src, offset, vectorBytes)[0] }

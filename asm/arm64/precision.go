@@ -1,6 +1,9 @@
 package main
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // A precision is an element type, with the instructions that depend on it.
 type precision struct {
@@ -36,12 +39,33 @@ func (p precision) max(dst, x, y vector)      { p.encode("fmax", 0x4e20f400, dst
 func (p precision) greater(dst, x, y vector)  { p.encode("fcmgt", 0x6ea0e400, dst, x, y) }
 func (p precision) addPairs(dst, x, y vector) { p.encode("faddp", 0x6e20d400, dst, x, y) }
 
+func (p precision) atLeast(dst, x, y vector) { p.encode("fcmge", 0x6e20e400, dst, x, y) }
+
+// These pass over a NaN.
+func (p precision) minNumber(dst, x, y vector) { p.encode("fminnm", 0x4ea0c400, dst, x, y) }
+func (p precision) maxNumber(dst, x, y vector) { p.encode("fmaxnm", 0x4e20c400, dst, x, y) }
+
+// greaterBits compares the elements as integers.
+func (p precision) greaterBits(dst, x, y vector) { p.encode("cmgt", 0x4ea03400, dst, x, y) }
+
+func (p precision) abs(dst, x vector)     { p.unary("fabs", 0x4ea0f800, dst, x) }
+func (p precision) round(dst, x vector)   { p.unary("fcvtns", 0x4e21a800, dst, x) } // to integers
+func (p precision) convert(dst, x vector) { p.unary("scvtf", 0x4e21d800, dst, x) }  // from them
+
 func (p precision) addProduct(sum, x, y vector) { p.named("VFMLA")(sum, x, y) }
 func (p precision) subProduct(sum, x, y vector) { p.named("VFMLS")(sum, x, y) }
 func (p precision) addBits(dst, x, y vector)    { p.named("VADD")(dst, x, y) }
 func (p precision) subBits(dst, x, y vector)    { p.named("VSUB")(dst, x, y) }
 
 func and(dst, x, y vector) { emit("VAND V%d.B16, V%d.B16, V%d.B16", y, x, dst) }
+
+func move(dst, x vector) { emit("VMOV V%d.B16, V%d.B16", x, dst) }
+
+func copyOf(x vector) vector {
+	v := newVector()
+	move(v, x)
+	return v
+}
 
 // addMultiple adds x times element i of y to sum.
 func (p precision) addMultiple(sum, x, y vector, i int) {
@@ -64,6 +88,16 @@ func (p precision) encode(mnemonic string, opcode int, dst, x, y vector) {
 func (p precision) word(mnemonic string, opcode int, dst, x, y vector, last string) {
 	opcode |= p.size/8<<22 | int(y<<16|x<<5|dst)
 	emit("WORD $%#08x // %s %s, %s, %s", opcode, mnemonic, p.allGNU(dst), p.allGNU(x), last)
+}
+
+func (p precision) unary(mnemonic string, opcode int, dst, x vector) {
+	shape := fmt.Sprintf("v%%d.%d%s", p.width(), p.gnu)
+	instruction(opcode|p.size/8<<22, dst, x, 0, mnemonic+" "+shape+", "+shape)
+}
+
+// instruction is word for any opcode. The comment has a verb for each of its two or three registers.
+func instruction(opcode int, dst, x, y vector, comment string) {
+	emit("WORD $%#08x // "+comment, []any{opcode | int(y<<16|x<<5|dst), dst, x, y}[:1+strings.Count(comment, "%")]...)
 }
 
 func (p precision) allGNU(v vector) string { return fmt.Sprintf("v%d.%d%s", v, p.width(), p.gnu) }

@@ -64,6 +64,12 @@ func clone(src register) register {
 	return r
 }
 
+func sum(a, b register) register {
+	r := newRegister()
+	emit("ADD %v, %v, %v", a, b, r)
+	return r
+}
+
 // lower sets r to the lesser of itself and limit.
 func lower(r, limit register) {
 	emit("CMP %v, %v", limit, r)

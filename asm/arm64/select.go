@@ -43,11 +43,7 @@ func (k keying) key(values register, offset vector) vector {
 func (k keying) pass(slots int, first register, base vector) []vector {
 	values, offset := clone(first), zeros(vectorBytes)[0]
 	k.subBits(offset, offset, base)
-	best := several(slots, func() vector {
-		v := newVector()
-		emit("VMOV V%d.B16, V%d.B16", k.last, v)
-		return v
-	})
+	best := several(slots, func() vector { return copyOf(k.last) })
 	repeat(arg("n"), 1, func() {
 		// Each slot takes the new key or its predecessor's, or keeps its own. Going
 		// from the last, none waits for another.

@@ -2,7 +2,7 @@
 // a portable twin and its assembly. Its argument is the package's directory.
 //
 // For each twin fooGo it writes foo, with the same signature. That calls the
-// stub fooF32AVX2, fooF64NEON and so on if there is one for the active path.
+// stub fooF32AVX2, fooF64NEON and so on of the best level that the processor has.
 // Arguments go to a stub by name: a pointer x gets the data of the slice x, and
 // lenX its length. The calls are direct, because one through a func value
 // would make its arguments escape to the heap.
@@ -29,7 +29,7 @@ var files = []struct {
 	name, constraint string
 	paths            []string
 }{
-	{"dispatch_amd64.go", "!purego", []string{"AVX512", "AVX2"}},
+	{"dispatch_amd64.go", "!purego", []string{"VNNI", "AVX512", "AVX2"}},
 	{"dispatch_arm64.go", "!purego", []string{"NEON"}},
 	{"dispatch_portable.go", "!(amd64 || arm64) || purego", nil},
 }
@@ -109,7 +109,7 @@ func (declared functions) dispatch(w *bytes.Buffer, name string, paths []string)
 	for _, path := range paths {
 		for _, p := range precisions {
 			if stub := name + p.suffix + path; declared[stub] != nil {
-				fmt.Fprintf(&cases, "case active == level%s%s:\n", path, p.condition)
+				fmt.Fprintf(&cases, "case active >= level%s%s:\n", path, p.condition)
 				fmt.Fprintf(&cases, fromStub, declared.call(stub, convert))
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/testkit"
 	"github.com/localcode/localcode/knn/kmeans"
+	"github.com/localcode/localcode/lpc/dataset"
 )
 
 const (
@@ -16,17 +17,17 @@ const (
 	allRows   = -1
 )
 
-// A dataset is one of testkit's, with its name in the tables.
-type dataset struct {
+// A corpus is one of testkit's, with its name in the tables.
+type corpus struct {
 	name string
 	testkit.Dataset
 }
 
 var (
-	usps   = dataset{"USPS", testkit.USPS}
-	mnist  = dataset{"MNIST", testkit.MNIST}
-	sift   = dataset{"SIFT", testkit.SIFT}
-	letter = dataset{"Letter", testkit.Letter}
+	usps   = corpus{"USPS", testkit.USPS}
+	mnist  = corpus{"MNIST", testkit.MNIST}
+	sift   = corpus{"SIFT", testkit.SIFT}
+	letter = corpus{"Letter", testkit.Letter}
 )
 
 // A library remembers the rows and anchors that several measurements use.
@@ -37,7 +38,7 @@ type library struct {
 }
 
 type excerpt struct {
-	set   dataset
+	set   corpus
 	limit int
 }
 
@@ -46,7 +47,7 @@ func newLibrary(folder string) *library {
 }
 
 // read returns up to limit rows of a data set.
-func (lib *library) read(set dataset, limit int) (rows blas.Matrix[float32], err error) {
+func (lib *library) read(set corpus, limit int) (rows blas.Matrix[float32], err error) {
 	if rows, ok := lib.rows[excerpt{set, limit}]; ok {
 		return rows, nil
 	}

@@ -52,7 +52,7 @@ func inertia(s side, rows blas.Matrix[float32]) (float64, error) {
 	return sum / float64(rows.Rows), nil
 }
 
-func kmeansRow(set dataset, timeGoal, inertiaGoal target) row {
+func kmeansRow(set corpus, timeGoal, inertiaGoal target) row {
 	work := fmt.Sprintf("k-means, %s, M = %d, all rows, %d iterations", set.name, set.Anchors, iterations)
 	return row{work, func(l *lab) ([]line, error) {
 		rows, err := l.data.read(set, allRows)

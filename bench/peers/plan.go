@@ -28,7 +28,7 @@ func targetRows() []row {
 			return choleskyContest(systems, 10), nil
 		}),
 	}
-	for _, set := range []dataset{usps, mnist, sift, letter} {
+	for _, set := range []corpus{usps, mnist, sift, letter} {
 		rows = append(rows, flatRow(set.shape().withNearest(neighbors), atLeast(1.3)))
 	}
 	rows = append(rows, treeRow(65536, atLeast(8)), choiceRow(atMost(1.3)))

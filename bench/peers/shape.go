@@ -13,12 +13,12 @@ const allAnchors = 0
 
 // A shape is the size of an encoding problem on a data set.
 type shape struct {
-	set                   dataset
+	set                   corpus
 	dim, anchors, nearest int
 	padding               int // elements between rows
 }
 
-func (d dataset) shape() shape {
+func (d corpus) shape() shape {
 	return shape{set: d, dim: d.Dim, anchors: d.Anchors, nearest: d.Nearest}
 }
 

@@ -4,6 +4,16 @@
 
 package kernel
 
+// screenPanelF32AVX2 is screenPanelGo, for pairs > 0.
+//
+//go:noescape
+func screenPanelF32AVX2(c *float32, a *int32, q *int32, offsets *float32, base *float32, factor *float32, ahead *float32, lenOffsets int, pairs int, pace int)
+
+// screenRowsF32AVX2 is screenRowsGo.
+//
+//go:noescape
+func screenRowsF32AVX2(dst *float32, a *int32, q *int32, offsets *float32, base float32, factor float32, lenOffsets int, lenQ int)
+
 // dotF32AVX2 is
 //
 //	for j := range lenX { sum += x[j] * y[j] }
@@ -147,25 +157,25 @@ func mulPanelsF32AVX2(c *float32, a *float32, b *float32, rows int, cols int, de
 //go:noescape
 func quantizeF32AVX2(dst *int32, x *float32, origin *float32, scale float32, lenX int)
 
-// screenPanelF32AVX2 is screenPanelGo, for pairs > 0.
-//
-//go:noescape
-func screenPanelF32AVX2(c *float32, a *int32, q *int32, offsets *float32, base *float32, factor *float32, ahead *float32, lenOffsets int, pairs int, pace int)
-
-// screenRowsF32AVX2 is screenRowsGo.
-//
-//go:noescape
-func screenRowsF32AVX2(dst *float32, a *int32, q *int32, offsets *float32, base float32, factor float32, lenOffsets int, lenQ int)
-
 // smallestLanesF32AVX2 is smallestLanesGo, for k > 0.
 //
 //go:noescape
 func smallestLanesF32AVX2(index *int32, least *float32, values *float32, k int, n int, positions int)
 
-// smallestF32AVX2 is smallestGo, for values that fill whole groups.
+// smallestF32AVX2 is smallestGo, for k from 1 to 32.
 //
 //go:noescape
-func smallestF32AVX2(index *int32, values *float32, lenIndex int, lenValues int, positions int)
+func smallestF32AVX2(index *int32, least *float32, values *float32, work *float32, k int, lenValues int, positions int)
+
+// mulRowF32AVX2 is mulRowGo.
+//
+//go:noescape
+func mulRowF32AVX2(dst *float32, x *float32, a *float32, lenDst int, lenX int, stride int, add bool)
+
+// locateF32AVX2 is locateGo.
+//
+//go:noescape
+func locateF32AVX2(index *int32, weight *float32, x *float32, keys *float32, plan *int32, lenPlan int) int
 
 // crowdedLanesF32AVX2 is crowdedLanesGo.
 //
@@ -226,6 +236,26 @@ func reciprocalLanesF32AVX2(x *float32, origin *float32, factor *float32, n int)
 //
 //go:noescape
 func decayLanesF32AVX2(x *float32, origin *float32, factor *float32, n int)
+
+// extendRowF32AVX2 is extendRowGo.
+//
+//go:noescape
+func extendRowF32AVX2(dst *float32, x *float32, origin *float32, lenX int)
+
+// solveRowF32AVX2 is solveRowGo.
+//
+//go:noescape
+func solveRowF32AVX2(x *float32, work *float32, table *float32, index *int32, linear *float32, lenX int, lanes int, diagonal bool, slack float32, perLargest float32, norm float32, floor float32) bool
+
+// screenPanelF64AVX2 is screenPanelGo, for pairs > 0.
+//
+//go:noescape
+func screenPanelF64AVX2(c *float64, a *int32, q *int32, offsets *float64, base *float64, factor *float64, ahead *float64, lenOffsets int, pairs int, pace int)
+
+// screenRowsF64AVX2 is screenRowsGo.
+//
+//go:noescape
+func screenRowsF64AVX2(dst *float64, a *int32, q *int32, offsets *float64, base float64, factor float64, lenOffsets int, lenQ int)
 
 // dotF64AVX2 is
 //
@@ -370,25 +400,25 @@ func mulPanelsF64AVX2(c *float64, a *float64, b *float64, rows int, cols int, de
 //go:noescape
 func quantizeF64AVX2(dst *int32, x *float64, origin *float64, scale float64, lenX int)
 
-// screenPanelF64AVX2 is screenPanelGo, for pairs > 0.
-//
-//go:noescape
-func screenPanelF64AVX2(c *float64, a *int32, q *int32, offsets *float64, base *float64, factor *float64, ahead *float64, lenOffsets int, pairs int, pace int)
-
-// screenRowsF64AVX2 is screenRowsGo.
-//
-//go:noescape
-func screenRowsF64AVX2(dst *float64, a *int32, q *int32, offsets *float64, base float64, factor float64, lenOffsets int, lenQ int)
-
 // smallestLanesF64AVX2 is smallestLanesGo, for k > 0.
 //
 //go:noescape
 func smallestLanesF64AVX2(index *int32, least *float64, values *float64, k int, n int, positions int)
 
-// smallestF64AVX2 is smallestGo, for values that fill whole groups.
+// smallestF64AVX2 is smallestGo, for k from 1 to 32.
 //
 //go:noescape
-func smallestF64AVX2(index *int32, values *float64, lenIndex int, lenValues int, positions int)
+func smallestF64AVX2(index *int32, least *float64, values *float64, work *float64, k int, lenValues int, positions int)
+
+// mulRowF64AVX2 is mulRowGo.
+//
+//go:noescape
+func mulRowF64AVX2(dst *float64, x *float64, a *float64, lenDst int, lenX int, stride int, add bool)
+
+// locateF64AVX2 is locateGo.
+//
+//go:noescape
+func locateF64AVX2(index *int32, weight *float64, x *float64, keys *float64, plan *int32, lenPlan int) int
 
 // crowdedLanesF64AVX2 is crowdedLanesGo.
 //
@@ -449,6 +479,16 @@ func reciprocalLanesF64AVX2(x *float64, origin *float64, factor *float64, n int)
 //
 //go:noescape
 func decayLanesF64AVX2(x *float64, origin *float64, factor *float64, n int)
+
+// extendRowF64AVX2 is extendRowGo.
+//
+//go:noescape
+func extendRowF64AVX2(dst *float64, x *float64, origin *float64, lenX int)
+
+// solveRowF64AVX2 is solveRowGo.
+//
+//go:noescape
+func solveRowF64AVX2(x *float64, work *float64, table *float64, index *int32, linear *float64, lenX int, lanes int, diagonal bool, slack float64, perLargest float64, norm float64, floor float64) bool
 
 // prefetchAVX2 asks for every cache line of x.
 //

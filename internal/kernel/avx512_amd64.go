@@ -4,6 +4,16 @@
 
 package kernel
 
+// screenPanelF32AVX512 is screenPanelGo, for pairs > 0.
+//
+//go:noescape
+func screenPanelF32AVX512(c *float32, a *int32, q *int32, offsets *float32, base *float32, factor *float32, ahead *float32, lenOffsets int, pairs int, pace int)
+
+// screenRowsF32AVX512 is screenRowsGo.
+//
+//go:noescape
+func screenRowsF32AVX512(dst *float32, a *int32, q *int32, offsets *float32, base float32, factor float32, lenOffsets int, lenQ int)
+
 // dotF32AVX512 is
 //
 //	for j := range lenX { sum += x[j] * y[j] }
@@ -147,25 +157,25 @@ func mulPanelsF32AVX512(c *float32, a *float32, b *float32, rows int, cols int, 
 //go:noescape
 func quantizeF32AVX512(dst *int32, x *float32, origin *float32, scale float32, lenX int)
 
-// screenPanelF32AVX512 is screenPanelGo, for pairs > 0.
-//
-//go:noescape
-func screenPanelF32AVX512(c *float32, a *int32, q *int32, offsets *float32, base *float32, factor *float32, ahead *float32, lenOffsets int, pairs int, pace int)
-
-// screenRowsF32AVX512 is screenRowsGo.
-//
-//go:noescape
-func screenRowsF32AVX512(dst *float32, a *int32, q *int32, offsets *float32, base float32, factor float32, lenOffsets int, lenQ int)
-
 // smallestLanesF32AVX512 is smallestLanesGo, for k > 0.
 //
 //go:noescape
 func smallestLanesF32AVX512(index *int32, least *float32, values *float32, k int, n int, positions int)
 
-// smallestF32AVX512 is smallestGo, for values that fill whole groups.
+// smallestF32AVX512 is smallestGo, for k from 1 to 32.
 //
 //go:noescape
-func smallestF32AVX512(index *int32, values *float32, lenIndex int, lenValues int, positions int)
+func smallestF32AVX512(index *int32, least *float32, values *float32, work *float32, k int, lenValues int, positions int)
+
+// mulRowF32AVX512 is mulRowGo.
+//
+//go:noescape
+func mulRowF32AVX512(dst *float32, x *float32, a *float32, lenDst int, lenX int, stride int, add bool)
+
+// locateF32AVX512 is locateGo.
+//
+//go:noescape
+func locateF32AVX512(index *int32, weight *float32, x *float32, keys *float32, plan *int32, lenPlan int) int
 
 // crowdedLanesF32AVX512 is crowdedLanesGo.
 //
@@ -226,6 +236,16 @@ func reciprocalLanesF32AVX512(x *float32, origin *float32, factor *float32, n in
 //
 //go:noescape
 func decayLanesF32AVX512(x *float32, origin *float32, factor *float32, n int)
+
+// screenPanelF64AVX512 is screenPanelGo, for pairs > 0.
+//
+//go:noescape
+func screenPanelF64AVX512(c *float64, a *int32, q *int32, offsets *float64, base *float64, factor *float64, ahead *float64, lenOffsets int, pairs int, pace int)
+
+// screenRowsF64AVX512 is screenRowsGo.
+//
+//go:noescape
+func screenRowsF64AVX512(dst *float64, a *int32, q *int32, offsets *float64, base float64, factor float64, lenOffsets int, lenQ int)
 
 // dotF64AVX512 is
 //
@@ -370,25 +390,25 @@ func mulPanelsF64AVX512(c *float64, a *float64, b *float64, rows int, cols int, 
 //go:noescape
 func quantizeF64AVX512(dst *int32, x *float64, origin *float64, scale float64, lenX int)
 
-// screenPanelF64AVX512 is screenPanelGo, for pairs > 0.
-//
-//go:noescape
-func screenPanelF64AVX512(c *float64, a *int32, q *int32, offsets *float64, base *float64, factor *float64, ahead *float64, lenOffsets int, pairs int, pace int)
-
-// screenRowsF64AVX512 is screenRowsGo.
-//
-//go:noescape
-func screenRowsF64AVX512(dst *float64, a *int32, q *int32, offsets *float64, base float64, factor float64, lenOffsets int, lenQ int)
-
 // smallestLanesF64AVX512 is smallestLanesGo, for k > 0.
 //
 //go:noescape
 func smallestLanesF64AVX512(index *int32, least *float64, values *float64, k int, n int, positions int)
 
-// smallestF64AVX512 is smallestGo, for values that fill whole groups.
+// smallestF64AVX512 is smallestGo, for k from 1 to 32.
 //
 //go:noescape
-func smallestF64AVX512(index *int32, values *float64, lenIndex int, lenValues int, positions int)
+func smallestF64AVX512(index *int32, least *float64, values *float64, work *float64, k int, lenValues int, positions int)
+
+// mulRowF64AVX512 is mulRowGo.
+//
+//go:noescape
+func mulRowF64AVX512(dst *float64, x *float64, a *float64, lenDst int, lenX int, stride int, add bool)
+
+// locateF64AVX512 is locateGo.
+//
+//go:noescape
+func locateF64AVX512(index *int32, weight *float64, x *float64, keys *float64, plan *int32, lenPlan int) int
 
 // crowdedLanesF64AVX512 is crowdedLanesGo.
 //
@@ -449,8 +469,3 @@ func reciprocalLanesF64AVX512(x *float64, origin *float64, factor *float64, n in
 //
 //go:noescape
 func decayLanesF64AVX512(x *float64, origin *float64, factor *float64, n int)
-
-// prefetchAVX512 asks for every cache line of x.
-//
-//go:noescape
-func prefetchAVX512(x *byte, lenX int)

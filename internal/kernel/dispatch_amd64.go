@@ -6,13 +6,13 @@ package kernel
 
 func absSumLanes[T Float](sum, x []T, n int) {
 	switch {
-	case active == levelAVX512 && is32[T]():
+	case active >= levelAVX512 && is32[T]():
 		absSumLanesF32AVX512(pointer[float32](sum), pointer[float32](x), n)
-	case active == levelAVX512:
+	case active >= levelAVX512:
 		absSumLanesF64AVX512(pointer[float64](sum), pointer[float64](x), n)
-	case active == levelAVX2 && is32[T]():
+	case active >= levelAVX2 && is32[T]():
 		absSumLanesF32AVX2(pointer[float32](sum), pointer[float32](x), n)
-	case active == levelAVX2:
+	case active >= levelAVX2:
 		absSumLanesF64AVX2(pointer[float64](sum), pointer[float64](x), n)
 	default:
 		absSumLanesGo(sum, x, n)
@@ -21,13 +21,13 @@ func absSumLanes[T Float](sum, x []T, n int) {
 
 func adam[T Float](w, grad, mean, square []T, rate, keep, fast, slow, floor T) {
 	switch {
-	case active == levelAVX512 && is32[T]():
+	case active >= levelAVX512 && is32[T]():
 		adamF32AVX512(pointer[float32](w), pointer[float32](grad), pointer[float32](mean), pointer[float32](square), len(w), float32(rate), float32(keep), float32(fast), float32(slow), float32(floor))
-	case active == levelAVX512:
+	case active >= levelAVX512:
 		adamF64AVX512(pointer[float64](w), pointer[float64](grad), pointer[float64](mean), pointer[float64](square), len(w), float64(rate), float64(keep), float64(fast), float64(slow), float64(floor))
-	case active == levelAVX2 && is32[T]():
+	case active >= levelAVX2 && is32[T]():
 		adamF32AVX2(pointer[float32](w), pointer[float32](grad), pointer[float32](mean), pointer[float32](square), len(w), float32(rate), float32(keep), float32(fast), float32(slow), float32(floor))
-	case active == levelAVX2:
+	case active >= levelAVX2:
 		adamF64AVX2(pointer[float64](w), pointer[float64](grad), pointer[float64](mean), pointer[float64](square), len(w), float64(rate), float64(keep), float64(fast), float64(slow), float64(floor))
 	default:
 		adamGo(w, grad, mean, square, rate, keep, fast, slow, floor)
@@ -36,13 +36,13 @@ func adam[T Float](w, grad, mean, square []T, rate, keep, fast, slow, floor T) {
 
 func addBetween[T Float](x, a []T, places []uint32, stride, last int) {
 	switch {
-	case active == levelAVX512 && is32[T]():
+	case active >= levelAVX512 && is32[T]():
 		addBetweenF32AVX512(pointer[float32](x), pointer[float32](a), pointer[uint32](places), len(places), stride, last)
-	case active == levelAVX512:
+	case active >= levelAVX512:
 		addBetweenF64AVX512(pointer[float64](x), pointer[float64](a), pointer[uint32](places), len(places), stride, last)
-	case active == levelAVX2 && is32[T]():
+	case active >= levelAVX2 && is32[T]():
 		addBetweenF32AVX2(pointer[float32](x), pointer[float32](a), pointer[uint32](places), len(places), stride, last)
-	case active == levelAVX2:
+	case active >= levelAVX2:
 		addBetweenF64AVX2(pointer[float64](x), pointer[float64](a), pointer[uint32](places), len(places), stride, last)
 	default:
 		addBetweenGo(x, a, places, stride, last)
@@ -51,13 +51,13 @@ func addBetween[T Float](x, a []T, places []uint32, stride, last int) {
 
 func addRows[T Float](y, alpha, a []T, stride int, index []int32) {
 	switch {
-	case active == levelAVX512 && is32[T]():
+	case active >= levelAVX512 && is32[T]():
 		addRowsF32AVX512(pointer[float32](y), pointer[float32](alpha), pointer[float32](a), pointer[int32](index), len(index), len(y), stride)
-	case active == levelAVX512:
+	case active >= levelAVX512:
 		addRowsF64AVX512(pointer[float64](y), pointer[float64](alpha), pointer[float64](a), pointer[int32](index), len(index), len(y), stride)
-	case active == levelAVX2 && is32[T]():
+	case active >= levelAVX2 && is32[T]():
 		addRowsF32AVX2(pointer[float32](y), pointer[float32](alpha), pointer[float32](a), pointer[int32](index), len(index), len(y), stride)
-	case active == levelAVX2:
+	case active >= levelAVX2:
 		addRowsF64AVX2(pointer[float64](y), pointer[float64](alpha), pointer[float64](a), pointer[int32](index), len(index), len(y), stride)
 	default:
 		addRowsGo(y, alpha, a, stride, index)
@@ -66,13 +66,13 @@ func addRows[T Float](y, alpha, a []T, stride int, index []int32) {
 
 func axpy[T Float](y []T, alpha T, x []T) {
 	switch {
-	case active == levelAVX512 && is32[T]():
+	case active >= levelAVX512 && is32[T]():
 		axpyF32AVX512(pointer[float32](y), float32(alpha), pointer[float32](x), len(x))
-	case active == levelAVX512:
+	case active >= levelAVX512:
 		axpyF64AVX512(pointer[float64](y), float64(alpha), pointer[float64](x), len(x))
-	case active == levelAVX2 && is32[T]():
+	case active >= levelAVX2 && is32[T]():
 		axpyF32AVX2(pointer[float32](y), float32(alpha), pointer[float32](x), len(x))
-	case active == levelAVX2:
+	case active >= levelAVX2:
 		axpyF64AVX2(pointer[float64](y), float64(alpha), pointer[float64](x), len(x))
 	default:
 		axpyGo(y, alpha, x)
@@ -81,13 +81,13 @@ func axpy[T Float](y []T, alpha T, x []T) {
 
 func choleskyLanes[T Float](l, a, shift []T, n int, relative, absolute T) (failed uint64) {
 	switch {
-	case active == levelAVX512 && is32[T]():
+	case active >= levelAVX512 && is32[T]():
 		return choleskyLanesF32AVX512(pointer[float32](l), pointer[float32](a), pointer[float32](shift), n, float32(relative), float32(absolute))
-	case active == levelAVX512:
+	case active >= levelAVX512:
 		return choleskyLanesF64AVX512(pointer[float64](l), pointer[float64](a), pointer[float64](shift), n, float64(relative), float64(absolute))
-	case active == levelAVX2 && is32[T]():
+	case active >= levelAVX2 && is32[T]():
 		return choleskyLanesF32AVX2(pointer[float32](l), pointer[float32](a), pointer[float32](shift), n, float32(relative), float32(absolute))
-	case active == levelAVX2:
+	case active >= levelAVX2:
 		return choleskyLanesF64AVX2(pointer[float64](l), pointer[float64](a), pointer[float64](shift), n, float64(relative), float64(absolute))
 	default:
 		return choleskyLanesGo(l, a, shift, n, relative, absolute)
@@ -96,13 +96,13 @@ func choleskyLanes[T Float](l, a, shift []T, n int, relative, absolute T) (faile
 
 func crowdedLanes[T Float](values, slack []T, n int) (crowded uint64) {
 	switch {
-	case active == levelAVX512 && is32[T]():
+	case active >= levelAVX512 && is32[T]():
 		return crowdedLanesF32AVX512(pointer[float32](values), pointer[float32](slack), n)
-	case active == levelAVX512:
+	case active >= levelAVX512:
 		return crowdedLanesF64AVX512(pointer[float64](values), pointer[float64](slack), n)
-	case active == levelAVX2 && is32[T]():
+	case active >= levelAVX2 && is32[T]():
 		return crowdedLanesF32AVX2(pointer[float32](values), pointer[float32](slack), n)
-	case active == levelAVX2:
+	case active >= levelAVX2:
 		return crowdedLanesF64AVX2(pointer[float64](values), pointer[float64](slack), n)
 	default:
 		return crowdedLanesGo(values, slack, n)
@@ -111,13 +111,13 @@ func crowdedLanes[T Float](values, slack []T, n int) (crowded uint64) {
 
 func decayLanes[T Float](x, origin, factor []T, n int) {
 	switch {
-	case active == levelAVX512 && is32[T]():
+	case active >= levelAVX512 && is32[T]():
 		decayLanesF32AVX512(pointer[float32](x), pointer[float32](origin), pointer[float32](factor), n)
-	case active == levelAVX512:
+	case active >= levelAVX512:
 		decayLanesF64AVX512(pointer[float64](x), pointer[float64](origin), pointer[float64](factor), n)
-	case active == levelAVX2 && is32[T]():
+	case active >= levelAVX2 && is32[T]():
 		decayLanesF32AVX2(pointer[float32](x), pointer[float32](origin), pointer[float32](factor), n)
-	case active == levelAVX2:
+	case active >= levelAVX2:
 		decayLanesF64AVX2(pointer[float64](x), pointer[float64](origin), pointer[float64](factor), n)
 	default:
 		decayLanesGo(x, origin, factor, n)
@@ -126,13 +126,13 @@ func decayLanes[T Float](x, origin, factor []T, n int) {
 
 func dot[T Float](x, y []T) T {
 	switch {
-	case active == levelAVX512 && is32[T]():
+	case active >= levelAVX512 && is32[T]():
 		return T(dotF32AVX512(pointer[float32](x), pointer[float32](y), len(x)))
-	case active == levelAVX512:
+	case active >= levelAVX512:
 		return T(dotF64AVX512(pointer[float64](x), pointer[float64](y), len(x)))
-	case active == levelAVX2 && is32[T]():
+	case active >= levelAVX2 && is32[T]():
 		return T(dotF32AVX2(pointer[float32](x), pointer[float32](y), len(x)))
-	case active == levelAVX2:
+	case active >= levelAVX2:
 		return T(dotF64AVX2(pointer[float64](x), pointer[float64](y), len(x)))
 	default:
 		return dotGo(x, y)
@@ -141,13 +141,13 @@ func dot[T Float](x, y []T) T {
 
 func dotPicked[T Float](dst, x, a []T, stride int, index []int32) {
 	switch {
-	case active == levelAVX512 && is32[T]():
+	case active >= levelAVX512 && is32[T]():
 		dotPickedF32AVX512(pointer[float32](dst), pointer[float32](x), pointer[float32](a), pointer[int32](index), len(index), len(x), stride)
-	case active == levelAVX512:
+	case active >= levelAVX512:
 		dotPickedF64AVX512(pointer[float64](dst), pointer[float64](x), pointer[float64](a), pointer[int32](index), len(index), len(x), stride)
-	case active == levelAVX2 && is32[T]():
+	case active >= levelAVX2 && is32[T]():
 		dotPickedF32AVX2(pointer[float32](dst), pointer[float32](x), pointer[float32](a), pointer[int32](index), len(index), len(x), stride)
-	case active == levelAVX2:
+	case active >= levelAVX2:
 		dotPickedF64AVX2(pointer[float64](dst), pointer[float64](x), pointer[float64](a), pointer[int32](index), len(index), len(x), stride)
 	default:
 		dotPickedGo(dst, x, a, stride, index)
@@ -156,13 +156,13 @@ func dotPicked[T Float](dst, x, a []T, stride int, index []int32) {
 
 func dotRows[T Float](dst, x, a []T, stride int) {
 	switch {
-	case active == levelAVX512 && is32[T]():
+	case active >= levelAVX512 && is32[T]():
 		dotRowsF32AVX512(pointer[float32](dst), pointer[float32](x), pointer[float32](a), len(dst), len(x), stride)
-	case active == levelAVX512:
+	case active >= levelAVX512:
 		dotRowsF64AVX512(pointer[float64](dst), pointer[float64](x), pointer[float64](a), len(dst), len(x), stride)
-	case active == levelAVX2 && is32[T]():
+	case active >= levelAVX2 && is32[T]():
 		dotRowsF32AVX2(pointer[float32](dst), pointer[float32](x), pointer[float32](a), len(dst), len(x), stride)
-	case active == levelAVX2:
+	case active >= levelAVX2:
 		dotRowsF64AVX2(pointer[float64](dst), pointer[float64](x), pointer[float64](a), len(dst), len(x), stride)
 	default:
 		dotRowsGo(dst, x, a, stride)
@@ -171,13 +171,13 @@ func dotRows[T Float](dst, x, a []T, stride int) {
 
 func dotRowsTwice[T Float](dst0, dst1, x0, x1, a []T, stride int) {
 	switch {
-	case active == levelAVX512 && is32[T]():
+	case active >= levelAVX512 && is32[T]():
 		dotRowsTwiceF32AVX512(pointer[float32](dst0), pointer[float32](dst1), pointer[float32](x0), pointer[float32](x1), pointer[float32](a), len(dst0), len(x0), stride)
-	case active == levelAVX512:
+	case active >= levelAVX512:
 		dotRowsTwiceF64AVX512(pointer[float64](dst0), pointer[float64](dst1), pointer[float64](x0), pointer[float64](x1), pointer[float64](a), len(dst0), len(x0), stride)
-	case active == levelAVX2 && is32[T]():
+	case active >= levelAVX2 && is32[T]():
 		dotRowsTwiceF32AVX2(pointer[float32](dst0), pointer[float32](dst1), pointer[float32](x0), pointer[float32](x1), pointer[float32](a), len(dst0), len(x0), stride)
-	case active == levelAVX2:
+	case active >= levelAVX2:
 		dotRowsTwiceF64AVX2(pointer[float64](dst0), pointer[float64](dst1), pointer[float64](x0), pointer[float64](x1), pointer[float64](a), len(dst0), len(x0), stride)
 	default:
 		dotRowsTwiceGo(dst0, dst1, x0, x1, a, stride)
@@ -186,28 +186,39 @@ func dotRowsTwice[T Float](dst0, dst1, x0, x1, a []T, stride int) {
 
 func eliminateLanes[T Float](h, b, a, linear []T, n int) {
 	switch {
-	case active == levelAVX512 && is32[T]():
+	case active >= levelAVX512 && is32[T]():
 		eliminateLanesF32AVX512(pointer[float32](h), pointer[float32](b), pointer[float32](a), pointer[float32](linear), n)
-	case active == levelAVX512:
+	case active >= levelAVX512:
 		eliminateLanesF64AVX512(pointer[float64](h), pointer[float64](b), pointer[float64](a), pointer[float64](linear), n)
-	case active == levelAVX2 && is32[T]():
+	case active >= levelAVX2 && is32[T]():
 		eliminateLanesF32AVX2(pointer[float32](h), pointer[float32](b), pointer[float32](a), pointer[float32](linear), n)
-	case active == levelAVX2:
+	case active >= levelAVX2:
 		eliminateLanesF64AVX2(pointer[float64](h), pointer[float64](b), pointer[float64](a), pointer[float64](linear), n)
 	default:
 		eliminateLanesGo(h, b, a, linear, n)
 	}
 }
 
+func extendRow[T Float](dst, x, origin []T) {
+	switch {
+	case active >= levelAVX2 && is32[T]():
+		extendRowF32AVX2(pointer[float32](dst), pointer[float32](x), pointer[float32](origin), len(x))
+	case active >= levelAVX2:
+		extendRowF64AVX2(pointer[float64](dst), pointer[float64](x), pointer[float64](origin), len(x))
+	default:
+		extendRowGo(dst, x, origin)
+	}
+}
+
 func gatherFirstLane[T Float](a, largest, table []T, index []int32, n int, diagonal bool) {
 	switch {
-	case active == levelAVX512 && is32[T]():
+	case active >= levelAVX512 && is32[T]():
 		gatherFirstLaneF32AVX512(pointer[float32](a), pointer[float32](largest), pointer[float32](table), pointer[int32](index), n, diagonal)
-	case active == levelAVX512:
+	case active >= levelAVX512:
 		gatherFirstLaneF64AVX512(pointer[float64](a), pointer[float64](largest), pointer[float64](table), pointer[int32](index), n, diagonal)
-	case active == levelAVX2 && is32[T]():
+	case active >= levelAVX2 && is32[T]():
 		gatherFirstLaneF32AVX2(pointer[float32](a), pointer[float32](largest), pointer[float32](table), pointer[int32](index), n, diagonal)
-	case active == levelAVX2:
+	case active >= levelAVX2:
 		gatherFirstLaneF64AVX2(pointer[float64](a), pointer[float64](largest), pointer[float64](table), pointer[int32](index), n, diagonal)
 	default:
 		gatherFirstLaneGo(a, largest, table, index, n, diagonal)
@@ -216,13 +227,13 @@ func gatherFirstLane[T Float](a, largest, table []T, index []int32, n int, diago
 
 func gatherLanes[T Float](a, largest, table []T, m int, index []int32, n int, diagonal bool) (inRange bool) {
 	switch {
-	case active == levelAVX512 && is32[T]():
+	case active >= levelAVX512 && is32[T]():
 		return gatherLanesF32AVX512(pointer[float32](a), pointer[float32](largest), pointer[float32](table), pointer[int32](index), n, m, diagonal)
-	case active == levelAVX512:
+	case active >= levelAVX512:
 		return gatherLanesF64AVX512(pointer[float64](a), pointer[float64](largest), pointer[float64](table), pointer[int32](index), n, m, diagonal)
-	case active == levelAVX2 && is32[T]():
+	case active >= levelAVX2 && is32[T]():
 		return gatherLanesF32AVX2(pointer[float32](a), pointer[float32](largest), pointer[float32](table), pointer[int32](index), n, m, diagonal)
-	case active == levelAVX2:
+	case active >= levelAVX2:
 		return gatherLanesF64AVX2(pointer[float64](a), pointer[float64](largest), pointer[float64](table), pointer[int32](index), n, m, diagonal)
 	default:
 		return gatherLanesGo(a, largest, table, m, index, n, diagonal)
@@ -231,28 +242,43 @@ func gatherLanes[T Float](a, largest, table []T, m int, index []int32, n int, di
 
 func leastLanes[T Float](least, x []T, n int) {
 	switch {
-	case active == levelAVX512 && is32[T]():
+	case active >= levelAVX512 && is32[T]():
 		leastLanesF32AVX512(pointer[float32](least), pointer[float32](x), n)
-	case active == levelAVX512:
+	case active >= levelAVX512:
 		leastLanesF64AVX512(pointer[float64](least), pointer[float64](x), n)
-	case active == levelAVX2 && is32[T]():
+	case active >= levelAVX2 && is32[T]():
 		leastLanesF32AVX2(pointer[float32](least), pointer[float32](x), n)
-	case active == levelAVX2:
+	case active >= levelAVX2:
 		leastLanesF64AVX2(pointer[float64](least), pointer[float64](x), n)
 	default:
 		leastLanesGo(least, x, n)
 	}
 }
 
+func locate[T Float](index []int32, weight, x, keys []T, plan []int32) (n int) {
+	switch {
+	case active >= levelAVX512 && is32[T]():
+		return locateF32AVX512(pointer[int32](index), pointer[float32](weight), pointer[float32](x), pointer[float32](keys), pointer[int32](plan), len(plan))
+	case active >= levelAVX512:
+		return locateF64AVX512(pointer[int32](index), pointer[float64](weight), pointer[float64](x), pointer[float64](keys), pointer[int32](plan), len(plan))
+	case active >= levelAVX2 && is32[T]():
+		return locateF32AVX2(pointer[int32](index), pointer[float32](weight), pointer[float32](x), pointer[float32](keys), pointer[int32](plan), len(plan))
+	case active >= levelAVX2:
+		return locateF64AVX2(pointer[int32](index), pointer[float64](weight), pointer[float64](x), pointer[float64](keys), pointer[int32](plan), len(plan))
+	default:
+		return locateGo(index, weight, x, keys, plan)
+	}
+}
+
 func mulPanel[T Float](c []T, cStride int, a []T, aStride int, panel []T, rows, depth int, add bool, ahead []T, pace int) {
 	switch {
-	case active == levelAVX512 && is32[T]():
+	case active >= levelAVX512 && is32[T]():
 		mulPanelF32AVX512(pointer[float32](c), pointer[float32](a), pointer[float32](panel), pointer[float32](ahead), rows, depth, cStride, aStride, pace, add)
-	case active == levelAVX512:
+	case active >= levelAVX512:
 		mulPanelF64AVX512(pointer[float64](c), pointer[float64](a), pointer[float64](panel), pointer[float64](ahead), rows, depth, cStride, aStride, pace, add)
-	case active == levelAVX2 && is32[T]():
+	case active >= levelAVX2 && is32[T]():
 		mulPanelF32AVX2(pointer[float32](c), pointer[float32](a), pointer[float32](panel), pointer[float32](ahead), rows, depth, cStride, aStride, pace, add)
-	case active == levelAVX2:
+	case active >= levelAVX2:
 		mulPanelF64AVX2(pointer[float64](c), pointer[float64](a), pointer[float64](panel), pointer[float64](ahead), rows, depth, cStride, aStride, pace, add)
 	default:
 		mulPanelGo(c, cStride, a, aStride, panel, rows, depth, add, ahead, pace)
@@ -261,28 +287,43 @@ func mulPanel[T Float](c []T, cStride int, a []T, aStride int, panel []T, rows, 
 
 func mulPanels[T Float](c []T, cStride int, a []T, aStride int, b []T, bStride, panelStride, rows, cols, depth int, alpha T, add bool) {
 	switch {
-	case active == levelAVX512 && is32[T]():
+	case active >= levelAVX512 && is32[T]():
 		mulPanelsF32AVX512(pointer[float32](c), pointer[float32](a), pointer[float32](b), rows, cols, depth, cStride, aStride, bStride, panelStride, float32(alpha), add)
-	case active == levelAVX512:
+	case active >= levelAVX512:
 		mulPanelsF64AVX512(pointer[float64](c), pointer[float64](a), pointer[float64](b), rows, cols, depth, cStride, aStride, bStride, panelStride, float64(alpha), add)
-	case active == levelAVX2 && is32[T]():
+	case active >= levelAVX2 && is32[T]():
 		mulPanelsF32AVX2(pointer[float32](c), pointer[float32](a), pointer[float32](b), rows, cols, depth, cStride, aStride, bStride, panelStride, float32(alpha), add)
-	case active == levelAVX2:
+	case active >= levelAVX2:
 		mulPanelsF64AVX2(pointer[float64](c), pointer[float64](a), pointer[float64](b), rows, cols, depth, cStride, aStride, bStride, panelStride, float64(alpha), add)
 	default:
 		mulPanelsGo(c, cStride, a, aStride, b, bStride, panelStride, rows, cols, depth, alpha, add)
 	}
 }
 
+func mulRow[T Float](dst, x, a []T, stride int, add bool) {
+	switch {
+	case active >= levelAVX512 && is32[T]():
+		mulRowF32AVX512(pointer[float32](dst), pointer[float32](x), pointer[float32](a), len(dst), len(x), stride, add)
+	case active >= levelAVX512:
+		mulRowF64AVX512(pointer[float64](dst), pointer[float64](x), pointer[float64](a), len(dst), len(x), stride, add)
+	case active >= levelAVX2 && is32[T]():
+		mulRowF32AVX2(pointer[float32](dst), pointer[float32](x), pointer[float32](a), len(dst), len(x), stride, add)
+	case active >= levelAVX2:
+		mulRowF64AVX2(pointer[float64](dst), pointer[float64](x), pointer[float64](a), len(dst), len(x), stride, add)
+	default:
+		mulRowGo(dst, x, a, stride, add)
+	}
+}
+
 func packColumns[T Float](panels []T, panelStride int, b []T, stride, rows, cols int) {
 	switch {
-	case active == levelAVX512 && is32[T]():
+	case active >= levelAVX512 && is32[T]():
 		packColumnsF32AVX512(pointer[float32](panels), pointer[float32](b), rows, cols, panelStride, stride)
-	case active == levelAVX512:
+	case active >= levelAVX512:
 		packColumnsF64AVX512(pointer[float64](panels), pointer[float64](b), rows, cols, panelStride, stride)
-	case active == levelAVX2 && is32[T]():
+	case active >= levelAVX2 && is32[T]():
 		packColumnsF32AVX2(pointer[float32](panels), pointer[float32](b), rows, cols, panelStride, stride)
-	case active == levelAVX2:
+	case active >= levelAVX2:
 		packColumnsF64AVX2(pointer[float64](panels), pointer[float64](b), rows, cols, panelStride, stride)
 	default:
 		packColumnsGo(panels, panelStride, b, stride, rows, cols)
@@ -291,13 +332,13 @@ func packColumns[T Float](panels []T, panelStride int, b []T, stride, rows, cols
 
 func packPanel[T Float](panel, a []T, rows, stride int, origin []T) {
 	switch {
-	case active == levelAVX512 && is32[T]():
+	case active >= levelAVX512 && is32[T]():
 		packPanelF32AVX512(pointer[float32](panel), pointer[float32](a), pointer[float32](origin), rows, len(origin), stride)
-	case active == levelAVX512:
+	case active >= levelAVX512:
 		packPanelF64AVX512(pointer[float64](panel), pointer[float64](a), pointer[float64](origin), rows, len(origin), stride)
-	case active == levelAVX2 && is32[T]():
+	case active >= levelAVX2 && is32[T]():
 		packPanelF32AVX2(pointer[float32](panel), pointer[float32](a), pointer[float32](origin), rows, len(origin), stride)
-	case active == levelAVX2:
+	case active >= levelAVX2:
 		packPanelF64AVX2(pointer[float64](panel), pointer[float64](a), pointer[float64](origin), rows, len(origin), stride)
 	default:
 		packPanelGo(panel, a, rows, stride, origin)
@@ -306,9 +347,7 @@ func packPanel[T Float](panel, a []T, rows, stride int, origin []T) {
 
 func prefetch(x []byte) {
 	switch {
-	case active == levelAVX512:
-		prefetchAVX512(pointer[byte](x), len(x))
-	case active == levelAVX2:
+	case active >= levelAVX2:
 		prefetchAVX2(pointer[byte](x), len(x))
 	default:
 		prefetchGo(x)
@@ -317,13 +356,13 @@ func prefetch(x []byte) {
 
 func quantize[T Float](dst []int32, x, origin []T, scale T) {
 	switch {
-	case active == levelAVX512 && is32[T]():
+	case active >= levelAVX512 && is32[T]():
 		quantizeF32AVX512(pointer[int32](dst), pointer[float32](x), pointer[float32](origin), float32(scale), len(x))
-	case active == levelAVX512:
+	case active >= levelAVX512:
 		quantizeF64AVX512(pointer[int32](dst), pointer[float64](x), pointer[float64](origin), float64(scale), len(x))
-	case active == levelAVX2 && is32[T]():
+	case active >= levelAVX2 && is32[T]():
 		quantizeF32AVX2(pointer[int32](dst), pointer[float32](x), pointer[float32](origin), float32(scale), len(x))
-	case active == levelAVX2:
+	case active >= levelAVX2:
 		quantizeF64AVX2(pointer[int32](dst), pointer[float64](x), pointer[float64](origin), float64(scale), len(x))
 	default:
 		quantizeGo(dst, x, origin, scale)
@@ -332,13 +371,13 @@ func quantize[T Float](dst []int32, x, origin []T, scale T) {
 
 func reciprocalLanes[T Float](x, origin, factor []T, n int) {
 	switch {
-	case active == levelAVX512 && is32[T]():
+	case active >= levelAVX512 && is32[T]():
 		reciprocalLanesF32AVX512(pointer[float32](x), pointer[float32](origin), pointer[float32](factor), n)
-	case active == levelAVX512:
+	case active >= levelAVX512:
 		reciprocalLanesF64AVX512(pointer[float64](x), pointer[float64](origin), pointer[float64](factor), n)
-	case active == levelAVX2 && is32[T]():
+	case active >= levelAVX2 && is32[T]():
 		reciprocalLanesF32AVX2(pointer[float32](x), pointer[float32](origin), pointer[float32](factor), n)
-	case active == levelAVX2:
+	case active >= levelAVX2:
 		reciprocalLanesF64AVX2(pointer[float64](x), pointer[float64](origin), pointer[float64](factor), n)
 	default:
 		reciprocalLanesGo(x, origin, factor, n)
@@ -347,13 +386,13 @@ func reciprocalLanes[T Float](x, origin, factor []T, n int) {
 
 func rescale[T Float](dst, x []T, origin, factor T) {
 	switch {
-	case active == levelAVX512 && is32[T]():
+	case active >= levelAVX512 && is32[T]():
 		rescaleF32AVX512(pointer[float32](dst), pointer[float32](x), float32(origin), float32(factor), len(x))
-	case active == levelAVX512:
+	case active >= levelAVX512:
 		rescaleF64AVX512(pointer[float64](dst), pointer[float64](x), float64(origin), float64(factor), len(x))
-	case active == levelAVX2 && is32[T]():
+	case active >= levelAVX2 && is32[T]():
 		rescaleF32AVX2(pointer[float32](dst), pointer[float32](x), float32(origin), float32(factor), len(x))
-	case active == levelAVX2:
+	case active >= levelAVX2:
 		rescaleF64AVX2(pointer[float64](dst), pointer[float64](x), float64(origin), float64(factor), len(x))
 	default:
 		rescaleGo(dst, x, origin, factor)
@@ -362,13 +401,13 @@ func rescale[T Float](dst, x []T, origin, factor T) {
 
 func restoreLanes[T Float](x, risk, slack, largest []T, perSlack, perLargest T, n int) {
 	switch {
-	case active == levelAVX512 && is32[T]():
+	case active >= levelAVX512 && is32[T]():
 		restoreLanesF32AVX512(pointer[float32](x), pointer[float32](risk), pointer[float32](slack), pointer[float32](largest), float32(perSlack), float32(perLargest), n)
-	case active == levelAVX512:
+	case active >= levelAVX512:
 		restoreLanesF64AVX512(pointer[float64](x), pointer[float64](risk), pointer[float64](slack), pointer[float64](largest), float64(perSlack), float64(perLargest), n)
-	case active == levelAVX2 && is32[T]():
+	case active >= levelAVX2 && is32[T]():
 		restoreLanesF32AVX2(pointer[float32](x), pointer[float32](risk), pointer[float32](slack), pointer[float32](largest), float32(perSlack), float32(perLargest), n)
-	case active == levelAVX2:
+	case active >= levelAVX2:
 		restoreLanesF64AVX2(pointer[float64](x), pointer[float64](risk), pointer[float64](slack), pointer[float64](largest), float64(perSlack), float64(perLargest), n)
 	default:
 		restoreLanesGo(x, risk, slack, largest, perSlack, perLargest, n)
@@ -377,13 +416,13 @@ func restoreLanes[T Float](x, risk, slack, largest []T, perSlack, perLargest T, 
 
 func scaleLanes[T Float](x, factor []T, n int) {
 	switch {
-	case active == levelAVX512 && is32[T]():
+	case active >= levelAVX512 && is32[T]():
 		scaleLanesF32AVX512(pointer[float32](x), pointer[float32](factor), n)
-	case active == levelAVX512:
+	case active >= levelAVX512:
 		scaleLanesF64AVX512(pointer[float64](x), pointer[float64](factor), n)
-	case active == levelAVX2 && is32[T]():
+	case active >= levelAVX2 && is32[T]():
 		scaleLanesF32AVX2(pointer[float32](x), pointer[float32](factor), n)
-	case active == levelAVX2:
+	case active >= levelAVX2:
 		scaleLanesF64AVX2(pointer[float64](x), pointer[float64](factor), n)
 	default:
 		scaleLanesGo(x, factor, n)
@@ -392,13 +431,17 @@ func scaleLanes[T Float](x, factor []T, n int) {
 
 func screenPanel[T Float](c []T, a, q []int32, pairs int, offsets, base, factor, ahead []T, pace int) {
 	switch {
-	case active == levelAVX512 && is32[T]():
+	case active >= levelVNNI && is32[T]():
+		screenPanelF32VNNI(pointer[float32](c), pointer[int32](a), pointer[int32](q), pointer[float32](offsets), pointer[float32](base), pointer[float32](factor), pointer[float32](ahead), len(offsets), pairs, pace)
+	case active >= levelVNNI:
+		screenPanelF64VNNI(pointer[float64](c), pointer[int32](a), pointer[int32](q), pointer[float64](offsets), pointer[float64](base), pointer[float64](factor), pointer[float64](ahead), len(offsets), pairs, pace)
+	case active >= levelAVX512 && is32[T]():
 		screenPanelF32AVX512(pointer[float32](c), pointer[int32](a), pointer[int32](q), pointer[float32](offsets), pointer[float32](base), pointer[float32](factor), pointer[float32](ahead), len(offsets), pairs, pace)
-	case active == levelAVX512:
+	case active >= levelAVX512:
 		screenPanelF64AVX512(pointer[float64](c), pointer[int32](a), pointer[int32](q), pointer[float64](offsets), pointer[float64](base), pointer[float64](factor), pointer[float64](ahead), len(offsets), pairs, pace)
-	case active == levelAVX2 && is32[T]():
+	case active >= levelAVX2 && is32[T]():
 		screenPanelF32AVX2(pointer[float32](c), pointer[int32](a), pointer[int32](q), pointer[float32](offsets), pointer[float32](base), pointer[float32](factor), pointer[float32](ahead), len(offsets), pairs, pace)
-	case active == levelAVX2:
+	case active >= levelAVX2:
 		screenPanelF64AVX2(pointer[float64](c), pointer[int32](a), pointer[int32](q), pointer[float64](offsets), pointer[float64](base), pointer[float64](factor), pointer[float64](ahead), len(offsets), pairs, pace)
 	default:
 		screenPanelGo(c, a, q, pairs, offsets, base, factor, ahead, pace)
@@ -407,43 +450,47 @@ func screenPanel[T Float](c []T, a, q []int32, pairs int, offsets, base, factor,
 
 func screenRows[T Float](dst []T, a, q []int32, offsets []T, base, factor T) {
 	switch {
-	case active == levelAVX512 && is32[T]():
+	case active >= levelVNNI && is32[T]():
+		screenRowsF32VNNI(pointer[float32](dst), pointer[int32](a), pointer[int32](q), pointer[float32](offsets), float32(base), float32(factor), len(offsets), len(q))
+	case active >= levelVNNI:
+		screenRowsF64VNNI(pointer[float64](dst), pointer[int32](a), pointer[int32](q), pointer[float64](offsets), float64(base), float64(factor), len(offsets), len(q))
+	case active >= levelAVX512 && is32[T]():
 		screenRowsF32AVX512(pointer[float32](dst), pointer[int32](a), pointer[int32](q), pointer[float32](offsets), float32(base), float32(factor), len(offsets), len(q))
-	case active == levelAVX512:
+	case active >= levelAVX512:
 		screenRowsF64AVX512(pointer[float64](dst), pointer[int32](a), pointer[int32](q), pointer[float64](offsets), float64(base), float64(factor), len(offsets), len(q))
-	case active == levelAVX2 && is32[T]():
+	case active >= levelAVX2 && is32[T]():
 		screenRowsF32AVX2(pointer[float32](dst), pointer[int32](a), pointer[int32](q), pointer[float32](offsets), float32(base), float32(factor), len(offsets), len(q))
-	case active == levelAVX2:
+	case active >= levelAVX2:
 		screenRowsF64AVX2(pointer[float64](dst), pointer[int32](a), pointer[int32](q), pointer[float64](offsets), float64(base), float64(factor), len(offsets), len(q))
 	default:
 		screenRowsGo(dst, a, q, offsets, base, factor)
 	}
 }
 
-func smallest[T Float](index []int32, values []T, positions int) {
+func smallest[T Float](index []int32, least, values, work []T, k, positions int) {
 	switch {
-	case active == levelAVX512 && is32[T]():
-		smallestF32AVX512(pointer[int32](index), pointer[float32](values), len(index), len(values), positions)
-	case active == levelAVX512:
-		smallestF64AVX512(pointer[int32](index), pointer[float64](values), len(index), len(values), positions)
-	case active == levelAVX2 && is32[T]():
-		smallestF32AVX2(pointer[int32](index), pointer[float32](values), len(index), len(values), positions)
-	case active == levelAVX2:
-		smallestF64AVX2(pointer[int32](index), pointer[float64](values), len(index), len(values), positions)
+	case active >= levelAVX512 && is32[T]():
+		smallestF32AVX512(pointer[int32](index), pointer[float32](least), pointer[float32](values), pointer[float32](work), k, len(values), positions)
+	case active >= levelAVX512:
+		smallestF64AVX512(pointer[int32](index), pointer[float64](least), pointer[float64](values), pointer[float64](work), k, len(values), positions)
+	case active >= levelAVX2 && is32[T]():
+		smallestF32AVX2(pointer[int32](index), pointer[float32](least), pointer[float32](values), pointer[float32](work), k, len(values), positions)
+	case active >= levelAVX2:
+		smallestF64AVX2(pointer[int32](index), pointer[float64](least), pointer[float64](values), pointer[float64](work), k, len(values), positions)
 	default:
-		smallestGo(index, values, positions)
+		smallestGo(index, least, values, work, k, positions)
 	}
 }
 
 func smallestLanes[T Float](index []int32, least, values []T, k, n, positions int) {
 	switch {
-	case active == levelAVX512 && is32[T]():
+	case active >= levelAVX512 && is32[T]():
 		smallestLanesF32AVX512(pointer[int32](index), pointer[float32](least), pointer[float32](values), k, n, positions)
-	case active == levelAVX512:
+	case active >= levelAVX512:
 		smallestLanesF64AVX512(pointer[int32](index), pointer[float64](least), pointer[float64](values), k, n, positions)
-	case active == levelAVX2 && is32[T]():
+	case active >= levelAVX2 && is32[T]():
 		smallestLanesF32AVX2(pointer[int32](index), pointer[float32](least), pointer[float32](values), k, n, positions)
-	case active == levelAVX2:
+	case active >= levelAVX2:
 		smallestLanesF64AVX2(pointer[int32](index), pointer[float64](least), pointer[float64](values), k, n, positions)
 	default:
 		smallestLanesGo(index, least, values, k, n, positions)
@@ -452,28 +499,39 @@ func smallestLanes[T Float](index []int32, least, values []T, k, n, positions in
 
 func solveLanes[T Float](b, l []T, n int) {
 	switch {
-	case active == levelAVX512 && is32[T]():
+	case active >= levelAVX512 && is32[T]():
 		solveLanesF32AVX512(pointer[float32](b), pointer[float32](l), n)
-	case active == levelAVX512:
+	case active >= levelAVX512:
 		solveLanesF64AVX512(pointer[float64](b), pointer[float64](l), n)
-	case active == levelAVX2 && is32[T]():
+	case active >= levelAVX2 && is32[T]():
 		solveLanesF32AVX2(pointer[float32](b), pointer[float32](l), n)
-	case active == levelAVX2:
+	case active >= levelAVX2:
 		solveLanesF64AVX2(pointer[float64](b), pointer[float64](l), n)
 	default:
 		solveLanesGo(b, l, n)
 	}
 }
 
+func solveRow[T Float](x, work, table []T, index []int32, linear []T, lanes int, diagonal bool, slack, perLargest, norm, floor T) bool {
+	switch {
+	case active >= levelAVX2 && is32[T]():
+		return solveRowF32AVX2(pointer[float32](x), pointer[float32](work), pointer[float32](table), pointer[int32](index), pointer[float32](linear), len(x), lanes, diagonal, float32(slack), float32(perLargest), float32(norm), float32(floor))
+	case active >= levelAVX2:
+		return solveRowF64AVX2(pointer[float64](x), pointer[float64](work), pointer[float64](table), pointer[int32](index), pointer[float64](linear), len(x), lanes, diagonal, float64(slack), float64(perLargest), float64(norm), float64(floor))
+	default:
+		return solveRowGo(x, work, table, index, linear, lanes, diagonal, slack, perLargest, norm, floor)
+	}
+}
+
 func spreadBetween[T Float](a, x []T, places []uint32, stride, last int) {
 	switch {
-	case active == levelAVX512 && is32[T]():
+	case active >= levelAVX512 && is32[T]():
 		spreadBetweenF32AVX512(pointer[float32](a), pointer[float32](x), pointer[uint32](places), len(places), stride, last)
-	case active == levelAVX512:
+	case active >= levelAVX512:
 		spreadBetweenF64AVX512(pointer[float64](a), pointer[float64](x), pointer[uint32](places), len(places), stride, last)
-	case active == levelAVX2 && is32[T]():
+	case active >= levelAVX2 && is32[T]():
 		spreadBetweenF32AVX2(pointer[float32](a), pointer[float32](x), pointer[uint32](places), len(places), stride, last)
-	case active == levelAVX2:
+	case active >= levelAVX2:
 		spreadBetweenF64AVX2(pointer[float64](a), pointer[float64](x), pointer[uint32](places), len(places), stride, last)
 	default:
 		spreadBetweenGo(a, x, places, stride, last)
@@ -482,13 +540,13 @@ func spreadBetween[T Float](a, x []T, places []uint32, stride, last int) {
 
 func spreadRows[T Float](a []T, stride int, index []int32, alpha, x []T) {
 	switch {
-	case active == levelAVX512 && is32[T]():
+	case active >= levelAVX512 && is32[T]():
 		spreadRowsF32AVX512(pointer[float32](a), pointer[float32](alpha), pointer[float32](x), pointer[int32](index), len(index), len(x), stride)
-	case active == levelAVX512:
+	case active >= levelAVX512:
 		spreadRowsF64AVX512(pointer[float64](a), pointer[float64](alpha), pointer[float64](x), pointer[int32](index), len(index), len(x), stride)
-	case active == levelAVX2 && is32[T]():
+	case active >= levelAVX2 && is32[T]():
 		spreadRowsF32AVX2(pointer[float32](a), pointer[float32](alpha), pointer[float32](x), pointer[int32](index), len(index), len(x), stride)
-	case active == levelAVX2:
+	case active >= levelAVX2:
 		spreadRowsF64AVX2(pointer[float64](a), pointer[float64](alpha), pointer[float64](x), pointer[int32](index), len(index), len(x), stride)
 	default:
 		spreadRowsGo(a, stride, index, alpha, x)
@@ -497,13 +555,13 @@ func spreadRows[T Float](a []T, stride int, index []int32, alpha, x []T) {
 
 func sqDist[T Float](x, y []T) T {
 	switch {
-	case active == levelAVX512 && is32[T]():
+	case active >= levelAVX512 && is32[T]():
 		return T(sqDistF32AVX512(pointer[float32](x), pointer[float32](y), len(x)))
-	case active == levelAVX512:
+	case active >= levelAVX512:
 		return T(sqDistF64AVX512(pointer[float64](x), pointer[float64](y), len(x)))
-	case active == levelAVX2 && is32[T]():
+	case active >= levelAVX2 && is32[T]():
 		return T(sqDistF32AVX2(pointer[float32](x), pointer[float32](y), len(x)))
-	case active == levelAVX2:
+	case active >= levelAVX2:
 		return T(sqDistF64AVX2(pointer[float64](x), pointer[float64](y), len(x)))
 	default:
 		return sqDistGo(x, y)
@@ -512,13 +570,13 @@ func sqDist[T Float](x, y []T) T {
 
 func sqDistPanel[T Float](dst, x, panel []T) {
 	switch {
-	case active == levelAVX512 && is32[T]():
+	case active >= levelAVX512 && is32[T]():
 		sqDistPanelF32AVX512(pointer[float32](dst), pointer[float32](x), pointer[float32](panel), len(x))
-	case active == levelAVX512:
+	case active >= levelAVX512:
 		sqDistPanelF64AVX512(pointer[float64](dst), pointer[float64](x), pointer[float64](panel), len(x))
-	case active == levelAVX2 && is32[T]():
+	case active >= levelAVX2 && is32[T]():
 		sqDistPanelF32AVX2(pointer[float32](dst), pointer[float32](x), pointer[float32](panel), len(x))
-	case active == levelAVX2:
+	case active >= levelAVX2:
 		sqDistPanelF64AVX2(pointer[float64](dst), pointer[float64](x), pointer[float64](panel), len(x))
 	default:
 		sqDistPanelGo(dst, x, panel)
@@ -527,13 +585,13 @@ func sqDistPanel[T Float](dst, x, panel []T) {
 
 func sqDistPicked[T Float](dst, x, a []T, stride int, index []int32, k int) {
 	switch {
-	case active == levelAVX512 && is32[T]():
+	case active >= levelAVX512 && is32[T]():
 		sqDistPickedF32AVX512(pointer[float32](dst), pointer[float32](x), pointer[float32](a), pointer[int32](index), k, len(x), stride)
-	case active == levelAVX512:
+	case active >= levelAVX512:
 		sqDistPickedF64AVX512(pointer[float64](dst), pointer[float64](x), pointer[float64](a), pointer[int32](index), k, len(x), stride)
-	case active == levelAVX2 && is32[T]():
+	case active >= levelAVX2 && is32[T]():
 		sqDistPickedF32AVX2(pointer[float32](dst), pointer[float32](x), pointer[float32](a), pointer[int32](index), k, len(x), stride)
-	case active == levelAVX2:
+	case active >= levelAVX2:
 		sqDistPickedF64AVX2(pointer[float64](dst), pointer[float64](x), pointer[float64](a), pointer[int32](index), k, len(x), stride)
 	default:
 		sqDistPickedGo(dst, x, a, stride, index, k)
@@ -542,13 +600,13 @@ func sqDistPicked[T Float](dst, x, a []T, stride int, index []int32, k int) {
 
 func sqDistRows[T Float](dst, x, a []T, stride int) {
 	switch {
-	case active == levelAVX512 && is32[T]():
+	case active >= levelAVX512 && is32[T]():
 		sqDistRowsF32AVX512(pointer[float32](dst), pointer[float32](x), pointer[float32](a), len(dst), len(x), stride)
-	case active == levelAVX512:
+	case active >= levelAVX512:
 		sqDistRowsF64AVX512(pointer[float64](dst), pointer[float64](x), pointer[float64](a), len(dst), len(x), stride)
-	case active == levelAVX2 && is32[T]():
+	case active >= levelAVX2 && is32[T]():
 		sqDistRowsF32AVX2(pointer[float32](dst), pointer[float32](x), pointer[float32](a), len(dst), len(x), stride)
-	case active == levelAVX2:
+	case active >= levelAVX2:
 		sqDistRowsF64AVX2(pointer[float64](dst), pointer[float64](x), pointer[float64](a), len(dst), len(x), stride)
 	default:
 		sqDistRowsGo(dst, x, a, stride)
@@ -557,13 +615,13 @@ func sqDistRows[T Float](dst, x, a []T, stride int) {
 
 func transpose[T Float](dst []T, dstStride int, a []T, stride, rows, cols int) {
 	switch {
-	case active == levelAVX512 && is32[T]():
+	case active >= levelAVX512 && is32[T]():
 		transposeF32AVX512(pointer[float32](dst), pointer[float32](a), rows, cols, dstStride, stride)
-	case active == levelAVX512:
+	case active >= levelAVX512:
 		transposeF64AVX512(pointer[float64](dst), pointer[float64](a), rows, cols, dstStride, stride)
-	case active == levelAVX2 && is32[T]():
+	case active >= levelAVX2 && is32[T]():
 		transposeF32AVX2(pointer[float32](dst), pointer[float32](a), rows, cols, dstStride, stride)
-	case active == levelAVX2:
+	case active >= levelAVX2:
 		transposeF64AVX2(pointer[float64](dst), pointer[float64](a), rows, cols, dstStride, stride)
 	default:
 		transposeGo(dst, dstStride, a, stride, rows, cols)

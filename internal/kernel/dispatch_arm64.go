@@ -5,7 +5,14 @@
 package kernel
 
 func absSumLanes[T Float](sum, x []T, n int) {
-	absSumLanesGo(sum, x, n)
+	switch {
+	case active >= levelNEON && is32[T]():
+		absSumLanesF32NEON(pointer[float32](sum), pointer[float32](x), n)
+	case active >= levelNEON:
+		absSumLanesF64NEON(pointer[float64](sum), pointer[float64](x), n)
+	default:
+		absSumLanesGo(sum, x, n)
+	}
 }
 
 func adam[T Float](w, grad, mean, square []T, rate, keep, fast, slow, floor T) {
@@ -18,9 +25,9 @@ func addBetween[T Float](x, a []T, places []uint32, stride, last int) {
 
 func addRows[T Float](y, alpha, a []T, stride int, index []int32) {
 	switch {
-	case active == levelNEON && is32[T]():
+	case active >= levelNEON && is32[T]():
 		addRowsF32NEON(pointer[float32](y), pointer[float32](alpha), pointer[float32](a), pointer[int32](index), len(index), len(y), stride)
-	case active == levelNEON:
+	case active >= levelNEON:
 		addRowsF64NEON(pointer[float64](y), pointer[float64](alpha), pointer[float64](a), pointer[int32](index), len(index), len(y), stride)
 	default:
 		addRowsGo(y, alpha, a, stride, index)
@@ -29,9 +36,9 @@ func addRows[T Float](y, alpha, a []T, stride int, index []int32) {
 
 func axpy[T Float](y []T, alpha T, x []T) {
 	switch {
-	case active == levelNEON && is32[T]():
+	case active >= levelNEON && is32[T]():
 		axpyF32NEON(pointer[float32](y), float32(alpha), pointer[float32](x), len(x))
-	case active == levelNEON:
+	case active >= levelNEON:
 		axpyF64NEON(pointer[float64](y), float64(alpha), pointer[float64](x), len(x))
 	default:
 		axpyGo(y, alpha, x)
@@ -40,9 +47,9 @@ func axpy[T Float](y []T, alpha T, x []T) {
 
 func choleskyLanes[T Float](l, a, shift []T, n int, relative, absolute T) (failed uint64) {
 	switch {
-	case active == levelNEON && is32[T]():
+	case active >= levelNEON && is32[T]():
 		return choleskyLanesF32NEON(pointer[float32](l), pointer[float32](a), pointer[float32](shift), n, float32(relative), float32(absolute))
-	case active == levelNEON:
+	case active >= levelNEON:
 		return choleskyLanesF64NEON(pointer[float64](l), pointer[float64](a), pointer[float64](shift), n, float64(relative), float64(absolute))
 	default:
 		return choleskyLanesGo(l, a, shift, n, relative, absolute)
@@ -50,18 +57,32 @@ func choleskyLanes[T Float](l, a, shift []T, n int, relative, absolute T) (faile
 }
 
 func crowdedLanes[T Float](values, slack []T, n int) (crowded uint64) {
-	return crowdedLanesGo(values, slack, n)
+	switch {
+	case active >= levelNEON && is32[T]():
+		return crowdedLanesF32NEON(pointer[float32](values), pointer[float32](slack), n)
+	case active >= levelNEON:
+		return crowdedLanesF64NEON(pointer[float64](values), pointer[float64](slack), n)
+	default:
+		return crowdedLanesGo(values, slack, n)
+	}
 }
 
 func decayLanes[T Float](x, origin, factor []T, n int) {
-	decayLanesGo(x, origin, factor, n)
+	switch {
+	case active >= levelNEON && is32[T]():
+		decayLanesF32NEON(pointer[float32](x), pointer[float32](origin), pointer[float32](factor), n)
+	case active >= levelNEON:
+		decayLanesF64NEON(pointer[float64](x), pointer[float64](origin), pointer[float64](factor), n)
+	default:
+		decayLanesGo(x, origin, factor, n)
+	}
 }
 
 func dot[T Float](x, y []T) T {
 	switch {
-	case active == levelNEON && is32[T]():
+	case active >= levelNEON && is32[T]():
 		return T(dotF32NEON(pointer[float32](x), pointer[float32](y), len(x)))
-	case active == levelNEON:
+	case active >= levelNEON:
 		return T(dotF64NEON(pointer[float64](x), pointer[float64](y), len(x)))
 	default:
 		return dotGo(x, y)
@@ -74,9 +95,9 @@ func dotPicked[T Float](dst, x, a []T, stride int, index []int32) {
 
 func dotRows[T Float](dst, x, a []T, stride int) {
 	switch {
-	case active == levelNEON && is32[T]():
+	case active >= levelNEON && is32[T]():
 		dotRowsF32NEON(pointer[float32](dst), pointer[float32](x), pointer[float32](a), len(dst), len(x), stride)
-	case active == levelNEON:
+	case active >= levelNEON:
 		dotRowsF64NEON(pointer[float64](dst), pointer[float64](x), pointer[float64](a), len(dst), len(x), stride)
 	default:
 		dotRowsGo(dst, x, a, stride)
@@ -85,9 +106,9 @@ func dotRows[T Float](dst, x, a []T, stride int) {
 
 func dotRowsTwice[T Float](dst0, dst1, x0, x1, a []T, stride int) {
 	switch {
-	case active == levelNEON && is32[T]():
+	case active >= levelNEON && is32[T]():
 		dotRowsTwiceF32NEON(pointer[float32](dst0), pointer[float32](dst1), pointer[float32](x0), pointer[float32](x1), pointer[float32](a), len(dst0), len(x0), stride)
-	case active == levelNEON:
+	case active >= levelNEON:
 		dotRowsTwiceF64NEON(pointer[float64](dst0), pointer[float64](dst1), pointer[float64](x0), pointer[float64](x1), pointer[float64](a), len(dst0), len(x0), stride)
 	default:
 		dotRowsTwiceGo(dst0, dst1, x0, x1, a, stride)
@@ -95,26 +116,76 @@ func dotRowsTwice[T Float](dst0, dst1, x0, x1, a []T, stride int) {
 }
 
 func eliminateLanes[T Float](h, b, a, linear []T, n int) {
-	eliminateLanesGo(h, b, a, linear, n)
+	switch {
+	case active >= levelNEON && is32[T]():
+		eliminateLanesF32NEON(pointer[float32](h), pointer[float32](b), pointer[float32](a), pointer[float32](linear), n)
+	case active >= levelNEON:
+		eliminateLanesF64NEON(pointer[float64](h), pointer[float64](b), pointer[float64](a), pointer[float64](linear), n)
+	default:
+		eliminateLanesGo(h, b, a, linear, n)
+	}
+}
+
+func extendRow[T Float](dst, x, origin []T) {
+	switch {
+	case active >= levelNEON && is32[T]():
+		extendRowF32NEON(pointer[float32](dst), pointer[float32](x), pointer[float32](origin), len(x))
+	case active >= levelNEON:
+		extendRowF64NEON(pointer[float64](dst), pointer[float64](x), pointer[float64](origin), len(x))
+	default:
+		extendRowGo(dst, x, origin)
+	}
 }
 
 func gatherFirstLane[T Float](a, largest, table []T, index []int32, n int, diagonal bool) {
-	gatherFirstLaneGo(a, largest, table, index, n, diagonal)
+	switch {
+	case active >= levelNEON && is32[T]():
+		gatherFirstLaneF32NEON(pointer[float32](a), pointer[float32](largest), pointer[float32](table), pointer[int32](index), n, diagonal)
+	case active >= levelNEON:
+		gatherFirstLaneF64NEON(pointer[float64](a), pointer[float64](largest), pointer[float64](table), pointer[int32](index), n, diagonal)
+	default:
+		gatherFirstLaneGo(a, largest, table, index, n, diagonal)
+	}
 }
 
 func gatherLanes[T Float](a, largest, table []T, m int, index []int32, n int, diagonal bool) (inRange bool) {
-	return gatherLanesGo(a, largest, table, m, index, n, diagonal)
+	switch {
+	case active >= levelNEON && is32[T]():
+		return gatherLanesF32NEON(pointer[float32](a), pointer[float32](largest), pointer[float32](table), pointer[int32](index), n, m, diagonal)
+	case active >= levelNEON:
+		return gatherLanesF64NEON(pointer[float64](a), pointer[float64](largest), pointer[float64](table), pointer[int32](index), n, m, diagonal)
+	default:
+		return gatherLanesGo(a, largest, table, m, index, n, diagonal)
+	}
 }
 
 func leastLanes[T Float](least, x []T, n int) {
-	leastLanesGo(least, x, n)
+	switch {
+	case active >= levelNEON && is32[T]():
+		leastLanesF32NEON(pointer[float32](least), pointer[float32](x), n)
+	case active >= levelNEON:
+		leastLanesF64NEON(pointer[float64](least), pointer[float64](x), n)
+	default:
+		leastLanesGo(least, x, n)
+	}
+}
+
+func locate[T Float](index []int32, weight, x, keys []T, plan []int32) (n int) {
+	switch {
+	case active >= levelNEON && is32[T]():
+		return locateF32NEON(pointer[int32](index), pointer[float32](weight), pointer[float32](x), pointer[float32](keys), pointer[int32](plan), len(plan))
+	case active >= levelNEON:
+		return locateF64NEON(pointer[int32](index), pointer[float64](weight), pointer[float64](x), pointer[float64](keys), pointer[int32](plan), len(plan))
+	default:
+		return locateGo(index, weight, x, keys, plan)
+	}
 }
 
 func mulPanel[T Float](c []T, cStride int, a []T, aStride int, panel []T, rows, depth int, add bool, ahead []T, pace int) {
 	switch {
-	case active == levelNEON && is32[T]():
+	case active >= levelNEON && is32[T]():
 		mulPanelF32NEON(pointer[float32](c), pointer[float32](a), pointer[float32](panel), pointer[float32](ahead), rows, depth, cStride, aStride, pace, add)
-	case active == levelNEON:
+	case active >= levelNEON:
 		mulPanelF64NEON(pointer[float64](c), pointer[float64](a), pointer[float64](panel), pointer[float64](ahead), rows, depth, cStride, aStride, pace, add)
 	default:
 		mulPanelGo(c, cStride, a, aStride, panel, rows, depth, add, ahead, pace)
@@ -123,12 +194,23 @@ func mulPanel[T Float](c []T, cStride int, a []T, aStride int, panel []T, rows, 
 
 func mulPanels[T Float](c []T, cStride int, a []T, aStride int, b []T, bStride, panelStride, rows, cols, depth int, alpha T, add bool) {
 	switch {
-	case active == levelNEON && is32[T]():
+	case active >= levelNEON && is32[T]():
 		mulPanelsF32NEON(pointer[float32](c), pointer[float32](a), pointer[float32](b), rows, cols, depth, cStride, aStride, bStride, panelStride, float32(alpha), add)
-	case active == levelNEON:
+	case active >= levelNEON:
 		mulPanelsF64NEON(pointer[float64](c), pointer[float64](a), pointer[float64](b), rows, cols, depth, cStride, aStride, bStride, panelStride, float64(alpha), add)
 	default:
 		mulPanelsGo(c, cStride, a, aStride, b, bStride, panelStride, rows, cols, depth, alpha, add)
+	}
+}
+
+func mulRow[T Float](dst, x, a []T, stride int, add bool) {
+	switch {
+	case active >= levelNEON && is32[T]():
+		mulRowF32NEON(pointer[float32](dst), pointer[float32](x), pointer[float32](a), len(dst), len(x), stride, add)
+	case active >= levelNEON:
+		mulRowF64NEON(pointer[float64](dst), pointer[float64](x), pointer[float64](a), len(dst), len(x), stride, add)
+	default:
+		mulRowGo(dst, x, a, stride, add)
 	}
 }
 
@@ -138,9 +220,9 @@ func packColumns[T Float](panels []T, panelStride int, b []T, stride, rows, cols
 
 func packPanel[T Float](panel, a []T, rows, stride int, origin []T) {
 	switch {
-	case active == levelNEON && is32[T]():
+	case active >= levelNEON && is32[T]():
 		packPanelF32NEON(pointer[float32](panel), pointer[float32](a), pointer[float32](origin), rows, len(origin), stride)
-	case active == levelNEON:
+	case active >= levelNEON:
 		packPanelF64NEON(pointer[float64](panel), pointer[float64](a), pointer[float64](origin), rows, len(origin), stride)
 	default:
 		packPanelGo(panel, a, rows, stride, origin)
@@ -148,22 +230,41 @@ func packPanel[T Float](panel, a []T, rows, stride int, origin []T) {
 }
 
 func prefetch(x []byte) {
-	prefetchGo(x)
+	switch {
+	case active >= levelNEON:
+		prefetchNEON(pointer[byte](x), len(x))
+	default:
+		prefetchGo(x)
+	}
 }
 
 func quantize[T Float](dst []int32, x, origin []T, scale T) {
-	quantizeGo(dst, x, origin, scale)
+	switch {
+	case active >= levelNEON && is32[T]():
+		quantizeF32NEON(pointer[int32](dst), pointer[float32](x), pointer[float32](origin), float32(scale), len(x))
+	case active >= levelNEON:
+		quantizeF64NEON(pointer[int32](dst), pointer[float64](x), pointer[float64](origin), float64(scale), len(x))
+	default:
+		quantizeGo(dst, x, origin, scale)
+	}
 }
 
 func reciprocalLanes[T Float](x, origin, factor []T, n int) {
-	reciprocalLanesGo(x, origin, factor, n)
+	switch {
+	case active >= levelNEON && is32[T]():
+		reciprocalLanesF32NEON(pointer[float32](x), pointer[float32](origin), pointer[float32](factor), n)
+	case active >= levelNEON:
+		reciprocalLanesF64NEON(pointer[float64](x), pointer[float64](origin), pointer[float64](factor), n)
+	default:
+		reciprocalLanesGo(x, origin, factor, n)
+	}
 }
 
 func rescale[T Float](dst, x []T, origin, factor T) {
 	switch {
-	case active == levelNEON && is32[T]():
+	case active >= levelNEON && is32[T]():
 		rescaleF32NEON(pointer[float32](dst), pointer[float32](x), float32(origin), float32(factor), len(x))
-	case active == levelNEON:
+	case active >= levelNEON:
 		rescaleF64NEON(pointer[float64](dst), pointer[float64](x), float64(origin), float64(factor), len(x))
 	default:
 		rescaleGo(dst, x, origin, factor)
@@ -171,30 +272,65 @@ func rescale[T Float](dst, x []T, origin, factor T) {
 }
 
 func restoreLanes[T Float](x, risk, slack, largest []T, perSlack, perLargest T, n int) {
-	restoreLanesGo(x, risk, slack, largest, perSlack, perLargest, n)
+	switch {
+	case active >= levelNEON && is32[T]():
+		restoreLanesF32NEON(pointer[float32](x), pointer[float32](risk), pointer[float32](slack), pointer[float32](largest), float32(perSlack), float32(perLargest), n)
+	case active >= levelNEON:
+		restoreLanesF64NEON(pointer[float64](x), pointer[float64](risk), pointer[float64](slack), pointer[float64](largest), float64(perSlack), float64(perLargest), n)
+	default:
+		restoreLanesGo(x, risk, slack, largest, perSlack, perLargest, n)
+	}
 }
 
 func scaleLanes[T Float](x, factor []T, n int) {
-	scaleLanesGo(x, factor, n)
+	switch {
+	case active >= levelNEON && is32[T]():
+		scaleLanesF32NEON(pointer[float32](x), pointer[float32](factor), n)
+	case active >= levelNEON:
+		scaleLanesF64NEON(pointer[float64](x), pointer[float64](factor), n)
+	default:
+		scaleLanesGo(x, factor, n)
+	}
 }
 
 func screenPanel[T Float](c []T, a, q []int32, pairs int, offsets, base, factor, ahead []T, pace int) {
-	screenPanelGo(c, a, q, pairs, offsets, base, factor, ahead, pace)
+	switch {
+	case active >= levelNEON && is32[T]():
+		screenPanelF32NEON(pointer[float32](c), pointer[int32](a), pointer[int32](q), pointer[float32](offsets), pointer[float32](base), pointer[float32](factor), len(offsets), pairs)
+	case active >= levelNEON:
+		screenPanelF64NEON(pointer[float64](c), pointer[int32](a), pointer[int32](q), pointer[float64](offsets), pointer[float64](base), pointer[float64](factor), len(offsets), pairs)
+	default:
+		screenPanelGo(c, a, q, pairs, offsets, base, factor, ahead, pace)
+	}
 }
 
 func screenRows[T Float](dst []T, a, q []int32, offsets []T, base, factor T) {
-	screenRowsGo(dst, a, q, offsets, base, factor)
+	switch {
+	case active >= levelNEON && is32[T]():
+		screenRowsF32NEON(pointer[float32](dst), pointer[int32](a), pointer[int32](q), pointer[float32](offsets), float32(base), float32(factor), len(offsets), len(q))
+	case active >= levelNEON:
+		screenRowsF64NEON(pointer[float64](dst), pointer[int32](a), pointer[int32](q), pointer[float64](offsets), float64(base), float64(factor), len(offsets), len(q))
+	default:
+		screenRowsGo(dst, a, q, offsets, base, factor)
+	}
 }
 
-func smallest[T Float](index []int32, values []T, positions int) {
-	smallestGo(index, values, positions)
+func smallest[T Float](index []int32, least, values, work []T, k, positions int) {
+	switch {
+	case active >= levelNEON && is32[T]():
+		smallestF32NEON(pointer[int32](index), pointer[float32](least), pointer[float32](values), pointer[float32](work), k, len(values), positions)
+	case active >= levelNEON:
+		smallestF64NEON(pointer[int32](index), pointer[float64](least), pointer[float64](values), pointer[float64](work), k, len(values), positions)
+	default:
+		smallestGo(index, least, values, work, k, positions)
+	}
 }
 
 func smallestLanes[T Float](index []int32, least, values []T, k, n, positions int) {
 	switch {
-	case active == levelNEON && is32[T]():
+	case active >= levelNEON && is32[T]():
 		smallestLanesF32NEON(pointer[int32](index), pointer[float32](least), pointer[float32](values), k, n, positions)
-	case active == levelNEON:
+	case active >= levelNEON:
 		smallestLanesF64NEON(pointer[int32](index), pointer[float64](least), pointer[float64](values), k, n, positions)
 	default:
 		smallestLanesGo(index, least, values, k, n, positions)
@@ -203,12 +339,23 @@ func smallestLanes[T Float](index []int32, least, values []T, k, n, positions in
 
 func solveLanes[T Float](b, l []T, n int) {
 	switch {
-	case active == levelNEON && is32[T]():
+	case active >= levelNEON && is32[T]():
 		solveLanesF32NEON(pointer[float32](b), pointer[float32](l), n)
-	case active == levelNEON:
+	case active >= levelNEON:
 		solveLanesF64NEON(pointer[float64](b), pointer[float64](l), n)
 	default:
 		solveLanesGo(b, l, n)
+	}
+}
+
+func solveRow[T Float](x, work, table []T, index []int32, linear []T, lanes int, diagonal bool, slack, perLargest, norm, floor T) bool {
+	switch {
+	case active >= levelNEON && is32[T]():
+		return solveRowF32NEON(pointer[float32](x), pointer[float32](work), pointer[float32](table), pointer[int32](index), pointer[float32](linear), len(x), diagonal, float32(slack), float32(perLargest), float32(norm), float32(floor))
+	case active >= levelNEON:
+		return solveRowF64NEON(pointer[float64](x), pointer[float64](work), pointer[float64](table), pointer[int32](index), pointer[float64](linear), len(x), diagonal, float64(slack), float64(perLargest), float64(norm), float64(floor))
+	default:
+		return solveRowGo(x, work, table, index, linear, lanes, diagonal, slack, perLargest, norm, floor)
 	}
 }
 
@@ -222,9 +369,9 @@ func spreadRows[T Float](a []T, stride int, index []int32, alpha, x []T) {
 
 func sqDist[T Float](x, y []T) T {
 	switch {
-	case active == levelNEON && is32[T]():
+	case active >= levelNEON && is32[T]():
 		return T(sqDistF32NEON(pointer[float32](x), pointer[float32](y), len(x)))
-	case active == levelNEON:
+	case active >= levelNEON:
 		return T(sqDistF64NEON(pointer[float64](x), pointer[float64](y), len(x)))
 	default:
 		return sqDistGo(x, y)
@@ -233,9 +380,9 @@ func sqDist[T Float](x, y []T) T {
 
 func sqDistPanel[T Float](dst, x, panel []T) {
 	switch {
-	case active == levelNEON && is32[T]():
+	case active >= levelNEON && is32[T]():
 		sqDistPanelF32NEON(pointer[float32](dst), pointer[float32](x), pointer[float32](panel), len(x))
-	case active == levelNEON:
+	case active >= levelNEON:
 		sqDistPanelF64NEON(pointer[float64](dst), pointer[float64](x), pointer[float64](panel), len(x))
 	default:
 		sqDistPanelGo(dst, x, panel)
@@ -244,9 +391,9 @@ func sqDistPanel[T Float](dst, x, panel []T) {
 
 func sqDistPicked[T Float](dst, x, a []T, stride int, index []int32, k int) {
 	switch {
-	case active == levelNEON && is32[T]():
+	case active >= levelNEON && is32[T]():
 		sqDistPickedF32NEON(pointer[float32](dst), pointer[float32](x), pointer[float32](a), pointer[int32](index), k, len(x), stride)
-	case active == levelNEON:
+	case active >= levelNEON:
 		sqDistPickedF64NEON(pointer[float64](dst), pointer[float64](x), pointer[float64](a), pointer[int32](index), k, len(x), stride)
 	default:
 		sqDistPickedGo(dst, x, a, stride, index, k)
@@ -255,9 +402,9 @@ func sqDistPicked[T Float](dst, x, a []T, stride int, index []int32, k int) {
 
 func sqDistRows[T Float](dst, x, a []T, stride int) {
 	switch {
-	case active == levelNEON && is32[T]():
+	case active >= levelNEON && is32[T]():
 		sqDistRowsF32NEON(pointer[float32](dst), pointer[float32](x), pointer[float32](a), len(dst), len(x), stride)
-	case active == levelNEON:
+	case active >= levelNEON:
 		sqDistRowsF64NEON(pointer[float64](dst), pointer[float64](x), pointer[float64](a), len(dst), len(x), stride)
 	default:
 		sqDistRowsGo(dst, x, a, stride)
@@ -266,9 +413,9 @@ func sqDistRows[T Float](dst, x, a []T, stride int) {
 
 func transpose[T Float](dst []T, dstStride int, a []T, stride, rows, cols int) {
 	switch {
-	case active == levelNEON && is32[T]():
+	case active >= levelNEON && is32[T]():
 		transposeF32NEON(pointer[float32](dst), pointer[float32](a), rows, cols, dstStride, stride)
-	case active == levelNEON:
+	case active >= levelNEON:
 		transposeF64NEON(pointer[float64](dst), pointer[float64](a), rows, cols, dstStride, stride)
 	default:
 		transposeGo(dst, dstStride, a, stride, rows, cols)

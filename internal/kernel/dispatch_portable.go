@@ -56,6 +56,10 @@ func eliminateLanes[T Float](h, b, a, linear []T, n int) {
 	eliminateLanesGo(h, b, a, linear, n)
 }
 
+func extendRow[T Float](dst, x, origin []T) {
+	extendRowGo(dst, x, origin)
+}
+
 func gatherFirstLane[T Float](a, largest, table []T, index []int32, n int, diagonal bool) {
 	gatherFirstLaneGo(a, largest, table, index, n, diagonal)
 }
@@ -68,12 +72,20 @@ func leastLanes[T Float](least, x []T, n int) {
 	leastLanesGo(least, x, n)
 }
 
+func locate[T Float](index []int32, weight, x, keys []T, plan []int32) (n int) {
+	return locateGo(index, weight, x, keys, plan)
+}
+
 func mulPanel[T Float](c []T, cStride int, a []T, aStride int, panel []T, rows, depth int, add bool, ahead []T, pace int) {
 	mulPanelGo(c, cStride, a, aStride, panel, rows, depth, add, ahead, pace)
 }
 
 func mulPanels[T Float](c []T, cStride int, a []T, aStride int, b []T, bStride, panelStride, rows, cols, depth int, alpha T, add bool) {
 	mulPanelsGo(c, cStride, a, aStride, b, bStride, panelStride, rows, cols, depth, alpha, add)
+}
+
+func mulRow[T Float](dst, x, a []T, stride int, add bool) {
+	mulRowGo(dst, x, a, stride, add)
 }
 
 func packColumns[T Float](panels []T, panelStride int, b []T, stride, rows, cols int) {
@@ -116,8 +128,8 @@ func screenRows[T Float](dst []T, a, q []int32, offsets []T, base, factor T) {
 	screenRowsGo(dst, a, q, offsets, base, factor)
 }
 
-func smallest[T Float](index []int32, values []T, positions int) {
-	smallestGo(index, values, positions)
+func smallest[T Float](index []int32, least, values, work []T, k, positions int) {
+	smallestGo(index, least, values, work, k, positions)
 }
 
 func smallestLanes[T Float](index []int32, least, values []T, k, n, positions int) {
@@ -126,6 +138,10 @@ func smallestLanes[T Float](index []int32, least, values []T, k, n, positions in
 
 func solveLanes[T Float](b, l []T, n int) {
 	solveLanesGo(b, l, n)
+}
+
+func solveRow[T Float](x, work, table []T, index []int32, linear []T, lanes int, diagonal bool, slack, perLargest, norm, floor T) bool {
+	return solveRowGo(x, work, table, index, linear, lanes, diagonal, slack, perLargest, norm, floor)
 }
 
 func spreadBetween[T Float](a, x []T, places []uint32, stride, last int) {

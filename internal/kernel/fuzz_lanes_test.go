@@ -54,11 +54,13 @@ func (t trial[T]) selections() {
 		t.Fatalf("CrowdedLanes: %b, and %b in the twin; want %b", got, twin, crowded)
 	}
 
-	values = values[:(n+lanes-1)/lanes*lanes]
-	Smallest(index[0][:k], values)
-	smallestGo(index[1][:k], values, positionMask(len(values)))
-	if want := sorted(values); !slices.Equal(index[0][:k], want) || !slices.Equal(index[1][:k], want) {
-		t.Fatalf("Smallest: %v, and %v in the twin; want %v", index[0][:k], index[1][:k], want)
+	if values = values[:min((n+MaxLanes-1)&-MaxLanes, len(values)&-MaxLanes)]; k == 0 || k > len(values) {
+		return
+	}
+	Smallest(index[0], least[0], values, blank[T](SmallestWork(len(values))), k)
+	smallestGo(index[1], least[1], values, nil, k, positionMask(len(values)))
+	if got, twin, want := every(index[0], 0, lanes), every(index[1], 0, lanes), sorted(values); !slices.Equal(got, want) || !slices.Equal(twin, want) {
+		t.Fatalf("Smallest: %v, and %v in the twin; want %v", got, twin, want)
 	}
 }
 

@@ -89,6 +89,96 @@ func choleskyLanesF32NEON(l, a, shift *float32, n int, relative, absolute float3
 //go:noescape
 func solveLanesF32NEON(b, l *float32, n int)
 
+// gatherLanesF32NEON is gatherLanesGo.
+//
+//go:noescape
+func gatherLanesF32NEON(a, largest, table *float32, index *int32, n, m int, diagonal bool) bool
+
+// gatherFirstLaneF32NEON is gatherFirstLaneGo.
+//
+//go:noescape
+func gatherFirstLaneF32NEON(a, largest, table *float32, index *int32, n int, diagonal bool)
+
+// eliminateLanesF32NEON is eliminateLanesGo.
+//
+//go:noescape
+func eliminateLanesF32NEON(h, b, a, linear *float32, n int)
+
+// restoreLanesF32NEON is restoreLanesGo.
+//
+//go:noescape
+func restoreLanesF32NEON(x, risk, slack, largest *float32, perSlack, perLargest float32, n int)
+
+// crowdedLanesF32NEON is crowdedLanesGo.
+//
+//go:noescape
+func crowdedLanesF32NEON(values, slack *float32, n int) uint64
+
+// leastLanesF32NEON is leastLanesGo.
+//
+//go:noescape
+func leastLanesF32NEON(least, x *float32, n int)
+
+// absSumLanesF32NEON is absSumLanesGo.
+//
+//go:noescape
+func absSumLanesF32NEON(sum, x *float32, n int)
+
+// scaleLanesF32NEON is scaleLanesGo.
+//
+//go:noescape
+func scaleLanesF32NEON(x, factor *float32, n int)
+
+// reciprocalLanesF32NEON is reciprocalLanesGo.
+//
+//go:noescape
+func reciprocalLanesF32NEON(x, origin, factor *float32, n int)
+
+// decayLanesF32NEON is decayLanesGo.
+//
+//go:noescape
+func decayLanesF32NEON(x, origin, factor *float32, n int)
+
+// quantizeF32NEON is quantizeGo.
+//
+//go:noescape
+func quantizeF32NEON(dst *int32, x, origin *float32, scale float32, lenX int)
+
+// screenPanelF32NEON is screenPanelGo, for pairs > 0.
+//
+//go:noescape
+func screenPanelF32NEON(c *float32, a, q *int32, offsets, base, factor *float32, lenOffsets, pairs int)
+
+// screenRowsF32NEON is screenRowsGo.
+//
+//go:noescape
+func screenRowsF32NEON(dst *float32, a, q *int32, offsets *float32, base, factor float32, lenOffsets, lenQ int)
+
+// extendRowF32NEON is extendRowGo.
+//
+//go:noescape
+func extendRowF32NEON(dst, x, origin *float32, lenX int)
+
+// mulRowF32NEON is mulRowGo.
+//
+//go:noescape
+func mulRowF32NEON(dst, x, a *float32, lenDst, lenX, stride int, add bool)
+
+// smallestF32NEON is smallestGo, for k from 1 to 32.
+//
+//go:noescape
+func smallestF32NEON(index *int32, least, values, work *float32, k, lenValues, positions int)
+
+// solveRowF32NEON is solveRowGo.
+//
+//go:noescape
+func solveRowF32NEON(x, work, table *float32, index *int32, linear *float32, lenX int, diagonal bool, slack, perLargest, norm, floor float32) bool
+
+// locateF32NEON is locateGo.
+//
+//go:noescape
+func locateF32NEON(index *int32, weight, x, keys *float32, plan *int32, lenPlan int) int
+
 // dotF64NEON is dotGo.
 //
 //go:noescape
@@ -173,3 +263,98 @@ func choleskyLanesF64NEON(l, a, shift *float64, n int, relative, absolute float6
 //
 //go:noescape
 func solveLanesF64NEON(b, l *float64, n int)
+
+// gatherLanesF64NEON is gatherLanesGo.
+//
+//go:noescape
+func gatherLanesF64NEON(a, largest, table *float64, index *int32, n, m int, diagonal bool) bool
+
+// gatherFirstLaneF64NEON is gatherFirstLaneGo.
+//
+//go:noescape
+func gatherFirstLaneF64NEON(a, largest, table *float64, index *int32, n int, diagonal bool)
+
+// eliminateLanesF64NEON is eliminateLanesGo.
+//
+//go:noescape
+func eliminateLanesF64NEON(h, b, a, linear *float64, n int)
+
+// restoreLanesF64NEON is restoreLanesGo.
+//
+//go:noescape
+func restoreLanesF64NEON(x, risk, slack, largest *float64, perSlack, perLargest float64, n int)
+
+// crowdedLanesF64NEON is crowdedLanesGo.
+//
+//go:noescape
+func crowdedLanesF64NEON(values, slack *float64, n int) uint64
+
+// leastLanesF64NEON is leastLanesGo.
+//
+//go:noescape
+func leastLanesF64NEON(least, x *float64, n int)
+
+// absSumLanesF64NEON is absSumLanesGo.
+//
+//go:noescape
+func absSumLanesF64NEON(sum, x *float64, n int)
+
+// scaleLanesF64NEON is scaleLanesGo.
+//
+//go:noescape
+func scaleLanesF64NEON(x, factor *float64, n int)
+
+// reciprocalLanesF64NEON is reciprocalLanesGo.
+//
+//go:noescape
+func reciprocalLanesF64NEON(x, origin, factor *float64, n int)
+
+// decayLanesF64NEON is decayLanesGo.
+//
+//go:noescape
+func decayLanesF64NEON(x, origin, factor *float64, n int)
+
+// quantizeF64NEON is quantizeGo.
+//
+//go:noescape
+func quantizeF64NEON(dst *int32, x, origin *float64, scale float64, lenX int)
+
+// screenPanelF64NEON is screenPanelGo, for pairs > 0.
+//
+//go:noescape
+func screenPanelF64NEON(c *float64, a, q *int32, offsets, base, factor *float64, lenOffsets, pairs int)
+
+// screenRowsF64NEON is screenRowsGo.
+//
+//go:noescape
+func screenRowsF64NEON(dst *float64, a, q *int32, offsets *float64, base, factor float64, lenOffsets, lenQ int)
+
+// extendRowF64NEON is extendRowGo.
+//
+//go:noescape
+func extendRowF64NEON(dst, x, origin *float64, lenX int)
+
+// mulRowF64NEON is mulRowGo.
+//
+//go:noescape
+func mulRowF64NEON(dst, x, a *float64, lenDst, lenX, stride int, add bool)
+
+// smallestF64NEON is smallestGo, for k from 1 to 32.
+//
+//go:noescape
+func smallestF64NEON(index *int32, least, values, work *float64, k, lenValues, positions int)
+
+// solveRowF64NEON is solveRowGo.
+//
+//go:noescape
+func solveRowF64NEON(x, work, table *float64, index *int32, linear *float64, lenX int, diagonal bool, slack, perLargest, norm, floor float64) bool
+
+// locateF64NEON is locateGo.
+//
+//go:noescape
+func locateF64NEON(index *int32, weight, x, keys *float64, plan *int32, lenPlan int) int
+
+// prefetchNEON is prefetchGo.
+//
+//go:noescape
+func prefetchNEON(x *byte, lenX int)

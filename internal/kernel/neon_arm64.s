@@ -5344,6 +5344,3208 @@ done7:
 done5:
 	RET
 
+// func gatherLanesF32NEON(a, largest, table *float32, index *int32, n, m int, diagonal bool) bool
+TEXT ·gatherLanesF32NEON(SB), NOSPLIT, $0-57
+	MOVD index+24(FP), R0
+	VMOVI $0, V0.B16
+	MOVD n+32(FP), R2
+	MOVD R2, R3
+	CMP $1, R3
+	BLT done1
+
+loop2:
+	FLDPQ 0(R0), (F1, F2)
+	FLDPQ 32(R0), (F3, F4)
+	VUMAX V1.S4, V0.S4, V0.S4
+	VUMAX V2.S4, V0.S4, V0.S4
+	VUMAX V3.S4, V0.S4, V0.S4
+	VUMAX V4.S4, V0.S4, V0.S4
+	ADD $64, R0
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop2
+
+done1:
+	MOVB ZR, ret+56(FP)
+	MOVD m+40(FP), R3
+	VMOV V0.S[0], R1
+	CMP R3, R1
+	BHS refused
+	VMOV V0.S[1], R1
+	CMP R3, R1
+	BHS refused
+	VMOV V0.S[2], R1
+	CMP R3, R1
+	BHS refused
+	VMOV V0.S[3], R1
+	CMP R3, R1
+	BHS refused
+	MOVD $1, R4
+	MOVB R4, ret+56(FP)
+	MOVD a+0(FP), R0
+	MOVD largest+8(FP), R1
+	MOVD index+24(FP), R2
+	MOVD $16, R3
+
+loop3:
+	MOVD n+32(FP), R4
+	MOVD n+32(FP), R5
+	LSL $6, R5
+	MOVD table+16(FP), R6
+	MOVBU diagonal+48(FP), R7
+	MOVD $0, R8
+	VDUP R8, V0.S4
+	MOVD R0, R8
+	MOVD R2, R9
+	MOVD $0, R10
+	MOVD R4, R11
+	CMP $1, R11
+	BLT done4
+
+loop5:
+	MOVWU (R9), R13
+	MADD R13, R13, R13, R12
+	LSL $2, R12
+	LSL $3, R13
+	MOVD $0, R14
+	VDUP R14, V1.S4
+	MOVD R8, R14
+	MOVD R2, R15
+	CMP $1, R7
+	BLT done6
+	ADD R12, R13, R19
+	ADD R12, R13, R20
+	CMP R20, R19
+	CSEL LT, R20, R19, R19
+	ADD R6, R19
+	VLD2R (R19), [V2.S4, V3.S4]
+	VMOV V2.B16, V1.B16
+
+done6:
+	MOVD R0, R19
+	MOVD R10, R20
+	CMP $1, R20
+	BLT done7
+
+loop8:
+	MOVWU (R15), R22
+	MADD R22, R22, R22, R21
+	LSL $2, R21
+	LSL $3, R22
+	ADD R12, R22, R23
+	ADD R21, R13, R24
+	CMP R24, R23
+	CSEL LT, R24, R23, R23
+	ADD R6, R23
+	VLD2R (R23), [V2.S4, V3.S4]
+	FMOVS F2, 0(R14)
+	WORD $0x4ea0f842 // fabs v2.4s, v2.4s
+	WORD $0x4e22f400 // fmax v0.4s, v0.4s, v2.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	FMOVS 0(R19), F4
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	FMOVS F3, 0(R19)
+	ADD $64, R14
+	ADD $64, R15
+	ADD R5, R19
+	ADD $64, R19
+	SUB $1, R20
+	CMP $1, R20
+	BGE loop8
+
+done7:
+	FMOVS F1, 0(R14)
+	ADD R5, R8
+	ADD $64, R9
+	ADD $1, R10
+	SUB $1, R11
+	CMP $1, R11
+	BGE loop5
+
+done4:
+	MOVD R0, R8
+	MOVD R4, R9
+	CMP $1, R9
+	BLT done9
+
+loop10:
+	FMOVS 0(R8), F1
+	WORD $0x4ea0f821 // fabs v1.4s, v1.4s
+	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	ADD R5, R8
+	ADD $64, R8
+	SUB $1, R9
+	CMP $1, R9
+	BGE loop10
+
+done9:
+	FMOVS F0, 0(R1)
+	ADD $4, R0
+	ADD $4, R1
+	ADD $4, R2
+	SUBS $1, R3
+	BGT loop3
+
+refused:
+	RET
+
+// func gatherFirstLaneF32NEON(a, largest, table *float32, index *int32, n int, diagonal bool)
+TEXT ·gatherFirstLaneF32NEON(SB), NOSPLIT, $0-41
+	MOVD a+0(FP), R0
+	MOVD largest+8(FP), R1
+	MOVD index+24(FP), R2
+	MOVD $1, R3
+
+loop1:
+	MOVD n+32(FP), R4
+	MOVD n+32(FP), R5
+	LSL $6, R5
+	MOVD table+16(FP), R6
+	MOVBU diagonal+40(FP), R7
+	MOVD $0, R8
+	VDUP R8, V0.S4
+	MOVD R0, R8
+	MOVD R2, R9
+	MOVD $0, R10
+	MOVD R4, R11
+	CMP $1, R11
+	BLT done2
+
+loop3:
+	MOVWU (R9), R13
+	MADD R13, R13, R13, R12
+	LSL $2, R12
+	LSL $3, R13
+	MOVD $0, R14
+	VDUP R14, V1.S4
+	MOVD R8, R14
+	MOVD R2, R15
+	CMP $1, R7
+	BLT done4
+	ADD R12, R13, R19
+	ADD R12, R13, R20
+	CMP R20, R19
+	CSEL LT, R20, R19, R19
+	ADD R6, R19
+	VLD2R (R19), [V2.S4, V3.S4]
+	VMOV V2.B16, V1.B16
+
+done4:
+	MOVD R0, R19
+	MOVD R10, R20
+	CMP $1, R20
+	BLT done5
+
+loop6:
+	MOVWU (R15), R22
+	MADD R22, R22, R22, R21
+	LSL $2, R21
+	LSL $3, R22
+	ADD R12, R22, R23
+	ADD R21, R13, R24
+	CMP R24, R23
+	CSEL LT, R24, R23, R23
+	ADD R6, R23
+	VLD2R (R23), [V2.S4, V3.S4]
+	FMOVS F2, 0(R14)
+	WORD $0x4ea0f842 // fabs v2.4s, v2.4s
+	WORD $0x4e22f400 // fmax v0.4s, v0.4s, v2.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	FMOVS 0(R19), F4
+	WORD $0x4e24d463 // fadd v3.4s, v3.4s, v4.4s
+	FMOVS F3, 0(R19)
+	ADD $64, R14
+	ADD $64, R15
+	ADD R5, R19
+	ADD $64, R19
+	SUB $1, R20
+	CMP $1, R20
+	BGE loop6
+
+done5:
+	FMOVS F1, 0(R14)
+	ADD R5, R8
+	ADD $64, R9
+	ADD $1, R10
+	SUB $1, R11
+	CMP $1, R11
+	BGE loop3
+
+done2:
+	MOVD R0, R8
+	MOVD R4, R9
+	CMP $1, R9
+	BLT done7
+
+loop8:
+	FMOVS 0(R8), F1
+	WORD $0x4ea0f821 // fabs v1.4s, v1.4s
+	WORD $0x4e21f400 // fmax v0.4s, v0.4s, v1.4s
+	ADD R5, R8
+	ADD $64, R8
+	SUB $1, R9
+	CMP $1, R9
+	BGE loop8
+
+done7:
+	FMOVS F0, 0(R1)
+	ADD $4, R0
+	ADD $4, R1
+	ADD $4, R2
+	SUBS $1, R3
+	BGT loop1
+	RET
+
+// func eliminateLanesF32NEON(h, b, a, linear *float32, n int)
+TEXT ·eliminateLanesF32NEON(SB), NOSPLIT, $0-40
+	MOVD h+0(FP), R0
+	MOVD b+8(FP), R1
+	MOVD a+16(FP), R2
+	MOVD a+16(FP), R3
+	MOVD linear+24(FP), R4
+	MOVD n+32(FP), R5
+	LSL $6, R5
+	MOVD n+32(FP), R6
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	FLDPQ 0(R4), (F4, F5)
+	FLDPQ 32(R4), (F6, F7)
+	SUB $1, R6
+	MOVD $0, R7
+	MOVD R6, R8
+	CMP $1, R8
+	BLT done1
+
+loop2:
+	ADD R5, R3
+	ADD $64, R4
+	FLDPQ 0(R3), (F8, F9)
+	FLDPQ 32(R3), (F10, F11)
+	FLDPQ 0(R4), (F12, F13)
+	FLDPQ 32(R4), (F14, F15)
+	WORD $0x4ea0d508 // fsub v8.4s, v8.4s, v0.4s
+	WORD $0x4ea1d529 // fsub v9.4s, v9.4s, v1.4s
+	WORD $0x4ea2d54a // fsub v10.4s, v10.4s, v2.4s
+	WORD $0x4ea3d56b // fsub v11.4s, v11.4s, v3.4s
+	WORD $0x4eacd48c // fsub v12.4s, v4.4s, v12.4s
+	WORD $0x4eadd4ad // fsub v13.4s, v5.4s, v13.4s
+	WORD $0x4eaed4ce // fsub v14.4s, v6.4s, v14.4s
+	WORD $0x4eafd4ef // fsub v15.4s, v7.4s, v15.4s
+	WORD $0x4ea8d58c // fsub v12.4s, v12.4s, v8.4s
+	WORD $0x4ea9d5ad // fsub v13.4s, v13.4s, v9.4s
+	WORD $0x4eaad5ce // fsub v14.4s, v14.4s, v10.4s
+	WORD $0x4eabd5ef // fsub v15.4s, v15.4s, v11.4s
+	FSTPQ (F12, F13), 0(R1)
+	FSTPQ (F14, F15), 32(R1)
+	MOVD R0, R9
+	MOVD R3, R10
+	MOVD R2, R11
+	MOVD R7, R12
+	ADD $1, R12
+
+loop3:
+	ADD R5, R11
+	FLDPQ 64(R10), (F16, F17)
+	FLDPQ 96(R10), (F18, F19)
+	FLDPQ 0(R11), (F20, F21)
+	FLDPQ 32(R11), (F22, F23)
+	WORD $0x4eb4d610 // fsub v16.4s, v16.4s, v20.4s
+	WORD $0x4eb5d631 // fsub v17.4s, v17.4s, v21.4s
+	WORD $0x4eb6d652 // fsub v18.4s, v18.4s, v22.4s
+	WORD $0x4eb7d673 // fsub v19.4s, v19.4s, v23.4s
+	WORD $0x4ea8d610 // fsub v16.4s, v16.4s, v8.4s
+	WORD $0x4ea9d631 // fsub v17.4s, v17.4s, v9.4s
+	WORD $0x4eaad652 // fsub v18.4s, v18.4s, v10.4s
+	WORD $0x4eabd673 // fsub v19.4s, v19.4s, v11.4s
+	FSTPQ (F16, F17), 0(R9)
+	FSTPQ (F18, F19), 32(R9)
+	ADD $64, R9
+	ADD $64, R10
+	SUBS $1, R12
+	BGT loop3
+	ADD $64, R1
+	ADD R5, R0
+	ADD $-64, R0
+	ADD $1, R7
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop2
+
+done1:
+	RET
+
+// func restoreLanesF32NEON(x, risk, slack, largest *float32, perSlack, perLargest float32, n int)
+TEXT ·restoreLanesF32NEON(SB), NOSPLIT, $0-48
+	MOVD x+0(FP), R0
+	MOVD n+40(FP), R1
+	MOVD $1065353216, R2
+	VDUP R2, V0.S4
+	MOVD $1065353216, R2
+	VDUP R2, V1.S4
+	MOVD $1065353216, R2
+	VDUP R2, V2.S4
+	MOVD $1065353216, R2
+	VDUP R2, V3.S4
+	MOVD $1065353216, R2
+	VDUP R2, V4.S4
+	MOVD $1065353216, R2
+	VDUP R2, V5.S4
+	MOVD $1065353216, R2
+	VDUP R2, V6.S4
+	MOVD $1065353216, R2
+	VDUP R2, V7.S4
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	SUB $1, R1
+	CMP $1, R1
+	BLT done1
+
+loop2:
+	ADD $64, R0
+	FLDPQ 0(R0), (F12, F13)
+	FLDPQ 32(R0), (F14, F15)
+	WORD $0x4eacd400 // fsub v0.4s, v0.4s, v12.4s
+	WORD $0x4eadd421 // fsub v1.4s, v1.4s, v13.4s
+	WORD $0x4eaed442 // fsub v2.4s, v2.4s, v14.4s
+	WORD $0x4eafd463 // fsub v3.4s, v3.4s, v15.4s
+	WORD $0x4ea0f98c // fabs v12.4s, v12.4s
+	WORD $0x4ea0f9ad // fabs v13.4s, v13.4s
+	WORD $0x4ea0f9ce // fabs v14.4s, v14.4s
+	WORD $0x4ea0f9ef // fabs v15.4s, v15.4s
+	WORD $0x4e2cd508 // fadd v8.4s, v8.4s, v12.4s
+	WORD $0x4e2dd529 // fadd v9.4s, v9.4s, v13.4s
+	WORD $0x4e2ed54a // fadd v10.4s, v10.4s, v14.4s
+	WORD $0x4e2fd56b // fadd v11.4s, v11.4s, v15.4s
+	WORD $0x4e2cf484 // fmax v4.4s, v4.4s, v12.4s
+	WORD $0x4e2df4a5 // fmax v5.4s, v5.4s, v13.4s
+	WORD $0x4e2ef4c6 // fmax v6.4s, v6.4s, v14.4s
+	WORD $0x4e2ff4e7 // fmax v7.4s, v7.4s, v15.4s
+	SUB $1, R1
+	CMP $1, R1
+	BGE loop2
+
+done1:
+	MOVD x+0(FP), R2
+	FSTPQ (F0, F1), 0(R2)
+	FSTPQ (F2, F3), 32(R2)
+	WORD $0x4ea0f800 // fabs v0.4s, v0.4s
+	WORD $0x4ea0f821 // fabs v1.4s, v1.4s
+	WORD $0x4ea0f842 // fabs v2.4s, v2.4s
+	WORD $0x4ea0f863 // fabs v3.4s, v3.4s
+	WORD $0x4e20d508 // fadd v8.4s, v8.4s, v0.4s
+	WORD $0x4e21d529 // fadd v9.4s, v9.4s, v1.4s
+	WORD $0x4e22d54a // fadd v10.4s, v10.4s, v2.4s
+	WORD $0x4e23d56b // fadd v11.4s, v11.4s, v3.4s
+	WORD $0x4e20f484 // fmax v4.4s, v4.4s, v0.4s
+	WORD $0x4e21f4a5 // fmax v5.4s, v5.4s, v1.4s
+	WORD $0x4e22f4c6 // fmax v6.4s, v6.4s, v2.4s
+	WORD $0x4e23f4e7 // fmax v7.4s, v7.4s, v3.4s
+	MOVD largest+24(FP), R3
+	FLDPQ 0(R3), (F12, F13)
+	FLDPQ 32(R3), (F14, F15)
+	FMOVS perLargest+36(FP), F16
+	VDUP V16.S[0], V16.S4
+	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
+	WORD $0x6e30ddad // fmul v13.4s, v13.4s, v16.4s
+	WORD $0x6e30ddce // fmul v14.4s, v14.4s, v16.4s
+	WORD $0x6e30ddef // fmul v15.4s, v15.4s, v16.4s
+	WORD $0x6e28dd8c // fmul v12.4s, v12.4s, v8.4s
+	WORD $0x6e29ddad // fmul v13.4s, v13.4s, v9.4s
+	WORD $0x6e2addce // fmul v14.4s, v14.4s, v10.4s
+	WORD $0x6e2bddef // fmul v15.4s, v15.4s, v11.4s
+	MOVD slack+16(FP), R4
+	FLDPQ 0(R4), (F17, F18)
+	FLDPQ 32(R4), (F19, F20)
+	FMOVS perSlack+32(FP), F21
+	VDUP V21.S[0], V21.S4
+	VFMLA V21.S4, V17.S4, V12.S4
+	VFMLA V21.S4, V18.S4, V13.S4
+	VFMLA V21.S4, V19.S4, V14.S4
+	VFMLA V21.S4, V20.S4, V15.S4
+	WORD $0x6e24fd8c // fdiv v12.4s, v12.4s, v4.4s
+	WORD $0x6e25fdad // fdiv v13.4s, v13.4s, v5.4s
+	WORD $0x6e26fdce // fdiv v14.4s, v14.4s, v6.4s
+	WORD $0x6e27fdef // fdiv v15.4s, v15.4s, v7.4s
+	MOVD risk+8(FP), R5
+	FSTPQ (F12, F13), 0(R5)
+	FSTPQ (F14, F15), 32(R5)
+	RET
+
+// func crowdedLanesF32NEON(values, slack *float32, n int) uint64
+TEXT ·crowdedLanesF32NEON(SB), NOSPLIT, $0-32
+	MOVD values+0(FP), R0
+	MOVD n+16(FP), R1
+	MOVD slack+8(FP), R2
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	MOVD $-1, R3
+	WORD $0x4e20d400 // fadd v0.4s, v0.4s, v0.4s
+	WORD $0x4e21d421 // fadd v1.4s, v1.4s, v1.4s
+	WORD $0x4e22d442 // fadd v2.4s, v2.4s, v2.4s
+	WORD $0x4e23d463 // fadd v3.4s, v3.4s, v3.4s
+	VDUP R3, V4.S4
+	VDUP R3, V5.S4
+	VDUP R3, V6.S4
+	VDUP R3, V7.S4
+	SUB $1, R1
+	CMP $1, R1
+	BLT done1
+
+loop2:
+	FLDPQ 64(R0), (F8, F9)
+	FLDPQ 96(R0), (F10, F11)
+	FLDPQ 0(R0), (F12, F13)
+	FLDPQ 32(R0), (F14, F15)
+	WORD $0x4eacd508 // fsub v8.4s, v8.4s, v12.4s
+	WORD $0x4eadd529 // fsub v9.4s, v9.4s, v13.4s
+	WORD $0x4eaed54a // fsub v10.4s, v10.4s, v14.4s
+	WORD $0x4eafd56b // fsub v11.4s, v11.4s, v15.4s
+	WORD $0x6ea0e508 // fcmgt v8.4s, v8.4s, v0.4s
+	WORD $0x6ea1e529 // fcmgt v9.4s, v9.4s, v1.4s
+	WORD $0x6ea2e54a // fcmgt v10.4s, v10.4s, v2.4s
+	WORD $0x6ea3e56b // fcmgt v11.4s, v11.4s, v3.4s
+	VAND V8.B16, V4.B16, V4.B16
+	VAND V9.B16, V5.B16, V5.B16
+	VAND V10.B16, V6.B16, V6.B16
+	VAND V11.B16, V7.B16, V7.B16
+	ADD $64, R0
+	SUB $1, R1
+	CMP $1, R1
+	BGE loop2
+
+done1:
+	MOVD $0, R4
+	VMOV V4.S[0], R5
+	BFI $0, R5, $1, R4
+	VMOV V4.S[1], R5
+	BFI $1, R5, $1, R4
+	VMOV V4.S[2], R5
+	BFI $2, R5, $1, R4
+	VMOV V4.S[3], R5
+	BFI $3, R5, $1, R4
+	VMOV V5.S[0], R5
+	BFI $4, R5, $1, R4
+	VMOV V5.S[1], R5
+	BFI $5, R5, $1, R4
+	VMOV V5.S[2], R5
+	BFI $6, R5, $1, R4
+	VMOV V5.S[3], R5
+	BFI $7, R5, $1, R4
+	VMOV V6.S[0], R5
+	BFI $8, R5, $1, R4
+	VMOV V6.S[1], R5
+	BFI $9, R5, $1, R4
+	VMOV V6.S[2], R5
+	BFI $10, R5, $1, R4
+	VMOV V6.S[3], R5
+	BFI $11, R5, $1, R4
+	VMOV V7.S[0], R5
+	BFI $12, R5, $1, R4
+	VMOV V7.S[1], R5
+	BFI $13, R5, $1, R4
+	VMOV V7.S[2], R5
+	BFI $14, R5, $1, R4
+	VMOV V7.S[3], R5
+	BFI $15, R5, $1, R4
+	EOR $65535, R4
+	MOVD R4, ret+24(FP)
+	RET
+
+// func leastLanesF32NEON(least, x *float32, n int)
+TEXT ·leastLanesF32NEON(SB), NOSPLIT, $0-24
+	MOVD least+0(FP), R0
+	FLDPQ 0(R0), (F0, F1)
+	FLDPQ 32(R0), (F2, F3)
+	MOVD x+8(FP), R1
+	MOVD n+16(FP), R2
+	CMP $1, R2
+	BLT done1
+
+loop2:
+	FLDPQ 0(R1), (F4, F5)
+	FLDPQ 32(R1), (F6, F7)
+	WORD $0x4ea4c400 // fminnm v0.4s, v0.4s, v4.4s
+	WORD $0x4ea5c421 // fminnm v1.4s, v1.4s, v5.4s
+	WORD $0x4ea6c442 // fminnm v2.4s, v2.4s, v6.4s
+	WORD $0x4ea7c463 // fminnm v3.4s, v3.4s, v7.4s
+	ADD $64, R1
+	SUB $1, R2
+	CMP $1, R2
+	BGE loop2
+
+done1:
+	MOVD least+0(FP), R3
+	FSTPQ (F0, F1), 0(R3)
+	FSTPQ (F2, F3), 32(R3)
+	RET
+
+// func absSumLanesF32NEON(sum, x *float32, n int)
+TEXT ·absSumLanesF32NEON(SB), NOSPLIT, $0-24
+	MOVD sum+0(FP), R0
+	FLDPQ 0(R0), (F0, F1)
+	FLDPQ 32(R0), (F2, F3)
+	MOVD x+8(FP), R1
+	MOVD n+16(FP), R2
+	CMP $1, R2
+	BLT done1
+
+loop2:
+	FLDPQ 0(R1), (F4, F5)
+	FLDPQ 32(R1), (F6, F7)
+	WORD $0x4ea0f884 // fabs v4.4s, v4.4s
+	WORD $0x4ea0f8a5 // fabs v5.4s, v5.4s
+	WORD $0x4ea0f8c6 // fabs v6.4s, v6.4s
+	WORD $0x4ea0f8e7 // fabs v7.4s, v7.4s
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	ADD $64, R1
+	SUB $1, R2
+	CMP $1, R2
+	BGE loop2
+
+done1:
+	MOVD sum+0(FP), R3
+	FSTPQ (F0, F1), 0(R3)
+	FSTPQ (F2, F3), 32(R3)
+	RET
+
+// func scaleLanesF32NEON(x, factor *float32, n int)
+TEXT ·scaleLanesF32NEON(SB), NOSPLIT, $0-24
+	MOVD factor+8(FP), R0
+	FLDPQ 0(R0), (F0, F1)
+	FLDPQ 32(R0), (F2, F3)
+	MOVD x+0(FP), R1
+	MOVD n+16(FP), R2
+	CMP $1, R2
+	BLT done1
+
+loop2:
+	FLDPQ 0(R1), (F4, F5)
+	FLDPQ 32(R1), (F6, F7)
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	WORD $0x6e21dca5 // fmul v5.4s, v5.4s, v1.4s
+	WORD $0x6e22dcc6 // fmul v6.4s, v6.4s, v2.4s
+	WORD $0x6e23dce7 // fmul v7.4s, v7.4s, v3.4s
+	FSTPQ (F4, F5), 0(R1)
+	FSTPQ (F6, F7), 32(R1)
+	ADD $64, R1
+	SUB $1, R2
+	CMP $1, R2
+	BGE loop2
+
+done1:
+	RET
+
+// func reciprocalLanesF32NEON(x, origin, factor *float32, n int)
+TEXT ·reciprocalLanesF32NEON(SB), NOSPLIT, $0-32
+	MOVD origin+8(FP), R0
+	MOVD factor+16(FP), R1
+	MOVD x+0(FP), R2
+	MOVD n+24(FP), R3
+	CMP $1, R3
+	BLT done1
+
+loop2:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	FMOVQ 0(R0), F4
+	WORD $0x4ea4d400 // fsub v0.4s, v0.4s, v4.4s
+	FMOVQ 0(R1), F5
+	WORD $0x6e20fca0 // fdiv v0.4s, v5.4s, v0.4s
+	FMOVQ 16(R0), F4
+	WORD $0x4ea4d421 // fsub v1.4s, v1.4s, v4.4s
+	FMOVQ 16(R1), F5
+	WORD $0x6e21fca1 // fdiv v1.4s, v5.4s, v1.4s
+	FMOVQ 32(R0), F4
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	FMOVQ 32(R1), F5
+	WORD $0x6e22fca2 // fdiv v2.4s, v5.4s, v2.4s
+	FMOVQ 48(R0), F4
+	WORD $0x4ea4d463 // fsub v3.4s, v3.4s, v4.4s
+	FMOVQ 48(R1), F5
+	WORD $0x6e23fca3 // fdiv v3.4s, v5.4s, v3.4s
+	FSTPQ (F0, F1), 0(R2)
+	FSTPQ (F2, F3), 32(R2)
+	ADD $64, R2
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop2
+
+done1:
+	RET
+
+// func decayLanesF32NEON(x, origin, factor *float32, n int)
+TEXT ·decayLanesF32NEON(SB), NOSPLIT, $0-32
+	MOVD $3266183168, R0
+	VDUP R0, V0.S4
+	MOVD $1262485504, R0
+	VDUP R0, V1.S4
+	MOVD $1069066811, R0
+	VDUP R0, V2.S4
+	MOVD $0, R0
+	VDUP R0, V3.S4
+	MOVD $1060205080, R0
+	VDUP R0, V4.S4
+	MOVD $2969756424, R0
+	VDUP R0, V5.S4
+	MOVD $1065353216, R0
+	VDUP R0, V6.S4
+	MOVD $1065353216, R0
+	VDUP R0, V7.S4
+	MOVD $1056964608, R0
+	VDUP R0, V8.S4
+	MOVD $1042983595, R0
+	VDUP R0, V9.S4
+	MOVD $1026206379, R0
+	VDUP R0, V10.S4
+	MOVD $1007192201, R0
+	VDUP R0, V11.S4
+	MOVD $985008993, R0
+	VDUP R0, V12.S4
+	MOVD $961547521, R0
+	VDUP R0, V13.S4
+	MOVD origin+8(FP), R0
+	MOVD factor+16(FP), R1
+	MOVD x+0(FP), R2
+	MOVD n+24(FP), R3
+	CMP $1, R3
+	BLT done1
+
+loop2:
+	FLDPQ 0(R2), (F14, F15)
+	FLDPQ 32(R2), (F16, F17)
+	FMOVQ 0(R0), F18
+	WORD $0x4eb2d5ce // fsub v14.4s, v14.4s, v18.4s
+	FMOVQ 0(R1), F19
+	WORD $0x6e33ddce // fmul v14.4s, v14.4s, v19.4s
+	WORD $0x4ea3f5ce // fmin v14.4s, v14.4s, v3.4s
+	VMOV V1.B16, V20.B16
+	VMOV V13.B16, V22.B16
+	WORD $0x6ea0e5d3 // fcmgt v19.4s, v14.4s, v0.4s
+	VFMLA V2.S4, V14.S4, V20.S4
+	WORD $0x4ea1d695 // fsub v21.4s, v20.4s, v1.4s
+	VFMLS V4.S4, V21.S4, V14.S4
+	VFMLS V5.S4, V21.S4, V14.S4
+	VMOV V12.B16, V23.B16
+	VFMLA V14.S4, V22.S4, V23.S4
+	VMOV V11.B16, V22.B16
+	VFMLA V14.S4, V23.S4, V22.S4
+	VMOV V10.B16, V23.B16
+	VFMLA V14.S4, V22.S4, V23.S4
+	VMOV V9.B16, V22.B16
+	VFMLA V14.S4, V23.S4, V22.S4
+	VMOV V8.B16, V23.B16
+	VFMLA V14.S4, V22.S4, V23.S4
+	VMOV V7.B16, V22.B16
+	VFMLA V14.S4, V23.S4, V22.S4
+	VMOV V6.B16, V23.B16
+	VFMLA V14.S4, V22.S4, V23.S4
+	VSHL $23, V20.S4, V20.S4
+	VADD V20.S4, V23.S4, V23.S4
+	VAND V19.B16, V23.B16, V14.B16
+	FMOVQ 16(R0), F18
+	WORD $0x4eb2d5ef // fsub v15.4s, v15.4s, v18.4s
+	FMOVQ 16(R1), F19
+	WORD $0x6e33ddef // fmul v15.4s, v15.4s, v19.4s
+	WORD $0x4ea3f5ef // fmin v15.4s, v15.4s, v3.4s
+	VMOV V1.B16, V20.B16
+	VMOV V13.B16, V22.B16
+	WORD $0x6ea0e5f3 // fcmgt v19.4s, v15.4s, v0.4s
+	VFMLA V2.S4, V15.S4, V20.S4
+	WORD $0x4ea1d695 // fsub v21.4s, v20.4s, v1.4s
+	VFMLS V4.S4, V21.S4, V15.S4
+	VFMLS V5.S4, V21.S4, V15.S4
+	VMOV V12.B16, V23.B16
+	VFMLA V15.S4, V22.S4, V23.S4
+	VMOV V11.B16, V22.B16
+	VFMLA V15.S4, V23.S4, V22.S4
+	VMOV V10.B16, V23.B16
+	VFMLA V15.S4, V22.S4, V23.S4
+	VMOV V9.B16, V22.B16
+	VFMLA V15.S4, V23.S4, V22.S4
+	VMOV V8.B16, V23.B16
+	VFMLA V15.S4, V22.S4, V23.S4
+	VMOV V7.B16, V22.B16
+	VFMLA V15.S4, V23.S4, V22.S4
+	VMOV V6.B16, V23.B16
+	VFMLA V15.S4, V22.S4, V23.S4
+	VSHL $23, V20.S4, V20.S4
+	VADD V20.S4, V23.S4, V23.S4
+	VAND V19.B16, V23.B16, V15.B16
+	FMOVQ 32(R0), F18
+	WORD $0x4eb2d610 // fsub v16.4s, v16.4s, v18.4s
+	FMOVQ 32(R1), F19
+	WORD $0x6e33de10 // fmul v16.4s, v16.4s, v19.4s
+	WORD $0x4ea3f610 // fmin v16.4s, v16.4s, v3.4s
+	VMOV V1.B16, V20.B16
+	VMOV V13.B16, V22.B16
+	WORD $0x6ea0e613 // fcmgt v19.4s, v16.4s, v0.4s
+	VFMLA V2.S4, V16.S4, V20.S4
+	WORD $0x4ea1d695 // fsub v21.4s, v20.4s, v1.4s
+	VFMLS V4.S4, V21.S4, V16.S4
+	VFMLS V5.S4, V21.S4, V16.S4
+	VMOV V12.B16, V23.B16
+	VFMLA V16.S4, V22.S4, V23.S4
+	VMOV V11.B16, V22.B16
+	VFMLA V16.S4, V23.S4, V22.S4
+	VMOV V10.B16, V23.B16
+	VFMLA V16.S4, V22.S4, V23.S4
+	VMOV V9.B16, V22.B16
+	VFMLA V16.S4, V23.S4, V22.S4
+	VMOV V8.B16, V23.B16
+	VFMLA V16.S4, V22.S4, V23.S4
+	VMOV V7.B16, V22.B16
+	VFMLA V16.S4, V23.S4, V22.S4
+	VMOV V6.B16, V23.B16
+	VFMLA V16.S4, V22.S4, V23.S4
+	VSHL $23, V20.S4, V20.S4
+	VADD V20.S4, V23.S4, V23.S4
+	VAND V19.B16, V23.B16, V16.B16
+	FMOVQ 48(R0), F18
+	WORD $0x4eb2d631 // fsub v17.4s, v17.4s, v18.4s
+	FMOVQ 48(R1), F19
+	WORD $0x6e33de31 // fmul v17.4s, v17.4s, v19.4s
+	WORD $0x4ea3f631 // fmin v17.4s, v17.4s, v3.4s
+	VMOV V1.B16, V20.B16
+	VMOV V13.B16, V22.B16
+	WORD $0x6ea0e633 // fcmgt v19.4s, v17.4s, v0.4s
+	VFMLA V2.S4, V17.S4, V20.S4
+	WORD $0x4ea1d695 // fsub v21.4s, v20.4s, v1.4s
+	VFMLS V4.S4, V21.S4, V17.S4
+	VFMLS V5.S4, V21.S4, V17.S4
+	VMOV V12.B16, V23.B16
+	VFMLA V17.S4, V22.S4, V23.S4
+	VMOV V11.B16, V22.B16
+	VFMLA V17.S4, V23.S4, V22.S4
+	VMOV V10.B16, V23.B16
+	VFMLA V17.S4, V22.S4, V23.S4
+	VMOV V9.B16, V22.B16
+	VFMLA V17.S4, V23.S4, V22.S4
+	VMOV V8.B16, V23.B16
+	VFMLA V17.S4, V22.S4, V23.S4
+	VMOV V7.B16, V22.B16
+	VFMLA V17.S4, V23.S4, V22.S4
+	VMOV V6.B16, V23.B16
+	VFMLA V17.S4, V22.S4, V23.S4
+	VSHL $23, V20.S4, V20.S4
+	VADD V20.S4, V23.S4, V23.S4
+	VAND V19.B16, V23.B16, V17.B16
+	FSTPQ (F14, F15), 0(R2)
+	FSTPQ (F16, F17), 32(R2)
+	ADD $64, R2
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop2
+
+done1:
+	RET
+
+// func quantizeF32NEON(dst *int32, x, origin *float32, scale float32, lenX int)
+TEXT ·quantizeF32NEON(SB), NOSPLIT, $0-40
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD origin+16(FP), R2
+	FMOVS scale+24(FP), F0
+	VDUP V0.S[0], V0.S4
+	MOVD lenX+32(FP), R3
+	CMP $16, R3
+	BLT done1
+
+loop2:
+	FLDPQ 0(R1), (F1, F2)
+	FLDPQ 32(R1), (F3, F4)
+	FLDPQ 0(R2), (F5, F6)
+	FLDPQ 32(R2), (F7, F8)
+	WORD $0x4ea5d421 // fsub v1.4s, v1.4s, v5.4s
+	WORD $0x4ea6d442 // fsub v2.4s, v2.4s, v6.4s
+	WORD $0x4ea7d463 // fsub v3.4s, v3.4s, v7.4s
+	WORD $0x4ea8d484 // fsub v4.4s, v4.4s, v8.4s
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
+	WORD $0x6e20dc84 // fmul v4.4s, v4.4s, v0.4s
+	WORD $0x4e21a821 // fcvtns v1.4s, v1.4s
+	WORD $0x0e612821 // xtn v1.4h, v1.4s
+	FMOVD F1, 0(R0)
+	ADD $8, R0
+	WORD $0x4e21a842 // fcvtns v2.4s, v2.4s
+	WORD $0x0e612842 // xtn v2.4h, v2.4s
+	FMOVD F2, 0(R0)
+	ADD $8, R0
+	WORD $0x4e21a863 // fcvtns v3.4s, v3.4s
+	WORD $0x0e612863 // xtn v3.4h, v3.4s
+	FMOVD F3, 0(R0)
+	ADD $8, R0
+	WORD $0x4e21a884 // fcvtns v4.4s, v4.4s
+	WORD $0x0e612884 // xtn v4.4h, v4.4s
+	FMOVD F4, 0(R0)
+	ADD $8, R0
+	ADD $64, R1
+	ADD $64, R2
+	SUB $16, R3
+	CMP $16, R3
+	BGE loop2
+
+done1:
+	TBZ $3, R3, done3
+	FLDPQ 0(R1), (F1, F2)
+	FLDPQ 0(R2), (F3, F4)
+	WORD $0x4ea3d421 // fsub v1.4s, v1.4s, v3.4s
+	WORD $0x4ea4d442 // fsub v2.4s, v2.4s, v4.4s
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
+	WORD $0x4e21a821 // fcvtns v1.4s, v1.4s
+	WORD $0x0e612821 // xtn v1.4h, v1.4s
+	FMOVD F1, 0(R0)
+	ADD $8, R0
+	WORD $0x4e21a842 // fcvtns v2.4s, v2.4s
+	WORD $0x0e612842 // xtn v2.4h, v2.4s
+	FMOVD F2, 0(R0)
+	ADD $8, R0
+	ADD $32, R1
+	ADD $32, R2
+
+done3:
+	TBZ $2, R3, done4
+	FMOVQ 0(R1), F1
+	FMOVQ 0(R2), F2
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x4e21a821 // fcvtns v1.4s, v1.4s
+	WORD $0x0e612821 // xtn v1.4h, v1.4s
+	FMOVD F1, 0(R0)
+	ADD $8, R0
+	ADD $16, R1
+	ADD $16, R2
+
+done4:
+	TBZ $1, R3, done5
+	FMOVD 0(R1), F1
+	FMOVD 0(R2), F2
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x4e21a821 // fcvtns v1.4s, v1.4s
+	WORD $0x0e612821 // xtn v1.4h, v1.4s
+	FMOVS F1, 0(R0)
+	ADD $4, R0
+	ADD $8, R1
+	ADD $8, R2
+
+done5:
+	TBZ $0, R3, done6
+	FMOVS 0(R1), F1
+	FMOVS 0(R2), F2
+	WORD $0x4ea2d421 // fsub v1.4s, v1.4s, v2.4s
+	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
+	WORD $0x4e21a821 // fcvtns v1.4s, v1.4s
+	WORD $0x0e612821 // xtn v1.4h, v1.4s
+	FMOVS F1, 0(R0)
+	ADD $2, R0
+	ADD $4, R1
+	ADD $4, R2
+
+done6:
+	RET
+
+// func screenPanelF32NEON(c *float32, a, q *int32, offsets, base, factor *float32, lenOffsets, pairs int)
+TEXT ·screenPanelF32NEON(SB), NOSPLIT, $0-64
+	MOVD c+0(FP), R0
+	MOVD a+8(FP), R1
+	MOVD offsets+24(FP), R2
+	MOVD base+32(FP), R3
+	MOVD factor+40(FP), R4
+	MOVD lenOffsets+48(FP), R5
+	MOVD pairs+56(FP), R6
+	LSL $2, R6
+	CMP $3, R5
+	BLT done1
+
+loop2:
+	MOVD R1, R7
+	ADD R6, R1
+	MOVD R1, R8
+	ADD R6, R1
+	MOVD R1, R9
+	ADD R6, R1
+	MOVD q+16(FP), R10
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	VMOVI $0, V18.B16
+	VMOVI $0, V19.B16
+	VMOVI $0, V20.B16
+	VMOVI $0, V21.B16
+	VMOVI $0, V22.B16
+	VMOVI $0, V23.B16
+	MOVD pairs+56(FP), R11
+
+loop3:
+	FLDPQ 0(R10), (F24, F25)
+	FLDPQ 32(R10), (F26, F27)
+	VLD1R.P 4(R7), [V28.S4]
+	WORD $0x0e7c8300 // smlal v0.4s, v24.4h, v28.4h
+	WORD $0x4e7c8301 // smlal2 v1.4s, v24.8h, v28.8h
+	WORD $0x0e7c8322 // smlal v2.4s, v25.4h, v28.4h
+	WORD $0x4e7c8323 // smlal2 v3.4s, v25.8h, v28.8h
+	WORD $0x0e7c8344 // smlal v4.4s, v26.4h, v28.4h
+	WORD $0x4e7c8345 // smlal2 v5.4s, v26.8h, v28.8h
+	WORD $0x0e7c8366 // smlal v6.4s, v27.4h, v28.4h
+	WORD $0x4e7c8367 // smlal2 v7.4s, v27.8h, v28.8h
+	VLD1R.P 4(R8), [V29.S4]
+	WORD $0x0e7d8308 // smlal v8.4s, v24.4h, v29.4h
+	WORD $0x4e7d8309 // smlal2 v9.4s, v24.8h, v29.8h
+	WORD $0x0e7d832a // smlal v10.4s, v25.4h, v29.4h
+	WORD $0x4e7d832b // smlal2 v11.4s, v25.8h, v29.8h
+	WORD $0x0e7d834c // smlal v12.4s, v26.4h, v29.4h
+	WORD $0x4e7d834d // smlal2 v13.4s, v26.8h, v29.8h
+	WORD $0x0e7d836e // smlal v14.4s, v27.4h, v29.4h
+	WORD $0x4e7d836f // smlal2 v15.4s, v27.8h, v29.8h
+	VLD1R.P 4(R9), [V30.S4]
+	WORD $0x0e7e8310 // smlal v16.4s, v24.4h, v30.4h
+	WORD $0x4e7e8311 // smlal2 v17.4s, v24.8h, v30.8h
+	WORD $0x0e7e8332 // smlal v18.4s, v25.4h, v30.4h
+	WORD $0x4e7e8333 // smlal2 v19.4s, v25.8h, v30.8h
+	WORD $0x0e7e8354 // smlal v20.4s, v26.4h, v30.4h
+	WORD $0x4e7e8355 // smlal2 v21.4s, v26.8h, v30.8h
+	WORD $0x0e7e8376 // smlal v22.4s, v27.4h, v30.4h
+	WORD $0x4e7e8377 // smlal2 v23.4s, v27.8h, v30.8h
+	ADD $64, R10
+	SUBS $1, R11
+	BGT loop3
+	VLD1R.P 4(R2), [V24.S4]
+	VADDP V1.S4, V0.S4, V0.S4
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	VMOV V24.B16, V25.B16
+	FMOVQ 0(R3), F26
+	FMOVQ 0(R4), F27
+	WORD $0x4e3ad739 // fadd v25.4s, v25.4s, v26.4s
+	VFMLA V0.S4, V27.S4, V25.S4
+	VMOVI $0, V28.B16
+	WORD $0x4e3cc739 // fmaxnm v25.4s, v25.4s, v28.4s
+	FMOVQ F25, 0(R0)
+	VADDP V3.S4, V2.S4, V2.S4
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	VMOV V24.B16, V25.B16
+	FMOVQ 16(R3), F26
+	FMOVQ 16(R4), F27
+	WORD $0x4e3ad739 // fadd v25.4s, v25.4s, v26.4s
+	VFMLA V2.S4, V27.S4, V25.S4
+	VMOVI $0, V28.B16
+	WORD $0x4e3cc739 // fmaxnm v25.4s, v25.4s, v28.4s
+	FMOVQ F25, 16(R0)
+	VADDP V5.S4, V4.S4, V4.S4
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	VMOV V24.B16, V25.B16
+	FMOVQ 32(R3), F26
+	FMOVQ 32(R4), F27
+	WORD $0x4e3ad739 // fadd v25.4s, v25.4s, v26.4s
+	VFMLA V4.S4, V27.S4, V25.S4
+	VMOVI $0, V28.B16
+	WORD $0x4e3cc739 // fmaxnm v25.4s, v25.4s, v28.4s
+	FMOVQ F25, 32(R0)
+	VADDP V7.S4, V6.S4, V6.S4
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	VMOV V24.B16, V25.B16
+	FMOVQ 48(R3), F26
+	FMOVQ 48(R4), F27
+	WORD $0x4e3ad739 // fadd v25.4s, v25.4s, v26.4s
+	VFMLA V6.S4, V27.S4, V25.S4
+	VMOVI $0, V28.B16
+	WORD $0x4e3cc739 // fmaxnm v25.4s, v25.4s, v28.4s
+	FMOVQ F25, 48(R0)
+	ADD $64, R0
+	VLD1R.P 4(R2), [V24.S4]
+	VADDP V9.S4, V8.S4, V8.S4
+	WORD $0x4e21d908 // scvtf v8.4s, v8.4s
+	VMOV V24.B16, V25.B16
+	FMOVQ 0(R3), F26
+	FMOVQ 0(R4), F27
+	WORD $0x4e3ad739 // fadd v25.4s, v25.4s, v26.4s
+	VFMLA V8.S4, V27.S4, V25.S4
+	VMOVI $0, V28.B16
+	WORD $0x4e3cc739 // fmaxnm v25.4s, v25.4s, v28.4s
+	FMOVQ F25, 0(R0)
+	VADDP V11.S4, V10.S4, V10.S4
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	VMOV V24.B16, V25.B16
+	FMOVQ 16(R3), F26
+	FMOVQ 16(R4), F27
+	WORD $0x4e3ad739 // fadd v25.4s, v25.4s, v26.4s
+	VFMLA V10.S4, V27.S4, V25.S4
+	VMOVI $0, V28.B16
+	WORD $0x4e3cc739 // fmaxnm v25.4s, v25.4s, v28.4s
+	FMOVQ F25, 16(R0)
+	VADDP V13.S4, V12.S4, V12.S4
+	WORD $0x4e21d98c // scvtf v12.4s, v12.4s
+	VMOV V24.B16, V25.B16
+	FMOVQ 32(R3), F26
+	FMOVQ 32(R4), F27
+	WORD $0x4e3ad739 // fadd v25.4s, v25.4s, v26.4s
+	VFMLA V12.S4, V27.S4, V25.S4
+	VMOVI $0, V28.B16
+	WORD $0x4e3cc739 // fmaxnm v25.4s, v25.4s, v28.4s
+	FMOVQ F25, 32(R0)
+	VADDP V15.S4, V14.S4, V14.S4
+	WORD $0x4e21d9ce // scvtf v14.4s, v14.4s
+	VMOV V24.B16, V25.B16
+	FMOVQ 48(R3), F26
+	FMOVQ 48(R4), F27
+	WORD $0x4e3ad739 // fadd v25.4s, v25.4s, v26.4s
+	VFMLA V14.S4, V27.S4, V25.S4
+	VMOVI $0, V28.B16
+	WORD $0x4e3cc739 // fmaxnm v25.4s, v25.4s, v28.4s
+	FMOVQ F25, 48(R0)
+	ADD $64, R0
+	VLD1R.P 4(R2), [V24.S4]
+	VADDP V17.S4, V16.S4, V16.S4
+	WORD $0x4e21da10 // scvtf v16.4s, v16.4s
+	VMOV V24.B16, V25.B16
+	FMOVQ 0(R3), F26
+	FMOVQ 0(R4), F27
+	WORD $0x4e3ad739 // fadd v25.4s, v25.4s, v26.4s
+	VFMLA V16.S4, V27.S4, V25.S4
+	VMOVI $0, V28.B16
+	WORD $0x4e3cc739 // fmaxnm v25.4s, v25.4s, v28.4s
+	FMOVQ F25, 0(R0)
+	VADDP V19.S4, V18.S4, V18.S4
+	WORD $0x4e21da52 // scvtf v18.4s, v18.4s
+	VMOV V24.B16, V25.B16
+	FMOVQ 16(R3), F26
+	FMOVQ 16(R4), F27
+	WORD $0x4e3ad739 // fadd v25.4s, v25.4s, v26.4s
+	VFMLA V18.S4, V27.S4, V25.S4
+	VMOVI $0, V28.B16
+	WORD $0x4e3cc739 // fmaxnm v25.4s, v25.4s, v28.4s
+	FMOVQ F25, 16(R0)
+	VADDP V21.S4, V20.S4, V20.S4
+	WORD $0x4e21da94 // scvtf v20.4s, v20.4s
+	VMOV V24.B16, V25.B16
+	FMOVQ 32(R3), F26
+	FMOVQ 32(R4), F27
+	WORD $0x4e3ad739 // fadd v25.4s, v25.4s, v26.4s
+	VFMLA V20.S4, V27.S4, V25.S4
+	VMOVI $0, V28.B16
+	WORD $0x4e3cc739 // fmaxnm v25.4s, v25.4s, v28.4s
+	FMOVQ F25, 32(R0)
+	VADDP V23.S4, V22.S4, V22.S4
+	WORD $0x4e21dad6 // scvtf v22.4s, v22.4s
+	VMOV V24.B16, V25.B16
+	FMOVQ 48(R3), F26
+	FMOVQ 48(R4), F27
+	WORD $0x4e3ad739 // fadd v25.4s, v25.4s, v26.4s
+	VFMLA V22.S4, V27.S4, V25.S4
+	VMOVI $0, V28.B16
+	WORD $0x4e3cc739 // fmaxnm v25.4s, v25.4s, v28.4s
+	FMOVQ F25, 48(R0)
+	ADD $64, R0
+	SUB $3, R5
+	CMP $3, R5
+	BGE loop2
+
+done1:
+	CMP $1, R5
+	BLT done4
+
+loop5:
+	MOVD R1, R7
+	ADD R6, R1
+	MOVD q+16(FP), R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD pairs+56(FP), R9
+
+loop6:
+	FLDPQ 0(R8), (F8, F9)
+	FLDPQ 32(R8), (F10, F11)
+	VLD1R.P 4(R7), [V12.S4]
+	WORD $0x0e6c8100 // smlal v0.4s, v8.4h, v12.4h
+	WORD $0x4e6c8101 // smlal2 v1.4s, v8.8h, v12.8h
+	WORD $0x0e6c8122 // smlal v2.4s, v9.4h, v12.4h
+	WORD $0x4e6c8123 // smlal2 v3.4s, v9.8h, v12.8h
+	WORD $0x0e6c8144 // smlal v4.4s, v10.4h, v12.4h
+	WORD $0x4e6c8145 // smlal2 v5.4s, v10.8h, v12.8h
+	WORD $0x0e6c8166 // smlal v6.4s, v11.4h, v12.4h
+	WORD $0x4e6c8167 // smlal2 v7.4s, v11.8h, v12.8h
+	ADD $64, R8
+	SUBS $1, R9
+	BGT loop6
+	VLD1R.P 4(R2), [V8.S4]
+	VADDP V1.S4, V0.S4, V0.S4
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	VMOV V8.B16, V9.B16
+	FMOVQ 0(R3), F10
+	FMOVQ 0(R4), F11
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	VFMLA V0.S4, V11.S4, V9.S4
+	VMOVI $0, V12.B16
+	WORD $0x4e2cc529 // fmaxnm v9.4s, v9.4s, v12.4s
+	FMOVQ F9, 0(R0)
+	VADDP V3.S4, V2.S4, V2.S4
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	VMOV V8.B16, V9.B16
+	FMOVQ 16(R3), F10
+	FMOVQ 16(R4), F11
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	VFMLA V2.S4, V11.S4, V9.S4
+	VMOVI $0, V12.B16
+	WORD $0x4e2cc529 // fmaxnm v9.4s, v9.4s, v12.4s
+	FMOVQ F9, 16(R0)
+	VADDP V5.S4, V4.S4, V4.S4
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	VMOV V8.B16, V9.B16
+	FMOVQ 32(R3), F10
+	FMOVQ 32(R4), F11
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	VFMLA V4.S4, V11.S4, V9.S4
+	VMOVI $0, V12.B16
+	WORD $0x4e2cc529 // fmaxnm v9.4s, v9.4s, v12.4s
+	FMOVQ F9, 32(R0)
+	VADDP V7.S4, V6.S4, V6.S4
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	VMOV V8.B16, V9.B16
+	FMOVQ 48(R3), F10
+	FMOVQ 48(R4), F11
+	WORD $0x4e2ad529 // fadd v9.4s, v9.4s, v10.4s
+	VFMLA V6.S4, V11.S4, V9.S4
+	VMOVI $0, V12.B16
+	WORD $0x4e2cc529 // fmaxnm v9.4s, v9.4s, v12.4s
+	FMOVQ F9, 48(R0)
+	ADD $64, R0
+	SUB $1, R5
+	CMP $1, R5
+	BGE loop5
+
+done4:
+	RET
+
+// func screenRowsF32NEON(dst *float32, a, q *int32, offsets *float32, base, factor float32, lenOffsets, lenQ int)
+TEXT ·screenRowsF32NEON(SB), NOSPLIT, $0-56
+	MOVD dst+0(FP), R0
+	MOVD a+8(FP), R1
+	MOVD offsets+24(FP), R2
+	MOVD lenQ+48(FP), R3
+	LSL $2, R3
+	FMOVS base+32(FP), F0
+	VDUP V0.S[0], V0.S4
+	FMOVS factor+36(FP), F1
+	VDUP V1.S[0], V1.S4
+	MOVD lenOffsets+40(FP), R4
+	CMP $4, R4
+	BLT done1
+
+loop2:
+	MOVD R1, R5
+	ADD R3, R1
+	MOVD R1, R6
+	ADD R3, R1
+	MOVD R1, R7
+	ADD R3, R1
+	MOVD R1, R8
+	ADD R3, R1
+	MOVD q+16(FP), R9
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	MOVD lenQ+48(FP), R10
+	CMP $8, R10
+	BLT done3
+
+loop4:
+	FLDPQ 0(R9), (F18, F19)
+	FLDPQ 0(R5), (F20, F21)
+	WORD $0x0e728282 // smlal v2.4s, v20.4h, v18.4h
+	WORD $0x4e728283 // smlal2 v3.4s, v20.8h, v18.8h
+	WORD $0x0e7382a4 // smlal v4.4s, v21.4h, v19.4h
+	WORD $0x4e7382a5 // smlal2 v5.4s, v21.8h, v19.8h
+	FLDPQ 0(R6), (F20, F21)
+	WORD $0x0e728286 // smlal v6.4s, v20.4h, v18.4h
+	WORD $0x4e728287 // smlal2 v7.4s, v20.8h, v18.8h
+	WORD $0x0e7382a8 // smlal v8.4s, v21.4h, v19.4h
+	WORD $0x4e7382a9 // smlal2 v9.4s, v21.8h, v19.8h
+	FLDPQ 0(R7), (F20, F21)
+	WORD $0x0e72828a // smlal v10.4s, v20.4h, v18.4h
+	WORD $0x4e72828b // smlal2 v11.4s, v20.8h, v18.8h
+	WORD $0x0e7382ac // smlal v12.4s, v21.4h, v19.4h
+	WORD $0x4e7382ad // smlal2 v13.4s, v21.8h, v19.8h
+	FLDPQ 0(R8), (F20, F21)
+	WORD $0x0e72828e // smlal v14.4s, v20.4h, v18.4h
+	WORD $0x4e72828f // smlal2 v15.4s, v20.8h, v18.8h
+	WORD $0x0e7382b0 // smlal v16.4s, v21.4h, v19.4h
+	WORD $0x4e7382b1 // smlal2 v17.4s, v21.8h, v19.8h
+	ADD $32, R5
+	ADD $32, R6
+	ADD $32, R7
+	ADD $32, R8
+	ADD $32, R9
+	SUB $8, R10
+	CMP $8, R10
+	BGE loop4
+
+done3:
+	TBZ $2, R10, done5
+	FMOVQ 0(R9), F18
+	FMOVQ 0(R5), F19
+	WORD $0x0e728262 // smlal v2.4s, v19.4h, v18.4h
+	WORD $0x4e728263 // smlal2 v3.4s, v19.8h, v18.8h
+	FMOVQ 0(R6), F19
+	WORD $0x0e728266 // smlal v6.4s, v19.4h, v18.4h
+	WORD $0x4e728267 // smlal2 v7.4s, v19.8h, v18.8h
+	FMOVQ 0(R7), F19
+	WORD $0x0e72826a // smlal v10.4s, v19.4h, v18.4h
+	WORD $0x4e72826b // smlal2 v11.4s, v19.8h, v18.8h
+	FMOVQ 0(R8), F19
+	WORD $0x0e72826e // smlal v14.4s, v19.4h, v18.4h
+	WORD $0x4e72826f // smlal2 v15.4s, v19.8h, v18.8h
+	ADD $16, R5
+	ADD $16, R6
+	ADD $16, R7
+	ADD $16, R8
+	ADD $16, R9
+
+done5:
+	TBZ $1, R10, done6
+	FMOVD 0(R9), F18
+	FMOVD 0(R5), F19
+	WORD $0x0e728262 // smlal v2.4s, v19.4h, v18.4h
+	WORD $0x4e728263 // smlal2 v3.4s, v19.8h, v18.8h
+	FMOVD 0(R6), F19
+	WORD $0x0e728266 // smlal v6.4s, v19.4h, v18.4h
+	WORD $0x4e728267 // smlal2 v7.4s, v19.8h, v18.8h
+	FMOVD 0(R7), F19
+	WORD $0x0e72826a // smlal v10.4s, v19.4h, v18.4h
+	WORD $0x4e72826b // smlal2 v11.4s, v19.8h, v18.8h
+	FMOVD 0(R8), F19
+	WORD $0x0e72826e // smlal v14.4s, v19.4h, v18.4h
+	WORD $0x4e72826f // smlal2 v15.4s, v19.8h, v18.8h
+	ADD $8, R5
+	ADD $8, R6
+	ADD $8, R7
+	ADD $8, R8
+	ADD $8, R9
+
+done6:
+	TBZ $0, R10, done7
+	FMOVS 0(R9), F18
+	FMOVS 0(R5), F19
+	WORD $0x0e728262 // smlal v2.4s, v19.4h, v18.4h
+	WORD $0x4e728263 // smlal2 v3.4s, v19.8h, v18.8h
+	FMOVS 0(R6), F19
+	WORD $0x0e728266 // smlal v6.4s, v19.4h, v18.4h
+	WORD $0x4e728267 // smlal2 v7.4s, v19.8h, v18.8h
+	FMOVS 0(R7), F19
+	WORD $0x0e72826a // smlal v10.4s, v19.4h, v18.4h
+	WORD $0x4e72826b // smlal2 v11.4s, v19.8h, v18.8h
+	FMOVS 0(R8), F19
+	WORD $0x0e72826e // smlal v14.4s, v19.4h, v18.4h
+	WORD $0x4e72826f // smlal2 v15.4s, v19.8h, v18.8h
+	ADD $4, R5
+	ADD $4, R6
+	ADD $4, R7
+	ADD $4, R8
+	ADD $4, R9
+
+done7:
+	VADD V4.S4, V2.S4, V2.S4
+	VADD V5.S4, V3.S4, V3.S4
+	VADD V3.S4, V2.S4, V2.S4
+	VADDV V2.S4, V2
+	VLD1R.P 4(R2), [V18.S4]
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x4e20d652 // fadd v18.4s, v18.4s, v0.4s
+	VFMLA V2.S4, V1.S4, V18.S4
+	VMOVI $0, V19.B16
+	WORD $0x4e33c652 // fmaxnm v18.4s, v18.4s, v19.4s
+	FMOVS F18, 0(R0)
+	ADD $4, R0
+	VADD V8.S4, V6.S4, V6.S4
+	VADD V9.S4, V7.S4, V7.S4
+	VADD V7.S4, V6.S4, V6.S4
+	VADDV V6.S4, V6
+	VLD1R.P 4(R2), [V18.S4]
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e20d652 // fadd v18.4s, v18.4s, v0.4s
+	VFMLA V6.S4, V1.S4, V18.S4
+	VMOVI $0, V19.B16
+	WORD $0x4e33c652 // fmaxnm v18.4s, v18.4s, v19.4s
+	FMOVS F18, 0(R0)
+	ADD $4, R0
+	VADD V12.S4, V10.S4, V10.S4
+	VADD V13.S4, V11.S4, V11.S4
+	VADD V11.S4, V10.S4, V10.S4
+	VADDV V10.S4, V10
+	VLD1R.P 4(R2), [V18.S4]
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x4e20d652 // fadd v18.4s, v18.4s, v0.4s
+	VFMLA V10.S4, V1.S4, V18.S4
+	VMOVI $0, V19.B16
+	WORD $0x4e33c652 // fmaxnm v18.4s, v18.4s, v19.4s
+	FMOVS F18, 0(R0)
+	ADD $4, R0
+	VADD V16.S4, V14.S4, V14.S4
+	VADD V17.S4, V15.S4, V15.S4
+	VADD V15.S4, V14.S4, V14.S4
+	VADDV V14.S4, V14
+	VLD1R.P 4(R2), [V18.S4]
+	WORD $0x4e21d9ce // scvtf v14.4s, v14.4s
+	WORD $0x4e20d652 // fadd v18.4s, v18.4s, v0.4s
+	VFMLA V14.S4, V1.S4, V18.S4
+	VMOVI $0, V19.B16
+	WORD $0x4e33c652 // fmaxnm v18.4s, v18.4s, v19.4s
+	FMOVS F18, 0(R0)
+	ADD $4, R0
+	SUB $4, R4
+	CMP $4, R4
+	BGE loop2
+
+done1:
+	CMP $2, R4
+	BLT done8
+
+loop9:
+	MOVD R1, R5
+	ADD R3, R1
+	MOVD R1, R6
+	ADD R3, R1
+	MOVD q+16(FP), R7
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	MOVD lenQ+48(FP), R8
+	CMP $8, R8
+	BLT done10
+
+loop11:
+	FLDPQ 0(R7), (F10, F11)
+	FLDPQ 0(R5), (F12, F13)
+	WORD $0x0e6a8182 // smlal v2.4s, v12.4h, v10.4h
+	WORD $0x4e6a8183 // smlal2 v3.4s, v12.8h, v10.8h
+	WORD $0x0e6b81a4 // smlal v4.4s, v13.4h, v11.4h
+	WORD $0x4e6b81a5 // smlal2 v5.4s, v13.8h, v11.8h
+	FLDPQ 0(R6), (F12, F13)
+	WORD $0x0e6a8186 // smlal v6.4s, v12.4h, v10.4h
+	WORD $0x4e6a8187 // smlal2 v7.4s, v12.8h, v10.8h
+	WORD $0x0e6b81a8 // smlal v8.4s, v13.4h, v11.4h
+	WORD $0x4e6b81a9 // smlal2 v9.4s, v13.8h, v11.8h
+	ADD $32, R5
+	ADD $32, R6
+	ADD $32, R7
+	SUB $8, R8
+	CMP $8, R8
+	BGE loop11
+
+done10:
+	TBZ $2, R8, done12
+	FMOVQ 0(R7), F10
+	FMOVQ 0(R5), F11
+	WORD $0x0e6a8162 // smlal v2.4s, v11.4h, v10.4h
+	WORD $0x4e6a8163 // smlal2 v3.4s, v11.8h, v10.8h
+	FMOVQ 0(R6), F11
+	WORD $0x0e6a8166 // smlal v6.4s, v11.4h, v10.4h
+	WORD $0x4e6a8167 // smlal2 v7.4s, v11.8h, v10.8h
+	ADD $16, R5
+	ADD $16, R6
+	ADD $16, R7
+
+done12:
+	TBZ $1, R8, done13
+	FMOVD 0(R7), F10
+	FMOVD 0(R5), F11
+	WORD $0x0e6a8162 // smlal v2.4s, v11.4h, v10.4h
+	WORD $0x4e6a8163 // smlal2 v3.4s, v11.8h, v10.8h
+	FMOVD 0(R6), F11
+	WORD $0x0e6a8166 // smlal v6.4s, v11.4h, v10.4h
+	WORD $0x4e6a8167 // smlal2 v7.4s, v11.8h, v10.8h
+	ADD $8, R5
+	ADD $8, R6
+	ADD $8, R7
+
+done13:
+	TBZ $0, R8, done14
+	FMOVS 0(R7), F10
+	FMOVS 0(R5), F11
+	WORD $0x0e6a8162 // smlal v2.4s, v11.4h, v10.4h
+	WORD $0x4e6a8163 // smlal2 v3.4s, v11.8h, v10.8h
+	FMOVS 0(R6), F11
+	WORD $0x0e6a8166 // smlal v6.4s, v11.4h, v10.4h
+	WORD $0x4e6a8167 // smlal2 v7.4s, v11.8h, v10.8h
+	ADD $4, R5
+	ADD $4, R6
+	ADD $4, R7
+
+done14:
+	VADD V4.S4, V2.S4, V2.S4
+	VADD V5.S4, V3.S4, V3.S4
+	VADD V3.S4, V2.S4, V2.S4
+	VADDV V2.S4, V2
+	VLD1R.P 4(R2), [V10.S4]
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x4e20d54a // fadd v10.4s, v10.4s, v0.4s
+	VFMLA V2.S4, V1.S4, V10.S4
+	VMOVI $0, V11.B16
+	WORD $0x4e2bc54a // fmaxnm v10.4s, v10.4s, v11.4s
+	FMOVS F10, 0(R0)
+	ADD $4, R0
+	VADD V8.S4, V6.S4, V6.S4
+	VADD V9.S4, V7.S4, V7.S4
+	VADD V7.S4, V6.S4, V6.S4
+	VADDV V6.S4, V6
+	VLD1R.P 4(R2), [V10.S4]
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x4e20d54a // fadd v10.4s, v10.4s, v0.4s
+	VFMLA V6.S4, V1.S4, V10.S4
+	VMOVI $0, V11.B16
+	WORD $0x4e2bc54a // fmaxnm v10.4s, v10.4s, v11.4s
+	FMOVS F10, 0(R0)
+	ADD $4, R0
+	SUB $2, R4
+	CMP $2, R4
+	BGE loop9
+
+done8:
+	CMP $1, R4
+	BLT done15
+
+loop16:
+	MOVD R1, R5
+	ADD R3, R1
+	MOVD q+16(FP), R6
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	MOVD lenQ+48(FP), R7
+	CMP $8, R7
+	BLT done17
+
+loop18:
+	FLDPQ 0(R6), (F6, F7)
+	FLDPQ 0(R5), (F8, F9)
+	WORD $0x0e668102 // smlal v2.4s, v8.4h, v6.4h
+	WORD $0x4e668103 // smlal2 v3.4s, v8.8h, v6.8h
+	WORD $0x0e678124 // smlal v4.4s, v9.4h, v7.4h
+	WORD $0x4e678125 // smlal2 v5.4s, v9.8h, v7.8h
+	ADD $32, R5
+	ADD $32, R6
+	SUB $8, R7
+	CMP $8, R7
+	BGE loop18
+
+done17:
+	TBZ $2, R7, done19
+	FMOVQ 0(R6), F6
+	FMOVQ 0(R5), F7
+	WORD $0x0e6680e2 // smlal v2.4s, v7.4h, v6.4h
+	WORD $0x4e6680e3 // smlal2 v3.4s, v7.8h, v6.8h
+	ADD $16, R5
+	ADD $16, R6
+
+done19:
+	TBZ $1, R7, done20
+	FMOVD 0(R6), F6
+	FMOVD 0(R5), F7
+	WORD $0x0e6680e2 // smlal v2.4s, v7.4h, v6.4h
+	WORD $0x4e6680e3 // smlal2 v3.4s, v7.8h, v6.8h
+	ADD $8, R5
+	ADD $8, R6
+
+done20:
+	TBZ $0, R7, done21
+	FMOVS 0(R6), F6
+	FMOVS 0(R5), F7
+	WORD $0x0e6680e2 // smlal v2.4s, v7.4h, v6.4h
+	WORD $0x4e6680e3 // smlal2 v3.4s, v7.8h, v6.8h
+	ADD $4, R5
+	ADD $4, R6
+
+done21:
+	VADD V4.S4, V2.S4, V2.S4
+	VADD V5.S4, V3.S4, V3.S4
+	VADD V3.S4, V2.S4, V2.S4
+	VADDV V2.S4, V2
+	VLD1R.P 4(R2), [V6.S4]
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	WORD $0x4e20d4c6 // fadd v6.4s, v6.4s, v0.4s
+	VFMLA V2.S4, V1.S4, V6.S4
+	VMOVI $0, V7.B16
+	WORD $0x4e27c4c6 // fmaxnm v6.4s, v6.4s, v7.4s
+	FMOVS F6, 0(R0)
+	ADD $4, R0
+	SUB $1, R4
+	CMP $1, R4
+	BGE loop16
+
+done15:
+	RET
+
+// func extendRowF32NEON(dst, x, origin *float32, lenX int)
+TEXT ·extendRowF32NEON(SB), NOSPLIT, $0-32
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD origin+16(FP), R2
+	MOVD lenX+24(FP), R3
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	CMP $4, R3
+	BLT done1
+
+loop2:
+	FMOVS 0(R1), F4
+	FMOVS 0(R2), F5
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	FMOVS F4, 0(R0)
+	VFMLA V4.S4, V4.S4, V0.S4
+	FMOVS 4(R1), F6
+	FMOVS 4(R2), F7
+	WORD $0x4ea7d4c6 // fsub v6.4s, v6.4s, v7.4s
+	FMOVS F6, 4(R0)
+	VFMLA V6.S4, V6.S4, V1.S4
+	FMOVS 8(R1), F8
+	FMOVS 8(R2), F9
+	WORD $0x4ea9d508 // fsub v8.4s, v8.4s, v9.4s
+	FMOVS F8, 8(R0)
+	VFMLA V8.S4, V8.S4, V2.S4
+	FMOVS 12(R1), F10
+	FMOVS 12(R2), F11
+	WORD $0x4eabd54a // fsub v10.4s, v10.4s, v11.4s
+	FMOVS F10, 12(R0)
+	VFMLA V10.S4, V10.S4, V3.S4
+	ADD $16, R0
+	ADD $16, R1
+	ADD $16, R2
+	SUB $4, R3
+	CMP $4, R3
+	BGE loop2
+
+done1:
+	CMP $1, R3
+	BLT done3
+
+loop4:
+	FMOVS 0(R1), F4
+	FMOVS 0(R2), F5
+	WORD $0x4ea5d484 // fsub v4.4s, v4.4s, v5.4s
+	FMOVS F4, 0(R0)
+	VFMLA V4.S4, V4.S4, V0.S4
+	ADD $4, R0
+	ADD $4, R1
+	ADD $4, R2
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop4
+
+done3:
+	MOVD $1065353216, R4
+	VDUP R4, V4.S4
+	FMOVS F4, 0(R0)
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
+	FMOVS F0, 4(R0)
+	RET
+
+// func mulRowF32NEON(dst, x, a *float32, lenDst, lenX, stride int, add bool)
+TEXT ·mulRowF32NEON(SB), NOSPLIT, $0-49
+	MOVD dst+0(FP), R0
+	MOVD a+16(FP), R1
+	MOVD lenDst+24(FP), R2
+	MOVD stride+40(FP), R3
+	LSL $2, R3
+	MOVBU add+48(FP), R4
+	CMP $64, R2
+	BLT done1
+
+loop2:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	MOVD x+8(FP), R5
+	MOVD R1, R6
+	MOVD lenX+32(FP), R7
+
+loop3:
+	VLD1R.P 4(R5), [V16.S4]
+	FLDPQ 0(R6), (F17, F18)
+	FLDPQ 32(R6), (F19, F20)
+	VFMLA V16.S4, V17.S4, V0.S4
+	VFMLA V16.S4, V18.S4, V1.S4
+	VFMLA V16.S4, V19.S4, V2.S4
+	VFMLA V16.S4, V20.S4, V3.S4
+	FLDPQ 64(R6), (F17, F18)
+	FLDPQ 96(R6), (F19, F20)
+	VFMLA V16.S4, V17.S4, V4.S4
+	VFMLA V16.S4, V18.S4, V5.S4
+	VFMLA V16.S4, V19.S4, V6.S4
+	VFMLA V16.S4, V20.S4, V7.S4
+	FLDPQ 128(R6), (F17, F18)
+	FLDPQ 160(R6), (F19, F20)
+	VFMLA V16.S4, V17.S4, V8.S4
+	VFMLA V16.S4, V18.S4, V9.S4
+	VFMLA V16.S4, V19.S4, V10.S4
+	VFMLA V16.S4, V20.S4, V11.S4
+	FLDPQ 192(R6), (F17, F18)
+	FLDPQ 224(R6), (F19, F20)
+	VFMLA V16.S4, V17.S4, V12.S4
+	VFMLA V16.S4, V18.S4, V13.S4
+	VFMLA V16.S4, V19.S4, V14.S4
+	VFMLA V16.S4, V20.S4, V15.S4
+	ADD R3, R6
+	SUBS $1, R7
+	BGT loop3
+	CMP $1, R4
+	BLT done4
+	FLDPQ 0(R0), (F16, F17)
+	FLDPQ 32(R0), (F18, F19)
+	WORD $0x4e30d400 // fadd v0.4s, v0.4s, v16.4s
+	WORD $0x4e31d421 // fadd v1.4s, v1.4s, v17.4s
+	WORD $0x4e32d442 // fadd v2.4s, v2.4s, v18.4s
+	WORD $0x4e33d463 // fadd v3.4s, v3.4s, v19.4s
+	FLDPQ 64(R0), (F16, F17)
+	FLDPQ 96(R0), (F18, F19)
+	WORD $0x4e30d484 // fadd v4.4s, v4.4s, v16.4s
+	WORD $0x4e31d4a5 // fadd v5.4s, v5.4s, v17.4s
+	WORD $0x4e32d4c6 // fadd v6.4s, v6.4s, v18.4s
+	WORD $0x4e33d4e7 // fadd v7.4s, v7.4s, v19.4s
+	FLDPQ 128(R0), (F16, F17)
+	FLDPQ 160(R0), (F18, F19)
+	WORD $0x4e30d508 // fadd v8.4s, v8.4s, v16.4s
+	WORD $0x4e31d529 // fadd v9.4s, v9.4s, v17.4s
+	WORD $0x4e32d54a // fadd v10.4s, v10.4s, v18.4s
+	WORD $0x4e33d56b // fadd v11.4s, v11.4s, v19.4s
+	FLDPQ 192(R0), (F16, F17)
+	FLDPQ 224(R0), (F18, F19)
+	WORD $0x4e30d58c // fadd v12.4s, v12.4s, v16.4s
+	WORD $0x4e31d5ad // fadd v13.4s, v13.4s, v17.4s
+	WORD $0x4e32d5ce // fadd v14.4s, v14.4s, v18.4s
+	WORD $0x4e33d5ef // fadd v15.4s, v15.4s, v19.4s
+
+done4:
+	FSTPQ (F0, F1), 0(R0)
+	FSTPQ (F2, F3), 32(R0)
+	FSTPQ (F4, F5), 64(R0)
+	FSTPQ (F6, F7), 96(R0)
+	FSTPQ (F8, F9), 128(R0)
+	FSTPQ (F10, F11), 160(R0)
+	FSTPQ (F12, F13), 192(R0)
+	FSTPQ (F14, F15), 224(R0)
+	ADD $256, R0
+	ADD $256, R1
+	SUB $64, R2
+	CMP $64, R2
+	BGE loop2
+
+done1:
+	CMP $32, R2
+	BLT done5
+
+loop6:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD x+8(FP), R5
+	MOVD R1, R6
+	MOVD lenX+32(FP), R7
+
+loop7:
+	VLD1R.P 4(R5), [V8.S4]
+	FLDPQ 0(R6), (F9, F10)
+	FLDPQ 32(R6), (F11, F12)
+	VFMLA V8.S4, V9.S4, V0.S4
+	VFMLA V8.S4, V10.S4, V1.S4
+	VFMLA V8.S4, V11.S4, V2.S4
+	VFMLA V8.S4, V12.S4, V3.S4
+	FLDPQ 64(R6), (F9, F10)
+	FLDPQ 96(R6), (F11, F12)
+	VFMLA V8.S4, V9.S4, V4.S4
+	VFMLA V8.S4, V10.S4, V5.S4
+	VFMLA V8.S4, V11.S4, V6.S4
+	VFMLA V8.S4, V12.S4, V7.S4
+	ADD R3, R6
+	SUBS $1, R7
+	BGT loop7
+	CMP $1, R4
+	BLT done8
+	FLDPQ 0(R0), (F8, F9)
+	FLDPQ 32(R0), (F10, F11)
+	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
+	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
+	WORD $0x4e2ad442 // fadd v2.4s, v2.4s, v10.4s
+	WORD $0x4e2bd463 // fadd v3.4s, v3.4s, v11.4s
+	FLDPQ 64(R0), (F8, F9)
+	FLDPQ 96(R0), (F10, F11)
+	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
+	WORD $0x4e2ad4c6 // fadd v6.4s, v6.4s, v10.4s
+	WORD $0x4e2bd4e7 // fadd v7.4s, v7.4s, v11.4s
+
+done8:
+	FSTPQ (F0, F1), 0(R0)
+	FSTPQ (F2, F3), 32(R0)
+	FSTPQ (F4, F5), 64(R0)
+	FSTPQ (F6, F7), 96(R0)
+	ADD $128, R0
+	ADD $128, R1
+	SUB $32, R2
+	CMP $32, R2
+	BGE loop6
+
+done5:
+	RET
+
+// func smallestF32NEON(index *int32, least, values, work *float32, k, lenValues, positions int)
+TEXT ·smallestF32NEON(SB), NOSPLIT, $0-56
+	MOVD work+24(FP), R0
+	MOVD lenValues+40(FP), R1
+	LSL $2, R1
+	MOVD positions+48(FP), R2
+	ADD R0, R1, R3
+	ADD R3, R1, R4
+	ADD $64, R4
+	MOVD $2147483647, R5
+	BIC R2, R5
+	MOVD $4294967295, R6
+	VDUP R6, V0.S4
+	VDUP R5, V1.S4
+	MOVD $1, R7
+	VDUP R7, V2.S4
+	MOVD values+16(FP), R8
+	MOVD R0, R9
+	VMOVI $0, V3.B16
+	MOVD $1, R10
+	VMOV R10, V3.S[1]
+	MOVD $2, R10
+	VMOV R10, V3.S[2]
+	MOVD $3, R10
+	VMOV R10, V3.S[3]
+	MOVD $4, R10
+	VDUP R10, V4.S4
+	VMOV V0.B16, V5.B16
+	VMOV V0.B16, V6.B16
+	VMOV V0.B16, V7.B16
+	VMOV V0.B16, V8.B16
+	VMOV V0.B16, V9.B16
+	VMOV V0.B16, V10.B16
+	VMOV V0.B16, V11.B16
+	VMOV V0.B16, V12.B16
+	MOVD lenValues+40(FP), R11
+
+loop1:
+	FMOVQ 0(R8), F13
+	VAND V1.B16, V13.B16, V13.B16
+	VADD V3.S4, V13.S4, V13.S4
+	FMOVQ F13, 0(R9)
+	VUMIN V13.S4, V5.S4, V5.S4
+	VADD V4.S4, V3.S4, V3.S4
+	ADD $16, R8
+	ADD $16, R9
+	FMOVQ 0(R8), F13
+	VAND V1.B16, V13.B16, V13.B16
+	VADD V3.S4, V13.S4, V13.S4
+	FMOVQ F13, 0(R9)
+	VUMIN V13.S4, V6.S4, V6.S4
+	VADD V4.S4, V3.S4, V3.S4
+	ADD $16, R8
+	ADD $16, R9
+	FMOVQ 0(R8), F13
+	VAND V1.B16, V13.B16, V13.B16
+	VADD V3.S4, V13.S4, V13.S4
+	FMOVQ F13, 0(R9)
+	VUMIN V13.S4, V7.S4, V7.S4
+	VADD V4.S4, V3.S4, V3.S4
+	ADD $16, R8
+	ADD $16, R9
+	FMOVQ 0(R8), F13
+	VAND V1.B16, V13.B16, V13.B16
+	VADD V3.S4, V13.S4, V13.S4
+	FMOVQ F13, 0(R9)
+	VUMIN V13.S4, V8.S4, V8.S4
+	VADD V4.S4, V3.S4, V3.S4
+	ADD $16, R8
+	ADD $16, R9
+	FMOVQ 0(R8), F13
+	VAND V1.B16, V13.B16, V13.B16
+	VADD V3.S4, V13.S4, V13.S4
+	FMOVQ F13, 0(R9)
+	VUMIN V13.S4, V9.S4, V9.S4
+	VADD V4.S4, V3.S4, V3.S4
+	ADD $16, R8
+	ADD $16, R9
+	FMOVQ 0(R8), F13
+	VAND V1.B16, V13.B16, V13.B16
+	VADD V3.S4, V13.S4, V13.S4
+	FMOVQ F13, 0(R9)
+	VUMIN V13.S4, V10.S4, V10.S4
+	VADD V4.S4, V3.S4, V3.S4
+	ADD $16, R8
+	ADD $16, R9
+	FMOVQ 0(R8), F13
+	VAND V1.B16, V13.B16, V13.B16
+	VADD V3.S4, V13.S4, V13.S4
+	FMOVQ F13, 0(R9)
+	VUMIN V13.S4, V11.S4, V11.S4
+	VADD V4.S4, V3.S4, V3.S4
+	ADD $16, R8
+	ADD $16, R9
+	FMOVQ 0(R8), F13
+	VAND V1.B16, V13.B16, V13.B16
+	VADD V3.S4, V13.S4, V13.S4
+	FMOVQ F13, 0(R9)
+	VUMIN V13.S4, V12.S4, V12.S4
+	VADD V4.S4, V3.S4, V3.S4
+	ADD $16, R8
+	ADD $16, R9
+	SUBS $32, R11
+	BGT loop1
+	FSTPQ (F5, F6), 0(R3)
+	FSTPQ (F7, F8), 32(R3)
+	FSTPQ (F9, F10), 64(R3)
+	FSTPQ (F11, F12), 96(R3)
+	MOVD $32, R5
+	MOVD R3, R6
+	MOVD R5, R7
+
+loop2:
+	FLDPQ 0(R6), (F0, F1)
+	FLDPQ 32(R6), (F2, F3)
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD R3, R8
+	MOVD R5, R9
+
+loop3:
+	VLD1R.P 4(R8), [V9.S4]
+	WORD $0x4ea93408 // cmgt v8.4s, v0.4s, v9.4s
+	VSUB V8.S4, V4.S4, V4.S4
+	WORD $0x4ea93428 // cmgt v8.4s, v1.4s, v9.4s
+	VSUB V8.S4, V5.S4, V5.S4
+	WORD $0x4ea93448 // cmgt v8.4s, v2.4s, v9.4s
+	VSUB V8.S4, V6.S4, V6.S4
+	WORD $0x4ea93468 // cmgt v8.4s, v3.4s, v9.4s
+	VSUB V8.S4, V7.S4, V7.S4
+	VLD1R.P 4(R8), [V10.S4]
+	WORD $0x4eaa3408 // cmgt v8.4s, v0.4s, v10.4s
+	VSUB V8.S4, V4.S4, V4.S4
+	WORD $0x4eaa3428 // cmgt v8.4s, v1.4s, v10.4s
+	VSUB V8.S4, V5.S4, V5.S4
+	WORD $0x4eaa3448 // cmgt v8.4s, v2.4s, v10.4s
+	VSUB V8.S4, V6.S4, V6.S4
+	WORD $0x4eaa3468 // cmgt v8.4s, v3.4s, v10.4s
+	VSUB V8.S4, V7.S4, V7.S4
+	VLD1R.P 4(R8), [V11.S4]
+	WORD $0x4eab3408 // cmgt v8.4s, v0.4s, v11.4s
+	VSUB V8.S4, V4.S4, V4.S4
+	WORD $0x4eab3428 // cmgt v8.4s, v1.4s, v11.4s
+	VSUB V8.S4, V5.S4, V5.S4
+	WORD $0x4eab3448 // cmgt v8.4s, v2.4s, v11.4s
+	VSUB V8.S4, V6.S4, V6.S4
+	WORD $0x4eab3468 // cmgt v8.4s, v3.4s, v11.4s
+	VSUB V8.S4, V7.S4, V7.S4
+	VLD1R.P 4(R8), [V12.S4]
+	WORD $0x4eac3408 // cmgt v8.4s, v0.4s, v12.4s
+	VSUB V8.S4, V4.S4, V4.S4
+	WORD $0x4eac3428 // cmgt v8.4s, v1.4s, v12.4s
+	VSUB V8.S4, V5.S4, V5.S4
+	WORD $0x4eac3448 // cmgt v8.4s, v2.4s, v12.4s
+	VSUB V8.S4, V6.S4, V6.S4
+	WORD $0x4eac3468 // cmgt v8.4s, v3.4s, v12.4s
+	VSUB V8.S4, V7.S4, V7.S4
+	SUBS $4, R9
+	BGT loop3
+	MOVWU.P 4(R6), R10
+	VMOV V4.S[0], R11
+	MOVW R10, (R4)(R11<<2)
+	MOVWU.P 4(R6), R10
+	VMOV V4.S[1], R11
+	MOVW R10, (R4)(R11<<2)
+	MOVWU.P 4(R6), R10
+	VMOV V4.S[2], R11
+	MOVW R10, (R4)(R11<<2)
+	MOVWU.P 4(R6), R10
+	VMOV V4.S[3], R11
+	MOVW R10, (R4)(R11<<2)
+	MOVWU.P 4(R6), R10
+	VMOV V5.S[0], R11
+	MOVW R10, (R4)(R11<<2)
+	MOVWU.P 4(R6), R10
+	VMOV V5.S[1], R11
+	MOVW R10, (R4)(R11<<2)
+	MOVWU.P 4(R6), R10
+	VMOV V5.S[2], R11
+	MOVW R10, (R4)(R11<<2)
+	MOVWU.P 4(R6), R10
+	VMOV V5.S[3], R11
+	MOVW R10, (R4)(R11<<2)
+	MOVWU.P 4(R6), R10
+	VMOV V6.S[0], R11
+	MOVW R10, (R4)(R11<<2)
+	MOVWU.P 4(R6), R10
+	VMOV V6.S[1], R11
+	MOVW R10, (R4)(R11<<2)
+	MOVWU.P 4(R6), R10
+	VMOV V6.S[2], R11
+	MOVW R10, (R4)(R11<<2)
+	MOVWU.P 4(R6), R10
+	VMOV V6.S[3], R11
+	MOVW R10, (R4)(R11<<2)
+	MOVWU.P 4(R6), R10
+	VMOV V7.S[0], R11
+	MOVW R10, (R4)(R11<<2)
+	MOVWU.P 4(R6), R10
+	VMOV V7.S[1], R11
+	MOVW R10, (R4)(R11<<2)
+	MOVWU.P 4(R6), R10
+	VMOV V7.S[2], R11
+	MOVW R10, (R4)(R11<<2)
+	MOVWU.P 4(R6), R10
+	VMOV V7.S[3], R11
+	MOVW R10, (R4)(R11<<2)
+	SUBS $16, R7
+	BGT loop2
+	MOVD $0, R6
+	MOVD k+32(FP), R7
+	LSL $2, R7
+	ADD R4, R7, R8
+	MOVD R4, R9
+	MOVWU -4(R8), R8
+	MOVD k+32(FP), R10
+
+loop4:
+	MOVWU.P 4(R9), R11
+	AND $31, R11
+	ADD R11<<2, R0, R11
+
+next5:
+	MOVWU (R11), R12
+	MOVW R12, (R3)(R6<<2)
+	CMP R8, R12
+	CINC LS, R6, R6
+	ADD $128, R11
+	CMP R3, R11
+	BLO next5
+	SUBS $1, R10
+	BGT loop4
+	ADD R6<<2, R3, R9
+	MOVD $2147483647, R11
+	VDUP R11, V0.S4
+	FSTPQ (F0, F0), 0(R9)
+	FSTPQ (F0, F0), 32(R9)
+	MOVD R3, R12
+	MOVD R6, R13
+
+loop6:
+	FLDPQ 0(R12), (F1, F2)
+	FLDPQ 32(R12), (F3, F4)
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	MOVD R3, R14
+	MOVD R6, R15
+
+loop7:
+	VLD1R.P 4(R14), [V10.S4]
+	WORD $0x4eaa3429 // cmgt v9.4s, v1.4s, v10.4s
+	VSUB V9.S4, V5.S4, V5.S4
+	WORD $0x4eaa3449 // cmgt v9.4s, v2.4s, v10.4s
+	VSUB V9.S4, V6.S4, V6.S4
+	WORD $0x4eaa3469 // cmgt v9.4s, v3.4s, v10.4s
+	VSUB V9.S4, V7.S4, V7.S4
+	WORD $0x4eaa3489 // cmgt v9.4s, v4.4s, v10.4s
+	VSUB V9.S4, V8.S4, V8.S4
+	VLD1R.P 4(R14), [V11.S4]
+	WORD $0x4eab3429 // cmgt v9.4s, v1.4s, v11.4s
+	VSUB V9.S4, V5.S4, V5.S4
+	WORD $0x4eab3449 // cmgt v9.4s, v2.4s, v11.4s
+	VSUB V9.S4, V6.S4, V6.S4
+	WORD $0x4eab3469 // cmgt v9.4s, v3.4s, v11.4s
+	VSUB V9.S4, V7.S4, V7.S4
+	WORD $0x4eab3489 // cmgt v9.4s, v4.4s, v11.4s
+	VSUB V9.S4, V8.S4, V8.S4
+	VLD1R.P 4(R14), [V12.S4]
+	WORD $0x4eac3429 // cmgt v9.4s, v1.4s, v12.4s
+	VSUB V9.S4, V5.S4, V5.S4
+	WORD $0x4eac3449 // cmgt v9.4s, v2.4s, v12.4s
+	VSUB V9.S4, V6.S4, V6.S4
+	WORD $0x4eac3469 // cmgt v9.4s, v3.4s, v12.4s
+	VSUB V9.S4, V7.S4, V7.S4
+	WORD $0x4eac3489 // cmgt v9.4s, v4.4s, v12.4s
+	VSUB V9.S4, V8.S4, V8.S4
+	VLD1R.P 4(R14), [V13.S4]
+	WORD $0x4ead3429 // cmgt v9.4s, v1.4s, v13.4s
+	VSUB V9.S4, V5.S4, V5.S4
+	WORD $0x4ead3449 // cmgt v9.4s, v2.4s, v13.4s
+	VSUB V9.S4, V6.S4, V6.S4
+	WORD $0x4ead3469 // cmgt v9.4s, v3.4s, v13.4s
+	VSUB V9.S4, V7.S4, V7.S4
+	WORD $0x4ead3489 // cmgt v9.4s, v4.4s, v13.4s
+	VSUB V9.S4, V8.S4, V8.S4
+	SUBS $4, R15
+	BGT loop7
+	MOVWU.P 4(R12), R19
+	VMOV V5.S[0], R20
+	MOVW R19, (R4)(R20<<2)
+	MOVWU.P 4(R12), R19
+	VMOV V5.S[1], R20
+	MOVW R19, (R4)(R20<<2)
+	MOVWU.P 4(R12), R19
+	VMOV V5.S[2], R20
+	MOVW R19, (R4)(R20<<2)
+	MOVWU.P 4(R12), R19
+	VMOV V5.S[3], R20
+	MOVW R19, (R4)(R20<<2)
+	MOVWU.P 4(R12), R19
+	VMOV V6.S[0], R20
+	MOVW R19, (R4)(R20<<2)
+	MOVWU.P 4(R12), R19
+	VMOV V6.S[1], R20
+	MOVW R19, (R4)(R20<<2)
+	MOVWU.P 4(R12), R19
+	VMOV V6.S[2], R20
+	MOVW R19, (R4)(R20<<2)
+	MOVWU.P 4(R12), R19
+	VMOV V6.S[3], R20
+	MOVW R19, (R4)(R20<<2)
+	MOVWU.P 4(R12), R19
+	VMOV V7.S[0], R20
+	MOVW R19, (R4)(R20<<2)
+	MOVWU.P 4(R12), R19
+	VMOV V7.S[1], R20
+	MOVW R19, (R4)(R20<<2)
+	MOVWU.P 4(R12), R19
+	VMOV V7.S[2], R20
+	MOVW R19, (R4)(R20<<2)
+	MOVWU.P 4(R12), R19
+	VMOV V7.S[3], R20
+	MOVW R19, (R4)(R20<<2)
+	MOVWU.P 4(R12), R19
+	VMOV V8.S[0], R20
+	MOVW R19, (R4)(R20<<2)
+	MOVWU.P 4(R12), R19
+	VMOV V8.S[1], R20
+	MOVW R19, (R4)(R20<<2)
+	MOVWU.P 4(R12), R19
+	VMOV V8.S[2], R20
+	MOVW R19, (R4)(R20<<2)
+	MOVWU.P 4(R12), R19
+	VMOV V8.S[3], R20
+	MOVW R19, (R4)(R20<<2)
+	SUBS $16, R13
+	BGT loop6
+	MOVD index+0(FP), R12
+	MOVD least+8(FP), R13
+	MOVD values+16(FP), R14
+	MOVD k+32(FP), R15
+
+loop8:
+	MOVWU.P 4(R4), R19
+	AND R2, R19
+	MOVW.P R19, 64(R12)
+	ADD R19<<2, R14, R19
+	FMOVS 0(R19), F1
+	FMOVS F1, 0(R13)
+	ADD $64, R13
+	SUBS $1, R15
+	BGT loop8
+	RET
+
+// func solveRowF32NEON(x, work, table *float32, index *int32, linear *float32, lenX int, diagonal bool, slack, perLargest, norm, floor float32) bool
+TEXT ·solveRowF32NEON(SB), NOSPLIT, $0-73
+	MOVD work+8(FP), R0
+	MOVD lenX+40(FP), R1
+	FMOVS slack+52(FP), F0
+	VDUP V0.S[0], V0.S4
+	MOVD $1065353216, R2
+	VDUP R2, V1.S4
+	MOVD index+24(FP), R2
+	MOVD $256, R3
+	MOVD table+16(FP), R4
+	MOVBU diagonal+48(FP), R5
+	MOVD $0, R6
+	VDUP R6, V2.S4
+	MOVD R0, R6
+	MOVD R2, R7
+	MOVD $0, R8
+	MOVD R1, R9
+	CMP $1, R9
+	BLT done1
+
+loop2:
+	MOVWU (R7), R11
+	MADD R11, R11, R11, R10
+	LSL $2, R10
+	LSL $3, R11
+	MOVD $0, R12
+	VDUP R12, V3.S4
+	MOVD R6, R12
+	MOVD R2, R13
+	CMP $1, R5
+	BLT done3
+	ADD R10, R11, R14
+	ADD R10, R11, R15
+	CMP R15, R14
+	CSEL LT, R15, R14, R14
+	ADD R4, R14
+	VLD2R (R14), [V4.S4, V5.S4]
+	VMOV V4.B16, V3.B16
+
+done3:
+	MOVD R0, R14
+	MOVD R8, R15
+	CMP $1, R15
+	BLT done4
+
+loop5:
+	MOVWU (R13), R20
+	MADD R20, R20, R20, R19
+	LSL $2, R19
+	LSL $3, R20
+	ADD R10, R20, R21
+	ADD R19, R11, R22
+	CMP R22, R21
+	CSEL LT, R22, R21, R21
+	ADD R4, R21
+	VLD2R (R21), [V4.S4, V5.S4]
+	FMOVQ F4, 0(R12)
+	WORD $0x4ea0f884 // fabs v4.4s, v4.4s
+	WORD $0x4e24f442 // fmax v2.4s, v2.4s, v4.4s
+	WORD $0x4e25d463 // fadd v3.4s, v3.4s, v5.4s
+	FMOVQ 0(R14), F6
+	WORD $0x4e26d4a5 // fadd v5.4s, v5.4s, v6.4s
+	FMOVQ F5, 0(R14)
+	ADD $16, R12
+	ADD $64, R13
+	ADD R3, R14
+	ADD $16, R14
+	SUB $1, R15
+	CMP $1, R15
+	BGE loop5
+
+done4:
+	FMOVQ F3, 0(R12)
+	ADD R3, R6
+	ADD $64, R7
+	ADD $1, R8
+	SUB $1, R9
+	CMP $1, R9
+	BGE loop2
+
+done1:
+	MOVD R0, R6
+	MOVD R1, R7
+	CMP $1, R7
+	BLT done6
+
+loop7:
+	FMOVQ 0(R6), F3
+	WORD $0x4ea0f863 // fabs v3.4s, v3.4s
+	WORD $0x4e23f442 // fmax v2.4s, v2.4s, v3.4s
+	ADD R3, R6
+	ADD $16, R6
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop7
+
+done6:
+	FMOVS perLargest+56(FP), F3
+	VDUP V3.S[0], V3.S4
+	VFMLA V3.S4, V2.S4, V0.S4
+	VMOV ZR, V0.S[0]
+	MOVD $-1, R2
+	VDUP R2, V2.S4
+	MOVD linear+32(FP), R3
+	MOVD R0, R4
+	MOVD R0, R5
+	MOVD R0, R6
+	MOVD R1, R7
+	FMOVQ 0(R0), F3
+	VLD1R (R3), [V4.S4]
+	FMOVS floor+64(FP), F5
+	VDUP V5.S[0], V5.S4
+	SUB $1, R7
+	MOVD $0, R8
+	MOVD R7, R9
+	CMP $1, R9
+	BLT done8
+
+loop9:
+	ADD $64, R3
+	ADD $256, R4
+	ADD $272, R5
+	ADD $16, R6
+	FMOVQ 0(R4), F7
+	VLD1R (R3), [V8.S4]
+	FMOVQ 0(R5), F9
+	WORD $0x4ea7d529 // fsub v9.4s, v9.4s, v7.4s
+	WORD $0x4ea3d4e7 // fsub v7.4s, v7.4s, v3.4s
+	WORD $0x4ea8d488 // fsub v8.4s, v4.4s, v8.4s
+	WORD $0x4ea7d508 // fsub v8.4s, v8.4s, v7.4s
+	WORD $0x4ea7d529 // fsub v9.4s, v9.4s, v7.4s
+	WORD $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
+	WORD $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
+	CBZ R8, done10
+	FMOVQ 16(R4), F12
+	FMOVQ 256(R0), F11
+	WORD $0x4eabd58c // fsub v12.4s, v12.4s, v11.4s
+	WORD $0x4ea7d58c // fsub v12.4s, v12.4s, v7.4s
+	WORD $0x4ea0d58c // fsub v12.4s, v12.4s, v0.4s
+	CMP $1, R8
+	BGT more11
+	WORD $0x6e26dd8a // fmul v10.4s, v12.4s, v6.4s
+	FMOVQ F10, 16(R4)
+	VFMLS V12.S4, V10.S4, V9.S4
+	FMOVQ 4112(R0), F11
+	VFMLS V11.S4, V10.S4, V8.S4
+	B done10
+
+more11:
+	FMOVQ 272(R0), F11
+	WORD $0x6e2bdd8a // fmul v10.4s, v12.4s, v11.4s
+	FMOVQ F10, 16(R4)
+	VFMLS V12.S4, V10.S4, V9.S4
+	FMOVQ 4112(R0), F11
+	VFMLS V11.S4, V10.S4, V8.S4
+	FMOVQ 32(R4), F13
+	FMOVQ 512(R0), F11
+	WORD $0x4eabd5ad // fsub v13.4s, v13.4s, v11.4s
+	WORD $0x4ea7d5ad // fsub v13.4s, v13.4s, v7.4s
+	WORD $0x4ea0d5ad // fsub v13.4s, v13.4s, v0.4s
+	FMOVQ 528(R0), F11
+	VFMLS V11.S4, V12.S4, V13.S4
+	CMP $2, R8
+	BGT more12
+	WORD $0x6e26ddaa // fmul v10.4s, v13.4s, v6.4s
+	FMOVQ F10, 32(R4)
+	VFMLS V13.S4, V10.S4, V9.S4
+	FMOVQ 4128(R0), F11
+	VFMLS V11.S4, V10.S4, V8.S4
+	B done10
+
+more12:
+	FMOVQ 544(R0), F11
+	WORD $0x6e2bddaa // fmul v10.4s, v13.4s, v11.4s
+	FMOVQ F10, 32(R4)
+	VFMLS V13.S4, V10.S4, V9.S4
+	FMOVQ 4128(R0), F11
+	VFMLS V11.S4, V10.S4, V8.S4
+	FMOVQ 48(R4), F14
+	FMOVQ 768(R0), F11
+	WORD $0x4eabd5ce // fsub v14.4s, v14.4s, v11.4s
+	WORD $0x4ea7d5ce // fsub v14.4s, v14.4s, v7.4s
+	WORD $0x4ea0d5ce // fsub v14.4s, v14.4s, v0.4s
+	FMOVQ 784(R0), F11
+	VFMLS V11.S4, V12.S4, V14.S4
+	FMOVQ 800(R0), F11
+	VFMLS V11.S4, V13.S4, V14.S4
+	CMP $3, R8
+	BGT more13
+	WORD $0x6e26ddca // fmul v10.4s, v14.4s, v6.4s
+	FMOVQ F10, 48(R4)
+	VFMLS V14.S4, V10.S4, V9.S4
+	FMOVQ 4144(R0), F11
+	VFMLS V11.S4, V10.S4, V8.S4
+	B done10
+
+more13:
+	FMOVQ 816(R0), F11
+	WORD $0x6e2bddca // fmul v10.4s, v14.4s, v11.4s
+	FMOVQ F10, 48(R4)
+	VFMLS V14.S4, V10.S4, V9.S4
+	FMOVQ 4144(R0), F11
+	VFMLS V11.S4, V10.S4, V8.S4
+	FMOVQ 64(R4), F15
+	FMOVQ 1024(R0), F11
+	WORD $0x4eabd5ef // fsub v15.4s, v15.4s, v11.4s
+	WORD $0x4ea7d5ef // fsub v15.4s, v15.4s, v7.4s
+	WORD $0x4ea0d5ef // fsub v15.4s, v15.4s, v0.4s
+	FMOVQ 1040(R0), F11
+	VFMLS V11.S4, V12.S4, V15.S4
+	FMOVQ 1056(R0), F11
+	VFMLS V11.S4, V13.S4, V15.S4
+	FMOVQ 1072(R0), F11
+	VFMLS V11.S4, V14.S4, V15.S4
+	CMP $4, R8
+	BGT more14
+	WORD $0x6e26ddea // fmul v10.4s, v15.4s, v6.4s
+	FMOVQ F10, 64(R4)
+	VFMLS V15.S4, V10.S4, V9.S4
+	FMOVQ 4160(R0), F11
+	VFMLS V11.S4, V10.S4, V8.S4
+	B done10
+
+more14:
+	FMOVQ 1088(R0), F11
+	WORD $0x6e2bddea // fmul v10.4s, v15.4s, v11.4s
+	FMOVQ F10, 64(R4)
+	VFMLS V15.S4, V10.S4, V9.S4
+	FMOVQ 4160(R0), F11
+	VFMLS V11.S4, V10.S4, V8.S4
+	FMOVQ 80(R4), F16
+	FMOVQ 1280(R0), F11
+	WORD $0x4eabd610 // fsub v16.4s, v16.4s, v11.4s
+	WORD $0x4ea7d610 // fsub v16.4s, v16.4s, v7.4s
+	WORD $0x4ea0d610 // fsub v16.4s, v16.4s, v0.4s
+	FMOVQ 1296(R0), F11
+	VFMLS V11.S4, V12.S4, V16.S4
+	FMOVQ 1312(R0), F11
+	VFMLS V11.S4, V13.S4, V16.S4
+	FMOVQ 1328(R0), F11
+	VFMLS V11.S4, V14.S4, V16.S4
+	FMOVQ 1344(R0), F11
+	VFMLS V11.S4, V15.S4, V16.S4
+	CMP $5, R8
+	BGT more15
+	WORD $0x6e26de0a // fmul v10.4s, v16.4s, v6.4s
+	FMOVQ F10, 80(R4)
+	VFMLS V16.S4, V10.S4, V9.S4
+	FMOVQ 4176(R0), F11
+	VFMLS V11.S4, V10.S4, V8.S4
+	B done10
+
+more15:
+	FMOVQ 1360(R0), F11
+	WORD $0x6e2bde0a // fmul v10.4s, v16.4s, v11.4s
+	FMOVQ F10, 80(R4)
+	VFMLS V16.S4, V10.S4, V9.S4
+	FMOVQ 4176(R0), F11
+	VFMLS V11.S4, V10.S4, V8.S4
+	FMOVQ 96(R4), F17
+	FMOVQ 1536(R0), F11
+	WORD $0x4eabd631 // fsub v17.4s, v17.4s, v11.4s
+	WORD $0x4ea7d631 // fsub v17.4s, v17.4s, v7.4s
+	WORD $0x4ea0d631 // fsub v17.4s, v17.4s, v0.4s
+	FMOVQ 1552(R0), F11
+	VFMLS V11.S4, V12.S4, V17.S4
+	FMOVQ 1568(R0), F11
+	VFMLS V11.S4, V13.S4, V17.S4
+	FMOVQ 1584(R0), F11
+	VFMLS V11.S4, V14.S4, V17.S4
+	FMOVQ 1600(R0), F11
+	VFMLS V11.S4, V15.S4, V17.S4
+	FMOVQ 1616(R0), F11
+	VFMLS V11.S4, V16.S4, V17.S4
+	CMP $6, R8
+	BGT more16
+	WORD $0x6e26de2a // fmul v10.4s, v17.4s, v6.4s
+	FMOVQ F10, 96(R4)
+	VFMLS V17.S4, V10.S4, V9.S4
+	FMOVQ 4192(R0), F11
+	VFMLS V11.S4, V10.S4, V8.S4
+	B done10
+
+more16:
+	FMOVQ 1632(R0), F11
+	WORD $0x6e2bde2a // fmul v10.4s, v17.4s, v11.4s
+	FMOVQ F10, 96(R4)
+	VFMLS V17.S4, V10.S4, V9.S4
+	FMOVQ 4192(R0), F11
+	VFMLS V11.S4, V10.S4, V8.S4
+	FMOVQ 112(R4), F18
+	FMOVQ 1792(R0), F11
+	WORD $0x4eabd652 // fsub v18.4s, v18.4s, v11.4s
+	WORD $0x4ea7d652 // fsub v18.4s, v18.4s, v7.4s
+	WORD $0x4ea0d652 // fsub v18.4s, v18.4s, v0.4s
+	FMOVQ 1808(R0), F11
+	VFMLS V11.S4, V12.S4, V18.S4
+	FMOVQ 1824(R0), F11
+	VFMLS V11.S4, V13.S4, V18.S4
+	FMOVQ 1840(R0), F11
+	VFMLS V11.S4, V14.S4, V18.S4
+	FMOVQ 1856(R0), F11
+	VFMLS V11.S4, V15.S4, V18.S4
+	FMOVQ 1872(R0), F11
+	VFMLS V11.S4, V16.S4, V18.S4
+	FMOVQ 1888(R0), F11
+	VFMLS V11.S4, V17.S4, V18.S4
+	CMP $7, R8
+	BGT more17
+	WORD $0x6e26de4a // fmul v10.4s, v18.4s, v6.4s
+	FMOVQ F10, 112(R4)
+	VFMLS V18.S4, V10.S4, V9.S4
+	FMOVQ 4208(R0), F11
+	VFMLS V11.S4, V10.S4, V8.S4
+	B done10
+
+more17:
+	FMOVQ 1904(R0), F11
+	WORD $0x6e2bde4a // fmul v10.4s, v18.4s, v11.4s
+	FMOVQ F10, 112(R4)
+	VFMLS V18.S4, V10.S4, V9.S4
+	FMOVQ 4208(R0), F11
+	VFMLS V11.S4, V10.S4, V8.S4
+	FMOVQ 128(R4), F19
+	FMOVQ 2048(R0), F11
+	WORD $0x4eabd673 // fsub v19.4s, v19.4s, v11.4s
+	WORD $0x4ea7d673 // fsub v19.4s, v19.4s, v7.4s
+	WORD $0x4ea0d673 // fsub v19.4s, v19.4s, v0.4s
+	FMOVQ 2064(R0), F11
+	VFMLS V11.S4, V12.S4, V19.S4
+	FMOVQ 2080(R0), F11
+	VFMLS V11.S4, V13.S4, V19.S4
+	FMOVQ 2096(R0), F11
+	VFMLS V11.S4, V14.S4, V19.S4
+	FMOVQ 2112(R0), F11
+	VFMLS V11.S4, V15.S4, V19.S4
+	FMOVQ 2128(R0), F11
+	VFMLS V11.S4, V16.S4, V19.S4
+	FMOVQ 2144(R0), F11
+	VFMLS V11.S4, V17.S4, V19.S4
+	FMOVQ 2160(R0), F11
+	VFMLS V11.S4, V18.S4, V19.S4
+	CMP $8, R8
+	BGT more18
+	WORD $0x6e26de6a // fmul v10.4s, v19.4s, v6.4s
+	FMOVQ F10, 128(R4)
+	VFMLS V19.S4, V10.S4, V9.S4
+	FMOVQ 4224(R0), F11
+	VFMLS V11.S4, V10.S4, V8.S4
+	B done10
+
+more18:
+	FMOVQ 2176(R0), F11
+	WORD $0x6e2bde6a // fmul v10.4s, v19.4s, v11.4s
+	FMOVQ F10, 128(R4)
+	VFMLS V19.S4, V10.S4, V9.S4
+	FMOVQ 4224(R0), F11
+	VFMLS V11.S4, V10.S4, V8.S4
+	FMOVQ 144(R4), F20
+	FMOVQ 2304(R0), F11
+	WORD $0x4eabd694 // fsub v20.4s, v20.4s, v11.4s
+	WORD $0x4ea7d694 // fsub v20.4s, v20.4s, v7.4s
+	WORD $0x4ea0d694 // fsub v20.4s, v20.4s, v0.4s
+	FMOVQ 2320(R0), F11
+	VFMLS V11.S4, V12.S4, V20.S4
+	FMOVQ 2336(R0), F11
+	VFMLS V11.S4, V13.S4, V20.S4
+	FMOVQ 2352(R0), F11
+	VFMLS V11.S4, V14.S4, V20.S4
+	FMOVQ 2368(R0), F11
+	VFMLS V11.S4, V15.S4, V20.S4
+	FMOVQ 2384(R0), F11
+	VFMLS V11.S4, V16.S4, V20.S4
+	FMOVQ 2400(R0), F11
+	VFMLS V11.S4, V17.S4, V20.S4
+	FMOVQ 2416(R0), F11
+	VFMLS V11.S4, V18.S4, V20.S4
+	FMOVQ 2432(R0), F11
+	VFMLS V11.S4, V19.S4, V20.S4
+	CMP $9, R8
+	BGT more19
+	WORD $0x6e26de8a // fmul v10.4s, v20.4s, v6.4s
+	FMOVQ F10, 144(R4)
+	VFMLS V20.S4, V10.S4, V9.S4
+	FMOVQ 4240(R0), F11
+	VFMLS V11.S4, V10.S4, V8.S4
+	B done10
+
+more19:
+	FMOVQ 2448(R0), F11
+	WORD $0x6e2bde8a // fmul v10.4s, v20.4s, v11.4s
+	FMOVQ F10, 144(R4)
+	VFMLS V20.S4, V10.S4, V9.S4
+	FMOVQ 4240(R0), F11
+	VFMLS V11.S4, V10.S4, V8.S4
+	FMOVQ 160(R4), F21
+	FMOVQ 2560(R0), F11
+	WORD $0x4eabd6b5 // fsub v21.4s, v21.4s, v11.4s
+	WORD $0x4ea7d6b5 // fsub v21.4s, v21.4s, v7.4s
+	WORD $0x4ea0d6b5 // fsub v21.4s, v21.4s, v0.4s
+	FMOVQ 2576(R0), F11
+	VFMLS V11.S4, V12.S4, V21.S4
+	FMOVQ 2592(R0), F11
+	VFMLS V11.S4, V13.S4, V21.S4
+	FMOVQ 2608(R0), F11
+	VFMLS V11.S4, V14.S4, V21.S4
+	FMOVQ 2624(R0), F11
+	VFMLS V11.S4, V15.S4, V21.S4
+	FMOVQ 2640(R0), F11
+	VFMLS V11.S4, V16.S4, V21.S4
+	FMOVQ 2656(R0), F11
+	VFMLS V11.S4, V17.S4, V21.S4
+	FMOVQ 2672(R0), F11
+	VFMLS V11.S4, V18.S4, V21.S4
+	FMOVQ 2688(R0), F11
+	VFMLS V11.S4, V19.S4, V21.S4
+	FMOVQ 2704(R0), F11
+	VFMLS V11.S4, V20.S4, V21.S4
+	CMP $10, R8
+	BGT more20
+	WORD $0x6e26deaa // fmul v10.4s, v21.4s, v6.4s
+	FMOVQ F10, 160(R4)
+	VFMLS V21.S4, V10.S4, V9.S4
+	FMOVQ 4256(R0), F11
+	VFMLS V11.S4, V10.S4, V8.S4
+	B done10
+
+more20:
+	FMOVQ 2720(R0), F11
+	WORD $0x6e2bdeaa // fmul v10.4s, v21.4s, v11.4s
+	FMOVQ F10, 160(R4)
+	VFMLS V21.S4, V10.S4, V9.S4
+	FMOVQ 4256(R0), F11
+	VFMLS V11.S4, V10.S4, V8.S4
+	FMOVQ 176(R4), F22
+	FMOVQ 2816(R0), F11
+	WORD $0x4eabd6d6 // fsub v22.4s, v22.4s, v11.4s
+	WORD $0x4ea7d6d6 // fsub v22.4s, v22.4s, v7.4s
+	WORD $0x4ea0d6d6 // fsub v22.4s, v22.4s, v0.4s
+	FMOVQ 2832(R0), F11
+	VFMLS V11.S4, V12.S4, V22.S4
+	FMOVQ 2848(R0), F11
+	VFMLS V11.S4, V13.S4, V22.S4
+	FMOVQ 2864(R0), F11
+	VFMLS V11.S4, V14.S4, V22.S4
+	FMOVQ 2880(R0), F11
+	VFMLS V11.S4, V15.S4, V22.S4
+	FMOVQ 2896(R0), F11
+	VFMLS V11.S4, V16.S4, V22.S4
+	FMOVQ 2912(R0), F11
+	VFMLS V11.S4, V17.S4, V22.S4
+	FMOVQ 2928(R0), F11
+	VFMLS V11.S4, V18.S4, V22.S4
+	FMOVQ 2944(R0), F11
+	VFMLS V11.S4, V19.S4, V22.S4
+	FMOVQ 2960(R0), F11
+	VFMLS V11.S4, V20.S4, V22.S4
+	FMOVQ 2976(R0), F11
+	VFMLS V11.S4, V21.S4, V22.S4
+	CMP $11, R8
+	BGT more21
+	WORD $0x6e26deca // fmul v10.4s, v22.4s, v6.4s
+	FMOVQ F10, 176(R4)
+	VFMLS V22.S4, V10.S4, V9.S4
+	FMOVQ 4272(R0), F11
+	VFMLS V11.S4, V10.S4, V8.S4
+	B done10
+
+more21:
+	FMOVQ 2992(R0), F11
+	WORD $0x6e2bdeca // fmul v10.4s, v22.4s, v11.4s
+	FMOVQ F10, 176(R4)
+	VFMLS V22.S4, V10.S4, V9.S4
+	FMOVQ 4272(R0), F11
+	VFMLS V11.S4, V10.S4, V8.S4
+	FMOVQ 192(R4), F23
+	FMOVQ 3072(R0), F11
+	WORD $0x4eabd6f7 // fsub v23.4s, v23.4s, v11.4s
+	WORD $0x4ea7d6f7 // fsub v23.4s, v23.4s, v7.4s
+	WORD $0x4ea0d6f7 // fsub v23.4s, v23.4s, v0.4s
+	FMOVQ 3088(R0), F11
+	VFMLS V11.S4, V12.S4, V23.S4
+	FMOVQ 3104(R0), F11
+	VFMLS V11.S4, V13.S4, V23.S4
+	FMOVQ 3120(R0), F11
+	VFMLS V11.S4, V14.S4, V23.S4
+	FMOVQ 3136(R0), F11
+	VFMLS V11.S4, V15.S4, V23.S4
+	FMOVQ 3152(R0), F11
+	VFMLS V11.S4, V16.S4, V23.S4
+	FMOVQ 3168(R0), F11
+	VFMLS V11.S4, V17.S4, V23.S4
+	FMOVQ 3184(R0), F11
+	VFMLS V11.S4, V18.S4, V23.S4
+	FMOVQ 3200(R0), F11
+	VFMLS V11.S4, V19.S4, V23.S4
+	FMOVQ 3216(R0), F11
+	VFMLS V11.S4, V20.S4, V23.S4
+	FMOVQ 3232(R0), F11
+	VFMLS V11.S4, V21.S4, V23.S4
+	FMOVQ 3248(R0), F11
+	VFMLS V11.S4, V22.S4, V23.S4
+	CMP $12, R8
+	BGT more22
+	WORD $0x6e26deea // fmul v10.4s, v23.4s, v6.4s
+	FMOVQ F10, 192(R4)
+	VFMLS V23.S4, V10.S4, V9.S4
+	FMOVQ 4288(R0), F11
+	VFMLS V11.S4, V10.S4, V8.S4
+	B done10
+
+more22:
+	FMOVQ 3264(R0), F11
+	WORD $0x6e2bdeea // fmul v10.4s, v23.4s, v11.4s
+	FMOVQ F10, 192(R4)
+	VFMLS V23.S4, V10.S4, V9.S4
+	FMOVQ 4288(R0), F11
+	VFMLS V11.S4, V10.S4, V8.S4
+	FMOVQ 208(R4), F24
+	FMOVQ 3328(R0), F11
+	WORD $0x4eabd718 // fsub v24.4s, v24.4s, v11.4s
+	WORD $0x4ea7d718 // fsub v24.4s, v24.4s, v7.4s
+	WORD $0x4ea0d718 // fsub v24.4s, v24.4s, v0.4s
+	FMOVQ 3344(R0), F11
+	VFMLS V11.S4, V12.S4, V24.S4
+	FMOVQ 3360(R0), F11
+	VFMLS V11.S4, V13.S4, V24.S4
+	FMOVQ 3376(R0), F11
+	VFMLS V11.S4, V14.S4, V24.S4
+	FMOVQ 3392(R0), F11
+	VFMLS V11.S4, V15.S4, V24.S4
+	FMOVQ 3408(R0), F11
+	VFMLS V11.S4, V16.S4, V24.S4
+	FMOVQ 3424(R0), F11
+	VFMLS V11.S4, V17.S4, V24.S4
+	FMOVQ 3440(R0), F11
+	VFMLS V11.S4, V18.S4, V24.S4
+	FMOVQ 3456(R0), F11
+	VFMLS V11.S4, V19.S4, V24.S4
+	FMOVQ 3472(R0), F11
+	VFMLS V11.S4, V20.S4, V24.S4
+	FMOVQ 3488(R0), F11
+	VFMLS V11.S4, V21.S4, V24.S4
+	FMOVQ 3504(R0), F11
+	VFMLS V11.S4, V22.S4, V24.S4
+	FMOVQ 3520(R0), F11
+	VFMLS V11.S4, V23.S4, V24.S4
+	CMP $13, R8
+	BGT more23
+	WORD $0x6e26df0a // fmul v10.4s, v24.4s, v6.4s
+	FMOVQ F10, 208(R4)
+	VFMLS V24.S4, V10.S4, V9.S4
+	FMOVQ 4304(R0), F11
+	VFMLS V11.S4, V10.S4, V8.S4
+	B done10
+
+more23:
+	FMOVQ 3536(R0), F11
+	WORD $0x6e2bdf0a // fmul v10.4s, v24.4s, v11.4s
+	FMOVQ F10, 208(R4)
+	VFMLS V24.S4, V10.S4, V9.S4
+	FMOVQ 4304(R0), F11
+	VFMLS V11.S4, V10.S4, V8.S4
+	FMOVQ 224(R4), F25
+	FMOVQ 3584(R0), F11
+	WORD $0x4eabd739 // fsub v25.4s, v25.4s, v11.4s
+	WORD $0x4ea7d739 // fsub v25.4s, v25.4s, v7.4s
+	WORD $0x4ea0d739 // fsub v25.4s, v25.4s, v0.4s
+	FMOVQ 3600(R0), F11
+	VFMLS V11.S4, V12.S4, V25.S4
+	FMOVQ 3616(R0), F11
+	VFMLS V11.S4, V13.S4, V25.S4
+	FMOVQ 3632(R0), F11
+	VFMLS V11.S4, V14.S4, V25.S4
+	FMOVQ 3648(R0), F11
+	VFMLS V11.S4, V15.S4, V25.S4
+	FMOVQ 3664(R0), F11
+	VFMLS V11.S4, V16.S4, V25.S4
+	FMOVQ 3680(R0), F11
+	VFMLS V11.S4, V17.S4, V25.S4
+	FMOVQ 3696(R0), F11
+	VFMLS V11.S4, V18.S4, V25.S4
+	FMOVQ 3712(R0), F11
+	VFMLS V11.S4, V19.S4, V25.S4
+	FMOVQ 3728(R0), F11
+	VFMLS V11.S4, V20.S4, V25.S4
+	FMOVQ 3744(R0), F11
+	VFMLS V11.S4, V21.S4, V25.S4
+	FMOVQ 3760(R0), F11
+	VFMLS V11.S4, V22.S4, V25.S4
+	FMOVQ 3776(R0), F11
+	VFMLS V11.S4, V23.S4, V25.S4
+	FMOVQ 3792(R0), F11
+	VFMLS V11.S4, V24.S4, V25.S4
+	CMP $14, R8
+	BGT more24
+	WORD $0x6e26df2a // fmul v10.4s, v25.4s, v6.4s
+	FMOVQ F10, 224(R4)
+	VFMLS V25.S4, V10.S4, V9.S4
+	FMOVQ 4320(R0), F11
+	VFMLS V11.S4, V10.S4, V8.S4
+	B done10
+
+more24:
+	FMOVQ 3808(R0), F11
+	WORD $0x6e2bdf2a // fmul v10.4s, v25.4s, v11.4s
+	FMOVQ F10, 224(R4)
+	VFMLS V25.S4, V10.S4, V9.S4
+	FMOVQ 4320(R0), F11
+	VFMLS V11.S4, V10.S4, V8.S4
+
+done10:
+	WORD $0x6e29fc26 // fdiv v6.4s, v1.4s, v9.4s
+	FMOVQ F6, 0(R5)
+	FMOVQ F8, 4096(R6)
+	WORD $0x6e26dd08 // fmul v8.4s, v8.4s, v6.4s
+	FMOVQ F8, 4352(R6)
+	WORD $0x6e29dcca // fmul v10.4s, v6.4s, v9.4s
+	WORD $0x6e29dd4a // fmul v10.4s, v10.4s, v9.4s
+	WORD $0x6ea5e54a // fcmgt v10.4s, v10.4s, v5.4s
+	VAND V10.B16, V2.B16, V2.B16
+	ADD $1, R8
+	SUB $1, R9
+	CMP $1, R9
+	BGE loop9
+
+done8:
+	FMOVQ 4368(R0), F3
+	FMOVQ 4384(R0), F4
+	FMOVQ 4400(R0), F5
+	FMOVQ 4416(R0), F6
+	FMOVQ 4432(R0), F7
+	FMOVQ 4448(R0), F8
+	FMOVQ 4464(R0), F9
+	FMOVQ 4480(R0), F10
+	FMOVQ 4496(R0), F11
+	FMOVQ 4512(R0), F12
+	FMOVQ 4528(R0), F13
+	FMOVQ 4544(R0), F14
+	FMOVQ 4560(R0), F15
+	FMOVQ 4576(R0), F16
+	FMOVQ 4592(R0), F17
+	CMP $16, R1
+	BLT done25
+	FMOVQ 4064(R0), F18
+	VFMLS V18.S4, V17.S4, V16.S4
+	FMOVQ 4048(R0), F18
+	VFMLS V18.S4, V17.S4, V15.S4
+	FMOVQ 4032(R0), F18
+	VFMLS V18.S4, V17.S4, V14.S4
+	FMOVQ 4016(R0), F18
+	VFMLS V18.S4, V17.S4, V13.S4
+	FMOVQ 4000(R0), F18
+	VFMLS V18.S4, V17.S4, V12.S4
+	FMOVQ 3984(R0), F18
+	VFMLS V18.S4, V17.S4, V11.S4
+	FMOVQ 3968(R0), F18
+	VFMLS V18.S4, V17.S4, V10.S4
+	FMOVQ 3952(R0), F18
+	VFMLS V18.S4, V17.S4, V9.S4
+	FMOVQ 3936(R0), F18
+	VFMLS V18.S4, V17.S4, V8.S4
+	FMOVQ 3920(R0), F18
+	VFMLS V18.S4, V17.S4, V7.S4
+	FMOVQ 3904(R0), F18
+	VFMLS V18.S4, V17.S4, V6.S4
+	FMOVQ 3888(R0), F18
+	VFMLS V18.S4, V17.S4, V5.S4
+	FMOVQ 3872(R0), F18
+	VFMLS V18.S4, V17.S4, V4.S4
+	FMOVQ 3856(R0), F18
+	VFMLS V18.S4, V17.S4, V3.S4
+	FMOVQ F17, 4592(R0)
+
+done25:
+	CMP $15, R1
+	BLT done26
+	FMOVQ 3792(R0), F18
+	VFMLS V18.S4, V16.S4, V15.S4
+	FMOVQ 3776(R0), F18
+	VFMLS V18.S4, V16.S4, V14.S4
+	FMOVQ 3760(R0), F18
+	VFMLS V18.S4, V16.S4, V13.S4
+	FMOVQ 3744(R0), F18
+	VFMLS V18.S4, V16.S4, V12.S4
+	FMOVQ 3728(R0), F18
+	VFMLS V18.S4, V16.S4, V11.S4
+	FMOVQ 3712(R0), F18
+	VFMLS V18.S4, V16.S4, V10.S4
+	FMOVQ 3696(R0), F18
+	VFMLS V18.S4, V16.S4, V9.S4
+	FMOVQ 3680(R0), F18
+	VFMLS V18.S4, V16.S4, V8.S4
+	FMOVQ 3664(R0), F18
+	VFMLS V18.S4, V16.S4, V7.S4
+	FMOVQ 3648(R0), F18
+	VFMLS V18.S4, V16.S4, V6.S4
+	FMOVQ 3632(R0), F18
+	VFMLS V18.S4, V16.S4, V5.S4
+	FMOVQ 3616(R0), F18
+	VFMLS V18.S4, V16.S4, V4.S4
+	FMOVQ 3600(R0), F18
+	VFMLS V18.S4, V16.S4, V3.S4
+	FMOVQ F16, 4576(R0)
+
+done26:
+	CMP $14, R1
+	BLT done27
+	FMOVQ 3520(R0), F18
+	VFMLS V18.S4, V15.S4, V14.S4
+	FMOVQ 3504(R0), F18
+	VFMLS V18.S4, V15.S4, V13.S4
+	FMOVQ 3488(R0), F18
+	VFMLS V18.S4, V15.S4, V12.S4
+	FMOVQ 3472(R0), F18
+	VFMLS V18.S4, V15.S4, V11.S4
+	FMOVQ 3456(R0), F18
+	VFMLS V18.S4, V15.S4, V10.S4
+	FMOVQ 3440(R0), F18
+	VFMLS V18.S4, V15.S4, V9.S4
+	FMOVQ 3424(R0), F18
+	VFMLS V18.S4, V15.S4, V8.S4
+	FMOVQ 3408(R0), F18
+	VFMLS V18.S4, V15.S4, V7.S4
+	FMOVQ 3392(R0), F18
+	VFMLS V18.S4, V15.S4, V6.S4
+	FMOVQ 3376(R0), F18
+	VFMLS V18.S4, V15.S4, V5.S4
+	FMOVQ 3360(R0), F18
+	VFMLS V18.S4, V15.S4, V4.S4
+	FMOVQ 3344(R0), F18
+	VFMLS V18.S4, V15.S4, V3.S4
+	FMOVQ F15, 4560(R0)
+
+done27:
+	CMP $13, R1
+	BLT done28
+	FMOVQ 3248(R0), F18
+	VFMLS V18.S4, V14.S4, V13.S4
+	FMOVQ 3232(R0), F18
+	VFMLS V18.S4, V14.S4, V12.S4
+	FMOVQ 3216(R0), F18
+	VFMLS V18.S4, V14.S4, V11.S4
+	FMOVQ 3200(R0), F18
+	VFMLS V18.S4, V14.S4, V10.S4
+	FMOVQ 3184(R0), F18
+	VFMLS V18.S4, V14.S4, V9.S4
+	FMOVQ 3168(R0), F18
+	VFMLS V18.S4, V14.S4, V8.S4
+	FMOVQ 3152(R0), F18
+	VFMLS V18.S4, V14.S4, V7.S4
+	FMOVQ 3136(R0), F18
+	VFMLS V18.S4, V14.S4, V6.S4
+	FMOVQ 3120(R0), F18
+	VFMLS V18.S4, V14.S4, V5.S4
+	FMOVQ 3104(R0), F18
+	VFMLS V18.S4, V14.S4, V4.S4
+	FMOVQ 3088(R0), F18
+	VFMLS V18.S4, V14.S4, V3.S4
+	FMOVQ F14, 4544(R0)
+
+done28:
+	CMP $12, R1
+	BLT done29
+	FMOVQ 2976(R0), F18
+	VFMLS V18.S4, V13.S4, V12.S4
+	FMOVQ 2960(R0), F18
+	VFMLS V18.S4, V13.S4, V11.S4
+	FMOVQ 2944(R0), F18
+	VFMLS V18.S4, V13.S4, V10.S4
+	FMOVQ 2928(R0), F18
+	VFMLS V18.S4, V13.S4, V9.S4
+	FMOVQ 2912(R0), F18
+	VFMLS V18.S4, V13.S4, V8.S4
+	FMOVQ 2896(R0), F18
+	VFMLS V18.S4, V13.S4, V7.S4
+	FMOVQ 2880(R0), F18
+	VFMLS V18.S4, V13.S4, V6.S4
+	FMOVQ 2864(R0), F18
+	VFMLS V18.S4, V13.S4, V5.S4
+	FMOVQ 2848(R0), F18
+	VFMLS V18.S4, V13.S4, V4.S4
+	FMOVQ 2832(R0), F18
+	VFMLS V18.S4, V13.S4, V3.S4
+	FMOVQ F13, 4528(R0)
+
+done29:
+	CMP $11, R1
+	BLT done30
+	FMOVQ 2704(R0), F18
+	VFMLS V18.S4, V12.S4, V11.S4
+	FMOVQ 2688(R0), F18
+	VFMLS V18.S4, V12.S4, V10.S4
+	FMOVQ 2672(R0), F18
+	VFMLS V18.S4, V12.S4, V9.S4
+	FMOVQ 2656(R0), F18
+	VFMLS V18.S4, V12.S4, V8.S4
+	FMOVQ 2640(R0), F18
+	VFMLS V18.S4, V12.S4, V7.S4
+	FMOVQ 2624(R0), F18
+	VFMLS V18.S4, V12.S4, V6.S4
+	FMOVQ 2608(R0), F18
+	VFMLS V18.S4, V12.S4, V5.S4
+	FMOVQ 2592(R0), F18
+	VFMLS V18.S4, V12.S4, V4.S4
+	FMOVQ 2576(R0), F18
+	VFMLS V18.S4, V12.S4, V3.S4
+	FMOVQ F12, 4512(R0)
+
+done30:
+	CMP $10, R1
+	BLT done31
+	FMOVQ 2432(R0), F18
+	VFMLS V18.S4, V11.S4, V10.S4
+	FMOVQ 2416(R0), F18
+	VFMLS V18.S4, V11.S4, V9.S4
+	FMOVQ 2400(R0), F18
+	VFMLS V18.S4, V11.S4, V8.S4
+	FMOVQ 2384(R0), F18
+	VFMLS V18.S4, V11.S4, V7.S4
+	FMOVQ 2368(R0), F18
+	VFMLS V18.S4, V11.S4, V6.S4
+	FMOVQ 2352(R0), F18
+	VFMLS V18.S4, V11.S4, V5.S4
+	FMOVQ 2336(R0), F18
+	VFMLS V18.S4, V11.S4, V4.S4
+	FMOVQ 2320(R0), F18
+	VFMLS V18.S4, V11.S4, V3.S4
+	FMOVQ F11, 4496(R0)
+
+done31:
+	CMP $9, R1
+	BLT done32
+	FMOVQ 2160(R0), F18
+	VFMLS V18.S4, V10.S4, V9.S4
+	FMOVQ 2144(R0), F18
+	VFMLS V18.S4, V10.S4, V8.S4
+	FMOVQ 2128(R0), F18
+	VFMLS V18.S4, V10.S4, V7.S4
+	FMOVQ 2112(R0), F18
+	VFMLS V18.S4, V10.S4, V6.S4
+	FMOVQ 2096(R0), F18
+	VFMLS V18.S4, V10.S4, V5.S4
+	FMOVQ 2080(R0), F18
+	VFMLS V18.S4, V10.S4, V4.S4
+	FMOVQ 2064(R0), F18
+	VFMLS V18.S4, V10.S4, V3.S4
+	FMOVQ F10, 4480(R0)
+
+done32:
+	CMP $8, R1
+	BLT done33
+	FMOVQ 1888(R0), F18
+	VFMLS V18.S4, V9.S4, V8.S4
+	FMOVQ 1872(R0), F18
+	VFMLS V18.S4, V9.S4, V7.S4
+	FMOVQ 1856(R0), F18
+	VFMLS V18.S4, V9.S4, V6.S4
+	FMOVQ 1840(R0), F18
+	VFMLS V18.S4, V9.S4, V5.S4
+	FMOVQ 1824(R0), F18
+	VFMLS V18.S4, V9.S4, V4.S4
+	FMOVQ 1808(R0), F18
+	VFMLS V18.S4, V9.S4, V3.S4
+	FMOVQ F9, 4464(R0)
+
+done33:
+	CMP $7, R1
+	BLT done34
+	FMOVQ 1616(R0), F18
+	VFMLS V18.S4, V8.S4, V7.S4
+	FMOVQ 1600(R0), F18
+	VFMLS V18.S4, V8.S4, V6.S4
+	FMOVQ 1584(R0), F18
+	VFMLS V18.S4, V8.S4, V5.S4
+	FMOVQ 1568(R0), F18
+	VFMLS V18.S4, V8.S4, V4.S4
+	FMOVQ 1552(R0), F18
+	VFMLS V18.S4, V8.S4, V3.S4
+	FMOVQ F8, 4448(R0)
+
+done34:
+	CMP $6, R1
+	BLT done35
+	FMOVQ 1344(R0), F18
+	VFMLS V18.S4, V7.S4, V6.S4
+	FMOVQ 1328(R0), F18
+	VFMLS V18.S4, V7.S4, V5.S4
+	FMOVQ 1312(R0), F18
+	VFMLS V18.S4, V7.S4, V4.S4
+	FMOVQ 1296(R0), F18
+	VFMLS V18.S4, V7.S4, V3.S4
+	FMOVQ F7, 4432(R0)
+
+done35:
+	CMP $5, R1
+	BLT done36
+	FMOVQ 1072(R0), F18
+	VFMLS V18.S4, V6.S4, V5.S4
+	FMOVQ 1056(R0), F18
+	VFMLS V18.S4, V6.S4, V4.S4
+	FMOVQ 1040(R0), F18
+	VFMLS V18.S4, V6.S4, V3.S4
+	FMOVQ F6, 4416(R0)
+
+done36:
+	CMP $4, R1
+	BLT done37
+	FMOVQ 800(R0), F18
+	VFMLS V18.S4, V5.S4, V4.S4
+	FMOVQ 784(R0), F18
+	VFMLS V18.S4, V5.S4, V3.S4
+	FMOVQ F5, 4400(R0)
+
+done37:
+	CMP $3, R1
+	BLT done38
+	FMOVQ 528(R0), F18
+	VFMLS V18.S4, V4.S4, V3.S4
+	FMOVQ F4, 4384(R0)
+
+done38:
+	CMP $2, R1
+	BLT done39
+	FMOVQ F3, 4368(R0)
+
+done39:
+	MOVD x+0(FP), R3
+	MOVD R0, R4
+	VMOV V1.B16, V3.B16
+	MOVD $0, R5
+	VDUP R5, V4.S4
+	SUB $1, R1
+	CMP $1, R1
+	BLT done40
+
+loop41:
+	ADD $16, R4
+	ADD $4, R3
+	FMOVQ 4352(R4), F5
+	FMOVS F5, 0(R3)
+	WORD $0x4ea5d463 // fsub v3.4s, v3.4s, v5.4s
+	WORD $0x4ea0f8a5 // fabs v5.4s, v5.4s
+	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
+	SUB $1, R1
+	CMP $1, R1
+	BGE loop41
+
+done40:
+	MOVD x+0(FP), R5
+	FMOVS F3, 0(R5)
+	WORD $0x4ea0f863 // fabs v3.4s, v3.4s
+	WORD $0x4e23d484 // fadd v4.4s, v4.4s, v3.4s
+	FMOVS norm+60(FP), F5
+	VDUP V5.S[0], V5.S4
+	WORD $0x6e24e4a4 // fcmge v4.4s, v5.4s, v4.4s
+	VAND V2.B16, V4.B16, V4.B16
+	VMOV V4.S[0], R6
+	VMOV V2.S[1], R7
+	AND R7, R6
+	AND $1, R6
+	MOVB R6, ret+72(FP)
+	RET
+
+// func locateF32NEON(index *int32, weight, x, keys *float32, plan *int32, lenPlan int) int
+TEXT ·locateF32NEON(SB), NOSPLIT, $0-56
+	MOVD index+0(FP), R0
+	MOVD weight+8(FP), R1
+	MOVD x+16(FP), R2
+	MOVD keys+24(FP), R3
+	MOVD plan+32(FP), R4
+	MOVD lenPlan+40(FP), R5
+	MOVD $0, R6
+	MOVD $1056964608, R7
+	VDUP R7, V0.S4
+	MOVD $1065353216, R7
+	VDUP R7, V1.S4
+	MOVD $0, R7
+	VDUP R7, V2.S4
+
+loop1:
+	MOVWU.P 4(R4), R7
+	MOVWU.P 4(R4), R8
+	MOVWU.P 4(R4), R9
+	MOVD $0, R10
+	SUB R9, R5
+	ADD R7<<2, R2, R7
+	VLD1R (R7), [V3.S4]
+	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
+
+loop2:
+	LSL $4, R10
+	MOVWU.P 4(R4), R13
+	ADD R13, R10, R11
+	ADD R11<<2, R3, R11
+	FLDPQ 0(R11), (F4, F5)
+	FLDPQ 32(R11), (F6, F7)
+	WORD $0x6ea4e464 // fcmgt v4.4s, v3.4s, v4.4s
+	WORD $0x6ea5e465 // fcmgt v5.4s, v3.4s, v5.4s
+	WORD $0x6ea6e466 // fcmgt v6.4s, v3.4s, v6.4s
+	WORD $0x6ea7e467 // fcmgt v7.4s, v3.4s, v7.4s
+	VMOV ZR, V4.S[0]
+	VADD V6.S4, V4.S4, V4.S4
+	VADD V7.S4, V5.S4, V5.S4
+	VADD V5.S4, V4.S4, V4.S4
+	VADDV V4.S4, V4
+	VMOV V4.S[0], R12
+	NEGW R12, R12
+	LSR $0, R12
+	ADD R12, R10
+	SUBS $1, R9
+	BGT loop2
+	ADD R12<<2, R11
+	FMOVS 0(R11), F4
+	FMOVS 4(R11), F5
+	WORD $0x4ea4d4a5 // fsub v5.4s, v5.4s, v4.4s
+	WORD $0x4ea4d464 // fsub v4.4s, v3.4s, v4.4s
+	WORD $0x6e25fc84 // fdiv v4.4s, v4.4s, v5.4s
+	WORD $0x4e22c484 // fmaxnm v4.4s, v4.4s, v2.4s
+	WORD $0x4ea4d425 // fsub v5.4s, v1.4s, v4.4s
+	FMOVS F5, 0(R1)
+	FMOVS F4, 4(R1)
+	ADD R10, R8
+	MOVW.P R8, 4(R0)
+	ADD $1, R8
+	MOVW.P R8, 4(R0)
+	ADD $8, R1
+	ADD $2, R6
+	SUBS $3, R5
+	BGT loop1
+	MOVD R6, ret+48(FP)
+	RET
+
 // func dotF64NEON(x, y *float64, lenX int) float64
 TEXT ·dotF64NEON(SB), NOSPLIT, $0-32
 	MOVD x+0(FP), R0
@@ -9904,4 +13106,3441 @@ done7:
 	BGE loop6
 
 done5:
+	RET
+
+// func gatherLanesF64NEON(a, largest, table *float64, index *int32, n, m int, diagonal bool) bool
+TEXT ·gatherLanesF64NEON(SB), NOSPLIT, $0-57
+	MOVD index+24(FP), R0
+	VMOVI $0, V0.B16
+	MOVD n+32(FP), R2
+	MOVD R2, R3
+	CMP $1, R3
+	BLT done1
+
+loop2:
+	FLDPQ 0(R0), (F1, F2)
+	VUMAX V1.S4, V0.S4, V0.S4
+	VUMAX V2.S4, V0.S4, V0.S4
+	ADD $32, R0
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop2
+
+done1:
+	MOVB ZR, ret+56(FP)
+	MOVD m+40(FP), R3
+	VMOV V0.S[0], R1
+	CMP R3, R1
+	BHS refused
+	VMOV V0.S[1], R1
+	CMP R3, R1
+	BHS refused
+	VMOV V0.S[2], R1
+	CMP R3, R1
+	BHS refused
+	VMOV V0.S[3], R1
+	CMP R3, R1
+	BHS refused
+	MOVD $1, R4
+	MOVB R4, ret+56(FP)
+	MOVD a+0(FP), R0
+	MOVD largest+8(FP), R1
+	MOVD index+24(FP), R2
+	MOVD $8, R3
+
+loop3:
+	MOVD n+32(FP), R4
+	MOVD n+32(FP), R5
+	LSL $6, R5
+	MOVD table+16(FP), R6
+	MOVBU diagonal+48(FP), R7
+	MOVD $0, R8
+	VDUP R8, V0.D2
+	MOVD R0, R8
+	MOVD R2, R9
+	MOVD $0, R10
+	MOVD R4, R11
+	CMP $1, R11
+	BLT done4
+
+loop5:
+	MOVWU (R9), R13
+	MADD R13, R13, R13, R12
+	LSL $3, R12
+	LSL $4, R13
+	MOVD $0, R14
+	VDUP R14, V1.D2
+	MOVD R8, R14
+	MOVD R2, R15
+	CMP $1, R7
+	BLT done6
+	ADD R12, R13, R19
+	ADD R12, R13, R20
+	CMP R20, R19
+	CSEL LT, R20, R19, R19
+	ADD R6, R19
+	VLD2R (R19), [V2.D2, V3.D2]
+	VMOV V2.B16, V1.B16
+
+done6:
+	MOVD R0, R19
+	MOVD R10, R20
+	CMP $1, R20
+	BLT done7
+
+loop8:
+	MOVWU (R15), R22
+	MADD R22, R22, R22, R21
+	LSL $3, R21
+	LSL $4, R22
+	ADD R12, R22, R23
+	ADD R21, R13, R24
+	CMP R24, R23
+	CSEL LT, R24, R23, R23
+	ADD R6, R23
+	VLD2R (R23), [V2.D2, V3.D2]
+	FMOVD F2, 0(R14)
+	WORD $0x4ee0f842 // fabs v2.2d, v2.2d
+	WORD $0x4e62f400 // fmax v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	FMOVD 0(R19), F4
+	WORD $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
+	FMOVD F3, 0(R19)
+	ADD $64, R14
+	ADD $32, R15
+	ADD R5, R19
+	ADD $64, R19
+	SUB $1, R20
+	CMP $1, R20
+	BGE loop8
+
+done7:
+	FMOVD F1, 0(R14)
+	ADD R5, R8
+	ADD $32, R9
+	ADD $1, R10
+	SUB $1, R11
+	CMP $1, R11
+	BGE loop5
+
+done4:
+	MOVD R0, R8
+	MOVD R4, R9
+	CMP $1, R9
+	BLT done9
+
+loop10:
+	FMOVD 0(R8), F1
+	WORD $0x4ee0f821 // fabs v1.2d, v1.2d
+	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	ADD R5, R8
+	ADD $64, R8
+	SUB $1, R9
+	CMP $1, R9
+	BGE loop10
+
+done9:
+	FMOVD F0, 0(R1)
+	ADD $8, R0
+	ADD $8, R1
+	ADD $4, R2
+	SUBS $1, R3
+	BGT loop3
+
+refused:
+	RET
+
+// func gatherFirstLaneF64NEON(a, largest, table *float64, index *int32, n int, diagonal bool)
+TEXT ·gatherFirstLaneF64NEON(SB), NOSPLIT, $0-41
+	MOVD a+0(FP), R0
+	MOVD largest+8(FP), R1
+	MOVD index+24(FP), R2
+	MOVD $1, R3
+
+loop1:
+	MOVD n+32(FP), R4
+	MOVD n+32(FP), R5
+	LSL $6, R5
+	MOVD table+16(FP), R6
+	MOVBU diagonal+40(FP), R7
+	MOVD $0, R8
+	VDUP R8, V0.D2
+	MOVD R0, R8
+	MOVD R2, R9
+	MOVD $0, R10
+	MOVD R4, R11
+	CMP $1, R11
+	BLT done2
+
+loop3:
+	MOVWU (R9), R13
+	MADD R13, R13, R13, R12
+	LSL $3, R12
+	LSL $4, R13
+	MOVD $0, R14
+	VDUP R14, V1.D2
+	MOVD R8, R14
+	MOVD R2, R15
+	CMP $1, R7
+	BLT done4
+	ADD R12, R13, R19
+	ADD R12, R13, R20
+	CMP R20, R19
+	CSEL LT, R20, R19, R19
+	ADD R6, R19
+	VLD2R (R19), [V2.D2, V3.D2]
+	VMOV V2.B16, V1.B16
+
+done4:
+	MOVD R0, R19
+	MOVD R10, R20
+	CMP $1, R20
+	BLT done5
+
+loop6:
+	MOVWU (R15), R22
+	MADD R22, R22, R22, R21
+	LSL $3, R21
+	LSL $4, R22
+	ADD R12, R22, R23
+	ADD R21, R13, R24
+	CMP R24, R23
+	CSEL LT, R24, R23, R23
+	ADD R6, R23
+	VLD2R (R23), [V2.D2, V3.D2]
+	FMOVD F2, 0(R14)
+	WORD $0x4ee0f842 // fabs v2.2d, v2.2d
+	WORD $0x4e62f400 // fmax v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	FMOVD 0(R19), F4
+	WORD $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
+	FMOVD F3, 0(R19)
+	ADD $64, R14
+	ADD $32, R15
+	ADD R5, R19
+	ADD $64, R19
+	SUB $1, R20
+	CMP $1, R20
+	BGE loop6
+
+done5:
+	FMOVD F1, 0(R14)
+	ADD R5, R8
+	ADD $32, R9
+	ADD $1, R10
+	SUB $1, R11
+	CMP $1, R11
+	BGE loop3
+
+done2:
+	MOVD R0, R8
+	MOVD R4, R9
+	CMP $1, R9
+	BLT done7
+
+loop8:
+	FMOVD 0(R8), F1
+	WORD $0x4ee0f821 // fabs v1.2d, v1.2d
+	WORD $0x4e61f400 // fmax v0.2d, v0.2d, v1.2d
+	ADD R5, R8
+	ADD $64, R8
+	SUB $1, R9
+	CMP $1, R9
+	BGE loop8
+
+done7:
+	FMOVD F0, 0(R1)
+	ADD $8, R0
+	ADD $8, R1
+	ADD $4, R2
+	SUBS $1, R3
+	BGT loop1
+	RET
+
+// func eliminateLanesF64NEON(h, b, a, linear *float64, n int)
+TEXT ·eliminateLanesF64NEON(SB), NOSPLIT, $0-40
+	MOVD h+0(FP), R0
+	MOVD b+8(FP), R1
+	MOVD a+16(FP), R2
+	MOVD a+16(FP), R3
+	MOVD linear+24(FP), R4
+	MOVD n+32(FP), R5
+	LSL $6, R5
+	MOVD n+32(FP), R6
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	FLDPQ 0(R4), (F4, F5)
+	FLDPQ 32(R4), (F6, F7)
+	SUB $1, R6
+	MOVD $0, R7
+	MOVD R6, R8
+	CMP $1, R8
+	BLT done1
+
+loop2:
+	ADD R5, R3
+	ADD $64, R4
+	FLDPQ 0(R3), (F8, F9)
+	FLDPQ 32(R3), (F10, F11)
+	FLDPQ 0(R4), (F12, F13)
+	FLDPQ 32(R4), (F14, F15)
+	WORD $0x4ee0d508 // fsub v8.2d, v8.2d, v0.2d
+	WORD $0x4ee1d529 // fsub v9.2d, v9.2d, v1.2d
+	WORD $0x4ee2d54a // fsub v10.2d, v10.2d, v2.2d
+	WORD $0x4ee3d56b // fsub v11.2d, v11.2d, v3.2d
+	WORD $0x4eecd48c // fsub v12.2d, v4.2d, v12.2d
+	WORD $0x4eedd4ad // fsub v13.2d, v5.2d, v13.2d
+	WORD $0x4eeed4ce // fsub v14.2d, v6.2d, v14.2d
+	WORD $0x4eefd4ef // fsub v15.2d, v7.2d, v15.2d
+	WORD $0x4ee8d58c // fsub v12.2d, v12.2d, v8.2d
+	WORD $0x4ee9d5ad // fsub v13.2d, v13.2d, v9.2d
+	WORD $0x4eead5ce // fsub v14.2d, v14.2d, v10.2d
+	WORD $0x4eebd5ef // fsub v15.2d, v15.2d, v11.2d
+	FSTPQ (F12, F13), 0(R1)
+	FSTPQ (F14, F15), 32(R1)
+	MOVD R0, R9
+	MOVD R3, R10
+	MOVD R2, R11
+	MOVD R7, R12
+	ADD $1, R12
+
+loop3:
+	ADD R5, R11
+	FLDPQ 64(R10), (F16, F17)
+	FLDPQ 96(R10), (F18, F19)
+	FLDPQ 0(R11), (F20, F21)
+	FLDPQ 32(R11), (F22, F23)
+	WORD $0x4ef4d610 // fsub v16.2d, v16.2d, v20.2d
+	WORD $0x4ef5d631 // fsub v17.2d, v17.2d, v21.2d
+	WORD $0x4ef6d652 // fsub v18.2d, v18.2d, v22.2d
+	WORD $0x4ef7d673 // fsub v19.2d, v19.2d, v23.2d
+	WORD $0x4ee8d610 // fsub v16.2d, v16.2d, v8.2d
+	WORD $0x4ee9d631 // fsub v17.2d, v17.2d, v9.2d
+	WORD $0x4eead652 // fsub v18.2d, v18.2d, v10.2d
+	WORD $0x4eebd673 // fsub v19.2d, v19.2d, v11.2d
+	FSTPQ (F16, F17), 0(R9)
+	FSTPQ (F18, F19), 32(R9)
+	ADD $64, R9
+	ADD $64, R10
+	SUBS $1, R12
+	BGT loop3
+	ADD $64, R1
+	ADD R5, R0
+	ADD $-64, R0
+	ADD $1, R7
+	SUB $1, R8
+	CMP $1, R8
+	BGE loop2
+
+done1:
+	RET
+
+// func restoreLanesF64NEON(x, risk, slack, largest *float64, perSlack, perLargest float64, n int)
+TEXT ·restoreLanesF64NEON(SB), NOSPLIT, $0-56
+	MOVD x+0(FP), R0
+	MOVD n+48(FP), R1
+	MOVD $4607182418800017408, R2
+	VDUP R2, V0.D2
+	MOVD $4607182418800017408, R2
+	VDUP R2, V1.D2
+	MOVD $4607182418800017408, R2
+	VDUP R2, V2.D2
+	MOVD $4607182418800017408, R2
+	VDUP R2, V3.D2
+	MOVD $4607182418800017408, R2
+	VDUP R2, V4.D2
+	MOVD $4607182418800017408, R2
+	VDUP R2, V5.D2
+	MOVD $4607182418800017408, R2
+	VDUP R2, V6.D2
+	MOVD $4607182418800017408, R2
+	VDUP R2, V7.D2
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	SUB $1, R1
+	CMP $1, R1
+	BLT done1
+
+loop2:
+	ADD $64, R0
+	FLDPQ 0(R0), (F12, F13)
+	FLDPQ 32(R0), (F14, F15)
+	WORD $0x4eecd400 // fsub v0.2d, v0.2d, v12.2d
+	WORD $0x4eedd421 // fsub v1.2d, v1.2d, v13.2d
+	WORD $0x4eeed442 // fsub v2.2d, v2.2d, v14.2d
+	WORD $0x4eefd463 // fsub v3.2d, v3.2d, v15.2d
+	WORD $0x4ee0f98c // fabs v12.2d, v12.2d
+	WORD $0x4ee0f9ad // fabs v13.2d, v13.2d
+	WORD $0x4ee0f9ce // fabs v14.2d, v14.2d
+	WORD $0x4ee0f9ef // fabs v15.2d, v15.2d
+	WORD $0x4e6cd508 // fadd v8.2d, v8.2d, v12.2d
+	WORD $0x4e6dd529 // fadd v9.2d, v9.2d, v13.2d
+	WORD $0x4e6ed54a // fadd v10.2d, v10.2d, v14.2d
+	WORD $0x4e6fd56b // fadd v11.2d, v11.2d, v15.2d
+	WORD $0x4e6cf484 // fmax v4.2d, v4.2d, v12.2d
+	WORD $0x4e6df4a5 // fmax v5.2d, v5.2d, v13.2d
+	WORD $0x4e6ef4c6 // fmax v6.2d, v6.2d, v14.2d
+	WORD $0x4e6ff4e7 // fmax v7.2d, v7.2d, v15.2d
+	SUB $1, R1
+	CMP $1, R1
+	BGE loop2
+
+done1:
+	MOVD x+0(FP), R2
+	FSTPQ (F0, F1), 0(R2)
+	FSTPQ (F2, F3), 32(R2)
+	WORD $0x4ee0f800 // fabs v0.2d, v0.2d
+	WORD $0x4ee0f821 // fabs v1.2d, v1.2d
+	WORD $0x4ee0f842 // fabs v2.2d, v2.2d
+	WORD $0x4ee0f863 // fabs v3.2d, v3.2d
+	WORD $0x4e60d508 // fadd v8.2d, v8.2d, v0.2d
+	WORD $0x4e61d529 // fadd v9.2d, v9.2d, v1.2d
+	WORD $0x4e62d54a // fadd v10.2d, v10.2d, v2.2d
+	WORD $0x4e63d56b // fadd v11.2d, v11.2d, v3.2d
+	WORD $0x4e60f484 // fmax v4.2d, v4.2d, v0.2d
+	WORD $0x4e61f4a5 // fmax v5.2d, v5.2d, v1.2d
+	WORD $0x4e62f4c6 // fmax v6.2d, v6.2d, v2.2d
+	WORD $0x4e63f4e7 // fmax v7.2d, v7.2d, v3.2d
+	MOVD largest+24(FP), R3
+	FLDPQ 0(R3), (F12, F13)
+	FLDPQ 32(R3), (F14, F15)
+	FMOVD perLargest+40(FP), F16
+	VDUP V16.D[0], V16.D2
+	WORD $0x6e70dd8c // fmul v12.2d, v12.2d, v16.2d
+	WORD $0x6e70ddad // fmul v13.2d, v13.2d, v16.2d
+	WORD $0x6e70ddce // fmul v14.2d, v14.2d, v16.2d
+	WORD $0x6e70ddef // fmul v15.2d, v15.2d, v16.2d
+	WORD $0x6e68dd8c // fmul v12.2d, v12.2d, v8.2d
+	WORD $0x6e69ddad // fmul v13.2d, v13.2d, v9.2d
+	WORD $0x6e6addce // fmul v14.2d, v14.2d, v10.2d
+	WORD $0x6e6bddef // fmul v15.2d, v15.2d, v11.2d
+	MOVD slack+16(FP), R4
+	FLDPQ 0(R4), (F17, F18)
+	FLDPQ 32(R4), (F19, F20)
+	FMOVD perSlack+32(FP), F21
+	VDUP V21.D[0], V21.D2
+	VFMLA V21.D2, V17.D2, V12.D2
+	VFMLA V21.D2, V18.D2, V13.D2
+	VFMLA V21.D2, V19.D2, V14.D2
+	VFMLA V21.D2, V20.D2, V15.D2
+	WORD $0x6e64fd8c // fdiv v12.2d, v12.2d, v4.2d
+	WORD $0x6e65fdad // fdiv v13.2d, v13.2d, v5.2d
+	WORD $0x6e66fdce // fdiv v14.2d, v14.2d, v6.2d
+	WORD $0x6e67fdef // fdiv v15.2d, v15.2d, v7.2d
+	MOVD risk+8(FP), R5
+	FSTPQ (F12, F13), 0(R5)
+	FSTPQ (F14, F15), 32(R5)
+	RET
+
+// func crowdedLanesF64NEON(values, slack *float64, n int) uint64
+TEXT ·crowdedLanesF64NEON(SB), NOSPLIT, $0-32
+	MOVD values+0(FP), R0
+	MOVD n+16(FP), R1
+	MOVD slack+8(FP), R2
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	MOVD $-1, R3
+	WORD $0x4e60d400 // fadd v0.2d, v0.2d, v0.2d
+	WORD $0x4e61d421 // fadd v1.2d, v1.2d, v1.2d
+	WORD $0x4e62d442 // fadd v2.2d, v2.2d, v2.2d
+	WORD $0x4e63d463 // fadd v3.2d, v3.2d, v3.2d
+	VDUP R3, V4.D2
+	VDUP R3, V5.D2
+	VDUP R3, V6.D2
+	VDUP R3, V7.D2
+	SUB $1, R1
+	CMP $1, R1
+	BLT done1
+
+loop2:
+	FLDPQ 64(R0), (F8, F9)
+	FLDPQ 96(R0), (F10, F11)
+	FLDPQ 0(R0), (F12, F13)
+	FLDPQ 32(R0), (F14, F15)
+	WORD $0x4eecd508 // fsub v8.2d, v8.2d, v12.2d
+	WORD $0x4eedd529 // fsub v9.2d, v9.2d, v13.2d
+	WORD $0x4eeed54a // fsub v10.2d, v10.2d, v14.2d
+	WORD $0x4eefd56b // fsub v11.2d, v11.2d, v15.2d
+	WORD $0x6ee0e508 // fcmgt v8.2d, v8.2d, v0.2d
+	WORD $0x6ee1e529 // fcmgt v9.2d, v9.2d, v1.2d
+	WORD $0x6ee2e54a // fcmgt v10.2d, v10.2d, v2.2d
+	WORD $0x6ee3e56b // fcmgt v11.2d, v11.2d, v3.2d
+	VAND V8.B16, V4.B16, V4.B16
+	VAND V9.B16, V5.B16, V5.B16
+	VAND V10.B16, V6.B16, V6.B16
+	VAND V11.B16, V7.B16, V7.B16
+	ADD $64, R0
+	SUB $1, R1
+	CMP $1, R1
+	BGE loop2
+
+done1:
+	MOVD $0, R4
+	VMOV V4.D[0], R5
+	BFI $0, R5, $1, R4
+	VMOV V4.D[1], R5
+	BFI $1, R5, $1, R4
+	VMOV V5.D[0], R5
+	BFI $2, R5, $1, R4
+	VMOV V5.D[1], R5
+	BFI $3, R5, $1, R4
+	VMOV V6.D[0], R5
+	BFI $4, R5, $1, R4
+	VMOV V6.D[1], R5
+	BFI $5, R5, $1, R4
+	VMOV V7.D[0], R5
+	BFI $6, R5, $1, R4
+	VMOV V7.D[1], R5
+	BFI $7, R5, $1, R4
+	EOR $255, R4
+	MOVD R4, ret+24(FP)
+	RET
+
+// func leastLanesF64NEON(least, x *float64, n int)
+TEXT ·leastLanesF64NEON(SB), NOSPLIT, $0-24
+	MOVD least+0(FP), R0
+	FLDPQ 0(R0), (F0, F1)
+	FLDPQ 32(R0), (F2, F3)
+	MOVD x+8(FP), R1
+	MOVD n+16(FP), R2
+	CMP $1, R2
+	BLT done1
+
+loop2:
+	FLDPQ 0(R1), (F4, F5)
+	FLDPQ 32(R1), (F6, F7)
+	WORD $0x4ee4c400 // fminnm v0.2d, v0.2d, v4.2d
+	WORD $0x4ee5c421 // fminnm v1.2d, v1.2d, v5.2d
+	WORD $0x4ee6c442 // fminnm v2.2d, v2.2d, v6.2d
+	WORD $0x4ee7c463 // fminnm v3.2d, v3.2d, v7.2d
+	ADD $64, R1
+	SUB $1, R2
+	CMP $1, R2
+	BGE loop2
+
+done1:
+	MOVD least+0(FP), R3
+	FSTPQ (F0, F1), 0(R3)
+	FSTPQ (F2, F3), 32(R3)
+	RET
+
+// func absSumLanesF64NEON(sum, x *float64, n int)
+TEXT ·absSumLanesF64NEON(SB), NOSPLIT, $0-24
+	MOVD sum+0(FP), R0
+	FLDPQ 0(R0), (F0, F1)
+	FLDPQ 32(R0), (F2, F3)
+	MOVD x+8(FP), R1
+	MOVD n+16(FP), R2
+	CMP $1, R2
+	BLT done1
+
+loop2:
+	FLDPQ 0(R1), (F4, F5)
+	FLDPQ 32(R1), (F6, F7)
+	WORD $0x4ee0f884 // fabs v4.2d, v4.2d
+	WORD $0x4ee0f8a5 // fabs v5.2d, v5.2d
+	WORD $0x4ee0f8c6 // fabs v6.2d, v6.2d
+	WORD $0x4ee0f8e7 // fabs v7.2d, v7.2d
+	WORD $0x4e64d400 // fadd v0.2d, v0.2d, v4.2d
+	WORD $0x4e65d421 // fadd v1.2d, v1.2d, v5.2d
+	WORD $0x4e66d442 // fadd v2.2d, v2.2d, v6.2d
+	WORD $0x4e67d463 // fadd v3.2d, v3.2d, v7.2d
+	ADD $64, R1
+	SUB $1, R2
+	CMP $1, R2
+	BGE loop2
+
+done1:
+	MOVD sum+0(FP), R3
+	FSTPQ (F0, F1), 0(R3)
+	FSTPQ (F2, F3), 32(R3)
+	RET
+
+// func scaleLanesF64NEON(x, factor *float64, n int)
+TEXT ·scaleLanesF64NEON(SB), NOSPLIT, $0-24
+	MOVD factor+8(FP), R0
+	FLDPQ 0(R0), (F0, F1)
+	FLDPQ 32(R0), (F2, F3)
+	MOVD x+0(FP), R1
+	MOVD n+16(FP), R2
+	CMP $1, R2
+	BLT done1
+
+loop2:
+	FLDPQ 0(R1), (F4, F5)
+	FLDPQ 32(R1), (F6, F7)
+	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
+	WORD $0x6e61dca5 // fmul v5.2d, v5.2d, v1.2d
+	WORD $0x6e62dcc6 // fmul v6.2d, v6.2d, v2.2d
+	WORD $0x6e63dce7 // fmul v7.2d, v7.2d, v3.2d
+	FSTPQ (F4, F5), 0(R1)
+	FSTPQ (F6, F7), 32(R1)
+	ADD $64, R1
+	SUB $1, R2
+	CMP $1, R2
+	BGE loop2
+
+done1:
+	RET
+
+// func reciprocalLanesF64NEON(x, origin, factor *float64, n int)
+TEXT ·reciprocalLanesF64NEON(SB), NOSPLIT, $0-32
+	MOVD origin+8(FP), R0
+	MOVD factor+16(FP), R1
+	MOVD x+0(FP), R2
+	MOVD n+24(FP), R3
+	CMP $1, R3
+	BLT done1
+
+loop2:
+	FLDPQ 0(R2), (F0, F1)
+	FLDPQ 32(R2), (F2, F3)
+	FMOVQ 0(R0), F4
+	WORD $0x4ee4d400 // fsub v0.2d, v0.2d, v4.2d
+	FMOVQ 0(R1), F5
+	WORD $0x6e60fca0 // fdiv v0.2d, v5.2d, v0.2d
+	FMOVQ 16(R0), F4
+	WORD $0x4ee4d421 // fsub v1.2d, v1.2d, v4.2d
+	FMOVQ 16(R1), F5
+	WORD $0x6e61fca1 // fdiv v1.2d, v5.2d, v1.2d
+	FMOVQ 32(R0), F4
+	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
+	FMOVQ 32(R1), F5
+	WORD $0x6e62fca2 // fdiv v2.2d, v5.2d, v2.2d
+	FMOVQ 48(R0), F4
+	WORD $0x4ee4d463 // fsub v3.2d, v3.2d, v4.2d
+	FMOVQ 48(R1), F5
+	WORD $0x6e63fca3 // fdiv v3.2d, v5.2d, v3.2d
+	FSTPQ (F0, F1), 0(R2)
+	FSTPQ (F2, F3), 32(R2)
+	ADD $64, R2
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop2
+
+done1:
+	RET
+
+// func decayLanesF64NEON(x, origin, factor *float64, n int)
+TEXT ·decayLanesF64NEON(SB), NOSPLIT, $0-32
+	MOVD $-4573933187176071168, R0
+	VDUP R0, V0.D2
+	MOVD $4843621399236968448, R0
+	VDUP R0, V1.D2
+	MOVD $4609176140021203710, R0
+	VDUP R0, V2.D2
+	MOVD $0, R0
+	VDUP R0, V3.D2
+	MOVD $4604418534313441775, R0
+	VDUP R0, V4.D2
+	MOVD $4358002977218854975, R0
+	VDUP R0, V5.D2
+	MOVD $4607182418800017408, R0
+	VDUP R0, V6.D2
+	MOVD $4607182418800017408, R0
+	VDUP R0, V7.D2
+	MOVD $4602678819172646912, R0
+	VDUP R0, V8.D2
+	MOVD $4595172819793696085, R0
+	VDUP R0, V9.D2
+	MOVD $4586165620538955093, R0
+	VDUP R0, V10.D2
+	MOVD $4575957461383581969, R0
+	VDUP R0, V11.D2
+	MOVD $4564047942368979991, R0
+	VDUP R0, V12.D2
+	MOVD $4551452160554016794, R0
+	VDUP R0, V13.D2
+	MOVD $4537941361671905306, R0
+	VDUP R0, V14.D2
+	MOVD $4523617214285662004, R0
+	VDUP R0, V15.D2
+	MOVD $4508805057796939612, R0
+	VDUP R0, V16.D2
+	MOVD $4493156764026750180, R0
+	VDUP R0, V17.D2
+	MOVD $4477122120089393304, R0
+	VDUP R0, V18.D2
+	MOVD $4460272573143870729, R0
+	VDUP R0, V19.D2
+	MOVD origin+8(FP), R0
+	MOVD factor+16(FP), R1
+	MOVD x+0(FP), R2
+	MOVD n+24(FP), R3
+	CMP $1, R3
+	BLT done1
+
+loop2:
+	FLDPQ 0(R2), (F20, F21)
+	FLDPQ 32(R2), (F22, F23)
+	FMOVQ 0(R0), F24
+	WORD $0x4ef8d694 // fsub v20.2d, v20.2d, v24.2d
+	FMOVQ 0(R1), F25
+	WORD $0x6e79de94 // fmul v20.2d, v20.2d, v25.2d
+	WORD $0x4ee3f694 // fmin v20.2d, v20.2d, v3.2d
+	VMOV V1.B16, V26.B16
+	VMOV V19.B16, V28.B16
+	WORD $0x6ee0e699 // fcmgt v25.2d, v20.2d, v0.2d
+	VFMLA V2.D2, V20.D2, V26.D2
+	WORD $0x4ee1d75b // fsub v27.2d, v26.2d, v1.2d
+	VFMLS V4.D2, V27.D2, V20.D2
+	VFMLS V5.D2, V27.D2, V20.D2
+	VMOV V18.B16, V29.B16
+	VFMLA V20.D2, V28.D2, V29.D2
+	VMOV V17.B16, V28.B16
+	VFMLA V20.D2, V29.D2, V28.D2
+	VMOV V16.B16, V29.B16
+	VFMLA V20.D2, V28.D2, V29.D2
+	VMOV V15.B16, V28.B16
+	VFMLA V20.D2, V29.D2, V28.D2
+	VMOV V14.B16, V29.B16
+	VFMLA V20.D2, V28.D2, V29.D2
+	VMOV V13.B16, V28.B16
+	VFMLA V20.D2, V29.D2, V28.D2
+	VMOV V12.B16, V29.B16
+	VFMLA V20.D2, V28.D2, V29.D2
+	VMOV V11.B16, V28.B16
+	VFMLA V20.D2, V29.D2, V28.D2
+	VMOV V10.B16, V29.B16
+	VFMLA V20.D2, V28.D2, V29.D2
+	VMOV V9.B16, V28.B16
+	VFMLA V20.D2, V29.D2, V28.D2
+	VMOV V8.B16, V29.B16
+	VFMLA V20.D2, V28.D2, V29.D2
+	VMOV V7.B16, V28.B16
+	VFMLA V20.D2, V29.D2, V28.D2
+	VMOV V6.B16, V29.B16
+	VFMLA V20.D2, V28.D2, V29.D2
+	VSHL $52, V26.D2, V26.D2
+	VADD V26.D2, V29.D2, V29.D2
+	VAND V25.B16, V29.B16, V20.B16
+	FMOVQ 16(R0), F24
+	WORD $0x4ef8d6b5 // fsub v21.2d, v21.2d, v24.2d
+	FMOVQ 16(R1), F25
+	WORD $0x6e79deb5 // fmul v21.2d, v21.2d, v25.2d
+	WORD $0x4ee3f6b5 // fmin v21.2d, v21.2d, v3.2d
+	VMOV V1.B16, V26.B16
+	VMOV V19.B16, V28.B16
+	WORD $0x6ee0e6b9 // fcmgt v25.2d, v21.2d, v0.2d
+	VFMLA V2.D2, V21.D2, V26.D2
+	WORD $0x4ee1d75b // fsub v27.2d, v26.2d, v1.2d
+	VFMLS V4.D2, V27.D2, V21.D2
+	VFMLS V5.D2, V27.D2, V21.D2
+	VMOV V18.B16, V29.B16
+	VFMLA V21.D2, V28.D2, V29.D2
+	VMOV V17.B16, V28.B16
+	VFMLA V21.D2, V29.D2, V28.D2
+	VMOV V16.B16, V29.B16
+	VFMLA V21.D2, V28.D2, V29.D2
+	VMOV V15.B16, V28.B16
+	VFMLA V21.D2, V29.D2, V28.D2
+	VMOV V14.B16, V29.B16
+	VFMLA V21.D2, V28.D2, V29.D2
+	VMOV V13.B16, V28.B16
+	VFMLA V21.D2, V29.D2, V28.D2
+	VMOV V12.B16, V29.B16
+	VFMLA V21.D2, V28.D2, V29.D2
+	VMOV V11.B16, V28.B16
+	VFMLA V21.D2, V29.D2, V28.D2
+	VMOV V10.B16, V29.B16
+	VFMLA V21.D2, V28.D2, V29.D2
+	VMOV V9.B16, V28.B16
+	VFMLA V21.D2, V29.D2, V28.D2
+	VMOV V8.B16, V29.B16
+	VFMLA V21.D2, V28.D2, V29.D2
+	VMOV V7.B16, V28.B16
+	VFMLA V21.D2, V29.D2, V28.D2
+	VMOV V6.B16, V29.B16
+	VFMLA V21.D2, V28.D2, V29.D2
+	VSHL $52, V26.D2, V26.D2
+	VADD V26.D2, V29.D2, V29.D2
+	VAND V25.B16, V29.B16, V21.B16
+	FMOVQ 32(R0), F24
+	WORD $0x4ef8d6d6 // fsub v22.2d, v22.2d, v24.2d
+	FMOVQ 32(R1), F25
+	WORD $0x6e79ded6 // fmul v22.2d, v22.2d, v25.2d
+	WORD $0x4ee3f6d6 // fmin v22.2d, v22.2d, v3.2d
+	VMOV V1.B16, V26.B16
+	VMOV V19.B16, V28.B16
+	WORD $0x6ee0e6d9 // fcmgt v25.2d, v22.2d, v0.2d
+	VFMLA V2.D2, V22.D2, V26.D2
+	WORD $0x4ee1d75b // fsub v27.2d, v26.2d, v1.2d
+	VFMLS V4.D2, V27.D2, V22.D2
+	VFMLS V5.D2, V27.D2, V22.D2
+	VMOV V18.B16, V29.B16
+	VFMLA V22.D2, V28.D2, V29.D2
+	VMOV V17.B16, V28.B16
+	VFMLA V22.D2, V29.D2, V28.D2
+	VMOV V16.B16, V29.B16
+	VFMLA V22.D2, V28.D2, V29.D2
+	VMOV V15.B16, V28.B16
+	VFMLA V22.D2, V29.D2, V28.D2
+	VMOV V14.B16, V29.B16
+	VFMLA V22.D2, V28.D2, V29.D2
+	VMOV V13.B16, V28.B16
+	VFMLA V22.D2, V29.D2, V28.D2
+	VMOV V12.B16, V29.B16
+	VFMLA V22.D2, V28.D2, V29.D2
+	VMOV V11.B16, V28.B16
+	VFMLA V22.D2, V29.D2, V28.D2
+	VMOV V10.B16, V29.B16
+	VFMLA V22.D2, V28.D2, V29.D2
+	VMOV V9.B16, V28.B16
+	VFMLA V22.D2, V29.D2, V28.D2
+	VMOV V8.B16, V29.B16
+	VFMLA V22.D2, V28.D2, V29.D2
+	VMOV V7.B16, V28.B16
+	VFMLA V22.D2, V29.D2, V28.D2
+	VMOV V6.B16, V29.B16
+	VFMLA V22.D2, V28.D2, V29.D2
+	VSHL $52, V26.D2, V26.D2
+	VADD V26.D2, V29.D2, V29.D2
+	VAND V25.B16, V29.B16, V22.B16
+	FMOVQ 48(R0), F24
+	WORD $0x4ef8d6f7 // fsub v23.2d, v23.2d, v24.2d
+	FMOVQ 48(R1), F25
+	WORD $0x6e79def7 // fmul v23.2d, v23.2d, v25.2d
+	WORD $0x4ee3f6f7 // fmin v23.2d, v23.2d, v3.2d
+	VMOV V1.B16, V26.B16
+	VMOV V19.B16, V28.B16
+	WORD $0x6ee0e6f9 // fcmgt v25.2d, v23.2d, v0.2d
+	VFMLA V2.D2, V23.D2, V26.D2
+	WORD $0x4ee1d75b // fsub v27.2d, v26.2d, v1.2d
+	VFMLS V4.D2, V27.D2, V23.D2
+	VFMLS V5.D2, V27.D2, V23.D2
+	VMOV V18.B16, V29.B16
+	VFMLA V23.D2, V28.D2, V29.D2
+	VMOV V17.B16, V28.B16
+	VFMLA V23.D2, V29.D2, V28.D2
+	VMOV V16.B16, V29.B16
+	VFMLA V23.D2, V28.D2, V29.D2
+	VMOV V15.B16, V28.B16
+	VFMLA V23.D2, V29.D2, V28.D2
+	VMOV V14.B16, V29.B16
+	VFMLA V23.D2, V28.D2, V29.D2
+	VMOV V13.B16, V28.B16
+	VFMLA V23.D2, V29.D2, V28.D2
+	VMOV V12.B16, V29.B16
+	VFMLA V23.D2, V28.D2, V29.D2
+	VMOV V11.B16, V28.B16
+	VFMLA V23.D2, V29.D2, V28.D2
+	VMOV V10.B16, V29.B16
+	VFMLA V23.D2, V28.D2, V29.D2
+	VMOV V9.B16, V28.B16
+	VFMLA V23.D2, V29.D2, V28.D2
+	VMOV V8.B16, V29.B16
+	VFMLA V23.D2, V28.D2, V29.D2
+	VMOV V7.B16, V28.B16
+	VFMLA V23.D2, V29.D2, V28.D2
+	VMOV V6.B16, V29.B16
+	VFMLA V23.D2, V28.D2, V29.D2
+	VSHL $52, V26.D2, V26.D2
+	VADD V26.D2, V29.D2, V29.D2
+	VAND V25.B16, V29.B16, V23.B16
+	FSTPQ (F20, F21), 0(R2)
+	FSTPQ (F22, F23), 32(R2)
+	ADD $64, R2
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop2
+
+done1:
+	RET
+
+// func quantizeF64NEON(dst *int32, x, origin *float64, scale float64, lenX int)
+TEXT ·quantizeF64NEON(SB), NOSPLIT, $0-40
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD origin+16(FP), R2
+	FMOVD scale+24(FP), F0
+	VDUP V0.D[0], V0.D2
+	MOVD lenX+32(FP), R3
+	CMP $8, R3
+	BLT done1
+
+loop2:
+	FLDPQ 0(R1), (F1, F2)
+	FLDPQ 32(R1), (F3, F4)
+	FLDPQ 0(R2), (F5, F6)
+	FLDPQ 32(R2), (F7, F8)
+	WORD $0x4ee5d421 // fsub v1.2d, v1.2d, v5.2d
+	WORD $0x4ee6d442 // fsub v2.2d, v2.2d, v6.2d
+	WORD $0x4ee7d463 // fsub v3.2d, v3.2d, v7.2d
+	WORD $0x4ee8d484 // fsub v4.2d, v4.2d, v8.2d
+	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
+	WORD $0x6e60dc84 // fmul v4.2d, v4.2d, v0.2d
+	WORD $0x4e61a821 // fcvtns v1.2d, v1.2d
+	WORD $0x0ea12821 // xtn v1.2s, v1.2d
+	WORD $0x0e612821 // xtn v1.4h, v1.4s
+	FMOVS F1, 0(R0)
+	ADD $4, R0
+	WORD $0x4e61a842 // fcvtns v2.2d, v2.2d
+	WORD $0x0ea12842 // xtn v2.2s, v2.2d
+	WORD $0x0e612842 // xtn v2.4h, v2.4s
+	FMOVS F2, 0(R0)
+	ADD $4, R0
+	WORD $0x4e61a863 // fcvtns v3.2d, v3.2d
+	WORD $0x0ea12863 // xtn v3.2s, v3.2d
+	WORD $0x0e612863 // xtn v3.4h, v3.4s
+	FMOVS F3, 0(R0)
+	ADD $4, R0
+	WORD $0x4e61a884 // fcvtns v4.2d, v4.2d
+	WORD $0x0ea12884 // xtn v4.2s, v4.2d
+	WORD $0x0e612884 // xtn v4.4h, v4.4s
+	FMOVS F4, 0(R0)
+	ADD $4, R0
+	ADD $64, R1
+	ADD $64, R2
+	SUB $8, R3
+	CMP $8, R3
+	BGE loop2
+
+done1:
+	TBZ $2, R3, done3
+	FLDPQ 0(R1), (F1, F2)
+	FLDPQ 0(R2), (F3, F4)
+	WORD $0x4ee3d421 // fsub v1.2d, v1.2d, v3.2d
+	WORD $0x4ee4d442 // fsub v2.2d, v2.2d, v4.2d
+	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	WORD $0x6e60dc42 // fmul v2.2d, v2.2d, v0.2d
+	WORD $0x4e61a821 // fcvtns v1.2d, v1.2d
+	WORD $0x0ea12821 // xtn v1.2s, v1.2d
+	WORD $0x0e612821 // xtn v1.4h, v1.4s
+	FMOVS F1, 0(R0)
+	ADD $4, R0
+	WORD $0x4e61a842 // fcvtns v2.2d, v2.2d
+	WORD $0x0ea12842 // xtn v2.2s, v2.2d
+	WORD $0x0e612842 // xtn v2.4h, v2.4s
+	FMOVS F2, 0(R0)
+	ADD $4, R0
+	ADD $32, R1
+	ADD $32, R2
+
+done3:
+	TBZ $1, R3, done4
+	FMOVQ 0(R1), F1
+	FMOVQ 0(R2), F2
+	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
+	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	WORD $0x4e61a821 // fcvtns v1.2d, v1.2d
+	WORD $0x0ea12821 // xtn v1.2s, v1.2d
+	WORD $0x0e612821 // xtn v1.4h, v1.4s
+	FMOVS F1, 0(R0)
+	ADD $4, R0
+	ADD $16, R1
+	ADD $16, R2
+
+done4:
+	TBZ $0, R3, done5
+	FMOVD 0(R1), F1
+	FMOVD 0(R2), F2
+	WORD $0x4ee2d421 // fsub v1.2d, v1.2d, v2.2d
+	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	WORD $0x4e61a821 // fcvtns v1.2d, v1.2d
+	WORD $0x0ea12821 // xtn v1.2s, v1.2d
+	WORD $0x0e612821 // xtn v1.4h, v1.4s
+	FMOVS F1, 0(R0)
+	ADD $2, R0
+	ADD $8, R1
+	ADD $8, R2
+
+done5:
+	RET
+
+// func screenPanelF64NEON(c *float64, a, q *int32, offsets, base, factor *float64, lenOffsets, pairs int)
+TEXT ·screenPanelF64NEON(SB), NOSPLIT, $0-64
+	MOVD c+0(FP), R0
+	MOVD a+8(FP), R1
+	MOVD offsets+24(FP), R2
+	MOVD base+32(FP), R3
+	MOVD factor+40(FP), R4
+	MOVD lenOffsets+48(FP), R5
+	MOVD pairs+56(FP), R6
+	LSL $2, R6
+	CMP $3, R5
+	BLT done1
+
+loop2:
+	MOVD R1, R7
+	ADD R6, R1
+	MOVD R1, R8
+	ADD R6, R1
+	MOVD R1, R9
+	ADD R6, R1
+	MOVD q+16(FP), R10
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	MOVD pairs+56(FP), R11
+
+loop3:
+	FLDPQ 0(R10), (F12, F13)
+	VLD1R.P 4(R7), [V14.S4]
+	WORD $0x0e6e8180 // smlal v0.4s, v12.4h, v14.4h
+	WORD $0x4e6e8181 // smlal2 v1.4s, v12.8h, v14.8h
+	WORD $0x0e6e81a2 // smlal v2.4s, v13.4h, v14.4h
+	WORD $0x4e6e81a3 // smlal2 v3.4s, v13.8h, v14.8h
+	VLD1R.P 4(R8), [V15.S4]
+	WORD $0x0e6f8184 // smlal v4.4s, v12.4h, v15.4h
+	WORD $0x4e6f8185 // smlal2 v5.4s, v12.8h, v15.8h
+	WORD $0x0e6f81a6 // smlal v6.4s, v13.4h, v15.4h
+	WORD $0x4e6f81a7 // smlal2 v7.4s, v13.8h, v15.8h
+	VLD1R.P 4(R9), [V16.S4]
+	WORD $0x0e708188 // smlal v8.4s, v12.4h, v16.4h
+	WORD $0x4e708189 // smlal2 v9.4s, v12.8h, v16.8h
+	WORD $0x0e7081aa // smlal v10.4s, v13.4h, v16.4h
+	WORD $0x4e7081ab // smlal2 v11.4s, v13.8h, v16.8h
+	ADD $32, R10
+	SUBS $1, R11
+	BGT loop3
+	VLD1R.P 8(R2), [V12.D2]
+	VADDP V1.S4, V0.S4, V0.S4
+	WORD $0x4f20a40d // sxtl2 v13.2d, v0.4s
+	WORD $0x0f20a400 // sxtl v0.2d, v0.2s
+	WORD $0x4e61d800 // scvtf v0.2d, v0.2d
+	WORD $0x4e61d9ad // scvtf v13.2d, v13.2d
+	VMOV V12.B16, V14.B16
+	FMOVQ 0(R3), F15
+	FMOVQ 0(R4), F16
+	WORD $0x4e6fd5ce // fadd v14.2d, v14.2d, v15.2d
+	VFMLA V0.D2, V16.D2, V14.D2
+	VMOVI $0, V17.B16
+	WORD $0x4e71c5ce // fmaxnm v14.2d, v14.2d, v17.2d
+	FMOVQ F14, 0(R0)
+	VMOV V12.B16, V17.B16
+	FMOVQ 16(R3), F18
+	FMOVQ 16(R4), F19
+	WORD $0x4e72d631 // fadd v17.2d, v17.2d, v18.2d
+	VFMLA V13.D2, V19.D2, V17.D2
+	VMOVI $0, V20.B16
+	WORD $0x4e74c631 // fmaxnm v17.2d, v17.2d, v20.2d
+	FMOVQ F17, 16(R0)
+	VADDP V3.S4, V2.S4, V2.S4
+	WORD $0x4f20a44d // sxtl2 v13.2d, v2.4s
+	WORD $0x0f20a442 // sxtl v2.2d, v2.2s
+	WORD $0x4e61d842 // scvtf v2.2d, v2.2d
+	WORD $0x4e61d9ad // scvtf v13.2d, v13.2d
+	VMOV V12.B16, V14.B16
+	FMOVQ 32(R3), F15
+	FMOVQ 32(R4), F16
+	WORD $0x4e6fd5ce // fadd v14.2d, v14.2d, v15.2d
+	VFMLA V2.D2, V16.D2, V14.D2
+	VMOVI $0, V17.B16
+	WORD $0x4e71c5ce // fmaxnm v14.2d, v14.2d, v17.2d
+	FMOVQ F14, 32(R0)
+	VMOV V12.B16, V17.B16
+	FMOVQ 48(R3), F18
+	FMOVQ 48(R4), F19
+	WORD $0x4e72d631 // fadd v17.2d, v17.2d, v18.2d
+	VFMLA V13.D2, V19.D2, V17.D2
+	VMOVI $0, V20.B16
+	WORD $0x4e74c631 // fmaxnm v17.2d, v17.2d, v20.2d
+	FMOVQ F17, 48(R0)
+	ADD $64, R0
+	VLD1R.P 8(R2), [V12.D2]
+	VADDP V5.S4, V4.S4, V4.S4
+	WORD $0x4f20a48d // sxtl2 v13.2d, v4.4s
+	WORD $0x0f20a484 // sxtl v4.2d, v4.2s
+	WORD $0x4e61d884 // scvtf v4.2d, v4.2d
+	WORD $0x4e61d9ad // scvtf v13.2d, v13.2d
+	VMOV V12.B16, V14.B16
+	FMOVQ 0(R3), F15
+	FMOVQ 0(R4), F16
+	WORD $0x4e6fd5ce // fadd v14.2d, v14.2d, v15.2d
+	VFMLA V4.D2, V16.D2, V14.D2
+	VMOVI $0, V17.B16
+	WORD $0x4e71c5ce // fmaxnm v14.2d, v14.2d, v17.2d
+	FMOVQ F14, 0(R0)
+	VMOV V12.B16, V17.B16
+	FMOVQ 16(R3), F18
+	FMOVQ 16(R4), F19
+	WORD $0x4e72d631 // fadd v17.2d, v17.2d, v18.2d
+	VFMLA V13.D2, V19.D2, V17.D2
+	VMOVI $0, V20.B16
+	WORD $0x4e74c631 // fmaxnm v17.2d, v17.2d, v20.2d
+	FMOVQ F17, 16(R0)
+	VADDP V7.S4, V6.S4, V6.S4
+	WORD $0x4f20a4cd // sxtl2 v13.2d, v6.4s
+	WORD $0x0f20a4c6 // sxtl v6.2d, v6.2s
+	WORD $0x4e61d8c6 // scvtf v6.2d, v6.2d
+	WORD $0x4e61d9ad // scvtf v13.2d, v13.2d
+	VMOV V12.B16, V14.B16
+	FMOVQ 32(R3), F15
+	FMOVQ 32(R4), F16
+	WORD $0x4e6fd5ce // fadd v14.2d, v14.2d, v15.2d
+	VFMLA V6.D2, V16.D2, V14.D2
+	VMOVI $0, V17.B16
+	WORD $0x4e71c5ce // fmaxnm v14.2d, v14.2d, v17.2d
+	FMOVQ F14, 32(R0)
+	VMOV V12.B16, V17.B16
+	FMOVQ 48(R3), F18
+	FMOVQ 48(R4), F19
+	WORD $0x4e72d631 // fadd v17.2d, v17.2d, v18.2d
+	VFMLA V13.D2, V19.D2, V17.D2
+	VMOVI $0, V20.B16
+	WORD $0x4e74c631 // fmaxnm v17.2d, v17.2d, v20.2d
+	FMOVQ F17, 48(R0)
+	ADD $64, R0
+	VLD1R.P 8(R2), [V12.D2]
+	VADDP V9.S4, V8.S4, V8.S4
+	WORD $0x4f20a50d // sxtl2 v13.2d, v8.4s
+	WORD $0x0f20a508 // sxtl v8.2d, v8.2s
+	WORD $0x4e61d908 // scvtf v8.2d, v8.2d
+	WORD $0x4e61d9ad // scvtf v13.2d, v13.2d
+	VMOV V12.B16, V14.B16
+	FMOVQ 0(R3), F15
+	FMOVQ 0(R4), F16
+	WORD $0x4e6fd5ce // fadd v14.2d, v14.2d, v15.2d
+	VFMLA V8.D2, V16.D2, V14.D2
+	VMOVI $0, V17.B16
+	WORD $0x4e71c5ce // fmaxnm v14.2d, v14.2d, v17.2d
+	FMOVQ F14, 0(R0)
+	VMOV V12.B16, V17.B16
+	FMOVQ 16(R3), F18
+	FMOVQ 16(R4), F19
+	WORD $0x4e72d631 // fadd v17.2d, v17.2d, v18.2d
+	VFMLA V13.D2, V19.D2, V17.D2
+	VMOVI $0, V20.B16
+	WORD $0x4e74c631 // fmaxnm v17.2d, v17.2d, v20.2d
+	FMOVQ F17, 16(R0)
+	VADDP V11.S4, V10.S4, V10.S4
+	WORD $0x4f20a54d // sxtl2 v13.2d, v10.4s
+	WORD $0x0f20a54a // sxtl v10.2d, v10.2s
+	WORD $0x4e61d94a // scvtf v10.2d, v10.2d
+	WORD $0x4e61d9ad // scvtf v13.2d, v13.2d
+	VMOV V12.B16, V14.B16
+	FMOVQ 32(R3), F15
+	FMOVQ 32(R4), F16
+	WORD $0x4e6fd5ce // fadd v14.2d, v14.2d, v15.2d
+	VFMLA V10.D2, V16.D2, V14.D2
+	VMOVI $0, V17.B16
+	WORD $0x4e71c5ce // fmaxnm v14.2d, v14.2d, v17.2d
+	FMOVQ F14, 32(R0)
+	VMOV V12.B16, V17.B16
+	FMOVQ 48(R3), F18
+	FMOVQ 48(R4), F19
+	WORD $0x4e72d631 // fadd v17.2d, v17.2d, v18.2d
+	VFMLA V13.D2, V19.D2, V17.D2
+	VMOVI $0, V20.B16
+	WORD $0x4e74c631 // fmaxnm v17.2d, v17.2d, v20.2d
+	FMOVQ F17, 48(R0)
+	ADD $64, R0
+	SUB $3, R5
+	CMP $3, R5
+	BGE loop2
+
+done1:
+	CMP $1, R5
+	BLT done4
+
+loop5:
+	MOVD R1, R7
+	ADD R6, R1
+	MOVD q+16(FP), R8
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	MOVD pairs+56(FP), R9
+
+loop6:
+	FLDPQ 0(R8), (F4, F5)
+	VLD1R.P 4(R7), [V6.S4]
+	WORD $0x0e668080 // smlal v0.4s, v4.4h, v6.4h
+	WORD $0x4e668081 // smlal2 v1.4s, v4.8h, v6.8h
+	WORD $0x0e6680a2 // smlal v2.4s, v5.4h, v6.4h
+	WORD $0x4e6680a3 // smlal2 v3.4s, v5.8h, v6.8h
+	ADD $32, R8
+	SUBS $1, R9
+	BGT loop6
+	VLD1R.P 8(R2), [V4.D2]
+	VADDP V1.S4, V0.S4, V0.S4
+	WORD $0x4f20a405 // sxtl2 v5.2d, v0.4s
+	WORD $0x0f20a400 // sxtl v0.2d, v0.2s
+	WORD $0x4e61d800 // scvtf v0.2d, v0.2d
+	WORD $0x4e61d8a5 // scvtf v5.2d, v5.2d
+	VMOV V4.B16, V6.B16
+	FMOVQ 0(R3), F7
+	FMOVQ 0(R4), F8
+	WORD $0x4e67d4c6 // fadd v6.2d, v6.2d, v7.2d
+	VFMLA V0.D2, V8.D2, V6.D2
+	VMOVI $0, V9.B16
+	WORD $0x4e69c4c6 // fmaxnm v6.2d, v6.2d, v9.2d
+	FMOVQ F6, 0(R0)
+	VMOV V4.B16, V9.B16
+	FMOVQ 16(R3), F10
+	FMOVQ 16(R4), F11
+	WORD $0x4e6ad529 // fadd v9.2d, v9.2d, v10.2d
+	VFMLA V5.D2, V11.D2, V9.D2
+	VMOVI $0, V12.B16
+	WORD $0x4e6cc529 // fmaxnm v9.2d, v9.2d, v12.2d
+	FMOVQ F9, 16(R0)
+	VADDP V3.S4, V2.S4, V2.S4
+	WORD $0x4f20a445 // sxtl2 v5.2d, v2.4s
+	WORD $0x0f20a442 // sxtl v2.2d, v2.2s
+	WORD $0x4e61d842 // scvtf v2.2d, v2.2d
+	WORD $0x4e61d8a5 // scvtf v5.2d, v5.2d
+	VMOV V4.B16, V6.B16
+	FMOVQ 32(R3), F7
+	FMOVQ 32(R4), F8
+	WORD $0x4e67d4c6 // fadd v6.2d, v6.2d, v7.2d
+	VFMLA V2.D2, V8.D2, V6.D2
+	VMOVI $0, V9.B16
+	WORD $0x4e69c4c6 // fmaxnm v6.2d, v6.2d, v9.2d
+	FMOVQ F6, 32(R0)
+	VMOV V4.B16, V9.B16
+	FMOVQ 48(R3), F10
+	FMOVQ 48(R4), F11
+	WORD $0x4e6ad529 // fadd v9.2d, v9.2d, v10.2d
+	VFMLA V5.D2, V11.D2, V9.D2
+	VMOVI $0, V12.B16
+	WORD $0x4e6cc529 // fmaxnm v9.2d, v9.2d, v12.2d
+	FMOVQ F9, 48(R0)
+	ADD $64, R0
+	SUB $1, R5
+	CMP $1, R5
+	BGE loop5
+
+done4:
+	RET
+
+// func screenRowsF64NEON(dst *float64, a, q *int32, offsets *float64, base, factor float64, lenOffsets, lenQ int)
+TEXT ·screenRowsF64NEON(SB), NOSPLIT, $0-64
+	MOVD dst+0(FP), R0
+	MOVD a+8(FP), R1
+	MOVD offsets+24(FP), R2
+	MOVD lenQ+56(FP), R3
+	LSL $2, R3
+	FMOVD base+32(FP), F0
+	VDUP V0.D[0], V0.D2
+	FMOVD factor+40(FP), F1
+	VDUP V1.D[0], V1.D2
+	MOVD lenOffsets+48(FP), R4
+	CMP $4, R4
+	BLT done1
+
+loop2:
+	MOVD R1, R5
+	ADD R3, R1
+	MOVD R1, R6
+	ADD R3, R1
+	MOVD R1, R7
+	ADD R3, R1
+	MOVD R1, R8
+	ADD R3, R1
+	MOVD q+16(FP), R9
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	MOVD lenQ+56(FP), R10
+	CMP $8, R10
+	BLT done3
+
+loop4:
+	FLDPQ 0(R9), (F18, F19)
+	FLDPQ 0(R5), (F20, F21)
+	WORD $0x0e728282 // smlal v2.4s, v20.4h, v18.4h
+	WORD $0x4e728283 // smlal2 v3.4s, v20.8h, v18.8h
+	WORD $0x0e7382a4 // smlal v4.4s, v21.4h, v19.4h
+	WORD $0x4e7382a5 // smlal2 v5.4s, v21.8h, v19.8h
+	FLDPQ 0(R6), (F20, F21)
+	WORD $0x0e728286 // smlal v6.4s, v20.4h, v18.4h
+	WORD $0x4e728287 // smlal2 v7.4s, v20.8h, v18.8h
+	WORD $0x0e7382a8 // smlal v8.4s, v21.4h, v19.4h
+	WORD $0x4e7382a9 // smlal2 v9.4s, v21.8h, v19.8h
+	FLDPQ 0(R7), (F20, F21)
+	WORD $0x0e72828a // smlal v10.4s, v20.4h, v18.4h
+	WORD $0x4e72828b // smlal2 v11.4s, v20.8h, v18.8h
+	WORD $0x0e7382ac // smlal v12.4s, v21.4h, v19.4h
+	WORD $0x4e7382ad // smlal2 v13.4s, v21.8h, v19.8h
+	FLDPQ 0(R8), (F20, F21)
+	WORD $0x0e72828e // smlal v14.4s, v20.4h, v18.4h
+	WORD $0x4e72828f // smlal2 v15.4s, v20.8h, v18.8h
+	WORD $0x0e7382b0 // smlal v16.4s, v21.4h, v19.4h
+	WORD $0x4e7382b1 // smlal2 v17.4s, v21.8h, v19.8h
+	ADD $32, R5
+	ADD $32, R6
+	ADD $32, R7
+	ADD $32, R8
+	ADD $32, R9
+	SUB $8, R10
+	CMP $8, R10
+	BGE loop4
+
+done3:
+	TBZ $2, R10, done5
+	FMOVQ 0(R9), F18
+	FMOVQ 0(R5), F19
+	WORD $0x0e728262 // smlal v2.4s, v19.4h, v18.4h
+	WORD $0x4e728263 // smlal2 v3.4s, v19.8h, v18.8h
+	FMOVQ 0(R6), F19
+	WORD $0x0e728266 // smlal v6.4s, v19.4h, v18.4h
+	WORD $0x4e728267 // smlal2 v7.4s, v19.8h, v18.8h
+	FMOVQ 0(R7), F19
+	WORD $0x0e72826a // smlal v10.4s, v19.4h, v18.4h
+	WORD $0x4e72826b // smlal2 v11.4s, v19.8h, v18.8h
+	FMOVQ 0(R8), F19
+	WORD $0x0e72826e // smlal v14.4s, v19.4h, v18.4h
+	WORD $0x4e72826f // smlal2 v15.4s, v19.8h, v18.8h
+	ADD $16, R5
+	ADD $16, R6
+	ADD $16, R7
+	ADD $16, R8
+	ADD $16, R9
+
+done5:
+	TBZ $1, R10, done6
+	FMOVD 0(R9), F18
+	FMOVD 0(R5), F19
+	WORD $0x0e728262 // smlal v2.4s, v19.4h, v18.4h
+	WORD $0x4e728263 // smlal2 v3.4s, v19.8h, v18.8h
+	FMOVD 0(R6), F19
+	WORD $0x0e728266 // smlal v6.4s, v19.4h, v18.4h
+	WORD $0x4e728267 // smlal2 v7.4s, v19.8h, v18.8h
+	FMOVD 0(R7), F19
+	WORD $0x0e72826a // smlal v10.4s, v19.4h, v18.4h
+	WORD $0x4e72826b // smlal2 v11.4s, v19.8h, v18.8h
+	FMOVD 0(R8), F19
+	WORD $0x0e72826e // smlal v14.4s, v19.4h, v18.4h
+	WORD $0x4e72826f // smlal2 v15.4s, v19.8h, v18.8h
+	ADD $8, R5
+	ADD $8, R6
+	ADD $8, R7
+	ADD $8, R8
+	ADD $8, R9
+
+done6:
+	TBZ $0, R10, done7
+	FMOVS 0(R9), F18
+	FMOVS 0(R5), F19
+	WORD $0x0e728262 // smlal v2.4s, v19.4h, v18.4h
+	WORD $0x4e728263 // smlal2 v3.4s, v19.8h, v18.8h
+	FMOVS 0(R6), F19
+	WORD $0x0e728266 // smlal v6.4s, v19.4h, v18.4h
+	WORD $0x4e728267 // smlal2 v7.4s, v19.8h, v18.8h
+	FMOVS 0(R7), F19
+	WORD $0x0e72826a // smlal v10.4s, v19.4h, v18.4h
+	WORD $0x4e72826b // smlal2 v11.4s, v19.8h, v18.8h
+	FMOVS 0(R8), F19
+	WORD $0x0e72826e // smlal v14.4s, v19.4h, v18.4h
+	WORD $0x4e72826f // smlal2 v15.4s, v19.8h, v18.8h
+	ADD $4, R5
+	ADD $4, R6
+	ADD $4, R7
+	ADD $4, R8
+	ADD $4, R9
+
+done7:
+	VADD V4.S4, V2.S4, V2.S4
+	VADD V5.S4, V3.S4, V3.S4
+	VADD V3.S4, V2.S4, V2.S4
+	VADDV V2.S4, V2
+	VLD1R.P 8(R2), [V18.D2]
+	WORD $0x4f20a453 // sxtl2 v19.2d, v2.4s
+	WORD $0x0f20a442 // sxtl v2.2d, v2.2s
+	WORD $0x4e61d842 // scvtf v2.2d, v2.2d
+	WORD $0x4e61da73 // scvtf v19.2d, v19.2d
+	WORD $0x4e60d652 // fadd v18.2d, v18.2d, v0.2d
+	VFMLA V2.D2, V1.D2, V18.D2
+	VMOVI $0, V20.B16
+	WORD $0x4e74c652 // fmaxnm v18.2d, v18.2d, v20.2d
+	FMOVD F18, 0(R0)
+	ADD $8, R0
+	VADD V8.S4, V6.S4, V6.S4
+	VADD V9.S4, V7.S4, V7.S4
+	VADD V7.S4, V6.S4, V6.S4
+	VADDV V6.S4, V6
+	VLD1R.P 8(R2), [V18.D2]
+	WORD $0x4f20a4d3 // sxtl2 v19.2d, v6.4s
+	WORD $0x0f20a4c6 // sxtl v6.2d, v6.2s
+	WORD $0x4e61d8c6 // scvtf v6.2d, v6.2d
+	WORD $0x4e61da73 // scvtf v19.2d, v19.2d
+	WORD $0x4e60d652 // fadd v18.2d, v18.2d, v0.2d
+	VFMLA V6.D2, V1.D2, V18.D2
+	VMOVI $0, V20.B16
+	WORD $0x4e74c652 // fmaxnm v18.2d, v18.2d, v20.2d
+	FMOVD F18, 0(R0)
+	ADD $8, R0
+	VADD V12.S4, V10.S4, V10.S4
+	VADD V13.S4, V11.S4, V11.S4
+	VADD V11.S4, V10.S4, V10.S4
+	VADDV V10.S4, V10
+	VLD1R.P 8(R2), [V18.D2]
+	WORD $0x4f20a553 // sxtl2 v19.2d, v10.4s
+	WORD $0x0f20a54a // sxtl v10.2d, v10.2s
+	WORD $0x4e61d94a // scvtf v10.2d, v10.2d
+	WORD $0x4e61da73 // scvtf v19.2d, v19.2d
+	WORD $0x4e60d652 // fadd v18.2d, v18.2d, v0.2d
+	VFMLA V10.D2, V1.D2, V18.D2
+	VMOVI $0, V20.B16
+	WORD $0x4e74c652 // fmaxnm v18.2d, v18.2d, v20.2d
+	FMOVD F18, 0(R0)
+	ADD $8, R0
+	VADD V16.S4, V14.S4, V14.S4
+	VADD V17.S4, V15.S4, V15.S4
+	VADD V15.S4, V14.S4, V14.S4
+	VADDV V14.S4, V14
+	VLD1R.P 8(R2), [V18.D2]
+	WORD $0x4f20a5d3 // sxtl2 v19.2d, v14.4s
+	WORD $0x0f20a5ce // sxtl v14.2d, v14.2s
+	WORD $0x4e61d9ce // scvtf v14.2d, v14.2d
+	WORD $0x4e61da73 // scvtf v19.2d, v19.2d
+	WORD $0x4e60d652 // fadd v18.2d, v18.2d, v0.2d
+	VFMLA V14.D2, V1.D2, V18.D2
+	VMOVI $0, V20.B16
+	WORD $0x4e74c652 // fmaxnm v18.2d, v18.2d, v20.2d
+	FMOVD F18, 0(R0)
+	ADD $8, R0
+	SUB $4, R4
+	CMP $4, R4
+	BGE loop2
+
+done1:
+	CMP $2, R4
+	BLT done8
+
+loop9:
+	MOVD R1, R5
+	ADD R3, R1
+	MOVD R1, R6
+	ADD R3, R1
+	MOVD q+16(FP), R7
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	MOVD lenQ+56(FP), R8
+	CMP $8, R8
+	BLT done10
+
+loop11:
+	FLDPQ 0(R7), (F10, F11)
+	FLDPQ 0(R5), (F12, F13)
+	WORD $0x0e6a8182 // smlal v2.4s, v12.4h, v10.4h
+	WORD $0x4e6a8183 // smlal2 v3.4s, v12.8h, v10.8h
+	WORD $0x0e6b81a4 // smlal v4.4s, v13.4h, v11.4h
+	WORD $0x4e6b81a5 // smlal2 v5.4s, v13.8h, v11.8h
+	FLDPQ 0(R6), (F12, F13)
+	WORD $0x0e6a8186 // smlal v6.4s, v12.4h, v10.4h
+	WORD $0x4e6a8187 // smlal2 v7.4s, v12.8h, v10.8h
+	WORD $0x0e6b81a8 // smlal v8.4s, v13.4h, v11.4h
+	WORD $0x4e6b81a9 // smlal2 v9.4s, v13.8h, v11.8h
+	ADD $32, R5
+	ADD $32, R6
+	ADD $32, R7
+	SUB $8, R8
+	CMP $8, R8
+	BGE loop11
+
+done10:
+	TBZ $2, R8, done12
+	FMOVQ 0(R7), F10
+	FMOVQ 0(R5), F11
+	WORD $0x0e6a8162 // smlal v2.4s, v11.4h, v10.4h
+	WORD $0x4e6a8163 // smlal2 v3.4s, v11.8h, v10.8h
+	FMOVQ 0(R6), F11
+	WORD $0x0e6a8166 // smlal v6.4s, v11.4h, v10.4h
+	WORD $0x4e6a8167 // smlal2 v7.4s, v11.8h, v10.8h
+	ADD $16, R5
+	ADD $16, R6
+	ADD $16, R7
+
+done12:
+	TBZ $1, R8, done13
+	FMOVD 0(R7), F10
+	FMOVD 0(R5), F11
+	WORD $0x0e6a8162 // smlal v2.4s, v11.4h, v10.4h
+	WORD $0x4e6a8163 // smlal2 v3.4s, v11.8h, v10.8h
+	FMOVD 0(R6), F11
+	WORD $0x0e6a8166 // smlal v6.4s, v11.4h, v10.4h
+	WORD $0x4e6a8167 // smlal2 v7.4s, v11.8h, v10.8h
+	ADD $8, R5
+	ADD $8, R6
+	ADD $8, R7
+
+done13:
+	TBZ $0, R8, done14
+	FMOVS 0(R7), F10
+	FMOVS 0(R5), F11
+	WORD $0x0e6a8162 // smlal v2.4s, v11.4h, v10.4h
+	WORD $0x4e6a8163 // smlal2 v3.4s, v11.8h, v10.8h
+	FMOVS 0(R6), F11
+	WORD $0x0e6a8166 // smlal v6.4s, v11.4h, v10.4h
+	WORD $0x4e6a8167 // smlal2 v7.4s, v11.8h, v10.8h
+	ADD $4, R5
+	ADD $4, R6
+	ADD $4, R7
+
+done14:
+	VADD V4.S4, V2.S4, V2.S4
+	VADD V5.S4, V3.S4, V3.S4
+	VADD V3.S4, V2.S4, V2.S4
+	VADDV V2.S4, V2
+	VLD1R.P 8(R2), [V10.D2]
+	WORD $0x4f20a44b // sxtl2 v11.2d, v2.4s
+	WORD $0x0f20a442 // sxtl v2.2d, v2.2s
+	WORD $0x4e61d842 // scvtf v2.2d, v2.2d
+	WORD $0x4e61d96b // scvtf v11.2d, v11.2d
+	WORD $0x4e60d54a // fadd v10.2d, v10.2d, v0.2d
+	VFMLA V2.D2, V1.D2, V10.D2
+	VMOVI $0, V12.B16
+	WORD $0x4e6cc54a // fmaxnm v10.2d, v10.2d, v12.2d
+	FMOVD F10, 0(R0)
+	ADD $8, R0
+	VADD V8.S4, V6.S4, V6.S4
+	VADD V9.S4, V7.S4, V7.S4
+	VADD V7.S4, V6.S4, V6.S4
+	VADDV V6.S4, V6
+	VLD1R.P 8(R2), [V10.D2]
+	WORD $0x4f20a4cb // sxtl2 v11.2d, v6.4s
+	WORD $0x0f20a4c6 // sxtl v6.2d, v6.2s
+	WORD $0x4e61d8c6 // scvtf v6.2d, v6.2d
+	WORD $0x4e61d96b // scvtf v11.2d, v11.2d
+	WORD $0x4e60d54a // fadd v10.2d, v10.2d, v0.2d
+	VFMLA V6.D2, V1.D2, V10.D2
+	VMOVI $0, V12.B16
+	WORD $0x4e6cc54a // fmaxnm v10.2d, v10.2d, v12.2d
+	FMOVD F10, 0(R0)
+	ADD $8, R0
+	SUB $2, R4
+	CMP $2, R4
+	BGE loop9
+
+done8:
+	CMP $1, R4
+	BLT done15
+
+loop16:
+	MOVD R1, R5
+	ADD R3, R1
+	MOVD q+16(FP), R6
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	MOVD lenQ+56(FP), R7
+	CMP $8, R7
+	BLT done17
+
+loop18:
+	FLDPQ 0(R6), (F6, F7)
+	FLDPQ 0(R5), (F8, F9)
+	WORD $0x0e668102 // smlal v2.4s, v8.4h, v6.4h
+	WORD $0x4e668103 // smlal2 v3.4s, v8.8h, v6.8h
+	WORD $0x0e678124 // smlal v4.4s, v9.4h, v7.4h
+	WORD $0x4e678125 // smlal2 v5.4s, v9.8h, v7.8h
+	ADD $32, R5
+	ADD $32, R6
+	SUB $8, R7
+	CMP $8, R7
+	BGE loop18
+
+done17:
+	TBZ $2, R7, done19
+	FMOVQ 0(R6), F6
+	FMOVQ 0(R5), F7
+	WORD $0x0e6680e2 // smlal v2.4s, v7.4h, v6.4h
+	WORD $0x4e6680e3 // smlal2 v3.4s, v7.8h, v6.8h
+	ADD $16, R5
+	ADD $16, R6
+
+done19:
+	TBZ $1, R7, done20
+	FMOVD 0(R6), F6
+	FMOVD 0(R5), F7
+	WORD $0x0e6680e2 // smlal v2.4s, v7.4h, v6.4h
+	WORD $0x4e6680e3 // smlal2 v3.4s, v7.8h, v6.8h
+	ADD $8, R5
+	ADD $8, R6
+
+done20:
+	TBZ $0, R7, done21
+	FMOVS 0(R6), F6
+	FMOVS 0(R5), F7
+	WORD $0x0e6680e2 // smlal v2.4s, v7.4h, v6.4h
+	WORD $0x4e6680e3 // smlal2 v3.4s, v7.8h, v6.8h
+	ADD $4, R5
+	ADD $4, R6
+
+done21:
+	VADD V4.S4, V2.S4, V2.S4
+	VADD V5.S4, V3.S4, V3.S4
+	VADD V3.S4, V2.S4, V2.S4
+	VADDV V2.S4, V2
+	VLD1R.P 8(R2), [V6.D2]
+	WORD $0x4f20a447 // sxtl2 v7.2d, v2.4s
+	WORD $0x0f20a442 // sxtl v2.2d, v2.2s
+	WORD $0x4e61d842 // scvtf v2.2d, v2.2d
+	WORD $0x4e61d8e7 // scvtf v7.2d, v7.2d
+	WORD $0x4e60d4c6 // fadd v6.2d, v6.2d, v0.2d
+	VFMLA V2.D2, V1.D2, V6.D2
+	VMOVI $0, V8.B16
+	WORD $0x4e68c4c6 // fmaxnm v6.2d, v6.2d, v8.2d
+	FMOVD F6, 0(R0)
+	ADD $8, R0
+	SUB $1, R4
+	CMP $1, R4
+	BGE loop16
+
+done15:
+	RET
+
+// func extendRowF64NEON(dst, x, origin *float64, lenX int)
+TEXT ·extendRowF64NEON(SB), NOSPLIT, $0-32
+	MOVD dst+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD origin+16(FP), R2
+	MOVD lenX+24(FP), R3
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	CMP $4, R3
+	BLT done1
+
+loop2:
+	FMOVD 0(R1), F4
+	FMOVD 0(R2), F5
+	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
+	FMOVD F4, 0(R0)
+	VFMLA V4.D2, V4.D2, V0.D2
+	FMOVD 8(R1), F6
+	FMOVD 8(R2), F7
+	WORD $0x4ee7d4c6 // fsub v6.2d, v6.2d, v7.2d
+	FMOVD F6, 8(R0)
+	VFMLA V6.D2, V6.D2, V1.D2
+	FMOVD 16(R1), F8
+	FMOVD 16(R2), F9
+	WORD $0x4ee9d508 // fsub v8.2d, v8.2d, v9.2d
+	FMOVD F8, 16(R0)
+	VFMLA V8.D2, V8.D2, V2.D2
+	FMOVD 24(R1), F10
+	FMOVD 24(R2), F11
+	WORD $0x4eebd54a // fsub v10.2d, v10.2d, v11.2d
+	FMOVD F10, 24(R0)
+	VFMLA V10.D2, V10.D2, V3.D2
+	ADD $32, R0
+	ADD $32, R1
+	ADD $32, R2
+	SUB $4, R3
+	CMP $4, R3
+	BGE loop2
+
+done1:
+	CMP $1, R3
+	BLT done3
+
+loop4:
+	FMOVD 0(R1), F4
+	FMOVD 0(R2), F5
+	WORD $0x4ee5d484 // fsub v4.2d, v4.2d, v5.2d
+	FMOVD F4, 0(R0)
+	VFMLA V4.D2, V4.D2, V0.D2
+	ADD $8, R0
+	ADD $8, R1
+	ADD $8, R2
+	SUB $1, R3
+	CMP $1, R3
+	BGE loop4
+
+done3:
+	MOVD $4607182418800017408, R4
+	VDUP R4, V4.D2
+	FMOVD F4, 0(R0)
+	WORD $0x4e62d400 // fadd v0.2d, v0.2d, v2.2d
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
+	FMOVD F0, 8(R0)
+	RET
+
+// func mulRowF64NEON(dst, x, a *float64, lenDst, lenX, stride int, add bool)
+TEXT ·mulRowF64NEON(SB), NOSPLIT, $0-49
+	MOVD dst+0(FP), R0
+	MOVD a+16(FP), R1
+	MOVD lenDst+24(FP), R2
+	MOVD stride+40(FP), R3
+	LSL $3, R3
+	MOVBU add+48(FP), R4
+	CMP $32, R2
+	BLT done1
+
+loop2:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	MOVD x+8(FP), R5
+	MOVD R1, R6
+	MOVD lenX+32(FP), R7
+
+loop3:
+	VLD1R.P 8(R5), [V16.D2]
+	FLDPQ 0(R6), (F17, F18)
+	FLDPQ 32(R6), (F19, F20)
+	VFMLA V16.D2, V17.D2, V0.D2
+	VFMLA V16.D2, V18.D2, V1.D2
+	VFMLA V16.D2, V19.D2, V2.D2
+	VFMLA V16.D2, V20.D2, V3.D2
+	FLDPQ 64(R6), (F17, F18)
+	FLDPQ 96(R6), (F19, F20)
+	VFMLA V16.D2, V17.D2, V4.D2
+	VFMLA V16.D2, V18.D2, V5.D2
+	VFMLA V16.D2, V19.D2, V6.D2
+	VFMLA V16.D2, V20.D2, V7.D2
+	FLDPQ 128(R6), (F17, F18)
+	FLDPQ 160(R6), (F19, F20)
+	VFMLA V16.D2, V17.D2, V8.D2
+	VFMLA V16.D2, V18.D2, V9.D2
+	VFMLA V16.D2, V19.D2, V10.D2
+	VFMLA V16.D2, V20.D2, V11.D2
+	FLDPQ 192(R6), (F17, F18)
+	FLDPQ 224(R6), (F19, F20)
+	VFMLA V16.D2, V17.D2, V12.D2
+	VFMLA V16.D2, V18.D2, V13.D2
+	VFMLA V16.D2, V19.D2, V14.D2
+	VFMLA V16.D2, V20.D2, V15.D2
+	ADD R3, R6
+	SUBS $1, R7
+	BGT loop3
+	CMP $1, R4
+	BLT done4
+	FLDPQ 0(R0), (F16, F17)
+	FLDPQ 32(R0), (F18, F19)
+	WORD $0x4e70d400 // fadd v0.2d, v0.2d, v16.2d
+	WORD $0x4e71d421 // fadd v1.2d, v1.2d, v17.2d
+	WORD $0x4e72d442 // fadd v2.2d, v2.2d, v18.2d
+	WORD $0x4e73d463 // fadd v3.2d, v3.2d, v19.2d
+	FLDPQ 64(R0), (F16, F17)
+	FLDPQ 96(R0), (F18, F19)
+	WORD $0x4e70d484 // fadd v4.2d, v4.2d, v16.2d
+	WORD $0x4e71d4a5 // fadd v5.2d, v5.2d, v17.2d
+	WORD $0x4e72d4c6 // fadd v6.2d, v6.2d, v18.2d
+	WORD $0x4e73d4e7 // fadd v7.2d, v7.2d, v19.2d
+	FLDPQ 128(R0), (F16, F17)
+	FLDPQ 160(R0), (F18, F19)
+	WORD $0x4e70d508 // fadd v8.2d, v8.2d, v16.2d
+	WORD $0x4e71d529 // fadd v9.2d, v9.2d, v17.2d
+	WORD $0x4e72d54a // fadd v10.2d, v10.2d, v18.2d
+	WORD $0x4e73d56b // fadd v11.2d, v11.2d, v19.2d
+	FLDPQ 192(R0), (F16, F17)
+	FLDPQ 224(R0), (F18, F19)
+	WORD $0x4e70d58c // fadd v12.2d, v12.2d, v16.2d
+	WORD $0x4e71d5ad // fadd v13.2d, v13.2d, v17.2d
+	WORD $0x4e72d5ce // fadd v14.2d, v14.2d, v18.2d
+	WORD $0x4e73d5ef // fadd v15.2d, v15.2d, v19.2d
+
+done4:
+	FSTPQ (F0, F1), 0(R0)
+	FSTPQ (F2, F3), 32(R0)
+	FSTPQ (F4, F5), 64(R0)
+	FSTPQ (F6, F7), 96(R0)
+	FSTPQ (F8, F9), 128(R0)
+	FSTPQ (F10, F11), 160(R0)
+	FSTPQ (F12, F13), 192(R0)
+	FSTPQ (F14, F15), 224(R0)
+	ADD $256, R0
+	ADD $256, R1
+	SUB $32, R2
+	CMP $32, R2
+	BGE loop2
+
+done1:
+	CMP $16, R2
+	BLT done5
+
+loop6:
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD x+8(FP), R5
+	MOVD R1, R6
+	MOVD lenX+32(FP), R7
+
+loop7:
+	VLD1R.P 8(R5), [V8.D2]
+	FLDPQ 0(R6), (F9, F10)
+	FLDPQ 32(R6), (F11, F12)
+	VFMLA V8.D2, V9.D2, V0.D2
+	VFMLA V8.D2, V10.D2, V1.D2
+	VFMLA V8.D2, V11.D2, V2.D2
+	VFMLA V8.D2, V12.D2, V3.D2
+	FLDPQ 64(R6), (F9, F10)
+	FLDPQ 96(R6), (F11, F12)
+	VFMLA V8.D2, V9.D2, V4.D2
+	VFMLA V8.D2, V10.D2, V5.D2
+	VFMLA V8.D2, V11.D2, V6.D2
+	VFMLA V8.D2, V12.D2, V7.D2
+	ADD R3, R6
+	SUBS $1, R7
+	BGT loop7
+	CMP $1, R4
+	BLT done8
+	FLDPQ 0(R0), (F8, F9)
+	FLDPQ 32(R0), (F10, F11)
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	WORD $0x4e6ad442 // fadd v2.2d, v2.2d, v10.2d
+	WORD $0x4e6bd463 // fadd v3.2d, v3.2d, v11.2d
+	FLDPQ 64(R0), (F8, F9)
+	FLDPQ 96(R0), (F10, F11)
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	WORD $0x4e6ad4c6 // fadd v6.2d, v6.2d, v10.2d
+	WORD $0x4e6bd4e7 // fadd v7.2d, v7.2d, v11.2d
+
+done8:
+	FSTPQ (F0, F1), 0(R0)
+	FSTPQ (F2, F3), 32(R0)
+	FSTPQ (F4, F5), 64(R0)
+	FSTPQ (F6, F7), 96(R0)
+	ADD $128, R0
+	ADD $128, R1
+	SUB $16, R2
+	CMP $16, R2
+	BGE loop6
+
+done5:
+	RET
+
+// func smallestF64NEON(index *int32, least, values, work *float64, k, lenValues, positions int)
+TEXT ·smallestF64NEON(SB), NOSPLIT, $0-56
+	MOVD work+24(FP), R0
+	MOVD lenValues+40(FP), R1
+	LSL $3, R1
+	MOVD positions+48(FP), R2
+	ADD R0, R1, R3
+	ADD R3, R1, R4
+	ADD $128, R4
+	MOVD $2305843009213693951, R5
+	BIC R2, R5
+	MOVD $4611686018427387903, R6
+	VDUP R6, V0.D2
+	VDUP R5, V1.D2
+	MOVD $1, R7
+	VDUP R7, V2.D2
+	MOVD values+16(FP), R8
+	MOVD R0, R9
+	VMOVI $0, V3.B16
+	MOVD $1, R10
+	VMOV R10, V3.D[1]
+	MOVD $2, R10
+	VDUP R10, V4.D2
+	VMOV V0.B16, V5.B16
+	VMOV V0.B16, V6.B16
+	VMOV V0.B16, V7.B16
+	VMOV V0.B16, V8.B16
+	VMOV V0.B16, V9.B16
+	VMOV V0.B16, V10.B16
+	VMOV V0.B16, V11.B16
+	VMOV V0.B16, V12.B16
+	VMOV V0.B16, V13.B16
+	VMOV V0.B16, V14.B16
+	VMOV V0.B16, V15.B16
+	VMOV V0.B16, V16.B16
+	VMOV V0.B16, V17.B16
+	VMOV V0.B16, V18.B16
+	VMOV V0.B16, V19.B16
+	VMOV V0.B16, V20.B16
+	MOVD lenValues+40(FP), R11
+
+loop1:
+	FMOVQ 0(R8), F21
+	VUSHR $2, V21.D2, V21.D2
+	VAND V1.B16, V21.B16, V21.B16
+	VADD V3.D2, V21.D2, V21.D2
+	VAND V0.B16, V21.B16, V21.B16
+	FMOVQ F21, 0(R9)
+	WORD $0x4ef5f4a5 // fmin v5.2d, v5.2d, v21.2d
+	VADD V4.D2, V3.D2, V3.D2
+	ADD $16, R8
+	ADD $16, R9
+	FMOVQ 0(R8), F21
+	VUSHR $2, V21.D2, V21.D2
+	VAND V1.B16, V21.B16, V21.B16
+	VADD V3.D2, V21.D2, V21.D2
+	VAND V0.B16, V21.B16, V21.B16
+	FMOVQ F21, 0(R9)
+	WORD $0x4ef5f4c6 // fmin v6.2d, v6.2d, v21.2d
+	VADD V4.D2, V3.D2, V3.D2
+	ADD $16, R8
+	ADD $16, R9
+	FMOVQ 0(R8), F21
+	VUSHR $2, V21.D2, V21.D2
+	VAND V1.B16, V21.B16, V21.B16
+	VADD V3.D2, V21.D2, V21.D2
+	VAND V0.B16, V21.B16, V21.B16
+	FMOVQ F21, 0(R9)
+	WORD $0x4ef5f4e7 // fmin v7.2d, v7.2d, v21.2d
+	VADD V4.D2, V3.D2, V3.D2
+	ADD $16, R8
+	ADD $16, R9
+	FMOVQ 0(R8), F21
+	VUSHR $2, V21.D2, V21.D2
+	VAND V1.B16, V21.B16, V21.B16
+	VADD V3.D2, V21.D2, V21.D2
+	VAND V0.B16, V21.B16, V21.B16
+	FMOVQ F21, 0(R9)
+	WORD $0x4ef5f508 // fmin v8.2d, v8.2d, v21.2d
+	VADD V4.D2, V3.D2, V3.D2
+	ADD $16, R8
+	ADD $16, R9
+	FMOVQ 0(R8), F21
+	VUSHR $2, V21.D2, V21.D2
+	VAND V1.B16, V21.B16, V21.B16
+	VADD V3.D2, V21.D2, V21.D2
+	VAND V0.B16, V21.B16, V21.B16
+	FMOVQ F21, 0(R9)
+	WORD $0x4ef5f529 // fmin v9.2d, v9.2d, v21.2d
+	VADD V4.D2, V3.D2, V3.D2
+	ADD $16, R8
+	ADD $16, R9
+	FMOVQ 0(R8), F21
+	VUSHR $2, V21.D2, V21.D2
+	VAND V1.B16, V21.B16, V21.B16
+	VADD V3.D2, V21.D2, V21.D2
+	VAND V0.B16, V21.B16, V21.B16
+	FMOVQ F21, 0(R9)
+	WORD $0x4ef5f54a // fmin v10.2d, v10.2d, v21.2d
+	VADD V4.D2, V3.D2, V3.D2
+	ADD $16, R8
+	ADD $16, R9
+	FMOVQ 0(R8), F21
+	VUSHR $2, V21.D2, V21.D2
+	VAND V1.B16, V21.B16, V21.B16
+	VADD V3.D2, V21.D2, V21.D2
+	VAND V0.B16, V21.B16, V21.B16
+	FMOVQ F21, 0(R9)
+	WORD $0x4ef5f56b // fmin v11.2d, v11.2d, v21.2d
+	VADD V4.D2, V3.D2, V3.D2
+	ADD $16, R8
+	ADD $16, R9
+	FMOVQ 0(R8), F21
+	VUSHR $2, V21.D2, V21.D2
+	VAND V1.B16, V21.B16, V21.B16
+	VADD V3.D2, V21.D2, V21.D2
+	VAND V0.B16, V21.B16, V21.B16
+	FMOVQ F21, 0(R9)
+	WORD $0x4ef5f58c // fmin v12.2d, v12.2d, v21.2d
+	VADD V4.D2, V3.D2, V3.D2
+	ADD $16, R8
+	ADD $16, R9
+	FMOVQ 0(R8), F21
+	VUSHR $2, V21.D2, V21.D2
+	VAND V1.B16, V21.B16, V21.B16
+	VADD V3.D2, V21.D2, V21.D2
+	VAND V0.B16, V21.B16, V21.B16
+	FMOVQ F21, 0(R9)
+	WORD $0x4ef5f5ad // fmin v13.2d, v13.2d, v21.2d
+	VADD V4.D2, V3.D2, V3.D2
+	ADD $16, R8
+	ADD $16, R9
+	FMOVQ 0(R8), F21
+	VUSHR $2, V21.D2, V21.D2
+	VAND V1.B16, V21.B16, V21.B16
+	VADD V3.D2, V21.D2, V21.D2
+	VAND V0.B16, V21.B16, V21.B16
+	FMOVQ F21, 0(R9)
+	WORD $0x4ef5f5ce // fmin v14.2d, v14.2d, v21.2d
+	VADD V4.D2, V3.D2, V3.D2
+	ADD $16, R8
+	ADD $16, R9
+	FMOVQ 0(R8), F21
+	VUSHR $2, V21.D2, V21.D2
+	VAND V1.B16, V21.B16, V21.B16
+	VADD V3.D2, V21.D2, V21.D2
+	VAND V0.B16, V21.B16, V21.B16
+	FMOVQ F21, 0(R9)
+	WORD $0x4ef5f5ef // fmin v15.2d, v15.2d, v21.2d
+	VADD V4.D2, V3.D2, V3.D2
+	ADD $16, R8
+	ADD $16, R9
+	FMOVQ 0(R8), F21
+	VUSHR $2, V21.D2, V21.D2
+	VAND V1.B16, V21.B16, V21.B16
+	VADD V3.D2, V21.D2, V21.D2
+	VAND V0.B16, V21.B16, V21.B16
+	FMOVQ F21, 0(R9)
+	WORD $0x4ef5f610 // fmin v16.2d, v16.2d, v21.2d
+	VADD V4.D2, V3.D2, V3.D2
+	ADD $16, R8
+	ADD $16, R9
+	FMOVQ 0(R8), F21
+	VUSHR $2, V21.D2, V21.D2
+	VAND V1.B16, V21.B16, V21.B16
+	VADD V3.D2, V21.D2, V21.D2
+	VAND V0.B16, V21.B16, V21.B16
+	FMOVQ F21, 0(R9)
+	WORD $0x4ef5f631 // fmin v17.2d, v17.2d, v21.2d
+	VADD V4.D2, V3.D2, V3.D2
+	ADD $16, R8
+	ADD $16, R9
+	FMOVQ 0(R8), F21
+	VUSHR $2, V21.D2, V21.D2
+	VAND V1.B16, V21.B16, V21.B16
+	VADD V3.D2, V21.D2, V21.D2
+	VAND V0.B16, V21.B16, V21.B16
+	FMOVQ F21, 0(R9)
+	WORD $0x4ef5f652 // fmin v18.2d, v18.2d, v21.2d
+	VADD V4.D2, V3.D2, V3.D2
+	ADD $16, R8
+	ADD $16, R9
+	FMOVQ 0(R8), F21
+	VUSHR $2, V21.D2, V21.D2
+	VAND V1.B16, V21.B16, V21.B16
+	VADD V3.D2, V21.D2, V21.D2
+	VAND V0.B16, V21.B16, V21.B16
+	FMOVQ F21, 0(R9)
+	WORD $0x4ef5f673 // fmin v19.2d, v19.2d, v21.2d
+	VADD V4.D2, V3.D2, V3.D2
+	ADD $16, R8
+	ADD $16, R9
+	FMOVQ 0(R8), F21
+	VUSHR $2, V21.D2, V21.D2
+	VAND V1.B16, V21.B16, V21.B16
+	VADD V3.D2, V21.D2, V21.D2
+	VAND V0.B16, V21.B16, V21.B16
+	FMOVQ F21, 0(R9)
+	WORD $0x4ef5f694 // fmin v20.2d, v20.2d, v21.2d
+	VADD V4.D2, V3.D2, V3.D2
+	ADD $16, R8
+	ADD $16, R9
+	SUBS $32, R11
+	BGT loop1
+	FSTPQ (F5, F6), 0(R3)
+	FSTPQ (F7, F8), 32(R3)
+	FSTPQ (F9, F10), 64(R3)
+	FSTPQ (F11, F12), 96(R3)
+	FSTPQ (F13, F14), 128(R3)
+	FSTPQ (F15, F16), 160(R3)
+	FSTPQ (F17, F18), 192(R3)
+	FSTPQ (F19, F20), 224(R3)
+	MOVD $32, R5
+	MOVD R3, R6
+	MOVD R5, R7
+
+loop2:
+	FLDPQ 0(R6), (F0, F1)
+	FLDPQ 32(R6), (F2, F3)
+	FLDPQ 64(R6), (F4, F5)
+	FLDPQ 96(R6), (F6, F7)
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	MOVD R3, R8
+	MOVD R5, R9
+
+loop3:
+	VLD1R.P 8(R8), [V17.D2]
+	WORD $0x4ef13410 // cmgt v16.2d, v0.2d, v17.2d
+	VSUB V16.D2, V8.D2, V8.D2
+	WORD $0x4ef13430 // cmgt v16.2d, v1.2d, v17.2d
+	VSUB V16.D2, V9.D2, V9.D2
+	WORD $0x4ef13450 // cmgt v16.2d, v2.2d, v17.2d
+	VSUB V16.D2, V10.D2, V10.D2
+	WORD $0x4ef13470 // cmgt v16.2d, v3.2d, v17.2d
+	VSUB V16.D2, V11.D2, V11.D2
+	WORD $0x4ef13490 // cmgt v16.2d, v4.2d, v17.2d
+	VSUB V16.D2, V12.D2, V12.D2
+	WORD $0x4ef134b0 // cmgt v16.2d, v5.2d, v17.2d
+	VSUB V16.D2, V13.D2, V13.D2
+	WORD $0x4ef134d0 // cmgt v16.2d, v6.2d, v17.2d
+	VSUB V16.D2, V14.D2, V14.D2
+	WORD $0x4ef134f0 // cmgt v16.2d, v7.2d, v17.2d
+	VSUB V16.D2, V15.D2, V15.D2
+	VLD1R.P 8(R8), [V18.D2]
+	WORD $0x4ef23410 // cmgt v16.2d, v0.2d, v18.2d
+	VSUB V16.D2, V8.D2, V8.D2
+	WORD $0x4ef23430 // cmgt v16.2d, v1.2d, v18.2d
+	VSUB V16.D2, V9.D2, V9.D2
+	WORD $0x4ef23450 // cmgt v16.2d, v2.2d, v18.2d
+	VSUB V16.D2, V10.D2, V10.D2
+	WORD $0x4ef23470 // cmgt v16.2d, v3.2d, v18.2d
+	VSUB V16.D2, V11.D2, V11.D2
+	WORD $0x4ef23490 // cmgt v16.2d, v4.2d, v18.2d
+	VSUB V16.D2, V12.D2, V12.D2
+	WORD $0x4ef234b0 // cmgt v16.2d, v5.2d, v18.2d
+	VSUB V16.D2, V13.D2, V13.D2
+	WORD $0x4ef234d0 // cmgt v16.2d, v6.2d, v18.2d
+	VSUB V16.D2, V14.D2, V14.D2
+	WORD $0x4ef234f0 // cmgt v16.2d, v7.2d, v18.2d
+	VSUB V16.D2, V15.D2, V15.D2
+	VLD1R.P 8(R8), [V19.D2]
+	WORD $0x4ef33410 // cmgt v16.2d, v0.2d, v19.2d
+	VSUB V16.D2, V8.D2, V8.D2
+	WORD $0x4ef33430 // cmgt v16.2d, v1.2d, v19.2d
+	VSUB V16.D2, V9.D2, V9.D2
+	WORD $0x4ef33450 // cmgt v16.2d, v2.2d, v19.2d
+	VSUB V16.D2, V10.D2, V10.D2
+	WORD $0x4ef33470 // cmgt v16.2d, v3.2d, v19.2d
+	VSUB V16.D2, V11.D2, V11.D2
+	WORD $0x4ef33490 // cmgt v16.2d, v4.2d, v19.2d
+	VSUB V16.D2, V12.D2, V12.D2
+	WORD $0x4ef334b0 // cmgt v16.2d, v5.2d, v19.2d
+	VSUB V16.D2, V13.D2, V13.D2
+	WORD $0x4ef334d0 // cmgt v16.2d, v6.2d, v19.2d
+	VSUB V16.D2, V14.D2, V14.D2
+	WORD $0x4ef334f0 // cmgt v16.2d, v7.2d, v19.2d
+	VSUB V16.D2, V15.D2, V15.D2
+	VLD1R.P 8(R8), [V20.D2]
+	WORD $0x4ef43410 // cmgt v16.2d, v0.2d, v20.2d
+	VSUB V16.D2, V8.D2, V8.D2
+	WORD $0x4ef43430 // cmgt v16.2d, v1.2d, v20.2d
+	VSUB V16.D2, V9.D2, V9.D2
+	WORD $0x4ef43450 // cmgt v16.2d, v2.2d, v20.2d
+	VSUB V16.D2, V10.D2, V10.D2
+	WORD $0x4ef43470 // cmgt v16.2d, v3.2d, v20.2d
+	VSUB V16.D2, V11.D2, V11.D2
+	WORD $0x4ef43490 // cmgt v16.2d, v4.2d, v20.2d
+	VSUB V16.D2, V12.D2, V12.D2
+	WORD $0x4ef434b0 // cmgt v16.2d, v5.2d, v20.2d
+	VSUB V16.D2, V13.D2, V13.D2
+	WORD $0x4ef434d0 // cmgt v16.2d, v6.2d, v20.2d
+	VSUB V16.D2, V14.D2, V14.D2
+	WORD $0x4ef434f0 // cmgt v16.2d, v7.2d, v20.2d
+	VSUB V16.D2, V15.D2, V15.D2
+	SUBS $4, R9
+	BGT loop3
+	MOVD.P 8(R6), R10
+	VMOV V8.D[0], R11
+	MOVD R10, (R4)(R11<<3)
+	MOVD.P 8(R6), R10
+	VMOV V8.D[1], R11
+	MOVD R10, (R4)(R11<<3)
+	MOVD.P 8(R6), R10
+	VMOV V9.D[0], R11
+	MOVD R10, (R4)(R11<<3)
+	MOVD.P 8(R6), R10
+	VMOV V9.D[1], R11
+	MOVD R10, (R4)(R11<<3)
+	MOVD.P 8(R6), R10
+	VMOV V10.D[0], R11
+	MOVD R10, (R4)(R11<<3)
+	MOVD.P 8(R6), R10
+	VMOV V10.D[1], R11
+	MOVD R10, (R4)(R11<<3)
+	MOVD.P 8(R6), R10
+	VMOV V11.D[0], R11
+	MOVD R10, (R4)(R11<<3)
+	MOVD.P 8(R6), R10
+	VMOV V11.D[1], R11
+	MOVD R10, (R4)(R11<<3)
+	MOVD.P 8(R6), R10
+	VMOV V12.D[0], R11
+	MOVD R10, (R4)(R11<<3)
+	MOVD.P 8(R6), R10
+	VMOV V12.D[1], R11
+	MOVD R10, (R4)(R11<<3)
+	MOVD.P 8(R6), R10
+	VMOV V13.D[0], R11
+	MOVD R10, (R4)(R11<<3)
+	MOVD.P 8(R6), R10
+	VMOV V13.D[1], R11
+	MOVD R10, (R4)(R11<<3)
+	MOVD.P 8(R6), R10
+	VMOV V14.D[0], R11
+	MOVD R10, (R4)(R11<<3)
+	MOVD.P 8(R6), R10
+	VMOV V14.D[1], R11
+	MOVD R10, (R4)(R11<<3)
+	MOVD.P 8(R6), R10
+	VMOV V15.D[0], R11
+	MOVD R10, (R4)(R11<<3)
+	MOVD.P 8(R6), R10
+	VMOV V15.D[1], R11
+	MOVD R10, (R4)(R11<<3)
+	SUBS $16, R7
+	BGT loop2
+	MOVD $0, R6
+	MOVD k+32(FP), R7
+	LSL $3, R7
+	ADD R4, R7, R8
+	MOVD R4, R9
+	MOVD -8(R8), R8
+	MOVD k+32(FP), R10
+
+loop4:
+	MOVD.P 8(R9), R11
+	AND $31, R11
+	ADD R11<<3, R0, R11
+
+next5:
+	MOVD (R11), R12
+	MOVD R12, (R3)(R6<<3)
+	CMP R8, R12
+	CINC LS, R6, R6
+	ADD $256, R11
+	CMP R3, R11
+	BLO next5
+	SUBS $1, R10
+	BGT loop4
+	ADD R6<<3, R3, R9
+	MOVD $4611686018427387903, R11
+	VDUP R11, V0.D2
+	FSTPQ (F0, F0), 0(R9)
+	FSTPQ (F0, F0), 32(R9)
+	FSTPQ (F0, F0), 64(R9)
+	FSTPQ (F0, F0), 96(R9)
+	MOVD R3, R12
+	MOVD R6, R13
+
+loop6:
+	FLDPQ 0(R12), (F1, F2)
+	FLDPQ 32(R12), (F3, F4)
+	FLDPQ 64(R12), (F5, F6)
+	FLDPQ 96(R12), (F7, F8)
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	MOVD R3, R14
+	MOVD R6, R15
+
+loop7:
+	VLD1R.P 8(R14), [V18.D2]
+	WORD $0x4ef23431 // cmgt v17.2d, v1.2d, v18.2d
+	VSUB V17.D2, V9.D2, V9.D2
+	WORD $0x4ef23451 // cmgt v17.2d, v2.2d, v18.2d
+	VSUB V17.D2, V10.D2, V10.D2
+	WORD $0x4ef23471 // cmgt v17.2d, v3.2d, v18.2d
+	VSUB V17.D2, V11.D2, V11.D2
+	WORD $0x4ef23491 // cmgt v17.2d, v4.2d, v18.2d
+	VSUB V17.D2, V12.D2, V12.D2
+	WORD $0x4ef234b1 // cmgt v17.2d, v5.2d, v18.2d
+	VSUB V17.D2, V13.D2, V13.D2
+	WORD $0x4ef234d1 // cmgt v17.2d, v6.2d, v18.2d
+	VSUB V17.D2, V14.D2, V14.D2
+	WORD $0x4ef234f1 // cmgt v17.2d, v7.2d, v18.2d
+	VSUB V17.D2, V15.D2, V15.D2
+	WORD $0x4ef23511 // cmgt v17.2d, v8.2d, v18.2d
+	VSUB V17.D2, V16.D2, V16.D2
+	VLD1R.P 8(R14), [V19.D2]
+	WORD $0x4ef33431 // cmgt v17.2d, v1.2d, v19.2d
+	VSUB V17.D2, V9.D2, V9.D2
+	WORD $0x4ef33451 // cmgt v17.2d, v2.2d, v19.2d
+	VSUB V17.D2, V10.D2, V10.D2
+	WORD $0x4ef33471 // cmgt v17.2d, v3.2d, v19.2d
+	VSUB V17.D2, V11.D2, V11.D2
+	WORD $0x4ef33491 // cmgt v17.2d, v4.2d, v19.2d
+	VSUB V17.D2, V12.D2, V12.D2
+	WORD $0x4ef334b1 // cmgt v17.2d, v5.2d, v19.2d
+	VSUB V17.D2, V13.D2, V13.D2
+	WORD $0x4ef334d1 // cmgt v17.2d, v6.2d, v19.2d
+	VSUB V17.D2, V14.D2, V14.D2
+	WORD $0x4ef334f1 // cmgt v17.2d, v7.2d, v19.2d
+	VSUB V17.D2, V15.D2, V15.D2
+	WORD $0x4ef33511 // cmgt v17.2d, v8.2d, v19.2d
+	VSUB V17.D2, V16.D2, V16.D2
+	VLD1R.P 8(R14), [V20.D2]
+	WORD $0x4ef43431 // cmgt v17.2d, v1.2d, v20.2d
+	VSUB V17.D2, V9.D2, V9.D2
+	WORD $0x4ef43451 // cmgt v17.2d, v2.2d, v20.2d
+	VSUB V17.D2, V10.D2, V10.D2
+	WORD $0x4ef43471 // cmgt v17.2d, v3.2d, v20.2d
+	VSUB V17.D2, V11.D2, V11.D2
+	WORD $0x4ef43491 // cmgt v17.2d, v4.2d, v20.2d
+	VSUB V17.D2, V12.D2, V12.D2
+	WORD $0x4ef434b1 // cmgt v17.2d, v5.2d, v20.2d
+	VSUB V17.D2, V13.D2, V13.D2
+	WORD $0x4ef434d1 // cmgt v17.2d, v6.2d, v20.2d
+	VSUB V17.D2, V14.D2, V14.D2
+	WORD $0x4ef434f1 // cmgt v17.2d, v7.2d, v20.2d
+	VSUB V17.D2, V15.D2, V15.D2
+	WORD $0x4ef43511 // cmgt v17.2d, v8.2d, v20.2d
+	VSUB V17.D2, V16.D2, V16.D2
+	VLD1R.P 8(R14), [V21.D2]
+	WORD $0x4ef53431 // cmgt v17.2d, v1.2d, v21.2d
+	VSUB V17.D2, V9.D2, V9.D2
+	WORD $0x4ef53451 // cmgt v17.2d, v2.2d, v21.2d
+	VSUB V17.D2, V10.D2, V10.D2
+	WORD $0x4ef53471 // cmgt v17.2d, v3.2d, v21.2d
+	VSUB V17.D2, V11.D2, V11.D2
+	WORD $0x4ef53491 // cmgt v17.2d, v4.2d, v21.2d
+	VSUB V17.D2, V12.D2, V12.D2
+	WORD $0x4ef534b1 // cmgt v17.2d, v5.2d, v21.2d
+	VSUB V17.D2, V13.D2, V13.D2
+	WORD $0x4ef534d1 // cmgt v17.2d, v6.2d, v21.2d
+	VSUB V17.D2, V14.D2, V14.D2
+	WORD $0x4ef534f1 // cmgt v17.2d, v7.2d, v21.2d
+	VSUB V17.D2, V15.D2, V15.D2
+	WORD $0x4ef53511 // cmgt v17.2d, v8.2d, v21.2d
+	VSUB V17.D2, V16.D2, V16.D2
+	SUBS $4, R15
+	BGT loop7
+	MOVD.P 8(R12), R19
+	VMOV V9.D[0], R20
+	MOVD R19, (R4)(R20<<3)
+	MOVD.P 8(R12), R19
+	VMOV V9.D[1], R20
+	MOVD R19, (R4)(R20<<3)
+	MOVD.P 8(R12), R19
+	VMOV V10.D[0], R20
+	MOVD R19, (R4)(R20<<3)
+	MOVD.P 8(R12), R19
+	VMOV V10.D[1], R20
+	MOVD R19, (R4)(R20<<3)
+	MOVD.P 8(R12), R19
+	VMOV V11.D[0], R20
+	MOVD R19, (R4)(R20<<3)
+	MOVD.P 8(R12), R19
+	VMOV V11.D[1], R20
+	MOVD R19, (R4)(R20<<3)
+	MOVD.P 8(R12), R19
+	VMOV V12.D[0], R20
+	MOVD R19, (R4)(R20<<3)
+	MOVD.P 8(R12), R19
+	VMOV V12.D[1], R20
+	MOVD R19, (R4)(R20<<3)
+	MOVD.P 8(R12), R19
+	VMOV V13.D[0], R20
+	MOVD R19, (R4)(R20<<3)
+	MOVD.P 8(R12), R19
+	VMOV V13.D[1], R20
+	MOVD R19, (R4)(R20<<3)
+	MOVD.P 8(R12), R19
+	VMOV V14.D[0], R20
+	MOVD R19, (R4)(R20<<3)
+	MOVD.P 8(R12), R19
+	VMOV V14.D[1], R20
+	MOVD R19, (R4)(R20<<3)
+	MOVD.P 8(R12), R19
+	VMOV V15.D[0], R20
+	MOVD R19, (R4)(R20<<3)
+	MOVD.P 8(R12), R19
+	VMOV V15.D[1], R20
+	MOVD R19, (R4)(R20<<3)
+	MOVD.P 8(R12), R19
+	VMOV V16.D[0], R20
+	MOVD R19, (R4)(R20<<3)
+	MOVD.P 8(R12), R19
+	VMOV V16.D[1], R20
+	MOVD R19, (R4)(R20<<3)
+	SUBS $16, R13
+	BGT loop6
+	MOVD index+0(FP), R12
+	MOVD least+8(FP), R13
+	MOVD values+16(FP), R14
+	MOVD k+32(FP), R15
+
+loop8:
+	MOVD.P 8(R4), R19
+	AND R2, R19
+	MOVW.P R19, 32(R12)
+	ADD R19<<3, R14, R19
+	FMOVD 0(R19), F1
+	FMOVD F1, 0(R13)
+	ADD $64, R13
+	SUBS $1, R15
+	BGT loop8
+	RET
+
+// func solveRowF64NEON(x, work, table *float64, index *int32, linear *float64, lenX int, diagonal bool, slack, perLargest, norm, floor float64) bool
+TEXT ·solveRowF64NEON(SB), NOSPLIT, $0-89
+	MOVD work+8(FP), R0
+	MOVD lenX+40(FP), R1
+	FMOVD slack+56(FP), F0
+	VDUP V0.D[0], V0.D2
+	MOVD $4607182418800017408, R2
+	VDUP R2, V1.D2
+	MOVD index+24(FP), R2
+	MOVD $256, R3
+	MOVD table+16(FP), R4
+	MOVBU diagonal+48(FP), R5
+	MOVD $0, R6
+	VDUP R6, V2.D2
+	MOVD R0, R6
+	MOVD R2, R7
+	MOVD $0, R8
+	MOVD R1, R9
+	CMP $1, R9
+	BLT done1
+
+loop2:
+	MOVWU (R7), R11
+	MADD R11, R11, R11, R10
+	LSL $3, R10
+	LSL $4, R11
+	MOVD $0, R12
+	VDUP R12, V3.D2
+	MOVD R6, R12
+	MOVD R2, R13
+	CMP $1, R5
+	BLT done3
+	ADD R10, R11, R14
+	ADD R10, R11, R15
+	CMP R15, R14
+	CSEL LT, R15, R14, R14
+	ADD R4, R14
+	VLD2R (R14), [V4.D2, V5.D2]
+	VMOV V4.B16, V3.B16
+
+done3:
+	MOVD R0, R14
+	MOVD R8, R15
+	CMP $1, R15
+	BLT done4
+
+loop5:
+	MOVWU (R13), R20
+	MADD R20, R20, R20, R19
+	LSL $3, R19
+	LSL $4, R20
+	ADD R10, R20, R21
+	ADD R19, R11, R22
+	CMP R22, R21
+	CSEL LT, R22, R21, R21
+	ADD R4, R21
+	VLD2R (R21), [V4.D2, V5.D2]
+	FMOVQ F4, 0(R12)
+	WORD $0x4ee0f884 // fabs v4.2d, v4.2d
+	WORD $0x4e64f442 // fmax v2.2d, v2.2d, v4.2d
+	WORD $0x4e65d463 // fadd v3.2d, v3.2d, v5.2d
+	FMOVQ 0(R14), F6
+	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
+	FMOVQ F5, 0(R14)
+	ADD $16, R12
+	ADD $32, R13
+	ADD R3, R14
+	ADD $16, R14
+	SUB $1, R15
+	CMP $1, R15
+	BGE loop5
+
+done4:
+	FMOVQ F3, 0(R12)
+	ADD R3, R6
+	ADD $32, R7
+	ADD $1, R8
+	SUB $1, R9
+	CMP $1, R9
+	BGE loop2
+
+done1:
+	MOVD R0, R6
+	MOVD R1, R7
+	CMP $1, R7
+	BLT done6
+
+loop7:
+	FMOVQ 0(R6), F3
+	WORD $0x4ee0f863 // fabs v3.2d, v3.2d
+	WORD $0x4e63f442 // fmax v2.2d, v2.2d, v3.2d
+	ADD R3, R6
+	ADD $16, R6
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop7
+
+done6:
+	FMOVD perLargest+64(FP), F3
+	VDUP V3.D[0], V3.D2
+	VFMLA V3.D2, V2.D2, V0.D2
+	VMOV ZR, V0.D[0]
+	MOVD $-1, R2
+	VDUP R2, V2.D2
+	MOVD linear+32(FP), R3
+	MOVD R0, R4
+	MOVD R0, R5
+	MOVD R0, R6
+	MOVD R1, R7
+	FMOVQ 0(R0), F3
+	VLD1R (R3), [V4.D2]
+	FMOVD floor+80(FP), F5
+	VDUP V5.D[0], V5.D2
+	SUB $1, R7
+	MOVD $0, R8
+	MOVD R7, R9
+	CMP $1, R9
+	BLT done8
+
+loop9:
+	ADD $64, R3
+	ADD $256, R4
+	ADD $272, R5
+	ADD $16, R6
+	FMOVQ 0(R4), F7
+	VLD1R (R3), [V8.D2]
+	FMOVQ 0(R5), F9
+	WORD $0x4ee7d529 // fsub v9.2d, v9.2d, v7.2d
+	WORD $0x4ee3d4e7 // fsub v7.2d, v7.2d, v3.2d
+	WORD $0x4ee8d488 // fsub v8.2d, v4.2d, v8.2d
+	WORD $0x4ee7d508 // fsub v8.2d, v8.2d, v7.2d
+	WORD $0x4ee7d529 // fsub v9.2d, v9.2d, v7.2d
+	WORD $0x4ee0d529 // fsub v9.2d, v9.2d, v0.2d
+	WORD $0x4ee0d529 // fsub v9.2d, v9.2d, v0.2d
+	CBZ R8, done10
+	FMOVQ 16(R4), F12
+	FMOVQ 256(R0), F11
+	WORD $0x4eebd58c // fsub v12.2d, v12.2d, v11.2d
+	WORD $0x4ee7d58c // fsub v12.2d, v12.2d, v7.2d
+	WORD $0x4ee0d58c // fsub v12.2d, v12.2d, v0.2d
+	CMP $1, R8
+	BGT more11
+	WORD $0x6e66dd8a // fmul v10.2d, v12.2d, v6.2d
+	FMOVQ F10, 16(R4)
+	VFMLS V12.D2, V10.D2, V9.D2
+	FMOVQ 4112(R0), F11
+	VFMLS V11.D2, V10.D2, V8.D2
+	B done10
+
+more11:
+	FMOVQ 272(R0), F11
+	WORD $0x6e6bdd8a // fmul v10.2d, v12.2d, v11.2d
+	FMOVQ F10, 16(R4)
+	VFMLS V12.D2, V10.D2, V9.D2
+	FMOVQ 4112(R0), F11
+	VFMLS V11.D2, V10.D2, V8.D2
+	FMOVQ 32(R4), F13
+	FMOVQ 512(R0), F11
+	WORD $0x4eebd5ad // fsub v13.2d, v13.2d, v11.2d
+	WORD $0x4ee7d5ad // fsub v13.2d, v13.2d, v7.2d
+	WORD $0x4ee0d5ad // fsub v13.2d, v13.2d, v0.2d
+	FMOVQ 528(R0), F11
+	VFMLS V11.D2, V12.D2, V13.D2
+	CMP $2, R8
+	BGT more12
+	WORD $0x6e66ddaa // fmul v10.2d, v13.2d, v6.2d
+	FMOVQ F10, 32(R4)
+	VFMLS V13.D2, V10.D2, V9.D2
+	FMOVQ 4128(R0), F11
+	VFMLS V11.D2, V10.D2, V8.D2
+	B done10
+
+more12:
+	FMOVQ 544(R0), F11
+	WORD $0x6e6bddaa // fmul v10.2d, v13.2d, v11.2d
+	FMOVQ F10, 32(R4)
+	VFMLS V13.D2, V10.D2, V9.D2
+	FMOVQ 4128(R0), F11
+	VFMLS V11.D2, V10.D2, V8.D2
+	FMOVQ 48(R4), F14
+	FMOVQ 768(R0), F11
+	WORD $0x4eebd5ce // fsub v14.2d, v14.2d, v11.2d
+	WORD $0x4ee7d5ce // fsub v14.2d, v14.2d, v7.2d
+	WORD $0x4ee0d5ce // fsub v14.2d, v14.2d, v0.2d
+	FMOVQ 784(R0), F11
+	VFMLS V11.D2, V12.D2, V14.D2
+	FMOVQ 800(R0), F11
+	VFMLS V11.D2, V13.D2, V14.D2
+	CMP $3, R8
+	BGT more13
+	WORD $0x6e66ddca // fmul v10.2d, v14.2d, v6.2d
+	FMOVQ F10, 48(R4)
+	VFMLS V14.D2, V10.D2, V9.D2
+	FMOVQ 4144(R0), F11
+	VFMLS V11.D2, V10.D2, V8.D2
+	B done10
+
+more13:
+	FMOVQ 816(R0), F11
+	WORD $0x6e6bddca // fmul v10.2d, v14.2d, v11.2d
+	FMOVQ F10, 48(R4)
+	VFMLS V14.D2, V10.D2, V9.D2
+	FMOVQ 4144(R0), F11
+	VFMLS V11.D2, V10.D2, V8.D2
+	FMOVQ 64(R4), F15
+	FMOVQ 1024(R0), F11
+	WORD $0x4eebd5ef // fsub v15.2d, v15.2d, v11.2d
+	WORD $0x4ee7d5ef // fsub v15.2d, v15.2d, v7.2d
+	WORD $0x4ee0d5ef // fsub v15.2d, v15.2d, v0.2d
+	FMOVQ 1040(R0), F11
+	VFMLS V11.D2, V12.D2, V15.D2
+	FMOVQ 1056(R0), F11
+	VFMLS V11.D2, V13.D2, V15.D2
+	FMOVQ 1072(R0), F11
+	VFMLS V11.D2, V14.D2, V15.D2
+	CMP $4, R8
+	BGT more14
+	WORD $0x6e66ddea // fmul v10.2d, v15.2d, v6.2d
+	FMOVQ F10, 64(R4)
+	VFMLS V15.D2, V10.D2, V9.D2
+	FMOVQ 4160(R0), F11
+	VFMLS V11.D2, V10.D2, V8.D2
+	B done10
+
+more14:
+	FMOVQ 1088(R0), F11
+	WORD $0x6e6bddea // fmul v10.2d, v15.2d, v11.2d
+	FMOVQ F10, 64(R4)
+	VFMLS V15.D2, V10.D2, V9.D2
+	FMOVQ 4160(R0), F11
+	VFMLS V11.D2, V10.D2, V8.D2
+	FMOVQ 80(R4), F16
+	FMOVQ 1280(R0), F11
+	WORD $0x4eebd610 // fsub v16.2d, v16.2d, v11.2d
+	WORD $0x4ee7d610 // fsub v16.2d, v16.2d, v7.2d
+	WORD $0x4ee0d610 // fsub v16.2d, v16.2d, v0.2d
+	FMOVQ 1296(R0), F11
+	VFMLS V11.D2, V12.D2, V16.D2
+	FMOVQ 1312(R0), F11
+	VFMLS V11.D2, V13.D2, V16.D2
+	FMOVQ 1328(R0), F11
+	VFMLS V11.D2, V14.D2, V16.D2
+	FMOVQ 1344(R0), F11
+	VFMLS V11.D2, V15.D2, V16.D2
+	CMP $5, R8
+	BGT more15
+	WORD $0x6e66de0a // fmul v10.2d, v16.2d, v6.2d
+	FMOVQ F10, 80(R4)
+	VFMLS V16.D2, V10.D2, V9.D2
+	FMOVQ 4176(R0), F11
+	VFMLS V11.D2, V10.D2, V8.D2
+	B done10
+
+more15:
+	FMOVQ 1360(R0), F11
+	WORD $0x6e6bde0a // fmul v10.2d, v16.2d, v11.2d
+	FMOVQ F10, 80(R4)
+	VFMLS V16.D2, V10.D2, V9.D2
+	FMOVQ 4176(R0), F11
+	VFMLS V11.D2, V10.D2, V8.D2
+	FMOVQ 96(R4), F17
+	FMOVQ 1536(R0), F11
+	WORD $0x4eebd631 // fsub v17.2d, v17.2d, v11.2d
+	WORD $0x4ee7d631 // fsub v17.2d, v17.2d, v7.2d
+	WORD $0x4ee0d631 // fsub v17.2d, v17.2d, v0.2d
+	FMOVQ 1552(R0), F11
+	VFMLS V11.D2, V12.D2, V17.D2
+	FMOVQ 1568(R0), F11
+	VFMLS V11.D2, V13.D2, V17.D2
+	FMOVQ 1584(R0), F11
+	VFMLS V11.D2, V14.D2, V17.D2
+	FMOVQ 1600(R0), F11
+	VFMLS V11.D2, V15.D2, V17.D2
+	FMOVQ 1616(R0), F11
+	VFMLS V11.D2, V16.D2, V17.D2
+	CMP $6, R8
+	BGT more16
+	WORD $0x6e66de2a // fmul v10.2d, v17.2d, v6.2d
+	FMOVQ F10, 96(R4)
+	VFMLS V17.D2, V10.D2, V9.D2
+	FMOVQ 4192(R0), F11
+	VFMLS V11.D2, V10.D2, V8.D2
+	B done10
+
+more16:
+	FMOVQ 1632(R0), F11
+	WORD $0x6e6bde2a // fmul v10.2d, v17.2d, v11.2d
+	FMOVQ F10, 96(R4)
+	VFMLS V17.D2, V10.D2, V9.D2
+	FMOVQ 4192(R0), F11
+	VFMLS V11.D2, V10.D2, V8.D2
+	FMOVQ 112(R4), F18
+	FMOVQ 1792(R0), F11
+	WORD $0x4eebd652 // fsub v18.2d, v18.2d, v11.2d
+	WORD $0x4ee7d652 // fsub v18.2d, v18.2d, v7.2d
+	WORD $0x4ee0d652 // fsub v18.2d, v18.2d, v0.2d
+	FMOVQ 1808(R0), F11
+	VFMLS V11.D2, V12.D2, V18.D2
+	FMOVQ 1824(R0), F11
+	VFMLS V11.D2, V13.D2, V18.D2
+	FMOVQ 1840(R0), F11
+	VFMLS V11.D2, V14.D2, V18.D2
+	FMOVQ 1856(R0), F11
+	VFMLS V11.D2, V15.D2, V18.D2
+	FMOVQ 1872(R0), F11
+	VFMLS V11.D2, V16.D2, V18.D2
+	FMOVQ 1888(R0), F11
+	VFMLS V11.D2, V17.D2, V18.D2
+	CMP $7, R8
+	BGT more17
+	WORD $0x6e66de4a // fmul v10.2d, v18.2d, v6.2d
+	FMOVQ F10, 112(R4)
+	VFMLS V18.D2, V10.D2, V9.D2
+	FMOVQ 4208(R0), F11
+	VFMLS V11.D2, V10.D2, V8.D2
+	B done10
+
+more17:
+	FMOVQ 1904(R0), F11
+	WORD $0x6e6bde4a // fmul v10.2d, v18.2d, v11.2d
+	FMOVQ F10, 112(R4)
+	VFMLS V18.D2, V10.D2, V9.D2
+	FMOVQ 4208(R0), F11
+	VFMLS V11.D2, V10.D2, V8.D2
+	FMOVQ 128(R4), F19
+	FMOVQ 2048(R0), F11
+	WORD $0x4eebd673 // fsub v19.2d, v19.2d, v11.2d
+	WORD $0x4ee7d673 // fsub v19.2d, v19.2d, v7.2d
+	WORD $0x4ee0d673 // fsub v19.2d, v19.2d, v0.2d
+	FMOVQ 2064(R0), F11
+	VFMLS V11.D2, V12.D2, V19.D2
+	FMOVQ 2080(R0), F11
+	VFMLS V11.D2, V13.D2, V19.D2
+	FMOVQ 2096(R0), F11
+	VFMLS V11.D2, V14.D2, V19.D2
+	FMOVQ 2112(R0), F11
+	VFMLS V11.D2, V15.D2, V19.D2
+	FMOVQ 2128(R0), F11
+	VFMLS V11.D2, V16.D2, V19.D2
+	FMOVQ 2144(R0), F11
+	VFMLS V11.D2, V17.D2, V19.D2
+	FMOVQ 2160(R0), F11
+	VFMLS V11.D2, V18.D2, V19.D2
+	CMP $8, R8
+	BGT more18
+	WORD $0x6e66de6a // fmul v10.2d, v19.2d, v6.2d
+	FMOVQ F10, 128(R4)
+	VFMLS V19.D2, V10.D2, V9.D2
+	FMOVQ 4224(R0), F11
+	VFMLS V11.D2, V10.D2, V8.D2
+	B done10
+
+more18:
+	FMOVQ 2176(R0), F11
+	WORD $0x6e6bde6a // fmul v10.2d, v19.2d, v11.2d
+	FMOVQ F10, 128(R4)
+	VFMLS V19.D2, V10.D2, V9.D2
+	FMOVQ 4224(R0), F11
+	VFMLS V11.D2, V10.D2, V8.D2
+	FMOVQ 144(R4), F20
+	FMOVQ 2304(R0), F11
+	WORD $0x4eebd694 // fsub v20.2d, v20.2d, v11.2d
+	WORD $0x4ee7d694 // fsub v20.2d, v20.2d, v7.2d
+	WORD $0x4ee0d694 // fsub v20.2d, v20.2d, v0.2d
+	FMOVQ 2320(R0), F11
+	VFMLS V11.D2, V12.D2, V20.D2
+	FMOVQ 2336(R0), F11
+	VFMLS V11.D2, V13.D2, V20.D2
+	FMOVQ 2352(R0), F11
+	VFMLS V11.D2, V14.D2, V20.D2
+	FMOVQ 2368(R0), F11
+	VFMLS V11.D2, V15.D2, V20.D2
+	FMOVQ 2384(R0), F11
+	VFMLS V11.D2, V16.D2, V20.D2
+	FMOVQ 2400(R0), F11
+	VFMLS V11.D2, V17.D2, V20.D2
+	FMOVQ 2416(R0), F11
+	VFMLS V11.D2, V18.D2, V20.D2
+	FMOVQ 2432(R0), F11
+	VFMLS V11.D2, V19.D2, V20.D2
+	CMP $9, R8
+	BGT more19
+	WORD $0x6e66de8a // fmul v10.2d, v20.2d, v6.2d
+	FMOVQ F10, 144(R4)
+	VFMLS V20.D2, V10.D2, V9.D2
+	FMOVQ 4240(R0), F11
+	VFMLS V11.D2, V10.D2, V8.D2
+	B done10
+
+more19:
+	FMOVQ 2448(R0), F11
+	WORD $0x6e6bde8a // fmul v10.2d, v20.2d, v11.2d
+	FMOVQ F10, 144(R4)
+	VFMLS V20.D2, V10.D2, V9.D2
+	FMOVQ 4240(R0), F11
+	VFMLS V11.D2, V10.D2, V8.D2
+	FMOVQ 160(R4), F21
+	FMOVQ 2560(R0), F11
+	WORD $0x4eebd6b5 // fsub v21.2d, v21.2d, v11.2d
+	WORD $0x4ee7d6b5 // fsub v21.2d, v21.2d, v7.2d
+	WORD $0x4ee0d6b5 // fsub v21.2d, v21.2d, v0.2d
+	FMOVQ 2576(R0), F11
+	VFMLS V11.D2, V12.D2, V21.D2
+	FMOVQ 2592(R0), F11
+	VFMLS V11.D2, V13.D2, V21.D2
+	FMOVQ 2608(R0), F11
+	VFMLS V11.D2, V14.D2, V21.D2
+	FMOVQ 2624(R0), F11
+	VFMLS V11.D2, V15.D2, V21.D2
+	FMOVQ 2640(R0), F11
+	VFMLS V11.D2, V16.D2, V21.D2
+	FMOVQ 2656(R0), F11
+	VFMLS V11.D2, V17.D2, V21.D2
+	FMOVQ 2672(R0), F11
+	VFMLS V11.D2, V18.D2, V21.D2
+	FMOVQ 2688(R0), F11
+	VFMLS V11.D2, V19.D2, V21.D2
+	FMOVQ 2704(R0), F11
+	VFMLS V11.D2, V20.D2, V21.D2
+	CMP $10, R8
+	BGT more20
+	WORD $0x6e66deaa // fmul v10.2d, v21.2d, v6.2d
+	FMOVQ F10, 160(R4)
+	VFMLS V21.D2, V10.D2, V9.D2
+	FMOVQ 4256(R0), F11
+	VFMLS V11.D2, V10.D2, V8.D2
+	B done10
+
+more20:
+	FMOVQ 2720(R0), F11
+	WORD $0x6e6bdeaa // fmul v10.2d, v21.2d, v11.2d
+	FMOVQ F10, 160(R4)
+	VFMLS V21.D2, V10.D2, V9.D2
+	FMOVQ 4256(R0), F11
+	VFMLS V11.D2, V10.D2, V8.D2
+	FMOVQ 176(R4), F22
+	FMOVQ 2816(R0), F11
+	WORD $0x4eebd6d6 // fsub v22.2d, v22.2d, v11.2d
+	WORD $0x4ee7d6d6 // fsub v22.2d, v22.2d, v7.2d
+	WORD $0x4ee0d6d6 // fsub v22.2d, v22.2d, v0.2d
+	FMOVQ 2832(R0), F11
+	VFMLS V11.D2, V12.D2, V22.D2
+	FMOVQ 2848(R0), F11
+	VFMLS V11.D2, V13.D2, V22.D2
+	FMOVQ 2864(R0), F11
+	VFMLS V11.D2, V14.D2, V22.D2
+	FMOVQ 2880(R0), F11
+	VFMLS V11.D2, V15.D2, V22.D2
+	FMOVQ 2896(R0), F11
+	VFMLS V11.D2, V16.D2, V22.D2
+	FMOVQ 2912(R0), F11
+	VFMLS V11.D2, V17.D2, V22.D2
+	FMOVQ 2928(R0), F11
+	VFMLS V11.D2, V18.D2, V22.D2
+	FMOVQ 2944(R0), F11
+	VFMLS V11.D2, V19.D2, V22.D2
+	FMOVQ 2960(R0), F11
+	VFMLS V11.D2, V20.D2, V22.D2
+	FMOVQ 2976(R0), F11
+	VFMLS V11.D2, V21.D2, V22.D2
+	CMP $11, R8
+	BGT more21
+	WORD $0x6e66deca // fmul v10.2d, v22.2d, v6.2d
+	FMOVQ F10, 176(R4)
+	VFMLS V22.D2, V10.D2, V9.D2
+	FMOVQ 4272(R0), F11
+	VFMLS V11.D2, V10.D2, V8.D2
+	B done10
+
+more21:
+	FMOVQ 2992(R0), F11
+	WORD $0x6e6bdeca // fmul v10.2d, v22.2d, v11.2d
+	FMOVQ F10, 176(R4)
+	VFMLS V22.D2, V10.D2, V9.D2
+	FMOVQ 4272(R0), F11
+	VFMLS V11.D2, V10.D2, V8.D2
+	FMOVQ 192(R4), F23
+	FMOVQ 3072(R0), F11
+	WORD $0x4eebd6f7 // fsub v23.2d, v23.2d, v11.2d
+	WORD $0x4ee7d6f7 // fsub v23.2d, v23.2d, v7.2d
+	WORD $0x4ee0d6f7 // fsub v23.2d, v23.2d, v0.2d
+	FMOVQ 3088(R0), F11
+	VFMLS V11.D2, V12.D2, V23.D2
+	FMOVQ 3104(R0), F11
+	VFMLS V11.D2, V13.D2, V23.D2
+	FMOVQ 3120(R0), F11
+	VFMLS V11.D2, V14.D2, V23.D2
+	FMOVQ 3136(R0), F11
+	VFMLS V11.D2, V15.D2, V23.D2
+	FMOVQ 3152(R0), F11
+	VFMLS V11.D2, V16.D2, V23.D2
+	FMOVQ 3168(R0), F11
+	VFMLS V11.D2, V17.D2, V23.D2
+	FMOVQ 3184(R0), F11
+	VFMLS V11.D2, V18.D2, V23.D2
+	FMOVQ 3200(R0), F11
+	VFMLS V11.D2, V19.D2, V23.D2
+	FMOVQ 3216(R0), F11
+	VFMLS V11.D2, V20.D2, V23.D2
+	FMOVQ 3232(R0), F11
+	VFMLS V11.D2, V21.D2, V23.D2
+	FMOVQ 3248(R0), F11
+	VFMLS V11.D2, V22.D2, V23.D2
+	CMP $12, R8
+	BGT more22
+	WORD $0x6e66deea // fmul v10.2d, v23.2d, v6.2d
+	FMOVQ F10, 192(R4)
+	VFMLS V23.D2, V10.D2, V9.D2
+	FMOVQ 4288(R0), F11
+	VFMLS V11.D2, V10.D2, V8.D2
+	B done10
+
+more22:
+	FMOVQ 3264(R0), F11
+	WORD $0x6e6bdeea // fmul v10.2d, v23.2d, v11.2d
+	FMOVQ F10, 192(R4)
+	VFMLS V23.D2, V10.D2, V9.D2
+	FMOVQ 4288(R0), F11
+	VFMLS V11.D2, V10.D2, V8.D2
+	FMOVQ 208(R4), F24
+	FMOVQ 3328(R0), F11
+	WORD $0x4eebd718 // fsub v24.2d, v24.2d, v11.2d
+	WORD $0x4ee7d718 // fsub v24.2d, v24.2d, v7.2d
+	WORD $0x4ee0d718 // fsub v24.2d, v24.2d, v0.2d
+	FMOVQ 3344(R0), F11
+	VFMLS V11.D2, V12.D2, V24.D2
+	FMOVQ 3360(R0), F11
+	VFMLS V11.D2, V13.D2, V24.D2
+	FMOVQ 3376(R0), F11
+	VFMLS V11.D2, V14.D2, V24.D2
+	FMOVQ 3392(R0), F11
+	VFMLS V11.D2, V15.D2, V24.D2
+	FMOVQ 3408(R0), F11
+	VFMLS V11.D2, V16.D2, V24.D2
+	FMOVQ 3424(R0), F11
+	VFMLS V11.D2, V17.D2, V24.D2
+	FMOVQ 3440(R0), F11
+	VFMLS V11.D2, V18.D2, V24.D2
+	FMOVQ 3456(R0), F11
+	VFMLS V11.D2, V19.D2, V24.D2
+	FMOVQ 3472(R0), F11
+	VFMLS V11.D2, V20.D2, V24.D2
+	FMOVQ 3488(R0), F11
+	VFMLS V11.D2, V21.D2, V24.D2
+	FMOVQ 3504(R0), F11
+	VFMLS V11.D2, V22.D2, V24.D2
+	FMOVQ 3520(R0), F11
+	VFMLS V11.D2, V23.D2, V24.D2
+	CMP $13, R8
+	BGT more23
+	WORD $0x6e66df0a // fmul v10.2d, v24.2d, v6.2d
+	FMOVQ F10, 208(R4)
+	VFMLS V24.D2, V10.D2, V9.D2
+	FMOVQ 4304(R0), F11
+	VFMLS V11.D2, V10.D2, V8.D2
+	B done10
+
+more23:
+	FMOVQ 3536(R0), F11
+	WORD $0x6e6bdf0a // fmul v10.2d, v24.2d, v11.2d
+	FMOVQ F10, 208(R4)
+	VFMLS V24.D2, V10.D2, V9.D2
+	FMOVQ 4304(R0), F11
+	VFMLS V11.D2, V10.D2, V8.D2
+	FMOVQ 224(R4), F25
+	FMOVQ 3584(R0), F11
+	WORD $0x4eebd739 // fsub v25.2d, v25.2d, v11.2d
+	WORD $0x4ee7d739 // fsub v25.2d, v25.2d, v7.2d
+	WORD $0x4ee0d739 // fsub v25.2d, v25.2d, v0.2d
+	FMOVQ 3600(R0), F11
+	VFMLS V11.D2, V12.D2, V25.D2
+	FMOVQ 3616(R0), F11
+	VFMLS V11.D2, V13.D2, V25.D2
+	FMOVQ 3632(R0), F11
+	VFMLS V11.D2, V14.D2, V25.D2
+	FMOVQ 3648(R0), F11
+	VFMLS V11.D2, V15.D2, V25.D2
+	FMOVQ 3664(R0), F11
+	VFMLS V11.D2, V16.D2, V25.D2
+	FMOVQ 3680(R0), F11
+	VFMLS V11.D2, V17.D2, V25.D2
+	FMOVQ 3696(R0), F11
+	VFMLS V11.D2, V18.D2, V25.D2
+	FMOVQ 3712(R0), F11
+	VFMLS V11.D2, V19.D2, V25.D2
+	FMOVQ 3728(R0), F11
+	VFMLS V11.D2, V20.D2, V25.D2
+	FMOVQ 3744(R0), F11
+	VFMLS V11.D2, V21.D2, V25.D2
+	FMOVQ 3760(R0), F11
+	VFMLS V11.D2, V22.D2, V25.D2
+	FMOVQ 3776(R0), F11
+	VFMLS V11.D2, V23.D2, V25.D2
+	FMOVQ 3792(R0), F11
+	VFMLS V11.D2, V24.D2, V25.D2
+	CMP $14, R8
+	BGT more24
+	WORD $0x6e66df2a // fmul v10.2d, v25.2d, v6.2d
+	FMOVQ F10, 224(R4)
+	VFMLS V25.D2, V10.D2, V9.D2
+	FMOVQ 4320(R0), F11
+	VFMLS V11.D2, V10.D2, V8.D2
+	B done10
+
+more24:
+	FMOVQ 3808(R0), F11
+	WORD $0x6e6bdf2a // fmul v10.2d, v25.2d, v11.2d
+	FMOVQ F10, 224(R4)
+	VFMLS V25.D2, V10.D2, V9.D2
+	FMOVQ 4320(R0), F11
+	VFMLS V11.D2, V10.D2, V8.D2
+
+done10:
+	WORD $0x6e69fc26 // fdiv v6.2d, v1.2d, v9.2d
+	FMOVQ F6, 0(R5)
+	FMOVQ F8, 4096(R6)
+	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
+	FMOVQ F8, 4352(R6)
+	WORD $0x6e69dcca // fmul v10.2d, v6.2d, v9.2d
+	WORD $0x6e69dd4a // fmul v10.2d, v10.2d, v9.2d
+	WORD $0x6ee5e54a // fcmgt v10.2d, v10.2d, v5.2d
+	VAND V10.B16, V2.B16, V2.B16
+	ADD $1, R8
+	SUB $1, R9
+	CMP $1, R9
+	BGE loop9
+
+done8:
+	FMOVQ 4368(R0), F3
+	FMOVQ 4384(R0), F4
+	FMOVQ 4400(R0), F5
+	FMOVQ 4416(R0), F6
+	FMOVQ 4432(R0), F7
+	FMOVQ 4448(R0), F8
+	FMOVQ 4464(R0), F9
+	FMOVQ 4480(R0), F10
+	FMOVQ 4496(R0), F11
+	FMOVQ 4512(R0), F12
+	FMOVQ 4528(R0), F13
+	FMOVQ 4544(R0), F14
+	FMOVQ 4560(R0), F15
+	FMOVQ 4576(R0), F16
+	FMOVQ 4592(R0), F17
+	CMP $16, R1
+	BLT done25
+	FMOVQ 4064(R0), F18
+	VFMLS V18.D2, V17.D2, V16.D2
+	FMOVQ 4048(R0), F18
+	VFMLS V18.D2, V17.D2, V15.D2
+	FMOVQ 4032(R0), F18
+	VFMLS V18.D2, V17.D2, V14.D2
+	FMOVQ 4016(R0), F18
+	VFMLS V18.D2, V17.D2, V13.D2
+	FMOVQ 4000(R0), F18
+	VFMLS V18.D2, V17.D2, V12.D2
+	FMOVQ 3984(R0), F18
+	VFMLS V18.D2, V17.D2, V11.D2
+	FMOVQ 3968(R0), F18
+	VFMLS V18.D2, V17.D2, V10.D2
+	FMOVQ 3952(R0), F18
+	VFMLS V18.D2, V17.D2, V9.D2
+	FMOVQ 3936(R0), F18
+	VFMLS V18.D2, V17.D2, V8.D2
+	FMOVQ 3920(R0), F18
+	VFMLS V18.D2, V17.D2, V7.D2
+	FMOVQ 3904(R0), F18
+	VFMLS V18.D2, V17.D2, V6.D2
+	FMOVQ 3888(R0), F18
+	VFMLS V18.D2, V17.D2, V5.D2
+	FMOVQ 3872(R0), F18
+	VFMLS V18.D2, V17.D2, V4.D2
+	FMOVQ 3856(R0), F18
+	VFMLS V18.D2, V17.D2, V3.D2
+	FMOVQ F17, 4592(R0)
+
+done25:
+	CMP $15, R1
+	BLT done26
+	FMOVQ 3792(R0), F18
+	VFMLS V18.D2, V16.D2, V15.D2
+	FMOVQ 3776(R0), F18
+	VFMLS V18.D2, V16.D2, V14.D2
+	FMOVQ 3760(R0), F18
+	VFMLS V18.D2, V16.D2, V13.D2
+	FMOVQ 3744(R0), F18
+	VFMLS V18.D2, V16.D2, V12.D2
+	FMOVQ 3728(R0), F18
+	VFMLS V18.D2, V16.D2, V11.D2
+	FMOVQ 3712(R0), F18
+	VFMLS V18.D2, V16.D2, V10.D2
+	FMOVQ 3696(R0), F18
+	VFMLS V18.D2, V16.D2, V9.D2
+	FMOVQ 3680(R0), F18
+	VFMLS V18.D2, V16.D2, V8.D2
+	FMOVQ 3664(R0), F18
+	VFMLS V18.D2, V16.D2, V7.D2
+	FMOVQ 3648(R0), F18
+	VFMLS V18.D2, V16.D2, V6.D2
+	FMOVQ 3632(R0), F18
+	VFMLS V18.D2, V16.D2, V5.D2
+	FMOVQ 3616(R0), F18
+	VFMLS V18.D2, V16.D2, V4.D2
+	FMOVQ 3600(R0), F18
+	VFMLS V18.D2, V16.D2, V3.D2
+	FMOVQ F16, 4576(R0)
+
+done26:
+	CMP $14, R1
+	BLT done27
+	FMOVQ 3520(R0), F18
+	VFMLS V18.D2, V15.D2, V14.D2
+	FMOVQ 3504(R0), F18
+	VFMLS V18.D2, V15.D2, V13.D2
+	FMOVQ 3488(R0), F18
+	VFMLS V18.D2, V15.D2, V12.D2
+	FMOVQ 3472(R0), F18
+	VFMLS V18.D2, V15.D2, V11.D2
+	FMOVQ 3456(R0), F18
+	VFMLS V18.D2, V15.D2, V10.D2
+	FMOVQ 3440(R0), F18
+	VFMLS V18.D2, V15.D2, V9.D2
+	FMOVQ 3424(R0), F18
+	VFMLS V18.D2, V15.D2, V8.D2
+	FMOVQ 3408(R0), F18
+	VFMLS V18.D2, V15.D2, V7.D2
+	FMOVQ 3392(R0), F18
+	VFMLS V18.D2, V15.D2, V6.D2
+	FMOVQ 3376(R0), F18
+	VFMLS V18.D2, V15.D2, V5.D2
+	FMOVQ 3360(R0), F18
+	VFMLS V18.D2, V15.D2, V4.D2
+	FMOVQ 3344(R0), F18
+	VFMLS V18.D2, V15.D2, V3.D2
+	FMOVQ F15, 4560(R0)
+
+done27:
+	CMP $13, R1
+	BLT done28
+	FMOVQ 3248(R0), F18
+	VFMLS V18.D2, V14.D2, V13.D2
+	FMOVQ 3232(R0), F18
+	VFMLS V18.D2, V14.D2, V12.D2
+	FMOVQ 3216(R0), F18
+	VFMLS V18.D2, V14.D2, V11.D2
+	FMOVQ 3200(R0), F18
+	VFMLS V18.D2, V14.D2, V10.D2
+	FMOVQ 3184(R0), F18
+	VFMLS V18.D2, V14.D2, V9.D2
+	FMOVQ 3168(R0), F18
+	VFMLS V18.D2, V14.D2, V8.D2
+	FMOVQ 3152(R0), F18
+	VFMLS V18.D2, V14.D2, V7.D2
+	FMOVQ 3136(R0), F18
+	VFMLS V18.D2, V14.D2, V6.D2
+	FMOVQ 3120(R0), F18
+	VFMLS V18.D2, V14.D2, V5.D2
+	FMOVQ 3104(R0), F18
+	VFMLS V18.D2, V14.D2, V4.D2
+	FMOVQ 3088(R0), F18
+	VFMLS V18.D2, V14.D2, V3.D2
+	FMOVQ F14, 4544(R0)
+
+done28:
+	CMP $12, R1
+	BLT done29
+	FMOVQ 2976(R0), F18
+	VFMLS V18.D2, V13.D2, V12.D2
+	FMOVQ 2960(R0), F18
+	VFMLS V18.D2, V13.D2, V11.D2
+	FMOVQ 2944(R0), F18
+	VFMLS V18.D2, V13.D2, V10.D2
+	FMOVQ 2928(R0), F18
+	VFMLS V18.D2, V13.D2, V9.D2
+	FMOVQ 2912(R0), F18
+	VFMLS V18.D2, V13.D2, V8.D2
+	FMOVQ 2896(R0), F18
+	VFMLS V18.D2, V13.D2, V7.D2
+	FMOVQ 2880(R0), F18
+	VFMLS V18.D2, V13.D2, V6.D2
+	FMOVQ 2864(R0), F18
+	VFMLS V18.D2, V13.D2, V5.D2
+	FMOVQ 2848(R0), F18
+	VFMLS V18.D2, V13.D2, V4.D2
+	FMOVQ 2832(R0), F18
+	VFMLS V18.D2, V13.D2, V3.D2
+	FMOVQ F13, 4528(R0)
+
+done29:
+	CMP $11, R1
+	BLT done30
+	FMOVQ 2704(R0), F18
+	VFMLS V18.D2, V12.D2, V11.D2
+	FMOVQ 2688(R0), F18
+	VFMLS V18.D2, V12.D2, V10.D2
+	FMOVQ 2672(R0), F18
+	VFMLS V18.D2, V12.D2, V9.D2
+	FMOVQ 2656(R0), F18
+	VFMLS V18.D2, V12.D2, V8.D2
+	FMOVQ 2640(R0), F18
+	VFMLS V18.D2, V12.D2, V7.D2
+	FMOVQ 2624(R0), F18
+	VFMLS V18.D2, V12.D2, V6.D2
+	FMOVQ 2608(R0), F18
+	VFMLS V18.D2, V12.D2, V5.D2
+	FMOVQ 2592(R0), F18
+	VFMLS V18.D2, V12.D2, V4.D2
+	FMOVQ 2576(R0), F18
+	VFMLS V18.D2, V12.D2, V3.D2
+	FMOVQ F12, 4512(R0)
+
+done30:
+	CMP $10, R1
+	BLT done31
+	FMOVQ 2432(R0), F18
+	VFMLS V18.D2, V11.D2, V10.D2
+	FMOVQ 2416(R0), F18
+	VFMLS V18.D2, V11.D2, V9.D2
+	FMOVQ 2400(R0), F18
+	VFMLS V18.D2, V11.D2, V8.D2
+	FMOVQ 2384(R0), F18
+	VFMLS V18.D2, V11.D2, V7.D2
+	FMOVQ 2368(R0), F18
+	VFMLS V18.D2, V11.D2, V6.D2
+	FMOVQ 2352(R0), F18
+	VFMLS V18.D2, V11.D2, V5.D2
+	FMOVQ 2336(R0), F18
+	VFMLS V18.D2, V11.D2, V4.D2
+	FMOVQ 2320(R0), F18
+	VFMLS V18.D2, V11.D2, V3.D2
+	FMOVQ F11, 4496(R0)
+
+done31:
+	CMP $9, R1
+	BLT done32
+	FMOVQ 2160(R0), F18
+	VFMLS V18.D2, V10.D2, V9.D2
+	FMOVQ 2144(R0), F18
+	VFMLS V18.D2, V10.D2, V8.D2
+	FMOVQ 2128(R0), F18
+	VFMLS V18.D2, V10.D2, V7.D2
+	FMOVQ 2112(R0), F18
+	VFMLS V18.D2, V10.D2, V6.D2
+	FMOVQ 2096(R0), F18
+	VFMLS V18.D2, V10.D2, V5.D2
+	FMOVQ 2080(R0), F18
+	VFMLS V18.D2, V10.D2, V4.D2
+	FMOVQ 2064(R0), F18
+	VFMLS V18.D2, V10.D2, V3.D2
+	FMOVQ F10, 4480(R0)
+
+done32:
+	CMP $8, R1
+	BLT done33
+	FMOVQ 1888(R0), F18
+	VFMLS V18.D2, V9.D2, V8.D2
+	FMOVQ 1872(R0), F18
+	VFMLS V18.D2, V9.D2, V7.D2
+	FMOVQ 1856(R0), F18
+	VFMLS V18.D2, V9.D2, V6.D2
+	FMOVQ 1840(R0), F18
+	VFMLS V18.D2, V9.D2, V5.D2
+	FMOVQ 1824(R0), F18
+	VFMLS V18.D2, V9.D2, V4.D2
+	FMOVQ 1808(R0), F18
+	VFMLS V18.D2, V9.D2, V3.D2
+	FMOVQ F9, 4464(R0)
+
+done33:
+	CMP $7, R1
+	BLT done34
+	FMOVQ 1616(R0), F18
+	VFMLS V18.D2, V8.D2, V7.D2
+	FMOVQ 1600(R0), F18
+	VFMLS V18.D2, V8.D2, V6.D2
+	FMOVQ 1584(R0), F18
+	VFMLS V18.D2, V8.D2, V5.D2
+	FMOVQ 1568(R0), F18
+	VFMLS V18.D2, V8.D2, V4.D2
+	FMOVQ 1552(R0), F18
+	VFMLS V18.D2, V8.D2, V3.D2
+	FMOVQ F8, 4448(R0)
+
+done34:
+	CMP $6, R1
+	BLT done35
+	FMOVQ 1344(R0), F18
+	VFMLS V18.D2, V7.D2, V6.D2
+	FMOVQ 1328(R0), F18
+	VFMLS V18.D2, V7.D2, V5.D2
+	FMOVQ 1312(R0), F18
+	VFMLS V18.D2, V7.D2, V4.D2
+	FMOVQ 1296(R0), F18
+	VFMLS V18.D2, V7.D2, V3.D2
+	FMOVQ F7, 4432(R0)
+
+done35:
+	CMP $5, R1
+	BLT done36
+	FMOVQ 1072(R0), F18
+	VFMLS V18.D2, V6.D2, V5.D2
+	FMOVQ 1056(R0), F18
+	VFMLS V18.D2, V6.D2, V4.D2
+	FMOVQ 1040(R0), F18
+	VFMLS V18.D2, V6.D2, V3.D2
+	FMOVQ F6, 4416(R0)
+
+done36:
+	CMP $4, R1
+	BLT done37
+	FMOVQ 800(R0), F18
+	VFMLS V18.D2, V5.D2, V4.D2
+	FMOVQ 784(R0), F18
+	VFMLS V18.D2, V5.D2, V3.D2
+	FMOVQ F5, 4400(R0)
+
+done37:
+	CMP $3, R1
+	BLT done38
+	FMOVQ 528(R0), F18
+	VFMLS V18.D2, V4.D2, V3.D2
+	FMOVQ F4, 4384(R0)
+
+done38:
+	CMP $2, R1
+	BLT done39
+	FMOVQ F3, 4368(R0)
+
+done39:
+	MOVD x+0(FP), R3
+	MOVD R0, R4
+	VMOV V1.B16, V3.B16
+	MOVD $0, R5
+	VDUP R5, V4.D2
+	SUB $1, R1
+	CMP $1, R1
+	BLT done40
+
+loop41:
+	ADD $16, R4
+	ADD $8, R3
+	FMOVQ 4352(R4), F5
+	FMOVD F5, 0(R3)
+	WORD $0x4ee5d463 // fsub v3.2d, v3.2d, v5.2d
+	WORD $0x4ee0f8a5 // fabs v5.2d, v5.2d
+	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
+	SUB $1, R1
+	CMP $1, R1
+	BGE loop41
+
+done40:
+	MOVD x+0(FP), R5
+	FMOVD F3, 0(R5)
+	WORD $0x4ee0f863 // fabs v3.2d, v3.2d
+	WORD $0x4e63d484 // fadd v4.2d, v4.2d, v3.2d
+	FMOVD norm+72(FP), F5
+	VDUP V5.D[0], V5.D2
+	WORD $0x6e64e4a4 // fcmge v4.2d, v5.2d, v4.2d
+	VAND V2.B16, V4.B16, V4.B16
+	VMOV V4.D[0], R6
+	VMOV V2.D[1], R7
+	AND R7, R6
+	AND $1, R6
+	MOVB R6, ret+88(FP)
+	RET
+
+// func locateF64NEON(index *int32, weight, x, keys *float64, plan *int32, lenPlan int) int
+TEXT ·locateF64NEON(SB), NOSPLIT, $0-56
+	MOVD index+0(FP), R0
+	MOVD weight+8(FP), R1
+	MOVD x+16(FP), R2
+	MOVD keys+24(FP), R3
+	MOVD plan+32(FP), R4
+	MOVD lenPlan+40(FP), R5
+	MOVD $0, R6
+	MOVD $4602678819172646912, R7
+	VDUP R7, V0.D2
+	MOVD $4607182418800017408, R7
+	VDUP R7, V1.D2
+	MOVD $0, R7
+	VDUP R7, V2.D2
+
+loop1:
+	MOVWU.P 4(R4), R7
+	MOVWU.P 4(R4), R8
+	MOVWU.P 4(R4), R9
+	MOVD $0, R10
+	SUB R9, R5
+	ADD R7<<3, R2, R7
+	VLD1R (R7), [V3.D2]
+	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
+
+loop2:
+	LSL $4, R10
+	MOVWU.P 4(R4), R13
+	ADD R13, R10, R11
+	ADD R11<<3, R3, R11
+	FLDPQ 0(R11), (F4, F5)
+	FLDPQ 32(R11), (F6, F7)
+	FLDPQ 64(R11), (F8, F9)
+	FLDPQ 96(R11), (F10, F11)
+	WORD $0x6ee4e464 // fcmgt v4.2d, v3.2d, v4.2d
+	WORD $0x6ee5e465 // fcmgt v5.2d, v3.2d, v5.2d
+	WORD $0x6ee6e466 // fcmgt v6.2d, v3.2d, v6.2d
+	WORD $0x6ee7e467 // fcmgt v7.2d, v3.2d, v7.2d
+	WORD $0x6ee8e468 // fcmgt v8.2d, v3.2d, v8.2d
+	WORD $0x6ee9e469 // fcmgt v9.2d, v3.2d, v9.2d
+	WORD $0x6eeae46a // fcmgt v10.2d, v3.2d, v10.2d
+	WORD $0x6eebe46b // fcmgt v11.2d, v3.2d, v11.2d
+	VMOV ZR, V4.D[0]
+	VADD V8.S4, V4.S4, V4.S4
+	VADD V9.S4, V5.S4, V5.S4
+	VADD V10.S4, V6.S4, V6.S4
+	VADD V11.S4, V7.S4, V7.S4
+	VADD V6.S4, V4.S4, V4.S4
+	VADD V7.S4, V5.S4, V5.S4
+	VADD V5.S4, V4.S4, V4.S4
+	VADDV V4.S4, V4
+	VMOV V4.S[0], R12
+	NEGW R12, R12
+	LSR $1, R12
+	ADD R12, R10
+	SUBS $1, R9
+	BGT loop2
+	ADD R12<<3, R11
+	FMOVD 0(R11), F4
+	FMOVD 8(R11), F5
+	WORD $0x4ee4d4a5 // fsub v5.2d, v5.2d, v4.2d
+	WORD $0x4ee4d464 // fsub v4.2d, v3.2d, v4.2d
+	WORD $0x6e65fc84 // fdiv v4.2d, v4.2d, v5.2d
+	WORD $0x4e62c484 // fmaxnm v4.2d, v4.2d, v2.2d
+	WORD $0x4ee4d425 // fsub v5.2d, v1.2d, v4.2d
+	FMOVD F5, 0(R1)
+	FMOVD F4, 8(R1)
+	ADD R10, R8
+	MOVW.P R8, 4(R0)
+	ADD $1, R8
+	MOVW.P R8, 4(R0)
+	ADD $16, R1
+	ADD $2, R6
+	SUBS $3, R5
+	BGT loop1
+	MOVD R6, ret+48(FP)
+	RET
+
+// func prefetchNEON(x *byte, lenX int)
+TEXT ·prefetchNEON(SB), NOSPLIT, $0-16
+	MOVD x+0(FP), R0
+	MOVD lenX+8(FP), R1
+
+loop1:
+	PRFM (R0), PLDL1KEEP
+	ADD $64, R0
+	SUBS $64, R1
+	BGT loop1
 	RET

@@ -11,7 +11,7 @@ const (
 	AVX512   Path = "avx512"
 )
 
-// A level is a Path that is quick to compare.
+// A level is a Path that is quick to compare. On one architecture, each can run the kernels of those before it.
 type level uint8
 
 const (
@@ -19,9 +19,10 @@ const (
 	levelNEON
 	levelAVX2
 	levelAVX512
+	levelVNNI // AVX-512 with faster products of 16-bit integers
 )
 
-var paths = [...]Path{levelPortable: Portable, levelNEON: NEON, levelAVX2: AVX2, levelAVX512: AVX512}
+var paths = [...]Path{levelPortable: Portable, levelNEON: NEON, levelAVX2: AVX2, levelAVX512: AVX512, levelVNNI: AVX512}
 
 // Active returns the path that this process runs. It is fixed at start-up.
 func Active() Path { return paths[active] }
@@ -29,7 +30,7 @@ func Active() Path { return paths[active] }
 // groupBytes returns the size of one element from each lane: two vectors,
 // or four of NEON's.
 func groupBytes() uintptr {
-	if active == levelAVX512 {
+	if active >= levelAVX512 {
 		return 128
 	}
 	return 64

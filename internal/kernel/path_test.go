@@ -21,16 +21,26 @@ func TestLesserPaths(t *testing.T) {
 		if Active() != want {
 			t.Fatalf("Active() = %s, want %s", Active(), want)
 		}
+		if active == levelVNNI && strings.Contains(os.Getenv("GODEBUG"), "vnni=off") {
+			t.Fatal("VNNI is still in use")
+		}
 		return
 	}
 	if Active() == Portable {
 		t.Skipf("this process on %s has only the portable path", runtime.GOARCH)
 	}
+	settings := map[string]Path{}
 	for _, path := range lesser[Active()] {
+		settings["LOCALCODE_KERNEL="+string(path)] = path
+	}
+	if active == levelVNNI {
+		settings["GODEBUG=cpu.avx512vnni=off"] = AVX512
+	}
+	for setting, path := range settings {
 		cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.run=^Test")
-		cmd.Env = append(os.Environ(), "LOCALCODE_KERNEL="+string(path), "LOCALCODE_WANT_KERNEL="+string(path))
+		cmd.Env = append(os.Environ(), setting, "LOCALCODE_WANT_KERNEL="+string(path))
 		if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), "--- PASS: "+t.Name()) {
-			t.Errorf("%s: %v\n%s", path, err, out)
+			t.Errorf("%s: %v\n%s", setting, err, out)
 		}
 	}
 }
@@ -60,6 +70,17 @@ func TestAssemblyNeedsOnlyAVX2(t *testing.T) {
 		t.Fatal(err)
 	}
 	if line := regexp.MustCompile(`.*(AVX512|\b[XY](1[6-9]|[23]\d)\b).*`).Find(source); line != nil {
+		t.Errorf("found %q", line)
+	}
+}
+
+func TestOnlyVNNIKernelsNeedIt(t *testing.T) {
+	source, err := os.ReadFile("avx512_amd64.s")
+	if err != nil {
+		t.Fatal(err)
+	}
+	// The generator lists the extensions that each kernel needs. These came after Skylake.
+	if line := regexp.MustCompile(`Requires:.*(VNNI|VBMI|IFMA|BITALG|VPOPCNT).*`).Find(source); line != nil {
 		t.Errorf("found %q", line)
 	}
 }
@@ -98,7 +119,13 @@ func TestMisusePanics(t *testing.T) {
 		"SmallestLanes, n":       func() { SmallestLanes(ints(g), v(g), v(g*1025), 1, 1025) },
 		"SmallestLanes, index":   func() { SmallestLanes(ints(g-1), v(g), v(g), 1, 1) },
 		"ScreenRows":             func() { ScreenRows(v(2), ints(3), ints(2), v(2), 0, 1) },
-		"Smallest":               func() { Smallest(ints(1), v(g+1)) },
+		"Smallest":               func() { Smallest(ints(1), v(1), v(33), v(999), 1) },
+		"Smallest, work":         func() { Smallest(ints(1), v(1), v(32), v(32), 1) },
+		"ExtendRow":              func() { ExtendRow(v(3), v(2), v(2)) },
+		"MulRow":                 func() { MulRow(v(32), v(2), v(63), 32) },
+		"SolveRow, index":        func() { SolveRow(v(1), v(RowWork), v(2), 1, []int32{1}, v(1), true, 0, 0, 1) },
+		"SolveRow, order":        func() { SolveRow(v(17), v(RowWork), v(2), 1, ints(17*g), v(17*g), true, 0, 0, 1) },
+		"NewCurves":              func() { NewCurves([]Curve[float32]{{1, v(1)}}, 1, v(1), 1, 1) },
 		"CrowdedLanes":           func() { CrowdedLanes(v(2*g-1), v(g), 2) },
 		"CholeskyLanes":          func() { CholeskyLanes(v(4*g-1), v(4*g), 2) },
 		"CholeskyLanes, order":   func() { CholeskyLanes(v(g*65*65), v(g*65*65), 65) },

@@ -23,14 +23,34 @@ func SmallestLanes[T Float](index []int32, least, values []T, k, n int) {
 	}
 }
 
-// Smallest is [SmallestLanes] for one problem: it fills index with the positions
-// of the values of least magnitude. There must be a whole number of [Lanes] of them.
-func Smallest[T Float](index []int32, values []T) {
-	if len(index) > len(values) || len(values) > MaxSelect || len(values)&(Lanes[T]()-1) != 0 {
+// Smallest is [SmallestLanes] for one problem, whose results go to lane 0. The number of values is
+// a multiple of [MaxLanes], and none is NaN. It needs room for [SmallestWork] of that.
+func Smallest[T Float](index []int32, least, values, work []T, k int) {
+	lanes := Lanes[T]()
+	if k < 1 || k > len(values) || len(values) > MaxSelect || len(values)%MaxLanes != 0 {
 		panic(badShape)
 	}
-	smallest(index, values, positionMask(len(values)))
+	if min(len(index), len(least)) <= (k-1)*lanes || len(work) < SmallestWork(len(values)) {
+		panic(badLength)
+	}
+	const round = 20 // keys, for which the threshold still passes few others
+	if k <= round {
+		smallest(index, least, values, work, k, positionMask(len(values)))
+		return
+	}
+	for j := 0; j < k*lanes; j += lanes {
+		if j%(round*lanes) == 0 {
+			smallest(index[j:], least[j:], values, work, min(round, k-j/lanes), positionMask(len(values)))
+		}
+		values[index[j]] = T(math.NaN()) // which comes last in the next round
+	}
+	for j := 0; j < k*lanes; j += lanes {
+		values[index[j]] = least[j]
+	}
 }
+
+// SmallestWork returns the number of elements that [Smallest] works in, for n values.
+func SmallestWork(n int) int { return 3*n + 2*MaxLanes }
 
 // KeyError bounds the relative difference between two normal magnitudes, out of
 // n, that [SmallestLanes] puts in the wrong order.
@@ -51,7 +71,7 @@ func CrowdedLanes[T Float](values, slack []T, n int) LaneSet {
 }
 
 // positionMask returns the low bits of a key that hold a position below n.
-func positionMask(n int) int { return 1<<bits.Len(uint(max(n, 1)-1)) - 1 }
+func positionMask(n int) int { return 1<<bits.Len(uint(max(n, MaxLanes)-1)) - 1 }
 
 // droppedBits is the number of bits that a magnitude loses to become a key,
 // before its position takes more.
@@ -72,38 +92,33 @@ func coarse[T Float](value T, positions int) uint64 {
 }
 
 func smallestLanesGo[T Float](index []int32, least, values []T, k, n, positions int) {
-	lanes := Lanes[T]()
-	for l := range lanes {
-		index, least, limit := index[l:], least[l:], uint64(math.MaxUint64)
-		for position := range n {
-			value := values[position*lanes+l]
-			key := coarse(value, positions)
-			if key >= limit {
-				continue
-			}
-			i := min(position, k-1) * lanes
-			for ; i > 0 && key < coarse(least[i-lanes], positions); i -= lanes {
-				index[i], least[i] = index[i-lanes], least[i-lanes]
-			}
-			index[i], least[i] = int32(position), value
-			if position >= k-1 {
-				limit = coarse(least[(k-1)*lanes], positions)
-			}
-		}
+	for l := range Lanes[T]() {
+		insertLeast(index[l:], least[l:], values[l:], Lanes[T](), k, n, positions)
 	}
 }
 
-func smallestGo[T Float](index []int32, values []T, positions int) {
-	limit := uint64(math.MaxUint64)
-	for position := 0; position < len(values) && len(index) > 0; position++ {
-		if key := coarse(values[position], positions); key < limit {
-			i := min(position, len(index)-1)
-			for ; i > 0 && key < coarse(values[index[i-1]], positions); i-- {
-				index[i] = index[i-1]
-			}
-			if index[i] = int32(position); position >= len(index)-1 {
-				limit = coarse(values[index[len(index)-1]], positions)
-			}
+//nolint:unparam // the dispatch takes its parameters from the twin
+func smallestGo[T Float](index []int32, least, values, work []T, k, positions int) {
+	_ = work
+	insertLeast(index, least, values, 1, k, len(values), positions)
+}
+
+// insertLeast keeps the k least of n values, which lie a stride apart, in lane 0.
+func insertLeast[T Float](index []int32, least, values []T, stride, k, n, positions int) {
+	lanes, limit := Lanes[T](), uint64(math.MaxUint64)
+	for position := range n {
+		value := values[position*stride]
+		key := coarse(value, positions)
+		if key >= limit {
+			continue
+		}
+		i := min(position, k-1) * lanes
+		for ; i > 0 && key < coarse(least[i-lanes], positions); i -= lanes {
+			index[i], least[i] = index[i-lanes], least[i-lanes]
+		}
+		index[i], least[i] = int32(position), value
+		if position >= k-1 {
+			limit = coarse(least[(k-1)*lanes], positions)
 		}
 	}
 }

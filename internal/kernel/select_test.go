@@ -47,24 +47,30 @@ func testSmallestLanes[T Float](t *testing.T) {
 func TestSmallest(t *testing.T) { both(t, testSmallest[float32], testSmallest[float64]) }
 
 func testSmallest[T Float](t *testing.T) {
-	valueArena, indexArena := newArena[T](t, MaxSelect), newArena[float32](t, 40)
-	for _, n := range []int{0, Lanes[T](), 96, MaxSelect} {
-		for k := range min(n, 40) + 1 {
-			values := valueArena.random(n, placements[k%len(placements)])
-			index, twin := reinterpret[int32](indexArena.random(k, atEnd)), make([]int32, k)
+	const most = 45
+	lanes := Lanes[T]()
+	valueArena, works, leasts, indexArena := newArena[T](t, MaxSelect), newArena[T](t, SmallestWork(MaxSelect)), newArena[T](t, most*lanes), newArena[float32](t, most*lanes)
+	for _, n := range []int{MaxLanes, 96, MaxSelect} {
+		for k := 1; k <= min(n, most); k++ {
+			room := (k-1)*lanes + 1
+			values, least := valueArena.random(n, placements[k%len(placements)]), leasts.random(room, atEnd)
+			index, twin := reinterpret[int32](indexArena.random(room, atEnd)), make([]int32, room)
 			for i, v := range values {
-				values[i] = []T{v, T(math.Round(float64(v))), v * T(Tiny[T]()), T(math.Inf(1)), T(math.NaN())}[i%(1+k%5)]
+				values[i] = []T{v, T(math.Round(float64(v))), v * T(Tiny[T]()), T(math.Inf(1))}[i%(1+k%4)]
+				if k%5 == 0 { // the worst order: nearly all of the first classes pass the threshold
+					values[i] = T(i % MaxLanes)
+				}
 			}
-			Smallest(index, values)
+			before := slices.Clone(values)
+			Smallest(index, least, values, works.random(SmallestWork(n), atEnd), k)
 			indexArena.checkUntouched(t)
-			if smallestGo(twin, values, positionMask(n)); !slices.Equal(twin, index) {
+			leasts.checkUntouched(t)
+			works.checkUntouched(t)
+			smallestGo(twin, make([]T, room), values, nil, k, positionMask(n))
+			if index, twin = every(index, 0, lanes), every(twin, 0, lanes); !slices.Equal(twin, index) || !slices.Equal(values, before) {
 				t.Fatalf("%d of %d: got %v, and %v from the twin", k, n, index, twin)
 			}
-			least := make([]T, k)
-			for i, position := range index {
-				least[i] = values[position]
-			}
-			checkSmallest(t, index, least, values)
+			checkSmallest(t, index, lane(least, 0), values)
 		}
 	}
 }

@@ -16,6 +16,8 @@ type lanes[T kernel.Float] struct {
 	code           []T // γ
 	largest, shift []T // max |Aᵢⱼ|, and the least eigenvalue that will do
 
+	perSlack, perLargest T // what the errors of d and of A add to that
+
 	// For measuring the pairs, where there is no table.
 	laplacian *Laplacian
 	picks     []int32 // a row's anchors, in lane 0
@@ -23,7 +25,9 @@ type lanes[T kernel.Float] struct {
 
 func newLanes[T kernel.Float](p pairs[T], laplacian *Laplacian, s int) *lanes[T] {
 	each := func(n int) []T { return make([]T, n*kernel.Lanes[T]()) }
+	matrixError := solveRoundoffs*kernel.Roundoff[T]() + boundShare*p.sqDistError()
 	return &lanes[T]{
+		perSlack: T(boundShare / encode.Tolerance[T]()), perLargest: T(matrixError / encode.Tolerance[T]()),
 		pairs: p, s: s, a: each(s * s), h: each((s - 1) * (s - 1)), code: each(s),
 		factor: each((s - 1) * (s - 1)), largest: each(1), shift: each(1),
 		laplacian: laplacian, picks: make([]int32, s*kernel.Lanes[T]()),
@@ -49,8 +53,7 @@ func (t *lanes[T]) solve(found *knn.Tile[T]) (doubtful kernel.LaneSet) {
 	kernel.SolveLanes(rest, t.factor, s-1)
 
 	// A weight that is not finite makes the shift NaN, which fails the lane.
-	matrixError := solveRoundoffs*kernel.Roundoff[T]() + boundShare*t.sqDistError()
-	kernel.RestoreLanes(t.code, t.shift, found.Slack, t.largest, T(boundShare/encode.Tolerance[T]()), T(matrixError/encode.Tolerance[T]()), s)
+	kernel.RestoreLanes(t.code, t.shift, found.Slack, t.largest, t.perSlack, t.perLargest, s)
 	return doubtful | kernel.ShiftedCholeskyLanes(t.h, t.h, t.shift, s-1)
 }
 

@@ -32,12 +32,12 @@ func (n *Nearest[T]) Move(ctx context.Context, o Objective[T], index knn.Index[T
 	return err
 }
 
-func (n *Nearest[T]) newEncoder() encode.Encoder[T] {
+func (n *Nearest[T]) newWeigher() *nearestWeigher[T] {
 	w := &nearestWeigher[T]{found: encode.NewTile(n.index, n.s), precise: newSystem(n.Objective, n.s)}
 	if n.s <= kernel.MaxOrder {
 		w.lanes = newLanes(n.pairs, w.precise.laplacian, n.s)
 	}
-	return encode.NewTileEncoder(w.found, w.weigh)
+	return w
 }
 
 // A nearestWeigher solves the systems of a tile of rows side by side, and gives

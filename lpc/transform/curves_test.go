@@ -13,7 +13,7 @@ func TestCurves(t *testing.T) { testkit.Both(t, testCurves[float32], testCurves[
 
 // Column j has knots at 0, 1, …, j, and the vector (k, j·k²) at knot k. One more has no curve.
 func testCurves[T kernel.Float](t *testing.T) {
-	const columns = 2*together + 3
+	const columns = 67 // over two groups
 	var table []float64
 	for j := range columns {
 		for k := range j + 1 {
