@@ -11,7 +11,7 @@ type flat[T kernel.Float] struct {
 	searches[T]
 	expansion expansion[T]
 	screen    *screen[T]     // nil unless it is of use
-	columns   blas.Matrix[T] // the transpose of the expansion's terms, if they are few and there is no screen
+	columns   blas.Matrix[T] // the transpose of the expansion's terms, if they are few and the screen may not pay
 }
 
 // NewFlat returns an index that compares a query with every point. For a batch it
@@ -36,7 +36,7 @@ func newFlat[T kernel.Float](points blas.Matrix[T]) *flat[T] {
 			f.screen = s
 		}
 	}
-	if f.screen == nil && points.Cols <= kernel.MaxExtend && int64(points.Rows)*int64(points.Cols) <= maxColumns {
+	if !f.screens(kernel.MaxRowOrder) && points.Cols <= kernel.MaxExtend && int64(points.Rows)*int64(points.Cols) <= maxColumns {
 		f.columns = f.expansion.columns()
 	}
 	return f
@@ -63,9 +63,9 @@ func (f *flat[T]) equip(t *Tile[T]) {
 // few reports whether a number of queries are ranked sooner one by one than in lanes. The results have the same bits.
 func (f *flat[T]) few(t *Tile[T], queries int) bool {
 	if t.screening != nil {
-		return 2*queries <= len(t.Slack)
+		return queries <= 256/kernel.Bits[T]()
 	}
-	return 3*queries <= len(t.Slack) && f.columns.Rows > 0
+	return 4*queries <= len(t.Slack) && f.columns.Rows > 0
 }
 
 func (f *flat[T]) rankOne(t *Tile[T], query []T) error {

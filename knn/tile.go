@@ -46,7 +46,7 @@ func (t *Tile[T]) addRankings(n int) {
 // Search puts the neighbours of one query in lane 0, with distances as
 // [Index.Search] gives them.
 func (t *Tile[T]) Search(query []T) error {
-	if err := check.Shape(blas.RowVector(query), t.points.Cols); err != nil {
+	if err := check.Length(query, t.points.Cols); err != nil {
 		return err
 	}
 	return t.owner.searchLane(t, 0, query)
@@ -54,8 +54,8 @@ func (t *Tile[T]) Search(query []T) error {
 
 // Rank is [Tile.Search] with distances as [Index.Rank] gives them, which is sooner.
 func (t *Tile[T]) Rank(query []T) error {
-	if len(query) != t.points.Cols {
-		return check.Shape(blas.RowVector(query), t.points.Cols)
+	if err := check.Length(query, t.points.Cols); err != nil {
+		return err
 	}
 	return t.owner.rankOne(t, query)
 }

@@ -66,6 +66,36 @@ func testBatchBitsAreFixed[T kernel.Float](t *testing.T) {
 	}
 }
 
+// A few rows have kernels of their own. The sizes are for the product and the screen, in one chunk and
+// in several, with and without anchors beyond the table of pairs.
+func TestFewRowsHaveTheBitsOfMany(t *testing.T) {
+	testkit.Both(t, testFewRowsHaveTheBitsOfMany[float32], testFewRowsHaveTheBitsOfMany[float64])
+}
+
+func testFewRowsHaveTheBitsOfMany[T kernel.Float](t *testing.T) {
+	sizes := [][3]int{{7, 3, 7}, {100, 16, 10}, {100, 256, 16}, {300, 10, 17}, {1030, 12, 5}, {2300, 70, 4}}
+	for _, size := range sizes[:testkit.Size(6, 4)] {
+		for _, shape := range testkit.SlowShapes()[:testkit.Size(len(testkit.SlowShapes()), 2)] {
+			rng := testkit.Rand(1)
+			anchors, rows := testkit.Draw[T](shape, rng, size[0], size[1]), testkit.Draw[T](shape, rng, 2*kernel.MaxLanes, size[1])
+			coder := testkit.Must(lpc.New(anchors, lpc.WithNearest(size[2])))
+			want, got := encode(coder, rows), coder.NewCodes(rows.Rows)
+			for first, n := 0, 1; first+n <= rows.Rows; first, n = first+n, n+1 {
+				testkit.NoError(t, coder.EncodeBatch(got, rows.Slice(first, first+n)))
+				if !same(got, want, first, n) {
+					t.Errorf("%s %v: %d rows differ by themselves", shape.Name, size, n)
+				}
+			}
+			for i := range rows.Rows {
+				testkit.NoError(t, coder.Encode(got, rows.Row(i)))
+				if !same(got, want, i, 1) {
+					t.Errorf("%s %v: row %d differs alone", shape.Name, size, i)
+				}
+			}
+		}
+	}
+}
+
 func TestCoderIsShared(t *testing.T) {
 	rng := testkit.Rand(2)
 	anchors, rows := testkit.Normal[float32](rng, 60, 12), testkit.Normal[float32](rng, 200, 12)
@@ -112,7 +142,7 @@ func testEncodingAllocatesNothing[T kernel.Float](t *testing.T) {
 		check(t, testkit.Normal[T](rng, 100, 30), testkit.Normal[T](rng, 50, 30), scheme)
 	}
 	even := func(int, int) float64 { return rng.Float64() }
-	check(t, testkit.Generate[T](20000, 2, even), testkit.Generate[T](50, 2, even), lpc.WithNearest(3)) // a tree, and no table
+	check(t, testkit.Generate[T](20000, 2, even), testkit.Generate[T](50, 2, even), lpc.WithNearest(3)) // a tree, and anchors beyond the table
 	for _, d := range testkit.Datasets {
 		t.Run(d.Name, func(t *testing.T) {
 			rows := testkit.Load[T](t, d, 2000)

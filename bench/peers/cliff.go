@@ -22,9 +22,9 @@ func cliffRows() []row {
 		// These are where a selection takes two chunks, and where the table of pairs ends.
 		cliffRow(s.withAnchors(1025), s, near),
 		cliffRow(s.withAnchors(1100), s, near),
-		cliffRow(s.withAnchors(2049), s.withAnchors(2048), near),
+		cliffRow(s.withAnchors(2049), s.withAnchors(2048), atMost(1.15)),
 		cliffRow(l.withAnchors(1025), l.withAnchors(1024), near),
-		cliffRow(l.withAnchors(2049), l.withAnchors(2048), near),
+		cliffRow(l.withAnchors(2049), l.withAnchors(2048), atMost(1.15)),
 
 		cliffRow(u.withNearest(7), u.withNearest(8), near),
 		// These are where a selection needs one more pass.

@@ -1,4 +1,4 @@
-// Peers measures localcode beside OpenBLAS, Faiss, gonum and vek, and prints
+// Peers measures localcode beside OpenBLAS, Faiss, gonum, vek and leaves, and prints
 // Markdown tables of the ratios and their targets. It is a module of its own,
 // so that its cgo and dependencies reach no user of the library.
 //
@@ -24,6 +24,11 @@
 //
 // LPC_FAISS may list several interpreters, separated as in PATH. The default
 // is every python3 on PATH that has Faiss. Each row takes the fastest.
+//
+// The rows for leaves need a Python with LightGBM, to train its trees:
+//
+//	micromamba create -p DIR -c conda-forge lightgbm
+//	export LPC_LIGHTGBM=DIR/bin/python
 //
 // # Method
 //

@@ -3,6 +3,7 @@ module github.com/localcode/localcode/bench/peers
 go 1.26.0
 
 require (
+	github.com/dmitryikh/leaves v0.0.0-20230708180554-25d19a787328
 	github.com/klauspost/cpuid/v2 v2.4.2
 	github.com/localcode/localcode v0.0.0
 	github.com/viterin/vek v0.4.3

@@ -14,15 +14,19 @@ func allTables() []table {
 
 func targetRows() []row {
 	rows := []row{
-		batchRow[float32]("LPC-S batch", usps.shape(), atMost(1.1)),
-		batchRow[float32]("LPC-S batch", mnist.shape(), atMost(1)),
-		batchRow[float32]("LPC-S batch", sift.shape(), atMost(1)),
-		batchRow[float32]("LPC-S batch", letter.shape(), atMost(2.5)),
+		batchRow[float32]("LPC-S batch", usps.shape(), atMost(1)),
+		batchRow[float32]("LPC-S batch", mnist.shape(), atMost(0.9)),
+		batchRow[float32]("LPC-S batch", sift.shape(), atMost(0.7)),
+		batchRow[float32]("LPC-S batch", letter.shape(), atMost(2.3)),
 		pipelineRow(letter.shape(), atLeast(0)),
 		batchRow[float64]("float64 LPC-S", usps.shape(), atMost(1.25)),
 		batchRow[float64]("float64 LPC-S", mnist.shape(), atMost(1.25)),
 		batchRow[float32]("Full LPC", usps.shape().withNearest(allAnchors), atMost(1.1)),
-		oneRowRow(usps.shape(), atMost(3)),
+		oneRowRow(usps.shape(), atMost(1.7)),
+		oneRowRow(sift.shape(), atMost(1.7)),
+		oneRowRow(letter.shape(), atMost(3)),
+		predictRow("magic", "numeric/magic.npz", "", atLeast(6)),
+		predictRow("Letter", letter.File, letter.LabelColumn, atLeast(200)),
 		workersRow(mnist.shape(), atLeast(1.8)),
 		contestRow("Batched Cholesky solve, 10×10", atLeast(10), func(*lab) (contest, error) {
 			return choleskyContest(systems, 10), nil

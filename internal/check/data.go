@@ -54,6 +54,14 @@ func Shape[T kernel.Float](rows blas.Matrix[T], dim int) error {
 	return nil
 }
 
+// Length is [Shape] for a single row.
+func Length[T kernel.Float](x []T, dim int) error {
+	if len(x) == dim {
+		return nil
+	}
+	return Shape(blas.RowVector(x), dim)
+}
+
 // Row returns a [RowError] for the given row if a value of x is NaN,
 // infinite or beyond [MaxMagnitude].
 func Row[T kernel.Float](x []T, row int) error {

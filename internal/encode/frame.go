@@ -45,7 +45,10 @@ func (f *Frame[T]) equip(s *Scratch[T]) {
 
 // Encode puts the code of x in row 0 of dst.
 func (f *Frame[T]) Encode(dst *Codes[T], x []T) error {
-	if err := f.prepare(dst, blas.RowVector(x)); err != nil {
+	if err := check.Length(x, f.Anchors.Cols); err != nil {
+		return err
+	}
+	if err := f.prepare(dst, 1); err != nil {
 		return err
 	}
 	copy(dst.Scratch.input, x) // passing x itself would move it to the heap
@@ -54,18 +57,18 @@ func (f *Frame[T]) Encode(dst *Codes[T], x []T) error {
 
 // EncodeBatch puts the code of each row in the same row of dst.
 func (f *Frame[T]) EncodeBatch(dst *Codes[T], rows blas.Matrix[T]) error {
-	if err := f.prepare(dst, rows); err != nil {
+	if err := check.Shape(rows, f.Anchors.Cols); err != nil {
+		return err
+	}
+	if err := f.prepare(dst, rows.Rows); err != nil {
 		return err
 	}
 	return dst.Scratch.encoder.EncodeBatch(dst, rows)
 }
 
-// prepare checks the shapes, and equips Codes that did not come from NewCodes.
-func (f *Frame[T]) prepare(dst *Codes[T], rows blas.Matrix[T]) error {
-	if err := check.Shape(rows, f.Anchors.Cols); err != nil {
-		return err
-	}
-	if err := dst.CheckRoom(rows.Rows, f.Width(), f.Nearest > 0); err != nil {
+// prepare checks the room, and equips Codes that did not come from NewCodes.
+func (f *Frame[T]) prepare(dst *Codes[T], rows int) error {
+	if err := dst.CheckRoom(rows, f.Width(), f.Nearest > 0); err != nil {
 		return err
 	}
 	if dst.Scratch.owner != f {

@@ -127,11 +127,16 @@ func Locate(knots []float64, x float64) (k int, beyond float64) {
 	return k, beyond
 }
 
-// ArgMax returns the position of the first greatest element of x.
+// ArgMax returns the position of the first greatest element of x, which has no NaN. It compares
+// integers in the order of the floats, which needs no branch unless the result is seen to be an index.
+//
+//go:noinline
 func ArgMax[T Float](x []T) (best int) {
+	top := int64(math.MinInt64)
 	for j, v := range x {
-		if v > x[best] {
-			best = j
+		bits := int64(math.Float64bits(float64(v + 0))) // −0 + 0 is 0
+		if key := bits ^ bits>>63&math.MaxInt64; key > top {
+			best, top = j, key
 		}
 	}
 	return best

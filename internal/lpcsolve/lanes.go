@@ -18,9 +18,11 @@ type lanes[T kernel.Float] struct {
 
 	perSlack, perLargest T // what the errors of d and of A add to that
 
-	// For measuring the pairs, where there is no table.
+	// For measuring the pairs that the table lacks.
 	laplacian *Laplacian
-	picks     []int32 // a row's anchors, in lane 0
+	sorted    []int32 // a row's anchors, with those in the table first
+	picks     []int32 // the same in lane 0
+	places    []int   // where each stands in the code
 }
 
 func newLanes[T kernel.Float](p pairs[T], laplacian *Laplacian, s int) *lanes[T] {
@@ -30,7 +32,7 @@ func newLanes[T kernel.Float](p pairs[T], laplacian *Laplacian, s int) *lanes[T]
 		perSlack: T(boundShare / encode.Tolerance[T]()), perLargest: T(matrixError / encode.Tolerance[T]()),
 		pairs: p, s: s, a: each(s * s), h: each((s - 1) * (s - 1)), code: each(s),
 		factor: each((s - 1) * (s - 1)), largest: each(1), shift: each(1),
-		laplacian: laplacian, picks: make([]int32, s*kernel.Lanes[T]()),
+		laplacian: laplacian, sorted: make([]int32, s), picks: make([]int32, s*kernel.Lanes[T]()), places: make([]int, s),
 	}
 }
 

@@ -67,7 +67,10 @@ func NewLaplacian(links Links, fullDegrees bool, n int) *Laplacian {
 
 // On returns the diagonal of L on the given anchors, and then an entry for each
 // edge among them. The entries last until the next call.
-func (l *Laplacian) On(index []int32) []Entry {
+func (l *Laplacian) On(index []int32) []Entry { return l.From(0, index) }
+
+// From is [Laplacian.On] for the rows of L from first on.
+func (l *Laplacian) From(first int, index []int32) []Entry {
 	entries, slot, n := l.entries, l.slot, len(index)
 	for i, anchor := range index {
 		slot[anchor] = uint16(i + 1)
@@ -75,9 +78,9 @@ func (l *Laplacian) On(index []int32) []Entry {
 	// The graph is sparse, so its edges are quicker to walk than the pairs. Which
 	// of them count is hard to predict, so the loop has no branch: it writes every
 	// edge, and moves on only past one that counts.
-	for i, anchor := range index {
+	for i := first; i < len(index); i++ {
 		var degree float64
-		for _, link := range l.links[anchor] {
+		for _, link := range l.links[index[i]] {
 			place := slot[link.To]
 			j := place - 1 // wraps around for an anchor without a slot
 			entries[n] = Entry{uint16(i), j, -link.Weight}
@@ -89,7 +92,7 @@ func (l *Laplacian) On(index []int32) []Entry {
 	for _, anchor := range index {
 		slot[anchor] = 0
 	}
-	return entries[:n]
+	return entries[first:n]
 }
 
 // AddTo adds factor·L on the given anchors to both triangles of a.

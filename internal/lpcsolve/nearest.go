@@ -26,7 +26,7 @@ func NewNearest[T kernel.Float](ctx context.Context, o Objective[T], index knn.I
 func (n *Nearest[T]) Move(ctx context.Context, o Objective[T], index knn.Index[T]) (err error) {
 	o.Anchors = index.Points()
 	n.Objective, n.index = o, index
-	if n.s <= kernel.MaxOrder && o.Anchors.Rows <= maxTabled {
+	if n.s <= kernel.MaxOrder {
 		n.table, err = newTable(ctx, o, n.table)
 	}
 	return err

@@ -2,6 +2,8 @@ package lpcsolve
 
 import (
 	"context"
+	"math"
+	"slices"
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/encode"
@@ -9,8 +11,8 @@ import (
 	"github.com/localcode/localcode/knn"
 )
 
-// maxTabled is the greatest number of anchors whose pairs are all computed in
-// advance. Beyond it a row pays s²D, and memory stays linear in the anchors.
+// maxTabled is the greatest number of anchors whose pairs are computed in advance, so that
+// memory stays linear in the anchors. A row pays s·D for each of its anchors that lies beyond them.
 const maxTabled = 2048
 
 // pairs supplies the part of an LPC-S system that depends only on the anchors.
@@ -22,15 +24,18 @@ const maxTabled = 2048
 // and needs no second pass over the row.
 type pairs[T kernel.Float] struct {
 	Objective[T]
-	table []T // A on all the anchors, for kernel.GatherLanes; nil if they are too many
+	table []T // A on the first anchors, for kernel.GatherLanes
 }
+
+// order is that of the table. Its last anchor, if there are too many, is a blank that stands for all the rest.
+func (o *Objective[T]) order() int { return min(o.Anchors.Rows, maxTabled+1) }
 
 // newTable returns the table of pairs. Beside each element of A it keeps what the
 // pair adds to two degrees in a subgraph.
 func newTable[T kernel.Float](ctx context.Context, o Objective[T], table []T) ([]T, error) {
-	m := o.Anchors.Rows
-	table = append(table[:0], make([]T, kernel.TablePosition(m, 0))...)
-	anchors, lanes := blas.Convert[float64](o.Anchors), kernel.Lanes[float64]()
+	m := min(o.Anchors.Rows, maxTabled)
+	table = append(table[:0], make([]T, kernel.TablePosition(o.order(), 0))...)
+	anchors, lanes := blas.Convert[float64](o.Anchors.Slice(0, m)), kernel.Lanes[float64]()
 	tile, zero, sqDist := make([]float64, anchors.Cols*lanes), make([]float64, anchors.Cols), make([]float64, lanes)
 	for first := 0; first < m && ctx.Err() == nil; first += lanes {
 		kernel.PackPanel(tile, anchors.Data[first*anchors.Stride:], min(lanes, m-first), anchors.Stride, zero)
@@ -56,45 +61,65 @@ func newTable[T kernel.Float](ctx context.Context, o Objective[T], table []T) ([
 // assemble sets A and max |Aᵢⱼ| in a lane for each row of a tile. The rows'
 // anchors are in lanes in found, and one row after another in index.
 func (t *lanes[T]) assemble(found *knn.Tile[T], index []int32) {
-	switch {
-	case t.table == nil:
-		t.measure(index)
-	case len(index) == t.s:
-		kernel.GatherFirstLane(t.a, t.largest, t.table, t.Anchors.Rows, found.Index, t.s, t.FullDegrees)
-	default:
-		kernel.GatherLanes(t.a, t.largest, t.table, t.Anchors.Rows, found.Index, t.s, t.FullDegrees)
+	tabled := found.Index
+	if t.Anchors.Rows > maxTabled {
+		tabled = t.picks
+		for i, anchor := range found.Index {
+			tabled[i] = min(anchor, maxTabled)
+		}
+	}
+	if len(index) == t.s {
+		kernel.GatherFirstLane(t.a, t.largest, t.table, t.order(), tabled, t.s, t.FullDegrees)
+	} else {
+		kernel.GatherLanes(t.a, t.largest, t.table, t.order(), tabled, t.s, t.FullDegrees)
+	}
+	for l := 0; l*t.s < len(index) && t.Anchors.Rows > maxTabled; l++ {
+		if near := index[l*t.s:][:t.s]; slices.Max(near) >= maxTabled {
+			t.measure(l, near)
+		}
 	}
 }
 
-// measure is assemble without a table. It builds −A, which begins as the
-// distances that the kernel gives, and then changes its sign.
-func (t *lanes[T]) measure(index []int32) {
-	s, lanes := t.s, len(t.largest)
-	for l := range len(index) / s {
-		near, negated := index[l*s:][:s], t.a[l:]
-		for i, anchor := range near {
-			if i > 0 {
-				kernel.SqDistPicked(negated[i*s*lanes:], t.Anchors.Row(int(anchor)), t.Anchors.Data, t.Anchors.Stride, t.picks, i)
-			}
-			negated[(i*s+i)*lanes], t.picks[i*lanes] = 0, anchor
+// measure fills in the blanks of a lane's A: the pairs with an anchor beyond the table.
+func (t *lanes[T]) measure(lane int, near []int32) {
+	// The anchors in the table come first, so that each of the rest pairs with those before it.
+	known, beyond, lanes := 0, len(near), len(t.largest)
+	for i, anchor := range near {
+		at := known
+		if anchor < maxTabled {
+			known++
+		} else {
+			beyond--
+			at = beyond
 		}
-		for _, e := range t.laplacian.On(near) {
-			element := &negated[(int(e.I)*s+int(e.J))*lanes]
-			*element = T(float64(*element) - 4*t.Lambda*e.Value)
+		t.sorted[at], t.picks[at*lanes], t.places[at] = anchor, anchor, i
+	}
+	largest, sqDist := t.largest[lane], t.code // which is free until the systems are solved
+	add := func(i, j int, term float64) {
+		element := &t.a[(max(t.places[i], t.places[j])*t.s+min(t.places[i], t.places[j]))*lanes+lane]
+		*element = T(float64(*element) + term)
+		if size := T(math.Abs(float64(*element))); size > largest {
+			largest = size
 		}
 	}
-	least := t.shift // free until the systems are solved
-	kernel.LeastLanes(least, t.a, s*s)
-	kernel.Rescale(t.a, t.a, 0, -1)
-	kernel.LeastLanes(t.largest, t.a, s*s)
-	for l := range least {
-		t.largest[l] = -min(least[l], t.largest[l])
+	for i := known; i < len(near); i++ {
+		kernel.SqDistPicked(sqDist, t.Anchors.Row(int(t.sorted[i])), t.Anchors.Data, t.Anchors.Stride, t.picks, i)
+		for j := range i {
+			add(i, j, -float64(sqDist[j*lanes]))
+		}
 	}
+	for _, e := range t.laplacian.From(known, t.sorted) {
+		add(int(e.I), int(e.J), 4*t.Lambda*e.Value)
+		if int(e.J) < known && !t.FullDegrees {
+			add(int(e.J), int(e.J), -4*t.Lambda*e.Value)
+		}
+	}
+	t.largest[lane] = largest
 }
 
 // sqDistError bounds the relative error of E before it is rounded to T.
 func (p *pairs[T]) sqDistError() float64 {
-	if p.table != nil {
+	if p.Anchors.Rows <= maxTabled {
 		return kernel.SqDistError[float64](p.Anchors.Cols)
 	}
 	return kernel.SqDistError[T](p.Anchors.Cols)

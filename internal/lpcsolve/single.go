@@ -18,7 +18,7 @@ type encoder[T kernel.Float] struct {
 func (n *Nearest[T]) newEncoder() encode.Encoder[T] {
 	e := &encoder[T]{nearestWeigher: n.newWeigher()}
 	e.Encoder = encode.NewTileEncoder(e.found, e.weighAny)
-	if n.table != nil && n.s <= kernel.MaxRowOrder {
+	if n.s <= kernel.MaxRowOrder {
 		// With a margin for the rounding of the factorisations, the lanes would accept what these do.
 		const margin = 1.03
 		e.work = make([]T, kernel.RowWork/(kernel.Bits[T]()/8))
@@ -45,7 +45,7 @@ func (e *encoder[T]) Encode(dst *encode.Codes[T], x []T) error {
 }
 
 func (e *encoder[T]) weighAny(dst *encode.Codes[T], first int, tile blas.Matrix[T]) error {
-	solved := e.work != nil && 3*tile.Rows <= len(e.found.Slack)
+	solved := e.work != nil && 4*tile.Rows <= len(e.found.Slack)
 	for l := 0; l < tile.Rows && solved; l++ {
 		_, weight := dst.Row(first + l)
 		solved = e.solve(weight, l)
@@ -64,12 +64,17 @@ const usualNorm = 1.5
 func (e *encoder[T]) solve(weight []T, lane int) bool {
 	t, f := e.lanes, e.found
 	index, sqDist, slack := f.Index[lane:], f.SqDist[lane:], e.perSlack*f.Slack[lane]
-	if kernel.SolveRow(weight, e.work, t.table, t.Anchors.Rows, index, sqDist, t.FullDegrees, slack, e.perLargest, usualNorm) {
+	for at := 0; t.Anchors.Rows > maxTabled && at < len(index); at += len(f.Slack) {
+		if index[at] >= maxTabled {
+			return false
+		}
+	}
+	if kernel.SolveRow(weight, e.work, t.table, t.order(), index, sqDist, t.FullDegrees, slack, e.perLargest, usualNorm) {
 		return true
 	}
 	norm, peak := T(0), T(1)
 	for _, w := range weight {
 		norm, peak = norm+max(w, -w), max(peak, w, -w)
 	}
-	return kernel.SolveRow(weight, e.work, t.table, t.Anchors.Rows, index, sqDist, t.FullDegrees, slack/peak, e.perLargest/peak, 1.001*norm)
+	return kernel.SolveRow(weight, e.work, t.table, t.order(), index, sqDist, t.FullDegrees, slack/peak, e.perLargest/peak, 1.001*norm)
 }

@@ -80,7 +80,7 @@ func (m *Model[T]) Transform(dst, x []T) error {
 	if len(dst) != m.Anchors().Cols {
 		return fmt.Errorf("%w: room for %d values, want %d", lpc.ErrShape, len(dst), m.Anchors().Cols)
 	}
-	if err := check.Shape(blas.RowVector(x), m.Dim()); err != nil {
+	if err := check.Length(x, m.Dim()); err != nil {
 		return err
 	}
 	w := m.single.get(m.newSingle)
@@ -111,11 +111,14 @@ func (m *Model[T]) checkCodes() error {
 }
 
 func (m *Model[T]) encodeOne(dst *lpc.Codes[T], x []T, w *workspace[T]) error {
-	if err := check.Shape(blas.RowVector(x), m.Dim()); err != nil {
+	if err := check.Length(x, m.Dim()); err != nil {
 		return err
 	}
 	w.pipeline.apply(w.rows.Data, x)
-	return blame(m.parts.Schema, m.parts.Coder.Encode(dst, w.rows.Data), blas.RowVector(x))
+	if err := m.parts.Coder.Encode(dst, w.rows.Data); err != nil {
+		return blame(m.parts.Schema, err, blas.RowVector(x))
+	}
+	return nil
 }
 
 // EncodeBatch implements [lpc.Coder], with the errors of [Model.Encode].
