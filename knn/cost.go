@@ -53,9 +53,24 @@ func (w workload) screen() float64 {
 }
 
 // screenPays allows for half the callers of a product remeasuring afterwards.
-// Only amd64 has kernels that gain from 16 bits.
 func (w workload) screenPays() bool {
-	return (kernel.Active() == kernel.AVX2 || kernel.Active() == kernel.AVX512) && w.screen() < w.product()+w.remeasure()/2
+	return gainsFrom16Bits() && w.screen() < w.product()+w.remeasure()/2
+}
+
+// scan is the cost of an index of that type, which appends to a list where the others insert.
+func (w workload) scan() float64 {
+	return 0.6*w.multiply*w.points*(w.dim+12*w.width) + 500 + w.k*(60+0.4*w.dim+15*math.Log2(1+w.points/w.k))
+}
+
+// large reports whether the points are beyond the second-level cache, and too many to select from at once.
+func (w workload) large() bool { return w.points >= 8*kernel.MaxSelect && w.points*w.dim >= 1<<20 }
+
+func (w workload) scanPays() bool {
+	return w.k > 2*kernel.MaxOrder || w.large() && w.dim >= 32 && gainsFrom16Bits()
+}
+
+func gainsFrom16Bits() bool {
+	return kernel.Active() == kernel.AVX2 || kernel.Active() == kernel.AVX512
 }
 
 func (w workload) tree(leaves float64) float64 {

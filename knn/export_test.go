@@ -20,3 +20,10 @@ func (f Screened[T]) NewNeighbors(queries, k int) (*Neighbors[T], error) {
 	}
 	return n, err
 }
+
+// NewScan returns the index for many points, on any number of them.
+func NewScan[T kernel.Float](points blas.Matrix[T]) Index[T] {
+	return newScan(points.Clone(), euclidean)
+}
+
+var GainsFrom16Bits = gainsFrom16Bits

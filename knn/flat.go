@@ -16,13 +16,14 @@ type flat[T kernel.Float] struct {
 
 // NewFlat returns an index that compares a query with every point. For a batch it
 // gets all the distances from one matrix product. Where it pays, that product is
-// in 16-bit integers, and serves only to find the few points worth measuring. It
-// holds two copies of the points, and the integers, or a third copy if it is small.
+// in 16-bit integers, and serves only to find the few points worth measuring. With many
+// points it holds one copy of them and the integers, and otherwise up to three copies and the integers.
 func NewFlat[T kernel.Float](points blas.Matrix[T]) (Index[T], error) {
 	if err := check.Points(points); err != nil {
 		return nil, err
 	}
-	return newFlat(points.Clone()), nil
+	index, _ := newExhaustive(points.Clone(), 1)
+	return index, nil
 }
 
 // maxColumns is the most elements for which an index keeps the columns that rank a single query.
@@ -49,7 +50,7 @@ func (f *flat[T]) screens(k int) bool {
 	return f.screen != nil && newWorkload[T](f.points.Rows, f.points.Cols, k).screenPays()
 }
 
-func (f *flat[T]) equip(t *Tile[T]) {
+func (f *flat[T]) equip(t *Tile[T], _ int) {
 	t.addRankings(kernel.Lanes[T]())
 	if f.screens(t.K) {
 		t.screening = f.screen.newScreening()
@@ -63,7 +64,7 @@ func (f *flat[T]) equip(t *Tile[T]) {
 // few reports whether a number of queries are ranked sooner one by one than in lanes. The results have the same bits.
 func (f *flat[T]) few(t *Tile[T], queries int) bool {
 	if t.screening != nil {
-		return queries <= 256/kernel.Bits[T]()
+		return queries <= fewQueries[T]()
 	}
 	return 4*queries <= len(t.Slack) && f.columns.Rows > 0
 }

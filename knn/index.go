@@ -34,11 +34,19 @@ type Index[T kernel.Float] interface {
 	// The differences between them are still good.
 	Rank(dst *Neighbors[T], queries blas.Matrix[T]) error
 
+	// Within puts in dst every point whose distance from the query is at most the limit. That is
+	// in the units of [Neighbors].SqDist: for a Euclidean index, the square of the radius.
+	Within(dst *Matches[T], query []T, limit float64) error
+
 	// String returns the kind of index: "flat" or "VP-tree".
 	String() string
 
-	// equip gives a new tile its scratch space.
-	equip(t *Tile[T])
+	// self returns the index, even from a type that embeds it.
+	self() Index[T]
+	// equip gives a new tile its scratch space, for batches of about a number of queries.
+	equip(t *Tile[T], queries int)
+	// gather puts in dst.members the points within the limit, and perhaps others, with their exact distances.
+	gather(dst *Matches[T], query []T, limit float64)
 	// searchLane is Search for one lane, which its errors name as their row.
 	searchLane(t *Tile[T], lane int, query []T) error
 	// rankOne is Rank for one query, in lane 0.
@@ -52,13 +60,13 @@ type Index[T kernel.Float] interface {
 type Neighbors[T kernel.Float] struct {
 	K      int
 	Index  []int32   // rows of the points
-	SqDist []T       // squared distances; +Inf where T cannot hold one
+	SqDist []T       // squared distances, or those of [NewCosine] or [NewInnerProduct]; infinite where T cannot hold one
 	Slack  []float64 // for each query, a bound on the error of its distances
 
 	tile *Tile[T]
 }
 
-// Row returns the neighbours of query i and their squared distances.
+// Row returns the neighbours of query i and their SqDist.
 func (n *Neighbors[T]) Row(i int) (index []int32, sqDist []T) {
 	return n.Index[i*n.K:][:n.K], n.SqDist[i*n.K:][:n.K]
 }
@@ -69,13 +77,15 @@ type searches[T kernel.Float] struct {
 	points blas.Matrix[T]
 }
 
+func (s *searches[T]) self() Index[T] { return s.index }
+
 func (s *searches[T]) Points() blas.Matrix[T] { return s.points }
 
 func (s *searches[T]) NewNeighbors(queries, k int) (*Neighbors[T], error) {
-	t, err := NewTile(s.index, k)
-	if err := cmp.Or(err, check.AtLeast("the number of queries", queries, 0)); err != nil {
+	if err := cmp.Or(check.AtLeast("k", k, 1), check.AtLeast("the number of queries", queries, 0)); err != nil {
 		return nil, err
 	}
+	t := newTile(s.index, k, queries)
 	return &Neighbors[T]{
 		K: t.K, Index: make([]int32, queries*t.K), SqDist: make([]T, queries*t.K), Slack: make([]float64, queries), tile: t,
 	}, nil

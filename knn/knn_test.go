@@ -15,7 +15,7 @@ import (
 )
 
 func indexes[T kernel.Float](points blas.Matrix[T]) []knn.Index[T] {
-	return []knn.Index[T]{testkit.Must(knn.NewFlat(points)), knn.NewScreened(points), testkit.Must(knn.NewVPTree(points))}
+	return []knn.Index[T]{testkit.Must(knn.NewFlat(points)), knn.NewScreened(points), knn.NewScan(points), testkit.Must(knn.NewVPTree(points))}
 }
 
 // eachSearch runs the queries through every index, singly and as a batch, and
@@ -242,6 +242,19 @@ func testBadData[T kernel.Float](t *testing.T) {
 					t.Errorf("%T: row %d, before the bad one, found %d", index, i, nearest)
 				}
 			}
+		}
+	}
+}
+
+func TestTileRanksOneQuery(t *testing.T) {
+	points := testkit.Normal[float32](testkit.Rand(1), 50, 3)
+	for _, index := range indexes(points) {
+		tile := testkit.Must(knn.NewTile(index, 2))
+		if err := tile.Rank(points.Row(7)); err != nil || tile.Index[0] != 7 {
+			t.Errorf("%T: found %d, with the error %v", index, tile.Index[0], err)
+		}
+		if err := tile.Rank(points.Row(7)[:2]); !errors.Is(err, knn.ErrShape) {
+			t.Errorf("%T: got %v", index, err)
 		}
 	}
 }

@@ -1,6 +1,8 @@
 package knn
 
 import (
+	"context"
+
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
 	"github.com/localcode/localcode/internal/kernel"
@@ -20,6 +22,8 @@ type Tile[T kernel.Float] struct {
 	points   blas.Matrix[T]
 	rankings []ranking[T] // one for each lane, or one for all
 	scratch[T]
+	block *block[T]       // of a scan
+	ctx   context.Context //nolint:containedctx // that of SearchAll
 }
 
 // NewTile returns a tile for searches of an index. It caps k at the number of points.
@@ -27,13 +31,18 @@ func NewTile[T kernel.Float](index Index[T], k int) (*Tile[T], error) {
 	if err := check.AtLeast("k", k, 1); err != nil {
 		return nil, err
 	}
+	return newTile(index, k, 2*kernel.Lanes[T]()), nil
+}
+
+// newTile returns a tile for batches of about a number of queries.
+func newTile[T kernel.Float](index Index[T], k, queries int) *Tile[T] {
 	points, lanes := index.Points(), kernel.Lanes[T]()
 	k = min(k, points.Rows)
-	t := &Tile[T]{K: k, Slack: make([]T, lanes), owner: index, points: points}
+	t := &Tile[T]{K: k, Slack: make([]T, lanes), owner: index, ctx: context.Background(), points: points}
 	// A selection uses the room beyond K.
 	t.Index, t.SqDist = make([]int32, k*lanes, (k+spareKeys)*lanes), make([]T, k*lanes, (k+spareKeys)*lanes)
-	index.equip(t)
-	return t, nil
+	index.equip(t, queries)
+	return t
 }
 
 func (t *Tile[T]) addRankings(n int) {
@@ -68,7 +77,13 @@ func (t *Tile[T]) RankEach(queries blas.Matrix[T], use func(first int, tile blas
 	if err := check.Shape(queries, t.points.Cols); err != nil {
 		return err
 	}
+	if t.block != nil {
+		t.block.next = len(t.block.lists) // a batch that was cut short has left some
+	}
 	for first, lanes := 0, len(t.Slack); first < queries.Rows; first += lanes {
+		if err := t.ctx.Err(); err != nil {
+			return err
+		}
 		rest := queries.Slice(first, queries.Rows)
 		bad := t.owner.rankTile(t, rest)
 		if good := check.RowsBefore(bad, min(lanes, rest.Rows)); good > 0 {

@@ -2,32 +2,17 @@ package knn
 
 import (
 	"math"
-	"math/bits"
 	"math/rand/v2"
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/kernel"
 )
 
-// A member is a point and its squared distance from the latest vantage point.
-type member struct {
-	sqDist float64
-	index  int32
-}
-
-// before returns 1 if a comes before b, and 0 otherwise, without a branch. The
-// order is strict even among equal distances.
-func (a member) before(b member) int {
-	_, borrow := bits.Sub64(uint64(a.index), uint64(b.index), 0)
-	_, borrow = bits.Sub64(math.Float64bits(a.sqDist), math.Float64bits(b.sqDist), borrow)
-	return int(borrow)
-}
-
 // farthest returns a member at the greatest distance.
 func farthest(members []member) member {
 	last := members[0]
 	for _, m := range members {
-		if m.sqDist > last.sqDist {
+		if m.distance > last.distance {
 			last = m
 		}
 	}
@@ -52,7 +37,7 @@ func newVPTree[T kernel.Float](points blas.Matrix[T]) *vpTree[T] {
 		members[i].index = int32(i)
 	}
 	t.measureFrom(points.Row(0), members)
-	t.split(members, 0, leaves, newSurveyor(points), rand.New(rand.NewPCG(1, 1)))
+	t.split(members, 0, leaves, newSurveyor(points), rand.NewPCG(1, 1))
 	for i, m := range members {
 		t.order[i] = m.index
 	}
@@ -61,7 +46,7 @@ func newVPTree[T kernel.Float](points blas.Matrix[T]) *vpTree[T] {
 }
 
 // split arranges the members of the leaves [lo, hi) into a subtree.
-func (t *vpTree[T]) split(members []member, lo, hi int, s surveyor[T], rng *rand.Rand) {
+func (t *vpTree[T]) split(members []member, lo, hi int, s surveyor[T], rng *rand.PCG) {
 	if hi-lo == 1 {
 		return
 	}
@@ -72,7 +57,7 @@ func (t *vpTree[T]) split(members []member, lo, hi int, s surveyor[T], rng *rand
 	cut := (mid - lo) * leafSize
 	quickselect(members, cut, rng)
 	inside, outside := members[:cut], members[cut:]
-	t.shells[mid] = shell{inner: math.Sqrt(farthest(inside).sqDist), outer: math.Sqrt(outside[0].sqDist)}
+	t.shells[mid] = shell{inner: math.Sqrt(farthest(inside).distance), outer: math.Sqrt(outside[0].distance)}
 	t.split(inside, lo, mid, s, rng)
 	t.split(outside, mid, hi, s, rng)
 }
@@ -81,7 +66,7 @@ func (t *vpTree[T]) split(members []member, lo, hi int, s surveyor[T], rng *rand
 func (t *vpTree[T]) measureFrom(vantage []T, members []member) {
 	if len(vantage) < shortRow {
 		for i, m := range members {
-			members[i].sqDist = kernel.SqDist64(vantage, t.points.Row(int(m.index)))
+			members[i].distance = kernel.SqDist64(vantage, t.points.Row(int(m.index)))
 		}
 		return
 	}
@@ -90,7 +75,7 @@ func (t *vpTree[T]) measureFrom(vantage []T, members []member) {
 		if i+ahead < len(members) {
 			kernel.Prefetch(t.points.Row(int(members[i+ahead].index)))
 		}
-		members[i].sqDist = measure(vantage, t.points.Row(int(m.index)))
+		members[i].distance = measure(vantage, t.points.Row(int(m.index)))
 	}
 }
 
@@ -104,29 +89,5 @@ func (t *vpTree[T]) pack() {
 			copy(tile.Row(l), t.points.Row(int(point)))
 		}
 		kernel.PackPanel(t.panels[first*dim:], tile.Data, len(points), dim, origin)
-	}
-}
-
-// quickselect moves the member of rank k to members[k], with the lesser ones
-// before it, in expected linear time.
-func quickselect(members []member, k int, rng *rand.Rand) {
-	for len(members) > 1 {
-		last, chosen := len(members)-1, rng.IntN(len(members))
-		members[chosen], members[last] = members[last], members[chosen]
-		pivot, less := members[last], 0
-		for i, m := range members[:last] {
-			// Swapping a greater member with another does no harm, and saves a branch.
-			members[i], members[less] = members[less], m
-			less += m.before(pivot)
-		}
-		members[last], members[less] = members[less], pivot
-		switch {
-		case k < less:
-			members = members[:less]
-		case k > less:
-			members, k = members[less+1:], k-less-1
-		default:
-			return
-		}
 	}
 }

@@ -43,7 +43,7 @@ func NewVPTree[T kernel.Float](points blas.Matrix[T]) (Index[T], error) {
 
 func (*vpTree[T]) String() string { return "VP-tree" }
 
-func (t *vpTree[T]) equip(tile *Tile[T]) { tile.addRankings(1) }
+func (t *vpTree[T]) equip(tile *Tile[T], _ int) { tile.addRankings(1) }
 
 func (t *vpTree[T]) rankTile(tile *Tile[T], queries blas.Matrix[T]) error {
 	for l := range min(queries.Rows, kernel.Lanes[T]()) {
@@ -112,12 +112,16 @@ func (t *vpTree[T]) search(r *ranking[T], query []T) (leaves int) {
 
 func (t *vpTree[T]) scanLeaf(s *sieve[T], leaf int) {
 	var estimates [leafSize]T
-	query, first := s.ranking.query, leaf*leafSize
+	s.pour(leaf*leafSize, t.estimateLeaf(&estimates, s.ranking.query, leaf))
+}
+
+func (t *vpTree[T]) estimateLeaf(estimates *[leafSize]T, query []T, leaf int) []T {
+	first := leaf * leafSize
 	size := min(leafSize, len(t.order)-first)
 	for i := 0; i < size; i += kernel.Lanes[T]() {
 		kernel.SqDistPanel(estimates[i:], query, t.panels[(first+i)*len(query):])
 	}
-	s.pour(first, estimates[:size])
+	return estimates[:size]
 }
 
 // measure returns a squared distance whose relative error is that of

@@ -36,6 +36,7 @@ def load(request):
     array = np.empty((request["Rows"], request["Cols"]), np.float32)
     requests.readinto(array)
     arrays[request["Name"]] = array
+    arrays.pop("flat", None)
     return {}
 
 
@@ -49,10 +50,21 @@ def timed(request, work):
     return {"Took": time.process_time_ns() - start}
 
 
+def build():
+    index = faiss.IndexFlatL2(arrays["points"].shape[1])
+    index.add(arrays["points"])
+    return index
+
+
+def add(request):
+    return timed(request, build)
+
+
 def search(request):
     points, rows, k = arrays["points"], arrays["rows"], request["K"]
-    index = faiss.IndexFlatL2(points.shape[1])
-    index.add(points)
+    if "flat" not in arrays:
+        arrays["flat"] = build()
+    index = arrays["flat"]
     # Filled now, so that the search pays for no page faults.
     arrays["sqDist"] = np.full((len(rows), k), 0, np.float32)
     arrays["index"] = np.full((len(rows), k), 0, np.int64)
@@ -75,7 +87,7 @@ def fetch(request):
     return {"Bytes": arrays[request["Name"]].nbytes}
 
 
-operations = {f.__name__: f for f in (describe, load, search, kmeans, fetch)}
+operations = {f.__name__: f for f in (describe, load, add, search, kmeans, fetch)}
 while line := requests.readline():
     request = json.loads(line)
     replies.write(json.dumps(operations[request["Op"]](request)).encode() + b"\n")

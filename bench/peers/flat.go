@@ -20,8 +20,11 @@ func searchBatch(name string, index knn.Index[float32], queries blas.Matrix[floa
 	return fallible(name, queries.Rows, found.SqDist, func() error { return index.SearchBatch(found, queries) }), nil
 }
 
+// faissBlocks are the numbers of queries in one product that Faiss tries on a few points.
+var faissBlocks = []int{0, 32, 128, 512, 4096}
+
 // faissSearches returns the ways for each Faiss to search an IndexFlatL2.
-func faissSearches(l *lab, points, queries blas.Matrix[float32], k int) (variants []side, err error) {
+func faissSearches(l *lab, points, queries blas.Matrix[float32], k int, blocks []int) (variants []side, err error) {
 	if l.noFaiss != nil {
 		return nil, l.noFaiss
 	}
@@ -29,7 +32,7 @@ func faissSearches(l *lab, points, queries blas.Matrix[float32], k int) (variant
 		if err := errors.Join(f.load("points", points), f.load("rows", queries)); err != nil {
 			return nil, err
 		}
-		for _, block := range []int{0, 32, 128, 512, 4096} {
+		for _, block := range blocks {
 			variants = append(variants, f.side(request{Op: "search", K: k, Block: block}, queries.Rows, "sqDist"))
 		}
 	}
@@ -45,7 +48,7 @@ func flatContest(l *lab, points, queries blas.Matrix[float32], k int) (c contest
 	if c.ours, err = searchBatch("`SearchBatch`", index, queries, k); err != nil {
 		return c, err
 	}
-	c.peers, err = faissSearches(l, points, queries, k)
+	c.peers, err = faissSearches(l, points, queries, k, faissBlocks)
 	return c, err
 }
 

@@ -8,6 +8,7 @@ func allTables() []table {
 		{"kernels", "Kernels, on operands in cache.", kernelColumns, append(kernelRows[float32](), kernelRows[float64]()...)},
 		{"cliffs", "Awkward shapes beside round ones. The ratio is that of our two times for a row.", cliffColumns, cliffRows()},
 		{"scale", "Growth with the rows and the anchors.", contestColumns[:6], scaleRows()},
+		{"search", "Search among 60000 × 384 rows of MNIST under a random projection, against Faiss's flat index.", contestColumns[:6], searchRows()},
 		{"adapter", "The adapter for gonum, on one core. Times are for one call.", adapterColumns, adapterRows()},
 	}
 }

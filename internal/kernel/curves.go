@@ -9,7 +9,7 @@ import (
 const fan = 16
 
 // Curves are functions of the elements of a row, with values that are vectors. Each is linear
-// between knots and constant beyond them. They are immutable.
+// between knots and constant beyond them. At equal knots the first counts. They are immutable.
 //
 // A curve's knots are the leaves of a tree, whose other levels have every 16th key of the
 // level below. A search compares with a whole node at once, and takes no branch.

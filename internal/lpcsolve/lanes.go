@@ -21,7 +21,7 @@ type lanes[T kernel.Float] struct {
 	// For measuring the pairs that the table lacks.
 	laplacian *Laplacian
 	sorted    []int32 // a row's anchors, with those in the table first
-	picks     []int32 // the same in lane 0
+	picks     []int32 // the same in lane 0; before that, every lane's anchors in the table
 	places    []int   // where each stands in the code
 }
 

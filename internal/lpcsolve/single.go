@@ -12,7 +12,7 @@ type encoder[T kernel.Float] struct {
 	encode.Encoder[T] // for batches
 	*nearestWeigher[T]
 	work                 []T // nil if a row cannot be solved alone
-	perSlack, perLargest T
+	perSlack, perLargest T   // those of the lanes, with a margin
 }
 
 func (n *Nearest[T]) newEncoder() encode.Encoder[T] {

@@ -91,7 +91,7 @@ func (c *Classifier[T]) Score(dst *Scores[T], rows blas.Matrix[T], codes *lpc.Co
 	return nil
 }
 
-// Best returns the class with the greatest score, and the first among equals.
+// Best returns the class with the greatest score, and the first among equals. No score may be NaN.
 func Best[T kernel.Float](scores []T) (class int) { return kernel.ArgMax(scores) }
 
 // Temperature returns what [Classifier.Probabilities] divides the scores by.

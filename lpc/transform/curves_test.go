@@ -47,6 +47,15 @@ func testCurves[T kernel.Float](t *testing.T) {
 	}
 }
 
+func TestFirstOfEqualKnotsCounts(t *testing.T) {
+	stage, _ := Restore("curves", testkit.Matrix[float64](3, 0, 0, 1, 0, 1, 2, 0, 1, 5, 0, 2, 7), 1)
+	for x, want := range map[float64]float64{0.5: 1.5, 1: 2, 1.5: 6} {
+		got := []float64{0}
+		stage.Apply(got, []float64{x})
+		testkit.Close(t, "z", got, []float64{want}, 0)
+	}
+}
+
 func TestMalformedCurves(t *testing.T) {
 	for name, values := range map[string]blas.Matrix[float64]{
 		"no vector":     testkit.Matrix[float64](2, 0, 1),

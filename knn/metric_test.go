@@ -1,0 +1,227 @@
+package knn_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"sync/atomic"
+	"testing"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/oracle"
+	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/knn"
+)
+
+// A ruled index comes with the plain form of its distance.
+type ruled[T kernel.Float] struct {
+	knn.Index[T]
+	name     string
+	distance func(x, v []float64) float64
+}
+
+func everyMetric[T kernel.Float](points blas.Matrix[T]) []ruled[T] {
+	all := []ruled[T]{
+		{testkit.Must(knn.NewCosine(points)), "cosine", oracle.CosineDistance},
+		{testkit.Must(knn.NewInnerProduct(points)), "inner product", oracle.NegativeDot},
+	}
+	for _, index := range indexes(points) {
+		all = append(all, ruled[T]{index, fmt.Sprintf("%T", index), oracle.SqDist})
+	}
+	return all
+}
+
+// check compares a batch, single searches and radius searches with brute force.
+func (r ruled[T]) check(t *testing.T, what string, queries blas.Matrix[T], k int) {
+	t.Helper()
+	batch, one := testkit.Must(r.NewNeighbors(queries.Rows, k)), testkit.Must(r.NewNeighbors(1, k))
+	testkit.NoError(t, r.SearchBatch(batch, queries))
+	var matches knn.Matches[T]
+	points, wide := testkit.Dense(r.Points()), testkit.Dense(queries)
+	for i := range queries.Rows {
+		what := fmt.Sprintf("%s, %s, k = %d, query %d", what, r.name, k, i)
+		order, distances := oracle.RankBy(r.distance, points, wide.RawRowView(i))
+		testkit.NoError(t, r.Search(one, queries.Row(i)))
+		index, got := batch.Row(i)
+		if want := order[:batch.K]; !slices.Equal(index, want) || !slices.Equal(one.Index, want) {
+			t.Fatalf("%s: got %v in a batch and %v alone, want %v", what, index, one.Index, want)
+		}
+		for j, d := range got {
+			if math.Abs(distances[j]) < kernel.Huge[T]()/4 && !(math.Abs(float64(d)-distances[j]) <= batch.Slack[i]) {
+				t.Fatalf("%s: distance %v ± %v, want %v", what, d, batch.Slack[i], distances[j])
+			}
+		}
+		edge := distances[batch.K-1]
+		for _, limit := range []float64{edge, math.Nextafter(edge, math.Inf(-1))} {
+			testkit.NoError(t, r.Within(&matches, queries.Row(i), limit))
+			n := 0
+			for n < len(distances) && distances[n] <= limit {
+				n++
+			}
+			if !slices.Equal(matches.Index, order[:n]) || !slices.Equal(matches.SqDist, distances[:n]) {
+				t.Fatalf("%s: within %v got %v at %v, want %v at %v", what, limit, matches.Index, matches.SqDist, order[:n], distances[:n])
+			}
+		}
+	}
+}
+
+func TestMetrics(t *testing.T) { testkit.Both(t, testMetrics[float32], testMetrics[float64]) }
+
+func testMetrics[T kernel.Float](t *testing.T) {
+	// Points, columns, queries and k. The queries end in a few, in a partial tile and beyond a block.
+	sizes := [][4]int{{1, 1, 1, 3}, {600, 3, kernel.Lanes[T]() + 2, 40}, {530, 33, 12, 1}, {1100, 17, 3, 500}, {40, 6, 270, 5}}
+	for _, shape := range testkit.SlowShapes() {
+		for _, z := range sizes[:testkit.Size(5, 3)] {
+			rng := testkit.Rand(1)
+			points, queries := testkit.Draw[T](shape, rng, z[0], z[1]), testkit.Draw[T](shape, rng, z[2], z[1])
+			clear(points.Row(z[0] / 2))
+			clear(queries.Row(z[2] / 2))
+			for _, r := range everyMetric(points) {
+				r.check(t, shape.Name, queries, z[3])
+			}
+		}
+	}
+}
+
+func TestRowsTooLongToRound(t *testing.T) {
+	rng := testkit.Rand(2)
+	for _, r := range everyMetric(testkit.Normal[float32](rng, 40, kernel.MaxScreen+1)) {
+		r.check(t, "long", testkit.Normal[float32](rng, 2, kernel.MaxScreen+1), 2)
+	}
+}
+
+// Each element is just under half a step from an integer, and all round the same way. The error then nears its bound.
+func TestWorstRounding(t *testing.T) {
+	const dim = 64
+	rng := testkit.Rand(3)
+	draw := func(i, j int) float64 {
+		if j == dim-1 { // it makes the length 32700
+			return math.Sqrt(32700*32700 - (dim-1)*4087.49*4087.49)
+		}
+		return 4087.49 + 0.02*float64(i%2) + 1e-4*rng.Float64()
+	}
+	points := testkit.Generate[float64](200, dim, draw)
+	for i := range points.Rows / 2 {
+		kernel.Rescale(points.Row(i), points.Row(i), 0, -1) // the middle stays near 0
+	}
+	for _, r := range everyMetric(points) {
+		r.check(t, "aligned", testkit.Generate[float64](2, dim, draw), 10)
+	}
+}
+
+func TestCosineIgnoresLength(t *testing.T) {
+	points := testkit.Generate[float64](5, 2, func(i, j int) float64 {
+		return [][]float64{{3e-320, 4e-320}, {-1e140, 0}, {0, 0}, {0, 1e-200}, {5e139, 0}}[i][j]
+	})
+	index := testkit.Must(knn.NewCosine(points))
+	found := testkit.Must(index.NewNeighbors(1, 5))
+	for _, x := range []float64{5e-324, 1, 1e140} {
+		testkit.NoError(t, index.Search(found, []float64{x, 0}))
+		if !slices.Equal(found.Index, []int32{4, 0, 2, 3, 1}) {
+			t.Errorf("from %v: got %v", x, found.Index)
+		}
+		testkit.Close(t, "distances", found.SqDist, []float64{0, 0.4, 1, 1, 2}, 1e-15)
+	}
+}
+
+func TestSearchAll(t *testing.T) {
+	rng := testkit.Rand(4)
+	points, queries := testkit.Normal[float32](rng, 300, 20), testkit.Normal[float32](rng, 600, 20)
+	for _, r := range everyMetric(points) {
+		if _, rigged := r.Index.(knn.Screened[float32]); rigged {
+			continue
+		}
+		for _, n := range []int{0, 1, 45, queries.Rows} {
+			want, got := testkit.Must(r.NewNeighbors(n, 4)), testkit.Must(r.NewNeighbors(n, 4))
+			testkit.NoError(t, r.SearchBatch(want, queries.Slice(0, n)))
+			for _, workers := range []int{0, 1, 7} {
+				clear(got.Index)
+				testkit.NoError(t, knn.SearchAll(t.Context(), r.Index, got, queries.Slice(0, n), workers))
+				if !slices.Equal(got.Index, want.Index) || !slices.Equal(got.SqDist, want.SqDist) || !slices.Equal(got.Slack, want.Slack) {
+					t.Errorf("%s: %d queries differ on %d workers", r.name, n, workers)
+				}
+			}
+			if n < queries.Rows {
+				continue
+			}
+			bad := queries.Clone()
+			bad.Row(301)[2], bad.Row(500)[0] = float32(math.NaN()), float32(math.Inf(1))
+			clear(got.Index)
+			e, ok := errors.AsType[*knn.RowError](knn.SearchAll(t.Context(), r.Index, got, bad, 3))
+			if !ok || e.Row != 301 || e.Col != 2 || !slices.Equal(got.Index[:301*4], want.Index[:301*4]) {
+				t.Errorf("%s: got %v, or wrong rows before it", r.name, e)
+			}
+		}
+	}
+}
+
+// A countdown is a context that ends once it has been asked a number of times.
+type countdown struct {
+	context.Context //nolint:containedctx // it is one
+	left            atomic.Int32
+}
+
+func (c *countdown) Err() error {
+	if c.left.Add(-1) < 0 {
+		return context.Canceled
+	}
+	return nil
+}
+
+func TestSearchAllStopsWithinAPass(t *testing.T) {
+	points := testkit.Normal[float32](testkit.Rand(5), 10000, 2)
+	index, ctx := knn.NewScan(points), &countdown{Context: t.Context()}
+	ctx.left.Store(8)
+	if err := knn.SearchAll(ctx, index, testkit.Must(index.NewNeighbors(1, 1)), points.Slice(0, 1), 1); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestWithinChecksAndAllocatesNothing(t *testing.T) {
+	points := testkit.Normal[float32](testkit.Rand(6), 700, 3)
+	var matches knn.Matches[float32]
+	for _, r := range everyMetric(points) {
+		found := testkit.Must(r.NewNeighbors(40, 200))
+		if allocs := testing.AllocsPerRun(4, func() {
+			testkit.NoError(t, errors.Join(r.Within(&matches, points.Row(0), math.Inf(1)), r.SearchBatch(found, points.Slice(0, 40))))
+		}); allocs != 0 || len(matches.Index) != points.Rows {
+			t.Errorf("%s: %v allocations for %d matches", r.name, allocs, len(matches.Index))
+		}
+		for want, err := range map[error]error{
+			knn.ErrSetting:   r.Within(&matches, points.Row(0), math.NaN()),
+			knn.ErrShape:     r.Within(&matches, points.Row(0)[:2], 1),
+			knn.ErrNotFinite: r.Within(&matches, []float32{0, float32(math.NaN()), 0}, 1),
+		} {
+			if !errors.Is(err, want) || len(matches.Index) > 0 {
+				t.Errorf("%s: got %v and %d matches, want %v", r.name, err, len(matches.Index), want)
+			}
+		}
+	}
+}
+
+func TestNewOnManyPoints(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the points take 5 MB")
+	}
+	const n, dim = 20000, 64
+	rng := testkit.Rand(7)
+	along := func(i, j int) float64 { return math.Sin(float64(i*(j+1)) / n) }
+	apart := func(i, _ int) float64 { return float64(i%2)*1e4 + rng.NormFloat64() }
+	for name, c := range map[string]struct {
+		points blas.Matrix[float32]
+		want   string
+	}{
+		"normal":       {testkit.Normal[float32](rng, n, dim), map[bool]string{true: "scan", false: "flat"}[knn.GainsFrom16Bits()]},
+		"a curve":      {testkit.Generate[float32](n, dim, along), "vpTree"},
+		"far clusters": {testkit.Generate[float32](n, dim, apart), "flat"},
+	} {
+		index := testkit.Must(knn.New(c.points, 10))
+		if got := fmt.Sprintf("%T", index); got != "*knn."+c.want+"[float32]" {
+			t.Errorf("%s: got %s, want a %s", name, got, c.want)
+		}
+		ruled[float32]{index, "New", oracle.SqDist}.check(t, name, c.points.Slice(7, 9), 10)
+	}
+}

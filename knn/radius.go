@@ -1,0 +1,114 @@
+package knn
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/kernel"
+)
+
+// Matches holds the result of [Index.Within], nearest first, and its scratch space. The zero
+// value is ready for use. It grows as needed, and allocates nothing once it is large enough.
+type Matches[T kernel.Float] struct {
+	Index  []int32   // rows of the points
+	SqDist []float64 // their exact distances, as in [Neighbors]
+
+	members []member
+	block   *block[T] // for a scan
+	rng     rand.PCG
+}
+
+func (s *searches[T]) Within(dst *Matches[T], query []T, limit float64) error {
+	if dst == nil {
+		return fmt.Errorf("%w: the Matches are nil", ErrShape)
+	}
+	dst.Index, dst.SqDist, dst.members = dst.Index[:0], dst.SqDist[:0], dst.members[:0]
+	if math.IsNaN(limit) {
+		return check.Setting("the limit", limit, "a number")
+	}
+	if err := cmp.Or(check.Length(query, s.points.Cols), check.Row(query, 0)); err != nil {
+		return err
+	}
+	s.index.gather(dst, query, limit)
+	dst.members = slices.DeleteFunc(dst.members, func(m member) bool { return m.distance > limit })
+	quicksort(dst.members, &dst.rng)
+	for _, m := range dst.members {
+		dst.Index, dst.SqDist = append(dst.Index, m.index), append(dst.SqDist, m.distance)
+	}
+	return nil
+}
+
+// add measures a point in Euclid's metric.
+func (m *Matches[T]) add(query []T, points blas.Matrix[T], point int32) {
+	m.members = append(m.members, member{distance: kernel.SqDist64(query, points.Row(int(point))), index: point})
+}
+
+// reach returns the greatest estimate from differences of a distance within the limit.
+func reach[T kernel.Float](dim int, limit float64) float64 {
+	if most := differenceBound[T](dim).above(max(limit, 0)); most < kernel.Huge[T]()/2 {
+		return most
+	}
+	return infinity
+}
+
+func (f *flat[T]) gather(dst *Matches[T], query []T, limit float64) {
+	var estimates [256]T
+	most := reach[T](len(query), limit)
+	for first := 0; first < f.points.Rows; first += len(estimates) {
+		part := estimates[:min(len(estimates), f.points.Rows-first)]
+		kernel.SqDistRows(part, query, f.points.Data[first*f.points.Stride:], f.points.Stride)
+		for i, estimate := range part {
+			if float64(estimate) <= most {
+				dst.add(query, f.points, int32(first+i))
+			}
+		}
+	}
+}
+
+func (t *vpTree[T]) gather(dst *Matches[T], query []T, limit float64) {
+	t.gatherLeaves(dst, query, reach[T](len(query), limit), 0, len(t.shells))
+}
+
+// gatherLeaves searches the subtree over the leaves [lo, hi), for estimates up to the given one.
+func (t *vpTree[T]) gatherLeaves(dst *Matches[T], query []T, most float64, lo, hi int) {
+	if hi-lo == 1 {
+		var estimates [leafSize]T
+		for i, estimate := range t.estimateLeaf(&estimates, query, lo) {
+			if float64(estimate) <= most {
+				dst.add(query, t.points, t.order[lo*leafSize+i])
+			}
+		}
+		return
+	}
+	mid := (lo + hi) / 2
+	d, shell := math.Sqrt(measure(query, t.vantages[mid*len(query):][:len(query)])), t.shells[mid]
+	radius := math.Sqrt(most) + t.bound.relative*(d+shell.outer) + 1e-150
+	if d-shell.inner <= radius {
+		t.gatherLeaves(dst, query, most, lo, mid)
+	}
+	if shell.outer-d <= radius {
+		t.gatherLeaves(dst, query, most, mid, hi)
+	}
+}
+
+// everyPoint, as the k of a block, makes its lists grow and keep their limit.
+const everyPoint = 0
+
+func (s *scan[T]) gather(dst *Matches[T], query []T, limit float64) {
+	if dst.block == nil || dst.block.scan != s {
+		dst.block = s.newBlock(everyPoint, 1)
+	}
+	b := dst.block
+	_ = b.load(blas.RowVector(query)) // the query has been checked
+	list := &b.lists[0]
+	list.members, list.limit = dst.members, limit
+	_ = b.sweep(context.Background())
+	s.measure(list.members, query, b.wide)
+	dst.members, *list = list.members, shortlist[T]{}
+}
