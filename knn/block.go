@@ -81,13 +81,10 @@ func (s *scan[T]) rankTile(t *Tile[T], queries blas.Matrix[T]) error {
 // take makes the next list the result of a lane.
 func (b *block[T]) take(t *Tile[T], lane int) {
 	list := &b.lists[b.next]
-	b.settle(list)
-	quicksort(list.members, &b.rng)
+	t.Slack[lane] = roundUp[T](b.finish(list))
 	for j, m := range list.members {
 		t.Index[j*len(t.Slack)+lane], t.SqDist[j*len(t.Slack)+lane] = m.index, T(m.distance)
 	}
-	largest := max(-list.members[0].distance, list.members[b.k-1].distance)
-	t.Slack[lane] = roundUp[T](kernel.Roundoff[T]()*largest + kernel.Tiny[T]())
 	b.next, list.query = b.next+1, nil
 }
 

@@ -10,15 +10,6 @@ import (
 type member struct {
 	distance float64
 	index    int32
-	exact    bool
-}
-
-// before returns 1 if a comes before b, and 0 otherwise, without a branch. The
-// order is strict even among equal distances.
-func (a member) before(b member) int {
-	_, borrow := bits.Sub64(uint64(a.index), uint64(b.index), 0)
-	_, borrow = bits.Sub64(ordered(a.distance), ordered(b.distance), borrow)
-	return int(borrow)
 }
 
 // ordered maps the floats to integers in the same order.
@@ -28,15 +19,18 @@ func ordered(x float64) uint64 {
 }
 
 // partition puts a random member in its place, with the lesser ones before it, and returns that place.
+// Among equal distances the lower index is the lesser.
 func partition(members []member, rng *rand.PCG) int {
 	last := len(members) - 1
 	chosen, _ := bits.Mul64(rng.Uint64(), uint64(len(members)))
 	members[chosen], members[last] = members[last], members[chosen]
-	pivot, less := members[last], 0
+	pivot, key, less := members[last], ordered(members[last].distance), 0
 	for i, m := range members[:last] {
 		// Swapping a greater member with another does no harm, and saves a branch.
 		members[i], members[less] = members[less], m
-		less += m.before(pivot)
+		_, before := bits.Sub64(uint64(m.index), uint64(pivot.index), 0)
+		_, before = bits.Sub64(ordered(m.distance), key, before)
+		less += int(before)
 	}
 	members[last], members[less] = members[less], pivot
 	return less

@@ -66,7 +66,7 @@ func (s *scan[T]) measure(members []member, query []T, wide []float64) {
 			case innerProduct:
 				sum = 0 - sum // which is never −0
 			}
-			members[i].distance, members[i].exact = sum, true
+			members[i].distance = sum
 		}
 	}
 }

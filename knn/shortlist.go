@@ -51,18 +51,47 @@ func (b *block[T]) prune(list *shortlist[T]) {
 	list.members = kept
 }
 
-// settle measures the members, and keeps the k nearest.
+// settle measures the members, and keeps the k nearest in order.
 func (b *block[T]) settle(list *shortlist[T]) {
 	b.prune(list)
-	vague := 0
-	for i, m := range list.members {
-		if !m.exact {
-			list.members[i], list.members[vague] = list.members[vague], m
-			vague++
+	b.measure(list.members, list.query, b.wide)
+	b.measured += len(list.members)
+	quicksort(list.members, &b.rng)
+	list.members, list.limit = list.members[:b.k], list.members[b.k-1].distance
+}
+
+// finish is settle for the last time. It returns a bound on the error of the distances that it leaves.
+func (b *block[T]) finish(list *shortlist[T]) (slack float64) {
+	if b.metric != euclidean || list.norm == 0 {
+		b.settle(list)
+		return kernel.Roundoff[T]()*max(-list.members[0].distance, list.members[b.k-1].distance) + kernel.Tiny[T]()
+	}
+	// Sums of differences in T take half the time, and put all but near-ties in order.
+	b.prune(list)
+	members, bound := list.members, differenceBound[T](len(list.query))
+	b.estimate(members, list.query)
+	quicksort(members, &b.rng)
+	slack = bound.at(bound.above(members[b.k-1].distance))
+	for lo, hi := 0, 1; lo < b.k; lo, hi = hi, hi+1 {
+		for hi < len(members) && members[hi].distance <= bound.above(members[hi-1].distance) {
+			hi++
+		}
+		if tied := members[lo:hi]; len(tied) > 1 {
+			b.measure(tied, list.query, b.wide)
+			quicksort(tied, &b.rng)
+			b.estimate(tied, list.query) // so that no distance depends on what else was listed
 		}
 	}
-	b.measure(list.members[:vague], list.query, b.wide)
-	b.measured += vague
-	quickselect(list.members, b.k-1, &b.rng)
-	list.members, list.limit = list.members[:b.k], list.members[b.k-1].distance
+	list.members = members[:b.k]
+	return slack
+}
+
+func (b *block[T]) estimate(members []member, query []T) {
+	for i, m := range members {
+		const ahead = 2
+		if i+ahead < len(members) {
+			kernel.Prefetch(b.points.Row(int(members[i+ahead].index)))
+		}
+		members[i].distance = float64(kernel.SqDist(query, b.points.Row(int(m.index))))
+	}
 }
