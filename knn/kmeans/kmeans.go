@@ -1,5 +1,9 @@
 // Package kmeans finds anchors by k-means++ seeding and Lloyd's iteration.
 //
+// [Fit] returns only the centres. [Cluster] also gives each row's centre, the
+// inertia and whether the iteration converged, and [ClusterFrom] does so from
+// given centres.
+//
 // Rows go to their exactly nearest centres and means are summed in a fixed
 // order, so on one machine a seed gives the same bytes for any number of
 // workers. For long rows, the triangle inequality spares most of the searches
@@ -16,7 +20,7 @@ import (
 	"github.com/localcode/localcode/internal/kernel"
 )
 
-// Options tune [Fit]. The zero value gives the defaults.
+// Options tune k-means. The zero value gives the defaults.
 type Options struct {
 	// Seed selects the random choices.
 	Seed uint64
@@ -35,35 +39,41 @@ type Options struct {
 // Fit returns k centres for the rows, or one for each distinct row if those
 // are fewer. If ctx ends first, it returns ctx's error.
 func Fit[T kernel.Float](ctx context.Context, rows blas.Matrix[T], k int, opt Options) (blas.Matrix[T], error) {
+	centers, _, err := fit(ctx, rows, k, opt)
+	return centers, err
+}
+
+func fit[T kernel.Float](ctx context.Context, rows blas.Matrix[T], k int, opt Options) (centers blas.Matrix[T], converged bool, err error) {
 	if err := cmp.Or(opt.check(k), check.Spread(rows)); err != nil {
-		return blas.Matrix[T]{}, err
+		return blas.Matrix[T]{}, false, err
 	}
 	k = min(k, rows.Rows)
-	if opt.Iterations == 0 {
-		opt.Iterations = 25
-	}
-	if opt.MaxRows == 0 {
-		opt.MaxRows = max(256*k, 1<<15)
-	}
+	opt = opt.withDefaults(k)
 
 	rng := rand.New(rand.NewPCG(opt.Seed, 0))
 	training := sample(rows, opt.MaxRows, rng)
 	// Seeding reads its rows once for each centre, so it gets a budget.
 	const seedingBudget = 1 << 29
 	pool := sample(training, max(16*k, seedingBudget/k/rows.Cols), rng)
-	centers, err := seed(ctx, pool, k, rng, opt)
+	centers, err = seed(ctx, pool, k, rng, opt)
 	if err == nil && centers.Rows < k && pool.Rows < rows.Rows {
 		// The sample holds too few distinct rows, but the input may hold more.
 		training = rows
 		centers, err = seed(ctx, rows, k, rng, opt)
 	}
 	if err == nil {
-		err = lloyd(ctx, centers, training, opt)
+		converged, err = lloyd(ctx, centers, training, opt)
 	}
 	if err != nil {
-		return blas.Matrix[T]{}, err
+		return blas.Matrix[T]{}, false, err
 	}
-	return centers, nil
+	return centers, converged, nil
+}
+
+func (opt Options) withDefaults(k int) Options {
+	opt.Iterations = cmp.Or(opt.Iterations, 25)
+	opt.MaxRows = cmp.Or(opt.MaxRows, max(256*k, 1<<15))
+	return opt
 }
 
 func (opt Options) check(k int) error {

@@ -19,8 +19,9 @@ type clustering[T kernel.Float] struct {
 	workers       int
 }
 
-// lloyd moves the centres until no row changes cluster or the iterations run out.
-func lloyd[T kernel.Float](ctx context.Context, centers, rows blas.Matrix[T], opt Options) error {
+// lloyd moves the centres until no row changes cluster or the iterations run out,
+// and reports whether it was the former.
+func lloyd[T kernel.Float](ctx context.Context, centers, rows blas.Matrix[T], opt Options) (converged bool, err error) {
 	c := clustering[T]{
 		rows:    rows,
 		centers: centers,
@@ -34,22 +35,22 @@ func lloyd[T kernel.Float](ctx context.Context, centers, rows blas.Matrix[T], op
 	previous := slices.Repeat([]int32{-1}, rows.Rows)
 	for iteration := range opt.Iterations {
 		if err := c.assign(ctx); err != nil {
-			return err
+			return false, err
 		}
 		if err := c.repair(ctx); err != nil {
-			return err
+			return false, err
 		}
 		changed := c.changes(previous)
 		if !slices.Contains(changed, true) {
-			break
+			return true, nil
 		}
 		if err := c.move(ctx, changed); err != nil {
-			return err
+			return false, err
 		}
 		copy(previous, c.cluster)
 		opt.report(seedingSteps + iteration + 1)
 	}
-	return nil
+	return false, nil
 }
 
 // assign puts each row in the cluster of its nearest centre.

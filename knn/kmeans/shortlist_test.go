@@ -128,10 +128,10 @@ func testShortlistsChangeNoBit[T kernel.Float](t *testing.T) {
 		start := rows.Slice(0, k).Clone()
 		copy(start.Row(1), start.Row(0)) // an empty cluster to repair
 		want := start.Clone()
-		testkit.NoError(t, lloyd(t.Context(), want, rows, Options{Iterations: 10, Workers: 1}))
+		testkit.Must(lloyd(t.Context(), want, rows, Options{Iterations: 10, Workers: 1}))
 		for _, workers := range []int{1, 3} {
 			got := widen(start)
-			testkit.NoError(t, lloyd(t.Context(), got, widen(rows), Options{Iterations: 10, Workers: workers}))
+			testkit.Must(lloyd(t.Context(), got, widen(rows), Options{Iterations: 10, Workers: workers}))
 			testkit.Close(t, shape.Name, got.Data, widen(want).Data, 0)
 		}
 	}
