@@ -249,3 +249,12 @@ func TestDataSets(t *testing.T) {
 		match(t, encodeLog, shape, "× 12 anchors")
 	}
 }
+
+func TestL2EncodesDirections(t *testing.T) {
+	enter(t, "x.csv", "3,4\n300,400\n1,0\n0,2\n-1,1\n4,5\n")
+	out, _ := succeed(t, "fit x.csv --preprocess l2 --anchors 3 -o m.lpc")
+	match(t, out, "preprocessing +l2\n")
+	succeed(t, "encode m.lpc x.csv -o codes.npy")
+	codes, _ := read(t, "codes.npy", 3)
+	testkit.Close(t, "codes", codes.Row(1), codes.Row(0), 1e-4)
+}

@@ -22,7 +22,7 @@ import (
 // transforms are the settings of every kind of transform.
 var transforms = []Settings{
 	{Preprocessing: None}, {Preprocessing: Center}, {Preprocessing: Standardize}, {Preprocessing: Robust}, {Preprocessing: Whiten}, {Preprocessing: CenterL2},
-	{Preprocessing: None, Components: new(3)}, {Preprocessing: Standardize, Components: new(5)},
+	{Preprocessing: L2}, {Preprocessing: None, Components: new(3)}, {Preprocessing: Standardize, Components: new(5)},
 }
 
 func transformed[T kernel.Float](t *testing.T, s Settings, rows blas.Matrix[T]) blas.Matrix[T] {

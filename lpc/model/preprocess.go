@@ -22,6 +22,7 @@ const (
 	Standardize Preprocessing = "standardize"
 	Robust      Preprocessing = "robust"
 	Whiten      Preprocessing = "whiten" // Standardize, and then a Project that whitens
+	L2          Preprocessing = "l2"
 	CenterL2    Preprocessing = "center-l2"
 )
 
@@ -29,7 +30,7 @@ const (
 func fitStages[T kernel.Float](ctx context.Context, rows blas.Matrix[T], opt Options) (stages []transform.Stage[T], err error) {
 	scalings := map[Preprocessing]func(blas.Matrix[T]) []transform.Stage[T]{
 		Center: transform.Center[T], Standardize: transform.Standardize[T], Whiten: transform.Standardize[T],
-		Robust: transform.Robust[T], CenterL2: transform.CenterL2[T],
+		Robust: transform.Robust[T], L2: transform.L2[T], CenterL2: transform.CenterL2[T],
 	}
 	if fit, ok := scalings[opt.Preprocessing]; ok {
 		stages = fit(rows)

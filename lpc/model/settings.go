@@ -42,7 +42,7 @@ const AllAnchors = -1
 // This is each setting's one declaration. The tags give its flag in the lpc command,
 // and the values that it may take. The model file stores it under the field's name.
 type Settings struct {
-	Preprocessing   Preprocessing `name:"preprocess" group:"Coder" placeholder:"KIND" oneof:"none center standardize robust whiten center-l2" help:"none, center, standardize, robust, whiten or center-l2."`
+	Preprocessing   Preprocessing `name:"preprocess" group:"Coder" placeholder:"KIND" oneof:"none center standardize robust whiten l2 center-l2" help:"none, center, standardize, robust, whiten, l2 or center-l2."`
 	Scheme          scheme.Name   `name:"scheme" group:"Coder" placeholder:"NAME" help:"lpcs (default), lpc, lgc, lsc, inverse, llc, lcc, gocc, cocc or grsc."`
 	Components      *int          `name:"components" group:"Coder" placeholder:"N" range:"0 inf" help:"Reduce the rows to N principal components; 0 keeps the columns."`
 	Anchors         int           `name:"anchors" group:"Coder" xor:"anchors" placeholder:"M" range:"1 inf" help:"Number of anchors to find."`

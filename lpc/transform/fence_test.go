@@ -39,7 +39,7 @@ func TestFenceRules(t *testing.T) {
 func TestRestoreRefusesMisfits(t *testing.T) {
 	for kind, values := range map[string]blas.Matrix[float32]{
 		"fence": testkit.Matrix[float32](3, 2, 0, 1), "scale": testkit.Matrix[float32](2, 0, 0), "asinh": testkit.Matrix[float32](1, 0, 0),
-		"center-l2": testkit.Matrix[float32](1, 0), "shift": testkit.Matrix[float32](1, 0), "project": {}, "zca": {},
+		"l2": testkit.Matrix[float32](1, 0), "center-l2": testkit.Matrix[float32](1, 0), "shift": testkit.Matrix[float32](1, 0), "project": {}, "zca": {},
 	} {
 		if _, ok := Restore(kind, values, 2); ok {
 			t.Errorf("%s was restored", kind)

@@ -7,6 +7,19 @@ import (
 	"github.com/localcode/localcode/internal/kernel"
 )
 
+// L2 scales each row to unit length, however huge or tiny it is, so that distances
+// depend only on the cosines between rows. A row of zeros stays as it is.
+func L2[T kernel.Float](blas.Matrix[T]) []Stage[T] { return []Stage[T]{l2[T]{}} }
+
+type l2[T kernel.Float] struct{ sameWidth }
+
+func (l2[T]) Parameters() (string, blas.Matrix[T]) { return "l2", blas.Matrix[T]{} }
+
+func (l2[T]) Apply(dst, x []T) {
+	copy(dst, x)
+	kernel.Normalize(dst)
+}
+
 // CenterL2 takes each row's own mean from it and scales it to unit length, as the
 // paper does with images. A constant row becomes 0.
 func CenterL2[T kernel.Float](rows blas.Matrix[T]) []Stage[T] {
