@@ -127,20 +127,7 @@ func TestFixturesOpen(t *testing.T) {
 					t.Errorf("to within %g (-want +got):\n%s", tolerance, diff)
 				}
 			}
-			// Nothing is lost or made up on the way in, if the same fields come out.
-			again := resave[float32]
-			if f.bits == 64 {
-				again = resave[float64]
-			}
-			current := again(file)
-			before, after := readByThePage(t, file), readByThePage(t, current)
-			before.settings = after.settings
-			if diff := cmp.Diff(before, after, cmp.Exporter(func(reflect.Type) bool { return true })); diff != "" {
-				t.Errorf("loading and saving changed the fields (-before +after):\n%s", diff)
-			}
-			if !bytes.Equal(again(current), current) {
-				t.Error("loading and saving again changed the file")
-			}
+			current := checkResave(t, file)
 			// What the old file tells of its settings agrees with those that made it.
 			got := testkit.Must(Load[float64](bytes.NewReader(current))).Settings()
 			if made := f.settings.Or(got); made.Preprocessing != got.Preprocessing || made.Scheme != got.Scheme || made.Nearest != got.Nearest || *made.Components != *got.Components {
@@ -148,6 +135,25 @@ func TestFixturesOpen(t *testing.T) {
 			}
 		})
 	}
+}
+
+// checkResave loads and saves a file, and returns the result. Nothing is lost or made up
+// on the way in, if the same fields come out. Only the settings may gain.
+func checkResave(t *testing.T, file []byte) []byte {
+	before, again := readByThePage(t, file), resave[float32]
+	if before.bits == 64 {
+		again = resave[float64]
+	}
+	current := again(file)
+	after := readByThePage(t, current)
+	before.settings = before.settings.Or(after.settings)
+	if diff := cmp.Diff(before, after, cmp.Exporter(func(reflect.Type) bool { return true })); diff != "" {
+		t.Errorf("loading and saving changed the fields (-before +after):\n%s", diff)
+	}
+	if !bytes.Equal(again(current), current) {
+		t.Error("loading and saving again changed the file")
+	}
+	return current
 }
 
 func resave[T kernel.Float](file []byte) []byte {

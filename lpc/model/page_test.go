@@ -182,9 +182,13 @@ func (s documentedStage) apply(x []float64) []float64 {
 				x[j] = tame
 			}
 		}
-	case "center-l2":
-		floats.AddConst(-floats.Sum(x)/dim, x)
-		floats.Scale(1/floats.Norm(x, 2), x)
+	case "l2", "center-l2":
+		if s.kind == "center-l2" {
+			floats.AddConst(-floats.Sum(x)/dim, x)
+		}
+		if length := floats.Norm(x, 2); length > 0 {
+			floats.Scale(1/length, x)
+		}
 	case "shift":
 		floats.Sub(x, s.values[0])
 	case "scale", "asinh":
@@ -216,7 +220,6 @@ func (s documentedStage) apply(x []float64) []float64 {
 	return x
 }
 
-// The fixtures have no fence, and no settings of their own.
 func TestNewFileFollowsThePage(t *testing.T) {
 	data := blobs[float64](60, "a", "b", "c")
 	data.Rows.Row(5)[1], data.Rows.Row(9)[2] = -1e30, 1e30
@@ -247,12 +250,18 @@ func TestRegressionFollowsThePage(t *testing.T) {
 	}
 }
 
-func (d documented) probabilities(x, code []float64) []float64 {
+func (d documented) scores(x, code []float64) []float64 {
 	x, code = append(slices.Clone(x), 1), append(slices.Clone(code), 1)
-	p := make([]float64, len(d.labels))
+	s := make([]float64, max(len(d.labels), 1))
 	for row, w := range d.weights {
-		p[row%len(p)] += code[row/len(p)] * floats.Dot(w, x) / d.temperature
+		s[row%len(s)] += code[row/len(s)] * floats.Dot(w, x)
 	}
+	return s
+}
+
+func (d documented) probabilities(x, code []float64) []float64 {
+	p := d.scores(x, code)
+	floats.Scale(1/d.temperature, p)
 	total := floats.LogSumExp(p)
 	for c := range p {
 		p[c] = math.Exp(p[c] - total)
