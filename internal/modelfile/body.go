@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"strings"
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
@@ -40,7 +41,7 @@ const maxStages = 16
 // Write writes a file of the current version. If it is past MaxSize, it writes nothing.
 func Write[T kernel.Float](dst io.Writer, p Parts[T]) error {
 	var w fieldWriter[T]
-	w.schema(p.Schema)
+	least := w.schema(p.Schema)
 	w.string(p.Settings)
 	w.bool(p.NeedsFloat64)
 	w.int(len(p.Stages))
@@ -51,6 +52,10 @@ func Write[T kernel.Float](dst io.Writer, p Parts[T]) error {
 	}
 	w.coder(p.Coder)
 	w.head(p)
+	if short := least - len(w.body); short > 0 { // curves store nothing for a column that they ignore
+		p.Settings += strings.Repeat(" ", short)
+		return Write(dst, p)
+	}
 	return seal(dst, kernel.Bits[T](), w.body)
 }
 

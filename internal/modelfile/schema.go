@@ -6,10 +6,16 @@ import (
 	"github.com/localcode/localcode/lpc/column"
 )
 
-func (w *fieldWriter[T]) schema(s column.Schema) {
+// columnBytes is how many bytes must follow the number of columns, for each of them.
+// It keeps the memory that a file can ask for in proportion to its size.
+const columnBytes = 4
+
+// schema returns the least length of a body that a reader will take with these columns.
+func (w *fieldWriter[T]) schema(s column.Schema) (least int) {
 	w.strings(s.Names)
 	w.string(s.Label)
 	w.int(s.Dim)
+	least = len(w.body) + columnBytes*s.Dim
 	w.int(s.LabelAt)
 	w.bool(s.Missing)
 	w.int(len(s.Types))
@@ -24,10 +30,11 @@ func (w *fieldWriter[T]) schema(s column.Schema) {
 		density = blas.Convert[T](blas.RowVector(s.Density))
 	}
 	w.matrix(density)
+	return least
 }
 
 func (r *fieldReader[T]) schema(version uint32) (s column.Schema) {
-	s.Names, s.Label, s.Dim = r.strings(check.MaxDim), r.string(), r.count(4)
+	s.Names, s.Label, s.Dim = r.strings(check.MaxDim), r.string(), r.count(columnBytes)
 	r.require(s.Dim <= check.MaxDim, "the columns are past their limit")
 	if version > 1 {
 		s.LabelAt, s.Missing = r.int(), r.bool()

@@ -63,6 +63,25 @@ func testRoundTrip[T kernel.Float](t *testing.T) {
 	}
 }
 
+func TestModelThatIgnoresMostColumnsLoads(t *testing.T) {
+	data := blobs[float32](30, "a", "b")
+	few := data.Rows
+	data.Rows = testkit.Generate[float32](few.Rows, 2000, func(i, j int) float64 {
+		if j < few.Cols {
+			return float64(few.Row(i)[j])
+		}
+		return 1
+	})
+	m, _ := train(t, data, Options{Settings: Settings{Metric: Curves, MetricWidth: 2, Anchors: 3}})
+	file := saved(m)
+	loaded, err := Load[float32](bytes.NewReader(file))
+	testkit.NoError(t, err)
+	testkit.Close(t, "probabilities", probabilities(t, loaded, data.Rows).Data, probabilities(t, m, data.Rows).Data, 0)
+	if !bytes.Contains(file, []byte("}    ")) || !bytes.Equal(checkResave(t, file), file) {
+		t.Error("the file is not padded, or not in the same way twice")
+	}
+}
+
 func TestLoadInTheOtherPrecision(t *testing.T) {
 	single, double := small[float32](t, whole), small[float64](t, whole)
 	widened, narrowed := testkit.Must(Load[float64](bytes.NewReader(saved(single)))), testkit.Must(Load[float32](bytes.NewReader(saved(double))))
