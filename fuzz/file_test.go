@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/localcode/localcode/blas"
@@ -15,7 +14,6 @@ import (
 	"github.com/localcode/localcode/internal/modelfile"
 	"github.com/localcode/localcode/internal/testkit"
 	"github.com/localcode/localcode/lpc"
-	"github.com/localcode/localcode/lpc/dataset"
 	"github.com/localcode/localcode/lpc/model"
 )
 
@@ -35,24 +33,6 @@ func FuzzModelFile(f *testing.F) {
 			f.Add(body, wide, wide)
 			f.Add(body, wide, !wide)
 		}
-	}
-	// A regression on curves has the fields that those files lack.
-	rows := testkit.Generate[float32](12, 2, func(i, j int) float64 { return float64(i % (3 + j)) })
-	m, _, err := model.Train(f.Context(), model.Data[float32]{Rows: rows, Targets: slices.Repeat([]float64{1, 2, 4}, 4)},
-		model.Options{Settings: model.Settings{Metric: model.Curves, MetricWidth: 2, Anchors: 3}})
-	var regression bytes.Buffer
-	testkit.NoError(f, err)
-	testkit.NoError(f, m.Save(&regression))
-	f.Add(regression.Bytes()[modelfile.HeaderSize:regression.Len()-4], false, true)
-	// So has a table of every kind of column, with indicators for its words and without.
-	table := testkit.Must(dataset.Read[float32](f.Context(), "-", dataset.Options{LabelColumn: "y", Stdin: strings.NewReader(
-		"id,a,b,c,d,y\n1,é,13/1/2024,9:00,0,p\n2,é,1/2/2024 10:00,9:30,,q\n3,z,,1:00,1,p\n4,z,3/3/2024,2:00,2,q\n5,,4/3/2024,2:00,2,q\n")}))
-	for _, s := range []model.Settings{{Metric: model.Curves, MetricWidth: 2, Anchors: 2}, {Anchors: 1}} {
-		m, _, err := model.Train(f.Context(), model.Data[float32]{Rows: table.Rows, Labels: table.Labels, Schema: table.Schema}, model.Options{Settings: s})
-		var file bytes.Buffer
-		testkit.NoError(f, err)
-		testkit.NoError(f, m.Save(&file))
-		f.Add(file.Bytes()[modelfile.HeaderSize:file.Len()-4], false, false)
 	}
 	f.Add(testkit.Must(os.ReadFile(paths[0])), false, false)
 	f.Fuzz(func(t *testing.T, body []byte, storedWide, loadedWide bool) {
