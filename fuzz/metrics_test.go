@@ -31,13 +31,14 @@ func metricsAreExact[T kernel.Float](c *property.Case) {
 	case "inner product":
 		build, distance = knn.NewInnerProduct[T], oracle.NegativeDot
 	case "for large k":
+		points, queries = drawCloud[T](c, 4*kernel.MaxSelect+n, min(count, 10), min(dim, 20))
 		build = func(points blas.Matrix[T]) (knn.Index[T], error) { return knn.New(points, 1000) }
 	}
 	index := testkit.Must(build(points))
 	found, densePoints, denseQueries := testkit.Must(index.NewNeighbors(count, k)), testkit.Dense(points), testkit.Dense(queries)
 	must(c, knn.SearchAll(context.Background(), index, found, queries, c.Between("workers", 1, 3)))
 	var matches knn.Matches[T]
-	for i := range count {
+	for i := range queries.Rows {
 		order, distances := oracle.RankBy(distance, densePoints, denseQueries.RawRowView(i))
 		if got, _ := found.Row(i); !slices.Equal(got, order[:k]) {
 			c.Fatalf("query %d: wrong neighbours %v, want %v at %v", i, got, order[:k], distances[:k])

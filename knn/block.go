@@ -14,6 +14,9 @@ import (
 // maxBlock is the most queries that share one pass over the points.
 const maxBlock = 256
 
+// run is the number of scores that are passed over together.
+const run = 32
+
 // A block searches a scan for many queries at once, so that it reads each chunk of points from memory only once.
 type block[T kernel.Float] struct {
 	*scan[T]
@@ -21,11 +24,11 @@ type block[T kernel.Float] struct {
 	lists []shortlist[T] // those of the latest queries
 	next  int            // the first of them that no tile has taken
 
-	rows, panels []int32 // the rounded queries: the last tile row by row, and those before it in lanes
-	scores, unit []T
-	wide         []float64
-	rng          rand.PCG
-	measured     int // distances so far
+	rows, panels              []int32 // the rounded queries: the last tile row by row, and those before it in lanes
+	scores, leastOfRuns, unit []T
+	wide                      []float64
+	rng                       rand.PCG
+	measured                  int // distances so far
 }
 
 func (s *scan[T]) equip(t *Tile[T], queries int) { t.block = s.newBlock(t.K, queries) }
@@ -47,7 +50,7 @@ func (s *scan[T]) newBlock(k, queries int) *block[T] {
 		b.panels = make([]int32, (queries+lanes-1)/lanes*lanes*s.pairs)
 	}
 	b.rows = make([]int32, kernel.QuantizeRoom(dim)*max(lanes, min(queries, kernel.Lanes[T]())))
-	b.scores, b.unit = make([]T, lanes<<s.shift), make([]T, dim)
+	b.scores, b.leastOfRuns, b.unit = make([]T, lanes<<s.shift), make([]T, lanes<<s.shift/run), make([]T, dim)
 	return b
 }
 
@@ -112,7 +115,7 @@ func (b *block[T]) load(queries blas.Matrix[T]) (err error) {
 	}
 	for i := range b.lists {
 		list := &b.lists[i]
-		*list = shortlist[T]{query: queries.Row(i), members: list.members[:0], limit: math.Inf(1)}
+		*list = shortlist[T]{query: queries.Row(i), members: list.members[:0], limit: math.Inf(1), due: min(2*b.k+2, cap(list.members))}
 		if b.rounded == nil {
 			continue
 		}
@@ -162,32 +165,44 @@ func (b *block[T]) screenOne(list *shortlist[T], rounded []int32, chunk int) {
 }
 
 func (b *block[T]) screenTile(tile []shortlist[T], panel []int32, chunk int) {
-	var readings [kernel.MaxLanes]reading[T]
-	var base, factor, cutoff, least [kernel.MaxLanes]T
+	var base, factor, least [kernel.MaxLanes]T
 	for l := range tile {
-		if cutoff[l] = -1; tile[l].norm > 0 {
-			r := b.reading(tile[l].norm, chunk)
-			readings[l], base[l], factor[l], cutoff[l] = r, r.base, r.factor, r.cutoff(tile[l].limit)
-		}
+		r := b.reading(tile[l].norm, chunk)
+		base[l], factor[l] = r.base, r.factor
 	}
 	lo, hi := b.chunk(chunk)
-	kernel.ScreenPanel(b.scores, b.rounded[lo*b.pairs:], panel, b.pairs, b.offsets[lo:hi], base[:], factor[:], nil)
+	lanes, runs := kernel.Lanes[T](), (hi-lo+run-1)/run
+	scores, leastOfRuns := b.scores[:(hi-lo)*lanes], b.leastOfRuns[:runs*lanes]
+	kernel.ScreenPanel(scores, b.rounded[lo*b.pairs:], panel, b.pairs, b.offsets[lo:hi], base[:], factor[:], nil)
 
-	// Most runs of scores have none below the cutoff, which their least shows.
-	const run = 32
-	for first, lanes := lo, kernel.Lanes[T](); first < hi; first += run {
-		n := min(run, hi-first)
-		scores := b.scores[(first-lo)*lanes:][:n*lanes]
-		kernel.LeastLanes(least[:], scores, n)
-		for l, score := range least[:len(tile)] {
-			if score > cutoff[l] {
-				continue
+	// Most chunks, and most runs within the others, have no score below the cutoff, which their least shows.
+	for i := range runs {
+		kernel.LeastLanes(leastOfRuns[i*lanes:], scores[i*run*lanes:], min(run, hi-lo-i*run))
+	}
+	kernel.LeastLanes(least[:], leastOfRuns, runs)
+	for l := range tile {
+		list := &tile[l]
+		if list.norm == 0 {
+			continue
+		}
+		r := b.reading(list.norm, chunk)
+		if chunk == 0 && b.k <= runs { // each run has a point within the farthest of their least
+			var most T
+			for i := range b.k {
+				most = max(most, leastOfRuns[i*lanes+l])
 			}
-			list, r := &tile[l], &readings[l]
-			for near := within(scores[l:], lanes, cutoff[l]); near != 0; near &= near - 1 {
-				i := bits.TrailingZeros32(near)
-				if b.offer(list, first+i, r.farthest(scores[i*lanes+l])) {
-					cutoff[l] = r.cutoff(list.limit)
+			list.limit = r.farthest(most)
+		}
+		cutoff := r.cutoff(list.limit)
+		if least[l] > cutoff {
+			continue
+		}
+		for hits := within(leastOfRuns[l:], lanes, cutoff); hits != 0; hits &= hits - 1 {
+			first := bits.TrailingZeros32(hits) * run
+			for near := within(scores[first*lanes+l:min((first+run)*lanes, len(scores))], lanes, cutoff); near != 0; near &= near - 1 {
+				i := first + bits.TrailingZeros32(near)
+				if b.offer(list, lo+i, r.farthest(scores[i*lanes+l])) {
+					cutoff = r.cutoff(list.limit)
 				}
 			}
 		}

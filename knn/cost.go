@@ -62,11 +62,11 @@ func (w workload) scan() float64 {
 	return 0.6*w.multiply*w.points*(w.dim+12*w.width) + 500 + w.k*(60+0.4*w.dim+15*math.Log2(1+w.points/w.k))
 }
 
-// large reports whether the points are beyond the second-level cache, and too many to select from at once.
-func (w workload) large() bool { return w.points >= 8*kernel.MaxSelect && w.points*w.dim >= 1<<20 }
+// large reports whether reading the points from memory outweighs the choosing among them, at which a flat index is quicker.
+func (w workload) large() bool { return w.points >= 8*kernel.MaxSelect && w.points*(w.dim-32) >= 3<<20 }
 
 func (w workload) scanPays() bool {
-	return w.k > 2*kernel.MaxOrder || w.large() && w.dim >= 32 && gainsFrom16Bits()
+	return w.k > 128 && w.points >= 4*kernel.MaxSelect || w.large() && gainsFrom16Bits()
 }
 
 func gainsFrom16Bits() bool {
@@ -78,5 +78,5 @@ func (w workload) tree(leaves float64) float64 {
 	if bytes := 4 * w.width * w.dim * w.points; bytes > 1<<20 {
 		read *= 1.5 // from beyond the second-level cache
 	}
-	return w.walk * (120 + 26*math.Log2(max(1, w.points/leafSize)) + leaves*(90+read) + w.k*(55+16*math.Log2(leaves)))
+	return w.walk * (120 + 26*math.Log2(max(1, w.points/leafSize)) + leaves*(90+read) + w.k*(55+16*math.Log2(leaves)+0.4*max(0, w.k-maxSieveK)))
 }

@@ -52,7 +52,7 @@ func newExpansion[T kernel.Float](points blas.Matrix[T]) expansion[T] {
 // slack bounds the error of a query's scores, up to the last that a selection takes. The
 // conversions forbid a fused multiply-add, so that slacks has the same bits.
 func (e *expansion[T]) slack(sqNorm, last T) T {
-	return T((sqNorm+e.floor)*e.perNorm) + T(last*e.perScore)
+	return T((sqNorm+e.floor)*e.perNorm) + T(last*e.perScore) //nolint:unconvert // see above
 }
 
 // slacks is slack for every lane.

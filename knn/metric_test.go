@@ -204,11 +204,11 @@ func TestWithinChecksAndAllocatesNothing(t *testing.T) {
 
 func TestNewOnManyPoints(t *testing.T) {
 	if testing.Short() {
-		t.Skip("the points take 5 MB")
+		t.Skip("the points take 15 MB")
 	}
-	const n, dim = 20000, 64
+	const n, dim = 20000, 192
 	rng := testkit.Rand(7)
-	along := func(i, j int) float64 { return math.Sin(float64(i*(j+1)) / n) }
+	along := func(i, j int) float64 { return math.Sin(float64(i*(j%8+1)) / n) }
 	apart := func(i, _ int) float64 { return float64(i%2)*1e4 + rng.NormFloat64() }
 	for name, c := range map[string]struct {
 		points blas.Matrix[float32]

@@ -6,25 +6,27 @@ import (
 	"github.com/localcode/localcode/internal/kernel"
 )
 
-// A shortlist holds, in no order, the points that may be among a query's k nearest. It has room for
-// twice as many, and is partitioned when it is full, so a point costs the same for any k.
+// A shortlist holds, in no order, the points that may be among a query's k nearest. It is
+// partitioned whenever it has doubled, so a point costs the same for any k.
 type shortlist[T kernel.Float] struct {
 	query   []T
 	norm    float64  // from roundQuery
 	members []member // each with the farthest that it may be
-	limit   float64  // k of them lie within it
+	limit   float64  // k points lie within it
+	due     int      // the number of members at which to prune
 }
 
 // offer adds a point, and reports whether that may have lowered the limit.
 func (b *block[T]) offer(list *shortlist[T], point int, farthest float64) bool {
 	list.members = append(list.members, member{distance: farthest, index: int32(point)})
-	if len(list.members) < cap(list.members) || b.k == everyPoint {
+	if len(list.members) < list.due || b.k == everyPoint {
 		return false
 	}
 	// Where the estimates cannot make room, as among duplicates, the distances can.
 	if b.prune(list); len(list.members)-b.k > (cap(list.members)-b.k)/4*3 {
 		b.settle(list)
 	}
+	list.due = min(2*len(list.members)+2, cap(list.members))
 	return true
 }
 

@@ -97,7 +97,6 @@ func smallestLanesGo[T Float](index []int32, least, values []T, k, n, positions 
 	}
 }
 
-//nolint:unparam // the dispatch takes its parameters from the twin
 func smallestGo[T Float](index []int32, least, values, work []T, k, positions int) {
 	_ = work
 	insertLeast(index, least, values, 1, k, len(values), positions)

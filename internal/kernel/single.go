@@ -118,7 +118,7 @@ func solveRowGo[T Float](x, work, table []T, index []int32, linear []T, lanes in
 		}
 	}
 	for i := n - 1; i > 0; i-- {
-		x[i] = T(x[i] * l[i*side+i]) // the conversion forbids a fused multiply-add
+		x[i] = T(x[i] * l[i*side+i]) //nolint:unconvert // the conversion forbids a fused multiply-add
 		for k := n - 1; k > i; k-- {
 			x[i] -= l[k*side+i] * x[k]
 		}
