@@ -12,7 +12,7 @@ import (
 
 // SearchAll is [Index.SearchBatch] with the queries shared among a number of goroutines, or among
 // GOMAXPROCS of them if workers ≤ 0. It gives the same bits and the same errors. If ctx ends first, it
-// stops soon and returns ctx's error. No goroutine outlives the call.
+// stops soon and returns ctx's error. Each worker allocates its scratch space, and none outlives the call.
 func SearchAll[T kernel.Float](ctx context.Context, index Index[T], dst *Neighbors[T], queries blas.Matrix[T], workers int) error {
 	if err := cmp.Or(dst.check(index.self(), queries.Rows), check.Shape(queries, index.Points().Cols)); err != nil {
 		return err

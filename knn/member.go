@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 )
 
-// A member is a point and its distance from something, or a bound on that from above.
+// A member is a point and its distance from something. In a shortlist that is at first a bound from above.
 type member struct {
 	distance float64
 	index    int32

@@ -112,6 +112,61 @@ func TestWorstRounding(t *testing.T) {
 	}
 }
 
+// Rounding brings point 1 nearer and takes point 99, the nearest, farther, each by most of the bound.
+func TestOppositeRounding(t *testing.T) {
+	points := testkit.Generate[float64](100, 64, func(i, j int) float64 {
+		switch {
+		case i == 0 && j == 0:
+			return -32700 // it sets the scale to 1
+		case i == 1:
+			return []float64{5700.51, 0.51}[j/32]
+		case i == 99:
+			return []float64{0.49, 5700.49}[j/32] + 3*float64(j/63)
+		}
+		return 0
+	})
+	query := testkit.Generate[float64](1, 64, func(_, j int) float64 { return []float64{4087.51, 4087.49}[j/32] })
+	ruled[float64]{testkit.Must(knn.NewInnerProduct(points)), "inner product", oracle.NegativeDot}.check(t, "opposite", query, 1)
+}
+
+// Permutations of one vector are near-ties for these queries, so what a list holds depends on when it was settled.
+func TestScanBitsAreFixed(t *testing.T) {
+	const n, dim, count = 3000, 24, 32
+	queries := testkit.Generate[float32](count, dim, func(i, _ int) float64 { return 0.01 * float64(i+1) })
+	for seed := range testkit.Size(12, 2) {
+		rng := testkit.Rand(uint64(seed))
+		base, points := testkit.Normal[float32](rng, 1, dim).Data, testkit.Normal[float32](rng, n, dim)
+		for i := range n {
+			row := points.Row(i)
+			if kernel.Rescale(row, row, 0, 4.5-3*float32(i)/n); rng.IntN(8) == 0 {
+				copy(row, base)
+				rng.Shuffle(dim, func(a, b int) { row[a], row[b] = row[b], row[a] })
+			}
+		}
+		index, k := knn.NewScan(points), []int{5, 70, 140}[seed%3]
+		batch, one := testkit.Must(index.NewNeighbors(count, k)), testkit.Must(index.NewNeighbors(1, k))
+		testkit.NoError(t, index.SearchBatch(batch, queries))
+		for i := range count {
+			testkit.NoError(t, index.Search(one, queries.Row(i)))
+			near, sqDist := batch.Row(i)
+			if !slices.Equal(near, one.Index) || !slices.Equal(sqDist, one.SqDist) || batch.Slack[i] != one.Slack[0] {
+				t.Fatalf("seed %d: query %d differs alone", seed, i)
+			}
+		}
+	}
+}
+
+func TestBatchCutShortLeavesNothing(t *testing.T) {
+	points := testkit.Normal[float32](testkit.Rand(1), 100, 9)
+	tile := testkit.Must(knn.NewTile(knn.NewScan(points), 1))
+	for range 2 {
+		err := tile.RankEach(points, func(int, blas.Matrix[float32]) error { return context.Canceled })
+		if !errors.Is(err, context.Canceled) || tile.Index[0] != 0 {
+			t.Errorf("the first point found %d, with the error %v", tile.Index[0], err)
+		}
+	}
+}
+
 func TestCosineIgnoresLength(t *testing.T) {
 	points := testkit.Generate[float64](5, 2, func(i, j int) float64 {
 		return [][]float64{{3e-320, 4e-320}, {-1e140, 0}, {0, 0}, {0, 1e-200}, {5e139, 0}}[i][j]

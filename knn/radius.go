@@ -14,7 +14,8 @@ import (
 )
 
 // Matches holds the result of [Index.Within], nearest first, and its scratch space. The zero
-// value is ready for use. It grows as needed, and allocates nothing once it is large enough.
+// value is ready for use. It grows as needed, and allocates nothing once it is large enough,
+// unless it goes from one index to another.
 type Matches[T kernel.Float] struct {
 	Index  []int32   // rows of the points
 	SqDist []float64 // their exact distances, as in [Neighbors]

@@ -15,7 +15,7 @@ const fullLength = 32700
 
 // A scan is the index for many points, many neighbours, or another metric than Euclid's. It estimates every
 // distance from a product of 16-bit integers, with a bound on the error, and measures only the points
-// that might be among the nearest. Each chunk of points has its own scale, so an outlier blurs no other chunk.
+// that might be among the nearest. Each chunk of points has its own scale, so an outlier within range blurs no other chunk.
 type scan[T kernel.Float] struct {
 	searches[T]
 	metric  metric
@@ -32,7 +32,8 @@ type scan[T kernel.Float] struct {
 }
 
 // NewCosine returns an index whose distance is 1 − cos θ, from 0 to 2. A zero vector is at
-// distance 1 from everything, as if at right angles. It holds a copy of the points, and one in 16-bit integers.
+// distance 1 from everything, as if at right angles. Rounding may leave parallel vectors
+// about 1e-16 apart. It holds a copy of the points, and one in 16-bit integers.
 func NewCosine[T kernel.Float](points blas.Matrix[T]) (Index[T], error) {
 	return newAngular(points, cosine)
 }
@@ -169,16 +170,16 @@ type reading[T kernel.Float] struct {
 }
 
 func (s *scan[T]) reading(norm float64, chunk int) reading[T] {
-	const perProduct = -1.0 / (fullLength * fullLength)
+	const step = -1.0 / (fullLength * fullLength)
 	product, slack := norm*s.longest[chunk], s.slack(norm, chunk)
 	// The kernels give no score below 0, so an angle's is 2 − cos θ.
 	switch s.metric {
 	case cosine:
-		return reading[T]{2, perProduct, -1, 1, slack}
+		return reading[T]{2, step, -1, 1, slack}
 	case innerProduct:
-		return reading[T]{2, perProduct, -2 * product, product, slack}
+		return reading[T]{2, step, -2 * product, product, slack}
 	}
-	return reading[T]{T(norm * norm), T(2 * product * perProduct), 0, 1, slack}
+	return reading[T]{T(norm * norm), T(2 * product * step), 0, 1, slack}
 }
 
 func (s *scan[T]) slack(norm float64, chunk int) float64 {

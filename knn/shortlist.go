@@ -73,7 +73,6 @@ func (b *block[T]) finish(list *shortlist[T]) (slack float64) {
 	members, bound := list.members, differenceBound[T](len(list.query))
 	b.estimate(members, list.query)
 	quicksort(members, &b.rng)
-	slack = bound.at(bound.above(members[b.k-1].distance))
 	for lo, hi := 0, 1; lo < b.k; lo, hi = hi, hi+1 {
 		for hi < len(members) && members[hi].distance <= bound.above(members[hi-1].distance) {
 			hi++
@@ -85,7 +84,7 @@ func (b *block[T]) finish(list *shortlist[T]) (slack float64) {
 		}
 	}
 	list.members = members[:b.k]
-	return slack
+	return bound.at(bound.above(members[b.k-1].distance))
 }
 
 func (b *block[T]) estimate(members []member, query []T) {
