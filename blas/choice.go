@@ -48,6 +48,30 @@ func gonumWinsDgemv(tA blas.Transpose, m, n, incX, incY int) bool {
 	return portable || n < 16 || m*n < 2048
 }
 
+func gonumWinsSyr2k(n, k int) bool { return portable || n < 12 || k <= 3 }
+
+// gonumWinsSided chooses for Trsm, Trmm and Symm.
+func gonumWinsSided(s blas.Side, m, n int) bool {
+	order, vectors := bySide(s, m, n)
+	return portable || order < 12 || s == blas.Right && vectors < 8
+}
+
+func gonumWinsTrsv(n int) bool { return portable || n < 64 }
+
+// Gonum's assembly for Ger is wrong for negative increments, so it never wins those.
+func gonumWinsGer(m, n, incX, incY int) bool {
+	return min(incX, incY) > 0 && (portable || m < 4 || n < 64)
+}
+
+// suitsKernel reports whether a vector of level 1 is well formed, has no gaps,
+// and is long enough for our kernels to win.
+func suitsKernel[T kernel.Float](n int, x []T, inc int) bool {
+	return inc == 1 && n >= 48 && n <= len(x) && !portable
+}
+
+// byColumns reports whether to solve for each column of B alone.
+func (t *triangular[T]) byColumns() bool { return t.b.cols() <= 3 && t.a.cols() <= vectorBlock }
+
 // A method is a way to compute a product.
 type method int
 

@@ -3,10 +3,12 @@
 //
 // # For any gonum program
 //
-// [Gonum] is gonum's BLAS with Gemm, Gemv and Syrk on the SIMD kernels of
-// package kernel. Once it is installed, gonum's mat and lapack packages use it:
+// [Gonum] is gonum's BLAS with its products and triangular solutions on the
+// SIMD kernels of package kernel. Once it is installed, gonum's mat and lapack
+// packages use it. The subpackage lapack adds faster factorisations:
 //
 //	blas64.Use(blas.Gonum{})
+//	lapack64.Use(lapack.Gonum{})
 //
 // # For many products with one matrix
 //

@@ -6,11 +6,11 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
 	gblas "gonum.org/v1/gonum/blas"
-	"gonum.org/v1/gonum/blas/blas32"
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/blas/gonum"
 	"gonum.org/v1/gonum/blas/testblas"
@@ -40,6 +40,17 @@ func TestGonumsOwnSuite(t *testing.T) {
 		testblas.TestDgemm(t, b)
 		testblas.DgemvTest(t, b)
 		testblas.DsyrkTest(t, b)
+		testblas.Dsyr2kTest(t, b)
+		testblas.DsymmTest(t, b)
+		testblas.DtrmmTest(t, b)
+		testblas.DtrsmTest(t, b)
+		testblas.DtrsvTest(t, b)
+		testblas.DgerTest(t, b)
+		testblas.DdotTest(t, b)
+		testblas.DaxpyTest(t, b)
+		testblas.DscalTest(t, b)
+		testblas.Dnrm2Test(t, b)
+		testblas.DswapTest(t, b)
 	})
 }
 
@@ -130,12 +141,21 @@ func testRange[T kernel.Float](t *testing.T, r routines[T]) {
 	theirs, compared := routinesOf[T](gonum.Implementation{}), 0
 	_, top := math.Frexp(kernel.Huge[T]())
 	big := top * 3 / 4
-	for _, c := range everyCall[T]([3]int{35, 33, 20}, [3]int{1, 130, 40}, [3]int{40, 1, 40}, [3]int{2, 3, 256}, [3]int{1, 200, 512}) {
+	calls := everyCall[T]([3]int{35, 33, 20}, [3]int{1, 130, 40}, [3]int{40, 1, 40}, [3]int{2, 3, 256}, [3]int{1, 200, 512})
+	for _, f := range everyForm() {
+		if f.diag == gblas.NonUnit {
+			calls = append(calls, trmmCall[T](testkit.Rand(7), f, 70, 9), trsmCall[T](testkit.Rand(7), f, 70, 9))
+		}
+	}
+	for _, c := range calls {
 		// The exponents of alpha, A and B. In the last, 64 terms have a sum but 256 have none.
 		for _, e := range [][3]int{
 			{-big, big, big}, {big, -big, -big}, {big, big, -big}, {-big, -big, big}, {big, -big, big}, {-big, big, -big},
 			{-20, top/2 - 4, top/2 - 4},
 		} {
+			if strings.HasPrefix(c.name, "Trmm R") && e[0]+e[1] < -top {
+				continue // where alpha·B underflows, gonum leaves B as it was
+			}
 			c.alpha = T(math.Ldexp(1, e[0]))
 			c.a.fill(func() float64 { return math.Ldexp(1, e[1]) })
 			c.b.fill(func() float64 { return math.Ldexp(1, e[2]) })
@@ -175,11 +195,24 @@ func testPanics[T kernel.Float](t *testing.T, ours routines[T]) {
 		tA, tB, ul := transpose(), transpose(), gblas.Uplo(often(int(pick(rng, gblas.Upper, gblas.Lower)), int(gblas.All)))
 		m, n, k, lda, ldb, ldc := dim(), dim(), dim(), stride(), stride(), stride()
 		a, b, c, alpha, beta := slice(0), slice(1), slice(2), T(often(1, 0)), T(rng.IntN(2))
+		s, d := gblas.Side(often(int(pick(rng, sides...)), 0)), gblas.Diag(often(int(pick(rng, diagonals...)), 0))
 		incX, incY := often(1, 0, -1, -2*size), often(1, 0, -1, 2*size)
 		for name, do := range map[string]func(routines[T]){
 			"Gemm": func(r routines[T]) { r.gemm(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc) },
 			"Gemv": func(r routines[T]) { r.gemv(tA, m, n, alpha, a, lda, b, incX, beta, c, incY) },
 			"Syrk": func(r routines[T]) { r.syrk(ul, tA, n, k, alpha, a, lda, beta, c, ldc) },
+
+			"Syr2k": func(r routines[T]) { r.syr2k(ul, tA, n, k, alpha, a, lda, b, ldb, beta, c, ldc) },
+			"Symm":  func(r routines[T]) { r.symm(s, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc) },
+			"Trmm":  func(r routines[T]) { r.trmm(s, ul, tA, d, m, n, alpha, a, lda, c, ldc) },
+			"Trsm":  func(r routines[T]) { r.trsm(s, ul, tA, d, m, n, alpha, a, lda, c, ldc) },
+			"Trsv":  func(r routines[T]) { r.trsv(ul, tA, d, n, a, lda, c, incX) },
+			"Ger":   func(r routines[T]) { r.ger(m, n, alpha, a, incX, b, incY, c, ldc) },
+			"Dot":   func(r routines[T]) { r.dot(n, a, incX, b, incY) },
+			"Axpy":  func(r routines[T]) { r.axpy(n, alpha, a, incX, c, incY) },
+			"Scal":  func(r routines[T]) { r.scal(n, alpha, c, incX) },
+			"Nrm2":  func(r routines[T]) { r.nrm2(n, a, incX) },
+			"Swap":  func(r routines[T]) { r.swap(n, a, incX, c, incY) },
 		} {
 			message := func(r routines[T]) (text string) {
 				defer func() { text = fmt.Sprint(recover()) }()
@@ -193,7 +226,7 @@ func testPanics[T kernel.Float](t *testing.T, ours routines[T]) {
 			seen[want] = true
 		}
 	}
-	if len(seen) < 16 {
+	if len(seen) < 18 {
 		t.Errorf("met only %v", seen)
 	}
 }
@@ -203,7 +236,8 @@ func TestCoresChangeNoBit(t *testing.T) { testkit.Both(t, testCores[float32], te
 func testCores[T kernel.Float](t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	r := routinesOf[T](blas.Gonum{})
-	for i, c := range testkit.Thin(11, everyCall[T]([3]int{301, 270, 260}, [3]int{2, 2100, 300}, [3]int{2100, 2, 300})) {
+	calls := append(everyCall[T]([3]int{301, 270, 260}, [3]int{2, 2100, 300}, [3]int{2100, 2, 300}), sidedCalls[T](380, 300)...)
+	for i, c := range testkit.Thin(11, calls) {
 		c.alpha, c.beta = []T{1, 0.3, -1}[i%3], []T{0, 0.7}[i/3%2]
 		runtime.GOMAXPROCS(1)
 		want := c.result(r)
@@ -270,20 +304,4 @@ func TestThroughMat(t *testing.T) {
 			t.Errorf("%s differs from gonum's", name)
 		}
 	}
-}
-
-func ExampleGonum() {
-	blas64.Use(blas.Gonum{})
-	blas32.Use(blas.Gonum{})
-
-	a := mat.NewDense(2, 3, []float64{
-		1, 2, 3,
-		4, 5, 6,
-	})
-	var c mat.Dense
-	c.Mul(a, a.T())
-	fmt.Println(mat.Formatted(&c))
-	// Output:
-	// ⎡14  32⎤
-	// ⎣32  77⎦
 }

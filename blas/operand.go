@@ -50,6 +50,37 @@ func (o *operand[T]) row(i int) vector[T] {
 	return vector[T]{m.Data, m.Cols, i * m.Stride, 1}
 }
 
+// copyTo stores op(A) by rows in dst.
+func (o *operand[T]) copyTo(dst []T, stride int) {
+	m := &o.stored
+	if o.transposed {
+		kernel.Transpose(dst, stride, m.Data, m.Stride, m.Rows, m.Cols)
+		return
+	}
+	for i := range m.Rows {
+		copy(dst[i*stride:], m.Row(i))
+	}
+}
+
+// copyFrom undoes copyTo.
+func (o *operand[T]) copyFrom(src []T, stride int) {
+	m := &o.stored
+	if o.transposed {
+		kernel.Transpose(m.Data, m.Stride, src, stride, m.Cols, m.Rows)
+		return
+	}
+	for i := range m.Rows {
+		copy(m.Row(i), src[i*stride:])
+	}
+}
+
+// scale multiplies A by beta. A beta of zero overwrites NaN.
+func (o *operand[T]) scale(beta T) {
+	for i := 0; i < o.stored.Rows && beta != 1; i++ {
+		scale(o.stored.Row(i), beta)
+	}
+}
+
 // A span is the indices from lo up to, but not including, hi.
 type span struct{ lo, hi int }
 
@@ -57,6 +88,12 @@ func (s span) len() int { return s.hi - s.lo }
 
 // part returns at most n indices of s, beginning at lo.
 func (s span) part(lo, n int) span { return span{lo, min(lo+n, s.hi)} }
+
+// halves cuts s near its middle, after a multiple of unit indices.
+func (s span) halves(unit int) (span, span) {
+	middle := s.lo + ceilDiv(s.len(), 2*unit)*unit
+	return span{s.lo, middle}, span{middle, s.hi}
+}
 
 // A vector has the n elements data[first+i*inc].
 type vector[T kernel.Float] struct {
@@ -70,6 +107,8 @@ func newVector[T kernel.Float](n int, x []T, inc int) (vector[T], bool) {
 	high, last := bits.Mul(uint(n-1), uint(max(inc, -inc)))
 	return vector[T]{x, n, max(0, (1-n)*inc), inc}, n > 0 && inc != 0 && high == 0 && last < uint(len(x))
 }
+
+func (v vector[T]) at(i int) T { return v.data[v.first+i*v.inc] }
 
 // gather returns some elements of v side by side: in place if they are so
 // already, and otherwise in buf.

@@ -19,6 +19,15 @@ type product[T kernel.Float] struct {
 	alpha, beta T
 }
 
+// sumInto returns the product c += alpha·a·b. If c is transposed, that is
+// cᵀ += alpha·bᵀ·aᵀ.
+func sumInto[T kernel.Float](c operand[T], alpha T, a, b operand[T]) product[T] {
+	if c.transposed {
+		a, b = b.transpose(), a.transpose()
+	}
+	return product[T]{a: a, b: b, c: c.stored, part: blas.All, alpha: alpha, beta: 1}
+}
+
 // A region is a rectangle of C. It begins at multiples of [kernel.MaxLanes].
 type region struct{ rows, cols span }
 

@@ -18,18 +18,34 @@ type implementation interface {
 	gblas.Float64
 }
 
-// routines are the three that Gonum speeds up, in one precision.
+// routines are those that Gonum speeds up, in one precision.
 type routines[T kernel.Float] struct {
 	gemm func(tA, tB gblas.Transpose, m, n, k int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int)
 	gemv func(tA gblas.Transpose, m, n int, alpha T, a []T, lda int, x []T, incX int, beta T, y []T, incY int)
 	syrk func(ul gblas.Uplo, tA gblas.Transpose, n, k int, alpha T, a []T, lda int, beta T, c []T, ldc int)
+
+	syr2k      func(ul gblas.Uplo, tA gblas.Transpose, n, k int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int)
+	symm       func(s gblas.Side, ul gblas.Uplo, m, n int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int)
+	trmm, trsm func(s gblas.Side, ul gblas.Uplo, tA gblas.Transpose, d gblas.Diag, m, n int, alpha T, a []T, lda int, b []T, ldb int)
+	trsv       func(ul gblas.Uplo, tA gblas.Transpose, d gblas.Diag, n int, a []T, lda int, x []T, incX int)
+	ger        func(m, n int, alpha T, x []T, incX int, y []T, incY int, a []T, lda int)
+
+	dot  func(n int, x []T, incX int, y []T, incY int) T
+	axpy func(n int, alpha T, x []T, incX int, y []T, incY int)
+	scal func(n int, alpha T, x []T, incX int)
+	nrm2 func(n int, x []T, incX int) T
+	swap func(n int, x []T, incX int, y []T, incY int)
 }
 
 func routinesOf[T kernel.Float](b implementation) routines[T] {
-	if r, ok := any(routines[float32]{b.Sgemm, b.Sgemv, b.Ssyrk}).(routines[T]); ok {
+	if r, ok := any(routines[float32]{
+		b.Sgemm, b.Sgemv, b.Ssyrk, b.Ssyr2k, b.Ssymm, b.Strmm, b.Strsm, b.Strsv, b.Sger, b.Sdot, b.Saxpy, b.Sscal, b.Snrm2, b.Sswap,
+	}).(routines[T]); ok {
 		return r
 	}
-	return any(routines[float64]{b.Dgemm, b.Dgemv, b.Dsyrk}).(routines[T])
+	return any(routines[float64]{
+		b.Dgemm, b.Dgemv, b.Dsyrk, b.Dsyr2k, b.Dsymm, b.Dtrmm, b.Dtrsm, b.Dtrsv, b.Dger, b.Ddot, b.Daxpy, b.Dscal, b.Dnrm2, b.Dswap,
+	}).(routines[T])
 }
 
 const (

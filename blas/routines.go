@@ -21,7 +21,7 @@ func gemm[T kernel.Float](tA, tB blas.Transpose, m, n, k int, alpha T, a []T, ld
 
 func syrk[T kernel.Float](ul blas.Uplo, tA blas.Transpose, n, k int, alpha T, a []T, lda int, beta T, c []T, ldc int) bool {
 	var p product[T]
-	if ul != blas.Upper && ul != blas.Lower || !p.a.set(tA, n, k, a, lda) || !p.setResult(ul, n, n, alpha, beta, c, ldc) {
+	if !isTriangle(ul) || !p.a.set(tA, n, k, a, lda) || !p.setResult(ul, n, n, alpha, beta, c, ldc) {
 		return false
 	}
 	if gonumWinsSyrk(tA, n, k) && keepsNaN(ul, tA, beta) {
@@ -30,6 +30,32 @@ func syrk[T kernel.Float](ul blas.Uplo, tA blas.Transpose, n, k int, alpha T, a 
 	}
 	p.b = p.a.transpose()
 	p.compute()
+	return true
+}
+
+func syr2k[T kernel.Float](ul blas.Uplo, tA blas.Transpose, n, k int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int) bool {
+	var p product[T]
+	if !isTriangle(ul) || !p.a.set(tA, n, k, a, lda) || !p.b.set(tA, n, k, b, ldb) || !p.setResult(ul, n, n, alpha, beta, c, ldc) {
+		return false
+	}
+	p.b = p.b.transpose()
+	p.compute()
+	p.a, p.b, p.beta = p.b.transpose(), p.a.transpose(), 1
+	p.compute()
+	return true
+}
+
+func symm[T kernel.Float](s blas.Side, ul blas.Uplo, m, n int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int) bool {
+	y := symmetric[T]{alpha: alpha}
+	order, _ := bySide(s, m, n)
+	if !isSide(s) || !isTriangle(ul) || m <= 0 || n <= 0 || alpha == 0 ||
+		!y.a.set(blas.NoTrans, order, order, a, lda) || !y.b.set(blas.NoTrans, m, n, b, ldb) || !y.c.set(blas.NoTrans, m, n, c, ldc) {
+		return false
+	}
+	y.a.transposed = ul == blas.Lower
+	y.b.transposed, y.c.transposed = s == blas.Right, s == blas.Right
+	y.c.scale(beta)
+	y.update(span{0, order})
 	return true
 }
 
@@ -49,21 +75,79 @@ func gemv[T kernel.Float](tA blas.Transpose, m, n int, alpha T, a []T, lda int, 
 	return true
 }
 
-// gerBackwards takes only calls in which a vector runs backwards.
-func gerBackwards[T kernel.Float](m, n int, alpha T, x []T, incX int, y []T, incY int, a []T, lda int) bool {
+func ger[T kernel.Float](m, n int, alpha T, x []T, incX int, y []T, incY int, a []T, lda int) bool {
 	var op operand[T]
 	xv, xOK := newVector(m, x, incX)
 	yv, yOK := newVector(n, y, incY)
-	if min(incX, incY) > 0 || !op.set(blas.NoTrans, m, n, a, lda) || !xOK || !yOK || alpha == 0 {
+	if !op.set(blas.NoTrans, m, n, a, lda) || !xOK || !yOK || alpha == 0 {
 		return false
 	}
-	for i := range m {
-		row, factor := op.stored.Row(i), alpha*x[xv.first+i*incX]
-		for j := range row {
-			row[j] += factor * y[yv.first+j*incY]
-		}
+	w := getWorkspace[T]()
+	w.addOuter(&op.stored, alpha, xv, yv)
+	w.release()
+	return true
+}
+
+func trsv[T kernel.Float](ul blas.Uplo, tA blas.Transpose, d blas.Diag, n int, a []T, lda int, x []T, incX int) bool {
+	var t triangular[T]
+	xv, xOK := newVector(n, x, incX)
+	if !t.setTriangle(ul, tA, d, n, a, lda) || !xOK || incX != 1 && n > vectorBlock {
+		return false
+	}
+	t.solveStrided(xv)
+	return true
+}
+
+func trsm[T kernel.Float](s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, alpha T, a []T, lda int, b []T, ldb int) bool {
+	t := triangular[T]{inverse: true}
+	if !t.set(s, ul, tA, d, m, n, a, lda, b, ldb) || alpha == 0 {
+		return false
+	}
+	before, after := alpha, T(1)
+	if s == blas.Left && tA != blas.NoTrans { // gonum scales the solution
+		before, after = after, before
+	}
+	t.b.scale(before)
+	if t.byColumns() {
+		t.solveColumns()
+	} else {
+		t.compute()
+	}
+	t.b.scale(after)
+	return true
+}
+
+func trmm[T kernel.Float](s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, alpha T, a []T, lda int, b []T, ldb int) bool {
+	var t triangular[T]
+	if !t.set(s, ul, tA, d, m, n, a, lda, b, ldb) || alpha == 0 {
+		return false
+	}
+	// Alpha goes where it does in gonum: to the left operand, or to the sums of B·Aᵀ.
+	switch {
+	case s == blas.Left:
+		t.factor = alpha
+		t.compute()
+	case tA == blas.NoTrans:
+		t.b.scale(alpha)
+		t.compute()
+	default:
+		t.compute()
+		t.b.scale(alpha)
 	}
 	return true
+}
+
+func isSide(s blas.Side) bool { return s == blas.Left || s == blas.Right }
+
+func isTriangle(ul blas.Uplo) bool { return ul == blas.Upper || ul == blas.Lower }
+
+// bySide returns the order of a square matrix on one side of an m×n matrix,
+// and the number of vectors that it acts on.
+func bySide(s blas.Side, m, n int) (order, vectors int) {
+	if s == blas.Left {
+		return m, n
+	}
+	return n, m
 }
 
 // keepsNaN reports whether gonum's Syrk would multiply C by a beta of zero, and

@@ -69,6 +69,16 @@ func (w *workspace[T]) addRows(y []T, alpha T, a *Matrix[T], x []T) {
 	}
 }
 
+// addOuter adds (alpha·x)·yᵀ to a.
+func (w *workspace[T]) addOuter(a *Matrix[T], alpha T, x, y vector[T]) {
+	for j := 0; j < y.n; j += vectorBlock {
+		yj := y.gather(span{j, min(j+vectorBlock, y.n)}, w.y[:])
+		for i := range x.n {
+			kernel.Axpy(a.Data[i*a.Stride+j:][:len(yj)], alpha*x.at(i), yj)
+		}
+	}
+}
+
 // addDots adds alpha·(a·x) to y.
 func (w *workspace[T]) addDots(y []T, alpha T, a *Matrix[T], x []T) {
 	dots := w.dots[:len(y)]

@@ -17,6 +17,10 @@ const (
 	stripRows   = 48
 	stripStride = blockDepth + 16
 
+	// diagonalOrder is that of the blocks on the diagonal of a triangular or
+	// symmetric operand, which no general product can take.
+	diagonalOrder = 64
+
 	// vectorBlock is the number of elements that a vector is taken in.
 	vectorBlock = 4096
 )
@@ -27,6 +31,7 @@ type workspace[T kernel.Float] struct {
 	panels     [blockDepth * blockCols]T
 	strip      [stripRows * stripStride]T
 	square     [kernel.MaxLanes * kernel.MaxLanes]T // on the diagonal of a triangle
+	diagonal   [diagonalOrder * diagonalOrder]T
 	zeros      [blockDepth]T
 	x, y, dots [vectorBlock]T
 }

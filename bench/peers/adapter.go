@@ -60,9 +60,10 @@ func (c call[T]) contest(ours, gonums routines[T]) (contest, side) {
 var adapterColumns = slices.Concat(contestColumns, line{"gonum's own", "Ours against it"})
 
 func adapterRows() []row {
-	return append(
+	return slices.Concat(
 		callRows(single(adapter), single(gonum.Implementation{})),
-		callRows(double(adapter), double(gonum.Implementation{}))...)
+		callRows(double(adapter), double(gonum.Implementation{})),
+		factorRows())
 }
 
 func callRows[T kernel.Float](ours, gonums routines[T]) (rows []row) {

@@ -1,0 +1,101 @@
+package lapack
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/lapack"
+
+	"github.com/localcode/localcode/internal/kernel"
+)
+
+// Mat estimates the condition of every matrix that it factorises. Gonum guards
+// each triangular solution of that estimate against overflow, a column at a time,
+// which can take longer than the factorisation. The routines in this file solve
+// without guards, and start again with gonum's if anything nears overflow.
+
+// Dgecon estimates 1/(‖A‖·‖A⁻¹‖) from the factors of Dgetrf, given anorm = ‖A‖.
+func (g Gonum) Dgecon(norm lapack.MatrixNorm, n int, a []float64, lda int, anorm float64, work []float64, iwork []int) float64 {
+	if lu, ours := accept(n, n, a, lda); ours && len(work) >= 4*n {
+		rcond, ok := estimate(norm, n, anorm, work, iwork, func(t blas.Transpose, x []float64) {
+			if t == blas.NoTrans {
+				trsv(blas.Lower, t, blas.Unit, lu, x)
+				trsv(blas.Upper, t, blas.NonUnit, lu, x)
+			} else {
+				trsv(blas.Upper, t, blas.NonUnit, lu, x)
+				trsv(blas.Lower, t, blas.Unit, lu, x)
+			}
+		})
+		if ok {
+			return rcond
+		}
+	}
+	return g.Implementation.Dgecon(norm, n, a, lda, anorm, work, iwork)
+}
+
+// Dpocon estimates 1/(‖A‖₁·‖A⁻¹‖₁) from the factor of Dpotrf, given anorm = ‖A‖₁.
+func (g Gonum) Dpocon(ul blas.Uplo, n int, a []float64, lda int, anorm float64, work []float64, iwork []int) float64 {
+	if factor, ours := accept(n, n, a, lda); ours && isTriangle(ul) && len(work) >= 3*n {
+		first, second := blas.Trans, blas.NoTrans
+		if ul == blas.Lower {
+			first, second = second, first
+		}
+		rcond, ok := estimate(lapack.MaxColumnSum, n, anorm, work, iwork, func(_ blas.Transpose, x []float64) {
+			trsv(ul, first, blas.NonUnit, factor, x)
+			trsv(ul, second, blas.NonUnit, factor, x)
+		})
+		if ok {
+			return rcond
+		}
+	}
+	return g.Implementation.Dpocon(ul, n, a, lda, anorm, work, iwork)
+}
+
+// Dtrcon estimates 1/(‖A‖·‖A⁻¹‖) for a triangular A.
+func (g Gonum) Dtrcon(norm lapack.MatrixNorm, ul blas.Uplo, d blas.Diag, n int, a []float64, lda int, work []float64, iwork []int) float64 {
+	triangle, ours := accept(n, n, a, lda)
+	if ours && isSum(norm) && isTriangle(ul) && (d == blas.Unit || d == blas.NonUnit) && len(work) >= 3*n {
+		anorm := g.Dlantr(norm, ul, d, n, n, a, lda, work)
+		rcond, ok := estimate(norm, n, anorm, work, iwork, func(t blas.Transpose, x []float64) { trsv(ul, t, d, triangle, x) })
+		if ok {
+			return rcond
+		}
+	}
+	return g.Implementation.Dtrcon(norm, ul, d, n, a, lda, work, iwork)
+}
+
+// estimate returns the reciprocal condition of A, given a function that sets
+// x = op(A)⁻¹·x. It fails on misuse, and if anorm or a solution is out of range.
+func estimate(norm lapack.MatrixNorm, n int, anorm float64, work []float64, iwork []int, solve func(t blas.Transpose, x []float64)) (rcond float64, ok bool) {
+	if !isSum(norm) || len(iwork) < n || !inRange(anorm) {
+		return 0, false
+	}
+	// Dlacn2 estimates ‖B‖₁. It asks for B·x with 1, and for Bᵀ·x with 2.
+	// The greatest sum of a row of A⁻¹ is ‖A⁻ᵀ‖₁.
+	transposes := [...]blas.Transpose{1: blas.NoTrans, 2: blas.Trans}
+	if norm == lapack.MaxRowSum {
+		transposes[1], transposes[2] = transposes[2], transposes[1]
+	}
+	var (
+		inverseNorm float64
+		request     int
+		state       [3]int
+	)
+	for x := work[:n]; ; {
+		inverseNorm, request = Gonum{}.Dlacn2(n, work[n:], x, iwork, inverseNorm, request, &state)
+		if request == 0 {
+			return 1 / inverseNorm / anorm, true
+		}
+		solve(transposes[request], x)
+		if !inRange(kernel.Dot(x, x)) {
+			return 0, false
+		}
+	}
+}
+
+func isSum(norm lapack.MatrixNorm) bool {
+	return norm == lapack.MaxColumnSum || norm == lapack.MaxRowSum
+}
+
+// inRange reports whether x is positive and finite.
+func inRange(x float64) bool { return x > 0 && x <= math.MaxFloat64 }

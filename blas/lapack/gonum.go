@@ -1,0 +1,37 @@
+package lapack
+
+import (
+	gblas "gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/lapack"
+	"gonum.org/v1/gonum/lapack/gonum"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/kernel"
+)
+
+// Gonum is gonum's LAPACK with faster factorisations. Its zero value is ready,
+// and safe for concurrent use.
+//
+// The methods declared here take gonum's arguments and store their results as
+// it does, so either can use the other's factors. They leave small matrices,
+// queries for workspace and all misuse to gonum, whose panics they thus raise.
+type Gonum struct{ gonum.Implementation }
+
+var _ lapack.Float64 = Gonum{}
+
+// fast does the products, whichever BLAS is installed.
+var fast blas.Gonum
+
+// leastOrder is that of the smallest square on which our routines win.
+var leastOrder = 48
+
+var portable = kernel.Active() == kernel.Portable
+
+// accept returns the m×n matrix in a, and reports whether it is well formed and
+// large enough to be ours.
+func accept(m, n int, a []float64, lda int) (matrix, bool) {
+	valid := blas.Matrix[float64]{Rows: m, Cols: n, Stride: lda, Data: a}.Valid()
+	return matrix{m, n, lda, a}, valid && !portable && 8*min(m, n) >= leastOrder && m*n >= leastOrder*leastOrder
+}
+
+func isTriangle(ul gblas.Uplo) bool { return ul == gblas.Upper || ul == gblas.Lower }

@@ -1,0 +1,47 @@
+package lapack
+
+import "gonum.org/v1/gonum/blas"
+
+// Dgetri replaces the factors from Dgetrf with A⁻¹ = U⁻¹·L⁻¹·Pᵀ. If U has a
+// zero on its diagonal, it returns false and changes nothing. An lwork of -1
+// only asks for the best lwork, in work[0].
+func (g Gonum) Dgetri(n int, a []float64, lda int, ipiv []int, work []float64, lwork int) (ok bool) {
+	whole, ours := accept(n, n, a, lda)
+	if !ours || len(ipiv) != n || lwork < n || len(work) < lwork {
+		return g.Implementation.Dgetri(n, a, lda, ipiv, work, lwork)
+	}
+	if !g.Dtrtri(blas.Upper, blas.NonUnit, n, a, lda) {
+		return false
+	}
+	divideByLower(whole)
+	for i := range n { // exchange the columns, a row at a time
+		row := whole.row(i)
+		for j := n - 2; j >= 0; j-- {
+			row[j], row[ipiv[j]] = row[ipiv[j]], row[j]
+		}
+	}
+	return g.Implementation.Dgetri(n, a, lda, ipiv, work, -1)
+}
+
+// divideByLower replaces an upper triangle V and the unit lower triangle L
+// beneath it with the solution of X·L = V. It goes from the last columns to the
+// first, and moves those of L out of the way.
+func divideByLower(a matrix) {
+	const width = 128
+	n := a.rows
+	l := borrow(n, min(n, width))
+	defer l.release()
+	for lo := (n - 1) / width * width; lo >= 0; lo -= width {
+		hi := min(lo+width, n)
+		for i := lo + 1; i < n; i++ {
+			below := a.row(i)[lo:min(i, hi)]
+			copy(l.row(i), below)
+			clear(below)
+		}
+		x := a.slice(0, n, lo, hi)
+		if hi < n {
+			gemm(blas.NoTrans, blas.NoTrans, -1, a.slice(0, n, hi, n), l.slice(hi, n, 0, hi-lo), 1, x)
+		}
+		trsm(blas.Right, blas.Lower, blas.NoTrans, blas.Unit, l.slice(lo, hi, 0, hi-lo), x)
+	}
+}

@@ -1,0 +1,181 @@
+package blas
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/blas"
+
+	"github.com/localcode/localcode/internal/kernel"
+)
+
+// A triangular is the update B = A⁻¹·B or B = A·B, for a triangular A. An update
+// from the right is one of Bᵀ by Aᵀ from the left.
+type triangular[T kernel.Float] struct {
+	a, b        operand[T]
+	upper, unit bool // of op(A), not of what is stored
+	inverse     bool
+	factor      T // of A in a product
+}
+
+// setTriangle describes op(A), and reports whether BLAS allows it.
+func (t *triangular[T]) setTriangle(ul blas.Uplo, tA blas.Transpose, d blas.Diag, n int, a []T, lda int) bool {
+	ok := t.a.set(tA, n, n, a, lda)
+	t.upper, t.unit, t.factor = (ul == blas.Upper) != t.a.transposed, d == blas.Unit, 1
+	return ok && isTriangle(ul) && (t.unit || d == blas.NonUnit)
+}
+
+// set describes both operands, and reports whether they are well formed and not empty.
+func (t *triangular[T]) set(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, a []T, lda int, b []T, ldb int) bool {
+	order, _ := bySide(s, m, n)
+	ok := isSide(s) && t.setTriangle(ul, tA, d, order, a, lda) && t.b.set(blas.NoTrans, m, n, b, ldb)
+	if s == blas.Right {
+		t.a, t.b, t.upper = t.a.transpose(), t.b.transpose(), !t.upper
+	}
+	return ok && m > 0 && n > 0
+}
+
+// beside returns the columns of row i that lie off the diagonal, in a triangle of order n.
+func (t *triangular[T]) beside(i, n int) span {
+	if t.upper {
+		return span{i + 1, n}
+	}
+	return span{0, i}
+}
+
+// walk halves the rows s until at most size remain. Ordered so that A is lower,
+//
+//	⎡A₁₁  0 ⎤ ⎡X₁⎤   ⎡B₁⎤
+//	⎣A₂₁ A₂₂⎦ ⎣X₂⎦ = ⎣B₂⎦.
+//
+// A solution finds X₁, takes A₂₁·X₁ from B₂, and finds X₂. A product takes the
+// same steps backwards, so that it reads X₁ before it overwrites it.
+func (t *triangular[T]) walk(s span, size int, diagonal func(span), offDiagonal func(rows, cols span)) {
+	if s.len() <= size {
+		diagonal(s)
+		return
+	}
+	one, two := s.halves(size)
+	if t.upper {
+		one, two = two, one
+	}
+	first, last := one, two
+	if !t.inverse {
+		first, last = two, one
+	}
+	t.walk(first, size, diagonal, offDiagonal)
+	offDiagonal(two, one)
+	t.walk(last, size, diagonal, offDiagonal)
+}
+
+// compute leaves all but the blocks on the diagonal to general products.
+func (t *triangular[T]) compute() {
+	all, alpha := span{0, t.b.cols()}, t.factor*t.sign()
+	t.walk(span{0, t.a.cols()}, diagonalOrder, t.updateDiagonal, func(rows, cols span) {
+		p := sumInto(t.b.block(rows, all), alpha, t.a.block(rows, cols), t.b.block(cols, all))
+		p.compute()
+	})
+}
+
+// sign is that with which the blocks off the diagonal enter B.
+func (t *triangular[T]) sign() T {
+	if t.inverse {
+		return -1
+	}
+	return 1
+}
+
+// updateDiagonal applies the block of A whose rows and columns are s. It walks
+// on down to single rows, which is plain substitution: no block is inverted.
+// It works on copies, which stay in cache and are stored by rows for either side.
+func (t *triangular[T]) updateDiagonal(s span) {
+	const width, stride = blockCols / 2, blockCols/2 + 16
+	w, n := getWorkspace[T](), s.len()
+	a, x, all := w.diagonal[:], w.panels[:], span{0, t.b.cols()}
+	t.loadDiagonal(a, s)
+	for j := 0; j < all.hi; j += width {
+		b := t.b.block(s, all.part(j, width))
+		b.copyTo(x, stride)
+		t.walk(span{0, n}, 1, func(row span) {
+			if xi, d := x[row.lo*stride:][:b.cols()], a[row.lo*n+row.lo]; t.inverse {
+				divide(xi, d)
+			} else if d != 1 {
+				kernel.Rescale(xi, xi, 0, d)
+			}
+		}, func(rows, cols span) {
+			kernel.MulMatrix(x[rows.lo*stride:], stride, a[rows.lo*n+cols.lo:], n, x[cols.lo*stride:], stride,
+				rows.len(), b.cols(), cols.len(), t.sign(), true)
+		})
+		b.copyFrom(x, stride)
+	}
+	w.release()
+}
+
+// loadDiagonal copies a triangle on the diagonal of factor·A to a square without padding.
+func (t *triangular[T]) loadDiagonal(square []T, s span) {
+	a, n := t.a.block(s, s), s.len()
+	for i := range n {
+		dst, row, cols := square[i*n:][:n], a.row(i), t.beside(i, n)
+		for j := cols.lo; j < cols.hi; j++ {
+			dst[j] = t.factor * row.at(j)
+		}
+		dst[i] = t.factor
+		if !t.unit {
+			dst[i] *= row.at(i)
+		}
+	}
+}
+
+// solveVector sets x = A⁻¹·x. It reads each stored row of A once, in order.
+func (t *triangular[T]) solveVector(x []T) {
+	n := len(x)
+	for step := range n {
+		i := step
+		if t.upper {
+			i = n - 1 - step
+		}
+		row, known, unknown := t.a.stored.Row(i), span{0, i}, span{i + 1, n}
+		if t.upper {
+			known, unknown = unknown, known
+		}
+		if !t.a.transposed {
+			x[i] -= kernel.Dot(row[known.lo:known.hi], x[known.lo:known.hi])
+		}
+		if !t.unit {
+			x[i] /= row[i]
+		}
+		if t.a.transposed {
+			kernel.Axpy(x[unknown.lo:unknown.hi], -x[i], row[unknown.lo:unknown.hi])
+		}
+	}
+}
+
+// solveColumns is compute for a solution with so few columns that each goes alone.
+func (t *triangular[T]) solveColumns() {
+	columns := t.b.transpose()
+	for j := range t.b.cols() {
+		t.solveStrided(columns.row(j))
+	}
+}
+
+// solveStrided is solveVector for any increment. Unless that is 1, x must have
+// at most vectorBlock elements.
+func (t *triangular[T]) solveStrided(x vector[T]) {
+	w, all := getWorkspace[T](), span{0, x.n}
+	gathered := x.gather(all, w.x[:])
+	t.solveVector(gathered)
+	x.scatter(all, gathered)
+	w.release()
+}
+
+// divide sets x = x/d. It multiplies by 1/d if that is a normal number.
+func divide[T kernel.Float](x []T, d T) {
+	switch size := math.Abs(float64(d)); {
+	case d == 1:
+	case size >= kernel.Tiny[T]() && size <= 1/kernel.Tiny[T]():
+		kernel.Rescale(x, x, 0, 1/d)
+	default:
+		for i := range x {
+			x[i] /= d
+		}
+	}
+}
