@@ -48,19 +48,33 @@ func gonumWinsDgemv(tA blas.Transpose, m, n, incX, incY int) bool {
 	return portable || n < 16 || m*n < 2048
 }
 
-func gonumWinsSyr2k(n, k int) bool { return portable || n < 12 || k <= 3 }
+func gonumWinsSyr2k(n, k int) bool { return portable || n < 12 || k <= 3 || n*k < 144 }
 
-// gonumWinsSided chooses for Trsm, Trmm and Symm.
-func gonumWinsSided(s blas.Side, m, n int) bool {
-	order, vectors := bySide(s, m, n)
-	return portable || order < 12 || s == blas.Right && vectors < 8
+func gonumWinsSymm(s blas.Side, m, n int) bool {
+	return portable || m < 8 || n < 12 && (s == blas.Right || m*n < 96)
+}
+
+func gonumWinsTrmm(s blas.Side, m, n int) bool {
+	if s == blas.Left {
+		return portable || m < 12 || m < 56 && m*n < 2048
+	}
+	return portable || n < 12 || m < 8 || m < 16 && n < 128
+}
+
+// Gonum's Trsm makes a call for each element of A, even for one column, which
+// ours solves with a call for each row.
+func gonumWinsTrsm(s blas.Side, m, n int) bool {
+	if s == blas.Left && n == 1 {
+		return portable || m < 16
+	}
+	return gonumWinsTrmm(s, m, n)
 }
 
 func gonumWinsTrsv(n int) bool { return portable || n < 64 }
 
 // Gonum's assembly for Ger is wrong for negative increments, so it never wins those.
 func gonumWinsGer(m, n, incX, incY int) bool {
-	return min(incX, incY) > 0 && (portable || m < 4 || n < 64)
+	return min(incX, incY) > 0 && (portable || n < 128 || m*n < 2048)
 }
 
 // suitsKernel reports whether a vector of level 1 is well formed, has no gaps,

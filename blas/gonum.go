@@ -87,42 +87,42 @@ func (g Gonum) Dsyr2k(ul blas.Uplo, tA blas.Transpose, n, k int, alpha float64, 
 
 // Ssymm sets C = alpha·A·B + beta·C, or alpha·B·A + beta·C, where A is symmetric and C is m×n.
 func (g Gonum) Ssymm(s blas.Side, ul blas.Uplo, m, n int, alpha float32, a []float32, lda int, b []float32, ldb int, beta float32, c []float32, ldc int) {
-	if gonumWinsSided(s, m, n) || !symm(s, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc) {
+	if gonumWinsSymm(s, m, n) || !symm(s, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc) {
 		g.Implementation.Ssymm(s, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc)
 	}
 }
 
 // Dsymm sets C = alpha·A·B + beta·C, or alpha·B·A + beta·C, where A is symmetric and C is m×n.
 func (g Gonum) Dsymm(s blas.Side, ul blas.Uplo, m, n int, alpha float64, a []float64, lda int, b []float64, ldb int, beta float64, c []float64, ldc int) {
-	if gonumWinsSided(s, m, n) || !symm(s, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc) {
+	if gonumWinsSymm(s, m, n) || !symm(s, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc) {
 		g.Implementation.Dsymm(s, ul, m, n, alpha, a, lda, b, ldb, beta, c, ldc)
 	}
 }
 
 // Strmm sets B = alpha·op(A)·B, or alpha·B·op(A), where A is triangular and B is m×n.
 func (g Gonum) Strmm(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, alpha float32, a []float32, lda int, b []float32, ldb int) {
-	if gonumWinsSided(s, m, n) || !trmm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
+	if gonumWinsTrmm(s, m, n) || !trmm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
 		g.Implementation.Strmm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb)
 	}
 }
 
 // Dtrmm sets B = alpha·op(A)·B, or alpha·B·op(A), where A is triangular and B is m×n.
 func (g Gonum) Dtrmm(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, alpha float64, a []float64, lda int, b []float64, ldb int) {
-	if gonumWinsSided(s, m, n) || !trmm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
+	if gonumWinsTrmm(s, m, n) || !trmm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
 		g.Implementation.Dtrmm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb)
 	}
 }
 
 // Strsm sets B = alpha·op(A)⁻¹·B, or alpha·B·op(A)⁻¹, where A is triangular and B is m×n.
 func (g Gonum) Strsm(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, alpha float32, a []float32, lda int, b []float32, ldb int) {
-	if gonumWinsSided(s, m, n) || !trsm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
+	if gonumWinsTrsm(s, m, n) || !trsm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
 		g.Implementation.Strsm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb)
 	}
 }
 
 // Dtrsm sets B = alpha·op(A)⁻¹·B, or alpha·B·op(A)⁻¹, where A is triangular and B is m×n.
 func (g Gonum) Dtrsm(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, alpha float64, a []float64, lda int, b []float64, ldb int) {
-	if gonumWinsSided(s, m, n) || !trsm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
+	if gonumWinsTrsm(s, m, n) || !trsm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
 		g.Implementation.Dtrsm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb)
 	}
 }

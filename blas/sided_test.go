@@ -107,7 +107,7 @@ func copyInto[T kernel.Float](dst []T, c, b view[T]) {
 
 func symmCall[T kernel.Float](rng *rand.Rand, f form, order, vectors int) call[T] {
 	a := randomMatrix[T](rng, no, order, order)
-	copyInto(a.data, a, a.transpose()) // the upper triangle takes the lower, and gives it back
+	copyInto(a.data, a, a.transpose()) // in place, this mirrors the lower triangle
 	f.diag = gblas.NonUnit
 	c, b := sidedCall(rng, "Symm", f, a, vectors)
 	c.do = func(r routines[T], alpha, beta T, dst []T) {

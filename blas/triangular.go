@@ -125,7 +125,7 @@ func (t *triangular[T]) loadDiagonal(square []T, s span) {
 	}
 }
 
-// solveVector sets x = A⁻¹·x. It reads each stored row of A once, in order.
+// solveVector sets x = A⁻¹·x. It reads A by its stored rows, each once.
 func (t *triangular[T]) solveVector(x []T) {
 	n := len(x)
 	for step := range n {
@@ -157,8 +157,8 @@ func (t *triangular[T]) solveColumns() {
 	}
 }
 
-// solveStrided is solveVector for any increment. Unless that is 1, x must have
-// at most vectorBlock elements.
+// solveStrided is solveVector for any increment. Unless that is 1, x must fit
+// the workspace.
 func (t *triangular[T]) solveStrided(x vector[T]) {
 	w, all := getWorkspace[T](), span{0, x.n}
 	gathered := x.gather(all, w.x[:])

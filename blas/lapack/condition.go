@@ -11,8 +11,8 @@ import (
 
 // Mat estimates the condition of every matrix that it factorises. Gonum guards
 // each triangular solution of that estimate against overflow, a column at a time,
-// which can take longer than the factorisation. The routines in this file solve
-// without guards, and start again with gonum's if anything nears overflow.
+// which is slow in a row-major matrix. The routines in this file solve without
+// guards, and start again with gonum's if anything nears overflow.
 
 // Dgecon estimates 1/(‖A‖·‖A⁻¹‖) from the factors of Dgetrf, given anorm = ‖A‖.
 func (g Gonum) Dgecon(norm lapack.MatrixNorm, n int, a []float64, lda int, anorm float64, work []float64, iwork []int) float64 {

@@ -22,7 +22,8 @@ var _ lapack.Float64 = Gonum{}
 // fast does the products, whichever BLAS is installed.
 var fast blas.Gonum
 
-// leastOrder is that of the smallest square on which our routines win.
+// leastOrder is that of the smallest square on which our routines win. QR needs
+// twice the rows. It is a variable so that tests can lower it.
 var leastOrder = 48
 
 var portable = kernel.Active() == kernel.Portable

@@ -85,7 +85,7 @@ type dense struct {
 	data         []float64
 }
 
-const guard = 12345
+const guard = 12345 // which gonum leaves, so ours must too
 
 func newDense(m, n int, f func(i, j int) float64) dense {
 	a := dense{m, n, n + 1, slices.Repeat([]float64{guard}, m*(n+1))}

@@ -7,7 +7,7 @@ import "gonum.org/v1/gonum/blas"
 // stored below the diagonal. An lwork of -1 only asks for the best lwork, in work[0].
 func (g Gonum) Dgeqrf(m, n int, a []float64, lda int, tau, work []float64, lwork int) {
 	whole, ours := accept(m, n, a, lda)
-	if !ours || len(tau) != min(m, n) || lwork < n || len(work) < lwork {
+	if !ours || m < 2*leastOrder || len(tau) != min(m, n) || lwork < n || len(work) < lwork {
 		g.Implementation.Dgeqrf(m, n, a, lda, tau, work, lwork)
 		return
 	}
