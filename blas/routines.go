@@ -47,7 +47,7 @@ func syr2k[T kernel.Float](ul blas.Uplo, tA blas.Transpose, n, k int, alpha T, a
 
 func symm[T kernel.Float](s blas.Side, ul blas.Uplo, m, n int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int) bool {
 	y := symmetric[T]{alpha: alpha}
-	order, _ := bySide(s, m, n)
+	order := orderOn(s, m, n)
 	if !isSide(s) || !isTriangle(ul) || m <= 0 || n <= 0 || alpha == 0 ||
 		!y.a.set(blas.NoTrans, order, order, a, lda) || !y.b.set(blas.NoTrans, m, n, b, ldb) || !y.c.set(blas.NoTrans, m, n, c, ldc) {
 		return false
@@ -141,13 +141,12 @@ func isSide(s blas.Side) bool { return s == blas.Left || s == blas.Right }
 
 func isTriangle(ul blas.Uplo) bool { return ul == blas.Upper || ul == blas.Lower }
 
-// bySide returns the order of a square matrix on one side of an m×n matrix,
-// and the number of vectors that it acts on.
-func bySide(s blas.Side, m, n int) (order, vectors int) {
+// orderOn returns the order of a square matrix on one side of an m×n matrix.
+func orderOn(s blas.Side, m, n int) int {
 	if s == blas.Left {
-		return m, n
+		return m
 	}
-	return n, m
+	return n
 }
 
 // keepsNaN reports whether gonum's Syrk would multiply C by a beta of zero, and

@@ -26,8 +26,7 @@ func (t *triangular[T]) setTriangle(ul blas.Uplo, tA blas.Transpose, d blas.Diag
 
 // set describes both operands, and reports whether they are well formed and not empty.
 func (t *triangular[T]) set(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, a []T, lda int, b []T, ldb int) bool {
-	order, _ := bySide(s, m, n)
-	ok := isSide(s) && t.setTriangle(ul, tA, d, order, a, lda) && t.b.set(blas.NoTrans, m, n, b, ldb)
+	ok := isSide(s) && t.setTriangle(ul, tA, d, orderOn(s, m, n), a, lda) && t.b.set(blas.NoTrans, m, n, b, ldb)
 	if s == blas.Right {
 		t.a, t.b, t.upper = t.a.transpose(), t.b.transpose(), !t.upper
 	}

@@ -22,17 +22,16 @@ import (
 	"github.com/localcode/localcode/internal/testkit"
 )
 
-func useOurs() glapack.Float64 {
-	blas64.Use(blas.Gonum{})
-	lapack64.Use(lapack.Gonum{})
-	return lapack.Gonum{}
+// install makes a BLAS and a LAPACK the current ones, and returns the LAPACK.
+func install(b gblas.Float64, l glapack.Float64) glapack.Float64 {
+	blas64.Use(b)
+	lapack64.Use(l)
+	return l
 }
 
-func useGonums() glapack.Float64 {
-	blas64.Use(gonumblas.Implementation{})
-	lapack64.Use(gonum.Implementation{})
-	return gonum.Implementation{}
-}
+func useOurs() glapack.Float64 { return install(blas.Gonum{}, lapack.Gonum{}) }
+
+func useGonums() glapack.Float64 { return install(gonumblas.Implementation{}, gonum.Implementation{}) }
 
 // eachThreshold runs a test as installed, and again with no size left to gonum.
 func eachThreshold(t *testing.T, test func(*testing.T)) {
@@ -58,7 +57,7 @@ func TestGonumsOwnSuite(t *testing.T) {
 		{"Dgesv", false, func(t *testing.T) { testlapack.DgesvTest(t, g) }},
 		{"Dpotrf", true, func(t *testing.T) { testlapack.DpotrfTest(t, g) }},
 		{"Dpotrs", false, func(t *testing.T) { testlapack.DpotrsTest(t, g) }},
-		{"Dpotri", false, func(t *testing.T) { testlapack.DpotriTest(t, g) }},
+		{"Dpotri", true, func(t *testing.T) { testlapack.DpotriTest(t, g) }},
 		{"Dgeqrf", true, func(t *testing.T) { testlapack.DgeqrfTest(t, g) }},
 		{"Dgels", true, func(t *testing.T) { testlapack.DgelsTest(t, g) }},
 		{"Dgecon", false, func(t *testing.T) { testlapack.DgeconTest(t, g) }},
@@ -68,10 +67,10 @@ func TestGonumsOwnSuite(t *testing.T) {
 		{"Dlauum", false, func(t *testing.T) { testlapack.DlauumTest(t, g) }},
 		{"Dlarfb", false, func(t *testing.T) { testlapack.DlarfbTest(t, g) }},
 		{"Dlarfg", false, func(t *testing.T) { testlapack.DlarfgTest(t, g) }},
-		{"Dorgqr", false, func(t *testing.T) { testlapack.DorgqrTest(t, g) }},
+		{"Dorgqr", true, func(t *testing.T) { testlapack.DorgqrTest(t, g) }},
 		{"Dormqr", true, func(t *testing.T) { testlapack.DormqrTest(t, g) }},
 		{"Dsytrd", true, func(t *testing.T) { testlapack.DsytrdTest(t, g) }},
-		{"Dpstrf", false, func(t *testing.T) { testlapack.DpstrfTest(t, g) }},
+		{"Dpstrf", true, func(t *testing.T) { testlapack.DpstrfTest(t, g) }},
 	} {
 		if !suite.slow || !testing.Short() {
 			t.Run(suite.name, suite.run)
