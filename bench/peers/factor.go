@@ -22,7 +22,7 @@ import (
 	"github.com/localcode/localcode/blas/lapack"
 )
 
-// These contests favour the peer. It gets its operands by columns, copies them
+// The peer gets its operands by columns, copies them
 // and does the bare routine, while mat also estimates the condition.
 
 // A factorization is a job for gonum's mat on a matrix of order n.

@@ -19,7 +19,7 @@ type Gonum struct{ gonum.Implementation }
 
 var _ lapack.Float64 = Gonum{}
 
-// fast does the products, whichever BLAS is installed.
+// fast does our products. The routines that we borrow from gonum use the installed BLAS.
 var fast blas.Gonum
 
 // leastOrder is that of the smallest square on which our routines win. QR needs

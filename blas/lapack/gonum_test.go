@@ -324,3 +324,20 @@ func TestPanicsAreGonums(t *testing.T) {
 		t.Errorf("met only %v", seen)
 	}
 }
+
+func TestWorkHoldsTheBestLength(t *testing.T) {
+	lapack.Eager(t)
+	const n = 2
+	var ours, theirs [2 * n]float64
+	for work, impl := range map[*[2 * n]float64]interface {
+		Dgeqrf(m, n int, a []float64, lda int, tau, work []float64, lwork int)
+		Dgetri(n int, a []float64, lda int, ipiv []int, work []float64, lwork int) bool
+	}{&ours: lapack.Gonum{}, &theirs: lapack.Gonum{}.Implementation} {
+		lwork := map[bool]int{true: n, false: -1}[work == &ours]
+		impl.Dgeqrf(n, n, []float64{2, 1, 1, 3}, n, make([]float64, n), work[:n], lwork)
+		impl.Dgetri(n, []float64{2, 1, 0.5, 3}, n, []int{0, 1}, work[n:], lwork)
+	}
+	if ours != theirs {
+		t.Errorf("got %v, and gonum's queries give %v", ours, theirs)
+	}
+}

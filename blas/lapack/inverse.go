@@ -20,7 +20,7 @@ func (g Gonum) Dgetri(n int, a []float64, lda int, ipiv []int, work []float64, l
 			row[j], row[ipiv[j]] = row[ipiv[j]], row[j]
 		}
 	}
-	return g.Implementation.Dgetri(n, a, lda, ipiv, work, -1)
+	return g.Implementation.Dgetri(n, a, lda, ipiv, work, -1) // only to leave the best lwork in work[0]
 }
 
 // divideByLower replaces an upper triangle V and the unit lower triangle L

@@ -23,7 +23,7 @@ func (g Gonum) Dgetrf(m, n int, a []float64, lda int, ipiv []int) (ok bool) {
 	return ok
 }
 
-// panelCols is the number of columns that LU and QR take one at a time.
+// panelCols is the number of columns that a factorisation takes one at a time.
 const panelCols = 16
 
 // factorLU factorises the columns from lo up to hi, which the earlier ones have

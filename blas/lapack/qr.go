@@ -12,7 +12,7 @@ func (g Gonum) Dgeqrf(m, n int, a []float64, lda int, tau, work []float64, lwork
 		return
 	}
 	factorQR(whole, tau)
-	g.Implementation.Dgeqrf(m, n, a, lda, tau, work, -1)
+	g.Implementation.Dgeqrf(m, n, a, lda, tau, work, -1) // only to leave the best lwork in work[0]
 }
 
 // A blockReflector is a product of reflectors, in the form I − V·T·Vᵀ with T upper
