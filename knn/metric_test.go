@@ -271,7 +271,7 @@ func TestNewOnManyPoints(t *testing.T) {
 	}{
 		"normal":       {testkit.Normal[float32](rng, n, dim), map[bool]string{true: "scan", false: "flat"}[knn.GainsFrom16Bits()]},
 		"a curve":      {testkit.Generate[float32](n, dim, along), "vpTree"},
-		"far clusters": {testkit.Generate[float32](n, dim, apart), "flat"},
+		"far clusters": {testkit.Generate[float32](n, dim, apart), map[bool]string{true: "vpTree", false: "flat"}[kernel.Active() == kernel.Portable]},
 	} {
 		index := testkit.Must(knn.New(c.points, 10))
 		if got := fmt.Sprintf("%T", index); got != "*knn."+c.want+"[float32]" {
