@@ -4,7 +4,7 @@
     LPC_DATA=/path/to/data DIR/bin/python bench/peers/trees.py --plot docs/lightgbm.svg
 
 It reads numeric/*.npz, letter/*.csv and tables/*.gz, and prints Markdown tables. The sides
-take turns, one thing at a time. It needs two idle cores and about seven minutes.
+take turns, one thing at a time. It needs two idle cores and about eight minutes.
 """
 
 import argparse
