@@ -45,7 +45,7 @@ func newExhaustive[T kernel.Float](points blas.Matrix[T], k int) (Index[T], floa
 }
 
 // treeMayPay spares many points the building of a useless tree. A tree on a sample, searched for as
-// small a share of k, has the same radius. It reads a greater share of its leaves, but seldom four times as great.
+// small a share of k, has the same radius. It reads a greater share of its leaves, for which a factor of four allows.
 func treeMayPay[T kernel.Float](points blas.Matrix[T], k int, rival float64) bool {
 	const share = 16
 	w := newWorkload[T](points.Rows, points.Cols, k)

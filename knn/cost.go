@@ -62,7 +62,8 @@ func (w workload) scan() float64 {
 	return 0.6*w.multiply*w.points*(w.dim+12*w.width) + 500 + w.k*(60+0.4*w.dim+15*math.Log2(1+w.points/w.k))
 }
 
-// large reports whether reading the points from memory outweighs the choosing among them, at which a flat index is quicker.
+// large reports whether a search spends more on reading the points than on choosing among them.
+// A scan is quicker at the first, and a flat index at the second.
 func (w workload) large() bool { return w.points >= 8*kernel.MaxSelect && w.points*(w.dim-32) >= 3<<20 }
 
 func (w workload) scanPays() bool {

@@ -51,7 +51,7 @@ func quickselect(members []member, k int, rng *rand.PCG) {
 	}
 }
 
-// quicksort takes half the time of slices.SortFunc, whose branches are mispredicted.
+// quicksort sorts by partitions, whose comparisons take no branch.
 func quicksort(members []member, rng *rand.PCG) {
 	for len(members) > 1 {
 		at := partition(members, rng)

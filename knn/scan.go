@@ -65,7 +65,7 @@ func newScan[T kernel.Float](points blas.Matrix[T], m metric) *scan[T] {
 	switch m {
 	case euclidean:
 		s.origin = panel.Middle(everyNth(points, 1+points.Rows/512))
-		s.perProduct, s.perSpan = 2*s.perProduct, kernel.SqDistError[T](dim)+2*exactError(dim)+16*kernel.Roundoff[T]()
+		s.perProduct, s.perSpan = 2*s.perProduct, spanError[T](dim)
 	case cosine:
 		s.lengths = make([]length, points.Rows)
 		for i := range s.lengths {

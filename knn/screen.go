@@ -66,8 +66,13 @@ func newScreen[T kernel.Float](e *expansion[T]) *screen[T] {
 	// rounding of these figures, and the error of ‖x‖ itself.
 	residual = math.Sqrt(residual) * s.step
 	s.perNorm = 1.01 * 2 * (math.Sqrt(float64(dim))/2/queryLength*(e.longest+residual) + residual)
-	s.perSpan = kernel.SqDistError[T](dim) + 2*exactError(dim) + 16*kernel.Roundoff[T]()
+	s.perSpan = spanError[T](dim)
 	return s
+}
+
+// spanError bounds what floating point adds to the error of a screened distance, for each unit of (‖x‖ + ‖v‖)².
+func spanError[T kernel.Float](dim int) float64 {
+	return kernel.SqDistError[T](dim) + 2*exactError(dim) + 16*kernel.Roundoff[T]()
 }
 
 // screenable reports whether a length is so far from underflow and overflow

@@ -68,7 +68,7 @@ func (b *block[T]) finish(list *shortlist[T]) (slack float64) {
 		b.settle(list)
 		return kernel.Roundoff[T]()*max(-list.members[0].distance, list.members[b.k-1].distance) + kernel.Tiny[T]()
 	}
-	// Sums of differences in T take half the time, and put all but near-ties in order.
+	// Sums of differences in T are quicker than the exact ones, and put all but near-ties in order.
 	b.prune(list)
 	members, bound := list.members, differenceBound[T](len(list.query))
 	b.estimate(members, list.query)

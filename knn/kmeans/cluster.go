@@ -70,21 +70,16 @@ func newResult[T kernel.Float](ctx context.Context, rows, centers blas.Matrix[T]
 }
 
 // inertia sums blocks of a fixed size, so that the workers do not affect the rounding.
-func (c *clustering[T]) inertia(ctx context.Context) (total float64, err error) {
+func (c *clustering[T]) inertia(ctx context.Context) (float64, error) {
 	const size = 256
 	sums := make([]float64, (c.rows.Rows-1)/size+1)
-	err = parallel.EachBlock(ctx, c.rows.Rows, size, c.workers, func() func(lo, hi int) error {
-		return func(lo, hi int) error {
-			var sum float64
-			for i := lo; i < hi; i++ {
-				sum += kernel.SqDist64(c.rows.Row(i), c.centers.Row(int(c.cluster[i])))
-			}
-			sums[lo/size] = sum
-			return nil
+	err := parallel.For(ctx, c.rows.Rows, size, c.workers, func(lo, hi int) error {
+		var sum float64
+		for i := lo; i < hi; i++ {
+			sum += kernel.SqDist64(c.rows.Row(i), c.centers.Row(int(c.cluster[i])))
 		}
+		sums[lo/size] = sum
+		return nil
 	})
-	for _, sum := range sums {
-		total += sum
-	}
-	return total, err
+	return kernel.Sum(sums), err
 }
