@@ -10,7 +10,7 @@ import (
 // more before it is answered. It must see the lines in order.
 func isRowFor(opt Options) func(line) bool {
 	s, isNamed, headed := opt.Schema, namedBy(opt), false
-	used, numeric := s.Dim-count(s.Types, func(t column.Type) bool { return t.Kind == column.LeftOut }), numericCount(s)
+	used, numeric := usedCount(s), numericCount(s)
 	return func(l line) bool {
 		sep := separatorOf([]line{l}, isNamed)
 		records, malformed := splitAll([]line{l}, sep)
@@ -36,4 +36,9 @@ func isRowFor(opt Options) func(line) bool {
 // numericCount returns the number of columns that hold numbers, dates or times.
 func numericCount(s column.Schema) int {
 	return s.Dim - count(s.Types, func(t column.Type) bool { return t.Kind == column.LeftOut || t.Kind == column.Category })
+}
+
+// usedCount returns the number of columns that are not left out.
+func usedCount(s column.Schema) int {
+	return s.Dim - count(s.Types, func(t column.Type) bool { return t.Kind == column.LeftOut })
 }

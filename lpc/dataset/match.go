@@ -72,7 +72,7 @@ func (l *layout) matchNames(opt Options) error {
 // matchPlaces takes the model's columns in order. Those that it leaves out may all be absent.
 func (l *layout) matchPlaces(opt Options) error {
 	s, width := opt.Schema, l.width-l.first
-	used := s.Dim - count(s.Types, func(t column.Type) bool { return t.Kind == column.LeftOut })
+	used := usedCount(s)
 	switch {
 	case l.label != none && !opt.NeedLabels && width == s.Dim && used == s.Dim-1 && s.Kind(l.label-l.first) != column.LeftOut && l.header == nil:
 		return l.at.wrap(errors.New("either the labels are absent, or the column that the model leaves out; give --label-column none, and in the second case --ignore with the labels' number"))

@@ -29,14 +29,13 @@ func (t *Table[T]) settle() error {
 			d.opt.note("%s: left out %s: it is empty", d.at.file, d.title(j))
 		}
 	}
-	used := func() int { return count(s.Types, func(t column.Type) bool { return t.Kind != column.LeftOut }) }
 	for _, k := range d.suspects {
 		c := d.columns[k.j]
-		if why := k.why(t.Rows.Rows, d.header != nil && isIndexName(d.header[c], c)); why != "" && (k.named || used() > 1) {
+		if why := k.why(t.Rows.Rows, d.header != nil && isIndexName(d.header[c], c)); why != "" && (k.named || usedCount(*s) > 1) {
 			d.leaveOut(k.j, why)
 		}
 	}
-	if used() == 0 {
+	if usedCount(*s) == 0 {
 		return fmt.Errorf("%s: every column is left out, as a key, as empty or by --ignore; --use keeps a key", d.at.file)
 	}
 
