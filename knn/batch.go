@@ -76,7 +76,7 @@ func (f *flat[T]) rankClearly(t *Tile[T], query []T) bool {
 	}
 	kernel.MulRow(scores, t.row, f.columns.Data, f.columns.Stride)
 	least := t.SqDist[:keys*lanes]
-	kernel.Smallest(t.Index[:keys*lanes], least, scores, t.work, keys)
+	kernel.Smallest(t.Index[:keys*lanes], least, scores, keys)
 	last := least[(keys-1)*lanes]
 	t.Slack[0] = e.slack(sqNorm, last)
 	gap, wide := 2*t.Slack[0]+e.keyError*last+T(2*kernel.Tiny[T]()), true

@@ -58,7 +58,7 @@ func (f *flat[T]) equip(t *Tile[T], _ int) {
 		t.panel = panel.New(f.expansion.origin)
 	}
 	chunk := padded(min(f.points.Rows, kernel.MaxSelect))
-	t.scores, t.work, t.row = make([]T, chunk*kernel.Lanes[T]()), make([]T, kernel.SmallestWork(chunk)), make([]T, f.columns.Rows)
+	t.scores, t.row = make([]T, chunk*kernel.Lanes[T]()), make([]T, f.columns.Rows)
 }
 
 // few reports whether a number of queries are ranked sooner one by one than in lanes. The results have the same bits.

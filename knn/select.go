@@ -15,7 +15,6 @@ const spareKeys = 3
 type scratch[T kernel.Float] struct {
 	panel  *panel.Panel[T]
 	scores []T // estimates for a chunk of points
-	work   []T // for selecting among those of one query
 	row    []T // one query, extended
 	// The scores of a few queries lie one query after another, with this stride. It is 0 if they lie in lanes.
 	apart     int
@@ -64,7 +63,7 @@ func (t *Tile[T]) selectLeast(s selection, open kernel.LaneSet) {
 		return
 	}
 	for l := range open.All {
-		kernel.Smallest(index[l:], least[l:], t.scoresOf(l, s), t.work, s.keys)
+		kernel.Smallest(index[l:], least[l:], t.scoresOf(l, s), s.keys)
 	}
 }
 
@@ -92,7 +91,7 @@ func (t *Tile[T]) acceptLeast(lane int, r *ranking[T]) bool {
 	n, lanes := t.points.Rows, len(t.Slack)
 	scores, least := t.scores[:padded(n)], t.SqDist[:cap(t.SqDist)]
 	pad(scores, n)
-	kernel.Smallest(t.Index[lane:cap(t.Index)], least[lane:], scores, t.work, min(t.K+1, n))
+	kernel.Smallest(t.Index[lane:cap(t.Index)], least[lane:], scores, min(t.K+1, n))
 	if t.screening != nil {
 		kernel.SqDistPicked(t.SqDist[lane:], r.query, t.points.Data, t.points.Stride, t.Index[lane:], t.K)
 	}

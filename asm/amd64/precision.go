@@ -117,6 +117,15 @@ func (p precision) loadOne(src Mem) reg.VecVirtual {
 	return v
 }
 
+// copyOne copies an element through a general register.
+func (p precision) copyOne(dst, src Mem) {
+	if p.size == 4 {
+		MOVL(word(src).As32(), dst)
+	} else {
+		MOVQ(clone(src), dst)
+	}
+}
+
 // result returns a op b, in a new vector.
 func result(op func(...Op), a reg.Register, b Op) reg.VecVirtual {
 	v := vec()

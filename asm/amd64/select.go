@@ -1,169 +1,84 @@
 package main
 
 import (
+	"fmt"
 	"math/bits"
-	"slices"
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// A keying turns values into keys that min and max instructions can order. A
-// key is a value's magnitude with its position in the low bits, less a base. The
-// subtraction wraps round, so that keys below the base come after all others.
-//
-// Keys of float32 are ordered as unsigned integers, which is the quickest. AVX2
-// cannot do that for 64 bits. So keys of float64 drop two bits, and wrap at 2⁶²,
-// which leaves them all finite, positive floats.
-type keying struct {
-	precision
-	least, greatest      func(...Op)
-	last, valueBits, one Op // no key is greater than last
-	base, offsets        Op // offsets are the next position less the base
-}
-
-func (p precision) newKeying() keying {
-	room := sidelined(5)
-	k := keying{p, VPMINUD, VPMAXUD, room[0], room[1], room[2], room[3], room[4]}
-	valueBits := constant(1<<31 - 1)
-	if p.size == 8 {
-		k.least, k.greatest, valueBits = p.min, p.max, constant(1<<61-1)
-	}
-	XORQ(arg("positions"), valueBits)
-	VMOVUPS(p.splatBits(valueBits), k.valueBits)
-	VMOVUPS(p.splat(1<<32-1, 1<<62-1), k.last)
-	VMOVUPS(p.splat(1, 1), k.one)
-	return k
-}
-
-// loadKeys sets v to the keys of some values, given their positions less the base.
-func (k keying) loadKeys(v reg.Register, values Mem, offsets reg.Register) {
-	switch {
-	case k.size == 8:
-		VMOVUPS(values, v)
-		VPSRLQ(U8(2), v, v)
-		VANDPS(k.valueBits, v, v)
-	case wide():
-		VANDPS(values, k.valueBits, v)
-	default:
-		VMOVUPS(values, v)
-		VANDPS(k.valueBits, v, v)
-	}
-	k.addBits(offsets, v, v)
-	if k.size == 8 {
-		VANDPS(k.last, v, v)
-	}
-}
-
-// passSlots lists the numbers of keys that one pass over the values can find.
-// Eleven, four new keys and a spare are all of AVX2's registers.
-func passSlots() []int {
-	if wide() {
-		return []int{2, 4, 6, 8, 11, 16}
-	}
-	return []int{2, 4, 6, 8, 11}
-}
-
 func (p precision) smallestLanes() {
 	p.function("smallestLanes", "func(index *int32, least, values *T, k, n, positions int)", "is smallestLanesGo, for k > 0.")
-	keying, half := p.newKeying(), zero()
-	base := keying.base
+	k, half := p.newKeying(1), zero()
 	// The keys go to least, a vector of lanes and then a pass at a time.
 	repeat(constant(2), 1, func() {
-		keys, k, pass := arg("least"), arg("k"), label("pass")
+		keys := arg("least")
 		ADDQ(half, keys)
-		VMOVUPS(zeros(1)[0], base)
-		Label(pass)
-		for i, slots := range passSlots() {
-			more, final := label("more"), i == len(passSlots())-1
-			if !final {
-				CMPQ(k, U32(slots))
-				JG(LabelRef(more))
-			}
+		k.eachPass(func(slots int) []reg.VecVirtual {
 			values := arg("values")
 			ADDQ(half, values)
-			best := keying.pass(slots, values)
-			firstOf(k, slots, func(i int) {
-				p.addBits(base, best[i], best[i])
-				VMOVUPS(best[i], at(keys, i*group))
-			})
-			if !final {
-				JMP(LabelRef("found"))
-				Label(more)
-				continue
-			}
-			VMOVUPS(result(p.addBits, best[slots-1], keying.one), base)
-			advance(slots*group, keys)
-			SUBQ(U32(slots), k)
-			JG(LabelRef(pass))
-		}
-		Label("found")
+			return k.pass(slots, values, arg("n"), group, zeros(1)[0])
+		}, func(i int, key reg.VecVirtual) {
+			VMOVUPS(key, at(keys, i*group))
+		}, func(slots int) { advance(slots*group, keys) })
 		advance(vector, half)
 	})
 	p.resolveKeys()
 	finish()
 }
 
-// pass returns the least keys of one vector of lanes, in order. It sorts four
-// keys at a time and merges them in, which takes half the work of inserting each.
-func (k keying) pass(slots int, values reg.Register) []reg.VecVirtual {
-	const batch = 4
-	offsets := k.offsets
-	VMOVUPS(result(k.subBits, zeros(1)[0], k.base), offsets)
-	registers := make([]reg.VecVirtual, slots+batch+1)
-	for i := range registers {
-		registers[i] = vec()
-		VMOVUPS(k.last, registers[i])
-	}
-	n := arg("n")
-	for _, fresh := range []int{batch, 1} {
-		countDown(n, fresh, func() {
-			offset := registers[slots+batch]
-			VMOVUPS(offsets, offset)
-			for i, v := range registers[slots:][:fresh] {
-				k.loadKeys(v, at(values, i*group), offset)
-				k.addBits(k.one, offset, offset)
-			}
-			VMOVUPS(offset, offsets)
-			advance(fresh*group, values)
-			k.mergeIn(registers[:slots+fresh+1], slots)
-		})
-	}
-	return registers[:slots]
+// smallest deals the values to the elements of a vector, finds the least in each, and merges those.
+func (p precision) smallest() {
+	p.function("smallest", "func(index *int32, least, values *T, k, lenValues, positions int)", "is smallestGo, for k > 0.")
+	k, counting := p.newKeying(p.width()), p.counting()
+	index, least, values, positions, indexGroup := arg("index"), arg("least"), arg("values"), arg("positions"), 4*group/p.size
+	k.eachPass(func(slots int) []reg.VecVirtual {
+		vectors := arg("lenValues")
+		SHRQ(U8(bits.TrailingZeros(uint(p.width()))), vectors)
+		return k.MergeLanes(k.pass(slots, clone(values), vectors, vector, load(counting)), p.width(), p.swapRuns)
+	}, func(i int, key reg.VecVirtual) {
+		position := GP64()
+		VMOVD(key.AsX(), position.As32())
+		ANDQ(positions, position)
+		MOVL(position.As32(), at(index, i*indexGroup))
+		p.copyOne(at(least, i*group), Mem{Base: values, Index: position, Scale: uint8(p.size)})
+	}, func(slots int) {
+		advance(slots*indexGroup, index)
+		advance(slots*group, least)
+	})
+	finish()
 }
 
-// mergeIn leaves the least keys of the registers, in order, in the first slots
-// of them, which are in order already. The last register is spare.
-func (k keying) mergeIn(registers []reg.VecVirtual, slots int) {
-	wire, spare := slices.Clone(registers[:len(registers)-1]), registers[len(registers)-1]
-	steps, least := keepLeast(slots, len(wire)-slots)
-	for _, s := range steps {
-		low, high := wire[s.low], wire[s.high]
-		if s.needLow {
-			k.least(high, low, spare)
-			wire[s.low], spare = spare, low
-		}
-		if s.needHigh {
-			k.greatest(high, low, high)
+// swapRuns exchanges the neighbouring runs of some elements.
+func (p precision) swapRuns(dst, src reg.VecVirtual, run int) {
+	const neighbours, halves = U8(0xb1), U8(0x4e)
+	switch bytes := run * p.size; {
+	case bytes == 4:
+		VPSHUFD(neighbours, src, dst)
+	case bytes == 8:
+		VPSHUFD(halves, src, dst)
+	case !wide():
+		VPERM2F128(U8(1), src, src, dst)
+	case bytes == 16:
+		VSHUFF32X4(neighbours, src, src, dst)
+	default:
+		VSHUFF32X4(halves, src, src, dst)
+	}
+}
+
+// counting declares a vector of the integers from 0, each as wide as an element.
+func (p precision) counting() Mem {
+	table := GLOBL(fmt.Sprint("counting", 8*p.size), RODATA|NOPTR)
+	for i := range p.width() {
+		if p.size == 4 {
+			DATA(4*i, U32(i))
+		} else {
+			DATA(8*i, U64(i))
 		}
 	}
-	// Each key goes home, once whatever is there has moved aside.
-	for slot, w := range least {
-		home := registers[slot]
-		if wire[w] == home {
-			continue
-		}
-		if other := slices.IndexFunc(least, func(w int) bool { return wire[w] == home }); other >= 0 {
-			free := slices.IndexFunc(registers, func(r reg.VecVirtual) bool {
-				return !slices.ContainsFunc(least, func(w int) bool { return wire[w] == r })
-			})
-			VMOVAPS(home, registers[free])
-			wire[least[other]] = registers[free]
-		}
-		VMOVAPS(wire[w], home)
-		wire[w] = home
-	}
+	return table
 }
 
 // resolveKeys replaces each key in least by its value, and puts its position in
@@ -189,15 +104,7 @@ func (p precision) resolveKeys() {
 	least, values := arg("least"), arg("values")
 	repeat(arg("k"), 1, func() {
 		for l := range lanes {
-			r := GP64()
-			MOVL(at(least, l*p.size), r.As32())
-			if p.size == 4 {
-				MOVL(atIndex(values, r, l*p.size), r.As32())
-				MOVL(r.As32(), at(least, l*p.size))
-			} else {
-				MOVQ(atIndex(values, r, l*p.size), r)
-				MOVQ(r, at(least, l*p.size))
-			}
+			p.copyOne(at(least, l*p.size), atIndex(values, word(at(least, l*p.size)), l*p.size))
 		}
 		advance(group, least)
 	})

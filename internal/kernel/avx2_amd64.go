@@ -162,10 +162,10 @@ func quantizeF32AVX2(dst *int32, x *float32, origin *float32, scale float32, len
 //go:noescape
 func smallestLanesF32AVX2(index *int32, least *float32, values *float32, k int, n int, positions int)
 
-// smallestF32AVX2 is smallestGo, for k from 1 to 32.
+// smallestF32AVX2 is smallestGo, for k > 0.
 //
 //go:noescape
-func smallestF32AVX2(index *int32, least *float32, values *float32, work *float32, k int, lenValues int, positions int)
+func smallestF32AVX2(index *int32, least *float32, values *float32, k int, lenValues int, positions int)
 
 // mulRowF32AVX2 is mulRowGo.
 //
@@ -405,10 +405,10 @@ func quantizeF64AVX2(dst *int32, x *float64, origin *float64, scale float64, len
 //go:noescape
 func smallestLanesF64AVX2(index *int32, least *float64, values *float64, k int, n int, positions int)
 
-// smallestF64AVX2 is smallestGo, for k from 1 to 32.
+// smallestF64AVX2 is smallestGo, for k > 0.
 //
 //go:noescape
-func smallestF64AVX2(index *int32, least *float64, values *float64, work *float64, k int, lenValues int, positions int)
+func smallestF64AVX2(index *int32, least *float64, values *float64, k int, lenValues int, positions int)
 
 // mulRowF64AVX2 is mulRowGo.
 //

@@ -162,10 +162,10 @@ func quantizeF32AVX512(dst *int32, x *float32, origin *float32, scale float32, l
 //go:noescape
 func smallestLanesF32AVX512(index *int32, least *float32, values *float32, k int, n int, positions int)
 
-// smallestF32AVX512 is smallestGo, for k from 1 to 32.
+// smallestF32AVX512 is smallestGo, for k > 0.
 //
 //go:noescape
-func smallestF32AVX512(index *int32, least *float32, values *float32, work *float32, k int, lenValues int, positions int)
+func smallestF32AVX512(index *int32, least *float32, values *float32, k int, lenValues int, positions int)
 
 // mulRowF32AVX512 is mulRowGo.
 //
@@ -395,10 +395,10 @@ func quantizeF64AVX512(dst *int32, x *float64, origin *float64, scale float64, l
 //go:noescape
 func smallestLanesF64AVX512(index *int32, least *float64, values *float64, k int, n int, positions int)
 
-// smallestF64AVX512 is smallestGo, for k from 1 to 32.
+// smallestF64AVX512 is smallestGo, for k > 0.
 //
 //go:noescape
-func smallestF64AVX512(index *int32, least *float64, values *float64, work *float64, k int, lenValues int, positions int)
+func smallestF64AVX512(index *int32, least *float64, values *float64, k int, lenValues int, positions int)
 
 // mulRowF64AVX512 is mulRowGo.
 //

@@ -467,18 +467,18 @@ func screenRows[T Float](dst []T, a, q []int32, offsets []T, base, factor T) {
 	}
 }
 
-func smallest[T Float](index []int32, least, values, work []T, k, positions int) {
+func smallest[T Float](index []int32, least, values []T, k, positions int) {
 	switch {
 	case active >= levelAVX512 && is32[T]():
-		smallestF32AVX512(pointer[int32](index), pointer[float32](least), pointer[float32](values), pointer[float32](work), k, len(values), positions)
+		smallestF32AVX512(pointer[int32](index), pointer[float32](least), pointer[float32](values), k, len(values), positions)
 	case active >= levelAVX512:
-		smallestF64AVX512(pointer[int32](index), pointer[float64](least), pointer[float64](values), pointer[float64](work), k, len(values), positions)
+		smallestF64AVX512(pointer[int32](index), pointer[float64](least), pointer[float64](values), k, len(values), positions)
 	case active >= levelAVX2 && is32[T]():
-		smallestF32AVX2(pointer[int32](index), pointer[float32](least), pointer[float32](values), pointer[float32](work), k, len(values), positions)
+		smallestF32AVX2(pointer[int32](index), pointer[float32](least), pointer[float32](values), k, len(values), positions)
 	case active >= levelAVX2:
-		smallestF64AVX2(pointer[int32](index), pointer[float64](least), pointer[float64](values), pointer[float64](work), k, len(values), positions)
+		smallestF64AVX2(pointer[int32](index), pointer[float64](least), pointer[float64](values), k, len(values), positions)
 	default:
-		smallestGo(index, least, values, work, k, positions)
+		smallestGo(index, least, values, k, positions)
 	}
 }
 

@@ -315,14 +315,14 @@ func screenRows[T Float](dst []T, a, q []int32, offsets []T, base, factor T) {
 	}
 }
 
-func smallest[T Float](index []int32, least, values, work []T, k, positions int) {
+func smallest[T Float](index []int32, least, values []T, k, positions int) {
 	switch {
 	case active >= levelNEON && is32[T]():
-		smallestF32NEON(pointer[int32](index), pointer[float32](least), pointer[float32](values), pointer[float32](work), k, len(values), positions)
+		smallestF32NEON(pointer[int32](index), pointer[float32](least), pointer[float32](values), k, len(values), positions)
 	case active >= levelNEON:
-		smallestF64NEON(pointer[int32](index), pointer[float64](least), pointer[float64](values), pointer[float64](work), k, len(values), positions)
+		smallestF64NEON(pointer[int32](index), pointer[float64](least), pointer[float64](values), k, len(values), positions)
 	default:
-		smallestGo(index, least, values, work, k, positions)
+		smallestGo(index, least, values, k, positions)
 	}
 }
 

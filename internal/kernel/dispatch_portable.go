@@ -128,8 +128,8 @@ func screenRows[T Float](dst []T, a, q []int32, offsets []T, base, factor T) {
 	screenRowsGo(dst, a, q, offsets, base, factor)
 }
 
-func smallest[T Float](index []int32, least, values, work []T, k, positions int) {
-	smallestGo(index, least, values, work, k, positions)
+func smallest[T Float](index []int32, least, values []T, k, positions int) {
+	smallestGo(index, least, values, k, positions)
 }
 
 func smallestLanes[T Float](index []int32, least, values []T, k, n, positions int) {

@@ -57,8 +57,8 @@ func (t trial[T]) selections() {
 	if values = values[:min((n+MaxLanes-1)&-MaxLanes, len(values)&-MaxLanes)]; k == 0 || k > len(values) {
 		return
 	}
-	Smallest(index[0], least[0], values, blank[T](SmallestWork(len(values))), k)
-	smallestGo(index[1], least[1], values, nil, k, positionMask(len(values)))
+	Smallest(index[0], least[0], values, k)
+	smallestGo(index[1], least[1], values, k, positionMask(len(values)))
 	if got, twin, want := every(index[0], 0, lanes), every(index[1], 0, lanes), sorted(values); !slices.Equal(got, want) || !slices.Equal(twin, want) {
 		t.Fatalf("Smallest: %v, and %v in the twin; want %v", got, twin, want)
 	}

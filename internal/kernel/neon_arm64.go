@@ -164,10 +164,10 @@ func extendRowF32NEON(dst, x, origin *float32, lenX int)
 //go:noescape
 func mulRowF32NEON(dst, x, a *float32, lenDst, lenX, stride int, add bool)
 
-// smallestF32NEON is smallestGo, for k from 1 to 32.
+// smallestF32NEON is smallestGo, for k > 0.
 //
 //go:noescape
-func smallestF32NEON(index *int32, least, values, work *float32, k, lenValues, positions int)
+func smallestF32NEON(index *int32, least, values *float32, k, lenValues, positions int)
 
 // solveRowF32NEON is solveRowGo.
 //
@@ -339,10 +339,10 @@ func extendRowF64NEON(dst, x, origin *float64, lenX int)
 //go:noescape
 func mulRowF64NEON(dst, x, a *float64, lenDst, lenX, stride int, add bool)
 
-// smallestF64NEON is smallestGo, for k from 1 to 32.
+// smallestF64NEON is smallestGo, for k > 0.
 //
 //go:noescape
-func smallestF64NEON(index *int32, least, values, work *float64, k, lenValues, positions int)
+func smallestF64NEON(index *int32, least, values *float64, k, lenValues, positions int)
 
 // solveRowF64NEON is solveRowGo.
 //

@@ -24,33 +24,16 @@ func SmallestLanes[T Float](index []int32, least, values []T, k, n int) {
 }
 
 // Smallest is [SmallestLanes] for one problem, whose results go to lane 0. The number of values is
-// a multiple of [MaxLanes], and none is NaN. It needs room for [SmallestWork] of that.
-func Smallest[T Float](index []int32, least, values, work []T, k int) {
-	lanes := Lanes[T]()
+// a multiple of [MaxLanes].
+func Smallest[T Float](index []int32, least, values []T, k int) {
 	if k < 1 || k > len(values) || len(values) > MaxSelect || len(values)%MaxLanes != 0 {
 		panic(badShape)
 	}
-	if min(len(index), len(least)) <= (k-1)*lanes || len(work) < SmallestWork(len(values)) {
+	if min(len(index), len(least)) <= (k-1)*Lanes[T]() {
 		panic(badLength)
 	}
-	const round = 20 // keys, for which the threshold still passes few others
-	if k <= round {
-		smallest(index, least, values, work, k, positionMask(len(values)))
-		return
-	}
-	for j := 0; j < k*lanes; j += lanes {
-		if j%(round*lanes) == 0 {
-			smallest(index[j:], least[j:], values, work, min(round, k-j/lanes), positionMask(len(values)))
-		}
-		values[index[j]] = T(math.NaN()) // which comes last in the next round
-	}
-	for j := 0; j < k*lanes; j += lanes {
-		values[index[j]] = least[j]
-	}
+	smallest(index, least, values, k, positionMask(len(values)))
 }
-
-// SmallestWork returns the number of elements that [Smallest] works in, for n values.
-func SmallestWork(n int) int { return 3*n + 2*MaxLanes }
 
 // KeyError bounds the relative difference between two normal magnitudes, out of
 // n, that [SmallestLanes] puts in the wrong order.
@@ -97,8 +80,7 @@ func smallestLanesGo[T Float](index []int32, least, values []T, k, n, positions 
 	}
 }
 
-func smallestGo[T Float](index []int32, least, values, work []T, k, positions int) {
-	_ = work
+func smallestGo[T Float](index []int32, least, values []T, k, positions int) {
 	insertLeast(index, least, values, 1, k, len(values), positions)
 }
 

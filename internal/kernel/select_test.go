@@ -49,7 +49,7 @@ func TestSmallest(t *testing.T) { both(t, testSmallest[float32], testSmallest[fl
 func testSmallest[T Float](t *testing.T) {
 	const most = 45
 	lanes := Lanes[T]()
-	valueArena, works, leasts, indexArena := newArena[T](t, MaxSelect), newArena[T](t, SmallestWork(MaxSelect)), newArena[T](t, most*lanes), newArena[float32](t, most*lanes)
+	valueArena, leasts, indexArena := newArena[T](t, MaxSelect), newArena[T](t, most*lanes), newArena[float32](t, most*lanes)
 	for _, n := range []int{MaxLanes, 96, MaxSelect} {
 		for k := 1; k <= min(n, most); k++ {
 			room := (k-1)*lanes + 1
@@ -57,16 +57,15 @@ func testSmallest[T Float](t *testing.T) {
 			index, twin := reinterpret[int32](indexArena.random(room, atEnd)), make([]int32, room)
 			for i, v := range values {
 				values[i] = []T{v, T(math.Round(float64(v))), v * T(Tiny[T]()), T(math.Inf(1))}[i%(1+k%4)]
-				if k%5 == 0 { // the worst order: nearly all of the first classes pass the threshold
+				if k%5 == 0 { // the least all fall to a few elements of a vector
 					values[i] = T(i % MaxLanes)
 				}
 			}
 			before := slices.Clone(values)
-			Smallest(index, least, values, works.random(SmallestWork(n), atEnd), k)
+			Smallest(index, least, values, k)
 			indexArena.checkUntouched(t)
 			leasts.checkUntouched(t)
-			works.checkUntouched(t)
-			smallestGo(twin, make([]T, room), values, nil, k, positionMask(n))
+			smallestGo(twin, make([]T, room), values, k, positionMask(n))
 			if index, twin = every(index, 0, lanes), every(twin, 0, lanes); !slices.Equal(twin, index) || !slices.Equal(values, before) {
 				t.Fatalf("%d of %d: got %v, and %v from the twin", k, n, index, twin)
 			}

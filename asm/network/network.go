@@ -1,4 +1,11 @@
-package main
+// Package network finds the least of some keys without a branch, by networks of min and max
+// instructions. It serves the generators of both architectures.
+package network
+
+import (
+	"math/bits"
+	"slices"
+)
 
 // A comparator orders two wires of a network: low gets the lesser value.
 type comparator struct{ low, high int }
@@ -41,32 +48,54 @@ func everyOther(wires []int) (half []int) {
 	return half
 }
 
+// sortPeak returns a network that sorts k wires, numbered from 0, whose values rise and then
+// fall. It is the bitonic merge of a power of two, whose first wires hold −∞ and need no work.
+func sortPeak(k int) (network []comparator) {
+	size := 1 << bits.Len(uint(k-1))
+	for gap := size / 2; gap > 0; gap /= 2 {
+		for low := range k {
+			if (size-k+low)&gap == 0 {
+				network = append(network, comparator{low, low + gap})
+			}
+		}
+	}
+	return network
+}
+
 // A step is a comparator of which one output may not be needed.
 type step struct {
 	comparator
 	needLow, needHigh bool
 }
 
-// keepLeast returns the steps that take k sorted wires, numbered from 0, and n
-// more after them, and the k wires that then hold the least values, in order.
-func keepLeast(k, n int) (steps []step, least []int) {
-	wires := make([]int, k+n)
-	for i := range wires {
-		wires[i] = i
-	}
-	network, fresh := mergeSort(wires[k:])
-	rest, sorted := merge(wires[:k], fresh[:min(k, n)])
-	network, least = append(network, rest...), sorted[:k]
-
-	needed := make([]bool, k+n)
-	for _, wire := range least {
+// prune returns the steps of a network that the results depend on.
+func prune(network []comparator, results []int) (steps []step) {
+	needed := map[int]bool{}
+	for _, wire := range results {
 		needed[wire] = true
 	}
-	for i := len(network) - 1; i >= 0; i-- {
-		if c := network[i]; needed[c.low] || needed[c.high] {
-			steps = append([]step{{c, needed[c.low], needed[c.high]}}, steps...)
+	for _, c := range slices.Backward(network) {
+		if needed[c.low] || needed[c.high] {
+			steps = append(steps, step{c, needed[c.low], needed[c.high]})
 			needed[c.low], needed[c.high] = true, true
 		}
 	}
-	return steps, least
+	slices.Reverse(steps)
+	return steps
+}
+
+// wires returns the numbers from first up to end.
+func wires(first, end int) (all []int) {
+	for wire := first; wire < end; wire++ {
+		all = append(all, wire)
+	}
+	return all
+}
+
+// keepLeast returns the steps that take k sorted wires, numbered from 0, and n
+// more after them, and the k wires that then hold the least values, in order.
+func keepLeast(k, n int) (steps []step, least []int) {
+	network, fresh := mergeSort(wires(k, k+n))
+	rest, sorted := merge(wires(0, k), fresh[:min(k, n)])
+	return prune(append(network, rest...), sorted[:k]), sorted[:k]
 }
