@@ -39,7 +39,7 @@ func (p precision) choleskyLanes() {
 			VMOVUPS(f.absolute, least)
 			p.fma(f.relative, pivot, least)
 			f.row(at(rowL, h*vector), at(rowA, h*vector), i, shift, pivot)
-			good.require(h, p.greater(pivot, least))
+			good[h].require(p.greater(pivot, least))
 			VMOVUPS(one, least)
 			VMOVUPS(result(p.div, least, pivot), atIndex(rowL, i, h*vector))
 		}

@@ -129,14 +129,31 @@ func (p precision) first(n reg.Register) mask {
 	return mask{p, load(Mem{Base: table, Index: back, Scale: uint8(p.size), Disp: vector})}
 }
 
-// greater returns the mask of a > b, which is false for NaN.
-func (p precision) greater(a reg.Register, b Op) mask {
+// Predicates of a comparison, which are false for NaN.
+const (
+	atMostOrdered  = 0x12
+	greaterOrdered = 0x1e
+)
+
+func (p precision) compare(predicate U8, a reg.Register, b Op) mask {
 	m := mask{p, vec()}
 	if wide() {
 		m.bits = K()
 	}
-	p.cmp(U8(0x1e), b, a, m.bits)
+	p.cmp(predicate, b, a, m.bits)
 	return m
+}
+
+// greater returns the mask of a > b.
+func (p precision) greater(a reg.Register, b Op) mask { return p.compare(greaterOrdered, a, b) }
+
+// require removes from m the elements that other does not pick.
+func (m mask) require(other mask) {
+	if wide() {
+		KANDW(other.bits, m.bits, m.bits)
+	} else {
+		VANDPS(other.bits, m.bits, m.bits)
+	}
 }
 
 // toBits returns a bit for each element.
@@ -188,15 +205,6 @@ func (p precision) allLanes() (s laneSet) {
 		s[h] = p.first(constant(p.width()))
 	}
 	return s
-}
-
-// require removes from vector h the lanes that m does not pick.
-func (s laneSet) require(h int, m mask) {
-	if wide() {
-		KANDW(m.bits, s[h].bits, s[h].bits)
-	} else {
-		VANDPS(m.bits, s[h].bits, s[h].bits)
-	}
 }
 
 // returnOthers sets the kernel's result to a bit for each lane not in s.

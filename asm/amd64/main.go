@@ -59,6 +59,7 @@ func main() {
 		p.smallestLanes()
 		p.smallest()
 		p.mulRow()
+		p.solveRow()
 		p.locate()
 		p.crowdedLanes()
 		p.choleskyLanes()
@@ -72,9 +73,8 @@ func main() {
 		p.scaleLanes()
 		p.reciprocalLanes()
 		p.decayLanes()
-		if !wide() { // wider vectors would gain nothing, so AVX-512 runs these too
+		if !wide() { // wider vectors would gain nothing, so AVX-512 runs this too
 			p.extendRow()
-			p.solveRow()
 		}
 	}
 	if !wide() {

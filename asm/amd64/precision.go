@@ -18,6 +18,7 @@ type precision struct {
 	fma, fnma, broadcast, storeOne    func(...Op)
 	addBits, subBits, move, sqrt      func(...Op)
 	maskMove, moveOrZero              func(Op, Op, Op)
+	fnmaOne                           func(...Op)
 	signBits                          func(Op, Op)
 }
 
@@ -27,14 +28,14 @@ var (
 		add:  VADDPS, sub: VSUBPS, mul: VMULPS, div: VDIVPS,
 		min: VMINPS, max: VMAXPS, cmp: VCMPPS, fma: VFMADD231PS, fnma: VFNMADD231PS,
 		broadcast: VBROADCASTSS, storeOne: VMOVSS, maskMove: VMASKMOVPS, signBits: VMOVMSKPS,
-		addBits: VPADDD, subBits: VPSUBD, move: VMOVUPS, sqrt: VSQRTPS, moveOrZero: VMOVUPS_Z,
+		addBits: VPADDD, subBits: VPSUBD, move: VMOVUPS, sqrt: VSQRTPS, moveOrZero: VMOVUPS_Z, fnmaOne: VFNMADD231SS,
 	}
 	double = precision{
 		size: 8,
 		add:  VADDPD, sub: VSUBPD, mul: VMULPD, div: VDIVPD,
 		min: VMINPD, max: VMAXPD, cmp: VCMPPD, fma: VFMADD231PD, fnma: VFNMADD231PD,
 		broadcast: VBROADCASTSD, storeOne: VMOVSD, maskMove: VMASKMOVPD, signBits: VMOVMSKPD,
-		addBits: VPADDQ, subBits: VPSUBQ, move: VMOVUPD, sqrt: VSQRTPD, moveOrZero: VMOVUPD_Z,
+		addBits: VPADDQ, subBits: VPSUBQ, move: VMOVUPD, sqrt: VSQRTPD, moveOrZero: VMOVUPD_Z, fnmaOne: VFNMADD231SD,
 	}
 )
 

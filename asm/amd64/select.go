@@ -119,7 +119,7 @@ func (p precision) crowdedLanes() {
 		step := loadGroup(atIndex(values, i, 0))
 		step.apply(p.sub, atIndex(values, i, -group))
 		for h := range step {
-			apart.require(h, p.greater(step[h], gap[h]))
+			apart[h].require(p.greater(step[h], gap[h]))
 		}
 	})
 	apart.returnOthers()

@@ -172,6 +172,11 @@ func smallestF32AVX2(index *int32, least *float32, values *float32, k int, lenVa
 //go:noescape
 func mulRowF32AVX2(dst *float32, x *float32, a *float32, lenDst int, lenX int, stride int, add bool)
 
+// solveRowF32AVX2 is solveRowGo.
+//
+//go:noescape
+func solveRowF32AVX2(x *float32, work *float32, table *float32, index *int32, linear *float32, lenX int, diagonal bool, slack float32, perLargest float32, norm float32, floor float32) bool
+
 // locateF32AVX2 is locateGo.
 //
 //go:noescape
@@ -241,11 +246,6 @@ func decayLanesF32AVX2(x *float32, origin *float32, factor *float32, n int)
 //
 //go:noescape
 func extendRowF32AVX2(dst *float32, x *float32, origin *float32, lenX int)
-
-// solveRowF32AVX2 is solveRowGo.
-//
-//go:noescape
-func solveRowF32AVX2(x *float32, work *float32, table *float32, index *int32, linear *float32, lenX int, lanes int, diagonal bool, slack float32, perLargest float32, norm float32, floor float32) bool
 
 // screenPanelF64AVX2 is screenPanelGo, for pairs > 0.
 //
@@ -415,6 +415,11 @@ func smallestF64AVX2(index *int32, least *float64, values *float64, k int, lenVa
 //go:noescape
 func mulRowF64AVX2(dst *float64, x *float64, a *float64, lenDst int, lenX int, stride int, add bool)
 
+// solveRowF64AVX2 is solveRowGo.
+//
+//go:noescape
+func solveRowF64AVX2(x *float64, work *float64, table *float64, index *int32, linear *float64, lenX int, diagonal bool, slack float64, perLargest float64, norm float64, floor float64) bool
+
 // locateF64AVX2 is locateGo.
 //
 //go:noescape
@@ -484,11 +489,6 @@ func decayLanesF64AVX2(x *float64, origin *float64, factor *float64, n int)
 //
 //go:noescape
 func extendRowF64AVX2(dst *float64, x *float64, origin *float64, lenX int)
-
-// solveRowF64AVX2 is solveRowGo.
-//
-//go:noescape
-func solveRowF64AVX2(x *float64, work *float64, table *float64, index *int32, linear *float64, lenX int, lanes int, diagonal bool, slack float64, perLargest float64, norm float64, floor float64) bool
 
 // prefetchAVX2 asks for every cache line of x.
 //

@@ -172,6 +172,11 @@ func smallestF32AVX512(index *int32, least *float32, values *float32, k int, len
 //go:noescape
 func mulRowF32AVX512(dst *float32, x *float32, a *float32, lenDst int, lenX int, stride int, add bool)
 
+// solveRowF32AVX512 is solveRowGo.
+//
+//go:noescape
+func solveRowF32AVX512(x *float32, work *float32, table *float32, index *int32, linear *float32, lenX int, diagonal bool, slack float32, perLargest float32, norm float32, floor float32) bool
+
 // locateF32AVX512 is locateGo.
 //
 //go:noescape
@@ -404,6 +409,11 @@ func smallestF64AVX512(index *int32, least *float64, values *float64, k int, len
 //
 //go:noescape
 func mulRowF64AVX512(dst *float64, x *float64, a *float64, lenDst int, lenX int, stride int, add bool)
+
+// solveRowF64AVX512 is solveRowGo.
+//
+//go:noescape
+func solveRowF64AVX512(x *float64, work *float64, table *float64, index *int32, linear *float64, lenX int, diagonal bool, slack float64, perLargest float64, norm float64, floor float64) bool
 
 // locateF64AVX512 is locateGo.
 //

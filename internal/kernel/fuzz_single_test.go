@@ -32,7 +32,7 @@ func (t trial[T]) rowSystem() {
 	for i, anchor := range t.Rand.Perm(p.m)[:n] {
 		p.index[i*lanes] = int32(anchor)
 	}
-	p.check(t, blank[T](n), blank[T](RowWork/(Bits[T]()/8)), T(0.02+t.Rand.Float64()/2))
+	p.check(t, blank[T](n), blank[T](RowWork), T(0.02+t.Rand.Float64()/2))
 }
 
 // curves checks the search among knots.

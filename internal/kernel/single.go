@@ -32,8 +32,8 @@ func MulRow[T Float](dst, x, a []T, stride int) {
 // MaxRowOrder is the greatest number of weights in [SolveRow].
 const MaxRowOrder = 16
 
-// RowWork is the number of bytes that [SolveRow] works in.
-const RowWork = 16 * MaxRowOrder * (MaxRowOrder + 5)
+// RowWork is the number of elements that [SolveRow] works in.
+const RowWork = 4 * MaxRowOrder * (MaxRowOrder + 5)
 
 // SolveRow does for lane 0 of index and linear what [GatherLanes], [EliminateLanes],
 // [CholeskyLanes], [SolveLanes] and [RestoreLanes] do, and leaves the solution in x.
@@ -48,7 +48,7 @@ func SolveRow[T Float](x, work, table []T, m int, index []int32, linear []T, dia
 	if n < 1 || n > MaxRowOrder || m < 1 || m > MaxTable {
 		panic(badShape)
 	}
-	if len(work) < RowWork/(Bits[T]()/8) || len(table) < TablePosition(m, 0) || min(len(index), len(linear)) <= (n-1)*lanes {
+	if len(work) < RowWork || len(table) < TablePosition(m, 0) || min(len(index), len(linear)) <= (n-1)*lanes {
 		panic(badLength)
 	}
 	for i := 0; i < n*lanes; i += lanes {
@@ -56,7 +56,7 @@ func SolveRow[T Float](x, work, table []T, m int, index []int32, linear []T, dia
 			panic(badIndex)
 		}
 	}
-	return solveRow(x, work, table, index, linear, lanes, diagonal, slack, perLargest*norm, norm, T(Tiny[T]()/Roundoff[T]()))
+	return solveRow(x, work, table, index, linear, diagonal, slack, perLargest*norm, norm, T(Tiny[T]()/Roundoff[T]()))
 }
 
 func extendRowGo[T Float](dst, x, origin []T) {
@@ -78,9 +78,9 @@ func mulRowGo[T Float](dst, x, a []T, stride int, add bool) {
 	}
 }
 
-func solveRowGo[T Float](x, work, table []T, index []int32, linear []T, lanes int, diagonal bool, slack, perLargest, norm, floor T) bool {
+func solveRowGo[T Float](x, work, table []T, index []int32, linear []T, diagonal bool, slack, perLargest, norm, floor T) bool {
 	const side = MaxRowOrder
-	n := len(x)
+	n, lanes := len(x), Lanes[T]()
 	a, l := work[:side*side], work[side*side:][:side*side]
 	var largest T
 	for i := range n {

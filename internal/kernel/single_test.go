@@ -90,7 +90,7 @@ func TestSolveRow(t *testing.T) { both(t, testSolveRow[float32], testSolveRow[fl
 
 func testSolveRow[T Float](t *testing.T) {
 	const m = 23
-	lanes, room, verdicts := Lanes[T](), RowWork/(Bits[T]()/8), map[bool]int{}
+	lanes, room, verdicts := Lanes[T](), RowWork, map[bool]int{}
 	tables, xs, works, linears := newArena[T](t, m*(m+1)), newArena[T](t, MaxRowOrder), newArena[T](t, room), newArena[T](t, MaxRowOrder*lanes)
 	indices := newArena[float32](t, MaxRowOrder*lanes)
 	for trial := range 6 * MaxRowOrder {
@@ -109,7 +109,7 @@ func testSolveRow[T Float](t *testing.T) {
 		xs.checkUntouched(t)
 		works.checkUntouched(t)
 		if twin := make([]T, n); ok {
-			if !solveRowGo(twin, work, p.table, p.index, p.linear, lanes, p.diagonal, 0, 0.9*share, 1e9, 0) {
+			if !solveRowGo(twin, work, p.table, p.index, p.linear, p.diagonal, 0, 0.9*share, 1e9, 0) {
 				t.Fatalf("order %d: the twin refuses", n)
 			}
 			checkClose(t, "twin", twin, x, 1000*Roundoff[T]())

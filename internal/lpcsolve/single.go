@@ -21,7 +21,7 @@ func (n *Nearest[T]) newEncoder() encode.Encoder[T] {
 	if n.s <= kernel.MaxRowOrder {
 		// With a margin for the rounding of the factorisations, the lanes would accept what these do.
 		const margin = 1.03
-		e.work = make([]T, kernel.RowWork/(kernel.Bits[T]()/8))
+		e.work = make([]T, kernel.RowWork)
 		e.perSlack, e.perLargest = margin*e.lanes.perSlack, margin*e.lanes.perLargest
 	}
 	return e
