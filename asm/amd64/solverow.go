@@ -34,7 +34,7 @@ type rowSystem struct {
 }
 
 func (p precision) solveRow() {
-	p.function("solveRow", "func(x, work, table *T, index *int32, linear *T, lenX int, diagonal bool, slack, perLargest, norm, floor T) bool")
+	p.function("solveRow", "func(x, work, table *T, index *int32, linear *T, lenX, m int, diagonal bool, slack, perLargest, norm, floor T) bool")
 	s := rowSystem{p, arg("work"), constant(side), GP64()}
 	advance(cacheLine-1, s.work)
 	ANDQ(I32(-cacheLine), s.work)
@@ -60,6 +60,8 @@ func (p precision) solveRow() {
 	ANDQ(U8(1), small)
 	Store(small.As8(), ReturnIndex(0))
 	finish()
+	Label("refused")
+	finishWith(false)
 }
 
 func (s rowSystem) cellBytes() int   { return 2 * s.size }
@@ -147,7 +149,7 @@ func (s rowSystem) copyCell(src Mem, dsts ...Mem) {
 func (s rowSystem) gather() {
 	table, index, linear, diagonal, nothing := arg("table"), arg("index"), arg("linear"), arg("diagonal"), zeros(1)[0]
 	pair := func(position reg.Register) Mem { return Mem{Base: table, Index: position, Scale: uint8(s.size)} }
-	indexGroup, top := 4*group/s.size, GP64()
+	indexGroup, top, m := 4*group/s.size, GP64(), arg("m")
 	ADDQ(scaledArg("lenX", indexGroup), index)
 	ADDQ(scaledArg("lenX", group), linear)
 	IMUL3Q(U32(s.cellBytes()), s.start, top)
@@ -161,6 +163,8 @@ func (s rowSystem) gather() {
 		VMOVUPS(nothing, s.at(s.tops(j)[0], j))
 		s.copyOne(s.at(j, forward), at(linear, (j-side)*group))
 		twice := word(at(index, (j-side)*indexGroup))
+		CMPQ(twice, m)
+		JAE(LabelRef("refused"))
 		start := clone(twice).(reg.GPVirtual)
 		IMULQ(twice, start)
 		ADDQ(twice, start)

@@ -10,7 +10,16 @@ const (
 )
 
 func (p precision) solveRow() {
-	p.function("solveRow", "(x, work, table *T, index *int32, linear *T, lenX int, diagonal bool, slack, perLargest, norm, floor T) bool", "", func() {
+	p.function("solveRow", "(x, work, table *T, index *int32, linear *T, lenX, m int, diagonal bool, slack, perLargest, norm, floor T) bool", "", func() {
+		emit("MOVB ZR, %s", frame["ret"])
+		scope(func() {
+			index, m, anchor := arg("index"), arg("m"), newRegister()
+			repeat(arg("lenX"), 1, func() {
+				emit("MOVWU.P %d(%v), %v", 4*group/p.size, index, anchor)
+				emit("CMP %v, %v", m, anchor)
+				emit("BHS refused")
+			})
+		})
 		work, n, shift, one := arg("work"), arg("lenX"), p.splatArg("slack"), p.splatValue(1)
 		scope(func() {
 			p.addProduct(shift, p.gather(work, arg("index"), n, constant(workRow), vectorBytes, vectorBytes), p.splatArg("perLargest"))
@@ -42,6 +51,7 @@ func (p precision) solveRow() {
 		emit("AND %v, %v", shifted, passed)
 		emit("AND $1, %v", passed)
 		emit("MOVB %v, %s", passed, frame["ret"])
+		mark("refused")
 	})
 }
 

@@ -3,6 +3,7 @@ package encode
 import (
 	"context"
 	"fmt"
+	"math/bits"
 
 	"github.com/localcode/localcode/internal/check"
 	"github.com/localcode/localcode/internal/kernel"
@@ -68,7 +69,8 @@ func (c *Codes[T]) CheckRoom(rows, width int, sparse bool) error {
 	if c == nil || c.Width != width || (c.Index != nil) != sparse {
 		return fmt.Errorf("%w: the Codes are not laid out as this coder's NewCodes makes them", check.ErrShape)
 	}
-	if c.Rows() < rows || sparse && len(c.Index)/width < rows {
+	high, need := bits.Mul(uint(max(rows, 0)), uint(width))
+	if high != 0 || uint(len(c.Weight)) < need || sparse && uint(len(c.Index)) < need {
 		return fmt.Errorf("%w: %d rows, but the Codes have room for %d", check.ErrShape, rows, c.Rows())
 	}
 	return nil

@@ -175,7 +175,7 @@ func mulRowF32AVX2(dst *float32, x *float32, a *float32, lenDst int, lenX int, s
 // solveRowF32AVX2 is solveRowGo.
 //
 //go:noescape
-func solveRowF32AVX2(x *float32, work *float32, table *float32, index *int32, linear *float32, lenX int, diagonal bool, slack float32, perLargest float32, norm float32, floor float32) bool
+func solveRowF32AVX2(x *float32, work *float32, table *float32, index *int32, linear *float32, lenX int, m int, diagonal bool, slack float32, perLargest float32, norm float32, floor float32) bool
 
 // locateF32AVX2 is locateGo.
 //
@@ -418,7 +418,7 @@ func mulRowF64AVX2(dst *float64, x *float64, a *float64, lenDst int, lenX int, s
 // solveRowF64AVX2 is solveRowGo.
 //
 //go:noescape
-func solveRowF64AVX2(x *float64, work *float64, table *float64, index *int32, linear *float64, lenX int, diagonal bool, slack float64, perLargest float64, norm float64, floor float64) bool
+func solveRowF64AVX2(x *float64, work *float64, table *float64, index *int32, linear *float64, lenX int, m int, diagonal bool, slack float64, perLargest float64, norm float64, floor float64) bool
 
 // locateF64AVX2 is locateGo.
 //

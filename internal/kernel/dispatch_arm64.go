@@ -348,14 +348,14 @@ func solveLanes[T Float](b, l []T, n int) {
 	}
 }
 
-func solveRow[T Float](x, work, table []T, index []int32, linear []T, diagonal bool, slack, perLargest, norm, floor T) bool {
+func solveRow[T Float](x, work, table []T, m int, index []int32, linear []T, diagonal bool, slack, perLargest, norm, floor T) bool {
 	switch {
 	case active >= levelNEON && is32[T]():
-		return solveRowF32NEON(pointer[float32](x), pointer[float32](work), pointer[float32](table), pointer[int32](index), pointer[float32](linear), len(x), diagonal, float32(slack), float32(perLargest), float32(norm), float32(floor))
+		return solveRowF32NEON(pointer[float32](x), pointer[float32](work), pointer[float32](table), pointer[int32](index), pointer[float32](linear), len(x), m, diagonal, float32(slack), float32(perLargest), float32(norm), float32(floor))
 	case active >= levelNEON:
-		return solveRowF64NEON(pointer[float64](x), pointer[float64](work), pointer[float64](table), pointer[int32](index), pointer[float64](linear), len(x), diagonal, float64(slack), float64(perLargest), float64(norm), float64(floor))
+		return solveRowF64NEON(pointer[float64](x), pointer[float64](work), pointer[float64](table), pointer[int32](index), pointer[float64](linear), len(x), m, diagonal, float64(slack), float64(perLargest), float64(norm), float64(floor))
 	default:
-		return solveRowGo(x, work, table, index, linear, diagonal, slack, perLargest, norm, floor)
+		return solveRowGo(x, work, table, m, index, linear, diagonal, slack, perLargest, norm, floor)
 	}
 }
 

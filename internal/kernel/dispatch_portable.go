@@ -140,8 +140,8 @@ func solveLanes[T Float](b, l []T, n int) {
 	solveLanesGo(b, l, n)
 }
 
-func solveRow[T Float](x, work, table []T, index []int32, linear []T, diagonal bool, slack, perLargest, norm, floor T) bool {
-	return solveRowGo(x, work, table, index, linear, diagonal, slack, perLargest, norm, floor)
+func solveRow[T Float](x, work, table []T, m int, index []int32, linear []T, diagonal bool, slack, perLargest, norm, floor T) bool {
+	return solveRowGo(x, work, table, m, index, linear, diagonal, slack, perLargest, norm, floor)
 }
 
 func spreadBetween[T Float](a, x []T, places []uint32, stride, last int) {

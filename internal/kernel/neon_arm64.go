@@ -172,7 +172,7 @@ func smallestF32NEON(index *int32, least, values *float32, k, lenValues, positio
 // solveRowF32NEON is solveRowGo.
 //
 //go:noescape
-func solveRowF32NEON(x, work, table *float32, index *int32, linear *float32, lenX int, diagonal bool, slack, perLargest, norm, floor float32) bool
+func solveRowF32NEON(x, work, table *float32, index *int32, linear *float32, lenX, m int, diagonal bool, slack, perLargest, norm, floor float32) bool
 
 // locateF32NEON is locateGo.
 //
@@ -347,7 +347,7 @@ func smallestF64NEON(index *int32, least, values *float64, k, lenValues, positio
 // solveRowF64NEON is solveRowGo.
 //
 //go:noescape
-func solveRowF64NEON(x, work, table *float64, index *int32, linear *float64, lenX int, diagonal bool, slack, perLargest, norm, floor float64) bool
+func solveRowF64NEON(x, work, table *float64, index *int32, linear *float64, lenX, m int, diagonal bool, slack, perLargest, norm, floor float64) bool
 
 // locateF64NEON is locateGo.
 //

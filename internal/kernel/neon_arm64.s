@@ -9568,18 +9568,29 @@ done28:
 found2:
 	RET
 
-// func solveRowF32NEON(x, work, table *float32, index *int32, linear *float32, lenX int, diagonal bool, slack, perLargest, norm, floor float32) bool
-TEXT ·solveRowF32NEON(SB), NOSPLIT, $0-73
+// func solveRowF32NEON(x, work, table *float32, index *int32, linear *float32, lenX, m int, diagonal bool, slack, perLargest, norm, floor float32) bool
+TEXT ·solveRowF32NEON(SB), NOSPLIT, $0-81
+	MOVB ZR, ret+80(FP)
+	MOVD index+24(FP), R0
+	MOVD m+48(FP), R1
+	MOVD lenX+40(FP), R3
+
+loop1:
+	MOVWU.P 64(R0), R2
+	CMP R1, R2
+	BHS refused
+	SUBS $1, R3
+	BGT loop1
 	MOVD work+8(FP), R0
 	MOVD lenX+40(FP), R1
-	FMOVS slack+52(FP), F0
+	FMOVS slack+60(FP), F0
 	VDUP V0.S[0], V0.S4
 	MOVD $1065353216, R2
 	VDUP R2, V1.S4
 	MOVD index+24(FP), R2
 	MOVD $256, R3
 	MOVD table+16(FP), R4
-	MOVBU diagonal+48(FP), R5
+	MOVBU diagonal+56(FP), R5
 	MOVD $0, R6
 	VDUP R6, V2.S4
 	MOVD R0, R6
@@ -9587,9 +9598,9 @@ TEXT ·solveRowF32NEON(SB), NOSPLIT, $0-73
 	MOVD $0, R8
 	MOVD R1, R9
 	CMP $1, R9
-	BLT done1
+	BLT done2
 
-loop2:
+loop3:
 	MOVWU (R7), R11
 	MADD R11, R11, R11, R10
 	LSL $2, R10
@@ -9599,7 +9610,7 @@ loop2:
 	MOVD R6, R12
 	MOVD R2, R13
 	CMP $1, R5
-	BLT done3
+	BLT done4
 	ADD R10, R11, R14
 	ADD R10, R11, R15
 	CMP R15, R14
@@ -9608,13 +9619,13 @@ loop2:
 	VLD2R (R14), [V4.S4, V5.S4]
 	VMOV V4.B16, V3.B16
 
-done3:
+done4:
 	MOVD R0, R14
 	MOVD R8, R15
 	CMP $1, R15
-	BLT done4
+	BLT done5
 
-loop5:
+loop6:
 	MOVWU (R13), R20
 	MADD R20, R20, R20, R19
 	LSL $2, R19
@@ -9638,24 +9649,24 @@ loop5:
 	ADD $16, R14
 	SUB $1, R15
 	CMP $1, R15
-	BGE loop5
+	BGE loop6
 
-done4:
+done5:
 	FMOVQ F3, 0(R12)
 	ADD R3, R6
 	ADD $64, R7
 	ADD $1, R8
 	SUB $1, R9
 	CMP $1, R9
-	BGE loop2
+	BGE loop3
 
-done1:
+done2:
 	MOVD R0, R6
 	MOVD R1, R7
 	CMP $1, R7
-	BLT done6
+	BLT done7
 
-loop7:
+loop8:
 	FMOVQ 0(R6), F3
 	WORD $0x4ea0f863 // fabs v3.4s, v3.4s
 	WORD $0x4e23f442 // fmax v2.4s, v2.4s, v3.4s
@@ -9663,10 +9674,10 @@ loop7:
 	ADD $16, R6
 	SUB $1, R7
 	CMP $1, R7
-	BGE loop7
+	BGE loop8
 
-done6:
-	FMOVS perLargest+56(FP), F3
+done7:
+	FMOVS perLargest+64(FP), F3
 	VDUP V3.S[0], V3.S4
 	VFMLA V3.S4, V2.S4, V0.S4
 	VMOV ZR, V0.S[0]
@@ -9679,15 +9690,15 @@ done6:
 	MOVD R1, R7
 	FMOVQ 0(R0), F3
 	VLD1R (R3), [V4.S4]
-	FMOVS floor+64(FP), F5
+	FMOVS floor+72(FP), F5
 	VDUP V5.S[0], V5.S4
 	SUB $1, R7
 	MOVD $0, R8
 	MOVD R7, R9
 	CMP $1, R9
-	BLT done8
+	BLT done9
 
-loop9:
+loop10:
 	ADD $64, R3
 	ADD $256, R4
 	ADD $272, R5
@@ -9702,22 +9713,22 @@ loop9:
 	WORD $0x4ea7d529 // fsub v9.4s, v9.4s, v7.4s
 	WORD $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
 	WORD $0x4ea0d529 // fsub v9.4s, v9.4s, v0.4s
-	CBZ R8, done10
+	CBZ R8, done11
 	FMOVQ 16(R4), F12
 	FMOVQ 256(R0), F11
 	WORD $0x4eabd58c // fsub v12.4s, v12.4s, v11.4s
 	WORD $0x4ea7d58c // fsub v12.4s, v12.4s, v7.4s
 	WORD $0x4ea0d58c // fsub v12.4s, v12.4s, v0.4s
 	CMP $1, R8
-	BGT more11
+	BGT more12
 	WORD $0x6e26dd8a // fmul v10.4s, v12.4s, v6.4s
 	FMOVQ F10, 16(R4)
 	VFMLS V12.S4, V10.S4, V9.S4
 	FMOVQ 4112(R0), F11
 	VFMLS V11.S4, V10.S4, V8.S4
-	B done10
+	B done11
 
-more11:
+more12:
 	FMOVQ 272(R0), F11
 	WORD $0x6e2bdd8a // fmul v10.4s, v12.4s, v11.4s
 	FMOVQ F10, 16(R4)
@@ -9732,15 +9743,15 @@ more11:
 	FMOVQ 528(R0), F11
 	VFMLS V11.S4, V12.S4, V13.S4
 	CMP $2, R8
-	BGT more12
+	BGT more13
 	WORD $0x6e26ddaa // fmul v10.4s, v13.4s, v6.4s
 	FMOVQ F10, 32(R4)
 	VFMLS V13.S4, V10.S4, V9.S4
 	FMOVQ 4128(R0), F11
 	VFMLS V11.S4, V10.S4, V8.S4
-	B done10
+	B done11
 
-more12:
+more13:
 	FMOVQ 544(R0), F11
 	WORD $0x6e2bddaa // fmul v10.4s, v13.4s, v11.4s
 	FMOVQ F10, 32(R4)
@@ -9757,15 +9768,15 @@ more12:
 	FMOVQ 800(R0), F11
 	VFMLS V11.S4, V13.S4, V14.S4
 	CMP $3, R8
-	BGT more13
+	BGT more14
 	WORD $0x6e26ddca // fmul v10.4s, v14.4s, v6.4s
 	FMOVQ F10, 48(R4)
 	VFMLS V14.S4, V10.S4, V9.S4
 	FMOVQ 4144(R0), F11
 	VFMLS V11.S4, V10.S4, V8.S4
-	B done10
+	B done11
 
-more13:
+more14:
 	FMOVQ 816(R0), F11
 	WORD $0x6e2bddca // fmul v10.4s, v14.4s, v11.4s
 	FMOVQ F10, 48(R4)
@@ -9784,15 +9795,15 @@ more13:
 	FMOVQ 1072(R0), F11
 	VFMLS V11.S4, V14.S4, V15.S4
 	CMP $4, R8
-	BGT more14
+	BGT more15
 	WORD $0x6e26ddea // fmul v10.4s, v15.4s, v6.4s
 	FMOVQ F10, 64(R4)
 	VFMLS V15.S4, V10.S4, V9.S4
 	FMOVQ 4160(R0), F11
 	VFMLS V11.S4, V10.S4, V8.S4
-	B done10
+	B done11
 
-more14:
+more15:
 	FMOVQ 1088(R0), F11
 	WORD $0x6e2bddea // fmul v10.4s, v15.4s, v11.4s
 	FMOVQ F10, 64(R4)
@@ -9813,15 +9824,15 @@ more14:
 	FMOVQ 1344(R0), F11
 	VFMLS V11.S4, V15.S4, V16.S4
 	CMP $5, R8
-	BGT more15
+	BGT more16
 	WORD $0x6e26de0a // fmul v10.4s, v16.4s, v6.4s
 	FMOVQ F10, 80(R4)
 	VFMLS V16.S4, V10.S4, V9.S4
 	FMOVQ 4176(R0), F11
 	VFMLS V11.S4, V10.S4, V8.S4
-	B done10
+	B done11
 
-more15:
+more16:
 	FMOVQ 1360(R0), F11
 	WORD $0x6e2bde0a // fmul v10.4s, v16.4s, v11.4s
 	FMOVQ F10, 80(R4)
@@ -9844,15 +9855,15 @@ more15:
 	FMOVQ 1616(R0), F11
 	VFMLS V11.S4, V16.S4, V17.S4
 	CMP $6, R8
-	BGT more16
+	BGT more17
 	WORD $0x6e26de2a // fmul v10.4s, v17.4s, v6.4s
 	FMOVQ F10, 96(R4)
 	VFMLS V17.S4, V10.S4, V9.S4
 	FMOVQ 4192(R0), F11
 	VFMLS V11.S4, V10.S4, V8.S4
-	B done10
+	B done11
 
-more16:
+more17:
 	FMOVQ 1632(R0), F11
 	WORD $0x6e2bde2a // fmul v10.4s, v17.4s, v11.4s
 	FMOVQ F10, 96(R4)
@@ -9877,15 +9888,15 @@ more16:
 	FMOVQ 1888(R0), F11
 	VFMLS V11.S4, V17.S4, V18.S4
 	CMP $7, R8
-	BGT more17
+	BGT more18
 	WORD $0x6e26de4a // fmul v10.4s, v18.4s, v6.4s
 	FMOVQ F10, 112(R4)
 	VFMLS V18.S4, V10.S4, V9.S4
 	FMOVQ 4208(R0), F11
 	VFMLS V11.S4, V10.S4, V8.S4
-	B done10
+	B done11
 
-more17:
+more18:
 	FMOVQ 1904(R0), F11
 	WORD $0x6e2bde4a // fmul v10.4s, v18.4s, v11.4s
 	FMOVQ F10, 112(R4)
@@ -9912,15 +9923,15 @@ more17:
 	FMOVQ 2160(R0), F11
 	VFMLS V11.S4, V18.S4, V19.S4
 	CMP $8, R8
-	BGT more18
+	BGT more19
 	WORD $0x6e26de6a // fmul v10.4s, v19.4s, v6.4s
 	FMOVQ F10, 128(R4)
 	VFMLS V19.S4, V10.S4, V9.S4
 	FMOVQ 4224(R0), F11
 	VFMLS V11.S4, V10.S4, V8.S4
-	B done10
+	B done11
 
-more18:
+more19:
 	FMOVQ 2176(R0), F11
 	WORD $0x6e2bde6a // fmul v10.4s, v19.4s, v11.4s
 	FMOVQ F10, 128(R4)
@@ -9949,15 +9960,15 @@ more18:
 	FMOVQ 2432(R0), F11
 	VFMLS V11.S4, V19.S4, V20.S4
 	CMP $9, R8
-	BGT more19
+	BGT more20
 	WORD $0x6e26de8a // fmul v10.4s, v20.4s, v6.4s
 	FMOVQ F10, 144(R4)
 	VFMLS V20.S4, V10.S4, V9.S4
 	FMOVQ 4240(R0), F11
 	VFMLS V11.S4, V10.S4, V8.S4
-	B done10
+	B done11
 
-more19:
+more20:
 	FMOVQ 2448(R0), F11
 	WORD $0x6e2bde8a // fmul v10.4s, v20.4s, v11.4s
 	FMOVQ F10, 144(R4)
@@ -9988,15 +9999,15 @@ more19:
 	FMOVQ 2704(R0), F11
 	VFMLS V11.S4, V20.S4, V21.S4
 	CMP $10, R8
-	BGT more20
+	BGT more21
 	WORD $0x6e26deaa // fmul v10.4s, v21.4s, v6.4s
 	FMOVQ F10, 160(R4)
 	VFMLS V21.S4, V10.S4, V9.S4
 	FMOVQ 4256(R0), F11
 	VFMLS V11.S4, V10.S4, V8.S4
-	B done10
+	B done11
 
-more20:
+more21:
 	FMOVQ 2720(R0), F11
 	WORD $0x6e2bdeaa // fmul v10.4s, v21.4s, v11.4s
 	FMOVQ F10, 160(R4)
@@ -10029,15 +10040,15 @@ more20:
 	FMOVQ 2976(R0), F11
 	VFMLS V11.S4, V21.S4, V22.S4
 	CMP $11, R8
-	BGT more21
+	BGT more22
 	WORD $0x6e26deca // fmul v10.4s, v22.4s, v6.4s
 	FMOVQ F10, 176(R4)
 	VFMLS V22.S4, V10.S4, V9.S4
 	FMOVQ 4272(R0), F11
 	VFMLS V11.S4, V10.S4, V8.S4
-	B done10
+	B done11
 
-more21:
+more22:
 	FMOVQ 2992(R0), F11
 	WORD $0x6e2bdeca // fmul v10.4s, v22.4s, v11.4s
 	FMOVQ F10, 176(R4)
@@ -10072,15 +10083,15 @@ more21:
 	FMOVQ 3248(R0), F11
 	VFMLS V11.S4, V22.S4, V23.S4
 	CMP $12, R8
-	BGT more22
+	BGT more23
 	WORD $0x6e26deea // fmul v10.4s, v23.4s, v6.4s
 	FMOVQ F10, 192(R4)
 	VFMLS V23.S4, V10.S4, V9.S4
 	FMOVQ 4288(R0), F11
 	VFMLS V11.S4, V10.S4, V8.S4
-	B done10
+	B done11
 
-more22:
+more23:
 	FMOVQ 3264(R0), F11
 	WORD $0x6e2bdeea // fmul v10.4s, v23.4s, v11.4s
 	FMOVQ F10, 192(R4)
@@ -10117,15 +10128,15 @@ more22:
 	FMOVQ 3520(R0), F11
 	VFMLS V11.S4, V23.S4, V24.S4
 	CMP $13, R8
-	BGT more23
+	BGT more24
 	WORD $0x6e26df0a // fmul v10.4s, v24.4s, v6.4s
 	FMOVQ F10, 208(R4)
 	VFMLS V24.S4, V10.S4, V9.S4
 	FMOVQ 4304(R0), F11
 	VFMLS V11.S4, V10.S4, V8.S4
-	B done10
+	B done11
 
-more23:
+more24:
 	FMOVQ 3536(R0), F11
 	WORD $0x6e2bdf0a // fmul v10.4s, v24.4s, v11.4s
 	FMOVQ F10, 208(R4)
@@ -10164,15 +10175,15 @@ more23:
 	FMOVQ 3792(R0), F11
 	VFMLS V11.S4, V24.S4, V25.S4
 	CMP $14, R8
-	BGT more24
+	BGT more25
 	WORD $0x6e26df2a // fmul v10.4s, v25.4s, v6.4s
 	FMOVQ F10, 224(R4)
 	VFMLS V25.S4, V10.S4, V9.S4
 	FMOVQ 4320(R0), F11
 	VFMLS V11.S4, V10.S4, V8.S4
-	B done10
+	B done11
 
-more24:
+more25:
 	FMOVQ 3808(R0), F11
 	WORD $0x6e2bdf2a // fmul v10.4s, v25.4s, v11.4s
 	FMOVQ F10, 224(R4)
@@ -10180,7 +10191,7 @@ more24:
 	FMOVQ 4320(R0), F11
 	VFMLS V11.S4, V10.S4, V8.S4
 
-done10:
+done11:
 	WORD $0x6e29fc26 // fdiv v6.4s, v1.4s, v9.4s
 	FMOVQ F6, 0(R5)
 	FMOVQ F8, 4096(R6)
@@ -10193,9 +10204,9 @@ done10:
 	ADD $1, R8
 	SUB $1, R9
 	CMP $1, R9
-	BGE loop9
+	BGE loop10
 
-done8:
+done9:
 	FMOVQ 4368(R0), F3
 	FMOVQ 4384(R0), F4
 	FMOVQ 4400(R0), F5
@@ -10212,7 +10223,7 @@ done8:
 	FMOVQ 4576(R0), F16
 	FMOVQ 4592(R0), F17
 	CMP $16, R1
-	BLT done25
+	BLT done26
 	FMOVQ 4064(R0), F18
 	VFMLS V18.S4, V17.S4, V16.S4
 	FMOVQ 4048(R0), F18
@@ -10243,9 +10254,9 @@ done8:
 	VFMLS V18.S4, V17.S4, V3.S4
 	FMOVQ F17, 4592(R0)
 
-done25:
+done26:
 	CMP $15, R1
-	BLT done26
+	BLT done27
 	FMOVQ 3792(R0), F18
 	VFMLS V18.S4, V16.S4, V15.S4
 	FMOVQ 3776(R0), F18
@@ -10274,9 +10285,9 @@ done25:
 	VFMLS V18.S4, V16.S4, V3.S4
 	FMOVQ F16, 4576(R0)
 
-done26:
+done27:
 	CMP $14, R1
-	BLT done27
+	BLT done28
 	FMOVQ 3520(R0), F18
 	VFMLS V18.S4, V15.S4, V14.S4
 	FMOVQ 3504(R0), F18
@@ -10303,9 +10314,9 @@ done26:
 	VFMLS V18.S4, V15.S4, V3.S4
 	FMOVQ F15, 4560(R0)
 
-done27:
+done28:
 	CMP $13, R1
-	BLT done28
+	BLT done29
 	FMOVQ 3248(R0), F18
 	VFMLS V18.S4, V14.S4, V13.S4
 	FMOVQ 3232(R0), F18
@@ -10330,9 +10341,9 @@ done27:
 	VFMLS V18.S4, V14.S4, V3.S4
 	FMOVQ F14, 4544(R0)
 
-done28:
+done29:
 	CMP $12, R1
-	BLT done29
+	BLT done30
 	FMOVQ 2976(R0), F18
 	VFMLS V18.S4, V13.S4, V12.S4
 	FMOVQ 2960(R0), F18
@@ -10355,9 +10366,9 @@ done28:
 	VFMLS V18.S4, V13.S4, V3.S4
 	FMOVQ F13, 4528(R0)
 
-done29:
+done30:
 	CMP $11, R1
-	BLT done30
+	BLT done31
 	FMOVQ 2704(R0), F18
 	VFMLS V18.S4, V12.S4, V11.S4
 	FMOVQ 2688(R0), F18
@@ -10378,9 +10389,9 @@ done29:
 	VFMLS V18.S4, V12.S4, V3.S4
 	FMOVQ F12, 4512(R0)
 
-done30:
+done31:
 	CMP $10, R1
-	BLT done31
+	BLT done32
 	FMOVQ 2432(R0), F18
 	VFMLS V18.S4, V11.S4, V10.S4
 	FMOVQ 2416(R0), F18
@@ -10399,9 +10410,9 @@ done30:
 	VFMLS V18.S4, V11.S4, V3.S4
 	FMOVQ F11, 4496(R0)
 
-done31:
+done32:
 	CMP $9, R1
-	BLT done32
+	BLT done33
 	FMOVQ 2160(R0), F18
 	VFMLS V18.S4, V10.S4, V9.S4
 	FMOVQ 2144(R0), F18
@@ -10418,9 +10429,9 @@ done31:
 	VFMLS V18.S4, V10.S4, V3.S4
 	FMOVQ F10, 4480(R0)
 
-done32:
+done33:
 	CMP $8, R1
-	BLT done33
+	BLT done34
 	FMOVQ 1888(R0), F18
 	VFMLS V18.S4, V9.S4, V8.S4
 	FMOVQ 1872(R0), F18
@@ -10435,9 +10446,9 @@ done32:
 	VFMLS V18.S4, V9.S4, V3.S4
 	FMOVQ F9, 4464(R0)
 
-done33:
+done34:
 	CMP $7, R1
-	BLT done34
+	BLT done35
 	FMOVQ 1616(R0), F18
 	VFMLS V18.S4, V8.S4, V7.S4
 	FMOVQ 1600(R0), F18
@@ -10450,9 +10461,9 @@ done33:
 	VFMLS V18.S4, V8.S4, V3.S4
 	FMOVQ F8, 4448(R0)
 
-done34:
+done35:
 	CMP $6, R1
-	BLT done35
+	BLT done36
 	FMOVQ 1344(R0), F18
 	VFMLS V18.S4, V7.S4, V6.S4
 	FMOVQ 1328(R0), F18
@@ -10463,9 +10474,9 @@ done34:
 	VFMLS V18.S4, V7.S4, V3.S4
 	FMOVQ F7, 4432(R0)
 
-done35:
+done36:
 	CMP $5, R1
-	BLT done36
+	BLT done37
 	FMOVQ 1072(R0), F18
 	VFMLS V18.S4, V6.S4, V5.S4
 	FMOVQ 1056(R0), F18
@@ -10474,28 +10485,28 @@ done35:
 	VFMLS V18.S4, V6.S4, V3.S4
 	FMOVQ F6, 4416(R0)
 
-done36:
+done37:
 	CMP $4, R1
-	BLT done37
+	BLT done38
 	FMOVQ 800(R0), F18
 	VFMLS V18.S4, V5.S4, V4.S4
 	FMOVQ 784(R0), F18
 	VFMLS V18.S4, V5.S4, V3.S4
 	FMOVQ F5, 4400(R0)
 
-done37:
+done38:
 	CMP $3, R1
-	BLT done38
+	BLT done39
 	FMOVQ 528(R0), F18
 	VFMLS V18.S4, V4.S4, V3.S4
 	FMOVQ F4, 4384(R0)
 
-done38:
+done39:
 	CMP $2, R1
-	BLT done39
+	BLT done40
 	FMOVQ F3, 4368(R0)
 
-done39:
+done40:
 	MOVD x+0(FP), R3
 	MOVD R0, R4
 	VMOV V1.B16, V3.B16
@@ -10503,9 +10514,9 @@ done39:
 	VDUP R5, V4.S4
 	SUB $1, R1
 	CMP $1, R1
-	BLT done40
+	BLT done41
 
-loop41:
+loop42:
 	ADD $16, R4
 	ADD $4, R3
 	FMOVQ 4352(R4), F5
@@ -10515,14 +10526,14 @@ loop41:
 	WORD $0x4e25d484 // fadd v4.4s, v4.4s, v5.4s
 	SUB $1, R1
 	CMP $1, R1
-	BGE loop41
+	BGE loop42
 
-done40:
+done41:
 	MOVD x+0(FP), R5
 	FMOVS F3, 0(R5)
 	WORD $0x4ea0f863 // fabs v3.4s, v3.4s
 	WORD $0x4e23d484 // fadd v4.4s, v4.4s, v3.4s
-	FMOVS norm+60(FP), F5
+	FMOVS norm+68(FP), F5
 	VDUP V5.S[0], V5.S4
 	WORD $0x6e24e4a4 // fcmge v4.4s, v5.4s, v4.4s
 	VAND V2.B16, V4.B16, V4.B16
@@ -10530,7 +10541,9 @@ done40:
 	VMOV V2.S[1], R7
 	AND R7, R6
 	AND $1, R6
-	MOVB R6, ret+72(FP)
+	MOVB R6, ret+80(FP)
+
+refused:
 	RET
 
 // func locateF32NEON(index *int32, weight, x, keys *float32, plan *int32, lenPlan int) int
@@ -19259,18 +19272,29 @@ done28:
 found2:
 	RET
 
-// func solveRowF64NEON(x, work, table *float64, index *int32, linear *float64, lenX int, diagonal bool, slack, perLargest, norm, floor float64) bool
-TEXT ·solveRowF64NEON(SB), NOSPLIT, $0-89
+// func solveRowF64NEON(x, work, table *float64, index *int32, linear *float64, lenX, m int, diagonal bool, slack, perLargest, norm, floor float64) bool
+TEXT ·solveRowF64NEON(SB), NOSPLIT, $0-97
+	MOVB ZR, ret+96(FP)
+	MOVD index+24(FP), R0
+	MOVD m+48(FP), R1
+	MOVD lenX+40(FP), R3
+
+loop1:
+	MOVWU.P 32(R0), R2
+	CMP R1, R2
+	BHS refused
+	SUBS $1, R3
+	BGT loop1
 	MOVD work+8(FP), R0
 	MOVD lenX+40(FP), R1
-	FMOVD slack+56(FP), F0
+	FMOVD slack+64(FP), F0
 	VDUP V0.D[0], V0.D2
 	MOVD $4607182418800017408, R2
 	VDUP R2, V1.D2
 	MOVD index+24(FP), R2
 	MOVD $256, R3
 	MOVD table+16(FP), R4
-	MOVBU diagonal+48(FP), R5
+	MOVBU diagonal+56(FP), R5
 	MOVD $0, R6
 	VDUP R6, V2.D2
 	MOVD R0, R6
@@ -19278,9 +19302,9 @@ TEXT ·solveRowF64NEON(SB), NOSPLIT, $0-89
 	MOVD $0, R8
 	MOVD R1, R9
 	CMP $1, R9
-	BLT done1
+	BLT done2
 
-loop2:
+loop3:
 	MOVWU (R7), R11
 	MADD R11, R11, R11, R10
 	LSL $3, R10
@@ -19290,7 +19314,7 @@ loop2:
 	MOVD R6, R12
 	MOVD R2, R13
 	CMP $1, R5
-	BLT done3
+	BLT done4
 	ADD R10, R11, R14
 	ADD R10, R11, R15
 	CMP R15, R14
@@ -19299,13 +19323,13 @@ loop2:
 	VLD2R (R14), [V4.D2, V5.D2]
 	VMOV V4.B16, V3.B16
 
-done3:
+done4:
 	MOVD R0, R14
 	MOVD R8, R15
 	CMP $1, R15
-	BLT done4
+	BLT done5
 
-loop5:
+loop6:
 	MOVWU (R13), R20
 	MADD R20, R20, R20, R19
 	LSL $3, R19
@@ -19329,24 +19353,24 @@ loop5:
 	ADD $16, R14
 	SUB $1, R15
 	CMP $1, R15
-	BGE loop5
+	BGE loop6
 
-done4:
+done5:
 	FMOVQ F3, 0(R12)
 	ADD R3, R6
 	ADD $32, R7
 	ADD $1, R8
 	SUB $1, R9
 	CMP $1, R9
-	BGE loop2
+	BGE loop3
 
-done1:
+done2:
 	MOVD R0, R6
 	MOVD R1, R7
 	CMP $1, R7
-	BLT done6
+	BLT done7
 
-loop7:
+loop8:
 	FMOVQ 0(R6), F3
 	WORD $0x4ee0f863 // fabs v3.2d, v3.2d
 	WORD $0x4e63f442 // fmax v2.2d, v2.2d, v3.2d
@@ -19354,10 +19378,10 @@ loop7:
 	ADD $16, R6
 	SUB $1, R7
 	CMP $1, R7
-	BGE loop7
+	BGE loop8
 
-done6:
-	FMOVD perLargest+64(FP), F3
+done7:
+	FMOVD perLargest+72(FP), F3
 	VDUP V3.D[0], V3.D2
 	VFMLA V3.D2, V2.D2, V0.D2
 	VMOV ZR, V0.D[0]
@@ -19370,15 +19394,15 @@ done6:
 	MOVD R1, R7
 	FMOVQ 0(R0), F3
 	VLD1R (R3), [V4.D2]
-	FMOVD floor+80(FP), F5
+	FMOVD floor+88(FP), F5
 	VDUP V5.D[0], V5.D2
 	SUB $1, R7
 	MOVD $0, R8
 	MOVD R7, R9
 	CMP $1, R9
-	BLT done8
+	BLT done9
 
-loop9:
+loop10:
 	ADD $64, R3
 	ADD $256, R4
 	ADD $272, R5
@@ -19393,22 +19417,22 @@ loop9:
 	WORD $0x4ee7d529 // fsub v9.2d, v9.2d, v7.2d
 	WORD $0x4ee0d529 // fsub v9.2d, v9.2d, v0.2d
 	WORD $0x4ee0d529 // fsub v9.2d, v9.2d, v0.2d
-	CBZ R8, done10
+	CBZ R8, done11
 	FMOVQ 16(R4), F12
 	FMOVQ 256(R0), F11
 	WORD $0x4eebd58c // fsub v12.2d, v12.2d, v11.2d
 	WORD $0x4ee7d58c // fsub v12.2d, v12.2d, v7.2d
 	WORD $0x4ee0d58c // fsub v12.2d, v12.2d, v0.2d
 	CMP $1, R8
-	BGT more11
+	BGT more12
 	WORD $0x6e66dd8a // fmul v10.2d, v12.2d, v6.2d
 	FMOVQ F10, 16(R4)
 	VFMLS V12.D2, V10.D2, V9.D2
 	FMOVQ 4112(R0), F11
 	VFMLS V11.D2, V10.D2, V8.D2
-	B done10
+	B done11
 
-more11:
+more12:
 	FMOVQ 272(R0), F11
 	WORD $0x6e6bdd8a // fmul v10.2d, v12.2d, v11.2d
 	FMOVQ F10, 16(R4)
@@ -19423,15 +19447,15 @@ more11:
 	FMOVQ 528(R0), F11
 	VFMLS V11.D2, V12.D2, V13.D2
 	CMP $2, R8
-	BGT more12
+	BGT more13
 	WORD $0x6e66ddaa // fmul v10.2d, v13.2d, v6.2d
 	FMOVQ F10, 32(R4)
 	VFMLS V13.D2, V10.D2, V9.D2
 	FMOVQ 4128(R0), F11
 	VFMLS V11.D2, V10.D2, V8.D2
-	B done10
+	B done11
 
-more12:
+more13:
 	FMOVQ 544(R0), F11
 	WORD $0x6e6bddaa // fmul v10.2d, v13.2d, v11.2d
 	FMOVQ F10, 32(R4)
@@ -19448,15 +19472,15 @@ more12:
 	FMOVQ 800(R0), F11
 	VFMLS V11.D2, V13.D2, V14.D2
 	CMP $3, R8
-	BGT more13
+	BGT more14
 	WORD $0x6e66ddca // fmul v10.2d, v14.2d, v6.2d
 	FMOVQ F10, 48(R4)
 	VFMLS V14.D2, V10.D2, V9.D2
 	FMOVQ 4144(R0), F11
 	VFMLS V11.D2, V10.D2, V8.D2
-	B done10
+	B done11
 
-more13:
+more14:
 	FMOVQ 816(R0), F11
 	WORD $0x6e6bddca // fmul v10.2d, v14.2d, v11.2d
 	FMOVQ F10, 48(R4)
@@ -19475,15 +19499,15 @@ more13:
 	FMOVQ 1072(R0), F11
 	VFMLS V11.D2, V14.D2, V15.D2
 	CMP $4, R8
-	BGT more14
+	BGT more15
 	WORD $0x6e66ddea // fmul v10.2d, v15.2d, v6.2d
 	FMOVQ F10, 64(R4)
 	VFMLS V15.D2, V10.D2, V9.D2
 	FMOVQ 4160(R0), F11
 	VFMLS V11.D2, V10.D2, V8.D2
-	B done10
+	B done11
 
-more14:
+more15:
 	FMOVQ 1088(R0), F11
 	WORD $0x6e6bddea // fmul v10.2d, v15.2d, v11.2d
 	FMOVQ F10, 64(R4)
@@ -19504,15 +19528,15 @@ more14:
 	FMOVQ 1344(R0), F11
 	VFMLS V11.D2, V15.D2, V16.D2
 	CMP $5, R8
-	BGT more15
+	BGT more16
 	WORD $0x6e66de0a // fmul v10.2d, v16.2d, v6.2d
 	FMOVQ F10, 80(R4)
 	VFMLS V16.D2, V10.D2, V9.D2
 	FMOVQ 4176(R0), F11
 	VFMLS V11.D2, V10.D2, V8.D2
-	B done10
+	B done11
 
-more15:
+more16:
 	FMOVQ 1360(R0), F11
 	WORD $0x6e6bde0a // fmul v10.2d, v16.2d, v11.2d
 	FMOVQ F10, 80(R4)
@@ -19535,15 +19559,15 @@ more15:
 	FMOVQ 1616(R0), F11
 	VFMLS V11.D2, V16.D2, V17.D2
 	CMP $6, R8
-	BGT more16
+	BGT more17
 	WORD $0x6e66de2a // fmul v10.2d, v17.2d, v6.2d
 	FMOVQ F10, 96(R4)
 	VFMLS V17.D2, V10.D2, V9.D2
 	FMOVQ 4192(R0), F11
 	VFMLS V11.D2, V10.D2, V8.D2
-	B done10
+	B done11
 
-more16:
+more17:
 	FMOVQ 1632(R0), F11
 	WORD $0x6e6bde2a // fmul v10.2d, v17.2d, v11.2d
 	FMOVQ F10, 96(R4)
@@ -19568,15 +19592,15 @@ more16:
 	FMOVQ 1888(R0), F11
 	VFMLS V11.D2, V17.D2, V18.D2
 	CMP $7, R8
-	BGT more17
+	BGT more18
 	WORD $0x6e66de4a // fmul v10.2d, v18.2d, v6.2d
 	FMOVQ F10, 112(R4)
 	VFMLS V18.D2, V10.D2, V9.D2
 	FMOVQ 4208(R0), F11
 	VFMLS V11.D2, V10.D2, V8.D2
-	B done10
+	B done11
 
-more17:
+more18:
 	FMOVQ 1904(R0), F11
 	WORD $0x6e6bde4a // fmul v10.2d, v18.2d, v11.2d
 	FMOVQ F10, 112(R4)
@@ -19603,15 +19627,15 @@ more17:
 	FMOVQ 2160(R0), F11
 	VFMLS V11.D2, V18.D2, V19.D2
 	CMP $8, R8
-	BGT more18
+	BGT more19
 	WORD $0x6e66de6a // fmul v10.2d, v19.2d, v6.2d
 	FMOVQ F10, 128(R4)
 	VFMLS V19.D2, V10.D2, V9.D2
 	FMOVQ 4224(R0), F11
 	VFMLS V11.D2, V10.D2, V8.D2
-	B done10
+	B done11
 
-more18:
+more19:
 	FMOVQ 2176(R0), F11
 	WORD $0x6e6bde6a // fmul v10.2d, v19.2d, v11.2d
 	FMOVQ F10, 128(R4)
@@ -19640,15 +19664,15 @@ more18:
 	FMOVQ 2432(R0), F11
 	VFMLS V11.D2, V19.D2, V20.D2
 	CMP $9, R8
-	BGT more19
+	BGT more20
 	WORD $0x6e66de8a // fmul v10.2d, v20.2d, v6.2d
 	FMOVQ F10, 144(R4)
 	VFMLS V20.D2, V10.D2, V9.D2
 	FMOVQ 4240(R0), F11
 	VFMLS V11.D2, V10.D2, V8.D2
-	B done10
+	B done11
 
-more19:
+more20:
 	FMOVQ 2448(R0), F11
 	WORD $0x6e6bde8a // fmul v10.2d, v20.2d, v11.2d
 	FMOVQ F10, 144(R4)
@@ -19679,15 +19703,15 @@ more19:
 	FMOVQ 2704(R0), F11
 	VFMLS V11.D2, V20.D2, V21.D2
 	CMP $10, R8
-	BGT more20
+	BGT more21
 	WORD $0x6e66deaa // fmul v10.2d, v21.2d, v6.2d
 	FMOVQ F10, 160(R4)
 	VFMLS V21.D2, V10.D2, V9.D2
 	FMOVQ 4256(R0), F11
 	VFMLS V11.D2, V10.D2, V8.D2
-	B done10
+	B done11
 
-more20:
+more21:
 	FMOVQ 2720(R0), F11
 	WORD $0x6e6bdeaa // fmul v10.2d, v21.2d, v11.2d
 	FMOVQ F10, 160(R4)
@@ -19720,15 +19744,15 @@ more20:
 	FMOVQ 2976(R0), F11
 	VFMLS V11.D2, V21.D2, V22.D2
 	CMP $11, R8
-	BGT more21
+	BGT more22
 	WORD $0x6e66deca // fmul v10.2d, v22.2d, v6.2d
 	FMOVQ F10, 176(R4)
 	VFMLS V22.D2, V10.D2, V9.D2
 	FMOVQ 4272(R0), F11
 	VFMLS V11.D2, V10.D2, V8.D2
-	B done10
+	B done11
 
-more21:
+more22:
 	FMOVQ 2992(R0), F11
 	WORD $0x6e6bdeca // fmul v10.2d, v22.2d, v11.2d
 	FMOVQ F10, 176(R4)
@@ -19763,15 +19787,15 @@ more21:
 	FMOVQ 3248(R0), F11
 	VFMLS V11.D2, V22.D2, V23.D2
 	CMP $12, R8
-	BGT more22
+	BGT more23
 	WORD $0x6e66deea // fmul v10.2d, v23.2d, v6.2d
 	FMOVQ F10, 192(R4)
 	VFMLS V23.D2, V10.D2, V9.D2
 	FMOVQ 4288(R0), F11
 	VFMLS V11.D2, V10.D2, V8.D2
-	B done10
+	B done11
 
-more22:
+more23:
 	FMOVQ 3264(R0), F11
 	WORD $0x6e6bdeea // fmul v10.2d, v23.2d, v11.2d
 	FMOVQ F10, 192(R4)
@@ -19808,15 +19832,15 @@ more22:
 	FMOVQ 3520(R0), F11
 	VFMLS V11.D2, V23.D2, V24.D2
 	CMP $13, R8
-	BGT more23
+	BGT more24
 	WORD $0x6e66df0a // fmul v10.2d, v24.2d, v6.2d
 	FMOVQ F10, 208(R4)
 	VFMLS V24.D2, V10.D2, V9.D2
 	FMOVQ 4304(R0), F11
 	VFMLS V11.D2, V10.D2, V8.D2
-	B done10
+	B done11
 
-more23:
+more24:
 	FMOVQ 3536(R0), F11
 	WORD $0x6e6bdf0a // fmul v10.2d, v24.2d, v11.2d
 	FMOVQ F10, 208(R4)
@@ -19855,15 +19879,15 @@ more23:
 	FMOVQ 3792(R0), F11
 	VFMLS V11.D2, V24.D2, V25.D2
 	CMP $14, R8
-	BGT more24
+	BGT more25
 	WORD $0x6e66df2a // fmul v10.2d, v25.2d, v6.2d
 	FMOVQ F10, 224(R4)
 	VFMLS V25.D2, V10.D2, V9.D2
 	FMOVQ 4320(R0), F11
 	VFMLS V11.D2, V10.D2, V8.D2
-	B done10
+	B done11
 
-more24:
+more25:
 	FMOVQ 3808(R0), F11
 	WORD $0x6e6bdf2a // fmul v10.2d, v25.2d, v11.2d
 	FMOVQ F10, 224(R4)
@@ -19871,7 +19895,7 @@ more24:
 	FMOVQ 4320(R0), F11
 	VFMLS V11.D2, V10.D2, V8.D2
 
-done10:
+done11:
 	WORD $0x6e69fc26 // fdiv v6.2d, v1.2d, v9.2d
 	FMOVQ F6, 0(R5)
 	FMOVQ F8, 4096(R6)
@@ -19884,9 +19908,9 @@ done10:
 	ADD $1, R8
 	SUB $1, R9
 	CMP $1, R9
-	BGE loop9
+	BGE loop10
 
-done8:
+done9:
 	FMOVQ 4368(R0), F3
 	FMOVQ 4384(R0), F4
 	FMOVQ 4400(R0), F5
@@ -19903,7 +19927,7 @@ done8:
 	FMOVQ 4576(R0), F16
 	FMOVQ 4592(R0), F17
 	CMP $16, R1
-	BLT done25
+	BLT done26
 	FMOVQ 4064(R0), F18
 	VFMLS V18.D2, V17.D2, V16.D2
 	FMOVQ 4048(R0), F18
@@ -19934,9 +19958,9 @@ done8:
 	VFMLS V18.D2, V17.D2, V3.D2
 	FMOVQ F17, 4592(R0)
 
-done25:
+done26:
 	CMP $15, R1
-	BLT done26
+	BLT done27
 	FMOVQ 3792(R0), F18
 	VFMLS V18.D2, V16.D2, V15.D2
 	FMOVQ 3776(R0), F18
@@ -19965,9 +19989,9 @@ done25:
 	VFMLS V18.D2, V16.D2, V3.D2
 	FMOVQ F16, 4576(R0)
 
-done26:
+done27:
 	CMP $14, R1
-	BLT done27
+	BLT done28
 	FMOVQ 3520(R0), F18
 	VFMLS V18.D2, V15.D2, V14.D2
 	FMOVQ 3504(R0), F18
@@ -19994,9 +20018,9 @@ done26:
 	VFMLS V18.D2, V15.D2, V3.D2
 	FMOVQ F15, 4560(R0)
 
-done27:
+done28:
 	CMP $13, R1
-	BLT done28
+	BLT done29
 	FMOVQ 3248(R0), F18
 	VFMLS V18.D2, V14.D2, V13.D2
 	FMOVQ 3232(R0), F18
@@ -20021,9 +20045,9 @@ done27:
 	VFMLS V18.D2, V14.D2, V3.D2
 	FMOVQ F14, 4544(R0)
 
-done28:
+done29:
 	CMP $12, R1
-	BLT done29
+	BLT done30
 	FMOVQ 2976(R0), F18
 	VFMLS V18.D2, V13.D2, V12.D2
 	FMOVQ 2960(R0), F18
@@ -20046,9 +20070,9 @@ done28:
 	VFMLS V18.D2, V13.D2, V3.D2
 	FMOVQ F13, 4528(R0)
 
-done29:
+done30:
 	CMP $11, R1
-	BLT done30
+	BLT done31
 	FMOVQ 2704(R0), F18
 	VFMLS V18.D2, V12.D2, V11.D2
 	FMOVQ 2688(R0), F18
@@ -20069,9 +20093,9 @@ done29:
 	VFMLS V18.D2, V12.D2, V3.D2
 	FMOVQ F12, 4512(R0)
 
-done30:
+done31:
 	CMP $10, R1
-	BLT done31
+	BLT done32
 	FMOVQ 2432(R0), F18
 	VFMLS V18.D2, V11.D2, V10.D2
 	FMOVQ 2416(R0), F18
@@ -20090,9 +20114,9 @@ done30:
 	VFMLS V18.D2, V11.D2, V3.D2
 	FMOVQ F11, 4496(R0)
 
-done31:
+done32:
 	CMP $9, R1
-	BLT done32
+	BLT done33
 	FMOVQ 2160(R0), F18
 	VFMLS V18.D2, V10.D2, V9.D2
 	FMOVQ 2144(R0), F18
@@ -20109,9 +20133,9 @@ done31:
 	VFMLS V18.D2, V10.D2, V3.D2
 	FMOVQ F10, 4480(R0)
 
-done32:
+done33:
 	CMP $8, R1
-	BLT done33
+	BLT done34
 	FMOVQ 1888(R0), F18
 	VFMLS V18.D2, V9.D2, V8.D2
 	FMOVQ 1872(R0), F18
@@ -20126,9 +20150,9 @@ done32:
 	VFMLS V18.D2, V9.D2, V3.D2
 	FMOVQ F9, 4464(R0)
 
-done33:
+done34:
 	CMP $7, R1
-	BLT done34
+	BLT done35
 	FMOVQ 1616(R0), F18
 	VFMLS V18.D2, V8.D2, V7.D2
 	FMOVQ 1600(R0), F18
@@ -20141,9 +20165,9 @@ done33:
 	VFMLS V18.D2, V8.D2, V3.D2
 	FMOVQ F8, 4448(R0)
 
-done34:
+done35:
 	CMP $6, R1
-	BLT done35
+	BLT done36
 	FMOVQ 1344(R0), F18
 	VFMLS V18.D2, V7.D2, V6.D2
 	FMOVQ 1328(R0), F18
@@ -20154,9 +20178,9 @@ done34:
 	VFMLS V18.D2, V7.D2, V3.D2
 	FMOVQ F7, 4432(R0)
 
-done35:
+done36:
 	CMP $5, R1
-	BLT done36
+	BLT done37
 	FMOVQ 1072(R0), F18
 	VFMLS V18.D2, V6.D2, V5.D2
 	FMOVQ 1056(R0), F18
@@ -20165,28 +20189,28 @@ done35:
 	VFMLS V18.D2, V6.D2, V3.D2
 	FMOVQ F6, 4416(R0)
 
-done36:
+done37:
 	CMP $4, R1
-	BLT done37
+	BLT done38
 	FMOVQ 800(R0), F18
 	VFMLS V18.D2, V5.D2, V4.D2
 	FMOVQ 784(R0), F18
 	VFMLS V18.D2, V5.D2, V3.D2
 	FMOVQ F5, 4400(R0)
 
-done37:
+done38:
 	CMP $3, R1
-	BLT done38
+	BLT done39
 	FMOVQ 528(R0), F18
 	VFMLS V18.D2, V4.D2, V3.D2
 	FMOVQ F4, 4384(R0)
 
-done38:
+done39:
 	CMP $2, R1
-	BLT done39
+	BLT done40
 	FMOVQ F3, 4368(R0)
 
-done39:
+done40:
 	MOVD x+0(FP), R3
 	MOVD R0, R4
 	VMOV V1.B16, V3.B16
@@ -20194,9 +20218,9 @@ done39:
 	VDUP R5, V4.D2
 	SUB $1, R1
 	CMP $1, R1
-	BLT done40
+	BLT done41
 
-loop41:
+loop42:
 	ADD $16, R4
 	ADD $8, R3
 	FMOVQ 4352(R4), F5
@@ -20206,14 +20230,14 @@ loop41:
 	WORD $0x4e65d484 // fadd v4.2d, v4.2d, v5.2d
 	SUB $1, R1
 	CMP $1, R1
-	BGE loop41
+	BGE loop42
 
-done40:
+done41:
 	MOVD x+0(FP), R5
 	FMOVD F3, 0(R5)
 	WORD $0x4ee0f863 // fabs v3.2d, v3.2d
 	WORD $0x4e63d484 // fadd v4.2d, v4.2d, v3.2d
-	FMOVD norm+72(FP), F5
+	FMOVD norm+80(FP), F5
 	VDUP V5.D[0], V5.D2
 	WORD $0x6e64e4a4 // fcmge v4.2d, v5.2d, v4.2d
 	VAND V2.B16, V4.B16, V4.B16
@@ -20221,7 +20245,9 @@ done40:
 	VMOV V2.D[1], R7
 	AND R7, R6
 	AND $1, R6
-	MOVB R6, ret+88(FP)
+	MOVB R6, ret+96(FP)
+
+refused:
 	RET
 
 // func locateF64NEON(index *int32, weight, x, keys *float64, plan *int32, lenPlan int) int

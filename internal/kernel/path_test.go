@@ -123,7 +123,6 @@ func TestMisusePanics(t *testing.T) {
 		"Smallest, room":         func() { Smallest(ints(1), v(1), v(32), 2) },
 		"ExtendRow":              func() { ExtendRow(v(3), v(2), v(2)) },
 		"MulRow":                 func() { MulRow(v(32), v(2), v(63), 32) },
-		"SolveRow, index":        func() { SolveRow(v(1), v(RowWork), v(2), 1, []int32{1}, v(1), true, 0, 0, 1) },
 		"SolveRow, order":        func() { SolveRow(v(17), v(RowWork), v(2), 1, ints(17*g), v(17*g), true, 0, 0, 1) },
 		"NewCurves":              func() { NewCurves([]Curve[float32]{{1, v(1)}}, 1, v(1), 1, 1) },
 		"CrowdedLanes":           func() { CrowdedLanes(v(2*g-1), v(g), 2) },

@@ -42,7 +42,7 @@ const RowWork = 4 * MaxRowOrder * (MaxRowOrder + 5)
 //
 //	shift = slack + perLargest·largest·norm.
 //
-// It reports whether that is definite, and ‖x‖₁ ≤ norm.
+// It reports whether every index is below m, that matrix is definite, and ‖x‖₁ ≤ norm.
 func SolveRow[T Float](x, work, table []T, m int, index []int32, linear []T, diagonal bool, slack, perLargest, norm T) bool {
 	n, lanes := len(x), Lanes[T]()
 	if n < 1 || n > MaxRowOrder || m < 1 || m > MaxTable {
@@ -51,12 +51,7 @@ func SolveRow[T Float](x, work, table []T, m int, index []int32, linear []T, dia
 	if len(work) < RowWork || len(table) < TablePosition(m, 0) || min(len(index), len(linear)) <= (n-1)*lanes {
 		panic(badLength)
 	}
-	for i := 0; i < n*lanes; i += lanes {
-		if uint(index[i]) >= uint(m) {
-			panic(badIndex)
-		}
-	}
-	return solveRow(x, work, table, index, linear, diagonal, slack, perLargest*norm, norm, T(Tiny[T]()/Roundoff[T]()))
+	return solveRow(x, work, table, m, index, linear, diagonal, slack, perLargest*norm, norm, T(Tiny[T]()/Roundoff[T]()))
 }
 
 func extendRowGo[T Float](dst, x, origin []T) {
@@ -78,13 +73,16 @@ func mulRowGo[T Float](dst, x, a []T, stride int, add bool) {
 	}
 }
 
-func solveRowGo[T Float](x, work, table []T, index []int32, linear []T, diagonal bool, slack, perLargest, norm, floor T) bool {
+func solveRowGo[T Float](x, work, table []T, m int, index []int32, linear []T, diagonal bool, slack, perLargest, norm, floor T) bool {
 	const side = MaxRowOrder
 	n, lanes := len(x), Lanes[T]()
 	a, l := work[:side*side], work[side*side:][:side*side]
 	var largest T
 	for i := range n {
 		row, sum := int(index[i*lanes]), T(0)
+		if uint(row) >= uint(m) {
+			return false
+		}
 		if diagonal {
 			sum = table[TablePosition(row, row)]
 		}

@@ -109,12 +109,16 @@ func testSolveRow[T Float](t *testing.T) {
 		xs.checkUntouched(t)
 		works.checkUntouched(t)
 		if twin := make([]T, n); ok {
-			if !solveRowGo(twin, work, p.table, p.index, p.linear, p.diagonal, 0, 0.9*share, 1e9, 0) {
+			if !solveRowGo(twin, work, p.table, m, p.index, p.linear, p.diagonal, 0, 0.9*share, 1e9, 0) {
 				t.Fatalf("order %d: the twin refuses", n)
 			}
 			checkClose(t, "twin", twin, x, 1000*Roundoff[T]())
 		}
 		verdicts[ok]++
+		p.index[trial%n*lanes] = []int32{m, -1, math.MaxInt32}[trial%3]
+		if SolveRow(x, work, p.table, m, p.index, p.linear, p.diagonal, 0, 0, 1e9) || solveRowGo(x, work, p.table, m, p.index, p.linear, p.diagonal, 0, 0, 1e9, 0) {
+			t.Fatalf("order %d: an anchor outside the table passed", n)
+		}
 	}
 	if min(verdicts[true], verdicts[false]) < 10 {
 		t.Errorf("the verdicts were %v", verdicts)

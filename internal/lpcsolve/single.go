@@ -63,18 +63,13 @@ const usualNorm = 1.5
 // That needs their norm, so it first tries a guess.
 func (e *encoder[T]) solve(weight []T, lane int) bool {
 	t, f := e.lanes, e.found
-	index, sqDist, slack := f.Index[lane:], f.SqDist[lane:], e.perSlack*f.Slack[lane]
-	for at := 0; t.Anchors.Rows > maxTabled && at < len(index); at += len(f.Slack) {
-		if index[at] >= maxTabled {
-			return false
-		}
-	}
-	if kernel.SolveRow(weight, e.work, t.table, t.order(), index, sqDist, t.FullDegrees, slack, e.perLargest, usualNorm) {
+	index, sqDist, slack, tabled := f.Index[lane:], f.SqDist[lane:], e.perSlack*f.Slack[lane], min(t.Anchors.Rows, maxTabled)
+	if kernel.SolveRow(weight, e.work, t.table, tabled, index, sqDist, t.FullDegrees, slack, e.perLargest, usualNorm) {
 		return true
 	}
 	norm, peak := T(0), T(1)
 	for _, w := range weight {
 		norm, peak = norm+max(w, -w), max(peak, w, -w)
 	}
-	return kernel.SolveRow(weight, e.work, t.table, t.order(), index, sqDist, t.FullDegrees, slack/peak, e.perLargest/peak, 1.001*norm)
+	return kernel.SolveRow(weight, e.work, t.table, tabled, index, sqDist, t.FullDegrees, slack/peak, e.perLargest/peak, 1.001*norm)
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/localcode/localcode/internal/kernel"
 )
 
-// A blend evaluates eq. 1 for a block of rows. Unless each anchor has few weights, it
-// goes anchor by anchor, so that those are read from memory once.
+// A blend evaluates eq. 1 for a block of rows. It goes anchor by anchor, so that
+// the weights of each are read from memory once.
 //
 // An entry is one weight of one row's code: entry e belongs to row e/width.
 type blend[T kernel.Float] struct {
@@ -23,18 +23,11 @@ type blend[T kernel.Float] struct {
 	local blas.Matrix[T] // for each entry, wₘ·x + bₘ of every class
 	bias  []T
 	slots []int32 // 0, 1, 2, …
-	mixed []T     // Σγₘ·Wₘ for a row; nil unless the weights are few
 }
 
-const (
-	none       = -1
-	fewWeights = 1024
-)
+const none = -1
 
 func newBlend[T kernel.Float](weights blas.Matrix[T], anchors, classes, rows, width int) *blend[T] {
-	if span := classes * weights.Stride; span <= fewWeights && width <= kernel.MaxOrder {
-		return &blend[T]{weights: weights, anchors: anchors, classes: classes, rows: rows, width: width, slots: encode.Sequence(width), mixed: make([]T, span)}
-	}
 	return &blend[T]{
 		weights: weights, anchors: anchors, classes: classes, rows: rows, width: width,
 		used:  make([]int32, 0, min(anchors, rows*width)),
@@ -69,10 +62,6 @@ func (b *blend[T]) group(codes *encode.Codes[T], first, rows int) {
 
 // score sets the scores of the rows, whose codes begin at row first.
 func (b *blend[T]) score(dst, rows blas.Matrix[T], codes *encode.Codes[T], first int) {
-	if b.mixed != nil {
-		b.mix(dst, rows, codes, first)
-		return
-	}
 	b.group(codes, first, rows.Rows)
 	for _, anchor := range b.used {
 		weights := b.enter(int(anchor))
@@ -106,27 +95,6 @@ func (b *blend[T]) score(dst, rows blas.Matrix[T], codes *encode.Codes[T], first
 		}
 		_, code := codes.Row(first + i)
 		kernel.AddRows(dst.Row(i), code, b.local.Data[i*b.width*b.classes:], b.classes, b.slots)
-	}
-}
-
-// mix is score for few weights. It sums them first, with all the classes as one long row.
-func (b *blend[T]) mix(dst, rows blas.Matrix[T], codes *encode.Codes[T], first int) {
-	w, span := b.weights, len(b.mixed)
-	mixed := b.mixed[:span-w.Stride+w.Cols]
-	for i := range rows.Rows {
-		index, code := codes.Row(first + i)
-		if index == nil {
-			index = b.slots
-		}
-		if clear(mixed); w.Rows > b.anchors*b.classes {
-			copy(mixed, w.Data[b.anchors*span:])
-		}
-		kernel.AddRows(mixed, code, w.Data, span, index)
-		scores := dst.Row(i)
-		kernel.DotRows(scores, rows.Row(i), mixed, w.Stride)
-		for class := range scores {
-			scores[class] += mixed[class*w.Stride+w.Cols-1]
-		}
 	}
 }
 

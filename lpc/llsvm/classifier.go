@@ -18,6 +18,7 @@ type Classifier[T kernel.Float] struct {
 	weights          blas.Matrix[T]
 	anchors, classes int
 	temperature      float64
+	mixture          *mixture[T] // nil unless each anchor has few weights
 }
 
 // New returns a classifier on a copy of the weights, with temperature 1. Row
@@ -35,6 +36,7 @@ func New[T kernel.Float](weights blas.Matrix[T], anchors, classes int) (*Classif
 		}
 		copy(c.weights.Row(i), weights.Row(i))
 	}
+	c.mixture = newMixture(weights, anchors, classes)
 	return c, nil
 }
 
@@ -57,33 +59,48 @@ func (c *Classifier[T]) Classes() int { return c.classes }
 type Scores[T kernel.Float] struct {
 	blas.Matrix[T]
 	owner *Classifier[T]
-	blend *blend[T]
+	width int
+	blend *blend[T] // nil if the mixture serves
+	mixed []T
 }
 
 // NewScores returns room for the scores of a number of rows, whose codes have
 // the given width.
 func (c *Classifier[T]) NewScores(rows, width int) *Scores[T] {
 	rows, width = max(rows, 0), max(width, 1)
+	s := &Scores[T]{Matrix: blas.NewMatrix[T](rows, c.classes), owner: c, width: width}
+	if c.mixture != nil && width <= kernel.MaxOrder {
+		s.mixed = make([]T, c.mixture.span)
+		return s
+	}
 	// More rows at a time share each anchor's weights, until they overflow the cache.
-	block := max(1, min(rows, 256, (1<<18)/c.classes/width))
-	return &Scores[T]{Matrix: blas.NewMatrix[T](rows, c.classes), owner: c, blend: newBlend(c.weights, c.anchors, c.classes, block, width)}
+	s.blend = newBlend(c.weights, c.anchors, c.classes, max(1, min(rows, 256, (1<<18)/c.classes/width)), width)
+	return s
 }
 
 // Score puts the scores of each row in the same row of dst, given its code. It
 // does not allocate. After a bad row, the error names the lowest one, and the
 // scores before it are valid.
 func (c *Classifier[T]) Score(dst *Scores[T], rows blas.Matrix[T], codes *lpc.Codes[T]) error {
-	if err := cmp.Or(check.Shape(rows, c.weights.Cols-1), (*encode.Codes[T])(codes).CheckAnchors(0, rows.Rows, c.anchors)); err != nil {
+	if err := check.Shape(rows, c.weights.Cols-1); err != nil {
 		return err
 	}
-	if dst == nil || dst.owner != c || dst.Rows < rows.Rows || dst.blend.width != codes.Width {
+	coded := (*encode.Codes[T])(codes)
+	if err := coded.CheckAnchors(0, rows.Rows, c.anchors); err != nil {
+		return err
+	}
+	if dst == nil || dst.owner != c || dst.Rows < rows.Rows || dst.width != codes.Width {
 		return fmt.Errorf("%w: the Scores are not from this classifier's NewScores for %d rows of these codes", lpc.ErrShape, rows.Rows)
 	}
-	for lo := 0; lo < rows.Rows; lo += dst.blend.rows {
+	for lo := 0; dst.blend != nil && lo < rows.Rows; lo += dst.blend.rows {
 		hi := min(lo+dst.blend.rows, rows.Rows)
-		dst.blend.score(dst.Slice(lo, hi), rows.Slice(lo, hi), (*encode.Codes[T])(codes), lo)
+		dst.blend.score(dst.Slice(lo, hi), rows.Slice(lo, hi), coded, lo)
 	}
 	for i := range rows.Rows {
+		if dst.blend == nil {
+			index, code := coded.Row(i)
+			c.mixture.score(dst.Row(i), dst.mixed, rows.Row(i), index, code)
+		}
 		if check.Row(dst.Row(i), i) != nil {
 			return cmp.Or(check.Row(rows.Row(i), i), check.InRow(i, fmt.Errorf("its scores are %w: the row lies too far from the anchors", lpc.ErrRange)))
 		}

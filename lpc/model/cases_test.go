@@ -169,7 +169,7 @@ func TestScratchIsBoundedByTheCores(t *testing.T) {
 		for _, w := range inUse {
 			list.put(w)
 		}
-		if kept := len(list.free); kept < 1 || kept > 2*runtime.GOMAXPROCS(0) {
+		if kept := 1 + len(list.free); list.first.Load() == nil || kept > 2*runtime.GOMAXPROCS(0) {
 			t.Errorf("%d workspaces are kept", kept)
 		}
 	}

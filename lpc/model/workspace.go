@@ -3,6 +3,7 @@ package model
 import (
 	"runtime"
 	"sync"
+	"sync/atomic"
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/kernel"
@@ -39,16 +40,20 @@ func (m *Model[T]) blockRows() int {
 // through collections, so that callers do not allocate. It keeps two for each core:
 // more are in use only while goroutines wait for a core, as in a burst of requests.
 type freeList[T kernel.Float] struct {
-	mu   sync.Mutex
-	free []*workspace[T]
-	most int
+	first atomic.Pointer[workspace[T]] // which takes half the time of the lock
+	mu    sync.Mutex
+	free  []*workspace[T]
+	most  int
 }
 
 func (l *freeList[T]) get(create func() *workspace[T]) *workspace[T] {
+	if w := l.first.Swap(nil); w != nil {
+		return w
+	}
 	l.mu.Lock()
 	last := len(l.free) - 1
 	if last < 0 {
-		l.most = 2 * runtime.GOMAXPROCS(0)
+		l.most = 2*runtime.GOMAXPROCS(0) - 1
 		l.mu.Unlock()
 		return create()
 	}
@@ -59,6 +64,9 @@ func (l *freeList[T]) get(create func() *workspace[T]) *workspace[T] {
 }
 
 func (l *freeList[T]) put(w *workspace[T]) {
+	if l.first.CompareAndSwap(nil, w) {
+		return
+	}
 	l.mu.Lock()
 	if len(l.free) < l.most {
 		l.free = append(l.free, w)

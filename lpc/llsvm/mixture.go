@@ -1,0 +1,48 @@
+package llsvm
+
+import (
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/encode"
+	"github.com/localcode/localcode/internal/kernel"
+)
+
+// fewWeights is the most that an anchor may have, over all the classes, in a mixture.
+const fewWeights = 1024
+
+// A mixture evaluates eq. 1 where each anchor has few weights. It sums Σγₘ·Wₘ first, with all
+// the classes as one long row. Reading those rows takes most of its time, so they have no gaps.
+type mixture[T kernel.Float] struct {
+	rows   []T // for each anchor, w of every class, then their biases, then zeros up to the span
+	shared []T // the same for the linear function that every code adds
+	span   int
+	dense  []int32 // the index of a dense code
+}
+
+// newMixture returns a copy of the weights, or nil if they are too many.
+func newMixture[T kernel.Float](weights blas.Matrix[T], anchors, classes int) *mixture[T] {
+	if classes*weights.Cols > fewWeights {
+		return nil
+	}
+	const line = 16
+	dim, span := weights.Cols-1, (classes*weights.Cols+line-1)/line*line
+	rows := make([]T, (anchors+1)*span)
+	for i := range weights.Rows {
+		row, class := rows[i/classes*span:], i%classes
+		copy(row[class*dim:], weights.Row(i)[:dim])
+		row[classes*dim+class] = weights.Row(i)[dim]
+	}
+	return &mixture[T]{rows, rows[anchors*span:], span, encode.Sequence(min(anchors, kernel.MaxOrder))}
+}
+
+// score sets the scores of x, given its code. It works in mixed, which is as long as the span.
+func (m *mixture[T]) score(dst, mixed, x []T, index []int32, code []T) {
+	if index == nil {
+		index = m.dense
+	}
+	copy(mixed, m.shared)
+	kernel.AddRows(mixed, code, m.rows, m.span, index)
+	kernel.DotRows(dst, x, mixed, len(x))
+	for class, bias := range mixed[len(dst)*len(x):][:len(dst)] {
+		dst[class] += bias
+	}
+}
