@@ -11,6 +11,9 @@ import (
 func (f *flat[T]) rankByProduct(t *Tile[T], queries blas.Matrix[T]) (missed kernel.LaneSet) {
 	e, rows := &f.expansion, min(queries.Rows, len(t.Slack))
 	sqNorms := t.panel.SqNorms()[:rows]
+	if t.apart = 0; f.few(t, rows) {
+		t.apart = len(t.scores) / len(t.Slack)
+	}
 	if t.apart == 0 {
 		t.panel.Load(queries)
 	}
@@ -84,39 +87,4 @@ func (f *flat[T]) rankClearly(t *Tile[T], query []T) bool {
 		wide = wide && least[at]-least[at-lanes] > gap
 	}
 	return wide
-}
-
-// rankByScreen is rankByProduct through the screen.
-func (f *flat[T]) rankByScreen(t *Tile[T], queries blas.Matrix[T]) (missed kernel.LaneSet) {
-	missed, b := t.screening.load(queries, t.apart == 0), differenceBound[T](queries.Cols)
-	open := kernel.FirstLanes(min(queries.Rows, len(t.Slack))) &^ missed
-	// Spare keys save a search through all the scores, if those are many.
-	for s := range t.selections(min(1+f.points.Rows/512, spareKeys)) {
-		if t.apart == 0 {
-			t.screening.bounds(t.scores, s.start, s.size)
-		} else {
-			for l := range open.All {
-				t.screening.boundsOf(t.scoresOf(l, s)[:s.size], l, s.start)
-				pad(t.scoresOf(l, s), s.size)
-			}
-		}
-		t.selectLeast(s, open)
-		if s.size == f.points.Rows {
-			for l := range open.All {
-				kernel.SqDistPicked(t.SqDist[l:], queries.Row(l), f.points.Data, f.points.Stride, t.Index[l:], t.K)
-			}
-			kernel.Rescale(t.Slack, t.SqDist[(t.K-1)*len(t.Slack):], T(-b.absolute/b.relative), T(b.relative*b.margin(kernel.Roundoff[T]())))
-			open &= t.crowded(s)
-		}
-		for l := range open.All {
-			if s.start == 0 {
-				t.rankings[l].reset(queries.Row(l), b)
-			}
-			t.offerChunk(l, s)
-		}
-	}
-	for l := range open.All {
-		t.store(l, &t.rankings[l])
-	}
-	return missed
 }

@@ -7,16 +7,19 @@ import (
 
 // Screened is a flat index that uses its screen for every k and on every path,
 // whether that pays or not, if its points are in range for one.
-type Screened[T kernel.Float] struct{ *flat[T] }
+type Screened[T kernel.Float] struct {
+	*flat[T]
+	coarse bool // single queries get that screen
+}
 
-func NewScreened[T kernel.Float](points blas.Matrix[T]) Screened[T] {
-	return Screened[T]{newFlat(points.Clone())}
+func NewScreened[T kernel.Float](points blas.Matrix[T], coarse bool) Screened[T] {
+	return Screened[T]{newFlat(points.Clone()), coarse}
 }
 
 func (f Screened[T]) NewNeighbors(queries, k int) (*Neighbors[T], error) {
 	n, err := f.flat.NewNeighbors(queries, k)
-	if s := newScreen(&f.expansion); s != nil && err == nil {
-		n.tile.screening = s.newScreening()
+	if s := newScreen(&f.expansion, false); s != nil && err == nil {
+		n.tile.screening, n.tile.lone = s.newScreening(kernel.Lanes[T]()), newScreen(&f.expansion, f.coarse).newScreening(1)
 	}
 	return n, err
 }

@@ -1,6 +1,8 @@
 package knn
 
 import (
+	"cmp"
+
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
 	"github.com/localcode/localcode/internal/kernel"
@@ -10,7 +12,9 @@ import (
 type flat[T kernel.Float] struct {
 	searches[T]
 	expansion expansion[T]
-	screen    *screen[T]     // nil unless it is of use
+	screen    *screen[T] // nil unless it is of use
+	coarse    *screen[T] // for single queries, likewise
+	measured  measuredBound[T]
 	columns   blas.Matrix[T] // the transpose of the expansion's terms, if they are few and the screen may not pay
 }
 
@@ -30,12 +34,14 @@ func NewFlat[T kernel.Float](points blas.Matrix[T]) (Index[T], error) {
 const maxColumns = 1 << 19
 
 func newFlat[T kernel.Float](points blas.Matrix[T]) *flat[T] {
-	f := &flat[T]{expansion: newExpansion(points)}
+	f := &flat[T]{expansion: newExpansion(points), measured: newMeasuredBound[T](points.Cols)}
 	f.searches = searches[T]{f, points}
 	if newWorkload[T](points.Rows, points.Cols, 1).screenPays() {
-		if s := newScreen(&f.expansion); s != nil && f.resolves(s) {
-			f.screen = s
-		}
+		f.screen = f.resolving(newScreen(&f.expansion, false), 4)
+	}
+	if f.screen != nil {
+		// It saves more among more points, and so may leave more to measure.
+		f.coarse = f.resolving(newScreen(&f.expansion, true), 4+min(points.Rows/128, 60))
 	}
 	if !f.screens(kernel.MaxRowOrder) && points.Cols <= kernel.MaxExtend && int64(points.Rows)*int64(points.Cols) <= maxColumns {
 		f.columns = f.expansion.columns()
@@ -53,7 +59,7 @@ func (f *flat[T]) screens(k int) bool {
 func (f *flat[T]) equip(t *Tile[T], _ int) {
 	t.addRankings(kernel.Lanes[T]())
 	if f.screens(t.K) {
-		t.screening = f.screen.newScreening()
+		t.screening, t.lone = f.screen.newScreening(kernel.Lanes[T]()), cmp.Or(f.coarse, f.screen).newScreening(1)
 	} else {
 		t.panel = panel.New(f.expansion.origin)
 	}
@@ -61,35 +67,32 @@ func (f *flat[T]) equip(t *Tile[T], _ int) {
 	t.scores, t.row = make([]T, chunk*kernel.Lanes[T]()), make([]T, f.columns.Rows)
 }
 
-// few reports whether a number of queries are ranked sooner one by one than in lanes. The results have the same bits.
+// few reports whether a number of queries are multiplied sooner one by one than in lanes. The results have the same bits.
 func (f *flat[T]) few(t *Tile[T], queries int) bool {
-	if t.screening != nil {
-		return queries <= fewQueries[T]()
-	}
-	return 4*queries <= len(t.Slack) && f.columns.Rows > 0
+	return t.screening == nil && 4*queries <= len(t.Slack) && f.columns.Rows > 0
 }
 
 func (f *flat[T]) rankOne(t *Tile[T], query []T) error {
 	if !f.few(t, 1) {
 		return f.searchLane(t, 0, query)
 	}
-	if t.screening == nil && f.points.Rows <= kernel.MaxSelect && f.rankClearly(t, query) {
+	if f.points.Rows <= kernel.MaxSelect && f.rankClearly(t, query) {
 		return nil
 	}
 	return f.rankTile(t, blas.RowVector(query))
 }
 
 func (f *flat[T]) rankTile(t *Tile[T], queries blas.Matrix[T]) error {
-	var missed kernel.LaneSet
-	if t.apart = 0; f.few(t, queries.Rows) {
-		t.apart = len(t.scores) / len(t.Slack)
+	var alone kernel.LaneSet
+	switch {
+	case t.screening == nil:
+		alone = f.rankByProduct(t, queries)
+	case queries.Rows > fewQueries[T]():
+		alone = f.rankByScreen(t, queries)
+	default:
+		alone = kernel.FirstLanes(queries.Rows)
 	}
-	if t.screening != nil {
-		missed = f.rankByScreen(t, queries)
-	} else {
-		missed = f.rankByProduct(t, queries)
-	}
-	for l := range missed.All {
+	for l := range alone.All {
 		if err := f.searchLane(t, l, queries.Row(l)); err != nil {
 			return err
 		}
@@ -98,29 +101,25 @@ func (f *flat[T]) rankTile(t *Tile[T], queries blas.Matrix[T]) error {
 }
 
 // searchLane answers a query from its differences with every point, or with
-// those that pass the screen.
+// those that pass a screen.
 func (f *flat[T]) searchLane(t *Tile[T], lane int, query []T) error {
-	screened := t.screening != nil && t.screening.round(0, query, float64(kernel.SqDist(query, f.expansion.origin)))
-	if !screened {
-		if err := check.Row(query, lane); err != nil {
-			return err
-		}
+	if t.screening != nil && f.screenLane(t, lane, query) {
+		return nil
+	}
+	if err := check.Row(query, lane); err != nil {
+		return err
 	}
 	r := &t.rankings[lane]
-	r.reset(query, differenceBound[T](len(query)))
+	r.reset(query, f.measured.bound)
 	for first := 0; first < f.points.Rows; first += len(t.scores) {
 		scores := t.scores[:min(len(t.scores), f.points.Rows-first)]
-		if screened {
-			t.screening.boundsOf(scores, 0, first)
-		} else {
-			kernel.SqDistRows(scores, query, f.points.Data[first*f.points.Stride:], f.points.Stride)
-		}
+		kernel.SqDistRows(scores, query, f.points.Data[first*f.points.Stride:], f.points.Stride)
 		if f.points.Rows <= kernel.MaxSelect && t.acceptLeast(lane, r) {
 			return nil
 		}
 		for j, score := range scores {
 			if float64(score) <= r.limit {
-				t.offer(r, first+j, float64(score))
+				r.offer(int32(first+j), float64(score))
 			}
 		}
 	}

@@ -15,7 +15,7 @@ import (
 )
 
 func indexes[T kernel.Float](points blas.Matrix[T]) []knn.Index[T] {
-	return []knn.Index[T]{testkit.Must(knn.NewFlat(points)), knn.NewScreened(points), knn.NewScan(points), testkit.Must(knn.NewVPTree(points))}
+	return []knn.Index[T]{testkit.Must(knn.NewFlat(points)), knn.NewScreened(points, false), knn.NewScreened(points, true), knn.NewScan(points), testkit.Must(knn.NewVPTree(points))}
 }
 
 // eachSearch runs the queries through every index, singly and as a batch, and

@@ -3,6 +3,7 @@ package knn
 import (
 	"math"
 
+	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/kernel"
 )
 
@@ -19,6 +20,8 @@ const (
 //
 // With x̃ and ṽ the rounded vectors, |x·v − x̃·ṽ| ≤ ‖x − x̃‖·‖ṽ‖ + ‖x‖·‖v − ṽ‖.
 type screen[T kernel.Float] struct {
+	coarse  bool    // the points have 8 bits, for kernel.ScreenCoarse
+	length  float64 // that queries are scaled to
 	origin  []T
 	rounded []int32 // ṽ/step for each point, in pairs
 	sqNorms []T     // ‖v‖² for each point
@@ -29,15 +32,16 @@ type screen[T kernel.Float] struct {
 	perSpan float64 // that from floating point, for each unit of (‖x‖ + longest)²
 }
 
-// newScreen returns the screen for an expansion, or nil if its points are out of range.
-func newScreen[T kernel.Float](e *expansion[T]) *screen[T] {
+// newScreen returns the screen for an expansion, or nil if its points are out of range. A
+// coarse one is for single queries, which wait for the points to arrive from the cache.
+func newScreen[T kernel.Float](e *expansion[T], coarse bool) *screen[T] {
 	dim := len(e.origin)
 	if dim > kernel.MaxScreen || !screenable[T](e.longest) {
 		return nil
 	}
-	s := &screen[T]{origin: e.origin, pairs: (dim + 1) / 2, sqNorms: make([]T, e.terms.Rows), longest: e.longest}
+	s := &screen[T]{coarse: coarse, origin: e.origin, sqNorms: make([]T, padded(e.terms.Rows)), longest: e.longest}
 	var largest T // of the terms, which are −2v
-	for i := range s.sqNorms {
+	for i := range e.terms.Rows {
 		s.sqNorms[i] = e.terms.Row(i)[dim]
 		for _, term := range e.terms.Row(i)[:dim] {
 			if term > largest || -term > largest {
@@ -45,14 +49,30 @@ func newScreen[T kernel.Float](e *expansion[T]) *screen[T] {
 			}
 		}
 	}
-	s.step = max(e.longest/pointLength, float64(largest)/2/math.MaxInt16)
+	pad(s.sqNorms, e.terms.Rows)
 
-	s.rounded = make([]int32, len(s.sqNorms)*s.pairs+kernel.QuantizeRoom(1))
-	zero, residual := make([]T, dim), 0.0 // the greatest ‖v − ṽ‖²/step²
-	for i := range s.sqNorms {
-		terms, rounded, sum := e.terms.Row(i)[:dim], s.rounded[i*s.pairs:], 0.0
-		kernel.Quantize(rounded, terms, zero, T(-0.5/s.step))
-		for j, term := range terms {
+	round := s.roundFine
+	if coarse {
+		round = s.roundCoarse
+	}
+	residual := round(e.terms, float64(largest)/2) // the greatest ‖v − ṽ‖
+	// Each element of x is rounded by half a step. A hundredth more covers the
+	// rounding of these figures, and the error of ‖x‖ itself.
+	s.perNorm = 1.01 * 2 * (math.Sqrt(float64(dim))/2/s.length*(e.longest+residual) + residual)
+	s.perSpan = spanError[T](dim)
+	return s
+}
+
+// roundFine rounds the points, given their greatest element, and returns the farthest that one moves.
+func (s *screen[T]) roundFine(terms blas.Matrix[T], largest float64) float64 {
+	dim := len(s.origin)
+	s.pairs, s.length, s.step = (dim+1)/2, queryLength, max(s.longest/pointLength, largest/math.MaxInt16)
+	s.rounded = make([]int32, terms.Rows*s.pairs+kernel.QuantizeRoom(1))
+	zero, most := make([]T, dim), 0.0
+	for i := range terms.Rows {
+		row, rounded, sum := terms.Row(i)[:dim], s.rounded[i*s.pairs:], 0.0
+		kernel.Quantize(rounded, row, zero, T(-0.5/s.step))
+		for j, term := range row {
 			nearest, second := kernel.Unpair(rounded[j/2])
 			if j%2 == 1 {
 				nearest = second
@@ -60,14 +80,21 @@ func newScreen[T kernel.Float](e *expansion[T]) *screen[T] {
 			miss := float64(term)*(-0.5/s.step) - float64(nearest)
 			sum += miss * miss
 		}
-		residual = max(residual, sum)
+		most = max(most, sum)
 	}
-	// Each element of x is rounded by half a step. A hundredth more covers the
-	// rounding of these figures, and the error of ‖x‖ itself.
-	residual = math.Sqrt(residual) * s.step
-	s.perNorm = 1.01 * 2 * (math.Sqrt(float64(dim))/2/queryLength*(e.longest+residual) + residual)
-	s.perSpan = spanError[T](dim)
-	return s
+	return math.Sqrt(most) * s.step
+}
+
+// roundCoarse is roundFine for 8 bits. The points need all their range, so the queries leave room for the sums.
+func (s *screen[T]) roundCoarse(terms blas.Matrix[T], largest float64) float64 {
+	dim, most := len(s.origin), 0.0
+	s.pairs, s.step = (dim+3)/4*2, largest/kernel.CoarseLimit
+	s.rounded = make([]int32, kernel.CoarseRoom(terms.Rows, dim))
+	for i := range terms.Rows {
+		most = max(most, kernel.RoundCoarse(s.rounded, i, terms.Row(i)[:dim], -0.5/s.step))
+	}
+	s.length = min(queryLength, 0.99*math.MaxInt32/(s.longest/s.step+math.Sqrt(most))-math.Sqrt(float64(dim))/2)
+	return math.Sqrt(most) * s.step
 }
 
 // spanError bounds what floating point adds to the error of a screened distance, for each unit of (‖x‖ + ‖v‖)².
@@ -87,13 +114,13 @@ func (s *screen[T]) slack(norm float64) float64 {
 	return s.perNorm*norm + s.perSpan*(norm+s.longest)*(norm+s.longest)
 }
 
-// resolves reports whether a screen tells near points apart: whether, around most
-// of a few points, it would pass under four more than the eight nearest.
-func (f *flat[T]) resolves(s *screen[T]) bool {
-	const probes, near, more = 16, 8, 4
+// resolving returns a screen if it tells near points apart, and otherwise nil. Around most of
+// a few points, it must pass under some number more than the eight nearest.
+func (f *flat[T]) resolving(s *screen[T], more int) *screen[T] {
+	const probes, near = 16, 8
 	t, err := NewTile(f, 1+near+more) // a probe finds itself
-	if err != nil || t.K < 1+near+more {
-		return false
+	if s == nil || err != nil || t.K < 1+near+more {
+		return nil
 	}
 	blurred, lanes := 0, len(t.Slack)
 	for i := range probes {
@@ -102,5 +129,8 @@ func (f *flat[T]) resolves(s *screen[T]) bool {
 			blurred++
 		}
 	}
-	return blurred <= probes/4
+	if blurred > probes/4 {
+		return nil
+	}
+	return s
 }

@@ -2,6 +2,7 @@ package knn
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/localcode/localcode/blas"
@@ -9,31 +10,44 @@ import (
 	"github.com/localcode/localcode/internal/testkit"
 )
 
-// tightest checks the screen's bounds on the distances from a tile of queries, and
-// returns the least share of the slack that any of them had to spare.
-func tightest[T kernel.Float](t *testing.T, points, queries blas.Matrix[T]) float64 {
+// tightest checks the bounds of both screens on the distances from a tile of queries, and
+// returns the least share of its slack that each had to spare.
+func tightest[T kernel.Float](t *testing.T, points, queries blas.Matrix[T]) (fine, coarse float64) {
 	t.Helper()
-	e, lanes, spare := newExpansion(points), kernel.Lanes[T](), 1.0
-	s := newScreen(&e)
+	e, lanes := newExpansion(points), kernel.Lanes[T]()
+	s := newScreen(&e, false)
 	if s == nil {
-		return spare
+		return 1, 1
 	}
-	screening, bounds := s.newScreening(), make([]T, points.Rows*lanes)
-	missed := screening.load(queries, true)
-	screening.bounds(bounds, 0, points.Rows)
-	for l := range (kernel.FirstLanes(min(queries.Rows, lanes)) &^ missed).All {
-		slack := s.slack(math.Sqrt(kernel.SqDist64(queries.Row(l), s.origin)))
+	check := func(s *screen[T], query, bounds []T, stride int, spare *float64) {
+		slack := s.slack(math.Sqrt(kernel.SqDist64(query, s.origin)))
 		for i := range points.Rows {
-			d, bound := kernel.SqDist64(queries.Row(l), points.Row(i)), float64(bounds[i*lanes+l])
+			d, bound := kernel.SqDist64(query, points.Row(i)), float64(bounds[i*stride])
 			if !(d-2*slack <= bound && bound <= d) {
-				t.Fatalf("%d columns: query %d, point %d: the bound is %v, want at most %g below %v", points.Cols, l, i, bound, 2*slack, d)
+				t.Fatalf("%d columns, coarse %v, point %d: the bound is %v, want at most %g below %v", points.Cols, s.coarse, i, bound, 2*slack, d)
 			}
 			if bound > 0 {
-				spare = min(spare, (d-bound)/slack)
+				*spare = min(*spare, (d-bound)/slack)
 			}
 		}
 	}
-	return spare
+	tile, bounds, one := s.newScreening(lanes), make([]T, points.Rows*lanes), make([]T, padded(points.Rows))
+	missed := tile.load(queries)
+	tile.bounds(bounds, 0, points.Rows)
+	fine, coarse = 1, 1
+	for lone, spare := range map[*screening[T]]*float64{s.newScreening(1): &fine, newScreen(&e, true).newScreening(1): &coarse} {
+		for l := range min(queries.Rows, lanes) {
+			if lone.loadOne(queries.Row(l)) == missed.Has(l) {
+				t.Fatalf("query %d is in range alone or in a tile, but not both", l)
+			}
+			if !missed.Has(l) {
+				lone.boundsOfOne(one, 0, points.Rows)
+				check(lone.screen, queries.Row(l), one, 1, spare)
+				check(s, queries.Row(l), bounds[l:], lanes, &fine)
+			}
+		}
+	}
+	return fine, coarse
 }
 
 func TestScreenBounds(t *testing.T) {
@@ -56,10 +70,18 @@ func testScreenBounds[T kernel.Float](t *testing.T) {
 	spare := 1.0
 	for _, dim := range append(rng.Perm(400), kernel.MaxScreen-1) {
 		signs := func(i, j int) float64 { return float64(1 - 2*((i+j/3)%2)) }
-		spare = min(spare, tightest(t, testkit.Generate[T](2, dim+1, signs), testkit.Generate[T](2, dim+1, signs)))
+		fine, _ := tightest(t, testkit.Generate[T](2, dim+1, signs), testkit.Generate[T](2, dim+1, signs))
+		spare = min(spare, fine)
 	}
 	if spare > 0.1 {
 		t.Errorf("no bound came nearer than %.2f of its slack", spare)
+	}
+
+	// One element sets the coarse step, and the others lie almost half of it off. The query is along their error.
+	points := testkit.Generate[T](2, 400, func(i, j int) float64 { return float64(1-2*i) * []float64{127, 3.49}[min(j, 1)] })
+	queries := testkit.Generate[T](2, 400, func(i, j int) float64 { return float64((1 - 2*i) * min(j, 1) * 50) })
+	if _, coarse := tightest(t, points, queries); coarse > 0.1 {
+		t.Errorf("no coarse bound came nearer than %.2f of its slack", coarse)
 	}
 }
 
@@ -72,6 +94,44 @@ func TestScreenOnlyWhereItResolves(t *testing.T) {
 		f := newFlat(testkit.Draw[float32](shape, testkit.Rand(2), 600, 128))
 		if got := f.screen != nil; got != (want && newWorkload[float32](600, 128, 1).screenPays()) {
 			t.Errorf("%s: screened = %v", shape.Name, got)
+		}
+	}
+}
+
+func TestCoarseScreenOnlyWhereItResolves(t *testing.T) {
+	rng := testkit.Rand(3)
+	for spike, want := range map[float64]bool{0: true, 40: false} {
+		f := newFlat(testkit.Generate[float32](600, 128, func(i, j int) float64 {
+			if i+j == 0 {
+				return spike
+			}
+			return rng.Float64()
+		}))
+		if pays := newWorkload[float32](600, 128, 1).screenPays(); (f.screen != nil) != pays || (f.coarse != nil) != (want && pays) {
+			t.Errorf("with one element of %v, there is a screen: %v, and a coarse one: %v", spike, f.screen != nil, f.coarse != nil)
+		}
+	}
+}
+
+// Near ties send queries down every route, and the screens disagree on which.
+func TestScreensGiveTheSameBits(t *testing.T) {
+	testkit.Both(t, testScreensGiveTheSameBits[float32], testScreensGiveTheSameBits[float64])
+}
+
+func testScreensGiveTheSameBits[T kernel.Float](t *testing.T) {
+	rng := testkit.Rand(4)
+	for _, shape := range testkit.Shapes {
+		for _, n := range []int{7, 100, kernel.MaxSelect + 40} {
+			points, queries := testkit.Draw[T](shape, rng, n, 67), testkit.Draw[T](shape, rng, kernel.Lanes[T](), 67)
+			f := NewScreened(points, true)
+			all, one := testkit.Must(f.NewNeighbors(queries.Rows, 7)), testkit.Must(f.NewNeighbors(1, 7))
+			testkit.NoError(t, f.Rank(all, queries))
+			for i := range queries.Rows {
+				testkit.NoError(t, f.Rank(one, queries.Slice(i, i+1)))
+				if index, sqDist := all.Row(i); !slices.Equal(index, one.Index) || !slices.Equal(sqDist, one.SqDist) || all.Slack[i] != one.Slack[0] {
+					t.Fatalf("%s, %d points: query %d has %v ± %v in a tile, and %v ± %v alone", shape.Name, n, i, sqDist, all.Slack[i], one.SqDist, one.Slack[0])
+				}
+			}
 		}
 	}
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // spareKeys is the most estimates that a selection takes beyond the K-th.
-const spareKeys = 3
+const spareKeys = 5
 
 // scratch is what a flat index adds to a [Tile].
 type scratch[T kernel.Float] struct {
@@ -19,6 +19,7 @@ type scratch[T kernel.Float] struct {
 	// The scores of a few queries lie one query after another, with this stride. It is 0 if they lie in lanes.
 	apart     int
 	screening *screening[T] // nil unless the scores come from a screen
+	lone      *screening[T] // the same for one query
 }
 
 // A selection is the least estimates of each lane for a chunk of the points.
@@ -26,6 +27,7 @@ type scratch[T kernel.Float] struct {
 type selection struct {
 	start, size int // of the chunk
 	keys        int // how many were taken
+	measured    int // how many of those have their distance in place of their estimate
 }
 
 // selections yields the chunks of the points. It takes some spare keys beyond the
@@ -34,7 +36,7 @@ func (t *Tile[T]) selections(spare int) iter.Seq[selection] {
 	return func(yield func(selection) bool) {
 		for n, start := 1, 0; start < t.points.Rows; n, start = n+1, start+kernel.MaxSelect {
 			size := min(kernel.MaxSelect, t.points.Rows-start)
-			if !yield(selection{start, size, min(size, t.K+spare, 1+spare+3*t.K/n)}) {
+			if !yield(selection{start: start, size: size, keys: min(size, t.K+spare, 1+spare+3*t.K/n)}) {
 				return
 			}
 		}
@@ -49,11 +51,12 @@ func (t *Tile[T]) scoresOf(lane int, s selection) []T {
 	return t.scores[lane*t.apart:][:padded(s.size)]
 }
 
-func (t *Tile[T]) score(lane, point int) float64 {
+// estimates returns the scores of a lane, and the stride between them.
+func (t *Tile[T]) estimates(lane int) (scores []T, stride int) {
 	if t.apart > 0 {
-		return float64(t.scores[lane*t.apart+point])
+		return t.scores[lane*t.apart:], 1
 	}
-	return float64(t.scores[point*len(t.Slack)+lane])
+	return t.scores[lane:], len(t.Slack)
 }
 
 func (t *Tile[T]) selectLeast(s selection, open kernel.LaneSet) {
@@ -92,30 +95,36 @@ func (t *Tile[T]) acceptLeast(lane int, r *ranking[T]) bool {
 	scores, least := t.scores[:padded(n)], t.SqDist[:cap(t.SqDist)]
 	pad(scores, n)
 	kernel.Smallest(t.Index[lane:cap(t.Index)], least[lane:], scores, min(t.K+1, n))
-	if t.screening != nil {
-		kernel.SqDistPicked(t.SqDist[lane:], r.query, t.points.Data, t.points.Stride, t.Index[lane:], t.K)
-	}
+	slack := r.bound.at(float64(t.SqDist[(t.K-1)*lanes+lane])) * r.bound.margin(kernel.KeyError[T](n))
+	t.Slack[lane] = roundUp[T](slack)
+	return t.clear(lane, slack)
+}
 
-	keyError, last := kernel.KeyError[T](len(scores)), float64(t.SqDist[(t.K-1)*lanes+lane])
-	slack := r.bound.at(last) * r.bound.margin(keyError)
+// clear is the opposite of crowded, for one lane.
+func (t *Tile[T]) clear(lane int, slack float64) bool {
+	n, lanes := t.points.Rows, len(t.Slack)
 	for at := lanes + lane; at < len(t.SqDist); at += lanes {
 		if apart := float64(t.SqDist[at]-t.SqDist[at-lanes]) > 2*slack; !apart {
 			return false
 		}
 	}
-	t.Slack[lane] = roundUp[T](slack)
 	// The next stands for all that were not taken.
-	return last < kernel.Huge[T]()/4 && (n == t.K || float64(least[t.K*lanes+lane])*(1-keyError)-kernel.Tiny[T]()-last > 2*slack)
+	last, next := float64(t.SqDist[(t.K-1)*lanes+lane]), float64(t.SqDist[:cap(t.SqDist)][t.K*lanes+lane])
+	return last < kernel.Huge[T]()/4 && (n == t.K || next*(1-kernel.KeyError[T](n))-kernel.Tiny[T]()-last > 2*slack)
 }
 
 // offerChunk offers a lane's ranking every point of the chunk that might enter
 // it. It gives up, returning false, where the estimates say too little.
 func (t *Tile[T]) offerChunk(lane int, s selection) bool {
 	lanes, r, index := len(t.Slack), &t.rankings[lane], t.Index[:cap(t.Index)]
+	scores, stride := t.estimates(lane)
 	shrink, lowest := 1-kernel.KeyError[T](s.size), math.Inf(-1) // of the estimates not yet offered
-	for j := range s.keys {
+	for j := range s.measured {
+		r.offer(index[j*lanes+lane], float64(t.SqDist[j*lanes+lane]))
+	}
+	for j := s.measured; j < s.keys; j++ {
 		point := int(index[j*lanes+lane])
-		estimate := t.score(lane, point)
+		estimate := float64(scores[point*stride])
 		if lowest = shrink*estimate - kernel.Tiny[T](); lowest > r.limit {
 			return true
 		}
@@ -128,22 +137,30 @@ func (t *Tile[T]) offerChunk(lane int, s selection) bool {
 		return false
 	}
 
-	var offered [kernel.MaxSelect]bool
-	for j := range s.keys {
-		offered[index[j*lanes+lane]] = true
-	}
 	for point := range s.size {
-		if estimate := t.score(lane, point); estimate <= r.limit && !offered[point] {
+		if estimate := float64(scores[point*stride]); estimate <= r.limit && !t.took(lane, s, point) {
 			t.offer(r, s.start+point, estimate)
 		}
 	}
 	return true
 }
 
+// took reports whether a selection took a point.
+func (t *Tile[T]) took(lane int, s selection, point int) bool {
+	for j := range s.keys {
+		if int(t.Index[:cap(t.Index)][j*len(t.Slack)+lane]) == point {
+			return true
+		}
+	}
+	return false
+}
+
 // offer offers a point by its score, or by its distance if that is only a bound.
 func (t *Tile[T]) offer(r *ranking[T], point int, score float64) {
 	if t.screening != nil {
-		score = float64(kernel.SqDist(r.query, t.points.Row(point)))
+		var sqDist [1]T
+		kernel.SqDistPicked(sqDist[:], r.query, t.points.Data, t.points.Stride, []int32{int32(point)}, 1)
+		score = float64(sqDist[0])
 	}
 	r.offer(int32(point), score)
 }

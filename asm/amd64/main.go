@@ -32,6 +32,7 @@ func main() {
 	for _, p := range []precision{single, double} {
 		p.screenPanel()
 		p.screenRows()
+		p.screenCoarse()
 		if isa == "VNNI" {
 			continue
 		}
@@ -56,6 +57,7 @@ func main() {
 		p.packColumns()
 		p.mulPanels()
 		p.quantize()
+		p.quantizePanel()
 		p.smallestLanes()
 		p.smallest()
 		p.mulRow()

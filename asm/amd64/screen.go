@@ -9,47 +9,6 @@ import (
 // pairVectors returns the number of vectors that hold 32 bits from each lane.
 func (p precision) pairVectors() int { return 8 / p.size }
 
-func (p precision) quantize() {
-	p.function("quantize", "func(dst *int32, x, origin *T, scale T, lenX int)", "is quantizeGo, but writes whole vectors.")
-	dst, x, origin, scale, n := arg("dst"), arg("x"), arg("origin"), p.splatArg("scale"), arg("lenX")
-	step := func(v int, fetch func(Mem) reg.VecVirtual) {
-		scaled := result(p.mul, result(p.sub, fetch(at(x, v*vector)), fetch(at(origin, v*vector))), scale)
-		p.storeShorts(scaled, at(dst, 2*v*p.width()))
-	}
-	for _, vectors := range []int{4, 1} {
-		countDown(n, vectors*p.width(), func() {
-			for v := range vectors {
-				step(v, load)
-			}
-			advance(vectors*vector, x, origin)
-			advance(2*vectors*p.width(), dst)
-		})
-	}
-	ifNonzero(n, func() { step(0, p.first(n).load) })
-	finish()
-}
-
-// storeShorts rounds the elements of v to 16-bit integers, and stores those.
-func (p precision) storeShorts(v reg.VecVirtual, dst Mem) {
-	switch {
-	case wide() && p.size == 4:
-		VCVTPS2DQ(v, v)
-		VPMOVDW(v, dst)
-	case wide():
-		VCVTPD2DQ(v, v.AsY())
-		VPMOVDW(v.AsY(), dst)
-	case p.size == 4:
-		VCVTPS2DQ(v, v)
-		low, high := halves(v)
-		VPACKSSDW(high, low, low)
-		VMOVDQU(low, dst)
-	default:
-		VCVTPD2DQY(v, v.AsX())
-		VPACKSSDW(v.AsX(), v.AsX(), v.AsX())
-		VMOVQ(v.AsX(), dst)
-	}
-}
-
 // addPairProducts adds to each 32-bit sum the products of two pairs of int16.
 func addPairProducts(sum, a reg.VecVirtual, b Op) {
 	if isa == "VNNI" {
@@ -59,18 +18,21 @@ func addPairProducts(sum, a reg.VecVirtual, b Op) {
 	}
 }
 
-// toFloats converts the 32-bit integers of the lanes to a group of elements.
-func (p precision) toFloats(sums []reg.VecVirtual) laneGroup {
-	if p.size == 4 {
-		VCVTDQ2PS(sums[0], sums[0])
-		VCVTDQ2PS(sums[1], sums[1])
-		return laneGroup(sums)
+// toFloats converts vectors of 32-bit integers to vectors of elements.
+func (p precision) toFloats(sums []reg.VecVirtual) (floats []reg.VecVirtual) {
+	for _, sum := range sums {
+		if p.size == 4 {
+			VCVTDQ2PS(sum, sum)
+			floats = append(floats, sum)
+			continue
+		}
+		low, high := halves(sum)
+		first, second := vec(), vec()
+		VCVTDQ2PD(low, first)
+		VCVTDQ2PD(high, second)
+		floats = append(floats, first, second)
 	}
-	low, high := halves(sums[0])
-	g := laneGroup{vec(), vec()}
-	VCVTDQ2PD(low, g[0])
-	VCVTDQ2PD(high, g[1])
-	return g
+	return floats
 }
 
 func (p precision) screenPanel() {
@@ -87,11 +49,11 @@ func (p precision) screenPanel() {
 			tile, q, pairs, sums := newStrided(a, stride, height), arg("q"), arg("pairs"), zeros(height*vectors)
 			for _, unroll := range []int{4, 1} {
 				countDown(pairs, unroll, func() {
-					if height == tallest && unroll > 1 {
-						PREFETCHT1(at(ahead, 0))
-						ADDQ(arg("pace"), ahead)
-					}
 					for k := range unroll {
+						if height == tallest && k%2 == 1 {
+							PREFETCHT1(at(ahead, 0))
+							ADDQ(arg("pace"), ahead)
+						}
 						b := make([]reg.VecVirtual, vectors)
 						for v := range b {
 							b[v] = load(at(q, (k*vectors+v)*vector))
@@ -171,4 +133,50 @@ func fourSums(v []reg.VecVirtual) reg.Register {
 	}
 	pairs := func(a, b reg.VecVirtual) reg.VecVirtual { return halve(VPUNPCKLDQ, VPUNPCKHDQ, a, b) }
 	return foldTo128(VPADDD, halve(VPUNPCKLQDQ, VPUNPCKHQDQ, pairs(v[0], v[1]), pairs(v[2], v[3])))
+}
+
+// coarseBlock must equal CoarseBlock in package kernel.
+const coarseBlock = 16
+
+func (p precision) screenCoarse() {
+	p.function("screenCoarse", "func(dst *T, a, q *int32, offsets *T, base, factor T, lenOffsets, lenQ int)")
+	const blockBytes = 4 * coarseBlock
+	integers := single
+	integers.add = VPADDD
+	dst, a, offsets, rows, stride := arg("dst"), arg("a"), arg("offsets"), arg("lenOffsets"), scaledArg("lenQ", blockBytes/2)
+	for _, blocks := range []int{2, 1} {
+		countDown(rows, blocks*coarseBlock, func() {
+			// Eight sums keep the multipliers busy.
+			sums, tile, q, pairs := make([][]reg.VecVirtual, blocks*blockBytes/vector), newStrided(a, stride, blocks), arg("q"), arg("lenQ")
+			for v := range sums {
+				sums[v] = zeros(8 / len(sums))
+			}
+			for _, unroll := range []int{4, 1} {
+				countDown(pairs, 2*unroll, func() {
+					for k := range unroll {
+						whole, shifted := single.loadOne(at(q, 8*k)), single.loadOne(at(q, 8*k+4))
+						for v, parts := range sums {
+							words := load(tile.at(v*vector/blockBytes, k*blockBytes+v*vector%blockBytes))
+							addPairProducts(parts[2*k%len(parts)], whole, words)
+							VPSLLW(U8(8), words, words)
+							addPairProducts(parts[(2*k+1)%len(parts)], shifted, words)
+						}
+					}
+					advance(unroll*blockBytes, tile.bases...)
+					advance(8*unroll, q)
+				})
+			}
+			base, factor, floor := p.splatArg("base"), p.splatArg("factor"), zeros(1)[0]
+			for _, parts := range sums {
+				for _, product := range p.toFloats([]reg.VecVirtual{integers.fold(parts)}) {
+					v := result(p.add, base, at(offsets, 0))
+					p.fma(factor, product, v)
+					VMOVUPS(result(p.max, v, floor), at(dst, 0))
+					advance(vector, dst, offsets)
+				}
+			}
+			skipRows(a, stride, blocks)
+		})
+	}
+	finish()
 }

@@ -69,10 +69,20 @@ func (p precision) columnsOf(nextRow func() reg.VecVirtual) []reg.VecVirtual {
 // row gives that row again.
 type band struct{ first, last, stride reg.Register }
 
+// nextRow returns the row at next, or the last, and moves next on.
+func (b band) nextRow(next reg.Register) reg.Register {
+	row := clone(next)
+	CMPQ(row, b.last)
+	CMOVQHI(b.last, row)
+	ADDQ(b.stride, next)
+	return row
+}
+
 // eachSquare passes on the columns of the band, a square at a time, and the
 // number of them that exist. Unless origin is nil, it subtracts that from each row.
 func (p precision) eachSquare(b band, cols, origin reg.Register, use func(columns []reg.VecVirtual, n reg.Register)) {
-	top, last := clone(b.first), clone(b.last)
+	top := clone(b.first)
+	b.last = clone(b.last)
 	repeat(cols, p.width(), func() {
 		part, next := p.first(atMost(p.width(), cols)), clone(top)
 		var shift reg.VecVirtual
@@ -81,17 +91,13 @@ func (p precision) eachSquare(b band, cols, origin reg.Register, use func(column
 			advance(vector, origin)
 		}
 		use(p.columnsOf(func() reg.VecVirtual {
-			row := clone(next)
-			CMPQ(row, last)
-			CMOVQHI(last, row)
-			ADDQ(b.stride, next)
-			v := part.load(at(row, 0))
+			v := part.load(at(b.nextRow(next), 0))
 			if origin != nil {
 				p.sub(shift, v, v)
 			}
 			return v
 		}), cols)
-		advance(vector, top, last)
+		advance(vector, top, b.last)
 	})
 }
 

@@ -14,6 +14,11 @@ func screenPanelF32AVX512(c *float32, a *int32, q *int32, offsets *float32, base
 //go:noescape
 func screenRowsF32AVX512(dst *float32, a *int32, q *int32, offsets *float32, base float32, factor float32, lenOffsets int, lenQ int)
 
+// screenCoarseF32AVX512 is screenCoarseGo.
+//
+//go:noescape
+func screenCoarseF32AVX512(dst *float32, a *int32, q *int32, offsets *float32, base float32, factor float32, lenOffsets int, lenQ int)
+
 // dotF32AVX512 is
 //
 //	for j := range lenX { sum += x[j] * y[j] }
@@ -157,6 +162,11 @@ func mulPanelsF32AVX512(c *float32, a *float32, b *float32, rows int, cols int, 
 //go:noescape
 func quantizeF32AVX512(dst *int32, x *float32, origin *float32, scale float32, lenX int)
 
+// quantizePanelF32AVX512 is quantizePanelGo, for rows of an even length from 32 on.
+//
+//go:noescape
+func quantizePanelF32AVX512(panel *int32, a *float32, origin *float32, scales *float32, rows int, lenOrigin int, stride int)
+
 // smallestLanesF32AVX512 is smallestLanesGo, for k > 0.
 //
 //go:noescape
@@ -251,6 +261,11 @@ func screenPanelF64AVX512(c *float64, a *int32, q *int32, offsets *float64, base
 //
 //go:noescape
 func screenRowsF64AVX512(dst *float64, a *int32, q *int32, offsets *float64, base float64, factor float64, lenOffsets int, lenQ int)
+
+// screenCoarseF64AVX512 is screenCoarseGo.
+//
+//go:noescape
+func screenCoarseF64AVX512(dst *float64, a *int32, q *int32, offsets *float64, base float64, factor float64, lenOffsets int, lenQ int)
 
 // dotF64AVX512 is
 //
@@ -394,6 +409,11 @@ func mulPanelsF64AVX512(c *float64, a *float64, b *float64, rows int, cols int, 
 //
 //go:noescape
 func quantizeF64AVX512(dst *int32, x *float64, origin *float64, scale float64, lenX int)
+
+// quantizePanelF64AVX512 is quantizePanelGo, for rows of an even length from 32 on.
+//
+//go:noescape
+func quantizePanelF64AVX512(panel *int32, a *float64, origin *float64, scales *float64, rows int, lenOrigin int, stride int)
 
 // smallestLanesF64AVX512 is smallestLanesGo, for k > 0.
 //

@@ -369,6 +369,21 @@ func quantize[T Float](dst []int32, x, origin []T, scale T) {
 	}
 }
 
+func quantizePanel[T Float](panel []int32, a []T, rows, stride int, origin, scales []T) {
+	switch {
+	case active >= levelAVX512 && is32[T]():
+		quantizePanelF32AVX512(pointer[int32](panel), pointer[float32](a), pointer[float32](origin), pointer[float32](scales), rows, len(origin), stride)
+	case active >= levelAVX512:
+		quantizePanelF64AVX512(pointer[int32](panel), pointer[float64](a), pointer[float64](origin), pointer[float64](scales), rows, len(origin), stride)
+	case active >= levelAVX2 && is32[T]():
+		quantizePanelF32AVX2(pointer[int32](panel), pointer[float32](a), pointer[float32](origin), pointer[float32](scales), rows, len(origin), stride)
+	case active >= levelAVX2:
+		quantizePanelF64AVX2(pointer[int32](panel), pointer[float64](a), pointer[float64](origin), pointer[float64](scales), rows, len(origin), stride)
+	default:
+		quantizePanelGo(panel, a, rows, stride, origin, scales)
+	}
+}
+
 func reciprocalLanes[T Float](x, origin, factor []T, n int) {
 	switch {
 	case active >= levelAVX512 && is32[T]():
@@ -426,6 +441,25 @@ func scaleLanes[T Float](x, factor []T, n int) {
 		scaleLanesF64AVX2(pointer[float64](x), pointer[float64](factor), n)
 	default:
 		scaleLanesGo(x, factor, n)
+	}
+}
+
+func screenCoarse[T Float](dst []T, a, q []int32, offsets []T, base, factor T) {
+	switch {
+	case active >= levelVNNI && is32[T]():
+		screenCoarseF32VNNI(pointer[float32](dst), pointer[int32](a), pointer[int32](q), pointer[float32](offsets), float32(base), float32(factor), len(offsets), len(q))
+	case active >= levelVNNI:
+		screenCoarseF64VNNI(pointer[float64](dst), pointer[int32](a), pointer[int32](q), pointer[float64](offsets), float64(base), float64(factor), len(offsets), len(q))
+	case active >= levelAVX512 && is32[T]():
+		screenCoarseF32AVX512(pointer[float32](dst), pointer[int32](a), pointer[int32](q), pointer[float32](offsets), float32(base), float32(factor), len(offsets), len(q))
+	case active >= levelAVX512:
+		screenCoarseF64AVX512(pointer[float64](dst), pointer[int32](a), pointer[int32](q), pointer[float64](offsets), float64(base), float64(factor), len(offsets), len(q))
+	case active >= levelAVX2 && is32[T]():
+		screenCoarseF32AVX2(pointer[float32](dst), pointer[int32](a), pointer[int32](q), pointer[float32](offsets), float32(base), float32(factor), len(offsets), len(q))
+	case active >= levelAVX2:
+		screenCoarseF64AVX2(pointer[float64](dst), pointer[int32](a), pointer[int32](q), pointer[float64](offsets), float64(base), float64(factor), len(offsets), len(q))
+	default:
+		screenCoarseGo(dst, a, q, offsets, base, factor)
 	}
 }
 

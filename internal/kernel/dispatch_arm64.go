@@ -249,6 +249,10 @@ func quantize[T Float](dst []int32, x, origin []T, scale T) {
 	}
 }
 
+func quantizePanel[T Float](panel []int32, a []T, rows, stride int, origin, scales []T) {
+	quantizePanelGo(panel, a, rows, stride, origin, scales)
+}
+
 func reciprocalLanes[T Float](x, origin, factor []T, n int) {
 	switch {
 	case active >= levelNEON && is32[T]():
@@ -291,6 +295,10 @@ func scaleLanes[T Float](x, factor []T, n int) {
 	default:
 		scaleLanesGo(x, factor, n)
 	}
+}
+
+func screenCoarse[T Float](dst []T, a, q []int32, offsets []T, base, factor T) {
+	screenCoarseGo(dst, a, q, offsets, base, factor)
 }
 
 func screenPanel[T Float](c []T, a, q []int32, pairs int, offsets, base, factor, ahead []T, pace int) {

@@ -104,6 +104,10 @@ func quantize[T Float](dst []int32, x, origin []T, scale T) {
 	quantizeGo(dst, x, origin, scale)
 }
 
+func quantizePanel[T Float](panel []int32, a []T, rows, stride int, origin, scales []T) {
+	quantizePanelGo(panel, a, rows, stride, origin, scales)
+}
+
 func reciprocalLanes[T Float](x, origin, factor []T, n int) {
 	reciprocalLanesGo(x, origin, factor, n)
 }
@@ -118,6 +122,10 @@ func restoreLanes[T Float](x, risk, slack, largest []T, perSlack, perLargest T, 
 
 func scaleLanes[T Float](x, factor []T, n int) {
 	scaleLanesGo(x, factor, n)
+}
+
+func screenCoarse[T Float](dst []T, a, q []int32, offsets []T, base, factor T) {
+	screenCoarseGo(dst, a, q, offsets, base, factor)
 }
 
 func screenPanel[T Float](c []T, a, q []int32, pairs int, offsets, base, factor, ahead []T, pace int) {

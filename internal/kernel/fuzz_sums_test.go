@@ -1,8 +1,6 @@
 package kernel
 
 import (
-	"math"
-
 	"github.com/localcode/localcode/internal/oracle"
 	"github.com/localcode/localcode/internal/property"
 )
@@ -125,60 +123,4 @@ func (t trial[T]) copies() {
 	t.compare("PackPanel", blank[T](cols*lanes), each(cols*lanes, func(at int) claim {
 		return exactly(a[min(at%lanes, rows-1)*stride+at/lanes] - origin[at/lanes])
 	}), func(p []T) { PackPanel(p, a, rows, stride, origin) }, func(p []T) { packPanelGo(p, a, rows, stride, origin) })
-}
-
-// quantized returns the pairs of a random vector of a length, having checked them both ways.
-func (t trial[T]) quantized(n int, length float64) []int32 {
-	x, origin := trial[T]{Case: t.Case, mean: t.mean}.values(n), trial[T]{Case: t.Case, mean: t.mean}.values(n)
-	scale, pairs := T(length/math.Sqrt(SqDist64(x, origin)+0x1p-20)), make([]int32, QuantizeRoom(n))
-	unpacked := func(quantize func(dst []int32, x, origin []T, scale T)) func([]T) {
-		return func(dst []T) {
-			copy(pairs, t.indices(len(pairs), math.MaxInt32))
-			quantize(pairs, x, origin, scale)
-			for j, v := range unpairAll(pairs)[:len(dst)] {
-				dst[j] = T(v)
-			}
-		}
-	}
-	t.compare("Quantize", blank[T](n+n%2), each(n+n%2, func(j int) claim {
-		if j == n {
-			return claim{}
-		}
-		return exactly(math.RoundToEven(float64((x[j] - origin[j]) * scale)))
-	}), unpacked(Quantize[T]), unpacked(quantizeGo[T]))
-	return pairs[:(n+1)/2]
-}
-
-func (t trial[T]) screens() {
-	n, rows, lanes := t.Size("length", 1, 150), t.Size("rows", 1, 40), Lanes[T]()
-	pairs := (n + 1) / 2
-	var a, q []int32
-	for range rows {
-		a = append(a, t.quantized(n, 32700)...)
-	}
-	for range lanes {
-		q = append(q, t.quantized(n, 32700)...)
-	}
-	panel := make([]int32, len(q))
-	Transpose(panel, lanes, q, pairs, lanes, pairs)
-
-	offsets, base, factor := t.values(rows), t.values(lanes), t.values(lanes)
-	Rescale(factor, factor, 0, -0x1p-27)
-	wideA, wideQ := unpairAll(a), unpairAll(q)
-	score := func(i, l int) claim {
-		s := sumOf(offsets[i], base[l])
-		s.AddProduct(float64(factor[l]), products(wideA[2*i*pairs:][:n], wideQ, 2*l*pairs, 1).Value())
-		c := rounded[T](s, 4)
-		if s.Value() < 0 {
-			c.exact = oracle.Sum{}
-		}
-		return c
-	}
-	ahead := make([]T, t.Size("ahead", 0, 4096))
-	t.compare("ScreenPanel", blank[T](rows*lanes), each(rows*lanes, func(at int) claim { return score(at/lanes, at%lanes) }),
-		func(c []T) { ScreenPanel(c, a, panel, pairs, offsets, base, factor, ahead) },
-		func(c []T) { screenPanelGo(c, a, panel, pairs, offsets, base, factor, nil, 0) })
-	t.compare("ScreenRows", blank[T](rows), each(rows, func(i int) claim { return score(i, 0) }),
-		func(dst []T) { ScreenRows(dst, a, q[:pairs], offsets, base[0], factor[0]) },
-		func(dst []T) { screenRowsGo(dst, a, q[:pairs], offsets, base[0], factor[0]) })
 }

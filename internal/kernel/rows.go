@@ -81,6 +81,37 @@ func SqDistPicked[T Float](dst, x, a []T, stride int, index []int32, k int) {
 	sqDistPicked(dst, x, a, stride, index, k)
 }
 
+// SqDistPickedLanes is [SqDistPicked] for each of the first lanes, whose x are rows of a matrix. The index
+// picks from so many rows of a, in every lane.
+func SqDistPickedLanes[T Float](dst, x []T, xStride, lanes int, a []T, stride, rows, cols int, index []int32, k int) {
+	checkRows(len(x), lanes, cols, xStride)
+	checkRows(len(a), rows, cols, stride)
+	checkLanes(dst, k, 1)
+	if lanes > Lanes[T]() || len(index) < k*Lanes[T]() {
+		panic(badLength)
+	}
+	if !allBelow(index[:k*Lanes[T]()], rows) {
+		panic(badIndex)
+	}
+	for l := 0; l < lanes && k > 0; l++ {
+		if row := x[l*xStride:][:cols]; cols > longRow || int64(k)*int64(cols) > chunk {
+			SqDistPicked(dst[l:], row, a, stride, index[l:], k)
+		} else {
+			sqDistPicked(dst[l:], row, a, stride, index[l:], k)
+		}
+	}
+}
+
+// allBelow reports whether every index of some lanes is from 0 up to n.
+func allBelow(index []int32, n int) bool {
+	var signs int32
+	for last := int32(min(n-1, math.MaxInt32)); len(index) >= 4; index = index[4:] {
+		a, b, c, d := index[0], index[1], index[2], index[3]
+		signs |= a | b | c | d | (last - a) | (last - b) | (last - c) | (last - d)
+	}
+	return signs >= 0
+}
+
 // AddRows is documented in the public package.
 func AddRows[T Float](y, alpha, a []T, stride int, index []int32) {
 	checkPicked(len(a), len(y), stride, index, len(alpha))

@@ -19,6 +19,29 @@ func Quantize[T Float](dst []int32, x, origin []T, scale T) {
 // QuantizeRoom returns the number of pairs that [Quantize] may write for n elements.
 func QuantizeRoom(n int) int { return (n + 15) / 16 * 8 }
 
+// QuantizePanel is [Quantize] for some rows of a, each with its own scale. The pairs of a row
+// go to its lane of the panel, and any lanes left over get something meaningless.
+func QuantizePanel[T Float](panel []int32, a []T, rows, stride int, origin, scales []T) {
+	lanes, cols := Lanes[T](), len(origin)
+	if rows < 1 || rows > lanes || cols > MaxScreen {
+		panic(badShape)
+	}
+	checkRows(len(a), rows, cols, stride)
+	if len(panel) < (cols+1)/2*lanes || len(scales) < lanes {
+		panic(badLength)
+	}
+	const least, most = 32, chunk / MaxLanes // columns that the assembly takes
+	first := 0
+	for cols-first >= least {
+		end := min(cols&^1, first+most)
+		quantizePanel(panel[first/2*lanes:], a[first:], rows, stride, origin[first:end], scales)
+		first = end
+	}
+	if first < cols {
+		quantizePanelGo(panel[first/2*lanes:], a[first:], rows, stride, origin[first:], scales)
+	}
+}
+
 // Unpair returns the two 16-bit integers of a pair.
 func Unpair(pair int32) (first, second int32) { return int32(int16(pair)), pair >> 16 }
 
@@ -39,8 +62,8 @@ func ScreenPanel[T Float](c []T, a, q []int32, pairs int, offsets, base, factor,
 	if len(q) < pairs*lanes || min(len(base), len(factor)) < lanes {
 		panic(badLength)
 	}
-	// A tile of the assembly prefetches once in four pairs.
-	tile, perTile := screenTile[T](), pairs/4
+	// A tile of the assembly prefetches twice in four pairs.
+	tile, perTile := screenTile[T](), pairs/4*2
 	pace := min(len(ahead)*size/max(len(offsets)/tile*perTile, 1), 64)
 	if pace == 0 {
 		ahead = base
@@ -79,6 +102,15 @@ func quantizeGo[T Float](dst []int32, x, origin []T, scale T) {
 	for j, v := range x {
 		rounded := int16(math.RoundToEven(float64((v - origin[j]) * scale)))
 		dst[j/2] |= int32(uint16(rounded)) << (j % 2 * 16)
+	}
+}
+
+func quantizePanelGo[T Float](panel []int32, a []T, rows, stride int, origin, scales []T) {
+	for l := range rows {
+		for j := 0; j < len(origin); j += 2 {
+			end := min(j+2, len(origin))
+			quantizeGo(panel[j/2*Lanes[T]()+l:], a[l*stride:][j:end], origin[j:end], scales[l])
+		}
 	}
 }
 

@@ -28,6 +28,32 @@ func testQuantize[T Float](t *testing.T) {
 	}
 }
 
+func TestQuantizePanel(t *testing.T) { both(t, testQuantizePanel[float32], testQuantizePanel[float64]) }
+
+func testQuantizePanel[T Float](t *testing.T) {
+	const longest = chunk/MaxLanes + 35
+	lanes := Lanes[T]()
+	as, origins, scaleArena := newArena[T](t, lanes*(longest+2)), newArena[T](t, longest), newArena[T](t, lanes)
+	panels := newArena[float32](t, (longest+1)/2*lanes)
+	for _, cols := range []int{1, 2, 31, 32, 33, 34, 47, 48, 63, 64, 98, longest - 30, longest} {
+		for trial, rows := range []int{1, 3, lanes / 2, lanes/2 + 1, lanes} {
+			placement, stride, pairs := placements[trial%len(placements)], cols+trial%3, (cols+1)/2
+			a, origin, scales := as.random((rows-1)*stride+cols, placement), origins.random(cols, placement), scaleArena.random(lanes, placement)
+			Rescale(scales, scales, 0, 500)
+			panel, twin, want := reinterpret[int32](panels.random(pairs*lanes, placement)), make([]int32, pairs*lanes), make([]int32, QuantizeRoom(cols))
+			QuantizePanel(panel, a, rows, stride, origin, scales)
+			quantizePanelGo(twin, a, rows, stride, origin, scales)
+			panels.checkUntouched(t)
+			for l := range rows {
+				Quantize(want, a[l*stride:][:cols], origin, scales[l])
+				if !slices.Equal(every(panel, l, lanes), want[:pairs]) || !slices.Equal(every(twin, l, lanes), want[:pairs]) {
+					t.Fatalf("%d×%d: lane %d differs from its row alone", rows, cols, l)
+				}
+			}
+		}
+	}
+}
+
 func unpairAll(pairs []int32) (x []float64) {
 	for _, pair := range pairs {
 		first, second := Unpair(pair)
@@ -106,6 +132,31 @@ func testSqDistPicked[T Float](t *testing.T) {
 			tol := float64(slices.Max(every(want, 0, lanes))) * (SqDistError[T](n) + float64(n)*0x1p-53)
 			checkClose(t, "SqDistPicked", dst, want, tol)
 			checkClose(t, "twin", twin, want, tol)
+		}
+	}
+}
+
+func TestSqDistPickedLanes(t *testing.T) {
+	both(t, testSqDistPickedLanes[float32], testSqDistPickedLanes[float64])
+}
+
+func testSqDistPickedLanes[T Float](t *testing.T) {
+	const rows, k, longest = 5, 9, longRow + 1
+	lanes := Lanes[T]()
+	xs, as, dsts := newArena[T](t, lanes*(longest+1)), newArena[T](t, rows*longest), newArena[T](t, k*lanes)
+	for _, cols := range []int{1, 33, longRow, longest} {
+		for _, used := range []int{1, lanes} {
+			x, a, dst := xs.random(used*(cols+1)-1, atEnd), as.random(rows*cols, atEnd), dsts.random(k*lanes, atEnd)
+			index, want := make([]int32, k*lanes), slices.Clone(dst)
+			for i := range index {
+				index[i] = xs.rng.Int32N(rows)
+			}
+			for l := range used {
+				SqDistPicked(want[l:], x[l*(cols+1):][:cols], a, cols, index[l:], k)
+			}
+			SqDistPickedLanes(dst, x, cols+1, used, a, cols, rows, cols, index, k)
+			dsts.checkUntouched(t)
+			checkClose(t, "SqDistPickedLanes", dst, want, 0)
 		}
 	}
 }

@@ -14,6 +14,11 @@ func screenPanelF32VNNI(c *float32, a *int32, q *int32, offsets *float32, base *
 //go:noescape
 func screenRowsF32VNNI(dst *float32, a *int32, q *int32, offsets *float32, base float32, factor float32, lenOffsets int, lenQ int)
 
+// screenCoarseF32VNNI is screenCoarseGo.
+//
+//go:noescape
+func screenCoarseF32VNNI(dst *float32, a *int32, q *int32, offsets *float32, base float32, factor float32, lenOffsets int, lenQ int)
+
 // screenPanelF64VNNI is screenPanelGo, for pairs > 0.
 //
 //go:noescape
@@ -23,3 +28,8 @@ func screenPanelF64VNNI(c *float64, a *int32, q *int32, offsets *float64, base *
 //
 //go:noescape
 func screenRowsF64VNNI(dst *float64, a *int32, q *int32, offsets *float64, base float64, factor float64, lenOffsets int, lenQ int)
+
+// screenCoarseF64VNNI is screenCoarseGo.
+//
+//go:noescape
+func screenCoarseF64VNNI(dst *float64, a *int32, q *int32, offsets *float64, base float64, factor float64, lenOffsets int, lenQ int)

@@ -58,9 +58,6 @@ loop1:
 	JL     done4
 
 loop3:
-	PREFETCHT1   (DX)
-	MOVQ         pace+72(FP), R11
-	ADDQ         R11, DX
 	VMOVUPS      (R9), Z24
 	VMOVUPS      64(R9), Z25
 	VBROADCASTSS (BX), Z26
@@ -99,6 +96,9 @@ loop3:
 	VBROADCASTSS (R8)(CX*2), Z26
 	VPDPWSSD     Z24, Z26, Z22
 	VPDPWSSD     Z25, Z26, Z23
+	PREFETCHT1   (DX)
+	MOVQ         pace+72(FP), R11
+	ADDQ         R11, DX
 	VMOVUPS      128(R9), Z24
 	VMOVUPS      192(R9), Z25
 	VBROADCASTSS 4(BX), Z26
@@ -175,6 +175,9 @@ loop3:
 	VBROADCASTSS 8(R8)(CX*2), Z26
 	VPDPWSSD     Z24, Z26, Z22
 	VPDPWSSD     Z25, Z26, Z23
+	PREFETCHT1   (DX)
+	MOVQ         pace+72(FP), R11
+	ADDQ         R11, DX
 	VMOVUPS      384(R9), Z24
 	VMOVUPS      448(R9), Z25
 	VBROADCASTSS 12(BX), Z26
@@ -965,6 +968,226 @@ done12:
 	VZEROUPPER
 	RET
 
+// func screenCoarseF32VNNI(dst *float32, a *int32, q *int32, offsets *float32, base float32, factor float32, lenOffsets int, lenQ int)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VNNI
+TEXT ·screenCoarseF32VNNI(SB), NOSPLIT, $0-56
+	MOVQ   dst+0(FP), AX
+	MOVQ   a+8(FP), CX
+	MOVQ   offsets+24(FP), DX
+	MOVQ   lenOffsets+40(FP), BX
+	MOVQ   lenQ+48(FP), SI
+	IMUL3Q $0x00000020, SI, SI
+	CMPQ   BX, $0x00000020
+	JL     done2
+
+loop1:
+	MOVQ   CX, DI
+	MOVQ   q+16(FP), R8
+	MOVQ   lenQ+48(FP), R9
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	CMPQ   R9, $0x00000008
+	JL     done4
+
+loop3:
+	VBROADCASTSS (R8), Z8
+	VBROADCASTSS 4(R8), Z9
+	VMOVUPS      (DI), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPSLLW       $0x08, Z10, Z10
+	VPDPWSSD     Z10, Z9, Z1
+	VMOVUPS      (DI)(SI*1), Z10
+	VPDPWSSD     Z10, Z8, Z4
+	VPSLLW       $0x08, Z10, Z10
+	VPDPWSSD     Z10, Z9, Z5
+	VBROADCASTSS 8(R8), Z8
+	VBROADCASTSS 12(R8), Z9
+	VMOVUPS      64(DI), Z10
+	VPDPWSSD     Z10, Z8, Z2
+	VPSLLW       $0x08, Z10, Z10
+	VPDPWSSD     Z10, Z9, Z3
+	VMOVUPS      64(DI)(SI*1), Z10
+	VPDPWSSD     Z10, Z8, Z6
+	VPSLLW       $0x08, Z10, Z10
+	VPDPWSSD     Z10, Z9, Z7
+	VBROADCASTSS 16(R8), Z8
+	VBROADCASTSS 20(R8), Z9
+	VMOVUPS      128(DI), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPSLLW       $0x08, Z10, Z10
+	VPDPWSSD     Z10, Z9, Z1
+	VMOVUPS      128(DI)(SI*1), Z10
+	VPDPWSSD     Z10, Z8, Z4
+	VPSLLW       $0x08, Z10, Z10
+	VPDPWSSD     Z10, Z9, Z5
+	VBROADCASTSS 24(R8), Z8
+	VBROADCASTSS 28(R8), Z9
+	VMOVUPS      192(DI), Z10
+	VPDPWSSD     Z10, Z8, Z2
+	VPSLLW       $0x08, Z10, Z10
+	VPDPWSSD     Z10, Z9, Z3
+	VMOVUPS      192(DI)(SI*1), Z10
+	VPDPWSSD     Z10, Z8, Z6
+	VPSLLW       $0x08, Z10, Z10
+	VPDPWSSD     Z10, Z9, Z7
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	SUBQ         $0x00000008, R9
+	CMPQ         R9, $0x00000008
+	JGE          loop3
+
+done4:
+	CMPQ R9, $0x00000002
+	JL   done6
+
+loop5:
+	VBROADCASTSS (R8), Z8
+	VBROADCASTSS 4(R8), Z9
+	VMOVUPS      (DI), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPSLLW       $0x08, Z10, Z10
+	VPDPWSSD     Z10, Z9, Z1
+	VMOVUPS      (DI)(SI*1), Z10
+	VPDPWSSD     Z10, Z8, Z4
+	VPSLLW       $0x08, Z10, Z10
+	VPDPWSSD     Z10, Z9, Z5
+	ADDQ         $0x00000040, DI
+	ADDQ         $0x00000008, R8
+	SUBQ         $0x00000002, R9
+	CMPQ         R9, $0x00000002
+	JGE          loop5
+
+done6:
+	VBROADCASTSS base+32(FP), Z8
+	VBROADCASTSS factor+36(FP), Z9
+	VXORPS       Z10, Z10, Z10
+	VPADDD       Z2, Z0, Z0
+	VPADDD       Z3, Z1, Z1
+	VPADDD       Z1, Z0, Z0
+	VCVTDQ2PS    Z0, Z0
+	VADDPS       (DX), Z8, Z1
+	VFMADD231PS  Z9, Z0, Z1
+	VMAXPS       Z10, Z1, Z0
+	VMOVUPS      Z0, (AX)
+	ADDQ         $0x00000040, AX
+	ADDQ         $0x00000040, DX
+	VPADDD       Z6, Z4, Z4
+	VPADDD       Z7, Z5, Z5
+	VPADDD       Z5, Z4, Z4
+	VCVTDQ2PS    Z4, Z4
+	VADDPS       (DX), Z8, Z0
+	VFMADD231PS  Z9, Z4, Z0
+	VMAXPS       Z10, Z0, Z0
+	VMOVUPS      Z0, (AX)
+	ADDQ         $0x00000040, AX
+	ADDQ         $0x00000040, DX
+	IMUL3Q       $0x00000002, SI, DI
+	ADDQ         DI, CX
+	SUBQ         $0x00000020, BX
+	CMPQ         BX, $0x00000020
+	JGE          loop1
+
+done2:
+	CMPQ BX, $0x00000010
+	JL   done8
+
+loop7:
+	MOVQ   CX, DI
+	MOVQ   q+16(FP), R8
+	MOVQ   lenQ+48(FP), R9
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	CMPQ   R9, $0x00000008
+	JL     done10
+
+loop9:
+	VBROADCASTSS (R8), Z8
+	VBROADCASTSS 4(R8), Z9
+	VMOVUPS      (DI), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPSLLW       $0x08, Z10, Z10
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSS 8(R8), Z8
+	VBROADCASTSS 12(R8), Z9
+	VMOVUPS      64(DI), Z10
+	VPDPWSSD     Z10, Z8, Z2
+	VPSLLW       $0x08, Z10, Z10
+	VPDPWSSD     Z10, Z9, Z3
+	VBROADCASTSS 16(R8), Z8
+	VBROADCASTSS 20(R8), Z9
+	VMOVUPS      128(DI), Z10
+	VPDPWSSD     Z10, Z8, Z4
+	VPSLLW       $0x08, Z10, Z10
+	VPDPWSSD     Z10, Z9, Z5
+	VBROADCASTSS 24(R8), Z8
+	VBROADCASTSS 28(R8), Z9
+	VMOVUPS      192(DI), Z10
+	VPDPWSSD     Z10, Z8, Z6
+	VPSLLW       $0x08, Z10, Z10
+	VPDPWSSD     Z10, Z9, Z7
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	SUBQ         $0x00000008, R9
+	CMPQ         R9, $0x00000008
+	JGE          loop9
+
+done10:
+	CMPQ R9, $0x00000002
+	JL   done12
+
+loop11:
+	VBROADCASTSS (R8), Z8
+	VBROADCASTSS 4(R8), Z9
+	VMOVUPS      (DI), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPSLLW       $0x08, Z10, Z10
+	VPDPWSSD     Z10, Z9, Z1
+	ADDQ         $0x00000040, DI
+	ADDQ         $0x00000008, R8
+	SUBQ         $0x00000002, R9
+	CMPQ         R9, $0x00000002
+	JGE          loop11
+
+done12:
+	VBROADCASTSS base+32(FP), Z8
+	VBROADCASTSS factor+36(FP), Z9
+	VXORPS       Z10, Z10, Z10
+	VPADDD       Z4, Z0, Z0
+	VPADDD       Z5, Z1, Z1
+	VPADDD       Z6, Z2, Z2
+	VPADDD       Z7, Z3, Z3
+	VPADDD       Z2, Z0, Z0
+	VPADDD       Z3, Z1, Z1
+	VPADDD       Z1, Z0, Z0
+	VCVTDQ2PS    Z0, Z0
+	VADDPS       (DX), Z8, Z1
+	VFMADD231PS  Z9, Z0, Z1
+	VMAXPS       Z10, Z1, Z0
+	VMOVUPS      Z0, (AX)
+	ADDQ         $0x00000040, AX
+	ADDQ         $0x00000040, DX
+	IMUL3Q       $0x00000001, SI, DI
+	ADDQ         DI, CX
+	SUBQ         $0x00000010, BX
+	CMPQ         BX, $0x00000010
+	JGE          loop7
+
+done8:
+	VZEROUPPER
+	RET
+
 // func screenPanelF64VNNI(c *float64, a *int32, q *int32, offsets *float64, base *float64, factor *float64, ahead *float64, lenOffsets int, pairs int, pace int)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
 TEXT ·screenPanelF64VNNI(SB), NOSPLIT, $24-80
@@ -1007,9 +1230,6 @@ loop1:
 	JL     done4
 
 loop3:
-	PREFETCHT1   (DX)
-	MOVQ         pace+72(FP), R11
-	ADDQ         R11, DX
 	VMOVUPS      (R9), Z12
 	VBROADCASTSS (BX), Z13
 	VPDPWSSD     Z12, Z13, Z0
@@ -1035,6 +1255,9 @@ loop3:
 	VPDPWSSD     Z12, Z13, Z10
 	VBROADCASTSS (R8)(CX*2), Z13
 	VPDPWSSD     Z12, Z13, Z11
+	PREFETCHT1   (DX)
+	MOVQ         pace+72(FP), R11
+	ADDQ         R11, DX
 	VMOVUPS      64(R9), Z12
 	VBROADCASTSS 4(BX), Z13
 	VPDPWSSD     Z12, Z13, Z0
@@ -1085,6 +1308,9 @@ loop3:
 	VPDPWSSD     Z12, Z13, Z10
 	VBROADCASTSS 8(R8)(CX*2), Z13
 	VPDPWSSD     Z12, Z13, Z11
+	PREFETCHT1   (DX)
+	MOVQ         pace+72(FP), R11
+	ADDQ         R11, DX
 	VMOVUPS      192(R9), Z12
 	VBROADCASTSS 12(BX), Z13
 	VPDPWSSD     Z12, Z13, Z0
@@ -1823,5 +2049,249 @@ skip15:
 	JGE           loop11
 
 done12:
+	VZEROUPPER
+	RET
+
+// func screenCoarseF64VNNI(dst *float64, a *int32, q *int32, offsets *float64, base float64, factor float64, lenOffsets int, lenQ int)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VNNI
+TEXT ·screenCoarseF64VNNI(SB), NOSPLIT, $0-64
+	MOVQ   dst+0(FP), AX
+	MOVQ   a+8(FP), CX
+	MOVQ   offsets+24(FP), DX
+	MOVQ   lenOffsets+48(FP), BX
+	MOVQ   lenQ+56(FP), SI
+	IMUL3Q $0x00000020, SI, SI
+	CMPQ   BX, $0x00000020
+	JL     done2
+
+loop1:
+	MOVQ   CX, DI
+	MOVQ   q+16(FP), R8
+	MOVQ   lenQ+56(FP), R9
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	CMPQ   R9, $0x00000008
+	JL     done4
+
+loop3:
+	VBROADCASTSS (R8), Z8
+	VBROADCASTSS 4(R8), Z9
+	VMOVUPS      (DI), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPSLLW       $0x08, Z10, Z10
+	VPDPWSSD     Z10, Z9, Z1
+	VMOVUPS      (DI)(SI*1), Z10
+	VPDPWSSD     Z10, Z8, Z4
+	VPSLLW       $0x08, Z10, Z10
+	VPDPWSSD     Z10, Z9, Z5
+	VBROADCASTSS 8(R8), Z8
+	VBROADCASTSS 12(R8), Z9
+	VMOVUPS      64(DI), Z10
+	VPDPWSSD     Z10, Z8, Z2
+	VPSLLW       $0x08, Z10, Z10
+	VPDPWSSD     Z10, Z9, Z3
+	VMOVUPS      64(DI)(SI*1), Z10
+	VPDPWSSD     Z10, Z8, Z6
+	VPSLLW       $0x08, Z10, Z10
+	VPDPWSSD     Z10, Z9, Z7
+	VBROADCASTSS 16(R8), Z8
+	VBROADCASTSS 20(R8), Z9
+	VMOVUPS      128(DI), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPSLLW       $0x08, Z10, Z10
+	VPDPWSSD     Z10, Z9, Z1
+	VMOVUPS      128(DI)(SI*1), Z10
+	VPDPWSSD     Z10, Z8, Z4
+	VPSLLW       $0x08, Z10, Z10
+	VPDPWSSD     Z10, Z9, Z5
+	VBROADCASTSS 24(R8), Z8
+	VBROADCASTSS 28(R8), Z9
+	VMOVUPS      192(DI), Z10
+	VPDPWSSD     Z10, Z8, Z2
+	VPSLLW       $0x08, Z10, Z10
+	VPDPWSSD     Z10, Z9, Z3
+	VMOVUPS      192(DI)(SI*1), Z10
+	VPDPWSSD     Z10, Z8, Z6
+	VPSLLW       $0x08, Z10, Z10
+	VPDPWSSD     Z10, Z9, Z7
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	SUBQ         $0x00000008, R9
+	CMPQ         R9, $0x00000008
+	JGE          loop3
+
+done4:
+	CMPQ R9, $0x00000002
+	JL   done6
+
+loop5:
+	VBROADCASTSS (R8), Z8
+	VBROADCASTSS 4(R8), Z9
+	VMOVUPS      (DI), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPSLLW       $0x08, Z10, Z10
+	VPDPWSSD     Z10, Z9, Z1
+	VMOVUPS      (DI)(SI*1), Z10
+	VPDPWSSD     Z10, Z8, Z4
+	VPSLLW       $0x08, Z10, Z10
+	VPDPWSSD     Z10, Z9, Z5
+	ADDQ         $0x00000040, DI
+	ADDQ         $0x00000008, R8
+	SUBQ         $0x00000002, R9
+	CMPQ         R9, $0x00000002
+	JGE          loop5
+
+done6:
+	VBROADCASTSD  base+32(FP), Z8
+	VBROADCASTSD  factor+40(FP), Z9
+	VXORPS        Z10, Z10, Z10
+	VPADDD        Z2, Z0, Z0
+	VPADDD        Z3, Z1, Z1
+	VPADDD        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VCVTDQ2PD     Y0, Z0
+	VCVTDQ2PD     Y1, Z1
+	VADDPD        (DX), Z8, Z2
+	VFMADD231PD   Z9, Z0, Z2
+	VMAXPD        Z10, Z2, Z0
+	VMOVUPS       Z0, (AX)
+	ADDQ          $0x00000040, AX
+	ADDQ          $0x00000040, DX
+	VADDPD        (DX), Z8, Z0
+	VFMADD231PD   Z9, Z1, Z0
+	VMAXPD        Z10, Z0, Z0
+	VMOVUPS       Z0, (AX)
+	ADDQ          $0x00000040, AX
+	ADDQ          $0x00000040, DX
+	VPADDD        Z6, Z4, Z4
+	VPADDD        Z7, Z5, Z5
+	VPADDD        Z5, Z4, Z4
+	VEXTRACTF64X4 $0x01, Z4, Y0
+	VCVTDQ2PD     Y4, Z1
+	VCVTDQ2PD     Y0, Z0
+	VADDPD        (DX), Z8, Z2
+	VFMADD231PD   Z9, Z1, Z2
+	VMAXPD        Z10, Z2, Z1
+	VMOVUPS       Z1, (AX)
+	ADDQ          $0x00000040, AX
+	ADDQ          $0x00000040, DX
+	VADDPD        (DX), Z8, Z1
+	VFMADD231PD   Z9, Z0, Z1
+	VMAXPD        Z10, Z1, Z0
+	VMOVUPS       Z0, (AX)
+	ADDQ          $0x00000040, AX
+	ADDQ          $0x00000040, DX
+	IMUL3Q        $0x00000002, SI, DI
+	ADDQ          DI, CX
+	SUBQ          $0x00000020, BX
+	CMPQ          BX, $0x00000020
+	JGE           loop1
+
+done2:
+	CMPQ BX, $0x00000010
+	JL   done8
+
+loop7:
+	MOVQ   CX, DI
+	MOVQ   q+16(FP), R8
+	MOVQ   lenQ+56(FP), R9
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	CMPQ   R9, $0x00000008
+	JL     done10
+
+loop9:
+	VBROADCASTSS (R8), Z8
+	VBROADCASTSS 4(R8), Z9
+	VMOVUPS      (DI), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPSLLW       $0x08, Z10, Z10
+	VPDPWSSD     Z10, Z9, Z1
+	VBROADCASTSS 8(R8), Z8
+	VBROADCASTSS 12(R8), Z9
+	VMOVUPS      64(DI), Z10
+	VPDPWSSD     Z10, Z8, Z2
+	VPSLLW       $0x08, Z10, Z10
+	VPDPWSSD     Z10, Z9, Z3
+	VBROADCASTSS 16(R8), Z8
+	VBROADCASTSS 20(R8), Z9
+	VMOVUPS      128(DI), Z10
+	VPDPWSSD     Z10, Z8, Z4
+	VPSLLW       $0x08, Z10, Z10
+	VPDPWSSD     Z10, Z9, Z5
+	VBROADCASTSS 24(R8), Z8
+	VBROADCASTSS 28(R8), Z9
+	VMOVUPS      192(DI), Z10
+	VPDPWSSD     Z10, Z8, Z6
+	VPSLLW       $0x08, Z10, Z10
+	VPDPWSSD     Z10, Z9, Z7
+	ADDQ         $0x00000100, DI
+	ADDQ         $0x00000020, R8
+	SUBQ         $0x00000008, R9
+	CMPQ         R9, $0x00000008
+	JGE          loop9
+
+done10:
+	CMPQ R9, $0x00000002
+	JL   done12
+
+loop11:
+	VBROADCASTSS (R8), Z8
+	VBROADCASTSS 4(R8), Z9
+	VMOVUPS      (DI), Z10
+	VPDPWSSD     Z10, Z8, Z0
+	VPSLLW       $0x08, Z10, Z10
+	VPDPWSSD     Z10, Z9, Z1
+	ADDQ         $0x00000040, DI
+	ADDQ         $0x00000008, R8
+	SUBQ         $0x00000002, R9
+	CMPQ         R9, $0x00000002
+	JGE          loop11
+
+done12:
+	VBROADCASTSD  base+32(FP), Z8
+	VBROADCASTSD  factor+40(FP), Z9
+	VXORPS        Z10, Z10, Z10
+	VPADDD        Z4, Z0, Z0
+	VPADDD        Z5, Z1, Z1
+	VPADDD        Z6, Z2, Z2
+	VPADDD        Z7, Z3, Z3
+	VPADDD        Z2, Z0, Z0
+	VPADDD        Z3, Z1, Z1
+	VPADDD        Z1, Z0, Z0
+	VEXTRACTF64X4 $0x01, Z0, Y1
+	VCVTDQ2PD     Y0, Z0
+	VCVTDQ2PD     Y1, Z1
+	VADDPD        (DX), Z8, Z2
+	VFMADD231PD   Z9, Z0, Z2
+	VMAXPD        Z10, Z2, Z0
+	VMOVUPS       Z0, (AX)
+	ADDQ          $0x00000040, AX
+	ADDQ          $0x00000040, DX
+	VADDPD        (DX), Z8, Z0
+	VFMADD231PD   Z9, Z1, Z0
+	VMAXPD        Z10, Z0, Z0
+	VMOVUPS       Z0, (AX)
+	ADDQ          $0x00000040, AX
+	ADDQ          $0x00000040, DX
+	IMUL3Q        $0x00000001, SI, DI
+	ADDQ          DI, CX
+	SUBQ          $0x00000010, BX
+	CMPQ          BX, $0x00000010
+	JGE           loop7
+
+done8:
 	VZEROUPPER
 	RET
