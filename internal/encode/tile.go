@@ -42,6 +42,12 @@ func (e *tileEncoder[T]) finish(dst *Codes[T], first int, tile blas.Matrix[T]) e
 	if err := dst.Context().Err(); err != nil {
 		return err
 	}
+	// Stores that wait for memory would hold up all that follows them.
+	if next := (first + tile.Rows) * dst.Width; tile.Rows > 1 {
+		size := min(len(dst.Weight), len(dst.Index), next+tile.Rows*dst.Width) - next
+		kernel.Prefetch(dst.Index[next:][:size])
+		kernel.Prefetch(dst.Weight[next:][:size])
+	}
 	index, _ := dst.Span(first, first+tile.Rows)
 	e.found.CopyIndex(index)
 	return e.weigh(dst, first, tile)
