@@ -35,7 +35,8 @@ func newMixture[T kernel.Float](weights blas.Matrix[T], anchors, classes int) *m
 }
 
 // score sets the scores of x, given its code. It works in mixed, which is as long as the span.
-func (m *mixture[T]) score(dst, mixed, x []T, index []int32, code []T) {
+// It returns the sum of their squares.
+func (m *mixture[T]) score(dst, mixed, x []T, index []int32, code []T) (squares T) {
 	if index == nil {
 		index = m.dense
 	}
@@ -43,6 +44,8 @@ func (m *mixture[T]) score(dst, mixed, x []T, index []int32, code []T) {
 	kernel.AddRows(mixed, code, m.rows, m.span, index)
 	kernel.DotRows(dst, x, mixed, len(x))
 	for class, bias := range mixed[len(dst)*len(x):][:len(dst)] {
-		dst[class] += bias
+		score := dst[class] + bias
+		dst[class], squares = score, squares+score*score
 	}
+	return squares
 }
