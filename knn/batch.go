@@ -5,10 +5,10 @@ import (
 	"github.com/localcode/localcode/internal/kernel"
 )
 
-// rankByProduct answers a tile of queries from the expansion. It returns those
+// rankByProduct answers the open lanes of a tile from the expansion. It returns those
 // that it could not answer: they are not finite, might overflow, or lie where
 // the error swamps the distances.
-func (f *flat[T]) rankByProduct(t *Tile[T], queries blas.Matrix[T]) (missed kernel.LaneSet) {
+func (f *flat[T]) rankByProduct(t *Tile[T], queries blas.Matrix[T], open kernel.LaneSet) (missed kernel.LaneSet) {
 	e, rows := &f.expansion, min(queries.Rows, len(t.Slack))
 	sqNorms := t.panel.SqNorms()[:rows]
 	if t.apart = 0; f.few(t, rows) {
@@ -29,7 +29,7 @@ func (f *flat[T]) rankByProduct(t *Tile[T], queries blas.Matrix[T]) (missed kern
 		}
 	}
 
-	open := kernel.FirstLanes(rows) &^ missed
+	open &^= missed
 	// One key beyond the K-th shows that nothing else comes close.
 	for s := range t.selections(1) {
 		if open == 0 {
@@ -70,19 +70,22 @@ func (f *flat[T]) multiply(t *Tile[T], queries blas.Matrix[T], s selection, open
 
 // rankClearly is rankByProduct for one query and one chunk, without its loops. It reports
 // whether the gaps are so wide that rankByProduct would have accepted the same order.
-func (f *flat[T]) rankClearly(t *Tile[T], query []T) bool {
+func (f *flat[T]) rankClearly(t *Tile[T], lane int, query []T) bool {
 	e, n, lanes := &f.expansion, f.points.Rows, len(t.Slack)
+	if n > kernel.MaxSelect {
+		return false
+	}
 	kernel.ExtendRow(t.row, query, e.origin)
 	sqNorm, scores, keys := t.row[len(t.row)-1], t.scores[:padded(n)], min(n, t.K+1)
 	if inRange := sqNorm <= e.maxSqNorm; !inRange {
 		return false
 	}
 	kernel.MulRow(scores, t.row, f.columns.Data, f.columns.Stride)
-	least := t.SqDist[:keys*lanes]
-	kernel.Smallest(t.Index[:keys*lanes], least, scores, keys)
+	least := t.SqDist[lane:keys*lanes]
+	kernel.Smallest(t.Index[lane:keys*lanes], least, scores, keys)
 	last := least[(keys-1)*lanes]
-	t.Slack[0] = e.slack(sqNorm, last)
-	gap, wide := 2*t.Slack[0]+e.keyError*last+T(2*kernel.Tiny[T]()), true
+	t.Slack[lane] = e.slack(sqNorm, last)
+	gap, wide := 2*t.Slack[lane]+e.keyError*last+T(2*kernel.Tiny[T]()), true
 	for at := lanes; at < len(least); at += lanes {
 		wide = wide && least[at]-least[at-lanes] > gap
 	}

@@ -76,23 +76,29 @@ func (f *flat[T]) rankOne(t *Tile[T], query []T) error {
 	if !f.few(t, 1) {
 		return f.searchLane(t, 0, query)
 	}
-	if f.points.Rows <= kernel.MaxSelect && f.rankClearly(t, query) {
+	if f.rankClearly(t, 0, query) || f.rankByProduct(t, blas.RowVector(query), 1) == 0 {
 		return nil
 	}
-	return f.rankTile(t, blas.RowVector(query))
+	return f.searchLane(t, 0, query)
 }
 
 func (f *flat[T]) rankTile(t *Tile[T], queries blas.Matrix[T]) error {
-	var alone kernel.LaneSet
-	switch {
-	case t.screening == nil:
-		alone = f.rankByProduct(t, queries)
-	case queries.Rows > fewQueries[T]():
-		alone = f.rankByScreen(t, queries)
-	default:
-		alone = kernel.FirstLanes(queries.Rows)
+	rows := min(queries.Rows, len(t.Slack))
+	open := kernel.FirstLanes(rows)
+	for l := 0; l < rows && f.few(t, rows); l++ {
+		if f.rankClearly(t, l, queries.Row(l)) {
+			open &^= 1 << l
+		}
 	}
-	for l := range alone.All {
+	if t.screening == nil && open != 0 {
+		open = f.rankByProduct(t, queries, open)
+	} else if t.screening != nil && rows > fewQueries[T]() {
+		open = f.rankByScreen(t, queries)
+	}
+	for l := range open.All {
+		if open.Has(l + 1) {
+			kernel.Prefetch(queries.Row(l + 1))
+		}
 		if err := f.searchLane(t, l, queries.Row(l)); err != nil {
 			return err
 		}
