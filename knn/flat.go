@@ -67,13 +67,20 @@ func (f *flat[T]) equip(t *Tile[T], _ int) {
 	t.scores, t.row = make([]T, chunk*kernel.Lanes[T]()), make([]T, f.columns.Rows)
 }
 
-// few reports whether a number of queries are multiplied sooner one by one than in lanes. The results have the same bits.
+// few reports whether a number of queries are ranked sooner one by one than in lanes. The results have the same bits.
 func (f *flat[T]) few(t *Tile[T], queries int) bool {
-	return t.screening == nil && 4*queries <= len(t.Slack) && f.columns.Rows > 0
+	if t.screening == nil && f.columns.Rows == 0 {
+		return false
+	}
+	most := fewQueries[T]()
+	if f.points.Rows >= 32*t.K && (t.screening == nil || t.lone.coarse) { // where empty lanes cost the most
+		most += len(t.Slack) / 8
+	}
+	return queries <= most
 }
 
 func (f *flat[T]) rankOne(t *Tile[T], query []T) error {
-	if !f.few(t, 1) {
+	if t.screening != nil || f.columns.Rows == 0 {
 		return f.searchLane(t, 0, query)
 	}
 	if f.rankClearly(t, 0, query) || f.rankByProduct(t, blas.RowVector(query), 1) == 0 {
@@ -84,15 +91,18 @@ func (f *flat[T]) rankOne(t *Tile[T], query []T) error {
 
 func (f *flat[T]) rankTile(t *Tile[T], queries blas.Matrix[T]) error {
 	rows := min(queries.Rows, len(t.Slack))
-	open := kernel.FirstLanes(rows)
-	for l := 0; l < rows && f.few(t, rows); l++ {
-		if f.rankClearly(t, l, queries.Row(l)) {
-			open &^= 1 << l
+	open, few := kernel.FirstLanes(rows), f.few(t, rows)
+	switch {
+	case t.screening == nil:
+		for l := 0; few && l < rows; l++ {
+			if f.rankClearly(t, l, queries.Row(l)) {
+				open &^= 1 << l
+			}
 		}
-	}
-	if t.screening == nil && open != 0 {
-		open = f.rankByProduct(t, queries, open)
-	} else if t.screening != nil && rows > fewQueries[T]() {
+		if open != 0 {
+			open = f.rankByProduct(t, queries, open)
+		}
+	case !few:
 		open = f.rankByScreen(t, queries)
 	}
 	for l := range open.All {

@@ -129,7 +129,8 @@ func (f *flat[T]) resolving(s *screen[T], more int) *screen[T] {
 			blurred++
 		}
 	}
-	if blurred > probes/4 {
+	// Where a coarse screen is blurred, the fine one might have served.
+	if blurred > probes/4 || s.coarse && blurred > probes/16 {
 		return nil
 	}
 	return s
