@@ -81,7 +81,7 @@ func (f *flat[T]) rankClearly(t *Tile[T], lane int, query []T) bool {
 		return false
 	}
 	kernel.MulRow(scores, t.row, f.columns.Data, f.columns.Stride)
-	least := t.SqDist[lane:keys*lanes]
+	least := t.SqDist[lane : keys*lanes]
 	kernel.Smallest(t.Index[lane:keys*lanes], least, scores, keys)
 	last := least[(keys-1)*lanes]
 	t.Slack[lane] = e.slack(sqNorm, last)

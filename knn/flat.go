@@ -21,7 +21,8 @@ type flat[T kernel.Float] struct {
 // NewFlat returns an index that compares a query with every point. For a batch it
 // gets all the distances from one matrix product. Where it pays, that product is
 // in 16-bit integers, and serves only to find the few points worth measuring. With many
-// points it holds one copy of them and the integers, and otherwise up to three copies and the integers.
+// points it holds one copy of them and the integers, and otherwise up to three copies, the integers,
+// and a byte for each element to screen single queries.
 func NewFlat[T kernel.Float](points blas.Matrix[T]) (Index[T], error) {
 	if err := check.Points(points); err != nil {
 		return nil, err

@@ -16,16 +16,17 @@ const (
 
 // A screen bounds squared distances from below, by the expansion of [panel.Expand] with
 // x and v rounded to 16-bit integers. That halves the cost of the product. Only
-// points whose bound is low enough are then measured, so results stay exact.
+// points whose bound is low enough are then measured, so results stay exact. A coarse screen
+// rounds v to 8 bits, which halves the bytes again.
 //
 // With x̃ and ṽ the rounded vectors, |x·v − x̃·ṽ| ≤ ‖x − x̃‖·‖ṽ‖ + ‖x‖·‖v − ṽ‖.
 type screen[T kernel.Float] struct {
-	coarse  bool    // the points have 8 bits, for kernel.ScreenCoarse
-	length  float64 // that queries are scaled to
 	origin  []T
-	rounded []int32 // ṽ/step for each point, in pairs
-	sqNorms []T     // ‖v‖² for each point
-	pairs   int
+	coarse  bool
+	rounded []int32 // ṽ/step for each point, in pairs, or as kernel.RoundCoarse lays them out
+	sqNorms []T     // ‖v‖² for each point, and then infinities as padding
+	pairs   int     // in a rounded query; a coarse point takes half as many words
+	length  float64 // that queries are scaled to
 	step    float64
 	longest float64 // the greatest ‖v‖
 	perNorm float64 // the error from rounding to integers, for each unit of ‖x‖
@@ -93,6 +94,7 @@ func (s *screen[T]) roundCoarse(terms blas.Matrix[T], largest float64) float64 {
 	for i := range terms.Rows {
 		most = max(most, kernel.RoundCoarse(s.rounded, i, terms.Row(i)[:dim], -0.5/s.step))
 	}
+	// By Cauchy–Schwarz a sum is at most (length + √dim/2)·(longest/step + √most), which must fit in 32 bits.
 	s.length = min(queryLength, 0.99*math.MaxInt32/(s.longest/s.step+math.Sqrt(most))-math.Sqrt(float64(dim))/2)
 	return math.Sqrt(most) * s.step
 }
@@ -114,14 +116,14 @@ func (s *screen[T]) slack(norm float64) float64 {
 	return s.perNorm*norm + s.perSpan*(norm+s.longest)*(norm+s.longest)
 }
 
-// resolving returns a screen if it tells near points apart, and otherwise nil. Around most of
-// a few points, it must pass under some number more than the eight nearest.
+// resolving returns a screen if it tells near points apart, and otherwise nil. Around most of a few
+// points, its slack must be less than the gap from the 8th neighbour to the (8 + more)th.
 func (f *flat[T]) resolving(s *screen[T], more int) *screen[T] {
 	const probes, near = 16, 8
-	t, err := NewTile(f, 1+near+more) // a probe finds itself
-	if s == nil || err != nil || t.K < 1+near+more {
+	if s == nil || f.points.Rows < 1+near+more {
 		return nil
 	}
+	t := newTile[T](f, 1+near+more, 1) // a probe finds itself
 	blurred, lanes := 0, len(t.Slack)
 	for i := range probes {
 		x := f.points.Row(probeAt(i, probes, f.points.Rows))

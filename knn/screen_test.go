@@ -2,7 +2,6 @@ package knn
 
 import (
 	"math"
-	"slices"
 	"testing"
 
 	"github.com/localcode/localcode/blas"
@@ -68,7 +67,7 @@ func testScreenBounds[T kernel.Float](t *testing.T) {
 	// The elements of a vector of signs all round alike. For some lengths both
 	// vectors round by nearly half a step, and use up the slack.
 	spare := 1.0
-	for _, dim := range append(rng.Perm(400), kernel.MaxScreen-1) {
+	for _, dim := range append(rng.Perm(400), 14499, kernel.MaxScreen-1) {
 		signs := func(i, j int) float64 { return float64(1 - 2*((i+j/3)%2)) }
 		fine, _ := tightest(t, testkit.Generate[T](2, dim+1, signs), testkit.Generate[T](2, dim+1, signs))
 		spare = min(spare, fine)
@@ -110,6 +109,9 @@ func TestCoarseScreenOnlyWhereItResolves(t *testing.T) {
 		if pays := newWorkload[float32](600, 128, 1).screenPays(); (f.screen != nil) != pays || (f.coarse != nil) != (want && pays) {
 			t.Errorf("with one element of %v, there is a screen: %v, and a coarse one: %v", spike, f.screen != nil, f.coarse != nil)
 		}
+		if lone := newTile[float32](f, 1, 1).lone; f.coarse != nil && lone.screen != f.coarse {
+			t.Error("a single query does not use the coarse screen")
+		}
 	}
 }
 
@@ -123,15 +125,7 @@ func testScreensGiveTheSameBits[T kernel.Float](t *testing.T) {
 	for _, shape := range testkit.Shapes {
 		for _, n := range []int{7, 100, kernel.MaxSelect + 40} {
 			points, queries := testkit.Draw[T](shape, rng, n, 67), testkit.Draw[T](shape, rng, kernel.Lanes[T](), 67)
-			f := NewScreened(points, true)
-			all, one := testkit.Must(f.NewNeighbors(queries.Rows, 7)), testkit.Must(f.NewNeighbors(1, 7))
-			testkit.NoError(t, f.Rank(all, queries))
-			for i := range queries.Rows {
-				testkit.NoError(t, f.Rank(one, queries.Slice(i, i+1)))
-				if index, sqDist := all.Row(i); !slices.Equal(index, one.Index) || !slices.Equal(sqDist, one.SqDist) || all.Slack[i] != one.Slack[0] {
-					t.Fatalf("%s, %d points: query %d has %v ± %v in a tile, and %v ± %v alone", shape.Name, n, i, sqDist, all.Slack[i], one.SqDist, one.Slack[0])
-				}
-			}
+			checkSameBitsAlone(t, NewScreened(points, true), queries)
 		}
 	}
 }

@@ -100,7 +100,7 @@ func (t *Tile[T]) acceptLeast(lane int, r *ranking[T]) bool {
 	return t.clear(lane, slack)
 }
 
-// clear is the opposite of crowded, for one lane.
+// clear reports whether the gaps in one lane, in a selection from all the points, prove its order right.
 func (t *Tile[T]) clear(lane int, slack float64) bool {
 	n, lanes := t.points.Rows, len(t.Slack)
 	for at := lanes + lane; at < len(t.SqDist); at += lanes {

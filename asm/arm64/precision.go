@@ -45,9 +45,6 @@ func (p precision) atLeast(dst, x, y vector) { p.encode("fcmge", 0x6e20e400, dst
 func (p precision) minNumber(dst, x, y vector) { p.encode("fminnm", 0x4ea0c400, dst, x, y) }
 func (p precision) maxNumber(dst, x, y vector) { p.encode("fmaxnm", 0x4e20c400, dst, x, y) }
 
-// greaterBits compares the elements as integers.
-func (p precision) greaterBits(dst, x, y vector) { p.encode("cmgt", 0x4ea03400, dst, x, y) }
-
 func (p precision) abs(dst, x vector)     { p.unary("fabs", 0x4ea0f800, dst, x) }
 func (p precision) round(dst, x vector)   { p.unary("fcvtns", 0x4e21a800, dst, x) } // to integers
 func (p precision) convert(dst, x vector) { p.unary("scvtf", 0x4e21d800, dst, x) }  // from them

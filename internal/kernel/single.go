@@ -42,7 +42,8 @@ const RowWork = 4 * MaxRowOrder * (MaxRowOrder + 5)
 //
 //	shift = slack + perLargest·largest·norm.
 //
-// It reports whether every index is below m, that matrix is definite, and ‖x‖₁ ≤ norm.
+// It reports whether every index is below m, that matrix is definite, and ‖x‖₁ ≤ norm. Unless
+// the first holds, it leaves x alone.
 func SolveRow[T Float](x, work, table []T, m int, index []int32, linear []T, diagonal bool, slack, perLargest, norm T) bool {
 	n, lanes := len(x), Lanes[T]()
 	if n < 1 || n > MaxRowOrder || m < 1 || m > MaxTable {

@@ -100,8 +100,8 @@ func (c *Classifier[T]) Score(dst *Scores[T], rows blas.Matrix[T], codes *lpc.Co
 		if dst.blend == nil {
 			index, code := coded.Row(i)
 			if squares := c.mixture.score(dst.Row(i), dst.mixed, rows.Row(i), index, code); float64(squares) < check.MaxMagnitude*check.MaxMagnitude {
-continue
-}
+				continue
+			}
 		}
 		if check.Row(dst.Row(i), i) != nil {
 			return cmp.Or(check.Row(rows.Row(i), i), check.InRow(i, fmt.Errorf("its scores are %w: the row lies too far from the anchors", lpc.ErrRange)))
