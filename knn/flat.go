@@ -38,11 +38,7 @@ func newFlat[T kernel.Float](points blas.Matrix[T]) *flat[T] {
 	f := &flat[T]{expansion: newExpansion(points), measured: newMeasuredBound[T](points.Cols)}
 	f.searches = searches[T]{f, points}
 	if newWorkload[T](points.Rows, points.Cols, 1).screenPays() {
-		f.screen = f.resolving(newScreen(&f.expansion, false), 4)
-	}
-	if f.screen != nil {
-		// It saves more among more points, and so may leave more to measure.
-		f.coarse = f.resolving(newScreen(&f.expansion, true), 4+min(points.Rows/128, 60))
+		f.addScreens()
 	}
 	if !f.screens(kernel.MaxRowOrder) && points.Cols <= kernel.MaxExtend && int64(points.Rows)*int64(points.Cols) <= maxColumns {
 		f.columns = f.expansion.columns()

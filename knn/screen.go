@@ -116,24 +116,40 @@ func (s *screen[T]) slack(norm float64) float64 {
 	return s.perNorm*norm + s.perSpan*(norm+s.longest)*(norm+s.longest)
 }
 
-// resolving returns a screen if it tells near points apart, and otherwise nil. Around most of a few
-// points, its slack must be less than the gap from the 8th neighbour to the (8 + more)th.
-func (f *flat[T]) resolving(s *screen[T], more int) *screen[T] {
-	const probes, near = 16, 8
-	if s == nil || f.points.Rows < 1+near+more {
-		return nil
+// addScreens gives the index the screens that tell near points apart. Around most of a few points,
+// the slack of such a screen is less than the gap from the 8th neighbour to one some way after it.
+func (f *flat[T]) addScreens() {
+	const probes, near, fineEnd = 16, 8, 12
+	// A coarse screen saves more among more points, and so may leave more to measure.
+	coarseEnd := fineEnd + min(f.points.Rows/128, 60)
+	fine := newScreen(&f.expansion, false)
+	if fine == nil || f.points.Rows <= coarseEnd {
+		return
 	}
-	t := newTile[T](f, 1+near+more, 1) // a probe finds itself
-	blurred, lanes := 0, len(t.Slack)
+	t := newTile[T](f, 1+coarseEnd, 1) // a probe finds itself
+	var norms, fineGaps, coarseGaps [probes]float64
 	for i := range probes {
-		x := f.points.Row(probeAt(i, probes, f.points.Rows))
-		if t.Search(x) != nil || float64(t.SqDist[(near+more)*lanes]-t.SqDist[near*lanes]) < s.slack(math.Sqrt(kernel.SqDist64(x, s.origin))) {
-			blurred++
+		x, lanes := f.points.Row(probeAt(i, probes, f.points.Rows)), len(t.Slack)
+		if t.Search(x) != nil {
+			return
 		}
+		norms[i] = math.Sqrt(kernel.SqDist64(x, fine.origin))
+		fineGaps[i], coarseGaps[i] = float64(t.SqDist[fineEnd*lanes]-t.SqDist[near*lanes]), float64(t.SqDist[coarseEnd*lanes]-t.SqDist[near*lanes])
 	}
-	// Where a coarse screen is blurred, the fine one might have served.
-	if blurred > probes/4 || s.coarse && blurred > probes/16 {
-		return nil
+	blurred := func(s *screen[T], gaps [probes]float64) (n int) {
+		for i, gap := range gaps {
+			if gap < s.slack(norms[i]) {
+				n++
+			}
+		}
+		return n
 	}
-	return s
+	if blurred(fine, fineGaps) > probes/4 {
+		return
+	}
+	f.screen = fine
+	// Where a coarse screen is blurred, the fine one might have served, so it has less leeway.
+	if coarse := newScreen(&f.expansion, true); blurred(coarse, coarseGaps) <= probes/16 {
+		f.coarse = coarse
+	}
 }
