@@ -35,8 +35,7 @@ func (f *flat[T]) rankByProduct(t *Tile[T], queries blas.Matrix[T], open kernel.
 		if open == 0 {
 			break
 		}
-		f.multiply(t, queries, s, open)
-		t.selectLeast(s, open)
+		f.selectLeast(t, queries, s, open)
 		if s.size == f.points.Rows {
 			e.slacks(t.Slack, t.panel.SqNorms(), t.SqDist[(s.keys-1)*len(t.Slack):s.keys*len(t.Slack)])
 			open &= t.crowded(s)
@@ -56,15 +55,17 @@ func (f *flat[T]) rankByProduct(t *Tile[T], queries blas.Matrix[T], open kernel.
 	return missed
 }
 
-// multiply sets the scores of the open lanes for a chunk of the points.
-func (f *flat[T]) multiply(t *Tile[T], queries blas.Matrix[T], s selection, open kernel.LaneSet) {
+// selectLeast sets the scores of the open lanes for a chunk of the points, and takes the least of them.
+func (f *flat[T]) selectLeast(t *Tile[T], queries blas.Matrix[T], s selection, open kernel.LaneSet) {
+	index, least := t.Index[:cap(t.Index)], t.SqDist[:cap(t.SqDist)]
 	if t.apart == 0 {
-		t.panel.Mul(t.scores, f.expansion.terms.Slice(s.start, s.start+s.size))
+		t.panel.MulAndSelect(index, least, t.scores, f.expansion.terms.Slice(s.start, s.start+s.size), s.keys)
 		return
 	}
 	for l := range open.All {
 		kernel.ExtendRow(t.row, queries.Row(l), f.expansion.origin)
 		kernel.MulRow(t.scoresOf(l, s), t.row, f.columns.Data[s.start:], f.columns.Stride)
+		kernel.Smallest(index[l:], least[l:], t.scoresOf(l, s), s.keys)
 	}
 }
 

@@ -13,7 +13,7 @@ func (f *flat[T]) rankByScreen(t *Tile[T], queries blas.Matrix[T]) (missed kerne
 	// Spare keys save a search through all the scores, if those are many.
 	for s := range t.selections(min(1+f.points.Rows/512, 3)) {
 		t.screening.bounds(t.scores, s.start, s.size)
-		t.selectLeast(s, open)
+		kernel.SmallestLanes(t.Index[:cap(t.Index)], t.SqDist[:cap(t.SqDist)], t.scores, s.keys, s.size)
 		if s.size == f.points.Rows {
 			kernel.SqDistPickedLanes(t.SqDist, queries.Data, queries.Stride, rows, f.points.Data, f.points.Stride, s.size, queries.Cols, t.Index, t.K)
 			kernel.Rescale(t.Slack, t.SqDist[(t.K-1)*len(t.Slack):], -f.measured.floor, f.measured.factor)

@@ -59,17 +59,6 @@ func (t *Tile[T]) estimates(lane int) (scores []T, stride int) {
 	return t.scores[lane:], len(t.Slack)
 }
 
-func (t *Tile[T]) selectLeast(s selection, open kernel.LaneSet) {
-	index, least := t.Index[:cap(t.Index)], t.SqDist[:cap(t.SqDist)]
-	if t.apart == 0 {
-		kernel.SmallestLanes(index, least, t.scores, s.keys, s.size)
-		return
-	}
-	for l := range open.All {
-		kernel.Smallest(index[l:], least[l:], t.scoresOf(l, s), s.keys)
-	}
-}
-
 // pad makes the scores from n on infinite.
 func pad[T kernel.Float](scores []T, n int) {
 	for i := n; i < len(scores); i++ {

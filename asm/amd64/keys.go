@@ -40,8 +40,8 @@ func (p precision) newKeying(step int) keying {
 	return k
 }
 
-// loadKeys sets v to the keys of some values, given their positions less the base.
-func (k keying) loadKeys(v reg.Register, values Mem, offsets reg.Register) {
+// toKeys sets v to the keys of some values, given their positions less the base.
+func (k keying) toKeys(v reg.Register, values Op, offsets reg.Register) {
 	switch {
 	case k.size == 8:
 		VMOVUPS(values, v)
@@ -107,12 +107,18 @@ func (k keying) pass(slots int, values, n reg.Register, stride int, positions re
 			VMOVUPS(k.last, registers[i])
 		}
 	}
+	k.mergeAll(registers, slots, batches, values, n, stride)
+	return registers[:slots+2]
+}
+
+// mergeAll merges the keys of n more vectors into the first slots of the registers, in batches of some sizes.
+func (k keying) mergeAll(registers []reg.VecVirtual, slots int, batches []int, values, n reg.Register, stride int) {
 	for _, fresh := range batches {
 		countDown(n, fresh, func() {
 			offset := registers[slots+fresh]
 			VMOVUPS(k.offsets, offset)
 			for i, v := range registers[slots:][:fresh] {
-				k.loadKeys(v, at(values, i*stride), offset)
+				k.toKeys(v, at(values, i*stride), offset)
 				k.addBits(k.step, offset, offset)
 			}
 			VMOVUPS(offset, k.offsets)
@@ -120,5 +126,4 @@ func (k keying) pass(slots int, values, n reg.Register, stride int, positions re
 			k.MergeIn(registers[:slots+fresh+1], slots)
 		})
 	}
-	return registers[:slots+2]
 }

@@ -75,6 +75,9 @@ func main() {
 		p.scaleLanes()
 		p.reciprocalLanes()
 		p.decayLanes()
+		if wide() { // AVX2 has too few registers
+			p.mulAndSelect()
+		}
 		if !wide() { // wider vectors would gain nothing, so AVX-512 runs this too
 			p.extendRow()
 		}

@@ -18,7 +18,7 @@ type precision struct {
 	fma, fnma, broadcast, storeOne    func(...Op)
 	addBits, subBits, move, sqrt      func(...Op)
 	maskMove, moveOrZero              func(Op, Op, Op)
-	fnmaOne                           func(...Op)
+	fnmaOne, fmaBroadcast             func(...Op)
 	signBits                          func(Op, Op)
 }
 
@@ -29,6 +29,7 @@ var (
 		min: VMINPS, max: VMAXPS, cmp: VCMPPS, fma: VFMADD231PS, fnma: VFNMADD231PS,
 		broadcast: VBROADCASTSS, storeOne: VMOVSS, maskMove: VMASKMOVPS, signBits: VMOVMSKPS,
 		addBits: VPADDD, subBits: VPSUBD, move: VMOVUPS, sqrt: VSQRTPS, moveOrZero: VMOVUPS_Z, fnmaOne: VFNMADD231SS,
+		fmaBroadcast: VFMADD231PS_BCST,
 	}
 	double = precision{
 		size: 8,
@@ -36,6 +37,7 @@ var (
 		min: VMINPD, max: VMAXPD, cmp: VCMPPD, fma: VFMADD231PD, fnma: VFNMADD231PD,
 		broadcast: VBROADCASTSD, storeOne: VMOVSD, maskMove: VMASKMOVPD, signBits: VMOVMSKPD,
 		addBits: VPADDQ, subBits: VPSUBQ, move: VMOVUPD, sqrt: VSQRTPD, moveOrZero: VMOVUPD_Z, fnmaOne: VFNMADD231SD,
+		fmaBroadcast: VFMADD231PD_BCST,
 	}
 )
 

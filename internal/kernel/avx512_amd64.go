@@ -252,6 +252,12 @@ func reciprocalLanesF32AVX512(x *float32, origin *float32, factor *float32, n in
 //go:noescape
 func decayLanesF32AVX512(x *float32, origin *float32, factor *float32, n int)
 
+// mulAndSelectF32AVX512 is mulAndSelectGo, for k from 1 to 11 and n from 8 on. Three times in a tile it
+// prefetches from ahead, and moves on by pace.
+//
+//go:noescape
+func mulAndSelectF32AVX512(index *int32, least *float32, values *float32, a *float32, panel *float32, ahead *float32, k int, n int, depth int, aStride int, positions int, pace int)
+
 // screenPanelF64AVX512 is screenPanelGo, for pairs > 0.
 //
 //go:noescape
@@ -499,3 +505,9 @@ func reciprocalLanesF64AVX512(x *float64, origin *float64, factor *float64, n in
 //
 //go:noescape
 func decayLanesF64AVX512(x *float64, origin *float64, factor *float64, n int)
+
+// mulAndSelectF64AVX512 is mulAndSelectGo, for k from 1 to 11 and n from 8 on. Three times in a tile it
+// prefetches from ahead, and moves on by pace.
+//
+//go:noescape
+func mulAndSelectF64AVX512(index *int32, least *float64, values *float64, a *float64, panel *float64, ahead *float64, k int, n int, depth int, aStride int, positions int, pace int)

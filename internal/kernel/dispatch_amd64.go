@@ -270,6 +270,17 @@ func locate[T Float](index []int32, weight, x, keys []T, plan []int32) (n int) {
 	}
 }
 
+func mulAndSelect[T Float](index []int32, least, values, a []T, aStride int, panel []T, k, n, depth, positions int, ahead []T, pace int) {
+	switch {
+	case active >= levelAVX512 && is32[T]():
+		mulAndSelectF32AVX512(pointer[int32](index), pointer[float32](least), pointer[float32](values), pointer[float32](a), pointer[float32](panel), pointer[float32](ahead), k, n, depth, aStride, positions, pace)
+	case active >= levelAVX512:
+		mulAndSelectF64AVX512(pointer[int32](index), pointer[float64](least), pointer[float64](values), pointer[float64](a), pointer[float64](panel), pointer[float64](ahead), k, n, depth, aStride, positions, pace)
+	default:
+		mulAndSelectGo(index, least, values, a, aStride, panel, k, n, depth, positions, ahead, pace)
+	}
+}
+
 func mulPanel[T Float](c []T, cStride int, a []T, aStride int, panel []T, rows, depth int, add bool, ahead []T, pace int) {
 	switch {
 	case active >= levelAVX512 && is32[T]():

@@ -181,6 +181,10 @@ func locate[T Float](index []int32, weight, x, keys []T, plan []int32) (n int) {
 	}
 }
 
+func mulAndSelect[T Float](index []int32, least, values, a []T, aStride int, panel []T, k, n, depth, positions int, ahead []T, pace int) {
+	mulAndSelectGo(index, least, values, a, aStride, panel, k, n, depth, positions, ahead, pace)
+}
+
 func mulPanel[T Float](c []T, cStride int, a []T, aStride int, panel []T, rows, depth int, add bool, ahead []T, pace int) {
 	switch {
 	case active >= levelNEON && is32[T]():

@@ -23,6 +23,36 @@ func SmallestLanes[T Float](index []int32, least, values []T, k, n int) {
 	}
 }
 
+// The assembly multiplies a tile of rows for half the lanes at a time, and prefetches a few times in each.
+const (
+	selectTile       = 8
+	selectPrefetches = 3
+)
+
+// MulAndSelect is [MulPanel] of n rows into the values, and then [SmallestLanes] of those. It gives the
+// same bits, and with few columns and AVX-512 it selects in the time that the product takes.
+func MulAndSelect[T Float](index []int32, least, values, a []T, aStride int, panel []T, k, n, depth int, ahead []T) {
+	const mostKeys, deepest = 11, 40
+	lanes := Lanes[T]()
+	if active < levelAVX512 || k < 1 || k > min(n, mostKeys) || n < selectTile || n > MaxSelect || depth < 1 || depth > deepest {
+		MulPanel(values, lanes, a, aStride, panel, n, depth, ahead)
+		SmallestLanes(index, least, values, k, n)
+		return
+	}
+	checkRows(len(a), n, depth, aStride)
+	if len(panel) < depth*lanes || len(values) < n*lanes || min(len(index), len(least)) < k*lanes {
+		panic(badLength)
+	}
+	pace := min(len(ahead)*Bits[T]()/8/(n/selectTile*2*selectPrefetches), 64)
+	if pace == 0 {
+		ahead = panel
+	}
+	if whole := n / selectTile * selectTile; whole < n {
+		mulPanel(values[whole*lanes:], lanes, a[whole*aStride:], aStride, panel, n-whole, depth, false, panel, 0)
+	}
+	mulAndSelect(index, least, values, a, aStride, panel, k, n, depth, positionMask(n), ahead, pace)
+}
+
 // Smallest is [SmallestLanes] for one problem, whose results go to lane 0. The number of values is
 // a multiple of [MaxLanes].
 func Smallest[T Float](index []int32, least, values []T, k int) {
@@ -78,6 +108,12 @@ func smallestLanesGo[T Float](index []int32, least, values []T, k, n, positions 
 	for l := range Lanes[T]() {
 		insertLeast(index[l:], least[l:], values[l:], Lanes[T](), k, n, positions)
 	}
+}
+
+// mulAndSelectGo multiplies only whole tiles. The values of any other rows are there already.
+func mulAndSelectGo[T Float](index []int32, least, values, a []T, aStride int, panel []T, k, n, depth, positions int, ahead []T, pace int) {
+	mulPanelGo(values, Lanes[T](), a, aStride, panel, n/selectTile*selectTile, depth, false, ahead, pace)
+	smallestLanesGo(index, least, values, k, n, positions)
 }
 
 func smallestGo[T Float](index []int32, least, values []T, k, positions int) {

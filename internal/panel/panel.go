@@ -66,6 +66,12 @@ func (p *Panel[T]) Mul(dst []T, a blas.Matrix[T]) {
 	p.ahead = nil
 }
 
+// MulAndSelect is [Panel.Mul], and then [kernel.SmallestLanes] for k of the rows of a.
+func (p *Panel[T]) MulAndSelect(index []int32, least, dst []T, a blas.Matrix[T], k int) {
+	kernel.MulAndSelect(index, least, dst, a.Data, a.Stride, p.data, k, a.Rows, a.Cols, p.ahead)
+	p.ahead = nil
+}
+
 // MulAll is [blas.Mul] on a number of goroutines, or on GOMAXPROCS if workers ≤ 0.
 // It gives the same bits. If ctx ends first, it returns ctx's error.
 func MulAll[T kernel.Float](ctx context.Context, c, a blas.Matrix[T], b *blas.Packed[T], workers int) error {
