@@ -64,6 +64,13 @@ func (t trial[T]) selections() {
 	}
 }
 
+// productSelection checks MulAndSelect against its parts, which have checks of their own.
+func (t trial[T]) productSelection() {
+	n, depth, lanes := t.Size("rows", 1, 120), t.Size("depth", 1, 45), Lanes[T]()
+	k := t.Between("k", 1, min(n, 12))
+	checkMulAndSelect(t, make([]int32, k*lanes), blank[T](k*lanes), blank[T](n*lanes), t.values(n*depth), depth, t.values(depth*lanes), nil)
+}
+
 // weights checks the kernels that turn distances into weights.
 func (t trial[T]) weights() {
 	n, lanes := t.Size("values", 1, 100), Lanes[T]()

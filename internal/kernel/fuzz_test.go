@@ -23,7 +23,7 @@ func kernelsAreAccurate[T Float](c *property.Case) {
 		t.power = min(property.Pick(c, "edge", -2*half, -half, half)+c.Between("off the edge", -30, 10), half-10-math.Ilogb(t.mean+8))
 	}
 	property.Pick(c, "kernel", t.vectors, t.rows, t.panels, t.products, t.copies, t.screens, t.coarseScreen, t.quantizedPanel,
-		t.selections, t.weights, t.gather, t.constraint, t.cholesky, t.rowProducts, t.rowSystem, t.curves)()
+		t.selections, t.productSelection, t.weights, t.gather, t.constraint, t.cholesky, t.rowProducts, t.rowSystem, t.curves)()
 }
 
 // A trial draws the operands of a case.

@@ -124,6 +124,7 @@ func TestMisusePanics(t *testing.T) {
 		"QuantizePanel, panel":      func() { QuantizePanel(ints(16*g), v(33), 1, 33, v(33), v(g)) },
 		"SqDistPickedLanes, beyond": func() { SqDistPickedLanes(v(g), v(1), 1, 1, v(2), 1, 1, 1, append(ints(g-1), 1), 1) },
 		"SqDistPickedLanes, below":  func() { SqDistPickedLanes(v(g), v(1), 1, 1, v(2), 1, 1, 1, append(ints(g-1), -1), 1) },
+		"MulAndSelect":              func() { MulAndSelect(ints(g), v(g), v(8*g), v(15), 2, v(2*g), 1, 8, 2, nil) },
 		"ScreenRows":                func() { ScreenRows(v(2), ints(3), ints(2), v(2), 0, 1) },
 		"Smallest":                  func() { Smallest(ints(1), v(1), v(33), 1) },
 		"Smallest, room":            func() { Smallest(ints(1), v(1), v(32), 2) },
