@@ -126,22 +126,17 @@ func (t *Tile[T]) offerChunk(lane int, s selection) bool {
 		return false
 	}
 
+	var offered [kernel.MaxSelect / 64]uint64
+	for j := range s.keys {
+		point := index[j*lanes+lane]
+		offered[point/64] |= 1 << (point % 64)
+	}
 	for point := range s.size {
-		if estimate := float64(scores[point*stride]); estimate <= r.limit && !t.took(lane, s, point) {
+		if estimate := float64(scores[point*stride]); estimate <= r.limit && offered[point/64]>>(point%64)&1 == 0 {
 			t.offer(r, s.start+point, estimate)
 		}
 	}
 	return true
-}
-
-// took reports whether a selection took a point.
-func (t *Tile[T]) took(lane int, s selection, point int) bool {
-	for j := range s.keys {
-		if int(t.Index[:cap(t.Index)][j*len(t.Slack)+lane]) == point {
-			return true
-		}
-	}
-	return false
 }
 
 // offer offers a point by its score, or by its distance if that is only a bound.
