@@ -18,8 +18,11 @@ func NewScreened[T kernel.Float](points blas.Matrix[T], coarse bool) Screened[T]
 
 func (f Screened[T]) NewNeighbors(queries, k int) (*Neighbors[T], error) {
 	n, err := f.flat.NewNeighbors(queries, k)
-	if s := newScreen(&f.expansion, false); s != nil && err == nil {
-		n.tile.screening, n.tile.lone = s.newScreening(kernel.Lanes[T]()), newScreen(&f.expansion, f.coarse).newScreening(1)
+	if s := newScreen(&f.expansion); s != nil && err == nil {
+		n.tile.screening, n.tile.lone = s.newScreening(kernel.Lanes[T]()), s.newScreening(1)
+		if f.coarse {
+			n.tile.lone = s.coarsened(&f.expansion).newScreening(1)
+		}
 	}
 	return n, err
 }

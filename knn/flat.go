@@ -77,11 +77,10 @@ func (f *flat[T]) few(t *Tile[T], queries int) bool {
 }
 
 func (f *flat[T]) rankOne(t *Tile[T], query []T) error {
-	if t.screening != nil || f.columns.Rows == 0 {
-		return f.searchLane(t, 0, query)
-	}
-	if f.rankClearly(t, 0, query) || f.rankByProduct(t, blas.RowVector(query), 1) == 0 {
-		return nil
+	if t.screening == nil && f.columns.Rows > 0 {
+		if f.rankClearly(t, 0, query) || f.rankByProduct(t, blas.RowVector(query), 1) == 0 {
+			return nil
+		}
 	}
 	return f.searchLane(t, 0, query)
 }

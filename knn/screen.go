@@ -3,7 +3,6 @@ package knn
 import (
 	"math"
 
-	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/kernel"
 )
 
@@ -28,19 +27,22 @@ type screen[T kernel.Float] struct {
 	pairs   int     // in a rounded query; a coarse point takes half as many words
 	length  float64 // that queries are scaled to
 	step    float64
+	largest float64 // the greatest magnitude of an element of a v
 	longest float64 // the greatest ‖v‖
 	perNorm float64 // the error from rounding to integers, for each unit of ‖x‖
 	perSpan float64 // that from floating point, for each unit of (‖x‖ + longest)²
 }
 
-// newScreen returns the screen for an expansion, or nil if its points are out of range. A
-// coarse one is for single queries, which wait for the points to arrive from the cache.
-func newScreen[T kernel.Float](e *expansion[T], coarse bool) *screen[T] {
+// newScreen returns the screen for an expansion, or nil if its points are out of range.
+func newScreen[T kernel.Float](e *expansion[T]) *screen[T] {
 	dim := len(e.origin)
 	if dim > kernel.MaxScreen || !screenable[T](e.longest) {
 		return nil
 	}
-	s := &screen[T]{coarse: coarse, origin: e.origin, sqNorms: make([]T, padded(e.terms.Rows)), longest: e.longest}
+	s := &screen[T]{
+		origin: e.origin, sqNorms: make([]T, padded(e.terms.Rows)), pairs: (dim + 1) / 2,
+		length: queryLength, longest: e.longest, perSpan: spanError[T](dim),
+	}
 	var largest T // of the terms, which are −2v
 	for i := range e.terms.Rows {
 		s.sqNorms[i] = e.terms.Row(i)[dim]
@@ -51,29 +53,15 @@ func newScreen[T kernel.Float](e *expansion[T], coarse bool) *screen[T] {
 		}
 	}
 	pad(s.sqNorms, e.terms.Rows)
+	s.largest = float64(largest) / 2
+	s.step = max(s.longest/pointLength, s.largest/math.MaxInt16)
 
-	round := s.roundFine
-	if coarse {
-		round = s.roundCoarse
-	}
-	residual := round(e.terms, float64(largest)/2) // the greatest ‖v − ṽ‖
-	// Each element of x is rounded by half a step. A hundredth more covers the
-	// rounding of these figures, and the error of ‖x‖ itself.
-	s.perNorm = 1.01 * 2 * (math.Sqrt(float64(dim))/2/s.length*(e.longest+residual) + residual)
-	s.perSpan = spanError[T](dim)
-	return s
-}
-
-// roundFine rounds the points, given their greatest element, and returns the farthest that one moves.
-func (s *screen[T]) roundFine(terms blas.Matrix[T], largest float64) float64 {
-	dim := len(s.origin)
-	s.pairs, s.length, s.step = (dim+1)/2, queryLength, max(s.longest/pointLength, largest/math.MaxInt16)
-	s.rounded = make([]int32, terms.Rows*s.pairs+kernel.QuantizeRoom(1))
+	s.rounded = make([]int32, e.terms.Rows*s.pairs+kernel.QuantizeRoom(1))
 	zero, most := make([]T, dim), 0.0
-	for i := range terms.Rows {
-		row, rounded, sum := terms.Row(i)[:dim], s.rounded[i*s.pairs:], 0.0
-		kernel.Quantize(rounded, row, zero, T(-0.5/s.step))
-		for j, term := range row {
+	for i := range e.terms.Rows {
+		terms, rounded, sum := e.terms.Row(i)[:dim], s.rounded[i*s.pairs:], 0.0
+		kernel.Quantize(rounded, terms, zero, T(-0.5/s.step))
+		for j, term := range terms {
 			nearest, second := kernel.Unpair(rounded[j/2])
 			if j%2 == 1 {
 				nearest = second
@@ -83,20 +71,31 @@ func (s *screen[T]) roundFine(terms blas.Matrix[T], largest float64) float64 {
 		}
 		most = max(most, sum)
 	}
-	return math.Sqrt(most) * s.step
+	s.allowForRounding(most)
+	return s
 }
 
-// roundCoarse is roundFine for 8 bits. The points need all their range, so the queries leave room for the sums.
-func (s *screen[T]) roundCoarse(terms blas.Matrix[T], largest float64) float64 {
-	dim, most := len(s.origin), 0.0
-	s.pairs, s.step = (dim+3)/4*2, largest/kernel.CoarseLimit
-	s.rounded = make([]int32, kernel.CoarseRoom(terms.Rows, dim))
-	for i := range terms.Rows {
-		most = max(most, kernel.RoundCoarse(s.rounded, i, terms.Row(i)[:dim], -0.5/s.step))
+// coarsened returns the coarse screen for the same expansion. It is for single queries, which wait for the
+// points to arrive from the cache. The points need all their range, so the queries leave room for the sums.
+func (s *screen[T]) coarsened(e *expansion[T]) *screen[T] {
+	c, dim, most := *s, len(s.origin), 0.0
+	c.coarse, c.pairs, c.step = true, (dim+3)/4*2, s.largest/kernel.CoarseLimit
+	c.rounded = make([]int32, kernel.CoarseRoom(e.terms.Rows, dim))
+	for i := range e.terms.Rows {
+		most = max(most, kernel.RoundCoarse(c.rounded, i, e.terms.Row(i)[:dim], -0.5/c.step))
 	}
 	// By Cauchy–Schwarz a sum is at most (length + √dim/2)·(longest/step + √most), which must fit in 32 bits.
-	s.length = min(queryLength, 0.99*math.MaxInt32/(s.longest/s.step+math.Sqrt(most))-math.Sqrt(float64(dim))/2)
-	return math.Sqrt(most) * s.step
+	c.length = min(queryLength, 0.99*math.MaxInt32/(c.longest/c.step+math.Sqrt(most))-math.Sqrt(float64(dim))/2)
+	c.allowForRounding(most)
+	return &c
+}
+
+// allowForRounding sets perNorm, given the greatest ‖v − ṽ‖²/step².
+func (s *screen[T]) allowForRounding(most float64) {
+	// Each element of x is rounded by half a step. A hundredth more covers the
+	// rounding of these figures, and the error of ‖x‖ itself.
+	residual := math.Sqrt(most) * s.step
+	s.perNorm = 1.01 * 2 * (math.Sqrt(float64(len(s.origin)))/2/s.length*(s.longest+residual) + residual)
 }
 
 // spanError bounds what floating point adds to the error of a screened distance, for each unit of (‖x‖ + ‖v‖)².
@@ -122,7 +121,7 @@ func (f *flat[T]) addScreens() {
 	const probes, near, fineEnd = 16, 8, 12
 	// A coarse screen saves more among more points, and so may leave more to measure.
 	coarseEnd := fineEnd + min(f.points.Rows/128, 60)
-	fine := newScreen(&f.expansion, false)
+	fine := newScreen(&f.expansion)
 	if fine == nil || f.points.Rows <= coarseEnd {
 		return
 	}
@@ -149,7 +148,7 @@ func (f *flat[T]) addScreens() {
 	}
 	f.screen = fine
 	// Where a coarse screen is blurred, the fine one might have served, so it has less leeway.
-	if coarse := newScreen(&f.expansion, true); blurred(coarse, coarseGaps) <= probes/16 {
+	if coarse := fine.coarsened(&f.expansion); blurred(coarse, coarseGaps) <= probes/16 {
 		f.coarse = coarse
 	}
 }

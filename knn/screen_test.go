@@ -14,7 +14,7 @@ import (
 func tightest[T kernel.Float](t *testing.T, points, queries blas.Matrix[T]) (fine, coarse float64) {
 	t.Helper()
 	e, lanes := newExpansion(points), kernel.Lanes[T]()
-	s := newScreen(&e, false)
+	s := newScreen(&e)
 	if s == nil {
 		return 1, 1
 	}
@@ -34,7 +34,7 @@ func tightest[T kernel.Float](t *testing.T, points, queries blas.Matrix[T]) (fin
 	missed := tile.load(queries)
 	tile.bounds(bounds, 0, points.Rows)
 	fine, coarse = 1, 1
-	for lone, spare := range map[*screening[T]]*float64{s.newScreening(1): &fine, newScreen(&e, true).newScreening(1): &coarse} {
+	for lone, spare := range map[*screening[T]]*float64{s.newScreening(1): &fine, s.coarsened(&e).newScreening(1): &coarse} {
 		for l := range min(queries.Rows, lanes) {
 			if lone.loadOne(queries.Row(l)) == missed.Has(l) {
 				t.Fatalf("query %d is in range alone or in a tile, but not both", l)

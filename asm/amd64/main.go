@@ -77,8 +77,7 @@ func main() {
 		p.decayLanes()
 		if wide() { // AVX2 has too few registers
 			p.mulAndSelect()
-		}
-		if !wide() { // wider vectors would gain nothing, so AVX-512 runs this too
+		} else { // wider vectors would gain nothing, so AVX-512 runs this too
 			p.extendRow()
 		}
 	}

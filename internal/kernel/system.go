@@ -83,10 +83,8 @@ func RestoreLanes[T Float](x, risk, slack, largest []T, perSlack, perLargest T, 
 
 func gatherLanesGo[T Float](a, largest, table []T, m int, index []int32, n int, diagonal bool) (inRange bool) {
 	lanes := Lanes[T]()
-	for _, i := range index[:n*lanes] {
-		if uint(i) >= uint(m) {
-			return false
-		}
+	if !allBelow(index[:n*lanes], m) {
+		return false
 	}
 	for l := range lanes {
 		largest[l] = gatherLane(a, table, index, l, n, diagonal)

@@ -50,7 +50,7 @@ func (p *Panel[T]) Load(rows blas.Matrix[T]) {
 // first [kernel.Lanes] rows: the next as many, unless wide gaps lie between them.
 func NextTile[T kernel.Float](rows blas.Matrix[T]) []T {
 	if lanes := kernel.Lanes[T](); rows.Rows > lanes && rows.Stride <= 2*rows.Cols {
-		return rows.Data[lanes*rows.Stride : (min(2*lanes, rows.Rows)-1)*rows.Stride+rows.Cols]
+		return rows.Slice(lanes, min(2*lanes, rows.Rows)).Data
 	}
 	return nil
 }
