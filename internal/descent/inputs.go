@@ -10,6 +10,7 @@ import (
 	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/internal/panel"
 	"github.com/localcode/localcode/internal/parallel"
+	"github.com/localcode/localcode/internal/sample"
 )
 
 // Inputs are rows as the metric reads them. They are immutable, so runs may share them.
@@ -32,7 +33,7 @@ type Inputs[T kernel.Float] struct {
 func Plain[T kernel.Float](rows blas.Matrix[T]) *Inputs[T] {
 	in := &Inputs[T]{values: rows, origin: panel.Middle(rows), factor: 1}
 	var sqNorms []float64
-	for i := 0; i < rows.Rows; i += 1 + rows.Rows/4096 {
+	for _, i := range sample.Indices(rows.Rows, 4096) {
 		sqNorms = append(sqNorms, kernel.SqDist64(rows.Row(i), in.origin))
 	}
 	slices.Sort(sqNorms)
@@ -150,16 +151,13 @@ func Curved[T kernel.Float](ctx context.Context, rows blas.Matrix[T], sizes, col
 
 // newCurve puts knots at a column's quantiles, or at all its values if they are few.
 // The linear part gets asinh of the column, which draws long tails in, at unit variance.
+// The outermost segments keep their length, up to a limit.
 func newCurve[T kernel.Float](rows blas.Matrix[T], column, segments int) curve {
-	var sorted []float64
-	low, high := math.Inf(1), math.Inf(-1)
-	for i, step := 0, 1+rows.Rows/8192; i < rows.Rows; i++ {
-		v := float64(rows.Data[i*rows.Stride+column])
-		low, high = min(low, v), max(high, v)
-		if i%step == 0 {
-			sorted = append(sorted, v)
-		}
+	all := make([]float64, rows.Rows)
+	for i := range all {
+		all[i] = float64(rows.Data[i*rows.Stride+column])
 	}
+	low, high, sorted := slices.Min(all), slices.Max(all), sample.Of(all, 8192)
 	slices.Sort(sorted)
 	last := len(sorted) - 1
 	sorted[0], sorted[last] = low, high
@@ -177,7 +175,8 @@ func newCurve[T kernel.Float](rows blas.Matrix[T], column, segments int) curve {
 		n := len(c.knots) - 1
 		spread = cmp.Or(c.knots[n-n/10]-c.knots[n/10], 1)
 	}
-	squash := func(v float64) float64 { return min(max(math.Asinh((v-sorted[last/2])/(0.8*spread)), -4), 4) }
+	spread *= 0.8
+	squash := func(v float64) float64 { return min(max(math.Asinh((v-sorted[last/2])/spread), -4), 4) }
 	var mean, variance float64
 	for _, v := range sorted {
 		mean += squash(v) / float64(len(sorted))
@@ -189,6 +188,11 @@ func newCurve[T kernel.Float](rows blas.Matrix[T], column, segments int) curve {
 	unit := cmp.Or(max(math.Sqrt(variance), (squash(high)-squash(low))/float64(min(len(c.knots), 16))), 1)
 	for _, knot := range c.knots {
 		c.values = append(c.values, (squash(knot)-mean)/unit)
+	}
+	// Few rows lie in the outermost segments. Drawn in, they would be lost in the noise on z.
+	if n := len(c.knots) - 1; n >= coarsest {
+		length := func(k int) float64 { return min((c.knots[k+1]-c.knots[k])/spread, 3) / unit }
+		c.values[0], c.values[n] = c.values[1]-length(0), c.values[n-1]+length(n-1)
 	}
 	return c
 }

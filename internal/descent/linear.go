@@ -164,9 +164,9 @@ func (l *Linear[T]) Scores(ctx context.Context, examples []int, workers int) (bl
 	})
 }
 
-// Result returns the model as one with a single anchor.
-func (l *Linear[T]) Result() Result[T] {
-	outputs, dim := l.loss.Outputs(), l.rows.Cols
+// Result returns the model as one with a single anchor, for rows of dim columns.
+func (l *Linear[T]) Result(dim int) Result[T] {
+	outputs := l.loss.Outputs()
 	head := blas.NewMatrix[T](outputs, dim+1)
 	for n, w := range l.weights {
 		head.Row(n % outputs)[n/outputs] = T(w)

@@ -79,23 +79,34 @@ func (s *softmax[T]) Gradient(scores []T, example int) {
 	}
 }
 
-// HuberLimit is the residual beyond which the loss of [Huber] grows only linearly.
-const HuberLimit = 2
+// A Regression is the loss for targets of about unit spread. Its slope is the residual over a
+// width, held between two limits.
+type Regression[T kernel.Float] struct {
+	Targets     []float64
+	Width       float64
+	Least, Most float64
+}
 
-// Huber is the loss for targets of about unit spread. It is half the squared residual
-// up to [HuberLimit], so that a wild target pulls no harder than a large one.
-type Huber[T kernel.Float] []float64
+// NewRegression returns half the squared residual r if the quantile is 0, which estimates the
+// mean. For a quantile q it returns the pinball loss, 2·max(−q·r, (1 − q)·r), with its corner
+// rounded so that its slope is continuous.
+func NewRegression[T kernel.Float](targets []float64, quantile float64) Regression[T] {
+	if quantile == 0 {
+		return Regression[T]{Targets: targets, Width: 1, Least: math.Inf(-1), Most: math.Inf(1)}
+	}
+	return Regression[T]{Targets: targets, Width: 0.02, Least: -2 * quantile, Most: 2 * (1 - quantile)}
+}
 
 // Outputs implements [Loss].
-func (Huber[T]) Outputs() int { return 1 }
+func (Regression[T]) Outputs() int { return 1 }
 
 // Pace implements [Loss]. A number must be met more exactly than a class.
-func (Huber[T]) Pace() float64 { return 0.45 }
+func (Regression[T]) Pace() float64 { return 0.45 }
 
 // Visits implements [Loss].
-func (Huber[T]) Visits(int) int { return 1 }
+func (Regression[T]) Visits(int) int { return 1 }
 
 // Gradient implements [Loss].
-func (h Huber[T]) Gradient(scores []T, example int) {
-	scores[0] = T(min(max(float64(scores[0])-h[example], -HuberLimit), HuberLimit))
+func (r Regression[T]) Gradient(scores []T, example int) {
+	scores[0] = T(min(max((float64(scores[0])-r.Targets[example])/r.Width, r.Least), r.Most))
 }

@@ -2,7 +2,6 @@ package descent
 
 import (
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/check"
 	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/transform"
@@ -18,36 +17,29 @@ type Result[T kernel.Float] struct {
 	Head    blas.Matrix[T] // as llsvm.New takes it
 }
 
-// Result returns the model as it is. A metric may have a trend, which the one output then
-// follows beyond the range of each column. Without that, it would grow as a square.
-func (r *Run[T]) Result(dim int, trend Trend) Result[T] {
+// Result returns the model as it is, for rows of dim columns.
+func (r *Run[T]) Result(dim int) Result[T] {
 	r.fillUnseen()
 	width, in, outputs := r.width, r.inputs, r.loss.Outputs()
-	if trend.curves != nil {
-		width++
-	}
 	result := Result[T]{
 		Anchors: blas.NewMatrix[T](r.config.Anchors, width), Nearest: r.config.Nearest, Graph: r.graph, Lambda: r.objective.Lambda,
 		Head: blas.NewMatrix[T](r.config.Anchors*outputs, width+1),
 	}
 	for m := range result.Anchors.Rows {
-		copy(result.Anchors.Row(m), r.weights.anchors.Row(m)[:r.width])
+		copy(result.Anchors.Row(m), r.weights.anchors.Row(m))
 	}
 	for i := range result.Head.Rows {
 		// Since Σγ = 1, adding W₀ to every anchor's weights is the same as adding it once.
 		w, own, shared := result.Head.Row(i), r.weights.head.Row(i), r.weights.head.Row(result.Head.Rows+i%outputs)
-		for k := range r.width {
+		for k := range width {
 			w[k] = own[k] + shared[k]
 		}
 		w[width] = own[r.stride-1] + shared[r.stride-1]
-		if trend.curves != nil {
-			w[r.width] = 1 / trendUnit
-		}
 	}
 
 	switch {
-	case in.curves != nil || trend.curves != nil:
-		result.Stages = []transform.Stage[T]{restore("curves", r.knots(width, trend), dim)}
+	case in.curves != nil:
+		result.Stages = []transform.Stage[T]{restore("curves", r.knots(), dim)}
 	case r.config.Width > 0:
 		basis := blas.NewMatrix[T](width, dim)
 		kernel.Transpose(basis.Data, dim, r.weights.linear.Data, r.stride, dim, width)
@@ -73,48 +65,18 @@ func restore[T kernel.Float](kind string, values blas.Matrix[T], dim int) transf
 	return stage
 }
 
-// The trend is one more coordinate of z, which is 0 between the knots. It is 0 at every
-// anchor too, so it changes no code, and every anchor gives it the same weight.
-const (
-	trendUnit  = 1.0 / 64 // keeps it small beside the distances that choose the anchors
-	trendReach = 100      // how far it goes on, in spans of the knots
-)
-
 // knots adds up the linear part and the levels of each curve at each of its knots. A
 // row of the result is a column, a knot, and the vector there.
-func (r *Run[T]) knots(width int, trend Trend) blas.Matrix[T] {
-	table := blas.NewMatrix[T](0, 2+width)
-	add := func(column int, knot float64, z []T, rise float64) {
-		table.Rows, table.Data = table.Rows+1, append(append(table.Data, T(column), T(knot)), z[:r.width]...)
-		if trend.curves != nil {
-			table.Data = append(table.Data, T(rise*trendUnit))
-		}
-	}
-	in, z := r.inputs, make([]T, r.stride)
-	curves := in.curves
-	if trend.curves != nil {
-		curves = trend.curves
-	}
-	for j, c := range curves {
+func (r *Run[T]) knots() blas.Matrix[T] {
+	in, z, table := r.inputs, make([]T, r.stride), blas.NewMatrix[T](0, 2+r.width)
+	for j, c := range in.curves {
 		places := make([]uint32, c.levels)
-		last := len(c.knots) - 1
-		reach := trendReach * (c.knots[last] - c.knots[0])
-		goesOn := trend.curves != nil && c.counts == nil && reach > 0 && max(-c.knots[0], c.knots[last])+reach < min(kernel.Huge[T](), check.MaxMagnitude)
 		for k, knot := range c.knots {
-			if in.curves == nil {
-				kernel.Rescale(z, r.weights.linear.Row(j), 0, (T(knot)-in.origin[j])*in.factor)
-			} else {
-				in.place(places, c, float64(k))
-				kernel.Rescale(z, r.weights.linear.Row(j), 0, T(c.values[k]))
-				kernel.AddBetween(z, r.weights.curves.Data, places)
-			}
-			if k == 0 && goesOn {
-				add(c.column, knot-reach, z, -reach*trend.slopes[j][0])
-			}
-			add(c.column, knot, z, 0)
-		}
-		if goesOn {
-			add(c.column, c.knots[last]+reach, z, reach*trend.slopes[j][1])
+			in.place(places, c, float64(k))
+			kernel.Rescale(z, r.weights.linear.Row(j), 0, T(c.values[k]))
+			kernel.AddBetween(z, r.weights.curves.Data, places)
+			table.Data = append(append(table.Data, T(c.column), T(knot)), z[:r.width]...)
+			table.Rows++
 		}
 	}
 	return table

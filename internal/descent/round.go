@@ -20,11 +20,14 @@ func (r *Run[T]) Advance(ctx context.Context, visits, workers int) error {
 // Settle is Advance with steps that fall linearly to nothing, after which the weights
 // are final. It calls progress before each round.
 func (r *Run[T]) Settle(ctx context.Context, visits, workers int, progress func(done, total int)) error {
-	return r.repeat(ctx, visits, workers, func(n, rounds int) (float64, bool) {
+	err := r.repeat(ctx, visits, workers, func(n, rounds int) (float64, bool) {
 		progress(n, rounds)
 		// The graph follows the anchors at first, and then stays for the head to settle on.
 		return 1 - (float64(n)+0.5)/float64(rounds), 5*(n+1) < 2*rounds
 	})
+	copy(r.average.all, r.weights.all)
+	r.settled = true
+	return err
 }
 
 // repeat makes rounds. For each, the schedule gives the steps' share of their full length,
@@ -158,10 +161,11 @@ func (l level) rate() float64 {
 	return curveRate / math.Sqrt(l.fineness())
 }
 
-// Scores returns those of some examples, under the average of the recent weights.
+// Scores returns those of some examples, under the average of the recent weights, or the
+// final ones once they have settled.
 func (r *Run[T]) Scores(ctx context.Context, examples []int, workers int) (scores blas.Matrix[T], err error) {
 	o := r.objective
-	if r.config.Start == nil {
+	if r.config.Start == nil && !r.settled {
 		if _, o, err = link(ctx, r.average.anchors); err != nil {
 			return scores, err
 		}

@@ -66,6 +66,7 @@ type Run[T kernel.Float] struct {
 	next         int     // in that order
 	batch, steps int     // rows in a step, and steps of a replica in a round
 	rounds       int
+	settled      bool
 }
 
 // weights are views of one slice, in which every row is as long as a padded z.

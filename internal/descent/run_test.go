@@ -20,7 +20,7 @@ type problem struct {
 
 func problems(rows blas.Matrix[float64]) map[string]problem {
 	var labels []int
-	var targets Huber[float64]
+	var targets []float64
 	for i := range rows.Rows {
 		labels, targets = append(labels, i%3), append(targets, 2*rows.Row(i)[0]*rows.Row(i)[1])
 	}
@@ -32,10 +32,13 @@ func problems(rows blas.Matrix[float64]) map[string]problem {
 			}
 			return sum - 0.7*math.Log(scores[labels[example]])
 		}},
-		"huber": {targets, func(scores []float64, example int) float64 {
-			residual := math.Abs(scores[0] - targets[example])
-			near := min(residual, HuberLimit)
-			return near * (residual - near/2)
+		"squared": {NewRegression[float64](targets, 0), func(scores []float64, example int) float64 {
+			return math.Pow(scores[0]-targets[example], 2) / 2
+		}},
+		"pinball": {NewRegression[float64](targets, 0.8), func(scores []float64, example int) float64 {
+			residual := scores[0] - targets[example]
+			slope := min(max(residual/0.02, -1.6), 0.4)
+			return slope * (residual - 0.02*slope/2)
 		}},
 	}
 }
@@ -95,7 +98,7 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 // The result, run through the public packages, must be the function that was learnt.
 func TestResultScoresAsTheRunDoes(t *testing.T) {
 	eachRun(t, func(t *testing.T, r *Run[float64], p problem, rows blas.Matrix[float64]) {
-		result, want, outputs := r.Result(rows.Cols, Trend{}), scoresOf(t, r, rows.Rows), p.loss.Outputs()
+		result, want, outputs := r.Result(rows.Cols), scoresOf(t, r, rows.Rows), p.loss.Outputs()
 		coder := testkit.Must(lpc.New(result.Anchors, lpc.WithNearest(result.Nearest), lpc.WithGraph(result.Graph), lpc.WithLambda(result.Lambda), lpc.WithFullDegrees()))
 		codes := coder.NewCodes(1)
 		for i := range rows.Rows {
@@ -120,11 +123,11 @@ func TestResultScoresAsTheRunDoes(t *testing.T) {
 
 func TestLinearReachesTheMinimum(t *testing.T) {
 	rows := testkit.Normal[float64](testkit.Rand(2), 300, 4)
-	var targets Huber[float64]
+	var targets []float64
 	for i := range rows.Rows {
 		targets = append(targets, 0.5+kernel.Dot(rows.Row(i), []float64{1, -0.5, 0, 0.25}))
 	}
-	l := NewLinear(rows, targets, All(rows.Rows))
+	l := NewLinear(rows, NewRegression[float64](targets, 0), All(rows.Rows))
 	testkit.NoError(t, l.Fit(t.Context(), 1e-9, 60, 2))
-	testkit.Close(t, "weights", l.Result().Head.Data, []float64{1, -0.5, 0, 0.25, 0.5}, 1e-3)
+	testkit.Close(t, "weights", l.Result(4).Head.Data, []float64{1, -0.5, 0, 0.25, 0.5}, 1e-3)
 }

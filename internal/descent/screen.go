@@ -8,6 +8,7 @@ import (
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/internal/parallel"
+	"github.com/localcode/localcode/internal/sample"
 )
 
 // Telling returns, in order, the columns that say most about the loss each by itself,
@@ -20,35 +21,37 @@ func Telling[T kernel.Float](ctx context.Context, rows blas.Matrix[T], sizes []i
 	if rows.Cols <= n {
 		return columns, nil
 	}
-	var sample []int
-	for i := 0; i < len(examples); i += 1 + len(examples)/4096 {
-		sample = append(sample, examples[i])
-	}
-	gradients, mean := blas.NewMatrix[T](len(sample), loss.Outputs()), make([]T, loss.Outputs())
-	for i, example := range sample {
+	examples = sample.Of(examples, 4096)
+	gradients, mean := blas.NewMatrix[T](len(examples), loss.Outputs()), make([]T, loss.Outputs())
+	for i, example := range examples {
 		loss.Gradient(gradients.Row(i), example)
 		kernel.Rescale(gradients.Row(i), gradients.Row(i), 0, T(loss.Visits(example)))
-		kernel.Axpy(mean, 1/T(len(sample)), gradients.Row(i))
+		kernel.Axpy(mean, 1/T(len(examples)), gradients.Row(i))
 	}
 
 	const bins = 6
-	noise := float64(kernel.Dot(gradients.Data, gradients.Data))/float64(len(sample)) - float64(kernel.Dot(mean, mean)) // in one bin
-	merit := make([]float64, rows.Cols)
+	noise := float64(kernel.Dot(gradients.Data, gradients.Data))/float64(len(examples)) - float64(kernel.Dot(mean, mean)) // in one bin
+	merit, few := make([]float64, rows.Cols), sample.Of(examples, 128)                                                    // whose quantiles are the edges of the bins
 	err := parallel.For(ctx, rows.Cols, 16, workers, func(lo, hi int) error {
+		sorted := make([]T, len(few))
 		for j := lo; j < hi; j++ {
-			var few []T // whose quantiles are the edges of the bins
-			for i := 0; i < len(sample); i += 1 + len(sample)/128 {
-				few = append(few, rows.Row(sample[i])[j])
+			for i, example := range few {
+				sorted[i] = rows.Row(example)[j]
 			}
-			slices.Sort(few)
+			slices.Sort(sorted)
+			var edges [bins - 1]T
+			for k := range edges {
+				edges[k] = sorted[(k+1)*len(sorted)/bins]
+			}
 			category, members := sizes != nil && sizes[j] > 0, make([][]int32, bins)
 			if category {
 				members = make([][]int32, sizes[j])
 			}
-			for i, example := range sample {
+			for i, example := range examples {
 				bin, v := 0, rows.Data[example*rows.Stride+j]
-				for k := 1; k < bins; k++ {
-					if v > few[k*len(few)/bins] {
+				// A value that fills the place of two edges gets a bin of its own, at either end.
+				for k, edge := range edges {
+					if v > edge || v == edge && k+1 < len(edges) && v == edges[k+1] {
 						bin++
 					}
 				}
@@ -58,7 +61,7 @@ func Telling[T kernel.Float](ctx context.Context, rows blas.Matrix[T], sizes []i
 				members[bin] = append(members[bin], int32(i))
 			}
 			members = slices.DeleteFunc(members, func(index []int32) bool { return index == nil })
-			merit[j] = -noise * float64(max(0, len(members)-bins))
+			merit[j] = -noise * float64(len(members)-1)
 			sum := make([]T, len(mean))
 			for _, index := range members {
 				kernel.Rescale(sum, mean, 0, -T(len(index)))

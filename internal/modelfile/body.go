@@ -30,9 +30,20 @@ type Parts[T kernel.Float] struct {
 	Labels       []string
 	Head         *llsvm.Classifier[T] // nil if the model only encodes
 
-	// A head that regresses has one score s and no labels, and predicts Offset + Scale·s.
-	Regresses     bool
+	// A head that regresses has one score and no labels.
+	Regresses bool
+	Units
+}
+
+// Units turn the score of a regression into its value.
+type Units struct {
 	Offset, Scale float64
+	Least, Most   float64 // which may be infinite
+}
+
+// Value returns Offset + Scale·score, held between Least and Most.
+func (u *Units) Value(score float64) float64 {
+	return min(max(u.Offset+u.Scale*score, u.Least), u.Most)
 }
 
 // maxStages bounds the work that a file can ask for on each row.
@@ -188,6 +199,8 @@ func (w *fieldWriter[T]) head(p Parts[T]) {
 	if p.Regresses {
 		w.float(p.Offset)
 		w.float(p.Scale)
+		w.float(p.Least)
+		w.float(p.Most)
 	} else {
 		w.strings(p.Labels)
 	}
@@ -200,7 +213,11 @@ func (w *fieldWriter[T]) head(p Parts[T]) {
 func (r *fieldReader[T]) head(p *Parts[T], version uint32, anchors, dim int) {
 	p.Regresses = version > 1 && r.bool()
 	if p.Regresses {
-		p.Offset, p.Scale = r.float(), r.float()
+		p.Units = Units{Offset: r.float(), Scale: r.float(), Least: math.Inf(-1), Most: math.Inf(1)}
+		if version > 2 {
+			p.Least, p.Most = r.float(), r.float()
+		}
+		r.require(p.Least <= p.Most && p.Least <= check.MaxMagnitude && p.Most >= -check.MaxMagnitude, "the values have no range")
 		r.require(math.Abs(p.Offset) <= check.MaxMagnitude && math.Abs(p.Scale) <= 2*check.MaxMagnitude, "the targets are out of range")
 	} else {
 		p.Labels = r.strings(llsvm.MaxClasses)

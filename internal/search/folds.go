@@ -16,6 +16,7 @@ type Fold struct{ Train, Test []int }
 const (
 	fifths     = 5
 	enoughHeld = 1400 // rows
+	enoughRare = 30   // rows outside the largest group
 )
 
 // Folds divides a sample of about size rows into fifths, each with its share of every
@@ -32,24 +33,26 @@ func Folds[T kernel.Float](rows blas.Matrix[T], groups []int, size int, seed uin
 		sample = slices.DeleteFunc(sample, func(row int) bool { return slices.Contains(wild, row) })
 	}
 
-	return holdOut(rows, sample, wild, enoughHeld)
+	return holdOut(rows, groups, sample, wild, enoughHeld)
 }
 
 // Split is [Folds] for training that is quick enough to take all the rows, and holds
 // out fewer of them.
 func Split[T kernel.Float](rows blas.Matrix[T], groups []int, seed uint64) []Fold {
-	return holdOut(rows, stratify(groups, rows.Rows, seed), nil, 500)
+	return holdOut(rows, groups, stratify(groups, rows.Rows, seed), nil, 500)
 }
 
 // holdOut holds out one fifth of the sample after another, until they make enough rows.
-// Every fold also trains on the wild rows.
-func holdOut[T kernel.Float](rows blas.Matrix[T], sample, wild []int, enough int) (folds []Fold) {
-	parts := divide(rows, sample)
-	for part, held := 0, 0; part < fifths && held < enough; part++ {
+// Where nearly all are of one group, only the others tell trials apart, so it needs enough of
+// those too. Every fold also trains on the wild rows.
+func holdOut[T kernel.Float](rows blas.Matrix[T], groups, sample, wild []int, enough int) (folds []Fold) {
+	parts, sizes := divide(rows, sample), make([]int, slices.Max(groups)+1)
+	for part, held := 0, 0; part < fifths && (held < enough || held-slices.Max(sizes) < enoughRare); part++ {
 		f := Fold{Train: slices.Clone(wild)}
 		for i, row := range sample {
 			if parts[i] == part {
 				f.Test = append(f.Test, row)
+				sizes[groups[row]]++
 			} else {
 				f.Train = append(f.Train, row)
 			}

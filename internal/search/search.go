@@ -18,8 +18,10 @@ type Trial[S fmt.Stringer] struct {
 	Loss     float64
 	Losses   []float64 // of each row held out; their mean is the Loss
 	// The rest are for the caller, and decide nothing here.
-	Errors, Values     []float64 // of each row held out, for classes and for numbers
-	Error, Temperature float64
+	Error                 float64
+	Errors, Probabilities []float64 // of each row held out: 0 or 1, and the probability of its class
+	Temperature           float64
+	Intercepts            []float64
 }
 
 // Cautious is the standard errors by which a trial must usually beat the best so far.

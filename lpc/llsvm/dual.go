@@ -22,8 +22,8 @@ import (
 // where cᵢ is the weight of row i's class. It does so by coordinate descent on
 // the dual problem, which has one variable αᵢ ≥ 0 a row and w = Σ αᵢyᵢφᵢ.
 //
-// For targets, a row's loss is (yᵢ − F(xᵢ))² up to a residual of 2 and linear beyond,
-// as Huber's is. Then w = Σ αᵢφᵢ, with |αᵢ| ≤ 4C.
+// For targets, a row's loss is (yᵢ − F(xᵢ))², and w = Σ αᵢφᵢ. For a quantile q it is four
+// times the pinball loss with a rounded corner, and −4C(1 − q) ≤ αᵢ ≤ 4Cq.
 type Dual[T kernel.Float] struct {
 	// Tolerance is how far any row's margin may be from the value that
 	// optimality requires. NewDual sets it to 0.1.
@@ -91,6 +91,7 @@ const (
 func (d *Dual[T]) descend(ctx context.Context, class int, f *features[T], cost float64) (converged bool, err error) {
 	w, alpha, labels, targets := d.weights[class], d.alpha.Row(class), d.examples.Labels, d.examples.Targets
 	rng, order := rand.New(rand.NewPCG(d.Seed, uint64(class))), encode.Sequence(len(alpha))
+	loss := descent.NewRegression[T](targets, d.Quantile)
 	active, goal, checking := order, 0.0, false
 	for budget := int64(d.MaxEpochs) * int64(len(order)); budget > 0; {
 		budget -= int64(len(active))
@@ -108,7 +109,7 @@ func (d *Dual[T]) descend(ctx context.Context, class int, f *features[T], cost f
 			if targets == nil {
 				y, ridge = sign(labels[i], class), 1/(2*cost*d.weight(labels[i]))
 			} else {
-				wanted, least, most = targets[i], -descent.HuberLimit/ridge, descent.HuberLimit/ridge
+				wanted, ridge, least, most = targets[i], ridge*loss.Width, -loss.Most/ridge, -loss.Least/ridge
 			}
 			old := float64(alpha[i])
 			gradient := y*f.dot(w) - wanted + ridge*old

@@ -29,6 +29,9 @@ type Options struct {
 	Classes int
 	// ClassWeights, if not nil, multiplies the loss on the rows of each class.
 	ClassWeights []float64
+	// Quantile, if not 0, makes the score estimate that quantile of the targets, and
+	// not their mean. It lies between 0 and 1.
+	Quantile float64
 	// Shared is the strength ρ of the shared term, whose penalty is ‖w₀‖²/ρ².
 	// Useful values lie between 0, for none, and about 3.
 	Shared float64
@@ -50,6 +53,9 @@ func (o Options) Check() error {
 		return fmt.Errorf("%w: %d class weights for %d classes", lpc.ErrShape, len(o.ClassWeights), o.Classes)
 	}
 	err := cmp.Or(check.Within("the number of classes", o.Classes, 1, MaxClasses), check.Within("shared", o.Shared, 0, 1e3), check.Within("bias", o.bias(), 1e-6, 1e3))
+	if !(0 <= o.Quantile && o.Quantile < 1) {
+		return check.Setting("quantile", o.Quantile, "between 0 and 1")
+	}
 	for _, w := range o.ClassWeights {
 		err = cmp.Or(err, check.Within("a class weight", w, 1e-9, 1e9))
 	}

@@ -3,11 +3,11 @@ package llsvm
 import (
 	"cmp"
 	"context"
-	"math"
 	"math/rand/v2"
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/descent"
 	"github.com/localcode/localcode/internal/encode"
 	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/lpc"
@@ -18,7 +18,8 @@ import (
 //	λ/2·‖w‖² + meanᵢ cᵢ·max(0, 1 − yᵢF(xᵢ))
 //
 // by stochastic subgradient steps of size 1/(λt). It keeps no rows, so it can
-// learn from a stream. For targets, a row's loss is |yᵢ − F(xᵢ)|.
+// learn from a stream. For targets, a row's loss is ½(yᵢ − F(xᵢ))², or twice the pinball
+// loss for a quantile. Its slope is taken at the end of the step, which cannot then overshoot.
 //
 // After t steps w is S/(λt), where S sums cᵢyᵢφᵢ over the steps that violated
 // the margin. The classifier is the mean of those w, weighted by t, which is
@@ -51,7 +52,7 @@ func (p *Pegasos[T]) Learn(ctx context.Context, batch Examples[T]) error {
 	if err != nil {
 		return err
 	}
-	first := p.steps
+	first, loss := p.steps, descent.NewRegression[T](batch.Targets, p.Quantile)
 	p.steps += int64(batch.Rows.Rows)
 	order := encode.Sequence(batch.Rows.Rows)
 	shuffle(order, rand.New(rand.NewPCG(p.Seed, uint64(first))))
@@ -63,7 +64,8 @@ func (p *Pegasos[T]) Learn(ctx context.Context, batch Examples[T]) error {
 			i := f.load(order, n)
 			t, sum, step := float64(first)+float64(n), f.dot(p.sums[class]), 0.0
 			if batch.Targets != nil {
-				step = math.Copysign(1, batch.Targets[i]*p.lambda*t-sum)
+				divisor := p.lambda * (t + 1)
+				step = -min(max((sum-batch.Targets[i]*divisor)/(divisor*loss.Width+f.sqNorm()), loss.Least), loss.Most)
 			} else if y := sign(batch.Labels[i], class); y*sum <= p.lambda*t {
 				step = y * p.weight(batch.Labels[i])
 			}

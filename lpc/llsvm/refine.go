@@ -23,8 +23,8 @@ type Refinement struct {
 }
 
 // Refine learns a classifier and moves the anchors to suit it, by stochastic
-// gradient descent on the softmax loss, or for targets on Huber's. The graph and λ
-// stay as they are. It needs LPC-S with s at most 64.
+// gradient descent on the softmax loss, or for targets on the squared or the pinball loss.
+// The graph and λ stay as they are. It needs LPC-S with s at most 64.
 //
 // The new coder costs the same to use as the old. The shared term's strength
 // scales the steps that w₀ takes. Biases need no constant here, so Bias has no effect.
@@ -35,7 +35,7 @@ func Refine[T kernel.Float](ctx context.Context, coder *lpc.LPC[T], ex Examples[
 	if coder.AllAnchors() || coder.Width() > kernel.MaxOrder {
 		return nil, nil, fmt.Errorf("%w: anchors can move only under LPC-S with s at most %d", lpc.ErrSetting, kernel.MaxOrder)
 	}
-	loss := descent.Loss[T](descent.Huber[T](ex.Targets))
+	loss := descent.Loss[T](descent.NewRegression[T](ex.Targets, opt.Quantile))
 	if ex.Targets == nil {
 		weights := make([]float64, opt.Classes)
 		for class := range weights {
@@ -53,7 +53,7 @@ func Refine[T kernel.Float](ctx context.Context, coder *lpc.LPC[T], ex Examples[
 		return nil, nil, err
 	}
 
-	result := run.Result(coder.Dim(), descent.Trend{})
+	result := run.Result(coder.Dim())
 	options := []lpc.Option{lpc.WithNearest(coder.Width()), lpc.WithGraph(coder.Graph()), lpc.WithLambda(coder.Lambda())}
 	if coder.FullDegrees() {
 		options = append(options, lpc.WithFullDegrees())

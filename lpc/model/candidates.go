@@ -7,6 +7,7 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/sample"
 	"github.com/localcode/localcode/lpc/transform"
 )
 
@@ -15,12 +16,12 @@ const wideWidth = 63
 
 // candidates returns the settings that are worth a race on some rows, and those of
 // the plain linear models. All agree with the pinned ones.
-func candidates[T kernel.Float](data features[T], sample []int, t task[T], pinned Settings) (local, linear []Settings) {
+func candidates[T kernel.Float](data features[T], examples []int, t task[T], pinned Settings) (local, linear []Settings) {
 	// These flags describe the space that the coder sees, so no metric may change it unasked.
 	if !pinned.learnsMetric() && (pinned.Preprocessing != "" || pinned.Components != nil || pinned.Noise != nil) {
 		pinned.Metric = NoMetric
 	}
-	n, dim, kinds := data.Rows.Rows, data.Rows.Cols, scalings(data.Rows, sample, pinned)
+	n, dim, kinds := data.Rows.Rows, data.Rows.Cols, scalings(data.Rows, examples, pinned)
 	many, words := data.whole().Cols, data.words.sizes != nil
 	anchors := func(factor float64) int {
 		return max(min(int(factor*math.Sqrt(float64(n))), 1000, n/4, (1<<16)/t.outputs()), pinned.Nearest, 2)
@@ -83,24 +84,15 @@ func candidates[T kernel.Float](data features[T], sample []int, t task[T], pinne
 // scalings returns the kinds of preprocessing to compare. Where trials cannot
 // tell them apart the earlier wins, so the likeliest comes first. Columns that
 // mostly span one range, as pixels do, are in one unit and best scaled alike.
-func scalings[T kernel.Float](rows blas.Matrix[T], sample []int, pinned Settings) []Preprocessing {
+func scalings[T kernel.Float](rows blas.Matrix[T], examples []int, pinned Settings) []Preprocessing {
 	if pinned.Preprocessing != "" {
 		return []Preprocessing{pinned.Preprocessing}
 	}
-	var some []int
-	for i := 0; i < len(sample); i += 1 + len(sample)/min(4096, 16+(1<<21)/rows.Cols) {
-		some = append(some, sample[i])
-	}
-	sample = withoutWild(transform.Center(rows.Select(some)), rows, some)
-	low, spans := slices.Clone(rows.Row(sample[0])), slices.Clone(rows.Row(sample[0]))
-	for _, i := range sample {
-		for j, v := range rows.Row(i) {
-			if v < low[j] || v > spans[j] {
-				low[j], spans[j] = min(low[j], v), max(spans[j], v)
-			}
-		}
-	}
-	kernel.Axpy(spans, -1, low)
+	some := sample.Of(examples, min(4096, 16+(1<<21)/rows.Cols))
+	some = withoutWild(transform.Center(rows.Select(some)), rows, some)
+	_, ends := transform.Clamp(rows.Select(some))[0].Parameters()
+	spans := ends.Row(1)
+	kernel.Axpy(spans, -1, ends.Row(0))
 	slices.Sort(spans)
 	if spans[len(spans)-1] <= 1.25*spans[(len(spans)-1)/2] {
 		return []Preprocessing{Center, Standardize, CenterL2, Robust}

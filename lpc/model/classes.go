@@ -10,8 +10,10 @@ import (
 	"strconv"
 
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/calibrate"
 	"github.com/localcode/localcode/internal/descent"
 	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/modelfile"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/llsvm"
 )
@@ -21,6 +23,8 @@ type classes[T kernel.Float] struct {
 	labels  []string  // of each class
 	of      []int     // each row
 	weights []float64 // of each class
+	// logPriors has the logarithm of each class's total weight, less their mean.
+	logPriors []T
 }
 
 func newClasses[T kernel.Float](labels []string, rows int, opt Options) (classes[T], error) {
@@ -53,7 +57,9 @@ func newClasses[T kernel.Float](labels []string, rows int, opt Options) (classes
 			weight *= float64(len(labels)) / float64(len(c.labels)) / float64(counts[label])
 		}
 		number[label], c.weights = class, append(c.weights, weight)
+		c.logPriors = append(c.logPriors, T(math.Log(weight*float64(counts[label]))))
 	}
+	kernel.Rescale(c.logPriors, c.logPriors, kernel.Sum(c.logPriors)/T(len(c.labels)), 1)
 	for i, label := range labels {
 		c.of[i] = number[label]
 	}
@@ -74,30 +80,52 @@ func (c classes[T]) loss(smoothing float64) descent.Loss[T] {
 	return descent.Softmax[T](c.of, c.weights, smoothing)
 }
 
-func (c classes[T]) train(data features[T], learn func(features[T], task[T]) (outcome[T], error)) (task[T], outcome[T], error) {
-	o, err := learn(data, c)
-	return c, o, err
-}
-
+// conclude reports on each class, and calibrates the head. The trial's calibration is only a
+// start, since the scores of a rare class have shifted in training on all the rows.
 func (c classes[T]) conclude(o *outcome[T], r *Report) (err error) {
-	right := make([]float64, len(c.labels))
 	r.Classes = make([]ClassReport, len(c.labels))
-	sizes := make([]int, len(c.labels))
+	sizes, own := make([]int, len(c.labels)), make([]float64, len(c.labels))
 	for _, class := range c.of {
 		sizes[class]++
 	}
 	for i, class := range pick(c.of, o.held) {
 		if sizes[class] > 1 { // a lone row tests nothing, since the trial never learnt its class
 			r.Classes[class].HeldOutRows++
-			right[class] += 1 - o.trial.Errors[i]
+			r.Classes[class].Recall += 1 - o.trial.Errors[i]
+			own[class] += o.trial.Probabilities[i]
 		}
 	}
 	for class, label := range c.labels {
-		r.Classes[class].Label, r.Classes[class].Recall = label, right[class]/float64(max(r.Classes[class].HeldOutRows, 1))
+		held := float64(max(r.Classes[class].HeldOutRows, 1))
+		r.Classes[class].Label = label
+		r.Classes[class].Recall /= held
+		own[class] /= held
 	}
+	intercepts := blas.Convert[T](blas.RowVector(o.trial.Intercepts)).Data
+	calibrate.MatchShares(intercepts, o.trial.Temperature, o.scores, c.of, c.weights, own)
 	o.parts.Labels = c.labels
-	o.parts.Head, err = o.parts.Head.WithTemperature(o.trial.Temperature)
+	o.parts.Head, err = calibrated(o.parts, o.trial.Temperature, intercepts)
 	return err
+}
+
+// calibrated returns a model's head with a temperature, and with an intercept added to each score.
+func calibrated[T kernel.Float](p modelfile.Parts[T], temperature float64, intercepts []T) (*llsvm.Classifier[T], error) {
+	weights, anchors, classes := p.Head.Weights().Clone(), p.Coder.Anchors().Rows, len(intercepts)
+	// Where Σγ = 1 every anchor's bias takes it. Otherwise the function that all codes add does.
+	biased := weights
+	if !p.Coder.SumsToOne() {
+		all := blas.NewMatrix[T]((anchors+1)*classes, weights.Cols)
+		copy(all.Data, weights.Data)
+		weights, biased = all, all.Slice(anchors*classes, all.Rows)
+	}
+	for i := range biased.Rows {
+		biased.Row(i)[biased.Cols-1] += intercepts[i%classes]
+	}
+	head, err := llsvm.New(weights, anchors, classes)
+	if err != nil {
+		return nil, err
+	}
+	return head.WithTemperature(temperature)
 }
 
 func (c classes[T]) examples(rows blas.Matrix[T]) (llsvm.Examples[T], llsvm.Options) {
@@ -107,20 +135,22 @@ func (c classes[T]) examples(rows blas.Matrix[T]) (llsvm.Examples[T], llsvm.Opti
 // judge gives as the loss the error rate plus the Brier score of the calibrated
 // probabilities, which can tell settings apart on far fewer rows.
 func (c classes[T]) judge(scores blas.Matrix[T]) trial {
-	t := trial{Temperature: llsvm.Calibrate(scores, c.of, c.weights)}
+	temperature, intercepts := calibrate.Platt(scores, c.of, c.weights, c.logPriors)
+	t := trial{Temperature: temperature, Intercepts: blas.Convert[float64](blas.RowVector(intercepts)).Data}
 	var total float64
 	for _, class := range c.of {
 		total += c.weights[class]
 	}
 	for i, class := range c.of {
 		p, share, wrong := scores.Row(i), c.weights[class]/total, 0.0
-		if kernel.Softmax(p, p, t.Temperature) != class {
+		kernel.Axpy(p, 1, intercepts)
+		if kernel.Softmax(p, p, temperature) != class {
 			wrong = 1
 		}
+		t.Errors, t.Probabilities = append(t.Errors, wrong), append(t.Probabilities, float64(p[class]))
 		p[class]--
 		loss := share * (wrong + float64(kernel.Dot(p, p)))
 		t.Error, t.Loss, t.Losses = t.Error+share*wrong, t.Loss+loss, append(t.Losses, loss*float64(len(c.of)))
-		t.Errors = append(t.Errors, wrong)
 	}
 	return t
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/descent"
 	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/modelfile"
 )
 
 // An entrant is one candidate in a race: a run on each fold, all in step.
@@ -92,7 +91,7 @@ func (e *entrant[T]) advance(ctx context.Context, fold, visits, workers int) (_ 
 }
 
 // finish goes on from the best weights, now with all the rows, and lets them settle.
-func (e *entrant[T]) finish(ctx context.Context) (modelfile.Parts[T], error) {
+func (e *entrant[T]) finish(ctx context.Context) (outcome[T], error) {
 	run := e.runs[0]
 	run.Use(descent.All(e.data.Rows.Rows))
 	err := run.Restore(ctx, e.checkpoint)
@@ -104,7 +103,7 @@ func (e *entrant[T]) finish(ctx context.Context) (modelfile.Parts[T], error) {
 		err = run.Settle(ctx, max(visits, 3*e.data.Rows.Rows), e.options.Workers, e.options.stage("training on all the rows"))
 	}
 	if err != nil {
-		return modelfile.Parts[T]{}, err
+		return outcome[T]{}, err
 	}
-	return e.assemble(ctx, e.space.stages, run.Result(e.space.dim, e.space.trend()))
+	return e.assemble(ctx, e.space.stages, e.space.dim, run)
 }

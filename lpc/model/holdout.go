@@ -23,8 +23,15 @@ func trainByClimbing[T kernel.Float](ctx context.Context, data features[T], t ta
 		return o, err
 	}
 	m, converged, err := l.model(ctx, opt.Cost)
-	m.parts.Stages = slices.Concat(data.front, m.parts.Stages)
-	return outcome[T]{parts: m.parts, trial: o.trial, held: h.held, converged: converged}, err
+	if err != nil {
+		return o, err
+	}
+	o.parts, o.held, o.converged = m.parts, h.held, converged
+	o.parts.Stages = slices.Concat(data.front, m.parts.Stages)
+	// The rows as given may have been overwritten by now, so it scores the preprocessed ones.
+	m.parts.Stages, m.parts.Dim = nil, l.examples.Rows.Cols
+	o.scores = blas.NewMatrix[T](l.examples.Rows.Rows, t.outputs())
+	return o, m.scoreAll(ctx, l.examples.Rows, opt.Workers, func(i int, scores []T) { copy(o.scores.Row(i), scores) })
 }
 
 // A holdout tries settings by training on some rows and scoring others.

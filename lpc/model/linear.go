@@ -6,7 +6,6 @@ import (
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/descent"
 	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/modelfile"
 	"github.com/localcode/localcode/lpc/transform"
 )
 
@@ -14,6 +13,7 @@ import (
 type linear[T kernel.Float] struct {
 	*race[T]
 	stages []transform.Stage[T]
+	dim    int                // of the rows that they make
 	fit    *descent.Linear[T] // on the first fold
 	ridge  float64            // the best
 }
@@ -30,7 +30,7 @@ func (r *race[T]) tryLinear(ctx context.Context, s Settings, rival float64, disp
 	for i, f := range r.folds {
 		fits[i] = descent.NewLinear(v.rows, r.task.loss(0), f.Train)
 	}
-	l := &linear[T]{race: r, stages: v.stages, fit: fits[0]}
+	l := &linear[T]{race: r, stages: v.stages, dim: v.rows.Cols, fit: fits[0]}
 	for step, ridge := 0, 10.0; ridge > 1e-7; step, ridge = step+1, ridge/10 {
 		t, err := r.tryFolds(ctx, r.options.Workers, func(fold, workers int) (blas.Matrix[T], error) {
 			if err := fits[fold].Fit(ctx, ridge, 8, workers); err != nil {
@@ -54,11 +54,11 @@ func (r *race[T]) tryLinear(ctx context.Context, s Settings, rival float64, disp
 	return l, best, nil
 }
 
-func (l *linear[T]) finish(ctx context.Context) (modelfile.Parts[T], error) {
+func (l *linear[T]) finish(ctx context.Context) (outcome[T], error) {
 	l.options.stage("training on all the rows")(0, 1)
 	l.fit.Use(descent.All(l.data.Rows.Rows))
 	if err := l.fit.Fit(ctx, l.ridge, 60, l.options.Workers); err != nil {
-		return modelfile.Parts[T]{}, err
+		return outcome[T]{}, err
 	}
-	return l.assemble(ctx, l.stages, l.fit.Result())
+	return l.assemble(ctx, l.stages, l.dim, l.fit)
 }

@@ -103,7 +103,7 @@ func (m *Model[T]) Encode(dst *lpc.Codes[T], x []T) error {
 }
 
 func (m *Model[T]) checkCodes() error {
-	if m.parts.Head != nil && m.Anchors().Rows == 1 && m.SumsToOne() {
+	if isLinear(m.parts) {
 		return fmt.Errorf("%w: the model is plainly linear, with one anchor, so every code would be 1; "+
 			"for codes, fit a model, or train one with a number of anchors (--anchors, Settings.Anchors)", lpc.ErrSetting)
 	}

@@ -10,78 +10,91 @@ import (
 	"github.com/localcode/localcode/internal/check"
 	"github.com/localcode/localcode/internal/descent"
 	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/modelfile"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/llsvm"
 )
 
-// numbers is the task of predicting targets. The head learns (target − offset)/scale.
+// numbers is the task of predicting the mean of the targets, or a quantile of them.
 type numbers[T kernel.Float] struct {
-	scaled        []float64
-	offset, scale float64
-	bulk          float64 // the deviation that the middle targets suggest
-	ranks         []int   // which tenth of the targets each lies in
+	quantile float64 // 0 for the mean
+	units    modelfile.Units
+	scaled   []float64 // the targets as scores, which the head learns
+	ranks    []int     // which tenth of the targets each lies in
 }
 
-func newNumbers[T kernel.Float](targets []float64, rows int) (numbers[T], error) {
+func newNumbers[T kernel.Float](targets []float64, rows int, quantile float64) (n numbers[T], err error) {
 	if err := check.Targets(targets, rows); err != nil {
-		return numbers[T]{}, err
+		return n, err
 	}
 	if rows < 2 {
-		return numbers[T]{}, fmt.Errorf("%w: regression needs at least two rows", lpc.ErrShape)
+		return n, fmt.Errorf("%w: regression needs at least two rows", lpc.ErrShape)
 	}
-	// The scale is the deviation of the targets once the outer hundredths are drawn in, so
-	// that a heavy tail does not make all the rest look alike.
 	sorted := slices.Sorted(slices.Values(targets))
-	n := numbers[T]{offset: sorted[rows/2]}
-	for _, few := range []int{rows/100 + min(rows/20, 1), 0} {
-		for _, y := range targets {
-			n.scale = math.Hypot(n.scale, (min(max(y, sorted[few]), sorted[rows-1-few])-n.offset)/math.Sqrt(float64(rows)))
-		}
-		if n.scale > 0 {
-			break
-		}
+	n.quantile, n.units.Least, n.units.Most = quantile, sorted[0], sorted[rows-1]
+	if quantile == 0 {
+		err = checkWild(targets, sorted[rows/2])
+		n.units.Offset, n.units.Scale = meanAndDeviation(sorted)
+	} else {
+		n.units.Offset = sorted[int(quantile*float64(rows))]
+		n.units.Scale = robustDeviation(sorted, n.units.Offset)
 	}
 	for _, y := range targets {
 		rank, _ := slices.BinarySearch(sorted, y)
-		n.ranks = append(n.ranks, int(10*int64(rank)/int64(rows)))
+		n.ranks, n.scaled = append(n.ranks, int(10*int64(rank)/int64(rows))), append(n.scaled, n.score(y))
 	}
-	n.bulk = (sorted[rows-1-rows/5] - sorted[rows/5]) / 1.7
-	return n.inUnits(targets, n.scale), nil
+	return n, err
 }
 
-func (n numbers[T]) inUnits(targets []float64, scale float64) numbers[T] {
-	n.scale, n.scaled = scale, nil
+// score returns the score for a value, kept within what the solvers take.
+func (n numbers[T]) score(value float64) float64 {
+	return min(max((value-n.units.Offset)/cmp.Or(n.units.Scale, 1), -1e15), 1e15)
+}
+
+// meanAndDeviation sums differences from the median, so that no offset costs accuracy.
+func meanAndDeviation(sorted []float64) (mean, deviation float64) {
+	median, n := sorted[len(sorted)/2], float64(len(sorted))
+	for _, y := range sorted {
+		mean += (y - median) / n
+	}
+	for _, y := range sorted {
+		deviation = math.Hypot(deviation, y-median-mean)
+	}
+	return median + mean, deviation / math.Sqrt(n)
+}
+
+// distances returns, in ascending order, those from a centre of the targets that differ from it.
+func distances(targets []float64, centre float64) (d []float64) {
 	for _, y := range targets {
-		n.scaled = append(n.scaled, min(max((y-n.offset)/cmp.Or(scale, 1), -1e15), 1e15))
+		if y != centre {
+			d = append(d, math.Abs(y-centre))
+		}
 	}
-	return n
+	slices.Sort(d)
+	return d
 }
 
-// train learns twice if a few targets dwarf the others, since those may be a rare effect or
-// mere faults: once on their scale and once on that of the bulk. The lesser absolute error wins.
-func (n numbers[T]) train(data features[T], learn func(features[T], task[T]) (outcome[T], error)) (task[T], outcome[T], error) {
-	if n.bulk == 0 || n.scale < 10*n.bulk {
-		o, err := learn(data, n)
-		return n, o, err
+// robustDeviation estimates that of normal targets from the distance within which four fifths lie.
+func robustDeviation(targets []float64, centre float64) float64 {
+	d := distances(targets, centre)
+	if d == nil {
+		return 0
 	}
-	data.Disposable = false
-	fine := n.inUnits(data.Targets, n.bulk)
-	coarsely, err := learn(data, n)
-	if err != nil {
-		return nil, coarsely, err
+	return d[(len(d)-1)*4/5] / 1.28
+}
+
+// checkWild refuses a few targets that would decide the mean by themselves: k of them that
+// lie over 100·k times as far from the median as any other.
+func checkWild(targets []float64, median float64) error {
+	d := distances(targets, median)
+	for k := min(1+len(d)/20, len(d)-1); k > 0; k-- {
+		if tame := d[len(d)-1-k]; d[len(d)-k] > 100*float64(k)*tame {
+			row := slices.IndexFunc(targets, func(y float64) bool { return math.Abs(y-median) > tame })
+			return check.InRow(row, fmt.Errorf("its target %g is %w: all but %d of the %d lie within %.3g of %.6g, so it would swamp their mean; "+
+				"correct it, or predict the median (--quantile 0.5, Settings.Quantile)", targets[row], lpc.ErrRange, k, len(targets), tame, median))
+		}
 	}
-	finely, err := learn(data, fine)
-	var gain float64
-	for i, row := range finely.held {
-		// Beyond both values a target adds the same to each error, and would only round them away.
-		a, b := coarsely.trial.Values[i], finely.trial.Values[i]
-		y := min(max(data.Targets[row]-n.offset, min(a, b)), max(a, b))
-		gain += math.Abs(y-a) - math.Abs(y-b)
-	}
-	if gain > 0 {
-		return fine, finely, err
-	}
-	return n, coarsely, err
+	return nil
 }
 
 func (numbers[T]) outputs() int    { return 1 }
@@ -94,31 +107,66 @@ func (n numbers[T]) subset(rows []int) task[T] {
 	return n
 }
 
-func (n numbers[T]) loss(float64) descent.Loss[T] { return descent.Huber[T](n.scaled) }
-
-func (n numbers[T]) examples(rows blas.Matrix[T]) (llsvm.Examples[T], llsvm.Options) {
-	return llsvm.Examples[T]{Rows: rows, Targets: n.scaled}, llsvm.Options{Classes: 1}
+func (n numbers[T]) loss(float64) descent.Loss[T] {
+	return descent.NewRegression[T](n.scaled, n.quantile)
 }
 
-// judge gives as the loss the squared residual, which beyond a limit grows only as a
-// logarithm. A few wild targets then decide nothing.
+func (n numbers[T]) examples(rows blas.Matrix[T]) (llsvm.Examples[T], llsvm.Options) {
+	return llsvm.Examples[T]{Rows: rows, Targets: n.scaled}, llsvm.Options{Classes: 1, Quantile: n.quantile}
+}
+
+// judge gives as the loss the squared residual. For a quantile it gives the pinball loss between
+// the asinh of each side, which the same quantile minimises, but no wild target swamps.
 func (n numbers[T]) judge(scores blas.Matrix[T]) (t trial) {
-	const limit = descent.HuberLimit * descent.HuberLimit
+	pinball := func(residual float64) float64 { return max(-n.quantile*residual, (1-n.quantile)*residual) }
+	least, most, rows := n.score(n.units.Least), n.score(n.units.Most), float64(len(n.scaled))
 	for i, y := range n.scaled {
-		residual := float64(scores.Data[i]) - y
-		loss := residual * residual
-		t.Values = append(t.Values, n.scale*float64(scores.Data[i]))
-		t.Error += loss / float64(len(n.scaled))
-		if loss > limit {
-			loss = limit * (1 + math.Log(loss/limit))
+		score := min(max(float64(scores.Data[i]), least), most)
+		loss := (score - y) * (score - y)
+		if n.quantile != 0 {
+			loss = pinball(math.Asinh(score) - math.Asinh(y))
+			t.Error += n.units.Scale * pinball(score-y) / rows
 		}
-		t.Loss, t.Losses = t.Loss+loss/float64(len(n.scaled)), append(t.Losses, loss)
+		t.Loss, t.Losses = t.Loss+loss/rows, append(t.Losses, loss)
 	}
-	t.Error = n.scale * math.Sqrt(t.Error)
+	if n.quantile == 0 {
+		t.Error = n.units.Scale * math.Sqrt(t.Loss)
+	}
 	return t
 }
 
+// conclude keeps a local model within the targets' range, and a linear one from being negative
+// if no target is.
 func (n numbers[T]) conclude(o *outcome[T], _ *Report) error {
-	o.parts.Regresses, o.parts.Offset, o.parts.Scale = true, n.offset, n.scale
+	if isLinear(o.parts) {
+		if n.units.Most = math.Inf(1); n.units.Least >= 0 {
+			n.units.Least = 0
+		} else {
+			n.units.Least = math.Inf(-1)
+		}
+	}
+	if n.quantile == 0 {
+		n.units.Offset += n.units.Scale * n.intercept(o.scores.Data)
+	}
+	o.parts.Regresses, o.parts.Units = true, n.units
 	return nil
+}
+
+// intercept returns what must be added to the scores of all the rows, for their values to have
+// the targets' total. Stochastic steps leave a little error there, and the limits add more.
+func (n numbers[T]) intercept(scores []T) float64 {
+	least, most, total := n.score(n.units.Least), n.score(n.units.Most), kernel.Sum(n.scaled)
+	low, high := -10.0, 10.0
+	for high-low > 1e-9 {
+		middle, sum := (low+high)/2, 0.0
+		for _, score := range scores {
+			sum += min(max(float64(score)+middle, least), most)
+		}
+		if sum < total {
+			low = middle
+		} else {
+			high = middle
+		}
+	}
+	return high
 }

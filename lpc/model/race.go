@@ -12,7 +12,6 @@ import (
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/descent"
 	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/modelfile"
 	"github.com/localcode/localcode/internal/parallel"
 	"github.com/localcode/localcode/internal/search"
 	"github.com/localcode/localcode/lpc"
@@ -51,7 +50,7 @@ func trainByRace[T kernel.Float](ctx context.Context, data features[T], t task[T
 	}
 	opt.stage("choosing settings")(0, r.total)
 
-	var finish func(context.Context) (modelfile.Parts[T], error)
+	var finish func(context.Context) (outcome[T], error)
 	best := trial{Loss: math.Inf(1)}
 	if local != nil {
 		entrants, err := r.enter(ctx, local)
@@ -81,8 +80,9 @@ func trainByRace[T kernel.Float](ctx context.Context, data features[T], t task[T
 			best, finish, margin = t, l.finish, 0
 		}
 	}
-	parts, err := finish(ctx)
-	return outcome[T]{parts: parts, trial: best, held: r.held, converged: true}, err
+	o, err := finish(ctx)
+	o.trial, o.held, o.converged = best, r.held, true
+	return o, err
 }
 
 // enter returns an entrant for each of the settings. Those that read the rows alike share a space.
@@ -115,7 +115,6 @@ type space[T kernel.Float] struct {
 	stages []transform.Stage[T]
 	dim    int
 	inputs []*descent.Inputs[T] // for each fold, or one for them all
-	trend  func() descent.Trend // on the first
 }
 
 // maxCurves is the most columns that get a curve.
@@ -130,21 +129,16 @@ func (r *race[T]) newSpace(ctx context.Context, s Settings) (_ *space[T], err er
 	}
 	stages, rows := v.stages, v.rows
 	sp := &space[T]{stages: stages, dim: rows.Cols}
-	examples, _ := r.task.examples(rows)
 	switch last := len(stages) - 1; {
 	case s.Metric == Curves:
 		if sp.inputs, err = r.curved(ctx, v); err != nil {
 			return nil, err
 		}
-	case s.Metric == LinearMetric && s.projected(r.data.Rows.Cols) > 0 && examples.Targets == nil:
+	case s.Metric == LinearMetric && s.projected(r.data.Rows.Cols) > 0:
 		_, basis := stages[last].Parameters()
 		sp.stages, sp.inputs = stages[:last], append(sp.inputs, descent.Projected(rows, basis))
 	default:
 		sp.inputs = append(sp.inputs, descent.Plain(rows))
-	}
-	sp.trend = func() descent.Trend { return descent.Trend{} }
-	if examples.Targets != nil && s.Metric != NoMetric {
-		sp.trend = func() descent.Trend { return sp.inputs[0].Trend(rows, examples.Targets) }
 	}
 	return sp, nil
 }
@@ -200,13 +194,23 @@ func (r *race[T]) tick() {
 	r.options.stage("choosing settings")(r.done, r.total)
 }
 
-// assemble returns the parts of a model from its preprocessing and what was learnt after that.
-func (r *race[T]) assemble(ctx context.Context, stages []transform.Stage[T], learnt descent.Result[T]) (p modelfile.Parts[T], err error) {
-	p.Stages = slices.Concat(stages, learnt.Stages)
-	params := scheme.Params{Nearest: learnt.Nearest, Graph: learnt.Graph, Lambda: &learnt.Lambda, FullDegrees: true}
-	if p.Coder, err = scheme.NewContext(ctx, scheme.LPCS, learnt.Anchors, params, r.options.Workers); err != nil {
-		return p, err
+// A fitted is a run or a linear model that has learnt from all the rows.
+type fitted[T kernel.Float] interface {
+	Result(dim int) descent.Result[T]
+	Scores(ctx context.Context, examples []int, workers int) (blas.Matrix[T], error)
+}
+
+// assemble returns a model from its preprocessing, which makes dim columns, and what was learnt after that.
+func (r *race[T]) assemble(ctx context.Context, stages []transform.Stage[T], dim int, f fitted[T]) (o outcome[T], err error) {
+	if o.scores, err = f.Scores(ctx, descent.All(r.data.Rows.Rows), r.options.Workers); err != nil {
+		return o, err
 	}
-	p.Head, err = llsvm.New(learnt.Head, learnt.Anchors.Rows, r.task.outputs())
-	return p, err
+	learnt := f.Result(dim)
+	o.parts.Stages = slices.Concat(stages, learnt.Stages)
+	params := scheme.Params{Nearest: learnt.Nearest, Graph: learnt.Graph, Lambda: &learnt.Lambda, FullDegrees: true}
+	if o.parts.Coder, err = scheme.NewContext(ctx, scheme.LPCS, learnt.Anchors, params, r.options.Workers); err != nil {
+		return o, err
+	}
+	o.parts.Head, err = llsvm.New(learnt.Head, learnt.Anchors.Rows, r.task.outputs())
+	return o, err
 }

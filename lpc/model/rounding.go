@@ -7,20 +7,20 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/sample"
 	"github.com/localcode/localcode/lpc/column"
 )
 
 // probeRows is the number of rows on which a model is tried for its need of float64.
 const probeRows = 32
 
-// probesOf returns a copy of a few rows, evenly spread. It returns none in float32,
-// where they have been rounded already.
+// probesOf returns a copy of a few rows. It returns none in float32, where they have
+// been rounded already.
 func probesOf[T kernel.Float](rows blas.Matrix[T]) blas.Matrix[T] {
-	var chosen []int
-	for i := 0; i < probeRows && kernel.Bits[T]() == 64; i++ {
-		chosen = append(chosen, int(int64(i)*int64(rows.Rows)/probeRows))
+	if kernel.Bits[T]() == 32 {
+		return blas.Matrix[T]{}
 	}
-	return rows.Select(chosen)
+	return rows.Select(sample.Indices(rows.Rows, probeRows))
 }
 
 // guessProbes returns rows like those that the model was made from, as far as its

@@ -57,6 +57,9 @@ type Settings struct {
 	Beta           *float64 `name:"beta" group:"Coder" placeholder:"β" help:"Weight of the sparsity term in grsc."`
 	FullDegrees    *bool    `name:"full-degrees" group:"Coder" negatable:"" help:"Keep the whole graph's degrees in lpcs."`
 
+	// Quantile makes a regression estimate that quantile of the targets, and not their mean.
+	Quantile float64 `name:"quantile" group:"Classifier" placeholder:"Q" range:"0.001 0.999" help:"Predict this quantile of the targets, not their mean: 0.5 for a median that ignores wild targets, or 0.05 and 0.95 for the ends of an interval."`
+
 	Metric      Metric   `name:"metric" group:"Classifier" placeholder:"KIND" oneof:"none linear curves" help:"Map of the rows to learn with the anchors: none, linear or curves."`
 	MetricWidth int      `name:"metric-width" group:"Classifier" placeholder:"P" range:"1 1024" help:"Number of coordinates that the metric gives a row."`
 	Sparsity    *float64 `name:"sparsity" group:"Classifier" placeholder:"X" range:"0 100" help:"Penalty on each column's part of the metric; about 1 removes what is no better than chance."`
@@ -140,6 +143,7 @@ func (s Settings) raceable() bool {
 	rest := s
 	rest.Preprocessing, rest.Components, rest.Anchors, rest.Nearest, rest.Noise = "", nil, 0, 0, nil
 	rest.Metric, rest.MetricWidth, rest.Sparsity, rest.Scheme, rest.Refine, rest.Solver = "", 0, nil, "", nil, ""
+	rest.Quantile = 0
 	return rest == Settings{} && s.refinable() && (s.Refine == nil || *s.Refine) && cmp.Or(s.Solver, Softmax) == Softmax &&
 		(s.Anchors != 1 || s.Preprocessing != None && !s.wantsRefinement()) // the linear solver needs scaled rows
 }

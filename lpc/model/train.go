@@ -14,6 +14,7 @@ import (
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/llsvm"
 	"github.com/localcode/localcode/lpc/scheme"
+	"github.com/localcode/localcode/lpc/transform"
 )
 
 // A task is what a model learns to predict from each of some rows. It is all that
@@ -33,8 +34,6 @@ type task[T kernel.Float] interface {
 	examples(rows blas.Matrix[T]) (llsvm.Examples[T], llsvm.Options)
 	// judge returns how good the scores of the rows are. It may overwrite them.
 	judge(scores blas.Matrix[T]) trial
-	// train calls learn for one or more forms of the task, and returns the best.
-	train(data features[T], learn func(features[T], task[T]) (outcome[T], error)) (task[T], outcome[T], error)
 	// conclude adds to a model and its report what they need of the task.
 	conclude(o *outcome[T], r *Report) error
 }
@@ -45,7 +44,8 @@ type trial = search.Trial[Settings]
 type outcome[T kernel.Float] struct {
 	parts     modelfile.Parts[T]
 	trial     trial
-	held      []int // the rows that the trial scored
+	scores    blas.Matrix[T] // of all the rows, by this model
+	held      []int          // the rows that the trial scored
 	converged bool
 }
 
@@ -74,7 +74,8 @@ func Train[T kernel.Float](ctx context.Context, data Data[T], opt Options) (*Mod
 	} else if opt.learnsMetric() {
 		return nil, Report{}, fmt.Errorf("%w: a learned metric finds its own anchors", lpc.ErrSetting)
 	}
-	t, o, err := t.train(f, func(f features[T], t task[T]) (outcome[T], error) { return train(ctx, f, t, opt) })
+	clamp := transform.Clamp(f.Rows) // before training overwrites them
+	o, err := train(ctx, f, t, opt)
 	if err != nil {
 		return nil, Report{}, err
 	}
@@ -82,18 +83,42 @@ func Train[T kernel.Float](ctx context.Context, data Data[T], opt Options) (*Mod
 	if err := t.conclude(&o, &report); err != nil {
 		return nil, Report{}, err
 	}
+	if o.needsClamp(len(f.front)) {
+		o.parts.Stages = slices.Insert(o.parts.Stages, len(f.front), clamp...)
+	}
 	o.parts.Schema = f.Schema
 	return (&Model[T]{parts: o.parts}).finish(report.Settings, probes), report, nil
 }
 
+// needsClamp reports whether the model must be made flat beyond each column's range, where local
+// functions would grow as a square. The first front stages are those of a table.
+func (o outcome[T]) needsClamp(front int) bool {
+	s := o.trial.Settings
+	switch {
+	case isLinear(o.parts), s.Preprocessing == L2, s.Preprocessing == CenterL2:
+		return false // a line may go on, and a row's length does not count
+	case s.Metric == Curves && len(o.parts.Stages) == front+1:
+		return false // curves are flat already
+	}
+	return o.parts.Regresses || s.learnsMetric()
+}
+
+// isLinear reports whether a model is plainly linear: its one anchor always has the weight 1.
+func isLinear[T kernel.Float](p modelfile.Parts[T]) bool {
+	return p.Head != nil && p.Coder.Anchors().Rows == 1 && p.Coder.SumsToOne()
+}
+
 func newTask[T kernel.Float](data Data[T], opt Options) (task[T], error) {
 	if data.Targets == nil {
+		if opt.Quantile != 0 {
+			return nil, fmt.Errorf("%w: a quantile is for regression, and these are classes", lpc.ErrSetting)
+		}
 		return newClasses[T](data.Labels, data.Rows.Rows, opt)
 	}
 	if data.Labels != nil || opt.Balanced || len(opt.ClassWeights) > 0 || opt.AnchorsPerClass > 0 || opt.Scheme == scheme.COCC {
 		return nil, fmt.Errorf("%w: regression has no classes, and so no labels, class weights or anchors by class", lpc.ErrSetting)
 	}
-	return newNumbers[T](data.Targets, data.Rows.Rows)
+	return newNumbers[T](data.Targets, data.Rows.Rows, opt.Quantile)
 }
 
 // heldOut returns the rows that the folds score, in order.

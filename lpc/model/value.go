@@ -16,8 +16,8 @@ var ErrNoRegression = errors.New("the model predicts no numbers: it was not trai
 // Regresses reports whether the model was trained on targets, and so has values.
 func (m *Model[T]) Regresses() bool { return m.parts.Regresses }
 
-// Value returns the prediction for x. It is a float64 in either precision, so that a
-// large offset in the targets costs no accuracy.
+// Value returns the prediction for x: the mean of the targets there, or their [Settings].Quantile.
+// It is a float64 in either precision, so that a large offset in the targets costs no accuracy.
 func (m *Model[T]) Value(x []T) (float64, error) {
 	if !m.Regresses() {
 		return 0, ErrNoRegression
@@ -30,7 +30,7 @@ func (m *Model[T]) Value(x []T) (float64, error) {
 	return m.value(w.scores.Data[0]), nil
 }
 
-func (m *Model[T]) value(score T) float64 { return m.parts.Offset + m.parts.Scale*float64(score) }
+func (m *Model[T]) value(score T) float64 { return m.parts.Value(float64(score)) }
 
 // ValueBatch sets values[i] to the prediction for row i, working on the calling goroutine.
 // After a bad row, the error is an [lpc.RowError] that names the lowest one, and the

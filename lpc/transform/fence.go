@@ -8,6 +8,7 @@ import (
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
 	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/sample"
 )
 
 // wildness is how far a wild value lies from the bulk of its column, in widths of
@@ -45,25 +46,19 @@ func (f fence[T]) Apply(dst, x []T) {
 
 // fenceIn returns a fence, if the rows have wild values, and the rows within it.
 func fenceIn[T kernel.Float](rows blas.Matrix[T]) ([]Stage[T], blas.Matrix[T]) {
-	low, high := slices.Clone(rows.Row(0)), slices.Clone(rows.Row(0))
-	for i := range rows.Rows {
-		for j, v := range rows.Row(i) {
-			if v < low[j] || v > high[j] {
-				low[j], high[j] = min(low[j], v), max(high[j], v)
-			}
-		}
-	}
+	low, high := extremes(rows)
+	few, all := sample.Indices(rows.Rows, 200), sample.Indices(rows.Rows, rows.Rows)
 	f := fence[T]{values: blas.NewMatrix[T](0, 3)}
 	for j := range rows.Cols {
-		rules := func(step int, values ...float64) []T {
-			for i := 0; i < rows.Rows; i += step {
+		rules := func(chosen []int, values ...float64) []T {
+			for _, i := range chosen {
 				values = append(values, float64(rows.Row(i)[j]))
 			}
 			return fenceRules[T](j, values)
 		}
 		// The extremes and a few other rows are enough to clear most columns.
-		if rows.Rows <= 200 || rules(rows.Rows/200, float64(low[j]), float64(high[j])) != nil {
-			f.values.Data = append(f.values.Data, rules(1)...)
+		if rows.Rows <= 200 || rules(few, float64(low[j]), float64(high[j])) != nil {
+			f.values.Data = append(f.values.Data, rules(all)...)
 		}
 	}
 	f.values.Rows = len(f.values.Data) / 3

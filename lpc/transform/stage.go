@@ -1,6 +1,6 @@
 // Package transform has the stages that a row passes through before a coder.
 //
-// [Center], [Standardize], [Robust], [L2], [CenterL2] and [Project] each fit a few
+// [Center], [Standardize], [Robust], [L2], [CenterL2], [Clamp] and [Project] each fit a few
 // stages to training rows, which must be finite and at least one. [Table] makes
 // such rows of a table with words, dates or gaps. Package lpc/model does all that for
 // you, and applies the stages in order. It also learns a metric, which is a projection
@@ -32,6 +32,8 @@ func Restore[T kernel.Float](kind string, values blas.Matrix[T], dim int) (_ Sta
 	switch kind {
 	case "table":
 		return restoreTable(values, dim)
+	case "clamp":
+		return clamp[T]{values: values}, values.Rows == 2 && values.Cols == dim
 	case "fence":
 		return restoreFence(values, dim)
 	case "scale":

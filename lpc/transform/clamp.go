@@ -1,0 +1,49 @@
+package transform
+
+import (
+	"math"
+	"slices"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/kernel"
+)
+
+// Clamp takes a value beyond its column's range in the rows for the nearer end of that
+// range, so that whatever follows is flat there.
+func Clamp[T kernel.Float](rows blas.Matrix[T]) []Stage[T] {
+	low, high := extremes(rows)
+	return []Stage[T]{clamp[T]{values: blas.Matrix[T]{Rows: 2, Cols: rows.Cols, Stride: rows.Cols, Data: append(low, high...)}}}
+}
+
+// A clamp has the least and the greatest value of each column as the two rows of its values.
+type clamp[T kernel.Float] struct {
+	sameWidth
+	values blas.Matrix[T]
+}
+
+func (c clamp[T]) Parameters() (string, blas.Matrix[T]) { return "clamp", c.values }
+
+func (c clamp[T]) Apply(dst, x []T) {
+	low, high := c.values.Row(0)[:len(x)], c.values.Row(1)[:len(x)]
+	copy(dst, x)
+	for j, v := range x {
+		// An unusable value stays, for the coder to refuse.
+		if (v < low[j] || v > high[j]) && math.Abs(float64(v)) <= check.MaxMagnitude {
+			dst[j] = min(max(v, low[j]), high[j])
+		}
+	}
+}
+
+// extremes returns the least and the greatest value of each column.
+func extremes[T kernel.Float](rows blas.Matrix[T]) (low, high []T) {
+	low, high = slices.Clone(rows.Row(0)), slices.Clone(rows.Row(0))
+	for i := range rows.Rows {
+		for j, v := range rows.Row(i) {
+			if v < low[j] || v > high[j] {
+				low[j], high[j] = min(low[j], v), max(high[j], v)
+			}
+		}
+	}
+	return low, high
+}
