@@ -17,16 +17,17 @@ import (
 )
 
 func main() {
+	// Beam defines flags of its own in the same set, -id among them.
 	modelPath := flag.String("model", "model.lpc", "`file` from lpc fit or lpc train, which every worker can read")
 	input := flag.String("input", "rows.csv", "`glob` of data files")
-	id := flag.String("id", "first", "`column` of IDs, as for lpc's --label-column")
+	idColumn := flag.String("id-column", "first", "`column` of IDs, as for lpc's --label-column")
 	output := flag.String("output", "codes.svm", "`file` to write")
 	runner := flag.String("runner", "prism", "`name` of the Beam runner")
 	flag.Parse()
 	beam.Init() // on a remote worker, this never returns
 
 	p, s := beam.NewPipelineWithRoot()
-	encodeFiles(s, *modelPath, *input, *id, *output)
+	encodeFiles(s, *modelPath, *input, *idColumn, *output)
 	if _, err := beam.Run(context.Background(), *runner, p); err != nil {
 		fmt.Fprintln(os.Stderr, err) // Beam would turn log.Fatal into one line of INFO
 		os.Exit(1)

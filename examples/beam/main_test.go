@@ -37,6 +37,7 @@ func TestMain(m *testing.M) {
 func TestPipeline(t *testing.T) {
 	dir := t.TempDir()
 	command(t, "go", "build", "-C", "../..", "-o", dir+string(filepath.Separator), "./cmd/lpc")
+	command(t, "go", "build", "-o", dir+string(filepath.Separator), ".")
 	t.Chdir(dir)
 	t.Setenv("TMPDIR", dir) // Beam leaves a file there for each job
 	lpc := func(t *testing.T, args ...string) {
@@ -105,6 +106,18 @@ func TestPipeline(t *testing.T) {
 	})
 
 	lpc(t, "fit", "all.csv", "-o", "single.lpc")
+	t.Run("the built program", func(t *testing.T) {
+		lpc(t, "encode", "single.lpc", "all.csv", "-o", "want.svm")
+		command(t, "./beam", "-model", "single.lpc", "-input", "all.csv", "-id-column", "1", "-output", "built.svm")
+		if got, want := sortedLines(t, "built.svm"), sortedLines(t, "want.svm"); !slices.Equal(got, want) || len(got) != len(rows) {
+			t.Errorf("its %d lines are not the %d of lpc encode", len(got), len(want))
+		}
+		out, err := exec.CommandContext(t.Context(), "./beam", "-model", "single.lpc", "-input", "absent.csv").CombinedOutput()
+		if err == nil || !strings.Contains(string(out), `no files matching pattern "absent.csv"`) {
+			t.Errorf("without input: got %v\n%s", err, out)
+		}
+	})
+
 	lpc(t, "fit", "all.csv", "--precision", "float64", "-o", "double.lpc")
 	for _, test := range []struct{ name, model, input, line, want string }{
 		{"NaN", "single.lpc", "bad.csv", "odd,1,2,NaN,4", `bad.csv:264: column 4: "NaN" is not a finite number`},
