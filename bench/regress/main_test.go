@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -29,6 +28,8 @@ func BenchmarkFixed(b *testing.B) {
 }
 `
 
+func TestMain(m *testing.M) { testkit.Main(m, main) }
+
 func TestCommand(t *testing.T) {
 	if _, err := exec.LookPath("git"); err != nil {
 		t.Skip(err)
@@ -53,34 +54,29 @@ func TestCommand(t *testing.T) {
 	status := git("status", "--porcelain", "--ignored")
 
 	for _, test := range []struct {
-		args      string
-		regressed bool
-		want      []string // patterns of the output and the error
+		args   string
+		status int
+		want   []string // patterns of the output and the error
 	}{
-		{"-bench Fixed HEAD", true, []string{
+		{"-bench Fixed HEAD", 1, []string{
 			`n=1 .* ok\n`, `n=10 .*\+20\.0%.* SLOWER`, `a\+b .*0 → 1 +ALLOCATES`, `gone +ONLY IN OLD`, `added +ONLY IN NEW`,
-			`error: .*1 slower, 1 with more allocations, 2 on one side only`,
+			`regress: .*1 slower, 1 with more allocations, 2 on one side only`,
 		}},
-		{"-bench Fixed/n= -cpu 2 HEAD HEAD", false, []string{`n=10 .* ok\n`, `error: <nil>`}},
-		{"-bench Fixed/n=10|Fixed/gone -threshold 25 -allow-unmatched HEAD", false, []string{`ONLY IN OLD`, `error: <nil>`}},
-		{"-bench Nothing HEAD", false, []string{`error: no benchmark on both sides`}},
-		{"missing", false, []string{`error: revision missing`}},
+		{"-bench Fixed/n= -cpu 2 HEAD HEAD", 0, []string{`n=10 .* ok\n`}},
+		{"-bench Fixed/n=10|Fixed/gone -threshold 25 -allow-unmatched HEAD", 0, []string{`ONLY IN OLD`}},
+		{"-bench Nothing HEAD", 2, []string{`regress: no benchmark on both sides`}},
+		{"missing", 2, []string{`regress: revision missing`}},
 	} {
-		var text strings.Builder
-		o := testkit.Must(parseOptions(strings.Fields("-rounds 8 -benchtime 1ns "+test.args), io.Discard))
-		o.out = t.TempDir()
-		err := run(t.Context(), o, &text, io.Discard)
-		fmt.Fprintln(&text, "error:", err)
-		if errors.Is(err, errRegressed) != test.regressed {
-			t.Errorf("%s: got\n%s", test.args, &text)
-		}
+		out := t.TempDir()
+		args := append([]string{"-o", out, "-rounds", "8", "-benchtime", "1ns"}, strings.Fields(test.args)...)
+		text := testkit.Output(t, testkit.Program(t, args...), test.status)
 		for _, pattern := range test.want {
-			if !regexp.MustCompile(pattern).MatchString(text.String()) {
-				t.Errorf("%s: no %q in\n%s", test.args, pattern, &text)
+			if !regexp.MustCompile(pattern).MatchString(text) {
+				t.Errorf("%s: no %q in\n%s", test.args, pattern, text)
 			}
 		}
-		if test.regressed {
-			if saved := readResults(t, filepath.Join(o.out, "new.txt")); len(saved) != 3*8 {
+		if test.status == 1 {
+			if saved := readResults(t, filepath.Join(out, "new.txt")); len(saved) != 3*8 {
 				t.Errorf("%s: saved %d results, want 3 benchmarks of 8 rounds", test.args, len(saved))
 			}
 		}

@@ -13,6 +13,8 @@ import (
 	"github.com/localcode/localcode/internal/testkit"
 )
 
+func TestMain(m *testing.M) { testkit.Main(m, main) }
+
 func readPage(t *testing.T, folder, name string) string {
 	t.Helper()
 	text, err := os.ReadFile(filepath.Join(folder, name+".md"))
@@ -32,7 +34,7 @@ func firstCell(t *testing.T, page, row string) float64 {
 
 func TestQuickRun(t *testing.T) {
 	out := t.TempDir()
-	testkit.NoError(t, run(t.Context(), []string{"--quick", "--out", out}, io.Discard))
+	testkit.Output(t, testkit.Program(t, "--quick", "--out", out), 0)
 	for _, name := range sectionNames() {
 		page := readPage(t, out, name)
 		if !strings.Contains(page, "±") || strings.Contains(page, "NaN") {

@@ -3,6 +3,8 @@ package main
 import (
 	"strings"
 	"testing"
+
+	"github.com/localcode/localcode/internal/testkit"
 )
 
 const recorded = `goos: linux
@@ -14,6 +16,17 @@ BenchmarkTableIV/data=usps/scheme=lgc/stage=train 1 9 ns/op 20000 ns/row 7000 ro
 BenchmarkTableIV/data=mnist/scheme=lgc/stage=test 1 9 ns/op 2345 ns/row
 BenchmarkEncode/scheme=lpcs 1 9 ns/op 1 ns/row
 `
+
+func TestMain(m *testing.M) { testkit.Main(m, main) }
+
+func TestProgram(t *testing.T) {
+	cmd := testkit.Program(t)
+	cmd.Stdin = strings.NewReader(recorded)
+	if out := testkit.Output(t, cmd, 0); !strings.Contains(out, "| llc |") || !strings.Contains(out, "| lgc |") {
+		t.Errorf("a table is missing from\n%s", out)
+	}
+	testkit.Output(t, testkit.Program(t), 1) // without results
+}
 
 func TestTables(t *testing.T) {
 	results, err := read(strings.NewReader(recorded))

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/localcode/localcode/internal/testkit"
 )
 
 const toy = `package toy
@@ -22,6 +24,8 @@ func FuzzFaulty(f *testing.F) {
 	})
 }
 `
+
+func TestMain(m *testing.M) { testkit.Main(m, main) }
 
 func TestCampaign(t *testing.T) {
 	c := campaign{root: t.TempDir(), workers: 1, each: time.Minute}
@@ -46,10 +50,12 @@ func TestCampaign(t *testing.T) {
 		}
 	}
 
-	c.pattern, c.each = "Sound", 100*time.Millisecond
-	if err := c.run(t.Context(), &out); err != nil {
-		t.Errorf("%v\n%s", err, &out)
+	t.Chdir(c.root)
+	sound := testkit.Program(t, "-targets", "Sound", "-time", "100ms", "-workers", "1")
+	if text := testkit.Output(t, sound, 0); !strings.Contains(text, "== FuzzSound") {
+		t.Errorf("the target did not run:\n%s", text)
 	}
+	testkit.Output(t, testkit.Program(t, "-targets", "Absent"), 1)
 }
 
 func TestTimeUpIsNoFinding(t *testing.T) {
