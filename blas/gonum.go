@@ -115,14 +115,14 @@ func (g Gonum) Dtrmm(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, 
 
 // Strsm sets B = alpha·op(A)⁻¹·B, or alpha·B·op(A)⁻¹, where A is triangular and B is m×n.
 func (g Gonum) Strsm(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, alpha float32, a []float32, lda int, b []float32, ldb int) {
-	if gonumWinsTrsm(s, m, n) || !trsm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
+	if gonumWinsTrsm(s, m, n) && !invertsBadly(s, d, m, a, lda) || !trsm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
 		g.Implementation.Strsm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb)
 	}
 }
 
 // Dtrsm sets B = alpha·op(A)⁻¹·B, or alpha·B·op(A)⁻¹, where A is triangular and B is m×n.
 func (g Gonum) Dtrsm(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, alpha float64, a []float64, lda int, b []float64, ldb int) {
-	if gonumWinsTrsm(s, m, n) || !trsm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
+	if gonumWinsTrsm(s, m, n) && !invertsBadly(s, d, m, a, lda) || !trsm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb) {
 		g.Implementation.Dtrsm(s, ul, tA, d, m, n, alpha, a, lda, b, ldb)
 	}
 }

@@ -155,6 +155,20 @@ func keepsNaN[T kernel.Float](ul blas.Uplo, tA blas.Transpose, beta T) bool {
 	return beta == 0 && ul == blas.Lower && tA != blas.NoTrans
 }
 
+// invertsBadly reports whether gonum's Trsm would take a reciprocal that overflows or
+// loses bits. From the left it multiplies by those of the diagonal, where ours divides.
+func invertsBadly[T kernel.Float](s blas.Side, d blas.Diag, m int, a []T, lda int) bool {
+	if s != blas.Left || d != blas.NonUnit {
+		return false
+	}
+	for i, at := 0, 0; i < m && uint(at) < uint(len(a)); i, at = i+1, at+lda+1 {
+		if !hasReciprocal(a[at]) {
+			return true
+		}
+	}
+	return false
+}
+
 // trim cuts y to the result of a transposed Gemv. With beta = 0, gonum's would
 // clear the whole slice.
 func trim[T kernel.Float](tA blas.Transpose, n int, y []T, incY int) []T {

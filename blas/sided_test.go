@@ -257,10 +257,38 @@ func TestInfinityStaysInItsTriangle(t *testing.T) {
 	}
 }
 
-func TestTrsmDividesBySubnormals(t *testing.T) {
-	b := slices.Repeat([]float64{0x1p-1060}, 9)
-	blas.Eager{}.Dtrsm(gblas.Right, gblas.Upper, no, gblas.NonUnit, len(b), 1, 1, []float64{0x1p-1061}, 1, b, 1)
-	testkit.Close(t, "solution", b, slices.Repeat([]float64{2}, len(b)), 0)
+func TestSolutionsDivideBySubnormals(t *testing.T) {
+	testkit.Both(t, testSolutionsDivideBySubnormals[float32], testSolutionsDivideBySubnormals[float64])
+}
+
+func testSolutionsDivideBySubnormals[T kernel.Float](t *testing.T) {
+	r, subnormal := routinesOf[T](blas.Gonum{}), T(kernel.Tiny[T]()/256)
+	for _, order := range []int{1, 3, 20, 70} {
+		// Only the last element of the diagonal is subnormal, and the solution is all twos.
+		a, diagonal := make([]T, order*order), append(slices.Repeat([]T{1}, order-1), subnormal)
+		for i, d := range diagonal {
+			a[i*order+i] = d
+		}
+		for _, f := range everyForm()[:8] {
+			for _, others := range []int{1, 2, 9, 40} {
+				m, n, step := order, others, others
+				if f.side == gblas.Right {
+					m, n, step = others, order, 1
+				}
+				b := make([]T, m*n)
+				for i := range b {
+					b[i] = 2 * diagonal[i/step%order]
+				}
+				what, want := fmt.Sprintf("%v, %d×%d", f, m, n), slices.Repeat([]T{2}, len(b))
+				if x := slices.Clone(b); others == 1 {
+					r.trsv(f.ul, f.tA, f.diag, order, a, order, x, 1)
+					testkit.Close(t, "Trsv "+what, x, want, 0)
+				}
+				r.trsm(f.side, f.ul, f.tA, f.diag, m, n, 1, a, order, b, n)
+				testkit.Close(t, "Trsm "+what, b, want, 0)
+			}
+		}
+	}
 }
 
 func TestTrianglesAllocateNothing(t *testing.T) {

@@ -166,11 +166,17 @@ func (t *triangular[T]) solveStrided(x vector[T]) {
 	w.release()
 }
 
-// divide sets x = x/d. It multiplies by 1/d if that is a normal number.
+// hasReciprocal reports whether both d and 1/d are normal numbers.
+func hasReciprocal[T kernel.Float](d T) bool {
+	size := math.Abs(float64(d))
+	return size >= kernel.Tiny[T]() && size <= 1/kernel.Tiny[T]()
+}
+
+// divide sets x = x/d. It multiplies by 1/d where it can.
 func divide[T kernel.Float](x []T, d T) {
-	switch size := math.Abs(float64(d)); {
+	switch {
 	case d == 1:
-	case size >= kernel.Tiny[T]() && size <= 1/kernel.Tiny[T]():
+	case hasReciprocal(d):
 		kernel.Rescale(x, x, 0, 1/d)
 	default:
 		for i := range x {

@@ -14,7 +14,8 @@ type Status uint8
 const (
 	// Solved means that the solution is finite and has a small backward error.
 	Solved Status = iota
-	// NotDefinite means that the matrix is singular, indefinite or not finite.
+	// NotDefinite means that the matrix is singular, indefinite or not finite,
+	// or has a subnormal pivot.
 	NotDefinite
 	// NotFinite means that the right-hand side is not finite or the solution overflows.
 	NotFinite

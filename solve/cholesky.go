@@ -12,7 +12,8 @@ import (
 // triangle, and overwrites it with L.
 //
 // It returns false, leaving a partly overwritten, if a is not finite or some
-// pivot is so small that it could be rounding error alone.
+// pivot is so small that it could be rounding error alone. That includes
+// every subnormal pivot.
 func Cholesky[T kernel.Float](a blas.Matrix[T]) (ok bool) {
 	return CholeskyContext(context.Background(), a) == nil
 }

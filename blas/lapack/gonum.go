@@ -13,8 +13,9 @@ import (
 // and safe for concurrent use.
 //
 // The methods declared here take gonum's arguments and store their results as
-// it does, so either can use the other's factors. They leave small matrices,
-// queries for workspace and all misuse to gonum, whose panics they thus raise.
+// it does, so either can use the other's factors. They leave queries for workspace
+// and all misuse to gonum, whose panics they thus raise. All but Dgetrf leave it
+// small matrices too.
 type Gonum struct{ gonum.Implementation }
 
 var _ lapack.Float64 = Gonum{}
@@ -31,8 +32,12 @@ var portable = kernel.Active() == kernel.Portable
 // accept returns the m×n matrix in a, and reports whether it is well formed and
 // large enough to be ours.
 func accept(m, n int, a []float64, lda int) (matrix, bool) {
-	valid := blas.Matrix[float64]{Rows: m, Cols: n, Stride: lda, Data: a}.Valid()
-	return matrix{m, n, lda, a}, valid && !portable && 8*min(m, n) >= leastOrder && m*n >= leastOrder*leastOrder
+	whole := matrix{m, n, lda, a}
+	return whole, whole.valid() && !portable && 8*min(m, n) >= leastOrder && m*n >= leastOrder*leastOrder
+}
+
+func (a matrix) valid() bool {
+	return blas.Matrix[float64]{Rows: a.rows, Cols: a.cols, Stride: a.stride, Data: a.data}.Valid()
 }
 
 func isTriangle(ul gblas.Uplo) bool { return ul == gblas.Upper || ul == gblas.Lower }

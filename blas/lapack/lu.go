@@ -11,10 +11,15 @@ import (
 // Dgetrf factorises the m×n matrix A = P·L·U in place, with partial pivoting.
 // Row i was exchanged with row ipiv[i]. It reports whether no pivot was zero,
 // and completes the factors either way.
+//
+// It leaves no size to gonum, whose L is wrong below a subnormal pivot.
 func (g Gonum) Dgetrf(m, n int, a []float64, lda int, ipiv []int) (ok bool) {
 	whole, ours := accept(m, n, a, lda)
-	if !ours || len(ipiv) != min(m, n) {
+	switch {
+	case !whole.valid() || min(m, n) == 0 || len(ipiv) != min(m, n):
 		return g.Implementation.Dgetrf(m, n, a, lda, ipiv)
+	case !ours && len(ipiv) <= unblockedCols:
+		return factorUnblockedLU(whole, ipiv, 0, n)
 	}
 	ok = factorLU(whole, ipiv, 0, len(ipiv))
 	if n > m {
@@ -26,12 +31,18 @@ func (g Gonum) Dgetrf(m, n int, a []float64, lda int, ipiv []int) (ok bool) {
 // panelCols is the number of columns that a factorisation takes one at a time.
 const panelCols = 16
 
+// unblockedCols is the most columns for which gonum's products gain nothing from blocks.
+const unblockedCols = 64
+
 // factorLU factorises the columns from lo up to hi, which the earlier ones have
 // already updated. Between their halves it sets
 //
 //	U₁₂ = L₁₁⁻¹·A₁₂,  A₂₂ -= L₂₁·U₁₂.
 func factorLU(a matrix, pivots []int, lo, hi int) (ok bool) {
-	if hi-lo <= panelCols {
+	switch {
+	case portable && hi-lo <= unblockedCols:
+		return factorUnblockedLU(a, pivots, lo, hi)
+	case hi-lo <= panelCols:
 		return factorPanelLU(a, pivots, lo, hi)
 	}
 	mid := lo + half(hi-lo, panelCols)
@@ -70,21 +81,45 @@ func eliminate(c matrix, pivots []int) (ok bool) {
 		gemv(blas.Trans, -1, c.slice(0, j, j, c.cols), u, 1, l)
 		p := j + fast.Idamax(len(l), l, 1)
 		pivots[j] = p
-		if c.row(j)[p] == 0 {
-			ok = false
-			continue
-		}
 		for k := range c.rows {
 			column := c.row(k)
 			column[j], column[p] = column[p], column[j]
 		}
-		if math.Abs(l[0]) >= kernel.Tiny[float64]() {
-			kernel.Rescale(l[1:], l[1:], 0, 1/l[0])
-			continue
+		ok = divideByPivot(len(l), l, 1) && ok
+	}
+	return ok
+}
+
+// factorUnblockedLU is factorLU by one outer product for each pivot.
+func factorUnblockedLU(a matrix, pivots []int, lo, hi int) (ok bool) {
+	ok = true
+	for j := lo; j < min(hi, a.rows); j++ {
+		m, n, corner := a.rows-j, hi-j, a.data[j*a.stride+j:]
+		pivots[j] = j + fast.Idamax(m, corner, a.stride)
+		if pivots[j] != j {
+			fast.Dswap(a.cols, a.row(j), 1, a.row(pivots[j]), 1)
 		}
-		for i := 1; i < len(l); i++ { // the reciprocal could overflow
-			l[i] /= l[0]
+		ok = divideByPivot(m, corner, a.stride) && ok
+		if m > 1 && n > 1 {
+			below := corner[a.stride:]
+			fast.Dger(m-1, n-1, -1, below, a.stride, corner[1:], 1, below[1:], a.stride)
 		}
 	}
 	return ok
+}
+
+// divideByPivot divides the rest of a column of length m by its first element, and
+// reports whether it could.
+func divideByPivot(m int, column []float64, inc int) (ok bool) {
+	switch pivot := column[0]; {
+	case pivot == 0:
+		return false
+	case m > 1 && math.Abs(pivot) >= kernel.Tiny[float64]():
+		fast.Dscal(m-1, 1/pivot, column[inc:], inc)
+	default: // the reciprocal could overflow
+		for i := 1; i < m; i++ {
+			column[i*inc] /= pivot
+		}
+	}
+	return true
 }

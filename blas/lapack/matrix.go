@@ -8,7 +8,7 @@ import (
 	"github.com/localcode/localcode/internal/kernel"
 )
 
-// A matrix is a row-major view whose sizes have been checked.
+// A matrix is a row-major view. Only the exported routines check its sizes.
 type matrix struct {
 	rows, cols, stride int
 	data               []float64
