@@ -43,10 +43,17 @@ func metricsAreExact[T kernel.Float](c *property.Case) {
 		if got, _ := found.Row(i); !slices.Equal(got, order[:k]) {
 			c.Fatalf("query %d: wrong neighbours %v, want %v at %v", i, got, order[:k], distances[:k])
 		}
-		must(c, index.Within(&matches, queries.Row(i), distances[k-1]))
-		inside, _ := slices.BinarySearch(distances, math.Nextafter(distances[k-1], math.Inf(1)))
-		if !slices.Equal(matches.Index, order[:inside]) || !slices.Equal(matches.SqDist, distances[:inside]) {
-			c.Fatalf("query %d: wrong matches %v, want %v at %v", i, matches.Index, order[:inside], distances[:inside])
+		_, rounded := found.Row(i)
+		for _, limit := range []float64{distances[k-1], float64(rounded[k-1])} {
+			must(c, index.Within(&matches, queries.Row(i), limit))
+			inside, _ := slices.BinarySearch(distances, math.Nextafter(max(limit, distances[k-1]), math.Inf(1)))
+			// Only a search's rounding may bring in a point that lies beyond the limit.
+			for inside < len(matches.Index) && T(distances[inside]-found.Slack[i]) <= T(limit) {
+				inside++
+			}
+			if !slices.Equal(matches.Index, order[:inside]) || !slices.Equal(matches.SqDist, distances[:inside]) {
+				c.Fatalf("query %d: wrong matches %v, want %v at %v", i, matches.Index, order[:inside], distances[:inside])
+			}
 		}
 	}
 }

@@ -36,6 +36,9 @@ type Index[T kernel.Float] interface {
 
 	// Within puts in dst every point whose distance from the query is at most the limit. That is
 	// in the units of [Neighbors].SqDist: for a Euclidean index, the square of the radius.
+	//
+	// Search rounds its distances. If it would give a point one that is at most the limit, that
+	// point counts as within too, and so does every point that is no farther.
 	Within(dst *Matches[T], query []T, limit float64) error
 
 	// String returns the kind of index: "flat" or "VP-tree".
@@ -45,8 +48,9 @@ type Index[T kernel.Float] interface {
 	self() Index[T]
 	// equip gives a new tile its scratch space, for batches of about a number of queries.
 	equip(t *Tile[T], queries int)
-	// gather puts in dst.members the points within the limit, and perhaps others, with their exact distances.
-	gather(dst *Matches[T], query []T, limit float64)
+	// gather puts in dst.members the points within dst.limit, and perhaps others, with their exact
+	// distances. It moves dst.edge out to those that only a search's rounding brings within.
+	gather(dst *Matches[T], query []T)
 	// searchLane is Search for one lane, which its errors name as their row.
 	searchLane(t *Tile[T], lane int, query []T) error
 	// rankOne is Rank for one query, in lane 0.

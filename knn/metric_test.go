@@ -54,11 +54,19 @@ func (r ruled[T]) check(t *testing.T, what string, queries blas.Matrix[T], k int
 				t.Fatalf("%s: distance %v ± %v, want %v", what, d, batch.Slack[i], distances[j])
 			}
 		}
-		edge := distances[batch.K-1]
-		for _, limit := range []float64{edge, math.Nextafter(edge, math.Inf(-1))} {
+		last := batch.K - 1
+		edge, rounded := distances[last], []float64{float64(got[last]), float64(one.SqDist[last])}
+		for _, limit := range append(rounded, edge, math.Nextafter(edge, math.Inf(-1))) {
 			testkit.NoError(t, r.Within(&matches, queries.Row(i), limit))
 			n := 0
 			for n < len(distances) && distances[n] <= limit {
+				n++
+			}
+			if slices.Contains(rounded, limit) {
+				n = max(n, batch.K)
+			}
+			// Only a search's rounding may bring in a point that lies beyond the limit.
+			for n < len(matches.Index) && T(distances[n]-batch.Slack[i]) <= T(limit) {
 				n++
 			}
 			if !slices.Equal(matches.Index, order[:n]) || !slices.Equal(matches.SqDist, distances[:n]) {
@@ -82,6 +90,29 @@ func testMetrics[T kernel.Float](t *testing.T) {
 			for _, r := range everyMetric(points) {
 				r.check(t, shape.Name, queries, z[3])
 			}
+		}
+	}
+}
+
+func TestWithinAtTheEdge(t *testing.T) {
+	testkit.Both(t, testWithinAtTheEdge[float32], testWithinAtTheEdge[float64])
+}
+
+func testWithinAtTheEdge[T kernel.Float](t *testing.T) {
+	var matches knn.Matches[T]
+	count := func(index knn.Index[T], query []T, limit float64) int {
+		testkit.NoError(t, index.Within(&matches, query, limit))
+		return len(matches.Index)
+	}
+	for _, index := range indexes(testkit.Matrix[T](1, 0)) {
+		found := testkit.Must(index.NewNeighbors(1, 1))
+		testkit.NoError(t, index.Search(found, []T{0.3}))
+		if limit := float64(found.SqDist[0]); count(index, []T{0.3}, limit) != 1 || count(index, []T{0.3}, limit*(1-4*kernel.Roundoff[T]())) != 0 {
+			t.Errorf("%T: the edge is not at %v", index, limit)
+		}
+		// Where nothing is rounded, the limit is sharp.
+		if count(index, []T{5}, 25) != 1 || count(index, []T{5}, math.Nextafter(25, 0)) != 0 {
+			t.Errorf("%T: the edge is not at 25", index)
 		}
 	}
 }

@@ -21,6 +21,8 @@ type Matches[T kernel.Float] struct {
 	SqDist []float64 // their exact distances, as in [Neighbors]
 
 	members []member
+	limit   float64
+	edge    float64   // the greatest exact distance that the limit admits
 	block   *block[T] // for a scan
 	rng     rand.PCG
 }
@@ -36,8 +38,9 @@ func (s *searches[T]) Within(dst *Matches[T], query []T, limit float64) error {
 	if err := cmp.Or(check.Length(query, s.points.Cols), check.Row(query, 0)); err != nil {
 		return err
 	}
-	s.index.gather(dst, query, limit)
-	dst.members = slices.DeleteFunc(dst.members, func(m member) bool { return m.distance > limit })
+	dst.limit, dst.edge = limit, limit
+	s.index.gather(dst, query)
+	dst.members = slices.DeleteFunc(dst.members, func(m member) bool { return m.distance > dst.edge })
 	quicksort(dst.members, &dst.rng)
 	for _, m := range dst.members {
 		dst.Index, dst.SqDist = append(dst.Index, m.index), append(dst.SqDist, m.distance)
@@ -45,12 +48,21 @@ func (s *searches[T]) Within(dst *Matches[T], query []T, limit float64) error {
 	return nil
 }
 
-// add measures a point in Euclid's metric.
-func (m *Matches[T]) add(query []T, points blas.Matrix[T], point int32) {
-	m.members = append(m.members, member{distance: kernel.SqDist64(query, points.Row(int(point))), index: point})
+// add measures a point in Euclid's metric, given its distance as a search sums it.
+func (m *Matches[T]) add(query []T, points blas.Matrix[T], point int32, rounded T) {
+	exact := kernel.SqDist64(query, points.Row(int(point)))
+	m.members = append(m.members, member{distance: exact, index: point})
+	m.admit(exact, rounded)
 }
 
-// reach returns the greatest estimate from differences of a distance within the limit.
+// admit moves the edge out to a point whose distance, as a search rounds it, is within the limit.
+func (m *Matches[T]) admit(exact float64, rounded T) {
+	if exact > m.edge && float64(rounded) <= m.limit {
+		m.edge = exact
+	}
+}
+
+// reach bounds the distance, exact or summed from differences, of a point that the limit may admit.
 func reach[T kernel.Float](dim int, limit float64) float64 {
 	if most := differenceBound[T](dim).above(max(limit, 0)); most < kernel.Huge[T]()/2 {
 		return most
@@ -58,32 +70,42 @@ func reach[T kernel.Float](dim int, limit float64) float64 {
 	return infinity
 }
 
-func (f *flat[T]) gather(dst *Matches[T], query []T, limit float64) {
+// nextAtMost returns the first position from i on whose estimate does not exceed most, or else their number.
+// Its loop is fast for making no call.
+func nextAtMost[T kernel.Float](estimates []T, i int, most float64) int {
+	for limit := T(most); i < len(estimates) && estimates[i] > limit; {
+		i++
+	}
+	return i
+}
+
+func (f *flat[T]) gather(dst *Matches[T], query []T) {
 	var estimates [256]T
-	most := reach[T](len(query), limit)
+	most := reach[T](len(query), dst.limit)
 	for first := 0; first < f.points.Rows; first += len(estimates) {
 		part := estimates[:min(len(estimates), f.points.Rows-first)]
 		kernel.SqDistRows(part, query, f.points.Data[first*f.points.Stride:], f.points.Stride)
-		for i, estimate := range part {
-			if float64(estimate) <= most {
-				dst.add(query, f.points, int32(first+i))
+		for i := nextAtMost(part, 0, most); i < len(part); i = nextAtMost(part, i+1, most) {
+			point, estimate := int32(first+i), part[i]
+			if float64(estimate) > dst.limit { // a batch or a screen sums in another order
+				estimate = sqDistPicked(query, f.points, point)
 			}
+			dst.add(query, f.points, point, estimate)
 		}
 	}
 }
 
-func (t *vpTree[T]) gather(dst *Matches[T], query []T, limit float64) {
-	t.gatherLeaves(dst, query, reach[T](len(query), limit), 0, len(t.shells))
+func (t *vpTree[T]) gather(dst *Matches[T], query []T) {
+	t.gatherLeaves(dst, query, reach[T](len(query), dst.limit), 0, len(t.shells))
 }
 
 // gatherLeaves searches the subtree over the leaves [lo, hi), for estimates up to the given one.
 func (t *vpTree[T]) gatherLeaves(dst *Matches[T], query []T, most float64, lo, hi int) {
 	if hi-lo == 1 {
 		var estimates [leafSize]T
-		for i, estimate := range t.estimateLeaf(&estimates, query, lo) {
-			if float64(estimate) <= most {
-				dst.add(query, t.points, t.order[lo*leafSize+i])
-			}
+		leaf := t.estimateLeaf(&estimates, query, lo)
+		for i := nextAtMost(leaf, 0, most); i < len(leaf); i = nextAtMost(leaf, i+1, most) {
+			dst.add(query, t.points, t.order[lo*leafSize+i], leaf[i])
 		}
 		return
 	}
@@ -101,15 +123,30 @@ func (t *vpTree[T]) gatherLeaves(dst *Matches[T], query []T, most float64, lo, h
 // everyPoint, as the k of a block, makes its lists grow and keep their limit.
 const everyPoint = 0
 
-func (s *scan[T]) gather(dst *Matches[T], query []T, limit float64) {
+func (s *scan[T]) gather(dst *Matches[T], query []T) {
 	if dst.block == nil || dst.block.scan != s {
 		dst.block = s.newBlock(everyPoint, 1)
 	}
 	b := dst.block
 	_ = b.load(blas.RowVector(query)) // the query has been checked
 	list := &b.lists[0]
-	list.members, list.limit = dst.members, limit
+	list.members, list.limit = dst.members, s.reach(dst.limit)
 	_ = b.sweep(context.Background())
 	s.measure(list.members, query, b.wide)
 	dst.members, *list = list.members, shortlist[T]{}
+	for _, m := range dst.members {
+		dst.admit(m.distance, T(m.distance))
+		if s.metric == euclidean && m.distance > dst.edge {
+			dst.admit(m.distance, kernel.SqDist(query, s.points.Row(int(m.index))))
+		}
+	}
+}
+
+// reach is the function of that name for any metric. The others' distances are only rounded to T.
+func (s *scan[T]) reach(limit float64) float64 {
+	if s.metric == euclidean {
+		return reach[T](s.points.Cols, limit)
+	}
+	limit = max(limit, -kernel.Huge[T]())
+	return limit + 2*kernel.Roundoff[T]()*math.Abs(limit) + kernel.Tiny[T]()
 }

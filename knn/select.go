@@ -4,6 +4,7 @@ import (
 	"iter"
 	"math"
 
+	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/internal/panel"
 )
@@ -142,9 +143,14 @@ func (t *Tile[T]) offerChunk(lane int, s selection) bool {
 // offer offers a point by its score, or by its distance if that is only a bound.
 func (t *Tile[T]) offer(r *ranking[T], point int, score float64) {
 	if t.screening != nil {
-		var sqDist [1]T
-		kernel.SqDistPicked(sqDist[:], r.query, t.points.Data, t.points.Stride, []int32{int32(point)}, 1)
-		score = float64(sqDist[0])
+		score = float64(sqDistPicked(r.query, t.points, int32(point)))
 	}
 	r.offer(int32(point), score)
+}
+
+// sqDistPicked is [kernel.SqDistPicked] for one point.
+func sqDistPicked[T kernel.Float](query []T, points blas.Matrix[T], point int32) T {
+	var sqDist [1]T
+	kernel.SqDistPicked(sqDist[:], query, points.Data, points.Stride, []int32{point}, 1)
+	return sqDist[0]
 }
