@@ -6,6 +6,7 @@ import (
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
 	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/sample"
 )
 
 // New returns the index that should answer batches of queries for about k
@@ -52,22 +53,18 @@ func treeMayPay[T kernel.Float](points blas.Matrix[T], k int, rival float64) boo
 	if !w.large() || points.Rows < 32*leafSize*share {
 		return true
 	}
-	return w.tree(newVPTree(everyNth(points, share)).meanLeaves(1+k/share)*share/4) < rival
+	return w.tree(newVPTree(sampleRows(points, points.Rows/share)).meanLeaves(1+k/share)*share/4) < rival
 }
 
 // meanLeaves returns the number of leaves that a search reads, on average over
 // points from all parts of the tree.
 func (t *vpTree[T]) meanLeaves(k int) float64 {
-	const probes = 32
+	probes := sample.Of(t.order, 32)
 	// A probe finds itself, which a real query would not.
 	r := ranking[T]{points: t.points, best: make([]candidate, 0, k+1)}
 	leaves := 0
-	for i := range probes {
-		point := t.order[probeAt(i, probes, len(t.order))]
+	for _, point := range probes {
 		leaves += t.search(&r, t.points.Row(int(point)))
 	}
-	return float64(leaves) / probes
+	return float64(leaves) / float64(len(probes))
 }
-
-// probeAt returns the position of the i-th of some probes, spread evenly over n.
-func probeAt(i, probes, n int) int { return int((2*int64(i) + 1) * int64(n) / int64(2*probes)) }

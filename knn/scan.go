@@ -8,6 +8,7 @@ import (
 	"github.com/localcode/localcode/internal/check"
 	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/internal/panel"
+	"github.com/localcode/localcode/internal/sample"
 )
 
 // fullLength is the length that a scan scales vectors to, so that they round to 16-bit integers.
@@ -64,7 +65,7 @@ func newScan[T kernel.Float](points blas.Matrix[T], m metric) *scan[T] {
 	s.perProduct = 1.02*math.Sqrt(float64(dim))/fullLength + 32*kernel.Roundoff[T]() + 4*exactError(dim)
 	switch m {
 	case euclidean:
-		s.origin = panel.Middle(everyNth(points, 1+points.Rows/512))
+		s.origin = panel.Middle(sampleRows(points, 512))
 		s.perProduct, s.perSpan = 2*s.perProduct, spanError[T](dim)
 	case cosine:
 		s.lengths = make([]length, points.Rows)
@@ -78,9 +79,9 @@ func newScan[T kernel.Float](points blas.Matrix[T], m metric) *scan[T] {
 	return s
 }
 
-// everyNth returns a view of the rows 0, n, 2n, ….
-func everyNth[T kernel.Float](m blas.Matrix[T], n int) blas.Matrix[T] {
-	return blas.Matrix[T]{Rows: (m.Rows + n - 1) / n, Cols: m.Cols, Stride: n * m.Stride, Data: m.Data}
+// sampleRows returns a copy of up to n random rows.
+func sampleRows[T kernel.Float](m blas.Matrix[T], n int) blas.Matrix[T] {
+	return m.Select(sample.Indices(m.Rows, n))
 }
 
 // chunk returns the points of the c-th chunk, as the range [lo, hi).
@@ -199,7 +200,7 @@ func (s *scan[T]) resolves(k int) bool {
 	if s.rounded == nil {
 		return false
 	}
-	probes := everyNth(s.points, 1+s.points.Rows/4)
+	probes := sampleRows(s.points, 4)
 	b := s.newBlock(min(k+1, s.points.Rows), probes.Rows) // a probe finds itself
 	if b.search(context.Background(), probes) != nil {
 		return false

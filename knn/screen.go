@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/sample"
 )
 
 // The lengths that queries and points are scaled to. Every element fits in 16
@@ -127,8 +128,9 @@ func (f *flat[T]) addScreens() {
 	}
 	t := newTile[T](f, 1+coarseEnd, 1) // a probe finds itself
 	var norms, fineGaps, coarseGaps [probes]float64
-	for i := range probes {
-		x, lanes := f.points.Row(probeAt(i, probes, f.points.Rows)), len(t.Slack)
+	points := sample.Indices(f.points.Rows, probes)
+	for i, point := range points {
+		x, lanes := f.points.Row(point), len(t.Slack)
 		if t.Search(x) != nil {
 			return
 		}
@@ -136,7 +138,7 @@ func (f *flat[T]) addScreens() {
 		fineGaps[i], coarseGaps[i] = float64(t.SqDist[fineEnd*lanes]-t.SqDist[near*lanes]), float64(t.SqDist[coarseEnd*lanes]-t.SqDist[near*lanes])
 	}
 	blurred := func(s *screen[T], gaps [probes]float64) (n int) {
-		for i, gap := range gaps {
+		for i, gap := range gaps[:len(points)] {
 			if gap < s.slack(norms[i]) {
 				n++
 			}

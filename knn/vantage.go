@@ -6,6 +6,7 @@ import (
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
 	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/sample"
 )
 
 // samples is the number of members that stand for a node, which has more.
@@ -18,11 +19,20 @@ type surveyor[T kernel.Float] struct {
 	points       blas.Matrix[T]
 	sample       blas.Matrix[T] // less its centre
 	center, axis []T
+	positions    map[int][]int // of the sample, for each size of node
 }
 
 func newSurveyor[T kernel.Float](points blas.Matrix[T]) surveyor[T] {
 	dim := points.Cols
-	return surveyor[T]{points: points, sample: blas.NewMatrix[T](samples, dim), center: make([]T, dim), axis: make([]T, dim)}
+	return surveyor[T]{points, blas.NewMatrix[T](samples, dim), make([]T, dim), make([]T, dim), map[int][]int{}}
+}
+
+// chosen returns the positions of a sample of n members. A level of the tree has few sizes of node.
+func (s surveyor[T]) chosen(n int) []int {
+	if s.positions[n] == nil {
+		s.positions[n] = sample.Indices(n, samples)
+	}
+	return s.positions[n]
 }
 
 // choose sets dst to a vantage point for the members.
@@ -31,14 +41,15 @@ func (s surveyor[T]) choose(dst []T, members []member) {
 		steps    = 2
 		distance = 4 // in radii of the members
 	)
-	sample := func(i int) []T { return s.points.Row(int(members[int64(i)*int64(len(members))/samples].index)) }
+	chosen := s.chosen(len(members))
+	point := func(i int) []T { return s.points.Row(int(members[chosen[i]].index)) }
 	clear(s.center)
 	for i := range samples {
-		kernel.Axpy(s.center, 1.0/samples, sample(i))
+		kernel.Axpy(s.center, 1.0/samples, point(i))
 	}
 
 	for i := range samples {
-		s.offset(s.sample.Row(i), sample(i))
+		s.offset(s.sample.Row(i), point(i))
 	}
 
 	// The member farthest from the last vantage point lies at a corner. The power
