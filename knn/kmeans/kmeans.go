@@ -4,6 +4,10 @@
 // inertia and whether the iteration converged, and [ClusterFrom] does so from
 // given centres.
 //
+// The iteration sees only a sample of a large input. A pass over all the rows
+// then looks for remote ones that the sample lacked, and gives them a centre
+// wherever merging two other clusters costs less than that saves.
+//
 // Rows go to their exactly nearest centres and means are summed in a fixed
 // order, so on one machine a seed gives the same bytes for any number of
 // workers. For long rows, the triangle inequality spares most of the searches
@@ -26,8 +30,8 @@ type Options struct {
 	Seed uint64
 	// Iterations limits Lloyd's iterations. The default is 25.
 	Iterations int
-	// MaxRows is the size of the random sample that stands for a larger input.
-	// The default is 256 for each centre, and at least 32768.
+	// MaxRows is the size of the random sample that stands for a larger input in
+	// the iterations. The default is 256 for each centre, and at least 32768.
 	MaxRows int
 	// Workers is the number of goroutines. The default is GOMAXPROCS.
 	Workers int
@@ -39,13 +43,17 @@ type Options struct {
 // Fit returns k centres for the rows, or one for each distinct row if those
 // are fewer. If ctx ends first, it returns ctx's error.
 func Fit[T kernel.Float](ctx context.Context, rows blas.Matrix[T], k int, opt Options) (blas.Matrix[T], error) {
-	centers, _, err := fit(ctx, rows, k, opt)
-	return centers, err
+	f, err := fit(ctx, rows, k, opt)
+	if err != nil || !f.sampled {
+		return f.centers, err
+	}
+	result, err := f.result(ctx, rows, opt)
+	return result.Centers, err
 }
 
-func fit[T kernel.Float](ctx context.Context, rows blas.Matrix[T], k int, opt Options) (centers blas.Matrix[T], converged bool, err error) {
+func fit[T kernel.Float](ctx context.Context, rows blas.Matrix[T], k int, opt Options) (fitted[T], error) {
 	if err := cmp.Or(opt.check(k), check.Spread(rows)); err != nil {
-		return blas.Matrix[T]{}, false, err
+		return fitted[T]{}, err
 	}
 	k = min(k, rows.Rows)
 	opt = opt.withDefaults(k)
@@ -55,19 +63,20 @@ func fit[T kernel.Float](ctx context.Context, rows blas.Matrix[T], k int, opt Op
 	// Seeding reads its rows once for each centre, so it gets a budget.
 	const seedingBudget = 1 << 29
 	pool := sample(training, max(16*k, seedingBudget/k/rows.Cols), rng)
-	centers, err = seed(ctx, pool, k, rng, opt)
+	centers, err := seed(ctx, pool, k, rng, opt)
 	if err == nil && centers.Rows < k && pool.Rows < rows.Rows {
 		// The sample holds too few distinct rows, but the input may hold more.
 		training = rows
 		centers, err = seed(ctx, rows, k, rng, opt)
 	}
+	f := fitted[T]{centers: centers, sampled: training.Rows < rows.Rows}
 	if err == nil {
-		converged, err = lloyd(ctx, centers, training, opt)
+		f.converged, err = lloyd(ctx, centers, training, opt)
 	}
 	if err != nil {
-		return blas.Matrix[T]{}, false, err
+		return fitted[T]{}, err
 	}
-	return centers, converged, nil
+	return f, nil
 }
 
 func (opt Options) withDefaults(k int) Options {

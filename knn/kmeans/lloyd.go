@@ -19,16 +19,20 @@ type clustering[T kernel.Float] struct {
 	workers       int
 }
 
-// lloyd moves the centres until no row changes cluster or the iterations run out,
-// and reports whether it was the former.
-func lloyd[T kernel.Float](ctx context.Context, centers, rows blas.Matrix[T], opt Options) (converged bool, err error) {
-	c := clustering[T]{
+func newClustering[T kernel.Float](rows, centers blas.Matrix[T], opt Options) *clustering[T] {
+	return &clustering[T]{
 		rows:    rows,
 		centers: centers,
 		cluster: make([]int32, rows.Rows),
 		means:   newMeans[T](centers.Rows, rows.Cols),
 		workers: parallel.Workers(opt.Workers),
 	}
+}
+
+// lloyd moves the centres until no row changes cluster or the iterations run out,
+// and reports whether it was the former.
+func lloyd[T kernel.Float](ctx context.Context, centers, rows blas.Matrix[T], opt Options) (converged bool, err error) {
+	c := newClustering(rows, centers, opt)
 	if shortlistsPay[T](centers.Rows, rows.Cols) {
 		c.shortlists = newShortlists(rows, centers)
 	}
@@ -73,18 +77,28 @@ func (c *clustering[T]) assign(ctx context.Context) error {
 	})
 }
 
-// repair gives each empty cluster the row that the centres serve worst.
-func (c *clustering[T]) repair(ctx context.Context) error {
+// gap returns the squared distance from a row to its centre.
+func (c *clustering[T]) gap(i int) float64 {
+	return kernel.SqDist64(c.rows.Row(i), c.centers.Row(int(c.cluster[i])))
+}
+
+func (c *clustering[T]) sizes() []int {
 	sizes := make([]int, c.centers.Rows)
 	for _, cluster := range c.cluster {
 		sizes[cluster]++
 	}
+	return sizes
+}
+
+// repair gives each empty cluster the row that the centres serve worst.
+func (c *clustering[T]) repair(ctx context.Context) error {
+	sizes := c.sizes()
 	if !slices.Contains(sizes, 0) {
 		return nil
 	}
 	gaps := make([]float64, c.rows.Rows)
-	for i, cluster := range c.cluster {
-		gaps[i] = kernel.SqDist64(c.rows.Row(i), c.centers.Row(int(cluster)))
+	for i := range gaps {
+		gaps[i] = c.gap(i)
 	}
 	for empty, size := range sizes {
 		if size > 0 {
