@@ -3,18 +3,25 @@
     micromamba create -p DIR -c conda-forge lightgbm matplotlib
     LPC_DATA=/path/to/data DIR/bin/python bench/peers/trees.py --plot docs/lightgbm.svg
 
-It reads numeric/*.npz, letter/*.csv and tables/*.gz, and prints Markdown tables. The sides
-take turns, one thing at a time. It needs two idle cores and about eight minutes.
+It prints Markdown tables for three groups of data: numeric (numeric/*.npz and letter/*.csv),
+published (tables/*.gz) and fresh (fresh/*.csv.gz). No default was chosen on the fresh tables,
+which it scores by log loss or RMSE. The sides take turns, one thing at a time, and need idle
+cores. For the fresh tables alone, add
+
+    --groups fresh --one-core
 """
 
 import argparse
+import csv
 import json
+import math
 import os
 import re
 import resource
 import subprocess
 import tempfile
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import geometric_mean, mean
@@ -27,18 +34,23 @@ from numpy.typing import NDArray
 import published
 
 Array = NDArray[np.generic]
+GROUPS = ("numeric", "published", "fresh")
 PUBLISHED = "Table as published"
+FRESH = "Fresh table: log loss, or RMSE over deviation"
+LEAST_PROBABILITY = 1e-7  # either side's are raised to this in the log loss; float32 holds no less beside 1
 TIMED_ROWS = 20000  # the test rows are repeated to this many, to time a prediction
 
 
 @dataclass
 class Table:
     name: str
+    heading: str  # of the results that it belongs to
     x: Array
     y: Array
     test_x: Array
     test_y: Array
     categories: list[int] = field(default_factory=list)
+    flags: list[str] = field(default_factory=list)  # for lpc train
     # For a published table: its label column, and the lines of its header, training rows and test rows.
     label: str = ""
     lines: tuple[list[str], list[str], list[str]] | None = None
@@ -46,6 +58,20 @@ class Table:
     @property
     def regresses(self) -> bool:
         return self.y.dtype.kind == "f"
+
+    @property
+    def counts_mistakes(self) -> bool:
+        return not self.regresses and self.heading != FRESH
+
+    def relative(self, rmse: float) -> float:
+        return rmse / float(self.test_y.astype("f8").std())
+
+    def log_loss(self, labels: list[str], probabilities: NDArray[np.float64]) -> float:
+        """Scores a probability of each label for each test row."""
+        is_true = self.test_y[:, None] == np.array(labels)
+        if not is_true.any(0).all():
+            raise ValueError(f"{self.name}: some of the classes {labels} are not among the test rows")
+        return float(-np.log(np.maximum((probabilities * is_true).sum(1), LEAST_PROBABILITY)).mean())
 
     def save(self, work: Path) -> list[Path]:
         """Writes the rows to train on, to test on and to time, and returns their files."""
@@ -64,51 +90,75 @@ class Table:
 
 @dataclass
 class Result:
-    """The error is in percent, or else the RMSE over the deviation of the test targets."""
+    """The error is the percentage of mistakes, the log loss, or the RMSE over the deviation of the test targets."""
 
     error: float
     cpu_seconds: float
     micros: float
-    speedup: float = 1
+    speedup: float = 1  # of training on two cores; NaN if that was skipped
     one_mistake: float = 0  # what one wrong label adds to the error
 
 
-def read_tables(folder: Path) -> list[Table]:
-    tables = []
-    for path in sorted(folder.glob("numeric/*.npz")):
-        arrays = np.load(path)
-        tables.append(Table(path.stem, *(arrays[key] for key in ("X_train", "y_train", "X_test", "y_test"))))
-    train, test = (np.loadtxt(folder / f"letter/{part}.csv", str, delimiter=",") for part in ("train", "test"))
-    tables.append(Table("letter", train[:, 1:].astype("f4"), train[:, 0], test[:, 1:].astype("f4"), test[:, 0]))
-    return tables + [published_table(source, *published.split(source, folder / "tables")) for source in published.SOURCES]
+def read_tables(folder: Path, groups: list[str], pattern: str) -> Iterator[Table]:
+    """Yields those of the groups whose names match."""
+    if "numeric" in groups:
+        for path in sorted(folder.glob("numeric/*.npz")):
+            if re.search(pattern, path.stem):
+                arrays = np.load(path)
+                yield numeric_table(path.stem, *(arrays[key] for key in ("X_train", "y_train", "X_test", "y_test")))
+        if re.search(pattern, "letter"):
+            train, test = (np.loadtxt(folder / f"letter/{part}.csv", str, delimiter=",") for part in ("train", "test"))
+            yield numeric_table("letter", train[:, 1:].astype("f4"), train[:, 0], test[:, 1:].astype("f4"), test[:, 0])
+    if "published" in groups:
+        yield from (text_table(s, PUBLISHED, folder / "tables", parts=5) for s in published.SOURCES if re.search(pattern, s.name))
+    if "fresh" in groups:
+        yield from (text_table(s, FRESH, folder / "fresh", parts=3) for s in published.FRESH if re.search(pattern, s.name))
 
 
-def published_table(source: published.Source, header: list[str], train: list[str], test: list[str]) -> Table:
+def numeric_table(name: str, x: Array, y: Array, test_x: Array, test_y: Array) -> Table:
+    table = Table(name, "Error, %", x, y, test_x, test_y)
+    if table.regresses:
+        table.heading, table.flags = "RMSE over deviation", ["--task=regress"]
+    return table
+
+
+def text_table(source: published.Source, heading: str, folder: Path, parts: int) -> Table:
+    header, train, test = published.split(source, folder, parts)
     x, y, categories = published.prepare(source, header, train + test)
     n = len(train)
-    return Table(source.name, x[:n], y[:n], x[n:], y[n:], categories, source.label, (header, train, test))
+    return Table(source.name, heading, x[:n], y[:n], x[n:], y[n:], categories, source.flags, source.label, (header, train, test))
+
+
+class Refused(Exception):
+    """Holds the message with which lpc failed."""
 
 
 def run(cores: int, *command: str | Path) -> tuple[subprocess.CompletedProcess[str], float, float]:
     """Returns a command's output, and its wall and CPU seconds."""
     before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-    done = subprocess.run(command, env=os.environ | {"GOMAXPROCS": str(cores)}, capture_output=True, text=True, check=True)
+    done = subprocess.run(command, env=os.environ | {"GOMAXPROCS": str(cores)}, capture_output=True, text=True, check=False)
     wall, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
+    if done.returncode:
+        raise Refused(done.stderr.strip())
     return done, wall, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-def ours(table: Table, seed: int, work: Path) -> Result:
-    lpc, model = work / "lpc", work / "model.lpc"
+def ours(table: Table, seed: int, lpc: Path, work: Path, two_cores: bool) -> Result:
+    model = work / "model.lpc"
     train_file, test_file, timed_file = table.save(work)
     labels = [f"--label-column={table.label}"] if table.label else []
-    task = ["--task=regress"] if table.regresses else []
-    train: list[str | Path] = [lpc, "train", train_file, f"--seed={seed}", "-o", model, *labels, *task]
+    train: list[str | Path] = [lpc, "train", train_file, f"--seed={seed}", "-o", model, *labels, *table.flags]
     _, alone, cpu = run(1, *train)
-    _, paired, _ = run(2, *train)
-    scores = json.loads(run(1, lpc, "eval", model, test_file, "--json", *labels)[0].stdout)
-    error = scores["rmse"] / table.test_y.astype("f8").std() if table.regresses else 100 * scores["error"]
+    speedup = alone / run(2, *train)[1] if two_cores else math.nan
+    if table.regresses or table.counts_mistakes:
+        scores = json.loads(run(1, lpc, "eval", model, test_file, "--json", *labels)[0].stdout)
+        error = table.relative(scores["rmse"]) if table.regresses else 100 * scores["error"]
+    else:
+        header, *rows = csv.reader(run(1, lpc, "predict", model, test_file, "--probabilities", *labels)[0].stdout.splitlines())
+        classes = [name.removeprefix("p(").removesuffix(")") for name in header[1:]]
+        error = table.log_loss(classes, np.array([row[1:] for row in rows], "f8"))
     log = run(1, lpc, "predict", model, timed_file, *labels)[0].stderr
-    return Result(error, cpu, float(re.findall(r"([\d.]+) µs a row", log)[0]), alone / paired, 0 if table.regresses else 100 / len(table.test_y))
+    return Result(error, cpu, float(re.findall(r"([\d.]+) µs a row", log)[0]), speedup, 100 / len(table.test_y) if table.counts_mistakes else 0)
 
 
 def theirs(table: Table, seed: int) -> Result:
@@ -135,10 +185,11 @@ def theirs(table: Table, seed: int) -> Result:
     micros = (time.process_time() - fitted) * 1e6 / len(scores)
 
     if table.regresses:
-        truth = table.test_y.astype("f8")
-        error = np.sqrt(np.mean((scores - truth) ** 2)) / truth.std()
+        error = table.relative(np.sqrt(np.mean((scores - table.test_y.astype("f8")) ** 2)))
     else:
-        error = 100 * np.mean(labels[scores.argmax(1) if scores.ndim == 2 else (scores > 0.5).astype(int)] != table.test_y)
+        probabilities = scores if scores.ndim == 2 else np.column_stack([1 - scores, scores])
+        mistakes = 100 * np.mean(labels[probabilities.argmax(1)] != table.test_y)
+        error = mistakes if table.counts_mistakes else table.log_loss(labels.tolist(), probabilities)
     return Result(float(error), fitted - start, micros)
 
 
@@ -152,18 +203,23 @@ def error_ratio(a: Result, b: Result) -> float:
     return (a.error + extra) / (b.error + extra)
 
 
-def print_table(heading: str, pairs: dict[str, tuple[Result, Result]]) -> None:
-    print(f"| {heading} | Ours | LightGBM | Ratio | Training, CPU s | Prediction, µs | Two cores |\n" + "|---" * 7 + "|")
+def print_table(heading: str, pairs: dict[str, tuple[Result, Result]], two_cores: bool) -> None:
+    rows = [[heading, "Ours", "LightGBM", "Ratio", "Training, CPU s", "Prediction, µs", "Two cores"], ["---"] * 7]
     for name, (a, b) in pairs.items():
         digits = 2 if a.one_mistake else 3
         ratio = f"**{error_ratio(a, b):.2f}**" if a.error > b.error else f"{error_ratio(a, b):.2f}"
-        print(
-            f"| {name} | {a.error:.{digits}f} | {b.error:.{digits}f} | {ratio} | {a.cpu_seconds:.1f} / {b.cpu_seconds:.1f} "
-            f"| {a.micros:.2f} / {b.micros:.1f} | {a.speedup:.2f} |"
-        )
+        times = f"{a.cpu_seconds:.1f} / {b.cpu_seconds:.1f}", f"{a.micros:.2f} / {b.micros:.1f}", f"{a.speedup:.2f}"
+        rows.append([name, f"{a.error:.{digits}f}", f"{b.error:.{digits}f}", ratio, *times])
+
+    def mean_ratio(name: str) -> float:
+        return geometric_mean(getattr(a, name) / getattr(b, name) for a, b in pairs.values())
+
     error = geometric_mean(error_ratio(a, b) for a, b in pairs.values())
-    cpu, micros, speedup = (geometric_mean(getattr(a, name) / getattr(b, name) for a, b in pairs.values()) for name in ("cpu_seconds", "micros", "speedup"))
-    print(f"| Geometric mean | | | {error:.3f} | {cpu:.2f} | 1 / {1 / micros:.0f} | {speedup:.2f} |\n")
+    speedup = f"{mean_ratio('speedup'):.2f}" if two_cores else ""
+    rows.append(["Geometric mean", "", "", f"{error:.3f}", f"{mean_ratio('cpu_seconds'):.2f}", f"1 / {1 / mean_ratio('micros'):.0f}", speedup])
+    for row in rows:
+        print("|", " | ".join(row if two_cores else row[:-1]), "|")
+    print()
 
 
 def draw(path: Path, groups: dict[str, dict[str, tuple[Result, Result]]]) -> None:
@@ -189,25 +245,35 @@ def main() -> None:
     parser.add_argument("--plot", type=Path, default=Path("lightgbm.svg"), help="file to draw in")
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--run", default="", metavar="REGEXP", help="measure only the tables that match")
+    parser.add_argument("--groups", nargs="+", choices=GROUPS, default=GROUPS, help="measure only these")
+    parser.add_argument("--one-core", action="store_true", help="skip the second training, on two cores")
+    parser.add_argument("--lpc", type=Path, help="command to measure, in place of a build of this tree")
     args = parser.parse_args()
     if "LPC_DATA" not in os.environ:
         parser.error("set LPC_DATA to the folder of the data sets")
 
     groups: dict[str, dict[str, tuple[Result, Result]]] = {}
+    refusals = []
     with tempfile.TemporaryDirectory() as work:
-        subprocess.run(["go", "build", "-o", Path(work, "lpc"), "./cmd/lpc"], cwd=Path(__file__).resolve().parents[2], check=True)
-        for table in read_tables(Path(os.environ["LPC_DATA"])):
-            if re.search(args.run, table.name):
-                a, b = zip(*((ours(table, seed, Path(work)), theirs(table, seed)) for seed in range(args.seeds)), strict=True)
-                heading = PUBLISHED if table.lines else "RMSE over deviation" if table.regresses else "Error, %"
-                groups.setdefault(heading, {})[table.name] = average(list(a)), average(list(b))
+        lpc = args.lpc.resolve() if args.lpc else Path(work, "lpc")
+        if not args.lpc:
+            subprocess.run(["go", "build", "-o", lpc, "./cmd/lpc"], cwd=Path(__file__).resolve().parents[2], check=True)
+        for table in read_tables(Path(os.environ["LPC_DATA"]), args.groups, args.run):
+            turns = ((ours(table, seed, lpc, Path(work), not args.one_core), theirs(table, seed)) for seed in range(args.seeds))
+            try:
+                a, b = zip(*turns, strict=True)
+            except Refused as message:
+                refusals.append(f"{table.name} is left out, since lpc failed:\n{message}")
+                continue
+            groups.setdefault(table.heading, {})[table.name] = average(list(a)), average(list(b))
     groups = dict(sorted(groups.items()))
     print(f"LightGBM {lightgbm.__version__}\n")
     for heading, pairs in groups.items():
-        print_table(heading, pairs)
-    groups.pop(PUBLISHED, None)
-    if groups:
-        draw(args.plot, groups)
+        print_table(heading, pairs, not args.one_core)
+    if numeric := {heading: pairs for heading, pairs in groups.items() if heading not in (PUBLISHED, FRESH)}:
+        draw(args.plot, numeric)
+    if refusals or not groups:
+        raise SystemExit("\n".join(refusals) or "no table matches")
 
 
 if __name__ == "__main__":
