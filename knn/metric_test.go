@@ -107,7 +107,8 @@ func testWithinAtTheEdge[T kernel.Float](t *testing.T) {
 	for _, index := range indexes(testkit.Matrix[T](1, 0)) {
 		found := testkit.Must(index.NewNeighbors(1, 1))
 		testkit.NoError(t, index.Search(found, []T{0.3}))
-		if limit := float64(found.SqDist[0]); count(index, []T{0.3}, limit) != 1 || count(index, []T{0.3}, limit*(1-4*kernel.Roundoff[T]())) != 0 {
+		limit := float64(found.SqDist[0])
+		if count(index, []T{0.3}, limit) != 1 || count(index, []T{0.3}, limit*(1-4*kernel.Roundoff[T]())) != 0 {
 			t.Errorf("%T: the edge is not at %v", index, limit)
 		}
 		// Where nothing is rounded, the limit is sharp.

@@ -142,7 +142,8 @@ func (s *scan[T]) gather(dst *Matches[T], query []T) {
 	}
 }
 
-// reach is the function of that name for any metric. The others' distances are only rounded to T.
+// reach bounds the distance of a point that the limit may admit. A search finds a cosine
+// or an inner product exactly, and then rounds it to T.
 func (s *scan[T]) reach(limit float64) float64 {
 	if s.metric == euclidean {
 		return reach[T](s.points.Cols, limit)

@@ -109,7 +109,8 @@ func TestPipeline(t *testing.T) {
 	t.Run("the built program", func(t *testing.T) {
 		lpc(t, "encode", "single.lpc", "all.csv", "-o", "want.svm")
 		command(t, "./beam", "-model", "single.lpc", "-input", "all.csv", "-id-column", "1", "-output", "built.svm")
-		if got, want := sortedLines(t, "built.svm"), sortedLines(t, "want.svm"); !slices.Equal(got, want) || len(got) != len(rows) {
+		got, want := sortedLines(t, "built.svm"), sortedLines(t, "want.svm")
+		if !slices.Equal(got, want) || len(got) != len(rows) {
 			t.Errorf("its %d lines are not the %d of lpc encode", len(got), len(want))
 		}
 		out, err := exec.CommandContext(t.Context(), "./beam", "-model", "single.lpc", "-input", "absent.csv").CombinedOutput()
