@@ -109,7 +109,7 @@ func modelResults[T kernel.Float](t *testing.T, m *model.Model[T]) (results []T)
 		results = append(results, values...)
 	}
 	rows := testkit.Generate[T](3, m.Dim(), func(i, j int) float64 { return float64(i * (j%5 - 1)) })
-	cells, gaps := make([]string, m.Dim()), make([]T, m.Dim())
+	cells, gaps := make([]string, m.Schema().Dim), make([]T, m.Dim())
 	for j, kind := range m.Schema().Types {
 		if kind.Words != nil {
 			cells[j] = kind.Words[len(kind.Words)-1]

@@ -17,6 +17,7 @@ import (
 
 	"github.com/localcode/localcode/internal/check"
 	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/lpc/column"
 	"github.com/localcode/localcode/lpc/dataset"
 )
 
@@ -49,20 +50,25 @@ const (
 // A readMode holds the choices of a user, a few bits for each.
 type readMode uint16
 
-// The single bits. Those above them choose the label column and the format.
+// The single bits. Those above them choose the label column, the format and the notation.
 const (
 	readPiped readMode = 1 << iota
 	readGzipped
 	readForModel
 	readByName
 	readColumn
-	readFormat = readColumn << 3
+	readFormat   = readColumn << 3
+	readNotation = readFormat << 3
 )
 
 func (m readMode) options(formats ...string) (opt dataset.Options) {
 	columns := []string{"", "first", "last", "none", "y"}
 	opt.LabelColumn = columns[int(m%readFormat/readColumn)%len(columns)]
-	opt.Format = formats[int(m/readFormat)%len(formats)]
+	opt.Format = formats[int(m%readNotation/readFormat)%len(formats)]
+	notation := m / readNotation
+	opt.Decimal = []column.Mark{"", "", column.Point, column.Comma}[notation%4]
+	opt.Encoding = []string{"", "windows-1252", "shift_jis", "utf-16le"}[notation/4%4]
+	opt.SkipMissingLabels = notation/16%2 == 1
 	if m&readForModel != 0 {
 		opt.Schema.Dim = 2
 		if m&readByName != 0 {
@@ -174,9 +180,13 @@ func FuzzTable(f *testing.F) {
 		"# a b\n1.0e+00  2.0e+00\n3 4\r5 6",
 		"0,1,2\n0.5,1.5,x\n2.5,3.5,y\n",
 		"1\t1,234\n2\tNaN\n3\n",
+		"a,b,y\n\"1,043.84\",12%,$0.50\n\"25,649\",−3%\n(7),None,\\N\n",
+		"a;b;y\n1.043,84 \x80;59:59;caf\xe9\n25.649;1:00:00;\n",
+		"a\tb\ty\n\"Heroes\t1\tp\npipe 5\"\t2\tq\n",
+		"a,b,y\n<1,2024-01-31 13:05:00 +0100 CET,p\n<1,NaT,q\n2,2024-01-31\n",
 		strings.Repeat("1,", 4000) + strings.Repeat("\nx", 99), // one wide row among many short ones
 	} {
-		for _, mode := range []readMode{0, readPiped | readColumn, readGzipped | 2*readColumn, readForModel | readByName} {
+		for _, mode := range []readMode{0, readPiped | readColumn, readGzipped | 2*readColumn, readForModel | readByName, 7 * readNotation, 18*readNotation | 2*readColumn} {
 			f.Add([]byte(text), []byte(nil), uint16(mode))
 		}
 		f.Add([]byte(text), []byte("label\ncat\n\"a, b\"\n"), uint16(0))
@@ -194,6 +204,7 @@ func FuzzLIBSVM(f *testing.F) {
 		"+1 1:0.5 2:-3e2\n-1 2:1\n7\n",
 		"# Column indices are zero-based\n3 qid:1 0:1 1:2 # note\r\n",
 		"cat\t1:1\t40:2\n",
+		"+1 2: 0.5\n1 1:\t1\n1.0 3:\n",
 		"1 2:1 1:1\n",
 		"1,2 1:nan\n",
 		"1 1048576:1\n",

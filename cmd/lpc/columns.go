@@ -30,13 +30,27 @@ func (r *report) addColumns(s column.Schema) {
 		case kind == column.Category:
 			words := s.Types[j].Words
 			r.add("column", fmt.Sprintf("%s: category of %s", name(j), abridge(words, 4)))
-		case kind == column.Date && s.Types[j].Order != "":
-			r.add("column", fmt.Sprintf("%s: date, %s", name(j), s.Types[j].Order))
 		default:
-			r.add("column", fmt.Sprintf("%s: %s", name(j), kind))
+			r.add("column", fmt.Sprintf("%s: %s%s", name(j), kind, details(s, j)))
 		}
 	}
 	if s.Missing {
 		r.add("gaps", "taken in any column")
 	}
+}
+
+// details tells what decides the value of a cell in column j, beyond its kind.
+func details(s column.Schema, j int) (text string) {
+	if s.Kind(j) == column.Date && s.Types[j].Order != "" {
+		text = ", " + string(s.Types[j].Order)
+	}
+	switch n := s.Notation(j); {
+	case n.Zone == column.Offset:
+		text += ", with offsets"
+	case n.Minutes:
+		text += ", in minutes and seconds"
+	case n.Unit != "":
+		text += ", in " + printable(n.Unit)
+	}
+	return text
 }

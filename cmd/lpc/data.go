@@ -14,19 +14,22 @@ import (
 
 // dataFlags are the argument and flags of every command that reads a data file.
 type dataFlags struct {
-	Data          string       `arg:"" help:"A table or an array, plain or compressed; - is standard input."`
-	Labels        string       `group:"Data" placeholder:"FILE" help:"File with a label for each row."`
-	LabelColumn   string       `group:"Data" placeholder:"NAME|NUMBER|first|last|none" help:"Column that holds the labels, and so is no feature. Numbers count from 1."`
-	LiteralLabels bool         `group:"Data" help:"Take labels such as NA and ? for classes, and Yes and yes for two."`
-	Ignore        []string     `group:"Data" placeholder:"COLUMNS" help:"Columns to leave out, by name or number."`
-	Use           []string     `group:"Data" placeholder:"COLUMNS" help:"Columns to train on, though they look like keys or names."`
-	Categorical   []string     `group:"Data" placeholder:"COLUMNS" help:"Columns whose numbers or dates are categories in training."`
-	Missing       bool         `group:"Data" help:"Make a model that takes gaps, even if this data has none. NaN in an array is then a gap."`
-	DateOrder     column.Order `group:"Data" placeholder:"dmy|mdy" help:"Order of dates such as 01/02/2024, if the file does not show it."`
-	Header        *bool        `group:"Data" negatable:"" help:"Whether the table has a header, if it does not show that."`
-	ZeroBased     *bool        `group:"Data" negatable:"" help:"Whether the indices of LIBSVM count from 0."`
-	Format        string       `group:"Data" placeholder:"NAME" help:"Format of the data, if it is not recognised: ${formats}."`
-	Workers       int          `placeholder:"N" help:"Number of cores to use (default: all)."`
+	Data              string       `arg:"" help:"A table or an array, plain or compressed; - is standard input."`
+	Labels            string       `group:"Data" placeholder:"FILE" help:"File with a label for each row."`
+	LabelColumn       string       `group:"Data" placeholder:"NAME|NUMBER|first|last|none" help:"Column that holds the labels, and so is no feature. Numbers count from 1."`
+	LiteralLabels     bool         `group:"Data" help:"Take labels such as NA and ? for classes, and Yes and yes for two."`
+	SkipMissingLabels bool         `group:"Data" help:"In train, fit and eval, skip and count the rows whose label is missing."`
+	Ignore            []string     `group:"Data" placeholder:"COLUMNS" help:"Columns to leave out, by name or number."`
+	Use               []string     `group:"Data" placeholder:"COLUMNS" help:"Columns to train on, though they look like keys or names."`
+	Categorical       []string     `group:"Data" placeholder:"COLUMNS" help:"Columns whose numbers or dates are categories in training."`
+	Missing           bool         `group:"Data" help:"Make a model that takes gaps, even if this data has none. NaN in an array is then a gap."`
+	DateOrder         column.Order `group:"Data" placeholder:"dmy|mdy" help:"Order of dates such as 01/02/2024, if the file does not show it."`
+	Decimal           column.Mark  `group:"Data" placeholder:"point|comma" help:"Decimal mark of numbers such as 25,649, if their column does not show it."`
+	Encoding          string       `group:"Data" placeholder:"NAME" help:"Encoding of the text, such as windows-1252 (default: UTF-8)."`
+	Header            *bool        `group:"Data" negatable:"" help:"Whether the table has a header, if it does not show that."`
+	ZeroBased         *bool        `group:"Data" negatable:"" help:"Whether the indices of LIBSVM count from 0."`
+	Format            string       `group:"Data" placeholder:"NAME" help:"Format of the data, if it is not recognised: ${formats}."`
+	Workers           int          `placeholder:"N" help:"Number of cores to use (default: all)."`
 }
 
 // A source is an open data file.
@@ -44,6 +47,7 @@ func (f *dataFlags) open(ctx context.Context, c *console, stage string, opt data
 	opt.LabelFile, opt.LabelColumn, opt.LiteralLabels = f.Labels, f.LabelColumn, opt.LiteralLabels || f.LiteralLabels
 	opt.Ignore, opt.Use, opt.Categorical, opt.Missing = f.Ignore, f.Use, f.Categorical, f.Missing
 	opt.Format, opt.Header, opt.ZeroBased, opt.DateOrder = f.Format, f.Header, f.ZeroBased, f.DateOrder
+	opt.Decimal, opt.Encoding, opt.SkipMissingLabels = f.Decimal, f.Encoding, f.SkipMissingLabels
 	return openSource(ctx, c, f.Data, stage, opt)
 }
 
@@ -72,7 +76,10 @@ func (s *source) close() {
 
 // expectedBy returns what a model requires of a data file.
 func expectedBy[T kernel.Float](m *model.Model[T]) dataset.Options {
-	return dataset.Options{Schema: m.Schema(), LiteralLabels: slices.ContainsFunc(m.Labels(), cell.Missing)}
+	labels := m.Labels()
+	literal := slices.ContainsFunc(labels, cell.Missing) ||
+		slices.ContainsFunc(labels, cell.Placeholder) && slices.ContainsFunc(labels, cell.Numeric)
+	return dataset.Options{Schema: m.Schema(), LiteralLabels: literal}
 }
 
 // readAll returns all the rows of a file.

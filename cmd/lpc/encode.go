@@ -9,7 +9,6 @@ import (
 	"os"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/localcode/localcode/internal/atomicfile"
@@ -94,8 +93,8 @@ func encode[T kernel.Float](e *encodeCommand) modelFunc[T] {
 // spells targets as plain numbers.
 func prepareLabels[T kernel.Float](w *codefile.Writer[T], given *task, t *dataset.Table[T]) error {
 	fraction := func(label string) bool {
-		v, ok := cell.Number(strings.Replace(label, ",", ".", 1))
-		return ok && v != math.Trunc(v)
+		x, ok := cell.Scan(label)
+		return ok && (x.Value != math.Trunc(x.Value) || x.Unit != "")
 	}
 	if *given == "auto" && slices.ContainsFunc(t.Labels, fraction) {
 		if measured, _ := t.Measured(); !measured {

@@ -91,7 +91,7 @@ func TestRefusalsUnderAMemoryCap(t *testing.T) {
 		"huge.idx", "\x00\x00\x08\x03\x7f\xff\xff\xff\x00\x00\x00\x1c\x00\x00\x00\x1c",
 		"wide.npy", npyHeader("<f4", "2, 2000000000"),
 		"huge.lpc", modelHeader(1, 1<<42),
-		"newer.lpc", modelHeader(3, 0),
+		"newer.lpc", modelHeader(4, 0),
 		"line.gz", bomb("", "1"),
 		"rows.bvecs.gz", bomb("", "\xfc\x03\x00\x00"+strings.Repeat("\x00", 1020)),
 		"rows.svm.gz", bomb("", "1 1000000:1\n"),
@@ -128,7 +128,7 @@ func TestRefusalsUnderAMemoryCap(t *testing.T) {
 		{line: "train most.csv --anchors 100000" + labelled, want: "takes 50001 MiB, and the limit is"},
 
 		{line: "info huge.lpc", want: "takes 4194304 MiB, and the limit is"},
-		{line: "info newer.lpc", want: "from a newer release: it has format version 3"},
+		{line: "info newer.lpc", want: "from a newer release: it has format version 4"},
 	} {
 		if !strings.HasPrefix(c.line, "info") {
 			c.line += " -o m.lpc"

@@ -51,19 +51,20 @@ func (f *modelFlags) withData(ctx context.Context, c *console, opt model.Options
 		}
 	}
 	if wide {
-		return double.read(ctx, s, f.AnchorsFile)
+		return double.read(ctx, s, f)
 	}
-	return single.read(ctx, s, f.AnchorsFile)
+	return single.read(ctx, s, f)
 }
 
-func (use maker[T]) read(ctx context.Context, s *source, anchorsFile string) error {
+func (use maker[T]) read(ctx context.Context, s *source, f *modelFlags) error {
 	t, err := readAll[T](s)
 	if err != nil {
 		return err
 	}
 	data := model.Data[T]{Rows: t.Rows, Labels: t.Labels, Schema: t.Schema, Disposable: true}
-	if anchorsFile != "" {
-		file, err := openSource(ctx, s.console, anchorsFile, "reading", dataset.Options{Schema: t.Schema})
+	if f.AnchorsFile != "" {
+		opt := dataset.Options{Schema: t.Schema, Decimal: f.Decimal, Encoding: f.Encoding}
+		file, err := openSource(ctx, s.console, f.AnchorsFile, "reading", opt)
 		if err != nil {
 			return fmt.Errorf("--anchors-file: %w", err)
 		}

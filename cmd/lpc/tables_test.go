@@ -64,8 +64,9 @@ func TestTrainingFiles(t *testing.T) {
 		{strings.NewReplacer(",2,", ",True,", ",7,", ",FALSE,").Replace(uv), "", 0, `"v": number`},
 		{uv, "--categorical v --missing", 0, `"v": category of "2" "7"\ngaps`},
 		{prices("%d.99"), "", 0, "predicts +numbers"},
-		{prices("%d"), "", failed, "200 different labels.*--task"},
+		{prices("%d"), "", 0, "(?s)predicts +numbers.*this is regression"},
 		{prices("%d"), "--task regress", 0, "predicts +numbers"},
+		{prices("$%d.50"), "", 0, "predicts +numbers"},
 	} {
 		enter(t, "x.csv", c.file)
 		outcome(t, "train x.csv --label-column last -o m.lpc "+c.flags, c.status, c.want)

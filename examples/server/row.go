@@ -78,12 +78,15 @@ func (r rowReader) parse(values []json.RawMessage) ([]float64, error) {
 	for j, value := range values {
 		if json.Unmarshal(value, &cells[j]) != nil || string(value) == "null" {
 			cells[j] = string(value)
+			if n := r.schema.Notation(j); n.Thousands && n.Decimal == column.Comma && strings.Contains(cells[j], ".") && !strings.ContainsAny(cells[j], "eE") {
+				cells[j] += "e0" // or the point in 25.649 would part thousands, as it did in training
+			}
 		}
 		if j < r.schema.Dim && r.schema.Kind(j) != column.LeftOut && (value[0] == '[' || value[0] == '{') {
 			return nil, fmt.Errorf("%w %d holds a list or an object", errCell, j)
 		}
 	}
-	row := make([]float64, r.schema.Dim)
+	row := make([]float64, r.model.Dim())
 	err := r.model.Parse(row, cells)
 	if e, ok := errors.AsType[*lpc.RowError](err); ok && e.Col >= 0 && r.schema.Names != nil {
 		return nil, fmt.Errorf("%w %q: %w", errCell, r.schema.Names[e.Col], e.Err)

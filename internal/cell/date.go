@@ -2,9 +2,9 @@ package cell
 
 import (
 	"errors"
-	"math"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/localcode/localcode/lpc/column"
 )
@@ -17,34 +17,6 @@ var (
 	errNoSuchDay = errors.New("not a day in the calendar, with day and month in the column's order")
 	errClock     = errors.New("a date with a time or zone that is not like 13:05:00+01:00")
 )
-
-// A scanner takes a cell apart. Trying layouts with time.Parse would allocate for each that fails.
-type scanner string
-
-// digits takes a number, and returns it with its length.
-func (s *scanner) digits() (n, length int) {
-	for ; length < min(len(*s), 9) && (*s)[length]-'0' <= 9; length++ {
-		n = 10*n + int((*s)[length]-'0')
-	}
-	*s = (*s)[length:]
-	return n, length
-}
-
-// word takes w, in any letter case, if it comes next.
-func (s *scanner) word(w string) bool {
-	found := len(*s) >= len(w) && strings.EqualFold(string((*s)[:len(w)]), w)
-	if found {
-		*s = (*s)[len(w):]
-	}
-	return found
-}
-
-// skip takes any run of the given bytes, and returns it.
-func (s *scanner) skip(set string) (run string) {
-	rest := strings.TrimLeft(string(*s), set)
-	run, *s = string((*s)[:len(*s)-len(rest)]), scanner(rest)
-	return run
-}
 
 // A part is a day, a month or a year. One that is named has the length −1.
 type part struct{ n, length int }
@@ -64,9 +36,16 @@ func (s *scanner) part() part {
 	return part{}
 }
 
-// Date returns the Unix time of a date, which may have a time of day and an offset. If the day and
-// the month are numbers before the year, they are in the given order, or in the only one possible.
-func Date(text string, order column.Order) (float64, error) {
+// A Moment is a date with its time of day.
+type Moment struct {
+	Unix   float64 // the instant, for which a cell without a zone is in UTC
+	Offset float64 // the seconds by which its zone is ahead of UTC
+	Zoned  bool    // the cell has a zone
+}
+
+// Date reads a date, which may have a time of day and a zone. If the day and the month are
+// numbers before the year, they are in the given order, or in the only one possible.
+func Date(text string, order column.Order) (Moment, error) {
 	s := scanner(text)
 	for d := time.Sunday; d <= time.Saturday && len(s) > 8 && s[0] > '9'; d++ {
 		if s.word(d.String()) || s.word(d.String()[:3]) {
@@ -76,26 +55,30 @@ func Date(text string, order column.Order) (float64, error) {
 	}
 	year, month, day, err := s.day(order)
 	if errors.Is(err, errShortYear) && s.word(":") { // Jan 31 10:00:00 2020
-		return 0, errClock
+		return Moment{}, errClock
 	}
 	if s != "" && !s.word("T") && s.skip(", ") == "" {
-		return 0, ErrNoDate
+		return Moment{}, ErrNoDate
 	}
 	if err != nil {
-		return 0, err
+		return Moment{}, err
 	}
 	midnight := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
 	if midnight.Day() != day || int(midnight.Month()) != month {
-		return 0, errNoSuchDay
+		return Moment{}, errNoSuchDay
 	}
 	if s == "" {
-		return float64(midnight.Unix()), nil
+		return Moment{Unix: float64(midnight.Unix())}, nil
 	}
-	seconds, ok := s.clock()
-	if offset, known := s.zone(); ok && known && seconds <= 24*3600 {
-		return float64(midnight.Unix()-offset) + seconds, nil
+	clock, ok := s.clock()
+	offset, zoned := 0, s != ""
+	if ok && zoned {
+		offset, ok = s.zone()
 	}
-	return 0, errClock
+	if !ok || clock.seconds() > secondsInADay {
+		return Moment{}, errClock
+	}
+	return Moment{float64(midnight.Unix()-int64(offset)) + clock.seconds(), float64(offset), zoned}, nil
 }
 
 func (s *scanner) day(order column.Order) (year, month, day int, err error) {
@@ -129,56 +112,38 @@ func (s *scanner) day(order column.Order) (year, month, day int, err error) {
 	return 0, 0, 0, ErrNoDate
 }
 
-// Time returns the seconds in a time of day, such as 13:05 or 1:05:30 PM.
-func Time(text string) (seconds float64, ok bool) {
-	s := scanner(text)
-	seconds, ok = s.clock()
-	return seconds, ok && s == "" && strings.Contains(text, ":")
-}
-
-func (s *scanner) clock() (seconds float64, ok bool) {
-	hour, length := s.digits()
-	var minute, second int
-	if length == 6 { // ISO's form without colons
-		hour, minute, second, ok = hour/10000, hour/100%100, hour%100, true
-	} else if 0 < length && length <= 3 && s.word(":") {
-		minute, length = s.digits()
-		if length == 2 && s.word(":") {
-			second, length = s.digits()
-		}
-		ok = length == 2
-	}
-	if s.word(".") || s.word(",") {
-		fraction, length := s.digits()
-		seconds = float64(fraction) / math.Pow10(length)
-	}
-	s.skip(" \u202f")
-	if afternoon := s.word("PM"); afternoon || s.word("AM") {
-		ok, hour = ok && hour <= 12, hour%12
-		if afternoon {
-			hour += 12
-		}
-	}
-	return seconds + float64(3600*hour+60*minute+second), ok && minute < 60 && second <= 60
-}
-
 // zone takes the rest of a cell, and returns how many seconds its zone is ahead of UTC.
-func (s *scanner) zone() (offset int64, ok bool) {
+func (s *scanner) zone() (offset int, ok bool) {
 	s.skip(" ")
-	if s.word("Z") || s.word("UTC") || s.word("GMT") || *s == "" {
-		return 0, *s == ""
+	named := s.word("Z") || s.word("UTC") || s.word("GMT")
+	if named && s.isZoneName() {
+		return 0, true
 	}
-	sign := s.skip("+-")
+	sign := s.sign()
 	hours, length := s.digits()
 	minutes := 0
 	if length == 4 {
 		hours, minutes, length = hours/100, hours%100, 2
 	} else if s.word(":") {
 		minutes, length = s.digits()
+	} else if named && length == 1 { // UTC+2
+		length = 2
 	}
-	offset = 3600*int64(hours) + 60*int64(minutes)
-	if sign == "-" {
-		offset = -offset
+	return sign * (3600*hours + 60*minutes), sign != 0 && length == 2 && hours < 24 && minutes < 60 && s.isZoneName()
+}
+
+// isZoneName reports whether the rest is nothing, or only names the zone whose offset came
+// before it. Go prints " CET" or " -03", and perhaps a monotonic clock; Java prints
+// "[Europe/Paris]", and JavaScript " (Central European Time)".
+func (s scanner) isZoneName() bool {
+	rest, _, _ := strings.Cut(string(s), " m=")
+	name, spaced := strings.CutPrefix(rest, " ")
+	if len(name) < 3 {
+		return rest == ""
 	}
-	return offset, len(sign) == 1 && length == 2 && hours < 24 && minutes < 60 && *s == ""
+	if first, last := name[0], name[len(name)-1]; first == '[' && last == ']' || first == '(' && last == ')' {
+		return true
+	}
+	letters := !strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) })
+	return spaced && len(name) <= 5 && (letters || isFloat(name) && name[0] < '0')
 }

@@ -1,5 +1,3 @@
-// Package cell turns the text in a table's cells into values, without allocating. The
-// readers and a model's Parse share it, so that a file and a request are read alike.
 package cell
 
 import (
@@ -8,19 +6,6 @@ import (
 	"strconv"
 	"strings"
 )
-
-// Missing reports whether s marks a gap.
-func Missing(s string) bool {
-	if len(s) > 4 || s == "Na" || s == "Nan" { // sodium, and a name
-		return false
-	}
-	for _, mark := range [...]string{"", "?", "NA", "N/A", "#N/A", "NaN", "-NaN", "null"} {
-		if len(s) == len(mark) && strings.EqualFold(s, mark) {
-			return true
-		}
-	}
-	return false
-}
 
 // Plain is the short way for most numbers: up to 15 digits, with perhaps a minus sign and a
 // point. The digits and the power of ten are then exact, so their quotient is rounded rightly.
@@ -67,4 +52,21 @@ func Number(s string) (v float64, ok bool) {
 	}
 	v, err := strconv.ParseFloat(s, 64)
 	return v, !errors.Is(err, strconv.ErrSyntax) && !math.IsNaN(v)
+}
+
+// isFloat reports whether text is a number as programs print them, such as -1.5e+03. It spares
+// a failing [strconv.ParseFloat], which allocates.
+func isFloat(text string) bool {
+	s := scanner(text)
+	s.oneOf("-", "+")
+	digits := len(s.run())
+	if s.oneOf(".") != "" {
+		digits += len(s.run())
+	}
+	if s.oneOf("e", "E") != "" {
+		if s.oneOf("-", "+"); s.run() == "" {
+			return false
+		}
+	}
+	return digits > 0 && s == ""
 }

@@ -1,6 +1,7 @@
 package cell
 
 import (
+	"math"
 	"strconv"
 	"strings"
 	"unicode"
@@ -10,11 +11,26 @@ import (
 )
 
 // Key returns what is left of a word without the ways in which people and programs respell
-// it: letter case, spacing, a last full stop, typographic marks, and 7.0 for 7.
-func Key(word string) string { return string(appendKey(nil, word)) }
+// it: letter case, spacing, a last full stop, typographic marks, and 7.0 or 7e+00 for 7.
+func Key(word string) string { return string(appendKey(nil, word, true)) }
 
-func appendKey(dst []byte, word string) []byte {
-	if v, _, ok := Plain(word); ok {
+// Numeric reports whether the key of a word is that of a number.
+func Numeric(word string) bool {
+	_, ok := wordValue(word, true)
+	return ok
+}
+
+// wordValue returns that of a word that is a number, unless it is a code too long for a float.
+func wordValue(word string, synonyms bool) (v float64, ok bool) {
+	if v, _, ok = Plain(word); ok || !synonyms || !isFloat(word) {
+		return v, ok
+	}
+	v, _ = Number(word)
+	return v, math.Abs(v) < 1<<53
+}
+
+func appendKey(dst []byte, word string, synonyms bool) []byte {
+	if v, ok := wordValue(word, synonyms); ok {
 		return strconv.AppendFloat(dst, v+0, 'f', -1, 64)
 	}
 	spaced := false
@@ -39,17 +55,33 @@ func appendKey(dst []byte, word string) []byte {
 }
 
 // Words maps the spellings of a category's words, and their keys, to their values.
-type Words map[string]int32
+type Words struct {
+	values   map[string]int32
+	synonyms bool
+}
 
-// NewWords returns those of a category.
-func NewWords(t column.Type) Words {
-	w := make(Words, len(t.Words))
-	for _, respell := range []func(string) string{func(word string) string { return word }, Key} {
+// NewWords returns those of a category. With synonyms, 1e+05 also matches 100000, and true matches t.
+func NewWords(t column.Type, synonyms bool) Words {
+	w := Words{make(map[string]int32, len(t.Words)), synonyms}
+	add := func(spelling string, value int32) {
+		if w.values[spelling] == 0 {
+			w.values[spelling] = value
+		}
+	}
+	key := func(word string) string { return string(appendKey(nil, word, synonyms)) }
+	for _, respell := range []func(string) string{func(word string) string { return word }, key} {
 		for _, list := range [][]string{t.Words, t.Decomposed} {
 			for i, word := range list {
-				if spelling := respell(word); w[spelling] == 0 {
-					w[spelling] = int32(i + 1)
-				}
+				add(respell(word), int32(i+1))
+			}
+		}
+	}
+	// Among more words than yes, no and a third, T and F are likely just letters.
+	for _, pair := range truths {
+		if no, yes := w.values[pair[0]], w.values[pair[1]]; synonyms && len(t.Words) <= 3 && no != 0 && yes != 0 {
+			for _, other := range truths {
+				add(other[0], no)
+				add(other[1], yes)
 			}
 		}
 	}
@@ -58,9 +90,24 @@ func NewWords(t column.Type) Words {
 
 // Find returns the value of a word, which is 0 if it is not known.
 func (w Words) Find(word string) int32 {
-	if value, ok := w[word]; ok || len(word) > column.MaxWordSize {
+	if value, ok := w.values[word]; ok || len(word) > column.MaxWordSize {
 		return value
 	}
 	var key [3 * column.MaxWordSize / 2]byte // a letter of two bytes may have three in lower case
-	return w[string(appendKey(key[:0], word))]
+	return w.values[string(appendKey(key[:0], word, w.synonyms))]
+}
+
+// truths are the ways to write false and true.
+var truths = [...][2]string{{"false", "true"}, {"f", "t"}, {"no", "yes"}, {"n", "y"}, {"0", "1"}}
+
+// truth returns 0 or 1 for one of those.
+func truth(text string) (v float64, ok bool) {
+	for _, pair := range truths {
+		for v, word := range pair {
+			if strings.EqualFold(text, word) {
+				return float64(v), true
+			}
+		}
+	}
+	return 0, false
 }

@@ -15,7 +15,7 @@ import (
 )
 
 // Version is the version of the files that [Write] writes.
-const Version = 2
+const Version = 3
 
 // MaxSize is the greatest number of bytes in a body.
 const MaxSize = min(8<<30, math.MaxInt/4+1)

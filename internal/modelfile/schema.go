@@ -30,6 +30,15 @@ func (w *fieldWriter[T]) schema(s column.Schema) (least int) {
 		density = blas.Convert[T](blas.RowVector(s.Density))
 	}
 	w.matrix(density)
+	w.int(len(s.Notations))
+	for _, n := range s.Notations {
+		w.string(string(n.Decimal))
+		w.bool(n.Thousands)
+		w.string(n.Unit)
+		w.bool(n.Boolean)
+		w.bool(n.Minutes)
+		w.string(string(n.Zone))
+	}
 	return least
 }
 
@@ -46,6 +55,14 @@ func (r *fieldReader[T]) schema(version uint32) (s column.Schema) {
 		}
 		if density := r.matrix(); density.Rows > 0 {
 			s.Density = blas.Convert[float32](density).Data
+		}
+	}
+	if version > 2 {
+		for n := r.count(24); n > 0 && r.err == nil; n-- {
+			s.Notations = append(s.Notations, column.Notation{
+				Decimal: column.Mark(r.string()), Thousands: r.bool(), Unit: r.string(), Boolean: r.bool(),
+				Minutes: r.bool(), Zone: column.Zone(r.string()),
+			})
 		}
 	}
 	if err := s.Check(); err != nil {

@@ -16,8 +16,8 @@ type Kind string
 const (
 	Number   Kind = "number"   // itself; True is 1 and False is 0
 	Category Kind = "category" // i + 1 for Words[i], and 0 for any other word
-	Date     Kind = "date"     // seconds since 1970 began, in UTC unless the cell has an offset
-	Time     Kind = "time"     // seconds since midnight
+	Date     Kind = "date"     // seconds since 1970 began; see [Zone]
+	Time     Kind = "time"     // seconds since midnight, or in a duration
 	LeftOut  Kind = "left out" // any value, which a model ignores
 )
 
@@ -36,7 +36,7 @@ const (
 	MaxWordSize = 1 << 10 // in bytes; a longer word counts as unseen
 )
 
-// A Type is all that it takes to read the cells of one column.
+// A Type says what the cells of one column hold.
 type Type struct {
 	Kind  Kind
 	Order Order // of a Date
@@ -48,11 +48,15 @@ type Type struct {
 }
 
 // A Schema describes the rows that a model takes: one value for each column of its table,
-// apart from the labels. The zero value stands for complete rows of numbers.
+// apart from the labels, and then any [Schema.Offsets]. The zero value stands for complete
+// rows of numbers.
 type Schema struct {
-	Dim   int      // the number of values in a row
+	Dim   int      // the number of columns
 	Names []string // of each, or nil
 	Types []Type   // of each, or nil if all are numbers
+	// Notations is nil, or tells how each column was written. A schema without them, such as
+	// that of a model file before version 3, keeps the rules of its time: see docs/model-file.md.
+	Notations []Notation
 	// Missing says that any value may be NaN, for a gap.
 	Missing bool
 
@@ -61,22 +65,45 @@ type Schema struct {
 	Label   string
 	LabelAt int
 
-	// Density is nil, or the share of the rows in which each value is not 0. A model
+	// Density is nil, or the share of the rows in which each column is not 0. A model
 	// measures it, so that a reader can tell when a sparse file counts from another base.
 	Density []float32
 }
 
-// Kind returns that of column j.
+// Kind returns that of value j in a row. An offset is a Number.
 func (s Schema) Kind(j int) Kind {
-	if s.Types == nil {
+	if j >= len(s.Types) {
 		return Number
 	}
 	return s.Types[j].Kind
 }
 
+// Notation returns that of column j.
+func (s Schema) Notation(j int) Notation {
+	if j >= len(s.Notations) {
+		return Notation{}
+	}
+	return s.Notations[j]
+}
+
+// Offsets returns the columns of dates whose zone is [Offset]. Value Dim + k of a row is
+// the offset from UTC, in seconds, of the k-th of them.
+func (s Schema) Offsets() (columns []int) {
+	for j, n := range s.Notations {
+		if n.Zone == Offset {
+			columns = append(columns, j)
+		}
+	}
+	return columns
+}
+
+// Len returns the number of values in a row.
+func (s Schema) Len() int { return s.Dim + len(s.Offsets()) }
+
 // Clone returns a copy that shares no memory.
 func (s Schema) Clone() Schema {
 	s.Names, s.Types, s.Density = slices.Clone(s.Names), slices.Clone(s.Types), slices.Clone(s.Density)
+	s.Notations = slices.Clone(s.Notations)
 	for j, t := range s.Types {
 		s.Types[j].Words, s.Types[j].Decomposed = slices.Clone(t.Words), slices.Clone(t.Decomposed)
 	}
@@ -92,12 +119,19 @@ func (s Schema) Check() error {
 		return fmt.Errorf("%w: %d names for %d columns", check.ErrShape, len(s.Names), s.Dim)
 	case s.Types != nil && len(s.Types) != s.Dim:
 		return fmt.Errorf("%w: %d types for %d columns", check.ErrShape, len(s.Types), s.Dim)
+	case s.Notations != nil && len(s.Notations) != s.Dim:
+		return fmt.Errorf("%w: %d notations for %d columns", check.ErrShape, len(s.Notations), s.Dim)
 	case s.Density != nil && len(s.Density) != s.Dim, slices.ContainsFunc(s.Density, func(p float32) bool { return !(0 <= p && p <= 1) }):
 		return fmt.Errorf("%w: the densities must be one share for each column", check.ErrShape)
 	case s.LabelAt < 0 || s.LabelAt > s.Dim+1:
 		return fmt.Errorf("%w: the labels cannot be column %d of %d", check.ErrShape, s.LabelAt, s.Dim+1)
 	case s.Types != nil && !slices.ContainsFunc(s.Types, func(t Type) bool { return t.Kind != LeftOut }):
 		return fmt.Errorf("%w: every column is left out", check.ErrShape)
+	}
+	for j, n := range s.Notations {
+		if !n.valid() {
+			return fmt.Errorf("%w: the notation of column %d, counting from 0, has an unknown mark or zone", check.ErrSetting, j)
+		}
 	}
 	words := 0
 	for j, t := range s.Types {

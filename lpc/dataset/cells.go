@@ -10,7 +10,7 @@ import (
 
 // columnOf returns the cells that rows have in column c.
 func columnOf(rows []record, c int) []string {
-	cells := make([]string, 0, len(rows))
+	cells := make([]string, 0, count(rows, func(r record) bool { return c < len(r.cells) }))
 	for _, r := range rows {
 		if c < len(r.cells) {
 			cells = append(cells, r.cell(c))
@@ -26,6 +26,8 @@ func trimmed(cells []string) []string {
 	}
 	return cells
 }
+
+func isWhole(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
 
 // counts reports whether cells are the integers from start up.
 func counts(cells []string, start int) bool {

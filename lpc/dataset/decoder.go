@@ -1,10 +1,14 @@
 package dataset
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
+	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -17,24 +21,27 @@ import (
 // starts from the kinds that a sample suggests, and gathers what [Table.settle] needs.
 type decoder struct {
 	layout
-	opt      Options
-	schema   column.Schema
-	numeric  []bool // for each value, whether it is a plain number
-	decimals decimals
+	opt       Options
+	schema    column.Schema
+	numeric   []bool // for each column, whether it is of numbers
+	offsets   []int  // the columns whose offsets end a row
+	notations *notations
 
 	// With a model.
 	parser *cell.Parser
 	unseen []int // cells of each category
 
 	// Without.
-	flagged   map[int]string // the flag that names each of the file's columns
-	spellings []*spellings   // of each category
-	suspects  []suspect
-	summaries []summary
+	flagged      map[int]string // the flag that names each of the file's columns
+	spellings    []*spellings   // of each category
+	placeholders map[int]string // what stood for gaps in a column, and is a word if that becomes a category
+	streaming    bool           // so that no column can become one
+	keys         keys
+	summaries    []summary
 }
 
 func (s sheet) decoder(opt Options) (d *decoder, err error) {
-	d = &decoder{opt: opt, schema: opt.Schema}
+	d = &decoder{opt: opt, schema: opt.Schema, offsets: opt.Schema.Offsets(), placeholders: map[int]string{}}
 	if !opt.forModel() {
 		if d.flagged, err = s.flagged(opt); err != nil {
 			return nil, err
@@ -43,16 +50,32 @@ func (s sheet) decoder(opt Options) (d *decoder, err error) {
 	if d.layout, err = s.arrange(opt, d.flagged); err != nil {
 		return nil, err
 	}
+	if d.numeric, d.notations = make([]bool, len(d.columns)), newNotations(0, opt); s.at.text {
+		d.notations = newNotations(len(d.columns), opt)
+	}
 	if opt.forModel() {
-		d.parser, d.unseen = cell.NewParser(opt.Schema), make([]int, len(opt.Schema.Types))
+		d.parser, d.unseen = cell.NewParser(withOrder(opt.Schema, opt.DateOrder)), make([]int, len(opt.Schema.Types))
 	} else if err := d.guess(); err != nil {
 		return nil, err
 	}
-	d.numeric, d.rows = make([]bool, len(d.columns)), nil
-	for j := range d.numeric {
-		d.numeric[j] = d.schema.Kind(j) == column.Number
+	for j, c := range d.columns {
+		if d.numeric[j] = d.schema.Kind(j) == column.Number; d.numeric[j] && d.rows != nil {
+			d.notations.survey(j, columnOf(d.rows, c))
+		}
 	}
+	d.rows = nil
 	return d, nil
+}
+
+// withOrder returns a schema whose dates have the given order, if there is one.
+func withOrder(s column.Schema, order column.Order) column.Schema {
+	s.Types = slices.Clone(s.Types)
+	for j, t := range s.Types {
+		if t.Kind == column.Date {
+			s.Types[j].Order = cmp.Or(order, t.Order)
+		}
+	}
+	return s
 }
 
 func (s sheet) flagged(opt Options) (map[int]string, error) {
@@ -100,10 +123,14 @@ func (d *decoder) guess() error {
 		case d.flagged[c] == "--ignore":
 			s.Types[j].Kind = column.LeftOut
 		case d.flagged[c] == "--categorical":
-			d.setType(j, column.Type{Kind: column.Category})
+			s.Types[j].Kind, d.spellings[j] = column.Category, newSpellings(0)
 		case d.at.text:
-			d.setType(j, typeOf(cells, d.opt.DateOrder))
-			d.suspect(j, cells)
+			if err := d.judge(j, cells); err != nil {
+				return err
+			}
+			if d.flagged[c] == "" {
+				d.watchKey(j)
+			}
 		default:
 			s.Types[j].Kind = column.Number
 		}
@@ -111,10 +138,23 @@ func (d *decoder) guess() error {
 	return nil
 }
 
-func (d *decoder) setType(j int, t column.Type) {
-	if d.schema.Types[j] = t; t.Kind == column.Category {
-		d.spellings[j] = newSpellings()
+// judge gives column j the type and the notation that some of its cells suggest.
+func (d *decoder) judge(j int, cells []string) (err error) {
+	t, n := typeOf(cells, d.opt.DateOrder), &d.notations.shown[j]
+	switch d.schema.Types[j] = t; t.Kind {
+	case column.Number:
+		d.notations.findPercent(j, cells)
+	case column.Category:
+		d.spellings[j] = newSpellings(0)
+	case column.Date:
+		*n = column.Notation{Zone: column.Local}
+	case column.Time:
+		*n = column.Notation{}
+		if n.Minutes, err = startWithMinutes(cells); err != nil {
+			return d.at.wrapColumn(d.columns[j], err)
+		}
 	}
+	return nil
 }
 
 // title names the column of value j in a message.
@@ -130,62 +170,109 @@ func (d *decoder) flag(name string, j int) string {
 	return name + " " + argument(d.header, d.columns[j])
 }
 
-// fromText returns value j of a row, given its cell.
-func (d *decoder) fromText(j int, text string, at position) (v float64, err error) {
-	if d.parser == nil && d.schema.Kind(j) == "" && !cell.Missing(text) { // the sample had only gaps
-		if d.setType(j, typeOf([]string{text}, d.opt.DateOrder)); d.spellings[j] != nil {
-			d.spellings[j].stray = at.wrapColumn(d.columns[j], d.advise(j, text, fmt.Errorf("%s is not a number", cell.Quote(text))))
-		}
+// fromText sets value j of a row from its cell.
+func (d *decoder) fromText(r *row, j int, text string) (err error) {
+	if d.parser == nil {
+		return d.learn(r, j, text)
 	}
-	kind := d.schema.Kind(j)
-	if kind == column.Number {
-		if text, err = d.decimals.pointed(text); err != nil {
-			return 0, err
-		}
-	}
+	kind, offset := d.schema.Kind(j), 0.0
 	switch {
-	case d.parser != nil && kind == column.Category:
-		if v, err = d.parser.Parse(j, norm.NFC.String(text)); v == 0 {
+	case kind == column.Number && !cell.MissingIn(kind, text):
+		r.values[j], err = d.notations.number(j, text)
+	case kind == column.Category:
+		if r.values[j], _, err = d.parser.Parse(j, norm.NFC.String(text)); r.values[j] == 0 {
 			d.unseen[j]++
 		}
-		return v, err
-	case d.parser != nil:
-		v, err = d.parser.Parse(j, text)
-		if kind == column.Date && d.opt.DateOrder != "" && !cell.Missing(text) {
-			v, err = cell.Value(column.Type{Kind: kind, Order: d.opt.DateOrder}, text)
-		} else if kind == column.Date && err != nil && isAmbiguous(text) {
-			err = fmt.Errorf("%w; give --date-order dmy or mdy", err)
-		}
-		return v, err
-	case kind == column.LeftOut:
-		return 0, nil
-	case cell.Missing(text):
-		return math.NaN(), nil
-	case kind == column.Category:
-		return d.fromWord(j, text, at)
-	}
-	switch v, err = cell.Value(d.schema.Types[j], text); {
-	case err == nil, errors.Is(err, check.ErrRange), kind == column.Number && classOf(text) == number:
-	case kind == column.Date && isAmbiguous(text):
-		err = fmt.Errorf("%w; give --date-order dmy or mdy", err)
 	default:
-		err = d.advise(j, text, err)
+		r.values[j], offset, err = d.parser.Parse(j, text)
 	}
-	return v, err
+	if k := slices.Index(d.offsets, j); k >= 0 {
+		r.values[len(d.columns)+k] = offset
+	}
+	if err != nil {
+		return d.cellError(j, text, r.at, err)
+	}
+	return nil
 }
 
-// advise adds the fixes to an error about a cell that does not fit its column.
+// learn is fromText without a model. It notes what the cell shows of its column.
+func (d *decoder) learn(r *row, j int, text string) (err error) {
+	v, kind := &r.values[j], d.schema.Kind(j)
+	switch {
+	case kind == column.LeftOut:
+		*v = 0
+	case cell.MissingIn(kind, text):
+		if *v = math.NaN(); cell.Placeholder(text) && d.placeholders[j] == "" {
+			d.placeholders[j] = strings.Clone(text)
+		}
+	case kind == column.Category:
+		*v, err = d.fromWord(j, text, r.at)
+		return err
+	case kind == "" && classOf(text) != word: // the sample had only gaps
+		return cmp.Or(d.judge(j, []string{text}), d.learn(r, j, text))
+	case kind == column.Date:
+		*v, err = d.fromDate(r, j, text)
+	case kind == column.Time:
+		*v, err = cell.Seconds(text, d.notations.shown[j])
+	default:
+		*v, err = d.notations.number(j, text)
+		// Numbers with a unit or thousands no longer tell how they were written.
+		n := d.notations.shown[j]
+		if errors.Is(err, cell.ErrNoNumber) && !d.streaming && n == (column.Notation{Decimal: n.Decimal}) {
+			d.schema.Types[j].Kind, d.spellings[j], d.numeric[j] = column.Category, newSpellings(r.at.row), false
+			return d.learn(r, j, text)
+		}
+	}
+	if err != nil {
+		return d.cellError(j, text, r.at, err)
+	}
+	return nil
+}
+
+// fromDate returns the instant of a cell, and notes its zone.
+func (d *decoder) fromDate(r *row, j int, text string) (float64, error) {
+	m, err := cell.Date(text, d.schema.Types[j].Order)
+	switch zone := &d.notations.shown[j].Zone; {
+	case m.Offset != 0:
+		*zone, r.dates = column.Offset, append(r.dates, zoned{j: j, offset: m.Offset})
+	case m.Zoned && *zone == column.Local:
+		*zone = column.UTC
+	}
+	return m.Unix, cell.Unreadable(text, err)
+}
+
+// cellError places an error about a cell that does not fit column j.
+func (d *decoder) cellError(j int, text string, at position, err error) error {
+	if err = d.advise(j, text, err); d.header == nil && at == d.at && classOf(text) == word {
+		err = fmt.Errorf("%w; if the line is a header, give --header", err)
+	}
+	return at.wrapColumn(d.columns[j], err)
+}
+
+// advise adds the fixes to such an error.
 func (d *decoder) advise(j int, text string, err error) error {
 	fix := "correct or empty the cell"
-	if dressed.MatchString(text) {
-		fix = "write numbers with a plain sign, and no unit or thousands separator"
+	switch {
+	case !utf8.ValidString(text):
+		return errNotUTF8
+	case errors.Is(err, cell.ErrOrder):
+		return fmt.Errorf("%w; give --date-order dmy or mdy", err)
+	case errors.Is(err, cell.ErrMark):
+		return withDecimalFlag(err)
+	case d.parser != nil, classOf(text) == number && d.schema.Kind(j) == column.Number:
+		return err
+	case quantity.MatchString(text):
+		fix = "write the number with no unit"
 	}
 	return fmt.Errorf("%w; %s, or give %s or %s", err, fix, d.flag("--categorical", j), d.flag("--ignore", j))
 }
 
-func isAmbiguous(date string) bool {
-	_, err := cell.Date(date, "")
-	return errors.Is(err, cell.ErrOrder)
+// withDecimalFlag adds the fix to an error about an ambiguous mark.
+func withDecimalFlag(err error) error {
+	if errors.Is(err, cell.ErrMark) {
+		return fmt.Errorf("%w; give --decimal point or --decimal comma", err)
+	}
+	return err
 }
 
 // fromNumbers turns the numbers of a file that has no words into the values of its row.
@@ -193,7 +280,7 @@ func (d *decoder) fromNumbers(r *row) (err error) {
 	if d.schema.Types == nil && check.Row(r.values, 0) == nil {
 		return nil
 	}
-	for j, v := range r.values {
+	for j, v := range r.values[:len(d.columns)] {
 		switch kind := d.schema.Kind(j); {
 		case kind == column.LeftOut:
 			r.values[j] = 0
@@ -203,7 +290,9 @@ func (d *decoder) fromNumbers(r *row) (err error) {
 		case math.IsNaN(v):
 			err = fmt.Errorf("%w; replace it, or give --missing if it marks a gap", cell.InRange(v))
 		case kind == column.Category:
-			r.values[j], err = d.fromText(j, strconv.FormatFloat(v, 'f', -1, 64), r.at)
+			if err := d.fromText(r, j, strconv.FormatFloat(v, 'f', -1, 64)); err != nil {
+				return err
+			}
 		default:
 			err = cell.InRange(v)
 		}

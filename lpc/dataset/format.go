@@ -99,7 +99,7 @@ func openLines(in *input, format string, opt Options) (*content, error) {
 		isRow := isRowFor(opt)
 		enough = func(l line) bool { return format == "libsvm" || isLIBSVM([]line{l}) || isRow(l) }
 	}
-	text := newLines(in.name, in.Reader)
+	text := newLines(in.name, in.Reader, opt.encoding())
 	if err := text.sample(enough); err != nil {
 		return nil, err
 	}

@@ -46,7 +46,38 @@ func newHead(sample []record, sep rune, opt Options) *head {
 	if opt.forModel() {
 		h.width = max(h.width, min(full, opt.Schema.Dim+1))
 	}
+	if sep != space {
+		h.widenToHeader()
+	}
 	return h
+}
+
+// widenToHeader lets a header give the width where most rows omit their last cells.
+// A title may be as wide, but has a header below it.
+func (h *head) widenToHeader() {
+	hasNames := func(i int) bool {
+		return h.isNamed(h.records[i]) || h.vote(h.records[i], h.records[i+1:]).forHeader()
+	}
+	wide := slices.IndexFunc(h.records, func(r record) bool { return r.filled() > h.width })
+	if wide < 0 || wide >= min(len(h.records)-1, sampleLines) || h.opt.Header != nil && !*h.opt.Header {
+		return
+	}
+	told := h.opt.Header != nil
+	for i, r := range h.records[:wide] {
+		if h.isNamed(r) || r.filled() > 1 && !hasNames(i) {
+			return // the table has begun
+		}
+		told = told && r.filled() == 1
+	}
+	if h.isNamed(h.records[wide]) || (told || hasNames(wide)) && !hasNames(wide+1) {
+		h.width = h.records[wide].filled()
+	}
+}
+
+// ragged reports whether several rows omit their last cells. Without a header, one alone is
+// more likely damaged.
+func (h *head) ragged() bool {
+	return h.sep != space && count(h.records, func(r record) bool { return r.filled() > 1 && r.mayEndEarly(h.width) }) > 1
 }
 
 // isComment tells a comment from a row that starts with a label such as #ff0000, or with a
@@ -109,10 +140,17 @@ func (h *head) split() (header record, rows []record, err error) {
 	if header.comment != "" && header.cells[0] != "#" {
 		header.cells[0] = strings.TrimPrefix(header.cells[0], "#")
 	}
-	if c := slices.IndexFunc(header.cells, func(name string) bool { return !utf8.ValidString(name) }); c >= 0 {
-		return header, nil, header.at.wrapColumn(c, cell.ErrNotUTF8)
+	return header, all[top+1:], checkUTF8(header)
+}
+
+// checkUTF8 returns an error about the first cell that is in another encoding.
+func checkUTF8(records ...record) error {
+	for _, r := range records {
+		if c := slices.IndexFunc(r.cells, func(text string) bool { return !utf8.ValidString(text) }); c >= 0 {
+			return r.at.wrapColumn(c, errNotUTF8)
+		}
 	}
-	return header, all[top+1:], nil
+	return nil
 }
 
 // fits reports whether r has a cell for each column, and nothing beyond them.
@@ -127,7 +165,10 @@ func (h *head) blankFrom(c int) bool {
 
 // withoutHeader skips the lines above the rows that can be neither a row nor a header.
 func (h *head) withoutHeader() (header record, rows []record, err error) {
-	top := slices.IndexFunc(h.records, h.fits)
+	ragged := h.ragged()
+	top := slices.IndexFunc(h.records, func(r record) bool {
+		return h.fits(r) || ragged && r.mayEndEarly(h.width) && censusOf(trimmed(r.cells))[number] > 0
+	})
 	for _, r := range h.records[:top] {
 		if r.comment == "" && (h.width <= 2 || r.filled() > 1 || classOf(r.cell(0)) != word) {
 			return header, nil, r.at.wrapColumn(min(len(r.cells), h.width),

@@ -1,74 +1,103 @@
 package dataset
 
 import (
+	"fmt"
 	"math"
 	"slices"
+	"strings"
 
-	"github.com/localcode/localcode/internal/cell"
 	"github.com/localcode/localcode/lpc/column"
 )
 
-// A suspect is a column of numbers that may be a key or a counter. It has its own copy of
-// them, since float32 would merge long ones.
-type suspect struct {
+// keys follows the columns of numbers that may identify their rows. It sees them as they are
+// read, since float32 would merge long ones.
+type keys struct {
+	named   []namedColumn
+	runs    []*progression // of the other columns
+	running []*progression // those that have not ended
+}
+
+// A namedColumn is named like a key.
+type namedColumn struct {
 	j      int
-	name   string
-	named  bool // like a key or a counter
 	values []float64
 }
 
-func allWhole(cells []string) bool {
-	return !slices.ContainsFunc(cells, func(text string) bool {
-		v, ok := cell.Number(text)
-		return ok && v != math.Trunc(v)
-	})
+// A progression is the start of a column, for as long as it is whole numbers that only rise or only fall.
+type progression struct {
+	j            int
+	rows, values int // so far; a gap is no value
+	last         float64
+	rising       bool
 }
 
-// maxSuspects bounds those copies, but for columns that ascend or are named like keys.
-const maxSuspects = 16
+// minProgression is the fewest values that are not in order by chance, or just as an example.
+const minProgression = 10
 
-// suspect starts to watch value j, if the sample of its cells allows it to be a key.
-func (d *decoder) suspect(j int, cells []string) {
-	c, k := d.columns[j], suspect{j: j}
-	if d.schema.Kind(j) != column.Number || d.flagged[c] != "" {
+// extend reports whether the progression goes on to v.
+func (r *progression) extend(v float64) bool {
+	if !math.IsNaN(v) {
+		if v != math.Trunc(v) || r.values > 0 && v == r.last || r.values > 1 && r.rising != (v > r.last) {
+			return false
+		}
+		r.values, r.last, r.rising = r.values+1, v, v > r.last
+	}
+	r.rows++
+	return true
+}
+
+// watchKey starts to follow column j.
+func (d *decoder) watchKey(j int) {
+	k := &d.keys
+	if c := d.columns[j]; d.header != nil && (keyName.MatchString(d.header[c]) || isIndexName(d.header[c], c)) {
+		k.named = append(k.named, namedColumn{j: j})
 		return
 	}
-	if d.header != nil {
-		k.name = d.header[c]
-		k.named = keyName.MatchString(k.name) || rowName.MatchString(k.name) || isIndexName(k.name, c)
+	r := &progression{j: j}
+	k.runs, k.running = append(k.runs, r), append(k.running, r)
+}
+
+func (k *keys) add(row []float64) {
+	for i := range k.named {
+		k.named[i].values = append(k.named[i].values, row[k.named[i].j])
 	}
-	few := cells[:min(len(cells), sampleLines)]
-	if k.named || allWhole(few) && (len(d.suspects) < maxSuspects || ascending(few)) && 10*len(slices.Compact(slices.Sorted(slices.Values(few)))) >= 9*len(few) {
-		d.suspects = append(d.suspects, k)
+	if len(k.running) > 0 {
+		k.running = slices.DeleteFunc(k.running, func(r *progression) bool { return !r.extend(row[r.j]) })
 	}
 }
 
-func (d *decoder) watch(values []float64) {
-	for i := range d.suspects {
-		d.suspects[i].values = append(d.suspects[i].values, values[d.suspects[i].j])
-	}
+// identify reports whether values are whole numbers of which nearly all differ.
+func identify(values []float64) bool {
+	values = slices.DeleteFunc(slices.Sorted(slices.Values(values)), math.IsNaN)
+	n := len(values)
+	whole := !slices.ContainsFunc(values, func(v float64) bool { return v != math.Trunc(v) })
+	return whole && n > 1 && 10*len(slices.Compact(values)) >= 9*n
 }
 
-// why returns the reason to leave out a suspect that has a number of rows, or "".
-//
-// Measurements repeat by chance, sorted or not, unless they are spread far wider than they are many.
-// So whole numbers that hardly repeat and still fill their range are a counter.
-func (s suspect) why(rows int, indexed bool) string {
-	values := slices.DeleteFunc(s.values[:rows], math.IsNaN)
-	if len(values) < 2 || slices.ContainsFunc(values, func(v float64) bool { return v != math.Trunc(v) }) {
-		return ""
+// settleKeys leaves out the keys that are named so, among a number of rows. It refuses any
+// other column that may be one, since in a sorted file a key would decide every prediction.
+func (d *decoder) settleKeys(rows int) error {
+	for _, k := range d.keys.named {
+		c := d.columns[k.j]
+		if d.schema.Kind(k.j) == column.Number && (isIndexName(d.header[c], c) || identify(k.values[:rows])) {
+			d.leaveOut(k.j, "it is a key for each row")
+		}
 	}
-	n, ascending := float64(len(values)), slices.IsSorted(values)
-	slices.Sort(values)
-	low, high, different := values[0], values[len(values)-1], float64(len(slices.Compact(values)))
-	span, years := high-low+1, 1750 < low && high < 2100
-	switch {
-	case indexed, keyName.MatchString(s.name) && different >= max(min(0.9*n, 20), 0.4*n), s.named && different >= 0.9*n && (ascending || span <= 3*n):
-		return "it is a key for each row"
-	case different < 0.98*n || years || low < 0:
-	case ascending && span == different && (n >= 5 && low <= 1 || n >= 100),
-		span <= 2*n && n >= 30 && low <= 1+span/10, span <= 1.4*n && n >= 200:
-		return "it counts the rows"
+	runs := slices.DeleteFunc(d.keys.runs, func(r *progression) bool {
+		return r.rows < rows || r.values < minProgression || d.schema.Kind(r.j) != column.Number
+	})
+	if len(runs) == 0 || usedCount(d.schema) == 1 {
+		return nil
 	}
-	return ""
+	var names []string
+	for _, r := range runs[:min(len(runs), fewLevels)] {
+		names = append(names, argument(d.header, d.columns[r.j]))
+	}
+	way := "fall"
+	if runs[0].rising {
+		way = "rise"
+	}
+	return d.at.wrapColumn(d.columns[runs[0].j], fmt.Errorf(
+		"its whole numbers all differ and only %s, so it may be a key; give --ignore %[2]s for a key, or --use %[2]s for a feature",
+		way, strings.Join(names, ",")))
 }

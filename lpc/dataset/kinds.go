@@ -2,8 +2,6 @@ package dataset
 
 import (
 	"errors"
-	"regexp"
-	"strings"
 
 	"github.com/localcode/localcode/internal/cell"
 	"github.com/localcode/localcode/lpc/column"
@@ -33,21 +31,22 @@ func classOf(text string) class {
 	if _, ok := cell.Time(text); ok {
 		return clock
 	}
-	if !strings.ContainsAny(text[:1], "0123456789+-.,tTfFiI") { // a failed parse allocates
-		return word
-	}
-	if _, ok := cell.Number(text); ok || commaNumeral.MatchString(text) {
+	if _, ok := cell.Scan(text); ok {
 		return number
 	}
 	return word
 }
 
-// A census counts the cells of each class.
+// A census counts the cells of each class. Those that may be gaps, such as None, count as such.
 type census [word + 1]int
 
 func censusOf(cells []string) (c census) {
 	for _, text := range cells {
-		c[classOf(text)]++
+		if cell.Placeholder(text) {
+			c[gap]++
+		} else {
+			c[classOf(text)]++
+		}
 	}
 	return c
 }
@@ -72,7 +71,7 @@ const fewLevels = 20
 
 // typeOf judges a column by a sample of its cells. The kind is "" if they are all gaps.
 //
-// A column that is nearly numbers is of numbers, so that each stray word in it is an error.
+// Words among numbers count as a category until the whole column shows whether they are strays.
 func typeOf(cells []string, order column.Order) column.Type {
 	c := censusOf(cells)
 	switch c.majority() {
@@ -83,48 +82,10 @@ func typeOf(cells []string, order column.Order) column.Type {
 	case clock:
 		return column.Type{Kind: column.Time}
 	}
-	if c[number] == c.filled() || nearlyNumbers(cells, c) {
+	if c[number] == c.filled() {
 		return column.Type{Kind: column.Number}
 	}
 	return column.Type{Kind: column.Category}
-}
-
-// dressed matches a number with thousands separators, a currency, an odd sign or a unit, which is its last group.
-var dressed = regexp.MustCompile(`^[-+−(<>~]?\p{Sc}?\p{Zs}?-?(?:\p{Nd}{1,3}(?:[,.'’\p{Zs}]\p{Nd}{3})+|\p{Nd}+)(?:[.,．]\p{Nd}+)?[-)]?\p{Zs}?([%°\p{Sc}\pL][\pL/²³]{0,9})?$`)
-
-func nearlyNumbers(cells []string, c census) bool {
-	numbers, words, units, undressed := map[string]bool{}, map[string]bool{}, map[string]bool{}, 0
-	fractions, codes := false, 0
-	for _, text := range cells {
-		switch k := classOf(text); {
-		case k == number:
-			numbers[text], fractions = true, fractions || strings.ContainsAny(text, ".,")
-		case k != gap && !words[text]:
-			if words[text] = true; strings.ContainsAny(text, "0123456789") {
-				codes++
-			}
-			if undressed > 2 {
-				break
-			}
-			if m := dressed.FindStringSubmatch(text); m != nil {
-				units[m[1]] = true
-			} else {
-				undressed++
-			}
-		}
-	}
-	strays, different := c.filled()-c[number], len(numbers)+len(words)
-	switch {
-	case undressed <= min(2, len(words)/10) && len(units) <= 3 && (different > fewLevels || 2*different > c.filled()):
-		return true // measurements as people write them
-	case len(numbers) > fewLevels && len(words) <= 5 && codes <= 3:
-		return true // measurements, with a word for a gap
-	case strays > c[number]:
-		return false
-	case !fractions && len(numbers) <= fewLevels && 20*strays >= c.filled() && strays >= 3*len(words):
-		return false // levels such as 1, 2 and 3+
-	}
-	return fractions || 10*strays < c.filled() || 2*codes < len(words) || codes <= 10 && (codes < 3 || 5*strays < c.filled()) // or else codes, of which some have letters
 }
 
 // orderOf returns the order of day and month that is given, or else that which the first telling cell has.

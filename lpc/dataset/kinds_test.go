@@ -44,6 +44,9 @@ func except(row int, text string, cell func(int) string) func(int) string {
 	}
 }
 
+// experience is years, with a word at each end.
+var experience = cycle(strings.Fields("<1 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 >20")...)
+
 func TestKinds(t *testing.T) {
 	number, leftOut, date := column.Type{Kind: column.Number}, column.Type{Kind: column.LeftOut}, column.Type{Kind: column.Date}
 	shuffled := rand.New(rand.NewPCG(1, 2)).Perm(400)
@@ -62,6 +65,10 @@ func TestKinds(t *testing.T) {
 		{name: "short codes", cell: except(1, "B", cycle("AA", "Aa", "b")), want: category("AA", "Aa", "b")},
 		{name: "accents", cell: cycle("caf\u00e9", "cafe\u0301", ""), want: column.Type{Kind: column.Category, Words: []string{"caf\u00e9"}, Decomposed: []string{"cafe\u0301"}}},
 		{name: "levels", cell: cycle("0", "1", "2", "0", "1", "3+"), want: category("0", "1", "2", "3+")},
+		{name: "bounds", rows: 220, cell: experience, want: category(strings.Fields("1 10 11 12 13 14 15 16 17 18 19 2 20 3 4 5 6 7 8 9 <1 >20")...)},
+		{name: "None among words", cell: cycle("None", "gold", `\N`, "<NA>", "NaT", "Nat"), want: category("gold", "Nat", "None")},
+		{name: "None among numbers", cell: cycle("None", "None", "None", "1", "2"), want: number},
+		{name: "None among dates", cell: cycle("None", "NaT", `\N`, "2024-01-31"), want: date},
 		{name: "terms", cell: cycle("36 months", "60 months"), want: category("36 months", "60 months")},
 		{name: "truth or not", cell: cycle("True", "False", "unknown"), want: category("False", "True", "unknown")},
 		{name: "said to be words", cell: except(1, "7.0", cycle("7", "12")), opt: Options{Categorical: x}, want: category("12", "7")},
@@ -75,20 +82,28 @@ func TestKinds(t *testing.T) {
 		{name: "more names than the limit", rows: column.MaxWords + 9, cell: numbered("k%d", 0, 1), want: leftOut},
 		{name: "long texts", cell: cycle(strings.Repeat("a", 2000)), want: leftOut},
 		{name: "names in use", rows: 3, cell: cycle("p", "q", "r"), opt: Options{Use: x, Header: new(true)}, want: category("p", "q", "r")},
-		{name: "counter", rows: 6, cell: numbered("%d", 1, 1), want: leftOut},
-		{name: "late counter", rows: 150, cell: numbered("%d", 5000, 1), want: leftOut},
-		{name: "shuffled counter with holes", rows: 300, cell: func(i int) string { return strconv.Itoa(shuffled[i]) }, want: leftOut},
+		{name: "counter", header: "day", rows: 2000, cell: numbered("%d", 1, 1), err: ":1: column 1: its whole numbers all differ and only rise, so it may be a key; give --ignore day for a key, or --use day"},
+		{name: "falling in uneven steps", cell: func(i int) string { return strconv.Itoa(90000 - i*i - i) }, err: "only fall"},
+		{name: "rising between gaps", cell: except(7, "", numbered("%d.0", -40, 3)), err: "only rise"},
+		{name: "rising too finely for float32", cell: numbered("%d", 1e9, 1), err: "only rise"},
+		{name: "too few to tell", rows: 6, cell: numbered("%d", 1, 1), want: number},
+		{name: "shuffled", rows: 300, cell: func(i int) string { return strconv.Itoa(shuffled[i]) }, want: number},
+		{name: "one repeat", header: "income", rows: 61, cell: except(60, "50", func(i int) string { return strconv.Itoa(50 * i * i) }), want: number},
+		{name: "falling key", header: "ticket no", cell: func(i int) string { return strconv.Itoa(90000 - i*i) }, want: leftOut},
+		{name: "shuffled key", header: "Order Number", cell: func(i int) string { return strconv.Itoa(97 * shuffled[i]) }, want: leftOut},
+		{name: "key with a repeat", header: "id", cell: except(1, "1", numbered("%d", 1, 1)), want: leftOut},
+		{name: "counter as words", rows: 12, cell: numbered("%02d", 1, 1), opt: Options{Categorical: x}, want: category(strings.Fields("01 10 11 12 02 03 04 05 06 07 08 09")...)},
+		{name: "counter ignored", cell: numbered("%d", 1, 1), opt: Options{Ignore: x}, want: leftOut},
+		{name: "rising dates", header: "day", cell: numbered("%d-01-01", 1900, 1), want: date},
 		{name: "key", header: "CustomerId", cell: numbered("%d", 1e9, 37), want: leftOut},
 		{name: "index that repeats", header: "Unnamed: 0", cell: cycle("0", "1", "2"), want: leftOut},
-		{name: "counter with a repeat", cell: except(1, "1", numbered("%d", 1, 1)), want: leftOut},
+		{name: "counter with a repeat", cell: except(1, "1", numbered("%d", 1, 1)), want: number},
 		{name: "key with holes", header: "SK_ID_CURR", cell: numbered("%d", 100002, 3), want: leftOut},
 		{name: "measurement named like a key", header: "Reynolds number", cell: func(i int) string { return strconv.Itoa(97 * shuffled[i]) }, want: number},
 		{name: "counter in use", cell: numbered("%d", 1, 1), opt: Options{Use: x}, want: number},
 		{name: "key that repeats", header: "store_id", cell: cycle("1", "2", "3"), want: number},
 		{name: "sorted decimals", cell: numbered("%d.5", 0, 1), want: number},
 		{name: "sorted counts", cell: func(i int) string { return strconv.Itoa(i * 2 / 3) }, want: number},
-		{name: "sorted prices", header: "paid", rows: 300, cell: func(i int) string { return strconv.Itoa(i * i) }, want: number},
-		{name: "years", rows: 140, cell: numbered("%d", 1880, 1), want: number},
 
 		{name: "dates", cell: cycle("2024-01-31", "2024-02-01T10:00Z", "1 Feb 2024"), want: date},
 		{name: "day first", cell: cycle("01/02/2024", "13/02/2024"), want: column.Type{Kind: column.Date, Order: column.DayFirst}},
@@ -105,8 +120,12 @@ func TestKinds(t *testing.T) {
 			return cycle(slices.Concat(slices.Repeat([]string{strconv.Itoa(i)}, 30), strings.Fields("none - tbd n.a. no unknown"))...)(i)
 		}, err: `"none" is not a number`},
 		{name: "typo after a long gap", rows: 30000, cell: except(29000, "oops", func(i int) string { return strings.Repeat(strconv.Itoa(i), i/29000) }), err: `:29002: column 1: "oops" is not a number`},
-		{name: "units", cell: numbered("%d kg", 0, 1), err: "no unit or thousands separator"},
-		{name: "money", cell: numbered("$%d,000.50", 1, 1), err: "no unit or thousands separator"},
+		{name: "units", cell: numbered("%d kg", 0, 1), err: "with no unit"},
+		{name: "typo among levels", cell: except(40, "oops", experience), err: `:42: column 1: "oops" is not a number`},
+		{name: "bound among measurements", cell: func(i int) string { return cycle(fmt.Sprint(i/2, ".5"), fmt.Sprint(i/2, ".5"), "<0.5")(i) }, err: `:4: column 1: "<0.5"`},
+		{name: "late word among measurements", rows: 30000, cell: func(i int) string { return []string{"1.5", "low"}[i/29000] }, err: `:29002: column 1: "low"`},
+		{name: "long text among numbers", cell: except(8, strings.Repeat("a", 2000), cycle("1", "2")), err: ":10: column 1"},
+		{name: "pounds in Latin-1", cell: numbered("\xa3%d.50", 0, 1), err: ":2: column 1: the text is not UTF-8; give --encoding"},
 		{name: "either order", cell: cycle("01/02/2024", "03/04/2024"), err: ":2: column 1: \"01/02/2024\" is a date in which either the day or the month may come first; give --date-order"},
 		{name: "both orders", cell: cycle("13/02/2024", "02/13/2024"), err: `:3: column 1: "02/13/2024" is not a day in the calendar`},
 		{name: "short year", cell: cycle("1/31/24"), err: "only two digits"},
@@ -142,7 +161,7 @@ func TestKinds(t *testing.T) {
 
 func TestValuesOfATable(t *testing.T) {
 	want := parsed{
-		Rows:  [][]float64{{0, 2, 86400, 1.5}, {0, 1, math.NaN(), 2}, {0, 2, 0, math.NaN()}, {0, 0, 3600, 3}, {0, 1, 60, 4}},
+		Rows:  [][]float64{{0, 2, 86400, 1.5, 0}, {0, 1, math.NaN(), 2, math.NaN()}, {0, 2, 0, math.NaN(), 0}, {0, 0, 3600, 3, 0}, {0, 1, 60, 4, 3600}},
 		Names: []string{"name", "sex", "born", "fare"}, LabelName: "k", Labels: []string{"0", "1", "0", "1", "1"},
 		Types: []column.Type{{Kind: column.LeftOut}, category("f", "m"), {Kind: column.Date}, {Kind: column.Number}},
 	}
@@ -151,6 +170,8 @@ func TestValuesOfATable(t *testing.T) {
 	for name, changes := range map[string][]string{
 		"clean": {}, "tabs": {",", "\t"}, "semicolons": {",", ";", ".", ","}, "padded": {",", " , "}, "empty rows": {"Bo", ",,,,\n\nBo"},
 		"title": {"name", "People,,,,\n,,,,\nname"}, "other dates": {"1970-01-02", `"Jan 2, 1970"`, "1970-01-01 01:00", "1/1/1970 1:00 AM"}, "other gaps": {",,", ",NULL,"},
+		"MySQL's gaps": {",,", `,\N,`}, "Python's gaps": {",,", ",None,"}, "pandas' gaps": {"f,,", "f,NaT,", ",,", ",<NA>,"},
+		"Go's times": {"T01:01+01:00", " 01:01:00 +0100 CET", "01 01:00", "01 01:00:00 +0000 UTC"}, "money": {",1.5,", ",$1.50,", ",2,", ",$2,"},
 	} {
 		cases = append(cases, fileCase{name: name, file: strings.NewReplacer(changes...).Replace(clean), opt: last, want: want})
 	}
@@ -195,7 +216,9 @@ func TestMeasured(t *testing.T) {
 	}{
 		"words": {modulo("c%d", 0, 60), "false"}, "few numbers": {cycle("3", "7.5", "100"), "false"}, "counted classes": {modulo("%d", 0, 62), "false"},
 		"codes": {modulo("%03d", 5, 40), "false"}, "prices": {modulo("%d.99", 0, 200), "true"}, "decimal commas": {modulo("%d,5", 0, 200), "true"},
-		"whole prices": {modulo("%d0", 9, 200), "--task"}, "ages": {modulo("%d", 18, 50), "--task"}, "dollars": {modulo("$%d", 9, 50), "--task"},
+		"whole prices": {modulo("%d0", 9, 200), "true"}, "ages": {modulo("%d", 18, 50), "--task"}, "dollars": {modulo("$%d", 9, 50), "true"},
+		"few amounts": {modulo("$%d.50", 0, 8), "true"}, "shares": {modulo("%d%%", 0, 8), "true"}, "bands": {cycle("$5", "$10+", "free"), "false"},
+		"prices in a row": {modulo("%d", 100, 300), "true"}, "row numbers": {modulo("%d", 1, 300), "--task"}, "weights": {modulo("%d kg", 9, 50), "--task"},
 		"counts with a tail": {except(0, "31", modulo("%d", 1, 30)), "--task"}, "keys": {modulo("k%d", 0, 300), "--task"},
 	} {
 		table := must(Read[float32](t.Context(), write(t, "a", columnFile("x", 300, c.label)), Options{LabelColumn: "x"}))

@@ -23,25 +23,34 @@ const maxRemembered = 1 << 16
 type labelSet struct {
 	labels          map[string]string
 	needed, literal bool
+	numeric         bool // the labels are numbers, among which None is a gap
 }
 
 func newLabelSet(opt Options) *labelSet {
-	return &labelSet{labels: map[string]string{}, needed: opt.NeedLabels || !opt.forModel(), literal: opt.LiteralLabels}
+	return &labelSet{labels: map[string]string{}, needed: opt.needsEachLabel() && !opt.SkipMissingLabels, literal: opt.LiteralLabels}
+}
+
+// survey judges by some labels whether they are numbers.
+func (s *labelSet) survey(labels []string) {
+	c := censusOf(labels)
+	s.numeric = c[number] > 0 && c[number] == c.filled()
 }
 
 // add checks label and remembers it under spelling. One that is missing and not needed becomes "".
 func (s *labelSet) add(spelling, label string) (string, error) {
-	switch missing := label == "" || cell.Missing(label) && !s.literal; {
+	const fix = "fill it in, or give --skip-missing-labels to skip such rows"
+	marked := cell.Missing(label) || s.numeric && cell.Placeholder(label)
+	switch missing := label == "" || marked && !s.literal; {
 	case missing && !s.needed:
 		label = ""
 	case label == "":
-		return "", errors.New("the label is missing; fill it in or remove the row")
+		return "", errors.New("the label is missing; " + fix)
 	case missing:
-		return "", fmt.Errorf("the label %q means that it is missing; fill it in or remove the row, or give --literal-labels if it is a class", label)
+		return "", fmt.Errorf("the label %q means that it is missing; %s, or --literal-labels if it is a class", label, fix)
 	case len(label) > maxLabel:
 		return "", fmt.Errorf("the label is longer than the limit of %d bytes", maxLabel)
 	case !utf8.ValidString(label):
-		return "", cell.ErrNotUTF8
+		return "", errNotUTF8
 	case strings.ContainsFunc(label, unicode.IsControl):
 		return "", fmt.Errorf("the label %s holds a control character; remove it", cell.Quote(label))
 	}
@@ -115,7 +124,7 @@ func openLabels(o *opener, opt Options) (*labelList, error) {
 // textLabels reads one label a line, below an optional header, and beside pandas' index if the header
 // shows one. A wrong guess about the header cannot pass, since the count then differs from the rows'.
 func textLabels(in *input, opt Options) (*labelList, error) {
-	lines := newLines(in.name, in.Reader)
+	lines := newLines(in.name, in.Reader, opt.encoding())
 	if err := lines.sample(func(line) bool { return false }); err != nil {
 		return nil, err
 	}
@@ -139,6 +148,7 @@ func textLabels(in *input, opt Options) (*labelList, error) {
 	}
 
 	records, seen := newRecords(lines, sep), newLabelSet(opt)
+	seen.survey(columnOf(sample[min(1, len(sample)):], c))
 	next := func() (string, error) {
 		r, err := records.next()
 		for err == nil && (r.blank || r.at.row <= header) {

@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -10,14 +11,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/localcode/localcode/internal/cell"
-	"github.com/localcode/localcode/lpc/column"
 )
 
 var (
 	// libsvmLine matches the start of a line with an index:value entry, after any label.
-	libsvmLine = regexp.MustCompile(`^[ \t]*(?:([^\s:,;|"#]+|[-\d,]+)[ \t]+)?(?:qid:\d+[ \t]+)?\d+:[-+.\deE]+(?:[ \t]+\d+:|[ \t]*(?:#|$))`)
+	libsvmLine = regexp.MustCompile(`^[ \t]*(?:([^\s:,;|"#]+|[-\d,]+)[ \t]+)?(?:qid:\d+[ \t]+)?\d+:[ \t]*[-+.\deE]+(?:[ \t]+\d+:|[ \t]*(?:#|$))`)
 	// Times of day are the only other cells that look like entries.
 	onlyTimes = regexp.MustCompile(`^[^:]*\b\d\d?:[0-5]\d[ \t]*$`)
 )
@@ -51,6 +52,7 @@ type libsvm struct {
 	stated    bool // a flag or a comment gives that
 	labelless bool // the lines have no labels, so that a blank one is a row of zeros
 	seen      *labelSet
+	numerals  map[float64]string // the first spelling of each label that is a number
 
 	owed   int  // such rows
 	held   line // the one after them
@@ -85,11 +87,14 @@ func openLIBSVM(in *input, text *lines, opt Options) (*content, error) {
 		if err != nil {
 			return nil, err
 		}
-		data.credible, text = true, newLines(in.name, bufio.NewReaderSize(again, bufferSize))
+		if !in.direct {
+			opt.Encoding = "" // the copy is decoded
+		}
+		data.credible, text = true, newLines(in.name, bufio.NewReaderSize(again, bufferSize), opt.encoding())
 	}
 	s := newLIBSVM(text, opt, labelless)
 	if data.labelled {
-		s.seen = newLabelSet(opt)
+		s.seen, s.numerals = newLabelSet(opt), map[float64]string{}
 	}
 	opt.LabelColumn = "none"
 	var err error
@@ -102,8 +107,9 @@ func openLIBSVM(in *input, text *lines, opt Options) (*content, error) {
 
 // measure reads the whole of an input to find its shape, unless that grows too large to hold.
 func (s *libsvm) measure(in *input) (rows, dim int, err error) {
-	widen := func(j uint64, field string) error {
+	widen := func(j uint64, value string) error {
 		if j >= maxDim {
+			field := fmt.Sprintf("%d:%s", j+uint64(s.base), value)
 			return fmt.Errorf("the index of %s is beyond the limit of %d features", cell.Quote(field), maxDim)
 		}
 		dim = max(dim, int(j)+1)
@@ -154,19 +160,22 @@ func (s *libsvm) checkBase() error {
 
 func (s *libsvm) read(dst *row) error {
 	clear(dst.values)
-	err := s.scan(dst, func(j uint64, field string) (err error) {
-		if j >= uint64(len(dst.values)) {
+	err := s.scan(dst, func(j uint64, value string) error {
+		if j >= uint64(len(s.columns)) {
 			s.beyond++
 			return nil
 		}
-		_, value, _ := strings.Cut(field, ":")
-		if dst.values[j] = math.NaN(); !strings.EqualFold(value, "nan") {
-			dst.values[j], err = cell.Value(column.Type{Kind: column.Number}, value)
+		v, ok := cell.Number(value)
+		switch dst.values[j] = v; {
+		case strings.EqualFold(value, "nan"):
+			return nil
+		case !ok:
+			return cell.Unreadable(value, cell.ErrNoNumber)
 		}
-		return err
+		return cell.InRange(v)
 	})
 	if errors.Is(err, io.EOF) && s.beyond > 0 {
-		s.opt.note("%s: ignored %s with an index beyond the model's %d", s.lines.at.file, plural(s.beyond, "value"), len(dst.values))
+		s.opt.note("%s: ignored %s with an index beyond the model's %d", s.lines.at.file, plural(s.beyond, "value"), len(s.columns))
 	}
 	if err != nil {
 		return err
@@ -197,18 +206,15 @@ func (s *libsvm) nextLine() (l line, err error) {
 	return l, nil
 }
 
-// scan reads a row's label and position, and calls entry with each feature's number, from 0.
-func (s *libsvm) scan(dst *row, entry func(j uint64, field string) error) error {
+// scan reads a row's label and position, and calls entry with each feature's number, from 0, and value.
+func (s *libsvm) scan(dst *row, entry func(j uint64, value string) error) error {
 	l, err := s.nextLine()
 	if err != nil {
 		return err
 	}
 	label, entries, at := "", l.text, l.at
 	if dst.at = at; !s.labelless {
-		if label, entries = l.text, ""; strings.ContainsAny(label, " \t") {
-			end := strings.IndexAny(label, " \t")
-			label, entries = l.text[:end], l.text[end:]
-		}
+		label, entries = cutField(l.text)
 	}
 	switch {
 	case strings.Contains(label, ","):
@@ -216,9 +222,13 @@ func (s *libsvm) scan(dst *row, entry func(j uint64, field string) error) error 
 	case strings.Contains(label, ":"):
 		return at.wrap(fmt.Errorf("the line starts with %s, but those above it start with a label", cell.Quote(label)))
 	}
-	next := uint64(0)
-	for field := range strings.FieldsSeq(entries) {
-		key, _, ok := strings.Cut(field, ":")
+	for next := uint64(0); entries != ""; {
+		var field string
+		field, entries = cutField(entries)
+		key, value, ok := strings.Cut(field, ":")
+		if ok && value == "" { // LIBLINEAR allows blanks after the colon
+			value, entries = cutField(entries)
+		}
 		if key == "qid" {
 			continue
 		}
@@ -233,7 +243,7 @@ func (s *libsvm) scan(dst *row, entry func(j uint64, field string) error) error 
 		case j < next:
 			err = errors.New("the indices of a row must ascend, without repeats; sort them")
 		default:
-			err = entry(j, field)
+			err = entry(j, value)
 		}
 		if err != nil && j >= maxDim {
 			return at.wrap(err)
@@ -243,9 +253,31 @@ func (s *libsvm) scan(dst *row, entry func(j uint64, field string) error) error 
 		next = j + 1
 	}
 	if s.seen != nil {
-		if dst.label, err = s.seen.text(label); err != nil {
+		if dst.label, err = s.label(label); err != nil {
 			return at.wrap(err)
 		}
 	}
 	return nil
+}
+
+// cutField cuts text, which starts with no blank, around its first run of them.
+func cutField(text string) (field, rest string) {
+	if end := strings.IndexFunc(text, unicode.IsSpace); end >= 0 {
+		return text[:end], strings.TrimSpace(text[end:])
+	}
+	return text, ""
+}
+
+// label returns that of a line. LIBLINEAR reads labels as numbers, so that +1 and 1 are one
+// class. Here it goes by the first of its spellings.
+func (s *libsvm) label(text string) (string, error) {
+	label, err := s.seen.text(text)
+	if !cell.Numeric(label) || s.opt.LiteralLabels {
+		return label, err
+	}
+	v, _ := cell.Number(label)
+	if _, seen := s.numerals[v]; !seen && len(s.numerals) < maxRemembered {
+		s.numerals[v] = label
+	}
+	return cmp.Or(s.numerals[v], label), nil
 }

@@ -9,8 +9,11 @@ import (
 	"strings"
 	"unsafe"
 
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/localcode/localcode/internal/cell"
 )
 
 // The lines from which a text's form is judged.
@@ -19,7 +22,11 @@ const (
 	sampleBytes = 4 << 20
 )
 
-var errLongLine = fmt.Errorf("the line is longer than the limit of %d MiB", maxLine>>20)
+var (
+	errLongLine = fmt.Errorf("the line is longer than the limit of %d MiB", maxLine>>20)
+	errNUL      = errors.New("the line has a NUL byte, so this is neither UTF-8 text nor a known binary format; give --format or --encoding")
+	errNotUTF8  = fmt.Errorf("%w; give --encoding, such as --encoding windows-1252", cell.ErrNotUTF8)
+)
 
 // line is a line of text without its ending.
 type line struct {
@@ -36,6 +43,7 @@ func (l line) blank() bool { return strings.TrimSpace(l.text) == "" }
 type lines struct {
 	scanner  *bufio.Scanner // or nil if there are only those ahead
 	searched int            // bytes of the coming line that hold no line ending
+	decoded  bool           // from another encoding than UTF-8
 	sampling bool
 	more     bool // another whole line has arrived
 	at       position
@@ -43,13 +51,20 @@ type lines struct {
 	copy     *bufio.Writer // if not nil, gets each line that next returns
 }
 
-func newLines(name string, r *bufio.Reader) *lines {
-	text := io.Reader(r)
-	// The decoder waits for three bytes, which a pipe may not have yet.
-	if first, _ := r.Peek(1); len(first) > 0 && first[0] >= 0xef {
-		text = transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+// newLines reads text in an encoding, which is UTF-8 if it is nil. A byte-order mark overrules it.
+func newLines(name string, r *bufio.Reader, e encoding.Encoding) *lines {
+	s := &lines{at: position{file: name, text: true}, decoded: e != nil && e != unicode.UTF8}
+	text, decoder := io.Reader(r), transform.Transformer(transform.Nop)
+	if s.decoded {
+		decoder = e.NewDecoder()
 	}
-	s := &lines{scanner: bufio.NewScanner(text), at: position{file: name, text: true}}
+	// BOMOverride waits for three bytes, which a pipe may not have yet.
+	if first, _ := r.Peek(1); len(first) > 0 && first[0] >= 0xef {
+		text = transform.NewReader(r, unicode.BOMOverride(decoder))
+	} else if s.decoded {
+		text = transform.NewReader(r, decoder)
+	}
+	s.scanner = bufio.NewScanner(text)
 	s.scanner.Buffer(make([]byte, bufferSize), maxLine)
 	s.scanner.Split(s.split)
 	return s
@@ -106,7 +121,9 @@ func (s *lines) scan() (line, error) {
 	case !ok:
 		return line{}, io.EOF
 	case bytes.IndexByte(text, 0) >= 0:
-		return line{}, s.at.wrap(errors.New("the line has a NUL byte, so this is neither UTF-8 text nor a known binary format; save text as UTF-8, or give --format"))
+		return line{}, s.at.wrap(errNUL)
+	case s.decoded && bytes.ContainsRune(text, '\ufffd'): // which a decoder puts for what it cannot read
+		return line{}, s.at.wrap(errors.New("the line is not in the encoding that --encoding names"))
 	default:
 		// A copy of each line would let the heap grow to twice the rows kept.
 		return line{unsafe.String(unsafe.SliceData(text), len(text)), s.at}, nil

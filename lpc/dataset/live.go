@@ -3,6 +3,7 @@ package dataset
 import (
 	"slices"
 
+	"github.com/localcode/localcode/internal/cell"
 	"github.com/localcode/localcode/lpc/column"
 )
 
@@ -17,10 +18,15 @@ func isRowFor(opt Options) func(line) bool {
 		if len(records) == 0 {
 			return headed && malformed > 0 // a quoted cell goes on
 		}
-		cells, marks := trimmed(records[0].cells), decimals{doubt: doubtedWith(sep)}
+		cells := trimmed(records[0].cells)
+		doubtful := func(text string) bool {
+			x, _ := cell.Scan(text)
+			tells := func(n column.Notation) bool { return n.Thousands || n.Decimal == x.Decimal }
+			return x.Ambiguous && !isUsual(x.Decimal, sep) && !slices.ContainsFunc(s.Notations, tells)
+		}
 		words, numbered := censusOf(cells)[word], slices.DeleteFunc(slices.Clone(cells), func(text string) bool { return classOf(text) != number })
 		switch {
-		case opt.Format == "" && slices.ContainsFunc(cells, marks.doubts):
+		case opt.Format == "" && opt.Decimal == "" && slices.ContainsFunc(cells, doubtful):
 			return false
 		case headed, opt.Header != nil && !*opt.Header:
 			return true

@@ -58,11 +58,18 @@ func isIndexName(name string, c int) bool {
 	return c == 0 && (name == "" || name == "#") || strings.HasPrefix(name, "Unnamed: 0")
 }
 
-// Names that mean a key, such as PassengerId, and those that a measurement may have too, such as price_index.
-var (
-	keyName = regexp.MustCompile(`(?i:(^|[^\pL])(id|uid|uuid|rowid|rownames?)($|[^\pL]))|\p{Ll}(Id|ID)$|^(?i:[a-z]{4,}(er|ent|ct)id|userid|itemid|caseid)$`)
-	rowName = regexp.MustCompile(`(?i:(^|[^\pL])(idx|index|key|no|nr|num|number|serial|row|rownum|seq|rec|record)\.?$)|\p{Ll}(No|Key|Index|Number)$`)
-)
+// keyName matches the names of keys, such as PassengerId and ticket no. A last word such as
+// "number" or "index" is not enough, since a Reynolds number is a measurement.
+var keyName = regexp.MustCompile(strings.Join([]string{
+	`(?i:(^|[^\pL])(id|uid|uuid|rowid|rownames?)($|[^\pL]))`,
+	`(?i:(^|[^\pL])(idx|key|no|nr|serial|row|rownum|seq|rec|record)\.?$)`,
+	`\p{Ll}(Id|ID|No|Nr|Key)$`,
+	`^(?i:[a-z]{4,}(er|ent|ct)id|userid|itemid|caseid)$`,
+	`^(?i:((` + numberedThings + `)[^\pL]?)?(number|num|index|#))$`,
+}, "|"))
+
+const numberedThings = "row|line|record|serial|sequence|case|sample|patient|employee|customer|member|" +
+	"account|policy|claim|order|invoice|receipt|ticket|transaction|reference"
 
 // list quotes the first few names.
 func list(names []string) string {

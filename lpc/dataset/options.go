@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+
 	"github.com/localcode/localcode/lpc/column"
 )
 
@@ -20,6 +23,8 @@ type Options struct {
 	LabelFile     string // IDX, npy, npz, or text with one label a line
 	NeedLabels    bool   // a file without labels is an error, and so is a row without one even if there is a schema
 	LiteralLabels bool   // NA, ? and the like are labels, as are spellings that differ only in letter case
+	// SkipMissingLabels skips and counts the rows that lack a label which they need.
+	SkipMissingLabels bool
 
 	// These guide the search for a schema.
 	Ignore      []string // columns to leave out
@@ -28,6 +33,8 @@ type Options struct {
 	Missing     bool     // take gaps later, even if this file has none; NaN in an array is one
 
 	DateOrder column.Order // of dates such as 01/02/2024; "" for the one that the schema or the file shows
+	Decimal   column.Mark  // of numbers such as 25,649; "" for the one that the file or the schema shows
+	Encoding  string       // of text and of the label file, by its name on the web, such as windows-1252; "" for UTF-8
 	Format    string       // one of [Formats], or "" to detect it
 	Header    *bool        // whether a table has one, or nil to detect that
 	ZeroBased *bool        // whether the indices of LIBSVM count from 0
@@ -49,6 +56,10 @@ func (opt Options) check(path string) error {
 		return fmt.Errorf("unknown format %q; --format takes %s", opt.Format, strings.Join(Formats(), ", "))
 	case !slices.Contains([]column.Order{"", column.DayFirst, column.MonthFirst}, opt.DateOrder):
 		return fmt.Errorf("--date-order is %q, but must be dmy or mdy", opt.DateOrder)
+	case !slices.Contains([]column.Mark{"", column.Point, column.Comma}, opt.Decimal):
+		return fmt.Errorf("--decimal is %q, but must be point or comma", opt.Decimal)
+	case opt.Encoding != "" && opt.encoding() == nil:
+		return fmt.Errorf("unknown encoding %q; --encoding takes names such as windows-1252, latin1, shift_jis and utf-16le", opt.Encoding)
 	case opt.LabelFile != "" && opt.LabelColumn != "" && opt.LabelColumn != "none":
 		return errors.New("give either --labels or --label-column, not both")
 	case path == "-" && opt.LabelFile == "-":
@@ -60,6 +71,15 @@ func (opt Options) check(path string) error {
 }
 
 func (opt Options) forModel() bool { return opt.Schema.Dim != 0 }
+
+// needsEachLabel reports whether a row is of no use without its label.
+func (opt Options) needsEachLabel() bool { return opt.NeedLabels || !opt.forModel() }
+
+// encoding returns the one that is named, or nil.
+func (opt Options) encoding() encoding.Encoding {
+	e, _ := htmlindex.Get(opt.Encoding)
+	return e
+}
 
 // labelName returns the name by which the label column is given, or "".
 func (opt Options) labelName() string {

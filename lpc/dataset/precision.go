@@ -5,6 +5,8 @@ import (
 	"io"
 	"math"
 	"slices"
+
+	"github.com/localcode/localcode/lpc/column"
 )
 
 const (
@@ -27,18 +29,17 @@ func (r *Reader) NeedsFloat64() (bool, error) {
 			r.ahead = append(r.ahead, next)
 		}
 	}
-	keys := map[int]bool{}
-	for _, k := range r.data.suspects {
-		k.values = slices.Clone(k.values)
-		keys[k.j] = k.named && k.why(len(k.values), false) != ""
-	}
 	var values []float64
-	for j := range r.dim() {
+	for j := range r.data.columns {
 		values = values[:0]
 		for _, next := range r.ahead {
-			if v := next.values[j]; !math.IsNaN(v) && !keys[j] {
+			if v := next.values[j]; !math.IsNaN(v) {
 				values = append(values, v)
 			}
+		}
+		named := slices.ContainsFunc(r.data.keys.named, func(k namedColumn) bool { return k.j == j })
+		if named && r.data.schema.Kind(j) == column.Number && identify(values) {
+			continue
 		}
 		if damaged(values, more) {
 			return true, nil

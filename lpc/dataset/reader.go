@@ -29,18 +29,20 @@ type row struct {
 	values []float64
 	label  string
 	kept   []string
+	dates  []zoned // without a model, those that have an offset
 	at     position
 }
 
 // A Reader is an open data file, for [ReadAll] or [Stream].
 type Reader struct {
-	in    *input
-	data  *content
-	opt   Options
-	last  row
-	taken int   // rows taken from data
-	ahead []row // those among them that next has yet to return
-	err   error // what ended the rows
+	in         *input
+	data       *content
+	opt        Options
+	last       row
+	taken      int   // rows taken from data
+	unlabelled int   // those among them that were skipped
+	ahead      []row // those that next has yet to return
+	err        error // what ended the rows
 }
 
 // Open opens the data file at path, which is "-" for opt.Stdin, and reads enough to know its
@@ -86,7 +88,8 @@ func newReader(o *opener, path string, opt Options) (*Reader, error) {
 	return r, nil
 }
 
-func (r *Reader) dim() int { return len(r.data.columns) }
+// dim returns the number of values in a row.
+func (r *Reader) dim() int { return len(r.data.columns) + len(r.data.offsets) }
 
 func (r *Reader) labelled() bool { return r.data.labelled || r.data.labels != nil }
 
@@ -101,11 +104,31 @@ func (r *Reader) next() (*row, error) {
 	return &r.last, nil
 }
 
-// take reads a row from the file.
+// take reads a row from the file, past any that are skipped for lack of a label.
 func (r *Reader) take(dst *row) error {
-	if r.err != nil {
-		return r.err
+	for r.err == nil {
+		r.err = r.read(dst)
+		switch {
+		case r.err == nil && dst.label == "" && r.opt.SkipMissingLabels && r.opt.needsEachLabel() && r.labelled():
+			r.unlabelled++
+		case r.err == nil:
+			return nil
+		case !errors.Is(r.err, io.EOF):
+		case r.unlabelled == r.taken:
+			r.err = fmt.Errorf("%w with a label", inFile(r.in.name, ErrNoRows))
+		default:
+			r.data.noteUnseen(r.taken)
+			if r.unlabelled > 0 {
+				r.opt.note("%s: skipped %s without a label", r.in.name, plural(r.unlabelled, "row"))
+			}
+		}
 	}
+	return r.err
+}
+
+// read reads the next row and its label.
+func (r *Reader) read(dst *row) error {
+	dst.dates = dst.dates[:0]
 	err := r.data.read(dst)
 	switch labels := r.data.labels; {
 	case errors.Is(err, io.EOF) && r.taken == 0:
@@ -117,11 +140,8 @@ func (r *Reader) take(dst *row) error {
 			err = dst.at.wrap(fmt.Errorf("the row has no label: %s ends after %d", labels.name, r.taken))
 		}
 	}
-	if r.err = err; err == nil {
+	if err == nil {
 		r.taken++
-		r.data.watch(dst.values)
-	} else if errors.Is(err, io.EOF) {
-		r.data.noteUnseen(r.taken)
 	}
 	return err
 }

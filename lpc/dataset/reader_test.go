@@ -39,7 +39,7 @@ func TestReadAll(t *testing.T) {
 func testReadAll[T kernel.Float](t *testing.T) {
 	const rows = 40000 // past the sample, the look-ahead and the line buffer
 	var done, total int64
-	r := open(t, "a.csv", countingCSV(rows), Options{LabelColumn: "last", Use: []string{"1"}, Progress: func(d, n int64) { done, total = d, n }})
+	r := open(t, "a.csv", countingCSV(rows), Options{LabelColumn: "last", Use: []string{"1", "2"}, Progress: func(d, n int64) { done, total = d, n }})
 	must(r.NeedsFloat64())
 	table := must(ReadAll[T](r))
 	if table.Rows.Rows != rows || done != total || total <= 0 {
@@ -235,8 +235,12 @@ func FuzzReader(f *testing.F) {
 		"\x00\x00\x08\x02" + big[int32](2, 3) + sixBytes, little[int32](1, 0),
 		"Title\n,a,label\n0,1.5,\"p\"\n1,2,q\n", "# a b\n1,5 2\n", "\"a\"\n\"1\";2\n", "0,1,2\n1.0,2,3\n", "1 qid:1 1:2 3:4 # c\n",
 		"id,a,b,c\n1,Red,2024-01-31 10:00+01:00,x\n2,red,?,y\n3,,1 Feb 2024,x\n,,,\n", "a;b;c\n13/1/2024;True;\"x\ny\"\n1/2/2024;1,5;p\n",
+		"a,b,c\n\"$1,043.84\",12%,59:59\n\"25,649\",−0.5%\n(3),None,1:00:00\n", "a\tb\tc\n\"x\t1\t\\N\ny\"\t2\tt\n", "+1 2: 0.5\n1 1:1\n",
+		"a,b,c\n<1,caf\xe9,2024-01-31 13:05:00 +0100 CET\n<1,caf\xe9,NaT\n2,,2024-01-31\n",
 	} {
-		f.Add([]byte(file), uint8(0), uint8(i))
+		for _, choice := range []int{i, 160 + i, 192 + i, 224 + i} {
+			f.Add([]byte(file), uint8(0), uint8(choice))
+		}
 	}
 	formats, columns := append([]string{""}, Formats()...), []string{"", "first", "last", "none", "a", "2"}
 	labelled := write(f, "a.npy", sixNPY)
@@ -252,6 +256,15 @@ func FuzzReader(f *testing.F) {
 			path, opt = labelled, Options{LabelFile: "-", Stdin: opt.Stdin}
 		case 4:
 			opt.Categorical, opt.Missing = []string{"1"}, true
+		case 5:
+			opt.Decimal, opt.Encoding = column.Comma, "windows-1252"
+		case 6:
+			opt.Decimal, opt.SkipMissingLabels = column.Point, true
+		case 7:
+			opt.Schema = column.Schema{
+				Dim: 3, Missing: true, Types: []column.Type{{Kind: column.Number}, {Kind: column.Time}, {Kind: column.Date}},
+				Notations: []column.Notation{{Decimal: column.Point, Thousands: true, Unit: "$"}, {Minutes: true}, {Zone: column.Offset}},
+			}
 		}
 		if bytes.Count(file, []byte("\n")) > 100 && bytes.Contains(file, []byte(":")) {
 			return // LIBSVM may rightly fill gigabytes
@@ -264,11 +277,11 @@ func FuzzReader(f *testing.F) {
 			return
 		}
 		s := table.Schema
-		if err := s.Check(); err != nil || s.Dim != table.Rows.Cols || table.Rows.Rows == 0 || !table.Rows.Valid() {
+		if err := s.Check(); err != nil || s.Len() != table.Rows.Cols || table.Rows.Rows == 0 || !table.Rows.Valid() {
 			t.Fatalf("%d×%d rows for %+v: %v", table.Rows.Rows, table.Rows.Cols, s, err)
 		}
 		for i, v := range table.Rows.Data {
-			if j := i % s.Dim; math.IsInf(v, 0) || math.IsNaN(v) && !s.Missing || s.Kind(j) == column.Category && v > float64(len(s.Types[j].Words)) {
+			if j := i % table.Rows.Cols; math.IsInf(v, 0) || math.IsNaN(v) && !s.Missing || s.Kind(j) == column.Category && v > float64(len(s.Types[j].Words)) {
 				t.Fatalf("%v in column %d of %+v", v, j, s)
 			}
 		}

@@ -41,15 +41,19 @@ func separatorOf(sample []line, isNamed func(record) bool) rune {
 		rows, malformed := splitAll(sample, sep)
 		rows = withoutComments(rows)
 		width, all := commonWidth(rows), len(rows)+malformed
-		rows = slices.DeleteFunc(rows, func(r record) bool { return len(r.cells) != width })
+		fewest := width
+		if i := slices.IndexFunc(rows, func(r record) bool { return len(r.cells) > 1 }); sep != space && i >= 0 && headsRows(rows[i:], isNamed) {
+			fewest, width = 2, max(width, len(rows[i].cells))
+		}
+		rows = slices.DeleteFunc(rows, func(r record) bool { return len(r.cells) < fewest || len(r.cells) > width })
 		if width < 2 {
 			continue
 		}
 		last := trimmed(rows[len(rows)-1].cells)
 		words := censusOf(last)[word]
-		merit := []float64{float64(min(1, count(rows[:min(len(rows), 3)], isNamed))), float64(len(rows)) / float64(all), float64(width - words)}
+		merit := []float64{float64(min(1, count(rows[:min(len(rows), 3)], isNamed))), float64(len(rows)) / float64(all), float64(len(last) - words)}
 		// Blanks occur in words and dates. They must part some numbers, and only numbers if another separator fits.
-		if sep == space && merit[0] <= most[0] && (words == width || words > 0 && most[1] > 0.5 || classOf(strings.Join(last, " ")) != word) {
+		if sep == space && merit[0] <= most[0] && (words == width || words > 0 && most[1] > 0.5 || isDateOrTime(strings.Join(last, " "))) {
 			continue
 		}
 		if slices.Compare(merit, most) > 0 {
@@ -58,6 +62,14 @@ func separatorOf(sample []line, isNamed func(record) bool) rune {
 	}
 	return best
 }
+
+// headsRows reports whether the first record is plainly a header, so that the others may be shorter.
+func headsRows(all []record, isNamed func(record) bool) bool {
+	numbers := func(r record) int { return censusOf(trimmed(r.cells))[number] }
+	return isNamed(all[0]) || len(all) > 1 && numbers(all[0]) == 0 && numbers(all[1]) > 0
+}
+
+func isDateOrTime(text string) bool { return classOf(text) == date || classOf(text) == clock }
 
 // withoutComments drops the records that start with #, unless that is all of them.
 func withoutComments(all []record) []record {

@@ -9,8 +9,9 @@ import (
 	"github.com/localcode/localcode/lpc/column"
 )
 
-// settle completes the schema of a table, now that all its rows are known.
-func (t *Table[T]) settle() error {
+// settle completes the schema of a table, now that all its rows are known, and the
+// offsets of its dates.
+func (t *Table[T]) settle(dates []zoned) error {
 	d := t.data
 	s := &d.schema
 	if s.Types == nil {
@@ -29,11 +30,8 @@ func (t *Table[T]) settle() error {
 			d.opt.note("%s: left out %s: it is empty", d.at.file, d.title(j))
 		}
 	}
-	for _, k := range d.suspects {
-		c := d.columns[k.j]
-		if why := k.why(t.Rows.Rows, d.header != nil && isIndexName(d.header[c], c)); why != "" && (k.named || usedCount(*s) > 1) {
-			d.leaveOut(k.j, why)
-		}
+	if err := d.settleKeys(t.Rows.Rows); err != nil {
+		return err
 	}
 	if usedCount(*s) == 0 {
 		return fmt.Errorf("%s: every column is left out, as a key, as empty or by --ignore; --use keeps a key", d.at.file)
@@ -47,6 +45,13 @@ func (t *Table[T]) settle() error {
 		return fmt.Errorf("%s: the categories have %d words in all, and the limit is %d; group them, or give some columns to --ignore", d.at.file, words, column.MaxWords)
 	}
 	t.findGaps()
+	s.Notations = make([]column.Notation, s.Dim)
+	for j, t := range s.Types {
+		if d.at.text && t.Kind != column.Category && t.Kind != column.LeftOut {
+			s.Notations[j] = d.notations.shown[j]
+		}
+	}
+	t.appendOffsets(dates)
 	if !slices.ContainsFunc(s.Types, func(t column.Type) bool { return t.Kind != column.Number }) {
 		s.Types = nil
 	}
@@ -82,7 +87,7 @@ func (t *Table[T]) checkSpellings() error {
 		}
 		seen[label] = true
 		key := cell.Key(label)
-		if _, _, numeric := cell.Plain(label); numeric || len([]rune(key)) < 2 { // a and A are different letters
+		if cell.Numeric(label) || len([]rune(key)) < 2 { // a and A are different letters
 			continue
 		}
 		if other, ok := byKey[key]; ok {

@@ -3,7 +3,6 @@ package dataset
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"math"
 	"slices"
@@ -60,6 +59,7 @@ func ReadAll[T kernel.Float](r *Reader) (*Table[T], error) {
 		t.Rows.Data = make([]T, 0, r.data.rows*dim)
 	}
 	var full [][]T
+	var dates []zoned
 	for {
 		next, err := r.next()
 		if errors.Is(err, io.EOF) {
@@ -73,6 +73,10 @@ func ReadAll[T kernel.Float](r *Reader) (*Table[T], error) {
 			}
 			full, t.Rows.Data = append(full, t.Rows.Data), make([]T, 0, min(n, blockValues/dim)*dim)
 		}
+		r.data.keys.add(next.values)
+		for _, date := range next.dates {
+			dates = append(dates, zoned{t.Rows.Rows, date.j, date.offset})
+		}
 		if err := t.add(next, r.labelled()); err != nil {
 			return nil, err
 		}
@@ -81,7 +85,7 @@ func ReadAll[T kernel.Float](r *Reader) (*Table[T], error) {
 		t.Rows.Data = slices.Concat(append(full, t.Rows.Data)...)
 	}
 	if !r.opt.forModel() {
-		if err := t.settle(); err != nil {
+		if err := t.settle(dates); err != nil {
 			return nil, err
 		}
 	}
@@ -91,12 +95,13 @@ func ReadAll[T kernel.Float](r *Reader) (*Table[T], error) {
 // Stream passes the rows to use, up to size at a time, in a table that is valid until use
 // returns. Any rows before a bad one are passed on first. It applies [Table.Locate] to use's error.
 //
-// Only the whole of a file shows its words, keys and gaps. So without a schema in the
-// options, a column of words is an error.
+// Only the whole of a file shows its words, keys, gaps and zones. So without a schema in the
+// options, a column of words is an error, and a date is only its instant.
 func Stream[T kernel.Float](r *Reader, size int, use func(*Table[T]) error) error {
 	if j := slices.IndexFunc(r.data.spellings, func(s *spellings) bool { return s != nil }); j >= 0 {
-		return fmt.Errorf("%s: %s holds words, so the file cannot be streamed without a schema", r.in.name, r.data.title(j))
+		return r.data.at.wrapColumn(r.data.columns[j], errors.New("the column holds words, so the file cannot be streamed without a schema"))
 	}
+	r.data.streaming = true
 	t := newTable[T](r)
 	var failure error
 	flush := func() error {
@@ -183,6 +188,8 @@ func (t *Table[T]) Locate(err error) error {
 		return err
 	case e.Col < 0 || e.Col >= t.Rows.Cols:
 		return t.position(e.Row).wrap(e.Err)
+	case e.Col >= len(t.data.columns):
+		return t.position(e.Row).wrapColumn(t.data.columns[t.Schema.Offsets()[e.Col-len(t.data.columns)]], e.Err)
 	}
 	return t.position(e.Row).wrapColumn(t.data.columns[e.Col], e.Err)
 }

@@ -8,21 +8,23 @@ import (
 	"slices"
 
 	"github.com/localcode/localcode/internal/cell"
-	"github.com/localcode/localcode/lpc/column"
 )
 
-// Targets returns the labels as numbers, for regression. They may have the file's decimal commas.
+// Targets returns the labels as numbers, for regression. They may be written as any
+// column's numbers are, such as $1,043.84.
 func (t *Table[T]) Targets() ([]float64, error) {
+	notations := t.data.notations
+	j := len(notations.shown) - 1
+	notations.survey(j, t.Labels)
+	notations.findPercent(j, t.Labels)
 	targets := make([]float64, len(t.Labels))
 	for i, label := range t.Labels {
-		text, err := t.data.decimals.pointed(label)
-		if label == "" {
-			err = errors.New("it is missing; fill it in or remove the row")
-		} else if err == nil {
-			targets[i], err = cell.Value(column.Type{Kind: column.Number}, text)
+		err := errors.New("it is missing; fill it in or remove the row")
+		if label != "" {
+			targets[i], err = notations.number(j, label)
 		}
 		if err != nil {
-			return nil, t.position(i).wrap(fmt.Errorf("its target: %w", err))
+			return nil, t.position(i).wrap(fmt.Errorf("its target: %w", withDecimalFlag(err)))
 		}
 	}
 	return targets, nil
@@ -30,38 +32,43 @@ func (t *Table[T]) Targets() ([]float64, error) {
 
 // Measured reports whether the labels are measurements, to be given to [Table.Targets], and not
 // classes. Words are classes, and so are a few numbers that repeat, and whole numbers that count
-// well-filled classes from 0 or 1. Many different fractions are measurements. Anything between,
-// such as whole prices, is an error.
+// well-filled classes from 0 or 1. Money and percentages are measurements, and so are many
+// different numbers that are fractions or often occur only once. Anything between, such as
+// ages, is an error.
 func (t *Table[T]) Measured() (bool, error) {
 	rows := map[string]int{}
 	for _, label := range t.Labels {
 		rows[label]++
 	}
-	var fractions, numeric int
-	low, high, marks := math.Inf(1), math.Inf(-1), decimals{}
+	var numbers frequencies
+	low, high, amounts, quantities := math.Inf(1), math.Inf(-1), 0, 0
 	for label, n := range rows {
-		marks.mark = 0
-		text, _ := marks.pointed(label)
-		padded := len(label) > 1 && label[0] == '0' && isWhole(label) // a code, such as 007
-		if v, ok := cell.Number(text); ok && !padded {
-			numeric, low, high = numeric+n, min(low, v), max(high, v)
-			if v != math.Trunc(v) {
-				fractions++
+		switch x, ok := cell.Scan(label); {
+		case len(label) > 1 && label[0] == '0' && isWhole(label): // a code, such as 007
+		case ok:
+			numbers.add(n, x.Value)
+			if low, high = min(low, x.Value), max(high, x.Value); x.Unit != "" {
+				amounts += n
 			}
-		} else if !padded && len(rows) > fewLevels && dressed.MatchString(label) {
-			numeric, low = numeric+n, math.Inf(-1)
+		case quantity.MatchString(label):
+			quantities += n
 		}
 	}
 	different, sizes := len(rows), slices.Sorted(maps.Values(rows))
-	repeating := different <= max(4, len(t.Labels)/2)
+	few, repeating := different <= fewLevels, different <= max(4, len(t.Labels)/2)
+	numeric := 2*numbers.cells > len(t.Labels)
+	counting := numbers.fractions == 0 && (low == 0 || low == 1) && high < 2*float64(different)
 	switch {
-	case 2*numeric <= len(t.Labels) && (repeating || different <= fewLevels), repeating && different <= fewLevels:
-		return false, nil
-	case 2*numeric > len(t.Labels) && fractions > fewLevels:
+	case 2*amounts > len(t.Labels) && (numbers.different == different || !few):
 		return true, nil
-	case fractions == 0 && (low == 0 || low == 1) && high < 1.1*float64(different)+1 && sizes[0] >= 3 && 50*sizes[0] >= sizes[different-1]:
+	case few && (repeating || !numeric), repeating && 2*(numbers.cells+quantities) <= len(t.Labels):
+		return false, nil
+	case numeric && !few && (numbers.fractions > fewLevels || !counting && 4*numbers.lone > different):
+		return true, nil
+	case counting && high < 1.1*float64(different)+1 && sizes[0] >= 3 && 50*sizes[0] >= sizes[different-1]:
 		return false, nil
 	}
-	return false, fmt.Errorf("%s: the %d different labels in %s, such as %s, may be classes or measurements; check the label column, and give --task classify or --task regress",
+	return false, fmt.Errorf("%s: the %d different labels in %s, such as %s, may be classes or measurements; "+
+		"check the label column, and give --task classify or --task regress",
 		t.data.at.file, different, plural(len(t.Labels), "row"), cell.Quote(t.Labels[0]))
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/localcode/localcode/internal/cell"
+	"github.com/localcode/localcode/lpc/column"
 )
 
 // sampleCells is the number of cells from which the kinds of the columns are judged.
@@ -22,9 +23,11 @@ type text struct {
 	failure error // that ended them
 	header  record
 	width   int
+	ragged  bool // a row may omit its last cells
 	seen    *labelSet
 	totals  totals
 
+	short           int      // rows that did omit some
 	empty, comments int      // lines skipped among the rows
 	held            []record // a row that waits behind some empty ones
 	owed            int      // the number of those
@@ -37,16 +40,18 @@ func openText(in *input, lines *lines, opt Options) (*content, error) {
 		sep = separatorOf(lines.ahead, namedBy(opt))
 	}
 	t := &text{records: newRecords(lines, sep), seen: newLabelSet(opt)}
-	for cells := 0; t.failure == nil && (len(lines.ahead) > 0 || !opt.forModel() && cells < sampleCells); {
+	for cells, widest := 0, 0; t.failure == nil && (len(lines.ahead) > 0 || !opt.forModel() && cells < sampleCells); {
 		var r *record
 		if r, t.failure = t.records.next(); t.failure == nil {
-			r.cells = slices.Clone(r.cells)
-			t.ahead, cells = append(t.ahead, *r), cells+len(r.cells)+len(r.comment)/8+4
+			r.cells, widest = slices.Clone(r.cells), max(widest, len(r.cells))
+			t.ahead, cells = append(t.ahead, *r), cells+widest+len(r.comment)/8+4
 		}
 	}
 	h := newHead(t.ahead, sep, opt)
 	header, rows, err := h.split()
-	if err == nil && len(rows) == 0 {
+	if err != nil { // a bad line or another encoding may be the cause
+		err = cmp.Or(notEOF(t.failure), checkUTF8(t.ahead...), err)
+	} else if len(rows) == 0 {
 		err = inFile(in.name, ErrNoRows)
 		if h.records == nil && header.cells == nil || t.failure != io.EOF { //nolint:errorlint // it is never wrapped
 			err = cmp.Or(notEOF(t.failure), err)
@@ -56,6 +61,7 @@ func openText(in *input, lines *lines, opt Options) (*content, error) {
 		return nil, err
 	}
 	t.header, t.width = header, h.width
+	t.ragged = sep != space && (header.cells != nil || h.ragged())
 	start := rows[0].at.row // a row of gaps may come first, if a header shows that it is no spacing
 	if header.cells != nil {
 		t.width = min(t.width, len(header.cells))
@@ -67,10 +73,8 @@ func openText(in *input, lines *lines, opt Options) (*content, error) {
 		start = 0
 	}
 	t.ahead = slices.DeleteFunc(t.ahead, func(r record) bool {
-		if start <= r.at.row && r.at.row < rows[0].at.row && r.comment != "" && len(r.cells) == t.width && t.width > 1 {
-			t.comments++ // it may be meant as a row
-		}
-		return r.at.row < start || r.at.row < rows[0].at.row && (r.blank || r.comment != "")
+		likeRow := len(r.cells) == t.width && (t.width > 1 || header.cells != nil)
+		return r.at.row < start || r.at.row < rows[0].at.row && (r.blank || r.comment != "" && !likeRow)
 	})
 
 	rows = slices.DeleteFunc(rows, func(r record) bool { return !t.fits(&r) || t.repeatsHeader(&r) })
@@ -81,10 +85,14 @@ func openText(in *input, lines *lines, opt Options) (*content, error) {
 	if t.decoder, err = s.decoder(opt); err != nil {
 		return nil, err
 	}
-	if opt.Format == "" {
-		t.decimals.doubt = doubtedWith(sep)
+	if t.notations.sep = sep; opt.Format != "" {
+		t.notations.confirmed = func(text string) {
+			opt.note("%s: with --format, the mark in %s counts as a decimal one; --decimal overrules that", in.name, cell.Quote(text))
+		}
 	}
-	t.findDecimalMark(rows)
+	if t.label != none {
+		t.seen.survey(columnOf(rows, t.label))
+	}
 	return &content{source: t, decoder: t.decoder, labelled: t.label != none, rows: unknown}, nil
 }
 
@@ -95,22 +103,9 @@ func notEOF(err error) error {
 	return err
 }
 
-// findDecimalMark lets a later row settle the mark for the first.
-func (t *text) findDecimalMark(rows []record) {
-	for _, r := range rows {
-		for j, c := range t.columns {
-			if t.decimals.mark != 0 {
-				return
-			}
-			if t.numeric[j] {
-				_, _ = t.decimals.pointed(r.cell(c)) // read reports the errors
-			}
-		}
-	}
-}
-
+// fits reports whether r is as wide as a row.
 func (t *text) fits(r *record) bool {
-	return len(r.cells) == t.width || len(r.cells) > t.width && r.filled() <= t.width
+	return len(r.cells) == t.width || len(r.cells) > t.width && r.filled() <= t.width || t.ragged && r.mayEndEarly(t.width)
 }
 
 // repeatsHeader reports whether r is the header again, as where files have been joined.
@@ -161,6 +156,9 @@ func (t *text) nextRow() (*record, error) {
 			}
 			separated += min(len(r.cells), 1)
 		case r.comment != "" && isComment(*r, t.records.csv.Comma, t.width):
+			if aligned && t.mayBeRow(r) {
+				return nil, r.at.wrapColumn(0, errors.New("the line may be a comment or a row; remove it, or put this cell in quotes"))
+			}
 			t.comments++
 		case t.repeatsHeader(r):
 			t.opt.note("%v: skipped a repeat of the header", r.at)
@@ -183,7 +181,17 @@ func (t *text) nextRow() (*record, error) {
 	return r, nil
 }
 
+// mayBeRow reports whether a comment could be a row whose first cell starts with #.
+func (t *text) mayBeRow(r *record) bool {
+	j := slices.Index(t.columns, 0)
+	wordy := j < 0 || t.schema.Kind(j) == column.Category || t.schema.Kind(j) == column.LeftOut
+	return wordy && len(r.cells) == t.width
+}
+
 func (t *text) noteSkipped(atEnd int) {
+	if t.short > 0 {
+		t.opt.note("%s: took the absent last cells of %s for gaps", t.records.lines.at.file, plural(t.short, "row"))
+	}
 	if n := t.empty + atEnd; n > 0 {
 		t.opt.note("%s: skipped %s of empty cells", t.records.lines.at.file, plural(n, "row"))
 	}
@@ -200,26 +208,29 @@ func (t *text) read(dst *row) error {
 	if dst.at = r.at; !t.fits(r) {
 		return r.at.wrapColumn(min(len(r.cells), t.width), fmt.Errorf("the line has %d columns and the table has %d; correct or remove it", len(r.cells), t.width))
 	}
+	if absent := t.width - len(r.cells); absent > 0 {
+		r.cells, t.short = append(r.cells, make([]string, absent)...), t.short+1
+	}
 	for j, c := range t.columns {
 		if t.numeric[j] {
-			if v, pointed, ok := cell.Plain(r.cells[c]); ok && (!pointed || t.decimals.mark == '.') {
+			// Most cells are plain, and have nothing new to show.
+			n := &t.notations.shown[j]
+			if v, pointed, ok := cell.Plain(r.cells[c]); ok && n.Unit == "" && (!pointed || n.Decimal == column.Point) {
 				dst.values[j] = v
 				continue
 			}
 		}
 		if c == none {
 			dst.values[j] = 0
-		} else if dst.values[j], err = t.fromText(j, r.cell(c), r.at); err != nil {
-			if t.header.cells == nil && r.at == t.at && classOf(r.cell(c)) == word {
-				err = fmt.Errorf("%w; if the line is a header, give --header", err)
-			}
-			return r.at.wrapColumn(c, err)
+		} else if err := t.fromText(dst, j, r.cell(c)); err != nil {
+			return err
 		}
 	}
+	// Where each row must get a result, so does a total.
 	title := cmp.Or(summaryIn(r.cell(0)), summaryIn(r.cell(max(t.label, 0))))
 	if !t.opt.forModel() && title != "" {
 		t.summaries = append(t.summaries, summary{title, r.at})
-	} else if t.opt.forModel() && t.totals.skips(title, dst.values, t.numeric) {
+	} else if t.opt.forModel() && t.opt.NeedLabels && t.totals.skips(title, dst.values[:len(t.columns)], t.numeric) {
 		t.opt.note("%v: skipped this row, which sums up the others", r.at)
 		return t.read(dst)
 	}

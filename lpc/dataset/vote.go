@@ -18,6 +18,11 @@ type votes struct {
 	suspect  int // the column of a strange word such as "class", or none
 }
 
+// forHeader reports whether the votes plainly show a header.
+func (v votes) forHeader() bool {
+	return v.numbers == 0 && (v.names > v.familiar || v.strange > 0 && v.familiar == 0)
+}
+
 func (h *head) vote(r record, rows []record) votes {
 	v := votes{suspect: none}
 	rows = rows[:min(len(rows), sampleLines)]
@@ -26,7 +31,7 @@ func (h *head) vote(r record, rows []record) votes {
 		own, others := classOf(text), censusOf(below)
 		switch usual := others.majority(); {
 		case text == "":
-		case own == word && (usual == word && slices.Contains(below, text) || h.words[cell.Key(text)]):
+		case own == word && ((usual == word || cell.Placeholder(text)) && slices.Contains(below, text) || h.words[cell.Key(text)]):
 			v.familiar++
 		case own == gap, own != word && (usual == gap || others[own] > 0):
 			v.numbers++
@@ -58,7 +63,7 @@ func (h *head) isHeader(r record, rows []record) (bool, error) {
 	v := h.vote(r, rows)
 	numbers := slices.DeleteFunc(trimmed(r.cells), func(text string) bool { return classOf(text) != number })
 	switch {
-	case v.numbers == 0 && (v.names > v.familiar || v.strange > 0 && v.familiar == 0):
+	case v.forHeader():
 		return true, nil
 	case v.numbers == 0 && v.familiar > v.names+v.strange:
 		return false, nil

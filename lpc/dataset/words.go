@@ -17,33 +17,65 @@ import (
 
 // spellings numbers the different cells of a category from 1, as they first appear.
 type spellings struct {
-	numbers  map[string]int32
-	cells    int   // that have been numbered
-	stray    error // about the first, if that alone made the column a category
-	unusable error // about the first that is not UTF-8
+	numbers map[string]int32
+	all     []spelling // by those numbers
+	long    bool       // one of them stands for the cells that are too long
+	since   int        // the line of the first, if the rows above it were not read as words
 }
 
-func newSpellings() *spellings { return &spellings{numbers: map[string]int32{}} }
+// A spelling is the text of some cells.
+type spelling struct {
+	text  string
+	cells int
+	at    position // of the first
+}
 
-// fromWord returns the number of a cell. That of one too long to keep is 0.
+func newSpellings(since int) *spellings {
+	return &spellings{numbers: map[string]int32{}, since: since}
+}
+
+// add counts a cell and returns its number, unless there is no room for another spelling.
+// A cell that is too long to keep gets 0, and only the first such counts.
+func (s *spellings) add(text string, at position) (n int32, ok bool) {
+	if n, ok = s.numbers[text]; ok {
+		s.all[n-1].cells++
+		return n, true
+	}
+	switch long := len(text) > column.MaxWordSize; {
+	case long && !s.long:
+		s.all, s.long = append(s.all, spelling{strings.ToValidUTF8(text[:column.MaxWordSize], "") + "…", 1, at}), true
+		return 0, true
+	case long, len(s.numbers) == column.MaxWords:
+		return 0, long
+	}
+	s.all = append(s.all, spelling{strings.Clone(text), 1, at})
+	n = int32(len(s.all))
+	s.numbers[s.all[n-1].text] = n
+	return n, true
+}
+
+// fromWord returns the number of a cell.
 func (d *decoder) fromWord(j int, text string, at position) (float64, error) {
 	s := d.spellings[j]
-	s.cells++
-	if n, ok := s.numbers[text]; ok || len(text) > column.MaxWordSize {
+	if !utf8.ValidString(text) && hidesNumber(text) {
+		return 0, at.wrapColumn(d.columns[j], errNotUTF8)
+	}
+	if n, ok := s.add(text, at); ok {
 		return float64(n), nil
 	}
-	if len(s.numbers) == column.MaxWords {
-		if d.flagged[d.columns[j]] == "" && !repeats(2*(s.cells-column.MaxWords), s.cells) {
-			d.leaveOut(j, whyWords)
-			return 0, nil
-		}
-		return 0, fmt.Errorf("the column has more than the limit of %d different words; group them, or give %s", column.MaxWords, d.flag("--ignore", j))
+	if err := d.checkStrays(j); err != nil {
+		return 0, err
 	}
-	if s.unusable == nil && !utf8.ValidString(text) {
-		s.unusable = at.wrapColumn(d.columns[j], cell.ErrNotUTF8)
+	cells := 0
+	for _, w := range s.all {
+		cells += w.cells
 	}
-	s.numbers[strings.Clone(text)] = int32(len(s.numbers) + 1)
-	return float64(len(s.numbers)), nil
+	if d.flagged[d.columns[j]] == "" && !repeats(2*(cells-column.MaxWords), cells) {
+		d.leaveOut(j, whyWords)
+		return 0, nil
+	}
+	return 0, at.wrapColumn(d.columns[j], fmt.Errorf(
+		"the column has more than the limit of %d different words; group them, or give %s", column.MaxWords, d.flag("--ignore", j)))
 }
 
 const whyWords = "few of its words repeat"
@@ -69,7 +101,7 @@ func (s *spellings) tallies(cells []int) []tally {
 	for _, text := range slices.SortedFunc(maps.Keys(composed), func(a, b string) int { return cmp.Or(composed[b]-composed[a], cmp.Compare(a, b)) }) {
 		key := cell.Key(text)
 		first, seen := merged[key]
-		if _, _, numeric := cell.Plain(text); seen && (numeric || utf8.RuneCountInString(key) <= 2) && composed[text] > 1 && 20*composed[text] > first.cells {
+		if seen && (cell.Numeric(text) || utf8.RuneCountInString(key) <= 2) && composed[text] > 1 && 20*composed[text] > first.cells {
 			merged[key+"\x00"+text] = tally{text, key, composed[text]}
 		} else {
 			merged[key] = tally{cmp.Or(first.word, text), key, first.cells + composed[text]}
@@ -84,20 +116,17 @@ func (s *spellings) tallies(cells []int) []tally {
 func (t *Table[T]) settleWords(j int) error {
 	d := t.data
 	s := d.spellings[j]
-	cells, filled := make([]int, len(s.numbers)+1), 0
+	if err := t.respell(j); err != nil {
+		return err
+	}
+	if err := d.checkStrays(j); err != nil {
+		return err
+	}
+	cells, filled := make([]int, len(s.all)+1), 0
 	for i := range t.Rows.Rows {
 		if v := float64(t.Rows.Row(i)[j]); !math.IsNaN(v) {
 			cells[int(v)]++
 			filled++
-		}
-	}
-	if s.stray != nil {
-		var sample []string
-		for text, n := range s.numbers {
-			sample = append(sample, slices.Repeat([]string{text}, min(cells[n], sampleLines))...)
-		}
-		if slices.Sort(sample); typeOf(sample, "").Kind == column.Number {
-			return s.stray
 		}
 	}
 	all, shared := s.tallies(cells), 0
@@ -114,8 +143,8 @@ func (t *Table[T]) settleWords(j int) error {
 		d.leaveOut(j, "it has only one word")
 		return nil
 	}
-	if s.unusable != nil {
-		return s.unusable
+	if i := slices.IndexFunc(s.all, func(w spelling) bool { return !utf8.ValidString(w.text) }); i >= 0 {
+		return s.all[i].at.wrapColumn(d.columns[j], errNotUTF8)
 	}
 	category := &d.schema.Types[j]
 	for _, w := range all {
@@ -126,7 +155,7 @@ func (t *Table[T]) settleWords(j int) error {
 	if slices.Equal(category.Words, category.Decomposed) {
 		category.Decomposed = nil
 	}
-	words, values := cell.NewWords(*category), make([]T, len(cells))
+	words, values := cell.NewWords(*category, true), make([]T, len(cells))
 	for text, n := range s.numbers {
 		values[n] = T(words.Find(norm.NFC.String(text)))
 	}

@@ -238,6 +238,9 @@ func TestVersion2FixturesCoverTheFormat(t *testing.T) {
 			c.want("operation", op)
 		}
 	}
+	for _, part := range []string{"page.notations", "parts.Schema.Notations", "operation 6", "operation 7"} {
+		delete(c, part) // they came with version 3
+	}
 	c.want("bits", 32)
 	c.want("bits", 64)
 	c.want("extra rows of weights", false)

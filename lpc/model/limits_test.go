@@ -52,7 +52,7 @@ func forge(dim int, name scheme.Name, anchors, nearest, classes int) *bytes.Buff
 	text := func(s string) { ints(len(s)); body = append(body, s...) }
 	float := func(v float64) { body = binary.LittleEndian.AppendUint64(body, math.Float64bits(v)) }
 	zeros := func(rows, cols int) { ints(rows, cols); body = append(body, make([]byte, 4*rows*cols)...) }
-	ints(0, 0, dim, 0, 0, 0, 0, 0) // no names, types or densities
+	ints(0, 0, dim, 0, 0, 0, 0, 0, 0) // no names, types, densities or notations
 	text("{}")
 	ints(0, 1) // one stage
 	text("project")

@@ -23,6 +23,8 @@ type Model[T kernel.Float] struct {
 	parts  modelfile.Parts[T]
 	parser *cell.Parser
 
+	offsets int // the values in a row after those of the columns
+
 	// Scratch space. That for single rows is small, since a busy server keeps many.
 	single, batch freeList[T]
 }
@@ -31,6 +33,7 @@ type Model[T kernel.Float] struct {
 func (m *Model[T]) finish(s Settings, probes blas.Matrix[T]) *Model[T] {
 	settings, _ := json.Marshal(s) // Check has seen that the numbers are finite
 	m.parts.Settings, m.parser = string(settings), cell.NewParser(m.parts.Schema)
+	m.offsets = len(m.parts.Offsets())
 	m.single.put(m.single.get(m.newSingle)) // so that not even the first prediction allocates
 	m.parts.NeedsFloat64 = m.parts.NeedsFloat64 || m.roundingMatters(probes)
 	return m
@@ -43,10 +46,11 @@ func (m *Model[T]) Settings() (s Settings) {
 	return s
 }
 
-// Dim returns the number of values in a row.
-func (m *Model[T]) Dim() int { return m.parts.Dim }
+// Dim returns the number of values in a row: one for each column, and one more for each
+// column of dates that had offsets from UTC.
+func (m *Model[T]) Dim() int { return m.parts.Dim + m.offsets }
 
-// Columns returns the names of a row's values, or nil if they have none.
+// Columns returns the names of the columns, or nil if they have none.
 func (m *Model[T]) Columns() []string { return slices.Clone(m.parts.Names) }
 
 // LabelColumn returns the name of the column that held the labels, or "".

@@ -26,6 +26,7 @@ type documented struct {
 	labelAt         int
 	missing         bool
 	types           []column.Type
+	notations       []column.Notation
 	density         [][]float64
 	settings        Settings
 	needsFloat64    bool
@@ -91,7 +92,7 @@ func readByThePage(t *testing.T, file []byte) (d documented) {
 	signature, version := r.Next(8), r.int()
 	r.bits = r.int()
 	n := number[uint64](r)
-	if !bytes.Equal(signature, []byte{0x89, 0x4c, 0x50, 0x43, 0x0d, 0x0a, 0x1a, 0x0a}) || version != 1 && version != 2 ||
+	if !bytes.Equal(signature, []byte{0x89, 0x4c, 0x50, 0x43, 0x0d, 0x0a, 0x1a, 0x0a}) || version < 1 || version > 3 ||
 		number[uint32](r) != crc32.ChecksumIEEE(file[:24]) {
 		t.Fatalf("the header is % x", file[:28])
 	}
@@ -106,6 +107,14 @@ func readByThePage(t *testing.T, file []byte) (d documented) {
 			return column.Type{Kind: column.Kind(r.string()), Order: column.Order(r.string()), Words: repeatedly(r.int(), r.string), Decomposed: repeatedly(r.int(), r.string)}
 		})
 		d.density = r.matrix()
+		if version > 2 {
+			d.notations = repeatedly(r.int(), func() column.Notation {
+				return column.Notation{
+					Decimal: column.Mark(r.string()), Thousands: r.flag(), Unit: r.string(), Boolean: r.flag(),
+					Minutes: r.flag(), Zone: column.Zone(r.string()),
+				}
+			})
+		}
 		testkit.NoError(t, json.Unmarshal([]byte(r.string()), &d.settings))
 		d.needsFloat64 = r.flag()
 		d.stages = repeatedly(r.int(), func() documentedStage { return documentedStage{r.string(), r.matrix()} })
@@ -163,12 +172,18 @@ func (s documentedStage) apply(x []float64) []float64 {
 	switch s.kind {
 	case "table":
 		var features []float64
+		round := func(v float64) float64 { return math.Round(v*(1<<20)) / (1 << 20) }
 		for _, f := range s.values {
 			v := x[int(f[0])]
+			if op := f[1]; op != 5 && f[5] > 0 {
+				v += x[len(x)-int(f[5])]
+			}
 			at := time.Unix(int64(v), 0).UTC()
+			newYear := time.Date(at.Year(), 1, 1, 0, 0, 0, 0, time.UTC)
+			sin, cos := math.Sincos(2 * math.Pi * at.Sub(newYear).Hours() / newYear.AddDate(1, 0, 0).Sub(newYear).Hours())
 			is := map[float64]float64{0: f[3]}
 			is[f[5]] = 1
-			feature := []float64{v, 0, at.Sub(at.Truncate(24 * time.Hour)).Hours(), float64((at.Weekday() + 6) % 7), v, is[v]}[int(f[1])]
+			feature := []float64{v, 0, at.Sub(at.Truncate(24 * time.Hour)).Hours(), float64((at.Weekday() + 6) % 7), v, is[v], round(cos), round(sin)}[int(f[1])]
 			if math.IsNaN(v) && f[2] == 1 {
 				feature = f[3]
 			}

@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -11,6 +12,8 @@ import (
 	"github.com/localcode/localcode/internal/cell"
 	"github.com/localcode/localcode/internal/check"
 	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/modelfile"
+	"github.com/localcode/localcode/internal/sample"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/column"
 	"github.com/localcode/localcode/lpc/transform"
@@ -19,34 +22,54 @@ import (
 // Schema describes the rows that the model takes. Package lpc/dataset reads files by it.
 func (m *Model[T]) Schema() column.Schema { return m.parts.Clone() }
 
-// Parse sets x to the row for some cells of text, without allocating. There is a cell for each
-// column of the training table but the labels, in the order of [Model.Columns]. Those of
-// columns that were left out may hold anything. Numbers have a decimal point.
+// Parse sets x, which has [Model.Dim] values, to the row for some cells of text, without
+// allocating. There is a cell for each column of the training table but the labels, in the
+// order of [Model.Columns]. Those of columns that were left out may hold anything.
+//
+// Numbers may be written as in a file, such as $1,043.84. One that has two readings, such
+// as 25,649, follows its column in training, and is an error if that does not tell. The point
+// in 25.649 is a decimal one unless that column had points between thousands.
 //
 // A cell that does not fit its column gives an [lpc.RowError]. So does a gap, unless the model
 // takes them. A word that the model has not seen counts as a rare one.
 func (m *Model[T]) Parse(x []T, cells []string) error {
-	if len(cells) != m.Dim() {
-		return check.InRow(0, fmt.Errorf("%w: dimension %d, want %d", lpc.ErrShape, len(cells), m.Dim()))
+	if len(cells) != m.parts.Dim {
+		return check.InRow(0, fmt.Errorf("%w: dimension %d, want %d", lpc.ErrShape, len(cells), m.parts.Dim))
 	}
 	if len(x) != m.Dim() {
 		return fmt.Errorf("%w: room for %d values, want %d", lpc.ErrShape, len(x), m.Dim())
 	}
+	offsets := x[len(cells):]
 	for j, text := range cells {
-		v, err := m.parser.Parse(j, text)
+		v, offset, err := m.parser.Parse(j, text)
 		if x[j] = T(v); err == nil && math.IsInf(float64(x[j]), 0) {
 			err = cell.TooLarge(v)
 		}
 		if err != nil {
 			return &lpc.RowError{Col: j, Err: err}
 		}
+		if len(offsets) > 0 && m.parts.Notations[j].Zone == column.Offset {
+			offsets[0], offsets = T(offset), offsets[1:]
+		}
+	}
+	return nil
+}
+
+// checkOffsets refuses a file whose rows end in offsets that no stage takes away.
+func checkOffsets[T kernel.Float](p modelfile.Parts[T]) error {
+	first := ""
+	if len(p.Stages) > 0 {
+		first, _ = p.Stages[0].Parameters()
+	}
+	if p.Len() > p.Dim && first != "table" {
+		return errors.New("the stages do not fit the dates")
 	}
 	return nil
 }
 
 // isTable reports whether rows need a stage before they are finite numbers.
 func isTable(s column.Schema) bool {
-	return s.Missing || slices.ContainsFunc(s.Types, func(t column.Type) bool { return t.Kind != column.Number })
+	return s.Missing || s.Len() > s.Dim || slices.ContainsFunc(s.Types, func(t column.Type) bool { return t.Kind != column.Number })
 }
 
 // checkRow returns an error about the first value of a row that does not follow the schema.
@@ -92,14 +115,14 @@ func (f features[T]) whole() blas.Matrix[T] {
 // prepare checks the data, completes its schema, and makes features of any table.
 func (d Data[T]) prepare(ctx context.Context, workers int) (f features[T], err error) {
 	s := d.Schema.Clone()
-	s.Dim, s.Label, s.Density = d.Rows.Cols, cmp.Or(d.LabelColumn, s.Label), nil
+	s.Dim, s.Label, s.Density = d.Rows.Cols-len(s.Offsets()), cmp.Or(d.LabelColumn, s.Label), nil
 	if d.Columns != nil {
 		s.Names = slices.Clone(d.Columns)
 	}
 	if err := cmp.Or(check.Size(d.Rows), s.Check()); err != nil {
 		return f, err
 	}
-	s.Density = density(d.Rows)
+	s.Density = density(d.Rows, s.Dim)
 	f.Data, f.Schema = d, s
 	if isTable(s) {
 		if err := f.flatten(ctx, workers); err != nil {
@@ -117,7 +140,7 @@ func (d Data[T]) prepare(ctx context.Context, workers int) (f features[T], err e
 // flatten replaces the rows and the anchors of a table by their features.
 func (f *features[T]) flatten(ctx context.Context, workers int) (err error) {
 	checkAll := func(rows blas.Matrix[T]) error {
-		err := check.Shape(rows, f.Schema.Dim)
+		err := check.Shape(rows, f.Schema.Len())
 		for i := 0; i < rows.Rows && err == nil; i++ {
 			err = checkRow(f.Schema, rows.Row(i), i)
 		}
@@ -156,12 +179,12 @@ func (f *features[T]) flatten(ctx context.Context, workers int) (err error) {
 	return err
 }
 
-// density returns the share of some rows in which each column is not 0. If the first
-// never is, a sparse file shows its own base, and the result is nil.
-func density[T kernel.Float](rows blas.Matrix[T]) []float32 {
-	shares, sampled := make([]float32, rows.Cols), float32(0)
-	for i := 0; i < rows.Rows; i += 1 + rows.Rows/1024 {
-		for j, v := range rows.Row(i) {
+// density returns the share of some rows in which each of dim columns is not 0. If the
+// first never is, a sparse file shows its own base, and the result is nil.
+func density[T kernel.Float](rows blas.Matrix[T], dim int) []float32 {
+	shares, sampled := make([]float32, dim), float32(0)
+	for _, i := range sample.Indices(rows.Rows, 1024) {
+		for j, v := range rows.Row(i)[:dim] {
 			if v != 0 {
 				shares[j]++
 			}
