@@ -145,5 +145,5 @@ func (s scanner) isZoneName() bool {
 		return true
 	}
 	letters := !strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) })
-	return spaced && len(name) <= 5 && (letters || isFloat(name) && name[0] < '0')
+	return spaced && len(name) <= 5 && (letters || IsFloat(name) && name[0] < '0')
 }

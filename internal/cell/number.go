@@ -10,28 +10,25 @@ import (
 // Plain is the short way for most numbers: up to 15 digits, with perhaps a minus sign and a
 // point. The digits and the power of ten are then exact, so their quotient is rounded rightly.
 func Plain(s string) (v float64, pointed, ok bool) {
-	start, point, n := 0, len(s), int64(0)
-	if len(s) > 1 && s[0] == '-' {
-		start = 1
-	}
-	if len(s) == 0 || len(s)-start > 15 {
+	digits := strings.TrimPrefix(s, "-")
+	if len(digits) == 0 || len(digits) > 15 {
 		return 0, false, false
 	}
-	for i := start; i < len(s); i++ {
-		switch digit := s[i] - '0'; {
-		case digit <= 9:
+	n, point := int64(0), -1
+	for i := range len(digits) {
+		if digit := digits[i] - '0'; digit <= 9 {
 			n = 10*n + int64(digit)
-		case s[i] == '.' && point == len(s) && len(s)-start > 1:
+		} else if digits[i] == '.' && point < 0 && len(digits) > 1 {
 			point = i
-		default:
+		} else {
 			return 0, false, false
 		}
 	}
-	v, pointed = float64(n), point < len(s)
+	v, pointed = float64(n), point >= 0
 	if pointed {
-		v /= math.Pow10(len(s) - 1 - point)
+		v /= math.Pow10(len(digits) - 1 - point)
 	}
-	if start == 1 {
+	if len(digits) < len(s) {
 		v = -v
 	}
 	return v, pointed, true
@@ -54,9 +51,9 @@ func Number(s string) (v float64, ok bool) {
 	return v, !errors.Is(err, strconv.ErrSyntax) && !math.IsNaN(v)
 }
 
-// isFloat reports whether text is a number as programs print them, such as -1.5e+03. It spares
+// IsFloat reports whether text is a number as programs print them, such as -1.5e+03. It spares
 // a failing [strconv.ParseFloat], which allocates.
-func isFloat(text string) bool {
+func IsFloat(text string) bool {
 	s := scanner(text)
 	s.oneOf("-", "+")
 	digits := len(s.run())

@@ -28,7 +28,7 @@ type Numeral struct {
 }
 
 // Scan reads a number, which may have a decimal comma, thousands separators, a currency, a
-// percent sign, a typographic minus or an accountant's brackets. 12% is 0.12.
+// percent sign, a typographic minus, or an accountant's brackets or last minus. 12% is 0.12.
 func Scan(text string) (x Numeral, ok bool) {
 	s := scanner(text)
 	x.Unit = s.unit()
@@ -53,6 +53,9 @@ func Scan(text string) (x Numeral, ok bool) {
 		if exponent := rest.run(); exponent != "" { // or else it may be 5EUR
 			digits, s, x.Ambiguous = append(append(digits, mark...), exponent...), rest, false
 		}
+	}
+	if sign == 0 && s.oneOf("-") != "" {
+		sign = -1
 	}
 	closed := bracketed && s.oneOf(")") != ""
 	if x.Unit == "" && s != "" {

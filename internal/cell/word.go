@@ -22,7 +22,7 @@ func Numeric(word string) bool {
 
 // wordValue returns that of a word that is a number, unless it is a code too long for a float.
 func wordValue(word string, synonyms bool) (v float64, ok bool) {
-	if v, _, ok = Plain(word); ok || !synonyms || !isFloat(word) {
+	if v, _, ok = Plain(word); ok || !synonyms || !IsFloat(word) {
 		return v, ok
 	}
 	v, _ = Number(word)

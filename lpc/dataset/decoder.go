@@ -59,7 +59,7 @@ func (s sheet) decoder(opt Options) (d *decoder, err error) {
 		return nil, err
 	}
 	for j, c := range d.columns {
-		if d.numeric[j] = d.schema.Kind(j) == column.Number; d.numeric[j] && d.rows != nil {
+		if d.numeric[j] = d.schema.Kind(j) == column.Number; d.numeric[j] && opt.forModel() {
 			d.notations.survey(j, columnOf(d.rows, c))
 		}
 	}
@@ -143,6 +143,7 @@ func (d *decoder) judge(j int, cells []string) (err error) {
 	t, n := typeOf(cells, d.opt.DateOrder), &d.notations.shown[j]
 	switch d.schema.Types[j] = t; t.Kind {
 	case column.Number:
+		d.notations.survey(j, cells)
 		d.notations.findPercent(j, cells)
 	case column.Category:
 		d.spellings[j] = newSpellings(0)
@@ -262,7 +263,7 @@ func (d *decoder) advise(j int, text string, err error) error {
 	case d.parser != nil, classOf(text) == number && d.schema.Kind(j) == column.Number:
 		return err
 	case quantity.MatchString(text):
-		fix = "write the number with no unit"
+		fix = "write the number plainly, with no unit"
 	}
 	return fmt.Errorf("%w; %s, or give %s or %s", err, fix, d.flag("--categorical", j), d.flag("--ignore", j))
 }

@@ -19,7 +19,7 @@ const (
 )
 
 func classOf(text string) class {
-	if _, _, ok := cell.Plain(text); ok {
+	if _, _, ok := cell.Plain(text); ok || cell.IsFloat(text) {
 		return number
 	}
 	if cell.Missing(text) {

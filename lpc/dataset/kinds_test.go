@@ -124,6 +124,7 @@ func TestKinds(t *testing.T) {
 		{name: "typo among levels", cell: except(40, "oops", experience), err: `:42: column 1: "oops" is not a number`},
 		{name: "bound among measurements", cell: func(i int) string { return cycle(fmt.Sprint(i/2, ".5"), fmt.Sprint(i/2, ".5"), "<0.5")(i) }, err: `:4: column 1: "<0.5"`},
 		{name: "late word among measurements", rows: 30000, cell: func(i int) string { return []string{"1.5", "low"}[i/29000] }, err: `:29002: column 1: "low"`},
+		{name: "many odd measurements", cell: func(i int) string { return fmt.Sprint(i, ".5", strings.Repeat("*", i%2)) }, err: `:3: column 1: "1.5*"`},
 		{name: "long text among numbers", cell: except(8, strings.Repeat("a", 2000), cycle("1", "2")), err: ":10: column 1"},
 		{name: "pounds in Latin-1", cell: numbered("\xa3%d.50", 0, 1), err: ":2: column 1: the text is not UTF-8; give --encoding"},
 		{name: "either order", cell: cycle("01/02/2024", "03/04/2024"), err: ":2: column 1: \"01/02/2024\" is a date in which either the day or the month may come first; give --date-order"},

@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/localcode/localcode/internal/cell"
 )
@@ -262,8 +261,10 @@ func (s *libsvm) scan(dst *row, entry func(j uint64, value string) error) error 
 
 // cutField cuts text, which starts with no blank, around its first run of them.
 func cutField(text string) (field, rest string) {
-	if end := strings.IndexFunc(text, unicode.IsSpace); end >= 0 {
-		return text[:end], strings.TrimSpace(text[end:])
+	for i := range len(text) {
+		if text[i] <= ' ' {
+			return text[:i], strings.TrimSpace(text[i+1:])
+		}
 	}
 	return text, ""
 }

@@ -37,7 +37,7 @@ func newNotations(dim int, opt Options) *notations {
 // survey lets the later cells of column j settle its mark for the first.
 func (s *notations) survey(j int, cells []string) {
 	for i := 0; i < len(cells) && s.shown[j].Decimal == ""; i++ {
-		if !strings.ContainsAny(cells[i], ".,") {
+		if !strings.Contains(cells[i], ".") && !strings.Contains(cells[i], ",") {
 			continue
 		}
 		if x, ok := cell.Scan(cells[i]); ok && !x.Ambiguous {
@@ -46,13 +46,11 @@ func (s *notations) survey(j int, cells []string) {
 	}
 }
 
-// findPercent makes column j one of percentages if any of its cells is one.
+// findPercent makes column j one of percentages if its first number other than a plain 0 is one.
 func (s *notations) findPercent(j int, cells []string) {
-	for i := 0; i < len(cells) && s.shown[j].Unit == ""; i++ {
-		if strings.ContainsRune(cells[i], '%') {
-			x, _ := cell.Scan(cells[i])
-			s.shown[j].Unit = x.Unit
-		}
+	i := slices.IndexFunc(cells, func(text string) bool { return text != "0" && strings.Trim(text, "0.,") != "" && classOf(text) == number })
+	if i >= 0 && strings.Contains(cells[i], "%") && s.shown[j].Unit == "" {
+		s.shown[j].Unit = "%"
 	}
 }
 

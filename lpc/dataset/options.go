@@ -50,7 +50,7 @@ type Options struct {
 	Progress func(done, total int64) // if not nil, is told of the bytes read; total is −1 if unknown
 }
 
-func (opt Options) check(path string) error {
+func (opt *Options) check(path string) error {
 	switch {
 	case opt.Format != "" && !slices.Contains(Formats(), opt.Format):
 		return fmt.Errorf("unknown format %q; --format takes %s", opt.Format, strings.Join(Formats(), ", "))
@@ -70,26 +70,26 @@ func (opt Options) check(path string) error {
 	return nil
 }
 
-func (opt Options) forModel() bool { return opt.Schema.Dim != 0 }
+func (opt *Options) forModel() bool { return opt.Schema.Dim != 0 }
 
 // needsEachLabel reports whether a row is of no use without its label.
-func (opt Options) needsEachLabel() bool { return opt.NeedLabels || !opt.forModel() }
+func (opt *Options) needsEachLabel() bool { return opt.NeedLabels || !opt.forModel() }
 
 // encoding returns the one that is named, or nil.
-func (opt Options) encoding() encoding.Encoding {
+func (opt *Options) encoding() encoding.Encoding {
 	e, _ := htmlindex.Get(opt.Encoding)
 	return e
 }
 
 // labelName returns the name by which the label column is given, or "".
-func (opt Options) labelName() string {
+func (opt *Options) labelName() string {
 	if slices.Contains([]string{"first", "last", "none"}, opt.LabelColumn) || isWhole(opt.LabelColumn) {
 		return ""
 	}
 	return opt.LabelColumn
 }
 
-func (opt Options) note(format string, args ...any) {
+func (opt *Options) note(format string, args ...any) {
 	if opt.Log != nil {
 		opt.Log(fmt.Sprintf(format, args...))
 	}

@@ -66,7 +66,7 @@ func (d *decoder) checkStrays(j int) error {
 	case first == nil:
 	case 10*quantities >= 9*words.different && len(units) <= 3 && (words.different > fewLevels || 2*words.lone > cells):
 		stray = first
-	case words.different > fewLevels && 10*words.cells >= cells:
+	case words.different > fewLevels && 10*words.cells >= cells && numbers.fractions <= fewLevels:
 	case mostly && lone != nil:
 		stray = lone
 	case measured && (mostly || numbers.different > fewLevels):

@@ -63,7 +63,7 @@ func (t *Table[T]) Measured() (bool, error) {
 		return true, nil
 	case few && (repeating || !numeric), repeating && 2*(numbers.cells+quantities) <= len(t.Labels):
 		return false, nil
-	case numeric && !few && (numbers.fractions > fewLevels || !counting && 4*numbers.lone > different):
+	case numeric && !few && (numbers.fractions > fewLevels || !counting && 10*numbers.lone > different):
 		return true, nil
 	case counting && high < 1.1*float64(different)+1 && sizes[0] >= 3 && 50*sizes[0] >= sizes[different-1]:
 		return false, nil

@@ -26,6 +26,7 @@ type text struct {
 	ragged  bool // a row may omit its last cells
 	seen    *labelSet
 	totals  totals
+	plain   []plainness // of each column
 
 	short           int      // rows that did omit some
 	empty, comments int      // lines skipped among the rows
@@ -90,6 +91,7 @@ func openText(in *input, lines *lines, opt Options) (*content, error) {
 			opt.note("%s: with --format, the mark in %s counts as a decimal one; --decimal overrules that", in.name, cell.Quote(text))
 		}
 	}
+	t.plain = make([]plainness, len(t.columns))
 	if t.label != none {
 		t.seen.survey(columnOf(rows, t.label))
 	}
@@ -211,20 +213,8 @@ func (t *text) read(dst *row) error {
 	if absent := t.width - len(r.cells); absent > 0 {
 		r.cells, t.short = append(r.cells, make([]string, absent)...), t.short+1
 	}
-	for j, c := range t.columns {
-		if t.numeric[j] {
-			// Most cells are plain, and have nothing new to show.
-			n := &t.notations.shown[j]
-			if v, pointed, ok := cell.Plain(r.cells[c]); ok && n.Unit == "" && (!pointed || n.Decimal == column.Point) {
-				dst.values[j] = v
-				continue
-			}
-		}
-		if c == none {
-			dst.values[j] = 0
-		} else if err := t.fromText(dst, j, r.cell(c)); err != nil {
-			return err
-		}
+	if err := t.fromRecord(dst, r.cells); err != nil {
+		return err
 	}
 	// Where each row must get a result, so does a total.
 	title := cmp.Or(summaryIn(r.cell(0)), summaryIn(r.cell(max(t.label, 0))))
