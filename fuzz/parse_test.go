@@ -102,6 +102,10 @@ func (c parseCase) check(t *testing.T, dir string, budget int) {
 		// column, and the rows asked for. A bad label file hides the dimension.
 		budget += 16*cmp.Or(got.dim, min(len(c.labels), 1)*check.MaxDim) + 8*cap(got.values)
 	}
+	if got.gaps {
+		// So do the gaps at the end of a short row, in a block and in the result.
+		budget += 3 * 8 * floats.Count(math.IsNaN, got.values)
+	}
 	if c.mode&readGzipped != 0 && err != nil {
 		// Room is made for as many rows as a header claims, if the file could
 		// inflate to them: at worst a float64 and a label for each byte.
@@ -184,6 +188,7 @@ func FuzzTable(f *testing.F) {
 		"a;b;y\n1.043,84 \x80;59:59;caf\xe9\n25.649;1:00:00;\n",
 		"a\tb\ty\n\"Heroes\t1\tp\npipe 5\"\t2\tq\n",
 		"a,b,y\n<1,2024-01-31 13:05:00 +0100 CET,p\n<1,NaT,q\n2,2024-01-31\n",
+		strings.Repeat("a,", 999) + "b" + strings.Repeat("\n1,2", 300),
 		strings.Repeat("1,", 4000) + strings.Repeat("\nx", 99), // one wide row among many short ones
 	} {
 		for _, mode := range []readMode{0, readPiped | readColumn, readGzipped | 2*readColumn, readForModel | readByName, 7 * readNotation, 18*readNotation | 2*readColumn} {

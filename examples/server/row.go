@@ -78,8 +78,9 @@ func (r rowReader) parse(values []json.RawMessage) ([]float64, error) {
 	for j, value := range values {
 		if json.Unmarshal(value, &cells[j]) != nil || string(value) == "null" {
 			cells[j] = string(value)
-			if n := r.schema.Notation(j); n.Thousands && n.Decimal == column.Comma && strings.Contains(cells[j], ".") && !strings.ContainsAny(cells[j], "eE") {
-				cells[j] += "e0" // or the point in 25.649 would part thousands, as it did in training
+			// In JSON, the point in 25.649 is a decimal one, whatever the mark was in training.
+			if r.schema.Notation(j).Decimal == column.Comma {
+				cells[j] = strings.Replace(cells[j], ".", ",", 1)
 			}
 		}
 		if j < r.schema.Dim && r.schema.Kind(j) != column.LeftOut && (value[0] == '[' || value[0] == '{') {

@@ -235,3 +235,23 @@ func TestCellsByName(t *testing.T) {
 		}
 	}
 }
+
+func TestCellsAsInTraining(t *testing.T) {
+	const file = "sum;at\n1.043,84;1970-01-01T10:00+01:00\n25.649;1970-01-02T11:00-05:00\n"
+	table, err := dataset.Read[float64](t.Context(), "-", dataset.Options{Stdin: strings.NewReader(file)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	m, err := model.Fit(t.Context(), model.Data[float64]{Rows: table.Rows, Schema: table.Schema}, model.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for body, want := range map[string][]float64{
+		`{"sum": "25.649", "at": "1970-01-01T03:00+02:00"}`: {25649, 3600, 7200},
+		`{"sum": 25.649, "at": "1970-01-01"}`:               {25.649, 0, 0},
+	} {
+		if got, err := (rowReader{m, m.Schema()}).read(strings.NewReader(body)); err != nil || !cmp.Equal(got, want) {
+			t.Errorf("%s: got %v and %v, want %v", body, got, err, want)
+		}
+	}
+}

@@ -75,10 +75,10 @@ func Date(text string, order column.Order) (Moment, error) {
 	if ok && zoned {
 		offset, ok = s.zone()
 	}
-	if !ok || clock.seconds() > secondsInADay {
+	if !ok || clock.Seconds() > secondsInADay {
 		return Moment{}, errClock
 	}
-	return Moment{float64(midnight.Unix()-int64(offset)) + clock.seconds(), float64(offset), zoned}, nil
+	return Moment{float64(midnight.Unix()-int64(offset)) + clock.Seconds(), float64(offset), zoned}, nil
 }
 
 func (s *scanner) day(order column.Order) (year, month, day int, err error) {

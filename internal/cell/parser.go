@@ -62,7 +62,7 @@ func (p *Parser) Parse(j int, text string) (v, offset float64, err error) {
 		err = Unreadable(text, err)
 	case kind == column.Time:
 		c, ok := Time(text)
-		if v = c.seconds(); !ok || !p.legacy {
+		if v = c.Seconds(); !ok || !p.legacy {
 			v, err = Seconds(text, notation)
 		}
 	case !utf8.ValidString(text):

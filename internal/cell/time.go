@@ -11,11 +11,11 @@ import (
 const secondsInADay = 24 * 3600
 
 var (
-	errNoTime    = errors.New("not a time such as 13:05")
-	errNoTimeDay = errors.New("no time of day, as the column's others are; write it with hours, minutes and seconds")
+	errNoTime   = errors.New("not a time such as 13:05")
+	errNotDaily = errors.New("no time of day, as the column's others are; write it with hours, minutes and seconds")
 )
 
-// A Clock is a time of day or a duration, read as if it starts with hours.
+// A Clock is a time of day or a duration.
 type Clock struct {
 	whole    int // seconds
 	fraction float64
@@ -26,7 +26,8 @@ type Clock struct {
 	Minutes bool
 }
 
-func (c Clock) seconds() float64 { return c.fraction + float64(c.whole) }
+// Seconds returns those that it has if it starts with hours.
+func (c Clock) Seconds() float64 { return c.fraction + float64(c.whole) }
 
 // Time reads a time such as 13:05, 1:05:30 PM or 59:59.5.
 func Time(text string) (c Clock, ok bool) {
@@ -43,9 +44,9 @@ func Seconds(text string, n column.Notation) (float64, error) {
 	case c.Short && (n.Minutes || strings.ContainsAny(text, ".,")):
 		return c.fraction + float64(c.whole/60), nil
 	case c.Minutes:
-		return 0, Unreadable(text, errNoTimeDay)
+		return 0, Unreadable(text, errNotDaily)
 	default:
-		return c.seconds(), nil
+		return c.Seconds(), nil
 	}
 }
 

@@ -32,16 +32,17 @@ type decoder struct {
 	unseen []int // cells of each category
 
 	// Without.
-	flagged      map[int]string // the flag that names each of the file's columns
-	spellings    []*spellings   // of each category
-	placeholders map[int]string // what stood for gaps in a column, and is a word if that becomes a category
-	streaming    bool           // so that no column can become one
+	flagged      map[int]string  // the flag that names each of the file's columns
+	spellings    []*spellings    // of each category
+	placeholders map[int]string  // what stood for gaps in a column, and is a word if that becomes a category
+	streaming    bool            // so that no column can become one
+	clocks       map[int]*clocks // of each column of times
 	keys         keys
 	summaries    []summary
 }
 
 func (s sheet) decoder(opt Options) (d *decoder, err error) {
-	d = &decoder{opt: opt, schema: opt.Schema, offsets: opt.Schema.Offsets(), placeholders: map[int]string{}}
+	d = &decoder{opt: opt, schema: opt.Schema, offsets: opt.Schema.Offsets()}
 	if !opt.forModel() {
 		if d.flagged, err = s.flagged(opt); err != nil {
 			return nil, err
@@ -114,6 +115,7 @@ func (d *decoder) guess() error {
 	if !d.at.text && len(d.flagged) == 0 {
 		return nil
 	}
+	d.placeholders, d.clocks = map[int]string{}, map[int]*clocks{}
 	s.Types, d.spellings = make([]column.Type, s.Dim), make([]*spellings, s.Dim)
 	for j, c := range d.columns {
 		if d.header != nil {
@@ -125,10 +127,7 @@ func (d *decoder) guess() error {
 		case d.flagged[c] == "--categorical":
 			s.Types[j].Kind, d.spellings[j] = column.Category, newSpellings(0)
 		case d.at.text:
-			if err := d.judge(j, cells); err != nil {
-				return err
-			}
-			if d.flagged[c] == "" {
+			if d.judge(j, cells); d.flagged[c] == "" {
 				d.watchKey(j)
 			}
 		default:
@@ -139,7 +138,7 @@ func (d *decoder) guess() error {
 }
 
 // judge gives column j the type and the notation that some of its cells suggest.
-func (d *decoder) judge(j int, cells []string) (err error) {
+func (d *decoder) judge(j int, cells []string) {
 	t, n := typeOf(cells, d.opt.DateOrder), &d.notations.shown[j]
 	switch d.schema.Types[j] = t; t.Kind {
 	case column.Number:
@@ -150,12 +149,12 @@ func (d *decoder) judge(j int, cells []string) (err error) {
 	case column.Date:
 		*n = column.Notation{Zone: column.Local}
 	case column.Time:
-		*n = column.Notation{}
-		if n.Minutes, err = startWithMinutes(cells); err != nil {
-			return d.at.wrapColumn(d.columns[j], err)
+		forms := new(clocks)
+		for _, text := range cells {
+			forms.add(text)
 		}
+		*n, d.clocks[j] = column.Notation{Minutes: forms.minutes}, forms
 	}
-	return nil
 }
 
 // title names the column of value j in a message.
@@ -187,7 +186,7 @@ func (d *decoder) fromText(r *row, j int, text string) (err error) {
 	default:
 		r.values[j], offset, err = d.parser.Parse(j, text)
 	}
-	if k := slices.Index(d.offsets, j); k >= 0 {
+	if k, ok := slices.BinarySearch(d.offsets, j); ok {
 		r.values[len(d.columns)+k] = offset
 	}
 	if err != nil {
@@ -210,10 +209,12 @@ func (d *decoder) learn(r *row, j int, text string) (err error) {
 		*v, err = d.fromWord(j, text, r.at)
 		return err
 	case kind == "" && classOf(text) != word: // the sample had only gaps
-		return cmp.Or(d.judge(j, []string{text}), d.learn(r, j, text))
+		d.judge(j, []string{text})
+		return d.learn(r, j, text)
 	case kind == column.Date:
 		*v, err = d.fromDate(r, j, text)
 	case kind == column.Time:
+		d.clocks[j].add(text)
 		*v, err = cell.Seconds(text, d.notations.shown[j])
 	default:
 		*v, err = d.notations.number(j, text)
@@ -228,18 +229,6 @@ func (d *decoder) learn(r *row, j int, text string) (err error) {
 		return d.cellError(j, text, r.at, err)
 	}
 	return nil
-}
-
-// fromDate returns the instant of a cell, and notes its zone.
-func (d *decoder) fromDate(r *row, j int, text string) (float64, error) {
-	m, err := cell.Date(text, d.schema.Types[j].Order)
-	switch zone := &d.notations.shown[j].Zone; {
-	case m.Offset != 0:
-		*zone, r.dates = column.Offset, append(r.dates, zoned{j: j, offset: m.Offset})
-	case m.Zoned && *zone == column.Local:
-		*zone = column.UTC
-	}
-	return m.Unix, cell.Unreadable(text, err)
 }
 
 // cellError places an error about a cell that does not fit column j.

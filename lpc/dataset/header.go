@@ -3,6 +3,7 @@ package dataset
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -74,10 +75,21 @@ func (h *head) widenToHeader() {
 	}
 }
 
+// firstWords returns the keys of the words that may start a row: the model's, and those that do.
+func (h *head) firstWords() map[string]bool {
+	words := maps.Clone(h.words)
+	for _, r := range h.records {
+		if len(r.cells) > 1 && classOf(r.cell(0)) == word {
+			words[cell.Key(r.cell(0))] = true
+		}
+	}
+	return words
+}
+
 // ragged reports whether several rows omit their last cells. Without a header, one alone is
 // more likely damaged.
 func (h *head) ragged() bool {
-	return h.sep != space && count(h.records, func(r record) bool { return r.filled() > 1 && r.mayEndEarly(h.width) }) > 1
+	return h.sep != space && count(h.records, func(r record) bool { return r.filled() > 1 && r.endsBefore(h.width) }) > 1
 }
 
 // isComment tells a comment from a row that starts with a label such as #ff0000, or with a
@@ -167,7 +179,7 @@ func (h *head) blankFrom(c int) bool {
 func (h *head) withoutHeader() (header record, rows []record, err error) {
 	ragged := h.ragged()
 	top := slices.IndexFunc(h.records, func(r record) bool {
-		return h.fits(r) || ragged && r.mayEndEarly(h.width) && censusOf(trimmed(r.cells))[number] > 0
+		return h.fits(r) || ragged && r.endsBefore(h.width) && censusOf(trimmed(r.cells))[number] > 0
 	})
 	for _, r := range h.records[:top] {
 		if r.comment == "" && (h.width <= 2 || r.filled() > 1 || classOf(r.cell(0)) != word) {

@@ -2,7 +2,6 @@ package dataset
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -48,7 +47,9 @@ func (s *notations) survey(j int, cells []string) {
 
 // findPercent makes column j one of percentages if its first number other than a plain 0 is one.
 func (s *notations) findPercent(j int, cells []string) {
-	i := slices.IndexFunc(cells, func(text string) bool { return text != "0" && strings.Trim(text, "0.,") != "" && classOf(text) == number })
+	i := slices.IndexFunc(cells, func(text string) bool {
+		return text != "0" && strings.Trim(text, "0.,") != "" && classOf(text) == number
+	})
 	if i >= 0 && strings.Contains(cells[i], "%") && s.shown[j].Unit == "" {
 		s.shown[j].Unit = "%"
 	}
@@ -111,57 +112,3 @@ func (s *notations) assume(j int, x cell.Numeral, text string) column.Mark {
 
 // isUsual reports whether a decimal mark is the usual one where cells have some separator.
 func isUsual(mark column.Mark, sep rune) bool { return (mark == column.Comma) == (sep == ';') }
-
-var errMixedTimes = errors.New("the column has times of two parts and of three, so the former may start with hours or with minutes; " +
-	"write them all with hours, minutes and seconds")
-
-// startWithMinutes reports whether the times of two parts in a column are minutes and seconds,
-// as one such as 59:59 or 05:00.5 shows. Otherwise they are hours and minutes. But beside
-// times such as 1:02:03, of which none looks like a time of day, they may be either.
-func startWithMinutes(cells []string) (bool, error) {
-	var short, long, daily bool
-	for _, text := range cells {
-		switch c, ok := cell.Time(text); {
-		case !ok:
-		case c.Minutes:
-			return true, nil
-		case c.Short:
-			short = true
-		default:
-			long, daily = true, daily || text[0] == '0' && text[1] == ':' || text[1] != ':' || strings.ContainsAny(text, "mM")
-		}
-	}
-	if short && long && !daily {
-		return false, errMixedTimes
-	}
-	return false, nil
-}
-
-// A zoned is a date with an offset from UTC.
-type zoned struct {
-	row, j int
-	offset float64
-}
-
-// appendOffsets ends each row with the offsets of the columns that have any.
-func (t *Table[T]) appendOffsets(dates []zoned) {
-	s := t.data.schema
-	columns, width := s.Offsets(), s.Len()
-	if columns == nil {
-		return
-	}
-	data := make([]T, 0, t.Rows.Rows*width)
-	for i := range t.Rows.Rows {
-		row := t.Rows.Row(i)
-		data = append(data, row...)
-		for _, j := range columns {
-			data = append(data, row[j]-row[j]) // NaN for a gap
-		}
-	}
-	t.Rows.Cols, t.Rows.Stride, t.Rows.Data = width, width, data
-	for _, date := range dates {
-		if date.row < t.Rows.Rows {
-			t.Rows.Row(date.row)[s.Dim+slices.Index(columns, date.j)] = T(date.offset)
-		}
-	}
-}

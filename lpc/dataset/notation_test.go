@@ -70,12 +70,13 @@ func TestCellsAreReadAlike(t *testing.T) {
 
 func TestColumnsWithTwoReadingsAreRefused(t *testing.T) {
 	for cells, want := range map[string]string{
-		"7|25,649":      `a:3: column 1: "25,649" is a number with either a decimal mark or a thousands separator; give --decimal`,
-		"1,5|2.5":       `a:3: column 1: "2.5" does not have the column's decimal comma`,
-		"$5|€5":         `a:3: column 1: "€5" is not in $`,
-		"15|12%":        `a:3: column 1: "12%" is a percentage, unlike`,
-		"12%|15":        `a:3: column 1: "15" is not in %`,
-		"12:30|1:02:10": "a:1: column 1: the column has times of two parts and of three",
+		"7|25,649":       `a:3: column 1: "25,649" is a number with either a decimal mark or a thousands separator; give --decimal`,
+		"1,5|2.5":        `a:3: column 1: "2.5" does not have the column's decimal comma`,
+		"$5|€5":          `a:3: column 1: "€5" is not in $`,
+		"15|12%":         `a:3: column 1: "12%" is a percentage, unlike`,
+		"12%|15":         `a:3: column 1: "15" is not in %`,
+		"37:30|40:00:00": "a:1: column 1: the column has times of two parts and of three",
+		"12:30|01:02:10": "a:1: column 1: the column has times of two parts and of three",
 	} {
 		if _, err := oneColumn(t, cells, Options{}); !hasError(err, want) {
 			t.Errorf("%s: error %v, want one with %q", cells, err, want)

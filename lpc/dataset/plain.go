@@ -40,10 +40,10 @@ func (p plainness) number(text string) (v float64, pointed, ok bool) {
 }
 
 // fromRecord sets the values of a row from its cells.
-func (t *text) fromRecord(dst *row, cells []string) error {
-	values, plainness := dst.values[:len(t.columns)], t.plain[:len(t.columns)]
+func (t *text) fromRecord(dst *row, r *record) error {
+	cells, values, plainness := r.cells, dst.values[:len(t.columns)], t.plain[:len(t.columns)]
 	for j, c := range t.columns {
-		if plain := plainness[j]; plain != noCells {
+		if plain := plainness[j]; plain != noCells && c < len(cells) {
 			v, pointed, ok := cell.Plain(cells[c])
 			if !ok {
 				v, pointed, ok = plain.number(cells[c])
@@ -54,7 +54,7 @@ func (t *text) fromRecord(dst *row, cells []string) error {
 		}
 		if c == none {
 			values[j] = 0
-		} else if err := t.fromText(dst, j, strings.TrimSpace(cells[c])); err != nil {
+		} else if err := t.fromText(dst, j, r.cell(c)); err != nil {
 			return err
 		}
 		plainness[j] = t.plainnessOf(j)

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"slices"
 	"strings"
 )
 
@@ -36,11 +35,9 @@ func (r *record) filled() int {
 	return n
 }
 
-// mayEndEarly reports whether r could be a row without its last cells. A lone word is more
-// likely a footnote, and a cell of several lines may have swallowed a separator.
-func (r *record) mayEndEarly(width int) bool {
-	return len(r.cells) < width && (len(r.cells) > 1 || classOf(r.cell(0)) != word) && !r.spans
-}
+// endsBefore reports whether r may be a row that omits its last cells. That is not so if
+// it spans lines, since stray quotes may then have swallowed a separator.
+func (r *record) endsBefore(width int) bool { return len(r.cells) < width && !r.spans }
 
 // space as a separator stands for any run of spaces and tabs.
 const space = ' '
@@ -124,13 +121,6 @@ func (s *records) next() (r *record, err error) {
 		r.cells, err = s.split(padding.ReplaceAllString(text, `"$1$2`), true, false)
 	}
 	r.spans = s.size > 0
-	for c := 0; err == nil && r.spans && c < len(r.cells); c++ {
-		if r.swallowsRows(c, sep) {
-			return r, l.at.wrapColumn(c, fmt.Errorf(
-				`the quote that opens this cell closes on line %d, but the lines look like rows; write a cell that starts with a quote as """so"`,
-				l.at.row+strings.Count(strings.Join(r.cells[:c+1], ""), "\n")))
-		}
-	}
 	switch {
 	case err == nil && len(r.cells) <= maxDim+3: // an index, a label and a last separator
 		return r, nil
@@ -140,35 +130,6 @@ func (s *records) next() (r *record, err error) {
 		return r, l.at.wrap(errTooWide)
 	}
 	return r, err
-}
-
-// swallowsRows reports whether cell c is rather several rows between two stray quotes, as in a
-// file whose writer quotes nothing. Each of its lines then completes a row of the record's
-// width. Since prose has commas, those rows must also have numbers in the same columns.
-func (r *record) swallowsRows(c int, sep rune) bool {
-	if !strings.Contains(r.cells[c], "\n") || !strings.ContainsRune(r.cells[c], sep) {
-		return false
-	}
-	text := strings.Join(slices.Concat(make([]string, c), r.cells[c:c+1], make([]string, len(r.cells)-c-1)), string(sep))
-	seen := make([]census, len(r.cells)) // in each column
-	for line := range strings.Lines(text) {
-		if line == "\n" {
-			continue
-		}
-		if strings.Count(line, string(sep)) != len(r.cells)-1 {
-			return false
-		}
-		for k, text := range trimmed(strings.Split(line, string(sep))) {
-			seen[k][classOf(text)]++
-		}
-	}
-	alike, unlike := false, false
-	for k, n := range seen {
-		if n[classOf(r.cell(k))]++; k != c {
-			alike, unlike = alike || n[word] == 0 && n.filled() > 1, unlike || 0 < n[word] && n[word] < n.filled()
-		}
-	}
-	return sep == '\t' || alike && !unlike
 }
 
 var errQuote = fmt.Errorf(`a quoted cell must end with a quote, within %d MiB; write a quote inside it as ""`, maxLine>>20)

@@ -24,6 +24,8 @@ func TestShortRows(t *testing.T) {
 		{name: "below a title", file: "Sizes, north\na,b,c\n1.5,2\n4.5\n7.5,8,9\n0.5,3\n", want: ragged},
 		{name: "for a model", file: "a,b,c\n1.5,2\n4.5\n7.5,8,9\n0.5,3\n", opt: gaps, want: parsed{Rows: ragged.Rows}},
 		{name: "alone for a model", file: "a,b,c\n1.5\n", opt: gaps, want: parsed{Rows: [][]float64{{1.5, nan, nan}}}},
+		{name: "only a word", file: "c,a\np,1\np\n", opt: Options{LabelColumn: "none", Categorical: []string{"c"}},
+			want: parsed{Rows: [][]float64{{1, 1}, {1, nan}}, Names: []string{"c", "a"}, Types: []column.Type{category("p"), {Kind: column.Number}}}},
 		{name: "no header", file: "1.5,2\n4,5,6\n7.5,8,9\n0.5,3\n", want: parsed{Rows: [][]float64{{1.5, 2, nan}, {4, 5, 6}, {7.5, 8, 9}, {0.5, 3, nan}}}},
 		{name: "wide title", file: "North, south, east, west\na,b,c\n1.5,-2,30\n4,0.25,6\n", want: named, note: ":1: skipped this line"},
 		{name: "wide title above a known header", file: "North, south, east, west\na,b,c\n1.5,-2,30\n4,0.25,6\n", opt: Options{Header: new(true)}, want: named},
@@ -42,7 +44,8 @@ func TestEachLineIsARow(t *testing.T) {
 	run(t, []fileCase{
 		{name: "stray quotes", file: stray, opt: model, err: ":2: column 1: the quote that opens this cell closes on line 4"},
 		{name: "stray quotes between tabs", file: strings.ReplaceAll(stray, ",", "\t"), opt: model, err: ":2: column 1: the quote that opens"},
-		{name: "stray quotes in training", file: "k\ttitle\np\tx\nq\t\"Heroes\np\tpipe 5\"\nq\ty\n", opt: first, err: ":3: column 2: the quote that opens"},
+		{name: "stray quotes around a short row", file: "a\ttitle\n1\t\"Heroes\n2\n3\tpipe 5\"\n", opt: model, err: ":2: column 2: the quote that opens"},
+		{name: "stray quotes in training", file: "k\ttitle\n0\tx\n1\t\"Heroes\n0\tpipe 5\"\n1\ty\n", opt: first, err: ":3: column 2: the quote that opens"},
 		{name: "stray quotes in two columns", file: "a,s,t\n0,x,y\n1,\"x,y\n2,x,y\"\n3,x,y\n", opt: model, err: ":3: column 3: the line has 2 columns"},
 		{name: "prose with a comma", file: "a,note\n1,\"Dear Ann\nwell, yes\"\n2,x\n", opt: model, want: parsed{Rows: [][]float64{{1}, {2}}}},
 		{name: "lines between tabs", file: "a\tnote\n1\t\"one\ntwo\"\n2\tx\n", opt: model, want: parsed{Rows: [][]float64{{1}, {2}}}},

@@ -21,11 +21,14 @@ func (t *Table[T]) settle(dates []zoned) error {
 		return err
 	}
 	for j := range s.Types {
-		if s.Kind(j) == column.Category {
+		switch kind := s.Kind(j); {
+		case kind == column.Category:
 			if err := t.settleWords(j); err != nil {
 				return err
 			}
-		} else if s.Kind(j) == "" {
+		case kind == column.Time && d.clocks[j].ambiguous():
+			return d.at.wrapColumn(d.columns[j], errMixedTimes)
+		case kind == "":
 			s.Types[j].Kind = column.LeftOut
 			d.opt.note("%s: left out %s: it is empty", d.at.file, d.title(j))
 		}
@@ -46,8 +49,8 @@ func (t *Table[T]) settle(dates []zoned) error {
 	}
 	t.findGaps()
 	s.Notations = make([]column.Notation, s.Dim)
-	for j, t := range s.Types {
-		if d.at.text && t.Kind != column.Category && t.Kind != column.LeftOut {
+	for j := range s.Notations {
+		if d.at.text && s.Kind(j) != column.Category && s.Kind(j) != column.LeftOut {
 			s.Notations[j] = d.notations.shown[j]
 		}
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/localcode/localcode/lpc/column"
 )
 
-// A Table is the rows of a file, or some of them.
+// A Table is the rows of a file, or some of them. Each has [column.Schema.Len] values.
 type Table[T kernel.Float] struct {
 	Rows   blas.Matrix[T]
 	Labels []string // of each row, or nil; with a schema, "" for one that is missing and not needed

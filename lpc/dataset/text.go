@@ -23,12 +23,14 @@ type text struct {
 	failure error // that ended them
 	header  record
 	width   int
-	ragged  bool // a row may omit its last cells
+	plain   []plainness // of each column
 	seen    *labelSet
 	totals  totals
-	plain   []plainness // of each column
 
-	short           int      // rows that did omit some
+	ragged     bool            // a row may omit its last cells
+	firstWords map[string]bool // with which it may then start
+	short      int             // rows that did
+
 	empty, comments int      // lines skipped among the rows
 	held            []record // a row that waits behind some empty ones
 	owed            int      // the number of those
@@ -50,8 +52,8 @@ func openText(in *input, lines *lines, opt Options) (*content, error) {
 	}
 	h := newHead(t.ahead, sep, opt)
 	header, rows, err := h.split()
-	if err != nil { // a bad line or another encoding may be the cause
-		err = cmp.Or(notEOF(t.failure), checkUTF8(t.ahead...), err)
+	if err != nil { // another encoding may be the cause
+		err = cmp.Or(checkUTF8(t.ahead...), err)
 	} else if len(rows) == 0 {
 		err = inFile(in.name, ErrNoRows)
 		if h.records == nil && header.cells == nil || t.failure != io.EOF { //nolint:errorlint // it is never wrapped
@@ -62,7 +64,9 @@ func openText(in *input, lines *lines, opt Options) (*content, error) {
 		return nil, err
 	}
 	t.header, t.width = header, h.width
-	t.ragged = sep != space && (header.cells != nil || h.ragged())
+	if t.ragged = sep != space && (header.cells != nil || h.ragged()); t.ragged {
+		t.firstWords = h.firstWords()
+	}
 	start := rows[0].at.row // a row of gaps may come first, if a header shows that it is no spacing
 	if header.cells != nil {
 		t.width = min(t.width, len(header.cells))
@@ -105,9 +109,13 @@ func notEOF(err error) error {
 	return err
 }
 
-// fits reports whether r is as wide as a row.
+// fits reports whether r is as wide as a row may be. A lone word that starts no other row is
+// more likely a footnote.
 func (t *text) fits(r *record) bool {
-	return len(r.cells) == t.width || len(r.cells) > t.width && r.filled() <= t.width || t.ragged && r.mayEndEarly(t.width)
+	if len(r.cells) >= t.width {
+		return len(r.cells) == t.width || r.filled() <= t.width
+	}
+	return t.ragged && r.endsBefore(t.width) && (len(r.cells) > 1 || classOf(r.cell(0)) != word || t.firstWords[cell.Key(r.cell(0))])
 }
 
 // repeatsHeader reports whether r is the header again, as where files have been joined.
@@ -210,10 +218,15 @@ func (t *text) read(dst *row) error {
 	if dst.at = r.at; !t.fits(r) {
 		return r.at.wrapColumn(min(len(r.cells), t.width), fmt.Errorf("the line has %d columns and the table has %d; correct or remove it", len(r.cells), t.width))
 	}
-	if absent := t.width - len(r.cells); absent > 0 {
-		r.cells, t.short = append(r.cells, make([]string, absent)...), t.short+1
+	if len(r.cells) < t.width {
+		t.short++
 	}
-	if err := t.fromRecord(dst, r.cells); err != nil {
+	if r.spans {
+		if err := r.checkQuotes(t.records.csv.Comma); err != nil {
+			return err
+		}
+	}
+	if err := t.fromRecord(dst, r); err != nil {
 		return err
 	}
 	// Where each row must get a result, so does a total.

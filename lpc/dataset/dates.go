@@ -1,0 +1,74 @@
+package dataset
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/localcode/localcode/internal/cell"
+	"github.com/localcode/localcode/lpc/column"
+)
+
+var errMixedTimes = errors.New("the column has times of two parts and of three, " +
+	"so the former may start with hours or with minutes; write them all with hours, minutes and seconds")
+
+// clocks gathers the forms that the times of a column have.
+type clocks struct {
+	short   bool // some have two parts
+	minutes bool // of which one must start with minutes, such as 59:59 or 05:00.5
+	long    bool // some have three parts
+	daily   bool // of which one looks like a time of day, since durations mostly stay under ten hours
+}
+
+func (f *clocks) add(text string) {
+	switch c, ok := cell.Time(text); {
+	case ok && c.Short:
+		f.short, f.minutes = true, f.minutes || c.Minutes
+	case ok:
+		f.long, f.daily = true, f.daily || c.Seconds() >= 10*3600 || strings.ContainsAny(text, "mM")
+	}
+}
+
+// ambiguous reports whether there are both forms, and the long do not bear out the reading of the short.
+func (f *clocks) ambiguous() bool { return f.short && f.long && f.minutes == f.daily }
+
+// A zoned is the date in column j of a row, which has an offset from UTC.
+type zoned struct {
+	row, j int
+	offset float64
+}
+
+// fromDate returns the instant of a cell in training, and notes its zone.
+func (d *decoder) fromDate(r *row, j int, text string) (float64, error) {
+	m, err := cell.Date(text, d.schema.Types[j].Order)
+	switch zone := &d.notations.shown[j].Zone; {
+	case m.Offset != 0:
+		*zone, r.dates = column.Offset, append(r.dates, zoned{j: j, offset: m.Offset})
+	case m.Zoned && *zone == column.Local:
+		*zone = column.UTC
+	}
+	return m.Unix, cell.Unreadable(text, err)
+}
+
+// appendOffsets ends each row with the offsets of the columns that have any.
+func (t *Table[T]) appendOffsets(dates []zoned) {
+	s := t.data.schema
+	columns, width := s.Offsets(), s.Len()
+	if columns == nil {
+		return
+	}
+	data := make([]T, 0, t.Rows.Rows*width)
+	for i := range t.Rows.Rows {
+		row := t.Rows.Row(i)
+		data = append(data, row...)
+		for _, j := range columns {
+			data = append(data, row[j]-row[j]) // 0, or NaN for a gap
+		}
+	}
+	t.Rows.Cols, t.Rows.Stride, t.Rows.Data = width, width, data
+	for _, date := range dates {
+		if k, _ := slices.BinarySearch(columns, date.j); date.row < t.Rows.Rows { // a total may have been dropped
+			t.Rows.Row(date.row)[s.Dim+k] = T(date.offset)
+		}
+	}
+}
