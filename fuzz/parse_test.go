@@ -102,10 +102,8 @@ func (c parseCase) check(t *testing.T, dir string, budget int) {
 		// column, and the rows asked for. A bad label file hides the dimension.
 		budget += 16*cmp.Or(got.dim, min(len(c.labels), 1)*check.MaxDim) + 8*cap(got.values)
 	}
-	if got.gaps {
-		// So do the gaps at the end of a short row, in a block and in the result.
-		budget += 3 * 8 * floats.Count(math.IsNaN, got.values)
-	}
+	// So do the cells that short rows omit, in a block and in the result.
+	budget += 3 * 8 * max(0, len(got.values)-c.content())
 	if c.mode&readGzipped != 0 && err != nil {
 		// Room is made for as many rows as a header claims, if the file could
 		// inflate to them: at worst a float64 and a label for each byte.
@@ -191,7 +189,10 @@ func FuzzTable(f *testing.F) {
 		strings.Repeat("a,", 999) + "b" + strings.Repeat("\n1,2", 300),
 		strings.Repeat("1,", 4000) + strings.Repeat("\nx", 99), // one wide row among many short ones
 	} {
-		for _, mode := range []readMode{0, readPiped | readColumn, readGzipped | 2*readColumn, readForModel | readByName, 7 * readNotation, 18*readNotation | 2*readColumn} {
+		for _, mode := range []readMode{
+			0, readPiped | readColumn, readGzipped | 2*readColumn, readForModel | readByName,
+			7 * readNotation, 18*readNotation | 2*readColumn,
+		} {
 			f.Add([]byte(text), []byte(nil), uint16(mode))
 		}
 		f.Add([]byte(text), []byte("label\ncat\n\"a, b\"\n"), uint16(0))

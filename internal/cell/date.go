@@ -122,11 +122,12 @@ func (s *scanner) zone() (offset int, ok bool) {
 	sign := s.sign()
 	hours, length := s.digits()
 	minutes := 0
-	if length == 4 {
+	switch {
+	case length == 4:
 		hours, minutes, length = hours/100, hours%100, 2
-	} else if s.word(":") {
+	case s.word(":"):
 		minutes, length = s.digits()
-	} else if named && length == 1 { // UTC+2
+	case named && length == 1: // UTC+2
 		length = 2
 	}
 	return sign * (3600*hours + 60*minutes), sign != 0 && length == 2 && hours < 24 && minutes < 60 && s.isZoneName()

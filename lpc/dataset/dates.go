@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"errors"
+	"math"
 	"slices"
 	"strings"
 
@@ -62,7 +63,11 @@ func (t *Table[T]) appendOffsets(dates []zoned) {
 		row := t.Rows.Row(i)
 		data = append(data, row...)
 		for _, j := range columns {
-			data = append(data, row[j]-row[j]) // 0, or NaN for a gap
+			offset := T(0)
+			if math.IsNaN(float64(row[j])) {
+				offset = row[j]
+			}
+			data = append(data, offset)
 		}
 	}
 	t.Rows.Cols, t.Rows.Stride, t.Rows.Data = width, width, data

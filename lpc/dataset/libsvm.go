@@ -17,7 +17,8 @@ import (
 
 var (
 	// libsvmLine matches the start of a line with an index:value entry, after any label.
-	libsvmLine = regexp.MustCompile(`^[ \t]*(?:([^\s:,;|"#]+|[-\d,]+)[ \t]+)?(?:qid:\d+[ \t]+)?\d+:[ \t]*[-+.\deE]+(?:[ \t]+\d+:|[ \t]*(?:#|$))`)
+	libsvmLine = regexp.MustCompile(`^[ \t]*(?:([^\s:,;|"#]+|[-\d,]+)[ \t]+)?(?:qid:\d+[ \t]+)?` +
+		`\d+:[ \t]*[-+.\deE]+(?:[ \t]+\d+:|[ \t]*(?:#|$))`)
 	// Times of day are the only other cells that look like entries.
 	onlyTimes = regexp.MustCompile(`^[^:]*\b\d\d?:[0-5]\d[ \t]*$`)
 )

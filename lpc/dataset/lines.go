@@ -24,8 +24,9 @@ const (
 
 var (
 	errLongLine = fmt.Errorf("the line is longer than the limit of %d MiB", maxLine>>20)
-	errNUL      = errors.New("the line has a NUL byte, so this is neither UTF-8 text nor a known binary format; give --format or --encoding")
-	errNotUTF8  = fmt.Errorf("%w; give --encoding, such as --encoding windows-1252", cell.ErrNotUTF8)
+	errNUL      = errors.New("the line has a NUL byte, so this is neither UTF-8 text nor a known binary format; " +
+		"give --format or --encoding")
+	errNotUTF8 = fmt.Errorf("%w; give --encoding, such as --encoding windows-1252", cell.ErrNotUTF8)
 )
 
 // line is a line of text without its ending.

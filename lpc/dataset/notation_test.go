@@ -61,7 +61,8 @@ func TestCellsAreReadAlike(t *testing.T) {
 		for i, text := range strings.Split(c.cells, "|") {
 			alone, err := readAll(write(t, "a", "x,u\n\""+text+"\",1\n"), Options{Schema: trained.Schema})
 			parsed, _, parseErr := cell.NewParser(trained.Schema).Parse(0, text)
-			if err := cmp.Or(err, parseErr); err != nil || !floats.Same([]float64{alone.Rows[0][0], parsed}, []float64{c.want[i], c.want[i]}) {
+			want := []float64{c.want[i], c.want[i]}
+			if err := cmp.Or(err, parseErr); err != nil || !floats.Same([]float64{alone.Rows[0][0], parsed}, want) {
 				t.Errorf("%s of %s: got %v, %v and %v", text, c.cells, alone.Rows, parsed, err)
 			}
 		}
@@ -127,7 +128,8 @@ func TestLaterCells(t *testing.T) {
 func TestCellsAfterTheSample(t *testing.T) {
 	const rows = 30000
 	for early, late := range map[string]string{
-		"1|2|007": "3+|3+", "None": "gold|None", "None|": "1.5|None", "2024-01-31 10:00": "2024-01-31 10:00+05:30", "": "5%|7%", "3": "$4",
+		"1|2|007": "3+|3+", "None": "gold|None", "None|": "1.5|None",
+		"2024-01-31 10:00": "2024-01-31 10:00+05:30", "": "5%|7%", "3": "$4",
 	} {
 		cells := slices.Concat(slices.Repeat(strings.Split(early, "|"), rows), strings.Split(late, "|"), strings.Split(late, "|"))
 		forward := must(oneColumn(t, strings.Join(cells, "|"), Options{}))
@@ -150,8 +152,9 @@ func TestTargetsAsPeopleWriteThem(t *testing.T) {
 		"$0.50|$1,500|−$2": {0.5, 1500, -2}, "25,649|1,043.84": {25649, 1043.84}, "0|12%": {0, 0.12}, "25,649|7": nil,
 	} {
 		all := strings.Split(cells, "|")
-		got, err := must(Read[float32](t.Context(), write(t, "a", columnFile("x", len(all), cycle(all...))), Options{LabelColumn: "x"})).Targets()
-		if !slices.Equal(got, want) || want == nil && !hasError(err, ":2: its target: ") || want == nil && !hasError(err, "--decimal") {
+		path := write(t, "a", columnFile("x", len(all), cycle(all...)))
+		got, err := must(Read[float32](t.Context(), path, Options{LabelColumn: "x"})).Targets()
+		if !slices.Equal(got, want) || want == nil && (!hasError(err, ":2: its target: ") || !hasError(err, "--decimal")) {
 			t.Errorf("%s: got %v and %v", cells, got, err)
 		}
 	}

@@ -59,7 +59,7 @@ func (opt *Options) check(path string) error {
 	case !slices.Contains([]column.Mark{"", column.Point, column.Comma}, opt.Decimal):
 		return fmt.Errorf("--decimal is %q, but must be point or comma", opt.Decimal)
 	case opt.Encoding != "" && opt.encoding() == nil:
-		return fmt.Errorf("unknown encoding %q; --encoding takes names such as windows-1252, latin1, shift_jis and utf-16le", opt.Encoding)
+		return fmt.Errorf("unknown encoding %q; --encoding takes a name such as windows-1252", opt.Encoding)
 	case opt.LabelFile != "" && opt.LabelColumn != "" && opt.LabelColumn != "none":
 		return errors.New("give either --labels or --label-column, not both")
 	case path == "-" && opt.LabelFile == "-":

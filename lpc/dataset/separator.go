@@ -30,8 +30,8 @@ func splitAll(sample []line, sep rune) (all []record, malformed int) {
 }
 
 // separatorOf returns the one that shows the names that are expected, or else that which gives
-// the greatest share of the records one number of cells, or else most numbers. A sample that none
-// divides has one column.
+// the greatest share of the records one number of cells, or fewer below a header, or else most
+// numbers. A sample that none divides has one column.
 func separatorOf(sample []line, isNamed func(record) bool) rune {
 	best, most := ',', []float64{0, 0, 0}
 	for _, sep := range candidates {
@@ -42,8 +42,9 @@ func separatorOf(sample []line, isNamed func(record) bool) rune {
 		rows = withoutComments(rows)
 		width, all := commonWidth(rows), len(rows)+malformed
 		fewest := width
-		if i := slices.IndexFunc(rows, func(r record) bool { return len(r.cells) > 1 }); sep != space && i >= 0 && headsRows(rows[i:], isNamed) {
-			fewest, width = 2, max(width, len(rows[i].cells))
+		top := slices.IndexFunc(rows, func(r record) bool { return len(r.cells) > 1 })
+		if sep != space && top >= 0 && headsRows(rows[top:], isNamed) {
+			fewest, width = 2, max(width, len(rows[top].cells))
 		}
 		rows = slices.DeleteFunc(rows, func(r record) bool { return len(r.cells) < fewest || len(r.cells) > width })
 		if width < 2 {
@@ -51,9 +52,11 @@ func separatorOf(sample []line, isNamed func(record) bool) rune {
 		}
 		last := trimmed(rows[len(rows)-1].cells)
 		words := censusOf(last)[word]
-		merit := []float64{float64(min(1, count(rows[:min(len(rows), 3)], isNamed))), float64(len(rows)) / float64(all), float64(len(last) - words)}
+		named := min(1, count(rows[:min(len(rows), 3)], isNamed))
+		merit := []float64{float64(named), float64(len(rows)) / float64(all), float64(len(last) - words)}
 		// Blanks occur in words and dates. They must part some numbers, and only numbers if another separator fits.
-		if sep == space && merit[0] <= most[0] && (words == width || words > 0 && most[1] > 0.5 || isDateOrTime(strings.Join(last, " "))) {
+		inCells := words == width || words > 0 && most[1] > 0.5 || isDateOrTime(strings.Join(last, " "))
+		if sep == space && merit[0] <= most[0] && inCells {
 			continue
 		}
 		if slices.Compare(merit, most) > 0 {

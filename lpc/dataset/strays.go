@@ -47,7 +47,8 @@ func (d *decoder) checkStrays(j int) error {
 		if x, ok := cell.Scan(s.text); ok {
 			numbers.add(s.cells, x.Value)
 			continue
-		} else if cell.Placeholder(s.text) {
+		}
+		if cell.Placeholder(s.text) {
 			continue
 		}
 		words.add(s.cells, 0)
@@ -61,18 +62,22 @@ func (d *decoder) checkStrays(j int) error {
 	cells := numbers.cells + words.cells
 	mostly := 2*numbers.cells >= cells
 	measured := numbers.fractions > fewLevels || 5*numbers.lone > numbers.cells
+	codes := words.different > fewLevels && 10*words.cells >= cells && numbers.fractions <= fewLevels
+	withUnits := 10*quantities >= 9*words.different && len(units) <= 3 &&
+		(words.different > fewLevels || 2*words.lone > cells)
 	var stray *spelling
 	switch {
 	case first == nil:
-	case 10*quantities >= 9*words.different && len(units) <= 3 && (words.different > fewLevels || 2*words.lone > cells):
+	case withUnits:
 		stray = first
-	case words.different > fewLevels && 10*words.cells >= cells && numbers.fractions <= fewLevels:
+	case codes:
 	case mostly && lone != nil:
 		stray = lone
 	case measured && (mostly || numbers.different > fewLevels):
 		stray = first
 	case mostly:
-		d.opt.note("%s: %s is a category, since words such as %s repeat among its numbers", d.at.file, d.title(j), cell.Quote(first.text))
+		d.opt.note("%s: %s is a category, since words such as %s repeat among its numbers",
+			d.at.file, d.title(j), cell.Quote(first.text))
 	}
 	if stray == nil {
 		return nil

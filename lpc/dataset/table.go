@@ -3,6 +3,7 @@ package dataset
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"slices"
@@ -99,7 +100,7 @@ func ReadAll[T kernel.Float](r *Reader) (*Table[T], error) {
 // options, a column of words is an error, and a date is only its instant.
 func Stream[T kernel.Float](r *Reader, size int, use func(*Table[T]) error) error {
 	if j := slices.IndexFunc(r.data.spellings, func(s *spellings) bool { return s != nil }); j >= 0 {
-		return r.data.at.wrapColumn(r.data.columns[j], errors.New("the column holds words, so the file cannot be streamed without a schema"))
+		return fmt.Errorf("%s: %s holds words, so the file cannot be streamed without a schema", r.in.name, r.data.title(j))
 	}
 	r.data.streaming = true
 	t := newTable[T](r)
