@@ -1,5 +1,3 @@
-// Package cell turns the text in a table's cells into values, without allocating. The
-// readers and a model's Parse share it, so that a file and a request are read alike.
 package cell
 
 import (
@@ -9,44 +7,28 @@ import (
 	"strings"
 )
 
-// Missing reports whether s marks a gap.
-func Missing(s string) bool {
-	if len(s) > 4 || s == "Na" || s == "Nan" { // sodium, and a name
-		return false
-	}
-	for _, mark := range [...]string{"", "?", "NA", "N/A", "#N/A", "NaN", "-NaN", "null"} {
-		if len(s) == len(mark) && strings.EqualFold(s, mark) {
-			return true
-		}
-	}
-	return false
-}
-
 // Plain is the short way for most numbers: up to 15 digits, with perhaps a minus sign and a
 // point. The digits and the power of ten are then exact, so their quotient is rounded rightly.
 func Plain(s string) (v float64, pointed, ok bool) {
-	start, point, n := 0, len(s), int64(0)
-	if len(s) > 1 && s[0] == '-' {
-		start = 1
-	}
-	if len(s) == 0 || len(s)-start > 15 {
+	digits := strings.TrimPrefix(s, "-")
+	if len(digits) == 0 || len(digits) > 15 {
 		return 0, false, false
 	}
-	for i := start; i < len(s); i++ {
-		switch digit := s[i] - '0'; {
-		case digit <= 9:
+	n, point := int64(0), -1
+	for i := range len(digits) {
+		if digit := digits[i] - '0'; digit <= 9 {
 			n = 10*n + int64(digit)
-		case s[i] == '.' && point == len(s) && len(s)-start > 1:
+		} else if digits[i] == '.' && point < 0 && len(digits) > 1 {
 			point = i
-		default:
+		} else {
 			return 0, false, false
 		}
 	}
-	v, pointed = float64(n), point < len(s)
+	v, pointed = float64(n), point >= 0
 	if pointed {
-		v /= math.Pow10(len(s) - 1 - point)
+		v /= math.Pow10(len(digits) - 1 - point)
 	}
-	if start == 1 {
+	if len(digits) < len(s) {
 		v = -v
 	}
 	return v, pointed, true
@@ -67,4 +49,21 @@ func Number(s string) (v float64, ok bool) {
 	}
 	v, err := strconv.ParseFloat(s, 64)
 	return v, !errors.Is(err, strconv.ErrSyntax) && !math.IsNaN(v)
+}
+
+// IsFloat reports whether text is a number as programs print them, such as -1.5e+03. It spares
+// a failing [strconv.ParseFloat], which allocates.
+func IsFloat(text string) bool {
+	s := scanner(text)
+	s.oneOf("-", "+")
+	digits := len(s.run())
+	if s.oneOf(".") != "" {
+		digits += len(s.run())
+	}
+	if s.oneOf("e", "E") != "" {
+		if s.oneOf("-", "+"); s.run() == "" {
+			return false
+		}
+	}
+	return digits > 0 && s == ""
 }

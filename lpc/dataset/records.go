@@ -16,6 +16,7 @@ type record struct {
 	comment string // its text, if the line starts with #
 	blank   bool   // the line has not even a separator
 	quoted  bool   // it starts with a quote
+	spans   bool   // several lines
 }
 
 func (r *record) cell(c int) string {
@@ -33,6 +34,10 @@ func (r *record) filled() int {
 	}
 	return n
 }
+
+// endsBefore reports whether r may be a row that omits its last cells. That is not so if
+// it spans lines, since stray quotes may then have swallowed a separator.
+func (r *record) endsBefore(width int) bool { return len(r.cells) < width && !r.spans }
 
 // space as a separator stands for any run of spaces and tabs.
 const space = ' '
@@ -115,6 +120,7 @@ func (s *records) next() (r *record, err error) {
 	case errors.Is(err, csv.ErrQuote):
 		r.cells, err = s.split(padding.ReplaceAllString(text, `"$1$2`), true, false)
 	}
+	r.spans = s.size > 0
 	switch {
 	case err == nil && len(r.cells) <= maxDim+3: // an index, a label and a last separator
 		return r, nil
