@@ -32,7 +32,7 @@ func (e *evalCommand) Run(ctx context.Context, c *console) error {
 func eval[T kernel.Float](e *evalCommand) modelFunc[T] {
 	return func(ctx context.Context, c *console, m *model.Model[T]) error {
 		if m.Regresses() {
-			var r residuals
+			r := residuals{quantile: m.Settings().Quantile}
 			err := apply(ctx, c, &e.modelAndData, m, request{truth: true}, func(b block[T]) error {
 				targets, err := b.Targets()
 				r.add(targets, b.values)

@@ -63,7 +63,12 @@ func description[T kernel.Float](m *model.Model[T]) *report {
 		}
 		r.add("graph", graph)
 	}
-	if m.Regresses() {
+	if m.Settings().CodeAnchors > 0 {
+		r.add("head", "plainly linear; the anchors serve only for codes")
+	}
+	if q := m.Settings().Quantile; m.Regresses() && q != 0 {
+		r.add("predicts", fmt.Sprintf("numbers: the %g quantile", q))
+	} else if m.Regresses() {
 		r.add("predicts", "numbers")
 	}
 	if labels := m.Labels(); labels != nil {

@@ -28,11 +28,7 @@ func TestRegression(t *testing.T) {
 	match(t, out, "predicts +numbers", `held-out rmse +\S+ on 120 rows`)
 
 	out, _ = succeed(t, "predict m.lpc new.csv")
-	var got []float64
-	for line := range strings.FieldsSeq(out) {
-		got = append(got, testkit.Must(strconv.ParseFloat(line, 64)))
-	}
-	testkit.Close(t, "predictions", got, []float64{1e9 + 3.7, 1e9 + 37}, 0.1)
+	testkit.Close(t, "predictions", numbersIn(out), []float64{1e9 + 3.7, 1e9 + 37}, 0.1)
 
 	var result map[string]float64
 	out, _ = succeed(t, "eval m.lpc test.csv --json")
@@ -70,4 +66,40 @@ func TestRegressionFailures(t *testing.T) {
 			match(t, log, want)
 		}
 	}
+}
+
+func TestQuantile(t *testing.T) {
+	// Each u has the whole targets from 10u to 10u + 9.
+	text := "u,minutes\n"
+	for i := range 400 {
+		text += fmt.Sprintf("%d,%d\n", i%4, 10*(i%4)+i/4%10)
+	}
+	enter(t, "trips.csv", text, "wild.csv", text+"1,1e30\n", "new.csv", "u\n0\n3\n")
+	for line, want := range map[string][]float64{"trips.csv --quantile 0.85": {8, 38}, "wild.csv --quantile 0.25": {2, 32}} {
+		out, _ := succeed(t, "train --label-column minutes -o m.lpc "+line)
+		match(t, out, `predicts +numbers: the 0\..5 quantile`, "held-out pinball")
+		out, _ = succeed(t, "predict m.lpc new.csv")
+		testkit.Close(t, line, numbersIn(out), want, 0.5)
+	}
+
+	enter(t, "trips.csv", text, "wild.csv", text+"1,1e30\n", "test.csv", "u,minutes\n0,0\n0,0\n0,0\n0,12\n")
+	succeed(t, "train trips.csv --label-column minutes --quantile 0.85 -o m.lpc")
+	var result map[string]float64
+	out, _ := succeed(t, "eval m.lpc test.csv --json")
+	testkit.NoError(t, json.Unmarshal([]byte(out), &result))
+	testkit.Close(t, out, []float64{result["coverage"], result["pinball"]}, []float64{0.75, (3*0.15*8 + 0.85*4) / 4}, 0.06)
+	out, _ = succeed(t, "eval m.lpc test.csv")
+	match(t, out, `pinball 1\.\d+, coverage 75.00%`)
+
+	status, _, log := execute(t.Context(), nil, "train wild.csv --label-column minutes --task regress -o x.lpc")
+	if match(t, log, `wild.csv:402: .*1e\+30.*--quantile 0.5`); status != 1 {
+		t.Errorf("status %d", status)
+	}
+}
+
+func numbersIn(text string) (numbers []float64) {
+	for field := range strings.FieldsSeq(text) {
+		numbers = append(numbers, testkit.Must(strconv.ParseFloat(field, 64)))
+	}
+	return numbers
 }

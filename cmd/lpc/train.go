@@ -32,6 +32,7 @@ Examples:
 	lpc train train.csv --label-column 2 --ignore notes --categorical zip,month -o model.lpc
 	lpc train images-idx3-ubyte.gz --labels labels-idx1-ubyte.gz --paper -o model.lpc
 	lpc train houses.csv --label-column price --task regress -o model.lpc
+	lpc train trips.csv --label-column minutes --quantile 0.9 -o model.lpc
 	lpc train sensors.npz --class-weight balanced -o model.lpc`
 }
 
@@ -76,6 +77,9 @@ func regresses[T kernel.Float](given task, t *dataset.Table[T]) (bool, error) {
 
 func train[T kernel.Float](t *trainCommand, opt model.Options) maker[T] {
 	return func(ctx context.Context, c *console, table *dataset.Table[T], data model.Data[T]) error {
+		if t.Quantile != 0 && t.Task == "auto" {
+			t.Task = "regress"
+		}
 		regress, err := regresses(t.Task, table)
 		if err != nil {
 			return err
@@ -141,7 +145,11 @@ func respell(weights map[string]float64, labels []string) (map[string]float64, e
 // of an untested one, so each class has a line too: the worst first, if there are many.
 func (r *report) addHeldOut(trial model.Report) {
 	if trial.Classes == nil {
-		r.add("held-out rmse", fmt.Sprintf("%.6g on %d rows, in a trial", trial.HeldOutError, trial.HeldOutRows))
+		name := "held-out rmse"
+		if trial.Quantile != 0 {
+			name = "held-out pinball"
+		}
+		r.add(name, fmt.Sprintf("%.6g on %d rows, in a trial", trial.HeldOutError, trial.HeldOutRows))
 		return
 	}
 	classes, untested := slices.Clone(trial.Classes), 0

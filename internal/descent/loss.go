@@ -94,7 +94,7 @@ func NewRegression[T kernel.Float](targets []float64, quantile float64) Regressi
 	if quantile == 0 {
 		return Regression[T]{Targets: targets, Width: 1, Least: math.Inf(-1), Most: math.Inf(1)}
 	}
-	return Regression[T]{Targets: targets, Width: 0.02, Least: -2 * quantile, Most: 2 * (1 - quantile)}
+	return Regression[T]{Targets: targets, Width: 0.002, Least: -2 * quantile, Most: 2 * (1 - quantile)}
 }
 
 // Outputs implements [Loss].

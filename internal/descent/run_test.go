@@ -37,8 +37,8 @@ func problems(rows blas.Matrix[float64]) map[string]problem {
 		}},
 		"pinball": {NewRegression[float64](targets, 0.8), func(scores []float64, example int) float64 {
 			residual := scores[0] - targets[example]
-			slope := min(max(residual/0.02, -1.6), 0.4)
-			return slope * (residual - 0.02*slope/2)
+			slope := min(max(residual/0.002, -1.6), 0.4)
+			return slope * (residual - 0.002*slope/2)
 		}},
 	}
 }

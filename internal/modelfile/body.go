@@ -27,8 +27,10 @@ type Parts[T kernel.Float] struct {
 	NeedsFloat64 bool
 	Stages       []transform.Stage[T]
 	Coder        *scheme.Coder[T]
-	Labels       []string
-	Head         *llsvm.Classifier[T] // nil if the model only encodes
+	// Encoder, if not nil, gives the codes of a plainly linear model, whose Coder has one anchor.
+	Encoder *scheme.Coder[T]
+	Labels  []string
+	Head    *llsvm.Classifier[T] // nil if the model only encodes
 
 	// A head that regresses has one score and no labels.
 	Regresses bool
@@ -63,6 +65,10 @@ func Write[T kernel.Float](dst io.Writer, p Parts[T]) error {
 	}
 	w.coder(p.Coder)
 	w.head(p)
+	w.bool(p.Encoder != nil)
+	if p.Encoder != nil {
+		w.coder(p.Encoder)
+	}
 	if short := least - len(w.body); short > 0 { // curves store nothing for a column that they ignore
 		p.Settings += strings.Repeat(" ", short)
 		return Write(dst, p)
@@ -80,7 +86,7 @@ func Read[T kernel.Float](ctx context.Context, src io.Reader, budget int64) (p P
 	}
 	r := fieldReader[T]{body: body, bits: int(h.Bits)}
 	p.Schema = r.schema(h.Version)
-	width := p.Dim
+	width := p.Len()
 	addStage := func(kind string, values blas.Matrix[T]) {
 		stage, ok := transform.Restore(kind, values, width)
 		if r.require(ok && len(p.Stages) < maxStages, "the preprocessing is unknown or does not fit the columns") {
@@ -95,22 +101,42 @@ func Read[T kernel.Float](ctx context.Context, src io.Reader, budget int64) (p P
 			addStage(r.string(), r.matrix())
 		}
 	}
-	name, anchors, params := r.coder(width)
-	r.head(&p, h.Version, anchors.Rows, width)
+	coders := []storedCoder[T]{r.coder(&p.Coder, width)}
+	r.head(&p, h.Version, coders[0].anchors.Rows, width)
+	if h.Version > 2 && r.bool() {
+		coders = append(coders, r.coder(&p.Encoder, width))
+	}
 	if !r.require(len(r.body) == 0, "there are bytes after the last field") {
 		return p, 0, 0, r.err
 	}
-
-	if err = params.Check(name, anchors.Rows); err == nil {
-		if err := checkBudget(cmp.Or(params.Nearest, anchors.Rows), params, budget, len(body)); err != nil {
+	for _, c := range coders {
+		if err := c.build(ctx, budget, len(body)); err != nil {
 			return p, 0, 0, err
 		}
-		p.Coder, err = scheme.NewContext(ctx, name, anchors, params, 1)
+	}
+	return p, int(h.Version), r.bits, nil
+}
+
+// A storedCoder has only been read, so that the costly building can wait for the end of the file.
+type storedCoder[T kernel.Float] struct {
+	dst     **scheme.Coder[T]
+	name    scheme.Name
+	anchors blas.Matrix[T]
+	params  scheme.Params
+}
+
+func (c storedCoder[T]) build(ctx context.Context, budget int64, size int) error {
+	err := c.params.Check(c.name, c.anchors.Rows)
+	if err == nil {
+		if err := checkBudget(cmp.Or(c.params.Nearest, c.anchors.Rows), c.params, budget, size); err != nil {
+			return err
+		}
+		*c.dst, err = scheme.NewContext(ctx, c.name, c.anchors, c.params, 1)
 	}
 	if err != nil {
-		err = cmp.Or(ctx.Err(), fmt.Errorf("%w: %w", ErrCorrupt, err))
+		return cmp.Or(ctx.Err(), fmt.Errorf("%w: %w", ErrCorrupt, err))
 	}
-	return p, int(h.Version), r.bits, err
+	return nil
 }
 
 // checkBudget refuses a coder whose memory is out of proportion to its file. A scheme
@@ -168,8 +194,7 @@ func (w *fieldWriter[T]) coder(c *scheme.Coder[T]) {
 	}
 }
 
-// coder only reads, so that the costly building can wait for the end of the file.
-func (r *fieldReader[T]) coder(dim int) (scheme.Name, blas.Matrix[T], scheme.Params) {
+func (r *fieldReader[T]) coder(dst **scheme.Coder[T], dim int) storedCoder[T] {
 	name, anchors := scheme.Name(r.string()), r.matrix()
 	p := scheme.Params{Nearest: r.int(), FullDegrees: r.bool()}
 	for _, v := range []**float64{&p.Sigma, &p.Lambda, &p.Beta} {
@@ -191,7 +216,7 @@ func (r *fieldReader[T]) coder(dim int) (scheme.Name, blas.Matrix[T], scheme.Par
 		Nearest: name.Uses(0).Nearest, FullDegrees: name.Uses(0).FullDegrees,
 		Sigma: p.Sigma != nil, Lambda: p.Lambda != nil, Beta: p.Beta != nil, Graph: p.Graph != nil,
 	}, "the parameters do not fit the scheme")
-	return name, anchors, p
+	return storedCoder[T]{dst, name, anchors, p}
 }
 
 func (w *fieldWriter[T]) head(p Parts[T]) {

@@ -19,7 +19,7 @@ type Trial[S fmt.Stringer] struct {
 	Losses   []float64 // of each row held out; their mean is the Loss
 	// The rest are for the caller, and decide nothing here.
 	Error                 float64
-	Errors, Probabilities []float64 // of each row held out: 0 or 1, and the probability of its class
+	Errors, Probabilities []float64 // of each row held out: 0, 1 or a residual, and the probability of its class
 	Temperature           float64
 	Intercepts            []float64
 }

@@ -72,11 +72,15 @@ func candidates[T kernel.Float](data features[T], examples []int, t task[T], pin
 		}
 	}
 	if pinned.Anchors == 1 || pinned.Anchors == 0 && pinned.Nearest <= 1 && !pinned.wantsRefinement() && pinned.Preprocessing != None {
+		plain := Settings{Metric: NoMetric, Anchors: 1, Nearest: 1}
+		if pinned.Anchors == 0 { // a user who wants codes gets them, whichever model wins
+			plain.CodeAnchors = min(anchors(1), paperAnchors)
+		}
 		// A difference between two columns that move together is lost without whitening.
 		if dim <= 256 && n >= 4*dim {
-			add(&linear, Settings{Preprocessing: Whiten, Metric: NoMetric, Anchors: 1, Nearest: 1})
+			add(&linear, Settings{Preprocessing: Whiten}.Or(plain))
 		}
-		add(&linear, Settings{Metric: NoMetric, Anchors: 1, Nearest: 1})
+		add(&linear, plain)
 	}
 	return local, linear
 }

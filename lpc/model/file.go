@@ -59,7 +59,7 @@ func LoadContext[T kernel.Float](ctx context.Context, r io.Reader, budget ...Loa
 		return nil, err
 	}
 	var s Settings
-	if err := cmp.Or(json.Unmarshal([]byte(parts.Settings), &s), s.Check(), checkOffsets(parts)); err != nil {
+	if err := cmp.Or(json.Unmarshal([]byte(parts.Settings), &s), s.Check()); err != nil {
 		return nil, fmt.Errorf("%w: its settings: %w", ErrCorrupt, err)
 	}
 	m, probes := &Model[T]{parts: parts}, blas.Matrix[T]{}

@@ -27,7 +27,7 @@ import (
 	"github.com/localcode/localcode/lpc/transform"
 )
 
-// An account is what a model of version 2 says about itself and some cells. That of
+// An account is what a model says about itself and some cells. That of
 // each fixture is stored beside it.
 type account struct {
 	Settings     string // as flags, so that a renamed field cannot drop out of both sides
@@ -78,6 +78,10 @@ func accountOf[T kernel.Float](t *testing.T, file []byte, cells [][]string) acco
 }
 
 func (r recipe) read(t *testing.T) (file []byte, want account) {
+	if strings.HasPrefix(r.name, "v3") { // no release has written it, so there is no file to keep yet
+		file = r.build(t, r)
+		return file, accountOf[float64](t, file, r.source().cells)
+	}
 	path := filepath.Join("testdata", r.name)
 	file, err := os.ReadFile(path + ".lpc")
 	if errors.Is(err, fs.ErrNotExist) && *addFixtures {
@@ -93,7 +97,7 @@ func (r recipe) read(t *testing.T) (file []byte, want account) {
 	return file, want
 }
 
-func TestVersion2FixturesOpen(t *testing.T) {
+func TestRecipesOpen(t *testing.T) {
 	for _, r := range recipes {
 		t.Run(r.name, func(t *testing.T) {
 			file, want := r.read(t)
@@ -115,7 +119,7 @@ func TestVersion2FixturesOpen(t *testing.T) {
 	}
 }
 
-func TestVersion2FixturesFollowThePage(t *testing.T) {
+func TestRecipesFollowThePage(t *testing.T) {
 	for _, r := range recipes {
 		file, want := r.read(t)
 		d := readByThePage(t, file)
@@ -129,8 +133,8 @@ func TestVersion2FixturesFollowThePage(t *testing.T) {
 			if d.labels != nil {
 				testkit.Close(t, r.name+": probabilities", d.probabilities(z, a.Code), a.Probabilities, 1e-8)
 			}
-			if v := d.offsetAndScale; v != nil {
-				testkit.Close(t, r.name+": value", []float64{v[0] + v[1]*d.scores(z, a.Code)[0]}, []float64{a.Value}, 1e-8)
+			if d.offsetAndScale != nil {
+				testkit.Close(t, r.name+": value", []float64{d.value(z, a.Code)}, []float64{a.Value}, 1e-8)
 			}
 		}
 	}
@@ -179,7 +183,7 @@ func declared(t *testing.T, path, pattern string) (values []string) {
 }
 
 // What the format holds is taken from the code, so that an addition to it fails here.
-func TestVersion2FixturesCoverTheFormat(t *testing.T) {
+func TestRecipesCoverTheFormat(t *testing.T) {
 	c := census{}
 	for _, r := range recipes {
 		file, _ := r.read(t)
@@ -237,9 +241,6 @@ func TestVersion2FixturesCoverTheFormat(t *testing.T) {
 		if _, ok := transform.Restore("table", testkit.Matrix[float64](6, 0, float64(op), 0, 0, 0, 0), 1); ok {
 			c.want("operation", op)
 		}
-	}
-	for _, part := range []string{"page.notations", "parts.Schema.Notations", "operation 6", "operation 7"} {
-		delete(c, part) // they came with version 3
 	}
 	c.want("bits", 32)
 	c.want("bits", 64)

@@ -17,7 +17,14 @@ func trainByClimbing[T kernel.Float](ctx context.Context, data features[T], t ta
 	if o.trial, err = choose(ctx, h, h); err != nil {
 		return o, err
 	}
-	opt.Settings = o.trial.Settings
+	// The search's trial had fewer anchors, or a warm start. The model must be calibrated
+	// by the one that it would get if its settings were pinned.
+	if chosen := o.trial.Settings; chosen.String() != opt.String() {
+		opt.Settings, h.options.Settings = chosen, chosen
+		if o.trial, err = h.try(ctx, chosen, opt.Workers); err != nil {
+			return o, err
+		}
+	}
 	l, err := newLearner(ctx, data.Data, t, opt, thorough)
 	if err != nil {
 		return o, err

@@ -76,6 +76,7 @@ func forge(dim int, name scheme.Name, anchors, nearest, classes int) *bytes.Buff
 		zeros(anchors*classes, 2)
 		float(1)
 	}
+	ints(0) // no second coder
 	return bytes.NewBuffer(testkit.SealModel(modelfile.Version, 32, body))
 }
 

@@ -6,16 +6,20 @@ import (
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/descent"
 	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/sample"
+	"github.com/localcode/localcode/knn/kmeans"
+	"github.com/localcode/localcode/lpc/scheme"
 	"github.com/localcode/localcode/lpc/transform"
 )
 
 // A linear is a plain linear model, as a race tries it.
 type linear[T kernel.Float] struct {
 	*race[T]
-	stages []transform.Stage[T]
-	dim    int                // of the rows that they make
-	fit    *descent.Linear[T] // on the first fold
-	ridge  float64            // the best
+	settings Settings
+	stages   []transform.Stage[T]
+	rows     blas.Matrix[T]     // that they make
+	fit      *descent.Linear[T] // on the first fold
+	ridge    float64            // the best
 }
 
 // tryLinear lowers the ridge for as long as that helps. It gives up early if the loss
@@ -30,7 +34,7 @@ func (r *race[T]) tryLinear(ctx context.Context, s Settings, rival float64, disp
 	for i, f := range r.folds {
 		fits[i] = descent.NewLinear(v.rows, r.task.loss(0), f.Train)
 	}
-	l := &linear[T]{race: r, stages: v.stages, dim: v.rows.Cols, fit: fits[0]}
+	l := &linear[T]{race: r, settings: s, stages: v.stages, rows: v.rows, fit: fits[0]}
 	for step, ridge := 0, 10.0; ridge > 1e-7; step, ridge = step+1, ridge/10 {
 		t, err := r.tryFolds(ctx, r.options.Workers, func(fold, workers int) (blas.Matrix[T], error) {
 			if err := fits[fold].Fit(ctx, ridge, 8, workers); err != nil {
@@ -60,5 +64,19 @@ func (l *linear[T]) finish(ctx context.Context) (outcome[T], error) {
 	if err := l.fit.Fit(ctx, l.ridge, 60, l.options.Workers); err != nil {
 		return outcome[T]{}, err
 	}
-	return l.assemble(ctx, l.stages, l.dim, l.fit)
+	o, err := l.assemble(ctx, l.stages, l.rows.Cols, l.fit)
+	if err == nil && l.settings.CodeAnchors > 0 {
+		o.parts.Encoder, err = l.encoder(ctx, l.settings.CodeAnchors)
+	}
+	return o, err
+}
+
+// encoder returns a coder of the preprocessed rows, on n centres of a sample.
+func (l *linear[T]) encoder(ctx context.Context, n int) (*scheme.Coder[T], error) {
+	some := l.rows.Select(sample.Indices(l.rows.Rows, max(2*n, min(32*n, (1<<20)/l.rows.Cols))))
+	anchors, err := kmeans.Fit(ctx, some, n, kmeans.Options{Seed: l.options.Seed, Iterations: brief.iterations, Workers: l.options.Workers})
+	if err != nil {
+		return nil, err
+	}
+	return scheme.NewContext(ctx, scheme.LPCS, anchors, scheme.Params{}, l.options.Workers)
 }

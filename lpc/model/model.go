@@ -63,20 +63,21 @@ func (m *Model[T]) Labels() []string { return slices.Clone(m.parts.Labels) }
 // Stages returns the stages that [Model.Transform] applies, in order.
 func (m *Model[T]) Stages() []transform.Stage[T] { return slices.Clone(m.parts.Stages) }
 
-// Coder returns the coder of transformed rows.
-func (m *Model[T]) Coder() *scheme.Coder[T] { return m.parts.Coder }
+// Coder returns the coder of transformed rows. For the plain linear model, which needs no
+// code, it is that on the [Settings].CodeAnchors if there are any.
+func (m *Model[T]) Coder() *scheme.Coder[T] { return cmp.Or(m.parts.Encoder, m.parts.Coder) }
 
 // Anchors implements [lpc.Coder]. They lie among the transformed rows.
-func (m *Model[T]) Anchors() blas.Matrix[T] { return m.parts.Coder.Anchors() }
+func (m *Model[T]) Anchors() blas.Matrix[T] { return m.Coder().Anchors() }
 
 // Width implements [lpc.Coder].
-func (m *Model[T]) Width() int { return m.parts.Coder.Width() }
+func (m *Model[T]) Width() int { return m.Coder().Width() }
 
 // SumsToOne implements [lpc.Coder].
-func (m *Model[T]) SumsToOne() bool { return m.parts.Coder.SumsToOne() }
+func (m *Model[T]) SumsToOne() bool { return m.Coder().SumsToOne() }
 
 // NewCodes implements [lpc.Coder].
-func (m *Model[T]) NewCodes(rows int) *lpc.Codes[T] { return m.parts.Coder.NewCodes(rows) }
+func (m *Model[T]) NewCodes(rows int) *lpc.Codes[T] { return m.Coder().NewCodes(rows) }
 
 // Transform sets dst, which is as wide as the anchors, to x as the coder sees it.
 // That is the space of [Model.Anchors], and of what [lpc.Decode] gives.
@@ -95,31 +96,31 @@ func (m *Model[T]) Transform(dst, x []T) error {
 	return err
 }
 
-// Encode implements [lpc.Coder]. A classifier with one anchor has no codes to give,
-// and the error then matches [lpc.ErrSetting].
+// Encode implements [lpc.Coder]. A trained model with one anchor and no CodeAnchors has no
+// codes to give, and the error then matches [lpc.ErrSetting].
 func (m *Model[T]) Encode(dst *lpc.Codes[T], x []T) error {
 	if err := m.checkCodes(); err != nil {
 		return err
 	}
 	w := m.single.get(m.newSingle)
 	defer m.single.put(w)
-	return m.encodeOne(dst, x, w)
+	return m.encodeOne(m.Coder(), dst, x, w)
 }
 
 func (m *Model[T]) checkCodes() error {
-	if isLinear(m.parts) {
+	if m.parts.Encoder == nil && isLinear(m.parts) {
 		return fmt.Errorf("%w: the model is plainly linear, with one anchor, so every code would be 1; "+
 			"for codes, fit a model, or train one with a number of anchors (--anchors, Settings.Anchors)", lpc.ErrSetting)
 	}
 	return nil
 }
 
-func (m *Model[T]) encodeOne(dst *lpc.Codes[T], x []T, w *workspace[T]) error {
+func (m *Model[T]) encodeOne(c *scheme.Coder[T], dst *lpc.Codes[T], x []T, w *workspace[T]) error {
 	if err := check.Length(x, m.Dim()); err != nil {
 		return err
 	}
 	w.pipeline.apply(w.rows.Data, x)
-	if err := m.parts.Coder.Encode(dst, w.rows.Data); err != nil {
+	if err := c.Encode(dst, w.rows.Data); err != nil {
 		return blame(m.parts.Schema, err, blas.RowVector(x))
 	}
 	return nil
@@ -132,7 +133,7 @@ func (m *Model[T]) EncodeBatch(dst *lpc.Codes[T], rows blas.Matrix[T]) error {
 		return err
 	}
 	if len(m.parts.Stages) == 0 {
-		return m.parts.Coder.EncodeBatch(dst, rows)
+		return m.Coder().EncodeBatch(dst, rows)
 	}
 	w := m.batch.get(m.newBatch)
 	defer m.batch.put(w)
@@ -142,14 +143,14 @@ func (m *Model[T]) EncodeBatch(dst *lpc.Codes[T], rows blas.Matrix[T]) error {
 	for lo := 0; lo < rows.Rows; lo += w.rows.Rows {
 		hi := min(lo+w.rows.Rows, rows.Rows)
 		dst.Index, dst.Weight = whole.Span(lo, hi)
-		if err := m.encodeBlock(dst, rows.Slice(lo, hi), w); err != nil {
+		if err := m.encodeBlock(m.Coder(), dst, rows.Slice(lo, hi), w); err != nil {
 			return check.OffsetRow(err, lo)
 		}
 	}
 	return nil
 }
 
-func (m *Model[T]) encodeBlock(dst *lpc.Codes[T], rows blas.Matrix[T], w *workspace[T]) error {
+func (m *Model[T]) encodeBlock(c *scheme.Coder[T], dst *lpc.Codes[T], rows blas.Matrix[T], w *workspace[T]) error {
 	w.pipeline.applyAll(w.rows, rows)
-	return blame(m.parts.Schema, m.parts.Coder.EncodeBatch(dst, w.rows.Slice(0, rows.Rows)), rows)
+	return blame(m.parts.Schema, c.EncodeBatch(dst, w.rows.Slice(0, rows.Rows)), rows)
 }

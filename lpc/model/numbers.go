@@ -36,7 +36,7 @@ func newNumbers[T kernel.Float](targets []float64, rows int, quantile float64) (
 		err = checkWild(targets, sorted[rows/2])
 		n.units.Offset, n.units.Scale = meanAndDeviation(sorted)
 	} else {
-		n.units.Offset = sorted[int(quantile*float64(rows))]
+		n.units.Offset = quantileOf(sorted, quantile)
 		n.units.Scale = robustDeviation(sorted, n.units.Offset)
 	}
 	for _, y := range targets {
@@ -127,7 +127,7 @@ func (n numbers[T]) judge(scores blas.Matrix[T]) (t trial) {
 			loss = pinball(math.Asinh(score) - math.Asinh(y))
 			t.Error += n.units.Scale * pinball(score-y) / rows
 		}
-		t.Loss, t.Losses = t.Loss+loss/rows, append(t.Losses, loss)
+		t.Loss, t.Losses, t.Errors = t.Loss+loss/rows, append(t.Losses, loss), append(t.Errors, y-float64(scores.Data[i]))
 	}
 	if n.quantile == 0 {
 		t.Error = n.units.Scale * math.Sqrt(t.Loss)
@@ -145,21 +145,23 @@ func (n numbers[T]) conclude(o *outcome[T], _ *Report) error {
 			n.units.Least = math.Inf(-1)
 		}
 	}
-	if n.quantile == 0 {
-		n.units.Offset += n.units.Scale * n.intercept(o.scores.Data)
+	intercept := n.meanIntercept
+	if n.quantile != 0 {
+		intercept = n.quantileIntercept
 	}
+	n.units.Offset += n.units.Scale * intercept(o)
 	o.parts.Regresses, o.parts.Units = true, n.units
 	return nil
 }
 
-// intercept returns what must be added to the scores of all the rows, for their values to have
+// meanIntercept returns what must be added to the scores of all the rows, for their values to have
 // the targets' total. Stochastic steps leave a little error there, and the limits add more.
-func (n numbers[T]) intercept(scores []T) float64 {
+func (n numbers[T]) meanIntercept(o *outcome[T]) float64 {
 	least, most, total := n.score(n.units.Least), n.score(n.units.Most), kernel.Sum(n.scaled)
 	low, high := -10.0, 10.0
 	for high-low > 1e-9 {
 		middle, sum := (low+high)/2, 0.0
-		for _, score := range scores {
+		for _, score := range o.scores.Data {
 			sum += min(max(float64(score)+middle, least), most)
 		}
 		if sum < total {
@@ -169,4 +171,22 @@ func (n numbers[T]) intercept(scores []T) float64 {
 		}
 	}
 	return high
+}
+
+// quantileIntercept returns the quantile of the residuals. Those of the training rows are too
+// small where a model overfits, so the held-out ones count if they lie farther out.
+func (n numbers[T]) quantileIntercept(o *outcome[T]) float64 {
+	residuals := make([]float64, len(n.scaled))
+	for i, y := range n.scaled {
+		residuals[i] = y - float64(o.scores.Data[i])
+	}
+	fitted, held := quantileOf(residuals, n.quantile), quantileOf(o.trial.Errors, n.quantile)
+	if (held-fitted)*(n.quantile-0.5) > 0 {
+		return held
+	}
+	return fitted
+}
+
+func quantileOf(values []float64, quantile float64) float64 {
+	return slices.Sorted(slices.Values(values))[int(quantile*float64(len(values)))]
 }

@@ -34,7 +34,9 @@ type documented struct {
 	weights         [][]float64
 	temperature     float64
 	offsetAndScale  []float64
+	leastAndMost    []float64
 	documentedCoder
+	encoder *documentedCoder
 }
 
 type documentedStage struct {
@@ -120,6 +122,28 @@ func readByThePage(t *testing.T, file []byte) (d documented) {
 		d.stages = repeatedly(r.int(), func() documentedStage { return documentedStage{r.string(), r.matrix()} })
 	}
 	dim = len(d.preprocess(make([]float64, dim)))
+	d.documentedCoder = r.coder()
+	if version > 1 && r.flag() {
+		d.offsetAndScale, d.leastAndMost = repeatedly(2, r.float), []float64{math.Inf(-1), math.Inf(1)}
+		if version > 2 {
+			d.leastAndMost = repeatedly(2, r.float)
+		}
+	} else {
+		d.labels = repeatedly(r.int(), r.string)
+	}
+	if d.labels != nil || d.offsetAndScale != nil {
+		d.weights, d.temperature = r.matrix(), r.float()
+	}
+	if version > 2 && r.flag() {
+		d.encoder = new(r.coder())
+	}
+	if len(d.anchors[0]) != dim || number[uint32](r) != crc32.ChecksumIEEE(file[28:28+n]) || r.Len() != 0 {
+		t.Fatal("the fields do not add up to the body")
+	}
+	return d
+}
+
+func (r pageReader) coder() (d documentedCoder) {
 	d.scheme, d.anchors, d.nearest, d.fullDegrees = r.string(), r.matrix(), r.int(), r.flag()
 	for i := range d.parameters {
 		if r.flag() {
@@ -129,17 +153,6 @@ func readByThePage(t *testing.T, file []byte) (d documented) {
 	if r.flag() {
 		d.bandwidth = r.float()
 		d.edges = repeatedly(r.int(), func() lpc.Edge { return lpc.Edge{I: r.int(), J: r.int(), Weight: r.float()} })
-	}
-	if version > 1 && r.flag() {
-		d.offsetAndScale = repeatedly(2, r.float)
-	} else {
-		d.labels = repeatedly(r.int(), r.string)
-	}
-	if d.labels != nil || d.offsetAndScale != nil {
-		d.weights, d.temperature = r.matrix(), r.float()
-	}
-	if len(d.anchors[0]) != dim || number[uint32](r) != crc32.ChecksumIEEE(file[28:28+n]) || r.Len() != 0 {
-		t.Fatal("the fields do not add up to the body")
 	}
 	return d
 }
@@ -204,6 +217,10 @@ func (s documentedStage) apply(x []float64) []float64 {
 		if length := floats.Norm(x, 2); length > 0 {
 			floats.Scale(1/length, x)
 		}
+	case "clamp":
+		for j, v := range x {
+			x[j] = min(max(v, s.values[0][j]), s.values[1][j])
+		}
 	case "shift":
 		floats.Sub(x, s.values[0])
 	case "scale", "asinh":
@@ -250,22 +267,14 @@ func TestNewFileFollowsThePage(t *testing.T) {
 	}
 }
 
-func TestRegressionFollowsThePage(t *testing.T) {
-	m, _ := train(t, numbered[float64](1, 400, wave), Options{Settings: Settings{Metric: Curves}})
-	d, rows := readByThePage(t, saved(m)), numbered[float64](2, 50, wave).Rows
-	rows.Row(0)[0], rows.Row(1)[1] = 30, -1e6
-	for i := range rows.Rows {
-		z, want := append(d.preprocess(rows.Row(i)), 1), d.offsetAndScale[0]
-		codes := m.NewCodes(1)
-		testkit.NoError(t, m.Encode(codes, rows.Row(i)))
-		for j, anchor := range codes.Index {
-			want += d.offsetAndScale[1] * codes.Weight[j] * floats.Dot(d.weights[anchor], z)
-		}
-		testkit.Close(t, "value", []float64{testkit.Must(m.Value(rows.Row(i)))}, []float64{want}, 1e-9)
-	}
+func (d documented) value(x, code []float64) float64 {
+	return min(max(d.offsetAndScale[0]+d.offsetAndScale[1]*d.scores(x, code)[0], d.leastAndMost[0]), d.leastAndMost[1])
 }
 
 func (d documented) scores(x, code []float64) []float64 {
+	if d.encoder != nil {
+		code = []float64{1}
+	}
 	x, code = append(slices.Clone(x), 1), append(slices.Clone(code), 1)
 	s := make([]float64, max(len(d.labels), 1))
 	for row, w := range d.weights {

@@ -1,7 +1,9 @@
 package model
 
 import (
+	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"runtime"
@@ -13,6 +15,7 @@ import (
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/lpc"
 )
 
 // drawn returns normal rows. The function gives each its label, and may change it.
@@ -68,28 +71,60 @@ func TestCancelRace(t *testing.T) {
 	}
 }
 
-func TestRareClass(t *testing.T) {
-	far := func(common int) func(int, []float32) string {
-		return func(i int, x []float32) string {
-			if i < common {
-				return "common"
-			}
-			x[0] = float32(16*(i%2)-8) + x[0]/2
-			return "rare"
+// remote labels the rows after the common ones as rare, and moves them to about ±at in one column.
+func remote(common int, at float32) func(int, []float32) string {
+	return func(i int, x []float32) string {
+		if i < common {
+			return "common"
 		}
+		x[0] = at*float32(2*(i%2)-1) + x[0]/2
+		return "rare"
 	}
+}
+
+func TestRareClass(t *testing.T) {
 	var missed, alarms float64 // over a few draws, since four rows on a side may lie anywhere
 	for seed := range uint64(4) {
 		common := sized(8000, 1000)
-		m, report := train(t, drawn(10+seed, common+8, 4, far(common)), Options{})
-		missed += errorRate(t, m, drawn(2, 200, 4, far(0))) / 4
-		alarms += errorRate(t, m, drawn(3, 2000, 4, far(2000))) / 4
+		m, report := train(t, drawn(10+seed, common+8, 4, remote(common, 8)), Options{})
+		missed += errorRate(t, m, drawn(2, 200, 4, remote(0, 8))) / 4
+		alarms += errorRate(t, m, drawn(3, 2000, 4, remote(2000, 8))) / 4
 		if rare := report.Classes[1]; rare.Label != "rare" || rare.HeldOutRows == 0 || rare.Recall < 0.5 || rare.HeldOutRows+report.Classes[0].HeldOutRows != report.HeldOutRows {
 			t.Errorf("got %v", report)
 		}
 	}
 	if missed > float64(sized(5, 15))/100 || alarms > 0.002 {
 		t.Errorf("it misses %.3f of the rare class, and %.4f of the other", missed, alarms)
+	}
+}
+
+// Curves are the only metric for a table with words, so they must manage by themselves.
+func TestCurvesKeepRemoteRowsApart(t *testing.T) {
+	for seed := range uint64(sized(2, 1)) {
+		common := sized(9000, 1000)
+		m, _ := train(t, drawn(1+seed, common+8, 5, remote(common, 9)), Options{Settings: Settings{Metric: Curves}})
+		if missed := errorRate(t, m, drawn(20, 400, 5, remote(0, 9))); missed > 0.2 {
+			t.Errorf("draw %d: it misses %.3f of the rare class", seed, missed)
+		}
+	}
+}
+
+func TestProbabilitiesOfARareClass(t *testing.T) {
+	rng := testkit.Rand(5)
+	sometimes := func(_ int, x []float32) string { // about once in 200 rows
+		return fmt.Sprint(rng.Float64() < 1/(1+math.Exp(7-float64(x[0]*x[1])-math.Abs(float64(x[2])))))
+	}
+	data, fresh := drawn(1, sized(20000, 3000), 8, sometimes), drawn(2, 30000, 8, sometimes)
+	rate := float64(strings.Count(strings.Join(data.Labels, ""), "true")) / float64(data.Rows.Rows)
+	for _, s := range []Settings{{}, {Anchors: 1}, quick} {
+		m, _ := train(t, data, Options{Settings: s})
+		p, mean := probabilities(t, m, fresh.Rows), 0.0
+		for i := range p.Rows {
+			mean += float64(p.Row(i)[1]) / float64(p.Rows)
+		}
+		if math.Abs(mean-rate) > rate/5 {
+			t.Errorf("%v: the mean probability is %.4f, and the rate %.4f", m.Settings(), mean, rate)
+		}
 	}
 }
 
@@ -141,6 +176,14 @@ func TestLinearModelWinsWhereItIsRight(t *testing.T) {
 	m, report := train(t, drawn(1, 1000, 100, halves), Options{})
 	if rate := errorRate(t, m, drawn(2, 2000, 100, halves)); report.Anchors != 1 || rate > 0.08 {
 		t.Errorf("error %.3f with %v", rate, report.Settings)
+	}
+
+	// It has codes all the same, which rebuild a row better than the origin does.
+	m = testkit.Must(Load[float32](bytes.NewReader(saved(m))))
+	x, z, rebuilt, codes := drawn(2, 1, 100, halves).Rows, make([]float32, 100), blas.NewMatrix[float32](1, 100), m.NewCodes(1)
+	testkit.NoError(t, errors.Join(m.Transform(z, x.Data), m.EncodeBatch(codes, x), m.Encode(codes, x.Data), lpc.Decode(rebuilt, codes, m.Anchors())))
+	if m.Width() < 2 || kernel.SqDist(z, rebuilt.Data) > kernel.Dot(z, z) {
+		t.Errorf("the code is %v", codes.Weight)
 	}
 }
 

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"testing"
@@ -12,7 +13,7 @@ import (
 	"github.com/localcode/localcode/lpc/scheme"
 )
 
-// A recipe records how a fixture of format version 2 was made.
+// A recipe records how a fixture of format version 2 was made, or makes a file of version 3.
 type recipe struct {
 	name     string
 	build    func(*testing.T, recipe) []byte
@@ -35,6 +36,9 @@ var recipes = []recipe{
 	{"v2-gocc", coder[float32], clouds, Settings{Scheme: scheme.GOCC, Anchors: 3}},
 	{"v2-cocc", coder[float64], clouds, Settings{Scheme: scheme.COCC, Anchors: 6}},
 	{"v2-grsc", coder[float64], clouds, Settings{Scheme: scheme.GRSC, Anchors: 5, Preprocessing: Center, Beta: new(0.05)}},
+	{"v3-quantile", regression[float64], farClouds, Settings{Quantile: 0.8, Metric: LinearMetric, MetricWidth: 3, Anchors: 5, Nearest: 3}},
+	{"v3-linear", regression[float64], plane, Settings{}},
+	{"v3-notations", classifier[float64], invoices, Settings{Metric: Curves, MetricWidth: 2, Anchors: 4, Nearest: 3}},
 }
 
 // A source is synthetic data with both labels and targets, and cells to try a model on.
@@ -80,6 +84,41 @@ func wildClouds() source {
 	s := clouds()
 	s.Rows.Row(5)[1], s.Rows.Row(9)[2] = -1e30, 1e30
 	s.cells = append(s.cells, []string{"1", "-1e9", "0", "0"}, []string{"0", "1", "1e9", "0"})
+	return s
+}
+
+func farClouds() source {
+	s := clouds()
+	s.cells = append(s.cells, []string{"30", "-12", "0", "0"})
+	return s
+}
+
+// plane suits the plain linear model, whose value for the last cells would be negative.
+func plane() source {
+	s := farClouds()
+	for i := range s.Targets {
+		s.Targets[i] = 10 + s.Rows.Row(i)[1]
+	}
+	return s
+}
+
+// invoices have every field of a notation, and dates in several zones and years. Those of
+// the cells are exact in float32.
+func invoices() (s source) {
+	s.Schema = column.Schema{
+		Types: []column.Type{{Kind: column.Number}, {Kind: column.Number}, {Kind: column.Time}, {Kind: column.Date}},
+		Notations: []column.Notation{
+			{Decimal: column.Comma, Thousands: true, Unit: "€"}, {Boolean: true}, {Minutes: true}, {Zone: column.Offset},
+		},
+	}
+	rng := testkit.Rand(1)
+	draw := func(n int) float64 { return float64(rng.IntN(n)) }
+	s.Rows = blas.NewMatrix[float64](150, 5)
+	for i := range s.Rows.Rows {
+		copy(s.Rows.Row(i), []float64{draw(3000), draw(2), draw(600), 1.6e9 + 3600*draw(20000), 3600 * (draw(3) - 1)})
+		s.Labels = append(s.Labels, fmt.Sprint(s.Rows.Row(i)[0] > 1500))
+	}
+	s.cells = [][]string{{"1.043 €", "yes", "05:00", "2021-06-30T23:30:24+01:00"}, {"2,5", "f", "9:59", "2022-01-01T00:14:40-01:00"}}
 	return s
 }
 

@@ -5,12 +5,13 @@ import "fmt"
 // A Report tells what [Train] chose.
 type Report struct {
 	// Settings are those of the model. Training again with them and all else
-	// the same gives the same scores, though the calibration may differ a little.
+	// the same gives the same predictions.
 	Settings
 	// HeldOutRows is the number of rows on which the settings were compared.
 	// HeldOutError is the weighted share of them that a trial with these got wrong,
-	// or for regression its root mean square error. Trials train on fewer rows, so the
-	// model tends to do better. The error says nothing of a class with no row held out.
+	// or for regression its root mean square error, or for a quantile its mean pinball loss.
+	// Trials train on fewer rows, so the model tends to do better. The error says nothing
+	// of a class with no row held out.
 	HeldOutRows  int
 	HeldOutError float64
 	// Classes has an element for each of [Model.Labels].

@@ -10,7 +10,7 @@ import (
 
 // scoreOne leaves the head's scores for x in the workspace.
 func (m *Model[T]) scoreOne(x []T, w *workspace[T]) error {
-	if err := m.encodeOne(w.codes, x, w); err != nil {
+	if err := m.encodeOne(m.parts.Coder, w.codes, x, w); err != nil {
 		return err
 	}
 	return m.parts.Head.Score(w.scores, w.rows, w.codes)
@@ -50,7 +50,7 @@ func (m *Model[T]) useBlock(rows blas.Matrix[T], lo int, w *workspace[T], use fu
 
 // scoreBlock returns the scores of the rows before any bad one.
 func (m *Model[T]) scoreBlock(rows blas.Matrix[T], w *workspace[T]) (blas.Matrix[T], error) {
-	err := m.encodeBlock(w.codes, rows, w)
+	err := m.encodeBlock(m.parts.Coder, w.codes, rows, w)
 	good := check.RowsBefore(err, rows.Rows)
 	if earlier := m.parts.Head.Score(w.scores, w.rows.Slice(0, good), w.codes); earlier != nil {
 		err, good = earlier, check.RowsBefore(earlier, good)

@@ -64,6 +64,9 @@ type Settings struct {
 	MetricWidth int      `name:"metric-width" group:"Classifier" placeholder:"P" range:"1 1024" help:"Number of coordinates that the metric gives a row."`
 	Sparsity    *float64 `name:"sparsity" group:"Classifier" placeholder:"X" range:"0 100" help:"Penalty on each column's part of the metric; about 1 removes what is no better than chance."`
 
+	// CodeAnchors gives the plain linear model a coder for [Model.Encode], which its predictions do not use.
+	CodeAnchors int `name:"code-anchors" group:"Classifier" placeholder:"M" range:"2 4096" help:"With --anchors 1, which is the plain linear model, find M anchors that serve only for encode."`
+
 	// Package lpc/llsvm says more of these.
 	Refine *bool    `name:"refine" group:"Classifier" negatable:"" help:"Move the anchors to suit the labels."`
 	Noise  *float64 `name:"noise" group:"Classifier" placeholder:"X" range:"0 100" help:"Noise added to the rows in refinement: in anchor spacings, or to each coordinate of a metric."`
@@ -124,6 +127,8 @@ func (s Settings) Check() error {
 		return conflict("a width and sparsity are part of the metric, which is none")
 	case s.learnsMetric() && (!s.raceable() || s.Anchors == 1):
 		return conflict("a learned metric needs refined lpcs on several anchors, and goes only with the flags for preprocessing, components, anchors, nearest and noise")
+	case s.CodeAnchors != 0 && (s.Anchors != 1 || !s.raceable()):
+		return conflict("code anchors are for the plain linear model, which has one anchor and no other scheme or solver")
 	case s.Solver == Softmax && s.Cost != 0:
 		return conflict("the softmax solver has no cost")
 	}
@@ -143,7 +148,7 @@ func (s Settings) raceable() bool {
 	rest := s
 	rest.Preprocessing, rest.Components, rest.Anchors, rest.Nearest, rest.Noise = "", nil, 0, 0, nil
 	rest.Metric, rest.MetricWidth, rest.Sparsity, rest.Scheme, rest.Refine, rest.Solver = "", 0, nil, "", nil, ""
-	rest.Quantile = 0
+	rest.Quantile, rest.CodeAnchors = 0, 0
 	return rest == Settings{} && s.refinable() && (s.Refine == nil || *s.Refine) && cmp.Or(s.Solver, Softmax) == Softmax &&
 		(s.Anchors != 1 || s.Preprocessing != None && !s.wantsRefinement()) // the linear solver needs scaled rows
 }

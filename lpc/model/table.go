@@ -3,7 +3,6 @@ package model
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -12,7 +11,6 @@ import (
 	"github.com/localcode/localcode/internal/cell"
 	"github.com/localcode/localcode/internal/check"
 	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/modelfile"
 	"github.com/localcode/localcode/internal/sample"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/column"
@@ -51,18 +49,6 @@ func (m *Model[T]) Parse(x []T, cells []string) error {
 		if len(offsets) > 0 && m.parts.Notations[j].Zone == column.Offset {
 			offsets[0], offsets = T(offset), offsets[1:]
 		}
-	}
-	return nil
-}
-
-// checkOffsets refuses a file whose rows end in offsets that no stage takes away.
-func checkOffsets[T kernel.Float](p modelfile.Parts[T]) error {
-	first := ""
-	if len(p.Stages) > 0 {
-		first, _ = p.Stages[0].Parameters()
-	}
-	if p.Len() > p.Dim && first != "table" {
-		return errors.New("the stages do not fit the dates")
 	}
 	return nil
 }

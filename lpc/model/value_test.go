@@ -59,55 +59,6 @@ func TestRegressionWithEachSolver(t *testing.T) {
 	}
 }
 
-func TestHeavyTailedTargets(t *testing.T) {
-	data, rng := numbered[float32](1, 1500, wave), testkit.Rand(3)
-	for i := range data.Targets {
-		data.Targets[i] += 0.1 * math.Tan(math.Pi*(rng.Float64()-0.5)) // Cauchy
-	}
-	data.Targets[7] = 1e30
-	if m, _ := train(t, data, Options{}); rmse(t, m, numbered[float32](2, 500, wave)) > 0.4 {
-		t.Errorf("rmse %.3f", rmse(t, m, numbered[float32](2, 500, wave)))
-	}
-}
-
-func TestTargetsThatDwarfTheRest(t *testing.T) {
-	faulty := numbered[float32](1, 500, wave)
-	for i := range 15 {
-		faulty.Targets[31*i] = 1e6
-	}
-	if m, _ := train(t, faulty, Options{}); rmse(t, m, numbered[float32](2, 500, wave)) > 0.6 {
-		t.Errorf("with faults, rmse %.3f", rmse(t, m, numbered[float32](2, 500, wave)))
-	}
-	rare := func(x []float64) float64 { return x[0] + 1000*max(0, min(1, 10*(x[3]-1.7))) }
-	m, _ := train(t, numbered[float32](1, 800, rare), Options{})
-	if got := testkit.Must(m.Value([]float32{0, 0, 0, 2.2})); math.Abs(got-1000) > 150 {
-		t.Errorf("a rare effect of 1000 is %.0f", got)
-	}
-}
-
-func TestWhatLevelsOffStaysLevel(t *testing.T) {
-	m, _ := train(t, numbered[float32](1, 600, func(x []float64) float64 { return 3 * min(x[3], 0) }), Options{Settings: Settings{Metric: Curves}})
-	if got := testkit.Must(m.Value([]float32{0, 0, 0, 40})); math.Abs(got) > 1 {
-		t.Errorf("got %.2f", got)
-	}
-}
-
-func TestTrendGoesOn(t *testing.T) {
-	for name, f := range map[string]func(x []float64) float64{
-		"alone":         func(x []float64) float64 { return 3 * x[3] },
-		"beside a wave": func(x []float64) float64 { return 3*x[3] + wave(x) },
-	} {
-		for _, metric := range []Metric{"", LinearMetric} {
-			m, _ := train(t, numbered[float32](1, 1000, f), Options{Settings: Settings{Metric: metric}})
-			for _, far := range []float64{-40, 8, 40} {
-				if got, want := testkit.Must(m.Value([]float32{0, 0, 0, float32(far)})), f([]float64{0, 0, 0, far}); math.Abs(got-want) > 0.1*math.Abs(want) {
-					t.Errorf("%s, metric %q: %.2f at %v, want %.2f", name, metric, got, far, want)
-				}
-			}
-		}
-	}
-}
-
 func TestConstantTargets(t *testing.T) {
 	data := numbered[float32](1, 30, func([]float64) float64 { return 7.25 })
 	if m, _ := train(t, data, Options{}); rmse(t, m, data) != 0 {

@@ -22,7 +22,7 @@ type workspace[T kernel.Float] struct {
 func (m *Model[T]) newWorkspace(rows int) *workspace[T] {
 	w := &workspace[T]{pipeline: newPipeline(m.parts.Stages, rows, m.Dim()), rows: blas.NewMatrix[T](rows, m.Anchors().Cols)}
 	if m.parts.Head != nil {
-		w.codes, w.scores = m.NewCodes(rows), m.parts.Head.NewScores(rows, m.Width())
+		w.codes, w.scores = m.parts.Coder.NewCodes(rows), m.parts.Head.NewScores(rows, m.parts.Coder.Width())
 	}
 	return w
 }
