@@ -176,7 +176,7 @@ func TestPublishedTables(t *testing.T) {
 		most         float64
 	}{
 		"abalone.csv": {"last --task regress", "rmse", 2.7}, "adult.data": {"last", "error", 20}, "bank_marketing.csv": {"y", "error", 4},
-		"credit_g.csv": {"class", "error", 30}, "housing.csv": {"median_house_value --task regress", "rmse", 60000}, "penguins.csv": {"species", "error", 5},
+		"credit_g.csv": {"class", "error", 30}, "housing.csv": {"median_house_value", "rmse", 60000}, "penguins.csv": {"species", "error", 5},
 		"telco_churn.csv": {"Churn", "error", 25}, "titanic.csv": {"Survived", "error", 25},
 	} {
 		z := testkit.Must(gzip.NewReader(bytes.NewReader(testkit.Must(os.ReadFile(filepath.Join(folder, file+".gz"))))))
