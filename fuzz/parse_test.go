@@ -185,6 +185,7 @@ func FuzzTable(f *testing.F) {
 		"a,b,y\n\"1,043.84\",12%,$0.50\n\"25,649\",−3%\n(7),None,\\N\n",
 		"a;b;y\n1.043,84 \x80;59:59;caf\xe9\n25.649;1:00:00;\n",
 		"a\tb\ty\n\"Heroes\t1\tp\npipe 5\"\t2\tq\n",
+		"a,b,y\n\"Heroes,,p\nx,None,q\npipe 5\",05:00.5,q\n",
 		"a,b,y\n<1,2024-01-31 13:05:00 +0100 CET,p\n<1,NaT,q\n2,2024-01-31\n",
 		strings.Repeat("a,", 999) + "b" + strings.Repeat("\n1,2", 300),
 		strings.Repeat("1,", 4000) + strings.Repeat("\nx", 99), // one wide row among many short ones

@@ -16,6 +16,7 @@ import (
 var (
 	ErrNoNumber = errors.New("not a number")
 	ErrMark     = errors.New("a number with either a decimal mark or a thousands separator")
+	ErrUnit     = errors.New("unlike the column's other numbers")
 )
 
 // A Numeral is a number as people write it, and what it shows of its column's notation.
@@ -215,9 +216,9 @@ func (x Numeral) CheckUnit(unit string) error {
 	switch {
 	case x.Unit == unit, x.Value == 0:
 	case x.Unit == "%":
-		return errors.New("a percentage, unlike the column's other numbers")
+		return fmt.Errorf("a percentage, %w", ErrUnit)
 	case unit == "%", unit != "" && x.Unit != "":
-		return fmt.Errorf("not in %s, as the column's other numbers are", unit)
+		return fmt.Errorf("not in %s, %w", unit, ErrUnit)
 	}
 	return nil
 }

@@ -60,11 +60,13 @@ func (p *Parser) Parse(j int, text string) (v, offset float64, err error) {
 			v += offset
 		}
 		err = Unreadable(text, err)
-	case kind == column.Time:
+	case kind == column.Time && p.legacy:
 		c, ok := Time(text)
-		if v = c.Seconds(); !ok || !p.legacy {
-			v, err = Seconds(text, notation)
+		if v = c.Seconds(); !ok {
+			err = Unreadable(text, errNoTime)
 		}
+	case kind == column.Time:
+		v, err = Seconds(text, notation)
 	case !utf8.ValidString(text):
 		err = ErrNotUTF8
 	default:

@@ -76,9 +76,11 @@ func NewWords(t column.Type, synonyms bool) Words {
 			}
 		}
 	}
-	// Among more words than yes, no and a third, T and F are likely just letters.
+	// Among more words than yes, no and a third, T and F are likely just letters. A
+	// flag may have only one of them, beside gaps.
 	for _, pair := range truths {
-		if no, yes := w.values[pair[0]], w.values[pair[1]]; synonyms && len(t.Words) <= 3 && no != 0 && yes != 0 {
+		no, yes := w.values[pair[0]], w.values[pair[1]]
+		if synonyms && (len(t.Words) == 1 || len(t.Words) <= 3 && no != 0 && yes != 0) {
 			for _, other := range truths {
 				add(other[0], no)
 				add(other[1], yes)

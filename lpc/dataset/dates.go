@@ -10,8 +10,11 @@ import (
 	"github.com/localcode/localcode/lpc/column"
 )
 
-var errMixedTimes = errors.New("the column has times of two parts and of three, " +
-	"so the former may start with hours or with minutes; write them all with hours, minutes and seconds")
+var (
+	errMixedTimes = errors.New("the column has times of two parts and of three, " +
+		"so the former may start with hours or with minutes; write them all with hours, minutes and seconds")
+	errLateMinutes = errors.New("in minutes and seconds, but the times above it were read as hours and minutes")
+)
 
 // clocks gathers the forms that the times of a column have.
 type clocks struct {
@@ -33,8 +36,20 @@ func (f *clocks) add(text string) {
 // ambiguous reports whether there are both forms, and the long do not bear out the reading of the short.
 func (f *clocks) ambiguous() bool { return f.short && f.long && f.minutes == f.daily }
 
-// A zoned is the date in column j of a row, which has an offset from UTC.
-type zoned struct {
+// fromTime returns the seconds in a cell in training, and notes its form. A cell after the sample
+// may be the first to show minutes, which is too late if others were read as hours.
+func (d *decoder) fromTime(j int, text string) (float64, error) {
+	forms, n := d.clocks[j], &d.notations.shown[j]
+	readAsHours := forms.short && !n.Minutes
+	if forms.add(text); forms.minutes && readAsHours {
+		return 0, cell.Unreadable(text, errLateMinutes)
+	}
+	n.Minutes = forms.minutes
+	return cell.Seconds(text, *n)
+}
+
+// A dateOffset is the offset from UTC of the date in column j of a row.
+type dateOffset struct {
 	row, j int
 	offset float64
 }
@@ -44,7 +59,7 @@ func (d *decoder) fromDate(r *row, j int, text string) (float64, error) {
 	m, err := cell.Date(text, d.schema.Types[j].Order)
 	switch zone := &d.notations.shown[j].Zone; {
 	case m.Offset != 0:
-		*zone, r.dates = column.Offset, append(r.dates, zoned{j: j, offset: m.Offset})
+		*zone, r.dates = column.Offset, append(r.dates, dateOffset{j: j, offset: m.Offset})
 	case m.Zoned && *zone == column.Local:
 		*zone = column.UTC
 	}
@@ -52,7 +67,7 @@ func (d *decoder) fromDate(r *row, j int, text string) (float64, error) {
 }
 
 // appendOffsets ends each row with the offsets of the columns that have any.
-func (t *Table[T]) appendOffsets(dates []zoned) {
+func (t *Table[T]) appendOffsets(dates []dateOffset) {
 	s := t.data.schema
 	columns, width := s.Offsets(), s.Len()
 	if columns == nil {

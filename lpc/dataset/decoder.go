@@ -7,8 +7,8 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 	"unicode/utf8"
+	"unique"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -32,11 +32,11 @@ type decoder struct {
 	unseen []int // cells of each category
 
 	// Without.
-	flagged      map[int]string  // the flag that names each of the file's columns
-	spellings    []*spellings    // of each category
-	placeholders map[int]string  // what stood for gaps in a column, and is a word if that becomes a category
-	streaming    bool            // so that no column can become one
-	clocks       map[int]*clocks // of each column of times
+	flagged      map[int]string        // the flag that names each of the file's columns
+	spellings    []*spellings          // of each category
+	placeholders map[int][]placeholder // the gaps in a column that are words if it becomes a category
+	streaming    bool                  // so that no column can become one
+	clocks       map[int]*clocks       // of each column of times
 	keys         keys
 	summaries    []summary
 }
@@ -51,9 +51,11 @@ func (s sheet) decoder(opt Options) (d *decoder, err error) {
 	if d.layout, err = s.arrange(opt, d.flagged); err != nil {
 		return nil, err
 	}
-	if d.numeric, d.notations = make([]bool, len(d.columns)), newNotations(0, opt); s.at.text {
-		d.notations = newNotations(len(d.columns), opt)
+	textColumns := 0
+	if s.at.text {
+		textColumns = len(d.columns)
 	}
+	d.numeric, d.notations = make([]bool, len(d.columns)), newNotations(textColumns, opt)
 	if opt.forModel() {
 		d.parser, d.unseen = cell.NewParser(withOrder(opt.Schema, opt.DateOrder)), make([]int, len(opt.Schema.Types))
 	} else if err := d.guess(); err != nil {
@@ -115,7 +117,7 @@ func (d *decoder) guess() error {
 	if !d.at.text && len(d.flagged) == 0 {
 		return nil
 	}
-	d.placeholders, d.clocks = map[int]string{}, map[int]*clocks{}
+	d.placeholders, d.clocks = map[int][]placeholder{}, map[int]*clocks{}
 	s.Types, d.spellings = make([]column.Type, s.Dim), make([]*spellings, s.Dim)
 	for j, c := range d.columns {
 		if d.header != nil {
@@ -202,8 +204,8 @@ func (d *decoder) learn(r *row, j int, text string) (err error) {
 	case kind == column.LeftOut:
 		*v = 0
 	case cell.MissingIn(kind, text):
-		if *v = math.NaN(); cell.Placeholder(text) && d.placeholders[j] == "" {
-			d.placeholders[j] = strings.Clone(text)
+		if *v = math.NaN(); cell.Placeholder(text) && !d.streaming {
+			d.placeholders[j] = append(d.placeholders[j], placeholder{r.at.row, unique.Make(text)})
 		}
 	case kind == column.Category:
 		*v, err = d.fromWord(j, text, r.at)
@@ -214,8 +216,7 @@ func (d *decoder) learn(r *row, j int, text string) (err error) {
 	case kind == column.Date:
 		*v, err = d.fromDate(r, j, text)
 	case kind == column.Time:
-		d.clocks[j].add(text)
-		*v, err = cell.Seconds(text, d.notations.shown[j])
+		*v, err = d.fromTime(j, text)
 	default:
 		*v, err = d.notations.number(j, text)
 		// Numbers with a unit or thousands no longer tell how they were written.
@@ -249,8 +250,13 @@ func (d *decoder) advise(j int, text string, err error) error {
 		return fmt.Errorf("%w; give --date-order dmy or mdy", err)
 	case errors.Is(err, cell.ErrMark):
 		return withDecimalFlag(err)
-	case d.parser != nil, classOf(text) == number && d.schema.Kind(j) == column.Number:
+	case d.parser != nil:
 		return err
+	case classOf(text) == number && d.schema.Kind(j) == column.Number:
+		if !errors.Is(err, cell.ErrUnit) {
+			return err
+		}
+		fix = "use one unit"
 	case quantity.MatchString(text):
 		fix = "write the number plainly, with no unit"
 	}

@@ -3,9 +3,9 @@
 // reads with it, by the rules in docs/data-files.md.
 //
 // [Read] returns a whole file as a [Table]. It finds the header, and gives each column a
-// kind: number, category, date or left out. Train with the table's schema, and the model
-// keeps it. Later files are read by that schema: their separator and header are found again,
-// but no column changes its kind.
+// kind: number, category, date, time or left out. Train with the table's schema, and the
+// model keeps it. Later files are read by that schema: their separator and header are found
+// again, but no column changes its kind.
 //
 //	t, err := dataset.Read[float32](ctx, "train.csv", dataset.Options{LabelColumn: "kind"})
 //	m, _, err := model.Train(ctx, model.Data[float32]{Rows: t.Rows, Labels: t.Labels, Schema: t.Schema}, model.Options{})

@@ -182,7 +182,8 @@ func (h *head) withoutHeader() (header record, rows []record, err error) {
 		return h.fits(r) || ragged && r.endsBefore(h.width) && censusOf(trimmed(r.cells))[number] > 0
 	})
 	for _, r := range h.records[:top] {
-		if r.comment == "" && (h.width <= 2 || r.filled() > 1 || classOf(r.cell(0)) != word) {
+		title := h.width > 2 && r.filled() == 1 && classOf(r.cell(0)) == word && !h.words[cell.Key(r.cell(0))]
+		if r.comment == "" && !title {
 			return header, nil, r.at.wrapColumn(min(len(r.cells), h.width),
 				fmt.Errorf(`the line has %d columns and the rows have %d; make them agree, or if it is a title start it with "# "`, len(r.cells), h.width))
 		}

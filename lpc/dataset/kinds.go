@@ -42,13 +42,17 @@ type census [word + 1]int
 
 func censusOf(cells []string) (c census) {
 	for _, text := range cells {
-		if cell.Placeholder(text) {
-			c[gap]++
-		} else {
-			c[classOf(text)]++
-		}
+		c.add(text)
 	}
 	return c
+}
+
+func (c *census) add(text string) {
+	if cell.Placeholder(text) {
+		c[gap]++
+	} else {
+		c[classOf(text)]++
+	}
 }
 
 func (c census) filled() int { return c[number] + c[date] + c[clock] + c[word] }

@@ -220,6 +220,9 @@ func TestMeasured(t *testing.T) {
 		"whole prices": {modulo("%d0", 9, 200), "true"}, "ages": {modulo("%d", 18, 50), "--task"}, "dollars": {modulo("$%d", 9, 50), "true"},
 		"few amounts": {modulo("$%d.50", 0, 8), "true"}, "shares": {modulo("%d%%", 0, 8), "true"}, "bands": {cycle("$5", "$10+", "free"), "false"},
 		"prices in a row": {modulo("%d", 100, 300), "true"}, "row numbers": {modulo("%d", 1, 300), "--task"}, "weights": {modulo("%d kg", 9, 50), "--task"},
+		"small prices":       {func(i int) string { return fmt.Sprint(1 + 3*i/2) }, "true"},
+		"common prices":      {func(i int) string { return fmt.Sprint(500 + 10*(i%160)) }, "true"},
+		"rare codes":         {func(i int) string { return fmt.Sprint(1000 + 13*max(i%25, i-270)) }, "--task"},
 		"counts with a tail": {except(0, "31", modulo("%d", 1, 30)), "--task"}, "keys": {modulo("k%d", 0, 300), "--task"},
 	} {
 		table := must(Read[float32](t.Context(), write(t, "a", columnFile("x", 300, c.label)), Options{LabelColumn: "x"}))

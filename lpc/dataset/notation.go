@@ -19,7 +19,7 @@ type notations struct {
 	confirmed func(text string) // if not nil, is told of a doubtful mark, which then counts as a decimal one
 }
 
-// newNotations returns those for dim columns of text.
+// newNotations returns those for dim columns of text, which is 0 for a file of another format.
 func newNotations(dim int, opt Options) *notations {
 	s := &notations{shown: make([]column.Notation, dim+1)}
 	if dim > 0 {
@@ -48,7 +48,7 @@ func (s *notations) survey(j int, cells []string) {
 // findPercent makes column j one of percentages if its first number other than a plain 0 is one.
 func (s *notations) findPercent(j int, cells []string) {
 	i := slices.IndexFunc(cells, func(text string) bool {
-		return text != "0" && strings.Trim(text, "0.,") != "" && classOf(text) == number
+		return strings.Trim(text, "0.,") != "" && classOf(text) == number
 	})
 	if i >= 0 && strings.Contains(cells[i], "%") && s.shown[j].Unit == "" {
 		s.shown[j].Unit = "%"
@@ -72,7 +72,8 @@ func (s *notations) number(j int, text string) (float64, error) {
 		x = x.With(n.Decimal)
 	}
 	if x.Decimal != "" && n.Decimal != "" && x.Decimal != n.Decimal {
-		return 0, fmt.Errorf("%s does not have the column's decimal %s; use one mark", cell.Quote(text), n.Decimal)
+		return 0, fmt.Errorf("%s does not have the column's decimal %s; use one mark, or check --decimal",
+			cell.Quote(text), n.Decimal)
 	}
 	if err := cmp.Or(cell.Unreadable(text, x.CheckUnit(n.Unit)), cell.InRange(x.Value)); err != nil {
 		return 0, err

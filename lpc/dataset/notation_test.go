@@ -73,7 +73,7 @@ func TestColumnsWithTwoReadingsAreRefused(t *testing.T) {
 	for cells, want := range map[string]string{
 		"7|25,649":       `a:3: column 1: "25,649" is a number with either a decimal mark or a thousands separator; give --decimal`,
 		"1,5|2.5":        `a:3: column 1: "2.5" does not have the column's decimal comma`,
-		"$5|€5":          `a:3: column 1: "€5" is not in $`,
+		"$5|€5":          `a:3: column 1: "€5" is not in $, unlike the column's other numbers; use one unit, or give --categorical x`,
 		"15|12%":         `a:3: column 1: "12%" is a percentage, unlike`,
 		"12%|15":         `a:3: column 1: "15" is not in %`,
 		"37:30|40:00:00": "a:1: column 1: the column has times of two parts and of three",
@@ -106,6 +106,8 @@ func TestLaterCells(t *testing.T) {
 		{trained: "1:00:00|2:10:00", file: "x,u\n59:59,1", err: "write it with hours, minutes and seconds"},
 		{trained: "9:30|13:05", file: "x,u\n05:00.5,1", want: 300.5},
 		{trained: "t|f|t|f", file: "x,u\ntrue,1", want: 2},
+		{trained: "t||t", file: "x,u\ntrue,1", want: 1},
+		{trained: "t||t", file: "x,u\nfalse,1", want: 0},
 		{trained: "Yes|No|Yes|No", file: "x,u\nN,1", want: 1},
 		{trained: "y|n|y|n", file: "x,u\n1.0,1", want: 2},
 		{trained: "M|F|M|F", file: "x,u\nfalse,1", want: 0},
@@ -130,6 +132,7 @@ func TestCellsAfterTheSample(t *testing.T) {
 	for early, late := range map[string]string{
 		"1|2|007": "3+|3+", "None": "gold|None", "None|": "1.5|None",
 		"2024-01-31 10:00": "2024-01-31 10:00+05:30", "": "5%|7%", "3": "$4",
+		"None||nil": "gold|None|", "1:00:00": "05:00.5|12:30",
 	} {
 		cells := slices.Concat(slices.Repeat(strings.Split(early, "|"), rows), strings.Split(late, "|"), strings.Split(late, "|"))
 		forward := must(oneColumn(t, strings.Join(cells, "|"), Options{}))
@@ -145,6 +148,11 @@ func TestCellsAfterTheSample(t *testing.T) {
 			t.Errorf("the last row is %v", last)
 		}
 	}
+	// Or else it is an error.
+	_, err := oneColumn(t, strings.Repeat("05:00|", rows)+"05:00.5", Options{})
+	if want := `a:30002: column 1: "05:00.5" is in minutes and seconds`; !hasError(err, want) {
+		t.Errorf("error %v, want one with %q", err, want)
+	}
 }
 
 func TestTargetsAsPeopleWriteThem(t *testing.T) {
@@ -154,7 +162,7 @@ func TestTargetsAsPeopleWriteThem(t *testing.T) {
 		all := strings.Split(cells, "|")
 		path := write(t, "a", columnFile("x", len(all), cycle(all...)))
 		got, err := must(Read[float32](t.Context(), path, Options{LabelColumn: "x"})).Targets()
-		if !slices.Equal(got, want) || want == nil && (!hasError(err, ":2: its target: ") || !hasError(err, "--decimal")) {
+		if !slices.Equal(got, want) || want == nil && (!hasError(err, ":2: column 1: its target: ") || !hasError(err, "--decimal")) {
 			t.Errorf("%s: got %v and %v", cells, got, err)
 		}
 	}

@@ -2,7 +2,6 @@ package dataset
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 )
 
@@ -21,25 +20,35 @@ func (r *record) checkQuotes(sep rune) error {
 }
 
 // hasRowsIn reports whether the lines of cell c would be rows, if its quotes were text. None may
-// then be wider than the record, and the last is as wide. Since prose has commas, though hardly
-// tabs, such rows must also have their numbers in the same columns.
+// then be wider than the record, and the last is as wide. Between tabs that is enough. But prose
+// has commas, so elsewhere more of the other columns must agree than mix words with numbers.
 func (r *record) hasRowsIn(c int, sep string) bool {
 	width := len(r.cells)
 	seen := make([]census, width) // in each column
 	var cells []string
+	var lines, full int
 	for line := range strings.Lines(strings.Repeat(sep, c) + r.cells[c] + strings.Repeat(sep, width-1-c)) {
 		if cells = strings.SplitN(line, sep, width+1); len(cells) > width {
 			return false
 		}
+		if lines++; len(cells) == width {
+			full++
+		}
 		for k, text := range cells {
-			seen[k][classOf(strings.TrimSpace(text))]++
+			seen[k].add(strings.TrimSpace(text))
 		}
 	}
-	for k := range seen {
-		seen[k][classOf(r.cell(k))]++
+	// Any words agree, even those of an address, so they count only in several full rows.
+	wordsAgree := width > 2 && lines > 2 && full == lines
+	votes := 0
+	for k, n := range seen {
+		switch n.add(r.cell(k)); {
+		case k == c, n.filled() < 2:
+		case n[word] == 0, n[word] == n.filled() && wordsAgree:
+			votes++
+		case n[word] < n.filled():
+			votes--
+		}
 	}
-	seen = slices.Delete(seen, c, c+1)
-	numeric := func(n census) bool { return n[word] == 0 && n.filled() > 1 }
-	mixed := func(n census) bool { return 0 < n[word] && n[word] < n.filled() }
-	return len(cells) == width && (sep == "\t" || slices.ContainsFunc(seen, numeric) && !slices.ContainsFunc(seen, mixed))
+	return len(cells) == width && (sep == "\t" || votes > 0)
 }

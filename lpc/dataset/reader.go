@@ -29,7 +29,7 @@ type row struct {
 	values []float64
 	label  string
 	kept   []string
-	dates  []zoned // without a model, those that have an offset
+	dates  []dateOffset // without a model, those that have an offset
 	at     position
 }
 

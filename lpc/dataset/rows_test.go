@@ -38,8 +38,29 @@ func TestShortRows(t *testing.T) {
 	})
 }
 
+// A mark inside some cells must not pass for the separator of short rows.
+func TestSeparatorOfUnevenCells(t *testing.T) {
+	for file, want := range map[string]rune{
+		"a|b,1.5\na|1|2,2.5\n":                                        ',',
+		"a|b|c,1.5\na|1,2.5\n":                                        ',',
+		"k\ta|b|c\tp\nk\t1|2|x\tq\nk\t1|x\tq\n":                       '\t',
+		"1.5 \"Main St, Leeds, UK\"\n2.5 \"Flat 3, 4, Road, Hull\"\n": space,
+	} {
+		var sample []line
+		for text := range strings.Lines(file) {
+			sample = append(sample, line{text: strings.TrimSpace(text)})
+		}
+		if got := separatorOf(sample, namedBy(Options{})); got != want {
+			t.Errorf("%q: got %q, want %q", file, got, want)
+		}
+	}
+}
+
 func TestEachLineIsARow(t *testing.T) {
 	model := forNames("", "a")
+	gaps, worded := model, forModel(3)
+	gaps.Schema.Missing = true
+	worded.Schema.Types = []column.Type{category("p"), {Kind: column.Number}, {Kind: column.Number}}
 	const stray = "title,a\n\"Heroes,1\nplain,2\npipe 5\",3\nlast,4\n"
 	run(t, []fileCase{
 		{name: "stray quotes", file: stray, opt: model, err: ":2: column 1: the quote that opens this cell closes on line 4"},
@@ -47,6 +68,11 @@ func TestEachLineIsARow(t *testing.T) {
 		{name: "stray quotes around a short row", file: "a\ttitle\n1\t\"Heroes\n2\n3\tpipe 5\"\n", opt: model, err: ":2: column 2: the quote that opens"},
 		{name: "stray quotes in training", file: "k\ttitle\n0\tx\n1\t\"Heroes\n0\tpipe 5\"\n1\ty\n", opt: first, err: ":3: column 2: the quote that opens"},
 		{name: "stray quotes in two columns", file: "a,s,t\n0,x,y\n1,\"x,y\n2,x,y\"\n3,x,y\n", opt: model, err: ":3: column 3: the line has 2 columns"},
+		{name: "stray quotes among words", file: "s,a,k\n\"Heroes,,m\nx,,n\npipe 5\",3,m\n", opt: model, err: ":2: column 1: the quote that opens"},
+		{name: "stray quotes beside codes", file: "s,a,k,z\n\"Heroes,1,m,7\nx,None,n,A1\npipe 5\",3,m,8\n", opt: model, err: ":2: column 1: the quote that opens"},
+		{name: "an address among words", file: "s,to,k,a\np,\"Flat, Main St, Leeds\nYorks, UK\",m,\n", opt: gaps, want: parsed{Rows: [][]float64{{math.NaN()}}}},
+		{name: "an address", file: "a,k,to\n1,m,\"Flat 3\nMain St, Leeds, UK\"\n", opt: model, want: parsed{Rows: [][]float64{{1}}}},
+		{name: "a model's word is no title", file: "p\np,1,2\np,3,4\n", opt: worded, err: ":1: column 2: the line has 1 columns"},
 		{name: "prose with a comma", file: "a,note\n1,\"Dear Ann\nwell, yes\"\n2,x\n", opt: model, want: parsed{Rows: [][]float64{{1}, {2}}}},
 		{name: "lines between tabs", file: "a\tnote\n1\t\"one\ntwo\"\n2\tx\n", opt: model, want: parsed{Rows: [][]float64{{1}, {2}}}},
 		{name: "total", file: "id,a\np,1\nq,2\nTotal,3\n", opt: model, want: parsed{Rows: [][]float64{{1}, {2}, {3}}}},

@@ -3,6 +3,7 @@ package dataset
 import (
 	"errors"
 	"io"
+	"math"
 	"slices"
 	"strings"
 )
@@ -29,11 +30,11 @@ func splitAll(sample []line, sep rune) (all []record, malformed int) {
 	}
 }
 
-// separatorOf returns the one that shows the names that are expected, or else that which gives
-// the greatest share of the records one number of cells, or fewer below a header, or else most
-// numbers. A sample that none divides has one column.
+// separatorOf returns the best one for a sample, which has one column if none divides it. The
+// criteria, in order, are that it shows the names that are expected; the share of the lines that
+// are rows, which below a header may be short; that all have one width; and most numbers.
 func separatorOf(sample []line, isNamed func(record) bool) rune {
-	best, most := ',', []float64{0, 0, 0}
+	best, most, bestFull := ',', make([]float64, 4), 0.0
 	for _, sep := range candidates {
 		if !slices.ContainsFunc(sample, func(l line) bool { return strings.ContainsRune(l.text, sep) }) {
 			continue
@@ -43,7 +44,7 @@ func separatorOf(sample []line, isNamed func(record) bool) rune {
 		width, all := commonWidth(rows), len(rows)+malformed
 		fewest := width
 		top := slices.IndexFunc(rows, func(r record) bool { return len(r.cells) > 1 })
-		if sep != space && top >= 0 && headsRows(rows[top:], isNamed) {
+		if sep != space && top >= 0 && headsRows(rows[top:], width, isNamed) {
 			fewest, width = 2, max(width, len(rows[top].cells))
 		}
 		rows = slices.DeleteFunc(rows, func(r record) bool { return len(r.cells) < fewest || len(r.cells) > width })
@@ -53,23 +54,25 @@ func separatorOf(sample []line, isNamed func(record) bool) rune {
 		last := trimmed(rows[len(rows)-1].cells)
 		words := censusOf(last)[word]
 		named := min(1, count(rows[:min(len(rows), 3)], isNamed))
-		merit := []float64{float64(named), float64(len(rows)) / float64(all), float64(len(last) - words)}
+		full := float64(count(rows, func(r record) bool { return len(r.cells) == width })) / float64(all)
+		merit := []float64{float64(named), float64(len(rows)) / float64(all), math.Floor(full), float64(len(last) - words)}
 		// Blanks occur in words and dates. They must part some numbers, and only numbers if another separator fits.
-		inCells := words == width || words > 0 && most[1] > 0.5 || isDateOrTime(strings.Join(last, " "))
+		inCells := words == width || words > 0 && bestFull > 0.5 || isDateOrTime(strings.Join(last, " "))
 		if sep == space && merit[0] <= most[0] && inCells {
 			continue
 		}
 		if slices.Compare(merit, most) > 0 {
-			best, most = sep, merit
+			best, most, bestFull = sep, merit, full
 		}
 	}
 	return best
 }
 
-// headsRows reports whether the first record is plainly a header, so that the others may be shorter.
-func headsRows(all []record, isNamed func(record) bool) bool {
+// headsRows reports whether the first record is plainly the header of rows that mostly have
+// some width, so that others may be shorter.
+func headsRows(all []record, width int, isNamed func(record) bool) bool {
 	numbers := func(r record) int { return censusOf(trimmed(r.cells))[number] }
-	return isNamed(all[0]) || len(all) > 1 && numbers(all[0]) == 0 && numbers(all[1]) > 0
+	return isNamed(all[0]) || len(all) > 1 && len(all[0].cells) >= width && numbers(all[0]) == 0 && numbers(all[1]) > 0
 }
 
 func isDateOrTime(text string) bool { return classOf(text) == date || classOf(text) == clock }

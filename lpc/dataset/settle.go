@@ -11,7 +11,7 @@ import (
 
 // settle completes the schema of a table, now that all its rows are known, and the
 // offsets of its dates.
-func (t *Table[T]) settle(dates []zoned) error {
+func (t *Table[T]) settle(dates []dateOffset) error {
 	d := t.data
 	s := &d.schema
 	if s.Types == nil {

@@ -7,21 +7,22 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"unique"
 
 	"github.com/localcode/localcode/internal/cell"
 )
 
-// A frequencies counts some cells, and their different spellings.
+// frequencies counts some cells, and their different spellings.
 type frequencies struct {
 	cells, different int
-	lone             int // spellings that occur once
+	singletons       int // spellings that occur once
 	fractions        int // spellings of numbers that are not whole
 }
 
 func (f *frequencies) add(cells int, value float64) {
 	f.cells, f.different = f.cells+cells, f.different+1
 	if cells == 1 {
-		f.lone++
+		f.singletons++
 	}
 	if value != math.Trunc(value) {
 		f.fractions++
@@ -40,7 +41,7 @@ func (d *decoder) checkStrays(j int) error {
 		return nil
 	}
 	var numbers, words frequencies
-	var first, lone *spelling
+	var first, singleton *spelling
 	quantities, units := 0, map[string]bool{}
 	for i := range d.spellings[j].all {
 		s := &d.spellings[j].all[i]
@@ -53,7 +54,7 @@ func (d *decoder) checkStrays(j int) error {
 		}
 		words.add(s.cells, 0)
 		if first = cmp.Or(first, s); s.cells == 1 {
-			lone = cmp.Or(lone, s)
+			singleton = cmp.Or(singleton, s)
 		}
 		if m := quantity.FindStringSubmatch(s.text); m != nil {
 			quantities, units[m[1]] = quantities+1, true
@@ -61,18 +62,18 @@ func (d *decoder) checkStrays(j int) error {
 	}
 	cells := numbers.cells + words.cells
 	mostly := 2*numbers.cells >= cells
-	measured := numbers.fractions > fewLevels || 5*numbers.lone > numbers.cells
+	measured := numbers.fractions > fewLevels || 5*numbers.singletons > numbers.cells
 	codes := words.different > fewLevels && 10*words.cells >= cells && numbers.fractions <= fewLevels
 	withUnits := 10*quantities >= 9*words.different && len(units) <= 3 &&
-		(words.different > fewLevels || 2*words.lone > cells)
+		(words.different > fewLevels || 2*words.singletons > cells)
 	var stray *spelling
 	switch {
 	case first == nil:
 	case withUnits:
 		stray = first
 	case codes:
-	case mostly && lone != nil:
-		stray = lone
+	case mostly && singleton != nil:
+		stray = singleton
 	case measured && (mostly || numbers.different > fewLevels):
 		stray = first
 	case mostly:
@@ -90,14 +91,25 @@ func (d *decoder) strayError(j int, s spelling) error {
 	return d.cellError(j, s.text, s.at, cell.Unreadable(s.text, cell.ErrNoNumber))
 }
 
+// A placeholder is a cell such as None, on some line.
+type placeholder struct {
+	line int
+	text unique.Handle[string]
+}
+
 // respell turns into words the values that column j had before its first word, which
 // came after the sample. Only small whole numbers still tell how they were written.
 func (t *Table[T]) respell(j int) error {
 	d := t.data
-	s := d.spellings[j]
+	s, placeholders := d.spellings[j], d.placeholders[j]
 	for i := 0; i < t.Rows.Rows && t.position(i).row < s.since; i++ {
-		v, text := float64(t.Rows.Row(i)[j]), d.placeholders[j]
-		if !math.IsNaN(v) {
+		v, text := float64(t.Rows.Row(i)[j]), ""
+		k, found := slices.BinarySearchFunc(placeholders, t.position(i).row, func(p placeholder, line int) int {
+			return p.line - line
+		})
+		if found {
+			text = placeholders[k].text.Value()
+		} else if !math.IsNaN(v) {
 			if v != math.Trunc(v) || math.Abs(v) >= 1<<24 {
 				return d.strayError(j, s.all[0])
 			}

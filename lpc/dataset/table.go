@@ -60,7 +60,7 @@ func ReadAll[T kernel.Float](r *Reader) (*Table[T], error) {
 		t.Rows.Data = make([]T, 0, r.data.rows*dim)
 	}
 	var full [][]T
-	var dates []zoned
+	var dates []dateOffset
 	for {
 		next, err := r.next()
 		if errors.Is(err, io.EOF) {
@@ -76,7 +76,7 @@ func ReadAll[T kernel.Float](r *Reader) (*Table[T], error) {
 		}
 		r.data.keys.add(next.values)
 		for _, date := range next.dates {
-			dates = append(dates, zoned{t.Rows.Rows, date.j, date.offset})
+			dates = append(dates, dateOffset{t.Rows.Rows, date.j, date.offset})
 		}
 		if err := t.add(next, r.labelled()); err != nil {
 			return nil, err

@@ -24,17 +24,28 @@ func (t *Table[T]) Targets() ([]float64, error) {
 			targets[i], err = notations.number(j, label)
 		}
 		if err != nil {
-			return nil, t.position(i).wrap(fmt.Errorf("its target: %w", withDecimalFlag(err)))
+			return nil, t.atLabel(i, fmt.Errorf("its target: %w", withDecimalFlag(err)))
 		}
 	}
 	return targets, nil
 }
 
+// atLabel places an error at the label of row i.
+func (t *Table[T]) atLabel(i int, err error) error {
+	if t.data.label == none {
+		return t.position(i).wrap(err)
+	}
+	return t.position(i).wrapColumn(t.data.label, err)
+}
+
+// manyClasses is the most whole numbers that may be the codes of classes, though some are rare.
+const manyClasses = 100
+
 // Measured reports whether the labels are measurements, to be given to [Table.Targets], and not
 // classes. Words are classes, and so are a few numbers that repeat, and whole numbers that count
 // well-filled classes from 0 or 1. Money and percentages are measurements, and so are many
-// different numbers that are fractions or often occur only once. Anything between, such as
-// ages, is an error.
+// different fractions, and whole numbers that seldom repeat. Anything between, such as ages or
+// the codes of many classes, is an error.
 func (t *Table[T]) Measured() (bool, error) {
 	rows := map[string]int{}
 	for _, label := range t.Labels {
@@ -58,12 +69,15 @@ func (t *Table[T]) Measured() (bool, error) {
 	few, repeating := different <= fewLevels, different <= max(4, len(t.Labels)/2)
 	numeric := 2*numbers.cells > len(t.Labels)
 	counting := numbers.fractions == 0 && (low == 0 || low == 1) && high < 2*float64(different)
+	rowNumbers := counting && high <= float64(different)
+	scattered := 2*numbers.singletons > len(t.Labels) && !rowNumbers ||
+		different > manyClasses && 10*numbers.singletons > different && !counting
 	switch {
 	case 2*amounts > len(t.Labels) && (numbers.different == different || !few):
 		return true, nil
 	case few && (repeating || !numeric), repeating && 2*(numbers.cells+quantities) <= len(t.Labels):
 		return false, nil
-	case numeric && !few && (numbers.fractions > fewLevels || !counting && 10*numbers.lone > different):
+	case numeric && !few && (numbers.fractions > fewLevels || scattered):
 		return true, nil
 	case counting && high < 1.1*float64(different)+1 && sizes[0] >= 3 && 50*sizes[0] >= sizes[different-1]:
 		return false, nil

@@ -90,7 +90,8 @@ func openText(in *input, lines *lines, opt Options) (*content, error) {
 	if t.decoder, err = s.decoder(opt); err != nil {
 		return nil, err
 	}
-	if t.notations.sep = sep; opt.Format != "" {
+	// Between commas, "25,649" has thousands far more often than decimals.
+	if t.notations.sep = sep; opt.Format != "" && sep != ',' {
 		t.notations.confirmed = func(text string) {
 			opt.note("%s: with --format, the mark in %s counts as a decimal one; --decimal overrules that", in.name, cell.Quote(text))
 		}

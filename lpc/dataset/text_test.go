@@ -149,6 +149,7 @@ func TestTableErrors(t *testing.T) {
 		{name: "NaN", file: "1,2\n3,nan\n", opt: forModel(2), err: `:2: column 2: "nan" is not a finite`},
 		{name: "overflow", file: "1,1e999\n", err: ":1: column 2: +Inf is not a finite"},
 		{name: "underscore", file: "1,2\n3,1_0\n", err: `"1_0" is not a number`},
+		{name: "thousands with a format", file: "\"25,649\",2\n", opt: Options{Format: "csv"}, err: "give --decimal"},
 		{name: "two marks", file: "1,5;2\n1.25;3\n", err: `:2: column 1: "1.25" does not have the column's decimal comma`},
 		{name: "thousands", file: "1,234\t5\n", err: "thousands separator"},
 		{name: "open quote", file: "1,2\n3,\"4\n", err: ":2: column 2: a quoted cell must end"},
