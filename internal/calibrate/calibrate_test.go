@@ -36,7 +36,7 @@ func TestMatchShares(t *testing.T) {
 	scores, labels := drawn(30000, 2, -10)
 	fit := func(held float64) float64 {
 		b := make([]float64, 2)
-		MatchShares(b, 2, scores, labels, []float64{1, 1}, []float64{0.99, held})
+		testkit.NoError(t, MatchShares(t.Context(), b, 2, scores, labels, []float64{1, 1}, []float64{0.99, held}))
 		return b[1] - b[0]
 	}
 	testkit.Close(t, "intercept", []float64{fit(0.03)}, []float64{-10}, 0.6)

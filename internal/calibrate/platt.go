@@ -19,8 +19,8 @@ import (
 // As in Platt scaling, n rows vouch for a label only with probability (n+1)/(n+2), so that
 // a few flawless predictions do not make it certain. That doubt is shared out by the priors,
 // or it would outweigh the rows of a rare class.
-func Platt[T kernel.Float](scores blas.Matrix[T], labels []int, weights []float64, logPriors []T) (temperature float64, intercepts []T) {
-	intercepts = make([]T, scores.Cols)
+func Platt[T kernel.Float](scores blas.Matrix[T], labels []int, weights []float64, logPriors []T) (float64, []T) {
+	intercepts := make([]T, scores.Cols)
 	l := likelihood[T]{scores: scores, labels: labels, weights: weights, logPriors: logPriors, unit: spread(scores)}
 	if l.unit == 0 {
 		return 1, intercepts
@@ -39,7 +39,7 @@ func Platt[T kernel.Float](scores blas.Matrix[T], labels []int, weights []float6
 		}
 		at = next
 	}
-	temperature = l.unit / at.β
+	temperature := l.unit / at.β
 	kernel.Axpy(intercepts, T(at.α*temperature), logPriors)
 	return temperature, intercepts
 }

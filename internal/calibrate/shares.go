@@ -1,6 +1,7 @@
 package calibrate
 
 import (
+	"context"
 	"math"
 
 	"github.com/localcode/localcode/blas"
@@ -14,7 +15,9 @@ import (
 // Held has the mean probability that a class got on its own rows when they were held out. The sum
 // to expect of new rows lies between the plain one and the one with that in place of those rows'
 // own, and an intercept moves only while the class's share is outside those two.
-func MatchShares[T kernel.Float](intercepts []T, temperature float64, scores blas.Matrix[T], labels []int, weights, held []float64) {
+func MatchShares[T kernel.Float](ctx context.Context, intercepts []T, temperature float64,
+	scores blas.Matrix[T], labels []int, weights, held []float64,
+) error {
 	p := make([]T, scores.Cols)
 	for range 20 {
 		rows, own, others := make([]float64, len(p)), make([]float64, len(p)), make([]float64, len(p))
@@ -36,8 +39,9 @@ func MatchShares[T kernel.Float](intercepts []T, temperature float64, scores bla
 			intercepts[class] += T(temperature * step)
 			longest = max(longest, math.Abs(step))
 		}
-		if longest < 0.005 {
-			return
+		if longest < 0.005 || ctx.Err() != nil {
+			break
 		}
 	}
+	return ctx.Err()
 }

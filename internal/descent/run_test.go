@@ -33,7 +33,8 @@ func problems(rows blas.Matrix[float64]) map[string]problem {
 			return sum - 0.7*math.Log(scores[labels[example]])
 		}},
 		"squared": {NewRegression[float64](targets, 0), func(scores []float64, example int) float64 {
-			return math.Pow(scores[0]-targets[example], 2) / 2
+			residual := scores[0] - targets[example]
+			return residual * residual / 2
 		}},
 		"pinball": {NewRegression[float64](targets, 0.8), func(scores []float64, example int) float64 {
 			residual := scores[0] - targets[example]

@@ -30,8 +30,10 @@ func Telling[T kernel.Float](ctx context.Context, rows blas.Matrix[T], sizes []i
 	}
 
 	const bins = 6
+	few := sample.Of(examples, 128) // whose quantiles are the edges of the bins
+
 	noise := float64(kernel.Dot(gradients.Data, gradients.Data))/float64(len(examples)) - float64(kernel.Dot(mean, mean)) // in one bin
-	merit, few := make([]float64, rows.Cols), sample.Of(examples, 128)                                                    // whose quantiles are the edges of the bins
+	merit := make([]float64, rows.Cols)
 	err := parallel.For(ctx, rows.Cols, 16, workers, func(lo, hi int) error {
 		sorted := make([]T, len(few))
 		for j := lo; j < hi; j++ {

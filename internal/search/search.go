@@ -18,10 +18,12 @@ type Trial[S fmt.Stringer] struct {
 	Loss     float64
 	Losses   []float64 // of each row held out; their mean is the Loss
 	// The rest are for the caller, and decide nothing here.
-	Error                 float64
-	Errors, Probabilities []float64 // of each row held out: 0, 1 or a residual, and the probability of its class
-	Temperature           float64
-	Intercepts            []float64
+	Error float64
+	// Of each row held out: for classes, 1 if it is wrong and the probability of its class;
+	// for numbers, the target less the score.
+	Errors, Probabilities, Residuals []float64
+	Temperature                      float64
+	Intercepts                       []float64
 }
 
 // Cautious is the standard errors by which a trial must usually beat the best so far.

@@ -95,7 +95,7 @@ func scalings[T kernel.Float](rows blas.Matrix[T], examples []int, pinned Settin
 	some := sample.Of(examples, min(4096, 16+(1<<21)/rows.Cols))
 	some = withoutWild(transform.Center(rows.Select(some)), rows, some)
 	_, ends := transform.Clamp(rows.Select(some))[0].Parameters()
-	spans := ends.Row(1)
+	spans := slices.Clone(ends.Row(1))
 	kernel.Axpy(spans, -1, ends.Row(0))
 	slices.Sort(spans)
 	if spans[len(spans)-1] <= 1.25*spans[(len(spans)-1)/2] {

@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"math"
@@ -82,7 +83,7 @@ func (c classes[T]) loss(smoothing float64) descent.Loss[T] {
 
 // conclude reports on each class, and calibrates the head. The trial's calibration is only a
 // start, since the scores of a rare class have shifted in training on all the rows.
-func (c classes[T]) conclude(o *outcome[T], r *Report) (err error) {
+func (c classes[T]) conclude(ctx context.Context, o *outcome[T], r *Report) (err error) {
 	r.Classes = make([]ClassReport, len(c.labels))
 	sizes, own := make([]int, len(c.labels)), make([]float64, len(c.labels))
 	for _, class := range c.of {
@@ -102,7 +103,11 @@ func (c classes[T]) conclude(o *outcome[T], r *Report) (err error) {
 		own[class] /= held
 	}
 	intercepts := blas.Convert[T](blas.RowVector(o.trial.Intercepts)).Data
-	calibrate.MatchShares(intercepts, o.trial.Temperature, o.scores, c.of, c.weights, own)
+	if o.scores.Rows > 0 {
+		if err := calibrate.MatchShares(ctx, intercepts, o.trial.Temperature, o.scores, c.of, c.weights, own); err != nil {
+			return err
+		}
+	}
 	o.parts.Labels = c.labels
 	o.parts.Head, err = calibrated(o.parts, o.trial.Temperature, intercepts)
 	return err

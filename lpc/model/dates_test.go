@@ -40,6 +40,24 @@ func TestSeasonIsLearnt(t *testing.T) {
 	}
 }
 
+// With a season, the model would replay the level of a year before.
+func TestShiftIsNotTakenForASeason(t *testing.T) {
+	day := -1
+	line := func(rng *rand.Rand) string {
+		day++
+		x, at := rng.Float64(), time.Date(2020, 1, 1+day/3, 0, 0, 0, 0, time.UTC)
+		y := 10*math.Sin(6*x) + 20*float64(min(day/3/240, 1)) + rng.NormFloat64()
+		return fmt.Sprintf("%s,%.3f,%.3f", at.Format(time.DateOnly), x, y)
+	}
+	data, table := tabulate[float32](t, "day,x,y", 3*420, column.Schema{}, line)
+	data.Labels, data.Targets = nil, testkit.Must(table.Targets())
+	later, table := tabulate[float32](t, "day,x,y", 3*120, data.Schema, line)
+	later.Targets = testkit.Must(table.Targets())
+	if m, _ := train(t, data, Options{}); rmse(t, m, later) > 2.5 {
+		t.Errorf("RMSE %.2f with %v", rmse(t, m, later), m.Settings())
+	}
+}
+
 func TestOfficeHoursInThreeZones(t *testing.T) {
 	t.Run("float32", testOfficeHours[float32])
 	t.Run("float64", testOfficeHours[float64])

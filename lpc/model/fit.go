@@ -59,7 +59,7 @@ func Fit[T kernel.Float](ctx context.Context, data Data[T], opt Options) (*Model
 	if err := opt.Check(); err != nil {
 		return nil, err
 	}
-	f, err := data.prepare(ctx, opt.Workers)
+	f, err := data.prepare(ctx, nil, opt.Workers)
 	if err != nil {
 		return nil, err
 	}

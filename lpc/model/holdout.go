@@ -35,6 +35,9 @@ func trainByClimbing[T kernel.Float](ctx context.Context, data features[T], t ta
 	}
 	o.parts, o.held, o.converged = m.parts, h.held, converged
 	o.parts.Stages = slices.Concat(data.front, m.parts.Stages)
+	if t.outputs() > maxScored {
+		return o, nil
+	}
 	// The rows as given may have been overwritten by now, so it scores the preprocessed ones.
 	m.parts.Stages, m.parts.Dim = nil, l.examples.Rows.Cols
 	o.scores = blas.NewMatrix[T](l.examples.Rows.Rows, t.outputs())

@@ -110,7 +110,8 @@ func (m *Model[T]) Encode(dst *lpc.Codes[T], x []T) error {
 func (m *Model[T]) checkCodes() error {
 	if m.parts.Encoder == nil && isLinear(m.parts) {
 		return fmt.Errorf("%w: the model is plainly linear, with one anchor, so every code would be 1; "+
-			"for codes, fit a model, or train one with a number of anchors (--anchors, Settings.Anchors)", lpc.ErrSetting)
+			"for codes, fit a model, or train one with more anchors (--anchors, Settings.Anchors) "+
+			"or with anchors for codes alone (--code-anchors, Settings.CodeAnchors)", lpc.ErrSetting)
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -48,7 +49,7 @@ func newNumbers[T kernel.Float](targets []float64, rows int, quantile float64) (
 
 // score returns the score for a value, kept within what the solvers take.
 func (n numbers[T]) score(value float64) float64 {
-	return min(max((value-n.units.Offset)/cmp.Or(n.units.Scale, 1), -1e15), 1e15)
+	return min(max((value-n.units.Offset)/cmp.Or(n.units.Scale, 1), -check.MaxMagnitude), check.MaxMagnitude)
 }
 
 // meanAndDeviation sums differences from the median, so that no offset costs accuracy.
@@ -74,24 +75,31 @@ func distances(targets []float64, centre float64) (d []float64) {
 	return d
 }
 
-// robustDeviation estimates that of normal targets from the distance within which four fifths lie.
+// robustDeviation estimates that of normal targets from the distance within which four fifths of
+// those that differ lie. It is 0 if they are too few to learn from, which makes the model a constant.
 func robustDeviation(targets []float64, centre float64) float64 {
 	d := distances(targets, centre)
-	if d == nil {
+	if len(d) <= min(len(targets)/20, 4) {
 		return 0
 	}
 	return d[(len(d)-1)*4/5] / 1.28
 }
 
 // checkWild refuses a few targets that would decide the mean by themselves: k of them that
-// lie over 100·k times as far from the median as any other.
+// lie over 100·k times as far from the median as any other. Fewer than 20 others show their
+// scale only roughly, and then it takes 100 times more.
 func checkWild(targets []float64, median float64) error {
 	d := distances(targets, median)
 	for k := min(1+len(d)/20, len(d)-1); k > 0; k-- {
-		if tame := d[len(d)-1-k]; d[len(d)-k] > 100*float64(k)*tame {
+		tame, factor := d[len(d)-1-k], 100*float64(k)
+		if len(d)-k < 20 {
+			factor *= 100
+		}
+		if d[len(d)-k] > factor*tame {
 			row := slices.IndexFunc(targets, func(y float64) bool { return math.Abs(y-median) > tame })
-			return check.InRow(row, fmt.Errorf("its target %g is %w: all but %d of the %d lie within %.3g of %.6g, so it would swamp their mean; "+
-				"correct it, or predict the median (--quantile 0.5, Settings.Quantile)", targets[row], lpc.ErrRange, k, len(targets), tame, median))
+			return check.InRow(row, fmt.Errorf("its target %g is %w: all but %d of the %d lie within %.3g of %.6g, "+
+				"so it would swamp their mean; correct it, or predict the median (--quantile 0.5, Settings.Quantile)",
+				targets[row], lpc.ErrRange, k, len(targets), tame, median))
 		}
 	}
 	return nil
@@ -125,9 +133,10 @@ func (n numbers[T]) judge(scores blas.Matrix[T]) (t trial) {
 		loss := (score - y) * (score - y)
 		if n.quantile != 0 {
 			loss = pinball(math.Asinh(score) - math.Asinh(y))
-			t.Error += n.units.Scale * pinball(score-y) / rows
+			t.Error += cmp.Or(n.units.Scale, 1) * pinball(score-y) / rows
 		}
-		t.Loss, t.Losses, t.Errors = t.Loss+loss/rows, append(t.Losses, loss), append(t.Errors, y-float64(scores.Data[i]))
+		t.Loss, t.Losses = t.Loss+loss/rows, append(t.Losses, loss)
+		t.Residuals = append(t.Residuals, y-float64(scores.Data[i]))
 	}
 	if n.quantile == 0 {
 		t.Error = n.units.Scale * math.Sqrt(t.Loss)
@@ -137,7 +146,7 @@ func (n numbers[T]) judge(scores blas.Matrix[T]) (t trial) {
 
 // conclude keeps a local model within the targets' range, and a linear one from being negative
 // if no target is.
-func (n numbers[T]) conclude(o *outcome[T], _ *Report) error {
+func (n numbers[T]) conclude(_ context.Context, o *outcome[T], _ *Report) error {
 	if isLinear(o.parts) {
 		if n.units.Most = math.Inf(1); n.units.Least >= 0 {
 			n.units.Least = 0
@@ -180,7 +189,7 @@ func (n numbers[T]) quantileIntercept(o *outcome[T]) float64 {
 	for i, y := range n.scaled {
 		residuals[i] = y - float64(o.scores.Data[i])
 	}
-	fitted, held := quantileOf(residuals, n.quantile), quantileOf(o.trial.Errors, n.quantile)
+	fitted, held := quantileOf(residuals, n.quantile), quantileOf(o.trial.Residuals, n.quantile)
 	if (held-fitted)*(n.quantile-0.5) > 0 {
 		return held
 	}

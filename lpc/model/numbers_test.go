@@ -72,6 +72,10 @@ func TestCountsKeepTheirTotal(t *testing.T) {
 		if mean := kernel.Sum(values) / 20000; slices.Min(values) < 0 || math.Abs(mean-0.06) > 0.02 {
 			t.Errorf("%s: new rows get %.3f on average, and at least %.3f", name, mean, slices.Min(values))
 		}
+		// A robust loss would leave the greater means too low, whatever the intercept.
+		if high := testkit.Must(m.Value([]float32{2, 0, 0})); math.Abs(high-0.27) > 0.13 {
+			t.Errorf("%s: a mean of 0.27 is %.3f", name, high)
+		}
 	}
 }
 
@@ -92,6 +96,18 @@ func TestWildTargets(t *testing.T) {
 			t.Errorf("%+v: the median has rmse %.3f", c, rmse(t, m, numbered[float32](2, 500, wave)))
 		}
 	}
+}
+
+func TestTargetsThatAreNearlyAllAlike(t *testing.T) {
+	data := numbered[float32](1, 300, func([]float64) float64 { return 5 })
+	data.Targets[7], data.Targets[70] = 17.5, 4005
+	m, _ := train(t, data, Options{})
+	testkit.Close(t, "total", []float64{kernel.Sum(valuesOf(t, m, data))}, []float64{kernel.Sum(data.Targets)}, 1)
+
+	data.Targets[70] = 1e30
+	m, report := train(t, data, Options{Settings: Settings{Quantile: 0.5}})
+	testkit.Close(t, "medians", valuesOf(t, m, data), slices.Repeat([]float64{5}, 300), 0)
+	testkit.Close(t, "pinball loss", []float64{report.HeldOutError / 1e30}, []float64{0.5 / 300}, 1e-9)
 }
 
 func TestRareEffectIsNotWild(t *testing.T) {

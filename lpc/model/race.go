@@ -202,8 +202,10 @@ type fitted[T kernel.Float] interface {
 
 // assemble returns a model from its preprocessing, which makes dim columns, and what was learnt after that.
 func (r *race[T]) assemble(ctx context.Context, stages []transform.Stage[T], dim int, f fitted[T]) (o outcome[T], err error) {
-	if o.scores, err = f.Scores(ctx, descent.All(r.data.Rows.Rows), r.options.Workers); err != nil {
-		return o, err
+	if r.task.outputs() <= maxScored {
+		if o.scores, err = f.Scores(ctx, descent.All(r.data.Rows.Rows), r.options.Workers); err != nil {
+			return o, err
+		}
 	}
 	learnt := f.Result(dim)
 	o.parts.Stages = slices.Concat(stages, learnt.Stages)

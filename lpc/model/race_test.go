@@ -185,6 +185,11 @@ func TestLinearModelWinsWhereItIsRight(t *testing.T) {
 	if m.Width() < 2 || kernel.SqDist(z, rebuilt.Data) > kernel.Dot(z, z) {
 		t.Errorf("the code is %v", codes.Weight)
 	}
+	for _, s := range []Settings{{CodeAnchors: 5}, {CodeAnchors: 5, Anchors: 1, Solver: Dual}} {
+		if err := s.Check(); !errors.Is(err, lpc.ErrSetting) {
+			t.Errorf("%v: got %v", s, err)
+		}
+	}
 }
 
 // Training may overwrite disposable rows, and never needs a copy of wide ones.

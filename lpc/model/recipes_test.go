@@ -1,7 +1,6 @@
 package model
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"testing"
@@ -38,7 +37,7 @@ var recipes = []recipe{
 	{"v2-grsc", coder[float64], clouds, Settings{Scheme: scheme.GRSC, Anchors: 5, Preprocessing: Center, Beta: new(0.05)}},
 	{"v3-quantile", regression[float64], farClouds, Settings{Quantile: 0.8, Metric: LinearMetric, MetricWidth: 3, Anchors: 5, Nearest: 3}},
 	{"v3-linear", regression[float64], plane, Settings{}},
-	{"v3-notations", classifier[float64], invoices, Settings{Metric: Curves, MetricWidth: 2, Anchors: 4, Nearest: 3}},
+	{"v3-notations", coder[float64], invoices, Settings{Preprocessing: Standardize, Anchors: 4, Nearest: 3}},
 }
 
 // A source is synthetic data with both labels and targets, and cells to try a model on.
@@ -116,7 +115,6 @@ func invoices() (s source) {
 	s.Rows = blas.NewMatrix[float64](150, 5)
 	for i := range s.Rows.Rows {
 		copy(s.Rows.Row(i), []float64{draw(3000), draw(2), draw(600), 1.6e9 + 3600*draw(20000), 3600 * (draw(3) - 1)})
-		s.Labels = append(s.Labels, fmt.Sprint(s.Rows.Row(i)[0] > 1500))
 	}
 	s.cells = [][]string{{"1.043 €", "yes", "05:00", "2021-06-30T23:30:24+01:00"}, {"2,5", "f", "9:59", "2022-01-01T00:14:40-01:00"}}
 	return s

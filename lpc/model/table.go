@@ -10,6 +10,7 @@ import (
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/cell"
 	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/descent"
 	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/internal/sample"
 	"github.com/localcode/localcode/lpc"
@@ -98,8 +99,9 @@ func (f features[T]) whole() blas.Matrix[T] {
 	return f.Rows
 }
 
-// prepare checks the data, completes its schema, and makes features of any table.
-func (d Data[T]) prepare(ctx context.Context, workers int) (f features[T], err error) {
+// prepare checks the data, completes its schema, and makes features of any table. Given the
+// loss that is to be learnt, it takes the season only of dates along which that repeats.
+func (d Data[T]) prepare(ctx context.Context, loss descent.Loss[T], workers int) (f features[T], err error) {
 	s := d.Schema.Clone()
 	s.Dim, s.Label, s.Density = d.Rows.Cols-len(s.Offsets()), cmp.Or(d.LabelColumn, s.Label), nil
 	if d.Columns != nil {
@@ -111,7 +113,7 @@ func (d Data[T]) prepare(ctx context.Context, workers int) (f features[T], err e
 	s.Density = density(d.Rows, s.Dim)
 	f.Data, f.Schema = d, s
 	if isTable(s) {
-		if err := f.flatten(ctx, workers); err != nil {
+		if err := f.flatten(ctx, loss, workers); err != nil {
 			return f, err
 		}
 	}
@@ -124,7 +126,7 @@ func (d Data[T]) prepare(ctx context.Context, workers int) (f features[T], err e
 }
 
 // flatten replaces the rows and the anchors of a table by their features.
-func (f *features[T]) flatten(ctx context.Context, workers int) (err error) {
+func (f *features[T]) flatten(ctx context.Context, loss descent.Loss[T], workers int) (err error) {
 	checkAll := func(rows blas.Matrix[T]) error {
 		err := check.Shape(rows, f.Schema.Len())
 		for i := 0; i < rows.Rows && err == nil; i++ {
@@ -138,17 +140,20 @@ func (f *features[T]) flatten(ctx context.Context, workers int) (err error) {
 	if err := checkAll(f.Anchors); err != nil {
 		return fmt.Errorf("anchors: %w", err)
 	}
+	categories, seasonal := 0, []int{}
+	for j := range f.Schema.Dim {
+		switch kind := f.Schema.Kind(j); {
+		case kind == column.Category:
+			categories++
+		case kind == column.Date && (loss == nil || descent.Seasonal(f.Rows, j, loss)):
+			seasonal = append(seasonal, j)
+		}
+	}
 	look := func(indicators int) (v view[T], err error) {
-		stage, sizes := transform.Table(f.Rows, f.Schema, indicators)
+		stage, sizes := transform.Table(f.Rows, f.Schema, indicators, seasonal...)
 		v.stages, v.sizes = []transform.Stage[T]{stage}, sizes
 		v.rows, err = applied(ctx, v.stages, f.Rows, false, workers)
 		return v, err
-	}
-	categories := 0
-	for j := range f.Schema.Dim {
-		if f.Schema.Kind(j) == column.Category {
-			categories++
-		}
 	}
 	if categories > 0 {
 		if f.words, err = look(0); err != nil {

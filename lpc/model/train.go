@@ -1,11 +1,13 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/check"
 	"github.com/localcode/localcode/internal/descent"
 	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/internal/modelfile"
@@ -35,7 +37,7 @@ type task[T kernel.Float] interface {
 	// judge returns how good the scores of the rows are. It may overwrite them.
 	judge(scores blas.Matrix[T]) trial
 	// conclude adds to a model and its report what they need of the task.
-	conclude(o *outcome[T], r *Report) error
+	conclude(ctx context.Context, o *outcome[T], r *Report) error
 }
 
 type trial = search.Trial[Settings]
@@ -44,23 +46,26 @@ type trial = search.Trial[Settings]
 type outcome[T kernel.Float] struct {
 	parts     modelfile.Parts[T]
 	trial     trial
-	scores    blas.Matrix[T] // of all the rows, by this model
+	scores    blas.Matrix[T] // of all the rows, by this model, unless it has over maxScored outputs
 	held      []int          // the rows that the trial scored
 	converged bool
 }
+
+// maxScored bounds the scores that are held for each row, to settle the intercepts.
+const maxScored = 100
 
 // Train makes a model that predicts the labels, or else the targets. It chooses the
 // settings that are not pinned, and calibrates the probabilities, on rows that it holds
 // out. Then it trains on all the rows. If ctx ends first, it returns ctx's error.
 func Train[T kernel.Float](ctx context.Context, data Data[T], opt Options) (*Model[T], Report, error) {
-	if err := opt.Check(); err != nil {
-		return nil, Report{}, err
-	}
-	f, err := data.prepare(ctx, opt.Workers)
-	if err != nil {
+	if err := cmp.Or(opt.Check(), check.Size(data.Rows)); err != nil {
 		return nil, Report{}, err
 	}
 	t, err := newTask(data, opt)
+	if err != nil {
+		return nil, Report{}, err
+	}
+	f, err := data.prepare(ctx, t.loss(0), opt.Workers)
 	if err != nil {
 		return nil, Report{}, err
 	}
@@ -80,7 +85,7 @@ func Train[T kernel.Float](ctx context.Context, data Data[T], opt Options) (*Mod
 		return nil, Report{}, err
 	}
 	report := Report{Settings: o.trial.Settings, HeldOutRows: len(o.held), HeldOutError: o.trial.Error, Converged: o.converged}
-	if err := t.conclude(&o, &report); err != nil {
+	if err := t.conclude(ctx, &o, &report); err != nil {
 		return nil, Report{}, err
 	}
 	if o.needsClamp(len(f.front)) {

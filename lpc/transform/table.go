@@ -136,14 +136,14 @@ func rounded(v float64) float64 { return math.Round(v*0x1p20) / 0x1p20 }
 // Table returns the stage that makes finite features of rows that follow a schema.
 //
 // It drops the columns that are left out. A date also gives its hour and weekday as they were
-// written, where those vary. If the dates span a year they give the season too, as the cosine
-// and sine of the year's phase. A gap counts as its column's median, and if the rows have any,
-// one more feature marks it.
+// written, where those vary. One in the seasonal columns gives the season too, as the cosine and
+// sine of the year's phase, if its dates span a year. A gap counts as its column's median, and
+// if the rows have any, one more feature marks it.
 //
 // A category gives an indicator for each of its commonest words, up to the given number. If that
 // is 0 it stays one feature, for a learned metric, in which a gap is one more word. The second
 // result has the number of values that each such feature takes, and 0 for any other.
-func Table[T kernel.Float](rows blas.Matrix[T], s column.Schema, indicators int) (_ Stage[T], sizes []int) {
+func Table[T kernel.Float](rows blas.Matrix[T], s column.Schema, indicators int, seasonal ...int) (_ Stage[T], sizes []int) {
 	t := &table[T]{values: blas.NewMatrix[T](0, 6)}
 	known, offsets := make([][]T, 0, rows.Rows), s.Offsets()
 	for j := range rows.Cols - len(offsets) {
@@ -163,7 +163,7 @@ func Table[T kernel.Float](rows blas.Matrix[T], s column.Schema, indicators int)
 			made = wordFeatures(known, j, len(s.Types[j].Words), indicators, gaps)
 		case column.Date:
 			made = append(made, valueFeature(known, j))
-			made = append(made, calendarFeatures(known, j, offsets)...)
+			made = append(made, calendarFeatures(known, j, offsets, slices.Contains(seasonal, j))...)
 		default:
 			made = append(made, valueFeature(known, j))
 		}
@@ -211,13 +211,13 @@ func valueFeature[T kernel.Float](known [][]T, j int) feature[T] {
 }
 
 // calendarFeatures returns those of the dates in column j that vary.
-func calendarFeatures[T kernel.Float](known [][]T, j int, offsets []int) (made []feature[T]) {
+func calendarFeatures[T kernel.Float](known [][]T, j int, offsets []int, seasonal bool) (made []feature[T]) {
 	first, last := T(math.Inf(1)), T(math.Inf(-1))
 	for _, row := range known {
 		first, last = min(first, row[j]), max(last, row[j])
 	}
 	ops := []operation{opHour, opWeekday}
-	if last-first >= 364*day { // from 1 January to 31 December; in less, the season only restates the instant
+	if seasonal && last-first >= 364*day { // from 1 January to 31 December; in less, the season only restates the instant
 		ops = append(ops, opCosine, opSine)
 	}
 	for _, op := range ops {
