@@ -77,8 +77,9 @@ func main() {
 		p.decayLanes()
 		if wide() { // AVX2 has too few registers
 			p.mulAndSelect()
-		} else { // wider vectors would gain nothing, so AVX-512 runs this too
+		} else { // wider vectors would gain little, so AVX-512 runs these too
 			p.extendRow()
+			p.clamp()
 		}
 	}
 	if !wide() {

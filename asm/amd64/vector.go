@@ -122,16 +122,19 @@ func (p precision) sqDistPicked() {
 	finish()
 }
 
-// elementwise sets dst[j] = f(dst[j], x[j]) for j < n. The function f gets
+// elementwise sets dst[j] = f(dst[j], sources[0][j], …) for j < n. The function f gets
 // its operands from fetch, which loads whole vectors or single elements.
-func (p precision) elementwise(dst, x, n reg.Register, f func(fetch func(reg.Register) reg.VecVirtual) reg.VecVirtual) {
+func (p precision) elementwise(dst reg.Register, sources []reg.Register, n reg.Register,
+	f func(fetch func(reg.Register) reg.VecVirtual) reg.VecVirtual,
+) {
+	all := append([]reg.Register{dst}, sources...)
 	for _, vectors := range []int{4, 1} {
 		countDown(n, vectors*p.width(), func() {
 			for v := range vectors {
 				result := f(func(src reg.Register) reg.VecVirtual { return load(at(src, v*vector)) })
 				VMOVUPS(result, at(dst, v*vector))
 			}
-			advance(vectors*vector, dst, x)
+			advance(vectors*vector, all...)
 		})
 	}
 	if wide() {
@@ -145,7 +148,7 @@ func (p precision) elementwise(dst, x, n reg.Register, f func(fetch func(reg.Reg
 	countDown(n, 1, func() {
 		result := f(func(src reg.Register) reg.VecVirtual { return p.loadOne(at(src, 0)) })
 		p.storeOne(result.AsX(), at(dst, 0))
-		advance(p.size, dst, x)
+		advance(p.size, all...)
 	})
 }
 
@@ -153,7 +156,7 @@ func (p precision) axpy() {
 	p.function("axpy", "func(y *T, alpha T, x *T, lenX int)", "is", "",
 		"\tfor j := range lenX { y[j] += alpha * x[j] }")
 	y, alpha, x := arg("y"), p.splatArg("alpha"), arg("x")
-	p.elementwise(y, x, arg("lenX"), func(fetch func(reg.Register) reg.VecVirtual) reg.VecVirtual {
+	p.elementwise(y, []reg.Register{x}, arg("lenX"), func(fetch func(reg.Register) reg.VecVirtual) reg.VecVirtual {
 		sum := fetch(y)
 		p.fma(fetch(x), alpha, sum)
 		return sum
@@ -165,8 +168,19 @@ func (p precision) rescale() {
 	p.function("rescale", "func(dst, x *T, origin, factor T, lenX int)", "is", "",
 		"\tfor j := range lenX { dst[j] = (x[j] - origin) * factor }")
 	x, origin, factor := arg("x"), p.splatArg("origin"), p.splatArg("factor")
-	p.elementwise(arg("dst"), x, arg("lenX"), func(fetch func(reg.Register) reg.VecVirtual) reg.VecVirtual {
+	p.elementwise(arg("dst"), []reg.Register{x}, arg("lenX"), func(fetch func(reg.Register) reg.VecVirtual) reg.VecVirtual {
 		return result(p.mul, result(p.sub, fetch(x), origin), factor)
+	})
+	finish()
+}
+
+func (p precision) clamp() {
+	p.function("clamp", "func(dst, x, low, high *T, lenX int)", "is", "",
+		"\tfor j := range lenX { dst[j] = min(max(x[j], low[j]), high[j]) + (x[j] - x[j]) }")
+	x, low, high := arg("x"), arg("low"), arg("high")
+	p.elementwise(arg("dst"), []reg.Register{x, low, high}, arg("lenX"), func(fetch func(reg.Register) reg.VecVirtual) reg.VecVirtual {
+		v := fetch(x)
+		return result(p.add, result(p.min, result(p.max, v, fetch(low)), fetch(high)), result(p.sub, v, v))
 	})
 	finish()
 }

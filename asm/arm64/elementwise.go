@@ -25,6 +25,21 @@ func (p precision) rescale() {
 	})
 }
 
+func (p precision) clamp() {
+	p.function("clamp", "(dst, x, low, high *T, lenX int)", "", func() {
+		dst, x, low, high := arg("dst"), arg("x"), arg("low"), arg("high")
+		p.eachSpan(arg("lenX"), group, func(bytes int) {
+			span, held := load(x, 0, bytes), load(low, 0, bytes)
+			each(p.max, held, held, span)
+			each(p.min, held, held, load(high, 0, bytes))
+			each(p.sub, span, span, span)
+			each(p.add, held, held, span)
+			store(dst, 0, bytes, held...)
+			advance(bytes, dst, x, low, high)
+		})
+	})
+}
+
 func (p precision) addRows() {
 	p.function("addRows", "(y, alpha, a *T, index *int32, lenIndex, lenY, stride int)", "", func() {
 		y, a, stride := arg("y"), arg("a"), p.strideArg("stride")

@@ -31,6 +31,7 @@ func main() {
 		p.sqDistPicked()
 		p.axpy()
 		p.rescale()
+		p.clamp()
 		p.addRows()
 		p.packPanel()
 		p.transpose()

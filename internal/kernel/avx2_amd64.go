@@ -257,6 +257,13 @@ func decayLanesF32AVX2(x *float32, origin *float32, factor *float32, n int)
 //go:noescape
 func extendRowF32AVX2(dst *float32, x *float32, origin *float32, lenX int)
 
+// clampF32AVX2 is
+//
+//	for j := range lenX { dst[j] = min(max(x[j], low[j]), high[j]) + (x[j] - x[j]) }
+//
+//go:noescape
+func clampF32AVX2(dst *float32, x *float32, low *float32, high *float32, lenX int)
+
 // screenPanelF64AVX2 is screenPanelGo, for pairs > 0.
 //
 //go:noescape
@@ -509,6 +516,13 @@ func decayLanesF64AVX2(x *float64, origin *float64, factor *float64, n int)
 //
 //go:noescape
 func extendRowF64AVX2(dst *float64, x *float64, origin *float64, lenX int)
+
+// clampF64AVX2 is
+//
+//	for j := range lenX { dst[j] = min(max(x[j], low[j]), high[j]) + (x[j] - x[j]) }
+//
+//go:noescape
+func clampF64AVX2(dst *float64, x *float64, low *float64, high *float64, lenX int)
 
 // prefetchAVX2 asks for every cache line of x.
 //

@@ -14291,6 +14291,104 @@ done4:
 	VZEROUPPER
 	RET
 
+// func clampF32AVX2(dst *float32, x *float32, low *float32, high *float32, lenX int)
+// Requires: AVX
+TEXT ·clampF32AVX2(SB), NOSPLIT, $0-40
+	MOVQ x+8(FP), AX
+	MOVQ low+16(FP), CX
+	MOVQ high+24(FP), DX
+	MOVQ dst+0(FP), BX
+	MOVQ lenX+32(FP), SI
+	CMPQ SI, $0x00000020
+	JL   done2
+
+loop1:
+	VMOVUPS (AX), Y0
+	VMOVUPS (CX), Y1
+	VMAXPS  Y1, Y0, Y1
+	VMOVUPS (DX), Y2
+	VMINPS  Y2, Y1, Y1
+	VSUBPS  Y0, Y0, Y0
+	VADDPS  Y0, Y1, Y0
+	VMOVUPS Y0, (BX)
+	VMOVUPS 32(AX), Y0
+	VMOVUPS 32(CX), Y1
+	VMAXPS  Y1, Y0, Y1
+	VMOVUPS 32(DX), Y2
+	VMINPS  Y2, Y1, Y1
+	VSUBPS  Y0, Y0, Y0
+	VADDPS  Y0, Y1, Y0
+	VMOVUPS Y0, 32(BX)
+	VMOVUPS 64(AX), Y0
+	VMOVUPS 64(CX), Y1
+	VMAXPS  Y1, Y0, Y1
+	VMOVUPS 64(DX), Y2
+	VMINPS  Y2, Y1, Y1
+	VSUBPS  Y0, Y0, Y0
+	VADDPS  Y0, Y1, Y0
+	VMOVUPS Y0, 64(BX)
+	VMOVUPS 96(AX), Y0
+	VMOVUPS 96(CX), Y1
+	VMAXPS  Y1, Y0, Y1
+	VMOVUPS 96(DX), Y2
+	VMINPS  Y2, Y1, Y1
+	VSUBPS  Y0, Y0, Y0
+	VADDPS  Y0, Y1, Y0
+	VMOVUPS Y0, 96(BX)
+	ADDQ    $0x00000080, BX
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000080, CX
+	ADDQ    $0x00000080, DX
+	SUBQ    $0x00000020, SI
+	CMPQ    SI, $0x00000020
+	JGE     loop1
+
+done2:
+	CMPQ SI, $0x00000008
+	JL   done4
+
+loop3:
+	VMOVUPS (AX), Y0
+	VMOVUPS (CX), Y1
+	VMAXPS  Y1, Y0, Y1
+	VMOVUPS (DX), Y2
+	VMINPS  Y2, Y1, Y1
+	VSUBPS  Y0, Y0, Y0
+	VADDPS  Y0, Y1, Y0
+	VMOVUPS Y0, (BX)
+	ADDQ    $0x00000020, BX
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, DX
+	SUBQ    $0x00000008, SI
+	CMPQ    SI, $0x00000008
+	JGE     loop3
+
+done4:
+	CMPQ SI, $0x00000001
+	JL   done6
+
+loop5:
+	VBROADCASTSS (AX), Y0
+	VBROADCASTSS (CX), Y1
+	VMAXPS       Y1, Y0, Y1
+	VBROADCASTSS (DX), Y2
+	VMINPS       Y2, Y1, Y1
+	VSUBPS       Y0, Y0, Y0
+	VADDPS       Y0, Y1, Y0
+	VMOVSS       X0, (BX)
+	ADDQ         $0x00000004, BX
+	ADDQ         $0x00000004, AX
+	ADDQ         $0x00000004, CX
+	ADDQ         $0x00000004, DX
+	SUBQ         $0x00000001, SI
+	CMPQ         SI, $0x00000001
+	JGE          loop5
+
+done6:
+	VZEROUPPER
+	RET
+
 // func screenPanelF64AVX2(c *float64, a *int32, q *int32, offsets *float64, base *float64, factor *float64, ahead *float64, lenOffsets int, pairs int, pace int)
 // Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·screenPanelF64AVX2(SB), NOSPLIT, $24-80
@@ -29059,6 +29157,104 @@ done4:
 	VZEROUPPER
 	RET
 
+// func clampF64AVX2(dst *float64, x *float64, low *float64, high *float64, lenX int)
+// Requires: AVX
+TEXT ·clampF64AVX2(SB), NOSPLIT, $0-40
+	MOVQ x+8(FP), AX
+	MOVQ low+16(FP), CX
+	MOVQ high+24(FP), DX
+	MOVQ dst+0(FP), BX
+	MOVQ lenX+32(FP), SI
+	CMPQ SI, $0x00000010
+	JL   done2
+
+loop1:
+	VMOVUPS (AX), Y0
+	VMOVUPS (CX), Y1
+	VMAXPD  Y1, Y0, Y1
+	VMOVUPS (DX), Y2
+	VMINPD  Y2, Y1, Y1
+	VSUBPD  Y0, Y0, Y0
+	VADDPD  Y0, Y1, Y0
+	VMOVUPS Y0, (BX)
+	VMOVUPS 32(AX), Y0
+	VMOVUPS 32(CX), Y1
+	VMAXPD  Y1, Y0, Y1
+	VMOVUPS 32(DX), Y2
+	VMINPD  Y2, Y1, Y1
+	VSUBPD  Y0, Y0, Y0
+	VADDPD  Y0, Y1, Y0
+	VMOVUPS Y0, 32(BX)
+	VMOVUPS 64(AX), Y0
+	VMOVUPS 64(CX), Y1
+	VMAXPD  Y1, Y0, Y1
+	VMOVUPS 64(DX), Y2
+	VMINPD  Y2, Y1, Y1
+	VSUBPD  Y0, Y0, Y0
+	VADDPD  Y0, Y1, Y0
+	VMOVUPS Y0, 64(BX)
+	VMOVUPS 96(AX), Y0
+	VMOVUPS 96(CX), Y1
+	VMAXPD  Y1, Y0, Y1
+	VMOVUPS 96(DX), Y2
+	VMINPD  Y2, Y1, Y1
+	VSUBPD  Y0, Y0, Y0
+	VADDPD  Y0, Y1, Y0
+	VMOVUPS Y0, 96(BX)
+	ADDQ    $0x00000080, BX
+	ADDQ    $0x00000080, AX
+	ADDQ    $0x00000080, CX
+	ADDQ    $0x00000080, DX
+	SUBQ    $0x00000010, SI
+	CMPQ    SI, $0x00000010
+	JGE     loop1
+
+done2:
+	CMPQ SI, $0x00000004
+	JL   done4
+
+loop3:
+	VMOVUPS (AX), Y0
+	VMOVUPS (CX), Y1
+	VMAXPD  Y1, Y0, Y1
+	VMOVUPS (DX), Y2
+	VMINPD  Y2, Y1, Y1
+	VSUBPD  Y0, Y0, Y0
+	VADDPD  Y0, Y1, Y0
+	VMOVUPS Y0, (BX)
+	ADDQ    $0x00000020, BX
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, DX
+	SUBQ    $0x00000004, SI
+	CMPQ    SI, $0x00000004
+	JGE     loop3
+
+done4:
+	CMPQ SI, $0x00000001
+	JL   done6
+
+loop5:
+	VBROADCASTSD (AX), Y0
+	VBROADCASTSD (CX), Y1
+	VMAXPD       Y1, Y0, Y1
+	VBROADCASTSD (DX), Y2
+	VMINPD       Y2, Y1, Y1
+	VSUBPD       Y0, Y0, Y0
+	VADDPD       Y0, Y1, Y0
+	VMOVSD       X0, (BX)
+	ADDQ         $0x00000008, BX
+	ADDQ         $0x00000008, AX
+	ADDQ         $0x00000008, CX
+	ADDQ         $0x00000008, DX
+	SUBQ         $0x00000001, SI
+	CMPQ         SI, $0x00000001
+	JGE          loop5
+
+done6:
+	VZEROUPPER
+	RET
+
 // func prefetchAVX2(x *byte, lenX int)
 // Requires: MMX+
 TEXT ·prefetchAVX2(SB), NOSPLIT, $0-16
@@ -29066,15 +29262,15 @@ TEXT ·prefetchAVX2(SB), NOSPLIT, $0-16
 	MOVQ       lenX+8(FP), CX
 	PREFETCHT0 -1(AX)(CX*1)
 	CMPQ       CX, $0x00000040
-	JL         done6
+	JL         done8
 
-loop5:
+loop7:
 	PREFETCHT0 (AX)
 	ADDQ       $0x00000040, AX
 	SUBQ       $0x00000040, CX
 	CMPQ       CX, $0x00000040
-	JGE        loop5
+	JGE        loop7
 
-done6:
+done8:
 	PREFETCHT0 (AX)
 	RET

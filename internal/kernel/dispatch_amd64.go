@@ -94,6 +94,17 @@ func choleskyLanes[T Float](l, a, shift []T, n int, relative, absolute T) (faile
 	}
 }
 
+func clamp[T Float](dst, x, low, high []T) {
+	switch {
+	case active >= levelAVX2 && is32[T]():
+		clampF32AVX2(pointer[float32](dst), pointer[float32](x), pointer[float32](low), pointer[float32](high), len(x))
+	case active >= levelAVX2:
+		clampF64AVX2(pointer[float64](dst), pointer[float64](x), pointer[float64](low), pointer[float64](high), len(x))
+	default:
+		clampGo(dst, x, low, high)
+	}
+}
+
 func crowdedLanes[T Float](values, slack []T, n int) (crowded uint64) {
 	switch {
 	case active >= levelAVX512 && is32[T]():

@@ -56,6 +56,17 @@ func choleskyLanes[T Float](l, a, shift []T, n int, relative, absolute T) (faile
 	}
 }
 
+func clamp[T Float](dst, x, low, high []T) {
+	switch {
+	case active >= levelNEON && is32[T]():
+		clampF32NEON(pointer[float32](dst), pointer[float32](x), pointer[float32](low), pointer[float32](high), len(x))
+	case active >= levelNEON:
+		clampF64NEON(pointer[float64](dst), pointer[float64](x), pointer[float64](low), pointer[float64](high), len(x))
+	default:
+		clampGo(dst, x, low, high)
+	}
+}
+
 func crowdedLanes[T Float](values, slack []T, n int) (crowded uint64) {
 	switch {
 	case active >= levelNEON && is32[T]():

@@ -28,6 +28,10 @@ func choleskyLanes[T Float](l, a, shift []T, n int, relative, absolute T) (faile
 	return choleskyLanesGo(l, a, shift, n, relative, absolute)
 }
 
+func clamp[T Float](dst, x, low, high []T) {
+	clampGo(dst, x, low, high)
+}
+
 func crowdedLanes[T Float](values, slack []T, n int) (crowded uint64) {
 	return crowdedLanesGo(values, slack, n)
 }

@@ -22,6 +22,9 @@ func (t trial[T]) vectors() {
 	origin := t.values(1)[0]
 	t.compare("Rescale", y, each(n, func(j int) claim { return exactly((x[j] - origin) * alpha) }),
 		func(dst []T) { Rescale(dst, x, origin, alpha) }, func(dst []T) { rescaleGo(dst, x, origin, alpha) })
+	low, high := t.values(n), t.values(n)
+	t.compare("Clamp", y, each(n, func(j int) claim { return exactly(min(max(x[j], low[j]), high[j])) }),
+		func(dst []T) { Clamp(dst, x, low, high) }, func(dst []T) { clampGo(dst, x, low, high) })
 }
 
 func (t trial[T]) rows() {

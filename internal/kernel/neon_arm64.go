@@ -44,6 +44,11 @@ func axpyF32NEON(y *float32, alpha float32, x *float32, lenX int)
 //go:noescape
 func rescaleF32NEON(dst, x *float32, origin, factor float32, lenX int)
 
+// clampF32NEON is clampGo.
+//
+//go:noescape
+func clampF32NEON(dst, x, low, high *float32, lenX int)
+
 // addRowsF32NEON is addRowsGo.
 //
 //go:noescape
@@ -218,6 +223,11 @@ func axpyF64NEON(y *float64, alpha float64, x *float64, lenX int)
 //
 //go:noescape
 func rescaleF64NEON(dst, x *float64, origin, factor float64, lenX int)
+
+// clampF64NEON is clampGo.
+//
+//go:noescape
+func clampF64NEON(dst, x, low, high *float64, lenX int)
 
 // addRowsF64NEON is addRowsGo.
 //

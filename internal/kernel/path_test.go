@@ -95,6 +95,7 @@ func TestMisusePanics(t *testing.T) {
 		"SqDist64":                  func() { SqDist64(v(3), v(4)) },
 		"Axpy":                      func() { Axpy(v(3), 1, v(4)) },
 		"Rescale":                   func() { Rescale(v(3), v(4), 0, 1) },
+		"Clamp":                     func() { Clamp(v(4), v(4), v(4), v(3)) },
 		"AddRows, index":            func() { AddRows(v(2), v(g), v(4), 2, last(-1)) },
 		"AddRows, a":                func() { AddRows(v(2), v(1), v(3), 2, []int32{1}) },
 		"DotRows":                   func() { DotRows(v(2), v(4), v(7), 4) },

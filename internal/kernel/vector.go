@@ -86,6 +86,17 @@ func Rescale[T Float](dst, x []T, origin, factor T) {
 	rescale(dst, x, origin, factor)
 }
 
+// Clamp sets dst[j] to x[j] held between low[j] and high[j], or to NaN if x[j] is not finite.
+func Clamp[T Float](dst, x, low, high []T) {
+	if len(x) != len(dst) || len(x) != len(low) || len(x) != len(high) {
+		panic(badLength)
+	}
+	for ; len(x) > chunk; dst, x, low, high = dst[chunk:], x[chunk:], low[chunk:], high[chunk:] {
+		clamp(dst, x[:chunk], low, high)
+	}
+	clamp(dst, x, low, high)
+}
+
 // Prefetch starts bringing the beginning of x into the cache, for a caller that
 // visits rows in an order which the processor cannot guess. It changes nothing.
 func Prefetch[E Float | int32](x []E) {
@@ -198,5 +209,12 @@ func rescaleGo[T Float](dst, x []T, origin, factor T) {
 	dst = dst[:len(x)]
 	for j, v := range x {
 		dst[j] = (v - origin) * factor
+	}
+}
+
+func clampGo[T Float](dst, x, low, high []T) {
+	dst, low, high = dst[:len(x)], low[:len(x)], high[:len(x)]
+	for j, v := range x {
+		dst[j] = min(max(v, low[j]), high[j]) + (v - x[j]) // the last term is 0 or NaN
 	}
 }

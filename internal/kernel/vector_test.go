@@ -50,6 +50,28 @@ func checkVectors[T Float](t *testing.T, x, y []T) {
 	rescaleGo(twin, x, 0.7, 1.3)
 	checkClose(t, "Rescale", y, want, 0)
 	checkClose(t, "Rescale's twin", twin, want, 0)
+
+	// The guarded x serves as each operand in turn.
+	least, most := slices.Repeat([]T{-0.3}, len(x)), slices.Repeat([]T{0.4}, len(x))
+	for _, operands := range [][3][]T{{x, least, most}, {least, x, most}, {most, least, x}} {
+		v, low, high := operands[0], operands[1], operands[2]
+		for j := range want {
+			want[j] = float64(min(max(v[j], low[j]), high[j]))
+		}
+		Clamp(y, v, low, high)
+		clampGo(twin, v, low, high)
+		checkClose(t, "Clamp", y, want, 0)
+		checkClose(t, "Clamp's twin", twin, want, 0)
+	}
+	bad := make([]T, len(x))
+	for j := range bad {
+		bad[j] = T([]float64{math.NaN(), math.Inf(1), math.Inf(-1)}[j%3])
+	}
+	Clamp(y, bad, least, most)
+	clampGo(twin, bad, least, most)
+	if slices.ContainsFunc(append(twin, y...), func(v T) bool { return !math.IsNaN(float64(v)) }) {
+		t.Error("Clamp hid a value that is not finite")
+	}
 }
 
 func TestRows(t *testing.T) { both(t, testRows[float32], testRows[float64]) }

@@ -1,11 +1,9 @@
 package transform
 
 import (
-	"math"
 	"slices"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/check"
 	"github.com/localcode/localcode/internal/kernel"
 )
 
@@ -24,16 +22,7 @@ type clamp[T kernel.Float] struct {
 
 func (c clamp[T]) Parameters() (string, blas.Matrix[T]) { return "clamp", c.values }
 
-func (c clamp[T]) Apply(dst, x []T) {
-	low, high := c.values.Row(0)[:len(x)], c.values.Row(1)[:len(x)]
-	copy(dst, x)
-	for j, v := range x {
-		// An unusable value stays, for the coder to refuse.
-		if (v < low[j] || v > high[j]) && math.Abs(float64(v)) <= check.MaxMagnitude {
-			dst[j] = min(max(v, low[j]), high[j])
-		}
-	}
-}
+func (c clamp[T]) Apply(dst, x []T) { kernel.Clamp(dst, x, c.values.Row(0), c.values.Row(1)) }
 
 // extremes returns the least and the greatest value of each column.
 func extremes[T kernel.Float](rows blas.Matrix[T]) (low, high []T) {
