@@ -42,12 +42,13 @@ func (r *record) endsBefore(width int) bool { return len(r.cells) < width && !r.
 // space as a separator stands for any run of spaces and tabs.
 const space = ' '
 
-// records hands lines to encoding/csv one at a time, so that each record has its
+// records hands lines with quotes to encoding/csv one at a time, so that each record has its
 // position, and none waits for the line after it.
 type records struct {
 	lines *lines
 	csv   *csv.Reader
 	last  record
+	cells []string // of the last line without quotes
 
 	unread string // of the line that csv is reading
 	ended  bool   // csv has had that line's ending
@@ -110,8 +111,12 @@ func (s *records) next() (r *record, err error) {
 		return r, l.at.wrap(errTooWide) // before csv makes room for every cell
 	}
 	s.size = 0
-	s.csv.TrimLeadingSpace = sep == space || sep != '\t' && strings.Contains(text, `"`)
-	r.cells, err = s.split(text, r.comment != "", r.comment != "")
+	if sep == space || strings.Contains(text, `"`) {
+		s.csv.TrimLeadingSpace = sep != '\t'
+		r.cells, err = s.split(text, r.comment != "", r.comment != "")
+	} else {
+		r.cells = s.splitPlain(strings.Clone(text), byte(sep))
+	}
 	// RFC 4180 has no room for 5" nails, or for blanks after a closing quote.
 	switch {
 	case err == nil, s.size > 0:
@@ -137,4 +142,17 @@ var errQuote = fmt.Errorf(`a quoted cell must end with a quote, within %d MiB; w
 func (s *records) split(text string, single, lazy bool) ([]string, error) {
 	s.unread, s.ended, s.single, s.csv.LazyQuotes = text, false, single, lazy
 	return s.csv.Read()
+}
+
+// splitPlain cuts a line without quotes. Cells are short, so a loop beats a search for each separator.
+func (s *records) splitPlain(text string, sep byte) []string {
+	cells, start := s.cells[:0], 0
+	for i := range len(text) {
+		if text[i] == sep {
+			cells, start = append(cells, text[start:i]), i+1
+		}
+	}
+	cells = append(cells, text[start:])
+	s.cells = cells
+	return cells
 }
