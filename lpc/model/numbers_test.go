@@ -62,7 +62,7 @@ func TestCountsKeepTheirTotal(t *testing.T) {
 		}
 		return count
 	}
-	data, fresh := measured(1, sized(5000, 1500), 3, poisson), measured(2, 20000, 3, poisson)
+	data, fresh := measured(1, 5000, 3, poisson), measured(2, 20000, 3, poisson)
 	for name, s := range everyTrainer {
 		m, _ := train(t, Data[float32]{Rows: data.Rows.Clone(), Targets: data.Targets, Disposable: true}, Options{Settings: s})
 		if share := kernel.Sum(valuesOf(t, m, data)) / kernel.Sum(data.Targets); math.Abs(share-1) > 0.001 {
@@ -72,9 +72,15 @@ func TestCountsKeepTheirTotal(t *testing.T) {
 		if mean := kernel.Sum(values) / 20000; slices.Min(values) < 0 || math.Abs(mean-0.06) > 0.02 {
 			t.Errorf("%s: new rows get %.3f on average, and at least %.3f", name, mean, slices.Min(values))
 		}
-		// A robust loss would leave the greater means too low, whatever the intercept.
-		if high := testkit.Must(m.Value([]float32{2, 0, 0})); math.Abs(high-0.27) > 0.13 {
-			t.Errorf("%s: a mean of 0.27 is %.3f", name, high)
+		// A robust loss would leave the greater means at about 0.12, whatever the intercept.
+		var high, rows float64
+		for i, v := range values {
+			if fresh.Rows.Row(i)[0] > 1 {
+				high, rows = high+v, rows+1
+			}
+		}
+		if math.Abs(high/rows-0.19) > 0.055 {
+			t.Errorf("%s: a mean of 0.19 is %.3f", name, high/rows)
 		}
 	}
 }
