@@ -49,7 +49,7 @@ func (r *progression) extend(v float64) bool {
 // watchKey starts to follow column j.
 func (d *decoder) watchKey(j int) {
 	k := &d.keys
-	if c := d.columns[j]; d.header != nil && (keyName.MatchString(d.header[c]) || isIndexName(d.header[c], c)) {
+	if c := d.columns[j]; d.header != nil && (isKeyName(d.header[c]) || isIndexName(d.header[c], c)) {
 		k.named = append(k.named, namedColumn{j: j})
 		return
 	}

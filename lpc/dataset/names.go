@@ -3,6 +3,7 @@ package dataset
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -56,6 +57,15 @@ func isLabelName(name string) bool {
 // through pandas adds another such column.
 func isIndexName(name string, c int) bool {
 	return c == 0 && (name == "" || name == "#") || strings.HasPrefix(name, "Unnamed: 0")
+}
+
+// isKeyName reports whether name matches keyName. A table may have a million names, so it
+// first looks for a stem, one of which each match has.
+func isKeyName(name string) bool {
+	lower := strings.ToLower(name)
+	hasStem := func(stem string) bool { return strings.Contains(lower, stem) }
+	stems := []string{"id", "index", "key", "no", "nr", "num", "rec", "row", "seq", "serial", "#"}
+	return slices.ContainsFunc(stems, hasStem) && keyName.MatchString(name)
 }
 
 // keyName matches the names of keys, such as PassengerId and ticket no. A last word such as
