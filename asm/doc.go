@@ -1,4 +1,4 @@
-// Package asm holds the generators of the assembly in internal/kernel, and of
+// Package asm holds the generators of the assembly in kernel and internal/special, and of
 // the Go that dispatches to it. It is a module of its own, so that their
 // dependencies reach no user of the library.
 //
@@ -9,8 +9,13 @@
 // from the root of the repository and commit the result.
 package asm
 
-//go:generate go run ./amd64 -isa AVX2 -out ../internal/kernel/avx2_amd64.s -stubs ../internal/kernel/avx2_amd64.go -pkg kernel
-//go:generate go run ./amd64 -isa AVX512 -out ../internal/kernel/avx512_amd64.s -stubs ../internal/kernel/avx512_amd64.go -pkg kernel
-//go:generate go run ./amd64 -isa VNNI -out ../internal/kernel/vnni_amd64.s -stubs ../internal/kernel/vnni_amd64.go -pkg kernel
-//go:generate go run ./arm64 ../internal/kernel
-//go:generate go run ./dispatch ../internal/kernel
+//go:generate go run ./amd64 -isa AVX2 -out ../kernel/avx2_amd64.s -stubs ../kernel/avx2_amd64.go -pkg kernel
+//go:generate go run ./amd64 -isa AVX512 -out ../kernel/avx512_amd64.s -stubs ../kernel/avx512_amd64.go -pkg kernel
+//go:generate go run ./arm64 ../kernel
+//go:generate go run ./dispatch ../kernel
+
+//go:generate go run ./amd64 -isa AVX2 -out ../internal/special/avx2_amd64.s -stubs ../internal/special/avx2_amd64.go -pkg special
+//go:generate go run ./amd64 -isa AVX512 -out ../internal/special/avx512_amd64.s -stubs ../internal/special/avx512_amd64.go -pkg special
+//go:generate go run ./amd64 -isa VNNI -out ../internal/special/vnni_amd64.s -stubs ../internal/special/vnni_amd64.go -pkg special
+//go:generate go run ./arm64 ../internal/special
+//go:generate go run ./dispatch ../internal/special

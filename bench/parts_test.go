@@ -7,10 +7,10 @@ import (
 	gonum "gonum.org/v1/gonum/blas"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/testkit"
 	"github.com/localcode/localcode/knn"
 	"github.com/localcode/localcode/knn/kmeans"
 	"github.com/localcode/localcode/solve"
+	"github.com/localcode/localcode/testkit"
 )
 
 // BenchmarkSearch sets the automatic choice of index beside both candidates,

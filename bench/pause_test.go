@@ -8,10 +8,10 @@ import (
 	"testing"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/knn"
 	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/testkit"
 )
 
 // BenchmarkPause reports how long the garbage collector waits to stop the world

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/testkit"
 	"github.com/localcode/localcode/lpc/dataset"
 	"github.com/localcode/localcode/lpc/model"
+	"github.com/localcode/localcode/testkit"
 )
 
 // A table is a data set to predict, with about the settings that training chooses for it.

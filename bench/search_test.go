@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/testkit"
 	"github.com/localcode/localcode/knn"
+	"github.com/localcode/localcode/testkit"
 )
 
 // BenchmarkManyPoints searches synthetic embeddings. The largest need 4 GB.

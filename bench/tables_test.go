@@ -11,10 +11,10 @@ import (
 	"github.com/localcode/localcode/bench/internal/preprocess"
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/oracle"
-	"github.com/localcode/localcode/internal/testkit"
 	"github.com/localcode/localcode/knn/kmeans"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/scheme"
+	"github.com/localcode/localcode/testkit"
 )
 
 // A method is a way of computing a scheme's codes.

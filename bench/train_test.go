@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/localcode/localcode/internal/testkit"
 	"github.com/localcode/localcode/lpc/dataset"
 	"github.com/localcode/localcode/lpc/model"
+	"github.com/localcode/localcode/testkit"
 )
 
 // BenchmarkTrain grows one size at a time. A class is a band of a saddle in the first two columns.

@@ -9,8 +9,8 @@ import (
 	gonumblas "gonum.org/v1/gonum/blas"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/testkit"
 )
 
 func TestGerBackwards(t *testing.T) {

@@ -17,8 +17,9 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/testkit"
 )
 
 // eachImplementation runs a test on Gonum, and again with the small calls that
@@ -139,7 +140,7 @@ func TestRangeIsGonums(t *testing.T) { eachRoutines(t, testRange[float32], testR
 // With powers of two, every sum is exact unless it leaves the range of T.
 func testRange[T kernel.Float](t *testing.T, r routines[T]) {
 	theirs, compared := routinesOf[T](gonum.Implementation{}), 0
-	_, top := math.Frexp(kernel.Huge[T]())
+	_, top := math.Frexp(fp.Huge[T]())
 	big := top * 3 / 4
 	calls := everyCall[T]([3]int{35, 33, 20}, [3]int{1, 130, 40}, [3]int{40, 1, 40}, [3]int{2, 3, 256}, [3]int{1, 200, 512})
 	for _, f := range everyForm() {
@@ -161,7 +162,7 @@ func testRange[T kernel.Float](t *testing.T, r routines[T]) {
 			c.b.fill(func() float64 { return math.Ldexp(1, e[2]) })
 			got, want := c.result(r), c.result(theirs)
 			c.each(func(i, j int) {
-				if at := c.c.index(i, j); want[at] > 0 && float64(want[at]) <= kernel.Huge[T]() {
+				if at := c.c.index(i, j); want[at] > 0 && float64(want[at]) <= fp.Huge[T]() {
 					if compared++; got[at] != want[at] {
 						t.Fatalf("%s, exponents %v: got %v, want %v", c.name, e, got[at], want[at])
 					}

@@ -3,7 +3,8 @@ package blas
 import (
 	"math"
 
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/kernel"
 )
 
 // Sdot returns Σ x[i]·y[i].
@@ -99,7 +100,7 @@ func nrm2[T kernel.Float](n int, x []T, incX int) (norm T, ok bool) {
 		return 0, false
 	}
 	sum := float64(kernel.Dot(x[:n], x[:n]))
-	return T(math.Sqrt(sum)), sum >= float64(n)*kernel.Tiny[T]() && sum <= kernel.Huge[T]()
+	return T(math.Sqrt(sum)), sum >= float64(n)*fp.Tiny[T]() && sum <= fp.Huge[T]()
 }
 
 // swap goes through a buffer, since copy moves whole vector registers.

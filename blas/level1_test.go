@@ -9,8 +9,9 @@ import (
 	gblas "gonum.org/v1/gonum/blas"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/testkit"
 )
 
 func TestLevel1(t *testing.T) { testkit.Both(t, testLevel1[float32], testLevel1[float64]) }
@@ -60,13 +61,13 @@ func testNrm2[T kernel.Float](t *testing.T) {
 	const n = 70
 	r, x := routinesOf[T](blas.Gonum{}), randomVector[T](testkit.Rand(16), n, 1).data[:n]
 	norm := math.Sqrt(kernel.SqDist64(x, make([]T, n)))
-	_, top := math.Frexp(kernel.Huge[T]())
+	_, top := math.Frexp(fp.Huge[T]())
 	for e := 20 - top; e < top-10; e++ {
 		scaled := guards[T](n + 1)
 		for i, v := range x {
 			scaled[i] = T(math.Ldexp(float64(v), e))
 		}
-		if got := math.Ldexp(float64(r.nrm2(n, scaled, 1)), -e); !(math.Abs(got/norm-1) <= 16*kernel.Roundoff[T]()) {
+		if got := math.Ldexp(float64(r.nrm2(n, scaled, 1)), -e); !(math.Abs(got/norm-1) <= 16*fp.Roundoff[T]()) {
 			t.Fatalf("at the scale 2^%d the norm is %v, want %v", e, got, norm)
 		}
 	}

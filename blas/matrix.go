@@ -1,9 +1,8 @@
 package blas
 
 import (
-	"math/bits"
-
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/dense"
+	"github.com/localcode/localcode/kernel"
 )
 
 // A Matrix is a row-major view of a slice: element (i, j) is Data[i*Stride+j].
@@ -28,13 +27,7 @@ func RowVector[T kernel.Float](x []T) Matrix[T] {
 
 // Valid reports whether the sizes are not negative, the stride is at least
 // Cols, and Data reaches the end of the last row.
-func (m Matrix[T]) Valid() bool {
-	if m.Rows < 0 || m.Cols < 0 || m.Stride < m.Cols {
-		return false
-	}
-	high, lastRow := bits.Mul(uint(m.Rows-1), uint(m.Stride))
-	return m.Rows == 0 || len(m.Data) >= m.Cols && high == 0 && lastRow <= uint(len(m.Data)-m.Cols)
-}
+func (m Matrix[T]) Valid() bool { return dense.Valid(m) }
 
 // Row returns a view of row i.
 func (m Matrix[T]) Row(i int) []T {

@@ -1,8 +1,10 @@
 package blas
 
 import (
-	"github.com/localcode/localcode/internal/kernel"
+	"context"
+
 	"github.com/localcode/localcode/internal/parallel"
+	"github.com/localcode/localcode/kernel"
 )
 
 // Packed is the right-hand side of a product, laid out for [Mul]. It is
@@ -57,6 +59,16 @@ func Mul[T kernel.Float](c, a Matrix[T], b *Packed[T]) {
 		panic(badShape)
 	}
 	kernel.MulPanels(c.Data, c.Stride, a.Data, a.Stride, b.panels, c.Rows, c.Cols, a.Cols, 1, false)
+}
+
+// MulAll is [Mul] on a number of goroutines, or on GOMAXPROCS if workers ≤ 0.
+// It gives the same bits. If ctx ends first, it returns ctx's error.
+func MulAll[T kernel.Float](ctx context.Context, c, a Matrix[T], b *Packed[T], workers int) error {
+	const size = 48 // whole tiles
+	return parallel.For(ctx, a.Rows, size, workers, func(lo, hi int) error {
+		Mul(c.Slice(lo, hi), a.Slice(lo, hi), b)
+		return nil
+	})
 }
 
 // A WorkerPanic is the value of a panic that began on one of the library's own

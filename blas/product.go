@@ -7,8 +7,9 @@ import (
 
 	"gonum.org/v1/gonum/blas"
 
-	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/internal/parallel"
+	"github.com/localcode/localcode/internal/simd"
+	"github.com/localcode/localcode/kernel"
 )
 
 // A product is the update C = alpha·A·B + beta·C, of all of C or of a triangle.
@@ -28,7 +29,7 @@ func sumInto[T kernel.Float](c operand[T], alpha T, a, b operand[T]) product[T] 
 	return product[T]{a: a, b: b, c: c.stored, part: blas.All, alpha: alpha, beta: 1}
 }
 
-// A region is a rectangle of C. It begins at multiples of [kernel.MaxLanes].
+// A region is a rectangle of C. It begins at multiples of [simd.MaxLanes].
 type region struct{ rows, cols span }
 
 // setResult describes C, and reports whether it is well formed and not empty.
@@ -126,6 +127,6 @@ func (p product[T]) share(workers int) {
 }
 
 // pieceSize returns a side of a region that cuts n into at most so many pieces.
-func pieceSize(n, pieces int) int { return ceilDiv(n, pieces*kernel.MaxLanes) * kernel.MaxLanes }
+func pieceSize(n, pieces int) int { return ceilDiv(n, pieces*simd.MaxLanes) * simd.MaxLanes }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }

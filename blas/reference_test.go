@@ -9,7 +9,8 @@ import (
 
 	gblas "gonum.org/v1/gonum/blas"
 
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/kernel"
 )
 
 // An implementation is a BLAS in both precisions.
@@ -194,7 +195,7 @@ func (c call[T]) check(t *testing.T, r routines[T]) {
 				sum, magnitude = sum+term, magnitude+math.Abs(term)
 			}
 		}
-		want[c.c.index(i, j)], tol[c.c.index(i, j)] = sum, magnitude*float64(2*min(c.a.cols, 64)+6)*kernel.Roundoff[T]()
+		want[c.c.index(i, j)], tol[c.c.index(i, j)] = sum, magnitude*float64(2*min(c.a.cols, 64)+6)*fp.Roundoff[T]()
 	})
 	for i, v := range got {
 		if !(math.Abs(float64(v)-want[i]) <= tol[i]) {

@@ -3,7 +3,7 @@ package blas
 import (
 	"gonum.org/v1/gonum/blas"
 
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/kernel"
 )
 
 // The routines in this file turn the arguments of BLAS into operands. Each

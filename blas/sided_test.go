@@ -10,8 +10,9 @@ import (
 	gblas "gonum.org/v1/gonum/blas"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/testkit"
 )
 
 // This file tests the routines whose operand is a triangle on one side.
@@ -198,7 +199,7 @@ func checkSolution[T kernel.Float](t *testing.T, name string, a, x view[T], alph
 		for i, row := range rows {
 			got, magnitude := product(row, column)
 			want := float64(alpha) * b[j][i]
-			if !(math.Abs(got-want) <= magnitude*float64(2*min(a.cols, 64)+6)*kernel.Roundoff[T]()) || math.IsInf(magnitude, 0) {
+			if !(math.Abs(got-want) <= magnitude*float64(2*min(a.cols, 64)+6)*fp.Roundoff[T]()) || math.IsInf(magnitude, 0) {
 				t.Fatalf("%s, alpha %v: element (%d, %d) of A·X is %v, want %v", name, alpha, i, j, got, want)
 			}
 		}
@@ -262,7 +263,7 @@ func TestSolutionsDivideBySubnormals(t *testing.T) {
 }
 
 func testSolutionsDivideBySubnormals[T kernel.Float](t *testing.T) {
-	r, subnormal := routinesOf[T](blas.Gonum{}), T(kernel.Tiny[T]()/256)
+	r, subnormal := routinesOf[T](blas.Gonum{}), T(fp.Tiny[T]()/256)
 	for _, order := range []int{1, 3, 20, 70} {
 		// Only the last element of the diagonal is subnormal, and the solution is all twos.
 		a, diagonal := make([]T, order*order), append(slices.Repeat([]T{1}, order-1), subnormal)

@@ -1,6 +1,6 @@
 package blas
 
-import "github.com/localcode/localcode/internal/kernel"
+import "github.com/localcode/localcode/kernel"
 
 // A symmetric is the update C += alpha·A·B, for a symmetric A of which only the
 // upper triangle is read. An update from the right is one of Cᵀ from the left.

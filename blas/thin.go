@@ -3,7 +3,8 @@ package blas
 import (
 	"math"
 
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/simd"
+	"github.com/localcode/localcode/kernel"
 )
 
 // updateRows computes a region a row at a time, as cᵢ = alpha·Bᵀaᵢ + beta·cᵢ.
@@ -83,7 +84,7 @@ func (w *workspace[T]) addOuter(a *Matrix[T], alpha T, x, y vector[T]) {
 func (w *workspace[T]) addDots(y []T, alpha T, a *Matrix[T], x []T) {
 	dots := w.dots[:len(y)]
 	kernel.DotRows(dots, x, a.Data, a.Stride)
-	if len(x) <= kernel.SumBlock || math.Abs(float64(alpha)) >= 1 || finite(kernel.Dot(dots, dots)) {
+	if len(x) <= simd.SumBlock || math.Abs(float64(alpha)) >= 1 || finite(kernel.Dot(dots, dots)) {
 		kernel.Axpy(y, alpha, dots)
 		return
 	}
@@ -94,8 +95,8 @@ func (w *workspace[T]) addDots(y []T, alpha T, a *Matrix[T], x []T) {
 			kernel.Axpy(y[i:i+1], alpha, dots[i:i+1])
 			continue
 		}
-		for k := 0; k < len(x); k += kernel.SumBlock {
-			end := min(k+kernel.SumBlock, len(x))
+		for k := 0; k < len(x); k += simd.SumBlock {
+			end := min(k+simd.SumBlock, len(x))
 			y[i] += alpha * kernel.Dot(a.Row(i)[k:end], x[k:end])
 		}
 	}

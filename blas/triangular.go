@@ -5,7 +5,8 @@ import (
 
 	"gonum.org/v1/gonum/blas"
 
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/kernel"
 )
 
 // A triangular is the update B = A⁻¹·B or B = A·B, for a triangular A. An update
@@ -169,7 +170,7 @@ func (t *triangular[T]) solveStrided(x vector[T]) {
 // hasReciprocal reports whether both d and 1/d are normal numbers.
 func hasReciprocal[T kernel.Float](d T) bool {
 	size := math.Abs(float64(d))
-	return size >= kernel.Tiny[T]() && size <= 1/kernel.Tiny[T]()
+	return size >= fp.Tiny[T]() && size <= 1/fp.Tiny[T]()
 }
 
 // divide sets x = x/d. It multiplies by 1/d where it can.

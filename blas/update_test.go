@@ -6,8 +6,8 @@ import (
 
 	gblas "gonum.org/v1/gonum/blas"
 
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/testkit"
 )
 
 func TestSyr2k(t *testing.T) { eachRoutines(t, testSyr2k[float32], testSyr2k[float64]) }

@@ -3,13 +3,14 @@ package blas
 import (
 	"sync"
 
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/simd"
+	"github.com/localcode/localcode/kernel"
 )
 
 // Sizes of the blocks of a product.
 const (
 	// A block of B stays in the second cache.
-	blockDepth = 4 * kernel.SumBlock
+	blockDepth = 4 * simd.SumBlock
 	blockCols  = 256
 
 	// A strip of A passes over it. Its rows are whole tiles of every kernel,
@@ -30,7 +31,7 @@ const (
 type workspace[T kernel.Float] struct {
 	panels     [blockDepth * blockCols]T
 	strip      [stripRows * stripStride]T
-	square     [kernel.MaxLanes * kernel.MaxLanes]T // on the diagonal of a triangle
+	square     [simd.MaxLanes * simd.MaxLanes]T // on the diagonal of a triangle
 	diagonal   [diagonalOrder * diagonalOrder]T
 	zeros      [blockDepth]T
 	x, y, dots [vectorBlock]T

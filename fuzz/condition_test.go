@@ -12,11 +12,10 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/encode"
-	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/internal/oracle"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/testkit"
 )
 
 var coders = flag.Int("coders", 40, "the number of coders behind each table of TestErrorByCondition")
@@ -42,7 +41,7 @@ func testErrorByCondition[T kernel.Float](t *testing.T) {
 		var table strings.Builder
 		for i, w := range worst {
 			fmt.Fprintf(&table, "\n| %.0e | %d | %.0e | %.0e |", bands[i], w.rows, w.forward, w.backward)
-			if w.rows == 0 || bands[i] <= 1e5 && !(w.forward <= encode.Tolerance[T]()) || !(w.backward <= maxBackward) && bands[i] > 1e5 {
+			if w.rows == 0 || bands[i] <= 1e5 && !(w.forward <= testkit.Allowed[T](nil)) || !(w.backward <= maxBackward) && bands[i] > 1e5 {
 				t.Errorf("%s, κ up to %g: %+v", form.name, bands[i], w)
 			}
 		}

@@ -2,6 +2,7 @@ package fuzz
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"math"
 	"os"
@@ -10,11 +11,11 @@ import (
 	"testing"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/modelfile"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/internal/simd"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/model"
+	"github.com/localcode/localcode/testkit"
 )
 
 // FuzzModelFile loads a body under correct checksums, so that only the checks
@@ -24,12 +25,14 @@ func FuzzModelFile(f *testing.F) {
 	if len(paths) == 0 {
 		f.Fatal("no model files to start from")
 	}
+	newest := 0 // format version
 	for _, path := range paths {
 		file := testkit.Must(os.ReadFile(path))
 		var current bytes.Buffer
 		testkit.NoError(f, testkit.Must(model.Load[float64](bytes.NewReader(file))).Save(&current))
+		newest = int(binary.LittleEndian.Uint32(current.Bytes()[8:]))
 		for _, file := range [][]byte{file, current.Bytes()} {
-			body, wide := file[modelfile.HeaderSize:len(file)-4], testkit.Must(model.Precision(file)) == 64
+			body, wide := file[model.HeaderSize:len(file)-4], testkit.Must(model.Precision(file)) == 64
 			f.Add(body, wide, wide)
 			f.Add(body, wide, !wide)
 		}
@@ -45,7 +48,7 @@ func FuzzModelFile(f *testing.F) {
 		if storedWide {
 			bits = 64
 		}
-		for version := 1; version <= modelfile.Version; version++ {
+		for version := 1; version <= newest; version++ {
 			check(t, testkit.SealModel(version, bits, body))
 		}
 	})
@@ -56,7 +59,7 @@ func loadBudget(size, anchors int) int {
 	const (
 		scratch = 1 << 20
 		// A stored value of 4 bytes can fill a lane of 8 in a few tiles.
-		perByte = 4 * kernel.MaxLanes * 8 / 4
+		perByte = 4 * simd.MaxLanes * 8 / 4
 		// A system, its factor, and its eigenvectors if it is singular.
 		perPair = 3 * 8
 	)

@@ -9,12 +9,13 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/fp"
 	"github.com/localcode/localcode/internal/oracle"
 	"github.com/localcode/localcode/internal/property"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/knn"
 	"github.com/localcode/localcode/lpc/scheme"
+	"github.com/localcode/localcode/testkit"
 )
 
 var invariance = property.Property{
@@ -119,7 +120,7 @@ func (r *recipe[T]) scale(power int) (ok bool) {
 	for _, m := range []*blas.Matrix[T]{&r.anchors, &r.rows} {
 		*m = m.Clone()
 		for at, v := range m.Data {
-			m.Data[at] = T(times(float64(v), power, max(kernel.Tiny[T](), 1e-130), min(kernel.Huge[T](), knn.MaxMagnitude)))
+			m.Data[at] = T(times(float64(v), power, max(fp.Tiny[T](), 1e-130), min(fp.Huge[T](), knn.MaxMagnitude)))
 		}
 	}
 	parameter := func(p **float64, power int) {

@@ -8,12 +8,12 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/encode"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/fp"
 	"github.com/localcode/localcode/internal/oracle"
 	"github.com/localcode/localcode/internal/property"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc/scheme"
+	"github.com/localcode/localcode/testkit"
 )
 
 var judgeGuards = map[string]float64{
@@ -85,7 +85,7 @@ func (j judge[T]) check(x []float64, codes ...code) {
 // roundings bounds the relative error of sums in float64 over a row and then over a
 // code, once in the coder and once here.
 func (j judge[T]) roundings() float64 {
-	return 2 * float64(j.coder.Dim()+j.coder.Width()+4) * kernel.Roundoff[float64]()
+	return 2 * float64(j.coder.Dim()+j.coder.Width()+4) * fp.Roundoff[float64]()
 }
 
 // near returns a check that weights are within the tolerance of want. The
@@ -118,7 +118,7 @@ func (j judge[T]) laplacian(x []float64, index []int) (check func([]float64), ma
 	problem := oracle.LPC{Anchors: j.anchors, W: j.graph, Lambda: *j.params.Lambda, FullDegrees: j.params.FullDegrees}.Problem(x, index)
 	want, condition := problem.Minimizer()
 	sensitivity := problem.Sensitivity(want)
-	mayRefuse = !(1e5*sensitivity < kernel.Huge[T]())
+	mayRefuse = !(1e5*sensitivity < fp.Huge[T]())
 	forward := func([]float64) {}
 	if j.Guard("the rank is clear", !math.IsInf(condition, 1)) {
 		forward = j.near(want, j.roundings()*sensitivity)
@@ -154,7 +154,7 @@ func (j judge[T]) decay(x []float64, index []int) func([]float64) {
 	}
 	for i, di := range d {
 		// How much of the term hangs on the rounding of two distances.
-		slack := 2*j.roundings()*di + 4*kernel.Tiny[float64]()
+		slack := 2*j.roundings()*di + 4*fp.Tiny[float64]()
 		if want[i] = term(di); i != nearest {
 			doubt += 2 * (term(di-slack) - term(di+slack))
 		}
@@ -195,7 +195,7 @@ func (j judge[T]) orthogonal(x []float64) func([]float64) {
 	}
 	checkWeights := j.near(want, 2*j.roundings()*size/sum)
 	return func(got []float64) {
-		if norm := floats.Norm(got, 1); norm != 0 && math.Abs(norm-1) > encode.Tolerance[T]() {
+		if norm := floats.Norm(got, 1); norm != 0 && math.Abs(norm-1) > testkit.Allowed[T](nil) {
 			j.Fatalf("%s: wrong weights %v, whose ℓ1 norm is %v", j.coder.Name(), got, norm)
 		}
 		checkWeights(got)
@@ -207,7 +207,7 @@ func (j judge[T]) orthogonal(x []float64) func([]float64) {
 // rounding allows it, and the intervals must meet.
 func (j judge[T]) llc(x []float64, index []int) func([]float64) {
 	n, d := len(index), j.sqDists(x, index)
-	scale := max(floats.Max(d), kernel.Tiny[float64]())
+	scale := max(floats.Max(d), fp.Tiny[float64]())
 	logs, unsure := make([]float64, n), make([]float64, n) // of P/scale, and its relative error
 	for i, di := range d {
 		if j.params.Nearest > 0 {
@@ -226,14 +226,14 @@ func (j judge[T]) llc(x []float64, index []int) func([]float64) {
 	}, offsets)
 	psi.Mul(offsets, offsets.T())
 	penalty := func(i int) float64 { return math.Exp(min(logs[i]-shift, 150)) }
-	relative := 8*j.roundings() + kernel.Roundoff[T]()
+	relative := 8*j.roundings() + fp.Roundoff[T]()
 
-	j.Guard("float64 resolves the code", slices.Max(unsure) <= encode.Tolerance[T]())
+	j.Guard("float64 resolves the code", slices.Max(unsure) <= testkit.Allowed[T](nil))
 	return func(got []float64) {
 		lo, hi := math.Inf(-1), math.Inf(1)
 		for i, own := range got {
 			gradient := penalty(i)*own + floats.Dot(psi.RawRowView(i), got)
-			slack := penalty(i)*(unsure[i]*math.Abs(own)+max(kernel.Tiny[T](), 1e-60)) + 1e-280
+			slack := penalty(i)*(unsure[i]*math.Abs(own)+max(fp.Tiny[T](), 1e-60)) + 1e-280
 			if unsure[i] > 1 {
 				continue
 			}
@@ -266,6 +266,6 @@ func (j judge[T]) lasso(x []float64) func([]float64) {
 	}
 	return func(got []float64) {
 		// A correlation is rounded in proportion to ‖v‖‖x‖, however much of it cancels.
-		checkLasso[T](j.Case, gram, correlation, penalty, got, lassoError[float64](m)+j.roundings()+kernel.Roundoff[T](), j.roundings()*floats.Norm(x, 2))
+		checkLasso[T](j.Case, gram, correlation, penalty, got, lassoError[float64](m)+j.roundings()+fp.Roundoff[T](), j.roundings()*floats.Norm(x, 2))
 	}
 }

@@ -7,11 +7,12 @@ import (
 	"testing"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/internal/oracle"
 	"github.com/localcode/localcode/internal/property"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/internal/simd"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/knn"
+	"github.com/localcode/localcode/testkit"
 )
 
 var metrics = property.Property{Single: metricsAreExact[float32], Double: metricsAreExact[float64], Cases: 120}
@@ -31,7 +32,7 @@ func metricsAreExact[T kernel.Float](c *property.Case) {
 	case "inner product":
 		build, distance = knn.NewInnerProduct[T], oracle.NegativeDot
 	case "for large k":
-		points, queries = drawCloud[T](c, 4*kernel.MaxSelect+n, min(count, 10), min(dim, 20))
+		points, queries = drawCloud[T](c, 4*simd.MaxSelect+n, min(count, 10), min(dim, 20))
 		build = func(points blas.Matrix[T]) (knn.Index[T], error) { return knn.New(points, 1000) }
 	}
 	index := testkit.Must(build(points))

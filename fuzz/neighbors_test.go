@@ -9,11 +9,13 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/fp"
 	"github.com/localcode/localcode/internal/oracle"
 	"github.com/localcode/localcode/internal/property"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/internal/simd"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/knn"
+	"github.com/localcode/localcode/testkit"
 )
 
 var neighbors = property.Property{
@@ -33,9 +35,9 @@ func neighborsAreExact[T kernel.Float](c *property.Case) {
 	case "screened":
 		n, dim, count = c.Between("points", 200, 400), c.Between("columns", 64, 140), c.Size("queries", 1, 36)
 	case "chunks":
-		n, dim, count = c.Size("points", kernel.MaxSelect, 2200), c.Size("columns", 1, 12), c.Size("queries", 1, 8)
+		n, dim, count = c.Size("points", simd.MaxSelect, 2200), c.Size("columns", 1, 12), c.Size("queries", 1, 8)
 	default:
-		n, dim, count = c.Size("points", kernel.MaxSelect, 1300), c.Between("columns", 48, 80), c.Size("queries", 1, 8)
+		n, dim, count = c.Size("points", simd.MaxSelect, 1300), c.Between("columns", 48, 80), c.Size("queries", 1, 8)
 	}
 	k := c.Size("k", 1, min(n+1, 70))
 	points, queries := drawCloud[T](c, n, count, dim)
@@ -94,7 +96,7 @@ func checkNeighbors[T kernel.Float](c *property.Case, what string, found *knn.Ne
 	if !slices.IsSorted(sqDist) || sqDist[0] < 0 || math.IsNaN(float64(sqDist[0])) {
 		c.Fatalf("%s: distances %v", what, sqDist)
 	}
-	if !c.Guard("distances fit", want.reach < kernel.Huge[T]()/4) {
+	if !c.Guard("distances fit", want.reach < fp.Huge[T]()/4) {
 		return
 	}
 	slack, least, most := found.Slack[row], math.Inf(1), math.Inf(-1)
@@ -107,8 +109,8 @@ func checkNeighbors[T kernel.Float](c *property.Case, what string, found *knn.Ne
 
 	// A product errs by ε·(6‖x − o‖² + 3d), where ε is under the sum below. With the
 	// origin o among the points both lengths are within reach, whatever their offset.
-	epsilon := kernel.MulError[T](dim+2)/2 + 7*kernel.Roundoff[T]() + 2*float64(dim+2)*kernel.Roundoff[float64]()
-	if limit := 10*epsilon*want.reach + 2*float64(dim+2)*kernel.Tiny[T](); !(slack <= limit) {
+	epsilon := kernel.MulError[T](dim+2)/2 + 7*fp.Roundoff[T]() + 2*float64(dim+2)*fp.Roundoff[float64]()
+	if limit := 10*epsilon*want.reach + 2*float64(dim+2)*fp.Tiny[T](); !(slack <= limit) {
 		c.Fatalf("%s: a slack of %g, where centring gives at most %g", what, slack, limit)
 	}
 }

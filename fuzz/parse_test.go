@@ -16,9 +16,9 @@ import (
 	"testing"
 
 	"github.com/localcode/localcode/internal/check"
-	"github.com/localcode/localcode/internal/testkit"
 	"github.com/localcode/localcode/lpc/column"
 	"github.com/localcode/localcode/lpc/dataset"
+	"github.com/localcode/localcode/testkit"
 )
 
 // bytesAllocated returns the bytes that do allocates, garbage included.

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/testkit"
 )
 
 func npyBytes[E int8 | uint8 | uint16 | int32 | int64 | float32 | float64](descr, fortran, shape string, elements ...E) []byte {

@@ -8,10 +8,11 @@ import (
 	gonum "gonum.org/v1/gonum/blas"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/fp"
 	"github.com/localcode/localcode/internal/oracle"
 	"github.com/localcode/localcode/internal/property"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/testkit"
 )
 
 var products = property.Property{
@@ -55,7 +56,7 @@ func (r routines[T]) areAccurate(c *property.Case) {
 		n = m
 	}
 	k := c.Size("k", 1, min(600, 2+(1<<18)/(m*n)))
-	half, power := math.Ilogb(kernel.Huge[T]())/2, 0
+	half, power := math.Ilogb(fp.Huge[T]())/2, 0
 	if c.OneIn("rescale", 3) {
 		power = drawPower(c, -half-20, half-12)
 	}
@@ -106,7 +107,7 @@ func (r routines[T]) areAccurate(c *property.Case) {
 			want.AddProduct(float64(beta), old)
 		}
 		// An underflow, here or in the reference, may be multiplied by alpha.
-		if limit := float64(k+3) * (kernel.Roundoff[T]()*want.Size + 8*quantum[T]()); !(want.Miss(got) <= limit) {
+		if limit := float64(k+3) * (fp.Roundoff[T]()*want.Size + 8*quantum[T]()); !(want.Miss(got) <= limit) {
 			c.Fatalf("%s, %d×%d×%d: element (%d, %d) is %v, want %v ± %.2g", routine, m, n, k, i, j, got, want.Value(), limit)
 		}
 	}

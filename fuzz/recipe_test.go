@@ -6,11 +6,12 @@ import (
 	"slices"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/internal/property"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/internal/simd"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/scheme"
+	"github.com/localcode/localcode/testkit"
 )
 
 // A recipe is all that a coder is made from, and rows for it.
@@ -36,7 +37,7 @@ func drawRecipe[T kernel.Float](c *property.Case, large bool) (r recipe[T]) {
 		case size == 30:
 			m, dim = 1024+m, 1+dim%12
 		case size == 31:
-			m, rows, r.params.Nearest = 64+m, 1+rows%2, kernel.MaxOrder-2+r.params.Nearest%5
+			m, rows, r.params.Nearest = 64+m, 1+rows%2, simd.MaxOrder-2+r.params.Nearest%5
 		}
 	}
 	byProduct := slices.Contains([]scheme.Name{scheme.LGC, scheme.LSC, scheme.Inverse, scheme.GOCC, scheme.COCC}, r.name)

@@ -4,10 +4,11 @@ import (
 	"math"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/fp"
 	"github.com/localcode/localcode/internal/property"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/knn"
+	"github.com/localcode/localcode/testkit"
 )
 
 // drawCloud returns points in one of the shapes that hurt, and rows among and
@@ -26,7 +27,7 @@ func drawCloud[T kernel.Float](c *property.Case, points, rows, dim int) (v, x bl
 			largest = max(largest, math.Abs(value))
 		}
 	}
-	offset, limit, power := make([]float64, dim), min(kernel.Huge[T](), knn.MaxMagnitude), 0
+	offset, limit, power := make([]float64, dim), min(fp.Huge[T](), knn.MaxMagnitude), 0
 	if c.OneIn("offset", 3) {
 		size := math.Ldexp(largest, c.Size("offset's power", 0, kernel.Bits[T]()+16))
 		for j := range c.Size("offset columns", 1, dim) {
@@ -105,7 +106,7 @@ func widen[T kernel.Float](x []T) []float64 { return blas.Convert[float64](blas.
 
 // quantum returns the spacing of T's denormal numbers, which bounds what one
 // operation loses to underflow.
-func quantum[T kernel.Float]() float64 { return 2 * kernel.Roundoff[T]() * kernel.Tiny[T]() }
+func quantum[T kernel.Float]() float64 { return 2 * fp.Roundoff[T]() * fp.Tiny[T]() }
 
 func finite[T kernel.Float](x []T) bool {
 	for _, v := range x {

@@ -6,11 +6,13 @@ import (
 	"testing"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/fp"
 	"github.com/localcode/localcode/internal/oracle"
 	"github.com/localcode/localcode/internal/property"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/internal/simd"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/solve"
+	"github.com/localcode/localcode/testkit"
 )
 
 var solves = property.Property{
@@ -28,10 +30,10 @@ func solvesAreStable[T kernel.Float](c *property.Case) {
 // A system has a small backward error or is flagged, and gets the bits that it
 // would get alone, whatever lies in the other lanes.
 func batchIsStable[T kernel.Float](c *property.Case) {
-	n := c.Size("order", 1, kernel.MaxOrder+6)
-	count := c.Size("systems", 1, min(2*kernel.MaxLanes+1, 2+4096/(n*n)))
+	n := c.Size("order", 1, simd.MaxOrder+6)
+	count := c.Size("systems", 1, min(2*simd.MaxLanes+1, 2+4096/(n*n)))
 	var powerA, powerB int
-	if top := math.Ilogb(kernel.Huge[T]()); c.OneIn("rescale", 2) {
+	if top := math.Ilogb(fp.Huge[T]()); c.OneIn("rescale", 2) {
 		powerA, powerB = drawPower(c, -top-20, top), drawPower(c, -top-20, top)
 	}
 	a, b, easy := blas.NewMatrix[T](count, n*n), blas.NewMatrix[T](count, n), make([]bool, count)
@@ -81,7 +83,7 @@ func drawSystem[T kernel.Float](c *property.Case, a, b []T, powerA, powerB int) 
 	if rng.IntN(4) > 0 {
 		return ridge >= 0x1p-7 && grading <= 20 && powerA == 0 && powerB == 0
 	}
-	i, bad := rng.IntN(n), []float64{math.NaN(), math.Inf(1), math.Inf(-1), 0, -1, kernel.Huge[T](), quantum[T]()}
+	i, bad := rng.IntN(n), []float64{math.NaN(), math.Inf(1), math.Inf(-1), 0, -1, fp.Huge[T](), quantum[T]()}
 	*[]*T{&b[i], &a[i*n+i], &a[i*n+rng.IntN(i+1)]}[rng.IntN(3)] = T(bad[rng.IntN(len(bad))])
 	return false
 }
@@ -97,7 +99,7 @@ func checkResidual[T kernel.Float](c *property.Case, a, x, b []T) {
 		var size, underflow float64
 		for j, v := range x {
 			product.AddProduct(float64(a[max(i, j)*n+min(i, j)]), float64(v))
-			size += float64(3*n+17) * kernel.Roundoff[T]() * root(i) * root(j) * math.Abs(float64(v))
+			size += float64(3*n+17) * fp.Roundoff[T]() * root(i) * root(j) * math.Abs(float64(v))
 			underflow += (1 + root(i)) * float64(2*n) * quantum[T]() * (1 + root(j))
 		}
 		if miss := product.Miss(float64(b[i])); !finite(x) || c.Guard("residual fits", product.Size <= math.MaxFloat64) && !(miss <= size+underflow) {
@@ -111,7 +113,7 @@ func lassoIsOptimal[T kernel.Float](c *property.Case) {
 	n := c.Size("variables", 1, 40)
 	v, y := drawCloud[T](c, n, 1, c.Size("columns", 1, 40))
 	for i := range n {
-		if float64(kernel.Dot(v.Row(i), v.Row(i))) < kernel.Tiny[T]() {
+		if float64(kernel.Dot(v.Row(i), v.Row(i))) < fp.Tiny[T]() {
 			clear(v.Row(i)) // or underflow would leave G indefinite
 		}
 	}
@@ -145,7 +147,7 @@ func lassoIsOptimal[T kernel.Float](c *property.Case) {
 // The solvers stop within 64 times their estimate of noise, 4√(n + 4)·u, of
 // conditions that they evaluate with n + 8 roundings.
 func lassoError[T kernel.Float](n int) float64 {
-	return (256*math.Sqrt(float64(n+4)) + float64(n+8)) * kernel.Roundoff[T]()
+	return (256*math.Sqrt(float64(n+4)) + float64(n+8)) * fp.Roundoff[T]()
 }
 
 // checkLasso checks the conditions that [solve.Lasso] states, for an x that was rounded to T.

@@ -1,55 +1,181 @@
 package kernel
 
-import "github.com/localcode/localcode/internal/kernel"
+import (
+	"math"
+
+	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/internal/simd"
+)
 
 // Dot returns Σ x[j]·y[j]. The lengths must be equal.
-func Dot[T Float](x, y []T) T { return kernel.Dot(x, y) }
+func Dot[T Float](x, y []T) T {
+	if len(x) != len(y) || len(x) > simd.Chunk {
+		return sumChunks(x, y, false)
+	}
+	return dot(x, y)
+}
 
 // SqDist returns Σ (x[j] − y[j])². The lengths must be equal. It subtracts
 // first, so a common offset costs no accuracy.
-func SqDist[T Float](x, y []T) T { return kernel.SqDist(x, y) }
+func SqDist[T Float](x, y []T) T {
+	if len(x) != len(y) || len(x) > simd.Chunk {
+		return sumChunks(x, y, true)
+	}
+	return sqDist(x, y)
+}
+
+// sumChunks keeps the rare cases out of Dot and SqDist, whose calls are short.
+func sumChunks[T Float](x, y []T, distance bool) (sum T) {
+	if len(x) != len(y) {
+		panic(simd.BadLength)
+	}
+	for i := 0; i < len(x); i += simd.Chunk {
+		if end := min(i+simd.Chunk, len(x)); distance {
+			sum += sqDist(x[i:end], y[i:end])
+		} else {
+			sum += dot(x[i:end], y[i:end])
+		}
+	}
+	return sum
+}
+
+// SqDistError bounds the relative error of [SqDist], [SqDistRows] and
+// [SqDistPanel] on n elements, apart from overflow and underflow. Every path
+// keeps at least four partial sums.
+func SqDistError[T Float](n int) float64 { return float64(n/4+10) * fp.Roundoff[T]() }
 
 // SqDist64 returns Σ (x[j] − y[j])², summed in order in float64. It gives the
 // same bits on every path and processor, and so defines which of two points
 // is the nearer.
-func SqDist64[T Float](x, y []T) float64 { return kernel.SqDist64(x, y) }
+func SqDist64[T Float](x, y []T) float64 {
+	if len(x) != len(y) {
+		panic(simd.BadLength)
+	}
+	var sum float64
+	for j, v := range x {
+		d := float64(v) - float64(y[j])
+		sum += float64(d * d) // the conversion forbids a fused multiply-add
+	}
+	return sum
+}
+
+// Sum returns Σ x[j], added in order. Its bits do not depend on where x lies in
+// memory, as those of gonum's floats.Sum do.
+func Sum[T Float](x []T) (sum T) {
+	for _, v := range x {
+		sum += v
+	}
+	return sum
+}
 
 // Axpy adds alpha·x to y. The lengths must be equal.
-func Axpy[T Float](y []T, alpha T, x []T) { kernel.Axpy(y, alpha, x) }
+func Axpy[T Float](y []T, alpha T, x []T) {
+	if len(x) != len(y) {
+		panic(simd.BadLength)
+	}
+	for ; len(x) > simd.Chunk; x, y = x[simd.Chunk:], y[simd.Chunk:] {
+		axpy(y[:simd.Chunk], alpha, x[:simd.Chunk])
+	}
+	axpy(y, alpha, x)
+}
 
 // Rescale sets dst[j] = (x[j] − origin)·factor. The lengths must be equal,
 // and dst may be x.
-func Rescale[T Float](dst, x []T, origin, factor T) { kernel.Rescale(dst, x, origin, factor) }
-
-// DotRows sets dst[i] to the dot product of x and a[i*stride:][:len(x)].
-func DotRows[T Float](dst, x, a []T, stride int) { kernel.DotRows(dst, x, a, stride) }
-
-// DotRowsTwice is [DotRows] for two vectors of one length, and reads a only
-// once. Neither result depends on the other vector.
-func DotRowsTwice[T Float](dst0, dst1, x0, x1, a []T, stride int) {
-	kernel.DotRowsTwice(dst0, dst1, x0, x1, a, stride)
+func Rescale[T Float](dst, x []T, origin, factor T) {
+	if len(x) != len(dst) {
+		panic(simd.BadLength)
+	}
+	for ; len(x) > simd.Chunk; x, dst = x[simd.Chunk:], dst[simd.Chunk:] {
+		rescale(dst[:simd.Chunk], x[:simd.Chunk], origin, factor)
+	}
+	rescale(dst, x, origin, factor)
 }
 
-// SqDistRows sets dst[i] to the squared distance from x to
-// a[i*stride:][:len(x)].
-func SqDistRows[T Float](dst, x, a []T, stride int) { kernel.SqDistRows(dst, x, a, stride) }
-
-// AddRows adds Σ alpha[i]·a[index[i]*stride:][:len(y)] to y, in that order.
-// The lengths of alpha and index must be equal, and y must not overlap a.
-func AddRows[T Float](y, alpha, a []T, stride int, index []int32) {
-	kernel.AddRows(y, alpha, a, stride, index)
+// Prefetch starts bringing the beginning of x into the cache, for a caller that
+// visits rows in an order which the processor cannot guess. It changes nothing.
+func Prefetch[E Float | int32](x []E) {
+	if len(x) > 0 {
+		prefetch(simd.Reinterpret[byte](x[:min(len(x), 1024)]))
+	}
 }
 
-// Transpose copies the transpose of a rows×cols matrix, which dst must not
-// overlap. It is the way out of lanes, and for integers the way in too:
+// Normalize scales a finite x to unit Euclidean length, even where its
+// squares would overflow or underflow. A zero vector stays zero.
+func Normalize[T Float](x []T) {
+	sum := float64(Dot(x, x))
+	if sum < fp.Tiny[T]()/fp.Roundoff[T]() || sum > fp.Huge[T]() {
+		var largest T
+		for _, v := range x {
+			largest = max(largest, v, -v)
+		}
+		if largest == 0 {
+			return
+		}
+		for j := range x {
+			x[j] /= largest
+		}
+		sum = float64(Dot(x, x))
+	}
+	Rescale(x, x, 0, T(1/math.Sqrt(sum)))
+}
+
+// ArgMax returns the position of the first greatest element of x, which has no NaN. It compares
+// integers in the order of the floats, which needs no branch unless the result is seen to be an index.
 //
-//	dst[j*dstStride+i] = a[i*stride+j],  i < rows, j < cols.
-func Transpose[E Float | int32](dst []E, dstStride int, a []E, stride, rows, cols int) {
-	kernel.Transpose(dst, dstStride, a, stride, rows, cols)
+//go:noinline
+func ArgMax[T Float](x []T) (best int) {
+	top := int64(math.MinInt64)
+	for j, v := range x {
+		bits := int64(math.Float64bits(float64(v + 0))) // −0 + 0 is 0
+		if key := bits ^ bits>>63&math.MaxInt64; key > top {
+			best, top = j, key
+		}
+	}
+	return best
 }
 
-// MulMatrix is [MulPanels], to the same bits, for a depth×cols matrix b that is
-// not packed. It is the faster while b is small or the rows are few.
-func MulMatrix[T Float](c []T, cStride int, a []T, aStride int, b []T, bStride, rows, cols, depth int, alpha T, add bool) {
-	kernel.MulMatrix(c, cStride, a, aStride, b, bStride, rows, cols, depth, alpha, add)
+func prefetchGo(x []byte) { _ = x }
+
+func dotGo[T Float](x, y []T) T {
+	var s0, s1, s2, s3 T
+	for ; len(x) >= 4 && len(y) >= 4; x, y = x[4:], y[4:] {
+		s0 += x[0] * y[0]
+		s1 += x[1] * y[1]
+		s2 += x[2] * y[2]
+		s3 += x[3] * y[3]
+	}
+	for j, v := range x {
+		s0 += v * y[j]
+	}
+	return (s0 + s1) + (s2 + s3)
+}
+
+func sqDistGo[T Float](x, y []T) T {
+	var s0, s1, s2, s3 T
+	for ; len(x) >= 4 && len(y) >= 4; x, y = x[4:], y[4:] {
+		d0, d1, d2, d3 := x[0]-y[0], x[1]-y[1], x[2]-y[2], x[3]-y[3]
+		s0 += d0 * d0
+		s1 += d1 * d1
+		s2 += d2 * d2
+		s3 += d3 * d3
+	}
+	for j, v := range x {
+		d := v - y[j]
+		s0 += d * d
+	}
+	return (s0 + s1) + (s2 + s3)
+}
+
+func axpyGo[T Float](y []T, alpha T, x []T) {
+	y = y[:len(x)]
+	for j, v := range x {
+		y[j] += alpha * v
+	}
+}
+
+func rescaleGo[T Float](dst, x []T, origin, factor T) {
+	dst = dst[:len(x)]
+	for j, v := range x {
+		dst[j] = (v - origin) * factor
+	}
 }

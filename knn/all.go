@@ -6,8 +6,8 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
-	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/internal/parallel"
+	"github.com/localcode/localcode/kernel"
 )
 
 // SearchAll is [Index.SearchBatch] with the queries shared among a number of goroutines, or among
@@ -25,7 +25,7 @@ func SearchAll[T kernel.Float](ctx context.Context, index Index[T], dst *Neighbo
 		size = (size + lanes - 1) / lanes * lanes
 	}
 	return parallel.EachBlock(ctx, queries.Rows, max(size, 1), workers, func() func(lo, hi int) error {
-		own := Neighbors[T]{K: dst.K, tile: newTile(index.self(), dst.K, size)}
+		own := Neighbors[T]{K: dst.K, tile: newSearcher(index.self(), dst.K, size)}
 		own.tile.ctx = ctx
 		return func(lo, hi int) error {
 			own.Index, own.SqDist, own.Slack = dst.Index[lo*dst.K:], dst.SqDist[lo*dst.K:], dst.Slack[lo:]

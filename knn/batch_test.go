@@ -5,8 +5,9 @@ import (
 	"testing"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/internal/simd"
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/testkit"
 )
 
 // checkSameBitsAlone fails unless each query gets the results of its batch from a batch of its own.
@@ -25,7 +26,7 @@ func checkSameBitsAlone[T kernel.Float](t *testing.T, index Index[T], queries bl
 // From the middle of a thin shell, the gaps are about as wide as the error of a selection's keys.
 func TestProductGivesTheSameBitsAlone(t *testing.T) {
 	rng := testkit.Rand(5)
-	points, queries := testkit.Normal[float32](rng, kernel.MaxSelect, 3), testkit.Normal[float32](rng, 640, 3)
+	points, queries := testkit.Normal[float32](rng, simd.MaxSelect, 3), testkit.Normal[float32](rng, 640, 3)
 	for i := range points.Rows {
 		kernel.Normalize(points.Row(i))
 		kernel.Rescale(points.Row(i), points.Row(i), 0, 1+0.2*rng.Float32())

@@ -8,7 +8,9 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/simd"
+	"github.com/localcode/localcode/internal/special"
+	"github.com/localcode/localcode/kernel"
 )
 
 // maxBlock is the most queries that share one pass over the points.
@@ -31,7 +33,7 @@ type block[T kernel.Float] struct {
 	measured                  int // distances so far
 }
 
-func (s *scan[T]) equip(t *Tile[T], queries int) { t.block = s.newBlock(t.K, queries) }
+func (s *scan[T]) equip(t *searcher[T], queries int) { t.block = s.newBlock(t.K, queries) }
 
 func (s *scan[T]) newBlock(k, queries int) *block[T] {
 	lanes, dim, room := kernel.Lanes[T](), s.points.Cols, int(min(2*int64(k)+32, int64(s.points.Rows)+1))
@@ -49,7 +51,7 @@ func (s *scan[T]) newBlock(k, queries int) *block[T] {
 	} else {
 		b.panels = make([]int32, (queries+lanes-1)/lanes*lanes*s.pairs)
 	}
-	b.rows = make([]int32, kernel.QuantizeRoom(dim)*max(lanes, min(queries, kernel.Lanes[T]())))
+	b.rows = make([]int32, special.QuantizeRoom(dim)*max(lanes, min(queries, kernel.Lanes[T]())))
 	b.scores, b.leastOfRuns, b.unit = make([]T, lanes<<s.shift), make([]T, lanes<<s.shift/run), make([]T, dim)
 	return b
 }
@@ -57,9 +59,9 @@ func (s *scan[T]) newBlock(k, queries int) *block[T] {
 // fewQueries is the most that are screened sooner one by one than in lanes.
 func fewQueries[T kernel.Float]() int { return 256 / kernel.Bits[T]() }
 
-func (s *scan[T]) rankOne(t *Tile[T], query []T) error { return s.searchLane(t, 0, query) }
+func (s *scan[T]) rankOne(t *searcher[T], query []T) error { return s.searchLane(t, 0, query) }
 
-func (s *scan[T]) searchLane(t *Tile[T], lane int, query []T) error {
+func (s *scan[T]) searchLane(t *searcher[T], lane int, query []T) error {
 	if err := t.block.search(t.ctx, blas.RowVector(query)); err != nil {
 		return check.OffsetRow(err, lane)
 	}
@@ -68,7 +70,7 @@ func (s *scan[T]) searchLane(t *Tile[T], lane int, query []T) error {
 }
 
 // rankTile takes what an earlier call for the same batch has left, and looks ahead when that runs out.
-func (s *scan[T]) rankTile(t *Tile[T], queries blas.Matrix[T]) error {
+func (s *scan[T]) rankTile(t *searcher[T], queries blas.Matrix[T]) error {
 	b := t.block
 	for l := range min(queries.Rows, len(t.Slack)) {
 		if b.next == len(b.lists) {
@@ -82,7 +84,7 @@ func (s *scan[T]) rankTile(t *Tile[T], queries blas.Matrix[T]) error {
 }
 
 // take makes the next list the result of a lane.
-func (b *block[T]) take(t *Tile[T], lane int) {
+func (b *block[T]) take(t *searcher[T], lane int) {
 	list := &b.lists[b.next]
 	t.Slack[lane] = roundUp[T](b.finish(list))
 	for j, m := range list.members {
@@ -105,7 +107,7 @@ func (b *block[T]) search(ctx context.Context, queries blas.Matrix[T]) error {
 }
 
 func (b *block[T]) load(queries blas.Matrix[T]) (err error) {
-	lanes, room := kernel.Lanes[T](), kernel.QuantizeRoom(queries.Cols)
+	lanes, room := kernel.Lanes[T](), special.QuantizeRoom(queries.Cols)
 	b.lists, b.next = b.lists[:min(cap(b.lists), queries.Rows)], 0
 	for i := range b.lists {
 		if err = check.Row(queries.Row(i), i); err != nil {
@@ -144,7 +146,7 @@ func (b *block[T]) sweep(ctx context.Context) error {
 				if list := &tile[l]; list.norm == 0 {
 					b.offerAll(list, c)
 				} else if !inLanes {
-					b.screenOne(list, b.rows[l*kernel.QuantizeRoom(b.points.Cols):][:b.pairs], c)
+					b.screenOne(list, b.rows[l*special.QuantizeRoom(b.points.Cols):][:b.pairs], c)
 				}
 			}
 		}
@@ -155,7 +157,7 @@ func (b *block[T]) sweep(ctx context.Context) error {
 func (b *block[T]) screenOne(list *shortlist[T], rounded []int32, chunk int) {
 	lo, hi := b.chunk(chunk)
 	r, scores := b.reading(list.norm, chunk), b.scores[:hi-lo]
-	kernel.ScreenRows(scores, b.rounded[lo*b.pairs:], rounded, b.offsets[lo:hi], r.base, r.factor)
+	special.ScreenRows(scores, b.rounded[lo*b.pairs:], rounded, b.offsets[lo:hi], r.base, r.factor)
 	cutoff := r.cutoff(list.limit)
 	for i, score := range scores {
 		if score <= cutoff && b.offer(list, lo+i, r.farthest(score)) {
@@ -165,7 +167,7 @@ func (b *block[T]) screenOne(list *shortlist[T], rounded []int32, chunk int) {
 }
 
 func (b *block[T]) screenTile(tile []shortlist[T], panel []int32, chunk int) {
-	var base, factor, least [kernel.MaxLanes]T
+	var base, factor, least [simd.MaxLanes]T
 	for l := range tile {
 		r := b.reading(tile[l].norm, chunk)
 		base[l], factor[l] = r.base, r.factor
@@ -173,13 +175,13 @@ func (b *block[T]) screenTile(tile []shortlist[T], panel []int32, chunk int) {
 	lo, hi := b.chunk(chunk)
 	lanes, runs := kernel.Lanes[T](), (hi-lo+run-1)/run
 	scores, leastOfRuns := b.scores[:(hi-lo)*lanes], b.leastOfRuns[:runs*lanes]
-	kernel.ScreenPanel(scores, b.rounded[lo*b.pairs:], panel, b.pairs, b.offsets[lo:hi], base[:], factor[:], nil)
+	special.ScreenPanel(scores, b.rounded[lo*b.pairs:], panel, b.pairs, b.offsets[lo:hi], base[:], factor[:], nil)
 
 	// Most chunks, and most runs within the others, have no score below the cutoff, which their least shows.
 	for i := range runs {
-		kernel.LeastLanes(leastOfRuns[i*lanes:], scores[i*run*lanes:], min(run, hi-lo-i*run))
+		special.LeastLanes(leastOfRuns[i*lanes:], scores[i*run*lanes:], min(run, hi-lo-i*run))
 	}
-	kernel.LeastLanes(least[:], leastOfRuns, runs)
+	special.LeastLanes(least[:], leastOfRuns, runs)
 	for l := range tile {
 		list := &tile[l]
 		if list.norm == 0 {

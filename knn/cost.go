@@ -3,7 +3,8 @@ package knn
 import (
 	"math"
 
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/simd"
+	"github.com/localcode/localcode/kernel"
 )
 
 // A workload is a search for k neighbours among some points. Its costs are
@@ -31,14 +32,14 @@ func newWorkload[T kernel.Float](points, dim, k int) workload {
 }
 
 // keys returns the number of keys that a selection takes, on average over the chunks.
-func (w workload) keys() float64 { return w.k * min(1, kernel.MaxSelect/w.points) }
+func (w workload) keys() float64 { return w.k * min(1, simd.MaxSelect/w.points) }
 
 // merges returns the number of points that enter a ranking as the chunks merge.
 func (w workload) merges() float64 {
-	if w.points <= kernel.MaxSelect {
+	if w.points <= simd.MaxSelect {
 		return 0
 	}
-	return w.k * math.Log2(4*w.points/kernel.MaxSelect)
+	return w.k * math.Log2(4*w.points/simd.MaxSelect)
 }
 
 // remeasure returns the cost of summing the k nearest distances from differences.
@@ -64,10 +65,10 @@ func (w workload) scan() float64 {
 
 // large reports whether a search spends more on reading the points than on choosing among them.
 // A scan is quicker at the first, and a flat index at the second.
-func (w workload) large() bool { return w.points >= 8*kernel.MaxSelect && w.points*(w.dim-32) >= 3<<20 }
+func (w workload) large() bool { return w.points >= 8*simd.MaxSelect && w.points*(w.dim-32) >= 3<<20 }
 
 func (w workload) scanPays() bool {
-	return w.k > 128 && w.points >= 4*kernel.MaxSelect || w.large() && gainsFrom16Bits()
+	return w.k > 128 && w.points >= 4*simd.MaxSelect || w.large() && gainsFrom16Bits()
 }
 
 func gainsFrom16Bits() bool {

@@ -13,8 +13,7 @@
 // estimates and a bound on their rounding error, and computes the sum only for
 // points that the bound cannot tell apart.
 //
-// Results come row by row in [Neighbors], or in SIMD lanes in a [Tile].
-// [SearchAll] uses every core.
+// Results come row by row in [Neighbors]. [SearchAll] uses every core.
 //
 // Bad data is an error, never a panic. It matches [ErrNotFinite], [ErrRange],
 // [ErrShape] or [ErrSetting], and a [RowError] says where it is.

@@ -2,11 +2,13 @@ package knn
 
 import (
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/panel"
+	"github.com/localcode/localcode/internal/dense"
+	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/internal/simd"
+	"github.com/localcode/localcode/kernel"
 )
 
-// An expansion is the result of panel.Expand with a bound on its error. It raises all
+// An expansion is the result of dense.Expand with a bound on its error. It raises all
 // the estimates for a query alike, by enough that none is negative.
 type expansion[T kernel.Float] struct {
 	terms     blas.Matrix[T]
@@ -22,29 +24,29 @@ type expansion[T kernel.Float] struct {
 }
 
 func newExpansion[T kernel.Float](points blas.Matrix[T]) expansion[T] {
-	terms, origin, longest := panel.Expand(points)
-	e, dim := expansion[T]{terms: terms, origin: origin, longest: longest, maxSqNorm: -1}, points.Cols
-	if limit := min(kernel.Huge[T](), MaxMagnitude*MaxMagnitude) / 64; longest*longest <= limit {
+	e, dim := expansion[T]{maxSqNorm: -1}, points.Cols
+	e.terms, e.origin, e.longest = dense.Expand(points)
+	if limit := min(fp.Huge[T](), MaxMagnitude*MaxMagnitude) / 64; e.longest*e.longest <= limit {
 		e.maxSqNorm = T(limit)
 	}
 
 	// Let R = ‖x‖ + ‖v‖. The first dim terms sum to at most R²/2 in magnitude.
 	// Centring, rounding ‖v‖² and adding the last two terms lose under 6u·R².
 	// The error of ‖x‖² is shared by all points and cannot change their order.
-	epsilon := kernel.MulError[T](dim+2)/2 + 6*kernel.Roundoff[T]() + 2*exactError(dim)
+	epsilon := kernel.MulError[T](dim+2)/2 + 6*fp.Roundoff[T]() + 2*exactError(dim)
 	// At squared distance d, R ≤ 2‖x‖ + √d, so R² ≤ 6‖x‖² + 3d: a distant point
 	// widens no bound but its own. A sixteenth more covers second-order terms.
 	epsilon *= 17.0 / 16
 	e.perSqNorm, e.base = 6*epsilon, bound{absolute: underflow[T](dim), relative: 3 * epsilon}
 
-	keyError := kernel.KeyError[T](min(points.Rows, kernel.MaxSelect))
+	keyError := kernel.KeyError[T](min(points.Rows, simd.MaxSelect))
 	margin := e.base.margin(keyError)
 	e.floor, e.perNorm, e.perScore = T(e.base.absolute/e.perSqNorm), T(margin*e.perSqNorm), T(margin*e.base.relative)
-	e.keyError = T(keyError + 8*kernel.Roundoff[T]())
+	e.keyError = T(keyError + 8*fp.Roundoff[T]())
 
-	for i := range terms.Rows {
-		terms.Row(i)[dim] += T(2 * e.base.absolute)
-		terms.Row(i)[dim+1] += T(1.25 * (e.perSqNorm + kernel.SqDistError[T](dim)))
+	for i := range e.terms.Rows {
+		e.terms.Row(i)[dim] += T(2 * e.base.absolute)
+		e.terms.Row(i)[dim+1] += T(1.25 * (e.perSqNorm + kernel.SqDistError[T](dim)))
 	}
 	return e
 }
@@ -57,7 +59,7 @@ func (e *expansion[T]) slack(sqNorm, last T) T {
 
 // slacks is slack for every lane.
 func (e *expansion[T]) slacks(dst, sqNorms, last []T) {
-	var part [kernel.MaxLanes]T
+	var part [simd.MaxLanes]T
 	kernel.Rescale(part[:len(dst)], last, 0, e.perScore)
 	kernel.Rescale(dst, sqNorms, -e.floor, e.perNorm)
 	kernel.Axpy(dst, 1, part[:len(dst)])

@@ -2,7 +2,7 @@ package knn
 
 import (
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/kernel"
 )
 
 // Screened is a flat index that uses its screen for every k and on every path,

@@ -5,8 +5,9 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/panel"
+	"github.com/localcode/localcode/internal/simd"
+	"github.com/localcode/localcode/internal/special"
+	"github.com/localcode/localcode/kernel"
 )
 
 type flat[T kernel.Float] struct {
@@ -40,7 +41,7 @@ func newFlat[T kernel.Float](points blas.Matrix[T]) *flat[T] {
 	if newWorkload[T](points.Rows, points.Cols, 1).screenPays() {
 		f.addScreens()
 	}
-	if !f.screens(kernel.MaxRowOrder) && points.Cols <= kernel.MaxExtend && int64(points.Rows)*int64(points.Cols) <= maxColumns {
+	if !f.screens(special.MaxRowOrder) && points.Cols <= special.MaxExtend && int64(points.Rows)*int64(points.Cols) <= maxColumns {
 		f.columns = f.expansion.columns()
 	}
 	return f
@@ -53,19 +54,19 @@ func (f *flat[T]) screens(k int) bool {
 	return f.screen != nil && newWorkload[T](f.points.Rows, f.points.Cols, k).screenPays()
 }
 
-func (f *flat[T]) equip(t *Tile[T], _ int) {
+func (f *flat[T]) equip(t *searcher[T], _ int) {
 	t.addRankings(kernel.Lanes[T]())
 	if f.screens(t.K) {
 		t.screening, t.lone = f.screen.newScreening(kernel.Lanes[T]()), cmp.Or(f.coarse, f.screen).newScreening(1)
 	} else {
-		t.panel = panel.New(f.expansion.origin)
+		t.panel = newPanel(f.expansion.origin)
 	}
-	chunk := padded(min(f.points.Rows, kernel.MaxSelect))
+	chunk := padded(min(f.points.Rows, simd.MaxSelect))
 	t.scores, t.row = make([]T, chunk*kernel.Lanes[T]()), make([]T, f.columns.Rows)
 }
 
 // few reports whether a number of queries are ranked sooner one by one than in lanes. The results have the same bits.
-func (f *flat[T]) few(t *Tile[T], queries int) bool {
+func (f *flat[T]) few(t *searcher[T], queries int) bool {
 	if t.screening == nil && f.columns.Rows == 0 {
 		return false
 	}
@@ -76,7 +77,7 @@ func (f *flat[T]) few(t *Tile[T], queries int) bool {
 	return queries <= most
 }
 
-func (f *flat[T]) rankOne(t *Tile[T], query []T) error {
+func (f *flat[T]) rankOne(t *searcher[T], query []T) error {
 	if t.screening == nil && f.columns.Rows > 0 {
 		if f.rankClearly(t, 0, query) || f.rankByProduct(t, blas.RowVector(query), 1) == 0 {
 			return nil
@@ -85,9 +86,9 @@ func (f *flat[T]) rankOne(t *Tile[T], query []T) error {
 	return f.searchLane(t, 0, query)
 }
 
-func (f *flat[T]) rankTile(t *Tile[T], queries blas.Matrix[T]) error {
+func (f *flat[T]) rankTile(t *searcher[T], queries blas.Matrix[T]) error {
 	rows := min(queries.Rows, len(t.Slack))
-	open, few := kernel.FirstLanes(rows), f.few(t, rows)
+	open, few := simd.FirstLanes(rows), f.few(t, rows)
 	switch {
 	case t.screening == nil:
 		for l := 0; few && l < rows; l++ {
@@ -114,7 +115,7 @@ func (f *flat[T]) rankTile(t *Tile[T], queries blas.Matrix[T]) error {
 
 // searchLane answers a query from its differences with every point, or with
 // those that pass a screen.
-func (f *flat[T]) searchLane(t *Tile[T], lane int, query []T) error {
+func (f *flat[T]) searchLane(t *searcher[T], lane int, query []T) error {
 	if t.screening != nil && f.screenLane(t, lane, query) {
 		return nil
 	}
@@ -126,7 +127,7 @@ func (f *flat[T]) searchLane(t *Tile[T], lane int, query []T) error {
 	for first := 0; first < f.points.Rows; first += len(t.scores) {
 		scores := t.scores[:min(len(t.scores), f.points.Rows-first)]
 		kernel.SqDistRows(scores, query, f.points.Data[first*f.points.Stride:], f.points.Stride)
-		if f.points.Rows <= kernel.MaxSelect && t.acceptLeast(lane, r) {
+		if f.points.Rows <= simd.MaxSelect && t.acceptLeast(lane, r) {
 			return nil
 		}
 		for j, score := range scores {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/kernel"
 )
 
 // An Index finds the nearest among a fixed set of points. It is immutable, so
@@ -47,16 +47,16 @@ type Index[T kernel.Float] interface {
 	// self returns the index, even from a type that embeds it.
 	self() Index[T]
 	// equip gives a new tile its scratch space, for batches of about a number of queries.
-	equip(t *Tile[T], queries int)
+	equip(t *searcher[T], queries int)
 	// gather puts in dst.members the points within dst.limit, and perhaps others, with their exact
 	// distances. It moves dst.edge out to those that only a search's rounding brings within.
 	gather(dst *Matches[T], query []T)
 	// searchLane is Search for one lane, which its errors name as their row.
-	searchLane(t *Tile[T], lane int, query []T) error
+	searchLane(t *searcher[T], lane int, query []T) error
 	// rankOne is Rank for one query, in lane 0.
-	rankOne(t *Tile[T], query []T) error
+	rankOne(t *searcher[T], query []T) error
 	// rankTile is Rank for as many of the first queries as there are lanes.
-	rankTile(t *Tile[T], queries blas.Matrix[T]) error
+	rankTile(t *searcher[T], queries blas.Matrix[T]) error
 }
 
 // Neighbors holds K results for each query, nearest first, and the scratch
@@ -67,7 +67,7 @@ type Neighbors[T kernel.Float] struct {
 	SqDist []T       // squared distances, or those of [NewCosine] or [NewInnerProduct]; infinite where T cannot hold one
 	Slack  []float64 // for each query, a bound on the error of its distances
 
-	tile *Tile[T]
+	tile *searcher[T]
 }
 
 // Row returns the neighbours of query i and their SqDist.
@@ -89,7 +89,7 @@ func (s *searches[T]) NewNeighbors(queries, k int) (*Neighbors[T], error) {
 	if err := cmp.Or(check.AtLeast("k", k, 1), check.AtLeast("the number of queries", queries, 0)); err != nil {
 		return nil, err
 	}
-	t := newTile(s.index, k, queries)
+	t := newSearcher(s.index, k, queries)
 	return &Neighbors[T]{
 		K: t.K, Index: make([]int32, queries*t.K), SqDist: make([]T, queries*t.K), Slack: make([]float64, queries), tile: t,
 	}, nil
@@ -108,6 +108,9 @@ func (n *Neighbors[T]) check(index Index[T], queries int) error {
 
 func (s *searches[T]) Search(n *Neighbors[T], query []T) error {
 	if err := n.check(s.index, 1); err != nil {
+		return err
+	}
+	if err := check.Length(query, s.points.Cols); err != nil {
 		return err
 	}
 	if err := n.tile.Search(query); err != nil {
@@ -129,15 +132,25 @@ func (n *Neighbors[T]) rank(index Index[T], queries blas.Matrix[T], remeasure bo
 	if err := n.check(index, queries.Rows); err != nil {
 		return err
 	}
+	if err := check.Shape(queries, n.tile.points.Cols); err != nil {
+		return err
+	}
 	// Only the distances from a product are mere estimates.
 	remeasure = remeasure && n.tile.panel != nil && n.tile.screening == nil
-	return n.tile.RankEach(queries, func(first int, tile blas.Matrix[T]) error {
-		for l := 0; remeasure && l < tile.Rows; l++ {
-			n.tile.Remeasure(l, tile.Row(l), n.tile.points)
+	for first := 0; first < queries.Rows; first += kernel.Lanes[T]() {
+		if err := n.tile.ctx.Err(); err != nil {
+			return err
 		}
-		n.copyTile(first, tile.Rows)
-		return nil
-	})
+		good, err := n.tile.RankTile(queries, first)
+		for l := 0; remeasure && l < good; l++ {
+			n.tile.Remeasure(l, queries.Row(first+l))
+		}
+		n.copyTile(first, good)
+		if err != nil {
+			return check.OffsetRow(err, first)
+		}
+	}
+	return nil
 }
 
 // copyTile makes the first lanes of the tile the results from row first on. It

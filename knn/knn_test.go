@@ -8,10 +8,12 @@ import (
 	"testing"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/internal/lanesearch"
 	"github.com/localcode/localcode/internal/oracle"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/knn"
+	"github.com/localcode/localcode/testkit"
 )
 
 func indexes[T kernel.Float](points blas.Matrix[T]) []knn.Index[T] {
@@ -66,7 +68,7 @@ func checkAgainstBruteForce[T kernel.Float](t *testing.T, points, queries blas.M
 			}
 			for j, point := range want {
 				d := oracle.SqDist(denseQueries.RawRowView(i), densePoints.RawRowView(point))
-				if d < kernel.Huge[T]()/2 && !(math.Abs(float64(sqDist[j])-d) <= min(slack, 1e-4*d+1e-30)) {
+				if d < fp.Huge[T]()/2 && !(math.Abs(float64(sqDist[j])-d) <= min(slack, 1e-4*d+1e-30)) {
 					t.Fatalf("%s, query %d: distance %d is %v ± %g, want %v", how, i, j, sqDist[j], slack, d)
 				}
 			}
@@ -246,15 +248,12 @@ func testBadData[T kernel.Float](t *testing.T) {
 	}
 }
 
-func TestTileRanksOneQuery(t *testing.T) {
+func TestSearcherRanksOneQuery(t *testing.T) {
 	points := testkit.Normal[float32](testkit.Rand(1), 50, 3)
 	for _, index := range indexes(points) {
-		tile := testkit.Must(knn.NewTile(index, 2))
-		if err := tile.Rank(points.Row(7)); err != nil || tile.Index[0] != 7 {
-			t.Errorf("%T: found %d, with the error %v", index, tile.Index[0], err)
-		}
-		if err := tile.Rank(points.Row(7)[:2]); !errors.Is(err, knn.ErrShape) {
-			t.Errorf("%T: got %v", index, err)
+		searcher, found := index.(lanesearch.Index[float32]).NewSearcher(2)
+		if err := searcher.Rank(points.Row(7)); err != nil || found.Index[0] != 7 {
+			t.Errorf("%T: found %d, with the error %v", index, found.Index[0], err)
 		}
 	}
 }

@@ -3,7 +3,7 @@ package knn
 import (
 	"math"
 
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/kernel"
 )
 
 // A metric is a rule for the distance from a query to a point. Each is a sum in float64, in column order.

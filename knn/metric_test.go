@@ -10,10 +10,13 @@ import (
 	"testing"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/internal/lanesearch"
 	"github.com/localcode/localcode/internal/oracle"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/internal/special"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/knn"
+	"github.com/localcode/localcode/testkit"
 )
 
 // A ruled index comes with the plain form of its distance.
@@ -50,7 +53,7 @@ func (r ruled[T]) check(t *testing.T, what string, queries blas.Matrix[T], k int
 			t.Fatalf("%s: got %v in a batch and %v alone, want %v", what, index, one.Index, want)
 		}
 		for j, d := range got {
-			if math.Abs(distances[j]) < kernel.Huge[T]()/4 && !(math.Abs(float64(d)-distances[j]) <= batch.Slack[i]) {
+			if math.Abs(distances[j]) < fp.Huge[T]()/4 && !(math.Abs(float64(d)-distances[j]) <= batch.Slack[i]) {
 				t.Fatalf("%s: distance %v ± %v, want %v", what, d, batch.Slack[i], distances[j])
 			}
 		}
@@ -108,7 +111,7 @@ func testWithinAtTheEdge[T kernel.Float](t *testing.T) {
 		found := testkit.Must(index.NewNeighbors(1, 1))
 		testkit.NoError(t, index.Search(found, []T{0.3}))
 		limit := float64(found.SqDist[0])
-		if count(index, []T{0.3}, limit) != 1 || count(index, []T{0.3}, limit*(1-4*kernel.Roundoff[T]())) != 0 {
+		if count(index, []T{0.3}, limit) != 1 || count(index, []T{0.3}, limit*(1-4*fp.Roundoff[T]())) != 0 {
 			t.Errorf("%T: the edge is not at %v", index, limit)
 		}
 		// Where nothing is rounded, the limit is sharp.
@@ -120,8 +123,8 @@ func testWithinAtTheEdge[T kernel.Float](t *testing.T) {
 
 func TestRowsTooLongToRound(t *testing.T) {
 	rng := testkit.Rand(2)
-	for _, r := range everyMetric(testkit.Normal[float32](rng, 40, kernel.MaxScreen+1)) {
-		r.check(t, "long", testkit.Normal[float32](rng, 2, kernel.MaxScreen+1), 2)
+	for _, r := range everyMetric(testkit.Normal[float32](rng, 40, special.MaxScreen+1)) {
+		r.check(t, "long", testkit.Normal[float32](rng, 2, special.MaxScreen+1), 2)
 	}
 }
 
@@ -190,11 +193,10 @@ func TestScanBitsAreFixed(t *testing.T) {
 
 func TestBatchCutShortLeavesNothing(t *testing.T) {
 	points := testkit.Normal[float32](testkit.Rand(1), 100, 9)
-	tile := testkit.Must(knn.NewTile(knn.NewScan(points), 1))
+	searcher, found := knn.NewScan(points).(lanesearch.Index[float32]).NewSearcher(1)
 	for range 2 {
-		err := tile.RankEach(points, func(int, blas.Matrix[float32]) error { return context.Canceled })
-		if !errors.Is(err, context.Canceled) || tile.Index[0] != 0 {
-			t.Errorf("the first point found %d, with the error %v", tile.Index[0], err)
+		if _, err := searcher.RankTile(points, 0); err != nil || found.Index[0] != 0 {
+			t.Errorf("the first point found %d, with the error %v", found.Index[0], err)
 		}
 	}
 }

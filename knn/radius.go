@@ -10,7 +10,8 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/kernel"
 )
 
 // Matches holds the result of [Index.Within], nearest first, and its scratch space. The zero
@@ -64,7 +65,7 @@ func (m *Matches[T]) admit(exact float64, rounded T) {
 
 // reach bounds the distance, exact or summed from differences, of a point that the limit may admit.
 func reach[T kernel.Float](dim int, limit float64) float64 {
-	if most := differenceBound[T](dim).above(max(limit, 0)); most < kernel.Huge[T]()/2 {
+	if most := differenceBound[T](dim).above(max(limit, 0)); most < fp.Huge[T]()/2 {
 		return most
 	}
 	return infinity
@@ -148,6 +149,6 @@ func (s *scan[T]) reach(limit float64) float64 {
 	if s.metric == euclidean {
 		return reach[T](s.points.Cols, limit)
 	}
-	limit = max(limit, -kernel.Huge[T]())
-	return limit + 2*kernel.Roundoff[T]()*math.Abs(limit) + kernel.Tiny[T]()
+	limit = max(limit, -fp.Huge[T]())
+	return limit + 2*fp.Roundoff[T]()*math.Abs(limit) + fp.Tiny[T]()
 }

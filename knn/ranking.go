@@ -4,7 +4,8 @@ import (
 	"math"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/kernel"
 )
 
 // A bound limits how far an estimate of a squared distance lies from
@@ -33,10 +34,10 @@ func differenceBound[T kernel.Float](dim int) bound {
 }
 
 // exactError bounds the relative error of kernel.SqDist64 itself.
-func exactError(dim int) float64 { return float64(dim+2) * kernel.Roundoff[float64]() }
+func exactError(dim int) float64 { return float64(dim+2) * fp.Roundoff[float64]() }
 
 // underflow bounds what a sum of dim products loses to underflow.
-func underflow[T kernel.Float](dim int) float64 { return float64(dim+2) * kernel.Tiny[T]() }
+func underflow[T kernel.Float](dim int) float64 { return float64(dim+2) * fp.Tiny[T]() }
 
 type candidate struct {
 	estimate float64
@@ -60,7 +61,7 @@ type ranking[T kernel.Float] struct {
 
 func (r *ranking[T]) reset(query []T, b bound) {
 	r.query, r.bound, r.best, r.limit = query, b, r.best[:0], infinity
-	r.gain, r.offset, r.ceiling = bound{relative: b.relative}.above(1), b.above(0), kernel.Huge[T]()/2
+	r.gain, r.offset, r.ceiling = bound{relative: b.relative}.above(1), b.above(0), fp.Huge[T]()/2
 }
 
 // offer considers one point, which must not have been offered before. Callers

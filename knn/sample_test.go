@@ -3,7 +3,7 @@ package knn
 import (
 	"testing"
 
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/testkit"
 )
 
 // Rows in a repeating order must not pass for those of one phase.

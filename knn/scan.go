@@ -6,9 +6,11 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/panel"
+	"github.com/localcode/localcode/internal/dense"
+	"github.com/localcode/localcode/internal/fp"
 	"github.com/localcode/localcode/internal/sample"
+	"github.com/localcode/localcode/internal/special"
+	"github.com/localcode/localcode/kernel"
 )
 
 // fullLength is the length that a scan scales vectors to, so that they round to 16-bit integers.
@@ -62,10 +64,10 @@ func newScan[T kernel.Float](points blas.Matrix[T], m metric) *scan[T] {
 		s.shift--
 	}
 	// Rounding moves each vector by at most √dim/2. A fiftieth more covers second-order terms and the error of the lengths.
-	s.perProduct = 1.02*math.Sqrt(float64(dim))/fullLength + 32*kernel.Roundoff[T]() + 4*exactError(dim)
+	s.perProduct = 1.02*math.Sqrt(float64(dim))/fullLength + 32*fp.Roundoff[T]() + 4*exactError(dim)
 	switch m {
 	case euclidean:
-		s.origin = panel.Middle(sampleRows(points, 512))
+		s.origin = dense.Middle(sampleRows(points, 512))
 		s.perProduct, s.perSpan = 2*s.perProduct, spanError[T](dim)
 	case cosine:
 		s.lengths = make([]length, points.Rows)
@@ -73,7 +75,7 @@ func newScan[T kernel.Float](points blas.Matrix[T], m metric) *scan[T] {
 			s.lengths[i] = lengthOf(points.Row(i))
 		}
 	}
-	if dim <= kernel.MaxScreen {
+	if dim <= special.MaxScreen {
 		s.roundPoints()
 	}
 	return s
@@ -96,7 +98,7 @@ const leastLength = 1 / MaxMagnitude
 func (s *scan[T]) roundPoints() {
 	n, unit := s.points.Rows, make([]T, s.points.Cols)
 	s.offsets, s.longest = make([]T, n), make([]float64, 1+(n-1)>>s.shift)
-	rounded := make([]int32, n*s.pairs+kernel.QuantizeRoom(1))
+	rounded := make([]int32, n*s.pairs+special.QuantizeRoom(1))
 	for c := range s.longest {
 		lo, hi := s.chunk(c)
 		longest := leastLength
@@ -129,7 +131,7 @@ func (s *scan[T]) roundPoints() {
 // round sets dst to the integers for x, at the scale that takes l to fullLength.
 func (s *scan[T]) round(dst []int32, x []T, l length, unit []T) {
 	if s.metric == euclidean {
-		kernel.Quantize(dst, x, s.origin, T(fullLength/l.boosted))
+		special.Quantize(dst, x, s.origin, T(fullLength/l.boosted))
 		return
 	}
 	// T may not hold the scale itself.
@@ -137,7 +139,7 @@ func (s *scan[T]) round(dst []int32, x []T, l length, unit []T) {
 	for j, v := range x {
 		unit[j] = T(float64(v) * l.boost * inverse)
 	}
-	kernel.Quantize(dst, unit, s.origin, fullLength)
+	special.Quantize(dst, unit, s.origin, fullLength)
 }
 
 // roundQuery rounds a query, and returns its length as [scan.reading] needs it, or 0 if it is out of range.

@@ -3,8 +3,10 @@ package knn
 import (
 	"math"
 
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/fp"
 	"github.com/localcode/localcode/internal/sample"
+	"github.com/localcode/localcode/internal/special"
+	"github.com/localcode/localcode/kernel"
 )
 
 // The lengths that queries and points are scaled to. Every element fits in 16
@@ -14,7 +16,7 @@ const (
 	pointLength = 65000
 )
 
-// A screen bounds squared distances from below, by the expansion of [panel.Expand] with
+// A screen bounds squared distances from below, by the expansion of [dense.Expand] with
 // x and v rounded to 16-bit integers. That halves the cost of the product. Only
 // points whose bound is low enough are then measured, so results stay exact. A coarse screen
 // rounds v to 8 bits, which halves the bytes again.
@@ -23,7 +25,7 @@ const (
 type screen[T kernel.Float] struct {
 	origin  []T
 	coarse  bool
-	rounded []int32 // ṽ/step for each point, in pairs, or as kernel.RoundCoarse lays them out
+	rounded []int32 // ṽ/step for each point, in pairs, or as special.RoundCoarse lays them out
 	sqNorms []T     // ‖v‖² for each point, and then infinities as padding
 	pairs   int     // in a rounded query; a coarse point takes half as many words
 	length  float64 // that queries are scaled to
@@ -37,7 +39,7 @@ type screen[T kernel.Float] struct {
 // newScreen returns the screen for an expansion, or nil if its points are out of range.
 func newScreen[T kernel.Float](e *expansion[T]) *screen[T] {
 	dim := len(e.origin)
-	if dim > kernel.MaxScreen || !screenable[T](e.longest) {
+	if dim > special.MaxScreen || !screenable[T](e.longest) {
 		return nil
 	}
 	s := &screen[T]{
@@ -57,13 +59,13 @@ func newScreen[T kernel.Float](e *expansion[T]) *screen[T] {
 	s.largest = float64(largest) / 2
 	s.step = max(s.longest/pointLength, s.largest/math.MaxInt16)
 
-	s.rounded = make([]int32, e.terms.Rows*s.pairs+kernel.QuantizeRoom(1))
+	s.rounded = make([]int32, e.terms.Rows*s.pairs+special.QuantizeRoom(1))
 	zero, most := make([]T, dim), 0.0
 	for i := range e.terms.Rows {
 		terms, rounded, sum := e.terms.Row(i)[:dim], s.rounded[i*s.pairs:], 0.0
-		kernel.Quantize(rounded, terms, zero, T(-0.5/s.step))
+		special.Quantize(rounded, terms, zero, T(-0.5/s.step))
 		for j, term := range terms {
-			nearest, second := kernel.Unpair(rounded[j/2])
+			nearest, second := special.Unpair(rounded[j/2])
 			if j%2 == 1 {
 				nearest = second
 			}
@@ -80,10 +82,10 @@ func newScreen[T kernel.Float](e *expansion[T]) *screen[T] {
 // points to arrive from the cache. The points need all their range, so the queries leave room for the sums.
 func (s *screen[T]) coarsened(e *expansion[T]) *screen[T] {
 	c, dim, most := *s, len(s.origin), 0.0
-	c.coarse, c.pairs, c.step = true, (dim+3)/4*2, s.largest/kernel.CoarseLimit
-	c.rounded = make([]int32, kernel.CoarseRoom(e.terms.Rows, dim))
+	c.coarse, c.pairs, c.step = true, (dim+3)/4*2, s.largest/special.CoarseLimit
+	c.rounded = make([]int32, special.CoarseRoom(e.terms.Rows, dim))
 	for i := range e.terms.Rows {
-		most = max(most, kernel.RoundCoarse(c.rounded, i, e.terms.Row(i)[:dim], -0.5/c.step))
+		most = max(most, special.RoundCoarse(c.rounded, i, e.terms.Row(i)[:dim], -0.5/c.step))
 	}
 	// By Cauchy–Schwarz a sum is at most (length + √dim/2)·(longest/step + √most), which must fit in 32 bits.
 	c.length = min(queryLength, 0.99*math.MaxInt32/(c.longest/c.step+math.Sqrt(most))-math.Sqrt(float64(dim))/2)
@@ -101,14 +103,14 @@ func (s *screen[T]) allowForRounding(most float64) {
 
 // spanError bounds what floating point adds to the error of a screened distance, for each unit of (‖x‖ + ‖v‖)².
 func spanError[T kernel.Float](dim int) float64 {
-	return kernel.SqDistError[T](dim) + 2*exactError(dim) + 16*kernel.Roundoff[T]()
+	return kernel.SqDistError[T](dim) + 2*exactError(dim) + 16*fp.Roundoff[T]()
 }
 
 // screenable reports whether a length is so far from underflow and overflow
 // that the screen's bound need not allow for them.
 func screenable[T kernel.Float](length float64) bool {
-	margin := kernel.Roundoff[T]() * kernel.Roundoff[T]()
-	return length*length*margin > kernel.Tiny[T]() && length*length < kernel.Huge[T]()*margin
+	margin := fp.Roundoff[T]() * fp.Roundoff[T]()
+	return length*length*margin > fp.Tiny[T]() && length*length < fp.Huge[T]()*margin
 }
 
 // slack returns the greatest error of a distance from a query of the given norm.
@@ -126,7 +128,7 @@ func (f *flat[T]) addScreens() {
 	if fine == nil || f.points.Rows <= coarseEnd {
 		return
 	}
-	t := newTile[T](f, 1+coarseEnd, 1) // a probe finds itself
+	t := newSearcher[T](f, 1+coarseEnd, 1) // a probe finds itself
 	var norms, fineGaps, coarseGaps [probes]float64
 	points := sample.Indices(f.points.Rows, probes)
 	for i, point := range points {

@@ -5,8 +5,10 @@ import (
 	"testing"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/internal/simd"
+	"github.com/localcode/localcode/internal/special"
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/testkit"
 )
 
 // tightest checks the bounds of both screens on the distances from a tile of queries, and
@@ -67,7 +69,7 @@ func testScreenBounds[T kernel.Float](t *testing.T) {
 	// The elements of a vector of signs all round alike. For some lengths both
 	// vectors round by nearly half a step, and use up the slack.
 	spare := 1.0
-	for _, dim := range append(rng.Perm(400), 14499, kernel.MaxScreen-1) {
+	for _, dim := range append(rng.Perm(400), 14499, special.MaxScreen-1) {
 		signs := func(i, j int) float64 { return float64(1 - 2*((i+j/3)%2)) }
 		fine, _ := tightest(t, testkit.Generate[T](2, dim+1, signs), testkit.Generate[T](2, dim+1, signs))
 		spare = min(spare, fine)
@@ -109,7 +111,7 @@ func TestCoarseScreenOnlyWhereItResolves(t *testing.T) {
 		if pays := newWorkload[float32](600, 128, 1).screenPays(); (f.screen != nil) != pays || (f.coarse != nil) != (want && pays) {
 			t.Errorf("with one element of %v, there is a screen: %v, and a coarse one: %v", spike, f.screen != nil, f.coarse != nil)
 		}
-		if lone := newTile[float32](f, 1, 1).lone; f.coarse != nil && lone.screen != f.coarse {
+		if lone := newSearcher[float32](f, 1, 1).lone; f.coarse != nil && lone.screen != f.coarse {
 			t.Error("a single query does not use the coarse screen")
 		}
 	}
@@ -123,7 +125,7 @@ func TestScreensGiveTheSameBits(t *testing.T) {
 func testScreensGiveTheSameBits[T kernel.Float](t *testing.T) {
 	rng := testkit.Rand(4)
 	for _, shape := range testkit.Shapes {
-		for _, n := range []int{7, 100, kernel.MaxSelect + 40} {
+		for _, n := range []int{7, 100, simd.MaxSelect + 40} {
 			points, queries := testkit.Draw[T](shape, rng, n, 67), testkit.Draw[T](shape, rng, kernel.Lanes[T](), 67)
 			checkSameBitsAlone(t, NewScreened(points, true), queries)
 		}

@@ -2,14 +2,15 @@ package knn
 
 import (
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/simd"
+	"github.com/localcode/localcode/kernel"
 )
 
 // rankByScreen is rankByProduct through the screen.
-func (f *flat[T]) rankByScreen(t *Tile[T], queries blas.Matrix[T]) (missed kernel.LaneSet) {
+func (f *flat[T]) rankByScreen(t *searcher[T], queries blas.Matrix[T]) (missed simd.LaneSet) {
 	missed, t.apart = t.screening.load(queries), 0
 	rows := min(queries.Rows, len(t.Slack))
-	open := kernel.FirstLanes(rows) &^ missed
+	open := simd.FirstLanes(rows) &^ missed
 	// Spare keys save a search through all the scores, if those are many.
 	for s := range t.selections(min(1+f.points.Rows/512, 3)) {
 		t.screening.bounds(t.scores, s.start, s.size)
@@ -28,7 +29,7 @@ func (f *flat[T]) rankByScreen(t *Tile[T], queries blas.Matrix[T]) (missed kerne
 
 // screenLane is rankByScreen for one query, and reports whether that is in range. The screen may be
 // another, but the results have the same bits, since they are all measured.
-func (f *flat[T]) screenLane(t *Tile[T], lane int, query []T) bool {
+func (f *flat[T]) screenLane(t *searcher[T], lane int, query []T) bool {
 	if !t.lone.loadOne(query) {
 		return false
 	}
@@ -49,7 +50,7 @@ func (f *flat[T]) screenLane(t *Tile[T], lane int, query []T) bool {
 }
 
 // offerScreened offers a chunk to a lane's ranking, and after the last makes that the result.
-func (f *flat[T]) offerScreened(t *Tile[T], lane int, query []T, s selection) {
+func (f *flat[T]) offerScreened(t *searcher[T], lane int, query []T, s selection) {
 	r := &t.rankings[lane]
 	if s.start == 0 {
 		r.reset(query, f.measured.bound)

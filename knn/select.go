@@ -5,16 +5,18 @@ import (
 	"math"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/panel"
+	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/internal/simd"
+	"github.com/localcode/localcode/internal/special"
+	"github.com/localcode/localcode/kernel"
 )
 
 // spareKeys is the most estimates that a selection takes beyond the K-th.
 const spareKeys = 5
 
-// scratch is what a flat index adds to a [Tile].
+// scratch is what a flat index adds to a [searcher].
 type scratch[T kernel.Float] struct {
-	panel  *panel.Panel[T]
+	panel  *panel[T]
 	scores []T // estimates for a chunk of points
 	row    []T // one query, extended
 	// The scores of a few queries lie one query after another, with this stride. It is 0 if they lie in lanes.
@@ -24,7 +26,7 @@ type scratch[T kernel.Float] struct {
 }
 
 // A selection is the least estimates of each lane for a chunk of the points.
-// They lie in the Tile's Index and SqDist, and all the estimates in its scores.
+// They lie in the searcher's Index and SqDist, and all the estimates in its scores.
 type selection struct {
 	start, size int // of the chunk
 	keys        int // how many were taken
@@ -33,10 +35,10 @@ type selection struct {
 
 // selections yields the chunks of the points. It takes some spare keys beyond the
 // K-th from the first. Of the n-th, only about K/n will beat those already seen.
-func (t *Tile[T]) selections(spare int) iter.Seq[selection] {
+func (t *searcher[T]) selections(spare int) iter.Seq[selection] {
 	return func(yield func(selection) bool) {
-		for n, start := 1, 0; start < t.points.Rows; n, start = n+1, start+kernel.MaxSelect {
-			size := min(kernel.MaxSelect, t.points.Rows-start)
+		for n, start := 1, 0; start < t.points.Rows; n, start = n+1, start+simd.MaxSelect {
+			size := min(simd.MaxSelect, t.points.Rows-start)
 			if !yield(selection{start: start, size: size, keys: min(size, t.K+spare, 1+spare+3*t.K/n)}) {
 				return
 			}
@@ -45,15 +47,15 @@ func (t *Tile[T]) selections(spare int) iter.Seq[selection] {
 }
 
 // padded returns n scores rounded up to what the kernels for one query take.
-func padded(n int) int { return (n + kernel.MaxLanes - 1) &^ (kernel.MaxLanes - 1) }
+func padded(n int) int { return (n + simd.MaxLanes - 1) &^ (simd.MaxLanes - 1) }
 
 // scoresOf returns those of one of a few queries, with their padding.
-func (t *Tile[T]) scoresOf(lane int, s selection) []T {
+func (t *searcher[T]) scoresOf(lane int, s selection) []T {
 	return t.scores[lane*t.apart:][:padded(s.size)]
 }
 
 // estimates returns the scores of a lane, and the stride between them.
-func (t *Tile[T]) estimates(lane int) (scores []T, stride int) {
+func (t *searcher[T]) estimates(lane int) (scores []T, stride int) {
 	if t.apart > 0 {
 		return t.scores[lane*t.apart:], 1
 	}
@@ -69,18 +71,18 @@ func pad[T kernel.Float](scores []T, n int) {
 
 // crowded returns the lanes whose gaps, in a selection from all the points, do not
 // prove its order right. They are few.
-func (t *Tile[T]) crowded(s selection) kernel.LaneSet {
+func (t *searcher[T]) crowded(s selection) simd.LaneSet {
 	lanes, n := len(t.Slack), min(s.keys, t.K+1)
 	if n > t.K { // the next stands for all that were not taken
 		next := t.SqDist[t.K*lanes : n*lanes]
-		kernel.Rescale(next, next, T(kernel.Tiny[T]()), T(1-kernel.KeyError[T](s.size)-4*kernel.Roundoff[T]()))
+		kernel.Rescale(next, next, T(fp.Tiny[T]()), T(1-kernel.KeyError[T](s.size)-4*fp.Roundoff[T]()))
 	}
-	return kernel.CrowdedLanes(t.SqDist[:n*lanes], t.Slack, n)
+	return special.CrowdedLanes(t.SqDist[:n*lanes], t.Slack, n)
 }
 
 // acceptLeast takes the least of the scores of all the points, for the query of r,
 // as the result of a lane, and reports whether the gaps between them prove that right.
-func (t *Tile[T]) acceptLeast(lane int, r *ranking[T]) bool {
+func (t *searcher[T]) acceptLeast(lane int, r *ranking[T]) bool {
 	n, lanes := t.points.Rows, len(t.Slack)
 	scores, least := t.scores[:padded(n)], t.SqDist[:cap(t.SqDist)]
 	pad(scores, n)
@@ -91,7 +93,7 @@ func (t *Tile[T]) acceptLeast(lane int, r *ranking[T]) bool {
 }
 
 // clear reports whether the gaps in one lane, in a selection from all the points, prove its order right.
-func (t *Tile[T]) clear(lane int, slack float64) bool {
+func (t *searcher[T]) clear(lane int, slack float64) bool {
 	n, lanes := t.points.Rows, len(t.Slack)
 	for at := lanes + lane; at < len(t.SqDist); at += lanes {
 		if apart := float64(t.SqDist[at]-t.SqDist[at-lanes]) > 2*slack; !apart {
@@ -100,12 +102,12 @@ func (t *Tile[T]) clear(lane int, slack float64) bool {
 	}
 	// The next stands for all that were not taken.
 	last, next := float64(t.SqDist[(t.K-1)*lanes+lane]), float64(t.SqDist[:cap(t.SqDist)][t.K*lanes+lane])
-	return last < kernel.Huge[T]()/4 && (n == t.K || next*(1-kernel.KeyError[T](n))-kernel.Tiny[T]()-last > 2*slack)
+	return last < fp.Huge[T]()/4 && (n == t.K || next*(1-kernel.KeyError[T](n))-fp.Tiny[T]()-last > 2*slack)
 }
 
 // offerChunk offers a lane's ranking every point of the chunk that might enter
 // it. It gives up, returning false, where the estimates say too little.
-func (t *Tile[T]) offerChunk(lane int, s selection) bool {
+func (t *searcher[T]) offerChunk(lane int, s selection) bool {
 	lanes, r, index := len(t.Slack), &t.rankings[lane], t.Index[:cap(t.Index)]
 	scores, stride := t.estimates(lane)
 	shrink, lowest := 1-kernel.KeyError[T](s.size), math.Inf(-1) // of the estimates not yet offered
@@ -115,7 +117,7 @@ func (t *Tile[T]) offerChunk(lane int, s selection) bool {
 	for j := s.measured; j < s.keys; j++ {
 		point := int(index[j*lanes+lane])
 		estimate := float64(scores[point*stride])
-		if lowest = shrink*estimate - kernel.Tiny[T](); lowest > r.limit {
+		if lowest = shrink*estimate - fp.Tiny[T](); lowest > r.limit {
 			return true
 		}
 		t.offer(r, s.start+point, estimate)
@@ -127,7 +129,7 @@ func (t *Tile[T]) offerChunk(lane int, s selection) bool {
 		return false
 	}
 
-	var offered [kernel.MaxSelect / 64]uint64
+	var offered [simd.MaxSelect / 64]uint64
 	for j := range s.keys {
 		point := index[j*lanes+lane]
 		offered[point/64] |= 1 << (point % 64)
@@ -141,7 +143,7 @@ func (t *Tile[T]) offerChunk(lane int, s selection) bool {
 }
 
 // offer offers a point by its score, or by its distance if that is only a bound.
-func (t *Tile[T]) offer(r *ranking[T], point int, score float64) {
+func (t *searcher[T]) offer(r *ranking[T], point int, score float64) {
 	if t.screening != nil {
 		score = float64(sqDistPicked(r.query, t.points, int32(point)))
 	}

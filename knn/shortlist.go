@@ -3,7 +3,8 @@ package knn
 import (
 	"math"
 
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/kernel"
 )
 
 // A shortlist holds, in no order, the points that may be among a query's k nearest. It is
@@ -66,7 +67,7 @@ func (b *block[T]) settle(list *shortlist[T]) {
 func (b *block[T]) finish(list *shortlist[T]) (slack float64) {
 	if b.metric != euclidean || list.norm == 0 {
 		b.settle(list)
-		return kernel.Roundoff[T]()*max(-list.members[0].distance, list.members[b.k-1].distance) + kernel.Tiny[T]()
+		return fp.Roundoff[T]()*max(-list.members[0].distance, list.members[b.k-1].distance) + fp.Tiny[T]()
 	}
 	// Sums of differences in T are quicker than the exact ones, and put all but near-ties in order.
 	b.prune(list)

@@ -4,7 +4,7 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/kernel"
 )
 
 const (

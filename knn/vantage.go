@@ -5,8 +5,8 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
-	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/internal/sample"
+	"github.com/localcode/localcode/kernel"
 )
 
 // samples is the number of members that stand for a node, which has more.

@@ -5,7 +5,8 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/kernel"
 )
 
 const (
@@ -43,9 +44,9 @@ func NewVPTree[T kernel.Float](points blas.Matrix[T]) (Index[T], error) {
 
 func (*vpTree[T]) String() string { return "VP-tree" }
 
-func (t *vpTree[T]) equip(tile *Tile[T], _ int) { tile.addRankings(1) }
+func (t *vpTree[T]) equip(tile *searcher[T], _ int) { tile.addRankings(1) }
 
-func (t *vpTree[T]) rankTile(tile *Tile[T], queries blas.Matrix[T]) error {
+func (t *vpTree[T]) rankTile(tile *searcher[T], queries blas.Matrix[T]) error {
 	for l := range min(queries.Rows, kernel.Lanes[T]()) {
 		if err := t.searchLane(tile, l, queries.Row(l)); err != nil {
 			return err
@@ -54,7 +55,7 @@ func (t *vpTree[T]) rankTile(tile *Tile[T], queries blas.Matrix[T]) error {
 	return nil
 }
 
-func (t *vpTree[T]) searchLane(tile *Tile[T], lane int, query []T) error {
+func (t *vpTree[T]) searchLane(tile *searcher[T], lane int, query []T) error {
 	if err := check.Row(query, lane); err != nil {
 		return err
 	}
@@ -127,11 +128,11 @@ func (t *vpTree[T]) estimateLeaf(estimates *[leafSize]T, query []T, leaf int) []
 // measure returns a squared distance whose relative error is that of
 // [differenceBound] even where T would underflow or overflow.
 func measure[T kernel.Float](x, y []T) float64 {
-	u := kernel.Roundoff[T]()
-	if d := float64(kernel.SqDist(x, y)); d >= kernel.Tiny[T]()/(u*u) && d <= kernel.Huge[T]() {
+	u := fp.Roundoff[T]()
+	if d := float64(kernel.SqDist(x, y)); d >= fp.Tiny[T]()/(u*u) && d <= fp.Huge[T]() {
 		return d
 	}
 	return kernel.SqDist64(x, y)
 }
 
-func (t *vpTree[T]) rankOne(tile *Tile[T], query []T) error { return t.searchLane(tile, 0, query) }
+func (t *vpTree[T]) rankOne(tile *searcher[T], query []T) error { return t.searchLane(tile, 0, query) }

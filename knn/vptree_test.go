@@ -8,8 +8,9 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/testkit"
 )
 
 // exactOrder returns all the points, nearest first and then by index.
@@ -131,7 +132,7 @@ func TestTreeAtTheEdgeOfRange(t *testing.T) {
 }
 
 func testTreeAtTheEdgeOfRange[T kernel.Float](t *testing.T) {
-	rng, edge := testkit.Rand(5), min(kernel.Huge[T](), MaxMagnitude)
+	rng, edge := testkit.Rand(5), min(fp.Huge[T](), MaxMagnitude)
 	for _, dim := range []int{2, shortRow} {
 		points := testkit.Generate[T](300, dim, func(int, int) float64 { return edge * (2*rng.Float64() - 1) })
 		checkTree(t, points, points.Slice(0, 20), 1, 10)

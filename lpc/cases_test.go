@@ -7,10 +7,11 @@ import (
 	"testing"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/fp"
 	"github.com/localcode/localcode/internal/oracle"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/testkit"
 )
 
 // sixAnchors have exact ties among their distances.
@@ -116,7 +117,7 @@ func testNearlySingular[T kernel.Float](t *testing.T) {
 	for _, scheme := range options(lpc.WithNearest(10), lpc.WithAllAnchors()) {
 		eachWay(t, testkit.Must(lpc.New(anchors, scheme)), x, func(code []float64) {
 			checkSum[T](t, code)
-			if e := problem.BackwardError(code); !(e <= 1e-10+4*kernel.Roundoff[T]()) {
+			if e := problem.BackwardError(code); !(e <= 1e-10+4*fp.Roundoff[T]()) {
 				t.Fatalf("backward error %g", e)
 			}
 		})
@@ -166,6 +167,6 @@ func testDecode[T kernel.Float](t *testing.T) {
 		codes, decoded := coder.NewCodes(rows.Rows), testkit.Normal[T](rng, rows.Rows, 3)
 		testkit.NoError(t, coder.EncodeBatch(codes, rows))
 		testkit.NoError(t, lpc.Decode(decoded, codes, coder.Anchors()))
-		testkit.Close(t, "Vγ", decoded.Clone().Data, rows.Clone().Data, math.Sqrt(kernel.Roundoff[T]())/10)
+		testkit.Close(t, "Vγ", decoded.Clone().Data, rows.Clone().Data, math.Sqrt(fp.Roundoff[T]())/10)
 	}
 }

@@ -1,12 +1,14 @@
 package lpc
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
-	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/internal/parallel"
+	"github.com/localcode/localcode/internal/simd"
+	"github.com/localcode/localcode/kernel"
 )
 
 // A Coder writes rows as weights on its anchors. It is immutable, so
@@ -41,20 +43,17 @@ type Coder[T kernel.Float] interface {
 // ends first, it stops within a tile of rows and returns ctx's error. No
 // goroutine outlives the call.
 func EncodeAll[T kernel.Float](ctx context.Context, coder Coder[T], dst *Codes[T], rows blas.Matrix[T], workers int) error {
-	anchors, layout := coder.Anchors(), coder.NewCodes(0)
-	if err := check.Shape(rows, coder.Dim()); err != nil {
+	if err := cmp.Or(check.Shape(rows, coder.Dim()), dst.CheckRoom(rows.Rows, coder.Width())); err != nil {
 		return err
 	}
-	if err := dst.internal().CheckRoom(rows.Rows, layout.Width, layout.Index != nil); err != nil {
-		return err
-	}
+	anchors := coder.Anchors()
 	// A block is whole tiles, and about 100 µs of products where that is more than one.
-	size := kernel.MaxLanes * min(max(1, (1<<19)/(anchors.Rows*anchors.Cols)), 32)
+	size := simd.MaxLanes * min(max(1, (1<<19)/(anchors.Rows*anchors.Cols)), 32)
 	return parallel.EachBlock(ctx, rows.Rows, size, workers, func() func(lo, hi int) error {
 		block := coder.NewCodes(0)
 		block.Watch(ctx)
 		return func(lo, hi int) error {
-			block.Index, block.Weight = dst.internal().Span(lo, hi)
+			block.Index, block.Weight = dst.Span(lo, hi)
 			return check.OffsetRow(coder.EncodeBatch(block, rows.Slice(lo, hi)), lo)
 		}
 	})

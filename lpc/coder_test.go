@@ -11,9 +11,11 @@ import (
 	"testing"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/internal/simd"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/testkit"
 )
 
 var schemes = options(lpc.WithNearest(10), lpc.WithAllAnchors())
@@ -77,7 +79,7 @@ func testFewRowsHaveTheBitsOfMany[T kernel.Float](t *testing.T) {
 	for _, size := range sizes[:testkit.Size(6, 4)] {
 		for _, shape := range testkit.SlowShapes()[:testkit.Size(len(testkit.SlowShapes()), 2)] {
 			rng := testkit.Rand(1)
-			anchors, rows := testkit.Draw[T](shape, rng, size[0], size[1]), testkit.Draw[T](shape, rng, 2*kernel.MaxLanes, size[1])
+			anchors, rows := testkit.Draw[T](shape, rng, size[0], size[1]), testkit.Draw[T](shape, rng, 2*simd.MaxLanes, size[1])
 			coder := testkit.Must(lpc.New(anchors, lpc.WithNearest(size[2])))
 			want, got := encode(coder, rows), coder.NewCodes(rows.Rows)
 			for first, n := 0, 1; first+n <= rows.Rows; first, n = first+n, n+1 {
@@ -158,7 +160,7 @@ func testBadRows[T kernel.Float](t *testing.T) {
 	small := func(int, int) float64 { return 1e-3 * rng.NormFloat64() }
 	anchors, rows := testkit.Generate[T](40, 9, small), testkit.Generate[T](1500, 9, small)
 	// The last value overflows a float32 code, and is past the limit in float64.
-	for value, kind := range map[float64]error{math.NaN(): lpc.ErrNotFinite, math.Inf(-1): lpc.ErrNotFinite, kernel.Huge[T](): lpc.ErrRange} {
+	for value, kind := range map[float64]error{math.NaN(): lpc.ErrNotFinite, math.Inf(-1): lpc.ErrNotFinite, fp.Huge[T](): lpc.ErrRange} {
 		for _, scheme := range schemes {
 			coder := testkit.Must(lpc.New(anchors, scheme))
 			want := encode(coder, rows)

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/localcode/localcode/internal/check"
-	"github.com/localcode/localcode/internal/lpcsolve"
+	"github.com/localcode/localcode/lpc/internal/engine"
 )
 
 // An Edge links two anchors, in both directions.
@@ -16,7 +16,7 @@ type Edge struct {
 
 // A Graph is an immutable, undirected, weighted graph on anchors: W in eq. 7.
 type Graph struct {
-	links     lpcsolve.Links
+	links     engine.Links
 	bandwidth float64
 }
 
@@ -36,7 +36,7 @@ func NewGraph(anchors int, edges []Edge, bandwidth float64) (*Graph, error) {
 			return nil, fmt.Errorf("%w: edge %+v must link two of the %d anchors with a weight from 0 to %g", ErrSetting, e, anchors, maxWeight)
 		}
 	}
-	g := &Graph{links: lpcsolve.NewLinks(anchors, edges), bandwidth: bandwidth}
+	g := &Graph{links: engine.NewLinks(anchors, edges), bandwidth: bandwidth}
 	for i, links := range g.links {
 		for n := 1; n < len(links); n++ {
 			if links[n-1].To == links[n].To {

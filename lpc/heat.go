@@ -8,8 +8,9 @@ import (
 	"slices"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/internal/parallel"
+	"github.com/localcode/localcode/internal/simd"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/knn"
 )
 
@@ -55,7 +56,7 @@ func heatGraph[T kernel.Float](ctx context.Context, anchors blas.Matrix[T], c se
 
 // nearestOthers returns, for one point after another, the k nearest other points.
 func nearestOthers[T kernel.Float](ctx context.Context, index knn.Index[T], k, workers int) ([]int32, error) {
-	const size = kernel.MaxLanes
+	const size = simd.MaxLanes
 	points := index.Points()
 	chosen := make([]int32, points.Rows*k)
 	err := parallel.EachBlock(ctx, points.Rows, size, workers, func() func(lo, hi int) error {

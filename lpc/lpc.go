@@ -7,15 +7,14 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
-	"github.com/localcode/localcode/internal/encode"
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/lpcsolve"
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/lpc/internal/engine"
 )
 
 // LPC is the [Coder] for local Laplacian coding, over all the anchors or the
 // nearest few.
 type LPC[T kernel.Float] struct {
-	frame       *encode.Frame[T]
+	engine      *engine.Coder[T]
 	graph       *Graph
 	lambda      float64
 	fullDegrees bool
@@ -42,36 +41,48 @@ func NewContext[T kernel.Float](ctx context.Context, anchors blas.Matrix[T], wor
 	if err != nil {
 		return nil, err
 	}
-	lambda := *cmp.Or(c.lambda, new(lpcsolve.DefaultLambda*graph.bandwidth))
-	eq10 := lpcsolve.Objective[T]{Anchors: anchors, Links: graph.links, Lambda: lambda, FullDegrees: c.fullDegrees}
-	frame, err := lpcsolve.New(ctx, eq10, c.nearest)
+	lambda := *cmp.Or(c.lambda, new(defaultLambda*graph.bandwidth))
+	eq10 := engine.Objective[T]{Anchors: anchors, Links: graph.links, Lambda: lambda, FullDegrees: c.fullDegrees}
+	e, err := engine.NewLPC(ctx, eq10, c.nearest)
 	if err != nil {
 		return nil, err
 	}
-	return &LPC[T]{frame: frame, graph: graph, lambda: lambda, fullDegrees: c.fullDegrees}, nil
+	return &LPC[T]{engine: e, graph: graph, lambda: lambda, fullDegrees: c.fullDegrees}, nil
 }
 
 // Dim returns the number of values in a row.
-func (c *LPC[T]) Dim() int { return c.frame.Anchors.Cols }
+func (c *LPC[T]) Dim() int { return c.engine.Anchors.Cols }
 
 // Width returns the number of weights in a code: s, or for full LPC the number of anchors.
-func (c *LPC[T]) Width() int { return c.frame.Width() }
+func (c *LPC[T]) Width() int { return c.engine.Width() }
 
 // Anchors returns the coder's own anchors, one to a row. They must not be changed.
-func (c *LPC[T]) Anchors() blas.Matrix[T] { return c.frame.Anchors }
+func (c *LPC[T]) Anchors() blas.Matrix[T] { return c.engine.Anchors }
 
 // SumsToOne returns true, since that is the constraint of eq. 10.
 func (c *LPC[T]) SumsToOne() bool { return true }
 
 // NewCodes returns room for the codes of a number of rows.
-func (c *LPC[T]) NewCodes(rows int) *Codes[T] { return (*Codes[T])(c.frame.NewCodes(rows)) }
+func (c *LPC[T]) NewCodes(rows int) *Codes[T] {
+	codes := &Codes[T]{Width: c.Width()}
+	codes.Index, codes.Weight = c.engine.Allocate(&codes.scratch, rows)
+	return codes
+}
 
 // Encode puts the code of x in row 0 of dst.
-func (c *LPC[T]) Encode(dst *Codes[T], x []T) error { return c.frame.Encode(dst.internal(), x) }
+func (c *LPC[T]) Encode(dst *Codes[T], x []T) error {
+	if err := dst.CheckRoom(1, c.Width()); err != nil {
+		return err
+	}
+	return c.engine.Encode(&dst.scratch, dst.Index, dst.Weight, x)
+}
 
 // EncodeBatch puts the code of each row in the same row of dst; see [Coder].
 func (c *LPC[T]) EncodeBatch(dst *Codes[T], rows blas.Matrix[T]) error {
-	return c.frame.EncodeBatch(dst.internal(), rows)
+	if err := dst.CheckRoom(rows.Rows, c.Width()); err != nil {
+		return err
+	}
+	return c.engine.EncodeBatch(&dst.scratch, dst.Index, dst.Weight, rows)
 }
 
 // Graph returns the graph on the anchors.
@@ -81,7 +92,7 @@ func (c *LPC[T]) Graph() *Graph { return c.graph }
 func (c *LPC[T]) Lambda() float64 { return c.lambda }
 
 // AllAnchors reports whether this is full LPC.
-func (c *LPC[T]) AllAnchors() bool { return c.frame.Nearest == 0 }
+func (c *LPC[T]) AllAnchors() bool { return c.engine.Nearest == 0 }
 
 // FullDegrees reports whether [WithFullDegrees] was given.
 func (c *LPC[T]) FullDegrees() bool { return c.fullDegrees }

@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"github.com/localcode/localcode/internal/check"
-	"github.com/localcode/localcode/internal/lpcsolve"
 )
 
 // Limits on a coder. docs/limits.md has them all, with what they cost.
@@ -17,6 +16,13 @@ const (
 	MaxWidth = 4096
 	// MaxLinks bounds the anchors times the neighbours that each chooses for the graph.
 	MaxLinks = 1 << 25
+)
+
+// The defaults of the options.
+const (
+	defaultNearest        = 10
+	defaultGraphNeighbors = 5
+	defaultLambda         = 0.35 // times the graph's bandwidth
 )
 
 // maxLambda is above any squared distance.
@@ -89,7 +95,7 @@ func CheckOptions(anchors int, options ...Option) error {
 
 // resolve applies the options to the defaults and checks the result.
 func resolve(anchors int, options []Option) (settings, error) {
-	c := settings{nearest: lpcsolve.DefaultNearest, graphNeighbors: 5}
+	c := settings{nearest: defaultNearest, graphNeighbors: defaultGraphNeighbors}
 	for _, apply := range options {
 		apply(&c)
 	}

@@ -9,11 +9,12 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/internal/oracle"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/internal/simd"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/knn/kmeans"
 	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/testkit"
 )
 
 func checkSum[T kernel.Float](t *testing.T, code []float64) {
@@ -155,7 +156,7 @@ func testLargeSizes[T kernel.Float](t *testing.T) {
 	for _, size := range [][2]int{{1100, 20}, {2100, 2}, {3000, 20}} {
 		anchors, rows := testkit.Normal[T](rng, size[0], size[1]), testkit.Normal[T](rng, testkit.Size(20, 3), size[1])
 		o := oracle.New(testkit.Dense(anchors), 5)
-		for _, tr := range []trial{{s: 6}, {s: 6, fullDegrees: true}, {s: kernel.MaxOrder}, {s: kernel.MaxOrder + 1}} {
+		for _, tr := range []trial{{s: 6}, {s: 6, fullDegrees: true}, {s: simd.MaxOrder}, {s: simd.MaxOrder + 1}} {
 			compare(t, o, tr, anchors, rows, leastNorm[T](t))
 		}
 	}

@@ -7,8 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/localcode/localcode/internal/testkit"
 	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/testkit"
 )
 
 // With λ = 0 the code of least norm solves Vγ = x and Σγ = 1, which a small QR

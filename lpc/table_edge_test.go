@@ -4,16 +4,17 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/internal/simd"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/testkit"
 )
 
 // The table of pairs ends with a blank, at the place of the first anchor that it lacks.
 func TestRowBesideTheFirstUntabledAnchor(t *testing.T) {
 	const tabled = 2048
 	rng := testkit.Rand(1)
-	anchors, rows := testkit.Normal[float64](rng, tabled+1, 6), testkit.Normal[float64](rng, kernel.MaxLanes, 6)
+	anchors, rows := testkit.Normal[float64](rng, tabled+1, 6), testkit.Normal[float64](rng, simd.MaxLanes, 6)
 	for i := range rows.Rows {
 		kernel.Rescale(rows.Row(i), rows.Row(i), 0, 0.1)
 		kernel.Axpy(rows.Row(i), 1, anchors.Row(tabled))

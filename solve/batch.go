@@ -4,7 +4,8 @@ import (
 	"math"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/simd"
+	"github.com/localcode/localcode/kernel"
 )
 
 // A Status is the outcome of one system in a batch.
@@ -49,7 +50,7 @@ func NewBatch[T kernel.Float](n int) *Batch[T] {
 	switch {
 	case n < 1:
 		panic(badShape)
-	case n > kernel.MaxOrder:
+	case n > simd.MaxOrder:
 		return &Batch[T]{n: n, a: make([]T, n*n)}
 	}
 	lanes := kernel.Lanes[T]()
@@ -69,7 +70,7 @@ func (s *Batch[T]) Solve(x blas.Matrix[T], status []Status, a, b blas.Matrix[T])
 		panic(badShape)
 	}
 	step, solve := kernel.Lanes[T](), s.acrossLanes
-	if s.n > kernel.MaxOrder {
+	if s.n > simd.MaxOrder {
 		step, solve = 1, s.alone
 	}
 	for lo := 0; lo < count; lo += step {
@@ -94,16 +95,16 @@ func (s *Batch[T]) Solve(x blas.Matrix[T], status []Status, a, b blas.Matrix[T])
 	return failed
 }
 
-func (s *Batch[T]) acrossLanes(x, a, b blas.Matrix[T]) (indefinite kernel.LaneSet) {
+func (s *Batch[T]) acrossLanes(x, a, b blas.Matrix[T]) (indefinite simd.LaneSet) {
 	kernel.PackPanel(s.a, a.Data, a.Rows, a.Stride, s.origin)
 	kernel.PackPanel(s.b, b.Data, b.Rows, b.Stride, s.origin[:s.n])
-	indefinite = kernel.CholeskyLanes(s.a, s.a, s.n)
+	indefinite = simd.LaneSet(kernel.CholeskyLanes(s.a, s.a, s.n))
 	kernel.SolveLanes(s.b, s.a, s.n)
 	kernel.Transpose(x.Data, x.Stride, s.b, kernel.Lanes[T](), s.n, x.Rows)
 	return indefinite
 }
 
-func (s *Batch[T]) alone(x, a, b blas.Matrix[T]) (indefinite kernel.LaneSet) {
+func (s *Batch[T]) alone(x, a, b blas.Matrix[T]) (indefinite simd.LaneSet) {
 	factor := blas.Matrix[T]{Rows: s.n, Cols: s.n, Stride: s.n, Data: s.a}
 	copy(s.a, a.Data)
 	if !Cholesky(factor) {

@@ -5,7 +5,8 @@ import (
 	"math"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/kernel"
 )
 
 // Cholesky factors the symmetric matrix a as L·Lᵀ. It reads only the lower
@@ -40,7 +41,7 @@ func CholeskyContext[T kernel.Float](ctx context.Context, a blas.Matrix[T]) erro
 				switch rest := *element - dot; {
 				case first+i > j:
 					*element = rest / rowJ[j]
-				case rest > kernel.LeastPivot(*element, a.Rows):
+				case rest > fp.LeastPivot(*element, a.Rows):
 					*element = T(math.Sqrt(float64(rest)))
 				default:
 					return NotDefinite

@@ -8,7 +8,8 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/kernel"
 )
 
 var errNoEigenvalues = fmt.Errorf("a matrix is %w: its eigenvalues cannot be found", check.ErrRange)
@@ -34,7 +35,7 @@ func Eigen(ctx context.Context, a blas.Matrix[float64]) (values []float64, vecto
 		return nil, vectors, errNoEigenvalues
 	}
 	// A power of two scales exactly, and keeps squares in range.
-	_, exponent := math.Frexp(max(largest, kernel.Tiny[float64]()))
+	_, exponent := math.Frexp(max(largest, fp.Tiny[float64]()))
 	for i := range a.Rows {
 		kernel.Rescale(a.Row(i), a.Row(i), 0, math.Ldexp(1, -exponent))
 	}
@@ -107,7 +108,7 @@ func tridiagonalize(ctx context.Context, a blas.Matrix[float64]) (*tridiagonal, 
 func (t *tridiagonal) diagonalize(ctx context.Context) error {
 	var negligible float64
 	for i, d := range t.diagonal {
-		negligible = max(negligible, kernel.Roundoff[float64]()*(math.Abs(d)+math.Abs(t.below[i])))
+		negligible = max(negligible, fp.Roundoff[float64]()*(math.Abs(d)+math.Abs(t.below[i])))
 	}
 	for hi, steps := len(t.diagonal)-1, 0; hi > 0; {
 		lo := hi
@@ -138,7 +139,7 @@ func (t *tridiagonal) step(lo, hi int) {
 	x, bulge := d[lo]-shift, e[lo+1]
 	for k := lo; k < hi; k++ {
 		r, c, s := math.Hypot(x, bulge), 1.0, 0.0
-		if r >= kernel.Tiny[float64]() {
+		if r >= fp.Tiny[float64]() {
 			c, s = x/r, bulge/r
 		}
 		if k > lo {

@@ -9,9 +9,10 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/localcode/localcode/internal/check"
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/solve"
+	"github.com/localcode/localcode/testkit"
 )
 
 func TestEigen(t *testing.T) {
@@ -39,7 +40,7 @@ func TestEigen(t *testing.T) {
 			if !reference.Factorize(a, false) {
 				t.Fatalf("%s: gonum failed", name)
 			}
-			want, tol := reference.Values(nil), float64(8*n)*kernel.Roundoff[float64]()
+			want, tol := reference.Values(nil), float64(8*n)*fp.Roundoff[float64]()
 			slices.Reverse(want)
 			size := max(want[0], -want[n-1])
 

@@ -3,7 +3,8 @@ package solve
 import (
 	"math"
 
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/kernel"
 )
 
 // A factor is the Cholesky factor L of H + E, where H is a positive
@@ -45,7 +46,7 @@ func (f *factor[T]) extend(h []T) {
 	row := f.row(f.order)
 	copy(row, h)
 	f.forward(row)
-	shift := float64(8+f.order) * kernel.Roundoff[T]()
+	shift := float64(8+f.order) * fp.Roundoff[T]()
 	pivot := 1 - float64(kernel.Dot(row, row)) + shift
 	// A negative pivot measures the errors in H, so it is a fit size for E.
 	f.reciprocal[f.order] = T(1 / math.Sqrt(max(pivot, -pivot, shift)))

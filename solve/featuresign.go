@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/kernel"
 )
 
 // FeatureSign sets x to a minimiser by feature-sign search (Lee, Battle, Raina

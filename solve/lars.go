@@ -2,7 +2,7 @@ package solve
 
 import (
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/kernel"
 )
 
 // LARS sets x to a minimiser by the lasso form of least angle regression

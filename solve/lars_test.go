@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/testkit"
 )
 
 // The correction that ends LARS would hide a wrong path, so this leaves it out.

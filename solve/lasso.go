@@ -5,7 +5,8 @@ import (
 	"slices"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/kernel"
 )
 
 // A Lasso is the scratch space of one goroutine for minimising
@@ -78,7 +79,7 @@ func (s *Lasso[T]) load(x []T, gram blas.Matrix[T], c, penalty []T) (ok bool) {
 	s.gram, s.active, s.y, s.factor.order = gram, s.active[:0], s.y[:0], 0
 	clear(s.sign)
 
-	ok, s.scale = true, kernel.Tiny[float64]()
+	ok, s.scale = true, fp.Tiny[float64]()
 	for i, p := range penalty {
 		if p < 0 {
 			panic(badPenalty)
@@ -111,7 +112,7 @@ func (s *Lasso[T]) store(x []T) (ok bool) {
 	clear(x)
 	for k, i := range s.active {
 		v := float64(s.y[k]) * s.scale * float64(s.inverse[i])
-		if !(math.Abs(v) <= kernel.Huge[T]()) {
+		if !(math.Abs(v) <= fp.Huge[T]()) {
 			clear(x)
 			return false
 		}
@@ -166,7 +167,7 @@ func (s *Lasso[T]) firstZero(d []T, limit T) (first int, step T) {
 // noise estimates the rounding error of the correlations at a y of the given
 // ℓ1 norm.
 func (s *Lasso[T]) noise(norm T) T {
-	return T(4*math.Sqrt(float64(len(s.active)+4))*kernel.Roundoff[T]()) * (1 + norm)
+	return T(4*math.Sqrt(float64(len(s.active)+4))*fp.Roundoff[T]()) * (1 + norm)
 }
 
 // patience is more steps than either solver takes unless it goes in circles.

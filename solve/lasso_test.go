@@ -8,9 +8,10 @@ import (
 	"testing"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/solve"
+	"github.com/localcode/localcode/testkit"
 )
 
 type lassoSolver[T kernel.Float] func(x []T, gram blas.Matrix[T], c, penalty []T) bool
@@ -73,7 +74,7 @@ func (p lassoProblem[T]) violation(x []T) (worst float64) {
 			miss = math.Abs(r - math.Copysign(penalty, float64(v)))
 		}
 		if !(miss <= 0) {
-			worst = max(worst, miss/norm(i)/(largest+sum)/kernel.Roundoff[T]())
+			worst = max(worst, miss/norm(i)/(largest+sum)/fp.Roundoff[T]())
 		}
 	}
 	return worst
@@ -155,7 +156,7 @@ func testLassoScale[T kernel.Float](t *testing.T) {
 					t.Errorf("%s failed at g = %g, h = %g", name, g, h)
 				}
 				kernel.Rescale(x, x, 0, T(g/h))
-				testkit.Close(t, fmt.Sprintf("%s at g = %g, h = %g", name, g, h), x, want, 1e3*kernel.Roundoff[T]())
+				testkit.Close(t, fmt.Sprintf("%s at g = %g, h = %g", name, g, h), x, want, 1e3*fp.Roundoff[T]())
 			}
 		}
 	}
@@ -164,7 +165,7 @@ func testLassoScale[T kernel.Float](t *testing.T) {
 func TestLassoCases(t *testing.T) { testkit.Both(t, testLassoCases[float32], testLassoCases[float64]) }
 
 func testLassoCases[T kernel.Float](t *testing.T) {
-	nan, inf, huge := math.NaN(), math.Inf(1), kernel.Huge[T]()
+	nan, inf, huge := math.NaN(), math.Inf(1), fp.Huge[T]()
 	solvers := lassoSolvers[T](2) // shared, so that a failure must leave nothing behind
 	for _, test := range []struct {
 		name                   string
@@ -191,7 +192,7 @@ func testLassoCases[T kernel.Float](t *testing.T) {
 				t.Errorf("%s: ok is %v, with x = %v", what, ok, x)
 			}
 			if test.want != nil {
-				testkit.Close(t, what, x, test.want, 16*kernel.Roundoff[T]())
+				testkit.Close(t, what, x, test.want, 16*fp.Roundoff[T]())
 			} else {
 				testkit.Close(t, what, x, []T{0, 0}, huge)
 			}

@@ -7,9 +7,11 @@ import (
 	"testing"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/internal/simd"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/solve"
+	"github.com/localcode/localcode/testkit"
 )
 
 // scaledSystem returns a matrix with 4·scale on the diagonal and scale elsewhere, and its product with ones.
@@ -27,9 +29,9 @@ func TestEdgesOfTheRange(t *testing.T) {
 
 // A system is solved or refused, and never solved wrongly.
 func testEdgesOfTheRange[T kernel.Float](t *testing.T) {
-	tiny := kernel.Tiny[T]()
-	for _, n := range []int{1, 3, kernel.MaxOrder + 1} {
-		ones, tolerance := slices.Repeat([]T{1}, n), 4096*kernel.Roundoff[T]()
+	tiny := fp.Tiny[T]()
+	for _, n := range []int{1, 3, simd.MaxOrder + 1} {
+		ones, tolerance := slices.Repeat([]T{1}, n), 4096*fp.Roundoff[T]()
 		for scale, want := range map[float64]solve.Status{
 			tiny / 256: solve.NotDefinite, tiny: solve.Solved, 1 / tiny / float64(n+3): solve.Solved,
 		} {

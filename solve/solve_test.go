@@ -12,9 +12,11 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/internal/simd"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/solve"
+	"github.com/localcode/localcode/testkit"
 )
 
 // definite returns a random symmetric matrix whose eigenvalues fall from 1 to
@@ -47,7 +49,7 @@ func checkSolution[T kernel.Float](t *testing.T, a blas.Matrix[T], x, b []T) {
 			product[i] += float64(a.Row(max(i, j))[min(i, j)]) * float64(v)
 		}
 	}
-	testkit.Close(t, fmt.Sprintf("A·x of order %d", len(x)), product, b, float64(len(x)+8)*kernel.Roundoff[T]()*norm)
+	testkit.Close(t, fmt.Sprintf("A·x of order %d", len(x)), product, b, float64(len(x)+8)*fp.Roundoff[T]()*norm)
 }
 
 func TestCholesky(t *testing.T) { testkit.Both(t, testCholesky[float32], testCholesky[float64]) }
@@ -55,7 +57,7 @@ func TestCholesky(t *testing.T) { testkit.Both(t, testCholesky[float32], testCho
 func testCholesky[T kernel.Float](t *testing.T) {
 	rng := testkit.Rand(1)
 	for _, n := range []int{1, 2, 3, 15, 16, 17, 33, 100} {
-		for _, condition := range []float64{1, 1e-4 / kernel.Roundoff[T]()} {
+		for _, condition := range []float64{1, 1e-4 / fp.Roundoff[T]()} {
 			l, b := definite[T](rng, n, condition), testkit.Normal[T](rng, 1, n).Data
 			a, x := l.Clone(), slices.Clone(b)
 			if !solve.Cholesky(l) {
@@ -77,7 +79,7 @@ func TestBatch(t *testing.T) { testkit.Both(t, testBatch[float32], testBatch[flo
 
 func testBatch[T kernel.Float](t *testing.T) {
 	rng := testkit.Rand(2)
-	for _, n := range []int{1, 2, 3, 4, 5, 9, 10, 16, 31, 32, 33, kernel.MaxOrder, kernel.MaxOrder + 1} {
+	for _, n := range []int{1, 2, 3, 4, 5, 9, 10, 16, 31, 32, 33, simd.MaxOrder, simd.MaxOrder + 1} {
 		const count, indefinite, infinite = 37, 3, 20
 		a, b := testkit.Normal[T](rng, count, n*n), testkit.Normal[T](rng, count, n)
 		matrices := []blas.Matrix[T]{definite[T](rng, n, 1), definite[T](rng, n, 30), definite[T](rng, n, 1000)}
@@ -114,7 +116,7 @@ func testBatchFlagsEachAlone[T kernel.Float](t *testing.T) {
 	a := testkit.Matrix[T](4, 4, 2, 2, 3, 1, 1, 1, 1, math.NaN(), 0, 0, 1)
 	x, status := testkit.Matrix[T](2, 6, 5, 6, 5, 6, 5), make([]solve.Status, 3)
 	solve.NewBatch[T](2).Solve(x, status, a, x)
-	testkit.Close(t, "x", x.Row(0), []T{1, 1}, 8*kernel.Roundoff[T]())
+	testkit.Close(t, "x", x.Row(0), []T{1, 1}, 8*fp.Roundoff[T]())
 	if want := []solve.Status{solve.Solved, solve.NotDefinite, solve.NotDefinite}; !slices.Equal(status, want) {
 		t.Errorf("got %v, want %v", status, want)
 	}

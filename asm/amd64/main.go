@@ -1,8 +1,8 @@
-// Command amd64 writes the kernels of package kernel for one instruction set,
+// Command amd64 writes the kernels of package kernel or special for one instruction set:
 // AVX2 with FMA, AVX-512, or AVX-512 with VNNI. Run it with go generate in the parent directory.
 //
 // Each generator function serves both precisions and both instruction sets.
-// The kernels check nothing: their callers in package kernel do.
+// The kernels check nothing: their callers in Go do.
 package main
 
 import (
@@ -29,63 +29,79 @@ func main() {
 
 	ConstraintExpr("!purego")
 	declareTailMasks()
+	pkg := flag.Lookup("pkg").Value.String() // avo's own flag
 	for _, p := range []precision{single, double} {
-		p.screenPanel()
-		p.screenRows()
-		p.screenCoarse()
-		if isa == "VNNI" {
-			continue
-		}
-		p.pair(dot)
-		p.pair(sqDist)
-		p.rows(dot)
-		p.rows(sqDist)
-		p.sqDistPicked()
-		p.dotRowsTwice()
-		p.axpy()
-		p.rescale()
-		p.addRows()
-		p.spreadRows()
-		p.dotPicked()
-		p.addBetween()
-		p.spreadBetween()
-		p.adam()
-		p.packPanel()
-		p.transpose()
-		p.sqDistPanel()
-		p.mulPanel()
-		p.packColumns()
-		p.mulPanels()
-		p.quantize()
-		p.quantizePanel()
-		p.smallestLanes()
-		p.smallest()
-		p.mulRow()
-		p.solveRow()
-		p.locate()
-		p.crowdedLanes()
-		p.choleskyLanes()
-		p.solveLanes()
-		p.gatherLanes()
-		p.gatherFirstLane()
-		p.eliminateLanes()
-		p.restoreLanes()
-		p.leastLanes()
-		p.absSumLanes()
-		p.scaleLanes()
-		p.reciprocalLanes()
-		p.decayLanes()
-		if wide() { // AVX2 has too few registers
-			p.mulAndSelect()
-		} else { // wider vectors would gain little, so AVX-512 runs these too
-			p.extendRow()
-			p.clamp()
+		if pkg == "kernel" {
+			p.general()
+		} else {
+			p.special()
 		}
 	}
-	if !wide() {
+	if pkg == "kernel" && !wide() {
 		prefetch()
 	}
 	Generate()
+}
+
+// general writes the kernels of package kernel.
+func (p precision) general() {
+	p.pair(dot)
+	p.pair(sqDist)
+	p.rows(dot)
+	p.rows(sqDist)
+	p.sqDistPicked()
+	p.dotRowsTwice()
+	p.axpy()
+	p.rescale()
+	p.addRows()
+	p.spreadRows()
+	p.dotPicked()
+	p.packPanel()
+	p.transpose()
+	p.sqDistPanel()
+	p.mulPanel()
+	p.packColumns()
+	p.mulPanels()
+	p.smallestLanes()
+	p.smallest()
+	p.mulRow()
+	p.choleskyLanes()
+	p.solveLanes()
+	if wide() { // AVX2 has too few registers
+		p.mulAndSelect()
+	}
+}
+
+// special writes those of package special.
+func (p precision) special() {
+	p.screenPanel()
+	p.screenRows()
+	p.screenCoarse()
+	if isa == "VNNI" {
+		return
+	}
+	p.addBetween()
+	p.spreadBetween()
+	p.adam()
+	p.quantize()
+	p.quantizePanel()
+	p.solveRow()
+	p.locate()
+	p.crowdedLanes()
+	p.gatherLanes()
+	p.gatherFirstLane()
+	p.eliminateLanes()
+	p.restoreLanes()
+	p.leastLanes()
+	p.absSumLanes()
+	p.scaleLanes()
+	p.reciprocalLanes()
+	p.decayLanes()
+	p.sqNorm()
+	if !wide() { // wider vectors would gain little, so AVX-512 runs these too
+		p.extendRow()
+		p.clamp()
+	}
 }
 
 // function begins the kernel for the portable twin nameGo. In the signature,

@@ -70,7 +70,17 @@ func (p precision) accumulate(r reduction, x reg.Register, ys []reg.Register, n 
 func (p precision) pair(r reduction) {
 	p.function(r.name, "func(x, y *T, lenX int) T", "is", "",
 		"\tfor j := range lenX { sum += "+r.term+" }")
-	sums := p.reduce(r, arg("x"), []reg.Register{arg("y")}, arg("lenX"), 4)
+	p.returnSum(r, arg("x"), arg("y"))
+}
+
+func (p precision) sqNorm() {
+	p.function("sqNorm", "func(x *T, lenX int) T")
+	x := arg("x")
+	p.returnSum(dot, x, x)
+}
+
+func (p precision) returnSum(r reduction, x, y reg.Register) {
+	sums := p.reduce(r, x, []reg.Register{y}, arg("lenX"), 4)
 	VZEROUPPER() // before the store, which is an SSE instruction
 	Store(sums[0], ReturnIndex(0))
 	RET()

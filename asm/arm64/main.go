@@ -1,9 +1,9 @@
-// Command arm64 writes the NEON kernels of package kernel, and their stubs, into
-// the directory that is its argument. Run it with go generate in the parent
+// Command arm64 writes the NEON kernels of package kernel or special, and their stubs, into
+// the package's directory, which is its argument. Run it with go generate in the parent
 // directory.
 //
 // Each generator function serves both precisions, and takes its destination
-// first. The kernels check nothing: their callers in package kernel do.
+// first. The kernels check nothing: their callers in Go do.
 package main
 
 import (
@@ -21,48 +21,65 @@ func main() {
 		log.Fatal("usage: arm64 DIRECTORY")
 	}
 	fmt.Fprintln(&assembly, header+`#include "textflag.h"`)
-	fmt.Fprintln(&stubs, header+"package kernel")
+	pkg := filepath.Base(os.Args[1])
+	fmt.Fprintln(&stubs, header+"package "+pkg)
 	for _, p := range []precision{single, double} {
-		p.pair(dot)
-		p.pair(sqDist)
-		p.rows(dot)
-		p.rows(sqDist)
-		p.dotRowsTwice()
-		p.sqDistPicked()
-		p.axpy()
-		p.rescale()
-		p.clamp()
-		p.addRows()
-		p.packPanel()
-		p.transpose()
-		p.sqDistPanel()
-		p.mulPanel()
-		p.mulPanels()
-		p.smallestLanes()
-		p.choleskyLanes()
-		p.solveLanes()
-		p.gatherLanes()
-		p.gatherFirstLane()
-		p.eliminateLanes()
-		p.restoreLanes()
-		p.crowdedLanes()
-		p.leastLanes()
-		p.absSumLanes()
-		p.scaleLanes()
-		p.reciprocalLanes()
-		p.decayLanes()
-		p.quantize()
-		p.screenPanel()
-		p.screenRows()
-		p.extendRow()
-		p.mulRow()
-		p.smallest()
-		p.solveRow()
-		p.locate()
+		if pkg == "kernel" {
+			p.general()
+		} else {
+			p.special()
+		}
 	}
-	prefetch()
+	if pkg == "kernel" {
+		prefetch()
+	}
 	name := filepath.Join(os.Args[1], "neon_arm64")
 	if err := errors.Join(os.WriteFile(name+".s", assembly.Bytes(), 0o644), os.WriteFile(name+".go", stubs.Bytes(), 0o644)); err != nil {
 		log.Fatal(err)
 	}
+}
+
+// general writes the kernels of package kernel.
+func (p precision) general() {
+	p.pair(dot)
+	p.pair(sqDist)
+	p.rows(dot)
+	p.rows(sqDist)
+	p.dotRowsTwice()
+	p.sqDistPicked()
+	p.axpy()
+	p.rescale()
+	p.addRows()
+	p.packPanel()
+	p.transpose()
+	p.sqDistPanel()
+	p.mulPanel()
+	p.mulPanels()
+	p.smallestLanes()
+	p.choleskyLanes()
+	p.solveLanes()
+	p.mulRow()
+	p.smallest()
+}
+
+// special writes those of package special.
+func (p precision) special() {
+	p.clamp()
+	p.gatherLanes()
+	p.gatherFirstLane()
+	p.eliminateLanes()
+	p.restoreLanes()
+	p.crowdedLanes()
+	p.leastLanes()
+	p.absSumLanes()
+	p.scaleLanes()
+	p.reciprocalLanes()
+	p.decayLanes()
+	p.quantize()
+	p.screenPanel()
+	p.screenRows()
+	p.extendRow()
+	p.solveRow()
+	p.locate()
+	p.sqNorm()
 }

@@ -73,10 +73,16 @@ func (p precision) storeSums(dst register, step int, sums []vector) {
 }
 
 func (p precision) pair(r reduction) {
-	p.function(r.name, "(x, y *T, lenX int) T", "", func() {
-		sums := p.reduce(r, []register{arg("x")}, []register{arg("y")}, arg("lenX"), partsAlone)
-		emit("%s F%d, %s", moves[p.size], sums[0], frame["ret"])
-	})
+	p.function(r.name, "(x, y *T, lenX int) T", "", func() { p.returnSum(r, arg("x"), arg("y")) })
+}
+
+func (p precision) sqNorm() {
+	p.function("sqNorm", "(x *T, lenX int) T", "", func() { p.returnSum(dot, arg("x"), arg("x")) })
+}
+
+func (p precision) returnSum(r reduction, x, y register) {
+	sums := p.reduce(r, []register{x}, []register{y}, arg("lenX"), partsAlone)
+	emit("%s F%d, %s", moves[p.size], sums[0], frame["ret"])
 }
 
 func (p precision) rows(r reduction) {

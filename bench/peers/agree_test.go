@@ -8,10 +8,9 @@ import (
 	"gonum.org/v1/gonum/blas/gonum"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/encode"
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/testkit"
 )
 
 // A comparison is fair only if every variant of the peer does the whole work.
@@ -96,7 +95,7 @@ func TestFlat(t *testing.T) {
 func TestPipeline(t *testing.T) {
 	const s = 10
 	coder := testkit.Must(lpc.New(normal[float32](1, 60, 16), lpc.WithNearest(s)))
-	agree(t, testkit.Must(pipelineContest(faissLab(t), coder, normal[float32](2, 70, 16), s)), 2*encode.Tolerance[float32]())
+	agree(t, testkit.Must(pipelineContest(faissLab(t), coder, normal[float32](2, 70, 16), s)), 2*testkit.Allowed[float32](nil))
 }
 
 // The sides start from different centres, so only their inertias can agree.

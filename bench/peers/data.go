@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/testkit"
 	"github.com/localcode/localcode/knn/kmeans"
 	"github.com/localcode/localcode/lpc/dataset"
+	"github.com/localcode/localcode/testkit"
 )
 
 const (

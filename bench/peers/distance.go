@@ -5,7 +5,7 @@ import (
 
 	"github.com/viterin/vek/vek32"
 
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/kernel"
 )
 
 // A run makes many calls, to hide its own cost, on few enough vectors to stay

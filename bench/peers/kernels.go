@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/kernel"
 )
 
 var kernelColumns = line{"Kernel", "Time", "GFLOP/s", "FMA peak", "Share of peak"}

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/knn/kmeans"
 )
 

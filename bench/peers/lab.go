@@ -10,7 +10,7 @@ import (
 	"github.com/klauspost/cpuid/v2"
 	"github.com/viterin/vek/vek32"
 
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/kernel"
 )
 
 // A lab holds what the rows of one level share.

@@ -11,7 +11,7 @@ import (
 
 	gblas "gonum.org/v1/gonum/blas"
 
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/kernel"
 )
 
 // openBLASConfig returns OpenBLAS's version and the kernels that it chose.

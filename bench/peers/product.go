@@ -6,7 +6,7 @@ import (
 	gblas "gonum.org/v1/gonum/blas"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/kernel"
 )
 
 // A layout is a way to ask OpenBLAS for the dot products of rows and anchors.

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/testkit"
 )
 
 // scripted returns a side that reads no clock, and claims a cost for each unit.

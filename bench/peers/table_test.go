@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/testkit"
 )
 
 // syntheticLab returns a lab whose USPS is small and random.

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/testkit"
 )
 
 // These benchmarks dictate their own results, so no clock is involved.

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc/scheme"
 )
 

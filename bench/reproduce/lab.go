@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/localcode/localcode/bench/internal/preprocess"
-	"github.com/localcode/localcode/internal/digits"
+	"github.com/localcode/localcode/testkit"
 )
 
 // A source is a public data set, by its paths within the data folder.
@@ -73,7 +73,7 @@ func (l *lab) newStudy(ctx context.Context, src source) (*study, error) {
 
 // load reads a file and preprocesses it as the paper does.
 func (l *lab) load(ctx context.Context, f file, names classNames) (examples, error) {
-	read := digits.Load[float32]
+	read := testkit.Digits
 	if l.folder != "" {
 		if f.path = filepath.Join(l.folder, f.path); f.labelFile != "" {
 			f.labelFile = filepath.Join(l.folder, f.labelFile)

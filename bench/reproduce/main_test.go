@@ -9,8 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/localcode/localcode/internal/digits"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/testkit"
 )
 
 func TestMain(m *testing.M) { testkit.Main(m, main) }
@@ -67,16 +66,13 @@ func TestQuickRun(t *testing.T) {
 }
 
 // digitsCommand returns the arguments that compare schemes on a file of the digits.
-func digitsCommand(t *testing.T, out, flags string) []string {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), "digits.csv.gz")
-	testkit.NoError(t, os.WriteFile(path, digits.File(), 0o600))
-	return append([]string{"file", path, "--label-column", "last", "--out", out}, strings.Fields(flags)...)
+func digitsCommand(out, flags string) []string {
+	return append([]string{"file", testkit.DigitsFile(), "--label-column", "last", "--out", out}, strings.Fields(flags)...)
 }
 
 func TestFile(t *testing.T) {
 	out := t.TempDir()
-	testkit.NoError(t, run(t.Context(), digitsCommand(t, out, "--train 15 --trials 2 --anchors 1,2 --per-class --methods lpcs,cocc"), io.Discard))
+	testkit.NoError(t, run(t.Context(), digitsCommand(out, "--train 15 --trials 2 --anchors 1,2 --per-class --methods lpcs,cocc"), io.Discard))
 	page := readPage(t, out, "comparison")
 	for _, want := range []string{"150 training and 1647 test rows", "| 1 a class | 2 a class |", "seeds 1 to 2"} {
 		if !strings.Contains(page, want) {
@@ -96,10 +92,10 @@ func TestBadArguments(t *testing.T) {
 		"--data":       {"--out", out},
 		"zip.train.gz": {"--out", out, "--data", out, "--only", "usps"},
 		"--only":       {"--out", out, "--quick", "--only", "caltech"},
-		"--train":      digitsCommand(t, out, "--train 1.5"),
-		"--trials":     digitsCommand(t, out, "--trials 0"),
-		"--anchors":    digitsCommand(t, out, "--anchors 10,0"),
-		"--methods":    digitsCommand(t, out, "--methods pca"),
+		"--train":      digitsCommand(out, "--train 1.5"),
+		"--trials":     digitsCommand(out, "--trials 0"),
+		"--anchors":    digitsCommand(out, "--anchors 10,0"),
+		"--methods":    digitsCommand(out, "--methods pca"),
 	} {
 		if err := run(t.Context(), args, io.Discard); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%v: got %v, want an error that mentions %s", args, err, want)

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/testkit"
 )
 
 const recorded = `goos: linux

@@ -6,7 +6,7 @@ import (
 	"gonum.org/v1/gonum/lapack/gonum"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/kernel"
 )
 
 // Gonum is gonum's LAPACK with faster factorisations. Its zero value is ready,

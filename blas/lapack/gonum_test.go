@@ -19,7 +19,7 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/blas/lapack"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/testkit"
 )
 
 // install makes a BLAS and a LAPACK the current ones, and returns the LAPACK.

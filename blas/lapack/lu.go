@@ -5,7 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/blas"
 
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/fp"
 )
 
 // Dgetrf factorises the m×n matrix A = P·L·U in place, with partial pivoting.
@@ -114,7 +114,7 @@ func divideByPivot(m int, column []float64, inc int) (ok bool) {
 	switch pivot := column[0]; {
 	case pivot == 0:
 		return false
-	case m > 1 && math.Abs(pivot) >= kernel.Tiny[float64]():
+	case m > 1 && math.Abs(pivot) >= fp.Tiny[float64]():
 		fast.Dscal(m-1, 1/pivot, column[inc:], inc)
 	default: // the reciprocal could overflow
 		for i := 1; i < m; i++ {

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/localcode/localcode/internal/digits"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/cmd/lpc/internal/digits"
+	"github.com/localcode/localcode/testkit"
 )
 
 // A build is the command line of the command as built for some processor, such

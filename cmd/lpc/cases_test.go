@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/testkit"
 )
 
 func TestOneEmptyRowDoesNotHideTimestamps(t *testing.T) {

@@ -3,10 +3,9 @@ package main
 import (
 	"context"
 	"fmt"
-	"slices"
 
-	"github.com/localcode/localcode/internal/cell"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/simd"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc/column"
 	"github.com/localcode/localcode/lpc/dataset"
 	"github.com/localcode/localcode/lpc/model"
@@ -76,10 +75,7 @@ func (s *source) close() {
 
 // expectedBy returns what a model requires of a data file.
 func expectedBy[T kernel.Float](m *model.Model[T]) dataset.Options {
-	labels := m.Labels()
-	literal := slices.ContainsFunc(labels, cell.Missing) ||
-		slices.ContainsFunc(labels, cell.Placeholder) && slices.ContainsFunc(labels, cell.Numeric)
-	return dataset.Options{Schema: m.Schema(), LiteralLabels: literal}
+	return dataset.Options{Schema: m.Schema(), LiteralLabels: dataset.NeedLiteralLabels(m.Labels())}
 }
 
 // readAll returns all the rows of a file.
@@ -107,7 +103,7 @@ func stream[T kernel.Float](s *source, size int, use func(*dataset.Table[T]) err
 
 // blockRows returns the number of rows in a block of a stream, given the values
 // that come in and go out for each.
-func blockRows(in, out int) int { return min(max(kernel.MaxLanes, (1<<21)/max(in, out)), 2048) }
+func blockRows(in, out int) int { return min(max(simd.MaxLanes, (1<<21)/max(in, out)), 2048) }
 
 // report prints the shape that was read.
 func (s *source) report(rows int, schema column.Schema, labelled bool) {

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/digits"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/cmd/lpc/internal/digits"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/model"
 )

@@ -5,16 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"slices"
 	"strconv"
 	"time"
 
-	"github.com/localcode/localcode/internal/atomicfile"
-	"github.com/localcode/localcode/internal/cell"
-	"github.com/localcode/localcode/internal/codefile"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/cmd/lpc/internal/atomicfile"
+	"github.com/localcode/localcode/cmd/lpc/internal/codefile"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/dataset"
 	"github.com/localcode/localcode/lpc/model"
@@ -92,11 +90,7 @@ func encode[T kernel.Float](e *encodeCommand) modelFunc[T] {
 // prepareLabels lets the first block with a fraction among its labels decide what they are. It
 // spells targets as plain numbers.
 func prepareLabels[T kernel.Float](w *codefile.Writer[T], given *task, t *dataset.Table[T]) error {
-	fraction := func(label string) bool {
-		x, ok := cell.Scan(label)
-		return ok && (x.Value != math.Trunc(x.Value) || x.Unit != "")
-	}
-	if *given == "auto" && slices.ContainsFunc(t.Labels, fraction) {
+	if *given == "auto" && t.Fractional() {
 		if measured, _ := t.Measured(); !measured {
 			return errors.New("the labels have fractions, which LIBLINEAR drops from classes; give --task classify or --task regress")
 		}

@@ -10,9 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/localcode/localcode/internal/atomicfile"
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/modelfile"
+	"github.com/localcode/localcode/cmd/lpc/internal/atomicfile"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc/model"
 )
 
@@ -31,7 +30,7 @@ func (file modelFile) load(ctx context.Context, c *console, single modelFunc[flo
 	}
 	defer f.Close()
 	r := bufio.NewReader(f)
-	start, _ := r.Peek(modelfile.HeaderSize) // Load meets any fault in the header again, and reports it
+	start, _ := r.Peek(model.HeaderSize) // Load meets any fault in the header again, and reports it
 	if bits, _ := model.Precision(start); bits == 64 {
 		return double.load(ctx, c, file, r)
 	}
@@ -46,7 +45,7 @@ func (use modelFunc[T]) load(ctx context.Context, c *console, file modelFile, r 
 		budget = append(budget, model.LoadBudget(min(*file.LoadBudget, 1<<30))<<20)
 	}
 	m, err := model.LoadContext[T](ctx, r, budget...)
-	if errors.Is(err, modelfile.ErrBudget) {
+	if errors.Is(err, model.ErrBudget) {
 		err = fmt.Errorf("%w; if you trust the file, give --load-budget", err)
 	}
 	if err != nil {
@@ -90,7 +89,7 @@ func checkReplaceable(path string) error {
 		return err
 	}
 	defer f.Close()
-	start, _ := bufio.NewReader(f).Peek(modelfile.HeaderSize)
+	start, _ := bufio.NewReader(f).Peek(model.HeaderSize)
 	if _, err := model.Precision(start); errors.Is(err, model.ErrNotModel) {
 		return fmt.Errorf("-o %s would overwrite a file that is not a model; remove it, or choose another name", path)
 	}

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc/dataset"
 	"github.com/localcode/localcode/lpc/model"
 	"github.com/localcode/localcode/lpc/scheme"

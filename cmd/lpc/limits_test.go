@@ -14,8 +14,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/localcode/localcode/internal/testkit"
 	"github.com/localcode/localcode/lpc/llsvm"
+	"github.com/localcode/localcode/testkit"
 )
 
 // capped runs the command in 4 GiB of address space, of which Go reserves

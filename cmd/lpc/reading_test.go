@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/localcode/localcode/internal/testkit"
 	"github.com/localcode/localcode/lpc/model"
+	"github.com/localcode/localcode/testkit"
 )
 
 func values(out string) (all []float64) {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/testkit"
 )
 
 // prices returns a CSV whose last column is 10⁹ + step·u, in the given format.

@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/testkit"
 )
 
 // TestMain lets the test binary stand in for the command.

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/localcode/localcode/internal/testkit"
 	"github.com/localcode/localcode/lpc/model"
+	"github.com/localcode/localcode/testkit"
 )
 
 // Each label, and its cell.

@@ -14,8 +14,8 @@ import (
 	"testing"
 	"testing/synctest"
 
-	"github.com/localcode/localcode/internal/digits"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/cmd/lpc/internal/digits"
+	"github.com/localcode/localcode/testkit"
 )
 
 // uv is a table that "the model" of these tests is trained on. Its label is b if u is over 5.

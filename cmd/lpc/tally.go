@@ -1,16 +1,11 @@
 package main
 
 import (
-	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/text/unicode/norm"
-
-	"github.com/localcode/localcode/internal/cell"
-
 	"fmt"
 	"slices"
 	"strconv"
+
+	"github.com/localcode/localcode/lpc/dataset"
 )
 
 // A tally counts predictions by their true class.
@@ -37,7 +32,7 @@ func (t *tally) add(truth, predicted []string) error {
 	for i, label := range truth {
 		class, seen := t.class[label]
 		if !seen {
-			if class = slices.IndexFunc(t.labels[:t.known], sameLabel(label)); class < 0 {
+			if class = slices.IndexFunc(t.labels[:t.known], dataset.SameLabel(label)); class < 0 {
 				class, t.labels = len(t.labels), append(t.labels, label)
 			} else if _, err := strconv.ParseFloat(label, 64); err != nil {
 				t.respelt = append(t.respelt, fmt.Sprintf("the label %q counts as the model's %q, from which it differs only in a full stop, letter case or spacing", label, t.labels[class]))
@@ -49,20 +44,6 @@ func (t *tally) add(truth, predicted []string) error {
 		t.counts[[2]int{class, t.class[predicted[i]]}]++
 	}
 	return nil
-}
-
-// sameLabel returns a test for other spellings of a label, such as 7.0 for 7, or Yes. for yes.
-// The case of a lone letter matters.
-func sameLabel(label string) func(string) bool {
-	value, err := strconv.ParseFloat(label, 64)
-	key := cell.Key(norm.NFC.String(label))
-	return func(other string) bool {
-		if v, otherErr := strconv.ParseFloat(other, 64); err == nil && otherErr == nil {
-			return v == value && max(v, -v) < 1<<53
-		}
-		other = norm.NFC.String(other)
-		return key == cell.Key(other) && (utf8.RuneCountInString(key) > 1 || strings.TrimSuffix(label, ".") == other)
-	}
 }
 
 // An evaluation is what lpc eval reports.

@@ -4,8 +4,8 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/localcode/localcode/internal/testkit"
 	"github.com/localcode/localcode/lpc/llsvm"
+	"github.com/localcode/localcode/testkit"
 )
 
 func TestTallyOfTheMostClasses(t *testing.T) {

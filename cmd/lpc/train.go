@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc/dataset"
 	"github.com/localcode/localcode/lpc/model"
 )
@@ -130,7 +130,7 @@ func respell(weights map[string]float64, labels []string) (map[string]float64, e
 	spelt := map[string]float64{}
 	for _, name := range slices.Sorted(maps.Keys(weights)) {
 		label := name
-		if i := slices.IndexFunc(labels, sameLabel(name)); i >= 0 && !slices.Contains(labels, name) {
+		if i := slices.IndexFunc(labels, dataset.SameLabel(name)); i >= 0 && !slices.Contains(labels, name) {
 			label = labels[i]
 		}
 		if _, twice := spelt[label]; twice {

@@ -13,7 +13,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/testkit"
 )
 
 func TestMain(m *testing.M) { testkit.Main(m, main) }

@@ -1,6 +1,6 @@
 package main
 
-import "github.com/localcode/localcode/internal/kernel"
+import "github.com/localcode/localcode/kernel"
 
 // A fault is a change to one file, and the test that must notice it.
 type fault struct {
@@ -15,13 +15,13 @@ type fault struct {
 var faults = []fault{
 	{
 		name: "the AVX2 distance drops the last element of its tail",
-		file: "internal/kernel/avx2_amd64.s", path: kernel.AVX2,
+		file: "kernel/avx2_amd64.s", path: kernel.AVX2,
 		find: `(?s)(TEXT ·sqDistF32AVX2\(.*?TESTQ.*?)TESTQ +(\w+), \w+\s+JZ `, with: "${1}DECQ $2\n\tJLE ",
-		pkg: "./internal/kernel", test: "TestKernels", symptom: `SqDist on the active path: element 0 is`,
+		pkg: "./kernel", test: "TestKernels", symptom: `SqDist on the active path: element 0 is`,
 	},
 	{
 		name: "the portable distance drops the first element of its tail",
-		file: "internal/kernel/vector.go", path: kernel.Portable,
+		file: "kernel/vector.go", path: kernel.Portable,
 		find: `for j, v := range x \{\s+d := v - y\[j\]`, with: "for j := 1; j < len(x); j++ { d := x[j] - y[j]",
 		pkg: "./fuzz", test: "TestNeighbors", symptom: `wrong (neighbours|distances)`,
 	},
@@ -29,14 +29,14 @@ var faults = []fault{
 		// The error bound notices, and searches take the slow path. So the
 		// neighbours stay right, and only their slack gives this away.
 		name: "the product of distances is not centred",
-		file: "internal/panel/expand.go", path: kernel.Portable,
+		file: "internal/dense/expand.go", path: kernel.Portable,
 		find: `Middle\(points\)`, with: "make([]T, points.Cols)",
 		pkg: "./fuzz", test: "TestNeighbors", symptom: `a slack of \S+, where centring gives at most`,
 	},
 	{
 		name: "full LPC is not centred",
-		file: "internal/lpcsolve/affine.go", path: kernel.Portable,
-		find: `panel\.Middle\(o\.Anchors\)`, with: "make([]T, len(panel.Middle(o.Anchors)))",
+		file: "lpc/internal/engine/full.go", path: kernel.Portable,
+		find: `dense\.Middle\(o\.Anchors\)`, with: "make([]T, len(dense.Middle(o.Anchors)))",
 		pkg: "./fuzz", test: "TestCodes", symptom: `(lpc|llc): wrong weights`,
 	},
 }

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/testkit"
 )
 
 const toy = `package toy

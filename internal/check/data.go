@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/dense"
+	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/internal/special"
 )
 
 // Limits on input.
@@ -20,12 +21,12 @@ const (
 
 // Points returns an error unless points is a well-formed matrix, with at
 // least one row and one column, whose values are all usable.
-func Points[T kernel.Float](points blas.Matrix[T]) error {
+func Points[T fp.Float](points dense.Matrix[T]) error {
 	if err := Size(points); err != nil {
 		return err
 	}
 	for i := range points.Rows {
-		if err := Row(points.Row(i), i); err != nil {
+		if err := Row(dense.Row(points, i), i); err != nil {
 			return err
 		}
 	}
@@ -33,7 +34,7 @@ func Points[T kernel.Float](points blas.Matrix[T]) error {
 }
 
 // Size is [Points] without a look at the values.
-func Size[T kernel.Float](points blas.Matrix[T]) error {
+func Size[T fp.Float](points dense.Matrix[T]) error {
 	if points.Rows < 1 || points.Rows > math.MaxInt32 || points.Cols < 1 || points.Cols > MaxDim {
 		return fmt.Errorf("%w: %d×%d, want 1 to %d rows and 1 to %d columns",
 			ErrShape, points.Rows, points.Cols, math.MaxInt32, MaxDim)
@@ -43,29 +44,33 @@ func Size[T kernel.Float](points blas.Matrix[T]) error {
 
 // Shape returns an error unless rows is a well-formed matrix that is
 // empty or has dim columns.
-func Shape[T kernel.Float](rows blas.Matrix[T], dim int) error {
+func Shape[T fp.Float](rows dense.Matrix[T], dim int) error {
 	switch {
-	case !rows.Valid():
+	case !dense.Valid(rows):
 		return fmt.Errorf("%w: %d values do not hold a %d×%d matrix with stride %d",
 			ErrShape, len(rows.Data), rows.Rows, rows.Cols, rows.Stride)
 	case rows.Rows > 0 && rows.Cols != dim:
-		return &RowError{Col: -1, Err: fmt.Errorf("%w: dimension %d, want %d", ErrShape, rows.Cols, dim)}
+		return wrongDim(rows.Cols, dim)
 	}
 	return nil
 }
 
+func wrongDim(got, want int) error {
+	return InRow(0, fmt.Errorf("%w: dimension %d, want %d", ErrShape, got, want))
+}
+
 // Length is [Shape] for a single row.
-func Length[T kernel.Float](x []T, dim int) error {
+func Length[T fp.Float](x []T, dim int) error {
 	if len(x) == dim {
 		return nil
 	}
-	return Shape(blas.RowVector(x), dim)
+	return wrongDim(len(x), dim)
 }
 
 // Row returns a [RowError] for the given row if a value of x is NaN,
 // infinite or beyond [MaxMagnitude].
-func Row[T kernel.Float](x []T, row int) error {
-	if float64(kernel.Dot(x, x)) < MaxMagnitude*MaxMagnitude {
+func Row[T fp.Float](x []T, row int) error {
+	if float64(special.SqNorm(x)) < MaxMagnitude*MaxMagnitude {
 		return nil
 	}
 	for col, v := range x {
@@ -81,14 +86,14 @@ func Row[T kernel.Float](x []T, row int) error {
 
 // Spread is [Points], but also refuses points so close together that their
 // squared distances underflow in float64, which would make them look like duplicates.
-func Spread[T kernel.Float](points blas.Matrix[T]) error {
+func Spread[T fp.Float](points dense.Matrix[T]) error {
 	if err := Points(points); err != nil {
 		return err
 	}
 	const least = 1 / MaxMagnitude
-	spread, first := 0.0, points.Row(0)
+	spread, first := 0.0, dense.Row(points, 0)
 	for i := 1; i < points.Rows && spread < least; i++ {
-		for j, v := range points.Row(i) {
+		for j, v := range dense.Row(points, i) {
 			spread = max(spread, math.Abs(float64(v)-float64(first[j])))
 		}
 	}

@@ -10,8 +10,8 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
-	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/internal/parallel"
+	"github.com/localcode/localcode/kernel"
 )
 
 // A Result is some centres and how they serve all the rows.

@@ -10,9 +10,10 @@ import (
 	"testing"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/knn"
+	"github.com/localcode/localcode/testkit"
 )
 
 // plainNearest compares every row with every centre.
@@ -105,7 +106,7 @@ func testClusterFrom[T kernel.Float](t *testing.T) {
 	for _, iterations := range []int{1, 3, 500} {
 		got := testkit.Must(ClusterFrom(t.Context(), rows, start, Options{Iterations: iterations}))
 		want, converged := plainLloyd(rows, start, iterations)
-		testkit.Close(t, "centres", got.Centers.Data, want.Clone().Data, 32*kernel.Roundoff[T]())
+		testkit.Close(t, "centres", got.Centers.Data, want.Clone().Data, 32*fp.Roundoff[T]())
 		testkit.Close(t, "rows and start", rows.Clone().Data, before.Data, 0)
 		if got.Converged != converged {
 			t.Errorf("%d iterations: converged is %v", iterations, got.Converged)

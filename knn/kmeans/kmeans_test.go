@@ -8,10 +8,11 @@ import (
 	"testing"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/fp"
 	"github.com/localcode/localcode/internal/oracle"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/knn"
+	"github.com/localcode/localcode/testkit"
 )
 
 // sorted returns the elements of m, with its rows in lexical order.
@@ -81,7 +82,7 @@ func testConvergesToFixedPoint[T kernel.Float](t *testing.T) {
 	for i := range sums.Data {
 		sums.Data[i] /= counts[i/3]
 	}
-	testkit.Close(t, "centres", centers.Data, sums.Data, 32*kernel.Roundoff[T]())
+	testkit.Close(t, "centres", centers.Data, sums.Data, 32*fp.Roundoff[T]())
 }
 
 func TestRepairsEmptyClusters(t *testing.T) {

@@ -3,7 +3,8 @@ package kmeans
 import (
 	"math"
 
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/kernel"
 )
 
 // A margin turns a rounded squared distance into bounds on the distance. It
@@ -14,9 +15,9 @@ type margin struct{ relative, absolute, huge float64 }
 func newMargin[T kernel.Float](dim int) margin {
 	terms := float64(dim + 2)
 	return margin{
-		relative: 2*kernel.SqDistError[T](dim) + 4*terms*kernel.Roundoff[float64](),
-		absolute: 4 * terms * kernel.Tiny[T](),
-		huge:     kernel.Huge[T](),
+		relative: 2*kernel.SqDistError[T](dim) + 4*terms*fp.Roundoff[float64](),
+		absolute: 4 * terms * fp.Tiny[T](),
+		huge:     fp.Huge[T](),
 	}
 }
 

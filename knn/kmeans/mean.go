@@ -2,7 +2,7 @@ package kmeans
 
 import (
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/kernel"
 )
 
 const (

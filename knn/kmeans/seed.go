@@ -7,8 +7,9 @@ import (
 	"slices"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/fp"
 	"github.com/localcode/localcode/internal/parallel"
+	"github.com/localcode/localcode/kernel"
 )
 
 // seed chooses up to k distinct rows by k-means++: each with a probability
@@ -39,7 +40,7 @@ func narrow[T kernel.Float](ctx context.Context, gaps []float64, rows blas.Matri
 			kernel.SqDistRows(sqDist[:hi-lo], center, rows.Slice(lo, hi).Data, rows.Stride)
 			for i := lo; i < hi; i++ {
 				d := float64(sqDist[i-lo])
-				if d < kernel.Tiny[T]() || d > kernel.Huge[T]() {
+				if d < fp.Tiny[T]() || d > fp.Huge[T]() {
 					d = kernel.SqDist64(center, rows.Row(i))
 				}
 				if d < gaps[i] {

@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/internal/parallel"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/knn"
 )
 

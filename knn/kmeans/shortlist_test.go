@@ -5,8 +5,9 @@ import (
 	"testing"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/testkit"
 )
 
 // checkAssign assigns the rows, and compares the result and every bound with
@@ -75,7 +76,7 @@ func TestShortlistsOnALine(t *testing.T) {
 }
 
 func testShortlistsOnALine[T kernel.Float](t *testing.T) {
-	for _, unit := range []float64{1, 0.1, math.Sqrt(kernel.Tiny[T]()) / 1e5, min(1e135, math.Sqrt(kernel.Huge[T]())/50)} {
+	for _, unit := range []float64{1, 0.1, math.Sqrt(fp.Tiny[T]()) / 1e5, min(1e135, math.Sqrt(fp.Huge[T]())/50)} {
 		rows := testkit.Generate[T](240, 3, func(i, _ int) float64 { return unit * float64(i) })
 		at := func(step int) blas.Matrix[T] {
 			return testkit.Generate[T](12, 3, func(i, _ int) float64 { return unit * float64(20*i+step*(1-i%3)) })

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/localcode/localcode/internal/cell"
+	"github.com/localcode/localcode/lpc/internal/cell"
 )
 
 // columnOf returns the cells that rows have in column c.

@@ -12,9 +12,9 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/localcode/localcode/internal/cell"
 	"github.com/localcode/localcode/internal/check"
 	"github.com/localcode/localcode/lpc/column"
+	"github.com/localcode/localcode/lpc/internal/cell"
 )
 
 // A decoder turns cells into values. With a model it follows the model's schema. Without, it

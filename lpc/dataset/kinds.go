@@ -3,8 +3,8 @@ package dataset
 import (
 	"errors"
 
-	"github.com/localcode/localcode/internal/cell"
 	"github.com/localcode/localcode/lpc/column"
+	"github.com/localcode/localcode/lpc/internal/cell"
 )
 
 // A class is what one cell looks like.

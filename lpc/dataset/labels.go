@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/localcode/localcode/internal/cell"
 	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/lpc/internal/cell"
 )
 
 // maxRemembered bounds the labels in a labelSet, since those that never repeat must not fill the memory.

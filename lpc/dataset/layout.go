@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/localcode/localcode/internal/cell"
 	"github.com/localcode/localcode/lpc/column"
+	"github.com/localcode/localcode/lpc/internal/cell"
 )
 
 // none stands for a column that is not there.

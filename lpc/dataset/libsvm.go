@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/localcode/localcode/internal/cell"
+	"github.com/localcode/localcode/lpc/internal/cell"
 )
 
 var (

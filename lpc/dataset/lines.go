@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/localcode/localcode/internal/cell"
+	"github.com/localcode/localcode/lpc/internal/cell"
 )
 
 // The lines from which a text's form is judged.

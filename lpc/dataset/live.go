@@ -3,8 +3,8 @@ package dataset
 import (
 	"slices"
 
-	"github.com/localcode/localcode/internal/cell"
 	"github.com/localcode/localcode/lpc/column"
+	"github.com/localcode/localcode/lpc/internal/cell"
 )
 
 // isRowFor returns a test for a line that is plainly a row for a model, so that a pipe need not give

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/localcode/localcode/internal/cell"
 	"github.com/localcode/localcode/lpc/column"
+	"github.com/localcode/localcode/lpc/internal/cell"
 )
 
 // matchNames finds the model's columns by name. Those of one name are matched in order.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/localcode/localcode/internal/cell"
 	"github.com/localcode/localcode/lpc/column"
+	"github.com/localcode/localcode/lpc/internal/cell"
 )
 
 // notations finds how the numbers of each column are written, and reads them so. A column

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/localcode/localcode/internal/cell"
+	"github.com/localcode/localcode/lpc/internal/cell"
 )
 
 const (

@@ -4,9 +4,9 @@ import (
 	"math"
 	"strings"
 
-	"github.com/localcode/localcode/internal/cell"
 	"github.com/localcode/localcode/internal/check"
 	"github.com/localcode/localcode/lpc/column"
+	"github.com/localcode/localcode/lpc/internal/cell"
 )
 
 // A plainness says which cells of a column can be read the short way, since they have

@@ -18,7 +18,7 @@ import (
 	"testing"
 
 	"github.com/localcode/localcode/internal/check"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc/column"
 )
 

@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/localcode/localcode/internal/cell"
 	"github.com/localcode/localcode/lpc/column"
+	"github.com/localcode/localcode/lpc/internal/cell"
 )
 
 // settle completes the schema of a table, now that all its rows are known, and the

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"unique"
 
-	"github.com/localcode/localcode/internal/cell"
+	"github.com/localcode/localcode/lpc/internal/cell"
 )
 
 // frequencies counts some cells, and their different spellings.

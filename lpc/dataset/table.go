@@ -10,10 +10,10 @@ import (
 	"sort"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/cell"
 	"github.com/localcode/localcode/internal/check"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc/column"
+	"github.com/localcode/localcode/lpc/internal/cell"
 )
 
 // A Table is the rows of a file, or some of them. Each has [column.Schema.Len] values.

@@ -7,7 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/localcode/localcode/internal/cell"
+	"github.com/localcode/localcode/lpc/internal/cell"
 )
 
 // Targets returns the labels as numbers, for regression. They may be written as any

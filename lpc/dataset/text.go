@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/localcode/localcode/internal/cell"
 	"github.com/localcode/localcode/lpc/column"
+	"github.com/localcode/localcode/lpc/internal/cell"
 )
 
 // sampleCells is the number of cells from which the kinds of the columns are judged.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/localcode/localcode/internal/cell"
+	"github.com/localcode/localcode/lpc/internal/cell"
 )
 
 // votes count the cells of a line by what the cells below them suggest.

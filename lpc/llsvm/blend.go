@@ -4,8 +4,9 @@ import (
 	"slices"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/encode"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/lpc/internal/engine"
 )
 
 // A blend evaluates eq. 1 for a block of rows. It goes anchor by anchor, so that
@@ -35,12 +36,12 @@ func newBlend[T kernel.Float](weights blas.Matrix[T], anchors, classes, rows, wi
 		prior: make([]int32, rows*width),
 		local: blas.NewMatrix[T](rows*width, classes),
 		bias:  make([]T, classes),
-		slots: encode.Sequence(width),
+		slots: engine.Sequence(width),
 	}
 }
 
 // group lists the entries of each anchor, for the codes from row first on.
-func (b *blend[T]) group(codes *encode.Codes[T], first, rows int) {
+func (b *blend[T]) group(codes *lpc.Codes[T], first, rows int) {
 	for _, anchor := range b.used {
 		b.last[anchor] = none
 	}
@@ -61,7 +62,7 @@ func (b *blend[T]) group(codes *encode.Codes[T], first, rows int) {
 }
 
 // score sets the scores of the rows, whose codes begin at row first.
-func (b *blend[T]) score(dst, rows blas.Matrix[T], codes *encode.Codes[T], first int) {
+func (b *blend[T]) score(dst, rows blas.Matrix[T], codes *lpc.Codes[T], first int) {
 	b.group(codes, first, rows.Rows)
 	for _, anchor := range b.used {
 		weights := b.enter(int(anchor))

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/calibrate"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/lpc/internal/calibrate"
 )
 
 // Calibrate returns the temperature at which the softmax of the scores makes

@@ -7,9 +7,11 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
-	"github.com/localcode/localcode/internal/encode"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/internal/simd"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/lpc/internal/calibrate"
 )
 
 // A Classifier scores rows by eq. 1. It is immutable, so goroutines may share
@@ -69,7 +71,7 @@ type Scores[T kernel.Float] struct {
 func (c *Classifier[T]) NewScores(rows, width int) *Scores[T] {
 	rows, width = max(rows, 0), max(width, 1)
 	s := &Scores[T]{Matrix: blas.NewMatrix[T](rows, c.classes), owner: c, width: width}
-	if c.mixture != nil && width <= kernel.MaxOrder {
+	if c.mixture != nil && width <= simd.MaxOrder {
 		s.mixed = make([]T, c.mixture.span)
 		return s
 	}
@@ -85,8 +87,7 @@ func (c *Classifier[T]) Score(dst *Scores[T], rows blas.Matrix[T], codes *lpc.Co
 	if err := check.Shape(rows, c.weights.Cols-1); err != nil {
 		return err
 	}
-	coded := (*encode.Codes[T])(codes)
-	if err := coded.CheckAnchors(0, rows.Rows, c.anchors); err != nil {
+	if err := codes.CheckAnchors(0, rows.Rows, c.anchors); err != nil {
 		return err
 	}
 	if dst == nil || dst.owner != c || dst.Rows < rows.Rows || dst.width != codes.Width {
@@ -94,11 +95,11 @@ func (c *Classifier[T]) Score(dst *Scores[T], rows blas.Matrix[T], codes *lpc.Co
 	}
 	for lo := 0; dst.blend != nil && lo < rows.Rows; lo += dst.blend.rows {
 		hi := min(lo+dst.blend.rows, rows.Rows)
-		dst.blend.score(dst.Slice(lo, hi), rows.Slice(lo, hi), coded, lo)
+		dst.blend.score(dst.Slice(lo, hi), rows.Slice(lo, hi), codes, lo)
 	}
 	for i := range rows.Rows {
 		if dst.blend == nil {
-			index, code := coded.Row(i)
+			index, code := codes.Row(i)
 			if squares := c.mixture.score(dst.Row(i), dst.mixed, rows.Row(i), index, code); float64(squares) < check.MaxMagnitude*check.MaxMagnitude {
 				continue
 			}
@@ -130,10 +131,10 @@ func (c *Classifier[T]) WithTemperature(t float64) (*Classifier[T], error) {
 // Probabilities sets dst, which may be scores, to the softmax of one row's
 // scores over the temperature. [Best] gives the same class for both.
 func (c *Classifier[T]) Probabilities(dst, scores []T) {
-	best := kernel.Softmax(dst, scores, c.temperature)
+	best := calibrate.Softmax(dst, scores, c.temperature)
 	for class := range best {
 		if dst[class] >= dst[best] { // rounding has made a tie
-			dst[class] = dst[best] * T(1-2*kernel.Roundoff[T]())
+			dst[class] = dst[best] * T(1-2*fp.Roundoff[T]())
 		}
 	}
 }

@@ -7,7 +7,8 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
 )
 
@@ -104,7 +105,7 @@ func radius[T kernel.Float](rows blas.Matrix[T]) float64 {
 	zero := make([]T, rows.Cols)
 	for i := range rows.Rows {
 		sqNorm := float64(kernel.Dot(rows.Row(i), rows.Row(i)))
-		if sqNorm < kernel.Tiny[T]() || sqNorm > kernel.Huge[T]() {
+		if sqNorm < fp.Tiny[T]() || sqNorm > fp.Huge[T]() {
 			sqNorm = kernel.SqDist64(rows.Row(i), zero)
 		}
 		mean += sqNorm / float64(rows.Rows)
@@ -112,5 +113,5 @@ func radius[T kernel.Float](rows blas.Matrix[T]) float64 {
 	if mean == 0 {
 		return 1
 	}
-	return max(math.Sqrt(mean), kernel.Tiny[T]())
+	return max(math.Sqrt(mean), fp.Tiny[T]())
 }

@@ -6,10 +6,10 @@ import (
 	"sync"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/encode"
-	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/internal/parallel"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/lpc/internal/engine"
 )
 
 // A space is where eq. 1 is linear. There a row is
@@ -100,7 +100,7 @@ type features[T kernel.Float] struct {
 }
 
 func (s *space[T]) newFeatures(rows blas.Matrix[T], codes *lpc.Codes[T]) *features[T] {
-	f := &features[T]{rows: rows, codes: codes, scale: T(1 / s.radius), index: encode.Sequence(codes.Width), code: make([]T, codes.Width)}
+	f := &features[T]{rows: rows, codes: codes, scale: T(1 / s.radius), index: engine.Sequence(codes.Width), code: make([]T, codes.Width)}
 	if s.Shared > 0 {
 		f.index, f.code = append(f.index, int32(s.coder.Anchors().Rows)), append(f.code, T(s.Shared))
 	}

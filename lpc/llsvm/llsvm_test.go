@@ -10,10 +10,12 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/knn/kmeans"
 	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/lpc/internal/calibrate"
+	"github.com/localcode/localcode/testkit"
 )
 
 // rings returns points whose class is one of three rings, which no linear model separates.
@@ -92,9 +94,9 @@ func testScoreIsEq1[T kernel.Float](t *testing.T) {
 						want[class] += linear(anchors)
 					}
 				}
-				testkit.Close(t, "scores", got.Row(i), want, 500*kernel.Roundoff[T]())
+				testkit.Close(t, "scores", got.Row(i), want, 500*fp.Roundoff[T]())
 			}
-			testkit.Close(t, "a row alone", scoresOf(c, coder, rows.Slice(7, 8)).Data, got.Row(7), 500*kernel.Roundoff[T]())
+			testkit.Close(t, "a row alone", scoresOf(c, coder, rows.Slice(7, 8)).Data, got.Row(7), 500*fp.Roundoff[T]())
 			testkit.Close(t, "other neighbours", scoresOf(c, coder, rows.Slice(5, 8)).Data, got.Slice(5, 8).Data, 0)
 
 			scores := c.NewScores(rows.Rows, codes.Width)
@@ -270,7 +272,7 @@ func TestCalibrate(t *testing.T) {
 	rng := testkit.Rand(1)
 	scores, labels, p := testkit.Normal[float64](rng, 8000, 4), make([]int, 8000), make([]float64, 4)
 	for i := range labels {
-		kernel.Softmax(p, scores.Row(i), 0.4)
+		calibrate.Softmax(p, scores.Row(i), 0.4)
 		for u := rng.Float64() - p[0]; u > 0 && labels[i] < 3; u -= p[labels[i]] {
 			labels[i]++
 		}
@@ -279,7 +281,7 @@ func TestCalibrate(t *testing.T) {
 	testkit.Close(t, "temperature", []float64{Calibrate(scores, labels, nil)}, []float64{0.4}, 0.03)
 
 	// Four flawless predictions earn a confidence of 5/6.
-	kernel.Softmax(p[:2], []float64{1, -1}, Calibrate(testkit.Matrix[float64](2, 1, -1, 1, -1, -1, 1, -1, 1), []int{0, 0, 1, 1}, nil))
+	calibrate.Softmax(p[:2], []float64{1, -1}, Calibrate(testkit.Matrix[float64](2, 1, -1, 1, -1, -1, 1, -1, 1), []int{0, 0, 1, 1}, nil))
 	testkit.Close(t, "confidence", p[:1], []float64{5.0 / 6}, 0.01)
 }
 
@@ -291,7 +293,7 @@ func testMostProbableIsBest[T kernel.Float](t *testing.T) {
 	plain := testkit.Must(New(blas.NewMatrix[T](3, 2), 1, 3))
 	for _, temperature := range []float64{1e-4, 1, 1e3} {
 		c := testkit.Must(plain.WithTemperature(temperature))
-		for _, scores := range [][]T{{0, 1e-30, 0}, {1, 1, 1}, {-3e38, 3e38, 0}, {1, 1, 1 + T(2*kernel.Roundoff[T]())}} {
+		for _, scores := range [][]T{{0, 1e-30, 0}, {1, 1, 1}, {-3e38, 3e38, 0}, {1, 1, 1 + T(2*fp.Roundoff[T]())}} {
 			p := make([]T, 3)
 			c.Probabilities(p, scores)
 			if testkit.Close(t, "sum", []T{p[0] + p[1] + p[2]}, []T{1}, 1e-6); Best(p) != Best(scores) {

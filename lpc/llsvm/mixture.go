@@ -2,8 +2,9 @@ package llsvm
 
 import (
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/encode"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/simd"
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/lpc/internal/engine"
 )
 
 // fewWeights is the most that an anchor may have, over all the classes, in a mixture.
@@ -31,7 +32,7 @@ func newMixture[T kernel.Float](weights blas.Matrix[T], anchors, classes int) *m
 		copy(row[class*dim:], weights.Row(i)[:dim])
 		row[classes*dim+class] = weights.Row(i)[dim]
 	}
-	return &mixture[T]{rows, rows[anchors*span:], span, encode.Sequence(min(anchors, kernel.MaxOrder))}
+	return &mixture[T]{rows, rows[anchors*span:], span, engine.Sequence(min(anchors, simd.MaxOrder))}
 }
 
 // score sets the scores of x, given its code. It works in mixed, which is as long as the span.

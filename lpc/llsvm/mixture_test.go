@@ -5,15 +5,16 @@ import (
 	"math"
 	"testing"
 
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/internal/simd"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/testkit"
 )
 
 func TestDenseCodesAroundTheWidestMixture(t *testing.T) {
 	const dim, classes = 4, 3
 	rng := testkit.Rand(1)
-	for _, anchors := range []int{kernel.MaxOrder, kernel.MaxOrder + 1} {
+	for _, anchors := range []int{simd.MaxOrder, simd.MaxOrder + 1} {
 		weights, x := testkit.Normal[float64](rng, (anchors+1)*classes, dim+1), testkit.Normal[float64](rng, 1, dim)
 		head, code := testkit.Must(New(weights, anchors, classes)), testkit.Normal[float64](rng, 1, anchors).Data
 		scores := head.NewScores(1, anchors)

@@ -7,9 +7,10 @@ import (
 	"math"
 
 	"github.com/localcode/localcode/internal/check"
-	"github.com/localcode/localcode/internal/descent"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/simd"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/lpc/internal/descent"
 )
 
 // Refinement holds the settings of [Refine] alone.
@@ -32,8 +33,8 @@ func Refine[T kernel.Float](ctx context.Context, coder *lpc.LPC[T], ex Examples[
 	if err := cmp.Or(opt.Check(), check.Within("epochs", how.Epochs, 1, 1e6), check.Within("noise", how.Noise, 0, 100), ex.check(coder.Dim(), opt.Classes)); err != nil {
 		return nil, nil, err
 	}
-	if coder.AllAnchors() || coder.Width() > kernel.MaxOrder {
-		return nil, nil, fmt.Errorf("%w: anchors can move only under LPC-S with s at most %d", lpc.ErrSetting, kernel.MaxOrder)
+	if coder.AllAnchors() || coder.Width() > simd.MaxOrder {
+		return nil, nil, fmt.Errorf("%w: anchors can move only under LPC-S with s at most %d", lpc.ErrSetting, simd.MaxOrder)
 	}
 	loss := descent.Loss[T](descent.NewRegression[T](ex.Targets, opt.Quantile))
 	if ex.Targets == nil {

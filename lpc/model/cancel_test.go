@@ -11,10 +11,11 @@ import (
 	"testing"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/internal/simd"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/scheme"
+	"github.com/localcode/localcode/testkit"
 )
 
 // A fuse is a context that ends once it has been asked a number of times, which
@@ -123,7 +124,7 @@ func TestCancelStopsReading(t *testing.T) {
 }
 
 func TestCancelWithinATile(t *testing.T) {
-	d := labelled(20 * kernel.MaxLanes)
+	d := labelled(20 * simd.MaxLanes)
 	labels, tiles := make([]string, d.Rows.Rows), int64(d.Rows.Rows/kernel.Lanes[float32]())
 	for _, name := range scheme.Names() {
 		t.Run(string(name), func(t *testing.T) {

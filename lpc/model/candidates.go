@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/internal/sample"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc/transform"
 )
 

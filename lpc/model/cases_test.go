@@ -12,11 +12,10 @@ import (
 	"testing"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/digits"
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/scheme"
+	"github.com/localcode/localcode/testkit"
 )
 
 // sessions returns a start and an end near 1.6e9, labelled by whether they are over 30 apart.
@@ -71,7 +70,7 @@ func TestFloat32IsRefusedForVersion1(t *testing.T) {
 }
 
 func TestWildCells(t *testing.T) {
-	rows, labels, err := digits.Load[float32](t.Context())
+	rows, labels, err := testkit.Digits(t.Context())
 	testkit.NoError(t, err)
 	all := Data[float32]{Rows: rows, Labels: labels}
 	pinned := Settings{Components: new(0), Anchors: 12, Nearest: 5, Noise: new(0.4)}

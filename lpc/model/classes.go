@@ -11,11 +11,11 @@ import (
 	"strconv"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/calibrate"
-	"github.com/localcode/localcode/internal/descent"
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/modelfile"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/lpc/internal/calibrate"
+	"github.com/localcode/localcode/lpc/internal/descent"
+	"github.com/localcode/localcode/lpc/internal/modelfile"
 	"github.com/localcode/localcode/lpc/llsvm"
 )
 
@@ -149,7 +149,7 @@ func (c classes[T]) judge(scores blas.Matrix[T]) trial {
 	for i, class := range c.of {
 		p, share, wrong := scores.Row(i), c.weights[class]/total, 0.0
 		kernel.Axpy(p, 1, intercepts)
-		if kernel.Softmax(p, p, temperature) != class {
+		if calibrate.Softmax(p, p, temperature) != class {
 			wrong = 1
 		}
 		t.Errors, t.Probabilities = append(t.Errors, wrong), append(t.Probabilities, float64(p[class]))

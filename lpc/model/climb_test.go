@@ -8,9 +8,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/search"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/lpc/internal/search"
 	"github.com/localcode/localcode/lpc/scheme"
+	"github.com/localcode/localcode/testkit"
 )
 
 // searchWith runs the search for 6400×400 rows on a made-up loss. Each trial's

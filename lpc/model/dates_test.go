@@ -11,10 +11,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/column"
+	"github.com/localcode/localcode/testkit"
 )
 
 func TestSeasonIsLearnt(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 	"math"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/descent"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/lpc/internal/descent"
 )
 
 // An entrant is one candidate in a race: a run on each fold, all in step.

@@ -8,9 +8,9 @@ import (
 	"io"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/modelfile"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/lpc/internal/modelfile"
 )
 
 // MaxSize is the greatest number of bytes in the body of a model file: 8 GiB,
@@ -23,14 +23,17 @@ var (
 	ErrVersion  = modelfile.ErrVersion // it comes from a newer release
 	ErrCorrupt  = modelfile.ErrCorrupt
 	ErrTooLarge = modelfile.ErrTooLarge // for [MaxSize] or the [LoadBudget]; it matches [lpc.ErrRange]
+	ErrBudget   = modelfile.ErrBudget   // the ErrTooLarge that a greater [LoadBudget] would avoid
 )
 
 // Save writes the model in the format of docs/model-file.md. If it is past
 // [MaxSize], Save writes nothing and returns [ErrTooLarge].
 func (m *Model[T]) Save(w io.Writer) error { return modelfile.Write(w, m.parts) }
 
-// Precision returns 32 or 64, the bits of the values in a model file. It needs the
-// first 28 bytes.
+// HeaderSize is the number of bytes that [Precision] needs.
+const HeaderSize = modelfile.HeaderSize
+
+// Precision returns 32 or 64, the bits of the values in a model file, given its start.
 func Precision(start []byte) (bits int, err error) { return modelfile.Precision(start) }
 
 // A LoadBudget is the bytes that a file may make its coder take, beyond those in

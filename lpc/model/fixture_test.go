@@ -16,9 +16,9 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc/scheme"
+	"github.com/localcode/localcode/testkit"
 )
 
 var addFixtures = flag.Bool("add-fixtures", false, "write the fixtures that testdata lacks; never replaces one")

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/internal/parallel"
-	"github.com/localcode/localcode/internal/search"
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/lpc/internal/search"
 )
 
 // trainByClimbing tries one setting after another, each from scratch, and then trains anew.

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/localcode/localcode/internal/search"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/lpc/internal/search"
+	"github.com/localcode/localcode/testkit"
 )
 
 func foldsOf(data Data[float32]) []search.Fold {

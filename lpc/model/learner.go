@@ -3,10 +3,10 @@ package model
 import (
 	"context"
 
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/modelfile"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/knn/kmeans"
 	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/lpc/internal/modelfile"
 	"github.com/localcode/localcode/lpc/llsvm"
 	"github.com/localcode/localcode/lpc/scheme"
 )

@@ -3,8 +3,8 @@ package model
 import (
 	"fmt"
 
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/modelfile"
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/lpc/internal/modelfile"
 )
 
 // checkLimits refuses, before any long work, settings that would take a model

@@ -9,13 +9,13 @@ import (
 	"testing"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/modelfile"
-	"github.com/localcode/localcode/internal/testkit"
 	"github.com/localcode/localcode/knn"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/column"
+	"github.com/localcode/localcode/lpc/internal/modelfile"
 	"github.com/localcode/localcode/lpc/llsvm"
 	"github.com/localcode/localcode/lpc/scheme"
+	"github.com/localcode/localcode/testkit"
 )
 
 func TestLimitsAreCheckedInAdvance(t *testing.T) {

@@ -4,10 +4,10 @@ import (
 	"context"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/descent"
-	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/internal/sample"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/knn/kmeans"
+	"github.com/localcode/localcode/lpc/internal/descent"
 	"github.com/localcode/localcode/lpc/scheme"
 	"github.com/localcode/localcode/lpc/transform"
 )

@@ -7,12 +7,11 @@ import (
 	"slices"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/cell"
 	"github.com/localcode/localcode/internal/check"
-	"github.com/localcode/localcode/internal/encode"
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/modelfile"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/lpc/internal/cell"
+	"github.com/localcode/localcode/lpc/internal/modelfile"
 	"github.com/localcode/localcode/lpc/scheme"
 	"github.com/localcode/localcode/lpc/transform"
 )
@@ -129,8 +128,7 @@ func (m *Model[T]) encodeOne(c *scheme.Coder[T], dst *lpc.Codes[T], x []T, w *wo
 
 // EncodeBatch implements [lpc.Coder], with the errors of [Model.Encode].
 func (m *Model[T]) EncodeBatch(dst *lpc.Codes[T], rows blas.Matrix[T]) error {
-	codes, sparse := (*encode.Codes[T])(dst), dst != nil && dst.Index != nil
-	if err := cmp.Or(m.checkCodes(), check.Shape(rows, m.Dim()), codes.CheckRoom(rows.Rows, m.Width(), sparse)); err != nil {
+	if err := cmp.Or(m.checkCodes(), check.Shape(rows, m.Dim()), dst.CheckRoom(rows.Rows, m.Width())); err != nil {
 		return err
 	}
 	if len(m.parts.Stages) == 0 {
@@ -139,7 +137,7 @@ func (m *Model[T]) EncodeBatch(dst *lpc.Codes[T], rows blas.Matrix[T]) error {
 	w := m.batch.get(m.newBatch)
 	defer m.batch.put(w)
 	// The coder keeps its scratch space in dst, so dst itself stands for each block in turn.
-	whole := *codes
+	whole := *dst
 	defer func() { dst.Index, dst.Weight = whole.Index, whole.Weight }()
 	for lo := 0; lo < rows.Rows; lo += w.rows.Rows {
 		hi := min(lo+w.rows.Rows, rows.Rows)

@@ -14,9 +14,10 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/testkit"
 )
 
 // transforms are the settings of every kind of transform.
@@ -62,7 +63,7 @@ func TestPreprocessing(t *testing.T) {
 }
 
 func testPreprocessing[T kernel.Float](t *testing.T) {
-	rows, tol := uneven[T](50), 100*kernel.Roundoff[T]()
+	rows, tol := uneven[T](50), 100*fp.Roundoff[T]()
 	columns := testkit.Dense(transformed(t, Settings{Preprocessing: Standardize}, rows))
 	for j := range rows.Cols {
 		mean, variance := stat.PopMeanVariance(mat.Col(nil, j, columns), nil)

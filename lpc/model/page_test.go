@@ -12,9 +12,9 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/localcode/localcode/internal/testkit"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/column"
+	"github.com/localcode/localcode/testkit"
 )
 
 // A documented is a model as docs/model-file.md describes it. This file follows

@@ -5,8 +5,9 @@ import (
 	"math"
 	"testing"
 
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/testkit"
 )
 
 func TestL2IgnoresTheLengthOfARow(t *testing.T) {
@@ -15,7 +16,7 @@ func TestL2IgnoresTheLengthOfARow(t *testing.T) {
 
 func testL2IgnoresTheLengthOfARow[T kernel.Float](t *testing.T) {
 	data := blobs[T](90, "a", "b", "c", "d")
-	scaled, extreme := data.Rows.Clone(), math.Pow(kernel.Huge[T](), 0.9)
+	scaled, extreme := data.Rows.Clone(), math.Pow(fp.Huge[T](), 0.9)
 	for i := range scaled.Rows {
 		kernel.Rescale(scaled.Row(i), scaled.Row(i), 0, T([]float64{1 / extreme, 0.3, 7, extreme, 1e5}[i%5]))
 	}

@@ -13,9 +13,9 @@ import (
 	"testing"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/testkit"
 )
 
 // drawn returns normal rows. The function gives each its label, and may change it.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/testkit"
 )
 
 func TestReadmeShowsTheExample(t *testing.T) {

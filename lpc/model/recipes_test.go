@@ -6,10 +6,10 @@ import (
 	"testing"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc/column"
 	"github.com/localcode/localcode/lpc/scheme"
+	"github.com/localcode/localcode/testkit"
 )
 
 // A recipe records how a fixture of format version 2 was made, or makes a file of version 3.

@@ -4,7 +4,8 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/simd"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/scheme"
 )
@@ -122,7 +123,7 @@ func (s Settings) Check() error {
 	case s.wantsRefinement() && s.Refine != nil && !*s.Refine:
 		return conflict("noise and the softmax solver are part of refinement, which is off")
 	case s.wantsRefinement() && !s.refinable():
-		return conflict(fmt.Sprintf("refinement needs the scheme lpcs with nearest at most %d", kernel.MaxOrder))
+		return conflict(fmt.Sprintf("refinement needs the scheme lpcs with nearest at most %d", simd.MaxOrder))
 	case s.Metric == NoMetric && (s.MetricWidth != 0 || s.Sparsity != nil):
 		return conflict("a width and sparsity are part of the metric, which is none")
 	case s.learnsMetric() && (!s.raceable() || s.Anchors == 1):
@@ -153,7 +154,7 @@ func (s Settings) raceable() bool {
 		(s.Anchors != 1 || s.Preprocessing != None && !s.wantsRefinement()) // the linear solver needs scaled rows
 }
 
-func (s Settings) refinable() bool { return s.name() == scheme.LPCS && s.Nearest <= kernel.MaxOrder }
+func (s Settings) refinable() bool { return s.name() == scheme.LPCS && s.Nearest <= simd.MaxOrder }
 
 func (s Settings) orthogonal() bool { return s.Scheme == scheme.GOCC || s.Scheme == scheme.COCC }
 

@@ -8,13 +8,13 @@ import (
 	"slices"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/cell"
 	"github.com/localcode/localcode/internal/check"
-	"github.com/localcode/localcode/internal/descent"
-	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/internal/sample"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/column"
+	"github.com/localcode/localcode/lpc/internal/cell"
+	"github.com/localcode/localcode/lpc/internal/descent"
 	"github.com/localcode/localcode/lpc/transform"
 )
 

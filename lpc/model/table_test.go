@@ -15,12 +15,12 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/cell"
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/column"
 	"github.com/localcode/localcode/lpc/dataset"
+	"github.com/localcode/localcode/lpc/internal/cell"
+	"github.com/localcode/localcode/testkit"
 )
 
 // tabulate reads a table whose last column is the labels, from a header and a function that gives each line.

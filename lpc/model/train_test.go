@@ -10,12 +10,11 @@ import (
 	"testing"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/digits"
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/llsvm"
 	"github.com/localcode/localcode/lpc/scheme"
+	"github.com/localcode/localcode/testkit"
 )
 
 func train[T kernel.Float](t *testing.T, data Data[T], opt Options) (*Model[T], Report) {
@@ -107,7 +106,7 @@ func testDegenerateData[T kernel.Float](t *testing.T) {
 }
 
 func TestDigits(t *testing.T) {
-	rows, labels, err := digits.Load[float32](t.Context())
+	rows, labels, err := testkit.Digits(t.Context())
 	testkit.NoError(t, err)
 	all := Data[float32]{Rows: rows, Labels: labels}
 	for name, s := range map[string]Settings{
@@ -123,7 +122,7 @@ func TestDigits(t *testing.T) {
 }
 
 func TestEveryScheme(t *testing.T) {
-	rows, labels, err := digits.Load[float32](t.Context())
+	rows, labels, err := testkit.Digits(t.Context())
 	testkit.NoError(t, err)
 	all := Data[float32]{Rows: rows, Labels: labels}
 	for _, name := range scheme.Names() {

@@ -6,7 +6,8 @@ import (
 	"sync/atomic"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/simd"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/llsvm"
 )
@@ -32,7 +33,7 @@ func (m *Model[T]) newBatch() *workspace[T]  { return m.newWorkspace(m.blockRows
 
 // blockRows returns a number of whole tiles that stays in cache.
 func (m *Model[T]) blockRows() int {
-	const unit = 3 * kernel.MaxLanes // and a multiple of tileRows
+	const unit = 3 * simd.MaxLanes // and a multiple of tileRows
 	return unit * min(max(1, (1<<18)/m.Anchors().Cols/unit), 3)
 }
 

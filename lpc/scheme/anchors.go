@@ -9,8 +9,7 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/panel"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/knn/kmeans"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/solve"
@@ -120,7 +119,7 @@ func smallerGram[T kernel.Float](ctx context.Context, x blas.Matrix[T]) (blas.Ma
 	gram := blas.NewMatrix[float64](order, order)
 	if x.Rows < x.Cols {
 		wide := blas.Convert[float64](x)
-		return gram, panel.MulAll(ctx, gram, wide, blas.PackTransposed(wide), 1)
+		return gram, blas.MulAll(ctx, gram, wide, blas.PackTransposed(wide), 1)
 	}
 	const size = 256
 	part, transposed := blas.NewMatrix[float64](order, order), blas.NewMatrix[float64](order, size)
@@ -128,7 +127,7 @@ func smallerGram[T kernel.Float](ctx context.Context, x blas.Matrix[T]) (blas.Ma
 		transposed.Cols = min(size, x.Rows-lo)
 		wide := blas.Convert[float64](x.Slice(lo, lo+transposed.Cols))
 		kernel.Transpose(transposed.Data, size, wide.Data, order, wide.Rows, order)
-		if err := panel.MulAll(ctx, part, transposed, blas.PackTransposed(transposed), 1); err != nil {
+		if err := blas.MulAll(ctx, part, transposed, blas.PackTransposed(transposed), 1); err != nil {
 			return gram, err
 		}
 		kernel.Axpy(gram.Data, 1, part.Data)

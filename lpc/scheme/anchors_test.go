@@ -11,12 +11,13 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/fp"
 	"github.com/localcode/localcode/internal/oracle"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/knn/kmeans"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/scheme"
+	"github.com/localcode/localcode/testkit"
 )
 
 func TestSingularAnchors(t *testing.T) {
@@ -41,7 +42,7 @@ func testSingularAnchors[T kernel.Float](t *testing.T) {
 			for k := range anchors.Rows {
 				want := mat.Col(nil, k, &v)
 				floats.Scale(math.Copysign(svd.Values(nil)[k]/math.Sqrt(float64(rows.Rows)), floats.Dot(want, anchors.Row(k))), want)
-				testkit.Close(t, "anchor", anchors.Row(k), want, 1e3*kernel.Roundoff[T]())
+				testkit.Close(t, "anchor", anchors.Row(k), want, 1e3*fp.Roundoff[T]())
 			}
 		}
 	}

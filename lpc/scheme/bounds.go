@@ -6,7 +6,8 @@ import (
 	"math"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
 )
 
@@ -56,7 +57,7 @@ func LocalityBound[T kernel.Float](ctx context.Context, coder *Coder[T], rows bl
 	sqLower, sqUpper := math.Inf(1), 0.0
 	for i, d := range farthest {
 		sqLength := kernel.SqDist64(anchors.Row(i), zero)
-		bound.Applies = bound.Applies && sqLength >= 1-4*kernel.Roundoff[T]()
+		bound.Applies = bound.Applies && sqLength >= 1-4*fp.Roundoff[T]()
 		sqLongest, sqLower, sqUpper = max(sqLongest, sqLength), min(sqLower, d), max(sqUpper, d)
 	}
 	base, m := 5*sqLongest, float64(anchors.Rows)

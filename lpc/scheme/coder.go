@@ -9,17 +9,20 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
-	"github.com/localcode/localcode/internal/encode"
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/lpcsolve"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/lpc/internal/engine"
 )
 
 // A Coder is the [lpc.Coder] of one scheme.
 type Coder[T kernel.Float] struct {
-	frame  *encode.Frame[T]
-	name   Name
-	params Params
+	name    Name
+	params  Params
+	anchors blas.Matrix[T]
+
+	// One of these does the work. An interface in their place would move each row given to Encode to the heap.
+	lpc   *lpc.LPC[T]
+	other *engine.Coder[T]
 }
 
 // New returns a coder on a copy of the anchors.
@@ -33,35 +36,54 @@ func NewContext[T kernel.Float](ctx context.Context, name Name, anchors blas.Mat
 	if err := p.Check(name, anchors.Rows); err != nil {
 		return nil, err
 	}
+	c := &Coder[T]{name: name, params: p.clone()}
+	if name == LPCS || name == LPC {
+		return c.withLPC(ctx, anchors, p.options(name), workers)
+	}
 	if err := check.Spread(anchors); err != nil {
 		return nil, fmt.Errorf("anchors: %w", err)
 	}
-	p, t, err := withDefaults(ctx, name, anchors, p.clone(), workers)
+	p, t, err := withDefaults(ctx, name, anchors, c.params, workers)
 	if err != nil {
 		return nil, err
 	}
+	switch c.params = p; {
+	case name == LLC && *p.Lambda == 0:
+		return c.withLPC(ctx, anchors, unpenalized(anchors.Rows, p), workers)
+	case name == LLC:
+		c.other, err = newLLC(ctx, anchors, p)
+	case name == LCC || name == GRSC:
+		c.other, err = newSparse(ctx, name, anchors, p, t, workers)
+	case name == GOCC || name == COCC:
+		c.other = newOrthogonal(anchors)
+	default:
+		c.other, err = newDecay(name, anchors, p)
+	}
+	if err != nil {
+		return nil, err
+	}
+	c.anchors = c.other.Anchors
+	return c, nil
+}
 
-	c := &Coder[T]{name: name, params: p}
-	switch name {
-	case LPCS, LPC:
-		c.frame, err = newLPC(ctx, anchors, p.links(), p)
-	case LGC, LSC, Inverse:
-		c.frame, err = newDecay(name, anchors, p)
-	case LLC:
-		c.frame, err = newLLC(ctx, anchors, p)
-	case LCC, GRSC:
-		c.frame, err = newSparse(ctx, name, anchors, p, t, workers)
-	case GOCC, COCC:
-		c.frame = newOrthogonal(anchors)
-	}
+// withLPC makes c hold the coder of package lpc, which for LPCS and LPC also supplies the defaults.
+func (c *Coder[T]) withLPC(ctx context.Context, anchors blas.Matrix[T], options []lpc.Option, workers int) (*Coder[T], error) {
+	held, err := lpc.NewContext(ctx, anchors, workers, options...)
 	if err != nil {
 		return nil, err
+	}
+	c.lpc, c.anchors = held, held.Anchors()
+	if c.name != LLC {
+		c.params.Graph, c.params.GraphNeighbors, c.params.Lambda = held.Graph(), 0, new(held.Lambda())
+	}
+	if c.name == LPCS {
+		c.params.Nearest = held.Width()
 	}
 	return c, nil
 }
 
-// withDefaults sets every parameter that the scheme has. It also returns the
-// bandwidth, if the scheme needs it.
+// withDefaults sets every parameter of a scheme other than LPCS and LPC. It also returns
+// the bandwidth t, if the scheme needs it.
 func withDefaults[T kernel.Float](ctx context.Context, name Name, anchors blas.Matrix[T], p Params, workers int) (_ Params, t float64, err error) {
 	uses := name.Uses(p.Nearest)
 	if uses.Graph || name == LCC || uses.Sigma && (p.Sigma == nil || uses.Lambda && p.Lambda == nil) {
@@ -74,13 +96,8 @@ func withDefaults[T kernel.Float](ctx context.Context, name Name, anchors blas.M
 			p.Graph, p.GraphNeighbors = graph, 0
 		}
 	}
-	if name == LPCS {
-		p.Nearest = cmp.Or(p.Nearest, lpcsolve.DefaultNearest)
-	}
 	p.Nearest = min(p.Nearest, anchors.Rows)
 	switch {
-	case name == LPCS || name == LPC:
-		p.Lambda = cmp.Or(p.Lambda, new(lpcsolve.DefaultLambda*t))
 	case name == LGC:
 		p.Sigma = cmp.Or(p.Sigma, new(math.Sqrt(t/2)))
 	case name == LSC:
@@ -97,11 +114,6 @@ func withDefaults[T kernel.Float](ctx context.Context, name Name, anchors blas.M
 	return p, t, p.Check(name, anchors.Rows)
 }
 
-// newLPC returns LPC-S, or full LPC if p.Nearest is 0.
-func newLPC[T kernel.Float](ctx context.Context, anchors blas.Matrix[T], links lpcsolve.Links, p Params) (*encode.Frame[T], error) {
-	return lpcsolve.New(ctx, lpcsolve.Objective[T]{Anchors: anchors, Links: links, Lambda: *p.Lambda, FullDegrees: p.FullDegrees}, p.Nearest)
-}
-
 // Name returns the scheme.
 func (c *Coder[T]) Name() Name { return c.name }
 
@@ -109,36 +121,54 @@ func (c *Coder[T]) Name() Name { return c.name }
 // same coder from them.
 func (c *Coder[T]) Params() Params { return c.params.clone() }
 
-// LPC makes the same coder as package lpc has it, which llsvm.Refine needs. The
-// scheme must be LPCS or LPC.
+// LPC returns the coder that c holds if the scheme is LPCS or LPC, which llsvm.Refine needs.
 func (c *Coder[T]) LPC() (*lpc.LPC[T], error) {
 	if c.name != LPCS && c.name != LPC {
 		return nil, fmt.Errorf("%w: the scheme is %s, not lpcs or lpc", lpc.ErrSetting, c.name)
 	}
-	return lpc.New(c.Anchors(), c.params.options(c.name)...)
+	return c.lpc, nil
 }
 
 // Dim implements [lpc.Coder].
-func (c *Coder[T]) Dim() int { return c.frame.Anchors.Cols }
+func (c *Coder[T]) Dim() int { return c.anchors.Cols }
 
 // Width implements [lpc.Coder].
-func (c *Coder[T]) Width() int { return c.frame.Width() }
+func (c *Coder[T]) Width() int { return cmp.Or(c.params.Nearest, c.anchors.Rows) }
 
 // Anchors implements [lpc.Coder].
-func (c *Coder[T]) Anchors() blas.Matrix[T] { return c.frame.Anchors }
+func (c *Coder[T]) Anchors() blas.Matrix[T] { return c.anchors }
 
 // SumsToOne implements [lpc.Coder].
 func (c *Coder[T]) SumsToOne() bool { return !slices.Contains([]Name{LCC, GOCC, COCC, GRSC}, c.name) }
 
 // NewCodes implements [lpc.Coder].
-func (c *Coder[T]) NewCodes(rows int) *lpc.Codes[T] { return (*lpc.Codes[T])(c.frame.NewCodes(rows)) }
+func (c *Coder[T]) NewCodes(rows int) *lpc.Codes[T] {
+	if c.lpc != nil {
+		return c.lpc.NewCodes(rows)
+	}
+	codes := &lpc.Codes[T]{Width: c.Width()}
+	codes.Index, codes.Weight = c.other.Allocate(engine.ScratchOf[T](codes), rows)
+	return codes
+}
 
 // Encode implements [lpc.Coder].
 func (c *Coder[T]) Encode(dst *lpc.Codes[T], x []T) error {
-	return c.frame.Encode((*encode.Codes[T])(dst), x)
+	if c.lpc != nil {
+		return c.lpc.Encode(dst, x)
+	}
+	if err := dst.CheckRoom(1, c.Width()); err != nil {
+		return err
+	}
+	return c.other.Encode(engine.ScratchOf[T](dst), dst.Index, dst.Weight, x)
 }
 
 // EncodeBatch implements [lpc.Coder].
 func (c *Coder[T]) EncodeBatch(dst *lpc.Codes[T], rows blas.Matrix[T]) error {
-	return c.frame.EncodeBatch((*encode.Codes[T])(dst), rows)
+	if c.lpc != nil {
+		return c.lpc.EncodeBatch(dst, rows)
+	}
+	if err := dst.CheckRoom(rows.Rows, c.Width()); err != nil {
+		return err
+	}
+	return c.other.EncodeBatch(engine.ScratchOf[T](dst), dst.Index, dst.Weight, rows)
 }

@@ -5,10 +5,13 @@ import (
 	"slices"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/encode"
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/panel"
+	"github.com/localcode/localcode/internal/dense"
+	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/internal/simd"
+	"github.com/localcode/localcode/internal/special"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/knn"
+	"github.com/localcode/localcode/lpc/internal/engine"
 )
 
 // A decay is LGC, LSC or Inverse: a weight that falls with distance. Every term
@@ -18,7 +21,7 @@ type decay struct {
 	sqSigma float64
 }
 
-func newDecay[T kernel.Float](name Name, anchors blas.Matrix[T], p Params) (*encode.Frame[T], error) {
+func newDecay[T kernel.Float](name Name, anchors blas.Matrix[T], p Params) (*engine.Coder[T], error) {
 	k := decay{name: name}
 	if p.Sigma != nil {
 		k.sqSigma = *p.Sigma * *p.Sigma
@@ -50,7 +53,7 @@ func (k decay) weigh(w []float64) {
 		switch {
 		case d == least:
 			w[j] = 1
-		case reach < 4*kernel.Tiny[float64](): // in the limit, the nearest share the weight
+		case reach < 4*fp.Tiny[float64](): // in the limit, the nearest share the weight
 			w[j] = 0
 		case k.name == LGC:
 			w[j] = math.Exp((least - d) / reach)
@@ -81,8 +84,8 @@ func newDecayLanes[T kernel.Float](k decay) *decayLanes[T] {
 // weighEstimates replaces w[:n] by weights in each lane, and returns the lanes
 // that may miss the tolerance. Terms that are off by a small fraction ρ move a
 // weight γ by at most 2ρ·γ(1 − γ).
-func (k *decayLanes[T]) weighEstimates(w []T, n int) (doubtful kernel.LaneSet) {
-	kernel.LeastLanes(k.origin, w, n)
+func (k *decayLanes[T]) weighEstimates(w []T, n int) (doubtful simd.LaneSet) {
+	special.LeastLanes(k.origin, w, n)
 	gaussian, sqSigma := k.name == LGC, T(k.sqSigma)
 	for l, offset := range k.offset {
 		least := float64(k.origin[l] + offset)
@@ -93,23 +96,23 @@ func (k *decayLanes[T]) weighEstimates(w []T, n int) (doubtful kernel.LaneSet) {
 			reach += least
 			k.origin[l], k.factor[l] = -(offset + sqSigma), T(reach)
 		}
-		if inRange := reach > 100*k.slack[l] && reach > 4*kernel.Tiny[T]() && reach+least < kernel.Huge[T]()/16; !inRange {
+		if inRange := reach > 100*k.slack[l] && reach > 4*fp.Tiny[T]() && reach+least < fp.Huge[T]()/16; !inRange {
 			doubtful |= 1 << l
 		}
 		k.reaches[l] = reach
 	}
 	if gaussian {
-		kernel.DecayLanes(w, k.origin, k.factor, n)
+		special.DecayLanes(w, k.origin, k.factor, n)
 	} else {
-		kernel.ReciprocalLanes(w, k.origin, k.factor, n)
+		special.ReciprocalLanes(w, k.origin, k.factor, n)
 	}
 	if k.name == Inverse {
 		for j, v := range w[:n*len(k.offset)] {
 			w[j] = T(math.Sqrt(float64(v)))
 		}
 	}
-	kernel.NormalizeLanes(w, k.top, n) // the nearest's term was 1
-	tolerance := encode.Tolerance[T]() - kernel.NormalizeError[T](n)
+	special.NormalizeLanes(w, k.top, n) // the nearest's term was 1
+	tolerance := engine.Tolerance[T]() - special.NormalizeError[T](n)
 	for l, top := range k.top {
 		spread := 0.25
 		if top < 0.5 {
@@ -122,17 +125,17 @@ func (k *decayLanes[T]) weighEstimates(w []T, n int) (doubtful kernel.LaneSet) {
 	return doubtful
 }
 
-func decayOverNearest[T kernel.Float](k decay, index knn.Index[T], s int) *encode.Frame[T] {
+func decayOverNearest[T kernel.Float](k decay, index knn.Index[T], s int) *engine.Coder[T] {
 	anchors := index.Points()
-	return &encode.Frame[T]{Anchors: anchors, Nearest: s, NewEncoder: func() encode.Encoder[T] {
-		found, lanes := encode.NewTile(index, s), newDecayLanes[T](k)
+	return &engine.Coder[T]{Anchors: anchors, Nearest: s, NewEncoder: func() engine.Encoder[T] {
+		found, lanes := engine.NewSearch(index, s), newDecayLanes[T](k)
 		weights, exact := make([]T, len(found.SqDist)), make([]float64, s)
 		relative := kernel.SqDistError[T](anchors.Cols)
-		attempt := func(rows int) kernel.LaneSet {
+		attempt := func(rows int) simd.LaneSet {
 			copy(weights, found.SqDist)
-			return lanes.weighEstimates(weights, s) & kernel.FirstLanes(rows)
+			return lanes.weighEstimates(weights, s) & simd.FirstLanes(rows)
 		}
-		return encode.NewTileEncoder(found, func(dst *encode.Codes[T], first int, tile blas.Matrix[T]) error {
+		return engine.NewNearestEncoder(found, func(index []int32, weight []T, tile blas.Matrix[T]) error {
 			for l := range tile.Rows {
 				// LGC ignores an error that the estimates share. The others measure it.
 				lanes.offset[l], lanes.slack[l] = 0, float64(found.Slack[l])
@@ -144,19 +147,18 @@ func decayOverNearest[T kernel.Float](k decay, index knn.Index[T], s int) *encod
 			doubtful := attempt(tile.Rows)
 			if doubtful != 0 {
 				for l := range doubtful.All {
-					found.Remeasure(l, tile.Row(l), anchors)
+					found.Remeasure(l, tile.Row(l))
 					lanes.offset[l], lanes.slack[l] = 0, float64(found.Slack[l])
 				}
 				doubtful = attempt(tile.Rows)
 			}
-			dst.SetWeights(first, tile.Rows, weights)
+			engine.FromLanes(weight, weights, tile.Rows, s)
 			for l := range doubtful.All {
-				near, weight := dst.Row(first + l)
-				for j, anchor := range near {
+				for j, anchor := range index[l*s:][:s] {
 					exact[j] = kernel.SqDist64(tile.Row(l), anchors.Row(int(anchor)))
 				}
 				k.weigh(exact)
-				if err := encode.Narrow(weight, exact, first+l); err != nil {
+				if err := engine.Narrow(weight[l*s:], exact, l); err != nil {
 					return err
 				}
 			}
@@ -165,42 +167,42 @@ func decayOverNearest[T kernel.Float](k decay, index knn.Index[T], s int) *encod
 	}}
 }
 
-// decayOverAll gets the distances from [panel.Expand].
-func decayOverAll[T kernel.Float](k decay, anchors blas.Matrix[T]) *encode.Frame[T] {
-	terms, origin, longest := panel.Expand(anchors)
+// decayOverAll gets the distances from [dense.Expand].
+func decayOverAll[T kernel.Float](k decay, anchors blas.Matrix[T]) *engine.Coder[T] {
+	terms, origin, longest := dense.Expand(anchors)
 	wide := blas.Convert[float64](anchors)
-	return &encode.Frame[T]{Anchors: anchors, NewEncoder: func() encode.Encoder[T] {
-		return encode.NewProductEncoder(terms, origin, &denseDecay[T]{newDecayLanes[T](k), encode.NewPrecise[T](wide), longest})
+	return &engine.Coder[T]{Anchors: anchors, NewEncoder: func() engine.Encoder[T] {
+		return engine.NewProductEncoder(terms, origin, &denseDecay[T]{newDecayLanes[T](k), engine.NewPrecise[T](wide), longest})
 	}}
 }
 
 type denseDecay[T kernel.Float] struct {
 	*decayLanes[T]
-	exact   *encode.Precise[T]
+	exact   *engine.Precise[T]
 	longest float64 // of the anchors, from the origin
 }
 
-func (k *denseDecay[T]) Weigh(products, sqNorms []T, relative float64) (doubtful kernel.LaneSet) {
+func (k *denseDecay[T]) Weigh(products, sqNorms []T, relative float64) (doubtful simd.LaneSet) {
 	dim := k.exact.Anchors.Cols
-	normError, underflow := kernel.SqDistError[T](dim), float64(dim)*kernel.Tiny[T]()
+	normError, underflow := kernel.SqDistError[T](dim), float64(dim)*fp.Tiny[T]()
 	if k.name == LGC {
 		normError = 0 // all the anchors share it
 	}
 	for l, sqNorm := range sqNorms {
 		span := math.Sqrt(float64(sqNorm)+underflow) + k.longest
-		k.slack[l] = (relative/2+6*kernel.Roundoff[T]())*span*span + normError*float64(sqNorm) + underflow
-		if inRange := span*span < kernel.Huge[T]()/16; !inRange {
+		k.slack[l] = (relative/2+6*fp.Roundoff[T]())*span*span + normError*float64(sqNorm) + underflow
+		if inRange := span*span < fp.Huge[T]()/16; !inRange {
 			doubtful |= 1 << l
 		}
 	}
 	return doubtful | k.weighEstimates(products, k.exact.Anchors.Rows)
 }
 
-func (k *denseDecay[T]) Mend(weight, x []T, _, row int) error {
+func (k *denseDecay[T]) Redo(weight, x []T, row int) error {
 	if err := k.exact.Load(x, row); err != nil {
 		return err
 	}
 	d := k.exact.SqDists()
 	k.weigh(d)
-	return encode.Narrow(weight, d, row)
+	return engine.Narrow(weight, d, row)
 }

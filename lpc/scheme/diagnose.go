@@ -6,9 +6,9 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
-	"github.com/localcode/localcode/internal/encode"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/lpc/internal/engine"
 )
 
 // Diagnostics are the two errors of Lemma 1, over some rows, and the measure of Fig. 8.
@@ -75,7 +75,7 @@ func eachCode[T kernel.Float](ctx context.Context, coder lpc.Coder[T], rows blas
 	x := make([]T, coder.Anchors().Cols)
 	c := &coded{
 		anchors: blas.Convert[float64](coder.Anchors()), x: make([]float64, len(x)), decoded: make([]float64, len(x)),
-		index: encode.Sequence(codes.Width), weight: make([]float64, codes.Width),
+		index: engine.Sequence(codes.Width), weight: make([]float64, codes.Width),
 	}
 	model, preprocesses := coder.(interface{ Transform(dst, x []T) error })
 	for lo := 0; lo < rows.Rows; lo += size {
@@ -86,13 +86,13 @@ func eachCode[T kernel.Float](ctx context.Context, coder lpc.Coder[T], rows blas
 		for i := range block.Rows {
 			index, weight := codes.Row(i)
 			copy(c.index, index)
-			encode.Widen(c.weight, weight)
+			engine.Widen(c.weight, weight)
 			if !preprocesses {
 				copy(x, block.Row(i))
 			} else if err := model.Transform(x, block.Row(i)); err != nil {
 				return check.OffsetRow(err, lo+i)
 			}
-			encode.Widen(c.x, x)
+			engine.Widen(c.x, x)
 			clear(c.decoded)
 			kernel.AddRows(c.decoded, c.weight, c.anchors.Data, c.anchors.Stride, c.index)
 			visit(c)

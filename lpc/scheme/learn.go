@@ -8,9 +8,9 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/lpcsolve"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/lpc/internal/engine"
 	"github.com/localcode/localcode/solve"
 )
 
@@ -85,9 +85,9 @@ func survey[T kernel.Float](ctx context.Context, coder *Coder[T], rows blas.Matr
 	m := coder.Anchors().Rows
 	q := &quadratic[T]{coder: coder, normal: blas.NewMatrix[float64](m, m), descent: blas.NewMatrix[float64](m, rows.Cols)}
 	rates := make([]float64, coder.Width())
-	var laplacian *lpcsolve.Laplacian
+	var laplacian *engine.Laplacian
 	if p := coder.params; p.Graph != nil {
-		laplacian = lpcsolve.NewLaplacian(p.links(), p.FullDegrees, coder.Width())
+		laplacian = engine.NewLaplacian(p.links(), p.FullDegrees, coder.Width())
 	}
 	err := eachCode(ctx, coder, rows, workers, func(c *coded) {
 		q.objective += coder.objective(c, laplacian, rates) / float64(rows.Rows)
@@ -110,7 +110,7 @@ func survey[T kernel.Float](ctx context.Context, coder *Coder[T], rows blas.Matr
 
 // objective returns the scheme's objective for one row, and sets the rates at
 // which its penalty grows with each squared distance.
-func (c *Coder[T]) objective(row *coded, laplacian *lpcsolve.Laplacian, rates []float64) float64 {
+func (c *Coder[T]) objective(row *coded, laplacian *engine.Laplacian, rates []float64) float64 {
 	p, value := c.params, kernel.SqDist(row.x, row.decoded)
 	if laplacian != nil {
 		return value/2 + *p.Lambda*laplacian.Form(row.index, row.weight)

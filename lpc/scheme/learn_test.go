@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/testkit"
 )
 
 // The codes are optimal, so they do not change the objective to first order,

@@ -8,10 +8,11 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/encode"
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/lpcsolve"
+	"github.com/localcode/localcode/internal/simd"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/knn"
+	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/lpc/internal/engine"
 	"github.com/localcode/localcode/solve"
 )
 
@@ -28,10 +29,16 @@ type llc struct {
 	lambda  float64
 }
 
-func newLLC[T kernel.Float](ctx context.Context, anchors blas.Matrix[T], p Params) (*encode.Frame[T], error) {
-	if *p.Lambda == 0 { // without its penalty, eq. 15 is eq. 10 without its own
-		return newLPC(ctx, anchors, make(lpcsolve.Links, anchors.Rows), p)
+// unpenalized returns the options of LLC with λ = 0: without its penalty, eq. 15 is eq. 10 without its own.
+func unpenalized(anchors int, p Params) []lpc.Option {
+	p.Graph, _ = lpc.NewGraph(anchors, nil, 1) // Check has seen the number of anchors
+	if p.Nearest == 0 {
+		return p.options(LPC)
 	}
+	return p.options(LPCS)
+}
+
+func newLLC[T kernel.Float](ctx context.Context, anchors blas.Matrix[T], p Params) (*engine.Coder[T], error) {
 	c := &llc{anchors: blas.Convert[float64](anchors), lambda: *p.Lambda}
 	if m := anchors.Rows; p.Nearest == 0 || m <= 1024 {
 		c.table = blas.NewMatrix[float64](m, m)
@@ -87,12 +94,12 @@ func (c *llc) assembleDirect(a blas.Matrix[float64], x, d []float64, scale float
 	}
 }
 
-func exactLLC[T kernel.Float](c *llc, anchors blas.Matrix[T], sigma float64) *encode.Frame[T] {
-	m, all := anchors.Rows, encode.Sequence(anchors.Rows)
-	return &encode.Frame[T]{Anchors: anchors, NewEncoder: func() encode.Encoder[T] {
-		exact, a, code := encode.NewPrecise[T](c.anchors), blas.NewMatrix[float64](m, m), make([]float64, m)
+func exactLLC[T kernel.Float](c *llc, anchors blas.Matrix[T], sigma float64) *engine.Coder[T] {
+	m, all := anchors.Rows, engine.Sequence(anchors.Rows)
+	return &engine.Coder[T]{Anchors: anchors, NewEncoder: func() engine.Encoder[T] {
+		exact, a, code := engine.NewPrecise[T](c.anchors), blas.NewMatrix[float64](m, m), make([]float64, m)
 		offsets := blas.NewMatrix[float64](2, anchors.Cols)
-		return encode.ByRow[T]{Row: exact, Code: func() ([]float64, error) {
+		return engine.ByRow[T]{Row: exact, Code: func() ([]float64, error) {
 			d := exact.SqDists()
 			least, scale := slices.Min(d), max(floats.Max(d), 1e-290)
 			// The penalties λ·exp(2d/σ²) overflow readily. Once the least of them
@@ -118,21 +125,21 @@ func exactLLC[T kernel.Float](c *llc, anchors blas.Matrix[T], sigma float64) *en
 	}}
 }
 
-func nearestLLC[T kernel.Float](c *llc, index knn.Index[T], s int) *encode.Frame[T] {
-	return &encode.Frame[T]{Anchors: index.Points(), Nearest: s, NewEncoder: func() encode.Encoder[T] {
+func nearestLLC[T kernel.Float](c *llc, anchors knn.Index[T], s int) *engine.Coder[T] {
+	return &engine.Coder[T]{Anchors: anchors.Points(), Nearest: s, NewEncoder: func() engine.Encoder[T] {
 		together := kernel.Lanes[float64]()
-		if s > kernel.MaxOrder {
+		if s > simd.MaxOrder {
 			together = 1
 		}
 		batch, status := solve.NewBatch[float64](s), make([]solve.Status, together)
 		a, codes := blas.NewMatrix[float64](together, s*s), blas.NewMatrix[float64](together, s)
 		x, d := make([]float64, c.anchors.Cols), make([]float64, s)
-		return encode.NewTileEncoder(encode.NewTile(index, s), func(dst *encode.Codes[T], first int, tile blas.Matrix[T]) error {
+		return engine.NewNearestEncoder(engine.NewSearch(anchors, s), func(index []int32, weight []T, tile blas.Matrix[T]) error {
 			for lo := 0; lo < tile.Rows; lo += together {
 				n := min(together, tile.Rows-lo)
 				for l := range n {
-					near, _ := dst.Row(first + lo + l)
-					encode.Widen(x, tile.Row(lo+l))
+					near := index[(lo+l)*s:][:s]
+					engine.Widen(x, tile.Row(lo+l))
 					for j, anchor := range near {
 						d[j] = kernel.SqDist(x, c.anchors.Row(int(anchor)))
 					}
@@ -145,9 +152,8 @@ func nearestLLC[T kernel.Float](c *llc, index knn.Index[T], s int) *encode.Frame
 				// A system that fails has NaNs for its code, which Narrow refuses.
 				batch.Solve(codes.Slice(0, n), status[:n], a.Slice(0, n), codes.Slice(0, n))
 				for l := range n {
-					_, weight := dst.Row(first + lo + l)
 					floats.Scale(1/kernel.Sum(codes.Row(l)), codes.Row(l))
-					if err := encode.Narrow(weight, codes.Row(l), first+lo+l); err != nil {
+					if err := engine.Narrow(weight[(lo+l)*s:], codes.Row(l), lo+l); err != nil {
 						return err
 					}
 				}

@@ -6,13 +6,16 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/encode"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/internal/simd"
+	"github.com/localcode/localcode/internal/special"
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/lpc/internal/engine"
 )
 
 // newOrthogonal returns OCC. An anchor is a singular vector times its singular
 // value, so x·v/‖v‖² is the term of eq. 17. A zero anchor gets no weight.
-func newOrthogonal[T kernel.Float](anchors blas.Matrix[T]) *encode.Frame[T] {
+func newOrthogonal[T kernel.Float](anchors blas.Matrix[T]) *engine.Coder[T] {
 	duals, lengths := blas.Convert[float64](anchors), make([]float64, anchors.Rows)
 	shortest := math.Inf(1)
 	for i := range lengths {
@@ -31,37 +34,37 @@ func newOrthogonal[T kernel.Float](anchors blas.Matrix[T]) *encode.Frame[T] {
 		}
 	}
 	rounded, origin := blas.Convert[T](duals), make([]T, anchors.Cols)
-	return &encode.Frame[T]{Anchors: anchors.Clone(), NewEncoder: func() encode.Encoder[T] {
+	return &engine.Coder[T]{Anchors: anchors.Clone(), NewEncoder: func() engine.Encoder[T] {
 		lanes := kernel.Lanes[T]()
-		return encode.NewProductEncoder(rounded, origin, &orthogonal[T]{
-			exact: encode.NewPrecise[T](duals), total: total,
+		return engine.NewProductEncoder(rounded, origin, &orthogonal[T]{
+			exact: engine.NewPrecise[T](duals), total: total,
 			zero: make([]T, anchors.Rows), factor: make([]T, lanes), sqLength: make([]T, lanes),
 		})
 	}}
 }
 
 type orthogonal[T kernel.Float] struct {
-	exact                  *encode.Precise[T] // on the duals
+	exact                  *engine.Precise[T] // on the duals
 	total                  float64            // of their lengths
 	zero, factor, sqLength []T
 }
 
-func (o *orthogonal[T]) Weigh(products, sqNorms []T, relative float64) (doubtful kernel.LaneSet) {
-	kernel.NormalizeLanes(products, o.factor, len(o.zero))
+func (o *orthogonal[T]) Weigh(products, sqNorms []T, relative float64) (doubtful simd.LaneSet) {
+	special.NormalizeLanes(products, o.factor, len(o.zero))
 	kernel.SqDistPanel(o.sqLength, o.zero, products)
-	underflow, tolerance := float64(len(o.exact.X))*kernel.Tiny[T](), encode.Tolerance[T]()-kernel.NormalizeError[T](len(o.zero))
+	underflow, tolerance := float64(len(o.exact.X))*fp.Tiny[T](), engine.Tolerance[T]()-special.NormalizeError[T](len(o.zero))
 	for l, sqNorm := range sqNorms {
 		// A term's error is at most slack times its dual's length. It reaches a
 		// weight directly, and through the sum.
-		slack, factor := (relative+2*kernel.Roundoff[T]())*math.Sqrt(float64(sqNorm)+underflow), float64(o.factor[l])
-		if safe := slack*factor*(1+o.total*math.Sqrt(float64(o.sqLength[l]))) <= tolerance && factor >= kernel.Tiny[T](); !safe {
+		slack, factor := (relative+2*fp.Roundoff[T]())*math.Sqrt(float64(sqNorm)+underflow), float64(o.factor[l])
+		if safe := slack*factor*(1+o.total*math.Sqrt(float64(o.sqLength[l]))) <= tolerance && factor >= fp.Tiny[T](); !safe {
 			doubtful |= 1 << l
 		}
 	}
 	return doubtful
 }
 
-func (o *orthogonal[T]) Mend(weight, x []T, _, row int) error {
+func (o *orthogonal[T]) Redo(weight, x []T, row int) error {
 	if err := o.exact.Load(x, row); err != nil {
 		return err
 	}
@@ -72,5 +75,5 @@ func (o *orthogonal[T]) Mend(weight, x []T, _, row int) error {
 	} else {
 		clear(code) // the projections are rounding error alone
 	}
-	return encode.Narrow(weight, code, row)
+	return engine.Narrow(weight, code, row)
 }

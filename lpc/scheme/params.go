@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/localcode/localcode/internal/check"
-	"github.com/localcode/localcode/internal/lpcsolve"
 	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/lpc/internal/engine"
 )
 
 // A Name selects a scheme.
@@ -123,7 +123,7 @@ func (p Params) options(name Name) (options []lpc.Option) {
 	return options
 }
 
-func (p Params) links() lpcsolve.Links { return lpcsolve.NewLinks(p.Graph.Len(), p.Graph.Edges()) }
+func (p Params) links() engine.Links { return engine.NewLinks(p.Graph.Len(), p.Graph.Edges()) }
 
 // clone returns parameters that share no number with p.
 func (p Params) clone() Params {

@@ -3,8 +3,7 @@ package scheme
 import (
 	"math"
 
-	"github.com/localcode/localcode/internal/encode"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
 )
 
@@ -27,7 +26,7 @@ func MaxAbsPool[T kernel.Float](dst []T, codes *lpc.Codes[T], lo, hi int) error 
 }
 
 func pool[T kernel.Float](dst []T, codes *lpc.Codes[T], lo, hi int, merge func(pooled, weight T) T) error {
-	if err := (*encode.Codes[T])(codes).CheckAnchors(lo, hi, len(dst)); err != nil {
+	if err := codes.CheckAnchors(lo, hi, len(dst)); err != nil {
 		return err
 	}
 	clear(dst)

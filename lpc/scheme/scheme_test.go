@@ -11,11 +11,13 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/fp"
 	"github.com/localcode/localcode/internal/oracle"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/internal/simd"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/scheme"
+	"github.com/localcode/localcode/testkit"
 )
 
 type form struct {
@@ -142,7 +144,7 @@ func checkEquations[T kernel.Float](t *testing.T, anchors, rows blas.Matrix[T]) 
 				switch f.name {
 				case scheme.LPCS, scheme.LPC: // package lpc tests them
 				case scheme.LCC, scheme.GRSC:
-					if e := lassoViolation(f.name, coder.Params(), v, x.RawRowView(i), code); !(e <= 1e-7+16*kernel.Roundoff[T]()) {
+					if e := lassoViolation(f.name, coder.Params(), v, x.RawRowView(i), code); !(e <= 1e-7+16*fp.Roundoff[T]()) {
 						t.Errorf("%s: optimality is violated by %g", what, e)
 					}
 				default:
@@ -204,7 +206,7 @@ func TestLCCUnderAnOffset(t *testing.T) {
 func TestNearestFormsOnManyAnchors(t *testing.T) {
 	rng := testkit.Rand(2)
 	anchors, rows := testkit.Normal[float32](rng, 1100, 3), testkit.Normal[float32](rng, 5, 3)
-	for _, f := range []form{{scheme.LLC, 4}, {scheme.LLC, kernel.MaxOrder + 1}, {scheme.LSC, 4}} {
+	for _, f := range []form{{scheme.LLC, 4}, {scheme.LLC, simd.MaxOrder + 1}, {scheme.LSC, 4}} {
 		coder := newCoder(f, anchors)
 		for i, codes := range denseCodes(t, coder, rows) {
 			testkit.Close(t, fmt.Sprint(f), codes.Row(i), literal(f.name, coder.Params(), testkit.Dense(anchors), testkit.Dense(rows).RawRowView(i)), 1e-4)
@@ -299,7 +301,7 @@ func testCoderContract[T kernel.Float](t *testing.T) {
 		}
 
 		// A finite row gets a finite code or an error, however far away.
-		for _, far := range []float64{1e10, 1e25, 3e38, min(kernel.Huge[T](), 1e139)} {
+		for _, far := range []float64{1e10, 1e25, 3e38, min(fp.Huge[T](), 1e139)} {
 			if err := coder.Encode(got, slices.Repeat([]T{T(far)}, 9)); err != nil && !errors.Is(err, lpc.ErrRange) {
 				t.Errorf("%v at %g: %v", f, far, err)
 			} else if err == nil && slices.ContainsFunc(got.Weight[:got.Width], func(w T) bool { return w*0 != 0 }) {

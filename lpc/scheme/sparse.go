@@ -6,11 +6,10 @@ import (
 	"slices"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/encode"
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/lpcsolve"
-	"github.com/localcode/localcode/internal/panel"
+	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/lpc/internal/engine"
 	"github.com/localcode/localcode/solve"
 )
 
@@ -22,22 +21,22 @@ var errUnsolved = fmt.Errorf("its lasso is %w for float64: centre the data if it
 //
 // with G = VᵀV and penalties λdₘ/2 for LCC, and G = VᵀV + λL and β/2 for GRSC.
 // Their codes are dense in layout, with exact zeros.
-func newSparse[T kernel.Float](ctx context.Context, name Name, anchors blas.Matrix[T], p Params, t float64, workers int) (*encode.Frame[T], error) {
+func newSparse[T kernel.Float](ctx context.Context, name Name, anchors blas.Matrix[T], p Params, t float64, workers int) (*engine.Coder[T], error) {
 	m, wide := anchors.Rows, blas.Convert[float64](anchors)
 	gram := blas.NewMatrix[float64](m, m)
-	if err := panel.MulAll(ctx, gram, wide, blas.PackTransposed(wide), workers); err != nil {
+	if err := blas.MulAll(ctx, gram, wide, blas.PackTransposed(wide), workers); err != nil {
 		return nil, err
 	}
 	var flat []float64
 	if name == GRSC {
 		flat = slices.Repeat([]float64{*p.Beta / 2}, m)
-		lpcsolve.NewLaplacian(p.links(), false, m).AddTo(gram, *p.Lambda, encode.Sequence(m))
+		engine.NewLaplacian(p.links(), false, m).AddTo(gram, *p.Lambda, engine.Sequence(m))
 	}
 
-	return &encode.Frame[T]{Anchors: anchors.Clone(), NewEncoder: func() encode.Encoder[T] {
-		exact, lasso := encode.NewPrecise[T](wide), solve.NewLasso[float64](m)
+	return &engine.Coder[T]{Anchors: anchors.Clone(), NewEncoder: func() engine.Encoder[T] {
+		exact, lasso := engine.NewPrecise[T](wide), solve.NewLasso[float64](m)
 		correlations, code := make([]float64, m), make([]float64, m)
-		return encode.ByRow[T]{Row: exact, Code: func() ([]float64, error) {
+		return engine.ByRow[T]{Row: exact, Code: func() ([]float64, error) {
 			copy(correlations, exact.Dots())
 			var solved bool
 			if name == GRSC {
@@ -58,8 +57,8 @@ func newSparse[T kernel.Float](ctx context.Context, name Name, anchors blas.Matr
 // resolves reports whether G and Vᵀx, which are rounded in proportion to ‖x‖²,
 // can still tell apart the anchors near a row. Under a large offset they
 // cannot, and the lasso would faithfully solve the wrong problem.
-func resolves[T kernel.Float](row *encode.Precise[T], t float64) bool {
-	needed := 1e4 * kernel.Roundoff[float64]() * kernel.Dot(row.X, row.X)
+func resolves[T kernel.Float](row *engine.Precise[T], t float64) bool {
+	needed := 1e4 * fp.Roundoff[float64]() * kernel.Dot(row.X, row.X)
 	if needed <= t {
 		return true
 	}

@@ -4,7 +4,8 @@ import (
 	"slices"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/special"
+	"github.com/localcode/localcode/kernel"
 )
 
 // Clamp takes a value beyond its column's range in the rows for the nearer end of that
@@ -22,7 +23,7 @@ type clamp[T kernel.Float] struct {
 
 func (c clamp[T]) Parameters() (string, blas.Matrix[T]) { return "clamp", c.values }
 
-func (c clamp[T]) Apply(dst, x []T) { kernel.Clamp(dst, x, c.values.Row(0), c.values.Row(1)) }
+func (c clamp[T]) Apply(dst, x []T) { special.Clamp(dst, x, c.values.Row(0), c.values.Row(1)) }
 
 // extremes returns the least and the greatest value of each column.
 func extremes[T kernel.Float](rows blas.Matrix[T]) (low, high []T) {

@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/testkit"
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/testkit"
 )
 
 func TestCurves(t *testing.T) { testkit.Both(t, testCurves[float32], testCurves[float64]) }

@@ -7,8 +7,8 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
-	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/internal/sample"
+	"github.com/localcode/localcode/kernel"
 )
 
 // wildness is how far a wild value lies from the bulk of its column, in widths of

@@ -6,8 +6,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
-	"github.com/localcode/localcode/internal/panel"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/solve"
 )
 
@@ -62,9 +61,9 @@ func Project[T kernel.Float](ctx context.Context, x blas.Matrix[T], components i
 	}
 	packed, transposed := blas.Pack(x), blas.PackTransposed(x)
 	for iteration := 1; iteration <= iterations; iteration++ {
-		err := cmp.Or(panel.MulAll(ctx, basis, scores, packed, 1), orthonormalize(ctx, basis))
+		err := cmp.Or(blas.MulAll(ctx, basis, scores, packed, 1), orthonormalize(ctx, basis))
 		if err == nil && (iteration < iterations || white) {
-			err = panel.MulAll(ctx, scores, basis, transposed, 1)
+			err = blas.MulAll(ctx, scores, basis, transposed, 1)
 		}
 		if err != nil {
 			return nil, err
@@ -87,7 +86,7 @@ func whiten[T kernel.Float](ctx context.Context, basis, scores blas.Matrix[T]) (
 	}
 	wide, white, k := blas.Convert[float64](scores), blas.Convert[float64](basis), basis.Rows
 	l := blas.NewMatrix[float64](k, k)
-	if err := panel.MulAll(ctx, l, wide, blas.PackTransposed(wide), 1); err != nil {
+	if err := blas.MulAll(ctx, l, wide, blas.PackTransposed(wide), 1); err != nil {
 		return basis, err
 	}
 	kernel.Rescale(l.Data, l.Data, 0, float64(k)/float64(scores.Cols))

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/kernel"
 )
 
 // Robust is asinh(z)/√D, where z is a value's distance from its column's median in

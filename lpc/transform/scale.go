@@ -4,7 +4,8 @@ import (
 	"math"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/kernel"
 )
 
 // Center gives each column mean 0, and scales them all alike, so that the mean
@@ -40,7 +41,7 @@ func newScale[T kernel.Float](middle, spread []float64, unit func(spread float64
 	for j, s := range spread {
 		values.Row(0)[j] = T(middle[j])
 		if s > 0 {
-			values.Row(1)[j] = T(min(1/unit(s), kernel.Huge[T]()))
+			values.Row(1)[j] = T(min(1/unit(s), fp.Huge[T]()))
 		}
 	}
 	return scale[T]{values: values}

@@ -9,7 +9,7 @@ package transform
 
 import (
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/kernel"
 )
 
 // A Stage maps rows to other rows. It is immutable, so goroutines may share it.

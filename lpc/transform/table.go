@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
 	"github.com/localcode/localcode/internal/sample"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc/column"
 )
 

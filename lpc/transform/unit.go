@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/kernel"
 )
 
 // L2 scales each row to unit length, however huge or tiny it is, so that distances

@@ -4,7 +4,7 @@ package preprocess
 
 import (
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/kernel"
+	"github.com/localcode/localcode/kernel"
 )
 
 // Center takes each row's own mean from it.

@@ -1,0 +1,114 @@
+package codefile
+
+import (
+	"archive/zip"
+	"bufio"
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/localcode/localcode/internal/tempfile"
+	"github.com/localcode/localcode/kernel"
+)
+
+// spool holds an array on disk until its length, which comes first, is known.
+type spool struct {
+	*bufio.Writer
+	file *tempfile.File
+}
+
+// csr writes a compressed sparse row matrix as scipy.sparse.save_npz does.
+type csr[T kernel.Float] struct {
+	dst                   io.Writer
+	anchors               int
+	entries               int64
+	data, indices, indptr spool
+	buf                   []byte
+}
+
+func newCSR[T kernel.Float](dst io.Writer, dir string, anchors int) (*csr[T], error) {
+	c := &csr[T]{dst: dst, anchors: anchors}
+	for _, s := range c.spools() {
+		f, err := tempfile.New(dir)
+		if err != nil {
+			return nil, errors.Join(err, c.Close())
+		}
+		*s = spool{bufio.NewWriterSize(f, bufferSize), f}
+	}
+	return c, c.endRow() // the first row starts at 0
+}
+
+func (c *csr[T]) spools() []*spool { return []*spool{&c.data, &c.indices, &c.indptr} }
+
+func (c *csr[T]) write(row []entry[T], _ string) error {
+	c.buf = c.buf[:0]
+	for _, e := range row {
+		c.buf = appendFloat(c.buf, e.weight)
+	}
+	split := len(c.buf)
+	for _, e := range row {
+		c.buf = binary.LittleEndian.AppendUint32(c.buf, uint32(e.anchor))
+	}
+	if _, err := c.data.Write(c.buf[:split]); err != nil {
+		return err
+	}
+	if _, err := c.indices.Write(c.buf[split:]); err != nil {
+		return err
+	}
+	c.entries += int64(len(row))
+	return c.endRow()
+}
+
+func (c *csr[T]) endRow() error {
+	c.buf = binary.LittleEndian.AppendUint64(c.buf[:0], uint64(c.entries))
+	_, err := c.indptr.Write(c.buf)
+	return err
+}
+
+func (c *csr[T]) finish(rows int64) error {
+	for _, s := range c.spools() {
+		if err := s.Flush(); err != nil {
+			return err
+		}
+		if _, err := s.file.Seek(0, io.SeekStart); err != nil {
+			return err
+		}
+	}
+	shape := binary.LittleEndian.AppendUint64(nil, uint64(rows))
+	shape = binary.LittleEndian.AppendUint64(shape, uint64(c.anchors))
+	vector := func(n int64) string { return fmt.Sprintf("%d,", n) }
+
+	z := zip.NewWriter(c.dst)
+	for _, m := range []struct {
+		key, descr, shape string
+		elements          io.Reader
+	}{
+		{"format", "|S3", "", bytes.NewBufferString("csr")},
+		{"shape", "<i8", vector(2), bytes.NewBuffer(shape)},
+		{"data", descrOf[T](), vector(c.entries), c.data.file},
+		{"indices", "<i4", vector(c.entries), c.indices.file},
+		{"indptr", "<i8", vector(rows + 1), c.indptr.file},
+	} {
+		// Weights hardly compress. The date is fixed so that runs give equal bytes.
+		w, err := z.CreateHeader(&zip.FileHeader{Name: m.key + ".npy", Method: zip.Store, Modified: time.Date(1980, 1, 1, 0, 0, 0, 0, time.UTC)})
+		if err != nil {
+			return err
+		}
+		if _, err := io.Copy(w, io.MultiReader(bytes.NewReader(npyHeader(m.descr, m.shape)), m.elements)); err != nil {
+			return err
+		}
+	}
+	return z.Close()
+}
+
+func (c *csr[T]) Close() (err error) {
+	for _, s := range c.spools() {
+		if s.file != nil {
+			err = errors.Join(err, s.file.Close())
+		}
+	}
+	return err
+}

@@ -1,0 +1,151 @@
+package special
+
+import (
+	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/internal/simd"
+)
+
+// MaxTable is the greatest order of a table in [GatherLanes].
+const MaxTable = 1 << 15
+
+// TablePosition returns where the pair for element (i, j) begins in a table of
+// [GatherLanes], which holds the lower triangle row by row.
+func TablePosition(i, j int) int { return max(i, j)*(max(i, j)+1) + 2*min(i, j) }
+
+// GatherLanes builds in each lane the n×n principal submatrix of a symmetric
+// m×m table that index[:n] selects. The table holds a pair for each element:
+// its value, then a weight that both ends add to their diagonals, as the edges
+// of a subgraph add to its degrees. With I the lane's indices,
+//
+//	a[i][j] = value(Iᵢ, Iⱼ),  j < i
+//	a[i][i] = value(Iᵢ, Iᵢ) + Σ_{j≠i} weight(Iᵢ, Iⱼ).
+//
+// Unless diagonal is set, value(Iᵢ, Iᵢ) counts as 0. Only the lower triangle of
+// a is written, and largest gets the greatest magnitude in it.
+func GatherLanes[T fp.Float](a, largest, table []T, m int, index []int32, n int, diagonal bool) {
+	checkGather(a, largest, table, m, index, n)
+	if !gatherLanes(a, largest, table, m, index, n, diagonal) {
+		panic(simd.BadIndex)
+	}
+}
+
+// GatherFirstLane is [GatherLanes] for lane 0 alone, which takes less time. What
+// the other lanes hold afterwards means nothing.
+func GatherFirstLane[T fp.Float](a, largest, table []T, m int, index []int32, n int, diagonal bool) {
+	checkGather(a, largest, table, m, index, n)
+	for i := range n {
+		if uint(index[i*simd.Lanes[T]()]) >= uint(m) {
+			panic(simd.BadIndex)
+		}
+	}
+	gatherFirstLane(a, largest, table, index, n, diagonal)
+}
+
+func checkGather[T fp.Float](a, largest, table []T, m int, index []int32, n int) {
+	simd.CheckOrder(a, n)
+	simd.CheckLanes(largest, 1, 1)
+	if m < 1 || m > MaxTable {
+		panic(simd.BadShape)
+	}
+	if len(table) < TablePosition(m, 0) || len(index) < n*simd.Lanes[T]() {
+		panic(simd.BadLength)
+	}
+}
+
+// EliminateLanes removes the constraint from
+//
+//	minimise ½·xᵀAx + gᵀx  subject to  Σx = 1
+//
+// in each lane, by substituting x₀ = 1 − x₁ − … − xₙ₋₁. What remains is the
+// system H·(x₁, …, xₙ₋₁) = b of order n−1. H is positive definite exactly when A
+// is so on the plane of the constraint. Only lower triangles are read and
+// written, and n must be at least 1.
+func EliminateLanes[T fp.Float](h, b, a, g []T, n int) {
+	simd.CheckOrder(a, n)
+	simd.CheckOrder(h, n-1)
+	simd.CheckLanes(b, n-1, 1)
+	simd.CheckLanes(g, n, 1)
+	eliminateLanes(h, b, a, g, n)
+}
+
+// RestoreLanes undoes the substitution of [EliminateLanes]: it sets x[0] so that
+// x[:n] sums to 1 in each lane. It needs 1 ≤ n ≤ [simd.MaxOrder].
+//
+// It also weighs how errors in g and in A disturb the gradient Ax + g, beside the
+// size of x. The risk is not finite unless x is:
+//
+//	risk = (perSlack·slack + perLargest·largest·‖x‖₁) / max(1, ‖x‖∞).
+func RestoreLanes[T fp.Float](x, risk, slack, largest []T, perSlack, perLargest T, n int) {
+	if n < 1 || n > simd.MaxOrder {
+		panic(simd.BadShape)
+	}
+	simd.CheckLanes(x, n, 1)
+	if min(len(risk), len(slack), len(largest)) < simd.Lanes[T]() {
+		panic(simd.BadLength)
+	}
+	restoreLanes(x, risk, slack, largest, perSlack, perLargest, n)
+}
+
+func gatherLanesGo[T fp.Float](a, largest, table []T, m int, index []int32, n int, diagonal bool) (inRange bool) {
+	lanes := simd.Lanes[T]()
+	if !simd.AllBelow(index[:n*lanes], m) {
+		return false
+	}
+	for l := range lanes {
+		largest[l] = gatherLane(a, table, index, l, n, diagonal)
+	}
+	return true
+}
+
+func gatherFirstLaneGo[T fp.Float](a, largest, table []T, index []int32, n int, diagonal bool) {
+	largest[0] = gatherLane(a, table, index, 0, n, diagonal)
+}
+
+func gatherLane[T fp.Float](a, table []T, index []int32, l, n int, diagonal bool) (largest T) {
+	lanes := simd.Lanes[T]()
+	for i := range n {
+		row, sum := int(index[i*lanes+l]), T(0)
+		if diagonal {
+			sum = table[TablePosition(row, row)]
+		}
+		for j := range i {
+			pair := table[TablePosition(row, int(index[j*lanes+l])):][:2]
+			a[(i*n+j)*lanes+l], sum, largest = pair[0], sum+pair[1], max(largest, pair[0], -pair[0])
+			a[(j*n+j)*lanes+l] += pair[1]
+		}
+		a[(i*n+i)*lanes+l] = sum
+	}
+	for i := range n {
+		v := a[(i*n+i)*lanes+l]
+		largest = max(largest, v, -v)
+	}
+	return largest
+}
+
+func eliminateLanesGo[T fp.Float](h, b, a, linear []T, n int) {
+	lanes := simd.Lanes[T]()
+	for l := range lanes {
+		corner := a[l]
+		for i := 1; i < n; i++ {
+			edge := a[i*n*lanes+l] - corner
+			b[(i-1)*lanes+l] = linear[l] - linear[i*lanes+l] - edge
+			row := h[(i-1)*(n-1)*lanes+l:]
+			for j := 1; j <= i; j++ {
+				row[(j-1)*lanes] = a[(i*n+j)*lanes+l] - a[j*n*lanes+l] - edge
+			}
+		}
+	}
+}
+
+func restoreLanesGo[T fp.Float](x, risk, slack, largest []T, perSlack, perLargest T, n int) {
+	lanes := simd.Lanes[T]()
+	for l := range lanes {
+		first, sum, most := T(1), T(0), T(1)
+		for i := 1; i < n; i++ {
+			v := x[i*lanes+l]
+			first, sum, most = first-v, sum+max(v, -v), max(most, v, -v)
+		}
+		sum, most = sum+max(first, -first), max(most, first, -first)
+		x[l], risk[l] = first, (perSlack*slack[l]+perLargest*largest[l]*sum)/most
+	}
+}

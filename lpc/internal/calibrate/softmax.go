@@ -1,0 +1,32 @@
+package calibrate
+
+import (
+	"math"
+	"slices"
+
+	"github.com/localcode/localcode/internal/special"
+	"github.com/localcode/localcode/kernel"
+)
+
+// Softmax sets dst, which may be x, to exp(x/temperature) scaled to sum to 1. It
+// returns the [kernel.ArgMax] of x.
+func Softmax[T kernel.Float](dst, x []T, temperature float64) (best int) {
+	best = kernel.ArgMax(x)
+	top, sum := float64(x[best]), 0.0
+	for j, v := range x {
+		p := math.Exp((float64(v) - top) / temperature)
+		dst[j], sum = T(p), sum+p
+	}
+	kernel.Rescale(dst, dst, 0, T(1/sum))
+	return best
+}
+
+// QuickSoftmax is [Softmax] in place at temperature 1, with the exponential of [special.Decay].
+func QuickSoftmax[T kernel.Float](x []T) {
+	if len(x) < 4 {
+		Softmax(x, x, 1)
+		return
+	}
+	special.Decay(x, slices.Max(x))
+	kernel.Rescale(x, x, 0, 1/kernel.Sum(x))
+}

@@ -1,0 +1,76 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/simd"
+	"github.com/localcode/localcode/kernel"
+)
+
+// EncodeBatch writes the code of each row to index and weight, which have room for them.
+func (c *Coder[T]) EncodeBatch(s *Scratch[T], index []int32, weight []T, rows blas.Matrix[T]) error {
+	if err := cmp.Or(check.Shape(rows, c.Anchors.Cols), c.prepare(s, index)); err != nil {
+		return err
+	}
+	lanes := kernel.Lanes[T]()
+	size := lanes * c.Width() // of a tile's codes
+	for first := 0; first < rows.Rows; first += lanes {
+		if err := s.ctx.Err(); err != nil {
+			return err
+		}
+		nextIndex, nextWeight := index[min(size, len(index)):], weight[min(size, len(weight)):]
+		if index != nil && first+lanes < rows.Rows { // stores that wait for memory would hold up all that follows
+			kernel.Prefetch(nextIndex[:min(size, len(nextIndex))])
+			kernel.Prefetch(nextWeight[:min(size, len(nextWeight))])
+		}
+		if err := s.encoder.EncodeTile(s.ctx, index, weight, rows, first); err != nil {
+			return check.OffsetRow(err, first)
+		}
+		index, weight = nextIndex, nextWeight
+	}
+	return nil
+}
+
+// EncodeTile is LPC-S on a tile of rows: it finds their nearest anchors, and then their weights.
+func (e *lpcsEncoder[T]) EncodeTile(ctx context.Context, index []int32, weight []T, rows blas.Matrix[T], first int) error {
+	n, badRow := e.search.RankTile(rows, first)
+	index = index[:n*e.s]
+	e.search.CopyIndex(index)
+	if n == 0 || e.solveOneByOne(weight, n) {
+		return badRow
+	}
+	return cmp.Or(e.weigh(ctx, index, weight, rows.Slice(first, first+n)), badRow)
+}
+
+// weigh sets the weights of a tile whose anchors have been found. It assembles a system for each
+// row, solves them side by side, and redoes in float64 those that stay doubtful.
+func (e *lpcsEncoder[T]) weigh(ctx context.Context, index []int32, weight []T, tile blas.Matrix[T]) error {
+	e.doubtful = simd.FirstLanes(tile.Rows)
+	if e.systems != nil {
+		e.systems.assemble(e.search.Results, index)
+		e.doubtful &= e.systems.solve(e.search.Results)
+		if e.doubtful != 0 {
+			// Distances from a product lose accuracy far from the middle of the
+			// anchors. Sums of differences do not.
+			for l := range e.doubtful.All {
+				e.search.Remeasure(l, tile.Row(l))
+			}
+			e.doubtful &= e.systems.solve(e.search.Results)
+		}
+		FromLanes(weight, e.systems.code, tile.Rows, e.s)
+	}
+	for l := range e.doubtful.All {
+		if err := e.system64.encode(ctx, weight[l*e.s:][:e.s], index[l*e.s:][:e.s], tile.Row(l), l); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// FromLanes copies the codes in the first lanes to the rows of weight.
+func FromLanes[T kernel.Float](weight, lanes []T, rows, width int) {
+	kernel.Transpose(weight, width, lanes, kernel.Lanes[T](), width, rows)
+}

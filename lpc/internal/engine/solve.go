@@ -1,0 +1,84 @@
+package engine
+
+import (
+	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/internal/lanesearch"
+	"github.com/localcode/localcode/internal/simd"
+	"github.com/localcode/localcode/internal/special"
+	"github.com/localcode/localcode/kernel"
+)
+
+// systems holds the LPC-S systems of a tile, one in each SIMD lane.
+type systems[T kernel.Float] struct {
+	pairs[T]
+	s              int
+	a              []T // A of the objective ½·γᵀAγ + dᵀγ; see [pairs]
+	h              []T // H, which is A with the constraint eliminated
+	factor         []T // the Cholesky factor of H
+	code           []T // γ
+	largest, shift []T // max |Aᵢⱼ|, and the least eigenvalue that will do
+
+	perSlack, perLargest T // what the errors of d and of A add to the shift
+
+	// For measuring the pairs that the table lacks.
+	laplacian *Laplacian
+	sorted    []int32 // a row's anchors, with those in the table first
+	picks     []int32 // the same in lane 0; before that, every lane's anchors in the table
+	places    []int   // where each stands in the code
+}
+
+func newSystems[T kernel.Float](p pairs[T], laplacian *Laplacian, s int) *systems[T] {
+	each := func(n int) []T { return make([]T, n*kernel.Lanes[T]()) }
+	matrixError := solveRoundoffs*fp.Roundoff[T]() + boundShare*p.sqDistError()
+	return &systems[T]{
+		perSlack: T(boundShare / Tolerance[T]()), perLargest: T(matrixError / Tolerance[T]()),
+		pairs: p, s: s, a: each(s * s), h: each((s - 1) * (s - 1)), code: each(s),
+		factor: each((s - 1) * (s - 1)), largest: each(1), shift: each(1),
+		laplacian: laplacian, sorted: make([]int32, s), picks: make([]int32, s*kernel.Lanes[T]()), places: make([]int, s),
+	}
+}
+
+// Rounding errors are never all at their bounds and all aligned. These factors
+// turn the bounds into an estimate, which TestErrorEstimate keeps honest.
+const (
+	boundShare     = 0.5 // of the worst-case error of a distance
+	solveRoundoffs = 12  // from forming and factoring H, relative to A
+)
+
+// solve sets t.code, and returns the lanes whose weights may miss the tolerance.
+//
+// Rounding disturbs the gradient Aγ + d by about ε, and so the code by ε/μ,
+// where μ is the least eigenvalue of A on the plane Σγ = 1. A row is safe if μ
+// exceeds ε/tolerance: if A, less that multiple of I, still has a Cholesky factor.
+func (t *systems[T]) solve(found *lanesearch.Results[T]) (doubtful simd.LaneSet) {
+	s, rest := t.s, t.code[len(t.shift):]
+	special.EliminateLanes(t.h, rest, t.a, found.SqDist, s)
+	doubtful = simd.LaneSet(kernel.CholeskyLanes(t.factor, t.h, s-1))
+	kernel.SolveLanes(rest, t.factor, s-1)
+
+	// A weight that is not finite makes the shift NaN, which fails the lane.
+	special.RestoreLanes(t.code, t.shift, found.Slack, t.largest, t.perSlack, t.perLargest, s)
+	return doubtful | simd.LaneSet(kernel.ShiftedCholeskyLanes(t.h, t.h, t.shift, s-1))
+}
+
+// solveAdjoint solves the systems of the latest solve again, for right-hand sides g.
+// The solutions take the place of the codes.
+func (t *systems[T]) solveAdjoint(g []T) {
+	lanes := kernel.Lanes[T]()
+	for l := range len(g) / t.s {
+		row := g[l*t.s:][:t.s]
+		for j, v := range row[1:] {
+			t.code[j*lanes+l] = 2 * (v - row[0]) // A is twice the matrix of eq. 10
+		}
+	}
+	kernel.SolveLanes(t.code, t.factor, t.s-1)
+}
+
+// adjoint sets u to one lane's solution from solveAdjoint, which sums to 0.
+func (t *systems[T]) adjoint(u []T, lane int) {
+	u[0] = 0
+	for j := range u[1:] {
+		u[j+1] = t.code[j*kernel.Lanes[T]()+lane]
+		u[0] -= u[j+1]
+	}
+}
