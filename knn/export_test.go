@@ -5,23 +5,23 @@ import (
 	"github.com/localcode/localcode/kernel"
 )
 
-// Screened is a flat index that uses its screen for every k and on every path,
-// whether that pays or not, if its points are in range for one.
-type Screened[T kernel.Float] struct {
+// Quantized is a flat index that quantises for every k and on every path,
+// whether that pays or not, if its points are in range.
+type Quantized[T kernel.Float] struct {
 	*flat[T]
-	coarse bool // single queries get that screen
+	eightBit bool // single queries get the 8-bit points
 }
 
-func NewScreened[T kernel.Float](points blas.Matrix[T], coarse bool) Screened[T] {
-	return Screened[T]{newFlat(points.Clone()), coarse}
+func NewQuantized[T kernel.Float](points blas.Matrix[T], eightBit bool) Quantized[T] {
+	return Quantized[T]{newFlat(points.Clone()), eightBit}
 }
 
-func (f Screened[T]) NewNeighbors(queries, k int) (*Neighbors[T], error) {
+func (f Quantized[T]) NewNeighbors(queries, k int) (*Neighbors[T], error) {
 	n, err := f.flat.NewNeighbors(queries, k)
-	if s := newScreen(&f.expansion); s != nil && err == nil {
-		n.tile.screening, n.tile.lone = s.newScreening(kernel.Lanes[T]()), s.newScreening(1)
-		if f.coarse {
-			n.tile.lone = s.coarsened(&f.expansion).newScreening(1)
+	if s := quantize16(&f.expansion); s != nil && err == nil {
+		n.searcher.quantizedTile, n.searcher.quantizedRow = s.newQueries(kernel.Lanes[T]()), s.newQueries(1)
+		if f.eightBit {
+			n.searcher.quantizedRow = s.quantize8(&f.expansion).newQueries(1)
 		}
 	}
 	return n, err

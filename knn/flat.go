@@ -10,38 +10,59 @@ import (
 	"github.com/localcode/localcode/kernel"
 )
 
+// A flat index gives every point a score: an estimate of its distance from a product of floats
+// (flat_product.go), or a lower bound from a product of integers (flat_lowerbound.go). It then
+// selects the least scores (flat_select.go). Where neither serves, it measures every distance.
 type flat[T kernel.Float] struct {
-	searches[T]
+	indexBase[T]
 	expansion expansion[T]
-	screen    *screen[T] // nil unless it is of use
-	coarse    *screen[T] // for single queries, likewise
+	points16  *quantizedPoints[T] // nil unless they are of use
+	points8   *quantizedPoints[T] // for single queries, likewise
 	measured  measuredBound[T]
-	columns   blas.Matrix[T] // the transpose of the expansion's terms, if they are few and the screen may not pay
+	columns   blas.Matrix[T] // the transpose of the expansion's terms, if they are few and quantising may not pay
 }
+
+// flatScratch is what a flat index adds to a [searcher].
+type flatScratch[T kernel.Float] struct {
+	scores []T // for a chunk of points
+	// The scores of queries that go one by one lie this far apart. It is 0 if they lie in lanes.
+	queryStride int
+
+	// For a product of floats, a query x is extended to (x − origin, 1, ‖x − origin‖²), as [dense.Expand] needs it.
+	panel []T // a tile of extended queries, in lanes
+	row   []T // a single one
+	zeros []T // as long as a query
+
+	quantizedTile, quantizedRow *quantizedQueries[T] // the same for a product of integers, or else nil
+}
+
+// quantized reports whether the scores are lower bounds, from a product of integers.
+func (s *flatScratch[T]) quantized() bool { return s.quantizedTile != nil }
 
 // NewFlat returns an index that compares a query with every point. For a batch it
 // gets all the distances from one matrix product. Where it pays, that product is
 // in 16-bit integers, and serves only to find the few points worth measuring. With many
 // points it holds one copy of them and the integers, and otherwise up to three copies, the integers,
-// and a byte for each element to screen single queries.
+// and a byte for each element to serve single queries.
 func NewFlat[T kernel.Float](points blas.Matrix[T]) (Index[T], error) {
 	if err := check.Points(points); err != nil {
 		return nil, err
 	}
-	index, _ := newExhaustive(points.Clone(), 1)
+	index, _ := newBruteForce(points.Clone(), 1)
 	return index, nil
 }
 
-// maxColumns is the most elements for which an index keeps the columns that rank a single query.
-const maxColumns = 1 << 19
+// maxTransposed is the most elements for which an index keeps the columns that rank a single query.
+const maxTransposed = 1 << 19
 
 func newFlat[T kernel.Float](points blas.Matrix[T]) *flat[T] {
 	f := &flat[T]{expansion: newExpansion(points), measured: newMeasuredBound[T](points.Cols)}
-	f.searches = searches[T]{f, points}
-	if newWorkload[T](points.Rows, points.Cols, 1).screenPays() {
-		f.addScreens()
+	f.indexBase = indexBase[T]{f, points}
+	if newCostModel(points, 1).quantizingPays() {
+		f.quantize()
 	}
-	if !f.screens(special.MaxRowOrder) && points.Cols <= special.MaxExtend && int64(points.Rows)*int64(points.Cols) <= maxColumns {
+	small := points.Cols <= special.MaxExtend && int64(points.Rows)*int64(points.Cols) <= maxTransposed
+	if small && !f.quantizes(special.MaxRowOrder) {
 		f.columns = f.expansion.columns()
 	}
 	return f
@@ -49,93 +70,91 @@ func newFlat[T kernel.Float](points blas.Matrix[T]) *flat[T] {
 
 func (*flat[T]) String() string { return "flat" }
 
-// screens reports whether searches for k neighbours go through the screen.
-func (f *flat[T]) screens(k int) bool {
-	return f.screen != nil && newWorkload[T](f.points.Rows, f.points.Cols, k).screenPays()
+// quantizes reports whether searches for k neighbours use the quantised points.
+func (f *flat[T]) quantizes(k int) bool {
+	return f.points16 != nil && newCostModel(f.points, k).quantizingPays()
 }
 
-func (f *flat[T]) equip(t *searcher[T], _ int) {
-	t.addRankings(kernel.Lanes[T]())
-	if f.screens(t.K) {
-		t.screening, t.lone = f.screen.newScreening(kernel.Lanes[T]()), cmp.Or(f.coarse, f.screen).newScreening(1)
-	} else {
-		t.panel = newPanel(f.expansion.origin)
+func (f *flat[T]) allocScratch(s *searcher[T], _ int) {
+	dim, lanes := f.points.Cols, s.lanes()
+	s.topK = make([]topK[T], lanes)
+	for l := range s.topK {
+		s.topK[l] = newTopK(f.points, s.K)
 	}
-	chunk := padded(min(f.points.Rows, simd.MaxSelect))
-	t.scores, t.row = make([]T, chunk*kernel.Lanes[T]()), make([]T, f.columns.Rows)
+	s.scores, s.row = make([]T, padded(min(f.points.Rows, simd.MaxSelect))*lanes), make([]T, f.columns.Rows)
+	if f.quantizes(s.K) {
+		s.quantizedTile, s.quantizedRow = f.points16.newQueries(lanes), cmp.Or(f.points8, f.points16).newQueries(1)
+		return
+	}
+	s.panel, s.zeros = make([]T, (dim+2)*lanes), make([]T, dim)
+	for l := range lanes {
+		s.panel[dim*lanes+l] = 1
+	}
 }
 
-// few reports whether a number of queries are ranked sooner one by one than in lanes. The results have the same bits.
-func (f *flat[T]) few(t *searcher[T], queries int) bool {
-	if t.screening == nil && f.columns.Rows == 0 {
+// oneByOne reports whether a number of queries are ranked sooner one by one than in lanes. The bits are the same.
+func (f *flat[T]) oneByOne(s *searcher[T], queries int) bool {
+	if !s.quantized() && f.columns.Rows == 0 {
 		return false
 	}
-	most := fewQueries[T]()
-	if f.points.Rows >= 32*t.K && (t.screening == nil || t.lone.coarse) { // where empty lanes cost the most
-		most += len(t.Slack) / 8
+	most := maxOneByOne[T]()
+	if f.points.Rows >= 32*s.K && (!s.quantized() || s.quantizedRow.eightBit) { // where empty lanes cost the most
+		most += s.lanes() / 8
 	}
 	return queries <= most
 }
 
-func (f *flat[T]) rankOne(t *searcher[T], query []T) error {
-	if t.screening == nil && f.columns.Rows > 0 {
-		if f.rankClearly(t, 0, query) || f.rankByProduct(t, blas.RowVector(query), 1) == 0 {
+func (f *flat[T]) rankOne(s *searcher[T], query []T) error {
+	if !s.quantized() && f.columns.Rows > 0 {
+		if f.rankUnlessNearTie(s, 0, query) || f.rankByProduct(s, blas.RowVector(query), simd.FirstLanes(1)) == 0 {
 			return nil
 		}
 	}
-	return f.searchLane(t, 0, query)
+	return f.searchLane(s, 0, query)
 }
 
-func (f *flat[T]) rankTile(t *searcher[T], queries blas.Matrix[T]) error {
-	rows := min(queries.Rows, len(t.Slack))
-	open, few := simd.FirstLanes(rows), f.few(t, rows)
+// rankTile tries the fastest way first. Each leaves pending the lanes that it could not answer.
+func (f *flat[T]) rankTile(s *searcher[T], queries blas.Matrix[T]) error {
+	rows := min(queries.Rows, s.lanes())
+	pending, oneByOne := simd.FirstLanes(rows), f.oneByOne(s, rows)
 	switch {
-	case t.screening == nil:
-		for l := 0; few && l < rows; l++ {
-			if f.rankClearly(t, l, queries.Row(l)) {
-				open &^= 1 << l
+	case !s.quantized():
+		for l := 0; oneByOne && l < rows; l++ {
+			if f.rankUnlessNearTie(s, l, queries.Row(l)) {
+				pending &^= 1 << l
 			}
 		}
-		if open != 0 {
-			open = f.rankByProduct(t, queries, open)
+		if pending != 0 {
+			pending = f.rankByProduct(s, queries, pending)
 		}
-	case !few:
-		open = f.rankByScreen(t, queries)
+	case !oneByOne:
+		pending = f.searchTileByLowerBounds(s, queries)
 	}
-	for l := range open.All {
-		if open.Has(l + 1) {
-			kernel.Prefetch(queries.Row(l + 1))
-		}
-		if err := f.searchLane(t, l, queries.Row(l)); err != nil {
-			return err
-		}
-	}
-	return nil
+	return s.searchLanes(queries, pending)
 }
 
-// searchLane answers a query from its differences with every point, or with
-// those that pass a screen.
-func (f *flat[T]) searchLane(t *searcher[T], lane int, query []T) error {
-	if t.screening != nil && f.screenLane(t, lane, query) {
+// searchLane measures every point, or those that their lower bounds do not rule out.
+func (f *flat[T]) searchLane(s *searcher[T], lane int, query []T) error {
+	if s.quantized() && f.searchLaneByLowerBounds(s, lane, query) {
 		return nil
 	}
 	if err := check.Row(query, lane); err != nil {
 		return err
 	}
-	r := &t.rankings[lane]
-	r.reset(query, f.measured.bound)
-	for first := 0; first < f.points.Rows; first += len(t.scores) {
-		scores := t.scores[:min(len(t.scores), f.points.Rows-first)]
+	top := &s.topK[lane]
+	top.reset(query, f.measured.errorBound)
+	for first := 0; first < f.points.Rows; first += len(s.scores) {
+		scores := s.scores[:min(len(s.scores), f.points.Rows-first)]
 		kernel.SqDistRows(scores, query, f.points.Data[first*f.points.Stride:], f.points.Stride)
-		if f.points.Rows <= simd.MaxSelect && t.acceptLeast(lane, r) {
+		if f.points.Rows <= simd.MaxSelect && s.selectUnlessNearTie(lane, top.bound) {
 			return nil
 		}
 		for j, score := range scores {
-			if float64(score) <= r.limit {
-				r.offer(int32(first+j), float64(score))
+			if float64(score) <= top.threshold {
+				top.push(int32(first+j), float64(score))
 			}
 		}
 	}
-	t.store(lane, r)
+	s.store(lane, top)
 	return nil
 }

@@ -11,35 +11,24 @@ import (
 	"github.com/localcode/localcode/kernel"
 )
 
-// spareKeys is the most estimates that a selection takes beyond the K-th.
-const spareKeys = 5
+// maxExtra is the most scores that are selected beyond the K-th.
+const maxExtra = 5
 
-// scratch is what a flat index adds to a [searcher].
-type scratch[T kernel.Float] struct {
-	panel  *panel[T]
-	scores []T // estimates for a chunk of points
-	row    []T // one query, extended
-	// The scores of a few queries lie one query after another, with this stride. It is 0 if they lie in lanes.
-	apart     int
-	screening *screening[T] // nil unless the scores come from a screen
-	lone      *screening[T] // the same for one query
+// A chunk is as many points as a kernel can select from at once. Each lane's least scores
+// for it go to the searcher's Index and SqDist, and all of them stay in its scores.
+type chunk struct {
+	start, size int
+	selected    int // how many of the least scores are taken
+	measured    int // how many of those have their distance in place of their score
 }
 
-// A selection is the least estimates of each lane for a chunk of the points.
-// They lie in the searcher's Index and SqDist, and all the estimates in its scores.
-type selection struct {
-	start, size int // of the chunk
-	keys        int // how many were taken
-	measured    int // how many of those have their distance in place of their estimate
-}
-
-// selections yields the chunks of the points. It takes some spare keys beyond the
+// chunks yields the chunks of the points. It selects some extra scores beyond the
 // K-th from the first. Of the n-th, only about K/n will beat those already seen.
-func (t *searcher[T]) selections(spare int) iter.Seq[selection] {
-	return func(yield func(selection) bool) {
-		for n, start := 1, 0; start < t.points.Rows; n, start = n+1, start+simd.MaxSelect {
-			size := min(simd.MaxSelect, t.points.Rows-start)
-			if !yield(selection{start: start, size: size, keys: min(size, t.K+spare, 1+spare+3*t.K/n)}) {
+func (s *searcher[T]) chunks(extra int) iter.Seq[chunk] {
+	return func(yield func(chunk) bool) {
+		for n, start := 1, 0; start < s.points.Rows; n, start = n+1, start+simd.MaxSelect {
+			size := min(simd.MaxSelect, s.points.Rows-start)
+			if !yield(chunk{start: start, size: size, selected: min(size, s.K+extra, 1+extra+3*s.K/n)}) {
 				return
 			}
 		}
@@ -49,19 +38,6 @@ func (t *searcher[T]) selections(spare int) iter.Seq[selection] {
 // padded returns n scores rounded up to what the kernels for one query take.
 func padded(n int) int { return (n + simd.MaxLanes - 1) &^ (simd.MaxLanes - 1) }
 
-// scoresOf returns those of one of a few queries, with their padding.
-func (t *searcher[T]) scoresOf(lane int, s selection) []T {
-	return t.scores[lane*t.apart:][:padded(s.size)]
-}
-
-// estimates returns the scores of a lane, and the stride between them.
-func (t *searcher[T]) estimates(lane int) (scores []T, stride int) {
-	if t.apart > 0 {
-		return t.scores[lane*t.apart:], 1
-	}
-	return t.scores[lane:], len(t.Slack)
-}
-
 // pad makes the scores from n on infinite.
 func pad[T kernel.Float](scores []T, n int) {
 	for i := n; i < len(scores); i++ {
@@ -69,85 +45,94 @@ func pad[T kernel.Float](scores []T, n int) {
 	}
 }
 
-// crowded returns the lanes whose gaps, in a selection from all the points, do not
+// scoresOf returns those of a query that goes by itself, with their padding.
+func (s *searcher[T]) scoresOf(lane int, c chunk) []T {
+	return s.scores[lane*s.queryStride:][:padded(c.size)]
+}
+
+// nearTieLanes returns the lanes whose gaps, in a selection from all the points, do not
 // prove its order right. They are few.
-func (t *searcher[T]) crowded(s selection) simd.LaneSet {
-	lanes, n := len(t.Slack), min(s.keys, t.K+1)
-	if n > t.K { // the next stands for all that were not taken
-		next := t.SqDist[t.K*lanes : n*lanes]
-		kernel.Rescale(next, next, T(fp.Tiny[T]()), T(1-kernel.KeyError[T](s.size)-4*fp.Roundoff[T]()))
+func (s *searcher[T]) nearTieLanes(c chunk) simd.LaneSet {
+	lanes, n := s.lanes(), min(c.selected, s.K+1)
+	if n > s.K { // the next stands for all that were not selected
+		next := s.SqDist[s.K*lanes : n*lanes]
+		kernel.Rescale(next, next, T(fp.Tiny[T]()), T(1-kernel.KeyError[T](c.size)-4*fp.Roundoff[T]()))
 	}
-	return special.CrowdedLanes(t.SqDist[:n*lanes], t.Slack, n)
+	return special.CrowdedLanes(s.SqDist[:n*lanes], s.Slack, n)
 }
 
-// acceptLeast takes the least of the scores of all the points, for the query of r,
-// as the result of a lane, and reports whether the gaps between them prove that right.
-func (t *searcher[T]) acceptLeast(lane int, r *ranking[T]) bool {
-	n, lanes := t.points.Rows, len(t.Slack)
-	scores, least := t.scores[:padded(n)], t.SqDist[:cap(t.SqDist)]
-	pad(scores, n)
-	kernel.Smallest(t.Index[lane:cap(t.Index)], least[lane:], scores, min(t.K+1, n))
-	slack := r.bound.at(float64(t.SqDist[(t.K-1)*lanes+lane])) * r.bound.margin(kernel.KeyError[T](n))
-	t.Slack[lane] = roundUp[T](slack)
-	return t.clear(lane, slack)
-}
-
-// clear reports whether the gaps in one lane, in a selection from all the points, prove its order right.
-func (t *searcher[T]) clear(lane int, slack float64) bool {
-	n, lanes := t.points.Rows, len(t.Slack)
-	for at := lanes + lane; at < len(t.SqDist); at += lanes {
-		if apart := float64(t.SqDist[at]-t.SqDist[at-lanes]) > 2*slack; !apart {
+// hasNoNearTie reports whether the gaps in one lane, in a selection from all the points, prove its order right.
+func (s *searcher[T]) hasNoNearTie(lane int, slack float64) bool {
+	n, lanes := s.points.Rows, s.lanes()
+	for at := lanes + lane; at < len(s.SqDist); at += lanes {
+		if wide := float64(s.SqDist[at]-s.SqDist[at-lanes]) > 2*slack; !wide {
 			return false
 		}
 	}
-	// The next stands for all that were not taken.
-	last, next := float64(t.SqDist[(t.K-1)*lanes+lane]), float64(t.SqDist[:cap(t.SqDist)][t.K*lanes+lane])
-	return last < fp.Huge[T]()/4 && (n == t.K || next*(1-kernel.KeyError[T](n))-fp.Tiny[T]()-last > 2*slack)
+	// The next stands for all that were not selected.
+	last, next := float64(s.kth(lane)), float64(s.SqDist[:cap(s.SqDist)][s.K*lanes+lane])
+	return last < fp.Huge[T]()/4 && (n == s.K || next*(1-kernel.KeyError[T](n))-fp.Tiny[T]()-last > 2*slack)
 }
 
-// offerChunk offers a lane's ranking every point of the chunk that might enter
-// it. It gives up, returning false, where the estimates say too little.
-func (t *searcher[T]) offerChunk(lane int, s selection) bool {
-	lanes, r, index := len(t.Slack), &t.rankings[lane], t.Index[:cap(t.Index)]
-	scores, stride := t.estimates(lane)
-	shrink, lowest := 1-kernel.KeyError[T](s.size), math.Inf(-1) // of the estimates not yet offered
-	for j := range s.measured {
-		r.offer(index[j*lanes+lane], float64(t.SqDist[j*lanes+lane]))
+// selectUnlessNearTie takes the least of one query's scores for all the points
+// as the result of a lane, and reports whether the gaps between them prove that right.
+func (s *searcher[T]) selectUnlessNearTie(lane int, bound errorBound) bool {
+	n := s.points.Rows
+	scores := s.scores[:padded(n)]
+	pad(scores, n)
+	kernel.Smallest(s.Index[lane:cap(s.Index)], s.SqDist[lane:cap(s.SqDist)], scores, min(s.K+1, n))
+	slack := bound.at(float64(s.kth(lane))) * bound.safetyFactor(kernel.KeyError[T](n))
+	s.Slack[lane] = roundUp[T](slack)
+	return s.hasNoNearTie(lane, slack)
+}
+
+// pushChunk pushes to a lane's top-k every point of the chunk that might enter it, the selected
+// ones first. It gives up, returning false, where the error of the estimates makes most points near ties.
+func (s *searcher[T]) pushChunk(lane int, c chunk) bool {
+	lanes, top, index := s.lanes(), &s.topK[lane], s.Index[:cap(s.Index)]
+	scores, stride := s.scores[lane:], lanes
+	if s.queryStride > 0 {
+		scores, stride = s.scoresOf(lane, c), 1
 	}
-	for j := s.measured; j < s.keys; j++ {
+	for j := range c.measured {
+		top.push(index[j*lanes+lane], float64(s.SqDist[j*lanes+lane]))
+	}
+	shrink, lowest := 1-kernel.KeyError[T](c.size), math.Inf(-1) // of the scores not yet pushed
+	for j := c.measured; j < c.selected; j++ {
 		point := int(index[j*lanes+lane])
-		estimate := float64(scores[point*stride])
-		if lowest = shrink*estimate - fp.Tiny[T](); lowest > r.limit {
+		score := float64(scores[point*stride])
+		if lowest = shrink*score - fp.Tiny[T](); lowest > top.threshold {
 			return true
 		}
-		t.offer(r, s.start+point, estimate)
+		s.push(top, c.start+point, score)
 	}
-	if s.keys == s.size || lowest > r.limit {
+	if c.selected == c.size || lowest > top.threshold {
 		return true
 	}
-	if t.screening == nil && 64*r.bound.absolute > lowest {
+	const leastSignal = 64 // a score over its error, below which measuring every point costs less
+	if !s.quantized() && leastSignal*top.bound.absolute > lowest {
 		return false
 	}
 
-	var offered [simd.MaxSelect / 64]uint64
-	for j := range s.keys {
+	var pushed [simd.MaxSelect / 64]uint64
+	for j := range c.selected {
 		point := index[j*lanes+lane]
-		offered[point/64] |= 1 << (point % 64)
+		pushed[point/64] |= 1 << (point % 64)
 	}
-	for point := range s.size {
-		if estimate := float64(scores[point*stride]); estimate <= r.limit && offered[point/64]>>(point%64)&1 == 0 {
-			t.offer(r, s.start+point, estimate)
+	for point := range c.size {
+		if score := float64(scores[point*stride]); score <= top.threshold && pushed[point/64]>>(point%64)&1 == 0 {
+			s.push(top, c.start+point, score)
 		}
 	}
 	return true
 }
 
-// offer offers a point by its score, or by its distance if that is only a bound.
-func (t *searcher[T]) offer(r *ranking[T], point int, score float64) {
-	if t.screening != nil {
-		score = float64(sqDistPicked(r.query, t.points, int32(point)))
+// push pushes a point by its score, or by its distance if the score is only a lower bound.
+func (s *searcher[T]) push(top *topK[T], point int, score float64) {
+	if s.quantized() {
+		score = float64(sqDistPicked(top.query, s.points, int32(point)))
 	}
-	r.offer(int32(point), score)
+	top.push(int32(point), score)
 }
 
 // sqDistPicked is [kernel.SqDistPicked] for one point.

@@ -2,10 +2,12 @@ package knn
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/parallel"
 	"github.com/localcode/localcode/kernel"
 )
 
@@ -41,33 +43,34 @@ type Index[T kernel.Float] interface {
 	// point counts as within too, and so does every point that is no farther.
 	Within(dst *Matches[T], query []T, limit float64) error
 
-	// String returns the kind of index: "flat" or "VP-tree".
+	// String returns "flat" for an index that looks at every point, and otherwise "VP-tree".
 	String() string
 
 	// self returns the index, even from a type that embeds it.
 	self() Index[T]
-	// equip gives a new tile its scratch space, for batches of about a number of queries.
-	equip(t *searcher[T], queries int)
-	// gather puts in dst.members the points within dst.limit, and perhaps others, with their exact
-	// distances. It moves dst.edge out to those that only a search's rounding brings within.
-	gather(dst *Matches[T], query []T)
+	// allocScratch gives a new searcher its scratch space, for batches of about a number of queries.
+	allocScratch(s *searcher[T], queries int)
+	// rangeSearch puts in dst.candidates the points within dst.limit, and perhaps others, with their exact
+	// distances. It raises dst.exactLimit to those that only a search's rounding brings within.
+	rangeSearch(dst *Matches[T], query []T)
 	// searchLane is Search for one lane, which its errors name as their row.
-	searchLane(t *searcher[T], lane int, query []T) error
+	searchLane(s *searcher[T], lane int, query []T) error
 	// rankOne is Rank for one query, in lane 0.
-	rankOne(t *searcher[T], query []T) error
+	rankOne(s *searcher[T], query []T) error
 	// rankTile is Rank for as many of the first queries as there are lanes.
-	rankTile(t *searcher[T], queries blas.Matrix[T]) error
+	rankTile(s *searcher[T], queries blas.Matrix[T]) error
 }
 
 // Neighbors holds K results for each query, nearest first, and the scratch
 // space of a search.
 type Neighbors[T kernel.Float] struct {
-	K      int
-	Index  []int32   // rows of the points
-	SqDist []T       // squared distances, or those of [NewCosine] or [NewInnerProduct]; infinite where T cannot hold one
+	K     int
+	Index []int32 // rows of the points
+	// SqDist has squared distances, or those of [NewCosine] or [NewInnerProduct]; infinite where T cannot hold one.
+	SqDist []T
 	Slack  []float64 // for each query, a bound on the error of its distances
 
-	tile *searcher[T]
+	searcher *searcher[T]
 }
 
 // Row returns the neighbours of query i and their SqDist.
@@ -75,29 +78,28 @@ func (n *Neighbors[T]) Row(i int) (index []int32, sqDist []T) {
 	return n.Index[i*n.K:][:n.K], n.SqDist[i*n.K:][:n.K]
 }
 
-// searches has the methods that all kinds of index share.
-type searches[T kernel.Float] struct {
+// An indexBase has the methods that all three indexes share.
+type indexBase[T kernel.Float] struct {
 	index  Index[T] // that embeds it
 	points blas.Matrix[T]
 }
 
-func (s *searches[T]) self() Index[T] { return s.index }
+func (b *indexBase[T]) self() Index[T] { return b.index }
 
-func (s *searches[T]) Points() blas.Matrix[T] { return s.points }
+func (b *indexBase[T]) Points() blas.Matrix[T] { return b.points }
 
-func (s *searches[T]) NewNeighbors(queries, k int) (*Neighbors[T], error) {
+func (b *indexBase[T]) NewNeighbors(queries, k int) (*Neighbors[T], error) {
 	if err := cmp.Or(check.AtLeast("k", k, 1), check.AtLeast("the number of queries", queries, 0)); err != nil {
 		return nil, err
 	}
-	t := newSearcher(s.index, k, queries)
-	return &Neighbors[T]{
-		K: t.K, Index: make([]int32, queries*t.K), SqDist: make([]T, queries*t.K), Slack: make([]float64, queries), tile: t,
-	}, nil
+	s := newSearcher(b.index, k, queries)
+	index, sqDist := make([]int32, queries*s.K), make([]T, queries*s.K)
+	return &Neighbors[T]{K: s.K, Index: index, SqDist: sqDist, Slack: make([]float64, queries), searcher: s}, nil
 }
 
 // check returns an error unless n can take the results of a number of queries.
 func (n *Neighbors[T]) check(index Index[T], queries int) error {
-	if n == nil || n.tile == nil || n.tile.owner != index || n.K != n.tile.K {
+	if n == nil || n.searcher == nil || n.searcher.owner != index || n.K != n.searcher.K {
 		return fmt.Errorf("%w: the Neighbors are not as this index's NewNeighbors made them", ErrShape)
 	}
 	if room := min(len(n.Index)/n.K, len(n.SqDist)/n.K, len(n.Slack)); room < queries {
@@ -106,46 +108,47 @@ func (n *Neighbors[T]) check(index Index[T], queries int) error {
 	return nil
 }
 
-func (s *searches[T]) Search(n *Neighbors[T], query []T) error {
-	if err := n.check(s.index, 1); err != nil {
+func (b *indexBase[T]) Search(dst *Neighbors[T], query []T) error {
+	if err := dst.check(b.index, 1); err != nil {
 		return err
 	}
-	if err := check.Length(query, s.points.Cols); err != nil {
+	if err := check.Length(query, b.points.Cols); err != nil {
 		return err
 	}
-	if err := n.tile.Search(query); err != nil {
+	if err := dst.searcher.Search(query); err != nil {
 		return err
 	}
-	n.copyTile(0, 1)
+	dst.copyTile(0, 1)
 	return nil
 }
 
-func (s *searches[T]) SearchBatch(n *Neighbors[T], queries blas.Matrix[T]) error {
-	return n.rank(s.index, queries, true)
+func (b *indexBase[T]) SearchBatch(dst *Neighbors[T], queries blas.Matrix[T]) error {
+	return b.rankBatch(dst, queries, true)
 }
 
-func (s *searches[T]) Rank(n *Neighbors[T], queries blas.Matrix[T]) error {
-	return n.rank(s.index, queries, false)
+func (b *indexBase[T]) Rank(dst *Neighbors[T], queries blas.Matrix[T]) error {
+	return b.rankBatch(dst, queries, false)
 }
 
-func (n *Neighbors[T]) rank(index Index[T], queries blas.Matrix[T], remeasure bool) error {
-	if err := n.check(index, queries.Rows); err != nil {
+// rankOne serves an index whose distances for one query are never mere estimates.
+func (b *indexBase[T]) rankOne(s *searcher[T], query []T) error { return s.Search(query) }
+
+func (b *indexBase[T]) rankBatch(dst *Neighbors[T], queries blas.Matrix[T], remeasure bool) error {
+	if err := cmp.Or(dst.check(b.index, queries.Rows), check.Shape(queries, b.points.Cols)); err != nil {
 		return err
 	}
-	if err := check.Shape(queries, n.tile.points.Cols); err != nil {
-		return err
-	}
-	// Only the distances from a product are mere estimates.
-	remeasure = remeasure && n.tile.panel != nil && n.tile.screening == nil
-	for first := 0; first < queries.Rows; first += kernel.Lanes[T]() {
-		if err := n.tile.ctx.Err(); err != nil {
+	s := dst.searcher
+	// Only the distances from a product of floats are mere estimates.
+	remeasure = remeasure && s.panel != nil && !s.quantized()
+	for first := 0; first < queries.Rows; first += s.lanes() {
+		if err := s.ctx.Err(); err != nil {
 			return err
 		}
-		good, err := n.tile.RankTile(queries, first)
+		good, err := s.RankTile(queries, first)
 		for l := 0; remeasure && l < good; l++ {
-			n.tile.Remeasure(l, queries.Row(first+l))
+			s.Remeasure(l, queries.Row(first+l))
 		}
-		n.copyTile(first, good)
+		dst.copyTile(first, good)
 		if err != nil {
 			return check.OffsetRow(err, first)
 		}
@@ -153,14 +156,14 @@ func (n *Neighbors[T]) rank(index Index[T], queries blas.Matrix[T], remeasure bo
 	return nil
 }
 
-// copyTile makes the first lanes of the tile the results from row first on. It
+// copyTile makes the searcher's first lanes the results from row first on. It
 // lifts any distance that rounding left below the one before it, which keeps it
 // within the slack.
 func (n *Neighbors[T]) copyTile(first, rows int) {
-	t := n.tile
-	t.CopyIndex(n.Index[first*n.K:][:rows*n.K])
-	kernel.Transpose(n.SqDist[first*n.K:], n.K, t.SqDist, len(t.Slack), n.K, rows)
-	for l, slack := range t.Slack[:rows] {
+	s := n.searcher
+	s.CopyIndex(n.Index[first*n.K:][:rows*n.K])
+	kernel.Transpose(n.SqDist[first*n.K:], n.K, s.SqDist, s.lanes(), n.K, rows)
+	for l, slack := range s.Slack[:rows] {
 		n.Slack[first+l] = float64(slack)
 		_, sqDist := n.Row(first + l)
 		for j := 1; j < len(sqDist); j++ {
@@ -169,4 +172,29 @@ func (n *Neighbors[T]) copyTile(first, rows int) {
 			}
 		}
 	}
+}
+
+// SearchAll is [Index.SearchBatch] with the queries shared among a number of goroutines, or among
+// GOMAXPROCS of them if workers ≤ 0. It gives the same bits and the same errors. If ctx ends first, it
+// stops soon and returns ctx's error. Each worker allocates its scratch space, and none outlives the call.
+func SearchAll[T kernel.Float](ctx context.Context, index Index[T], dst *Neighbors[T], queries blas.Matrix[T],
+	workers int) error {
+	if err := cmp.Or(dst.check(index.self(), queries.Rows), check.Shape(queries, index.Points().Cols)); err != nil {
+		return err
+	}
+	// The shares are equal, and whole tiles unless the queries are too few for that.
+	workers = min(parallel.Workers(workers), max(queries.Rows, 1))
+	rounds := 1 + (queries.Rows-1)/workers/maxBlock
+	size := 1 + (queries.Rows-1)/(workers*rounds)
+	if lanes := kernel.Lanes[T](); size > maxOneByOne[T]() {
+		size = (size + lanes - 1) / lanes * lanes
+	}
+	return parallel.EachBlock(ctx, queries.Rows, max(size, 1), workers, func() func(lo, hi int) error {
+		own := Neighbors[T]{K: dst.K, searcher: newSearcher(index.self(), dst.K, size)}
+		own.searcher.ctx = ctx
+		return func(lo, hi int) error {
+			own.Index, own.SqDist, own.Slack = dst.Index[lo*dst.K:], dst.SqDist[lo*dst.K:], dst.Slack[lo:]
+			return check.OffsetRow(index.SearchBatch(&own, queries.Slice(lo, hi)), lo)
+		}
+	})
 }

@@ -17,7 +17,7 @@ import (
 )
 
 func indexes[T kernel.Float](points blas.Matrix[T]) []knn.Index[T] {
-	return []knn.Index[T]{testkit.Must(knn.NewFlat(points)), knn.NewScreened(points, false), knn.NewScreened(points, true), knn.NewScan(points), testkit.Must(knn.NewVPTree(points))}
+	return []knn.Index[T]{testkit.Must(knn.NewFlat(points)), knn.NewQuantized(points, false), knn.NewQuantized(points, true), knn.NewScan(points), testkit.Must(knn.NewVPTree(points))}
 }
 
 // eachSearch runs the queries through every index, singly and as a batch, and
@@ -126,7 +126,7 @@ func TestTiesOnALine(t *testing.T) {
 		got, want := testkit.Must(tree.NewNeighbors(2000, 1)), testkit.Must(flat.NewNeighbors(2000, 1))
 		testkit.NoError(t, errors.Join(tree.SearchBatch(got, queries), flat.SearchBatch(want, queries)))
 		if !slices.Equal(got.Index, want.Index) {
-			t.Errorf("step %v: the tree and the scan differ", step)
+			t.Errorf("step %v: the tree and the flat index differ", step)
 		}
 	}
 }

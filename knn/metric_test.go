@@ -19,26 +19,26 @@ import (
 	"github.com/localcode/localcode/testkit"
 )
 
-// A ruled index comes with the plain form of its distance.
-type ruled[T kernel.Float] struct {
+// A metricIndex is an index with the plain form of its distance.
+type metricIndex[T kernel.Float] struct {
 	knn.Index[T]
 	name     string
 	distance func(x, v []float64) float64
 }
 
-func everyMetric[T kernel.Float](points blas.Matrix[T]) []ruled[T] {
-	all := []ruled[T]{
+func everyMetric[T kernel.Float](points blas.Matrix[T]) []metricIndex[T] {
+	all := []metricIndex[T]{
 		{testkit.Must(knn.NewCosine(points)), "cosine", oracle.CosineDistance},
 		{testkit.Must(knn.NewInnerProduct(points)), "inner product", oracle.NegativeDot},
 	}
 	for _, index := range indexes(points) {
-		all = append(all, ruled[T]{index, fmt.Sprintf("%T", index), oracle.SqDist})
+		all = append(all, metricIndex[T]{index, fmt.Sprintf("%T", index), oracle.SqDist})
 	}
 	return all
 }
 
 // check compares a batch, single searches and radius searches with brute force.
-func (r ruled[T]) check(t *testing.T, what string, queries blas.Matrix[T], k int) {
+func (r metricIndex[T]) check(t *testing.T, what string, queries blas.Matrix[T], k int) {
 	t.Helper()
 	batch, one := testkit.Must(r.NewNeighbors(queries.Rows, k)), testkit.Must(r.NewNeighbors(1, k))
 	testkit.NoError(t, r.SearchBatch(batch, queries))
@@ -121,7 +121,7 @@ func testWithinAtTheEdge[T kernel.Float](t *testing.T) {
 	}
 }
 
-func TestRowsTooLongToRound(t *testing.T) {
+func TestRowsTooLongToQuantize(t *testing.T) {
 	rng := testkit.Rand(2)
 	for _, r := range everyMetric(testkit.Normal[float32](rng, 40, special.MaxScreen+1)) {
 		r.check(t, "long", testkit.Normal[float32](rng, 2, special.MaxScreen+1), 2)
@@ -161,10 +161,10 @@ func TestOppositeRounding(t *testing.T) {
 		return 0
 	})
 	query := testkit.Generate[float64](1, 64, func(_, j int) float64 { return []float64{4087.51, 4087.49}[j/32] })
-	ruled[float64]{testkit.Must(knn.NewInnerProduct(points)), "inner product", oracle.NegativeDot}.check(t, "opposite", query, 1)
+	metricIndex[float64]{testkit.Must(knn.NewInnerProduct(points)), "inner product", oracle.NegativeDot}.check(t, "opposite", query, 1)
 }
 
-// Permutations of one vector are near-ties for these queries, so what a list holds depends on when it was settled.
+// Permutations of one vector are near ties for these queries, so what a list holds depends on when it was reranked.
 func TestScanBitsAreFixed(t *testing.T) {
 	const n, dim, count = 3000, 24, 32
 	queries := testkit.Generate[float32](count, dim, func(i, _ int) float64 { return 0.01 * float64(i+1) })
@@ -220,7 +220,7 @@ func TestSearchAll(t *testing.T) {
 	rng := testkit.Rand(4)
 	points, queries := testkit.Normal[float32](rng, 300, 20), testkit.Normal[float32](rng, 600, 20)
 	for _, r := range everyMetric(points) {
-		if _, rigged := r.Index.(knn.Screened[float32]); rigged {
+		if _, forced := r.Index.(knn.Quantized[float32]); forced {
 			continue
 		}
 		for _, n := range []int{0, 1, 45, queries.Rows} {
@@ -247,13 +247,13 @@ func TestSearchAll(t *testing.T) {
 	}
 }
 
-// A countdown is a context that ends once it has been asked a number of times.
-type countdown struct {
+// A countdownContext is a context that ends once it has been asked a number of times.
+type countdownContext struct {
 	context.Context //nolint:containedctx // it is one
 	left            atomic.Int32
 }
 
-func (c *countdown) Err() error {
+func (c *countdownContext) Err() error {
 	if c.left.Add(-1) < 0 {
 		return context.Canceled
 	}
@@ -262,7 +262,7 @@ func (c *countdown) Err() error {
 
 func TestSearchAllStopsWithinAPass(t *testing.T) {
 	points := testkit.Normal[float32](testkit.Rand(5), 10000, 2)
-	index, ctx := knn.NewScan(points), &countdown{Context: t.Context()}
+	index, ctx := knn.NewScan(points), &countdownContext{Context: t.Context()}
 	ctx.left.Store(8)
 	if err := knn.SearchAll(ctx, index, testkit.Must(index.NewNeighbors(1, 1)), points.Slice(0, 1), 1); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
@@ -311,6 +311,6 @@ func TestNewOnManyPoints(t *testing.T) {
 		if got := fmt.Sprintf("%T", index); got != "*knn."+c.want+"[float32]" {
 			t.Errorf("%s: got %s, want a %s", name, got, c.want)
 		}
-		ruled[float32]{index, "New", oracle.SqDist}.check(t, name, c.points.Slice(7, 9), 10)
+		metricIndex[float32]{index, "New", oracle.SqDist}.check(t, name, c.points.Slice(7, 9), 10)
 	}
 }

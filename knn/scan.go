@@ -13,41 +13,38 @@ import (
 	"github.com/localcode/localcode/kernel"
 )
 
-// fullLength is the length that a scan scales vectors to, so that they round to 16-bit integers.
-const fullLength = 32700
-
 // A scan is the index for many points, many neighbours, or another metric than Euclid's. It estimates every
-// distance from a product of 16-bit integers, with a bound on the error, and measures only the points
-// that might be among the nearest. Each chunk of points has its own scale, so an outlier within range blurs no other chunk.
+// distance from a product of 16-bit integers, with a bound on the error, and measures only the candidates: the
+// points that might be among the nearest. Each chunk of points has its own scale, so an outlier coarsens no other.
 type scan[T kernel.Float] struct {
-	searches[T]
-	metric  metric
-	origin  []T       // what is taken from a vector before it is rounded
-	rounded []int32   // the points in pairs of integers; nil if they are too long for that
-	offsets []T       // for each point, ‖v − origin‖² in Euclid's metric, and otherwise 0
-	longest []float64 // for each chunk, the length that became fullLength
-	lengths []length  // of each point, for cosines
-	pairs   int
-	shift   int // a chunk has 2^shift points
+	indexBase[T]
+	metric    metric
+	origin    []T          // what is taken from a vector before it is quantised
+	quantized []int32      // the points in pairs of integers; nil if they are out of range
+	offsets   []T          // for each point, ‖v − origin‖² in Euclid's metric, and otherwise 0
+	maxNorm   []float64    // for each chunk, the norm that became int16Norm
+	norms     []scaledNorm // of each point, for cosines
+	pairs     int          // in a quantised point
+	chunkBits int          // a chunk has 2^chunkBits points
 
-	// The error of an estimate, for each unit of ‖x‖·longest and of (‖x‖ + longest)².
-	perProduct, perSpan float64
+	// The error of an estimate, for each unit of ‖x‖·maxNorm and of (‖x‖ + maxNorm)².
+	quantError, floatError float64
 }
 
 // NewCosine returns an index whose distance is 1 − cos θ, from 0 to 2. A zero vector is at
 // distance 1 from everything, as if at right angles. Rounding may leave parallel vectors
 // about 1e-16 apart. It holds a copy of the points, and one in 16-bit integers.
 func NewCosine[T kernel.Float](points blas.Matrix[T]) (Index[T], error) {
-	return newAngular(points, cosine)
+	return newCheckedScan(points, cosine)
 }
 
 // NewInnerProduct returns an index whose distance is −x·v, so that the greatest
 // inner product comes first. It holds what [NewCosine] does.
 func NewInnerProduct[T kernel.Float](points blas.Matrix[T]) (Index[T], error) {
-	return newAngular(points, innerProduct)
+	return newCheckedScan(points, innerProduct)
 }
 
-func newAngular[T kernel.Float](points blas.Matrix[T], m metric) (Index[T], error) {
+func newCheckedScan[T kernel.Float](points blas.Matrix[T], m metric) (Index[T], error) {
 	if err := check.Points(points); err != nil {
 		return nil, err
 	}
@@ -58,157 +55,155 @@ func (*scan[T]) String() string { return "flat" }
 
 func newScan[T kernel.Float](points blas.Matrix[T], m metric) *scan[T] {
 	dim := points.Cols
-	s := &scan[T]{metric: m, origin: make([]T, dim), pairs: (dim + 1) / 2, shift: 9}
-	s.searches = searches[T]{s, points}
-	for s.shift > 7 && dim<<s.shift > 1<<17 { // a chunk should stay in the second-level cache
-		s.shift--
+	sc := &scan[T]{metric: m, origin: make([]T, dim), pairs: (dim + 1) / 2, chunkBits: 9}
+	sc.indexBase = indexBase[T]{sc, points}
+	for sc.chunkBits > 7 && dim<<sc.chunkBits > 1<<17 { // a chunk should stay in the second-level cache
+		sc.chunkBits--
 	}
-	// Rounding moves each vector by at most √dim/2. A fiftieth more covers second-order terms and the error of the lengths.
-	s.perProduct = 1.02*math.Sqrt(float64(dim))/fullLength + 32*fp.Roundoff[T]() + 4*exactError(dim)
+	// Rounding moves a vector by at most √dim/2. A fiftieth more covers second-order terms and the norms' errors.
+	sc.quantError = 1.02*math.Sqrt(float64(dim))/int16Norm + 32*fp.Roundoff[T]() + 4*exactError(dim)
 	switch m {
 	case euclidean:
-		s.origin = dense.Middle(sampleRows(points, 512))
-		s.perProduct, s.perSpan = 2*s.perProduct, spanError[T](dim)
+		const sampleSize = 512 // any origin near the middle will do
+		sc.origin = dense.Middle(points.Select(sample.Indices(points.Rows, sampleSize)))
+		sc.quantError, sc.floatError = 2*sc.quantError, floatError[T](dim)
 	case cosine:
-		s.lengths = make([]length, points.Rows)
-		for i := range s.lengths {
-			s.lengths[i] = lengthOf(points.Row(i))
+		sc.norms = make([]scaledNorm, points.Rows)
+		for i := range sc.norms {
+			sc.norms[i] = normOf(points.Row(i))
 		}
 	}
 	if dim <= special.MaxScreen {
-		s.roundPoints()
+		sc.quantizePoints()
 	}
-	return s
-}
-
-// sampleRows returns a copy of up to n random rows.
-func sampleRows[T kernel.Float](m blas.Matrix[T], n int) blas.Matrix[T] {
-	return m.Select(sample.Indices(m.Rows, n))
+	return sc
 }
 
 // chunk returns the points of the c-th chunk, as the range [lo, hi).
-func (s *scan[T]) chunk(c int) (lo, hi int) {
-	return c << s.shift, c<<s.shift + min(1<<s.shift, s.points.Rows-c<<s.shift)
+func (sc *scan[T]) chunk(c int) (lo, hi int) {
+	return c << sc.chunkBits, c<<sc.chunkBits + min(1<<sc.chunkBits, sc.points.Rows-c<<sc.chunkBits)
 }
 
-// leastLength stands for any that is less, so that a product of two does not underflow.
-const leastLength = 1 / MaxMagnitude
+// leastNorm stands for any that is less, so that a product of two does not underflow.
+const leastNorm = 1 / MaxMagnitude
 
-// roundPoints leaves s.rounded nil if the points are out of range.
-func (s *scan[T]) roundPoints() {
-	n, unit := s.points.Rows, make([]T, s.points.Cols)
-	s.offsets, s.longest = make([]T, n), make([]float64, 1+(n-1)>>s.shift)
-	rounded := make([]int32, n*s.pairs+special.QuantizeRoom(1))
-	for c := range s.longest {
-		lo, hi := s.chunk(c)
-		longest := leastLength
-		switch s.metric {
+// quantizePoints leaves sc.quantized nil if the points are out of range.
+func (sc *scan[T]) quantizePoints() {
+	n, normalized := sc.points.Rows, make([]T, sc.points.Cols)
+	sc.offsets, sc.maxNorm = make([]T, n), make([]float64, 1+(n-1)>>sc.chunkBits)
+	quantized := make([]int32, n*sc.pairs+special.QuantizeRoom(1))
+	for c := range sc.maxNorm {
+		lo, hi := sc.chunk(c)
+		maxNorm := leastNorm
+		switch sc.metric {
 		case euclidean:
-			kernel.SqDistRows(s.offsets[lo:hi], s.origin, s.points.Data[lo*s.points.Stride:], s.points.Stride)
-			if longest = math.Sqrt(float64(s.offsets[lo+kernel.ArgMax(s.offsets[lo:hi])])); !screenable[T](longest) {
+			kernel.SqDistRows(sc.offsets[lo:hi], sc.origin, sc.points.Data[lo*sc.points.Stride:], sc.points.Stride)
+			maxNorm = math.Sqrt(float64(sc.offsets[lo+kernel.ArgMax(sc.offsets[lo:hi])]))
+			if !quantizable[T](maxNorm) {
 				return
 			}
 		case cosine:
-			longest = 1
+			maxNorm = 1
 		case innerProduct:
 			for i := lo; i < hi; i++ {
-				l := lengthOf(s.points.Row(i))
-				longest = max(longest, l.boosted/l.boost)
+				l := normOf(sc.points.Row(i))
+				maxNorm = max(maxNorm, l.scaled/l.scale)
 			}
 		}
-		s.longest[c] = longest
+		sc.maxNorm[c] = maxNorm
 		for i := lo; i < hi; i++ {
-			l := length{longest, 1}
-			if s.metric == cosine {
-				l = s.lengths[i]
+			l := scaledNorm{maxNorm, 1}
+			if sc.metric == cosine {
+				l = sc.norms[i]
 			}
-			s.round(rounded[i*s.pairs:], s.points.Row(i), l, unit)
+			sc.quantize(quantized[i*sc.pairs:], sc.points.Row(i), l, normalized)
 		}
 	}
-	s.rounded = rounded
+	sc.quantized = quantized
 }
 
-// round sets dst to the integers for x, at the scale that takes l to fullLength.
-func (s *scan[T]) round(dst []int32, x []T, l length, unit []T) {
-	if s.metric == euclidean {
-		special.Quantize(dst, x, s.origin, T(fullLength/l.boosted))
+// quantize sets dst to the integers for x, at the scale that takes the norm l to int16Norm.
+func (sc *scan[T]) quantize(dst []int32, x []T, l scaledNorm, normalized []T) {
+	if sc.metric == euclidean {
+		special.Quantize(dst, x, sc.origin, T(int16Norm/l.scaled))
 		return
 	}
 	// T may not hold the scale itself.
-	inverse := 1 / max(l.boosted, 0x1p-500)
+	inverse := 1 / max(l.scaled, 0x1p-500)
 	for j, v := range x {
-		unit[j] = T(float64(v) * l.boost * inverse)
+		normalized[j] = T(float64(v) * l.scale * inverse)
 	}
-	special.Quantize(dst, unit, s.origin, fullLength)
+	special.Quantize(dst, normalized, sc.origin, int16Norm)
 }
 
-// roundQuery rounds a query, and returns its length as [scan.reading] needs it, or 0 if it is out of range.
-func (s *scan[T]) roundQuery(dst []int32, query, unit []T) (norm float64) {
-	if s.rounded == nil {
+// quantizeQuery quantises a query, and returns its norm as [scan.dequantizer] needs it, or 0 if it is out of range.
+func (sc *scan[T]) quantizeQuery(dst []int32, query, normalized []T) (norm float64) {
+	if sc.quantized == nil {
 		return 0
 	}
-	var l length
-	switch s.metric {
+	var l scaledNorm
+	switch sc.metric {
 	case euclidean:
-		if norm = math.Sqrt(float64(kernel.SqDist(query, s.origin))); !screenable[T](norm) {
+		if norm = math.Sqrt(float64(kernel.SqDist(query, sc.origin))); !quantizable[T](norm) {
 			return 0
 		}
-		l = length{norm, 1}
+		l = scaledNorm{norm, 1}
 	case cosine:
-		norm, l = 1, lengthOf(query)
+		norm, l = 1, normOf(query)
 	case innerProduct:
-		l = lengthOf(query)
-		norm = max(l.boosted/l.boost, leastLength)
-		l = length{norm, 1}
+		l = normOf(query)
+		norm = max(l.scaled/l.scale, leastNorm)
+		l = scaledNorm{norm, 1}
 	}
-	s.round(dst, query, l, unit)
+	sc.quantize(dst, query, l, normalized)
 	return norm
 }
 
-// A reading says how to estimate a query's distances to a chunk. The kernels give
+// A dequantizer turns a query's scores for a chunk into distances. The kernels give
 // score = offset + base + factor·product, and the distance is zero + unit·score, give or take the slack.
-type reading[T kernel.Float] struct {
+type dequantizer[T kernel.Float] struct {
 	base, factor      T
 	zero, unit, slack float64
 }
 
-func (s *scan[T]) reading(norm float64, chunk int) reading[T] {
-	const step = -1.0 / (fullLength * fullLength)
-	product, slack := norm*s.longest[chunk], s.slack(norm, chunk)
+func (sc *scan[T]) dequantizer(norm float64, chunk int) dequantizer[T] {
+	const step = -1.0 / (int16Norm * int16Norm)
+	product, slack := norm*sc.maxNorm[chunk], sc.slack(norm, chunk)
 	// The kernels give no score below 0, so an angle's is 2 − cos θ.
-	switch s.metric {
+	switch sc.metric {
 	case cosine:
-		return reading[T]{2, step, -1, 1, slack}
+		return dequantizer[T]{2, step, -1, 1, slack}
 	case innerProduct:
-		return reading[T]{2, step, -2 * product, product, slack}
+		return dequantizer[T]{2, step, -2 * product, product, slack}
 	}
-	return reading[T]{T(norm * norm), T(2 * product * step), 0, 1, slack}
+	return dequantizer[T]{T(norm * norm), T(2 * product * step), 0, 1, slack}
 }
 
-func (s *scan[T]) slack(norm float64, chunk int) float64 {
-	longest := s.longest[chunk]
-	return s.perProduct*norm*longest + s.perSpan*(norm+longest)*(norm+longest)
+// slack bounds the error of the distances from a query of the given norm to a chunk.
+func (sc *scan[T]) slack(norm float64, chunk int) float64 {
+	maxNorm := sc.maxNorm[chunk]
+	return sc.quantError*norm*maxNorm + sc.floatError*(norm+maxNorm)*(norm+maxNorm)
 }
 
 // cutoff returns the greatest score of a point that may lie within the limit.
-func (r *reading[T]) cutoff(limit float64) T { return T((limit + r.slack - r.zero) / r.unit) }
+func (d *dequantizer[T]) cutoff(limit float64) T { return T((limit + d.slack - d.zero) / d.unit) }
 
-// farthest returns the greatest distance of a point with the given score.
-func (r *reading[T]) farthest(score T) float64 { return r.zero + r.unit*float64(score) + r.slack }
+// upperBound returns the greatest distance of a point with the given score.
+func (d *dequantizer[T]) upperBound(score T) float64 { return d.zero + d.unit*float64(score) + d.slack }
 
-// resolves reports whether the integers tell the points apart: whether searches
-// around a few of them measure so few others that a product of floats would take longer.
-func (s *scan[T]) resolves(k int) bool {
-	if s.rounded == nil {
+// prunesWell reports whether the integers tell the points apart: whether searches
+// around a few of them find so few candidates that a product of floats would take longer.
+func (sc *scan[T]) prunesWell(k int) bool {
+	if sc.quantized == nil {
 		return false
 	}
-	probes := sampleRows(s.points, 4)
-	b := s.newBlock(min(k+1, s.points.Rows), probes.Rows) // a probe finds itself
+	probes := sc.points.Select(sample.Indices(sc.points.Rows, 4))
+	b := sc.newQueryBlock(min(k+1, sc.points.Rows), probes.Rows) // a probe finds itself
 	if b.search(context.Background(), probes) != nil {
 		return false
 	}
 	for i := range b.lists {
-		b.settle(&b.lists[i])
+		b.rerank(&b.lists[i])
 	}
-	return b.measured <= probes.Rows*(2*k+32+s.points.Rows/100)
+	return b.exactCount <= probes.Rows*(2*k+32+sc.points.Rows/100)
 }

@@ -15,67 +15,67 @@ const (
 	innerProduct               // −Σxv
 )
 
-// A length is that of a vector times boost, a power of two that keeps its squares from underflowing.
-type length struct{ boosted, boost float64 }
+// A scaledNorm is the norm of a vector times a scale, a power of two that keeps its squares from underflowing.
+type scaledNorm struct{ scaled, scale float64 }
 
-func lengthOf[T kernel.Float](x []T) length {
-	for boost := 1.0; ; boost = 0x1p600 {
+func normOf[T kernel.Float](x []T) scaledNorm {
+	for scale := 1.0; ; scale = 0x1p600 {
 		var sum float64
 		for _, v := range x {
-			v := float64(v) * boost
+			v := float64(v) * scale
 			sum += float64(v * v) // the conversion forbids a fused multiply-add
 		}
-		if sum >= 0x1p-600 || boost > 1 {
-			return length{math.Sqrt(sum), boost}
+		if sum >= 0x1p-600 || scale > 1 {
+			return scaledNorm{math.Sqrt(sum), scale}
 		}
 	}
 }
 
-// measure gives the members their exact distances from a query, which it copies to the wide slice.
-// Four sums run side by side, since each waits on its own additions.
-func (s *scan[T]) measure(members []member, query []T, wide []float64) {
-	own := length{boost: 1}
-	if s.metric == cosine {
-		own = lengthOf(query)
+// setExact gives the candidates their exact distances from a query, which it copies to query64.
+// Four sums run side by side, since each waits on its queryNorm additions.
+func (sc *scan[T]) setExact(candidates []neighbor, query []T, query64 []float64) {
+	queryNorm := scaledNorm{scale: 1}
+	if sc.metric == cosine {
+		queryNorm = normOf(query)
 	}
 	for j, v := range query {
-		wide[j] = float64(v) * own.boost
+		query64[j] = float64(v) * queryNorm.scale
 	}
-	for ; len(members) > 0; members = members[min(4, len(members)):] {
+	for ; len(candidates) > 0; candidates = candidates[min(4, len(candidates)):] {
 		var rows [4][]T
-		boosts := [4]float64{1, 1, 1, 1}
+		scales := [4]float64{1, 1, 1, 1}
 		for i := range rows {
-			point := int(members[min(i, len(members)-1)].index)
-			if rows[i] = s.points.Row(point); s.metric == cosine {
-				boosts[i] = s.lengths[point].boost
+			point := int(candidates[min(i, len(candidates)-1)].index)
+			if rows[i] = sc.points.Row(point); sc.metric == cosine {
+				scales[i] = sc.norms[point].scale
 			}
-			if i+4 < len(members) {
-				kernel.Prefetch(s.points.Row(int(members[i+4].index)))
+			if i+4 < len(candidates) {
+				kernel.Prefetch(sc.points.Row(int(candidates[i+4].index)))
 			}
 		}
 		var sums [4]float64
-		if s.metric == euclidean {
-			sums = fourSqDists(wide, &rows)
+		if sc.metric == euclidean {
+			sums = fourSqDists(query64, &rows)
 		} else {
-			sums = fourDots(wide, &rows, &boosts)
+			sums = fourDots(query64, &rows, &scales)
 		}
-		for i, sum := range sums[:min(4, len(members))] {
-			switch s.metric {
+		for i, sum := range sums[:min(4, len(candidates))] {
+			switch sc.metric {
 			case cosine:
-				sum = cosineDistance(sum, own.boosted*s.lengths[members[i].index].boosted)
+				sum = cosineDistance(sum, queryNorm.scaled*sc.norms[candidates[i].index].scaled)
 			case innerProduct:
 				sum = 0 - sum // which is never −0
 			}
-			members[i].distance = sum
+			candidates[i].distance = sum
 		}
 	}
 }
 
-func cosineDistance(dot, lengths float64) float64 {
-	if lengths == 0 {
+func cosineDistance(dot, norms float64) float64 {
+	if norms == 0 {
 		return 1
 	}
-	return min(max(1-dot/lengths, 0), 2)
+	return min(max(1-dot/norms, 0), 2)
 }
 
 // fourSqDists has the bits of [kernel.SqDist64].
@@ -89,12 +89,12 @@ func fourSqDists[T kernel.Float](x []float64, rows *[4][]T) [4]float64 {
 	return [4]float64{sa, sb, sc, sd}
 }
 
-func fourDots[T kernel.Float](x []float64, rows *[4][]T, boosts *[4]float64) [4]float64 {
+func fourDots[T kernel.Float](x []float64, rows *[4][]T, scales *[4]float64) [4]float64 {
 	a, b, c, d := rows[0][:len(x)], rows[1][:len(x)], rows[2][:len(x)], rows[3][:len(x)]
 	var sa, sb, sc, sd float64
 	for j, v := range x {
-		sa, sb = sa+float64(float64(a[j])*boosts[0]*v), sb+float64(float64(b[j])*boosts[1]*v)
-		sc, sd = sc+float64(float64(c[j])*boosts[2]*v), sd+float64(float64(d[j])*boosts[3]*v)
+		sa, sb = sa+float64(float64(a[j])*scales[0]*v), sb+float64(float64(b[j])*scales[1]*v)
+		sc, sd = sc+float64(float64(c[j])*scales[2]*v), sd+float64(float64(d[j])*scales[3]*v)
 	}
 	return [4]float64{sa, sb, sc, sd}
 }

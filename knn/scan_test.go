@@ -20,7 +20,7 @@ func TestSamplesSeeEveryPhase(t *testing.T) {
 		}
 		return 1e4*float64(i%2) + rng.NormFloat64()
 	})
-	if newScan(points, euclidean).resolves(10) {
+	if newScan(points, euclidean).prunesWell(10) {
 		t.Error("a scan claims to resolve tight clusters")
 	}
 }

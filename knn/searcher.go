@@ -6,8 +6,8 @@ import (
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
 	"github.com/localcode/localcode/internal/dense"
-	"github.com/localcode/localcode/internal/fp"
 	"github.com/localcode/localcode/internal/lanesearch"
+	"github.com/localcode/localcode/internal/simd"
 	"github.com/localcode/localcode/kernel"
 )
 
@@ -16,74 +16,87 @@ import (
 type searcher[T kernel.Float] struct {
 	lanesearch.Results[T]
 
-	owner    Index[T]
-	points   blas.Matrix[T]
-	rankings []ranking[T] // one for each lane, or one for all
-	scratch[T]
-	block *block[T]       // of a scan
-	ctx   context.Context //nolint:containedctx // that of SearchAll
+	owner  Index[T]
+	points blas.Matrix[T]
+	ctx    context.Context //nolint:containedctx // that of SearchAll
+
+	topK []topK[T] // one for each lane of a flat index, or one for a tree
+	flatScratch[T]
+	block *queryBlock[T] // of a scan
 }
 
 // NewSearcher implements [lanesearch.Index].
-func (s *searches[T]) NewSearcher(k int) (lanesearch.Searcher[T], *lanesearch.Results[T]) {
-	t := newSearcher(s.index, k, 2*kernel.Lanes[T]())
-	return t, &t.Results
+func (b *indexBase[T]) NewSearcher(k int) (lanesearch.Searcher[T], *lanesearch.Results[T]) {
+	s := newSearcher(b.index, k, 2*kernel.Lanes[T]())
+	return s, &s.Results
 }
 
 // newSearcher returns a searcher for batches of about a number of queries.
 func newSearcher[T kernel.Float](index Index[T], k, queries int) *searcher[T] {
 	points, lanes := index.Points(), kernel.Lanes[T]()
 	k = min(k, points.Rows)
-	t := &searcher[T]{owner: index, ctx: context.Background(), points: points}
-	t.K, t.Slack = k, make([]T, lanes)
-	// A selection uses the room beyond K.
-	t.Index, t.SqDist = make([]int32, k*lanes, (k+spareKeys)*lanes), make([]T, k*lanes, (k+spareKeys)*lanes)
-	index.equip(t, queries)
-	return t
+	s := &searcher[T]{owner: index, ctx: context.Background(), points: points}
+	s.K, s.Slack = k, make([]T, lanes)
+	room := (k + maxExtra) * lanes // a flat index selects a few more than K
+	s.Index, s.SqDist = make([]int32, k*lanes, room), make([]T, k*lanes, room)
+	index.allocScratch(s, queries)
+	return s
 }
 
-func (t *searcher[T]) addRankings(n int) {
-	t.rankings = make([]ranking[T], n)
-	for l := range t.rankings {
-		t.rankings[l] = ranking[T]{points: t.points, best: make([]candidate, 0, t.K)}
-	}
-}
+func (s *searcher[T]) lanes() int { return len(s.Slack) }
 
-func (t *searcher[T]) Search(query []T) error { return t.owner.searchLane(t, 0, query) }
+// maxOneByOne is the most queries that are searched sooner one by one than in lanes: those that fill 256 bits.
+func maxOneByOne[T kernel.Float]() int { return 256 / kernel.Bits[T]() }
 
-func (t *searcher[T]) Rank(query []T) error { return t.owner.rankOne(t, query) }
+func (s *searcher[T]) Search(query []T) error { return s.owner.searchLane(s, 0, query) }
 
-func (t *searcher[T]) RankTile(queries dense.Matrix[T], first int) (n int, err error) {
-	if first == 0 && t.block != nil {
-		t.block.next = len(t.block.lists) // a batch that was cut short has left some
+func (s *searcher[T]) Rank(query []T) error { return s.owner.rankOne(s, query) }
+
+// RankTile goes on in the index's rankTile. For a coder's anchors that is mostly the one in flat.go.
+func (s *searcher[T]) RankTile(queries dense.Matrix[T], first int) (n int, err error) {
+	if first == 0 && s.block != nil {
+		s.block.next = len(s.block.lists) // drop the results that a batch cut short has left
 	}
 	rest := blas.Matrix[T](queries).Slice(first, queries.Rows)
-	err = t.owner.rankTile(t, rest)
-	return check.RowsBefore(err, min(len(t.Slack), rest.Rows)), err
+	err = s.owner.rankTile(s, rest)
+	return check.RowsBefore(err, min(s.lanes(), rest.Rows)), err
 }
 
-func (t *searcher[T]) Remeasure(lane int, query []T) {
-	kernel.SqDistPicked(t.SqDist[lane:], query, t.points.Data, t.points.Stride, t.Index[lane:], t.K)
-	var farthest T
-	for at := lane; at < len(t.SqDist); at += len(t.Slack) {
-		if t.SqDist[at] > farthest {
-			farthest = t.SqDist[at]
+// searchLanes searches for the queries in some lanes, one by one.
+func (s *searcher[T]) searchLanes(queries blas.Matrix[T], lanes simd.LaneSet) error {
+	for l := range lanes.All {
+		if lanes.Has(l + 1) {
+			kernel.Prefetch(queries.Row(l + 1))
+		}
+		if err := s.owner.searchLane(s, l, queries.Row(l)); err != nil {
+			return err
 		}
 	}
-	t.Slack[lane] = roundUp[T](differenceBound[T](len(query)).at(float64(farthest)))
+	return nil
 }
 
-func (t *searcher[T]) CopyIndex(dst []int32) {
-	kernel.Transpose(dst, t.K, t.Index, len(t.Slack), t.K, len(dst)/t.K)
-}
-
-// store makes a finished ranking the result of a lane.
-func (t *searcher[T]) store(lane int, r *ranking[T]) {
-	for j, c := range r.best {
-		t.Index[j*len(t.Slack)+lane], t.SqDist[j*len(t.Slack)+lane] = c.index, T(c.estimate)
+func (s *searcher[T]) Remeasure(lane int, query []T) {
+	kernel.SqDistPicked(s.SqDist[lane:], query, s.points.Data, s.points.Stride, s.Index[lane:], s.K)
+	var farthest T
+	for at := lane; at < len(s.SqDist); at += s.lanes() {
+		if s.SqDist[at] > farthest {
+			farthest = s.SqDist[at]
+		}
 	}
-	t.Slack[lane] = roundUp[T](r.bound.at(r.bound.above(r.best[t.K-1].estimate)))
+	s.Slack[lane] = roundUp[T](measuredError[T](len(query)).at(float64(farthest)))
 }
 
-// roundUp returns a T that is at least x, which is positive.
-func roundUp[T kernel.Float](x float64) T { return T(x * (1 + 2*fp.Roundoff[T]())) }
+func (s *searcher[T]) CopyIndex(dst []int32) {
+	kernel.Transpose(dst, s.K, s.Index, s.lanes(), s.K, len(dst)/s.K)
+}
+
+// kth returns the distance of a lane's K-th neighbour.
+func (s *searcher[T]) kth(lane int) T { return s.SqDist[(s.K-1)*s.lanes()+lane] }
+
+// store makes a finished top-k the result of a lane.
+func (s *searcher[T]) store(lane int, top *topK[T]) {
+	for j, e := range top.best {
+		s.Index[j*s.lanes()+lane], s.SqDist[j*s.lanes()+lane] = e.index, T(e.estimate)
+	}
+	s.Slack[lane] = roundUp[T](top.bound.at(top.bound.nearTieLimit(top.best[s.K-1].estimate)))
+}

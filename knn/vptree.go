@@ -6,25 +6,29 @@ import (
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
 	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/internal/sample"
+	"github.com/localcode/localcode/internal/simd"
 	"github.com/localcode/localcode/kernel"
 )
 
 const (
 	leafSize = 32 // points in a leaf: a whole number of panels
 	shortRow = 8  // below this many columns, a loop in Go beats a call to a kernel
+
+	underflowRadius = 1e-150 // more than a distance loses where its square underflows in float64
 )
 
 // A vpTree is balanced and implicit. The node over the leaves [lo, hi) splits
 // them at mid = (lo+hi)/2 and is stored at mid, which no other node shares.
 // Every point lives in a leaf, so duplicates keep their identities.
 type vpTree[T kernel.Float] struct {
-	searches[T]
-	order    []int32 // the points, leaf by leaf
-	panels   []T     // their coordinates, in that order
-	vantages []T     // for each node, the centre of the sphere that splits it
-	shells   []shell // for each node
-	bound    bound
-	rounding float64 // twice the relative error of a distance from a vantage point
+	indexBase[T]
+	order        []int32 // the points, leaf by leaf
+	panels       []T     // their coordinates, in that order
+	vantages     []T     // for each node, the centre of the sphere that splits it
+	shells       []shell // for each node
+	bound        errorBound
+	vantageError float64 // twice the relative error of a distance from a vantage point
 }
 
 // A shell is the empty space between the two halves of a node, as distances
@@ -44,43 +48,38 @@ func NewVPTree[T kernel.Float](points blas.Matrix[T]) (Index[T], error) {
 
 func (*vpTree[T]) String() string { return "VP-tree" }
 
-func (t *vpTree[T]) equip(tile *searcher[T], _ int) { tile.addRankings(1) }
+func (t *vpTree[T]) allocScratch(s *searcher[T], _ int) { s.topK = []topK[T]{newTopK(t.points, s.K)} }
 
-func (t *vpTree[T]) rankTile(tile *searcher[T], queries blas.Matrix[T]) error {
-	for l := range min(queries.Rows, kernel.Lanes[T]()) {
-		if err := t.searchLane(tile, l, queries.Row(l)); err != nil {
-			return err
-		}
-	}
-	return nil
+func (t *vpTree[T]) rankTile(s *searcher[T], queries blas.Matrix[T]) error {
+	return s.searchLanes(queries, simd.FirstLanes(min(queries.Rows, s.lanes())))
 }
 
-func (t *vpTree[T]) searchLane(tile *searcher[T], lane int, query []T) error {
+func (t *vpTree[T]) searchLane(s *searcher[T], lane int, query []T) error {
 	if err := check.Row(query, lane); err != nil {
 		return err
 	}
-	t.search(&tile.rankings[0], query)
-	tile.store(lane, &tile.rankings[0])
+	t.search(&s.topK[0], query)
+	s.store(lane, &s.topK[0])
 	return nil
 }
 
-// A subtree is the leaves [lo, hi), whose points all lie at least the gap away
-// from the query.
+// A subtree is the leaves [lo, hi), whose points all lie at least lowerBound from the query.
 type subtree struct {
-	lo, hi int32
-	gap    float64
+	lo, hi     int32
+	lowerBound float64
 }
 
 // search ranks the points for one query and returns the leaves that it read.
 // It takes the nearer half of each node first, and leaves the other on a stack.
-func (t *vpTree[T]) search(r *ranking[T], query []T) (leaves int) {
-	s := sieve[T]{ranking: r, order: t.order}
-	s.reset(query, t.bound)
-	var stack [32]subtree
+func (t *vpTree[T]) search(top *topK[T], query []T) (leaves int) {
+	buffer := topKBuffer[T]{top: top, order: t.order}
+	buffer.reset(query, t.bound)
+	var sqDists [leafSize]T
+	var stack [32]subtree // a level for each bit of an index
 	stack[0].hi = int32(len(t.shells))
 	radius := math.Inf(1)
 	for depth, dim := 1, len(query); depth > 0; {
-		if depth--; stack[depth].gap > radius {
+		if depth--; stack[depth].lowerBound > radius {
 			continue
 		}
 		lo, hi := stack[depth].lo, stack[depth].hi
@@ -91,48 +90,54 @@ func (t *vpTree[T]) search(r *ranking[T], query []T) (leaves int) {
 			if dim < shortRow {
 				sqDist = kernel.SqDist64(query, vantage)
 			} else {
-				sqDist = measure(query, vantage)
+				sqDist = safeSqDist(query, vantage)
 			}
 			d, shell, far := math.Sqrt(sqDist), t.shells[mid], &stack[depth]
 			// Comparing squares, the branch need not wait for the root. A tie goes
 			// inside, where the lower indices are.
-			var gap float64
+			var lowerBound float64
 			if middle := (shell.inner + shell.outer) * (0.5 + 0x1p-50); sqDist <= middle*middle {
-				far.lo, far.hi, hi, gap = mid, hi, mid, shell.outer-d
+				far.lo, far.hi, hi, lowerBound = mid, hi, mid, shell.outer-d
 			} else {
-				far.lo, far.hi, lo, gap = lo, mid, mid, d-shell.inner
+				far.lo, far.hi, lo, lowerBound = lo, mid, mid, d-shell.inner
 			}
-			far.gap = gap - (t.rounding*(d+shell.outer) + 1e-150)
+			far.lowerBound = lowerBound - (t.vantageError*(d+shell.outer) + underflowRadius)
 		}
-		t.scanLeaf(&s, int(lo))
-		leaves, radius = leaves+1, math.Sqrt(r.limit)
+		buffer.add(int(lo)*leafSize, t.measureLeaf(&sqDists, query, int(lo)))
+		leaves, radius = leaves+1, math.Sqrt(top.threshold)
 	}
-	s.drain()
+	buffer.flush()
 	return leaves
 }
 
-func (t *vpTree[T]) scanLeaf(s *sieve[T], leaf int) {
-	var estimates [leafSize]T
-	s.pour(leaf*leafSize, t.estimateLeaf(&estimates, s.ranking.query, leaf))
+// meanLeaves returns the number of leaves that a search reads, on average over
+// points from all parts of the tree.
+func (t *vpTree[T]) meanLeaves(k int) float64 {
+	const probes = 32
+	top, leaves := newTopK(t.points, k+1), 0 // a probe finds itself, which a real query would not
+	points := sample.Of(t.order, probes)
+	for _, point := range points {
+		leaves += t.search(&top, t.points.Row(int(point)))
+	}
+	return float64(leaves) / float64(len(points))
 }
 
-func (t *vpTree[T]) estimateLeaf(estimates *[leafSize]T, query []T, leaf int) []T {
+// measureLeaf returns the squared distances to the points of a leaf.
+func (t *vpTree[T]) measureLeaf(sqDists *[leafSize]T, query []T, leaf int) []T {
 	first := leaf * leafSize
 	size := min(leafSize, len(t.order)-first)
 	for i := 0; i < size; i += kernel.Lanes[T]() {
-		kernel.SqDistPanel(estimates[i:], query, t.panels[(first+i)*len(query):])
+		kernel.SqDistPanel(sqDists[i:], query, t.panels[(first+i)*len(query):])
 	}
-	return estimates[:size]
+	return sqDists[:size]
 }
 
-// measure returns a squared distance whose relative error is that of
-// [differenceBound] even where T would underflow or overflow.
-func measure[T kernel.Float](x, y []T) float64 {
+// safeSqDist returns a squared distance whose relative error is that of
+// [measuredError] even where T would underflow or overflow.
+func safeSqDist[T kernel.Float](x, y []T) float64 {
 	u := fp.Roundoff[T]()
 	if d := float64(kernel.SqDist(x, y)); d >= fp.Tiny[T]()/(u*u) && d <= fp.Huge[T]() {
 		return d
 	}
 	return kernel.SqDist64(x, y)
 }
-
-func (t *vpTree[T]) rankOne(tile *searcher[T], query []T) error { return t.searchLane(tile, 0, query) }

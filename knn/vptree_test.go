@@ -49,8 +49,8 @@ func testTreeShapes[T kernel.Float](t *testing.T) {
 		t.Run(shape.Name, func(t *testing.T) {
 			rng := testkit.Rand(1)
 			for _, dim := range []int{2, shortRow - 1, shortRow, 40} {
-				points, queries := testkit.Draw[T](shape, rng, 3*sieveSize+1, dim), testkit.Draw[T](shape, rng, 12, dim)
-				checkTree(t, points, queries, 1, 2, maxSieveK, maxSieveK+1)
+				points, queries := testkit.Draw[T](shape, rng, 3*bufferSize+1, dim), testkit.Draw[T](shape, rng, 12, dim)
+				checkTree(t, points, queries, 1, 2, maxBufferedK, maxBufferedK+1)
 			}
 		})
 	}
@@ -75,8 +75,8 @@ func testTreeTiesOnALine[T kernel.Float](t *testing.T) {
 
 // Estimates that err as far as their bound allows, or differ only in the bits
 // that a key drops, must give the exact order in whatever order they come.
-func TestSieveKeepsExactOrder(t *testing.T) {
-	const n = 3 * sieveSize
+func TestTopKBufferKeepsExactOrder(t *testing.T) {
+	const n = 3 * bufferSize
 	rng, query := testkit.Rand(2), []float64{0}
 	for _, test := range []struct{ spacing, relative float64 }{{0x1p-52, 0}, {1e-4, 1e-2}, {1, 1e-9}} {
 		points := testkit.Generate[float64](n, 1, func(int, int) float64 { return 1 + test.spacing*float64(rng.IntN(n/4)) })
@@ -90,15 +90,15 @@ func TestSieveKeepsExactOrder(t *testing.T) {
 			for i, point := range order {
 				estimates[i] = kernel.SqDist64(query, points.Row(int(point))) * (1 + 0.98*test.relative*math.Copysign(1, rng.NormFloat64()))
 			}
-			for _, k := range []int{1, 7, maxSieveK, maxSieveK + 1} {
-				s := sieve[float64]{ranking: &ranking[float64]{points: points, best: make([]candidate, 0, k)}, order: order}
-				s.reset(query, bound{relative: test.relative})
+			for _, k := range []int{1, 7, maxBufferedK, maxBufferedK + 1} {
+				s := topKBuffer[float64]{top: new(newTopK(points, k)), order: order}
+				s.reset(query, errorBound{relative: test.relative})
 				for first := 0; first < n; first += 3 {
-					s.pour(first, estimates[first:first+3])
+					s.add(first, estimates[first:first+3])
 				}
-				s.drain()
-				if !slices.EqualFunc(s.ranking.best, want[:k], func(c candidate, i int32) bool { return c.index == i }) {
-					t.Fatalf("%+v: got %v, want %v", test, s.ranking.best, want[:k])
+				s.flush()
+				if !slices.EqualFunc(s.top.best, want[:k], func(c topKEntry, i int32) bool { return c.index == i }) {
+					t.Fatalf("%+v: got %v, want %v", test, s.top.best, want[:k])
 				}
 			}
 		}
@@ -115,12 +115,12 @@ func TestTreeReadsFewLeaves(t *testing.T) {
 	}
 }
 
-func TestMeasureAtEveryScale(t *testing.T) {
+func TestSafeSqDistAtEveryScale(t *testing.T) {
 	rng := testkit.Rand(4)
 	for exponent := -140; exponent < 120; exponent++ {
 		pair := testkit.Generate[float32](2, 20, func(int, int) float64 { return math.Ldexp(rng.NormFloat64(), exponent) })
-		got, want := measure(pair.Row(0), pair.Row(1)), kernel.SqDist64(pair.Row(0), pair.Row(1))
-		if math.Abs(got-want) > differenceBound[float32](20).relative*want {
+		got, want := safeSqDist(pair.Row(0), pair.Row(1)), kernel.SqDist64(pair.Row(0), pair.Row(1))
+		if math.Abs(got-want) > measuredError[float32](20).relative*want {
 			t.Errorf("at 2^%d: got %v, want %v", exponent, got, want)
 		}
 	}
