@@ -106,56 +106,53 @@ func (sc *scan[T]) quantizePoints() {
 			maxNorm = 1
 		case innerProduct:
 			for i := lo; i < hi; i++ {
-				l := normOf(sc.points.Row(i))
-				maxNorm = max(maxNorm, l.scaled/l.scale)
+				length := normOf(sc.points.Row(i))
+				maxNorm = max(maxNorm, length.scaled/length.scale)
 			}
 		}
 		sc.maxNorm[c] = maxNorm
 		for i := lo; i < hi; i++ {
-			l := scaledNorm{maxNorm, 1}
+			length := scaledNorm{maxNorm, 1}
 			if sc.metric == cosine {
-				l = sc.norms[i]
+				length = sc.norms[i]
 			}
-			sc.quantize(quantized[i*sc.pairs:], sc.points.Row(i), l, normalized)
+			sc.quantize(quantized[i*sc.pairs:], sc.points.Row(i), length, normalized)
 		}
 	}
 	sc.quantized = quantized
 }
 
-// quantize sets dst to the integers for x, at the scale that takes the norm l to int16Norm.
-func (sc *scan[T]) quantize(dst []int32, x []T, l scaledNorm, normalized []T) {
+// quantize sets dst to the integers for x, at the scale that takes the length to int16Norm.
+func (sc *scan[T]) quantize(dst []int32, x []T, length scaledNorm, normalized []T) {
 	if sc.metric == euclidean {
-		special.Quantize(dst, x, sc.origin, T(int16Norm/l.scaled))
+		special.Quantize(dst, x, sc.origin, T(int16Norm/length.scaled))
 		return
 	}
 	// T may not hold the scale itself.
-	inverse := 1 / max(l.scaled, 0x1p-500)
+	inverse := 1 / max(length.scaled, 0x1p-500)
 	for j, v := range x {
-		normalized[j] = T(float64(v) * l.scale * inverse)
+		normalized[j] = T(float64(v) * length.scale * inverse)
 	}
 	special.Quantize(dst, normalized, sc.origin, int16Norm)
 }
 
 // quantizeQuery quantises a query, and returns its norm as [scan.dequantizer] needs it, or 0 if it is out of range.
 func (sc *scan[T]) quantizeQuery(dst []int32, query, normalized []T) (norm float64) {
-	if sc.quantized == nil {
-		return 0
-	}
-	var l scaledNorm
+	var length scaledNorm
 	switch sc.metric {
 	case euclidean:
 		if norm = math.Sqrt(float64(kernel.SqDist(query, sc.origin))); !quantizable[T](norm) {
 			return 0
 		}
-		l = scaledNorm{norm, 1}
+		length = scaledNorm{norm, 1}
 	case cosine:
-		norm, l = 1, normOf(query)
+		norm, length = 1, normOf(query)
 	case innerProduct:
-		l = normOf(query)
-		norm = max(l.scaled/l.scale, leastNorm)
-		l = scaledNorm{norm, 1}
+		length = normOf(query)
+		norm = max(length.scaled/length.scale, leastNorm)
+		length = scaledNorm{norm, 1}
 	}
-	sc.quantize(dst, query, l, normalized)
+	sc.quantize(dst, query, length, normalized)
 	return norm
 }
 
@@ -185,8 +182,10 @@ func (sc *scan[T]) slack(norm float64, chunk int) float64 {
 	return sc.quantError*norm*maxNorm + sc.floatError*(norm+maxNorm)*(norm+maxNorm)
 }
 
-// cutoff returns the greatest score of a point that may lie within the limit.
-func (d *dequantizer[T]) cutoff(limit float64) T { return T((limit + d.slack - d.zero) / d.unit) }
+// cutoff returns the greatest score of a point that may lie within the threshold.
+func (d *dequantizer[T]) cutoff(threshold float64) T {
+	return T((threshold + d.slack - d.zero) / d.unit)
+}
 
 // upperBound returns the greatest distance of a point with the given score.
 func (d *dequantizer[T]) upperBound(score T) float64 { return d.zero + d.unit*float64(score) + d.slack }
@@ -197,7 +196,8 @@ func (sc *scan[T]) prunesWell(k int) bool {
 	if sc.quantized == nil {
 		return false
 	}
-	probes := sc.points.Select(sample.Indices(sc.points.Rows, 4))
+	const probeCount = 4
+	probes := sc.points.Select(sample.Indices(sc.points.Rows, probeCount))
 	b := sc.newQueryBlock(min(k+1, sc.points.Rows), probes.Rows) // a probe finds itself
 	if b.search(context.Background(), probes) != nil {
 		return false
@@ -205,5 +205,6 @@ func (sc *scan[T]) prunesWell(k int) bool {
 	for i := range b.lists {
 		b.rerank(&b.lists[i])
 	}
+	// A probe may fill its list once, and measure a hundredth of the points besides.
 	return b.exactCount <= probes.Rows*(2*k+32+sc.points.Rows/100)
 }

@@ -32,7 +32,7 @@ func normOf[T kernel.Float](x []T) scaledNorm {
 }
 
 // setExact gives the candidates their exact distances from a query, which it copies to query64.
-// Four sums run side by side, since each waits on its queryNorm additions.
+// Four sums run side by side, since each waits on its own additions.
 func (sc *scan[T]) setExact(candidates []neighbor, query []T, query64 []float64) {
 	queryNorm := scaledNorm{scale: 1}
 	if sc.metric == cosine {

@@ -25,11 +25,12 @@ type queryBlock[T kernel.Float] struct {
 	lists []candidateList[T] // those of the latest queries
 	next  int                // the first of them that no tile has taken
 
-	rows, panels                  []int32 // the quantised queries: the last tile row by row, and those before it in lanes
-	scores, groupMins, normalized []T
-	query64                       []float64
-	rng                           rand.PCG
-	exactCount                    int // of the exact distances so far
+	rows, panels      []int32   // the quantised queries: the last tile row by row, and those before it in lanes
+	scores, groupMins []T       // for a chunk
+	normalized        []T       // scratch space for one query
+	query64           []float64 // likewise
+	rng               rand.PCG
+	exactCount        int // of the exact distances so far
 }
 
 func (sc *scan[T]) allocScratch(s *searcher[T], n int) { s.block = sc.newQueryBlock(s.K, n) }

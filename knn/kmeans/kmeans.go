@@ -1,11 +1,11 @@
-// Package kmeans finds anchors by k-means++ seeding and Lloyd's iteration.
+// Package kmeans finds centres, such as a coder's anchors, by k-means++ seeding and Lloyd's iteration.
 //
 // [Fit] returns only the centres. [Cluster] also gives each row's centre, the
 // inertia and whether the iteration converged, and [ClusterFrom] does so from
 // given centres.
 //
 // The iteration sees only a sample of a large input. A pass over all the rows
-// then looks for remote ones that the sample lacked, and gives them a centre
+// then looks for outliers that the sample lacked, and gives them a centre
 // wherever merging two other clusters costs less than that saves.
 //
 // Rows go to their exactly nearest centres and means are summed in a fixed
@@ -17,7 +17,9 @@ package kmeans
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
@@ -40,43 +42,115 @@ type Options struct {
 	Progress func(done, total int)
 }
 
+// A Result is some centres and how they serve all the rows.
+type Result[T kernel.Float] struct {
+	Centers blas.Matrix[T]
+	// Nearest has for each row the index of its nearest centre, by the rule of package knn.
+	Nearest []int32
+	// Inertia is the sum of the squared distances from the rows to those centres.
+	Inertia float64
+	// Converged says that an iteration moved no row to another cluster. If there are
+	// more rows than [Options].MaxRows, it speaks only of the sample.
+	Converged bool
+}
+
 // Fit returns k centres for the rows, or one for each distinct row if those
 // are fewer. If ctx ends first, it returns ctx's error.
 func Fit[T kernel.Float](ctx context.Context, rows blas.Matrix[T], k int, opt Options) (blas.Matrix[T], error) {
-	f, err := fit(ctx, rows, k, opt)
-	if err != nil || !f.sampled {
-		return f.centers, err
-	}
-	result, err := f.result(ctx, rows, opt)
+	result, err := fit(ctx, rows, k, opt, true)
 	return result.Centers, err
 }
 
-func fit[T kernel.Float](ctx context.Context, rows blas.Matrix[T], k int, opt Options) (fitted[T], error) {
+// Cluster finds the same centres as [Fit], and the nearest to every row.
+func Cluster[T kernel.Float](ctx context.Context, rows blas.Matrix[T], k int, opt Options) (Result[T], error) {
+	return fit(ctx, rows, k, opt, false)
+}
+
+// fit seeds the centres and iterates. For the centres only, it skips the last pass unless that could move them.
+func fit[T kernel.Float](ctx context.Context, rows blas.Matrix[T], k int, opt Options,
+	centersOnly bool) (Result[T], error) {
 	if err := cmp.Or(opt.check(k), check.Spread(rows)); err != nil {
-		return fitted[T]{}, err
+		return Result[T]{}, err
 	}
 	k = min(k, rows.Rows)
 	opt = opt.withDefaults(k)
 
 	rng := rand.New(rand.NewPCG(opt.Seed, 0))
-	training := sample(rows, opt.MaxRows, rng)
+	training := sampleRows(rows, opt.MaxRows, rng)
 	// Seeding reads its rows once for each centre, so it gets a budget.
 	const seedingBudget = 1 << 29
-	pool := sample(training, max(16*k, seedingBudget/k/rows.Cols), rng)
+	pool := sampleRows(training, max(16*k, seedingBudget/k/rows.Cols), rng)
 	centers, err := seed(ctx, pool, k, rng, opt)
 	if err == nil && centers.Rows < k && pool.Rows < rows.Rows {
 		// The sample holds too few distinct rows, but the input may hold more.
 		training = rows
 		centers, err = seed(ctx, rows, k, rng, opt)
 	}
-	f := fitted[T]{centers: centers, sampled: training.Rows < rows.Rows}
-	if err == nil {
-		f.converged, err = lloyd(ctx, centers, training, opt)
-	}
 	if err != nil {
-		return fitted[T]{}, err
+		return Result[T]{}, err
 	}
-	return f, nil
+	converged, err := lloyd(ctx, centers, training, opt)
+	if err != nil {
+		return Result[T]{}, err
+	}
+	sampled := training.Rows < rows.Rows
+	if centersOnly && !sampled {
+		return Result[T]{Centers: centers}, nil
+	}
+	return newClustering(rows, centers, opt).finish(ctx, converged, sampled)
+}
+
+// ClusterFrom is [Cluster] from a copy of the given centres, in place of seeding. The
+// result keeps their number and order. A centre that no row is nearest to moves to the
+// row that is served worst, or stays where it is if no cluster can spare one.
+func ClusterFrom[T kernel.Float](ctx context.Context, rows, start blas.Matrix[T], opt Options) (Result[T], error) {
+	if err := check.Spread(rows); err != nil {
+		return Result[T]{}, err
+	}
+	if err := cmp.Or(check.Shape(start, rows.Cols), check.Points(start)); err != nil {
+		return Result[T]{}, fmt.Errorf("starting centres: %w", err)
+	}
+	if err := opt.check(start.Rows); err != nil {
+		return Result[T]{}, err
+	}
+	opt = opt.withDefaults(start.Rows)
+	training, err := sampleEveryCluster(ctx, rows, start, opt)
+	if err != nil {
+		return Result[T]{}, err
+	}
+	centers := start.Clone()
+	converged, err := lloyd(ctx, centers, training, opt)
+	if err != nil {
+		return Result[T]{}, err
+	}
+	return newClustering(rows, centers, opt).finish(ctx, converged, rows.Rows > opt.MaxRows)
+}
+
+// sampleEveryCluster returns a sample, and after it the rows of any centre that has none there.
+func sampleEveryCluster[T kernel.Float](ctx context.Context, rows, centers blas.Matrix[T],
+	opt Options) (blas.Matrix[T], error) {
+	some := sampleRows(rows, opt.MaxRows, rand.New(rand.NewPCG(opt.Seed, 0)))
+	if some.Rows == rows.Rows {
+		return rows, nil
+	}
+	c := newClustering(some, centers, opt)
+	if err := c.assign(ctx); err != nil {
+		return some, err
+	}
+	sizes := c.sizes()
+	if !slices.Contains(sizes, 0) {
+		return some, nil
+	}
+	c = newClustering(rows, centers, opt)
+	if err := c.assign(ctx); err != nil {
+		return some, err
+	}
+	for i, cluster := range c.cluster {
+		if sizes[cluster] == 0 {
+			some.Rows, some.Data = some.Rows+1, append(some.Data, rows.Row(i)...)
+		}
+	}
+	return some, nil
 }
 
 func (opt Options) withDefaults(k int) Options {
@@ -101,8 +175,8 @@ func (opt Options) report(steps int) {
 	}
 }
 
-// sample returns n random rows in their order, or all the rows if there are no more.
-func sample[T kernel.Float](rows blas.Matrix[T], n int, rng *rand.Rand) blas.Matrix[T] {
+// sampleRows returns n random rows in their order, by selection sampling, or all the rows if there are no more.
+func sampleRows[T kernel.Float](rows blas.Matrix[T], n int, rng *rand.Rand) blas.Matrix[T] {
 	if rows.Rows <= n {
 		return rows
 	}

@@ -25,14 +25,14 @@ func TestFewDistinctRows(t *testing.T) {
 }
 
 func testFewDistinctRows[T kernel.Float](t *testing.T) {
-	lone := testkit.Matrix[T](2, append(make([]float64, 2*248), 1, 1)...)
+	oneApart := testkit.Matrix[T](2, append(make([]float64, 2*248), 1, 1)...)
 	for name, test := range map[string]struct {
 		rows       blas.Matrix[T]
 		k, maxRows int
 		want       []T
 	}{
-		"one row apart":         {lone, 2, 0, []T{0, 0, 1, 1}},
-		"missed by the sample":  {lone, 2, 5, []T{0, 0, 1, 1}},
+		"one row apart":         {oneApart, 2, 0, []T{0, 0, 1, 1}},
+		"missed by the sample":  {oneApart, 2, 5, []T{0, 0, 1, 1}},
 		"more centres than any": {testkit.Matrix[T](1, 0, 0, 1, 1), 3, 0, []T{0, 1}},
 		"more than rows":        {testkit.Matrix[T](1, 0.1, 0.1, 0.1), 100, 0, []T{0.1}},
 		"near overflow":         {testkit.Matrix[T](1, -3e38, 3e38, 3e38), 2, 0, []T{-3e38, 3e38}},

@@ -13,9 +13,9 @@ import (
 // A clustering is the state of Lloyd's iteration.
 type clustering[T kernel.Float] struct {
 	rows, centers blas.Matrix[T]
-	cluster       []int32        // of each row
-	means         []mean[T]      // of each cluster
-	shortlists    *shortlists[T] // nil where they would not pay
+	cluster       []int32             // of each row
+	means         []mean[T]           // of each cluster
+	bounded       *boundedAssigner[T] // nil where it would not pay
 	workers       int
 }
 
@@ -33,22 +33,22 @@ func newClustering[T kernel.Float](rows, centers blas.Matrix[T], opt Options) *c
 // and reports whether it was the former.
 func lloyd[T kernel.Float](ctx context.Context, centers, rows blas.Matrix[T], opt Options) (converged bool, err error) {
 	c := newClustering(rows, centers, opt)
-	if shortlistsPay[T](centers.Rows, rows.Cols) {
-		c.shortlists = newShortlists(rows, centers)
+	if boundsPay[T](centers.Rows, rows.Cols) {
+		c.bounded = newBoundedAssigner(rows, centers)
 	}
 	previous := slices.Repeat([]int32{-1}, rows.Rows)
 	for iteration := range opt.Iterations {
 		if err := c.assign(ctx); err != nil {
 			return false, err
 		}
-		if err := c.repair(ctx); err != nil {
+		if err := c.fillEmptyClusters(ctx); err != nil {
 			return false, err
 		}
-		changed := c.changes(previous)
+		changed := c.changedClusters(previous)
 		if !slices.Contains(changed, true) {
 			return true, nil
 		}
-		if err := c.move(ctx, changed); err != nil {
+		if err := c.updateCenters(ctx, changed); err != nil {
 			return false, err
 		}
 		copy(previous, c.cluster)
@@ -59,14 +59,14 @@ func lloyd[T kernel.Float](ctx context.Context, centers, rows blas.Matrix[T], op
 
 // assign puts each row in the cluster of its nearest centre.
 func (c *clustering[T]) assign(ctx context.Context) error {
-	if c.shortlists != nil {
-		return c.shortlists.assign(ctx, c.cluster, c.centers, c.workers)
+	if c.bounded != nil {
+		return c.bounded.assign(ctx, c.cluster, c.centers, c.workers)
 	}
 	index, err := knn.New(c.centers, 1)
 	if err != nil {
 		return err
 	}
-	const size = 128
+	const size = 128 // rows at a time: whole tiles
 	return parallel.EachBlock(ctx, c.rows.Rows, size, c.workers, func() func(lo, hi int) error {
 		nearest, _ := index.NewNeighbors(size, 1) // both are positive
 		return func(lo, hi int) error {
@@ -77,8 +77,8 @@ func (c *clustering[T]) assign(ctx context.Context) error {
 	})
 }
 
-// gap returns the squared distance from a row to its centre.
-func (c *clustering[T]) gap(i int) float64 {
+// sqDist returns the squared distance from a row to its centre.
+func (c *clustering[T]) sqDist(i int) float64 {
 	return kernel.SqDist64(c.rows.Row(i), c.centers.Row(int(c.cluster[i])))
 }
 
@@ -90,24 +90,24 @@ func (c *clustering[T]) sizes() []int {
 	return sizes
 }
 
-// repair gives each empty cluster the row that the centres serve worst.
-func (c *clustering[T]) repair(ctx context.Context) error {
+// fillEmptyClusters gives each empty cluster the row that the centres serve worst.
+func (c *clustering[T]) fillEmptyClusters(ctx context.Context) error {
 	sizes := c.sizes()
 	if !slices.Contains(sizes, 0) {
 		return nil
 	}
-	gaps := make([]float64, c.rows.Rows)
-	for i := range gaps {
-		gaps[i] = c.gap(i)
+	sqDists := make([]float64, c.rows.Rows)
+	for i := range sqDists {
+		sqDists[i] = c.sqDist(i)
 	}
 	for empty, size := range sizes {
 		if size > 0 {
 			continue
 		}
-		worst, widest := -1, 0.0
-		for i, gap := range gaps {
-			if gap > widest && sizes[c.cluster[i]] > 1 {
-				worst, widest = i, gap
+		worst, farthest := -1, 0.0
+		for i, sqDist := range sqDists {
+			if sqDist > farthest && sizes[c.cluster[i]] > 1 {
+				worst, farthest = i, sqDist
 			}
 		}
 		if worst < 0 {
@@ -115,16 +115,16 @@ func (c *clustering[T]) repair(ctx context.Context) error {
 		}
 		sizes[c.cluster[worst]]--
 		c.cluster[worst], sizes[empty] = int32(empty), 1
-		if err := narrow(ctx, gaps, c.rows, c.rows.Row(worst), c.workers); err != nil {
+		if err := updateMinSqDists(ctx, sqDists, c.rows, c.rows.Row(worst), c.workers); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// changes reports which clusters have gained or lost a row. In previous, −1
+// changedClusters reports which clusters have gained or lost a row. In previous, −1
 // stands for no cluster.
-func (c *clustering[T]) changes(previous []int32) []bool {
+func (c *clustering[T]) changedClusters(previous []int32) []bool {
 	changed := make([]bool, c.centers.Rows)
 	for i, was := range previous {
 		if now := c.cluster[i]; now != was {
@@ -137,10 +137,10 @@ func (c *clustering[T]) changes(previous []int32) []bool {
 	return changed
 }
 
-// move sets the centre of each cluster that has changed to its mean. A worker
+// updateCenters sets the centre of each cluster that has changed to its mean. A worker
 // takes a range of clusters, and reads their rows in the order of memory, which
 // is twice as fast as one cluster after another.
-func (c *clustering[T]) move(ctx context.Context, changed []bool) error {
+func (c *clustering[T]) updateCenters(ctx context.Context, changed []bool) error {
 	size := (len(changed)-1)/c.workers + 1
 	return parallel.EachBlock(ctx, len(changed), size, c.workers, func() func(lo, hi int) error {
 		scratch := make([]T, c.rows.Cols)

@@ -6,8 +6,8 @@ import (
 )
 
 const (
-	run      = 32      // rows that are summed in T
-	headroom = 4 * run // a power of two that keeps the sum of a run finite
+	runLength = 32            // rows in a run, which is summed in T
+	headroom  = 4 * runLength // a power of two that keeps the sum of a run finite
 )
 
 // A mean averages rows. It sums their offsets from the first, so that a common
@@ -35,7 +35,7 @@ func (m *mean[T]) add(row, scratch []T) {
 	kernel.Rescale(scratch, row, 0, 1.0/headroom)
 	kernel.Axpy(scratch, -1.0/headroom, m.first)
 	kernel.Axpy(m.partial, 1, scratch)
-	if m.count++; m.count%run == 0 {
+	if m.count++; m.count%runLength == 0 {
 		m.endRun()
 	}
 }

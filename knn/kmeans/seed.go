@@ -14,15 +14,16 @@ import (
 
 // seed chooses up to k distinct rows by k-means++: each with a probability
 // proportional to its squared distance from those already chosen.
-func seed[T kernel.Float](ctx context.Context, rows blas.Matrix[T], k int, rng *rand.Rand, opt Options) (blas.Matrix[T], error) {
+func seed[T kernel.Float](ctx context.Context, rows blas.Matrix[T], k int, rng *rand.Rand,
+	opt Options) (blas.Matrix[T], error) {
 	chosen := []int{rng.IntN(rows.Rows)}
-	gaps := slices.Repeat([]float64{math.Inf(1)}, rows.Rows)
+	sqDists := slices.Repeat([]float64{math.Inf(1)}, rows.Rows)
 	for len(chosen) < k {
 		opt.report(seedingSteps * len(chosen) / k)
-		if err := narrow(ctx, gaps, rows, rows.Row(chosen[len(chosen)-1]), opt.Workers); err != nil {
+		if err := updateMinSqDists(ctx, sqDists, rows, rows.Row(chosen[len(chosen)-1]), opt.Workers); err != nil {
 			return blas.Matrix[T]{}, err
 		}
-		next, ok := draw(gaps, rng)
+		next, ok := weightedChoice(sqDists, rng)
 		if !ok {
 			break
 		}
@@ -31,20 +32,21 @@ func seed[T kernel.Float](ctx context.Context, rows blas.Matrix[T], k int, rng *
 	return rows.Select(chosen), nil
 }
 
-// narrow lowers each row's gap to its squared distance from a new centre.
-func narrow[T kernel.Float](ctx context.Context, gaps []float64, rows blas.Matrix[T], center []T, workers int) error {
-	size := max(16, (1<<16)/rows.Cols)
+// updateMinSqDists lowers each row's squared distance to that from a new centre.
+func updateMinSqDists[T kernel.Float](ctx context.Context, sqDists []float64, rows blas.Matrix[T], center []T,
+	workers int) error {
+	size := max(16, (1<<16)/rows.Cols) // enough work to repay a goroutine
 	return parallel.EachBlock(ctx, rows.Rows, size, workers, func() func(lo, hi int) error {
-		sqDist := make([]T, min(size, rows.Rows))
+		rounded := make([]T, min(size, rows.Rows))
 		return func(lo, hi int) error {
-			kernel.SqDistRows(sqDist[:hi-lo], center, rows.Slice(lo, hi).Data, rows.Stride)
+			kernel.SqDistRows(rounded[:hi-lo], center, rows.Slice(lo, hi).Data, rows.Stride)
 			for i := lo; i < hi; i++ {
-				d := float64(sqDist[i-lo])
+				d := float64(rounded[i-lo])
 				if d < fp.Tiny[T]() || d > fp.Huge[T]() {
 					d = kernel.SqDist64(center, rows.Row(i))
 				}
-				if d < gaps[i] {
-					gaps[i] = d
+				if d < sqDists[i] {
+					sqDists[i] = d
 				}
 			}
 			return nil
@@ -52,9 +54,9 @@ func narrow[T kernel.Float](ctx context.Context, gaps []float64, rows blas.Matri
 	})
 }
 
-// draw returns an index with a probability proportional to its weight, or
+// weightedChoice returns an index with a probability proportional to its weight, or
 // false if all the weights are zero.
-func draw(weights []float64, rng *rand.Rand) (index int, ok bool) {
+func weightedChoice(weights []float64, rng *rand.Rand) (index int, ok bool) {
 	var total float64
 	for _, w := range weights {
 		total += w

@@ -12,11 +12,11 @@ import (
 
 // checkAssign assigns the rows, and compares the result and every bound with
 // brute force.
-func checkAssign[T kernel.Float](t *testing.T, s *shortlists[T], centers blas.Matrix[T]) {
+func checkAssign[T kernel.Float](t *testing.T, s *boundedAssigner[T], centers blas.Matrix[T]) {
 	t.Helper()
 	cluster := make([]int32, s.rows.Rows)
 	testkit.NoError(t, s.assign(t.Context(), cluster, centers, 1))
-	for i, list := range s.lists {
+	for i, list := range s.bounds {
 		nearest, least := 0, math.Inf(1)
 		for c := range centers.Rows {
 			sqDist := kernel.SqDist64(s.rows.Row(i), centers.Row(c))
@@ -43,18 +43,18 @@ func checkAssign[T kernel.Float](t *testing.T, s *shortlists[T], centers blas.Ma
 	}
 }
 
-func TestShortlistsFollowTheCenters(t *testing.T) {
-	testkit.Both(t, testShortlistsFollowTheCenters[float32], testShortlistsFollowTheCenters[float64])
+func TestBoundsFollowTheCenters(t *testing.T) {
+	testkit.Both(t, testBoundsFollowTheCenters[float32], testBoundsFollowTheCenters[float64])
 }
 
-func testShortlistsFollowTheCenters[T kernel.Float](t *testing.T) {
+func testBoundsFollowTheCenters[T kernel.Float](t *testing.T) {
 	for _, shape := range testkit.Shapes {
 		t.Run(shape.Name, func(t *testing.T) {
 			rng := testkit.Rand(1)
-			for _, size := range [][3]int{{200, 1, listed + 1}, {2100, 3, 14}, {100, 301, 30}} {
+			for _, size := range [][3]int{{200, 1, tracked + 1}, {2100, 3, 14}, {100, 301, 30}} {
 				rows := testkit.Draw[T](shape, rng, size[0], size[1])
 				centers := testkit.Draw[T](shape, rng, size[2], size[1])
-				s := newShortlists(rows, centers)
+				s := newBoundedAssigner(rows, centers)
 				// Each centre in three goes a part of the way to some row.
 				for _, part := range []T{0, 0, 1e-6, 0.01, 0.01, 0.1, 0.1, 1, 0.01, 0.5, 0} {
 					for c := rng.IntN(3); c < centers.Rows; c += 3 {
@@ -69,52 +69,52 @@ func testShortlistsFollowTheCenters[T kernel.Float](t *testing.T) {
 	}
 }
 
-// On a line the triangle inequality is an equality, so only the margins keep
+// On a line the triangle inequality is an equality, so only the allowance for rounding keeps
 // the bounds true. The centres pass through each other, and tie as they go.
-func TestShortlistsOnALine(t *testing.T) {
-	testkit.Both(t, testShortlistsOnALine[float32], testShortlistsOnALine[float64])
+func TestBoundsOnALine(t *testing.T) {
+	testkit.Both(t, testBoundsOnALine[float32], testBoundsOnALine[float64])
 }
 
-func testShortlistsOnALine[T kernel.Float](t *testing.T) {
+func testBoundsOnALine[T kernel.Float](t *testing.T) {
 	for _, unit := range []float64{1, 0.1, math.Sqrt(fp.Tiny[T]()) / 1e5, min(1e135, math.Sqrt(fp.Huge[T]())/50)} {
 		rows := testkit.Generate[T](240, 3, func(i, _ int) float64 { return unit * float64(i) })
 		at := func(step int) blas.Matrix[T] {
 			return testkit.Generate[T](12, 3, func(i, _ int) float64 { return unit * float64(20*i+step*(1-i%3)) })
 		}
-		s := newShortlists(rows, at(0))
+		s := newBoundedAssigner(rows, at(0))
 		for step := range 60 {
 			checkAssign(t, s, at(step))
 		}
 	}
 }
 
-func TestShortlistsSpareSearches(t *testing.T) {
+func TestBoundsSpareSearches(t *testing.T) {
 	rng := testkit.Rand(2)
 	rows, centers := testkit.Normal[float32](rng, 500, 4), testkit.Normal[float32](rng, 40, 4)
-	s := newShortlists(rows, centers)
+	s := newBoundedAssigner(rows, centers)
 	checkAssign(t, s, centers)
-	doubtful := 0
-	for i := range s.lists {
-		if !s.lists[i].loosen(make([]float64, centers.Rows), 0) {
-			doubtful++
+	unproven := 0
+	for i := range s.bounds {
+		if !s.bounds[i].update(make([]float64, centers.Rows), 0) {
+			unproven++
 		}
-		if !s.settle(&s.lists[i], rows.Row(i)) {
-			doubtful++
+		if !s.tighten(&s.bounds[i], rows.Row(i)) {
+			unproven++
 		}
 	}
-	if doubtful > 5 {
-		t.Errorf("%d rows are in doubt, though no centre has moved", doubtful)
+	if unproven > 5 {
+		t.Errorf("%d rows are in doubt, though no centre has moved", unproven)
 	}
 }
 
-// Columns of zeros change no distance, but bring the shortlists into use.
-func TestShortlistsChangeNoBit(t *testing.T) {
-	testkit.Both(t, testShortlistsChangeNoBit[float32], testShortlistsChangeNoBit[float64])
+// Columns of zeros change no distance, but bring the bounds into use.
+func TestBoundsChangeNoBit(t *testing.T) {
+	testkit.Both(t, testBoundsChangeNoBit[float32], testBoundsChangeNoBit[float64])
 }
 
-func testShortlistsChangeNoBit[T kernel.Float](t *testing.T) {
+func testBoundsChangeNoBit[T kernel.Float](t *testing.T) {
 	const k, narrow, wide = 20, 4, 256
-	if shortlistsPay[T](k, narrow) || !shortlistsPay[T](k, wide) {
+	if boundsPay[T](k, narrow) || !boundsPay[T](k, wide) {
 		t.Fatal("both widths take the same path")
 	}
 	widen := func(m blas.Matrix[T]) blas.Matrix[T] {
@@ -140,13 +140,13 @@ func testShortlistsChangeNoBit[T kernel.Float](t *testing.T) {
 
 func TestBoundsRoundOutwards(t *testing.T) {
 	const step = 0x1p-60 // lost when added to 1
-	list := shortlist{bound: [listed]float64{1, 1}, rest: 1}
-	list.loosen([]float64{step}, step)
+	list := rowBounds{bound: [tracked]float64{1, 1}, rest: 1}
+	list.update([]float64{step}, step)
 	if list.bound[0] <= 1 || list.bound[1] >= 1 || list.rest >= 1 {
 		t.Errorf("a small move left %+v", list)
 	}
 	overflowed := kernel.SqDist([]float32{0}, []float32{0x1p64})
-	if lower := newMargin[float32](1).lower(float64(overflowed)); lower > 0x1p64 {
+	if lower := newRounding[float32](1).lower(float64(overflowed)); lower > 0x1p64 {
 		t.Errorf("a distance of 2⁶⁴ has the lower bound %v", lower)
 	}
 }

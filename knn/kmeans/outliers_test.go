@@ -39,7 +39,7 @@ func checkServed[T kernel.Float](t *testing.T, what string, got Result[T], blobs
 	}
 }
 
-func TestTenRemoteRows(t *testing.T) {
+func TestTenOutliers(t *testing.T) {
 	blobs := []blob{{200000, 0, 0}, {200000, 20, 0}, {10, 5000, 0}}
 	rows := drawBlobs[float32](blobs...)
 	for seed := range testkit.Size[uint64](6, 1) {
@@ -58,7 +58,7 @@ func testRowsThatTheSampleLacks[T kernel.Float](t *testing.T) {
 		"between the others": {served: []blob{{2000, -3000, 0}, {3, 0, 0}, {2000, 3000, 0}}},
 		"several groups":     {served: []blob{{4000, 0, 0}, {2, 900, 0}, {3, 0, 900}, {4, -900, 0}, {1, 0, -900}, {2, 900, 900}}},
 		"hidden by a worse":  {served: []blob{{4000, 0, 0}, {3, 500, 0}, {1, 0, 1e6}}},
-		"behind lone rows":   {[]blob{{4000, 0, 0}, {10, 38, 0}}, []blob{{1, -42, 0}, {1, -15, 40}, {1, -15, -40}}},
+		"behind single rows": {[]blob{{4000, 0, 0}, {10, 38, 0}}, []blob{{1, -42, 0}, {1, -15, 40}, {1, -15, -40}}},
 	} {
 		rows, k := drawBlobs[T](append(test.served, test.unserved...)...), len(test.served)
 		for seed := range uint64(20) {

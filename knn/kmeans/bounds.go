@@ -1,0 +1,198 @@
+package kmeans
+
+import (
+	"context"
+	"math"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/internal/parallel"
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/knn"
+)
+
+// tracked is the number of centres that a row keeps a bound for.
+const tracked = 8
+
+// rowBounds are the centres that a search found nearest to a row, with
+// bounds on its distances. A centre that moves by δ changes a distance by at
+// most δ, so for some iterations the bounds prove which centre is the nearest.
+// That is Elkan's method, on a few centres only. The zero value proves nothing.
+type rowBounds struct {
+	center [tracked]int32   // the nearest first
+	bound  [tracked]float64 // upper for the nearest, lower for its rivals
+	rest   float64          // lower, for all the centres not tracked
+}
+
+// update allows for the distance that each centre has moved, and for the
+// greatest of them. It reports whether the first centre is still sure to win.
+func (b *rowBounds) update(moved []float64, farthest float64) bool {
+	const up, down = 1 + 0x1p-51, 1 - 0x1p-51 // round outwards
+	upper := (b.bound[0] + moved[b.center[0]]) * up
+	b.bound[0], b.rest = upper, (b.rest-farthest)*down
+	least := b.rest
+	for j := 1; j < tracked; j++ {
+		b.bound[j] = (b.bound[j] - moved[b.center[j]]) * down
+		least = min(least, b.bound[j])
+	}
+	return upper < least
+}
+
+// A boundedAssigner assigns rows to moving centres. It finds the same centres as a
+// search for every row would, but searches only where the bounds fail.
+type boundedAssigner[T kernel.Float] struct {
+	rows     blas.Matrix[T]
+	centers  blas.Matrix[T] // where they were when the bounds last held
+	bounds   []rowBounds    // for each row
+	rounding rounding
+}
+
+// boundsPay reports whether a search costs much more than the upkeep of a
+// row's bounds. They then take a tenth of the rows' memory, or less.
+func boundsPay[T kernel.Float](centers, dim int) bool {
+	return centers > tracked && dim*kernel.Bits[T]()/8 >= 1024
+}
+
+// newBoundedAssigner needs more centres than are tracked.
+func newBoundedAssigner[T kernel.Float](rows, centers blas.Matrix[T]) *boundedAssigner[T] {
+	return &boundedAssigner[T]{
+		rows:     rows,
+		centers:  centers.Clone(),
+		bounds:   make([]rowBounds, rows.Rows),
+		rounding: newRounding[T](rows.Cols),
+	}
+}
+
+// assign sets cluster[i] to the centre that is nearest to row i.
+func (a *boundedAssigner[T]) assign(ctx context.Context, cluster []int32, centers blas.Matrix[T], workers int) error {
+	index, err := knn.New(centers, tracked+1)
+	if err != nil {
+		return err
+	}
+	moved, farthest := make([]float64, centers.Rows), 0.0
+	for c := range moved {
+		moved[c] = a.rounding.upper(kernel.SqDist64(centers.Row(c), a.centers.Row(c)))
+		farthest = max(farthest, moved[c])
+	}
+	a.centers = index.Points()
+
+	const size, batch = 2048, 32 // rows that a worker takes, and that it searches for, at a time
+	return parallel.EachBlock(ctx, a.rows.Rows, size, workers, func() func(lo, hi int) error {
+		found, _ := index.NewNeighbors(batch, tracked+1) // both are positive
+		queries := blas.NewMatrix[T](batch, a.rows.Cols)
+		unproven := make([]int32, 0, size)
+		return func(lo, hi int) error {
+			unproven = unproven[:0]
+			for i := lo; i < hi; i++ {
+				if !a.bounds[i].update(moved, farthest) {
+					unproven = append(unproven, int32(i))
+				}
+			}
+			err := a.reassign(unproven, index, queries, found)
+			for i := lo; i < hi; i++ {
+				cluster[i] = a.bounds[i].center[0]
+			}
+			return err
+		}
+	})
+}
+
+// reassign brings the bounds of some rows up to date. Where tightening them fails, it
+// gathers the rows in queries and searches. It overwrites the list of rows.
+func (a *boundedAssigner[T]) reassign(rows []int32, index knn.Index[T], queries blas.Matrix[T],
+	found *knn.Neighbors[T]) error {
+	for len(rows) > 0 {
+		gathered := rows[:0]
+		for ; len(rows) > 0 && len(gathered) < queries.Rows; rows = rows[1:] {
+			prefetch(a.rows, rows)
+			if row := a.rows.Row(int(rows[0])); !a.tighten(&a.bounds[rows[0]], row) {
+				copy(queries.Row(len(gathered)), row)
+				gathered = append(gathered, rows[0])
+			}
+		}
+		if err := index.Rank(found, queries.Slice(0, len(gathered))); err != nil {
+			return err
+		}
+		for q, i := range gathered {
+			a.reset(&a.bounds[i], queries.Row(q), found, q)
+		}
+	}
+	return nil
+}
+
+func (a *boundedAssigner[T]) sqDist(row []T, center int32) float64 {
+	return float64(kernel.SqDist(row, a.centers.Row(int(center))))
+}
+
+// tighten measures the distances that are in doubt and puts the nearest centre
+// first. It returns false if that may be an untracked one, or at a near tie.
+func (a *boundedAssigner[T]) tighten(b *rowBounds, row []T) bool {
+	if b.rest <= 0 {
+		return false
+	}
+	nearest := a.sqDist(row, b.center[0])
+	b.bound[0] = a.rounding.upper(nearest)
+	if b.bound[0] >= b.rest {
+		return false
+	}
+	for j := 1; j < tracked; j++ {
+		if b.bound[j] > b.bound[0] {
+			continue
+		}
+		rival := a.sqDist(row, b.center[j])
+		if rival < nearest {
+			nearest, rival = rival, nearest
+			b.center[0], b.center[j] = b.center[j], b.center[0]
+			b.bound[0] = a.rounding.upper(nearest)
+		}
+		if b.bound[j] = a.rounding.lower(rival); b.bound[j] <= b.bound[0] {
+			return false
+		}
+	}
+	return true
+}
+
+// reset fills a row's bounds from the ranking of query q. The estimates may share an
+// error, so only their differences are used, beside one measured distance.
+func (a *boundedAssigner[T]) reset(b *rowBounds, row []T, found *knn.Neighbors[T], q int) {
+	centers, estimates := found.Row(q)
+	nearest := a.sqDist(row, centers[0])
+	least := a.rounding.lower(nearest)
+	lower := func(j int) float64 {
+		return a.rounding.lower(least*least + (float64(estimates[j]) - float64(estimates[0]) - 2*found.Slack[q]))
+	}
+	copy(b.center[:], centers)
+	b.bound[0], b.rest = a.rounding.upper(nearest), lower(tracked)
+	for j := 1; j < tracked; j++ {
+		b.bound[j] = lower(j)
+	}
+}
+
+// A rounding turns a rounded squared distance into bounds on the distance. It
+// covers the error of kernel.SqDist and, twice, that of kernel.SqDist64: if one
+// upper bound is less than another lower bound, SqDist64 agrees on the order.
+type rounding struct{ relative, absolute, huge float64 }
+
+func newRounding[T kernel.Float](dim int) rounding {
+	terms := float64(dim + 2)
+	return rounding{
+		relative: 2*kernel.SqDistError[T](dim) + 4*terms*fp.Roundoff[float64](),
+		absolute: 4 * terms * fp.Tiny[T](),
+		huge:     fp.Huge[T](),
+	}
+}
+
+func (r rounding) upper(sqDist float64) float64 {
+	return math.Sqrt(sqDist*(1+r.relative) + r.absolute)
+}
+
+// lower returns 0 for NaN, and takes +Inf for a sum that has just overflowed.
+func (r rounding) lower(sqDist float64) float64 {
+	if sqDist > r.huge {
+		sqDist = r.huge
+	}
+	if least := sqDist*(1-r.relative) - r.absolute; least > 0 {
+		return math.Sqrt(least)
+	}
+	return 0
+}
