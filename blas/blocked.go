@@ -18,17 +18,17 @@ func (p *product[T]) updateBlocks(w *workspace[T], r region) {
 		p.scale(r)
 	}
 	before, after := p.alpha, T(1)
-	if p.ofDots() {
+	if p.isDotProducts() {
 		before, after = after, before
 	}
-	inner, needed := span{0, p.a.cols()}, p.within(r.rows, r.cols)
+	inner, needed := span{0, p.a.cols()}, p.updatedCols(r.rows, r.cols)
 	for j := needed.lo; j < needed.hi; j += blockCols {
 		for k := 0; k < inner.hi; k += blockDepth {
 			cols, depth := needed.part(j, blockCols), inner.part(k, blockDepth)
 			b := block[T]{cols: cols, alpha: after, add: k > 0 || !overwrite}
 			b.load(w, p.b.block(depth, cols), r.rows.len())
 			for i := r.rows.lo; i < r.rows.hi; i += height {
-				if rows := r.rows.part(i, height); p.within(rows, cols).len() > 0 {
+				if rows := r.rows.part(i, height); p.updatedCols(rows, cols).len() > 0 {
 					a := w.rowsOf(p.a.block(rows, depth), before)
 					p.updateStrip(w, rows, &a, &b)
 				}
@@ -39,7 +39,7 @@ func (p *product[T]) updateBlocks(w *workspace[T], r region) {
 
 // updateStrip puts the product of a strip of A and a block of B in rows of C.
 func (p *product[T]) updateStrip(w *workspace[T], rows span, a *Matrix[T], b *block[T]) {
-	cols := p.within(rows, b.cols)
+	cols := p.updatedCols(rows, b.cols)
 	if p.part != blas.All && cols.lo <= rows.lo && rows.lo < cols.hi {
 		p.updateDiagonal(w, rows, a, b)
 		if p.part == blas.Upper {
@@ -59,7 +59,7 @@ func (p *product[T]) updateDiagonal(w *workspace[T], s span, a *Matrix[T], b *bl
 	n := s.len()
 	eachRow := func(do func(c, square []T)) {
 		for i := s.lo; i < s.hi; i++ {
-			cols := p.within(span{i, i + 1}, s)
+			cols := p.updatedCols(span{i, i + 1}, s)
 			do(p.c.Data[i*p.c.Stride:][cols.lo:cols.hi], w.square[(i-s.lo)*n+cols.lo-s.lo:])
 		}
 	}

@@ -50,27 +50,15 @@ func (o *operand[T]) row(i int) vector[T] {
 	return vector[T]{m.Data, m.Cols, i * m.Stride, 1}
 }
 
-// copyTo stores op(A) by rows in dst.
-func (o *operand[T]) copyTo(dst []T, stride int) {
-	m := &o.stored
-	if o.transposed {
-		kernel.Transpose(dst, stride, m.Data, m.Stride, m.Rows, m.Cols)
+// copyFrom sets op(A) to another operand of its size.
+func (o *operand[T]) copyFrom(src *operand[T]) {
+	dst, m := &o.stored, &src.stored
+	if o.transposed != src.transposed {
+		kernel.Transpose(dst.Data, dst.Stride, m.Data, m.Stride, m.Rows, m.Cols)
 		return
 	}
 	for i := range m.Rows {
-		copy(dst[i*stride:], m.Row(i))
-	}
-}
-
-// copyFrom undoes copyTo.
-func (o *operand[T]) copyFrom(src []T, stride int) {
-	m := &o.stored
-	if o.transposed {
-		kernel.Transpose(m.Data, m.Stride, src, stride, m.Cols, m.Rows)
-		return
-	}
-	for i := range m.Rows {
-		copy(m.Row(i), src[i*stride:])
+		copy(dst.Row(i), m.Row(i))
 	}
 }
 

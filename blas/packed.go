@@ -14,17 +14,18 @@ type Packed[T kernel.Float] struct {
 	panels     []T // [cols/lanes][rows][lanes]
 }
 
-func newPacked[T kernel.Float](rows, cols int) *Packed[T] {
+// newPacked returns room for b, or its transpose, as a rows×cols matrix.
+func newPacked[T kernel.Float](b Matrix[T], rows, cols int) *Packed[T] {
+	if !b.Valid() {
+		panic(badShape)
+	}
 	lanes := kernel.Lanes[T]()
-	return &Packed[T]{rows: rows, cols: cols, panels: make([]T, (cols+lanes-1)/lanes*lanes*rows)}
+	return &Packed[T]{rows: rows, cols: cols, panels: make([]T, ceilDiv(cols, lanes)*lanes*rows)}
 }
 
 // Pack returns a packed copy of b.
 func Pack[T kernel.Float](b Matrix[T]) *Packed[T] {
-	if !b.Valid() {
-		panic(badShape)
-	}
-	p := newPacked[T](b.Rows, b.Cols)
+	p := newPacked(b, b.Rows, b.Cols)
 	kernel.PackColumns(p.panels, b.Data, b.Stride, b.Rows, b.Cols)
 	return p
 }
@@ -32,10 +33,7 @@ func Pack[T kernel.Float](b Matrix[T]) *Packed[T] {
 // PackTransposed returns a packed copy of bᵀ. Multiplying by it takes the dot
 // products with the rows of b.
 func PackTransposed[T kernel.Float](b Matrix[T]) *Packed[T] {
-	if !b.Valid() {
-		panic(badShape)
-	}
-	p := newPacked[T](b.Cols, b.Rows)
+	p := newPacked(b, b.Cols, b.Rows)
 	packRows(p.panels, b, make([]T, b.Cols))
 	return p
 }
@@ -64,8 +62,7 @@ func Mul[T kernel.Float](c, a Matrix[T], b *Packed[T]) {
 // MulAll is [Mul] on a number of goroutines, or on GOMAXPROCS if workers ≤ 0.
 // It gives the same bits. If ctx ends first, it returns ctx's error.
 func MulAll[T kernel.Float](ctx context.Context, c, a Matrix[T], b *Packed[T], workers int) error {
-	const size = 48 // whole tiles
-	return parallel.For(ctx, a.Rows, size, workers, func(lo, hi int) error {
+	return parallel.For(ctx, a.Rows, stripRows, workers, func(lo, hi int) error {
 		Mul(c.Slice(lo, hi), a.Slice(lo, hi), b)
 		return nil
 	})

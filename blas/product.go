@@ -40,8 +40,8 @@ func (p *product[T]) setResult(part blas.Uplo, m, n int, alpha, beta T, c []T, l
 
 func (p *product[T]) whole() region { return region{span{0, p.c.Rows}, span{0, p.c.Cols}} }
 
-// within returns those of the columns that the product updates in any of the rows.
-func (p *product[T]) within(rows, cols span) span {
+// updatedCols returns those of the columns that the product updates in any of the rows.
+func (p *product[T]) updatedCols(rows, cols span) span {
 	switch p.part {
 	case blas.Upper:
 		cols.lo = min(max(cols.lo, rows.lo), cols.hi)
@@ -51,16 +51,16 @@ func (p *product[T]) within(rows, cols span) span {
 	return cols
 }
 
-// ofDots reports whether the elements are dot products of stored rows. Gonum
+// isDotProducts reports whether the elements are dot products of stored rows. Gonum
 // then applies alpha to the sums, and otherwise to A. Either choice overflows
 // or underflows on some input where the other does not, so ours is the same.
-func (p *product[T]) ofDots() bool { return !p.a.transposed && p.b.transposed }
+func (p *product[T]) isDotProducts() bool { return !p.a.transposed && p.b.transposed }
 
 func (p *product[T]) compute() {
 	if p.alpha == 0 || p.a.cols() == 0 {
 		p.scale(p.whole())
 	} else if workers := p.workers(); workers > 1 {
-		p.share(workers)
+		p.computeParallel(workers)
 	} else {
 		p.update(p.whole())
 	}
@@ -69,13 +69,10 @@ func (p *product[T]) compute() {
 // update computes a region, to the same bits as any other that overlaps it.
 func (p *product[T]) update(r region) {
 	w := getWorkspace[T]()
-	switch p.method() {
-	case byRows:
-		p.updateRows(w, r)
-	case byColumns:
-		p.updateColumns(w, r)
-	case byBlocks:
+	if method := p.method(); method == byBlocks {
 		p.updateBlocks(w, r)
+	} else {
+		p.updateVectors(w, r, method == byColumns)
 	}
 	w.release()
 }
@@ -83,7 +80,7 @@ func (p *product[T]) update(r region) {
 // scale multiplies a region by beta.
 func (p *product[T]) scale(r region) {
 	for i := r.rows.lo; i < r.rows.hi && p.beta != 1; i++ {
-		cols := p.within(span{i, i + 1}, r.cols)
+		cols := p.updatedCols(span{i, i + 1}, r.cols)
 		scale(p.c.Data[i*p.c.Stride:][cols.lo:cols.hi], p.beta)
 	}
 }
@@ -108,10 +105,10 @@ func (p *product[T]) workers() int {
 	return int(min(work/leastWork, float64(runtime.GOMAXPROCS(0))))
 }
 
-// share divides C among workers. Each packs its own operands, which costs least
+// computeParallel divides C among workers. Each packs its own operands, which costs least
 // when the regions are few and square. The receiver is a copy, so that only
 // this path moves a product to the heap.
-func (p product[T]) share(workers int) {
+func (p product[T]) computeParallel(workers int) {
 	m, n, regions := p.c.Rows, p.c.Cols, 2*workers
 	if p.part != blas.All {
 		regions *= 4 // nearly half are empty, and the others unequal

@@ -26,7 +26,8 @@ func (t *triangular[T]) setTriangle(ul blas.Uplo, tA blas.Transpose, d blas.Diag
 }
 
 // set describes both operands, and reports whether they are well formed and not empty.
-func (t *triangular[T]) set(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, a []T, lda int, b []T, ldb int) bool {
+func (t *triangular[T]) set(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag,
+	m, n int, a []T, lda int, b []T, ldb int) bool {
 	ok := isSide(s) && t.setTriangle(ul, tA, d, orderOn(s, m, n), a, lda) && t.b.set(blas.NoTrans, m, n, b, ldb)
 	if s == blas.Right {
 		t.a, t.b, t.upper = t.a.transpose(), t.b.transpose(), !t.upper
@@ -34,22 +35,14 @@ func (t *triangular[T]) set(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas
 	return ok && m > 0 && n > 0
 }
 
-// beside returns the columns of row i that lie off the diagonal, in a triangle of order n.
-func (t *triangular[T]) beside(i, n int) span {
-	if t.upper {
-		return span{i + 1, n}
-	}
-	return span{0, i}
-}
-
-// walk halves the rows s until at most size remain. Ordered so that A is lower,
+// recurse halves the rows s until at most size remain. Ordered so that A is lower,
 //
 //	⎡A₁₁  0 ⎤ ⎡X₁⎤   ⎡B₁⎤
 //	⎣A₂₁ A₂₂⎦ ⎣X₂⎦ = ⎣B₂⎦.
 //
 // A solution finds X₁, takes A₂₁·X₁ from B₂, and finds X₂. A product takes the
 // same steps backwards, so that it reads X₁ before it overwrites it.
-func (t *triangular[T]) walk(s span, size int, diagonal func(span), offDiagonal func(rows, cols span)) {
+func (t *triangular[T]) recurse(s span, size int, diagonal func(span), offDiagonal func(rows, cols span)) {
 	if s.len() <= size {
 		diagonal(s)
 		return
@@ -62,15 +55,15 @@ func (t *triangular[T]) walk(s span, size int, diagonal func(span), offDiagonal 
 	if !t.inverse {
 		first, last = two, one
 	}
-	t.walk(first, size, diagonal, offDiagonal)
+	t.recurse(first, size, diagonal, offDiagonal)
 	offDiagonal(two, one)
-	t.walk(last, size, diagonal, offDiagonal)
+	t.recurse(last, size, diagonal, offDiagonal)
 }
 
 // compute leaves all but the blocks on the diagonal to general products.
 func (t *triangular[T]) compute() {
 	all, alpha := span{0, t.b.cols()}, t.factor*t.sign()
-	t.walk(span{0, t.a.cols()}, diagonalOrder, t.updateDiagonal, func(rows, cols span) {
+	t.recurse(span{0, t.a.cols()}, diagonalOrder, t.updateDiagonal, func(rows, cols span) {
 		p := sumInto(t.b.block(rows, all), alpha, t.a.block(rows, cols), t.b.block(cols, all))
 		p.compute()
 	})
@@ -84,8 +77,8 @@ func (t *triangular[T]) sign() T {
 	return 1
 }
 
-// updateDiagonal applies the block of A whose rows and columns are s. It walks
-// on down to single rows, which is plain substitution: no block is inverted.
+// updateDiagonal applies the block of A whose rows and columns are s. It recurses
+// down to single rows, which is plain substitution: no block is inverted.
 // It works on copies, which stay in cache and are stored by rows for either side.
 func (t *triangular[T]) updateDiagonal(s span) {
 	const width, stride = blockCols / 2, blockCols/2 + 16
@@ -94,8 +87,9 @@ func (t *triangular[T]) updateDiagonal(s span) {
 	t.loadDiagonal(a, s)
 	for j := 0; j < all.hi; j += width {
 		b := t.b.block(s, all.part(j, width))
-		b.copyTo(x, stride)
-		t.walk(span{0, n}, 1, func(row span) {
+		work := operand[T]{stored: Matrix[T]{n, b.cols(), stride, x}}
+		work.copyFrom(&b)
+		t.recurse(span{0, n}, 1, func(row span) {
 			if xi, d := x[row.lo*stride:][:b.cols()], a[row.lo*n+row.lo]; t.inverse {
 				divide(xi, d)
 			} else if d != 1 {
@@ -105,7 +99,7 @@ func (t *triangular[T]) updateDiagonal(s span) {
 			kernel.MulMatrix(x[rows.lo*stride:], stride, a[rows.lo*n+cols.lo:], n, x[cols.lo*stride:], stride,
 				rows.len(), b.cols(), cols.len(), t.sign(), true)
 		})
-		b.copyFrom(x, stride)
+		b.copyFrom(&work)
 	}
 	w.release()
 }
@@ -114,7 +108,10 @@ func (t *triangular[T]) updateDiagonal(s span) {
 func (t *triangular[T]) loadDiagonal(square []T, s span) {
 	a, n := t.a.block(s, s), s.len()
 	for i := range n {
-		dst, row, cols := square[i*n:][:n], a.row(i), t.beside(i, n)
+		dst, row, cols := square[i*n:][:n], a.row(i), span{0, i}
+		if t.upper {
+			cols = span{i + 1, n}
+		}
 		for j := cols.lo; j < cols.hi; j++ {
 			dst[j] = t.factor * row.at(j)
 		}
@@ -125,18 +122,18 @@ func (t *triangular[T]) loadDiagonal(square []T, s span) {
 	}
 }
 
-// solveVector sets x = A⁻¹·x. It reads A by its stored rows, each once.
-func (t *triangular[T]) solveVector(x []T) {
-	n := len(x)
+// solveVector sets v = A⁻¹·v. It reads A by its stored rows, each once. Unless the
+// increment is 1, v must fit the workspace.
+func (t *triangular[T]) solveVector(v vector[T]) {
+	w, n := getWorkspace[T](), v.n
+	x := v.gather(span{0, n}, w.x[:])
 	for step := range n {
-		i := step
+		i, known, unknown := step, span{0, step}, span{step + 1, n}
 		if t.upper {
 			i = n - 1 - step
+			known, unknown = span{i + 1, n}, span{0, i}
 		}
-		row, known, unknown := t.a.stored.Row(i), span{0, i}, span{i + 1, n}
-		if t.upper {
-			known, unknown = unknown, known
-		}
+		row := t.a.stored.Row(i)
 		if !t.a.transposed {
 			x[i] -= kernel.Dot(row[known.lo:known.hi], x[known.lo:known.hi])
 		}
@@ -147,23 +144,7 @@ func (t *triangular[T]) solveVector(x []T) {
 			kernel.Axpy(x[unknown.lo:unknown.hi], -x[i], row[unknown.lo:unknown.hi])
 		}
 	}
-}
-
-// solveColumns is compute for a solution with so few columns that each goes alone.
-func (t *triangular[T]) solveColumns() {
-	columns := t.b.transpose()
-	for j := range t.b.cols() {
-		t.solveStrided(columns.row(j))
-	}
-}
-
-// solveStrided is solveVector for any increment. Unless that is 1, x must fit
-// the workspace.
-func (t *triangular[T]) solveStrided(x vector[T]) {
-	w, all := getWorkspace[T](), span{0, x.n}
-	gathered := x.gather(all, w.x[:])
-	t.solveVector(gathered)
-	x.scatter(all, gathered)
+	v.scatter(span{0, n}, x)
 	w.release()
 }
 

@@ -65,7 +65,7 @@ func newScan[T kernel.Float](points blas.Matrix[T], m metric) *scan[T] {
 	switch m {
 	case euclidean:
 		const sampleSize = 512 // any origin near the middle will do
-		sc.origin = dense.Middle(points.Select(sample.Indices(points.Rows, sampleSize)))
+		sc.origin = dense.TrimmedMean(points.Select(sample.Indices(points.Rows, sampleSize)))
 		sc.quantError, sc.floatError = 2*sc.quantError, floatError[T](dim)
 	case cosine:
 		sc.norms = make([]scaledNorm, points.Rows)

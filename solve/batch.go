@@ -66,12 +66,12 @@ func NewBatch[T kernel.Float](n int) *Batch[T] {
 // its solution and has no effect on any other.
 func (s *Batch[T]) Solve(x blas.Matrix[T], status []Status, a, b blas.Matrix[T]) (failed int) {
 	count := len(status)
-	if !hasShape(a, count, s.n*s.n) || !hasShape(b, count, s.n) || !hasShape(x, count, s.n) {
-		panic(badShape)
-	}
+	mustHaveShape(a, count, s.n*s.n)
+	mustHaveShape(b, count, s.n)
+	mustHaveShape(x, count, s.n)
 	step, solve := kernel.Lanes[T](), s.acrossLanes
 	if s.n > simd.MaxOrder {
-		step, solve = 1, s.alone
+		step, solve = 1, s.oneByOne
 	}
 	for lo := 0; lo < count; lo += step {
 		hi := min(lo+step, count)
@@ -104,7 +104,7 @@ func (s *Batch[T]) acrossLanes(x, a, b blas.Matrix[T]) (indefinite simd.LaneSet)
 	return indefinite
 }
 
-func (s *Batch[T]) alone(x, a, b blas.Matrix[T]) (indefinite simd.LaneSet) {
+func (s *Batch[T]) oneByOne(x, a, b blas.Matrix[T]) (indefinite simd.LaneSet) {
 	factor := blas.Matrix[T]{Rows: s.n, Cols: s.n, Stride: s.n, Data: s.a}
 	copy(s.a, a.Data)
 	if !Cholesky(factor) {
@@ -115,8 +115,10 @@ func (s *Batch[T]) alone(x, a, b blas.Matrix[T]) (indefinite simd.LaneSet) {
 	return 0
 }
 
-func hasShape[T kernel.Float](m blas.Matrix[T], rows, cols int) bool {
-	return m.Rows == rows && m.Cols == cols && m.Valid()
+func mustHaveShape[T kernel.Float](m blas.Matrix[T], rows, cols int) {
+	if m.Rows != rows || m.Cols != cols || !m.Valid() {
+		panic(badShape)
+	}
 }
 
 func finite[T kernel.Float](x []T) bool {

@@ -22,9 +22,7 @@ func Cholesky[T kernel.Float](a blas.Matrix[T]) (ok bool) {
 // CholeskyContext is [Cholesky], but reports failure as [NotDefinite]. If ctx
 // ends first, it returns ctx's error within O(n²).
 func CholeskyContext[T kernel.Float](ctx context.Context, a blas.Matrix[T]) error {
-	if !a.Valid() || a.Rows != a.Cols {
-		panic(badShape)
-	}
+	mustHaveShape(a, a.Rows, a.Rows)
 	// A band of rows stays in cache while the rows above it stream past once.
 	const band = 16
 	var dots [band]T
@@ -55,9 +53,7 @@ func CholeskyContext[T kernel.Float](ctx context.Context, a blas.Matrix[T]) erro
 // CholeskySolve overwrites b with the solution of L·Lᵀ·x = b, where l holds
 // the result of [Cholesky].
 func CholeskySolve[T kernel.Float](b []T, l blas.Matrix[T]) {
-	if !l.Valid() || l.Rows != l.Cols || len(b) != l.Rows {
-		panic(badShape)
-	}
+	mustHaveShape(l, len(b), len(b))
 	for i := range b {
 		row := l.Row(i)
 		b[i] = (b[i] - kernel.Dot(row[:i], b[:i])) / row[i]

@@ -24,9 +24,7 @@ var errNoEigenvalues = fmt.Errorf("a matrix is %w: its eigenvalues cannot be fou
 // is not gonum's solver, which cannot be stopped: if ctx ends, Eigen returns ctx's
 // error within O(n²).
 func Eigen(ctx context.Context, a blas.Matrix[float64]) (values []float64, vectors blas.Matrix[float64], err error) {
-	if !a.Valid() || a.Rows != a.Cols {
-		panic(badShape)
-	}
+	mustHaveShape(a, a.Rows, a.Rows)
 	var largest float64
 	for i := range a.Rows {
 		largest = max(largest, slices.Max(a.Row(i)), -slices.Min(a.Row(i)))
@@ -64,7 +62,7 @@ type tridiagonal struct {
 }
 
 // tridiagonalize clears one row of a after another, from the last, with
-// reflections I − vvᵀ. Each v stays in the row that it cleared.
+// Householder reflections I − vvᵀ. Each v stays in the row that it cleared.
 func tridiagonalize(ctx context.Context, a blas.Matrix[float64]) (*tridiagonal, error) {
 	n := a.Rows
 	t := &tridiagonal{make([]float64, n), make([]float64, n), blas.NewMatrix[float64](n, n), make([]float64, n)}
@@ -104,7 +102,7 @@ func tridiagonalize(ctx context.Context, a blas.Matrix[float64]) (*tridiagonal, 
 	return t, nil
 }
 
-// diagonalize applies QR steps to the last block of T that has not come apart.
+// diagonalize applies QR steps to the last block of T that has not deflated.
 func (t *tridiagonal) diagonalize(ctx context.Context) error {
 	var negligible float64
 	for i, d := range t.diagonal {

@@ -20,9 +20,10 @@ func (s *Lasso[T]) FeatureSign(x []T, gram blas.Matrix[T], c, penalty []T) (ok b
 // search improves y until it meets the optimality conditions. If the steps go
 // in circles, the errors in H exceed the tolerance, which then grows.
 func (s *Lasso[T]) search() (ok bool) {
-	for leeway := T(1); leeway <= 64; leeway *= 4 {
-		for range s.patience() {
-			tolerance := leeway * s.noise(norm1(s.y))
+	const maxLoosening = 64 // the "modest multiple" that [Lasso] promises
+	for loosening := T(1); loosening <= maxLoosening; loosening *= 4 {
+		for range s.maxSteps() {
+			tolerance := loosening * s.roundingError(norm1(s.y))
 			if tolerance >= 1 || math.IsNaN(float64(tolerance)) {
 				return false // y has run off so far that rounding hides c
 			}

@@ -37,7 +37,7 @@ func (s *Lasso[T]) followPath() {
 	}
 	copy(s.correlation, s.c)
 
-	for range s.patience() {
+	for range s.maxSteps() {
 		// Along d, the active correlations fall as fast as their bounds.
 		d := s.direction[:len(s.active)]
 		for k, i := range s.active {
@@ -45,12 +45,12 @@ func (s *Lasso[T]) followPath() {
 		}
 		s.factor.forward(d)
 		s.factor.backward(d)
-		s.multiply(s.drift, d)
+		s.multiply(s.slope, d)
 
 		leaving, step := s.firstZero(d, t)
-		entering, sign, step := s.firstBound(t, step, s.noise(norm1(s.y)+step*norm1(d)))
+		entering, sign, step := s.firstBound(t, step, s.roundingError(norm1(s.y)+step*norm1(d)))
 		kernel.Axpy(s.y, step, d)
-		kernel.Axpy(s.correlation, -step, s.drift)
+		kernel.Axpy(s.correlation, -step, s.slope)
 		t -= step
 		switch {
 		case entering >= 0:
@@ -66,14 +66,14 @@ func (s *Lasso[T]) followPath() {
 // firstBound returns the inactive variable whose correlation first crosses
 // its bound as t falls, the sign of that bound, and the step to there. If none
 // does before limit, it returns −1 and limit. A correlation that stays within
-// noise of its bound, as that of a duplicate column does, has not crossed.
-func (s *Lasso[T]) firstBound(t, limit, noise T) (first int, sign, step T) {
+// roundingError of its bound, as that of a duplicate column does, has not crossed.
+func (s *Lasso[T]) firstBound(t, limit, roundingError T) (first int, sign, step T) {
 	first, step = -1, limit
 	n := len(s.correlation)
-	drift, penalty, rate := s.drift[:n], s.penalty[:n], s.rate[:n]
+	slope, penalty, rate := s.slope[:n], s.penalty[:n], s.rate[:n]
 	for i, now := range s.correlation {
-		then := now - step*drift[i]
-		if excess := abs(then) - penalty[i] - (t-step)*rate[i]; excess > noise && s.sign[i] == 0 {
+		then := now - step*slope[i]
+		if excess := abs(then) - penalty[i] - (t-step)*rate[i]; excess > roundingError && s.sign[i] == 0 {
 			first, sign = i, signOf(then)
 			slack := max(0, penalty[i]+t*rate[i]-sign*now)
 			step *= slack / (slack + excess)

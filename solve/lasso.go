@@ -42,14 +42,14 @@ type Lasso[T kernel.Float] struct {
 
 	correlation []T // c − H·y
 	sign        []T // ±1 for an active variable, otherwise 0
-	rate, drift []T // of the bounds and the correlations, along the path of LARS
+	rate, slope []T // how fast the bounds and the correlations fall, along the path of LARS
 
 	// These follow the order of the active variables.
 	active    []int32
 	y         []T
 	direction []T
 	scratch   []T
-	factor    factor[T]
+	factor    updatableCholesky[T]
 }
 
 const badPenalty = "solve: negative penalty"
@@ -63,9 +63,9 @@ func NewLasso[T kernel.Float](n int) *Lasso[T] {
 	vector := func() []T { return make([]T, n) }
 	return &Lasso[T]{
 		inverse: vector(), c: vector(), penalty: vector(),
-		correlation: vector(), sign: vector(), rate: vector(), drift: vector(),
+		correlation: vector(), sign: vector(), rate: vector(), slope: vector(),
 		active: make([]int32, n), y: vector(), direction: vector(), scratch: vector(),
-		factor: newFactor[T](n),
+		factor: newUpdatableCholesky[T](n),
 	}
 }
 
@@ -73,7 +73,8 @@ func NewLasso[T kernel.Float](n int) *Lasso[T] {
 // if it can already tell that there is no minimiser.
 func (s *Lasso[T]) load(x []T, gram blas.Matrix[T], c, penalty []T) (ok bool) {
 	n := len(s.c)
-	if !gram.Valid() || gram.Rows != n || gram.Cols != n || len(x) != n || len(c) != n || len(penalty) != n {
+	mustHaveShape(gram, n, n)
+	if len(x) != n || len(c) != n || len(penalty) != n {
 		panic(badShape)
 	}
 	s.gram, s.active, s.y, s.factor.order = gram, s.active[:0], s.y[:0], 0
@@ -164,14 +165,14 @@ func (s *Lasso[T]) firstZero(d []T, limit T) (first int, step T) {
 	return first, step
 }
 
-// noise estimates the rounding error of the correlations at a y of the given
+// roundingError estimates the rounding error of the correlations at a y of the given
 // ℓ1 norm.
-func (s *Lasso[T]) noise(norm T) T {
+func (s *Lasso[T]) roundingError(norm T) T {
 	return T(4*math.Sqrt(float64(len(s.active)+4))*fp.Roundoff[T]()) * (1 + norm)
 }
 
-// patience is more steps than either solver takes unless it goes in circles.
-func (s *Lasso[T]) patience() int { return 8*len(s.c) + 32 }
+// maxSteps is more steps than either solver takes unless it goes in circles.
+func (s *Lasso[T]) maxSteps() int { return 8*len(s.c) + 32 }
 
 func abs[T kernel.Float](v T) T { return T(math.Abs(float64(v))) }
 

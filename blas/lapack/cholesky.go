@@ -10,8 +10,8 @@ import "gonum.org/v1/gonum/blas"
 //
 //	U₁₂ = U₁₁⁻ᵀ·A₁₂,  A₂₂ -= U₁₂ᵀ·U₁₂.
 func (g Gonum) Dpotrf(ul blas.Uplo, n int, a []float64, lda int) (ok bool) {
-	whole, ours := accept(n, n, a, lda)
-	if !ours || !isTriangle(ul) || n <= panelCols {
+	whole, suits := newMatrix(n, n, a, lda)
+	if !suits || !isTriangle(ul) || n <= panelCols {
 		return g.Implementation.Dpotrf(ul, n, a, lda)
 	}
 	k := half(n, panelCols)
@@ -24,6 +24,6 @@ func (g Gonum) Dpotrf(ul blas.Uplo, n int, a []float64, lda int) (ok bool) {
 		side, corner, t = blas.Right, whole.slice(k, n, 0, k), blas.NoTrans
 	}
 	trsm(side, ul, blas.Trans, blas.NonUnit, first, corner)
-	fast.Dsyrk(ul, t, n-k, k, -1, corner.data, lda, 1, last.data, lda)
+	fastBLAS.Dsyrk(ul, t, n-k, k, -1, corner.data, lda, 1, last.data, lda)
 	return g.Dpotrf(ul, n-k, last.data, lda)
 }

@@ -15,9 +15,10 @@ import (
 // guards, and start again with gonum's if anything nears overflow.
 
 // Dgecon estimates 1/(‖A‖·‖A⁻¹‖) from the factors of Dgetrf, given anorm = ‖A‖.
-func (g Gonum) Dgecon(norm lapack.MatrixNorm, n int, a []float64, lda int, anorm float64, work []float64, iwork []int) float64 {
-	if lu, ours := accept(n, n, a, lda); ours && len(work) >= 4*n {
-		rcond, ok := estimate(norm, n, anorm, work, iwork, func(t blas.Transpose, x []float64) {
+func (g Gonum) Dgecon(norm lapack.MatrixNorm, n int, a []float64, lda int,
+	anorm float64, work []float64, iwork []int) float64 {
+	if lu, suits := newMatrix(n, n, a, lda); suits && len(work) >= 4*n {
+		solve := func(t blas.Transpose, x []float64) {
 			if t == blas.NoTrans {
 				trsv(blas.Lower, t, blas.Unit, lu, x)
 				trsv(blas.Upper, t, blas.NonUnit, lu, x)
@@ -25,8 +26,8 @@ func (g Gonum) Dgecon(norm lapack.MatrixNorm, n int, a []float64, lda int, anorm
 				trsv(blas.Upper, t, blas.NonUnit, lu, x)
 				trsv(blas.Lower, t, blas.Unit, lu, x)
 			}
-		})
-		if ok {
+		}
+		if rcond, ok := estimateRcond(norm, n, anorm, work, iwork, solve); ok {
 			return rcond
 		}
 	}
@@ -35,16 +36,16 @@ func (g Gonum) Dgecon(norm lapack.MatrixNorm, n int, a []float64, lda int, anorm
 
 // Dpocon estimates 1/(‖A‖₁·‖A⁻¹‖₁) from the factor of Dpotrf, given anorm = ‖A‖₁.
 func (g Gonum) Dpocon(ul blas.Uplo, n int, a []float64, lda int, anorm float64, work []float64, iwork []int) float64 {
-	if factor, ours := accept(n, n, a, lda); ours && isTriangle(ul) && len(work) >= 3*n {
+	if factor, suits := newMatrix(n, n, a, lda); suits && isTriangle(ul) && len(work) >= 3*n {
 		first, second := blas.Trans, blas.NoTrans
 		if ul == blas.Lower {
 			first, second = second, first
 		}
-		rcond, ok := estimate(lapack.MaxColumnSum, n, anorm, work, iwork, func(_ blas.Transpose, x []float64) {
+		solve := func(_ blas.Transpose, x []float64) {
 			trsv(ul, first, blas.NonUnit, factor, x)
 			trsv(ul, second, blas.NonUnit, factor, x)
-		})
-		if ok {
+		}
+		if rcond, ok := estimateRcond(lapack.MaxColumnSum, n, anorm, work, iwork, solve); ok {
 			return rcond
 		}
 	}
@@ -52,22 +53,24 @@ func (g Gonum) Dpocon(ul blas.Uplo, n int, a []float64, lda int, anorm float64, 
 }
 
 // Dtrcon estimates 1/(‖A‖·‖A⁻¹‖) for a triangular A.
-func (g Gonum) Dtrcon(norm lapack.MatrixNorm, ul blas.Uplo, d blas.Diag, n int, a []float64, lda int, work []float64, iwork []int) float64 {
-	triangle, ours := accept(n, n, a, lda)
-	if ours && isSum(norm) && isTriangle(ul) && (d == blas.Unit || d == blas.NonUnit) && len(work) >= 3*n {
+func (g Gonum) Dtrcon(norm lapack.MatrixNorm, ul blas.Uplo, d blas.Diag, n int, a []float64, lda int,
+	work []float64, iwork []int) float64 {
+	triangle, suits := newMatrix(n, n, a, lda)
+	if suits && isSumNorm(norm) && isTriangle(ul) && (d == blas.Unit || d == blas.NonUnit) && len(work) >= 3*n {
 		anorm := g.Dlantr(norm, ul, d, n, n, a, lda, work)
-		rcond, ok := estimate(norm, n, anorm, work, iwork, func(t blas.Transpose, x []float64) { trsv(ul, t, d, triangle, x) })
-		if ok {
+		solve := func(t blas.Transpose, x []float64) { trsv(ul, t, d, triangle, x) }
+		if rcond, ok := estimateRcond(norm, n, anorm, work, iwork, solve); ok {
 			return rcond
 		}
 	}
 	return g.Implementation.Dtrcon(norm, ul, d, n, a, lda, work, iwork)
 }
 
-// estimate returns the reciprocal condition of A, given a function that sets
+// estimateRcond returns the reciprocal condition of A, given a function that sets
 // x = op(A)⁻¹·x. It fails on misuse, and if anorm or a solution is out of range.
-func estimate(norm lapack.MatrixNorm, n int, anorm float64, work []float64, iwork []int, solve func(t blas.Transpose, x []float64)) (rcond float64, ok bool) {
-	if !isSum(norm) || len(iwork) < n || !inRange(anorm) {
+func estimateRcond(norm lapack.MatrixNorm, n int, anorm float64, work []float64, iwork []int,
+	solve func(t blas.Transpose, x []float64)) (rcond float64, ok bool) {
+	if !isSumNorm(norm) || len(iwork) < n || !positiveFinite(anorm) {
 		return 0, false
 	}
 	// Dlacn2 estimates ‖B‖₁. It asks for B·x with 1, and for Bᵀ·x with 2.
@@ -87,15 +90,15 @@ func estimate(norm lapack.MatrixNorm, n int, anorm float64, work []float64, iwor
 			return 1 / inverseNorm / anorm, true
 		}
 		solve(transposes[request], x)
-		if !inRange(kernel.Dot(x, x)) {
+		if !positiveFinite(kernel.Dot(x, x)) {
 			return 0, false
 		}
 	}
 }
 
-func isSum(norm lapack.MatrixNorm) bool {
+func isSumNorm(norm lapack.MatrixNorm) bool {
 	return norm == lapack.MaxColumnSum || norm == lapack.MaxRowSum
 }
 
-// inRange reports whether x is positive and finite.
-func inRange(x float64) bool { return x > 0 && x <= math.MaxFloat64 }
+// positiveFinite reports whether x is positive and finite.
+func positiveFinite(x float64) bool { return x > 0 && x <= math.MaxFloat64 }

@@ -20,8 +20,8 @@ type Gonum struct{ gonum.Implementation }
 
 var _ lapack.Float64 = Gonum{}
 
-// fast does our products. The routines that we borrow from gonum use the installed BLAS.
-var fast blas.Gonum
+// fastBLAS does our products. The routines that we borrow from gonum use the installed BLAS.
+var fastBLAS blas.Gonum
 
 // leastOrder is that of the smallest square on which our routines win. QR needs
 // twice the rows. It is a variable so that tests can lower it.
@@ -29,9 +29,9 @@ var leastOrder = 48
 
 var portable = kernel.Active() == kernel.Portable
 
-// accept returns the m×n matrix in a, and reports whether it is well formed and
-// large enough to be ours.
-func accept(m, n int, a []float64, lda int) (matrix, bool) {
+// newMatrix returns the m×n matrix in a, and reports whether it is well formed and
+// large enough to suit our routines.
+func newMatrix(m, n int, a []float64, lda int) (matrix, bool) {
 	whole := matrix{m, n, lda, a}
 	return whole, whole.valid() && !portable && 8*min(m, n) >= leastOrder && m*n >= leastOrder*leastOrder
 }

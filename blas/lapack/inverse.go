@@ -6,8 +6,8 @@ import "gonum.org/v1/gonum/blas"
 // zero on its diagonal, it returns false and changes nothing. An lwork of -1
 // only asks for the best lwork, in work[0].
 func (g Gonum) Dgetri(n int, a []float64, lda int, ipiv []int, work []float64, lwork int) (ok bool) {
-	whole, ours := accept(n, n, a, lda)
-	if !ours || len(ipiv) != n || lwork < n || len(work) < lwork {
+	whole, suits := newMatrix(n, n, a, lda)
+	if !suits || len(ipiv) != n || lwork < n || len(work) < lwork {
 		return g.Implementation.Dgetri(n, a, lda, ipiv, work, lwork)
 	}
 	if !g.Dtrtri(blas.Upper, blas.NonUnit, n, a, lda) {
@@ -29,8 +29,8 @@ func (g Gonum) Dgetri(n int, a []float64, lda int, ipiv []int, work []float64, l
 func divideByLower(a matrix) {
 	const width = 128
 	n := a.rows
-	l := borrow(n, min(n, width))
-	defer l.release()
+	l := getScratch(n, min(n, width))
+	defer scratches.Put(l)
 	for lo := (n - 1) / width * width; lo >= 0; lo -= width {
 		hi := min(lo+width, n)
 		for i := lo + 1; i < n; i++ {

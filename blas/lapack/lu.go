@@ -14,11 +14,11 @@ import (
 //
 // It leaves no size to gonum, whose L is wrong below a subnormal pivot.
 func (g Gonum) Dgetrf(m, n int, a []float64, lda int, ipiv []int) (ok bool) {
-	whole, ours := accept(m, n, a, lda)
+	whole, suits := newMatrix(m, n, a, lda)
 	switch {
 	case !whole.valid() || min(m, n) == 0 || len(ipiv) != min(m, n):
 		return g.Implementation.Dgetrf(m, n, a, lda, ipiv)
-	case !ours && len(ipiv) <= unblockedCols:
+	case !suits && len(ipiv) <= unblockedCols:
 		return factorUnblockedLU(whole, ipiv, 0, n)
 	}
 	ok = factorLU(whole, ipiv, 0, len(ipiv))
@@ -57,17 +57,17 @@ func factorLU(a matrix, pivots []int, lo, hi int) (ok bool) {
 // since they are contiguous.
 func factorPanelLU(a matrix, pivots []int, lo, hi int) (ok bool) {
 	panel := a.slice(lo, a.rows, lo, hi)
-	columns := borrow(panel.cols, panel.rows)
-	defer columns.release()
+	columns := getScratch(panel.cols, panel.rows)
+	defer scratches.Put(columns)
 	columns.setTransposed(panel)
-	ok = eliminate(columns.matrix, pivots[lo:hi])
+	ok = eliminate(*columns, pivots[lo:hi])
 	for i := lo; i < hi; i++ {
 		pivots[i] += lo
 		if pivots[i] != i {
-			fast.Dswap(a.cols, a.row(i), 1, a.row(pivots[i]), 1)
+			fastBLAS.Dswap(a.cols, a.row(i), 1, a.row(pivots[i]), 1)
 		}
 	}
-	panel.setTransposed(columns.matrix)
+	panel.setTransposed(*columns)
 	return ok
 }
 
@@ -79,7 +79,7 @@ func eliminate(c matrix, pivots []int) (ok bool) {
 		u, l := c.row(j)[:j], c.row(j)[j:]
 		trsv(blas.Upper, blas.Trans, blas.Unit, c.slice(0, j, 0, j), u)
 		gemv(blas.Trans, -1, c.slice(0, j, j, c.cols), u, 1, l)
-		p := j + fast.Idamax(len(l), l, 1)
+		p := j + fastBLAS.Idamax(len(l), l, 1)
 		pivots[j] = p
 		for k := range c.rows {
 			column := c.row(k)
@@ -95,14 +95,14 @@ func factorUnblockedLU(a matrix, pivots []int, lo, hi int) (ok bool) {
 	ok = true
 	for j := lo; j < min(hi, a.rows); j++ {
 		m, n, corner := a.rows-j, hi-j, a.data[j*a.stride+j:]
-		pivots[j] = j + fast.Idamax(m, corner, a.stride)
+		pivots[j] = j + fastBLAS.Idamax(m, corner, a.stride)
 		if pivots[j] != j {
-			fast.Dswap(a.cols, a.row(j), 1, a.row(pivots[j]), 1)
+			fastBLAS.Dswap(a.cols, a.row(j), 1, a.row(pivots[j]), 1)
 		}
 		ok = divideByPivot(m, corner, a.stride) && ok
 		if m > 1 && n > 1 {
 			below := corner[a.stride:]
-			fast.Dger(m-1, n-1, -1, below, a.stride, corner[1:], 1, below[1:], a.stride)
+			fastBLAS.Dger(m-1, n-1, -1, below, a.stride, corner[1:], 1, below[1:], a.stride)
 		}
 	}
 	return ok
@@ -115,7 +115,7 @@ func divideByPivot(m int, column []float64, inc int) (ok bool) {
 	case pivot == 0:
 		return false
 	case m > 1 && math.Abs(pivot) >= fp.Tiny[float64]():
-		fast.Dscal(m-1, 1/pivot, column[inc:], inc)
+		fastBLAS.Dscal(m-1, 1/pivot, column[inc:], inc)
 	default: // the reciprocal could overflow
 		for i := 1; i < m; i++ {
 			column[i*inc] /= pivot

@@ -35,42 +35,38 @@ func gemm(tA, tB blas.Transpose, alpha float64, a, b matrix, beta float64, c mat
 	if tA != blas.NoTrans {
 		depth = a.rows
 	}
-	fast.Dgemm(tA, tB, c.rows, c.cols, depth, alpha, a.data, a.stride, b.data, b.stride, beta, c.data, c.stride)
+	fastBLAS.Dgemm(tA, tB, c.rows, c.cols, depth, alpha, a.data, a.stride, b.data, b.stride, beta, c.data, c.stride)
 }
 
 // gemv sets y = alpha·op(a)·x + beta·y.
 func gemv(tA blas.Transpose, alpha float64, a matrix, x []float64, beta float64, y []float64) {
-	fast.Dgemv(tA, a.rows, a.cols, alpha, a.data, a.stride, x, 1, beta, y, 1)
+	fastBLAS.Dgemv(tA, a.rows, a.cols, alpha, a.data, a.stride, x, 1, beta, y, 1)
 }
 
 // trsm sets b = op(a)⁻¹·b or b·op(a)⁻¹.
 func trsm(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, a, b matrix) {
-	fast.Dtrsm(s, ul, tA, d, b.rows, b.cols, 1, a.data, a.stride, b.data, b.stride)
+	fastBLAS.Dtrsm(s, ul, tA, d, b.rows, b.cols, 1, a.data, a.stride, b.data, b.stride)
 }
 
 // trsv sets x = op(a)⁻¹·x.
 func trsv(ul blas.Uplo, tA blas.Transpose, d blas.Diag, a matrix, x []float64) {
-	fast.Dtrsv(ul, tA, d, a.rows, a.data, a.stride, x, 1)
+	fastBLAS.Dtrsv(ul, tA, d, a.rows, a.data, a.stride, x, 1)
 }
 
 // trmm sets b = alpha·op(a)·b or alpha·b·op(a), for an upper triangular a.
 func trmm(s blas.Side, tA blas.Transpose, alpha float64, a, b matrix) {
-	fast.Dtrmm(s, blas.Upper, tA, blas.NonUnit, b.rows, b.cols, alpha, a.data, a.stride, b.data, b.stride)
+	fastBLAS.Dtrmm(s, blas.Upper, tA, blas.NonUnit, b.rows, b.cols, alpha, a.data, a.stride, b.data, b.stride)
 }
 
-// A scratch is a matrix of arbitrary contents, borrowed from a pool.
-type scratch struct{ matrix }
+var scratches = sync.Pool{New: func() any { return new(matrix) }}
 
-var scratches = sync.Pool{New: func() any { return new(scratch) }}
-
-func borrow(rows, cols int) *scratch {
+// getScratch returns a matrix of arbitrary contents, from a pool.
+func getScratch(rows, cols int) *matrix {
 	// Rows that are an odd number of cache lines apart do not evict each other.
-	s, stride := scratches.Get().(*scratch), (cols+7)&^7|8
+	s, stride := scratches.Get().(*matrix), (cols+7)&^7|8
 	if len(s.data) < rows*stride {
 		s.data = make([]float64, rows*stride)
 	}
 	s.rows, s.cols, s.stride = rows, cols, stride
 	return s
 }
-
-func (s *scratch) release() { scratches.Put(s) }

@@ -6,8 +6,8 @@ import "gonum.org/v1/gonum/blas"
 // reflectors I − tau[j]·vⱼ·vⱼᵀ. Element j of vⱼ is 1, and those after it are
 // stored below the diagonal. An lwork of -1 only asks for the best lwork, in work[0].
 func (g Gonum) Dgeqrf(m, n int, a []float64, lda int, tau, work []float64, lwork int) {
-	whole, ours := accept(m, n, a, lda)
-	if !ours || m < 2*leastOrder || len(tau) != min(m, n) || lwork < n || len(work) < lwork {
+	whole, suits := newMatrix(m, n, a, lda)
+	if !suits || m < 2*leastOrder || len(tau) != min(m, n) || lwork < n || len(work) < lwork {
 		g.Implementation.Dgeqrf(m, n, a, lda, tau, work, lwork)
 		return
 	}
@@ -27,10 +27,11 @@ type blockReflector struct {
 // factorQR finds the reflectors of some columns at a time, and applies them to
 // the rest as C -= V·Tᵀ·Vᵀ·C.
 func factorQR(a matrix, tau []float64) {
-	width := min(48, len(tau))
-	v, small := borrow(width, a.rows), borrow(3*width, a.cols)
-	defer v.release()
-	defer small.release()
+	const maxWidth = 48 // whole tiles of the products
+	width := min(maxWidth, len(tau))
+	v, small := getScratch(width, a.rows), getScratch(3*width, a.cols)
+	defer scratches.Put(v)
+	defer scratches.Put(small)
 	for lo := 0; lo < len(tau); lo += width {
 		hi := min(lo+width, len(tau))
 		k, panel := hi-lo, a.slice(lo, a.rows, lo, hi)
@@ -89,7 +90,7 @@ func (h *blockReflector) appendColumn(lo, j int) {
 	column, w := h.v.row(j), h.w.row(0)[:j-lo]
 
 	gemv(blas.NoTrans, 1, v, column[lo:], 0, w)
-	fast.Dtrmv(blas.Upper, blas.Trans, blas.NonUnit, t.rows, t.data, t.stride, w, 1)
+	fastBLAS.Dtrmv(blas.Upper, blas.Trans, blas.NonUnit, t.rows, t.data, t.stride, w, 1)
 	gemv(blas.Trans, -1, v, w, 1, column[lo:])
 
 	beta, tau := Gonum{}.Dlarfg(len(column)-j, column[j], column[j+1:], 1)
@@ -98,7 +99,7 @@ func (h *blockReflector) appendColumn(lo, j int) {
 	h.r.row(j)[j], h.t.row(j)[j], column[j] = beta, tau, 1
 
 	gemv(blas.NoTrans, -tau, v, column[lo:], 0, w)
-	fast.Dtrmv(blas.Upper, blas.NoTrans, blas.NonUnit, t.rows, t.data, t.stride, w, 1)
+	fastBLAS.Dtrmv(blas.Upper, blas.NoTrans, blas.NonUnit, t.rows, t.data, t.stride, w, 1)
 	for i, value := range w {
 		h.t.row(lo + i)[j] = value
 	}

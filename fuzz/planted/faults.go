@@ -30,13 +30,13 @@ var faults = []fault{
 		// neighbours stay right, and only their slack gives this away.
 		name: "the product of distances is not centred",
 		file: "internal/dense/expand.go", path: kernel.Portable,
-		find: `Middle\(points\)`, with: "make([]T, points.Cols)",
+		find: `TrimmedMean\(points\)`, with: "make([]T, points.Cols)",
 		pkg: "./fuzz", test: "TestNeighbors", symptom: `a slack of \S+, where centring gives at most`,
 	},
 	{
 		name: "full LPC is not centred",
 		file: "lpc/internal/engine/full.go", path: kernel.Portable,
-		find: `dense\.Middle\(o\.Anchors\)`, with: "make([]T, len(dense.Middle(o.Anchors)))",
+		find: `dense\.TrimmedMean\(o\.Anchors\)`, with: "make([]T, len(dense.TrimmedMean(o.Anchors)))",
 		pkg: "./fuzz", test: "TestCodes", symptom: `(lpc|llc): wrong weights`,
 	},
 }

@@ -78,7 +78,8 @@ func Row[T fp.Float](x []T, row int) error {
 		case math.IsNaN(v) || math.IsInf(v, 0):
 			return &RowError{Row: row, Col: col, Err: fmt.Errorf("%v is %w", v, ErrNotFinite)}
 		case math.Abs(v) > MaxMagnitude:
-			return &RowError{Row: row, Col: col, Err: fmt.Errorf("%v is %w: the limit is ±%v", v, ErrRange, MaxMagnitude)}
+			err := fmt.Errorf("%v is %w: the limit is ±%v", v, ErrRange, MaxMagnitude)
+			return &RowError{Row: row, Col: col, Err: err}
 		}
 	}
 	return nil

@@ -1,4 +1,5 @@
-// Package dense lets the packages that lie under blas take its matrices.
+// Package dense lets the packages that lie under blas take its matrices. It also
+// has the expansion of squared distances that knn and the coders share.
 package dense
 
 import (

@@ -11,13 +11,13 @@ import (
 //
 //	‖x − v‖² = (−2v, ‖v‖², 1)·(x, 1, ‖x‖²).
 //
-// Its error grows with the norms, so x and v are measured from an origin in the
-// [Middle] of the points. It returns the first factor for each point, that
+// Its error grows with the norms, so x and v are measured from an origin at the
+// [TrimmedMean] of the points. It returns the first factor for each point, that
 // origin, and the greatest ‖v‖.
 func Expand[T fp.Float](points Matrix[T]) (terms Matrix[T], origin []T, longest float64) {
 	dim := points.Cols
 	terms = Matrix[T]{Rows: points.Rows, Cols: dim + 2, Stride: dim + 2, Data: make([]T, points.Rows*(dim+2))}
-	origin = Middle(points)
+	origin = TrimmedMean(points)
 	for i := range points.Rows {
 		row, sqNorm := Row(terms, i), 0.0
 		for j, v := range Row(points, i) {
@@ -31,9 +31,9 @@ func Expand[T fp.Float](points Matrix[T]) (terms Matrix[T], origin []T, longest 
 	return terms, origin, longest
 }
 
-// Middle returns the mean of the points, leaving out those so remote that they
+// TrimmedMean returns the mean of the points, leaving out those so far off that they
 // would drag it away from the rest. There must be at least one point.
-func Middle[T fp.Float](points Matrix[T]) []T {
+func TrimmedMean[T fp.Float](points Matrix[T]) []T {
 	centroid := mean(points, func(int) bool { return true })
 	sqDist := make([]float64, points.Rows)
 	for i := range sqDist {
@@ -45,10 +45,8 @@ func Middle[T fp.Float](points Matrix[T]) []T {
 		sqDist[i] = sum
 	}
 	median := slices.Sorted(slices.Values(sqDist))[points.Rows/2]
-	return mean(points, func(i int) bool {
-		remote := sqDist[i] > 16*median
-		return !remote
-	})
+	const outlierFactor = 16 // an outlier lies over four times the median distance away
+	return mean(points, func(i int) bool { return !(sqDist[i] > outlierFactor*median) })
 }
 
 // mean sums differences from one of the points, so that its error follows their

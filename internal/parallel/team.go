@@ -15,7 +15,6 @@ type job struct {
 	do            func(task int) error
 	errors        []error // of each task
 	claimed, done atomic.Int32
-	crashed       atomic.Bool
 }
 
 // Lead calls lead with a team of some workers, which has gone when Lead returns. A panic in
@@ -42,27 +41,26 @@ func Lead(workers int, lead func(*Team) error) error {
 func (t *Team) Do(n int, do func(task int) error) error {
 	j := &job{do: do, errors: make([]error, n)}
 	t.job.Store(j)
-	for j.work(); int(j.done.Load()) < n && !j.crashed.Load(); {
+	for j.work(); int(j.done.Load()) < n; {
 		runtime.Gosched()
-	}
-	if j.crashed.Load() {
-		return &WorkerPanic{} // which ends the leader's work, so that the real one can go on
 	}
 	return cmp.Or(j.errors...)
 }
 
+// work claims and runs tasks until none is left.
 func (j *job) work() {
-	finished := false
-	defer func() {
-		if !finished {
-			j.crashed.Store(true)
-		}
-	}()
 	for int(j.claimed.Load()) < len(j.errors) {
 		if task := int(j.claimed.Add(1) - 1); task < len(j.errors) {
-			j.errors[task] = j.do(task)
-			j.done.Add(1)
+			j.run(task)
 		}
 	}
-	finished = true
+}
+
+// errPanicked ends the leader's work after a helper's panic, so that the panic itself can go on.
+var errPanicked = &WorkerPanic{}
+
+func (j *job) run(task int) {
+	defer j.done.Add(1)
+	j.errors[task] = errPanicked // unless do returns
+	j.errors[task] = j.do(task)
 }

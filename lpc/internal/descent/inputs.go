@@ -33,7 +33,7 @@ type Inputs[T kernel.Float] struct {
 // Plain returns inputs for a metric without curves. They keep the rows, and give
 // their columns mean 0 and, on average, variance 1.
 func Plain[T kernel.Float](rows blas.Matrix[T]) *Inputs[T] {
-	in := &Inputs[T]{values: rows, origin: dense.Middle(rows), factor: 1}
+	in := &Inputs[T]{values: rows, origin: dense.TrimmedMean(rows), factor: 1}
 	var sqNorms []float64
 	for _, i := range sample.Indices(rows.Rows, 4096) {
 		sqNorms = append(sqNorms, kernel.SqDist64(rows.Row(i), in.origin))

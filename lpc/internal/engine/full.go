@@ -25,7 +25,7 @@ type affine[T kernel.Float] struct {
 
 func newAffine[T kernel.Float](ctx context.Context, o Objective[T]) (*Coder[T], error) {
 	m, dim := o.Anchors.Rows, o.Anchors.Cols
-	a := &affine[T]{origin: dense.Middle(o.Anchors), precise: blas.NewMatrix[float64](m, dim+1)}
+	a := &affine[T]{origin: dense.TrimmedMean(o.Anchors), precise: blas.NewMatrix[float64](m, dim+1)}
 	s := newSystem64(o, m)
 	if err := s.factor(ctx, Sequence(m), a.origin); err != nil {
 		return nil, err

@@ -7,23 +7,18 @@ import (
 	"github.com/localcode/localcode/kernel"
 )
 
-// updateRows computes a region a row at a time, as cᵢ = alpha·Bᵀaᵢ + beta·cᵢ.
-func (p *product[T]) updateRows(w *workspace[T], r region) {
-	for i := r.rows.lo; i < r.rows.hi; i++ {
-		if cols := p.within(span{i, i + 1}, r.cols); cols.len() > 0 {
-			b := p.b.block(span{0, p.a.cols()}, cols)
-			b = b.transpose()
-			w.mulVector(vector[T]{p.c.Data, cols.len(), i*p.c.Stride + cols.lo, 1}, p.alpha, &b, p.a.row(i), p.beta)
-		}
+// updateVectors computes a region a row at a time, as cᵢ = alpha·Bᵀaᵢ + beta·cᵢ. If transposed, it
+// does so for Cᵀ = Bᵀ·Aᵀ, and so goes a column at a time. C must then be a rectangle.
+func (p *product[T]) updateVectors(w *workspace[T], r region, transposed bool) {
+	a, bT, c := p.a, p.b.transpose(), operand[T]{p.c, transposed}
+	if transposed {
+		a, bT, r = bT, a, region{r.cols, r.rows}
 	}
-}
-
-// updateColumns computes a region of a rectangle a column at a time, as
-// cⱼ = alpha·A·bⱼ + beta·cⱼ.
-func (p *product[T]) updateColumns(w *workspace[T], r region) {
-	a, columns := p.a.block(r.rows, span{0, p.a.cols()}), p.b.transpose()
-	for j := r.cols.lo; j < r.cols.hi; j++ {
-		w.mulVector(vector[T]{p.c.Data, r.rows.len(), r.rows.lo*p.c.Stride + j, p.c.Stride}, p.alpha, &a, columns.row(j), p.beta)
+	for i := r.rows.lo; i < r.rows.hi; i++ {
+		if cols := p.updatedCols(span{i, i + 1}, r.cols); cols.len() > 0 {
+			part, block := c.block(span{i, i + 1}, cols), bT.block(cols, span{0, a.cols()})
+			w.mulVector(part.row(0), p.alpha, &block, a.row(i), p.beta)
+		}
 	}
 }
 

@@ -100,12 +100,12 @@ func (p *product[T]) method() method {
 	m, n, k := p.c.Rows, p.c.Cols, p.a.cols()
 	thin := min(m, n) == 1 || min(m, n) == 2 && k >= 32 || min(m, n) <= 4 && k >= 256
 	// Products by vectors must not move alpha from where gonum applies it.
-	thin = thin && (p.ofDots() || p.alpha == 1 || p.alpha == -1)
+	thin = thin && (p.isDotProducts() || p.alpha == 1 || p.alpha == -1)
 	switch {
 	case thin && m > n:
 		return byColumns
 	case thin && p.b.transposed,
-		p.ofDots() && max(m, n) <= min(12, k/24),
+		p.isDotProducts() && max(m, n) <= min(12, k/24),
 		!p.b.transposed && m <= 2 && n >= 128:
 		return byRows
 	}

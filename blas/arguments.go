@@ -10,7 +10,8 @@ import (
 // reports whether it did the work, and otherwise leaves it to gonum. It declines
 // empty results and all misuse, so that the panics are gonum's own.
 
-func gemm[T kernel.Float](tA, tB blas.Transpose, m, n, k int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int) bool {
+func gemm[T kernel.Float](tA, tB blas.Transpose, m, n, k int,
+	alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int) bool {
 	var p product[T]
 	if !p.a.set(tA, m, k, a, lda) || !p.b.set(tB, k, n, b, ldb) || !p.setResult(blas.All, m, n, alpha, beta, c, ldc) {
 		return false
@@ -19,7 +20,8 @@ func gemm[T kernel.Float](tA, tB blas.Transpose, m, n, k int, alpha T, a []T, ld
 	return true
 }
 
-func syrk[T kernel.Float](ul blas.Uplo, tA blas.Transpose, n, k int, alpha T, a []T, lda int, beta T, c []T, ldc int) bool {
+func syrk[T kernel.Float](ul blas.Uplo, tA blas.Transpose, n, k int,
+	alpha T, a []T, lda int, beta T, c []T, ldc int) bool {
 	var p product[T]
 	if !isTriangle(ul) || !p.a.set(tA, n, k, a, lda) || !p.setResult(ul, n, n, alpha, beta, c, ldc) {
 		return false
@@ -33,9 +35,11 @@ func syrk[T kernel.Float](ul blas.Uplo, tA blas.Transpose, n, k int, alpha T, a 
 	return true
 }
 
-func syr2k[T kernel.Float](ul blas.Uplo, tA blas.Transpose, n, k int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int) bool {
+func syr2k[T kernel.Float](ul blas.Uplo, tA blas.Transpose, n, k int,
+	alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int) bool {
 	var p product[T]
-	if !isTriangle(ul) || !p.a.set(tA, n, k, a, lda) || !p.b.set(tA, n, k, b, ldb) || !p.setResult(ul, n, n, alpha, beta, c, ldc) {
+	if !isTriangle(ul) || !p.a.set(tA, n, k, a, lda) || !p.b.set(tA, n, k, b, ldb) ||
+		!p.setResult(ul, n, n, alpha, beta, c, ldc) {
 		return false
 	}
 	p.b = p.b.transpose()
@@ -45,11 +49,13 @@ func syr2k[T kernel.Float](ul blas.Uplo, tA blas.Transpose, n, k int, alpha T, a
 	return true
 }
 
-func symm[T kernel.Float](s blas.Side, ul blas.Uplo, m, n int, alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int) bool {
+func symm[T kernel.Float](s blas.Side, ul blas.Uplo, m, n int,
+	alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int) bool {
 	y := symmetric[T]{alpha: alpha}
 	order := orderOn(s, m, n)
 	if !isSide(s) || !isTriangle(ul) || m <= 0 || n <= 0 || alpha == 0 ||
-		!y.a.set(blas.NoTrans, order, order, a, lda) || !y.b.set(blas.NoTrans, m, n, b, ldb) || !y.c.set(blas.NoTrans, m, n, c, ldc) {
+		!y.a.set(blas.NoTrans, order, order, a, lda) ||
+		!y.b.set(blas.NoTrans, m, n, b, ldb) || !y.c.set(blas.NoTrans, m, n, c, ldc) {
 		return false
 	}
 	y.a.transposed = ul == blas.Lower
@@ -59,7 +65,8 @@ func symm[T kernel.Float](s blas.Side, ul blas.Uplo, m, n int, alpha T, a []T, l
 	return true
 }
 
-func gemv[T kernel.Float](tA blas.Transpose, m, n int, alpha T, a []T, lda int, x []T, incX int, beta T, y []T, incY int) bool {
+func gemv[T kernel.Float](tA blas.Transpose, m, n int,
+	alpha T, a []T, lda int, x []T, incX int, beta T, y []T, incY int) bool {
 	if tA != blas.NoTrans {
 		m, n = n, m
 	}
@@ -94,11 +101,12 @@ func trsv[T kernel.Float](ul blas.Uplo, tA blas.Transpose, d blas.Diag, n int, a
 	if !t.setTriangle(ul, tA, d, n, a, lda) || !xOK || incX != 1 && n > vectorBlock {
 		return false
 	}
-	t.solveStrided(xv)
+	t.solveVector(xv)
 	return true
 }
 
-func trsm[T kernel.Float](s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, alpha T, a []T, lda int, b []T, ldb int) bool {
+func trsm[T kernel.Float](s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int,
+	alpha T, a []T, lda int, b []T, ldb int) bool {
 	t := triangular[T]{inverse: true}
 	if !t.set(s, ul, tA, d, m, n, a, lda, b, ldb) || alpha == 0 {
 		return false
@@ -109,7 +117,10 @@ func trsm[T kernel.Float](s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.D
 	}
 	t.b.scale(before)
 	if t.byColumns() {
-		t.solveColumns()
+		columns := t.b.transpose()
+		for j := range t.b.cols() {
+			t.solveVector(columns.row(j))
+		}
 	} else {
 		t.compute()
 	}
@@ -117,7 +128,8 @@ func trsm[T kernel.Float](s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.D
 	return true
 }
 
-func trmm[T kernel.Float](s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int, alpha T, a []T, lda int, b []T, ldb int) bool {
+func trmm[T kernel.Float](s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, m, n int,
+	alpha T, a []T, lda int, b []T, ldb int) bool {
 	var t triangular[T]
 	if !t.set(s, ul, tA, d, m, n, a, lda, b, ldb) || alpha == 0 {
 		return false
@@ -169,9 +181,9 @@ func invertsBadly[T kernel.Float](s blas.Side, d blas.Diag, m int, a []T, lda in
 	return false
 }
 
-// trim cuts y to the result of a transposed Gemv. With beta = 0, gonum's would
+// trimResult cuts y to the result of a transposed Gemv. With beta = 0, gonum's would
 // clear the whole slice.
-func trim[T kernel.Float](tA blas.Transpose, n int, y []T, incY int) []T {
+func trimResult[T kernel.Float](tA blas.Transpose, n int, y []T, incY int) []T {
 	if tA != blas.NoTrans && incY == 1 && uint(n) < uint(len(y)) {
 		return y[:n]
 	}
