@@ -73,8 +73,8 @@ func widenLimit[T kernel.Float](dim int, limit float64) float64 {
 
 // nextAtMost returns the first position from i on whose estimate does not exceed the threshold, or else their number.
 // Its loop is fast for making no call.
-func nextAtMost[T kernel.Float](estimates []T, i int, threshold float64) int {
-	for limit := T(threshold); i < len(estimates) && estimates[i] > limit; {
+func nextAtMost[T kernel.Float](estimates []T, i int, threshold T) int {
+	for i < len(estimates) && estimates[i] > threshold {
 		i++
 	}
 	return i
@@ -82,7 +82,7 @@ func nextAtMost[T kernel.Float](estimates []T, i int, threshold float64) int {
 
 func (f *flat[T]) rangeSearch(dst *Matches[T], query []T) {
 	var estimates [256]T
-	threshold := widenLimit[T](len(query), dst.limit)
+	threshold := T(widenLimit[T](len(query), dst.limit))
 	for first := 0; first < f.points.Rows; first += len(estimates) {
 		part := estimates[:min(len(estimates), f.points.Rows-first)]
 		kernel.SqDistRows(part, query, f.points.Data[first*f.points.Stride:], f.points.Stride)
@@ -105,7 +105,7 @@ func (t *vpTree[T]) rangeSearchLeaves(dst *Matches[T], query []T, threshold floa
 	if hi-lo == 1 {
 		var estimates [leafSize]T
 		leaf := t.measureLeaf(&estimates, query, lo)
-		for i := nextAtMost(leaf, 0, threshold); i < len(leaf); i = nextAtMost(leaf, i+1, threshold) {
+		for i := nextAtMost(leaf, 0, T(threshold)); i < len(leaf); i = nextAtMost(leaf, i+1, T(threshold)) {
 			dst.add(query, t.points, t.order[lo*leafSize+i], leaf[i])
 		}
 		return

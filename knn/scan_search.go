@@ -160,8 +160,8 @@ func (b *queryBlock[T]) filterRow(list *candidateList[T], quantized []int32, chu
 	d, scores := b.dequantizer(list.norm, chunk), b.scores[:hi-lo]
 	special.ScreenRows(scores, b.quantized[lo*b.pairs:], quantized, b.offsets[lo:hi], d.base, d.factor)
 	cutoff := d.cutoff(list.threshold)
-	for i, score := range scores {
-		if score <= cutoff && b.add(list, lo+i, d.upperBound(score)) {
+	for i := nextAtMost(scores, 0, cutoff); i < len(scores); i = nextAtMost(scores, i+1, cutoff) {
+		if b.add(list, lo+i, d.upperBound(scores[i])) {
 			cutoff = d.cutoff(list.threshold)
 		}
 	}

@@ -16,7 +16,7 @@ func (g Gonum) Dpotrf(ul blas.Uplo, n int, a []float64, lda int) (ok bool) {
 	}
 	k := half(n, panelCols)
 	first, last := whole.slice(0, k, 0, k), whole.slice(k, n, k, n)
-	if !g.Dpotrf(ul, k, first.data, lda) {
+	if !g.Dpotrf(ul, k, first.Data, lda) {
 		return false
 	}
 	side, corner, t := blas.Left, whole.slice(0, k, k, n), blas.Trans
@@ -24,6 +24,6 @@ func (g Gonum) Dpotrf(ul blas.Uplo, n int, a []float64, lda int) (ok bool) {
 		side, corner, t = blas.Right, whole.slice(k, n, 0, k), blas.NoTrans
 	}
 	trsm(side, ul, blas.Trans, blas.NonUnit, first, corner)
-	fastBLAS.Dsyrk(ul, t, n-k, k, -1, corner.data, lda, 1, last.data, lda)
-	return g.Dpotrf(ul, n-k, last.data, lda)
+	fastBLAS.Dsyrk(ul, t, n-k, k, -1, corner.Data, lda, 1, last.Data, lda)
+	return g.Dpotrf(ul, n-k, last.Data, lda)
 }

@@ -16,5 +16,5 @@ func Eager(t *testing.T) {
 
 // Whatever reads scratch space before it writes there gets NaN.
 func init() {
-	scratches.New = func() any { return &matrix{data: slices.Repeat([]float64{math.NaN()}, 1<<16)} }
+	scratches.New = func() any { return &matrix{Data: slices.Repeat([]float64{math.NaN()}, 1<<16)} }
 }

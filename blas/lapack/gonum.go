@@ -36,8 +36,4 @@ func newMatrix(m, n int, a []float64, lda int) (matrix, bool) {
 	return whole, whole.valid() && !portable && 8*min(m, n) >= leastOrder && m*n >= leastOrder*leastOrder
 }
 
-func (a matrix) valid() bool {
-	return blas.Matrix[float64]{Rows: a.rows, Cols: a.cols, Stride: a.stride, Data: a.data}.Valid()
-}
-
 func isTriangle(ul gblas.Uplo) bool { return ul == gblas.Upper || ul == gblas.Lower }

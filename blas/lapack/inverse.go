@@ -28,7 +28,7 @@ func (g Gonum) Dgetri(n int, a []float64, lda int, ipiv []int, work []float64, l
 // first, and moves those of L out of the way.
 func divideByLower(a matrix) {
 	const width = 128
-	n := a.rows
+	n := a.Rows
 	l := getScratch(n, min(n, width))
 	defer scratches.Put(l)
 	for lo := (n - 1) / width * width; lo >= 0; lo -= width {

@@ -49,22 +49,22 @@ func factorLU(a matrix, pivots []int, lo, hi int) (ok bool) {
 	ok = factorLU(a, pivots, lo, mid)
 	u := a.slice(lo, mid, mid, hi)
 	trsm(blas.Left, blas.Lower, blas.NoTrans, blas.Unit, a.slice(lo, mid, lo, mid), u)
-	gemm(blas.NoTrans, blas.NoTrans, -1, a.slice(mid, a.rows, lo, mid), u, 1, a.slice(mid, a.rows, mid, hi))
+	gemm(blas.NoTrans, blas.NoTrans, -1, a.slice(mid, a.Rows, lo, mid), u, 1, a.slice(mid, a.Rows, mid, hi))
 	return factorLU(a, pivots, mid, hi) && ok
 }
 
 // factorPanelLU is factorLU for a few columns. It exchanges whole rows of a,
 // since they are contiguous.
 func factorPanelLU(a matrix, pivots []int, lo, hi int) (ok bool) {
-	panel := a.slice(lo, a.rows, lo, hi)
-	columns := getScratch(panel.cols, panel.rows)
+	panel := a.slice(lo, a.Rows, lo, hi)
+	columns := getScratch(panel.Cols, panel.Rows)
 	defer scratches.Put(columns)
 	columns.setTransposed(panel)
 	ok = eliminate(*columns, pivots[lo:hi])
 	for i := lo; i < hi; i++ {
 		pivots[i] += lo
 		if pivots[i] != i {
-			fastBLAS.Dswap(a.cols, a.row(i), 1, a.row(pivots[i]), 1)
+			fastBLAS.Dswap(a.Cols, a.row(i), 1, a.row(pivots[i]), 1)
 		}
 	}
 	panel.setTransposed(*columns)
@@ -75,13 +75,13 @@ func factorPanelLU(a matrix, pivots []int, lo, hi int) (ok bool) {
 // takes the updates of all the earlier ones, and then chooses its pivot.
 func eliminate(c matrix, pivots []int) (ok bool) {
 	ok = true
-	for j := range c.rows {
+	for j := range c.Rows {
 		u, l := c.row(j)[:j], c.row(j)[j:]
 		trsv(blas.Upper, blas.Trans, blas.Unit, c.slice(0, j, 0, j), u)
-		gemv(blas.Trans, -1, c.slice(0, j, j, c.cols), u, 1, l)
+		gemv(blas.Trans, -1, c.slice(0, j, j, c.Cols), u, 1, l)
 		p := j + fastBLAS.Idamax(len(l), l, 1)
 		pivots[j] = p
-		for k := range c.rows {
+		for k := range c.Rows {
 			column := c.row(k)
 			column[j], column[p] = column[p], column[j]
 		}
@@ -93,16 +93,16 @@ func eliminate(c matrix, pivots []int) (ok bool) {
 // factorUnblockedLU is factorLU by one outer product for each pivot.
 func factorUnblockedLU(a matrix, pivots []int, lo, hi int) (ok bool) {
 	ok = true
-	for j := lo; j < min(hi, a.rows); j++ {
-		m, n, corner := a.rows-j, hi-j, a.data[j*a.stride+j:]
-		pivots[j] = j + fastBLAS.Idamax(m, corner, a.stride)
+	for j := lo; j < min(hi, a.Rows); j++ {
+		m, n, corner := a.Rows-j, hi-j, a.Data[j*a.Stride+j:]
+		pivots[j] = j + fastBLAS.Idamax(m, corner, a.Stride)
 		if pivots[j] != j {
-			fastBLAS.Dswap(a.cols, a.row(j), 1, a.row(pivots[j]), 1)
+			fastBLAS.Dswap(a.Cols, a.row(j), 1, a.row(pivots[j]), 1)
 		}
-		ok = divideByPivot(m, corner, a.stride) && ok
+		ok = divideByPivot(m, corner, a.Stride) && ok
 		if m > 1 && n > 1 {
-			below := corner[a.stride:]
-			fastBLAS.Dger(m-1, n-1, -1, below, a.stride, corner[1:], 1, below[1:], a.stride)
+			below := corner[a.Stride:]
+			fastBLAS.Dger(m-1, n-1, -1, below, a.Stride, corner[1:], 1, below[1:], a.Stride)
 		}
 	}
 	return ok

@@ -5,25 +5,25 @@ import (
 
 	"gonum.org/v1/gonum/blas"
 
+	"github.com/localcode/localcode/internal/dense"
 	"github.com/localcode/localcode/kernel"
 )
 
-// A matrix is a row-major view. Only the exported routines check its sizes.
-type matrix struct {
-	rows, cols, stride int
-	data               []float64
-}
+// A matrix is a blas.Matrix with the methods that the factorisations need. Only the exported routines check its sizes.
+type matrix dense.Matrix[float64]
 
-func (a matrix) row(i int) []float64 { return a.data[i*a.stride:][:a.cols] }
+func (a matrix) valid() bool { return dense.Valid(a) }
+
+func (a matrix) row(i int) []float64 { return a.Data[i*a.Stride:][:a.Cols] }
 
 // slice returns a view of the rows from i up to k, and the columns from j up to l.
 func (a matrix) slice(i, k, j, l int) matrix {
-	return matrix{k - i, l - j, a.stride, a.data[min(i*a.stride+j, len(a.data)):]}
+	return matrix{k - i, l - j, a.Stride, a.Data[min(i*a.Stride+j, len(a.Data)):]}
 }
 
 // setTransposed sets a = bᵀ.
 func (a matrix) setTransposed(b matrix) {
-	kernel.Transpose(a.data, a.stride, b.data, b.stride, b.rows, b.cols)
+	kernel.Transpose(a.Data, a.Stride, b.Data, b.Stride, b.Rows, b.Cols)
 }
 
 // half returns about n/2, as a multiple of a unit that is less than n.
@@ -31,31 +31,31 @@ func half(n, unit int) int { return (n + 2*unit - 1) / (2 * unit) * unit }
 
 // gemm sets c = alpha·op(a)·op(b) + beta·c.
 func gemm(tA, tB blas.Transpose, alpha float64, a, b matrix, beta float64, c matrix) {
-	depth := a.cols
+	depth := a.Cols
 	if tA != blas.NoTrans {
-		depth = a.rows
+		depth = a.Rows
 	}
-	fastBLAS.Dgemm(tA, tB, c.rows, c.cols, depth, alpha, a.data, a.stride, b.data, b.stride, beta, c.data, c.stride)
+	fastBLAS.Dgemm(tA, tB, c.Rows, c.Cols, depth, alpha, a.Data, a.Stride, b.Data, b.Stride, beta, c.Data, c.Stride)
 }
 
 // gemv sets y = alpha·op(a)·x + beta·y.
 func gemv(tA blas.Transpose, alpha float64, a matrix, x []float64, beta float64, y []float64) {
-	fastBLAS.Dgemv(tA, a.rows, a.cols, alpha, a.data, a.stride, x, 1, beta, y, 1)
+	fastBLAS.Dgemv(tA, a.Rows, a.Cols, alpha, a.Data, a.Stride, x, 1, beta, y, 1)
 }
 
 // trsm sets b = op(a)⁻¹·b or b·op(a)⁻¹.
 func trsm(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, a, b matrix) {
-	fastBLAS.Dtrsm(s, ul, tA, d, b.rows, b.cols, 1, a.data, a.stride, b.data, b.stride)
+	fastBLAS.Dtrsm(s, ul, tA, d, b.Rows, b.Cols, 1, a.Data, a.Stride, b.Data, b.Stride)
 }
 
 // trsv sets x = op(a)⁻¹·x.
 func trsv(ul blas.Uplo, tA blas.Transpose, d blas.Diag, a matrix, x []float64) {
-	fastBLAS.Dtrsv(ul, tA, d, a.rows, a.data, a.stride, x, 1)
+	fastBLAS.Dtrsv(ul, tA, d, a.Rows, a.Data, a.Stride, x, 1)
 }
 
 // trmm sets b = alpha·op(a)·b or alpha·b·op(a), for an upper triangular a.
 func trmm(s blas.Side, tA blas.Transpose, alpha float64, a, b matrix) {
-	fastBLAS.Dtrmm(s, blas.Upper, tA, blas.NonUnit, b.rows, b.cols, alpha, a.data, a.stride, b.data, b.stride)
+	fastBLAS.Dtrmm(s, blas.Upper, tA, blas.NonUnit, b.Rows, b.Cols, alpha, a.Data, a.Stride, b.Data, b.Stride)
 }
 
 var scratches = sync.Pool{New: func() any { return new(matrix) }}
@@ -64,9 +64,9 @@ var scratches = sync.Pool{New: func() any { return new(matrix) }}
 func getScratch(rows, cols int) *matrix {
 	// Rows that are an odd number of cache lines apart do not evict each other.
 	s, stride := scratches.Get().(*matrix), (cols+7)&^7|8
-	if len(s.data) < rows*stride {
-		s.data = make([]float64, rows*stride)
+	if len(s.Data) < rows*stride {
+		s.Data = make([]float64, rows*stride)
 	}
-	s.rows, s.cols, s.stride = rows, cols, stride
+	s.Rows, s.Cols, s.Stride = rows, cols, stride
 	return s
 }

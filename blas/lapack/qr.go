@@ -29,23 +29,23 @@ type blockReflector struct {
 func factorQR(a matrix, tau []float64) {
 	const maxWidth = 48 // whole tiles of the products
 	width := min(maxWidth, len(tau))
-	v, small := getScratch(width, a.rows), getScratch(3*width, a.cols)
+	v, small := getScratch(width, a.Rows), getScratch(3*width, a.Cols)
 	defer scratches.Put(v)
 	defer scratches.Put(small)
 	for lo := 0; lo < len(tau); lo += width {
 		hi := min(lo+width, len(tau))
-		k, panel := hi-lo, a.slice(lo, a.rows, lo, hi)
+		k, panel := hi-lo, a.slice(lo, a.Rows, lo, hi)
 		h := blockReflector{
-			v: v.slice(0, k, 0, panel.rows),
+			v: v.slice(0, k, 0, panel.Rows),
 			t: small.slice(0, k, 0, k),
 			r: small.slice(k, 2*k, 0, k),
-			w: small.slice(2*k, 3*k, 0, a.cols),
+			w: small.slice(2*k, 3*k, 0, a.Cols),
 		}
 		h.v.setTransposed(panel)
 		h.factor(0, k)
 		panel.setTransposed(h.v)
-		if hi < a.cols {
-			c, w := a.slice(lo, a.rows, hi, a.cols), h.w.slice(0, k, hi, a.cols)
+		if hi < a.Cols {
+			c, w := a.slice(lo, a.Rows, hi, a.Cols), h.w.slice(0, k, hi, a.Cols)
 			gemm(blas.NoTrans, blas.NoTrans, 1, h.v, c, 0, w)
 			trmm(blas.Left, blas.Trans, 1, h.t, w)
 			gemm(blas.NoTrans, blas.NoTrans, -1, panel, w, 1, c)
@@ -69,7 +69,7 @@ func (h *blockReflector) factor(lo, hi int) {
 		return
 	}
 	mid := lo + half(hi-lo, panelCols)
-	v1, v2 := h.v.slice(lo, mid, lo, h.v.cols), h.v.slice(mid, hi, lo, h.v.cols)
+	v1, v2 := h.v.slice(lo, mid, lo, h.v.Cols), h.v.slice(mid, hi, lo, h.v.Cols)
 	t11, t12, t22 := h.t.slice(lo, mid, lo, mid), h.t.slice(lo, mid, mid, hi), h.t.slice(mid, hi, mid, hi)
 	w := h.w.slice(lo, mid, mid, hi)
 
@@ -86,11 +86,11 @@ func (h *blockReflector) factor(lo, hi int) {
 
 // appendColumn takes the steps of factor where the second half is column j alone.
 func (h *blockReflector) appendColumn(lo, j int) {
-	v, t := h.v.slice(lo, j, lo, h.v.cols), h.t.slice(lo, j, lo, j)
+	v, t := h.v.slice(lo, j, lo, h.v.Cols), h.t.slice(lo, j, lo, j)
 	column, w := h.v.row(j), h.w.row(0)[:j-lo]
 
 	gemv(blas.NoTrans, 1, v, column[lo:], 0, w)
-	fastBLAS.Dtrmv(blas.Upper, blas.Trans, blas.NonUnit, t.rows, t.data, t.stride, w, 1)
+	fastBLAS.Dtrmv(blas.Upper, blas.Trans, blas.NonUnit, t.Rows, t.Data, t.Stride, w, 1)
 	gemv(blas.Trans, -1, v, w, 1, column[lo:])
 
 	beta, tau := Gonum{}.Dlarfg(len(column)-j, column[j], column[j+1:], 1)
@@ -99,7 +99,7 @@ func (h *blockReflector) appendColumn(lo, j int) {
 	h.r.row(j)[j], h.t.row(j)[j], column[j] = beta, tau, 1
 
 	gemv(blas.NoTrans, -tau, v, column[lo:], 0, w)
-	fastBLAS.Dtrmv(blas.Upper, blas.NoTrans, blas.NonUnit, t.rows, t.data, t.stride, w, 1)
+	fastBLAS.Dtrmv(blas.Upper, blas.NoTrans, blas.NonUnit, t.Rows, t.Data, t.Stride, w, 1)
 	for i, value := range w {
 		h.t.row(lo + i)[j] = value
 	}

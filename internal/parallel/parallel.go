@@ -48,7 +48,7 @@ func EachBlock(ctx context.Context, n, size, workers int, newWorker func() func(
 		claimed atomic.Int64
 		mu      sync.Mutex
 		lowest  = blocks
-		crash   *WorkerPanic
+		crash   atomic.Pointer[WorkerPanic]
 	)
 	run := func() {
 		do := newWorker()
@@ -78,9 +78,7 @@ func EachBlock(ctx context.Context, n, size, workers int, newWorker func() func(
 			defer func() {
 				if !finished {
 					claimed.Store(int64(blocks))
-					mu.Lock()
-					defer mu.Unlock()
-					crash = &WorkerPanic{recover(), string(debug.Stack())}
+					crash.Store(&WorkerPanic{recover(), string(debug.Stack())})
 				}
 			}()
 			run()
@@ -92,8 +90,8 @@ func EachBlock(ctx context.Context, n, size, workers int, newWorker func() func(
 		defer claimed.Store(int64(blocks)) // in case of a panic here
 		run()
 	}()
-	if crash != nil {
-		panic(crash)
+	if p := crash.Load(); p != nil {
+		panic(p)
 	}
 	return err
 }

@@ -50,7 +50,7 @@ func (c *clustering[T]) inertia(ctx context.Context) (inertia float64, blockMax 
 	err = parallel.For(ctx, c.rows.Rows, blockRows, c.workers, func(lo, hi int) error {
 		var sum, most float64
 		for i := lo; i < hi; i++ {
-			sqDist := kernel.SqDist64(c.rows.Row(i), c.centers.Row(int(c.cluster[i]))) // c.sqDist, inlined by hand
+			sqDist := kernel.SqDist64(c.rows.Row(i), c.centers.Row(int(c.cluster[i]))) // c.sqDist costs a call
 			if sum += sqDist; sqDist > most {
 				most = sqDist
 			}

@@ -57,11 +57,7 @@ func updateMinSqDists[T kernel.Float](ctx context.Context, sqDists []float64, ro
 // weightedChoice returns an index with a probability proportional to its weight, or
 // false if all the weights are zero.
 func weightedChoice(weights []float64, rng *rand.Rand) (index int, ok bool) {
-	var total float64
-	for _, w := range weights {
-		total += w
-	}
-	rest := rng.Float64() * total
+	rest := rng.Float64() * kernel.Sum(weights)
 	for i, w := range weights {
 		if w > 0 {
 			index, ok = i, true
