@@ -32,7 +32,13 @@ func eachImplementation(t *testing.T, test func(*testing.T, implementation)) {
 // eachRoutines is eachImplementation in both precisions.
 func eachRoutines(t *testing.T, single func(*testing.T, routines[float32]), double func(*testing.T, routines[float64])) {
 	eachImplementation(t, func(t *testing.T, b implementation) {
-		testkit.Both(t, func(t *testing.T) { single(t, routinesOf[float32](b)) }, func(t *testing.T) { double(t, routinesOf[float64](b)) })
+		testkit.Both(t, func(t *testing.T) {
+			t.Parallel()
+			single(t, routinesOf[float32](b))
+		}, func(t *testing.T) {
+			t.Parallel()
+			double(t, routinesOf[float64](b))
+		})
 	})
 }
 

@@ -20,11 +20,12 @@ func indexes[T kernel.Float](points blas.Matrix[T]) []knn.Index[T] {
 	return []knn.Index[T]{testkit.Must(knn.NewFlat(points)), knn.NewQuantized(points, false), knn.NewQuantized(points, true), knn.NewScan(points), testkit.Must(knn.NewVPTree(points))}
 }
 
-// eachSearch runs the queries through every index, singly and as a batch, and
+// eachSearch runs the queries through each of the indexes, singly and as a batch, and
 // passes each result to check.
-func eachSearch[T kernel.Float](t *testing.T, points, queries blas.Matrix[T], k int, check func(how string, query int, index []int32, sqDist []T, slack float64)) {
+func eachSearch[T kernel.Float](t *testing.T, all []knn.Index[T], queries blas.Matrix[T], k int, check func(how string, query int, index []int32, sqDist []T, slack float64)) {
 	t.Helper()
-	for _, index := range indexes(points) {
+	for _, index := range all {
+		inBatch, alone := fmt.Sprintf("%T.SearchBatch", index), fmt.Sprintf("%T.Search", index)
 		batch, one := testkit.Must(index.NewNeighbors(queries.Rows, k)), testkit.Must(index.NewNeighbors(1, k))
 		ranked := testkit.Must(index.NewNeighbors(queries.Rows, k))
 		testkit.NoError(t, index.SearchBatch(batch, queries))
@@ -34,9 +35,9 @@ func eachSearch[T kernel.Float](t *testing.T, points, queries blas.Matrix[T], k 
 		}
 		for i := range queries.Rows {
 			near, sqDist := batch.Row(i)
-			check(fmt.Sprintf("%T.SearchBatch", index), i, near, sqDist, batch.Slack[i])
+			check(inBatch, i, near, sqDist, batch.Slack[i])
 			testkit.NoError(t, index.Search(one, queries.Row(i)))
-			check(fmt.Sprintf("%T.Search", index), i, one.Index, one.SqDist, one.Slack[0])
+			check(alone, i, one.Index, one.SqDist, one.Slack[0])
 
 			// Apart from a shared error, the estimates are within their slack.
 			_, estimates := ranked.Row(i)
@@ -57,8 +58,9 @@ func checkAgainstBruteForce[T kernel.Float](t *testing.T, points, queries blas.M
 	for i := range order {
 		order[i] = oracle.Rank(densePoints, denseQueries.RawRowView(i))
 	}
+	all := indexes(points)
 	for _, k := range ks {
-		eachSearch(t, points, queries, k, func(how string, i int, index []int32, sqDist []T, slack float64) {
+		eachSearch(t, all, queries, k, func(how string, i int, index []int32, sqDist []T, slack float64) {
 			want := order[i][:min(k, points.Rows)]
 			if !slices.EqualFunc(index, want, func(a int32, b int) bool { return int(a) == b }) {
 				t.Fatalf("%s on %d×%d, query %d: got %v, want %v", how, points.Rows, points.Cols, i, index, want)
@@ -81,6 +83,7 @@ func TestShapes(t *testing.T) { testkit.Both(t, testShapes[float32], testShapes[
 func testShapes[T kernel.Float](t *testing.T) {
 	for _, shape := range testkit.SlowShapes() {
 		t.Run(shape.Name, func(t *testing.T) {
+			t.Parallel()
 			rng := testkit.Rand(1)
 			for _, size := range [][2]int{{1, 1}, {2, 3}, {33, 1}, {100, 16}, {70, 301}, {1024, 3}, {1025, 7}, {testkit.Size(3300, 2100), 2}} {
 				points := testkit.Draw[T](shape, rng, size[0], size[1])
@@ -174,7 +177,7 @@ func testCases[T kernel.Float](t *testing.T) {
 		for _, rows := range []int{1, 19, 20, 1024} {
 			dim := len(test.query)
 			points, queries := testkit.Matrix[T](dim, test.points...), testkit.Matrix[T](dim, slices.Repeat(test.query, rows)...)
-			eachSearch(t, points, queries, test.k, func(how string, _ int, index []int32, sqDist []T, _ float64) {
+			eachSearch(t, indexes(points), queries, test.k, func(how string, _ int, index []int32, sqDist []T, _ float64) {
 				if !slices.Equal(index, test.index) || !slices.Equal(sqDist, test.sqDist) {
 					t.Fatalf("%s, %s: got %v at %v, want %v at %v", name, how, index, sqDist, test.index, test.sqDist)
 				}

@@ -19,20 +19,44 @@ import (
 	"github.com/localcode/localcode/testkit"
 )
 
-// A metricIndex is an index with the plain form of its distance.
+// A metricIndex is an index with a brute-force search in its metric.
 type metricIndex[T kernel.Float] struct {
 	knn.Index[T]
-	name     string
-	distance func(x, v []float64) float64
+	name  string
+	brute bruteForce
+}
+
+// A bruteForce returns all the points in order of their distances from a query, and those distances.
+type bruteForce func(query []float64) (order []int32, distances []float64)
+
+// newBruteForce remembers its answers, so that the indexes of one metric can share them.
+func newBruteForce[T kernel.Float](points blas.Matrix[T], distance func(x, v []float64) float64) bruteForce {
+	type answer struct {
+		query, distances []float64
+		order            []int32
+	}
+	var answers []answer
+	wide := testkit.Dense(points)
+	return func(query []float64) ([]int32, []float64) {
+		for _, a := range answers {
+			if slices.Equal(a.query, query) {
+				return a.order, a.distances
+			}
+		}
+		order, distances := oracle.RankBy(distance, wide, query)
+		answers = append(answers, answer{query, distances, order})
+		return order, distances
+	}
 }
 
 func everyMetric[T kernel.Float](points blas.Matrix[T]) []metricIndex[T] {
 	all := []metricIndex[T]{
-		{testkit.Must(knn.NewCosine(points)), "cosine", oracle.CosineDistance},
-		{testkit.Must(knn.NewInnerProduct(points)), "inner product", oracle.NegativeDot},
+		{testkit.Must(knn.NewCosine(points)), "cosine", newBruteForce(points, oracle.CosineDistance)},
+		{testkit.Must(knn.NewInnerProduct(points)), "inner product", newBruteForce(points, oracle.NegativeDot)},
 	}
+	euclidean := newBruteForce(points, oracle.SqDist)
 	for _, index := range indexes(points) {
-		all = append(all, metricIndex[T]{index, fmt.Sprintf("%T", index), oracle.SqDist})
+		all = append(all, metricIndex[T]{index, fmt.Sprintf("%T", index), euclidean})
 	}
 	return all
 }
@@ -43,10 +67,10 @@ func (r metricIndex[T]) check(t *testing.T, what string, queries blas.Matrix[T],
 	batch, one := testkit.Must(r.NewNeighbors(queries.Rows, k)), testkit.Must(r.NewNeighbors(1, k))
 	testkit.NoError(t, r.SearchBatch(batch, queries))
 	var matches knn.Matches[T]
-	points, wide := testkit.Dense(r.Points()), testkit.Dense(queries)
+	wide := testkit.Dense(queries)
 	for i := range queries.Rows {
 		what := fmt.Sprintf("%s, %s, k = %d, query %d", what, r.name, k, i)
-		order, distances := oracle.RankBy(r.distance, points, wide.RawRowView(i))
+		order, distances := r.brute(wide.RawRowView(i))
 		testkit.NoError(t, r.Search(one, queries.Row(i)))
 		index, got := batch.Row(i)
 		if want := order[:batch.K]; !slices.Equal(index, want) || !slices.Equal(one.Index, want) {
@@ -85,15 +109,18 @@ func testMetrics[T kernel.Float](t *testing.T) {
 	// Points, columns, queries and k. The queries end in a few, in a partial tile and beyond a block.
 	sizes := [][4]int{{1, 1, 1, 3}, {600, 3, kernel.Lanes[T]() + 2, 40}, {530, 33, 12, 1}, {1100, 17, 3, 500}, {40, 6, 270, 5}}
 	for _, shape := range testkit.SlowShapes() {
-		for _, z := range sizes[:testkit.Size(5, 3)] {
-			rng := testkit.Rand(1)
-			points, queries := testkit.Draw[T](shape, rng, z[0], z[1]), testkit.Draw[T](shape, rng, z[2], z[1])
-			clear(points.Row(z[0] / 2))
-			clear(queries.Row(z[2] / 2))
-			for _, r := range everyMetric(points) {
-				r.check(t, shape.Name, queries, z[3])
+		t.Run(shape.Name, func(t *testing.T) {
+			t.Parallel()
+			for _, z := range sizes[:testkit.Size(5, 3)] {
+				rng := testkit.Rand(1)
+				points, queries := testkit.Draw[T](shape, rng, z[0], z[1]), testkit.Draw[T](shape, rng, z[2], z[1])
+				clear(points.Row(z[0] / 2))
+				clear(queries.Row(z[2] / 2))
+				for _, r := range everyMetric(points) {
+					r.check(t, shape.Name, queries, z[3])
+				}
 			}
-		}
+		})
 	}
 }
 
@@ -161,7 +188,7 @@ func TestOppositeRounding(t *testing.T) {
 		return 0
 	})
 	query := testkit.Generate[float64](1, 64, func(_, j int) float64 { return []float64{4087.51, 4087.49}[j/32] })
-	metricIndex[float64]{testkit.Must(knn.NewInnerProduct(points)), "inner product", oracle.NegativeDot}.check(t, "opposite", query, 1)
+	metricIndex[float64]{testkit.Must(knn.NewInnerProduct(points)), "inner product", newBruteForce(points, oracle.NegativeDot)}.check(t, "opposite", query, 1)
 }
 
 // Permutations of one vector are near ties for these queries, so what a list holds depends on when it was reranked.
@@ -311,6 +338,6 @@ func TestNewOnManyPoints(t *testing.T) {
 		if got := fmt.Sprintf("%T", index); got != "*knn."+c.want+"[float32]" {
 			t.Errorf("%s: got %s, want a %s", name, got, c.want)
 		}
-		metricIndex[float32]{index, "New", oracle.SqDist}.check(t, name, c.points.Slice(7, 9), 10)
+		metricIndex[float32]{index, "New", newBruteForce(c.points, oracle.SqDist)}.check(t, name, c.points.Slice(7, 9), 10)
 	}
 }

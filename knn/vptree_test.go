@@ -19,7 +19,7 @@ func exactOrder[T kernel.Float](points blas.Matrix[T], query []T) []int32 {
 	for i := range order {
 		order[i], sqDist[i] = int32(i), kernel.SqDist64(query, points.Row(i))
 	}
-	slices.SortStableFunc(order, func(a, b int32) int { return cmp.Compare(sqDist[a], sqDist[b]) })
+	slices.SortFunc(order, func(a, b int32) int { return cmp.Or(cmp.Compare(sqDist[a], sqDist[b]), int(a-b)) })
 	return order
 }
 
@@ -47,6 +47,7 @@ func TestTreeShapes(t *testing.T) { testkit.Both(t, testTreeShapes[float32], tes
 func testTreeShapes[T kernel.Float](t *testing.T) {
 	for _, shape := range testkit.SlowShapes() {
 		t.Run(shape.Name, func(t *testing.T) {
+			t.Parallel()
 			rng := testkit.Rand(1)
 			for _, dim := range []int{2, shortRow - 1, shortRow, 40} {
 				points, queries := testkit.Draw[T](shape, rng, 3*bufferSize+1, dim), testkit.Draw[T](shape, rng, 12, dim)

@@ -50,6 +50,7 @@ func TestBoundsFollowTheCenters(t *testing.T) {
 func testBoundsFollowTheCenters[T kernel.Float](t *testing.T) {
 	for _, shape := range testkit.Shapes {
 		t.Run(shape.Name, func(t *testing.T) {
+			t.Parallel()
 			rng := testkit.Rand(1)
 			for _, size := range [][3]int{{200, 1, tracked + 1}, {2100, 3, 14}, {100, 301, 30}} {
 				rows := testkit.Draw[T](shape, rng, size[0], size[1])
@@ -124,7 +125,7 @@ func testBoundsChangeNoBit[T kernel.Float](t *testing.T) {
 		}
 		return w
 	}
-	for _, shape := range testkit.Shapes[:4] {
+	for _, shape := range testkit.Shapes[:testkit.Size(4, 1)] {
 		rows := testkit.Draw[T](shape, testkit.Rand(3), 2200, narrow)
 		start := rows.Slice(0, k).Clone()
 		copy(start.Row(1), start.Row(0)) // an empty cluster to repair

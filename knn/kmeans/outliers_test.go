@@ -61,7 +61,7 @@ func testRowsThatTheSampleLacks[T kernel.Float](t *testing.T) {
 		"behind single rows": {[]blob{{4000, 0, 0}, {10, 38, 0}}, []blob{{1, -42, 0}, {1, -15, 40}, {1, -15, -40}}},
 	} {
 		rows, k := drawBlobs[T](append(test.served, test.unserved...)...), len(test.served)
-		for seed := range uint64(20) {
+		for seed := range testkit.Size[uint64](20, 3) {
 			what, opt := fmt.Sprintf("%s, seed %d", name, seed), Options{Seed: seed, MaxRows: 200}
 			got := testkit.Must(Cluster(t.Context(), rows, k, opt))
 			checkServed(t, what, got, test.served)
