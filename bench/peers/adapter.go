@@ -29,20 +29,19 @@ type call[T kernel.Float] struct {
 	name  string
 	n     int
 	flops int
-	goal  target
 	do    func(r routines[T], a, b, c []T)
 }
 
 func squareCalls[T kernel.Float](gemmSizes []int, n int) (calls []call[T]) {
 	const no = gblas.NoTrans
 	for _, n := range gemmSizes {
-		calls = append(calls, call[T]{"Gemm", n, 2 * n * n * n, atLeast(0.9), func(r routines[T], a, b, c []T) {
+		calls = append(calls, call[T]{"Gemm", n, 2 * n * n * n, func(r routines[T], a, b, c []T) {
 			r.gemm(no, no, n, n, n, 1, a, n, b, n, 0, c, n)
 		}})
 	}
 	return append(calls,
-		call[T]{"Gemv", n, 2 * n * n, atLeast(0), func(r routines[T], a, x, y []T) { r.gemv(no, n, n, 1, a, n, x, 1, 0, y, 1) }},
-		call[T]{"Syrk", n, n * n * (n + 1), atLeast(0), func(r routines[T], a, _, c []T) { r.syrk(gblas.Upper, no, n, n, 1, a, n, 0, c, n) }},
+		call[T]{"Gemv", n, 2 * n * n, func(r routines[T], a, x, y []T) { r.gemv(no, n, n, 1, a, n, x, 1, 0, y, 1) }},
+		call[T]{"Syrk", n, n * n * (n + 1), func(r routines[T], a, _, c []T) { r.syrk(gblas.Upper, no, n, n, 1, a, n, 0, c, n) }},
 	)
 }
 
@@ -71,7 +70,7 @@ func callRows[T kernel.Float](ours, gonums routines[T]) (rows []row) {
 		work := fmt.Sprintf("%s %d, %T", c.name, c.n, T(0))
 		rows = append(rows, row{work, func(l *lab) ([]line, error) {
 			match, slow := c.contest(ours, gonums)
-			result, err := match.judge(l, work, c.goal)
+			result, err := match.measure(l, work, asSpeed)
 			if err != nil {
 				return nil, err
 			}
@@ -80,7 +79,7 @@ func callRows[T kernel.Float](ours, gonums routines[T]) (rows []row) {
 			if err != nil {
 				return nil, err
 			}
-			return []line{append(result, duration(r[1].median()), atLeast(0).judge(ratio(r[0], r[1]))[0])}, nil
+			return []line{append(result, duration(r[1].median()), asSpeed(ratio(r[0], r[1])))}, nil
 		}})
 	}
 	return rows

@@ -93,7 +93,7 @@ func measureGrid(budget time.Duration, dims, sizes []int) (grid []cell, err erro
 	return grid, nil
 }
 
-func choiceRow(goal target) row {
+func choiceRow() row {
 	const work = "Automatic choice of index"
 	return row{work, func(l *lab) (_ []line, err error) {
 		if l.grid, err = measureGrid(l.budget, gridDims, gridSizes); err != nil {
@@ -101,7 +101,7 @@ func choiceRow(goal target) row {
 		}
 		worst := slices.MaxFunc(l.grid, func(a, b cell) int { return cmp.Compare(ratio(a.chosen, a.other), ratio(b.chosen, b.other)) })
 		where := fmt.Sprintf("%s, worst of %d: D = %d, M = %d, %s", work, len(l.grid), worst.dim, worst.size, worst.data)
-		return []line{append(line{where, worst.chosen.String(), worst.other.String()}, goal.judge(worst.regret())...)}, nil
+		return []line{{where, worst.chosen.String(), worst.other.String(), asCost(worst.regret())}}, nil
 	}}
 }
 

@@ -13,21 +13,21 @@ type contest struct {
 	bits  int
 }
 
-var contestColumns = line{"Work", "Ours", "Peer", "Ratio", "Target", "Result", "Our share of peak", "Peer's share"}
+var contestColumns = line{"Work", "Ours", "Peer", "Ratio", "Our share of peak", "Peer's share"}
 
-// contestRow returns the row that sets up a contest, runs it and judges it.
-func contestRow(work string, goal target, setUp func(*lab) (contest, error)) row {
+// contestRow returns the row that sets up a contest, runs it and reports it.
+func contestRow(work string, f format, setUp func(*lab) (contest, error)) row {
 	return row{work, func(l *lab) ([]line, error) {
 		c, err := setUp(l)
 		if err != nil {
 			return nil, err
 		}
-		result, err := c.judge(l, work, goal)
+		result, err := c.measure(l, work, f)
 		return []line{result}, err
 	}}
 }
 
-func (c contest) judge(l *lab, work string, goal target) (line, error) {
+func (c contest) measure(l *lab, work string, f format) (line, error) {
 	groups := [][]side{{c.ours}, c.peers}
 	withPeak := c.flops > 0 && l.level.vectorBits > 0
 	if withPeak {
@@ -38,7 +38,7 @@ func (c contest) judge(l *lab, work string, goal target) (line, error) {
 		return nil, err
 	}
 	ours, peer := records[0], records[1]
-	result := verdict(work, goal, ours, peer)
+	result := comparison(work, f, ours, peer)
 	if !withPeak {
 		return append(result, "", ""), nil
 	}
@@ -46,8 +46,8 @@ func (c contest) judge(l *lab, work string, goal target) (line, error) {
 	return append(result, fmt.Sprintf("%s of %.0f GFLOP/s", share(c.flops, ours, top), 1/top.median()), share(c.flops, peer, top)), nil
 }
 
-func verdict(work string, goal target, ours, peer *record) line {
-	return append(line{work, duration(ours.median()), peer.String()}, goal.judge(ratio(ours, peer))...)
+func comparison(work string, f format, ours, peer *record) line {
+	return line{work, duration(ours.median()), peer.String(), f(ratio(ours, peer))}
 }
 
 func (r *record) String() string { return duration(r.median()) + ", " + r.name }

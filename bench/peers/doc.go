@@ -1,5 +1,5 @@
 // Peers measures localcode beside OpenBLAS, Faiss, gonum, vek and leaves, and prints
-// Markdown tables of the ratios and their targets. It is a module of its own,
+// Markdown tables of the times and their ratios. It is a module of its own,
 // so that its cgo and dependencies reach no user of the library.
 //
 //	export LPC_DATA=/path/to/data
@@ -8,8 +8,7 @@
 //	go run -C bench/peers . -level avx2 -run 'batch, usps' -time 3s
 //	go run -C bench/peers . -run automatic -grid
 //
-// A row that cannot run says why, and makes the exit status 1. A missed target
-// does not.
+// A row that cannot run says why, and makes the exit status 1.
 //
 // # What it needs
 //

@@ -24,12 +24,12 @@ func batchContest[T kernel.Float](l *lab, s shape, limit int) (contest, error) {
 	return contest{encodeBatch(coder, rows), bareProducts(rows, anchors), productFlops(anchors), kernel.Bits[T]()}, nil
 }
 
-func batchRow[T kernel.Float](work string, s shape, goal target) row {
-	return contestRow(fmt.Sprintf("%s, %v", work, s), goal, func(l *lab) (contest, error) { return batchContest[T](l, s, batchRows) })
+func batchRow[T kernel.Float](work string, s shape) row {
+	return contestRow(fmt.Sprintf("%s, %v", work, s), asCost, func(l *lab) (contest, error) { return batchContest[T](l, s, batchRows) })
 }
 
-func oneRowRow(s shape, goal target) row {
-	return contestRow(fmt.Sprintf("`Encode` of one row, %v", s), goal, func(l *lab) (contest, error) {
+func oneRowRow(s shape) row {
+	return contestRow(fmt.Sprintf("`Encode` of one row, %v", s), asCost, func(l *lab) (contest, error) {
 		rows, coder, err := prepare[float32](l, s)
 		if err != nil {
 			return contest{}, err

@@ -44,7 +44,7 @@ func factorRows() (rows []row) {
 	for _, f := range factorizations {
 		work := fmt.Sprintf("mat: %s, %d", f.name, n)
 		rows = append(rows, row{work, func(l *lab) ([]line, error) {
-			result, err := f.contest(n).judge(l, work, atLeast(0.7))
+			result, err := f.contest(n).measure(l, work, asSpeed)
 			return []line{append(result, "", "")}, err // gonum's own does not run
 		}})
 	}

@@ -52,8 +52,8 @@ func flatContest(l *lab, points, queries blas.Matrix[float32], k int) (c contest
 	return c, err
 }
 
-func flatRow(s shape, goal target) row {
-	return contestRow(fmt.Sprintf("Exact nearest, %v", s), goal, func(l *lab) (contest, error) {
+func flatRow(s shape) row {
+	return contestRow(fmt.Sprintf("Exact nearest, %v", s), asSpeed, func(l *lab) (contest, error) {
 		rows, anchors, err := l.data.batch(s)
 		if err != nil {
 			return contest{}, err

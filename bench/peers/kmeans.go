@@ -52,7 +52,7 @@ func inertia(s side, rows blas.Matrix[float32]) (float64, error) {
 	return sum / float64(rows.Rows), nil
 }
 
-func kmeansRow(set corpus, timeGoal, inertiaGoal target) row {
+func kmeansRow(set corpus) row {
 	work := fmt.Sprintf("k-means, %s, M = %d, all rows, %d iterations", set.name, set.Anchors, iterations)
 	return row{work, func(l *lab) ([]line, error) {
 		rows, err := l.data.read(set, allRows)
@@ -63,7 +63,7 @@ func kmeansRow(set corpus, timeGoal, inertiaGoal target) row {
 		if err != nil {
 			return nil, err
 		}
-		times, err := c.judge(l, work, timeGoal)
+		times, err := c.measure(l, work, asCost)
 		if err != nil {
 			return nil, err
 		}
@@ -74,8 +74,7 @@ func kmeansRow(set corpus, timeGoal, inertiaGoal target) row {
 		// Builds of Faiss share a seed, so any one speaks for all.
 		theirs, err := inertia(c.peers[0], rows)
 		quality := line{"k-means, inertia a row", fmt.Sprintf("%.5g", ours), fmt.Sprintf("%.5g, Faiss", theirs)}
-		quality = append(quality, inertiaGoal.judge(ours/theirs)...)
-		quality[3] = fmt.Sprintf("%.4f×", ours/theirs) // two decimals would hide the margin
+		quality = append(quality, fmt.Sprintf("%.4f×", ours/theirs)) // two decimals would hide the difference
 		return []line{times, quality}, err
 	}}
 }

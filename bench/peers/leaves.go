@@ -30,8 +30,8 @@ var boostScript string
 const timedRows = 500
 
 // predictRow sets Predict against leaves, a row at a time. Both sides train with their defaults.
-func predictRow(name, file, labelColumn string, goal target) row {
-	return contestRow("`Predict` of one row, "+name, goal, func(l *lab) (contest, error) {
+func predictRow(name, file, labelColumn string) row {
+	return contestRow("`Predict` of one row, "+name, asSpeed, func(l *lab) (contest, error) {
 		t, err := dataset.Read[float32](context.Background(), filepath.Join(l.data.folder, file), dataset.Options{LabelColumn: labelColumn})
 		if err != nil {
 			return contest{}, err

@@ -47,8 +47,8 @@ func chain(first, second side) side {
 	}
 }
 
-func pipelineRow(s shape, goal target) row {
-	return contestRow(fmt.Sprintf("LPC-S against Faiss + LAPACK, %v", s), goal, func(l *lab) (contest, error) {
+func pipelineRow(s shape) row {
+	return contestRow(fmt.Sprintf("LPC-S against Faiss + LAPACK, %v", s), asSpeed, func(l *lab) (contest, error) {
 		rows, coder, err := prepare[float32](l, s)
 		if err != nil {
 			return contest{}, err

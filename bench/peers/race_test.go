@@ -48,21 +48,9 @@ func TestShare(t *testing.T) {
 	}
 }
 
-func TestJudge(t *testing.T) {
-	for _, c := range []struct {
-		goal target
-		cost float64
-		want line
-	}{
-		{atMost(1.1), 1.1, line{"1.10×", "≤ 1.1×", "met"}},
-		{atMost(1.1), 1.2, line{"1.20×", "≤ 1.1×", "missed"}},
-		{atMost(1.1), 1.102, line{"1.1020×", "≤ 1.1×", "missed"}},
-		{atLeast(8), 0.1, line{"10.00× as fast", "≥ 8×", "met"}},
-		{atLeast(8), 0.2, line{"5.00× as fast", "≥ 8×", "missed"}},
-		{atLeast(0), 0.5, line{"2.00× as fast", "", ""}},
-	} {
-		if got := c.goal.judge(c.cost); !slices.Equal(got, c.want) {
-			t.Errorf("%+v on %v: got %q, want %q", c.goal, c.cost, got, c.want)
-		}
+func TestFormats(t *testing.T) {
+	got := line{asCost(1.2), asSpeed(0.1), asSpeed(2)}
+	if want := (line{"1.20×", "10.00× as fast", "0.50× as fast"}); !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -8,11 +8,11 @@ import (
 )
 
 func scaleRows() []row {
-	return []row{linearRow(mnist.shape(), atMost(1.25)), largeCoderRow(100000, 128, atMost(4))}
+	return []row{linearRow(mnist.shape()), largeCoderRow(100000, 128)}
 }
 
-func linearRow(s shape, goal target) row {
-	return contestRow(fmt.Sprintf("A row among 10× as many, %v", s), goal, func(l *lab) (contest, error) {
+func linearRow(s shape) row {
+	return contestRow(fmt.Sprintf("A row among 10× as many, %v", s), asCost, func(l *lab) (contest, error) {
 		_, coder, err := prepare[float32](l, s)
 		if err != nil {
 			return contest{}, err
@@ -28,7 +28,7 @@ func linearRow(s shape, goal target) row {
 }
 
 // largeCoderRow builds once, because that takes many seconds.
-func largeCoderRow(m, dim int, goal target) row {
+func largeCoderRow(m, dim int) row {
 	work := fmt.Sprintf("Coder of %d anchors, D = %d", m, dim)
 	return row{work, func(*lab) ([]line, error) {
 		anchors := normal[float32](1, m, dim)
@@ -44,7 +44,7 @@ func largeCoderRow(m, dim int, goal target) row {
 		runtime.KeepAlive(coder)
 		runtime.KeepAlive(anchors)
 		heap := line{work + ": live heap", fmt.Sprintf("%.1f MB", held/1e6), fmt.Sprintf("%.1f MB, the anchors", given/1e6)}
-		return []line{{work + ": build", duration(float64(took))}, append(heap, goal.judge(held/given)...)}, nil
+		return []line{{work + ": build", duration(float64(took))}, append(heap, asCost(held/given))}, nil
 	}}
 }
 

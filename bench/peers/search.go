@@ -35,8 +35,8 @@ func (lib *library) embeddings(queries int) (points, between blas.Matrix[float32
 }
 
 func searchRows() []row {
-	search := func(work string, queries, k int, goal target) row {
-		return contestRow(fmt.Sprintf("%s, k = %d", work, k), goal, func(l *lab) (contest, error) {
+	search := func(work string, queries, k int) row {
+		return contestRow(fmt.Sprintf("%s, k = %d", work, k), asSpeed, func(l *lab) (contest, error) {
 			points, between, err := l.data.embeddings(queries)
 			if err != nil {
 				return contest{}, err
@@ -58,10 +58,10 @@ func searchRows() []row {
 		})
 	}
 	return []row{
-		search("A batch of 512 queries", 512, neighbors, atLeast(1.8)),
-		search("One query", 1, neighbors, atLeast(2)),
-		search("A batch of 512 queries", 512, 1000, atLeast(1)),
-		contestRow("`knn.New`", atMost(5), buildContest),
+		search("A batch of 512 queries", 512, neighbors),
+		search("One query", 1, neighbors),
+		search("A batch of 512 queries", 512, 1000),
+		contestRow("`knn.New`", asCost, buildContest),
 		{"Memory of the index", indexMemory},
 	}
 }
@@ -106,5 +106,5 @@ func indexMemory(l *lab) ([]line, error) {
 	held, own := live()-before, float64(4*len(points.Data))/1e6
 	runtime.KeepAlive(index)
 	cells := line{"Memory of the index", fmt.Sprintf("%.0f MB", held), fmt.Sprintf("%.0f MB, the points", own)}
-	return []line{append(cells, atMost(1.6).judge(held/own)...)}, err
+	return []line{append(cells, asCost(held/own))}, err
 }

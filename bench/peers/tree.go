@@ -64,7 +64,7 @@ func treeContest(size, queryCount int) (c contest, err error) {
 	return c, err
 }
 
-func treeRow(size int, goal target) row {
+func treeRow(size int) row {
 	work := fmt.Sprintf("VP-tree, %d points in 3 dimensions, k = %d", size, neighbors)
-	return contestRow(work, goal, func(*lab) (contest, error) { return treeContest(size, 4096) })
+	return contestRow(work, asSpeed, func(*lab) (contest, error) { return treeContest(size, 4096) })
 }

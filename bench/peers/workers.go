@@ -11,7 +11,7 @@ import (
 
 // workersRow sets two workers against one. A second line does the same for the
 // loop of FMAs, in the same rounds: two virtual cores may share one real core.
-func workersRow(s shape, goal target) row {
+func workersRow(s shape) row {
 	work := fmt.Sprintf("Two workers, %v, all rows", s)
 	return row{work, func(l *lab) ([]line, error) {
 		if runtime.NumCPU() < 2 {
@@ -40,9 +40,9 @@ func workersRow(s shape, goal target) row {
 		if err != nil {
 			return nil, err
 		}
-		lines := []line{verdict(work, goal, records[0], records[1])}
+		lines := []line{comparison(work, asSpeed, records[0], records[1])}
 		if len(records) > 2 {
-			lines = append(lines, verdict("Two threads of the FMA loop, for reference", atLeast(0), records[2], records[3]))
+			lines = append(lines, comparison("Two threads of the FMA loop, for reference", asSpeed, records[2], records[3]))
 		}
 		return lines, nil
 	}}
