@@ -42,7 +42,9 @@ type Coder[T kernel.Float] interface {
 // of them if workers ≤ 0. It gives the same bits and the same errors. If ctx
 // ends first, it stops within a tile of rows and returns ctx's error. No
 // goroutine outlives the call.
-func EncodeAll[T kernel.Float](ctx context.Context, coder Coder[T], dst *Codes[T], rows blas.Matrix[T], workers int) error {
+func EncodeAll[T kernel.Float](
+	ctx context.Context, coder Coder[T], dst *Codes[T], rows blas.Matrix[T], workers int,
+) error {
 	if err := cmp.Or(check.Shape(rows, coder.Dim()), dst.CheckRoom(rows.Rows, coder.Width())); err != nil {
 		return err
 	}

@@ -28,12 +28,14 @@ const maxWeight = 1e9
 // bandwidth is the scale of the squared distances, from which the default λ
 // follows.
 func NewGraph(anchors int, edges []Edge, bandwidth float64) (*Graph, error) {
-	if err := cmp.Or(check.Within("the number of anchors", anchors, 1, MaxAnchors), checkBandwidth(bandwidth)); err != nil {
+	err := cmp.Or(check.Within("the number of anchors", anchors, 1, MaxAnchors), checkBandwidth(bandwidth))
+	if err != nil {
 		return nil, err
 	}
 	for _, e := range edges {
 		if e.I == e.J || min(e.I, e.J) < 0 || max(e.I, e.J) >= anchors || !(e.Weight >= 0 && e.Weight <= maxWeight) {
-			return nil, fmt.Errorf("%w: edge %+v must link two of the %d anchors with a weight from 0 to %g", ErrSetting, e, anchors, maxWeight)
+			return nil, fmt.Errorf("%w: edge %+v must link two of the %d anchors with a weight from 0 to %g",
+				ErrSetting, e, anchors, maxWeight)
 		}
 	}
 	g := &Graph{links: engine.NewLinks(anchors, edges), bandwidth: bandwidth}

@@ -16,7 +16,9 @@ import (
 
 // HeatGraph returns the graph that [NewContext] would use with the same
 // arguments, for [WithGraph].
-func HeatGraph[T kernel.Float](ctx context.Context, anchors blas.Matrix[T], workers int, options ...Option) (*Graph, error) {
+func HeatGraph[T kernel.Float](
+	ctx context.Context, anchors blas.Matrix[T], workers int, options ...Option,
+) (*Graph, error) {
 	c, err := resolve(anchors.Rows, options)
 	if err != nil {
 		return nil, err

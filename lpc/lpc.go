@@ -29,7 +29,9 @@ func New[T kernel.Float](anchors blas.Matrix[T], options ...Option) (*LPC[T], er
 // NewContext is [New], but links the anchors on a number of goroutines, as
 // [EncodeAll] shares them out, and returns ctx's error if that ends first. It
 // matters from some thousands of anchors.
-func NewContext[T kernel.Float](ctx context.Context, anchors blas.Matrix[T], workers int, options ...Option) (*LPC[T], error) {
+func NewContext[T kernel.Float](
+	ctx context.Context, anchors blas.Matrix[T], workers int, options ...Option,
+) (*LPC[T], error) {
 	c, err := resolve(anchors.Rows, options)
 	if err != nil {
 		return nil, err

@@ -18,7 +18,9 @@ import (
 // ClassAnchors runs k-means on the rows of each class, as for the paper's
 // Figs. 9 and 10, and returns all the centres, class by class. A class with
 // fewer distinct rows than perClass gets fewer.
-func ClassAnchors[T kernel.Float](ctx context.Context, rows blas.Matrix[T], labels []int, perClass int, opt kmeans.Options) (blas.Matrix[T], error) {
+func ClassAnchors[T kernel.Float](
+	ctx context.Context, rows blas.Matrix[T], labels []int, perClass int, opt kmeans.Options,
+) (blas.Matrix[T], error) {
 	return eachClass(rows, labels, func(members blas.Matrix[T], _, _ int) (blas.Matrix[T], error) {
 		return kmeans.Fit(ctx, members, perClass, opt)
 	})
@@ -34,7 +36,9 @@ func SingularAnchors[T kernel.Float](ctx context.Context, rows blas.Matrix[T], m
 // ClassSingularAnchors returns the anchors of C-OCC: those of G-OCC for each
 // class, m in all. They are shared evenly, with any over going to the first
 // classes, and each class's are capped at its rank.
-func ClassSingularAnchors[T kernel.Float](ctx context.Context, rows blas.Matrix[T], labels []int, m int) (blas.Matrix[T], error) {
+func ClassSingularAnchors[T kernel.Float](
+	ctx context.Context, rows blas.Matrix[T], labels []int, m int,
+) (blas.Matrix[T], error) {
 	if err := check.AtLeast("the number of anchors", m, 1); err != nil {
 		return blas.Matrix[T]{}, err
 	}
@@ -48,7 +52,9 @@ func ClassSingularAnchors[T kernel.Float](ctx context.Context, rows blas.Matrix[
 }
 
 // eachClass stacks the anchors that find gives for each class, in ascending order.
-func eachClass[T kernel.Float](rows blas.Matrix[T], labels []int, find func(members blas.Matrix[T], class, classes int) (blas.Matrix[T], error)) (blas.Matrix[T], error) {
+func eachClass[T kernel.Float](
+	rows blas.Matrix[T], labels []int, find func(members blas.Matrix[T], class, classes int) (blas.Matrix[T], error),
+) (blas.Matrix[T], error) {
 	if err := check.Points(rows); err != nil {
 		return blas.Matrix[T]{}, err
 	}
@@ -81,7 +87,8 @@ func eachClass[T kernel.Float](rows blas.Matrix[T], labels []int, find func(memb
 func singular[T kernel.Float](ctx context.Context, x blas.Matrix[T], m int, factor float64) (blas.Matrix[T], error) {
 	order := min(x.Rows, x.Cols)
 	if order > lpc.MaxWidth {
-		return blas.Matrix[T]{}, fmt.Errorf("%w: OCC needs at most %d rows or at most %[2]d columns, and has %d×%d", lpc.ErrRange, lpc.MaxWidth, x.Rows, x.Cols)
+		return blas.Matrix[T]{}, fmt.Errorf("%w: OCC needs at most %d rows or at most %[2]d columns, and has %d×%d",
+			lpc.ErrRange, lpc.MaxWidth, x.Rows, x.Cols)
 	}
 	gram, err := smallerGram(ctx, x)
 	if err != nil {

@@ -34,16 +34,19 @@ type Bound struct {
 //
 // For any other scheme the error matches [lpc.ErrSetting]. Theorem 3 bounds LPC too,
 // but its formula is illegible in our text of the paper.
-func LocalityBound[T kernel.Float](ctx context.Context, coder *Coder[T], rows blas.Matrix[T], p float64) (Bound, error) {
+func LocalityBound[T kernel.Float](
+	ctx context.Context, coder *Coder[T], rows blas.Matrix[T], p float64,
+) (Bound, error) {
 	if err := checkSmoothness(p); err != nil {
 		return Bound{}, err
 	}
 	if coder.name != LGC && coder.name != LSC || coder.params.Nearest != 0 {
-		return Bound{}, fmt.Errorf("%w: the locality error has a known bound only for lgc and lsc over all the anchors", lpc.ErrSetting)
+		return Bound{}, fmt.Errorf("%w: the locality error has a known bound only for lgc and lsc over all the anchors",
+			lpc.ErrSetting)
 	}
 	anchors, sqSigma := coder.Anchors(), *coder.params.Sigma**coder.params.Sigma
 	farthest, low, high := make([]float64, anchors.Rows), math.Inf(1), 0.0
-	err := eachCode(ctx, coder, rows, 1, func(c *coded) {
+	err := eachCode(ctx, coder, rows, 1, func(c *codedRow) {
 		for j, weight := range c.weight {
 			d := c.sqDist(j)
 			farthest[j], low, high = max(farthest[j], d), min(low, weight*(sqSigma+d)), max(high, weight*(sqSigma+d))

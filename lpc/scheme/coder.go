@@ -32,7 +32,9 @@ func New[T kernel.Float](name Name, anchors blas.Matrix[T], p Params) (*Coder[T]
 
 // NewContext is [New] on a number of goroutines, and only until ctx ends, as
 // [lpc.NewContext] is.
-func NewContext[T kernel.Float](ctx context.Context, name Name, anchors blas.Matrix[T], p Params, workers int) (*Coder[T], error) {
+func NewContext[T kernel.Float](
+	ctx context.Context, name Name, anchors blas.Matrix[T], p Params, workers int,
+) (*Coder[T], error) {
 	if err := p.Check(name, anchors.Rows); err != nil {
 		return nil, err
 	}
@@ -67,7 +69,9 @@ func NewContext[T kernel.Float](ctx context.Context, name Name, anchors blas.Mat
 }
 
 // withLPC makes c hold the coder of package lpc, which for LPCS and LPC also supplies the defaults.
-func (c *Coder[T]) withLPC(ctx context.Context, anchors blas.Matrix[T], options []lpc.Option, workers int) (*Coder[T], error) {
+func (c *Coder[T]) withLPC(
+	ctx context.Context, anchors blas.Matrix[T], options []lpc.Option, workers int,
+) (*Coder[T], error) {
 	held, err := lpc.NewContext(ctx, anchors, workers, options...)
 	if err != nil {
 		return nil, err
@@ -84,7 +88,9 @@ func (c *Coder[T]) withLPC(ctx context.Context, anchors blas.Matrix[T], options 
 
 // withDefaults sets every parameter of a scheme other than LPCS and LPC. It also returns
 // the bandwidth t, if the scheme needs it.
-func withDefaults[T kernel.Float](ctx context.Context, name Name, anchors blas.Matrix[T], p Params, workers int) (_ Params, t float64, err error) {
+func withDefaults[T kernel.Float](
+	ctx context.Context, name Name, anchors blas.Matrix[T], p Params, workers int,
+) (_ Params, t float64, err error) {
 	uses := name.Uses(p.Nearest)
 	if uses.Graph || name == LCC || uses.Sigma && (p.Sigma == nil || uses.Lambda && p.Lambda == nil) {
 		graph, err := lpc.HeatGraph(ctx, anchors, workers, p.options(name)...)

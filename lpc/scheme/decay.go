@@ -36,9 +36,9 @@ func newDecay[T kernel.Float](name Name, anchors blas.Matrix[T], p Params) (*eng
 	return decayOverNearest(k, index, p.Nearest), nil
 }
 
-// reach returns the change in a squared distance that changes its term by a
+// scale returns the change in a squared distance that changes its term by a
 // factor of about e, at most, given the least squared distance.
-func (k decay) reach(least float64) float64 {
+func (k decay) scale(least float64) float64 {
 	if k.name == LGC {
 		return k.sqSigma
 	}
@@ -48,19 +48,19 @@ func (k decay) reach(least float64) float64 {
 // weigh replaces squared distances by their weights.
 func (k decay) weigh(w []float64) {
 	least := slices.Min(w)
-	reach := k.reach(least)
+	scale := k.scale(least)
 	for j, d := range w {
 		switch {
 		case d == least:
 			w[j] = 1
-		case reach < 4*fp.Tiny[float64](): // in the limit, the nearest share the weight
+		case scale < 4*fp.Tiny[float64](): // in the limit, the nearest share the weight
 			w[j] = 0
 		case k.name == LGC:
-			w[j] = math.Exp((least - d) / reach)
+			w[j] = math.Exp((least - d) / scale)
 		case k.name == LSC:
-			w[j] = reach / (d + k.sqSigma)
+			w[j] = scale / (d + k.sqSigma)
 		default:
-			w[j] = math.Sqrt(reach / d)
+			w[j] = math.Sqrt(scale / d)
 		}
 	}
 	kernel.Rescale(w, w, 0, 1/kernel.Sum(w))
@@ -70,9 +70,12 @@ func (k decay) weigh(w []float64) {
 type decayLanes[T kernel.Float] struct {
 	decay
 	// In each lane, a distance is its estimate plus the offset, give or take the slack.
-	offset              []T
-	slack, reaches      []float64
-	origin, factor, top []T
+	offset []T
+	slack  []float64
+
+	scales         []float64 // see [decay.scale]
+	origin, factor []T       // of the kernel that weighs
+	top            []T       // the greatest weight
 }
 
 func newDecayLanes[T kernel.Float](k decay) *decayLanes[T] {
@@ -89,17 +92,17 @@ func (k *decayLanes[T]) weighEstimates(w []T, n int) (doubtful simd.LaneSet) {
 	gaussian, sqSigma := k.name == LGC, T(k.sqSigma)
 	for l, offset := range k.offset {
 		least := float64(k.origin[l] + offset)
-		reach := k.sqSigma
+		scale := k.sqSigma
 		if gaussian {
 			k.factor[l] = -1 / sqSigma
 		} else {
-			reach += least
-			k.origin[l], k.factor[l] = -(offset + sqSigma), T(reach)
+			scale += least
+			k.origin[l], k.factor[l] = -(offset + sqSigma), T(scale)
 		}
-		if inRange := reach > 100*k.slack[l] && reach > 4*fp.Tiny[T]() && reach+least < fp.Huge[T]()/16; !inRange {
+		if inRange := scale > 100*k.slack[l] && scale > 4*fp.Tiny[T]() && scale+least < fp.Huge[T]()/16; !inRange {
 			doubtful |= 1 << l
 		}
-		k.reaches[l] = reach
+		k.scales[l] = scale
 	}
 	if gaussian {
 		special.DecayLanes(w, k.origin, k.factor, n)
@@ -118,7 +121,7 @@ func (k *decayLanes[T]) weighEstimates(w []T, n int) (doubtful simd.LaneSet) {
 		if top < 0.5 {
 			spread = float64(top * (1 - top))
 		}
-		if safe := 2*k.slack[l]*spread <= tolerance*k.reaches[l]; !safe {
+		if safe := 2*k.slack[l]*spread <= tolerance*k.scales[l]; !safe {
 			doubtful |= 1 << l
 		}
 	}
@@ -172,13 +175,14 @@ func decayOverAll[T kernel.Float](k decay, anchors blas.Matrix[T]) *engine.Coder
 	terms, origin, longest := dense.Expand(anchors)
 	wide := blas.Convert[float64](anchors)
 	return &engine.Coder[T]{Anchors: anchors, NewEncoder: func() engine.Encoder[T] {
-		return engine.NewProductEncoder(terms, origin, &denseDecay[T]{newDecayLanes[T](k), engine.NewPrecise[T](wide), longest})
+		weigher := &denseDecay[T]{newDecayLanes[T](k), engine.NewRow64[T](wide), longest}
+		return engine.NewProductEncoder(terms, origin, weigher)
 	}}
 }
 
 type denseDecay[T kernel.Float] struct {
 	*decayLanes[T]
-	exact   *engine.Precise[T]
+	exact   *engine.Row64[T]
 	longest float64 // of the anchors, from the origin
 }
 

@@ -23,12 +23,14 @@ type Diagnostics struct {
 
 // Diagnose measures a coder on some rows, for a smoothness p in (0, 1]. If the
 // coder is a model that preprocesses them, x is a row as its Transform gives it.
-func Diagnose[T kernel.Float](ctx context.Context, coder lpc.Coder[T], rows blas.Matrix[T], p float64) (d Diagnostics, err error) {
+func Diagnose[T kernel.Float](
+	ctx context.Context, coder lpc.Coder[T], rows blas.Matrix[T], p float64,
+) (d Diagnostics, err error) {
 	if err := checkSmoothness(p); err != nil {
 		return d, err
 	}
 	n, m := float64(rows.Rows), float64(coder.Anchors().Rows)
-	err = eachCode(ctx, coder, rows, 1, func(c *coded) {
+	err = eachCode(ctx, coder, rows, 1, func(c *codedRow) {
 		locality := 0.0
 		for j, anchor := range c.index {
 			if c.weight[j] != 0 {
@@ -54,8 +56,8 @@ func checkSmoothness(p float64) error {
 	return check.Setting("p", p, "above 0 and at most 1")
 }
 
-// A coded is a row and its code, in float64.
-type coded struct {
+// A codedRow is a row and its code, in float64.
+type codedRow struct {
 	anchors    blas.Matrix[float64]
 	x, decoded []float64 // decoded is Vγ
 	index      []int32
@@ -63,17 +65,19 @@ type coded struct {
 }
 
 // sqDist returns the squared distance from the row to the anchor of weight j.
-func (c *coded) sqDist(j int) float64 { return kernel.SqDist(c.x, c.anchors.Row(int(c.index[j]))) }
+func (c *codedRow) sqDist(j int) float64 { return kernel.SqDist(c.x, c.anchors.Row(int(c.index[j]))) }
 
 // eachCode encodes the rows and visits them in order.
-func eachCode[T kernel.Float](ctx context.Context, coder lpc.Coder[T], rows blas.Matrix[T], workers int, visit func(*coded)) error {
+func eachCode[T kernel.Float](
+	ctx context.Context, coder lpc.Coder[T], rows blas.Matrix[T], workers int, visit func(*codedRow),
+) error {
 	if err := check.Shape(rows, coder.Dim()); err != nil {
 		return err
 	}
 	const size = 2048
 	codes := coder.NewCodes(min(size, rows.Rows))
 	x := make([]T, coder.Anchors().Cols)
-	c := &coded{
+	c := &codedRow{
 		anchors: blas.Convert[float64](coder.Anchors()), x: make([]float64, len(x)), decoded: make([]float64, len(x)),
 		index: engine.Sequence(codes.Width), weight: make([]float64, codes.Width),
 	}

@@ -36,22 +36,26 @@ func (n Name) Learnable() bool { return n == LPCS || n == LPC || n == LLC || n =
 // moving anchors can change which are nearest, and LLC's penalty is not
 // quadratic in them, so a step that does not help is halved, up to three
 // times, and learning ends when none does.
-func LearnAnchors[T kernel.Float](ctx context.Context, coder *Coder[T], rows blas.Matrix[T], opt LearnOptions) (learnt *Coder[T], objective []float64, err error) {
+func LearnAnchors[T kernel.Float](
+	ctx context.Context, coder *Coder[T], rows blas.Matrix[T], opt LearnOptions,
+) (learnt *Coder[T], objective []float64, err error) {
 	switch m := coder.Anchors().Rows; {
 	case !coder.name.Learnable():
-		return nil, nil, fmt.Errorf("%w: anchors can be learnt for lpcs, lpc, llc and lcc, but not %s", lpc.ErrSetting, coder.name)
+		return nil, nil, fmt.Errorf("%w: anchors can be learnt for lpcs, lpc, llc and lcc, but not %s",
+			lpc.ErrSetting, coder.name)
 	case m > lpc.MaxWidth:
 		return nil, nil, check.Setting("the number of anchors", m, "at most %d to learn them", lpc.MaxWidth)
 	}
 	if err := cmp.Or(check.AtLeast("Iterations", opt.Iterations, 0), check.Points(rows)); err != nil {
 		return nil, nil, err
 	}
-	current, err := survey(ctx, coder, rows, opt.Workers)
+	current, err := newQuadratic(ctx, coder, rows, opt.Workers)
 	if err != nil {
 		return nil, nil, err
 	}
 	if math.IsInf(current.objective, 0) {
-		return nil, nil, fmt.Errorf("the objective is %w, because some row lies too far from every anchor; for llc, raise sigma", lpc.ErrRange)
+		return nil, nil, fmt.Errorf("the objective is %w, because some row lies too far from every anchor; "+
+			"for llc, raise sigma", lpc.ErrRange)
 	}
 	objective = append(objective, current.objective)
 	for total := cmp.Or(opt.Iterations, 10); len(objective) <= total; {
@@ -78,10 +82,12 @@ type quadratic[T kernel.Float] struct {
 	normal, descent blas.Matrix[float64]
 }
 
-// survey encodes the rows. Where the penalty on a row grows with dₘ at the rate
-// wₘ, the row adds γγᵀ + diag(w) to the normal matrix, and γₘ(x − Vγ) + wₘ(x − vₘ)
-// to row m of the descent.
-func survey[T kernel.Float](ctx context.Context, coder *Coder[T], rows blas.Matrix[T], workers int) (*quadratic[T], error) {
+// newQuadratic encodes the rows, and sums the normal equations.
+// Where the penalty on a row grows with dₘ at the rate wₘ, the row adds γγᵀ + diag(w)
+// to the normal matrix, and γₘ(x − Vγ) + wₘ(x − vₘ) to row m of the descent.
+func newQuadratic[T kernel.Float](
+	ctx context.Context, coder *Coder[T], rows blas.Matrix[T], workers int,
+) (*quadratic[T], error) {
 	m := coder.Anchors().Rows
 	q := &quadratic[T]{coder: coder, normal: blas.NewMatrix[float64](m, m), descent: blas.NewMatrix[float64](m, rows.Cols)}
 	rates := make([]float64, coder.Width())
@@ -89,7 +95,7 @@ func survey[T kernel.Float](ctx context.Context, coder *Coder[T], rows blas.Matr
 	if p := coder.params; p.Graph != nil {
 		laplacian = engine.NewLaplacian(p.links(), p.FullDegrees, coder.Width())
 	}
-	err := eachCode(ctx, coder, rows, workers, func(c *coded) {
+	err := eachCode(ctx, coder, rows, workers, func(c *codedRow) {
 		q.objective += coder.objective(c, laplacian, rates) / float64(rows.Rows)
 		for j, anchor := range c.index {
 			weight, normal, descent := c.weight[j], q.normal.Row(int(anchor)), q.descent.Row(int(anchor))
@@ -110,7 +116,7 @@ func survey[T kernel.Float](ctx context.Context, coder *Coder[T], rows blas.Matr
 
 // objective returns the scheme's objective for one row, and sets the rates at
 // which its penalty grows with each squared distance.
-func (c *Coder[T]) objective(row *coded, laplacian *engine.Laplacian, rates []float64) float64 {
+func (c *Coder[T]) objective(row *codedRow, laplacian *engine.Laplacian, rates []float64) float64 {
 	p, value := c.params, kernel.SqDist(row.x, row.decoded)
 	if laplacian != nil {
 		return value/2 + *p.Lambda*laplacian.Form(row.index, row.weight)
@@ -163,7 +169,7 @@ func (q *quadratic[T]) improve(ctx context.Context, rows blas.Matrix[T], workers
 		if err != nil {
 			return nil, err
 		}
-		if next, err := survey(ctx, coder, rows, workers); err != nil || next.objective < q.objective {
+		if next, err := newQuadratic(ctx, coder, rows, workers); err != nil || next.objective < q.objective {
 			return next, err
 		}
 	}

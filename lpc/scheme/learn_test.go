@@ -22,7 +22,7 @@ func TestDescentIsTheGradient(t *testing.T) {
 		at := func(i int, change float64) *quadratic[float64] {
 			moved := anchors.Clone()
 			moved.Data[i] += change
-			return testkit.Must(survey(t.Context(), testkit.Must(New(test.name, moved, p)), rows, 1))
+			return testkit.Must(newQuadratic(t.Context(), testkit.Must(New(test.name, moved, p)), rows, 1))
 		}
 		want := make([]float64, len(anchors.Data))
 		for i := range want {

@@ -97,7 +97,7 @@ func (c *llc) assembleDirect(a blas.Matrix[float64], x, d []float64, scale float
 func exactLLC[T kernel.Float](c *llc, anchors blas.Matrix[T], sigma float64) *engine.Coder[T] {
 	m, all := anchors.Rows, engine.Sequence(anchors.Rows)
 	return &engine.Coder[T]{Anchors: anchors, NewEncoder: func() engine.Encoder[T] {
-		exact, a, code := engine.NewPrecise[T](c.anchors), blas.NewMatrix[float64](m, m), make([]float64, m)
+		exact, a, code := engine.NewRow64[T](c.anchors), blas.NewMatrix[float64](m, m), make([]float64, m)
 		offsets := blas.NewMatrix[float64](2, anchors.Cols)
 		return engine.ByRow[T]{Row: exact, Code: func() ([]float64, error) {
 			d := exact.SqDists()
@@ -134,7 +134,8 @@ func nearestLLC[T kernel.Float](c *llc, anchors knn.Index[T], s int) *engine.Cod
 		batch, status := solve.NewBatch[float64](s), make([]solve.Status, together)
 		a, codes := blas.NewMatrix[float64](together, s*s), blas.NewMatrix[float64](together, s)
 		x, d := make([]float64, c.anchors.Cols), make([]float64, s)
-		return engine.NewNearestEncoder(engine.NewSearch(anchors, s), func(index []int32, weight []T, tile blas.Matrix[T]) error {
+		search := engine.NewSearch(anchors, s)
+		return engine.NewNearestEncoder(search, func(index []int32, weight []T, tile blas.Matrix[T]) error {
 			for lo := 0; lo < tile.Rows; lo += together {
 				n := min(together, tile.Rows-lo)
 				for l := range n {

@@ -37,22 +37,23 @@ func newOrthogonal[T kernel.Float](anchors blas.Matrix[T]) *engine.Coder[T] {
 	return &engine.Coder[T]{Anchors: anchors.Clone(), NewEncoder: func() engine.Encoder[T] {
 		lanes := kernel.Lanes[T]()
 		return engine.NewProductEncoder(rounded, origin, &orthogonal[T]{
-			exact: engine.NewPrecise[T](duals), total: total,
+			exact: engine.NewRow64[T](duals), total: total,
 			zero: make([]T, anchors.Rows), factor: make([]T, lanes), sqLength: make([]T, lanes),
 		})
 	}}
 }
 
 type orthogonal[T kernel.Float] struct {
-	exact                  *engine.Precise[T] // on the duals
-	total                  float64            // of their lengths
+	exact                  *engine.Row64[T] // on the duals
+	total                  float64          // of their lengths
 	zero, factor, sqLength []T
 }
 
 func (o *orthogonal[T]) Weigh(products, sqNorms []T, relative float64) (doubtful simd.LaneSet) {
 	special.NormalizeLanes(products, o.factor, len(o.zero))
 	kernel.SqDistPanel(o.sqLength, o.zero, products)
-	underflow, tolerance := float64(len(o.exact.X))*fp.Tiny[T](), engine.Tolerance[T]()-special.NormalizeError[T](len(o.zero))
+	underflow := float64(len(o.exact.X)) * fp.Tiny[T]()
+	tolerance := engine.Tolerance[T]() - special.NormalizeError[T](len(o.zero))
 	for l, sqNorm := range sqNorms {
 		// A term's error is at most slack times its dual's length. It reaches a
 		// weight directly, and through the sum.

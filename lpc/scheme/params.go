@@ -98,7 +98,11 @@ func (p Params) Check(name Name, anchors int) error {
 	case name == LLC && p.Sigma != nil && *p.Sigma == 0:
 		return check.Setting("sigma", 0, "above 0 for llc")
 	}
-	return cmp.Or(upTo("sigma", p.Sigma, 1e144), upTo("beta", p.Beta, 1e288), lpc.CheckOptions(anchors, p.options(name)...))
+	return cmp.Or(
+		upTo("sigma", p.Sigma, 1e144),
+		upTo("beta", p.Beta, 1e288),
+		lpc.CheckOptions(anchors, p.options(name)...),
+	)
 }
 
 func upTo(name string, v *float64, limit float64) error {

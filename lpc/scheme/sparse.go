@@ -13,7 +13,8 @@ import (
 	"github.com/localcode/localcode/solve"
 )
 
-var errUnsolved = fmt.Errorf("its lasso is %w for float64: centre the data if it has a large offset, or lower lambda", lpc.ErrRange)
+var errUnsolved = fmt.Errorf("its lasso is %w for float64: "+
+	"centre the data if it has a large offset, or lower lambda", lpc.ErrRange)
 
 // newSparse returns LCC or GRSC. Half of either objective is a lasso,
 //
@@ -21,7 +22,9 @@ var errUnsolved = fmt.Errorf("its lasso is %w for float64: centre the data if it
 //
 // with G = VᵀV and penalties λdₘ/2 for LCC, and G = VᵀV + λL and β/2 for GRSC.
 // Their codes are dense in layout, with exact zeros.
-func newSparse[T kernel.Float](ctx context.Context, name Name, anchors blas.Matrix[T], p Params, t float64, workers int) (*engine.Coder[T], error) {
+func newSparse[T kernel.Float](
+	ctx context.Context, name Name, anchors blas.Matrix[T], p Params, t float64, workers int,
+) (*engine.Coder[T], error) {
 	m, wide := anchors.Rows, blas.Convert[float64](anchors)
 	gram := blas.NewMatrix[float64](m, m)
 	if err := blas.MulAll(ctx, gram, wide, blas.PackTransposed(wide), workers); err != nil {
@@ -34,7 +37,7 @@ func newSparse[T kernel.Float](ctx context.Context, name Name, anchors blas.Matr
 	}
 
 	return &engine.Coder[T]{Anchors: anchors.Clone(), NewEncoder: func() engine.Encoder[T] {
-		exact, lasso := engine.NewPrecise[T](wide), solve.NewLasso[float64](m)
+		exact, lasso := engine.NewRow64[T](wide), solve.NewLasso[float64](m)
 		correlations, code := make([]float64, m), make([]float64, m)
 		return engine.ByRow[T]{Row: exact, Code: func() ([]float64, error) {
 			copy(correlations, exact.Dots())
@@ -57,7 +60,7 @@ func newSparse[T kernel.Float](ctx context.Context, name Name, anchors blas.Matr
 // resolves reports whether G and Vᵀx, which are rounded in proportion to ‖x‖²,
 // can still tell apart the anchors near a row. Under a large offset they
 // cannot, and the lasso would faithfully solve the wrong problem.
-func resolves[T kernel.Float](row *engine.Precise[T], t float64) bool {
+func resolves[T kernel.Float](row *engine.Row64[T], t float64) bool {
 	needed := 1e4 * fp.Roundoff[float64]() * kernel.Dot(row.X, row.X)
 	if needed <= t {
 		return true

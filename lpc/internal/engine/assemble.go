@@ -15,26 +15,15 @@ import (
 // memory stays linear in the anchors. A row pays s·D for each of its anchors that lies beyond them.
 const maxTabled = 2048
 
-// pairs supplies the part of an LPC-S system that depends only on the anchors.
-// With d the squared distances from the row to its anchors, and E those among
-// the anchors, Σγ = 1 gives ‖x − Vγ‖² = dᵀγ − ½·γᵀEγ. Twice eq. 10 is thus
-//
-//	½·γᵀAγ + dᵀγ,  A = 4λL − E,
-//
-// and needs no second pass over the row.
-type pairs[T kernel.Float] struct {
-	Objective[T]
-	table []T // A on the first anchors, for special.GatherLanes
-}
-
-// order is that of the table. Its last anchor, if there are too many, is a blank that stands for all the rest.
-func (o *Objective[T]) order() int { return min(o.Anchors.Rows, maxTabled+1) }
+// tableOrder returns the order of the table. If the anchors are too many, its last row is a blank
+// that stands for all the rest.
+func (o *Objective[T]) tableOrder() int { return min(o.Anchors.Rows, maxTabled+1) }
 
 // newTable returns the table of pairs. Beside each element of A it keeps what the
 // pair adds to two degrees in a subgraph.
 func newTable[T kernel.Float](ctx context.Context, o Objective[T], table []T) ([]T, error) {
 	m := min(o.Anchors.Rows, maxTabled)
-	table = append(table[:0], make([]T, special.TablePosition(o.order(), 0))...)
+	table = append(table[:0], make([]T, special.TablePosition(o.tableOrder(), 0))...)
 	anchors, lanes := blas.Convert[float64](o.Anchors.Slice(0, m)), kernel.Lanes[float64]()
 	tile, zero, sqDist := make([]float64, anchors.Cols*lanes), make([]float64, anchors.Cols), make([]float64, lanes)
 	for first := 0; first < m && ctx.Err() == nil; first += lanes {
@@ -63,25 +52,25 @@ func newTable[T kernel.Float](ctx context.Context, o Objective[T], table []T) ([
 func (t *systems[T]) assemble(found *lanesearch.Results[T], index []int32) {
 	tabled := found.Index
 	if t.Anchors.Rows > maxTabled {
-		tabled = t.picks
+		tabled = t.inLanes
 		for i, anchor := range found.Index {
 			tabled[i] = min(anchor, maxTabled)
 		}
 	}
-	if len(index) == t.s {
-		special.GatherFirstLane(t.a, t.largest, t.table, t.order(), tabled, t.s, t.FullDegrees)
+	if len(index) == t.s { // one row
+		special.GatherFirstLane(t.a, t.largest, t.table, t.tableOrder(), tabled, t.s, t.FullDegrees)
 	} else {
-		special.GatherLanes(t.a, t.largest, t.table, t.order(), tabled, t.s, t.FullDegrees)
+		special.GatherLanes(t.a, t.largest, t.table, t.tableOrder(), tabled, t.s, t.FullDegrees)
 	}
 	for l := 0; l*t.s < len(index) && t.Anchors.Rows > maxTabled; l++ {
 		if near := index[l*t.s:][:t.s]; slices.Max(near) >= maxTabled {
-			t.measure(l, near)
+			t.measureUntabled(l, near)
 		}
 	}
 }
 
-// measure fills in the blanks of a lane's A: the pairs with an anchor beyond the table.
-func (t *systems[T]) measure(lane int, near []int32) {
+// measureUntabled fills in the blanks of a lane's A: the pairs with an anchor beyond the table.
+func (t *systems[T]) measureUntabled(lane int, near []int32) {
 	// The anchors in the table come first, so that each of the rest pairs with those before it.
 	known, beyond, lanes := 0, len(near), len(t.largest)
 	for i, anchor := range near {
@@ -92,7 +81,7 @@ func (t *systems[T]) measure(lane int, near []int32) {
 			beyond--
 			at = beyond
 		}
-		t.sorted[at], t.picks[at*lanes], t.places[at] = anchor, anchor, i
+		t.sorted[at], t.inLanes[at*lanes], t.places[at] = anchor, anchor, i
 	}
 	largest, sqDist := t.largest[lane], t.code // which is free until the systems are solved
 	add := func(i, j int, term float64) {
@@ -103,7 +92,7 @@ func (t *systems[T]) measure(lane int, near []int32) {
 		}
 	}
 	for i := known; i < len(near); i++ {
-		kernel.SqDistPicked(sqDist, t.Anchors.Row(int(t.sorted[i])), t.Anchors.Data, t.Anchors.Stride, t.picks, i)
+		kernel.SqDistPicked(sqDist, t.Anchors.Row(int(t.sorted[i])), t.Anchors.Data, t.Anchors.Stride, t.inLanes, i)
 		for j := range i {
 			add(i, j, -float64(sqDist[j*lanes]))
 		}
@@ -118,9 +107,9 @@ func (t *systems[T]) measure(lane int, near []int32) {
 }
 
 // sqDistError bounds the relative error of E before it is rounded to T.
-func (p *pairs[T]) sqDistError() float64 {
-	if p.Anchors.Rows <= maxTabled {
-		return kernel.SqDistError[float64](p.Anchors.Cols)
+func (c *LPCS[T]) sqDistError() float64 {
+	if c.Anchors.Rows <= maxTabled {
+		return kernel.SqDistError[float64](c.Anchors.Cols)
 	}
-	return kernel.SqDistError[T](p.Anchors.Cols)
+	return kernel.SqDistError[T](c.Anchors.Cols)
 }

@@ -35,7 +35,9 @@ func (c *Coder[T]) EncodeBatch(s *Scratch[T], index []int32, weight []T, rows bl
 }
 
 // EncodeTile is LPC-S on a tile of rows: it finds their nearest anchors, and then their weights.
-func (e *lpcsEncoder[T]) EncodeTile(ctx context.Context, index []int32, weight []T, rows blas.Matrix[T], first int) error {
+func (e *lpcsEncoder[T]) EncodeTile(
+	ctx context.Context, index []int32, weight []T, rows blas.Matrix[T], first int,
+) error {
 	n, badRow := e.search.RankTile(rows, first)
 	index = index[:n*e.s]
 	e.search.CopyIndex(index)

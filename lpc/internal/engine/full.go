@@ -18,14 +18,14 @@ import (
 // it is factored once, and γ = P(x − o) + q with o the middle of the anchors.
 type affine[T kernel.Float] struct {
 	origin     []T
-	precise    blas.Matrix[float64] // (P q)
+	exact      blas.Matrix[float64] // (P q)
 	rounded    blas.Matrix[T]       // the same in T
 	maxP, maxQ float64              // the longest row of P, and ‖q‖∞
 }
 
 func newAffine[T kernel.Float](ctx context.Context, o Objective[T]) (*Coder[T], error) {
 	m, dim := o.Anchors.Rows, o.Anchors.Cols
-	a := &affine[T]{origin: dense.Middle(o.Anchors), precise: blas.NewMatrix[float64](m, dim+1)}
+	a := &affine[T]{origin: dense.Middle(o.Anchors), exact: blas.NewMatrix[float64](m, dim+1)}
 	s := newSystem64(o, m)
 	if err := s.factor(ctx, Sequence(m), a.origin); err != nil {
 		return nil, err
@@ -45,14 +45,14 @@ func newAffine[T kernel.Float](ctx context.Context, o Objective[T]) (*Coder[T], 
 			s.plane.minimize(s.code)
 		}
 		for i, v := range s.code {
-			a.precise.Row(i)[j] = v
+			a.exact.Row(i)[j] = v
 		}
 	}
 	for i := range m {
-		row := a.precise.Row(i)
+		row := a.exact.Row(i)
 		a.maxP, a.maxQ = max(a.maxP, floats.Norm(row[:dim], 2)), max(a.maxQ, math.Abs(row[dim]))
 	}
-	a.rounded = blas.Convert[T](a.precise)
+	a.rounded = blas.Convert[T](a.exact)
 	return &Coder[T]{Anchors: o.Anchors, NewEncoder: a.newEncoder}, nil
 }
 
@@ -60,8 +60,8 @@ func (a *affine[T]) newEncoder() Encoder[T] {
 	w := &affineWeigher[T]{
 		affine: a,
 		bounds: make([]float64, kernel.Lanes[T]()),
-		row:    make([]float64, a.precise.Cols),
-		code:   make([]float64, a.precise.Rows),
+		row:    make([]float64, a.exact.Cols),
+		code:   make([]float64, a.exact.Rows),
 	}
 	w.row[len(a.origin)] = 1
 	return NewProductEncoder(a.rounded, a.origin, w)
@@ -100,6 +100,6 @@ func (w *affineWeigher[T]) Redo(weight, x []T, lane int) error {
 		return nil
 	}
 	subtract(w.row[:len(x)], x, w.origin)
-	kernel.DotRows(w.code, w.row, w.precise.Data, w.precise.Stride)
+	kernel.DotRows(w.code, w.row, w.exact.Data, w.exact.Stride)
 	return Narrow(weight, w.code, lane)
 }

@@ -3,17 +3,48 @@ package engine
 import (
 	"context"
 
+	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/simd"
 	"github.com/localcode/localcode/internal/special"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/knn"
 )
 
-// LPCS is what the encoders of LPC-S share. Only [LPCS.Move] changes it.
+// An Objective is everything in eq. 10 but the row.
+type Objective[T kernel.Float] struct {
+	Anchors     blas.Matrix[T]
+	Links       Links
+	Lambda      float64
+	FullDegrees bool
+}
+
+// NewLPC returns the coder of LPC-S on the s nearest anchors, or of full LPC if s is
+// 0. It copies the anchors, which must have passed [check.Spread].
+func NewLPC[T kernel.Float](ctx context.Context, o Objective[T], s int) (*Coder[T], error) {
+	if s == 0 {
+		o.Anchors = o.Anchors.Clone()
+		return newAffine(ctx, o)
+	}
+	index, err := knn.New(o.Anchors, s)
+	if err != nil {
+		return nil, err
+	}
+	c, err := NewLPCS(ctx, o, index, s)
+	return &Coder[T]{Anchors: c.Anchors, Nearest: s, NewEncoder: c.newEncoder}, err
+}
+
+// LPCS is what the encoders of LPC-S share: the part of each system that depends only on the anchors.
+// With d the squared distances from the row to its anchors, and E those among
+// the anchors, Σγ = 1 gives ‖x − Vγ‖² = dᵀγ − ½·γᵀEγ. Twice eq. 10 is thus
+//
+//	½·γᵀAγ + dᵀγ,  A = 4λL − E,
+//
+// and needs no second pass over the row.
 type LPCS[T kernel.Float] struct {
-	pairs[T]
+	Objective[T]
 	index knn.Index[T]
 	s     int
+	table []T // A on the first anchors, for special.GatherLanes
 }
 
 // NewLPCS returns LPC-S on the s nearest anchors, which are the points of the index.
@@ -46,7 +77,7 @@ type lpcsEncoder[T kernel.Float] struct {
 func (c *LPCS[T]) newEncoder() Encoder[T] {
 	e := &lpcsEncoder[T]{s: c.s, search: NewSearch(c.index, c.s), system64: newSystem64(c.Objective, c.s)}
 	if c.s <= simd.MaxOrder {
-		e.systems = newSystems(c.pairs, e.system64.laplacian, c.s)
+		e.systems = newSystems(c, e.system64.laplacian)
 	}
 	if c.s <= special.MaxRowOrder {
 		e.rowWork = make([]T, special.RowWork)

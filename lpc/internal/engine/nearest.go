@@ -22,15 +22,18 @@ func NewSearch[T kernel.Float](anchors knn.Index[T], s int) Search[T] {
 	return Search[T]{searcher, results}
 }
 
+// A WeighFunc sets the weights of a tile's codes, given their index. An error counts its row within the tile.
+type WeighFunc[T kernel.Float] func(index []int32, weight []T, tile blas.Matrix[T]) error
+
 // NewNearestEncoder returns the encoder of a scheme, other than LPC-S, that weighs the nearest anchors. It
 // finds those of a tile of rows, leaves them in the search and in index, and calls weigh for the weights.
-func NewNearestEncoder[T kernel.Float](search Search[T], weigh func(index []int32, weight []T, tile blas.Matrix[T]) error) Encoder[T] {
+func NewNearestEncoder[T kernel.Float](search Search[T], weigh WeighFunc[T]) Encoder[T] {
 	return &nearestEncoder[T]{search, weigh}
 }
 
 type nearestEncoder[T kernel.Float] struct {
 	search Search[T]
-	weigh  func(index []int32, weight []T, tile blas.Matrix[T]) error
+	weigh  WeighFunc[T]
 }
 
 func (e *nearestEncoder[T]) Encode(_ context.Context, index []int32, weight, x []T) error {
@@ -41,7 +44,9 @@ func (e *nearestEncoder[T]) Encode(_ context.Context, index []int32, weight, x [
 	return e.weigh(index, weight, blas.RowVector(x))
 }
 
-func (e *nearestEncoder[T]) EncodeTile(_ context.Context, index []int32, weight []T, rows blas.Matrix[T], first int) error {
+func (e *nearestEncoder[T]) EncodeTile(
+	_ context.Context, index []int32, weight []T, rows blas.Matrix[T], first int,
+) error {
 	n, badRow := e.search.RankTile(rows, first)
 	if n == 0 {
 		return badRow

@@ -26,8 +26,8 @@ const rankTolerance = 1e-10
 type plane struct {
 	matrix   blas.Matrix[float64] // A, which factor destroys
 	root     float64              // √n
-	beta     float64
-	gradient []float64 // A·1/n
+	beta     float64              // β
+	gradient []float64            // A·1/n
 	work     []float64
 
 	cholesky blas.Matrix[float64] // of QᵀAQ, unless it is singular
@@ -47,8 +47,8 @@ func newPlane(n int) plane {
 	}
 }
 
-// along returns β·wᵀx.
-func (p *plane) along(x []float64) float64 { return p.beta * (kernel.Sum(x) + p.root*x[0]) }
+// reflectionOf returns β·wᵀx, the multiple of w that the reflection takes from x.
+func (p *plane) reflectionOf(x []float64) float64 { return p.beta * (kernel.Sum(x) + p.root*x[0]) }
 
 // factor prepares to minimise with the A in p.matrix. It allocates only if
 // QᵀAQ is nearly singular.
@@ -57,9 +57,9 @@ func (p *plane) factor(ctx context.Context) error {
 	// (QᵀAQ)ᵢⱼ = Aᵢⱼ − yᵢ − yⱼ + β·wᵀy, where y = β·Aw and i, j ≥ 1.
 	y := p.work
 	for i := range y {
-		y[i], p.gradient[i] = p.along(a.Row(i)), kernel.Sum(a.Row(i))/float64(n)
+		y[i], p.gradient[i] = p.reflectionOf(a.Row(i)), kernel.Sum(a.Row(i))/float64(n)
 	}
-	corner, trace := p.along(y), 0.0
+	corner, trace := p.reflectionOf(y), 0.0
 	for i := 1; i < n; i++ {
 		row := a.Row(i)
 		for j := 1; j < n; j++ {
@@ -70,9 +70,9 @@ func (p *plane) factor(ctx context.Context) error {
 
 	// The trace exceeds every eigenvalue, so if the matrix stays definite with
 	// that fraction of it taken off, none counts as zero.
-	err := p.choleskyLess(ctx, rankTolerance*trace)
+	err := p.shiftedCholesky(ctx, rankTolerance*trace)
 	if err == nil {
-		err = p.choleskyLess(ctx, 0)
+		err = p.shiftedCholesky(ctx, 0)
 	}
 	p.singular = errors.Is(err, solve.NotDefinite)
 	if p.singular {
@@ -81,8 +81,8 @@ func (p *plane) factor(ctx context.Context) error {
 	return err
 }
 
-// choleskyLess factors QᵀAQ − shift·I.
-func (p *plane) choleskyLess(ctx context.Context, shift float64) error {
+// shiftedCholesky factors QᵀAQ − shift·I.
+func (p *plane) shiftedCholesky(ctx context.Context, shift float64) error {
 	for i := range p.cholesky.Rows {
 		copy(p.cholesky.Row(i), p.matrix.Row(i + 1)[1:])
 		p.cholesky.Row(i)[i] -= shift
@@ -92,7 +92,8 @@ func (p *plane) choleskyLess(ctx context.Context, shift float64) error {
 
 func (p *plane) pseudoInvert(ctx context.Context) error {
 	n := p.matrix.Rows
-	values, vectors, err := solve.Eigen(ctx, blas.Matrix[float64]{Rows: n - 1, Cols: n - 1, Stride: n, Data: p.matrix.Data[n+1:]})
+	reduced := blas.Matrix[float64]{Rows: n - 1, Cols: n - 1, Stride: n, Data: p.matrix.Data[n+1:]} // QᵀAQ
+	values, vectors, err := solve.Eigen(ctx, reduced)
 	for i, value := range values {
 		if value > 0 && value >= rankTolerance*values[0] {
 			floats.Scale(1/math.Sqrt(value), vectors.Row(i))
@@ -114,7 +115,7 @@ func (p *plane) minimize(b []float64) {
 // invert replaces b by Q(QᵀAQ)⁺Qᵀb, the change that it makes to γ.
 func (p *plane) invert(b []float64) {
 	z := b[1:]
-	floats.AddConst(-p.along(b), z)
+	floats.AddConst(-p.reflectionOf(b), z)
 	if p.singular {
 		white := p.work[1:]
 		kernel.DotRows(white, z, p.whitener.Data, p.whitener.Stride)
@@ -126,7 +127,7 @@ func (p *plane) invert(b []float64) {
 		solve.CholeskySolve(z, p.cholesky)
 	}
 	b[0] = 0
-	shift := p.along(b)
+	shift := p.reflectionOf(b)
 	floats.AddConst(-shift, b)
 	b[0] -= p.root * shift
 }

@@ -14,7 +14,7 @@ func (e *lpcsEncoder[T]) Encode(ctx context.Context, index []int32, weight, x []
 	if err := e.search.Rank(x); err != nil {
 		return err
 	}
-	index, lanes := index[:e.s], len(e.search.Slack)
+	index, lanes := index[:e.s], kernel.Lanes[T]()
 	for j := range index {
 		index[j] = e.search.Index[j*lanes]
 	}

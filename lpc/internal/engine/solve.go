@@ -10,36 +10,37 @@ import (
 
 // systems holds the LPC-S systems of a tile, one in each SIMD lane.
 type systems[T kernel.Float] struct {
-	pairs[T]
-	s              int
-	a              []T // A of the objective ½·γᵀAγ + dᵀγ; see [pairs]
-	h              []T // H, which is A with the constraint eliminated
-	factor         []T // the Cholesky factor of H
-	code           []T // γ
-	largest, shift []T // max |Aᵢⱼ|, and the least eigenvalue that will do
+	*LPCS[T]
+	a       []T // A of the objective ½·γᵀAγ + dᵀγ; see [LPCS]
+	h       []T // H, which is A with the constraint eliminated
+	factor  []T // the Cholesky factor of H
+	code    []T // γ
+	largest []T // max |Aᵢⱼ|
+	shift   []T // what the least eigenvalue must exceed for the code to be safe; see solve
 
-	perSlack, perLargest T // what the errors of d and of A add to the shift
+	perSlack, perLargest T // the shift for each unit of d's slack, and of largest
 
 	// For measuring the pairs that the table lacks.
 	laplacian *Laplacian
 	sorted    []int32 // a row's anchors, with those in the table first
-	picks     []int32 // the same in lane 0; before that, every lane's anchors in the table
-	places    []int   // where each stands in the code
+	places    []int   // where each of those stands in the code
+	inLanes   []int32 // the index of a kernel: first every lane's rows of the table, and then sorted in lane 0
 }
 
-func newSystems[T kernel.Float](p pairs[T], laplacian *Laplacian, s int) *systems[T] {
+func newSystems[T kernel.Float](c *LPCS[T], laplacian *Laplacian) *systems[T] {
+	s := c.s
 	each := func(n int) []T { return make([]T, n*kernel.Lanes[T]()) }
-	matrixError := solveRoundoffs*fp.Roundoff[T]() + boundShare*p.sqDistError()
+	matrixError := solveRoundoffs*fp.Roundoff[T]() + boundShare*c.sqDistError()
 	return &systems[T]{
 		perSlack: T(boundShare / Tolerance[T]()), perLargest: T(matrixError / Tolerance[T]()),
-		pairs: p, s: s, a: each(s * s), h: each((s - 1) * (s - 1)), code: each(s),
+		LPCS: c, a: each(s * s), h: each((s - 1) * (s - 1)), code: each(s),
 		factor: each((s - 1) * (s - 1)), largest: each(1), shift: each(1),
-		laplacian: laplacian, sorted: make([]int32, s), picks: make([]int32, s*kernel.Lanes[T]()), places: make([]int, s),
+		laplacian: laplacian, inLanes: make([]int32, s*kernel.Lanes[T]()), sorted: make([]int32, s), places: make([]int, s),
 	}
 }
 
 // Rounding errors are never all at their bounds and all aligned. These factors
-// turn the bounds into an estimate, which TestErrorEstimate keeps honest.
+// turn the bounds into an estimate, which TestErrorEstimate checks.
 const (
 	boundShare     = 0.5 // of the worst-case error of a distance
 	solveRoundoffs = 12  // from forming and factoring H, relative to A
@@ -51,7 +52,7 @@ const (
 // where μ is the least eigenvalue of A on the plane Σγ = 1. A row is safe if μ
 // exceeds ε/tolerance: if A, less that multiple of I, still has a Cholesky factor.
 func (t *systems[T]) solve(found *lanesearch.Results[T]) (doubtful simd.LaneSet) {
-	s, rest := t.s, t.code[len(t.shift):]
+	s, rest := t.s, t.code[kernel.Lanes[T]():] // γ₁, γ₂, …, from which γ₀ follows
 	special.EliminateLanes(t.h, rest, t.a, found.SqDist, s)
 	doubtful = simd.LaneSet(kernel.CholeskyLanes(t.factor, t.h, s-1))
 	kernel.SolveLanes(rest, t.factor, s-1)

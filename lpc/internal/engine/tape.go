@@ -30,7 +30,7 @@ func NewTape[T kernel.Float](c *LPCS[T], rows int) *Tape[T] {
 		u: make([]T, s), vu: make([]T, dim), residual: make([]T, dim),
 	}
 	for first := 0; first < rows; first += kernel.Lanes[T]() {
-		t.tiles, t.skip = append(t.tiles, newSystems(c.pairs, nil, s)), append(t.skip, 0)
+		t.tiles, t.skip = append(t.tiles, newSystems(c, nil)), append(t.skip, 0)
 	}
 	t.Use(c)
 	return t
@@ -41,7 +41,7 @@ func (t *Tape[T]) Use(c *LPCS[T]) {
 	// Without rowWork, the encoder solves every row in a lane.
 	t.encoder = lpcsEncoder[T]{s: c.s, search: NewSearch(c.index, c.s), system64: newSystem64(c.Objective, c.s)}
 	for _, tile := range t.tiles {
-		tile.pairs, tile.laplacian = c.pairs, t.encoder.system64.laplacian
+		tile.LPCS, tile.laplacian = c, t.encoder.system64.laplacian
 	}
 }
 

@@ -20,33 +20,33 @@ func Tolerance[T kernel.Float]() float64 {
 	return 1e-9
 }
 
-// Precise measures one row against the anchors in float64, for a scheme that
+// A Row64 measures one row against the anchors in float64, for a scheme that
 // cannot meet the [Tolerance] in T.
-type Precise[T kernel.Float] struct {
+type Row64[T kernel.Float] struct {
 	Anchors blas.Matrix[float64]
 	X       []float64
 	values  []float64 // one for each anchor
 }
 
-// NewPrecise returns scratch space for anchors that it shares.
-func NewPrecise[T kernel.Float](anchors blas.Matrix[float64]) *Precise[T] {
-	return &Precise[T]{Anchors: anchors, X: make([]float64, anchors.Cols), values: make([]float64, anchors.Rows)}
+// NewRow64 returns scratch space for anchors that it shares.
+func NewRow64[T kernel.Float](anchors blas.Matrix[float64]) *Row64[T] {
+	return &Row64[T]{Anchors: anchors, X: make([]float64, anchors.Cols), values: make([]float64, anchors.Rows)}
 }
 
 // Load checks row i and widens it.
-func (p *Precise[T]) Load(x []T, i int) error {
+func (p *Row64[T]) Load(x []T, i int) error {
 	Widen(p.X, x)
 	return check.Row(x, i)
 }
 
 // SqDists returns the squared distances from the row to all the anchors.
-func (p *Precise[T]) SqDists() []float64 {
+func (p *Row64[T]) SqDists() []float64 {
 	kernel.SqDistRows(p.values, p.X, p.Anchors.Data, p.Anchors.Stride)
 	return p.values
 }
 
 // Dots returns the dot products of the row with all the anchors.
-func (p *Precise[T]) Dots() []float64 {
+func (p *Row64[T]) Dots() []float64 {
 	kernel.DotRows(p.values, p.X, p.Anchors.Data, p.Anchors.Stride)
 	return p.values
 }
@@ -73,7 +73,7 @@ func Narrow[T kernel.Float](weight []T, code []float64, row int) error {
 // ByRow is the encoder of a scheme that gains nothing from taking rows together.
 // It loads each row into Row, and then asks Code for the weights.
 type ByRow[T kernel.Float] struct {
-	Row  *Precise[T]
+	Row  *Row64[T]
 	Code func() ([]float64, error)
 }
 
