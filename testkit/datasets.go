@@ -6,7 +6,6 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"testing"
 
@@ -83,10 +82,18 @@ func LoadLabelled[T kernel.Float](tb testing.TB, d Dataset, limit int) (rows bla
 	return rows, classes
 }
 
+// startDir is the working directory before any test has changed it.
+var startDir = Must(os.Getwd())
+
 // DigitsFile returns the path of the demo's digits: a gzipped CSV with the label last.
+// The program must have started in the repository.
 func DigitsFile() string {
-	_, here, _, _ := runtime.Caller(0)
-	return filepath.Join(here, "../../cmd/lpc/internal/digits/digits.csv.gz")
+	for dir := startDir; ; dir = filepath.Dir(dir) {
+		path := filepath.Join(dir, "cmd/lpc/internal/digits/digits.csv.gz")
+		if _, err := os.Stat(path); err == nil || dir == filepath.Dir(dir) {
+			return path
+		}
+	}
 }
 
 // Digits returns the demo's digits and their labels.
