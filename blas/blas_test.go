@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/simd"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/testkit"
 )
@@ -34,7 +35,7 @@ func testMul[T kernel.Float](t *testing.T) {
 						t.Errorf("%v allocations", allocs)
 					}
 					what := fmt.Sprintf("%d×%d×%d", m, n, k)
-					testkit.Close(t, what, c.Clone().Data, want.RawMatrix().Data, float64(4*k)*kernel.MulError[T](k))
+					testkit.Close(t, what, c.Clone().Data, want.RawMatrix().Data, float64(4*k)*simd.MulError[T](k))
 					if m > 1 && !math.IsNaN(float64(c.Data[n])) {
 						t.Fatalf("%s: wrote between the rows", what)
 					}

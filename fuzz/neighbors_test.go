@@ -109,7 +109,7 @@ func checkNeighbors[T kernel.Float](c *property.Case, what string, found *knn.Ne
 
 	// A product errs by ε·(6‖x − o‖² + 3d), where ε is under the sum below. With the
 	// origin o among the points both lengths are within reach, whatever their offset.
-	epsilon := kernel.MulError[T](dim+2)/2 + 7*fp.Roundoff[T]() + 2*float64(dim+2)*fp.Roundoff[float64]()
+	epsilon := simd.MulError[T](dim+2)/2 + 7*fp.Roundoff[T]() + 2*float64(dim+2)*fp.Roundoff[float64]()
 	if limit := 10*epsilon*want.reach + 2*float64(dim+2)*fp.Tiny[T](); !(slack <= limit) {
 		c.Fatalf("%s: a slack of %g, where centring gives at most %g", what, slack, limit)
 	}

@@ -106,11 +106,11 @@ func sqDistPanelF32AVX2(dst *float32, x *float32, panel *float32, lenX int)
 //
 //	for i := range rows { for l := range lanes { c[i*cStride+l] += dot(a[i*aStride:][:depth], panel[:depth][l]) } }
 //
-// Every four steps of a tile it prefetches from ahead, and moves on by pace for
+// Every four steps of a tile it prefetches from ahead, and moves on by aheadStep for
 // each row of the tile, but by no more than a cache line.
 //
 //go:noescape
-func mulPanelF32AVX2(c *float32, a *float32, panel *float32, ahead *float32, rows int, depth int, cStride int, aStride int, pace int, add bool)
+func mulPanelF32AVX2(c *float32, a *float32, panel *float32, ahead *float32, rows int, depth int, cStride int, aStride int, aheadStep int, add bool)
 
 // packColumnsF32AVX2 is, for positive sizes and with zeros in the lanes left over,
 //
@@ -254,11 +254,11 @@ func sqDistPanelF64AVX2(dst *float64, x *float64, panel *float64, lenX int)
 //
 //	for i := range rows { for l := range lanes { c[i*cStride+l] += dot(a[i*aStride:][:depth], panel[:depth][l]) } }
 //
-// Every four steps of a tile it prefetches from ahead, and moves on by pace for
+// Every four steps of a tile it prefetches from ahead, and moves on by aheadStep for
 // each row of the tile, but by no more than a cache line.
 //
 //go:noescape
-func mulPanelF64AVX2(c *float64, a *float64, panel *float64, ahead *float64, rows int, depth int, cStride int, aStride int, pace int, add bool)
+func mulPanelF64AVX2(c *float64, a *float64, panel *float64, ahead *float64, rows int, depth int, cStride int, aStride int, aheadStep int, add bool)
 
 // packColumnsF64AVX2 is, for positive sizes and with zeros in the lanes left over,
 //
@@ -299,8 +299,3 @@ func choleskyLanesF64AVX2(l *float64, a *float64, shift *float64, n int, relativ
 //
 //go:noescape
 func solveLanesF64AVX2(b *float64, l *float64, n int)
-
-// prefetchAVX2 asks for every cache line of x.
-//
-//go:noescape
-func prefetchAVX2(x *byte, lenX int)

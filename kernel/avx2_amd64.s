@@ -2835,7 +2835,7 @@ done4:
 	VZEROUPPER
 	RET
 
-// func mulPanelF32AVX2(c *float32, a *float32, panel *float32, ahead *float32, rows int, depth int, cStride int, aStride int, pace int, add bool)
+// func mulPanelF32AVX2(c *float32, a *float32, panel *float32, ahead *float32, rows int, depth int, cStride int, aStride int, aheadStep int, add bool)
 // Requires: AVX, CMOV, FMA3, MMX+
 TEXT ·mulPanelF32AVX2(SB), NOSPLIT, $64-73
 	MOVQ   ahead+24(FP), AX
@@ -2856,7 +2856,7 @@ TEXT ·mulPanelF32AVX2(SB), NOSPLIT, $64-73
 
 loop1:
 	MOVQ    panel+16(FP), BX
-	MOVQ    pace+64(FP), SI
+	MOVQ    aheadStep+64(FP), SI
 	IMUL3Q  $0x00000006, SI, SI
 	MOVQ    $0x0000000000400000, DI
 	CMPQ    SI, DI
@@ -3069,7 +3069,7 @@ done2:
 
 loop9:
 	MOVQ    panel+16(FP), BX
-	MOVQ    pace+64(FP), SI
+	MOVQ    aheadStep+64(FP), SI
 	IMUL3Q  $0x00000004, SI, SI
 	MOVQ    $0x0000000000400000, DI
 	CMPQ    SI, DI
@@ -3236,7 +3236,7 @@ done10:
 
 loop17:
 	MOVQ    panel+16(FP), BX
-	MOVQ    pace+64(FP), SI
+	MOVQ    aheadStep+64(FP), SI
 	IMUL3Q  $0x00000002, SI, SI
 	MOVQ    $0x0000000000400000, DI
 	CMPQ    SI, DI
@@ -3353,7 +3353,7 @@ done18:
 
 loop25:
 	MOVQ    panel+16(FP), BX
-	MOVQ    pace+64(FP), SI
+	MOVQ    aheadStep+64(FP), SI
 	IMUL3Q  $0x00000001, SI, SI
 	MOVQ    $0x0000000000400000, DI
 	CMPQ    SI, DI
@@ -11404,7 +11404,7 @@ done4:
 	VZEROUPPER
 	RET
 
-// func mulPanelF64AVX2(c *float64, a *float64, panel *float64, ahead *float64, rows int, depth int, cStride int, aStride int, pace int, add bool)
+// func mulPanelF64AVX2(c *float64, a *float64, panel *float64, ahead *float64, rows int, depth int, cStride int, aStride int, aheadStep int, add bool)
 // Requires: AVX, CMOV, FMA3, MMX+
 TEXT ·mulPanelF64AVX2(SB), NOSPLIT, $64-73
 	MOVQ   ahead+24(FP), AX
@@ -11425,7 +11425,7 @@ TEXT ·mulPanelF64AVX2(SB), NOSPLIT, $64-73
 
 loop1:
 	MOVQ    panel+16(FP), BX
-	MOVQ    pace+64(FP), SI
+	MOVQ    aheadStep+64(FP), SI
 	IMUL3Q  $0x00000006, SI, SI
 	MOVQ    $0x0000000000400000, DI
 	CMPQ    SI, DI
@@ -11638,7 +11638,7 @@ done2:
 
 loop9:
 	MOVQ    panel+16(FP), BX
-	MOVQ    pace+64(FP), SI
+	MOVQ    aheadStep+64(FP), SI
 	IMUL3Q  $0x00000004, SI, SI
 	MOVQ    $0x0000000000400000, DI
 	CMPQ    SI, DI
@@ -11805,7 +11805,7 @@ done10:
 
 loop17:
 	MOVQ    panel+16(FP), BX
-	MOVQ    pace+64(FP), SI
+	MOVQ    aheadStep+64(FP), SI
 	IMUL3Q  $0x00000002, SI, SI
 	MOVQ    $0x0000000000400000, DI
 	CMPQ    SI, DI
@@ -11922,7 +11922,7 @@ done18:
 
 loop25:
 	MOVQ    panel+16(FP), BX
-	MOVQ    pace+64(FP), SI
+	MOVQ    aheadStep+64(FP), SI
 	IMUL3Q  $0x00000001, SI, SI
 	MOVQ    $0x0000000000400000, DI
 	CMPQ    SI, DI
@@ -17315,24 +17315,4 @@ done8:
 
 done6:
 	VZEROUPPER
-	RET
-
-// func prefetchAVX2(x *byte, lenX int)
-// Requires: MMX+
-TEXT ·prefetchAVX2(SB), NOSPLIT, $0-16
-	MOVQ       x+0(FP), AX
-	MOVQ       lenX+8(FP), CX
-	PREFETCHT0 -1(AX)(CX*1)
-	CMPQ       CX, $0x00000040
-	JL         done10
-
-loop9:
-	PREFETCHT0 (AX)
-	ADDQ       $0x00000040, AX
-	SUBQ       $0x00000040, CX
-	CMPQ       CX, $0x00000040
-	JGE        loop9
-
-done10:
-	PREFETCHT0 (AX)
 	RET

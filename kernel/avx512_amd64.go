@@ -106,11 +106,11 @@ func sqDistPanelF32AVX512(dst *float32, x *float32, panel *float32, lenX int)
 //
 //	for i := range rows { for l := range lanes { c[i*cStride+l] += dot(a[i*aStride:][:depth], panel[:depth][l]) } }
 //
-// Every four steps of a tile it prefetches from ahead, and moves on by pace for
+// Every four steps of a tile it prefetches from ahead, and moves on by aheadStep for
 // each row of the tile, but by no more than a cache line.
 //
 //go:noescape
-func mulPanelF32AVX512(c *float32, a *float32, panel *float32, ahead *float32, rows int, depth int, cStride int, aStride int, pace int, add bool)
+func mulPanelF32AVX512(c *float32, a *float32, panel *float32, ahead *float32, rows int, depth int, cStride int, aStride int, aheadStep int, add bool)
 
 // packColumnsF32AVX512 is, for positive sizes and with zeros in the lanes left over,
 //
@@ -153,10 +153,10 @@ func choleskyLanesF32AVX512(l *float32, a *float32, shift *float32, n int, relat
 func solveLanesF32AVX512(b *float32, l *float32, n int)
 
 // mulAndSelectF32AVX512 is mulAndSelectGo, for k from 1 to 11 and n from 8 on. Three times in a tile it
-// prefetches from ahead, and moves on by pace.
+// prefetches from ahead, and moves on by aheadStep.
 //
 //go:noescape
-func mulAndSelectF32AVX512(index *int32, least *float32, values *float32, a *float32, panel *float32, ahead *float32, k int, n int, depth int, aStride int, positions int, pace int)
+func mulAndSelectF32AVX512(index *int32, least *float32, values *float32, a *float32, panel *float32, ahead *float32, k int, n int, depth int, aStride int, positions int, aheadStep int)
 
 // dotF64AVX512 is
 //
@@ -260,11 +260,11 @@ func sqDistPanelF64AVX512(dst *float64, x *float64, panel *float64, lenX int)
 //
 //	for i := range rows { for l := range lanes { c[i*cStride+l] += dot(a[i*aStride:][:depth], panel[:depth][l]) } }
 //
-// Every four steps of a tile it prefetches from ahead, and moves on by pace for
+// Every four steps of a tile it prefetches from ahead, and moves on by aheadStep for
 // each row of the tile, but by no more than a cache line.
 //
 //go:noescape
-func mulPanelF64AVX512(c *float64, a *float64, panel *float64, ahead *float64, rows int, depth int, cStride int, aStride int, pace int, add bool)
+func mulPanelF64AVX512(c *float64, a *float64, panel *float64, ahead *float64, rows int, depth int, cStride int, aStride int, aheadStep int, add bool)
 
 // packColumnsF64AVX512 is, for positive sizes and with zeros in the lanes left over,
 //
@@ -307,7 +307,7 @@ func choleskyLanesF64AVX512(l *float64, a *float64, shift *float64, n int, relat
 func solveLanesF64AVX512(b *float64, l *float64, n int)
 
 // mulAndSelectF64AVX512 is mulAndSelectGo, for k from 1 to 11 and n from 8 on. Three times in a tile it
-// prefetches from ahead, and moves on by pace.
+// prefetches from ahead, and moves on by aheadStep.
 //
 //go:noescape
-func mulAndSelectF64AVX512(index *int32, least *float64, values *float64, a *float64, panel *float64, ahead *float64, k int, n int, depth int, aStride int, positions int, pace int)
+func mulAndSelectF64AVX512(index *int32, least *float64, values *float64, a *float64, panel *float64, ahead *float64, k int, n int, depth int, aStride int, positions int, aheadStep int)

@@ -3237,7 +3237,7 @@ done4:
 	VZEROUPPER
 	RET
 
-// func mulPanelF32AVX512(c *float32, a *float32, panel *float32, ahead *float32, rows int, depth int, cStride int, aStride int, pace int, add bool)
+// func mulPanelF32AVX512(c *float32, a *float32, panel *float32, ahead *float32, rows int, depth int, cStride int, aStride int, aheadStep int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
 TEXT ·mulPanelF32AVX512(SB), NOSPLIT, $72-73
 	MOVQ   ahead+24(FP), AX
@@ -3258,7 +3258,7 @@ TEXT ·mulPanelF32AVX512(SB), NOSPLIT, $72-73
 
 loop1:
 	MOVQ    panel+16(FP), BX
-	MOVQ    pace+64(FP), SI
+	MOVQ    aheadStep+64(FP), SI
 	IMUL3Q  $0x0000000c, SI, SI
 	MOVQ    $0x0000000000400000, DI
 	CMPQ    SI, DI
@@ -3617,7 +3617,7 @@ done2:
 
 loop9:
 	MOVQ    panel+16(FP), BX
-	MOVQ    pace+64(FP), SI
+	MOVQ    aheadStep+64(FP), SI
 	IMUL3Q  $0x00000008, SI, SI
 	MOVQ    $0x0000000000400000, DI
 	CMPQ    SI, DI
@@ -3880,7 +3880,7 @@ done10:
 
 loop17:
 	MOVQ    panel+16(FP), BX
-	MOVQ    pace+64(FP), SI
+	MOVQ    aheadStep+64(FP), SI
 	IMUL3Q  $0x00000004, SI, SI
 	MOVQ    $0x0000000000400000, DI
 	CMPQ    SI, DI
@@ -4047,7 +4047,7 @@ done18:
 
 loop25:
 	MOVQ    panel+16(FP), BX
-	MOVQ    pace+64(FP), SI
+	MOVQ    aheadStep+64(FP), SI
 	IMUL3Q  $0x00000002, SI, SI
 	MOVQ    $0x0000000000400000, DI
 	CMPQ    SI, DI
@@ -4164,7 +4164,7 @@ done26:
 
 loop33:
 	MOVQ    panel+16(FP), BX
-	MOVQ    pace+64(FP), SI
+	MOVQ    aheadStep+64(FP), SI
 	IMUL3Q  $0x00000001, SI, SI
 	MOVQ    $0x0000000000400000, DI
 	CMPQ    SI, DI
@@ -12870,7 +12870,7 @@ done6:
 	VZEROUPPER
 	RET
 
-// func mulAndSelectF32AVX512(index *int32, least *float32, values *float32, a *float32, panel *float32, ahead *float32, k int, n int, depth int, aStride int, positions int, pace int)
+// func mulAndSelectF32AVX512(index *int32, least *float32, values *float32, a *float32, panel *float32, ahead *float32, k int, n int, depth int, aStride int, positions int, aheadStep int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·mulAndSelectF32AVX512(SB), $576-96
 	XORQ AX, AX
@@ -12955,7 +12955,7 @@ loop4:
 
 absent6:
 	PREFETCHT1       (CX)
-	MOVQ             pace+88(FP), R15
+	MOVQ             aheadStep+88(FP), R15
 	ADDQ             R15, CX
 	VPMINUD          Z10, Z9, Z17
 	VPMAXUD          Z10, Z9, Z10
@@ -13042,7 +13042,7 @@ absent11:
 	VPMAXUD          Z16, Z14, Z16
 	VPMINUD          Z13, Z17, Z14
 	PREFETCHT1       (CX)
-	MOVQ             pace+88(FP), R15
+	MOVQ             aheadStep+88(FP), R15
 	ADDQ             R15, CX
 	CMPQ             R14, $0x00000006
 	JLE              absent12
@@ -13157,7 +13157,7 @@ absent17:
 
 absent18:
 	PREFETCHT1       (CX)
-	MOVQ             pace+88(FP), R15
+	MOVQ             aheadStep+88(FP), R15
 	ADDQ             R15, CX
 	VPMAXUD          Z17, Z3, Z17
 	VPMINUD          Z9, Z5, Z3
@@ -13569,7 +13569,7 @@ loop32:
 
 absent34:
 	PREFETCHT1       (CX)
-	MOVQ             pace+88(FP), R15
+	MOVQ             aheadStep+88(FP), R15
 	ADDQ             R15, CX
 	VPMINUD          Z13, Z12, Z20
 	VPMAXUD          Z13, Z12, Z13
@@ -13677,7 +13677,7 @@ absent39:
 
 absent40:
 	PREFETCHT1       (CX)
-	MOVQ             pace+88(FP), R15
+	MOVQ             aheadStep+88(FP), R15
 	ADDQ             R15, CX
 	VPMAXUD          Z17, Z13, Z17
 	VPMINUD          Z19, Z15, Z13
@@ -13772,7 +13772,7 @@ absent45:
 	VPMINUD          Z13, Z4, Z9
 	VPMAXUD          Z13, Z4, Z13
 	PREFETCHT1       (CX)
-	MOVQ             pace+88(FP), R15
+	MOVQ             aheadStep+88(FP), R15
 	ADDQ             R15, CX
 	CMPQ             R14, $0x0000000c
 	JLE              absent46
@@ -14264,7 +14264,7 @@ loop60:
 
 absent62:
 	PREFETCHT1       (CX)
-	MOVQ             pace+88(FP), R15
+	MOVQ             aheadStep+88(FP), R15
 	ADDQ             R15, CX
 	VPMINUD          Z15, Z14, Z22
 	VPMAXUD          Z15, Z14, Z15
@@ -14362,7 +14362,7 @@ absent67:
 	VPMINUD          Z21, Z17, Z15
 	VPMAXUD          Z21, Z17, Z21
 	PREFETCHT1       (CX)
-	MOVQ             pace+88(FP), R15
+	MOVQ             aheadStep+88(FP), R15
 	ADDQ             R15, CX
 	CMPQ             R14, $0x00000006
 	JLE              absent68
@@ -14488,7 +14488,7 @@ absent73:
 
 absent74:
 	PREFETCHT1       (CX)
-	MOVQ             pace+88(FP), R15
+	MOVQ             aheadStep+88(FP), R15
 	ADDQ             R15, CX
 	VPMINUD          Z4, Z12, Z8
 	VPMAXUD          Z4, Z12, Z4
@@ -17869,7 +17869,7 @@ done4:
 	VZEROUPPER
 	RET
 
-// func mulPanelF64AVX512(c *float64, a *float64, panel *float64, ahead *float64, rows int, depth int, cStride int, aStride int, pace int, add bool)
+// func mulPanelF64AVX512(c *float64, a *float64, panel *float64, ahead *float64, rows int, depth int, cStride int, aStride int, aheadStep int, add bool)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
 TEXT ·mulPanelF64AVX512(SB), NOSPLIT, $72-73
 	MOVQ   ahead+24(FP), AX
@@ -17890,7 +17890,7 @@ TEXT ·mulPanelF64AVX512(SB), NOSPLIT, $72-73
 
 loop1:
 	MOVQ    panel+16(FP), BX
-	MOVQ    pace+64(FP), SI
+	MOVQ    aheadStep+64(FP), SI
 	IMUL3Q  $0x0000000c, SI, SI
 	MOVQ    $0x0000000000400000, DI
 	CMPQ    SI, DI
@@ -18249,7 +18249,7 @@ done2:
 
 loop9:
 	MOVQ    panel+16(FP), BX
-	MOVQ    pace+64(FP), SI
+	MOVQ    aheadStep+64(FP), SI
 	IMUL3Q  $0x00000008, SI, SI
 	MOVQ    $0x0000000000400000, DI
 	CMPQ    SI, DI
@@ -18512,7 +18512,7 @@ done10:
 
 loop17:
 	MOVQ    panel+16(FP), BX
-	MOVQ    pace+64(FP), SI
+	MOVQ    aheadStep+64(FP), SI
 	IMUL3Q  $0x00000004, SI, SI
 	MOVQ    $0x0000000000400000, DI
 	CMPQ    SI, DI
@@ -18679,7 +18679,7 @@ done18:
 
 loop25:
 	MOVQ    panel+16(FP), BX
-	MOVQ    pace+64(FP), SI
+	MOVQ    aheadStep+64(FP), SI
 	IMUL3Q  $0x00000002, SI, SI
 	MOVQ    $0x0000000000400000, DI
 	CMPQ    SI, DI
@@ -18796,7 +18796,7 @@ done26:
 
 loop33:
 	MOVQ    panel+16(FP), BX
-	MOVQ    pace+64(FP), SI
+	MOVQ    aheadStep+64(FP), SI
 	IMUL3Q  $0x00000001, SI, SI
 	MOVQ    $0x0000000000400000, DI
 	CMPQ    SI, DI
@@ -27578,7 +27578,7 @@ done6:
 	VZEROUPPER
 	RET
 
-// func mulAndSelectF64AVX512(index *int32, least *float64, values *float64, a *float64, panel *float64, ahead *float64, k int, n int, depth int, aStride int, positions int, pace int)
+// func mulAndSelectF64AVX512(index *int32, least *float64, values *float64, a *float64, panel *float64, ahead *float64, k int, n int, depth int, aStride int, positions int, aheadStep int)
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·mulAndSelectF64AVX512(SB), $576-96
 	XORQ AX, AX
@@ -27664,7 +27664,7 @@ loop4:
 
 absent6:
 	PREFETCHT1       (CX)
-	MOVQ             pace+88(FP), R15
+	MOVQ             aheadStep+88(FP), R15
 	ADDQ             R15, CX
 	VMINPD           Z10, Z9, Z17
 	VMAXPD           Z10, Z9, Z10
@@ -27751,7 +27751,7 @@ absent11:
 	VMAXPD           Z16, Z14, Z16
 	VMINPD           Z13, Z17, Z14
 	PREFETCHT1       (CX)
-	MOVQ             pace+88(FP), R15
+	MOVQ             aheadStep+88(FP), R15
 	ADDQ             R15, CX
 	CMPQ             R14, $0x00000006
 	JLE              absent12
@@ -27866,7 +27866,7 @@ absent17:
 
 absent18:
 	PREFETCHT1       (CX)
-	MOVQ             pace+88(FP), R15
+	MOVQ             aheadStep+88(FP), R15
 	ADDQ             R15, CX
 	VMAXPD           Z17, Z3, Z17
 	VMINPD           Z9, Z5, Z3
@@ -28318,7 +28318,7 @@ loop32:
 
 absent34:
 	PREFETCHT1       (CX)
-	MOVQ             pace+88(FP), R15
+	MOVQ             aheadStep+88(FP), R15
 	ADDQ             R15, CX
 	VMINPD           Z13, Z12, Z21
 	VMAXPD           Z13, Z12, Z13
@@ -28426,7 +28426,7 @@ absent39:
 
 absent40:
 	PREFETCHT1       (CX)
-	MOVQ             pace+88(FP), R15
+	MOVQ             aheadStep+88(FP), R15
 	ADDQ             R15, CX
 	VMAXPD           Z17, Z13, Z17
 	VMINPD           Z20, Z15, Z13
@@ -28521,7 +28521,7 @@ absent45:
 	VMINPD           Z13, Z4, Z9
 	VMAXPD           Z13, Z4, Z13
 	PREFETCHT1       (CX)
-	MOVQ             pace+88(FP), R15
+	MOVQ             aheadStep+88(FP), R15
 	ADDQ             R15, CX
 	CMPQ             R14, $0x0000000c
 	JLE              absent46
@@ -29053,7 +29053,7 @@ loop60:
 
 absent62:
 	PREFETCHT1       (CX)
-	MOVQ             pace+88(FP), R15
+	MOVQ             aheadStep+88(FP), R15
 	ADDQ             R15, CX
 	VMINPD           Z15, Z14, Z23
 	VMAXPD           Z15, Z14, Z15
@@ -29151,7 +29151,7 @@ absent67:
 	VMINPD           Z22, Z17, Z15
 	VMAXPD           Z22, Z17, Z22
 	PREFETCHT1       (CX)
-	MOVQ             pace+88(FP), R15
+	MOVQ             aheadStep+88(FP), R15
 	ADDQ             R15, CX
 	CMPQ             R14, $0x00000006
 	JLE              absent68
@@ -29277,7 +29277,7 @@ absent73:
 
 absent74:
 	PREFETCHT1       (CX)
-	MOVQ             pace+88(FP), R15
+	MOVQ             aheadStep+88(FP), R15
 	ADDQ             R15, CX
 	VMINPD           Z4, Z12, Z8
 	VMAXPD           Z4, Z12, Z4

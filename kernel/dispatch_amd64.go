@@ -114,29 +114,29 @@ func dotRowsTwice[T fp.Float](dst0, dst1, x0, x1, a []T, stride int) {
 	}
 }
 
-func mulAndSelect[T fp.Float](index []int32, least, values, a []T, aStride int, panel []T, k, n, depth, positions int, ahead []T, pace int) {
+func mulAndSelect[T fp.Float](index []int32, least, values, a []T, aStride int, panel []T, k, n, depth, positions int, ahead []T, aheadStep int) {
 	switch {
 	case simd.Active >= simd.AVX512 && fp.Is32[T]():
-		mulAndSelectF32AVX512(simd.Pointer[int32](index), simd.Pointer[float32](least), simd.Pointer[float32](values), simd.Pointer[float32](a), simd.Pointer[float32](panel), simd.Pointer[float32](ahead), k, n, depth, aStride, positions, pace)
+		mulAndSelectF32AVX512(simd.Pointer[int32](index), simd.Pointer[float32](least), simd.Pointer[float32](values), simd.Pointer[float32](a), simd.Pointer[float32](panel), simd.Pointer[float32](ahead), k, n, depth, aStride, positions, aheadStep)
 	case simd.Active >= simd.AVX512:
-		mulAndSelectF64AVX512(simd.Pointer[int32](index), simd.Pointer[float64](least), simd.Pointer[float64](values), simd.Pointer[float64](a), simd.Pointer[float64](panel), simd.Pointer[float64](ahead), k, n, depth, aStride, positions, pace)
+		mulAndSelectF64AVX512(simd.Pointer[int32](index), simd.Pointer[float64](least), simd.Pointer[float64](values), simd.Pointer[float64](a), simd.Pointer[float64](panel), simd.Pointer[float64](ahead), k, n, depth, aStride, positions, aheadStep)
 	default:
-		mulAndSelectGo(index, least, values, a, aStride, panel, k, n, depth, positions, ahead, pace)
+		mulAndSelectGo(index, least, values, a, aStride, panel, k, n, depth, positions, ahead, aheadStep)
 	}
 }
 
-func mulPanel[T fp.Float](c []T, cStride int, a []T, aStride int, panel []T, rows, depth int, add bool, ahead []T, pace int) {
+func mulPanel[T fp.Float](c []T, cStride int, a []T, aStride int, panel []T, rows, depth int, add bool, ahead []T, aheadStep int) {
 	switch {
 	case simd.Active >= simd.AVX512 && fp.Is32[T]():
-		mulPanelF32AVX512(simd.Pointer[float32](c), simd.Pointer[float32](a), simd.Pointer[float32](panel), simd.Pointer[float32](ahead), rows, depth, cStride, aStride, pace, add)
+		mulPanelF32AVX512(simd.Pointer[float32](c), simd.Pointer[float32](a), simd.Pointer[float32](panel), simd.Pointer[float32](ahead), rows, depth, cStride, aStride, aheadStep, add)
 	case simd.Active >= simd.AVX512:
-		mulPanelF64AVX512(simd.Pointer[float64](c), simd.Pointer[float64](a), simd.Pointer[float64](panel), simd.Pointer[float64](ahead), rows, depth, cStride, aStride, pace, add)
+		mulPanelF64AVX512(simd.Pointer[float64](c), simd.Pointer[float64](a), simd.Pointer[float64](panel), simd.Pointer[float64](ahead), rows, depth, cStride, aStride, aheadStep, add)
 	case simd.Active >= simd.AVX2 && fp.Is32[T]():
-		mulPanelF32AVX2(simd.Pointer[float32](c), simd.Pointer[float32](a), simd.Pointer[float32](panel), simd.Pointer[float32](ahead), rows, depth, cStride, aStride, pace, add)
+		mulPanelF32AVX2(simd.Pointer[float32](c), simd.Pointer[float32](a), simd.Pointer[float32](panel), simd.Pointer[float32](ahead), rows, depth, cStride, aStride, aheadStep, add)
 	case simd.Active >= simd.AVX2:
-		mulPanelF64AVX2(simd.Pointer[float64](c), simd.Pointer[float64](a), simd.Pointer[float64](panel), simd.Pointer[float64](ahead), rows, depth, cStride, aStride, pace, add)
+		mulPanelF64AVX2(simd.Pointer[float64](c), simd.Pointer[float64](a), simd.Pointer[float64](panel), simd.Pointer[float64](ahead), rows, depth, cStride, aStride, aheadStep, add)
 	default:
-		mulPanelGo(c, cStride, a, aStride, panel, rows, depth, add, ahead, pace)
+		mulPanelGo(c, cStride, a, aStride, panel, rows, depth, add, ahead, aheadStep)
 	}
 }
 
@@ -197,15 +197,6 @@ func packPanel[T fp.Float](panel, a []T, rows, stride int, origin []T) {
 		packPanelF64AVX2(simd.Pointer[float64](panel), simd.Pointer[float64](a), simd.Pointer[float64](origin), rows, len(origin), stride)
 	default:
 		packPanelGo(panel, a, rows, stride, origin)
-	}
-}
-
-func prefetch(x []byte) {
-	switch {
-	case simd.Active >= simd.AVX2:
-		prefetchAVX2(simd.Pointer[byte](x), len(x))
-	default:
-		prefetchGo(x)
 	}
 }
 

@@ -79,18 +79,18 @@ func dotRowsTwice[T fp.Float](dst0, dst1, x0, x1, a []T, stride int) {
 	}
 }
 
-func mulAndSelect[T fp.Float](index []int32, least, values, a []T, aStride int, panel []T, k, n, depth, positions int, ahead []T, pace int) {
-	mulAndSelectGo(index, least, values, a, aStride, panel, k, n, depth, positions, ahead, pace)
+func mulAndSelect[T fp.Float](index []int32, least, values, a []T, aStride int, panel []T, k, n, depth, positions int, ahead []T, aheadStep int) {
+	mulAndSelectGo(index, least, values, a, aStride, panel, k, n, depth, positions, ahead, aheadStep)
 }
 
-func mulPanel[T fp.Float](c []T, cStride int, a []T, aStride int, panel []T, rows, depth int, add bool, ahead []T, pace int) {
+func mulPanel[T fp.Float](c []T, cStride int, a []T, aStride int, panel []T, rows, depth int, add bool, ahead []T, aheadStep int) {
 	switch {
 	case simd.Active >= simd.NEON && fp.Is32[T]():
-		mulPanelF32NEON(simd.Pointer[float32](c), simd.Pointer[float32](a), simd.Pointer[float32](panel), simd.Pointer[float32](ahead), rows, depth, cStride, aStride, pace, add)
+		mulPanelF32NEON(simd.Pointer[float32](c), simd.Pointer[float32](a), simd.Pointer[float32](panel), simd.Pointer[float32](ahead), rows, depth, cStride, aStride, aheadStep, add)
 	case simd.Active >= simd.NEON:
-		mulPanelF64NEON(simd.Pointer[float64](c), simd.Pointer[float64](a), simd.Pointer[float64](panel), simd.Pointer[float64](ahead), rows, depth, cStride, aStride, pace, add)
+		mulPanelF64NEON(simd.Pointer[float64](c), simd.Pointer[float64](a), simd.Pointer[float64](panel), simd.Pointer[float64](ahead), rows, depth, cStride, aStride, aheadStep, add)
 	default:
-		mulPanelGo(c, cStride, a, aStride, panel, rows, depth, add, ahead, pace)
+		mulPanelGo(c, cStride, a, aStride, panel, rows, depth, add, ahead, aheadStep)
 	}
 }
 
@@ -128,15 +128,6 @@ func packPanel[T fp.Float](panel, a []T, rows, stride int, origin []T) {
 		packPanelF64NEON(simd.Pointer[float64](panel), simd.Pointer[float64](a), simd.Pointer[float64](origin), rows, len(origin), stride)
 	default:
 		packPanelGo(panel, a, rows, stride, origin)
-	}
-}
-
-func prefetch(x []byte) {
-	switch {
-	case simd.Active >= simd.NEON:
-		prefetchNEON(simd.Pointer[byte](x), len(x))
-	default:
-		prefetchGo(x)
 	}
 }
 

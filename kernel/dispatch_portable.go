@@ -36,12 +36,12 @@ func dotRowsTwice[T fp.Float](dst0, dst1, x0, x1, a []T, stride int) {
 	dotRowsTwiceGo(dst0, dst1, x0, x1, a, stride)
 }
 
-func mulAndSelect[T fp.Float](index []int32, least, values, a []T, aStride int, panel []T, k, n, depth, positions int, ahead []T, pace int) {
-	mulAndSelectGo(index, least, values, a, aStride, panel, k, n, depth, positions, ahead, pace)
+func mulAndSelect[T fp.Float](index []int32, least, values, a []T, aStride int, panel []T, k, n, depth, positions int, ahead []T, aheadStep int) {
+	mulAndSelectGo(index, least, values, a, aStride, panel, k, n, depth, positions, ahead, aheadStep)
 }
 
-func mulPanel[T fp.Float](c []T, cStride int, a []T, aStride int, panel []T, rows, depth int, add bool, ahead []T, pace int) {
-	mulPanelGo(c, cStride, a, aStride, panel, rows, depth, add, ahead, pace)
+func mulPanel[T fp.Float](c []T, cStride int, a []T, aStride int, panel []T, rows, depth int, add bool, ahead []T, aheadStep int) {
+	mulPanelGo(c, cStride, a, aStride, panel, rows, depth, add, ahead, aheadStep)
 }
 
 func mulPanels[T fp.Float](c []T, cStride int, a []T, aStride int, b []T, bStride, panelStride, rows, cols, depth int, alpha T, add bool) {
@@ -58,10 +58,6 @@ func packColumns[T fp.Float](panels []T, panelStride int, b []T, stride, rows, c
 
 func packPanel[T fp.Float](panel, a []T, rows, stride int, origin []T) {
 	packPanelGo(panel, a, rows, stride, origin)
-}
-
-func prefetch(x []byte) {
-	prefetchGo(x)
 }
 
 func rescale[T fp.Float](dst, x []T, origin, factor T) {

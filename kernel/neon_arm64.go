@@ -67,7 +67,7 @@ func sqDistPanelF32NEON(dst, x, panel *float32, lenX int)
 // mulPanelF32NEON is mulPanelGo, for depth > 0.
 //
 //go:noescape
-func mulPanelF32NEON(c, a, panel, ahead *float32, rows, depth, cStride, aStride, pace int, add bool)
+func mulPanelF32NEON(c, a, panel, ahead *float32, rows, depth, cStride, aStride, aheadStep int, add bool)
 
 // mulPanelsF32NEON is mulPanelsGo, for depth > 0.
 //
@@ -162,7 +162,7 @@ func sqDistPanelF64NEON(dst, x, panel *float64, lenX int)
 // mulPanelF64NEON is mulPanelGo, for depth > 0.
 //
 //go:noescape
-func mulPanelF64NEON(c, a, panel, ahead *float64, rows, depth, cStride, aStride, pace int, add bool)
+func mulPanelF64NEON(c, a, panel, ahead *float64, rows, depth, cStride, aStride, aheadStep int, add bool)
 
 // mulPanelsF64NEON is mulPanelsGo, for depth > 0.
 //
@@ -193,8 +193,3 @@ func mulRowF64NEON(dst, x, a *float64, lenDst, lenX, stride int, add bool)
 //
 //go:noescape
 func smallestF64NEON(index *int32, least, values *float64, k, lenValues, positions int)
-
-// prefetchNEON is prefetchGo.
-//
-//go:noescape
-func prefetchNEON(x *byte, lenX int)

@@ -2234,7 +2234,7 @@ done3:
 	FSTPQ (F2, F3), 32(R3)
 	RET
 
-// func mulPanelF32NEON(c, a, panel, ahead *float32, rows, depth, cStride, aStride, pace int, add bool)
+// func mulPanelF32NEON(c, a, panel, ahead *float32, rows, depth, cStride, aStride, aheadStep int, add bool)
 TEXT ·mulPanelF32NEON(SB), NOSPLIT, $0-73
 	MOVD $64, R0
 	MOVD c+0(FP), R1
@@ -2253,7 +2253,7 @@ TEXT ·mulPanelF32NEON(SB), NOSPLIT, $0-73
 	BLT done1
 
 loop2:
-	MOVD pace+64(FP), R9
+	MOVD aheadStep+64(FP), R9
 	LSL $2, R9
 	MOVD $4194304, R10
 	CMP R10, R9
@@ -2506,7 +2506,7 @@ done1:
 	BLT done12
 
 loop13:
-	MOVD pace+64(FP), R9
+	MOVD aheadStep+64(FP), R9
 	LSL $1, R9
 	MOVD $4194304, R10
 	CMP R10, R9
@@ -2665,7 +2665,7 @@ done12:
 	BLT done21
 
 loop22:
-	MOVD pace+64(FP), R9
+	MOVD aheadStep+64(FP), R9
 	LSL $0, R9
 	MOVD $4194304, R10
 	CMP R10, R9
@@ -9665,7 +9665,7 @@ done3:
 	FSTPQ (F2, F3), 32(R3)
 	RET
 
-// func mulPanelF64NEON(c, a, panel, ahead *float64, rows, depth, cStride, aStride, pace int, add bool)
+// func mulPanelF64NEON(c, a, panel, ahead *float64, rows, depth, cStride, aStride, aheadStep int, add bool)
 TEXT ·mulPanelF64NEON(SB), NOSPLIT, $0-73
 	MOVD $64, R0
 	MOVD c+0(FP), R1
@@ -9684,7 +9684,7 @@ TEXT ·mulPanelF64NEON(SB), NOSPLIT, $0-73
 	BLT done1
 
 loop2:
-	MOVD pace+64(FP), R9
+	MOVD aheadStep+64(FP), R9
 	LSL $2, R9
 	MOVD $4194304, R10
 	CMP R10, R9
@@ -9937,7 +9937,7 @@ done1:
 	BLT done12
 
 loop13:
-	MOVD pace+64(FP), R9
+	MOVD aheadStep+64(FP), R9
 	LSL $1, R9
 	MOVD $4194304, R10
 	CMP R10, R9
@@ -10096,7 +10096,7 @@ done12:
 	BLT done21
 
 loop22:
-	MOVD pace+64(FP), R9
+	MOVD aheadStep+64(FP), R9
 	LSL $0, R9
 	MOVD $4194304, R10
 	CMP R10, R9
@@ -14904,16 +14904,4 @@ done31:
 done28:
 
 found2:
-	RET
-
-// func prefetchNEON(x *byte, lenX int)
-TEXT ·prefetchNEON(SB), NOSPLIT, $0-16
-	MOVD x+0(FP), R0
-	MOVD lenX+8(FP), R1
-
-loop1:
-	PRFM (R0), PLDL1KEEP
-	ADD $64, R0
-	SUBS $64, R1
-	BGT loop1
 	RET

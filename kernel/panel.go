@@ -1,32 +1,29 @@
 package kernel
 
-import (
-	"github.com/localcode/localcode/internal/fp"
-	"github.com/localcode/localcode/internal/simd"
-)
+import "github.com/localcode/localcode/internal/simd"
 
 // depthChunk is the greatest depth of one assembly call: a multiple of
 // SumBlock, so that splitting changes no bit.
 const depthChunk = 16 * simd.SumBlock
 
-// paceBits is the number of binary places in the pace of MulPanel's prefetches,
+// stepBits is the number of binary places in the aheadStep of MulPanel's prefetches,
 // which is often less than a byte.
-const paceBits = 16
+const stepBits = 16
 
 // SqDistPanel sets dst[l] to the squared distance from x to the vector in
 // lane l of the panel.
 func SqDistPanel[T Float](dst, x, panel []T) {
 	simd.CheckLanes(dst, 1, 1)
 	simd.CheckLanes(panel, len(x), 1)
-	if len(x) <= simd.PartGroups {
+	if len(x) <= simd.ChunkGroups {
 		sqDistPanel(dst, x, panel)
 		return
 	}
 	var part [simd.MaxLanes]T
 	dst = simd.Group(dst, 0)
 	clear(dst)
-	for k := 0; k < len(x); k += simd.PartGroups {
-		sqDistPanel(part[:], x[k:min(k+simd.PartGroups, len(x))], panel[k*len(dst):])
+	for k := 0; k < len(x); k += simd.ChunkGroups {
+		sqDistPanel(part[:], x[k:min(k+simd.ChunkGroups, len(x))], panel[k*len(dst):])
 		axpy(dst, 1, part[:len(dst)])
 	}
 }
@@ -51,27 +48,21 @@ func MulPanel[T Float](c []T, cStride int, a []T, aStride int, panel []T, rows, 
 		return
 	}
 	const rowChunk = 120 // whole tiles
-	// Four steps of one row are a unit of work, and pace is its share of ahead.
-	var pace, fetched int64
+	// Four steps of one row are a unit of work, and aheadStep is its share of ahead.
+	var aheadStep, fetched int64
 	if units := int64(rows) * int64(depth/4); len(ahead) > 0 && units > 0 {
-		pace = min(int64(len(ahead))*int64(Bits[T]()/8)<<paceBits/units, 64<<paceBits)
+		aheadStep = min(int64(len(ahead))*int64(Bits[T]()/8)<<stepBits/units, 64<<stepBits)
 	} else {
 		ahead = panel // harmless to prefetch, whereas nil costs a page walk
 	}
 	for k := 0; k < depth; k += depthChunk {
 		for i := 0; i < rows; i += rowChunk {
 			rows, depth := min(rowChunk, rows-i), min(depthChunk, depth-k)
-			next := ahead[fetched>>paceBits/int64(Bits[T]()/8):]
-			mulPanel(c[i*cStride:], cStride, a[i*aStride+k:], aStride, panel[k*lanes:], rows, depth, k > 0, next, int(pace))
-			fetched += pace * int64(rows*(depth/4))
+			next := ahead[fetched>>stepBits/int64(Bits[T]()/8):]
+			mulPanel(c[i*cStride:], cStride, a[i*aStride+k:], aStride, panel[k*lanes:], rows, depth, k > 0, next, int(aheadStep))
+			fetched += aheadStep * int64(rows*(depth/4))
 		}
 	}
-}
-
-// MulError bounds the error of an element of [MulPanel], as a fraction of
-// Σₖ |a[k]·panel[k]| and apart from overflow and underflow.
-func MulError[T Float](depth int) float64 {
-	return float64(min(depth, simd.SumBlock)+depth/simd.SumBlock+1) * fp.Roundoff[T]()
 }
 
 func sqDistPanelGo[T Float](dst, x, panel []T) {
@@ -89,8 +80,8 @@ func sqDistPanelGo[T Float](dst, x, panel []T) {
 }
 
 //nolint:unparam // the assembly takes its arguments from this signature
-func mulPanelGo[T Float](c []T, cStride int, a []T, aStride int, panel []T, rows, depth int, add bool, ahead []T, pace int) {
-	_, _ = ahead, pace // Go cannot prefetch
+func mulPanelGo[T Float](c []T, cStride int, a []T, aStride int, panel []T, rows, depth int, add bool, ahead []T, aheadStep int) {
+	_, _ = ahead, aheadStep // Go cannot prefetch
 	lanes := Lanes[T]()
 	for i := range rows {
 		ci, ai := c[i*cStride:][:lanes], a[i*aStride:][:depth]

@@ -2,7 +2,6 @@ package kernel
 
 import (
 	"math"
-	"math/bits"
 
 	"github.com/localcode/localcode/internal/fp"
 	"github.com/localcode/localcode/internal/simd"
@@ -26,7 +25,7 @@ func SmallestLanes[T Float](index []int32, least, values []T, k, n int) {
 		panic(simd.BadLength)
 	}
 	if k > 0 {
-		smallestLanes(index, least, values, k, n, positionMask(n))
+		smallestLanes(index, least, values, k, n, simd.PositionMask(n))
 	}
 }
 
@@ -50,14 +49,14 @@ func MulAndSelect[T Float](index []int32, least, values, a []T, aStride int, pan
 	if len(panel) < depth*lanes || len(values) < n*lanes || min(len(index), len(least)) < k*lanes {
 		panic(simd.BadLength)
 	}
-	pace := min(len(ahead)*Bits[T]()/8/(n/selectTile*2*selectPrefetches), 64)
-	if pace == 0 {
+	aheadStep := min(len(ahead)*Bits[T]()/8/(n/selectTile*2*selectPrefetches), 64)
+	if aheadStep == 0 {
 		ahead = panel
 	}
 	if whole := n / selectTile * selectTile; whole < n {
 		mulPanel(values[whole*lanes:], lanes, a[whole*aStride:], aStride, panel, n-whole, depth, false, panel, 0)
 	}
-	mulAndSelect(index, least, values, a, aStride, panel, k, n, depth, positionMask(n), ahead, pace)
+	mulAndSelect(index, least, values, a, aStride, panel, k, n, depth, simd.PositionMask(n), ahead, aheadStep)
 }
 
 // Smallest is [SmallestLanes] for one problem, whose results go to lane 0. The number of values is
@@ -69,34 +68,16 @@ func Smallest[T Float](index []int32, least, values []T, k int) {
 	if min(len(index), len(least)) <= (k-1)*Lanes[T]() {
 		panic(simd.BadLength)
 	}
-	smallest(index, least, values, k, positionMask(len(values)))
+	smallest(index, least, values, k, simd.PositionMask(len(values)))
 }
 
-// KeyError bounds the relative difference between two normal magnitudes, out of
-// n, that [SmallestLanes] puts in the wrong order.
-func KeyError[T Float](n int) float64 {
-	return float64((positionMask(n)+1)<<droppedBits[T]()) * 2 * fp.Roundoff[T]()
-}
-
-// positionMask returns the low bits of a key that hold a position below n.
-func positionMask(n int) int { return 1<<bits.Len(uint(max(n, simd.MaxLanes)-1)) - 1 }
-
-// droppedBits is the number of bits that a magnitude loses to become a key,
-// before its position takes more.
-func droppedBits[T Float]() int {
-	if fp.Is32[T]() {
-		return 0
-	}
-	return 2
-}
-
-// coarse returns the part of a value's key that is not its position.
-func coarse[T Float](value T, positions int) uint64 {
+// keyMagnitude returns the part of a value's key that is not its position.
+func keyMagnitude[T Float](value T, positions int) uint64 {
 	magnitude := math.Float64bits(float64(value)) &^ (1 << 63)
 	if fp.Is32[T]() {
 		magnitude = uint64(math.Float32bits(float32(value)) &^ (1 << 31))
 	}
-	return magnitude >> droppedBits[T]() &^ uint64(positions)
+	return magnitude >> simd.DroppedBits[T]() &^ uint64(positions)
 }
 
 func smallestLanesGo[T Float](index []int32, least, values []T, k, n, positions int) {
@@ -106,8 +87,8 @@ func smallestLanesGo[T Float](index []int32, least, values []T, k, n, positions 
 }
 
 // mulAndSelectGo multiplies only whole tiles. The values of any other rows are there already.
-func mulAndSelectGo[T Float](index []int32, least, values, a []T, aStride int, panel []T, k, n, depth, positions int, ahead []T, pace int) {
-	mulPanelGo(values, Lanes[T](), a, aStride, panel, n/selectTile*selectTile, depth, false, ahead, pace)
+func mulAndSelectGo[T Float](index []int32, least, values, a []T, aStride int, panel []T, k, n, depth, positions int, ahead []T, aheadStep int) {
+	mulPanelGo(values, Lanes[T](), a, aStride, panel, n/selectTile*selectTile, depth, false, ahead, aheadStep)
 	smallestLanesGo(index, least, values, k, n, positions)
 }
 
@@ -120,17 +101,17 @@ func insertLeast[T Float](index []int32, least, values []T, stride, k, n, positi
 	lanes, limit := Lanes[T](), uint64(math.MaxUint64)
 	for position := range n {
 		value := values[position*stride]
-		key := coarse(value, positions)
+		key := keyMagnitude(value, positions)
 		if key >= limit {
 			continue
 		}
 		i := min(position, k-1) * lanes
-		for ; i > 0 && key < coarse(least[i-lanes], positions); i -= lanes {
+		for ; i > 0 && key < keyMagnitude(least[i-lanes], positions); i -= lanes {
 			index[i], least[i] = index[i-lanes], least[i-lanes]
 		}
 		index[i], least[i] = int32(position), value
 		if position >= k-1 {
-			limit = coarse(least[(k-1)*lanes], positions)
+			limit = keyMagnitude(least[(k-1)*lanes], positions)
 		}
 	}
 }

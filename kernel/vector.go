@@ -39,11 +39,6 @@ func sumChunks[T Float](x, y []T, distance bool) (sum T) {
 	return sum
 }
 
-// SqDistError bounds the relative error of [SqDist], [SqDistRows] and
-// [SqDistPanel] on n elements, apart from overflow and underflow. Every path
-// keeps at least four partial sums.
-func SqDistError[T Float](n int) float64 { return float64(n/4+10) * fp.Roundoff[T]() }
-
 // SqDist64 returns Σ (x[j] − y[j])², summed in order in float64. It gives the
 // same bits on every path and processor, and so defines which of two points
 // is the nearer.
@@ -55,15 +50,6 @@ func SqDist64[T Float](x, y []T) float64 {
 	for j, v := range x {
 		d := float64(v) - float64(y[j])
 		sum += float64(d * d) // the conversion forbids a fused multiply-add
-	}
-	return sum
-}
-
-// Sum returns Σ x[j], added in order. Its bits do not depend on where x lies in
-// memory, as those of gonum's floats.Sum do.
-func Sum[T Float](x []T) (sum T) {
-	for _, v := range x {
-		sum += v
 	}
 	return sum
 }
@@ -91,14 +77,6 @@ func Rescale[T Float](dst, x []T, origin, factor T) {
 	rescale(dst, x, origin, factor)
 }
 
-// Prefetch starts bringing the beginning of x into the cache, for a caller that
-// visits rows in an order which the processor cannot guess. It changes nothing.
-func Prefetch[E Float | int32](x []E) {
-	if len(x) > 0 {
-		prefetch(simd.Reinterpret[byte](x[:min(len(x), 1024)]))
-	}
-}
-
 // Normalize scales a finite x to unit Euclidean length, even where its
 // squares would overflow or underflow. A zero vector stays zero.
 func Normalize[T Float](x []T) {
@@ -118,23 +96,6 @@ func Normalize[T Float](x []T) {
 	}
 	Rescale(x, x, 0, T(1/math.Sqrt(sum)))
 }
-
-// ArgMax returns the position of the first greatest element of x, which has no NaN. It compares
-// integers in the order of the floats, which needs no branch unless the result is seen to be an index.
-//
-//go:noinline
-func ArgMax[T Float](x []T) (best int) {
-	top := int64(math.MinInt64)
-	for j, v := range x {
-		bits := int64(math.Float64bits(float64(v + 0))) // −0 + 0 is 0
-		if key := bits ^ bits>>63&math.MaxInt64; key > top {
-			best, top = j, key
-		}
-	}
-	return best
-}
-
-func prefetchGo(x []byte) { _ = x }
 
 func dotGo[T Float](x, y []T) T {
 	var s0, s1, s2, s3 T

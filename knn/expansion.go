@@ -33,20 +33,20 @@ func newExpansion[T kernel.Float](points blas.Matrix[T]) expansion[T] {
 	// Let R = ‖x‖ + ‖v‖. The first dim terms sum to at most R²/2 in magnitude.
 	// Centring, rounding ‖v‖² and adding the last two terms lose under 6u·R².
 	// The error of ‖x‖² is shared by all points and cannot change their order.
-	epsilon := kernel.MulError[T](dim+2)/2 + 6*fp.Roundoff[T]() + 2*exactError(dim)
+	epsilon := simd.MulError[T](dim+2)/2 + 6*fp.Roundoff[T]() + 2*exactError(dim)
 	// At squared distance d, R ≤ 2‖x‖ + √d, so R² ≤ 6‖x‖² + 3d: a distant point
 	// widens no bound but its own. A sixteenth more covers second-order terms.
 	epsilon *= 17.0 / 16
 	e.perSqNorm, e.base = 6*epsilon, bound{absolute: underflow[T](dim), relative: 3 * epsilon}
 
-	keyError := kernel.KeyError[T](min(points.Rows, simd.MaxSelect))
+	keyError := simd.KeyError[T](min(points.Rows, simd.MaxSelect))
 	margin := e.base.margin(keyError)
 	e.floor, e.perNorm, e.perScore = T(e.base.absolute/e.perSqNorm), T(margin*e.perSqNorm), T(margin*e.base.relative)
 	e.keyError = T(keyError + 8*fp.Roundoff[T]())
 
 	for i := range e.terms.Rows {
 		e.terms.Row(i)[dim] += T(2 * e.base.absolute)
-		e.terms.Row(i)[dim+1] += T(1.25 * (e.perSqNorm + kernel.SqDistError[T](dim)))
+		e.terms.Row(i)[dim+1] += T(1.25 * (e.perSqNorm + simd.SqDistError[T](dim)))
 	}
 	return e
 }

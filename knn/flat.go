@@ -104,7 +104,7 @@ func (f *flat[T]) rankTile(t *searcher[T], queries blas.Matrix[T]) error {
 	}
 	for l := range open.All {
 		if open.Has(l + 1) {
-			kernel.Prefetch(queries.Row(l + 1))
+			special.Prefetch(queries.Row(l + 1))
 		}
 		if err := f.searchLane(t, l, queries.Row(l)); err != nil {
 			return err

@@ -3,6 +3,7 @@ package knn
 import (
 	"math"
 
+	"github.com/localcode/localcode/internal/special"
 	"github.com/localcode/localcode/kernel"
 )
 
@@ -50,7 +51,7 @@ func (s *scan[T]) measure(members []member, query []T, wide []float64) {
 				boosts[i] = s.lengths[point].boost
 			}
 			if i+4 < len(members) {
-				kernel.Prefetch(s.points.Row(int(members[i+4].index)))
+				special.Prefetch(s.points.Row(int(members[i+4].index)))
 			}
 		}
 		var sums [4]float64

@@ -38,7 +38,7 @@ func (p *panel[T]) load(rows blas.Matrix[T]) {
 	p.ahead = dense.NextTile(rows)
 }
 
-// sqNorms returns ‖x − o‖² for each lane, within [kernel.SqDistError].
+// sqNorms returns ‖x − o‖² for each lane, within [simd.SqDistError].
 func (p *panel[T]) sqNorms() []T { return p.data[(len(p.origin)+1)*kernel.Lanes[T]():] }
 
 // mulAndSelect sets dst[i][lane] to the product of row i of a with the lane's extended row, and takes the k

@@ -5,6 +5,7 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/internal/simd"
 	"github.com/localcode/localcode/kernel"
 )
 
@@ -29,7 +30,7 @@ func (b bound) margin(order float64) float64 { return 1 + 2*b.relative + 8*order
 
 // differenceBound is the bound for estimates summed from differences in T.
 func differenceBound[T kernel.Float](dim int) bound {
-	relative := kernel.SqDistError[T](dim) + exactError(dim)
+	relative := simd.SqDistError[T](dim) + exactError(dim)
 	return bound{absolute: underflow[T](dim), relative: relative * (1 + 2*relative)}
 }
 

@@ -105,7 +105,7 @@ func (s *scan[T]) roundPoints() {
 		switch s.metric {
 		case euclidean:
 			kernel.SqDistRows(s.offsets[lo:hi], s.origin, s.points.Data[lo*s.points.Stride:], s.points.Stride)
-			if longest = math.Sqrt(float64(s.offsets[lo+kernel.ArgMax(s.offsets[lo:hi])])); !screenable[T](longest) {
+			if longest = math.Sqrt(float64(s.offsets[lo+fp.ArgMax(s.offsets[lo:hi])])); !screenable[T](longest) {
 				return
 			}
 		case cosine:

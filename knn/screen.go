@@ -5,6 +5,7 @@ import (
 
 	"github.com/localcode/localcode/internal/fp"
 	"github.com/localcode/localcode/internal/sample"
+	"github.com/localcode/localcode/internal/simd"
 	"github.com/localcode/localcode/internal/special"
 	"github.com/localcode/localcode/kernel"
 )
@@ -103,7 +104,7 @@ func (s *screen[T]) allowForRounding(most float64) {
 
 // spanError bounds what floating point adds to the error of a screened distance, for each unit of (‖x‖ + ‖v‖)².
 func spanError[T kernel.Float](dim int) float64 {
-	return kernel.SqDistError[T](dim) + 2*exactError(dim) + 16*fp.Roundoff[T]()
+	return simd.SqDistError[T](dim) + 2*exactError(dim) + 16*fp.Roundoff[T]()
 }
 
 // screenable reports whether a length is so far from underflow and overflow

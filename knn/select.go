@@ -75,9 +75,9 @@ func (t *searcher[T]) crowded(s selection) simd.LaneSet {
 	lanes, n := len(t.Slack), min(s.keys, t.K+1)
 	if n > t.K { // the next stands for all that were not taken
 		next := t.SqDist[t.K*lanes : n*lanes]
-		kernel.Rescale(next, next, T(fp.Tiny[T]()), T(1-kernel.KeyError[T](s.size)-4*fp.Roundoff[T]()))
+		kernel.Rescale(next, next, T(fp.Tiny[T]()), T(1-simd.KeyError[T](s.size)-4*fp.Roundoff[T]()))
 	}
-	return special.CrowdedLanes(t.SqDist[:n*lanes], t.Slack, n)
+	return special.NearTieLanes(t.SqDist[:n*lanes], t.Slack, n)
 }
 
 // acceptLeast takes the least of the scores of all the points, for the query of r,
@@ -87,7 +87,7 @@ func (t *searcher[T]) acceptLeast(lane int, r *ranking[T]) bool {
 	scores, least := t.scores[:padded(n)], t.SqDist[:cap(t.SqDist)]
 	pad(scores, n)
 	kernel.Smallest(t.Index[lane:cap(t.Index)], least[lane:], scores, min(t.K+1, n))
-	slack := r.bound.at(float64(t.SqDist[(t.K-1)*lanes+lane])) * r.bound.margin(kernel.KeyError[T](n))
+	slack := r.bound.at(float64(t.SqDist[(t.K-1)*lanes+lane])) * r.bound.margin(simd.KeyError[T](n))
 	t.Slack[lane] = roundUp[T](slack)
 	return t.clear(lane, slack)
 }
@@ -102,7 +102,7 @@ func (t *searcher[T]) clear(lane int, slack float64) bool {
 	}
 	// The next stands for all that were not taken.
 	last, next := float64(t.SqDist[(t.K-1)*lanes+lane]), float64(t.SqDist[:cap(t.SqDist)][t.K*lanes+lane])
-	return last < fp.Huge[T]()/4 && (n == t.K || next*(1-kernel.KeyError[T](n))-fp.Tiny[T]()-last > 2*slack)
+	return last < fp.Huge[T]()/4 && (n == t.K || next*(1-simd.KeyError[T](n))-fp.Tiny[T]()-last > 2*slack)
 }
 
 // offerChunk offers a lane's ranking every point of the chunk that might enter
@@ -110,7 +110,7 @@ func (t *searcher[T]) clear(lane int, slack float64) bool {
 func (t *searcher[T]) offerChunk(lane int, s selection) bool {
 	lanes, r, index := len(t.Slack), &t.rankings[lane], t.Index[:cap(t.Index)]
 	scores, stride := t.estimates(lane)
-	shrink, lowest := 1-kernel.KeyError[T](s.size), math.Inf(-1) // of the estimates not yet offered
+	shrink, lowest := 1-simd.KeyError[T](s.size), math.Inf(-1) // of the estimates not yet offered
 	for j := range s.measured {
 		r.offer(index[j*lanes+lane], float64(t.SqDist[j*lanes+lane]))
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/internal/special"
 	"github.com/localcode/localcode/kernel"
 )
 
@@ -92,7 +93,7 @@ func (b *block[T]) estimate(members []member, query []T) {
 	for i, m := range members {
 		const ahead = 2
 		if i+ahead < len(members) {
-			kernel.Prefetch(b.points.Row(int(members[i+ahead].index)))
+			special.Prefetch(b.points.Row(int(members[i+ahead].index)))
 		}
 		members[i].distance = float64(kernel.SqDist(query, b.points.Row(int(m.index))))
 	}

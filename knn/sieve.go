@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/localcode/localcode/internal/special"
 	"github.com/localcode/localcode/kernel"
 )
 
@@ -57,7 +58,7 @@ func (s *sieve[T]) pour(first int, estimates []T) {
 		return
 	}
 
-	kernel.Prefetch(s.order[first:][:len(estimates)])
+	special.Prefetch(s.order[first:][:len(estimates)])
 	keys, count := s.keys[:cap(r.best)], s.count
 	for ; near != 0; near, count = near&(near-1), count+1 {
 		i := bits.TrailingZeros64(near)

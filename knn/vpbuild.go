@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/special"
 	"github.com/localcode/localcode/kernel"
 )
 
@@ -73,7 +74,7 @@ func (t *vpTree[T]) measureFrom(vantage []T, members []member) {
 	for i, m := range members {
 		const ahead = 4
 		if i+ahead < len(members) {
-			kernel.Prefetch(t.points.Row(int(members[i+ahead].index)))
+			special.Prefetch(t.points.Row(int(members[i+ahead].index)))
 		}
 		members[i].distance = measure(vantage, t.points.Row(int(m.index)))
 	}

@@ -56,29 +56,29 @@ func (p precision) dotPicked() {
 	finish()
 }
 
-// eachPlace emits body for each element of the argument places, with the address in a of
+// eachPosition emits body for each element of the argument positions, with the address in a of
 // the row before it, the stride in bytes, and its fraction of the way to the next row.
-func (p precision) eachPlace(a reg.Register, body func(row, stride reg.Register, beyond reg.VecVirtual)) {
-	places, last, stride := arg("places"), arg("last"), scaledArg("stride", p.size)
+func (p precision) eachPosition(a reg.Register, body func(row, stride reg.Register, fraction reg.VecVirtual)) {
+	positions, last, stride := arg("positions"), arg("last"), scaledArg("stride", p.size)
 	// A fraction becomes the low bits of a float whose last place is worth 2⁻¹⁶.
 	offset := p.splatValue(0x1p7)
 	if p.size == 8 {
 		offset = p.splatValue(0x1p36)
 	}
 	low := p.splat(0xffff, 0xffff)
-	countDown(arg("lenPlaces"), 1, func() {
-		row, beyond := GP64(), vec()
-		MOVWQZX(at(places, 2), row)
+	countDown(arg("lenPositions"), 1, func() {
+		row, fraction := GP64(), vec()
+		MOVWQZX(at(positions, 2), row)
 		CMPQ(row, last)
 		CMOVQGT(last, row)
 		IMULQ(stride, row)
 		ADDQ(a, row)
-		VBROADCASTSS(at(places, 0), beyond)
-		VANDPS(low, beyond, beyond)
-		VORPS(offset, beyond, beyond)
-		p.sub(offset, beyond, beyond)
-		body(row, stride, beyond)
-		advance(4, places)
+		VBROADCASTSS(at(positions, 0), fraction)
+		VANDPS(low, fraction, fraction)
+		VORPS(offset, fraction, fraction)
+		p.sub(offset, fraction, fraction)
+		body(row, stride, fraction)
+		advance(4, positions)
 	})
 }
 
@@ -94,16 +94,16 @@ func (p precision) eachStrip(body func(vectors int, x, a reg.Register)) {
 }
 
 func (p precision) addBetween() {
-	p.function("addBetween", "func(x, a *T, places *uint32, lenPlaces, stride, last int)")
+	p.function("addBetween", "func(x, a *T, positions *uint32, lenPositions, stride, last int)")
 	p.eachStrip(func(vectors int, x, a reg.Register) {
 		// Two sums for each vector do not wait for each other.
 		sums, slopes := zeros(vectors), zeros(vectors)
-		p.eachPlace(a, func(row, stride reg.Register, beyond reg.VecVirtual) {
+		p.eachPosition(a, func(row, stride reg.Register, fraction reg.VecVirtual) {
 			for v := range vectors {
 				before := load(at(row, v*vector))
 				p.add(before, sums[v], sums[v])
 				p.sub(atIndex(row, stride, v*vector), before, before)
-				p.fnma(before, beyond, slopes[v])
+				p.fnma(before, fraction, slopes[v])
 			}
 		})
 		for v, sum := range sums {
@@ -116,15 +116,15 @@ func (p precision) addBetween() {
 }
 
 func (p precision) spreadBetween() {
-	p.function("spreadBetween", "func(a, x *T, places *uint32, lenPlaces, stride, last int)")
+	p.function("spreadBetween", "func(a, x *T, positions *uint32, lenPositions, stride, last int)")
 	p.eachStrip(func(vectors int, x, a reg.Register) {
 		strip := make([]reg.VecVirtual, vectors)
 		for v := range strip {
 			strip[v] = load(at(x, v*vector))
 		}
-		p.eachPlace(a, func(row, stride reg.Register, beyond reg.VecVirtual) {
+		p.eachPosition(a, func(row, stride reg.Register, fraction reg.VecVirtual) {
 			for v, xv := range strip {
-				part := result(p.mul, xv, beyond)
+				part := result(p.mul, xv, fraction)
 				rest := result(p.sub, xv, part)
 				p.add(at(row, v*vector), rest, rest)
 				p.add(atIndex(row, stride, v*vector), part, part)
@@ -137,20 +137,20 @@ func (p precision) spreadBetween() {
 }
 
 func (p precision) adam() {
-	p.function("adam", "func(w, grad, mean, square *T, lenW int, rate, keep, fast, slow, floor T)", "is adamGo for whole vectors.")
+	p.function("adam", "func(w, grad, mean, square *T, lenW int, rate, decayFactor, oneMinusBeta1, oneMinusBeta2, epsilon T)", "is adamGo for whole vectors.")
 	w, g, mean, square := arg("w"), arg("grad"), arg("mean"), arg("square")
-	rate, keep, fast, slow, floor := p.splatArg("rate"), p.splatArg("keep"), p.splatArg("fast"), p.splatArg("slow"), p.splatArg("floor")
+	rate, decayFactor, oneMinusBeta1, oneMinusBeta2, epsilon := p.splatArg("rate"), p.splatArg("decayFactor"), p.splatArg("oneMinusBeta1"), p.splatArg("oneMinusBeta2"), p.splatArg("epsilon")
 	nothing := zeros(1)[0]
 	countDown(arg("lenW"), p.width(), func() {
-		gradient, m, v := result(p.add, floor, at(g, 0)), load(at(mean, 0)), load(at(square, 0))
+		gradient, m, v := result(p.add, epsilon, at(g, 0)), load(at(mean, 0)), load(at(square, 0))
 		VMOVUPS(nothing, at(g, 0))
-		p.fma(result(p.sub, gradient, m), fast, m)
-		p.fma(result(p.sub, result(p.mul, gradient, gradient), v), slow, v)
+		p.fma(result(p.sub, gradient, m), oneMinusBeta1, m)
+		p.fma(result(p.sub, result(p.mul, gradient, gradient), v), oneMinusBeta2, v)
 		VMOVUPS(m, at(mean, 0))
 		VMOVUPS(v, at(square, 0))
-		p.add(floor, v, v)
+		p.add(epsilon, v, v)
 		p.sqrt(v, v)
-		weight := result(p.mul, keep, at(w, 0))
+		weight := result(p.mul, decayFactor, at(w, 0))
 		p.fnma(result(p.div, m, v), rate, weight)
 		VMOVUPS(weight, at(w, 0))
 		advance(vector, w, g, mean, square)

@@ -37,7 +37,7 @@ func main() {
 			p.special()
 		}
 	}
-	if pkg == "kernel" && !wide() {
+	if pkg == "special" && !wide() {
 		prefetch()
 	}
 	Generate()
@@ -87,7 +87,7 @@ func (p precision) special() {
 	p.quantizePanel()
 	p.solveRow()
 	p.locate()
-	p.crowdedLanes()
+	p.nearTieLanes()
 	p.gatherLanes()
 	p.gatherFirstLane()
 	p.eliminateLanes()

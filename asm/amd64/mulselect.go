@@ -19,9 +19,9 @@ const (
 // mulAndSelect merges the keys of one tile of rows while it multiplies the next. The merge
 // runs on units that the product leaves idle, but only if their instructions alternate.
 func (p precision) mulAndSelect() {
-	p.functionWithFrame("mulAndSelect", "func(index *int32, least, values, a, panel, ahead *T, k, n, depth, aStride, positions, pace int)",
+	p.functionWithFrame("mulAndSelect", "func(index *int32, least, values, a, panel, ahead *T, k, n, depth, aStride, positions, aheadStep int)",
 		"is mulAndSelectGo, for k from 1 to 11 and n from 8 on. Three times in a tile it",
-		"prefetches from ahead, and moves on by pace.")
+		"prefetches from ahead, and moves on by aheadStep.")
 	half, ahead := zero(), arg("ahead")
 	repeat(constant(2), 1, func() {
 		found := label("found")
@@ -63,7 +63,7 @@ func (k keying) multiplyingPass(slots int, half, ahead reg.Register) []reg.VecVi
 		for i := range selectPrefetches {
 			others = slices.Insert(others, i*len(others)/selectPrefetches, func() {
 				PREFETCHT1(at(ahead, 0))
-				ADDQ(arg("pace"), ahead)
+				ADDQ(arg("aheadStep"), ahead)
 			})
 		}
 		sums, step := k.productBeside(others, newStrided(a, stride, selectTile), panel), load(at(room, 0))

@@ -6,9 +6,9 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// paceBits is the number of binary places in mulPanel's pace. It must equal
+// stepBits is the number of binary places in mulPanel's aheadStep. It must equal
 // the constant of that name in package kernel.
-const paceBits = 16
+const stepBits = 16
 
 // strided addresses consecutive rows of a matrix with few registers.
 type strided struct {
@@ -65,10 +65,10 @@ func (p precision) sqDistPanel() {
 }
 
 func (p precision) mulPanel() {
-	p.function("mulPanel", "func(c, a, panel, ahead *T, rows, depth, cStride, aStride, pace int, add bool)",
+	p.function("mulPanel", "func(c, a, panel, ahead *T, rows, depth, cStride, aStride, aheadStep int, add bool)",
 		"is, for depth > 0 and with c taken as zero unless add is set,", "",
 		"\tfor i := range rows { for l := range lanes { c[i*cStride+l] += dot(a[i*aStride:][:depth], panel[:depth][l]) } }", "",
-		"Every four steps of a tile it prefetches from ahead, and moves on by pace for",
+		"Every four steps of a tile it prefetches from ahead, and moves on by aheadStep for",
 		"each row of the tile, but by no more than a cache line.")
 	heights := []int{6, 4, 2, 1}
 	if wide() {
@@ -76,13 +76,13 @@ func (p precision) mulPanel() {
 	}
 	ahead, fetched := arg("ahead"), zero()
 	p.eachTile(heights, func(t tile) {
-		panel, pace := arg("panel"), spill(atMost(cacheLine<<paceBits, scaledArg("pace", t.height)))
+		panel, aheadStep := arg("panel"), spill(atMost(cacheLine<<stepBits, scaledArg("aheadStep", t.height)))
 		t.multiply(2, func(k, steps int) []reg.VecVirtual {
 			if k == 0 && steps > 1 {
 				offset := clone(fetched)
-				SHRQ(U8(paceBits), offset)
+				SHRQ(U8(stepBits), offset)
 				PREFETCHT1(atIndex(ahead, offset, 0))
-				ADDQ(pace, fetched)
+				ADDQ(aheadStep, fetched)
 			}
 			b := loadGroup(at(panel, k*group))
 			if k == steps-1 {

@@ -36,7 +36,7 @@ func (p precision) toFloats(sums []reg.VecVirtual) (floats []reg.VecVirtual) {
 }
 
 func (p precision) screenPanel() {
-	p.function("screenPanel", "func(c *T, a, q *int32, offsets, base, factor, ahead *T, lenOffsets, pairs, pace int)", "is screenPanelGo, for pairs > 0.")
+	p.function("screenPanel", "func(c *T, a, q *int32, offsets, base, factor, ahead *T, lenOffsets, pairs, aheadStep int)", "is screenPanelGo, for pairs > 0.")
 	c, offsets, rows := spill(arg("c")), spill(arg("offsets")), spill(arg("lenOffsets"))
 	a, stride := arg("a"), scaledArg("pairs", 4)
 	vectors, ahead := p.pairVectors(), arg("ahead")
@@ -52,7 +52,7 @@ func (p precision) screenPanel() {
 					for k := range unroll {
 						if height == tallest && k%2 == 1 {
 							PREFETCHT1(at(ahead, 0))
-							ADDQ(arg("pace"), ahead)
+							ADDQ(arg("aheadStep"), ahead)
 						}
 						b := make([]reg.VecVirtual, vectors)
 						for v := range b {

@@ -110,8 +110,8 @@ func (p precision) resolveKeys() {
 	})
 }
 
-func (p precision) crowdedLanes() {
-	p.function("crowdedLanes", "func(values, slack *T, n int) uint64")
+func (p precision) nearTieLanes() {
+	p.function("nearTieLanes", "func(values, slack *T, n int) uint64")
 	values, gap, apart := arg("values"), loadGroup(at(arg("slack"), 0)), p.allLanes()
 	gap.combine(p.add, gap)
 	i := constant(group)

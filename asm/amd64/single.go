@@ -53,8 +53,8 @@ func (p precision) mulRow() {
 	finish()
 }
 
-// fan must equal the constant of that name in package kernel.
-const fan = 16
+// fanOut must equal the constant of that name in package kernel.
+const fanOut = 16
 
 func (p precision) locate() {
 	p.function("locate", "func(index *int32, weight, x, keys *T, plan *int32, lenPlan int) int")
@@ -72,7 +72,7 @@ func (p precision) locate() {
 		ADDQ(k, node)
 		// The keys ascend, so the highest bit counts those after the first that lie below v.
 		MOVQ(U32(1), below)
-		for i := 0; i < fan; i += p.width() {
+		for i := 0; i < fanOut; i += p.width() {
 			bits := p.greater(v, Mem{Base: keys, Index: node, Scale: uint8(p.size), Disp: i * p.size}).toBits()
 			if i > 0 {
 				SHLQ(U8(i), bits)

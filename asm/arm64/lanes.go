@@ -101,8 +101,8 @@ func (p precision) decayLanes() {
 	})
 }
 
-func (p precision) crowdedLanes() {
-	p.function("crowdedLanes", "(values, slack *T, n int) uint64", "", func() {
+func (p precision) nearTieLanes() {
+	p.function("nearTieLanes", "(values, slack *T, n int) uint64", "", func() {
 		values, n, gap, allSet := arg("values"), arg("n"), load(arg("slack"), 0, group), constant(-1)
 		each(p.add, gap, gap, gap)
 		apart := several(len(gap), func() vector { return p.splatBits(allSet) })

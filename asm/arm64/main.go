@@ -30,7 +30,7 @@ func main() {
 			p.special()
 		}
 	}
-	if pkg == "kernel" {
+	if pkg == "special" {
 		prefetch()
 	}
 	name := filepath.Join(os.Args[1], "neon_arm64")
@@ -69,7 +69,7 @@ func (p precision) special() {
 	p.gatherFirstLane()
 	p.eliminateLanes()
 	p.restoreLanes()
-	p.crowdedLanes()
+	p.nearTieLanes()
 	p.leastLanes()
 	p.absSumLanes()
 	p.scaleLanes()

@@ -1,9 +1,9 @@
 package main
 
-// These must equal SumBlock and paceBits in package kernel.
+// These must equal SumBlock and stepBits in package kernel.
 const (
 	sumBlock = 64
-	paceBits = 16
+	stepBits = 16
 )
 
 // unroll is the number of steps that a tile takes on one load from each row of a.
@@ -81,19 +81,19 @@ func (t tile) steps(sums [][]vector, a []register, b register, n int) {
 }
 
 func (p precision) mulPanel() {
-	p.function("mulPanel", "(c, a, panel, ahead *T, rows, depth, cStride, aStride, pace int, add bool)", "depth > 0", func() {
+	p.function("mulPanel", "(c, a, panel, ahead *T, rows, depth, cStride, aStride, aheadStep int, add bool)", "depth > 0", func() {
 		t, one, ahead, fetched := p.newTile(constant(group)), p.splat("$1.0"), arg("ahead"), constant(0)
 		t.b, t.bytes = arg("panel"), group
 		eachHeight(arg("rows"), func(height int) {
 			t.height = height
-			pace := arg("pace")
-			emit("LSL $%d, %v", log2(height), pace)
-			scope(func() { lower(pace, constant(cacheLine<<paceBits)) })
+			aheadStep := arg("aheadStep")
+			emit("LSL $%d, %v", log2(height), aheadStep)
+			scope(func() { lower(aheadStep, constant(cacheLine<<stepBits)) })
 			t.multiply(one, func() {
 				line := newRegister()
-				emit("ADD %v>>%d, %v, %v", fetched, paceBits, ahead, line)
+				emit("ADD %v>>%d, %v, %v", fetched, stepBits, ahead, line)
 				emit("PRFM (%v), PLDL2KEEP", line)
-				advanceBy(pace, fetched)
+				advanceBy(aheadStep, fetched)
 			})
 			t.moveDown()
 		})

@@ -44,8 +44,8 @@ func (p precision) mulRow() {
 	})
 }
 
-// fan must equal the constant of that name in package kernel.
-const fan = 16
+// fanOut must equal the constant of that name in package kernel.
+const fanOut = 16
 
 func (p precision) locate() {
 	p.function("locate", "(index *int32, weight, x, keys *T, plan *int32, lenPlan int) int", "", func() {
@@ -58,11 +58,11 @@ func (p precision) locate() {
 			v := p.splatAt(element)
 			p.mul(v, v, half)
 			repeat(levels, 1, func() {
-				emit("LSL $%d, %v", log2(fan), k)
+				emit("LSL $%d, %v", log2(fanOut), k)
 				emit("ADD %v, %v, %v", nextWord(plan), k, node)
 				emit("ADD %v<<%d, %v, %[1]v", node, log2(p.size), keys)
 				// Each key below v gives −1 in each of its words. The first does not count.
-				masks := load(node, 0, fan*p.size)
+				masks := load(node, 0, fanOut*p.size)
 				for _, key := range masks {
 					p.greater(key, v, key)
 				}

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/blas/gonum"
 
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/simd"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/testkit"
@@ -60,7 +61,7 @@ func testBareProducts[T kernel.Float](t *testing.T) {
 				want = transposed(want)
 			}
 			peer := bareProduct(make([]T, n*m), rows, anchors, order, block)
-			testkit.Close(t, peer.name, answerOf(t, peer)[:len(want.Data)], want.Data, 100*kernel.MulError[T](dim))
+			testkit.Close(t, peer.name, answerOf(t, peer)[:len(want.Data)], want.Data, 100*simd.MulError[T](dim))
 		}
 	}
 }
@@ -136,7 +137,7 @@ func testCalls[T kernel.Float](t *testing.T, ours, gonums routines[T]) {
 		t.Run(fmt.Sprintf("%s/%T", c.name, T(0)), func(t *testing.T) {
 			match, slow := c.contest(ours, gonums)
 			match.peers = append(match.peers, slow)
-			agree(t, match, 100*kernel.MulError[T](n))
+			agree(t, match, 100*simd.MulError[T](n))
 		})
 	}
 }

@@ -18,7 +18,7 @@ import (
 	"github.com/dmitryikh/leaves"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/fp"
 	"github.com/localcode/localcode/lpc/dataset"
 	"github.com/localcode/localcode/lpc/model"
 )
@@ -113,7 +113,7 @@ func (f forest) side(rows blas.Matrix[float64]) (side, error) {
 			if err := trees.Predict(rows.Row(i), 0, scores[len(scores)-trees.NOutputGroups():]); err != nil {
 				return err
 			}
-			classes[i] = float64(kernel.ArgMax(scores))
+			classes[i] = float64(fp.ArgMax(scores))
 		}
 		return nil
 	}

@@ -1,4 +1,5 @@
-// Package fp describes float32 and float64: their rounding and their range.
+// Package fp describes the rounding and the range of float32 and float64, and has the
+// reductions that are the same plain Go on every processor.
 package fp
 
 import (

@@ -40,8 +40,8 @@ func (s LaneSet) All(yield func(lane int) bool) {
 	}
 }
 
-// PartGroups is the most elements of each lane that one assembly call takes.
-const PartGroups = Chunk / MaxLanes
+// ChunkGroups is the most elements of each lane that one assembly call takes.
+const ChunkGroups = Chunk / MaxLanes
 
 // Group returns element i of every lane.
 func Group[T fp.Float](x []T, i int) []T { return x[i*Lanes[T]():][:Lanes[T]()] }

@@ -7,7 +7,7 @@ package special
 // screenPanelF32AVX2 is screenPanelGo, for pairs > 0.
 //
 //go:noescape
-func screenPanelF32AVX2(c *float32, a *int32, q *int32, offsets *float32, base *float32, factor *float32, ahead *float32, lenOffsets int, pairs int, pace int)
+func screenPanelF32AVX2(c *float32, a *int32, q *int32, offsets *float32, base *float32, factor *float32, ahead *float32, lenOffsets int, pairs int, aheadStep int)
 
 // screenRowsF32AVX2 is screenRowsGo.
 //
@@ -22,17 +22,17 @@ func screenCoarseF32AVX2(dst *float32, a *int32, q *int32, offsets *float32, bas
 // addBetweenF32AVX2 is addBetweenGo.
 //
 //go:noescape
-func addBetweenF32AVX2(x *float32, a *float32, places *uint32, lenPlaces int, stride int, last int)
+func addBetweenF32AVX2(x *float32, a *float32, positions *uint32, lenPositions int, stride int, last int)
 
 // spreadBetweenF32AVX2 is spreadBetweenGo.
 //
 //go:noescape
-func spreadBetweenF32AVX2(a *float32, x *float32, places *uint32, lenPlaces int, stride int, last int)
+func spreadBetweenF32AVX2(a *float32, x *float32, positions *uint32, lenPositions int, stride int, last int)
 
 // adamF32AVX2 is adamGo for whole vectors.
 //
 //go:noescape
-func adamF32AVX2(w *float32, grad *float32, mean *float32, square *float32, lenW int, rate float32, keep float32, fast float32, slow float32, floor float32)
+func adamF32AVX2(w *float32, grad *float32, mean *float32, square *float32, lenW int, rate float32, decayFactor float32, oneMinusBeta1 float32, oneMinusBeta2 float32, epsilon float32)
 
 // quantizeF32AVX2 is quantizeGo, but writes whole vectors.
 //
@@ -54,10 +54,10 @@ func solveRowF32AVX2(x *float32, work *float32, table *float32, index *int32, li
 //go:noescape
 func locateF32AVX2(index *int32, weight *float32, x *float32, keys *float32, plan *int32, lenPlan int) int
 
-// crowdedLanesF32AVX2 is crowdedLanesGo.
+// nearTieLanesF32AVX2 is nearTieLanesGo.
 //
 //go:noescape
-func crowdedLanesF32AVX2(values *float32, slack *float32, n int) uint64
+func nearTieLanesF32AVX2(values *float32, slack *float32, n int) uint64
 
 // gatherLanesF32AVX2 is gatherLanesGo.
 //
@@ -124,7 +124,7 @@ func clampF32AVX2(dst *float32, x *float32, low *float32, high *float32, lenX in
 // screenPanelF64AVX2 is screenPanelGo, for pairs > 0.
 //
 //go:noescape
-func screenPanelF64AVX2(c *float64, a *int32, q *int32, offsets *float64, base *float64, factor *float64, ahead *float64, lenOffsets int, pairs int, pace int)
+func screenPanelF64AVX2(c *float64, a *int32, q *int32, offsets *float64, base *float64, factor *float64, ahead *float64, lenOffsets int, pairs int, aheadStep int)
 
 // screenRowsF64AVX2 is screenRowsGo.
 //
@@ -139,17 +139,17 @@ func screenCoarseF64AVX2(dst *float64, a *int32, q *int32, offsets *float64, bas
 // addBetweenF64AVX2 is addBetweenGo.
 //
 //go:noescape
-func addBetweenF64AVX2(x *float64, a *float64, places *uint32, lenPlaces int, stride int, last int)
+func addBetweenF64AVX2(x *float64, a *float64, positions *uint32, lenPositions int, stride int, last int)
 
 // spreadBetweenF64AVX2 is spreadBetweenGo.
 //
 //go:noescape
-func spreadBetweenF64AVX2(a *float64, x *float64, places *uint32, lenPlaces int, stride int, last int)
+func spreadBetweenF64AVX2(a *float64, x *float64, positions *uint32, lenPositions int, stride int, last int)
 
 // adamF64AVX2 is adamGo for whole vectors.
 //
 //go:noescape
-func adamF64AVX2(w *float64, grad *float64, mean *float64, square *float64, lenW int, rate float64, keep float64, fast float64, slow float64, floor float64)
+func adamF64AVX2(w *float64, grad *float64, mean *float64, square *float64, lenW int, rate float64, decayFactor float64, oneMinusBeta1 float64, oneMinusBeta2 float64, epsilon float64)
 
 // quantizeF64AVX2 is quantizeGo, but writes whole vectors.
 //
@@ -171,10 +171,10 @@ func solveRowF64AVX2(x *float64, work *float64, table *float64, index *int32, li
 //go:noescape
 func locateF64AVX2(index *int32, weight *float64, x *float64, keys *float64, plan *int32, lenPlan int) int
 
-// crowdedLanesF64AVX2 is crowdedLanesGo.
+// nearTieLanesF64AVX2 is nearTieLanesGo.
 //
 //go:noescape
-func crowdedLanesF64AVX2(values *float64, slack *float64, n int) uint64
+func nearTieLanesF64AVX2(values *float64, slack *float64, n int) uint64
 
 // gatherLanesF64AVX2 is gatherLanesGo.
 //
@@ -237,3 +237,8 @@ func extendRowF64AVX2(dst *float64, x *float64, origin *float64, lenX int)
 //
 //go:noescape
 func clampF64AVX2(dst *float64, x *float64, low *float64, high *float64, lenX int)
+
+// prefetchAVX2 asks for every cache line of x.
+//
+//go:noescape
+func prefetchAVX2(x *byte, lenX int)

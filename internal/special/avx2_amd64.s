@@ -14,7 +14,7 @@ DATA tailMasks<>+48(SB)/8, $0x0000000000000000
 DATA tailMasks<>+56(SB)/8, $0x0000000000000000
 GLOBL tailMasks<>(SB), RODATA|NOPTR, $64
 
-// func screenPanelF32AVX2(c *float32, a *int32, q *int32, offsets *float32, base *float32, factor *float32, ahead *float32, lenOffsets int, pairs int, pace int)
+// func screenPanelF32AVX2(c *float32, a *int32, q *int32, offsets *float32, base *float32, factor *float32, ahead *float32, lenOffsets int, pairs int, aheadStep int)
 // Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·screenPanelF32AVX2(SB), NOSPLIT, $24-80
 	MOVQ   c+0(FP), AX
@@ -85,7 +85,7 @@ loop3:
 	VPMADDWD     Y13, Y14, Y12
 	VPADDD       Y12, Y11, Y11
 	PREFETCHT1   (DX)
-	MOVQ         pace+72(FP), R9
+	MOVQ         aheadStep+72(FP), R9
 	ADDQ         R9, DX
 	VMOVUPS      64(DI), Y12
 	VMOVUPS      96(DI), Y13
@@ -152,7 +152,7 @@ loop3:
 	VPMADDWD     Y13, Y14, Y12
 	VPADDD       Y12, Y11, Y11
 	PREFETCHT1   (DX)
-	MOVQ         pace+72(FP), R9
+	MOVQ         aheadStep+72(FP), R9
 	ADDQ         R9, DX
 	VMOVUPS      192(DI), Y12
 	VMOVUPS      224(DI), Y13
@@ -1288,7 +1288,7 @@ done8:
 	VZEROUPPER
 	RET
 
-// func addBetweenF32AVX2(x *float32, a *float32, places *uint32, lenPlaces int, stride int, last int)
+// func addBetweenF32AVX2(x *float32, a *float32, positions *uint32, lenPositions int, stride int, last int)
 // Requires: AVX, AVX2, CMOV, FMA3
 TEXT ·addBetweenF32AVX2(SB), NOSPLIT, $0-48
 	MOVQ x+0(FP), AX
@@ -1302,7 +1302,7 @@ loop1:
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
-	MOVQ         places+16(FP), BX
+	MOVQ         positions+16(FP), BX
 	MOVQ         last+40(FP), SI
 	MOVQ         stride+32(FP), DI
 	IMUL3Q       $0x00000004, DI, DI
@@ -1312,7 +1312,7 @@ loop1:
 	MOVQ         $0x000000000000ffff, R8
 	VMOVQ        R8, X5
 	VBROADCASTSS X5, Y5
-	MOVQ         lenPlaces+24(FP), R8
+	MOVQ         lenPositions+24(FP), R8
 	CMPQ         R8, $0x00000001
 	JL           done4
 
@@ -1356,7 +1356,7 @@ done2:
 	VZEROUPPER
 	RET
 
-// func spreadBetweenF32AVX2(a *float32, x *float32, places *uint32, lenPlaces int, stride int, last int)
+// func spreadBetweenF32AVX2(a *float32, x *float32, positions *uint32, lenPositions int, stride int, last int)
 // Requires: AVX, AVX2, CMOV
 TEXT ·spreadBetweenF32AVX2(SB), NOSPLIT, $0-48
 	MOVQ x+8(FP), AX
@@ -1368,7 +1368,7 @@ TEXT ·spreadBetweenF32AVX2(SB), NOSPLIT, $0-48
 loop1:
 	VMOVUPS      (AX), Y0
 	VMOVUPS      32(AX), Y1
-	MOVQ         places+16(FP), BX
+	MOVQ         positions+16(FP), BX
 	MOVQ         last+40(FP), SI
 	MOVQ         stride+32(FP), DI
 	IMUL3Q       $0x00000004, DI, DI
@@ -1378,7 +1378,7 @@ loop1:
 	MOVQ         $0x000000000000ffff, R8
 	VMOVQ        R8, X3
 	VBROADCASTSS X3, Y3
-	MOVQ         lenPlaces+24(FP), R8
+	MOVQ         lenPositions+24(FP), R8
 	CMPQ         R8, $0x00000001
 	JL           done4
 
@@ -1420,7 +1420,7 @@ done2:
 	VZEROUPPER
 	RET
 
-// func adamF32AVX2(w *float32, grad *float32, mean *float32, square *float32, lenW int, rate float32, keep float32, fast float32, slow float32, floor float32)
+// func adamF32AVX2(w *float32, grad *float32, mean *float32, square *float32, lenW int, rate float32, decayFactor float32, oneMinusBeta1 float32, oneMinusBeta2 float32, epsilon float32)
 // Requires: AVX, FMA3
 TEXT ·adamF32AVX2(SB), NOSPLIT, $0-60
 	MOVQ         w+0(FP), AX
@@ -1428,10 +1428,10 @@ TEXT ·adamF32AVX2(SB), NOSPLIT, $0-60
 	MOVQ         mean+16(FP), DX
 	MOVQ         square+24(FP), BX
 	VBROADCASTSS rate+40(FP), Y0
-	VBROADCASTSS keep+44(FP), Y1
-	VBROADCASTSS fast+48(FP), Y2
-	VBROADCASTSS slow+52(FP), Y3
-	VBROADCASTSS floor+56(FP), Y4
+	VBROADCASTSS decayFactor+44(FP), Y1
+	VBROADCASTSS oneMinusBeta1+48(FP), Y2
+	VBROADCASTSS oneMinusBeta2+52(FP), Y3
+	VBROADCASTSS epsilon+56(FP), Y4
 	VXORPS       Y5, Y5, Y5
 	MOVQ         lenW+32(FP), SI
 	CMPQ         SI, $0x00000008
@@ -4632,9 +4632,9 @@ loop1:
 	VZEROUPPER
 	RET
 
-// func crowdedLanesF32AVX2(values *float32, slack *float32, n int) uint64
+// func nearTieLanesF32AVX2(values *float32, slack *float32, n int) uint64
 // Requires: AVX
-TEXT ·crowdedLanesF32AVX2(SB), NOSPLIT, $0-32
+TEXT ·nearTieLanesF32AVX2(SB), NOSPLIT, $0-32
 	MOVQ    values+0(FP), AX
 	MOVQ    slack+8(FP), CX
 	VMOVUPS (CX), Y0
@@ -5671,7 +5671,7 @@ done6:
 	VZEROUPPER
 	RET
 
-// func screenPanelF64AVX2(c *float64, a *int32, q *int32, offsets *float64, base *float64, factor *float64, ahead *float64, lenOffsets int, pairs int, pace int)
+// func screenPanelF64AVX2(c *float64, a *int32, q *int32, offsets *float64, base *float64, factor *float64, ahead *float64, lenOffsets int, pairs int, aheadStep int)
 // Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·screenPanelF64AVX2(SB), NOSPLIT, $24-80
 	MOVQ   c+0(FP), AX
@@ -5751,7 +5751,7 @@ loop3:
 	VPMADDWD     Y12, Y13, Y12
 	VPADDD       Y12, Y11, Y11
 	PREFETCHT1   (DX)
-	MOVQ         pace+72(FP), R11
+	MOVQ         aheadStep+72(FP), R11
 	ADDQ         R11, DX
 	VMOVUPS      32(R9), Y12
 	VBROADCASTSS 4(BX), Y13
@@ -5828,7 +5828,7 @@ loop3:
 	VPMADDWD     Y12, Y13, Y12
 	VPADDD       Y12, Y11, Y11
 	PREFETCHT1   (DX)
-	MOVQ         pace+72(FP), R11
+	MOVQ         aheadStep+72(FP), R11
 	ADDQ         R11, DX
 	VMOVUPS      96(R9), Y12
 	VBROADCASTSS 12(BX), Y13
@@ -7062,7 +7062,7 @@ done8:
 	VZEROUPPER
 	RET
 
-// func addBetweenF64AVX2(x *float64, a *float64, places *uint32, lenPlaces int, stride int, last int)
+// func addBetweenF64AVX2(x *float64, a *float64, positions *uint32, lenPositions int, stride int, last int)
 // Requires: AVX, AVX2, CMOV, FMA3
 TEXT ·addBetweenF64AVX2(SB), NOSPLIT, $0-48
 	MOVQ x+0(FP), AX
@@ -7080,7 +7080,7 @@ loop1:
 	VXORPS       Y5, Y5, Y5
 	VXORPS       Y6, Y6, Y6
 	VXORPS       Y7, Y7, Y7
-	MOVQ         places+16(FP), BX
+	MOVQ         positions+16(FP), BX
 	MOVQ         last+40(FP), SI
 	MOVQ         stride+32(FP), DI
 	IMUL3Q       $0x00000008, DI, DI
@@ -7093,7 +7093,7 @@ loop1:
 	MOVQ         $0x000000000000ffff, R8
 	VMOVQ        R8, X9
 	VBROADCASTSD X9, Y9
-	MOVQ         lenPlaces+24(FP), R8
+	MOVQ         lenPositions+24(FP), R8
 	CMPQ         R8, $0x00000001
 	JL           done4
 
@@ -7151,7 +7151,7 @@ done2:
 	VZEROUPPER
 	RET
 
-// func spreadBetweenF64AVX2(a *float64, x *float64, places *uint32, lenPlaces int, stride int, last int)
+// func spreadBetweenF64AVX2(a *float64, x *float64, positions *uint32, lenPositions int, stride int, last int)
 // Requires: AVX, AVX2, CMOV
 TEXT ·spreadBetweenF64AVX2(SB), NOSPLIT, $0-48
 	MOVQ x+8(FP), AX
@@ -7165,7 +7165,7 @@ loop1:
 	VMOVUPS      32(AX), Y1
 	VMOVUPS      64(AX), Y2
 	VMOVUPS      96(AX), Y3
-	MOVQ         places+16(FP), BX
+	MOVQ         positions+16(FP), BX
 	MOVQ         last+40(FP), SI
 	MOVQ         stride+32(FP), DI
 	IMUL3Q       $0x00000008, DI, DI
@@ -7178,7 +7178,7 @@ loop1:
 	MOVQ         $0x000000000000ffff, R8
 	VMOVQ        R8, X5
 	VBROADCASTSD X5, Y5
-	MOVQ         lenPlaces+24(FP), R8
+	MOVQ         lenPositions+24(FP), R8
 	CMPQ         R8, $0x00000001
 	JL           done4
 
@@ -7232,7 +7232,7 @@ done2:
 	VZEROUPPER
 	RET
 
-// func adamF64AVX2(w *float64, grad *float64, mean *float64, square *float64, lenW int, rate float64, keep float64, fast float64, slow float64, floor float64)
+// func adamF64AVX2(w *float64, grad *float64, mean *float64, square *float64, lenW int, rate float64, decayFactor float64, oneMinusBeta1 float64, oneMinusBeta2 float64, epsilon float64)
 // Requires: AVX, FMA3
 TEXT ·adamF64AVX2(SB), NOSPLIT, $0-80
 	MOVQ         w+0(FP), AX
@@ -7240,10 +7240,10 @@ TEXT ·adamF64AVX2(SB), NOSPLIT, $0-80
 	MOVQ         mean+16(FP), DX
 	MOVQ         square+24(FP), BX
 	VBROADCASTSD rate+40(FP), Y0
-	VBROADCASTSD keep+48(FP), Y1
-	VBROADCASTSD fast+56(FP), Y2
-	VBROADCASTSD slow+64(FP), Y3
-	VBROADCASTSD floor+72(FP), Y4
+	VBROADCASTSD decayFactor+48(FP), Y1
+	VBROADCASTSD oneMinusBeta1+56(FP), Y2
+	VBROADCASTSD oneMinusBeta2+64(FP), Y3
+	VBROADCASTSD epsilon+72(FP), Y4
 	VXORPS       Y5, Y5, Y5
 	MOVQ         lenW+32(FP), SI
 	CMPQ         SI, $0x00000004
@@ -11122,9 +11122,9 @@ loop1:
 	VZEROUPPER
 	RET
 
-// func crowdedLanesF64AVX2(values *float64, slack *float64, n int) uint64
+// func nearTieLanesF64AVX2(values *float64, slack *float64, n int) uint64
 // Requires: AVX
-TEXT ·crowdedLanesF64AVX2(SB), NOSPLIT, $0-32
+TEXT ·nearTieLanesF64AVX2(SB), NOSPLIT, $0-32
 	MOVQ    values+0(FP), AX
 	MOVQ    slack+8(FP), CX
 	VMOVUPS (CX), Y0
@@ -12126,4 +12126,24 @@ loop5:
 
 done6:
 	VZEROUPPER
+	RET
+
+// func prefetchAVX2(x *byte, lenX int)
+// Requires: MMX+
+TEXT ·prefetchAVX2(SB), NOSPLIT, $0-16
+	MOVQ       x+0(FP), AX
+	MOVQ       lenX+8(FP), CX
+	PREFETCHT0 -1(AX)(CX*1)
+	CMPQ       CX, $0x00000040
+	JL         done8
+
+loop7:
+	PREFETCHT0 (AX)
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000040, CX
+	CMPQ       CX, $0x00000040
+	JGE        loop7
+
+done8:
+	PREFETCHT0 (AX)
 	RET

@@ -4,7 +4,7 @@
 
 #include "textflag.h"
 
-// func screenPanelF32AVX512(c *float32, a *int32, q *int32, offsets *float32, base *float32, factor *float32, ahead *float32, lenOffsets int, pairs int, pace int)
+// func screenPanelF32AVX512(c *float32, a *int32, q *int32, offsets *float32, base *float32, factor *float32, ahead *float32, lenOffsets int, pairs int, aheadStep int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, MMX+
 TEXT ·screenPanelF32AVX512(SB), NOSPLIT, $24-80
 	MOVQ   c+0(FP), AX
@@ -121,7 +121,7 @@ loop3:
 	VPMADDWD     Z25, Z26, Z24
 	VPADDD       Z24, Z23, Z23
 	PREFETCHT1   (DX)
-	MOVQ         pace+72(FP), R11
+	MOVQ         aheadStep+72(FP), R11
 	ADDQ         R11, DX
 	VMOVUPS      128(R9), Z24
 	VMOVUPS      192(R9), Z25
@@ -248,7 +248,7 @@ loop3:
 	VPMADDWD     Z25, Z26, Z24
 	VPADDD       Z24, Z23, Z23
 	PREFETCHT1   (DX)
-	MOVQ         pace+72(FP), R11
+	MOVQ         aheadStep+72(FP), R11
 	ADDQ         R11, DX
 	VMOVUPS      384(R9), Z24
 	VMOVUPS      448(R9), Z25
@@ -1428,7 +1428,7 @@ done8:
 	VZEROUPPER
 	RET
 
-// func addBetweenF32AVX512(x *float32, a *float32, places *uint32, lenPlaces int, stride int, last int)
+// func addBetweenF32AVX512(x *float32, a *float32, positions *uint32, lenPositions int, stride int, last int)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV
 TEXT ·addBetweenF32AVX512(SB), NOSPLIT, $0-48
 	MOVQ x+0(FP), AX
@@ -1440,7 +1440,7 @@ TEXT ·addBetweenF32AVX512(SB), NOSPLIT, $0-48
 loop1:
 	VXORPS       Z0, Z0, Z0
 	VXORPS       Z1, Z1, Z1
-	MOVQ         places+16(FP), BX
+	MOVQ         positions+16(FP), BX
 	MOVQ         last+40(FP), SI
 	MOVQ         stride+32(FP), DI
 	IMUL3Q       $0x00000004, DI, DI
@@ -1450,7 +1450,7 @@ loop1:
 	MOVQ         $0x000000000000ffff, R8
 	VMOVQ        R8, X3
 	VBROADCASTSS X3, Z3
-	MOVQ         lenPlaces+24(FP), R8
+	MOVQ         lenPositions+24(FP), R8
 	CMPQ         R8, $0x00000001
 	JL           done4
 
@@ -1487,7 +1487,7 @@ done2:
 	VZEROUPPER
 	RET
 
-// func spreadBetweenF32AVX512(a *float32, x *float32, places *uint32, lenPlaces int, stride int, last int)
+// func spreadBetweenF32AVX512(a *float32, x *float32, positions *uint32, lenPositions int, stride int, last int)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV
 TEXT ·spreadBetweenF32AVX512(SB), NOSPLIT, $0-48
 	MOVQ x+8(FP), AX
@@ -1498,7 +1498,7 @@ TEXT ·spreadBetweenF32AVX512(SB), NOSPLIT, $0-48
 
 loop1:
 	VMOVUPS      (AX), Z0
-	MOVQ         places+16(FP), BX
+	MOVQ         positions+16(FP), BX
 	MOVQ         last+40(FP), SI
 	MOVQ         stride+32(FP), DI
 	IMUL3Q       $0x00000004, DI, DI
@@ -1508,7 +1508,7 @@ loop1:
 	MOVQ         $0x000000000000ffff, R8
 	VMOVQ        R8, X2
 	VBROADCASTSS X2, Z2
-	MOVQ         lenPlaces+24(FP), R8
+	MOVQ         lenPositions+24(FP), R8
 	CMPQ         R8, $0x00000001
 	JL           done4
 
@@ -1544,7 +1544,7 @@ done2:
 	VZEROUPPER
 	RET
 
-// func adamF32AVX512(w *float32, grad *float32, mean *float32, square *float32, lenW int, rate float32, keep float32, fast float32, slow float32, floor float32)
+// func adamF32AVX512(w *float32, grad *float32, mean *float32, square *float32, lenW int, rate float32, decayFactor float32, oneMinusBeta1 float32, oneMinusBeta2 float32, epsilon float32)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·adamF32AVX512(SB), NOSPLIT, $0-60
 	MOVQ         w+0(FP), AX
@@ -1552,10 +1552,10 @@ TEXT ·adamF32AVX512(SB), NOSPLIT, $0-60
 	MOVQ         mean+16(FP), DX
 	MOVQ         square+24(FP), BX
 	VBROADCASTSS rate+40(FP), Z0
-	VBROADCASTSS keep+44(FP), Z1
-	VBROADCASTSS fast+48(FP), Z2
-	VBROADCASTSS slow+52(FP), Z3
-	VBROADCASTSS floor+56(FP), Z4
+	VBROADCASTSS decayFactor+44(FP), Z1
+	VBROADCASTSS oneMinusBeta1+48(FP), Z2
+	VBROADCASTSS oneMinusBeta2+52(FP), Z3
+	VBROADCASTSS epsilon+56(FP), Z4
 	VXORPS       Z5, Z5, Z5
 	MOVQ         lenW+32(FP), SI
 	CMPQ         SI, $0x00000010
@@ -4640,9 +4640,9 @@ loop1:
 	VZEROUPPER
 	RET
 
-// func crowdedLanesF32AVX512(values *float32, slack *float32, n int) uint64
+// func nearTieLanesF32AVX512(values *float32, slack *float32, n int) uint64
 // Requires: AVX, AVX512BW, AVX512F
-TEXT ·crowdedLanesF32AVX512(SB), NOSPLIT, $0-32
+TEXT ·nearTieLanesF32AVX512(SB), NOSPLIT, $0-32
 	MOVQ    values+0(FP), AX
 	MOVQ    slack+8(FP), CX
 	VMOVUPS (CX), Z0
@@ -5584,7 +5584,7 @@ skip3:
 	MOVSS         X0, ret+16(FP)
 	RET
 
-// func screenPanelF64AVX512(c *float64, a *int32, q *int32, offsets *float64, base *float64, factor *float64, ahead *float64, lenOffsets int, pairs int, pace int)
+// func screenPanelF64AVX512(c *float64, a *int32, q *int32, offsets *float64, base *float64, factor *float64, ahead *float64, lenOffsets int, pairs int, aheadStep int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, MMX+
 TEXT ·screenPanelF64AVX512(SB), NOSPLIT, $24-80
 	MOVQ   c+0(FP), AX
@@ -5664,7 +5664,7 @@ loop3:
 	VPMADDWD     Z12, Z13, Z12
 	VPADDD       Z12, Z11, Z11
 	PREFETCHT1   (DX)
-	MOVQ         pace+72(FP), R11
+	MOVQ         aheadStep+72(FP), R11
 	ADDQ         R11, DX
 	VMOVUPS      64(R9), Z12
 	VBROADCASTSS 4(BX), Z13
@@ -5741,7 +5741,7 @@ loop3:
 	VPMADDWD     Z12, Z13, Z12
 	VPADDD       Z12, Z11, Z11
 	PREFETCHT1   (DX)
-	MOVQ         pace+72(FP), R11
+	MOVQ         aheadStep+72(FP), R11
 	ADDQ         R11, DX
 	VMOVUPS      192(R9), Z12
 	VBROADCASTSS 12(BX), Z13
@@ -6847,7 +6847,7 @@ done8:
 	VZEROUPPER
 	RET
 
-// func addBetweenF64AVX512(x *float64, a *float64, places *uint32, lenPlaces int, stride int, last int)
+// func addBetweenF64AVX512(x *float64, a *float64, positions *uint32, lenPositions int, stride int, last int)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV
 TEXT ·addBetweenF64AVX512(SB), NOSPLIT, $0-48
 	MOVQ x+0(FP), AX
@@ -6861,7 +6861,7 @@ loop1:
 	VXORPS       Z1, Z1, Z1
 	VXORPS       Z2, Z2, Z2
 	VXORPS       Z3, Z3, Z3
-	MOVQ         places+16(FP), BX
+	MOVQ         positions+16(FP), BX
 	MOVQ         last+40(FP), SI
 	MOVQ         stride+32(FP), DI
 	IMUL3Q       $0x00000008, DI, DI
@@ -6874,7 +6874,7 @@ loop1:
 	MOVQ         $0x000000000000ffff, R8
 	VMOVQ        R8, X5
 	VBROADCASTSD X5, Z5
-	MOVQ         lenPlaces+24(FP), R8
+	MOVQ         lenPositions+24(FP), R8
 	CMPQ         R8, $0x00000001
 	JL           done4
 
@@ -6918,7 +6918,7 @@ done2:
 	VZEROUPPER
 	RET
 
-// func spreadBetweenF64AVX512(a *float64, x *float64, places *uint32, lenPlaces int, stride int, last int)
+// func spreadBetweenF64AVX512(a *float64, x *float64, positions *uint32, lenPositions int, stride int, last int)
 // Requires: AVX, AVX512DQ, AVX512F, CMOV
 TEXT ·spreadBetweenF64AVX512(SB), NOSPLIT, $0-48
 	MOVQ x+8(FP), AX
@@ -6930,7 +6930,7 @@ TEXT ·spreadBetweenF64AVX512(SB), NOSPLIT, $0-48
 loop1:
 	VMOVUPS      (AX), Z0
 	VMOVUPS      64(AX), Z1
-	MOVQ         places+16(FP), BX
+	MOVQ         positions+16(FP), BX
 	MOVQ         last+40(FP), SI
 	MOVQ         stride+32(FP), DI
 	IMUL3Q       $0x00000008, DI, DI
@@ -6943,7 +6943,7 @@ loop1:
 	MOVQ         $0x000000000000ffff, R8
 	VMOVQ        R8, X3
 	VBROADCASTSD X3, Z3
-	MOVQ         lenPlaces+24(FP), R8
+	MOVQ         lenPositions+24(FP), R8
 	CMPQ         R8, $0x00000001
 	JL           done4
 
@@ -6985,7 +6985,7 @@ done2:
 	VZEROUPPER
 	RET
 
-// func adamF64AVX512(w *float64, grad *float64, mean *float64, square *float64, lenW int, rate float64, keep float64, fast float64, slow float64, floor float64)
+// func adamF64AVX512(w *float64, grad *float64, mean *float64, square *float64, lenW int, rate float64, decayFactor float64, oneMinusBeta1 float64, oneMinusBeta2 float64, epsilon float64)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·adamF64AVX512(SB), NOSPLIT, $0-80
 	MOVQ         w+0(FP), AX
@@ -6993,10 +6993,10 @@ TEXT ·adamF64AVX512(SB), NOSPLIT, $0-80
 	MOVQ         mean+16(FP), DX
 	MOVQ         square+24(FP), BX
 	VBROADCASTSD rate+40(FP), Z0
-	VBROADCASTSD keep+48(FP), Z1
-	VBROADCASTSD fast+56(FP), Z2
-	VBROADCASTSD slow+64(FP), Z3
-	VBROADCASTSD floor+72(FP), Z4
+	VBROADCASTSD decayFactor+48(FP), Z1
+	VBROADCASTSD oneMinusBeta1+56(FP), Z2
+	VBROADCASTSD oneMinusBeta2+64(FP), Z3
+	VBROADCASTSD epsilon+72(FP), Z4
 	VXORPS       Z5, Z5, Z5
 	MOVQ         lenW+32(FP), SI
 	CMPQ         SI, $0x00000008
@@ -10503,9 +10503,9 @@ loop1:
 	VZEROUPPER
 	RET
 
-// func crowdedLanesF64AVX512(values *float64, slack *float64, n int) uint64
+// func nearTieLanesF64AVX512(values *float64, slack *float64, n int) uint64
 // Requires: AVX, AVX512BW, AVX512F
-TEXT ·crowdedLanesF64AVX512(SB), NOSPLIT, $0-32
+TEXT ·nearTieLanesF64AVX512(SB), NOSPLIT, $0-32
 	MOVQ    values+0(FP), AX
 	MOVQ    slack+8(FP), CX
 	VMOVUPS (CX), Z0

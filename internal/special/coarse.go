@@ -15,11 +15,11 @@ const CoarseLimit = 127 << 8
 
 // CoarseRoom returns the length of the operand of [ScreenCoarse], for a number of points and of their elements.
 func CoarseRoom(points, dim int) int {
-	return (points + CoarseBlock - 1) &^ (CoarseBlock - 1) * fours(dim)
+	return (points + CoarseBlock - 1) &^ (CoarseBlock - 1) * coarseWords(dim)
 }
 
-// fours returns the number of words that a point takes.
-func fours(dim int) int { return (dim + 3) / 4 }
+// coarseWords returns the number of words that a point takes.
+func coarseWords(dim int) int { return (dim + 3) / 4 }
 
 // RoundCoarse makes scale·x point i of a, with a byte for each element. No element
 // moves by more than 128, and it returns the sum of their squared moves.
@@ -27,8 +27,8 @@ func fours(dim int) int { return (dim + 3) / 4 }
 // Two elements share a 16-bit integer. One is that integer, and the other is what a shift to the left
 // by 8 makes of it. The second is rounded first, so the first can allow for it.
 func RoundCoarse[T fp.Float](a []int32, i int, x []T, scale float64) (sqMoves float64) {
-	a = a[i/CoarseBlock*CoarseBlock*fours(len(x))+i%CoarseBlock:]
-	for k := range fours(len(x)) {
+	a = a[i/CoarseBlock*CoarseBlock*coarseWords(len(x))+i%CoarseBlock:]
+	for k := range coarseWords(len(x)) {
 		var four [4]float64
 		for j, v := range x[4*k : min(4*k+4, len(x))] {
 			four[j] = float64(v) * scale

@@ -141,7 +141,7 @@ func decayLanesGo[T fp.Float](x, origin, factor []T, n int) {
 // parts yields x[:n] in parts for an assembly call each, with their lengths.
 func parts[T fp.Float](x []T, n int) iter.Seq2[[]T, int] {
 	return func(yield func([]T, int) bool) {
-		for i := 0; i < n && yield(x[i*simd.Lanes[T]():], min(simd.PartGroups, n-i)); i += simd.PartGroups {
+		for i := 0; i < n && yield(x[i*simd.Lanes[T]():], min(simd.ChunkGroups, n-i)); i += simd.ChunkGroups {
 			continue
 		}
 	}

@@ -24,33 +24,33 @@ func absSumLanes[T fp.Float](sum, x []T, n int) {
 	}
 }
 
-func adam[T fp.Float](w, grad, mean, square []T, rate, keep, fast, slow, floor T) {
+func adam[T fp.Float](w, grad, mean, square []T, rate, decayFactor, oneMinusBeta1, oneMinusBeta2, epsilon T) {
 	switch {
 	case simd.Active >= simd.AVX512 && fp.Is32[T]():
-		adamF32AVX512(simd.Pointer[float32](w), simd.Pointer[float32](grad), simd.Pointer[float32](mean), simd.Pointer[float32](square), len(w), float32(rate), float32(keep), float32(fast), float32(slow), float32(floor))
+		adamF32AVX512(simd.Pointer[float32](w), simd.Pointer[float32](grad), simd.Pointer[float32](mean), simd.Pointer[float32](square), len(w), float32(rate), float32(decayFactor), float32(oneMinusBeta1), float32(oneMinusBeta2), float32(epsilon))
 	case simd.Active >= simd.AVX512:
-		adamF64AVX512(simd.Pointer[float64](w), simd.Pointer[float64](grad), simd.Pointer[float64](mean), simd.Pointer[float64](square), len(w), float64(rate), float64(keep), float64(fast), float64(slow), float64(floor))
+		adamF64AVX512(simd.Pointer[float64](w), simd.Pointer[float64](grad), simd.Pointer[float64](mean), simd.Pointer[float64](square), len(w), float64(rate), float64(decayFactor), float64(oneMinusBeta1), float64(oneMinusBeta2), float64(epsilon))
 	case simd.Active >= simd.AVX2 && fp.Is32[T]():
-		adamF32AVX2(simd.Pointer[float32](w), simd.Pointer[float32](grad), simd.Pointer[float32](mean), simd.Pointer[float32](square), len(w), float32(rate), float32(keep), float32(fast), float32(slow), float32(floor))
+		adamF32AVX2(simd.Pointer[float32](w), simd.Pointer[float32](grad), simd.Pointer[float32](mean), simd.Pointer[float32](square), len(w), float32(rate), float32(decayFactor), float32(oneMinusBeta1), float32(oneMinusBeta2), float32(epsilon))
 	case simd.Active >= simd.AVX2:
-		adamF64AVX2(simd.Pointer[float64](w), simd.Pointer[float64](grad), simd.Pointer[float64](mean), simd.Pointer[float64](square), len(w), float64(rate), float64(keep), float64(fast), float64(slow), float64(floor))
+		adamF64AVX2(simd.Pointer[float64](w), simd.Pointer[float64](grad), simd.Pointer[float64](mean), simd.Pointer[float64](square), len(w), float64(rate), float64(decayFactor), float64(oneMinusBeta1), float64(oneMinusBeta2), float64(epsilon))
 	default:
-		adamGo(w, grad, mean, square, rate, keep, fast, slow, floor)
+		adamGo(w, grad, mean, square, rate, decayFactor, oneMinusBeta1, oneMinusBeta2, epsilon)
 	}
 }
 
-func addBetween[T fp.Float](x, a []T, places []uint32, stride, last int) {
+func addBetween[T fp.Float](x, a []T, positions []uint32, stride, last int) {
 	switch {
 	case simd.Active >= simd.AVX512 && fp.Is32[T]():
-		addBetweenF32AVX512(simd.Pointer[float32](x), simd.Pointer[float32](a), simd.Pointer[uint32](places), len(places), stride, last)
+		addBetweenF32AVX512(simd.Pointer[float32](x), simd.Pointer[float32](a), simd.Pointer[uint32](positions), len(positions), stride, last)
 	case simd.Active >= simd.AVX512:
-		addBetweenF64AVX512(simd.Pointer[float64](x), simd.Pointer[float64](a), simd.Pointer[uint32](places), len(places), stride, last)
+		addBetweenF64AVX512(simd.Pointer[float64](x), simd.Pointer[float64](a), simd.Pointer[uint32](positions), len(positions), stride, last)
 	case simd.Active >= simd.AVX2 && fp.Is32[T]():
-		addBetweenF32AVX2(simd.Pointer[float32](x), simd.Pointer[float32](a), simd.Pointer[uint32](places), len(places), stride, last)
+		addBetweenF32AVX2(simd.Pointer[float32](x), simd.Pointer[float32](a), simd.Pointer[uint32](positions), len(positions), stride, last)
 	case simd.Active >= simd.AVX2:
-		addBetweenF64AVX2(simd.Pointer[float64](x), simd.Pointer[float64](a), simd.Pointer[uint32](places), len(places), stride, last)
+		addBetweenF64AVX2(simd.Pointer[float64](x), simd.Pointer[float64](a), simd.Pointer[uint32](positions), len(positions), stride, last)
 	default:
-		addBetweenGo(x, a, places, stride, last)
+		addBetweenGo(x, a, positions, stride, last)
 	}
 }
 
@@ -62,21 +62,6 @@ func clamp[T fp.Float](dst, x, low, high []T) {
 		clampF64AVX2(simd.Pointer[float64](dst), simd.Pointer[float64](x), simd.Pointer[float64](low), simd.Pointer[float64](high), len(x))
 	default:
 		clampGo(dst, x, low, high)
-	}
-}
-
-func crowdedLanes[T fp.Float](values, slack []T, n int) (crowded uint64) {
-	switch {
-	case simd.Active >= simd.AVX512 && fp.Is32[T]():
-		return crowdedLanesF32AVX512(simd.Pointer[float32](values), simd.Pointer[float32](slack), n)
-	case simd.Active >= simd.AVX512:
-		return crowdedLanesF64AVX512(simd.Pointer[float64](values), simd.Pointer[float64](slack), n)
-	case simd.Active >= simd.AVX2 && fp.Is32[T]():
-		return crowdedLanesF32AVX2(simd.Pointer[float32](values), simd.Pointer[float32](slack), n)
-	case simd.Active >= simd.AVX2:
-		return crowdedLanesF64AVX2(simd.Pointer[float64](values), simd.Pointer[float64](slack), n)
-	default:
-		return crowdedLanesGo(values, slack, n)
 	}
 }
 
@@ -181,6 +166,30 @@ func locate[T fp.Float](index []int32, weight, x, keys []T, plan []int32) (n int
 	}
 }
 
+func nearTieLanes[T fp.Float](values, slack []T, n int) (tied uint64) {
+	switch {
+	case simd.Active >= simd.AVX512 && fp.Is32[T]():
+		return nearTieLanesF32AVX512(simd.Pointer[float32](values), simd.Pointer[float32](slack), n)
+	case simd.Active >= simd.AVX512:
+		return nearTieLanesF64AVX512(simd.Pointer[float64](values), simd.Pointer[float64](slack), n)
+	case simd.Active >= simd.AVX2 && fp.Is32[T]():
+		return nearTieLanesF32AVX2(simd.Pointer[float32](values), simd.Pointer[float32](slack), n)
+	case simd.Active >= simd.AVX2:
+		return nearTieLanesF64AVX2(simd.Pointer[float64](values), simd.Pointer[float64](slack), n)
+	default:
+		return nearTieLanesGo(values, slack, n)
+	}
+}
+
+func prefetch(x []byte) {
+	switch {
+	case simd.Active >= simd.AVX2:
+		prefetchAVX2(simd.Pointer[byte](x), len(x))
+	default:
+		prefetchGo(x)
+	}
+}
+
 func quantize[T fp.Float](dst []int32, x, origin []T, scale T) {
 	switch {
 	case simd.Active >= simd.AVX512 && fp.Is32[T]():
@@ -275,22 +284,22 @@ func screenCoarse[T fp.Float](dst []T, a, q []int32, offsets []T, base, factor T
 	}
 }
 
-func screenPanel[T fp.Float](c []T, a, q []int32, pairs int, offsets, base, factor, ahead []T, pace int) {
+func screenPanel[T fp.Float](c []T, a, q []int32, pairs int, offsets, base, factor, ahead []T, aheadStep int) {
 	switch {
 	case simd.Active >= simd.VNNI && fp.Is32[T]():
-		screenPanelF32VNNI(simd.Pointer[float32](c), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float32](offsets), simd.Pointer[float32](base), simd.Pointer[float32](factor), simd.Pointer[float32](ahead), len(offsets), pairs, pace)
+		screenPanelF32VNNI(simd.Pointer[float32](c), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float32](offsets), simd.Pointer[float32](base), simd.Pointer[float32](factor), simd.Pointer[float32](ahead), len(offsets), pairs, aheadStep)
 	case simd.Active >= simd.VNNI:
-		screenPanelF64VNNI(simd.Pointer[float64](c), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float64](offsets), simd.Pointer[float64](base), simd.Pointer[float64](factor), simd.Pointer[float64](ahead), len(offsets), pairs, pace)
+		screenPanelF64VNNI(simd.Pointer[float64](c), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float64](offsets), simd.Pointer[float64](base), simd.Pointer[float64](factor), simd.Pointer[float64](ahead), len(offsets), pairs, aheadStep)
 	case simd.Active >= simd.AVX512 && fp.Is32[T]():
-		screenPanelF32AVX512(simd.Pointer[float32](c), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float32](offsets), simd.Pointer[float32](base), simd.Pointer[float32](factor), simd.Pointer[float32](ahead), len(offsets), pairs, pace)
+		screenPanelF32AVX512(simd.Pointer[float32](c), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float32](offsets), simd.Pointer[float32](base), simd.Pointer[float32](factor), simd.Pointer[float32](ahead), len(offsets), pairs, aheadStep)
 	case simd.Active >= simd.AVX512:
-		screenPanelF64AVX512(simd.Pointer[float64](c), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float64](offsets), simd.Pointer[float64](base), simd.Pointer[float64](factor), simd.Pointer[float64](ahead), len(offsets), pairs, pace)
+		screenPanelF64AVX512(simd.Pointer[float64](c), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float64](offsets), simd.Pointer[float64](base), simd.Pointer[float64](factor), simd.Pointer[float64](ahead), len(offsets), pairs, aheadStep)
 	case simd.Active >= simd.AVX2 && fp.Is32[T]():
-		screenPanelF32AVX2(simd.Pointer[float32](c), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float32](offsets), simd.Pointer[float32](base), simd.Pointer[float32](factor), simd.Pointer[float32](ahead), len(offsets), pairs, pace)
+		screenPanelF32AVX2(simd.Pointer[float32](c), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float32](offsets), simd.Pointer[float32](base), simd.Pointer[float32](factor), simd.Pointer[float32](ahead), len(offsets), pairs, aheadStep)
 	case simd.Active >= simd.AVX2:
-		screenPanelF64AVX2(simd.Pointer[float64](c), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float64](offsets), simd.Pointer[float64](base), simd.Pointer[float64](factor), simd.Pointer[float64](ahead), len(offsets), pairs, pace)
+		screenPanelF64AVX2(simd.Pointer[float64](c), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float64](offsets), simd.Pointer[float64](base), simd.Pointer[float64](factor), simd.Pointer[float64](ahead), len(offsets), pairs, aheadStep)
 	default:
-		screenPanelGo(c, a, q, pairs, offsets, base, factor, ahead, pace)
+		screenPanelGo(c, a, q, pairs, offsets, base, factor, ahead, aheadStep)
 	}
 }
 
@@ -328,18 +337,18 @@ func solveRow[T fp.Float](x, work, table []T, m int, index []int32, linear []T, 
 	}
 }
 
-func spreadBetween[T fp.Float](a, x []T, places []uint32, stride, last int) {
+func spreadBetween[T fp.Float](a, x []T, positions []uint32, stride, last int) {
 	switch {
 	case simd.Active >= simd.AVX512 && fp.Is32[T]():
-		spreadBetweenF32AVX512(simd.Pointer[float32](a), simd.Pointer[float32](x), simd.Pointer[uint32](places), len(places), stride, last)
+		spreadBetweenF32AVX512(simd.Pointer[float32](a), simd.Pointer[float32](x), simd.Pointer[uint32](positions), len(positions), stride, last)
 	case simd.Active >= simd.AVX512:
-		spreadBetweenF64AVX512(simd.Pointer[float64](a), simd.Pointer[float64](x), simd.Pointer[uint32](places), len(places), stride, last)
+		spreadBetweenF64AVX512(simd.Pointer[float64](a), simd.Pointer[float64](x), simd.Pointer[uint32](positions), len(positions), stride, last)
 	case simd.Active >= simd.AVX2 && fp.Is32[T]():
-		spreadBetweenF32AVX2(simd.Pointer[float32](a), simd.Pointer[float32](x), simd.Pointer[uint32](places), len(places), stride, last)
+		spreadBetweenF32AVX2(simd.Pointer[float32](a), simd.Pointer[float32](x), simd.Pointer[uint32](positions), len(positions), stride, last)
 	case simd.Active >= simd.AVX2:
-		spreadBetweenF64AVX2(simd.Pointer[float64](a), simd.Pointer[float64](x), simd.Pointer[uint32](places), len(places), stride, last)
+		spreadBetweenF64AVX2(simd.Pointer[float64](a), simd.Pointer[float64](x), simd.Pointer[uint32](positions), len(positions), stride, last)
 	default:
-		spreadBetweenGo(a, x, places, stride, last)
+		spreadBetweenGo(a, x, positions, stride, last)
 	}
 }
 

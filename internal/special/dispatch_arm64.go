@@ -20,12 +20,12 @@ func absSumLanes[T fp.Float](sum, x []T, n int) {
 	}
 }
 
-func adam[T fp.Float](w, grad, mean, square []T, rate, keep, fast, slow, floor T) {
-	adamGo(w, grad, mean, square, rate, keep, fast, slow, floor)
+func adam[T fp.Float](w, grad, mean, square []T, rate, decayFactor, oneMinusBeta1, oneMinusBeta2, epsilon T) {
+	adamGo(w, grad, mean, square, rate, decayFactor, oneMinusBeta1, oneMinusBeta2, epsilon)
 }
 
-func addBetween[T fp.Float](x, a []T, places []uint32, stride, last int) {
-	addBetweenGo(x, a, places, stride, last)
+func addBetween[T fp.Float](x, a []T, positions []uint32, stride, last int) {
+	addBetweenGo(x, a, positions, stride, last)
 }
 
 func clamp[T fp.Float](dst, x, low, high []T) {
@@ -36,17 +36,6 @@ func clamp[T fp.Float](dst, x, low, high []T) {
 		clampF64NEON(simd.Pointer[float64](dst), simd.Pointer[float64](x), simd.Pointer[float64](low), simd.Pointer[float64](high), len(x))
 	default:
 		clampGo(dst, x, low, high)
-	}
-}
-
-func crowdedLanes[T fp.Float](values, slack []T, n int) (crowded uint64) {
-	switch {
-	case simd.Active >= simd.NEON && fp.Is32[T]():
-		return crowdedLanesF32NEON(simd.Pointer[float32](values), simd.Pointer[float32](slack), n)
-	case simd.Active >= simd.NEON:
-		return crowdedLanesF64NEON(simd.Pointer[float64](values), simd.Pointer[float64](slack), n)
-	default:
-		return crowdedLanesGo(values, slack, n)
 	}
 }
 
@@ -127,6 +116,26 @@ func locate[T fp.Float](index []int32, weight, x, keys []T, plan []int32) (n int
 	}
 }
 
+func nearTieLanes[T fp.Float](values, slack []T, n int) (tied uint64) {
+	switch {
+	case simd.Active >= simd.NEON && fp.Is32[T]():
+		return nearTieLanesF32NEON(simd.Pointer[float32](values), simd.Pointer[float32](slack), n)
+	case simd.Active >= simd.NEON:
+		return nearTieLanesF64NEON(simd.Pointer[float64](values), simd.Pointer[float64](slack), n)
+	default:
+		return nearTieLanesGo(values, slack, n)
+	}
+}
+
+func prefetch(x []byte) {
+	switch {
+	case simd.Active >= simd.NEON:
+		prefetchNEON(simd.Pointer[byte](x), len(x))
+	default:
+		prefetchGo(x)
+	}
+}
+
 func quantize[T fp.Float](dst []int32, x, origin []T, scale T) {
 	switch {
 	case simd.Active >= simd.NEON && fp.Is32[T]():
@@ -179,14 +188,14 @@ func screenCoarse[T fp.Float](dst []T, a, q []int32, offsets []T, base, factor T
 	screenCoarseGo(dst, a, q, offsets, base, factor)
 }
 
-func screenPanel[T fp.Float](c []T, a, q []int32, pairs int, offsets, base, factor, ahead []T, pace int) {
+func screenPanel[T fp.Float](c []T, a, q []int32, pairs int, offsets, base, factor, ahead []T, aheadStep int) {
 	switch {
 	case simd.Active >= simd.NEON && fp.Is32[T]():
 		screenPanelF32NEON(simd.Pointer[float32](c), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float32](offsets), simd.Pointer[float32](base), simd.Pointer[float32](factor), len(offsets), pairs)
 	case simd.Active >= simd.NEON:
 		screenPanelF64NEON(simd.Pointer[float64](c), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float64](offsets), simd.Pointer[float64](base), simd.Pointer[float64](factor), len(offsets), pairs)
 	default:
-		screenPanelGo(c, a, q, pairs, offsets, base, factor, ahead, pace)
+		screenPanelGo(c, a, q, pairs, offsets, base, factor, ahead, aheadStep)
 	}
 }
 
@@ -212,8 +221,8 @@ func solveRow[T fp.Float](x, work, table []T, m int, index []int32, linear []T, 
 	}
 }
 
-func spreadBetween[T fp.Float](a, x []T, places []uint32, stride, last int) {
-	spreadBetweenGo(a, x, places, stride, last)
+func spreadBetween[T fp.Float](a, x []T, positions []uint32, stride, last int) {
+	spreadBetweenGo(a, x, positions, stride, last)
 }
 
 func sqNorm[T fp.Float](x []T) (sum T) {

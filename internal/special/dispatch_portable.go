@@ -12,20 +12,16 @@ func absSumLanes[T fp.Float](sum, x []T, n int) {
 	absSumLanesGo(sum, x, n)
 }
 
-func adam[T fp.Float](w, grad, mean, square []T, rate, keep, fast, slow, floor T) {
-	adamGo(w, grad, mean, square, rate, keep, fast, slow, floor)
+func adam[T fp.Float](w, grad, mean, square []T, rate, decayFactor, oneMinusBeta1, oneMinusBeta2, epsilon T) {
+	adamGo(w, grad, mean, square, rate, decayFactor, oneMinusBeta1, oneMinusBeta2, epsilon)
 }
 
-func addBetween[T fp.Float](x, a []T, places []uint32, stride, last int) {
-	addBetweenGo(x, a, places, stride, last)
+func addBetween[T fp.Float](x, a []T, positions []uint32, stride, last int) {
+	addBetweenGo(x, a, positions, stride, last)
 }
 
 func clamp[T fp.Float](dst, x, low, high []T) {
 	clampGo(dst, x, low, high)
-}
-
-func crowdedLanes[T fp.Float](values, slack []T, n int) (crowded uint64) {
-	return crowdedLanesGo(values, slack, n)
 }
 
 func decayLanes[T fp.Float](x, origin, factor []T, n int) {
@@ -56,6 +52,14 @@ func locate[T fp.Float](index []int32, weight, x, keys []T, plan []int32) (n int
 	return locateGo(index, weight, x, keys, plan)
 }
 
+func nearTieLanes[T fp.Float](values, slack []T, n int) (tied uint64) {
+	return nearTieLanesGo(values, slack, n)
+}
+
+func prefetch(x []byte) {
+	prefetchGo(x)
+}
+
 func quantize[T fp.Float](dst []int32, x, origin []T, scale T) {
 	quantizeGo(dst, x, origin, scale)
 }
@@ -80,8 +84,8 @@ func screenCoarse[T fp.Float](dst []T, a, q []int32, offsets []T, base, factor T
 	screenCoarseGo(dst, a, q, offsets, base, factor)
 }
 
-func screenPanel[T fp.Float](c []T, a, q []int32, pairs int, offsets, base, factor, ahead []T, pace int) {
-	screenPanelGo(c, a, q, pairs, offsets, base, factor, ahead, pace)
+func screenPanel[T fp.Float](c []T, a, q []int32, pairs int, offsets, base, factor, ahead []T, aheadStep int) {
+	screenPanelGo(c, a, q, pairs, offsets, base, factor, ahead, aheadStep)
 }
 
 func screenRows[T fp.Float](dst []T, a, q []int32, offsets []T, base, factor T) {
@@ -92,8 +96,8 @@ func solveRow[T fp.Float](x, work, table []T, m int, index []int32, linear []T, 
 	return solveRowGo(x, work, table, m, index, linear, diagonal, slack, perLargest, norm, floor)
 }
 
-func spreadBetween[T fp.Float](a, x []T, places []uint32, stride, last int) {
-	spreadBetweenGo(a, x, places, stride, last)
+func spreadBetween[T fp.Float](a, x []T, positions []uint32, stride, last int) {
+	spreadBetweenGo(a, x, positions, stride, last)
 }
 
 func sqNorm[T fp.Float](x []T) (sum T) {

@@ -8,8 +8,8 @@ import (
 	"github.com/localcode/localcode/internal/simd"
 )
 
-// fan is the number of keys in a node of the trees in which [Knots] searches.
-const fan = 16
+// fanOut is the number of keys in a node of the trees in which [Knots] searches.
+const fanOut = 16
 
 // MaxCurves is the greatest number of curves in [Knots].
 const MaxCurves = 32
@@ -33,13 +33,13 @@ func (c *Knots[T]) Add(element int, knots []T, first int) {
 	}
 	c.curves, c.dim = c.curves+1, max(c.dim, element+1)
 	var levels []int32
-	for step := 1; step == 1 || step < len(knots); step *= fan {
+	for step := 1; step == 1 || step < len(knots); step *= fanOut {
 		levels = append(levels, int32(len(c.keys)))
 		for k := 0; k < len(knots); k += step {
 			c.keys = append(c.keys, knots[k]/2)
 		}
 		// The last knot needs a key after it.
-		c.keys = append(c.keys, slices.Repeat([]T{T(math.Inf(1))}, fan-len(c.keys)%fan)...)
+		c.keys = append(c.keys, slices.Repeat([]T{T(math.Inf(1))}, fanOut-len(c.keys)%fanOut)...)
 	}
 	slices.Reverse(levels)
 	c.plan = append(append(c.plan, int32(element), int32(first), int32(len(levels))), levels...)
@@ -61,8 +61,8 @@ func locateGo[T fp.Float](index []int32, weight, x, keys []T, plan []int32) (n i
 		v, first, levels := x[plan[0]]/2, plan[1], plan[3:][:plan[2]]
 		var k int32
 		for _, level := range levels {
-			k *= fan
-			for half := int32(fan / 2); half > 0; half /= 2 {
+			k *= fanOut
+			for half := int32(fanOut / 2); half > 0; half /= 2 {
 				if keys[level+k+half] < v {
 					k += half
 				}

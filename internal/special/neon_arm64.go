@@ -29,10 +29,10 @@ func eliminateLanesF32NEON(h, b, a, linear *float32, n int)
 //go:noescape
 func restoreLanesF32NEON(x, risk, slack, largest *float32, perSlack, perLargest float32, n int)
 
-// crowdedLanesF32NEON is crowdedLanesGo.
+// nearTieLanesF32NEON is nearTieLanesGo.
 //
 //go:noescape
-func crowdedLanesF32NEON(values, slack *float32, n int) uint64
+func nearTieLanesF32NEON(values, slack *float32, n int) uint64
 
 // leastLanesF32NEON is leastLanesGo.
 //
@@ -119,10 +119,10 @@ func eliminateLanesF64NEON(h, b, a, linear *float64, n int)
 //go:noescape
 func restoreLanesF64NEON(x, risk, slack, largest *float64, perSlack, perLargest float64, n int)
 
-// crowdedLanesF64NEON is crowdedLanesGo.
+// nearTieLanesF64NEON is nearTieLanesGo.
 //
 //go:noescape
-func crowdedLanesF64NEON(values, slack *float64, n int) uint64
+func nearTieLanesF64NEON(values, slack *float64, n int) uint64
 
 // leastLanesF64NEON is leastLanesGo.
 //
@@ -183,3 +183,8 @@ func locateF64NEON(index *int32, weight, x, keys *float64, plan *int32, lenPlan 
 //
 //go:noescape
 func sqNormF64NEON(x *float64, lenX int) float64
+
+// prefetchNEON is prefetchGo.
+//
+//go:noescape
+func prefetchNEON(x *byte, lenX int)

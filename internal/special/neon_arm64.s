@@ -543,8 +543,8 @@ done1:
 	FSTPQ (F14, F15), 32(R5)
 	RET
 
-// func crowdedLanesF32NEON(values, slack *float32, n int) uint64
-TEXT ·crowdedLanesF32NEON(SB), NOSPLIT, $0-32
+// func nearTieLanesF32NEON(values, slack *float32, n int) uint64
+TEXT ·nearTieLanesF32NEON(SB), NOSPLIT, $0-32
 	MOVD values+0(FP), R0
 	MOVD n+16(FP), R1
 	MOVD slack+8(FP), R2
@@ -3395,8 +3395,8 @@ done1:
 	FSTPQ (F14, F15), 32(R5)
 	RET
 
-// func crowdedLanesF64NEON(values, slack *float64, n int) uint64
-TEXT ·crowdedLanesF64NEON(SB), NOSPLIT, $0-32
+// func nearTieLanesF64NEON(values, slack *float64, n int) uint64
+TEXT ·nearTieLanesF64NEON(SB), NOSPLIT, $0-32
 	MOVD values+0(FP), R0
 	MOVD n+16(FP), R1
 	MOVD slack+8(FP), R2
@@ -5759,4 +5759,16 @@ done5:
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	WORD $0x6e60d400 // faddp v0.2d, v0.2d, v0.2d
 	FMOVD F0, ret+16(FP)
+	RET
+
+// func prefetchNEON(x *byte, lenX int)
+TEXT ·prefetchNEON(SB), NOSPLIT, $0-16
+	MOVD x+0(FP), R0
+	MOVD lenX+8(FP), R1
+
+loop1:
+	PRFM (R0), PLDL1KEEP
+	ADD $64, R0
+	SUBS $64, R1
+	BGT loop1
 	RET

@@ -70,14 +70,14 @@ func ScreenPanel[T fp.Float](c []T, a, q []int32, pairs int, offsets, base, fact
 	}
 	// A tile of the assembly prefetches twice in four pairs.
 	tile, perTile := screenTile[T](), pairs/4*2
-	pace := min(len(ahead)*size/max(len(offsets)/tile*perTile, 1), 64)
-	if pace == 0 {
+	aheadStep := min(len(ahead)*size/max(len(offsets)/tile*perTile, 1), 64)
+	if aheadStep == 0 {
 		ahead = base
 	}
 	step := tile * (2 + MaxScreen/(pairs+32))
 	for i := 0; i < len(offsets); i += step {
-		next := ahead[i/tile*perTile*pace/size:]
-		screenPanel(c[i*lanes:], a[i*pairs:], q, pairs, offsets[i:min(i+step, len(offsets))], base, factor, next, pace)
+		next := ahead[i/tile*perTile*aheadStep/size:]
+		screenPanel(c[i*lanes:], a[i*pairs:], q, pairs, offsets[i:min(i+step, len(offsets))], base, factor, next, aheadStep)
 	}
 }
 
@@ -121,8 +121,8 @@ func quantizePanelGo[T fp.Float](panel []int32, a []T, rows, stride int, origin,
 }
 
 //nolint:unparam // the dispatch takes its parameters from the twin
-func screenPanelGo[T fp.Float](c []T, a, q []int32, pairs int, offsets, base, factor, ahead []T, pace int) {
-	_, _ = ahead, pace // Go cannot prefetch
+func screenPanelGo[T fp.Float](c []T, a, q []int32, pairs int, offsets, base, factor, ahead []T, aheadStep int) {
+	_, _ = ahead, aheadStep // Go cannot prefetch
 	lanes := simd.Lanes[T]()
 	for i, offset := range offsets {
 		for l := range lanes {

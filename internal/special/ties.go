@@ -5,26 +5,26 @@ import (
 	"github.com/localcode/localcode/internal/simd"
 )
 
-// CrowdedLanes returns the lanes in which some element of values[:n]
+// NearTieLanes returns the lanes in which some element of values[:n]
 // does not exceed the one before it by more than twice the lane's slack. It needs
 // n ≤ [simd.MaxSelect].
-func CrowdedLanes[T fp.Float](values, slack []T, n int) simd.LaneSet {
+func NearTieLanes[T fp.Float](values, slack []T, n int) simd.LaneSet {
 	if n > simd.MaxSelect {
 		panic(simd.BadShape)
 	}
 	simd.CheckLanes(values, n, 1)
 	simd.CheckLanes(slack, 1, 1)
-	return simd.LaneSet(crowdedLanes(values, slack, n))
+	return simd.LaneSet(nearTieLanes(values, slack, n))
 }
 
-func crowdedLanesGo[T fp.Float](values, slack []T, n int) (crowded uint64) {
+func nearTieLanesGo[T fp.Float](values, slack []T, n int) (tied uint64) {
 	for i := 1; i < n; i++ {
 		before := simd.Group(values, i-1)
 		for l, v := range simd.Group(values, i) {
 			if apart := v-before[l] > 2*slack[l]; !apart {
-				crowded |= 1 << l
+				tied |= 1 << l
 			}
 		}
 	}
-	return crowded
+	return tied
 }

@@ -7,7 +7,7 @@ package special
 // screenPanelF32VNNI is screenPanelGo, for pairs > 0.
 //
 //go:noescape
-func screenPanelF32VNNI(c *float32, a *int32, q *int32, offsets *float32, base *float32, factor *float32, ahead *float32, lenOffsets int, pairs int, pace int)
+func screenPanelF32VNNI(c *float32, a *int32, q *int32, offsets *float32, base *float32, factor *float32, ahead *float32, lenOffsets int, pairs int, aheadStep int)
 
 // screenRowsF32VNNI is screenRowsGo.
 //
@@ -22,7 +22,7 @@ func screenCoarseF32VNNI(dst *float32, a *int32, q *int32, offsets *float32, bas
 // screenPanelF64VNNI is screenPanelGo, for pairs > 0.
 //
 //go:noescape
-func screenPanelF64VNNI(c *float64, a *int32, q *int32, offsets *float64, base *float64, factor *float64, ahead *float64, lenOffsets int, pairs int, pace int)
+func screenPanelF64VNNI(c *float64, a *int32, q *int32, offsets *float64, base *float64, factor *float64, ahead *float64, lenOffsets int, pairs int, aheadStep int)
 
 // screenRowsF64VNNI is screenRowsGo.
 //

@@ -4,7 +4,7 @@
 
 #include "textflag.h"
 
-// func screenPanelF32VNNI(c *float32, a *int32, q *int32, offsets *float32, base *float32, factor *float32, ahead *float32, lenOffsets int, pairs int, pace int)
+// func screenPanelF32VNNI(c *float32, a *int32, q *int32, offsets *float32, base *float32, factor *float32, ahead *float32, lenOffsets int, pairs int, aheadStep int)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
 TEXT ·screenPanelF32VNNI(SB), NOSPLIT, $24-80
 	MOVQ   c+0(FP), AX
@@ -97,7 +97,7 @@ loop3:
 	VPDPWSSD     Z24, Z26, Z22
 	VPDPWSSD     Z25, Z26, Z23
 	PREFETCHT1   (DX)
-	MOVQ         pace+72(FP), R11
+	MOVQ         aheadStep+72(FP), R11
 	ADDQ         R11, DX
 	VMOVUPS      128(R9), Z24
 	VMOVUPS      192(R9), Z25
@@ -176,7 +176,7 @@ loop3:
 	VPDPWSSD     Z24, Z26, Z22
 	VPDPWSSD     Z25, Z26, Z23
 	PREFETCHT1   (DX)
-	MOVQ         pace+72(FP), R11
+	MOVQ         aheadStep+72(FP), R11
 	ADDQ         R11, DX
 	VMOVUPS      384(R9), Z24
 	VMOVUPS      448(R9), Z25
@@ -1188,7 +1188,7 @@ done8:
 	VZEROUPPER
 	RET
 
-// func screenPanelF64VNNI(c *float64, a *int32, q *int32, offsets *float64, base *float64, factor *float64, ahead *float64, lenOffsets int, pairs int, pace int)
+// func screenPanelF64VNNI(c *float64, a *int32, q *int32, offsets *float64, base *float64, factor *float64, ahead *float64, lenOffsets int, pairs int, aheadStep int)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
 TEXT ·screenPanelF64VNNI(SB), NOSPLIT, $24-80
 	MOVQ   c+0(FP), AX
@@ -1256,7 +1256,7 @@ loop3:
 	VBROADCASTSS (R8)(CX*2), Z13
 	VPDPWSSD     Z12, Z13, Z11
 	PREFETCHT1   (DX)
-	MOVQ         pace+72(FP), R11
+	MOVQ         aheadStep+72(FP), R11
 	ADDQ         R11, DX
 	VMOVUPS      64(R9), Z12
 	VBROADCASTSS 4(BX), Z13
@@ -1309,7 +1309,7 @@ loop3:
 	VBROADCASTSS 8(R8)(CX*2), Z13
 	VPDPWSSD     Z12, Z13, Z11
 	PREFETCHT1   (DX)
-	MOVQ         pace+72(FP), R11
+	MOVQ         aheadStep+72(FP), R11
 	ADDQ         R11, DX
 	VMOVUPS      192(R9), Z12
 	VBROADCASTSS 12(BX), Z13

@@ -10,6 +10,7 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/fp"
 	"github.com/localcode/localcode/internal/parallel"
 	"github.com/localcode/localcode/kernel"
 )
@@ -138,5 +139,5 @@ func (c *clustering[T]) inertia(ctx context.Context) (inertia float64, widest []
 		sums[lo/blockRows], widest[lo/blockRows] = sum, most
 		return nil
 	})
-	return kernel.Sum(sums), widest, err
+	return fp.Sum(sums), widest, err
 }

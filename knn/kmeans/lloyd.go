@@ -6,6 +6,7 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/parallel"
+	"github.com/localcode/localcode/internal/special"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/knn"
 )
@@ -170,6 +171,6 @@ func (c *clustering[T]) move(ctx context.Context, changed []bool) error {
 func prefetch[T kernel.Float](rows blas.Matrix[T], queue []int32) {
 	const ahead = 2
 	if len(queue) > ahead {
-		kernel.Prefetch(rows.Row(int(queue[ahead])))
+		special.Prefetch(rows.Row(int(queue[ahead])))
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/internal/simd"
 	"github.com/localcode/localcode/kernel"
 )
 
@@ -15,7 +16,7 @@ type margin struct{ relative, absolute, huge float64 }
 func newMargin[T kernel.Float](dim int) margin {
 	terms := float64(dim + 2)
 	return margin{
-		relative: 2*kernel.SqDistError[T](dim) + 4*terms*fp.Roundoff[float64](),
+		relative: 2*simd.SqDistError[T](dim) + 4*terms*fp.Roundoff[float64](),
 		absolute: 4 * terms * fp.Tiny[T](),
 		huge:     fp.Huge[T](),
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/fp"
 	"github.com/localcode/localcode/kernel"
 )
 
@@ -37,11 +38,11 @@ func (c *clustering[T]) swap(ctx context.Context, inertia float64, widest []floa
 	rows, after := c.rows.Select(remote), slices.Clone(before)
 	for range c.centers.Rows + spareTrials {
 		keep, free, cost := w.cheapest()
-		if kernel.Sum(after) <= cost {
+		if fp.Sum(after) <= cost {
 			break
 		}
 		copy(before, after)
-		trial := rows.Row(kernel.ArgMax(before))
+		trial := rows.Row(fp.ArgMax(before))
 		if err := narrow(ctx, after, rows, trial, c.workers); err != nil {
 			return nil, err
 		}

@@ -112,7 +112,7 @@ func (c *Classifier[T]) Score(dst *Scores[T], rows blas.Matrix[T], codes *lpc.Co
 }
 
 // Best returns the class with the greatest score, and the first among equals. No score may be NaN.
-func Best[T kernel.Float](scores []T) (class int) { return kernel.ArgMax(scores) }
+func Best[T kernel.Float](scores []T) (class int) { return fp.ArgMax(scores) }
 
 // Temperature returns what [Classifier.Probabilities] divides the scores by.
 func (c *Classifier[T]) Temperature() float64 { return c.temperature }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/parallel"
+	"github.com/localcode/localcode/internal/special"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/internal/engine"
@@ -114,9 +115,9 @@ func (s *space[T]) newFeatures(rows blas.Matrix[T], codes *lpc.Codes[T]) *featur
 func (f *features[T]) load(order []int32, n int) (example int) {
 	if n+2 < len(order) {
 		index, code := f.codes.Row(int(order[n+2]))
-		kernel.Prefetch(index)
-		kernel.Prefetch(code)
-		kernel.Prefetch(f.rows.Row(int(order[n+2])))
+		special.Prefetch(index)
+		special.Prefetch(code)
+		special.Prefetch(f.rows.Row(int(order[n+2])))
 	}
 	i := int(order[n])
 	index, code := f.codes.Row(i)

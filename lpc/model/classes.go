@@ -11,6 +11,7 @@ import (
 	"strconv"
 
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/fp"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/internal/calibrate"
@@ -60,7 +61,7 @@ func newClasses[T kernel.Float](labels []string, rows int, opt Options) (classes
 		number[label], c.weights = class, append(c.weights, weight)
 		c.logPriors = append(c.logPriors, T(math.Log(weight*float64(counts[label]))))
 	}
-	kernel.Rescale(c.logPriors, c.logPriors, kernel.Sum(c.logPriors)/T(len(c.labels)), 1)
+	kernel.Rescale(c.logPriors, c.logPriors, fp.Sum(c.logPriors)/T(len(c.labels)), 1)
 	for i, label := range labels {
 		c.of[i] = number[label]
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/fp"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/internal/descent"
@@ -166,7 +167,7 @@ func (n numbers[T]) conclude(_ context.Context, o *outcome[T], _ *Report) error 
 // meanIntercept returns what must be added to the scores of all the rows, for their values to have
 // the targets' total. Stochastic steps leave a little error there, and the limits add more.
 func (n numbers[T]) meanIntercept(o *outcome[T]) float64 {
-	least, most, total := n.score(n.units.Least), n.score(n.units.Most), kernel.Sum(n.scaled)
+	least, most, total := n.score(n.units.Least), n.score(n.units.Most), fp.Sum(n.scaled)
 	low, high := -10.0, 10.0
 	for high-low > 1e-9 {
 		middle, sum := (low+high)/2, 0.0

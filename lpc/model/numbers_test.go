@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/fp"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/scheme"
 	"github.com/localcode/localcode/testkit"
@@ -65,11 +65,11 @@ func TestCountsKeepTheirTotal(t *testing.T) {
 	data, fresh := measured(1, 5000, 3, poisson), measured(2, 20000, 3, poisson)
 	for name, s := range everyTrainer {
 		m, _ := train(t, Data[float32]{Rows: data.Rows.Clone(), Targets: data.Targets, Disposable: true}, Options{Settings: s})
-		if share := kernel.Sum(valuesOf(t, m, data)) / kernel.Sum(data.Targets); math.Abs(share-1) > 0.001 {
+		if share := fp.Sum(valuesOf(t, m, data)) / fp.Sum(data.Targets); math.Abs(share-1) > 0.001 {
 			t.Errorf("%s: the total is %.3f of the true one", name, share)
 		}
 		values := valuesOf(t, m, fresh)
-		if mean := kernel.Sum(values) / 20000; slices.Min(values) < 0 || math.Abs(mean-0.06) > 0.02 {
+		if mean := fp.Sum(values) / 20000; slices.Min(values) < 0 || math.Abs(mean-0.06) > 0.02 {
 			t.Errorf("%s: new rows get %.3f on average, and at least %.3f", name, mean, slices.Min(values))
 		}
 		// A robust loss would leave the greater means at about 0.12, whatever the intercept.
@@ -108,7 +108,7 @@ func TestTargetsThatAreNearlyAllAlike(t *testing.T) {
 	data := numbered[float32](1, 300, func([]float64) float64 { return 5 })
 	data.Targets[7], data.Targets[70] = 17.5, 4005
 	m, _ := train(t, data, Options{})
-	testkit.Close(t, "total", []float64{kernel.Sum(valuesOf(t, m, data))}, []float64{kernel.Sum(data.Targets)}, 1)
+	testkit.Close(t, "total", []float64{fp.Sum(valuesOf(t, m, data))}, []float64{fp.Sum(data.Targets)}, 1)
 
 	data.Targets[70] = 1e30
 	m, report := train(t, data, Options{Settings: Settings{Quantile: 0.5}})

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/fp"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/testkit"
@@ -172,7 +173,7 @@ func TestManyClasses(t *testing.T) {
 }
 
 func TestLinearModelWinsWhereItIsRight(t *testing.T) {
-	halves := func(_ int, x []float32) string { return fmt.Sprint(kernel.Sum(x) > 0) }
+	halves := func(_ int, x []float32) string { return fmt.Sprint(fp.Sum(x) > 0) }
 	m, report := train(t, drawn(1, 1000, 100, halves), Options{})
 	if rate := errorRate(t, m, drawn(2, 2000, 100, halves)); report.Anchors != 1 || rate > 0.08 {
 		t.Errorf("error %.3f with %v", rate, report.Settings)

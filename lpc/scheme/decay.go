@@ -63,7 +63,7 @@ func (k decay) weigh(w []float64) {
 			w[j] = math.Sqrt(reach / d)
 		}
 	}
-	kernel.Rescale(w, w, 0, 1/kernel.Sum(w))
+	kernel.Rescale(w, w, 0, 1/fp.Sum(w))
 }
 
 // decayLanes weighs estimates of squared distances, a tile at a time.
@@ -130,7 +130,7 @@ func decayOverNearest[T kernel.Float](k decay, index knn.Index[T], s int) *engin
 	return &engine.Coder[T]{Anchors: anchors, Nearest: s, NewEncoder: func() engine.Encoder[T] {
 		found, lanes := engine.NewSearch(index, s), newDecayLanes[T](k)
 		weights, exact := make([]T, len(found.SqDist)), make([]float64, s)
-		relative := kernel.SqDistError[T](anchors.Cols)
+		relative := simd.SqDistError[T](anchors.Cols)
 		attempt := func(rows int) simd.LaneSet {
 			copy(weights, found.SqDist)
 			return lanes.weighEstimates(weights, s) & simd.FirstLanes(rows)
@@ -184,7 +184,7 @@ type denseDecay[T kernel.Float] struct {
 
 func (k *denseDecay[T]) Weigh(products, sqNorms []T, relative float64) (doubtful simd.LaneSet) {
 	dim := k.exact.Anchors.Cols
-	normError, underflow := kernel.SqDistError[T](dim), float64(dim)*fp.Tiny[T]()
+	normError, underflow := simd.SqDistError[T](dim), float64(dim)*fp.Tiny[T]()
 	if k.name == LGC {
 		normError = 0 // all the anchors share it
 	}

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/fp"
 	"github.com/localcode/localcode/internal/simd"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/knn"
@@ -119,7 +120,7 @@ func exactLLC[T kernel.Float](c *llc, anchors blas.Matrix[T], sigma float64) *en
 			} else {
 				code[0] = math.NaN() // which Narrow refuses
 			}
-			floats.Scale(1/kernel.Sum(code), code)
+			floats.Scale(1/fp.Sum(code), code)
 			return code, nil
 		}}
 	}}
@@ -143,7 +144,7 @@ func nearestLLC[T kernel.Float](c *llc, anchors knn.Index[T], s int) *engine.Cod
 					for j, anchor := range near {
 						d[j] = kernel.SqDist(x, c.anchors.Row(int(anchor)))
 					}
-					c.assemble(a.Row(l), near, d, max(kernel.Sum(d), 1e-290))
+					c.assemble(a.Row(l), near, d, max(fp.Sum(d), 1e-290))
 					for j := range s {
 						a.Row(l)[j*s+j] += max(c.lambda, leastPenalty*float64(s))
 						codes.Row(l)[j] = 1
@@ -152,7 +153,7 @@ func nearestLLC[T kernel.Float](c *llc, anchors knn.Index[T], s int) *engine.Cod
 				// A system that fails has NaNs for its code, which Narrow refuses.
 				batch.Solve(codes.Slice(0, n), status[:n], a.Slice(0, n), codes.Slice(0, n))
 				for l := range n {
-					floats.Scale(1/kernel.Sum(codes.Row(l)), codes.Row(l))
+					floats.Scale(1/fp.Sum(codes.Row(l)), codes.Row(l))
 					if err := engine.Narrow(weight[(lo+l)*s:], codes.Row(l), lo+l); err != nil {
 						return err
 					}

@@ -70,7 +70,7 @@ func (o *orthogonal[T]) Redo(weight, x []T, row int) error {
 	}
 	kernel.Normalize(o.exact.X)
 	code := o.exact.Dots()
-	if sum := floats.Norm(code, 1); sum > o.total*kernel.SqDistError[float64](len(x)) {
+	if sum := floats.Norm(code, 1); sum > o.total*simd.SqDistError[float64](len(x)) {
 		floats.Scale(1/sum, code)
 	} else {
 		clear(code) // the projections are rounding error alone

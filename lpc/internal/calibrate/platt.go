@@ -102,7 +102,7 @@ func (l likelihood[T]) at(β, α float64) point {
 			s[k] = max(v, -reach)
 			p[k] = T(β)*s[k] + T(α)*d[k]
 		}
-		best := kernel.ArgMax(p)
+		best := fp.ArgMax(p)
 		top := float64(p[best])
 		QuickSoftmax(p)
 

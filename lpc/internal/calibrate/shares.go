@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/fp"
 	"github.com/localcode/localcode/kernel"
 )
 
@@ -24,7 +25,7 @@ func MatchShares[T kernel.Float](ctx context.Context, intercepts []T, temperatur
 		for i, label := range labels {
 			copy(p, scores.Row(i))
 			kernel.Axpy(p, 1, intercepts)
-			kernel.Rescale(p, p, p[kernel.ArgMax(p)], T(1/temperature))
+			kernel.Rescale(p, p, p[fp.ArgMax(p)], T(1/temperature))
 			QuickSoftmax(p)
 			w := weights[label]
 			rows[label], own[label], p[label] = rows[label]+w, own[label]+w*float64(p[label]), 0

@@ -4,14 +4,15 @@ import (
 	"math"
 	"slices"
 
+	"github.com/localcode/localcode/internal/fp"
 	"github.com/localcode/localcode/internal/special"
 	"github.com/localcode/localcode/kernel"
 )
 
 // Softmax sets dst, which may be x, to exp(x/temperature) scaled to sum to 1. It
-// returns the [kernel.ArgMax] of x.
+// returns the [fp.ArgMax] of x.
 func Softmax[T kernel.Float](dst, x []T, temperature float64) (best int) {
-	best = kernel.ArgMax(x)
+	best = fp.ArgMax(x)
 	top, sum := float64(x[best]), 0.0
 	for j, v := range x {
 		p := math.Exp((float64(v) - top) / temperature)
@@ -28,5 +29,5 @@ func QuickSoftmax[T kernel.Float](x []T) {
 		return
 	}
 	special.Decay(x, slices.Max(x))
-	kernel.Rescale(x, x, 0, 1/kernel.Sum(x))
+	kernel.Rescale(x, x, 0, 1/fp.Sum(x))
 }

@@ -40,7 +40,7 @@ func Plain[T kernel.Float](rows blas.Matrix[T]) *Inputs[T] {
 	}
 	slices.Sort(sqNorms)
 	sqNorms = sqNorms[:len(sqNorms)-len(sqNorms)/100] // a few remote rows must not set the scale
-	if mean := kernel.Sum(sqNorms) / float64(len(sqNorms)*rows.Cols); mean > 0 {
+	if mean := fp.Sum(sqNorms) / float64(len(sqNorms)*rows.Cols); mean > 0 {
 		in.factor = T(min(1/math.Sqrt(mean), fp.Huge[T]()))
 	}
 	for i := 0; i < rows.Rows && !in.wild; i++ {
@@ -202,7 +202,7 @@ func newCurve[T kernel.Float](rows blas.Matrix[T], column, segments int) curve {
 // place sets the places in a curve's levels for a position among its knots.
 func (in *Inputs[T]) place(dst []uint32, c curve, position float64) {
 	for k, l := range in.levels[c.firstLevel:][:c.levels] {
-		dst[k] = special.Place(float64(l.first) + position/l.step)
+		dst[k] = special.FixedPoint(float64(l.first) + position/l.step)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/lanesearch"
+	"github.com/localcode/localcode/internal/simd"
 	"github.com/localcode/localcode/internal/special"
 	"github.com/localcode/localcode/kernel"
 )
@@ -120,7 +121,7 @@ func (t *systems[T]) measure(lane int, near []int32) {
 // sqDistError bounds the relative error of E before it is rounded to T.
 func (p *pairs[T]) sqDistError() float64 {
 	if p.Anchors.Rows <= maxTabled {
-		return kernel.SqDistError[float64](p.Anchors.Cols)
+		return simd.SqDistError[float64](p.Anchors.Cols)
 	}
-	return kernel.SqDistError[T](p.Anchors.Cols)
+	return simd.SqDistError[T](p.Anchors.Cols)
 }

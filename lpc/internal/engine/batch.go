@@ -7,6 +7,7 @@ import (
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
 	"github.com/localcode/localcode/internal/simd"
+	"github.com/localcode/localcode/internal/special"
 	"github.com/localcode/localcode/kernel"
 )
 
@@ -23,8 +24,8 @@ func (c *Coder[T]) EncodeBatch(s *Scratch[T], index []int32, weight []T, rows bl
 		}
 		nextIndex, nextWeight := index[min(size, len(index)):], weight[min(size, len(weight)):]
 		if index != nil && first+lanes < rows.Rows { // stores that wait for memory would hold up all that follows
-			kernel.Prefetch(nextIndex[:min(size, len(nextIndex))])
-			kernel.Prefetch(nextWeight[:min(size, len(nextWeight))])
+			special.Prefetch(nextIndex[:min(size, len(nextIndex))])
+			special.Prefetch(nextWeight[:min(size, len(nextWeight))])
 		}
 		if err := s.encoder.EncodeTile(s.ctx, index, weight, rows, first); err != nil {
 			return check.OffsetRow(err, first)

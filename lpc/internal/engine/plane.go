@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/fp"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/solve"
 )
@@ -48,7 +49,7 @@ func newPlane(n int) plane {
 }
 
 // along returns β·wᵀx.
-func (p *plane) along(x []float64) float64 { return p.beta * (kernel.Sum(x) + p.root*x[0]) }
+func (p *plane) along(x []float64) float64 { return p.beta * (fp.Sum(x) + p.root*x[0]) }
 
 // factor prepares to minimise with the A in p.matrix. It allocates only if
 // QᵀAQ is nearly singular.
@@ -57,7 +58,7 @@ func (p *plane) factor(ctx context.Context) error {
 	// (QᵀAQ)ᵢⱼ = Aᵢⱼ − yᵢ − yⱼ + β·wᵀy, where y = β·Aw and i, j ≥ 1.
 	y := p.work
 	for i := range y {
-		y[i], p.gradient[i] = p.along(a.Row(i)), kernel.Sum(a.Row(i))/float64(n)
+		y[i], p.gradient[i] = p.along(a.Row(i)), fp.Sum(a.Row(i))/float64(n)
 	}
 	corner, trace := p.along(y), 0.0
 	for i := 1; i < n; i++ {

@@ -56,7 +56,7 @@ func (e *productEncoder[T]) Encode(_ context.Context, _ []int32, weight, x []T) 
 	for i, product := range weight {
 		e.products[i*len(e.sqNorms)] = product
 	}
-	return e.weigh(weight, blas.RowVector(x), kernel.SqDistError[T](e.vectors.Cols))
+	return e.weigh(weight, blas.RowVector(x), simd.SqDistError[T](e.vectors.Cols))
 }
 
 func (e *productEncoder[T]) EncodeTile(_ context.Context, _ []int32, weight []T, rows blas.Matrix[T], first int) error {
@@ -65,7 +65,7 @@ func (e *productEncoder[T]) EncodeTile(_ context.Context, _ []int32, weight []T,
 	kernel.PackPanel(e.panel, tile.Data, tile.Rows, tile.Stride, e.origin)
 	kernel.SqDistPanel(e.sqNorms, e.zero, e.panel)
 	kernel.MulPanel(e.products, lanes, v.Data, v.Stride, e.panel, v.Rows, v.Cols, ahead)
-	return e.weigh(weight, tile, kernel.MulError[T](v.Cols))
+	return e.weigh(weight, tile, simd.MulError[T](v.Cols))
 }
 
 // weigh turns the products of a tile into its codes.
