@@ -1,0 +1,54 @@
+package special
+
+import (
+	"testing"
+
+	"github.com/localcode/localcode/internal/kerneltest"
+	"github.com/localcode/localcode/internal/simd"
+)
+
+func TestMisusePanics(t *testing.T) {
+	v := func(n int) []float32 { return make([]float32, n) }
+	g, ints := simd.Lanes[float32](), func(n int) []int32 { return make([]int32, n) }
+	last := func(i int32) []int32 { return append(ints(g-1), i) }
+	withCurves := func(n, element int) (k Knots[float32]) {
+		for range n {
+			k.Add(element, v(1), 0)
+		}
+		return k
+	}
+	kerneltest.CheckMisuse(t, map[string]func(){
+		"Clamp":                 func() { Clamp(v(4), v(4), v(4), v(3)) },
+		"ScreenCoarse, block":   func() { ScreenCoarse(v(15), ints(16), ints(2), v(15), 0, 1) },
+		"ScreenCoarse, points":  func() { ScreenCoarse(v(16), ints(31), ints(4), v(16), 0, 1) },
+		"QuantizePanel, rows":   func() { QuantizePanel(ints(16*g), v(63), 2, 32, v(32), v(g)) },
+		"QuantizePanel, panel":  func() { QuantizePanel(ints(16*g), v(33), 1, 33, v(33), v(g)) },
+		"ScreenRows":            func() { ScreenRows(v(2), ints(3), ints(2), v(2), 0, 1) },
+		"ExtendRow":             func() { ExtendRow(v(3), v(2), v(2)) },
+		"SolveRow, order":       func() { SolveRow(v(17), v(RowWork), v(2), 1, ints(17*g), v(17*g), true, 0, 0, 1) },
+		"NearTieLanes":          func() { NearTieLanes(v(2*g-1), v(g), 2) },
+		"GatherLanes, negative": func() { GatherLanes(v(g), v(g), v(2), 1, last(-1), 1, true) },
+		"GatherLanes, index":    func() { GatherLanes(v(g), v(g), v(2), 1, last(1), 1, true) },
+		"GatherFirstLane":       func() { GatherFirstLane(v(g), v(g), v(2), 1, append([]int32{1}, ints(g)...), 1, true) },
+		"GatherLanes, table":    func() { GatherLanes(v(g), v(g), v(5), 2, ints(g), 1, true) },
+		"EliminateLanes, order": func() { EliminateLanes(v(g), v(g), v(g), v(g), 0) },
+		"RestoreLanes":          func() { RestoreLanes(v(g), v(g), v(g), v(g), 1, 1, 0) },
+		"LeastLanes":            func() { LeastLanes(v(g), v(2*g-1), 2) },
+		"NormalizeLanes":        func() { NormalizeLanes(v(g), v(g-1), 1) },
+		"ReciprocalLanes":       func() { ReciprocalLanes(v(g), v(g-1), v(g), 1) },
+		"DecayLanes":            func() { DecayLanes(v(g), v(g), v(g-1), 1) },
+		"Quantize":              func() { Quantize(ints(7), v(1), v(1), 1) },
+		"ScreenPanel, a":        func() { ScreenPanel(v(2*g), ints(1), ints(g), 1, v(2), v(g), v(g), nil) },
+		"ScreenPanel, q":        func() { ScreenPanel(v(g), ints(1), ints(g-1), 1, v(1), v(g), v(g), nil) },
+		"Knots, element":        func() { withCurves(1, -1) },
+		"Knots, too many":       func() { withCurves(MaxCurves+1, 0) },
+		"Knots, no knots":       func() { new(Knots[float32]).Add(0, nil, 0) },
+		"Knots, element beyond the row": func() {
+			k := withCurves(1, 1)
+			k.Locate(new([2 * MaxCurves]int32), new([2 * MaxCurves]float32), v(1))
+		},
+		"AddBetween":    func() { AddBetween(v(16), v(31), []uint32{0}) },
+		"SpreadBetween": func() { SpreadBetween(v(30), v(15), []uint32{0}) },
+		"Adam":          func() { Adam(v(16), v(16), v(16), v(15), 1, 1, 1, 1) },
+	})
+}
