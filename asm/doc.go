@@ -2,6 +2,10 @@
 // the Go that dispatches to it. It is a module of its own, so that their
 // dependencies reach no user of the library.
 //
+// The generators share a few words. A twin is the portable Go function fooGo that the kernel foo
+// equals. A vector is a SIMD register. A group is one element from each lane: two vectors on amd64,
+// and four on arm64. To splat is to copy one value to every element of a vector.
+//
 // After changing a generator or the signature of a portable twin, run
 //
 //	go generate -C asm

@@ -5,24 +5,24 @@ import (
 	"github.com/localcode/localcode/internal/simd"
 )
 
-// CholeskyLanes factors the symmetric n×n matrix in each lane of a as L·D·Lᵀ,
-// where L has a unit diagonal. It reads the lower triangle of a, and writes L to
-// that of l, with the reciprocals of D on the diagonal. l may be a, and
-// n is at most 64.
+// CholeskyLanes factors the symmetric n×n matrix in each lane of a as L·D·Lᵀ, where L has a unit
+// diagonal. It reads the lower triangle of a, and writes L to that of l, with the reciprocals of D on
+// the diagonal. The slices l and a may be the same, and n is at most 64.
 //
-// It sets bit l of the result if lane l failed: a pivot was lost in rounding error,
-// because the matrix is not finite or not numerically positive definite. What
-// such a lane holds afterwards means nothing.
+// It sets bit i of the result if lane i failed: a pivot was lost in rounding error, because the matrix
+// is not finite or not numerically positive definite. What such a lane holds afterwards means nothing.
 func CholeskyLanes[T Float](l, a []T, n int) (failed uint64) {
 	return ShiftedCholeskyLanes(l, a, simd.Reinterpret[T](noShift[:]), n)
 }
 
+// noShift is a zero for each lane, in either precision.
 var noShift [simd.MaxLanes]float64
 
-// ShiftedCholeskyLanes is [CholeskyLanes] for A − shift·(I + 11ᵀ), with each
-// lane's own shift. Where A is what remains of a larger matrix once x₀ is
-// eliminated by Σx = 1, it succeeds if all the eigenvalues of that matrix on
-// the plane Σx = 1 exceed the shift.
+// ShiftedCholeskyLanes is [CholeskyLanes] for A − shift[lane]·(I + 11ᵀ), where 1 is a vector of ones.
+//
+// It tests the eigenvalues of a constrained problem. Let A be what remains of a matrix of order n+1
+// once the constraint Σx = 1 has eliminated x₀. Then a lane succeeds if all the eigenvalues of that
+// matrix, on the plane of the constraint, exceed its shift.
 func ShiftedCholeskyLanes[T Float](l, a, shift []T, n int) (failed uint64) {
 	simd.CheckOrder(a, n)
 	simd.CheckOrder(l, n)
@@ -30,22 +30,7 @@ func ShiftedCholeskyLanes[T Float](l, a, shift []T, n int) (failed uint64) {
 	return choleskyLanes(l, a, shift, n, fp.RelativePivot[T](n), T(fp.Tiny[T]()))
 }
 
-// SolveLanes overwrites b[:n] with the solution of L·D·Lᵀ·x = b in each lane,
-// where l is the result of [CholeskyLanes].
-func SolveLanes[T Float](b, l []T, n int) {
-	simd.CheckOrder(l, n)
-	simd.CheckLanes(b, n, 1)
-	solveLanes(b, l, n)
-}
-
-// subtractProduct sets sum −= x·y in every lane.
-func subtractProduct[T Float](sum, x, y []T) {
-	x, y = x[:len(sum)], y[:len(sum)]
-	for l := range sum {
-		sum[l] -= x[l] * y[l]
-	}
-}
-
+// choleskyLanesGo fails a lane unless each pivot exceeds relative·(its diagonal element) + absolute.
 func choleskyLanesGo[T Float](l, a, shift []T, n int, relative, absolute T) (failed uint64) {
 	var elements [simd.MaxLanes]T
 	element := elements[:Lanes[T]()]
@@ -81,6 +66,14 @@ func choleskyLanesGo[T Float](l, a, shift []T, n int, relative, absolute T) (fai
 	return failed
 }
 
+// SolveLanes overwrites b[:n] with the solution of L·D·Lᵀ·x = b in each lane,
+// where l is the result of [CholeskyLanes].
+func SolveLanes[T Float](b, l []T, n int) {
+	simd.CheckOrder(l, n)
+	simd.CheckLanes(b, n, 1)
+	solveLanes(b, l, n)
+}
+
 func solveLanesGo[T Float](b, l []T, n int) {
 	for i := range n {
 		for k := range i {
@@ -92,5 +85,13 @@ func solveLanesGo[T Float](b, l []T, n int) {
 		for k := n - 1; k > i; k-- {
 			subtractProduct(simd.Group(b, i), simd.Group(l, k*n+i), simd.Group(b, k))
 		}
+	}
+}
+
+// subtractProduct sets sum −= x·y in every lane.
+func subtractProduct[T Float](sum, x, y []T) {
+	x, y = x[:len(sum)], y[:len(sum)]
+	for l := range sum {
+		sum[l] -= x[l] * y[l]
 	}
 }

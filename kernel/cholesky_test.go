@@ -21,7 +21,8 @@ func TestCholeskyLanes(t *testing.T) {
 
 func testCholeskyLanes[T Float](t *testing.T) {
 	lanes := Lanes[T]()
-	as, bs := kerneltest.NewArena[T](t, simd.MaxOrder*simd.MaxOrder*lanes), kerneltest.NewArena[T](t, simd.MaxOrder*lanes)
+	as := kerneltest.NewArena[T](t, simd.MaxOrder*simd.MaxOrder*lanes)
+	bs := kerneltest.NewArena[T](t, simd.MaxOrder*lanes)
 	for n := range simd.MaxOrder + 1 {
 		if kerneltest.Trimmed(n > 17 && n < simd.MaxOrder) {
 			continue
@@ -41,7 +42,8 @@ func testCholeskyLanes[T Float](t *testing.T) {
 			tol := float64(8*n+16) * fp.Roundoff[T]()
 			kerneltest.CheckClose(t, "twin", twin, x, tol)
 			for l := range lanes {
-				kerneltest.CheckClose(t, "A·x", kerneltest.MulLower(kerneltest.Lane(a, l), kerneltest.Lane(x, l)), kerneltest.Lane(b, l), tol)
+				kerneltest.CheckClose(t, "A·x", kerneltest.MulLower(kerneltest.Lane(a, l), kerneltest.Lane(x, l)),
+					kerneltest.Lane(b, l), tol)
 			}
 		}
 	}
@@ -70,7 +72,8 @@ func testCholeskyLanesFailAlone[T Float](t *testing.T) {
 				}
 				x := append(slices.Repeat([]T{6}, Lanes[T]()), slices.Repeat([]T{5}, Lanes[T]())...)
 				SolveLanes(x, a, 2)
-				kerneltest.CheckClose(t, "the next lane", kerneltest.Lane(x, (l+1)%Lanes[T]()), []T{1, 1}, 8*fp.Roundoff[T]())
+				kerneltest.CheckClose(t, "the next lane", kerneltest.Lane(x, (l+1)%Lanes[T]()), []T{1, 1},
+					8*fp.Roundoff[T]())
 			}
 		}
 	}

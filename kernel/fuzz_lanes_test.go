@@ -23,7 +23,8 @@ func (t trial[T]) selections() {
 		for i := range order {
 			order[i] = int32(i)
 		}
-		slices.SortStableFunc(order, func(i, j int32) int { return cmp.Compare(keyMagnitude(values[i], mask), keyMagnitude(values[j], mask)) })
+		slices.SortStableFunc(order,
+			func(i, j int32) int { return cmp.Compare(keyMagnitude(values[i], mask), keyMagnitude(values[j], mask)) })
 		for i := 1; i < len(order); i++ {
 			if a, b := math.Abs(float64(values[order[i-1]])), math.Abs(float64(values[order[i]])); b < a*(1-simd.KeyError[T](len(values)))-fp.Tiny[T]() {
 				t.Fatalf("the keys put %v before %v", a, b)
@@ -32,7 +33,8 @@ func (t trial[T]) selections() {
 		return order[:k]
 	}
 
-	index, least := [2][]int32{make([]int32, k*lanes), make([]int32, k*lanes)}, [2][]T{kerneltest.NaNs[T](k * lanes), kerneltest.NaNs[T](k * lanes)}
+	index := [2][]int32{make([]int32, k*lanes), make([]int32, k*lanes)}
+	least := [2][]T{kerneltest.NaNs[T](k * lanes), kerneltest.NaNs[T](k * lanes)}
 	SmallestLanes(index[0], least[0], values, k, n)
 	smallestLanesGo(index[1], least[1], values, k, n, simd.PositionMask(n))
 	l := t.Rand.IntN(lanes)
@@ -41,7 +43,8 @@ func (t trial[T]) selections() {
 	}
 	for at, position := range index[0] {
 		if want := values[int(position)*lanes+at%lanes]; least[0][at] != want || least[1][at] != want {
-			t.Fatalf("SmallestLanes: element %d is %v, and %v in the twin; want %v", at, least[0][at], least[1][at], want)
+			t.Fatalf("SmallestLanes: element %d is %v, and %v in the twin; want %v", at, least[0][at], least[1][at],
+				want)
 		}
 	}
 
@@ -59,7 +62,8 @@ func (t trial[T]) selections() {
 func (t trial[T]) productSelection() {
 	n, depth, lanes := t.Size("rows", 1, 120), t.Size("depth", 1, 45), Lanes[T]()
 	k := t.Between("k", 1, min(n, 12))
-	checkMulAndSelect(t, make([]int32, k*lanes), kerneltest.NaNs[T](k*lanes), kerneltest.NaNs[T](n*lanes), t.Values(n*depth), depth, t.Values(depth*lanes), nil)
+	checkMulAndSelect(t, make([]int32, k*lanes), kerneltest.NaNs[T](k*lanes), kerneltest.NaNs[T](n*lanes),
+		t.Values(n*depth), depth, t.Values(depth*lanes), nil)
 }
 
 // cholesky multiplies out each way's factors and solutions. One lane is spoilt.
@@ -78,7 +82,8 @@ func (t trial[T]) cholesky() {
 	})
 	shift[bad] = []T{T(math.NaN()), T(math.Inf(1)), a[bad]}[t.Rand.IntN(3)]
 
-	factors, x := [2][]T{kerneltest.NaNs[T](len(a)), kerneltest.NaNs[T](len(a))}, [2][]T{slices.Clone(b), slices.Clone(b)}
+	factors := [2][]T{kerneltest.NaNs[T](len(a)), kerneltest.NaNs[T](len(a))}
+	x := [2][]T{slices.Clone(b), slices.Clone(b)}
 	failed := [2]uint64{
 		ShiftedCholeskyLanes(factors[0], a, shift, n),
 		choleskyLanesGo(factors[1], a, shift, n, fp.RelativePivot[T](n), T(fp.Tiny[T]())),
@@ -90,7 +95,8 @@ func (t trial[T]) cholesky() {
 		if failed[way] != 1<<bad {
 			t.Fatalf("ShiftedCholeskyLanes %s: the lanes %b failed, want only lane %d", name, failed[way], bad)
 		}
-		t.checkFactor(name, kerneltest.Lane(a, l), kerneltest.Lane(factors[way], l), kerneltest.Lane(x[way], l), kerneltest.Lane(b, l), shift[l])
+		t.checkFactor(name, kerneltest.Lane(a, l), kerneltest.Lane(factors[way], l), kerneltest.Lane(x[way], l),
+			kerneltest.Lane(b, l), shift[l])
 	}
 }
 
@@ -117,7 +123,8 @@ func (t trial[T]) checkFactor(name string, a, factor, x, b []T, shift T) {
 				want -= float64(shift)
 			}
 			if !(s.Miss(want) <= kerneltest.Rounded[T](s, n+6).Tol+2*fp.Roundoff[T]()*float64(shift)) {
-				t.Fatalf("ShiftedCholeskyLanes %s: element (%d, %d) of the product is %v, want %v", name, i, j, s.Value(), want)
+				t.Fatalf("ShiftedCholeskyLanes %s: element (%d, %d) of the product is %v, want %v", name, i, j,
+					s.Value(), want)
 			}
 		}
 		if !(image.Miss(float64(b[i])) <= kerneltest.Rounded[T](image, 2*n+6).Tol) {

@@ -46,7 +46,10 @@ func (t trial[T]) rows() {
 		picked[j*lanes] = kerneltest.SqDiffs(x[0], a, int(index[j*lanes])*stride, 1)
 	}
 	t.Compare("SqDistPicked", kerneltest.NaNs[T](k*lanes), picked,
-		func(dst []T) { SqDistPicked(dst, x[0], a, stride, index, k) }, func(dst []T) { sqDistPickedGo(dst, x[0], a, stride, index, k) })
+		func(dst []T) { SqDistPicked(dst, x[0], a, stride, index, k) }, func(dst []T) {
+			sqDistPickedGo(dst, x[0], a,
+				stride, index, k)
+		})
 
 	alpha := t.Values(k)
 	t.Compare("AddRows", x[0], kerneltest.Each(n, func(j int) kerneltest.Claim {
@@ -73,7 +76,10 @@ func (t trial[T]) rows() {
 			func(a []T) { spreadRowsGo(a, stride, index[:k], alpha, x[0]) })
 	}
 	t.Compare("DotPicked", kerneltest.NaNs[T](k), kerneltest.Each(k, func(i int) kerneltest.Claim { return dotClaim(x[0], a, int(index[i])*stride) }),
-		func(dst []T) { DotPicked(dst, x[0], a, stride, index[:k]) }, func(dst []T) { dotPickedGo(dst, x[0], a, stride, index[:k]) })
+		func(dst []T) { DotPicked(dst, x[0], a, stride, index[:k]) }, func(dst []T) {
+			dotPickedGo(dst, x[0], a, stride,
+				index[:k])
+		})
 }
 
 func (t trial[T]) panels() {
@@ -88,7 +94,8 @@ func (t trial[T]) panels() {
 	claims, ahead := map[int]kerneltest.Claim{}, make([]T, t.Size("ahead", 0, 4096))
 	for at := range rows * lanes {
 		i, l := at/lanes, at%lanes
-		claims[i*cStride+l] = kerneltest.Within[T](kerneltest.Products(a[i*aStride:][:depth], panel, l, lanes), simd.MulError[T](depth), depth)
+		claims[i*cStride+l] = kerneltest.Within[T](kerneltest.Products(a[i*aStride:][:depth], panel, l, lanes),
+			simd.MulError[T](depth), depth)
 	}
 	t.Compare("MulPanel", c, claims,
 		func(c []T) { MulPanel(c, cStride, a, aStride, panel, rows, depth, ahead) },
@@ -138,7 +145,10 @@ func (t trial[T]) copies() {
 		claims[at%cols*dstStride+at/cols] = kerneltest.Exactly(a[at/cols*stride+at%cols])
 	}
 	t.Compare("Transpose", dst, claims,
-		func(dst []T) { Transpose(dst, dstStride, a, stride, rows, cols) }, func(dst []T) { transposeGo(dst, dstStride, a, stride, rows, cols) })
+		func(dst []T) { Transpose(dst, dstStride, a, stride, rows, cols) }, func(dst []T) {
+			transposeGo(dst, dstStride,
+				a, stride, rows, cols)
+		})
 
 	origin, rows := t.Values(cols), min(rows, lanes)
 	t.Compare("PackPanel", kerneltest.NaNs[T](cols*lanes), kerneltest.Each(cols*lanes, func(at int) kerneltest.Claim {

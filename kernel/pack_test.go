@@ -12,7 +12,8 @@ func TestPackPanel(t *testing.T) { kerneltest.Both(t, testPackPanel[float32], te
 
 func testPackPanel[T Float](t *testing.T) {
 	lanes := Lanes[T]()
-	as, origins, panels := kerneltest.NewArena[T](t, lanes*maxDepth), kerneltest.NewArena[T](t, maxDepth), kerneltest.NewArena[T](t, lanes*maxDepth+1)
+	as, origins := kerneltest.NewArena[T](t, lanes*maxDepth), kerneltest.NewArena[T](t, maxDepth)
+	panels := kerneltest.NewArena[T](t, lanes*maxDepth+1)
 	for _, depth := range depths {
 		for i, placement := range kerneltest.Placements {
 			if kerneltest.Trimmed(depth > 100 && i > 1) {

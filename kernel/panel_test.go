@@ -19,7 +19,8 @@ func TestSqDistPanel(t *testing.T) {
 
 func testSqDistPanel[T Float](t *testing.T) {
 	lanes := Lanes[T]()
-	xs, panels, dsts := kerneltest.NewArena[T](t, 300), kerneltest.NewArena[T](t, lanes*300), kerneltest.NewArena[T](t, lanes)
+	xs, panels := kerneltest.NewArena[T](t, 300), kerneltest.NewArena[T](t, lanes*300)
+	dsts := kerneltest.NewArena[T](t, lanes)
 	for depth := range 301 {
 		if kerneltest.Trimmed(depth > 40) {
 			continue
@@ -43,7 +44,8 @@ func TestMulPanel(t *testing.T) { kerneltest.Both(t, testMulPanel[float32], test
 
 func testMulPanel[T Float](t *testing.T) {
 	lanes := Lanes[T]()
-	as, panels, cs := kerneltest.NewArena[T](t, 131*maxDepth), kerneltest.NewArena[T](t, lanes*maxDepth), kerneltest.NewArena[T](t, 131*(lanes+2))
+	as, panels := kerneltest.NewArena[T](t, 131*maxDepth), kerneltest.NewArena[T](t, lanes*maxDepth)
+	cs := kerneltest.NewArena[T](t, 131*(lanes+2))
 	for _, depth := range depths {
 		for i, rows := range []int{1, 2, 3, 4, 5, 6, 7, 9, 10, 11, 12, 13, 17, 23, 131} {
 			if kerneltest.Trimmed(rows*depth > 2500) {
@@ -71,7 +73,8 @@ func testMulPanel[T Float](t *testing.T) {
 					for r := range rows {
 						sum, magnitude := kerneltest.ExactDot(column, a[r*aStride:])
 						tol := magnitude * (simd.MulError[T](depth) + float64(depth)*0x1p-53)
-						kerneltest.CheckClose(t, "MulPanel, twin", []T{c[r*cStride+l], twin[r*cStride+l]}, []float64{sum, sum}, tol)
+						kerneltest.CheckClose(t, "MulPanel, twin", []T{c[r*cStride+l], twin[r*cStride+l]},
+							[]float64{sum, sum}, tol)
 					}
 				}
 			}
@@ -88,7 +91,8 @@ func TestMulErrorHoldsForEqualTerms(t *testing.T) {
 	terms, c := kerneltest.NewArena[float32](t, lanes).Random(lanes, 0), make([]float32, lanes)
 	MulPanel(c, lanes, a, depth, slices.Repeat(terms, depth), 1, depth, nil)
 	for l, v := range terms {
-		kerneltest.CheckClose(t, "sum / exact", []float64{float64(c[l]) / (depth * float64(v))}, []float64{1}, simd.MulError[float32](depth))
+		kerneltest.CheckClose(t, "sum / exact", []float64{float64(c[l]) / (depth * float64(v))}, []float64{1},
+			simd.MulError[float32](depth))
 	}
 }
 
@@ -98,7 +102,8 @@ func TestMulRow(t *testing.T) { kerneltest.Both(t, testMulRow[float32], testMulR
 func testMulRow[T Float](t *testing.T) {
 	const deepest, widest = 2*simd.SumBlock + 11, 11 * simd.MaxLanes
 	lanes := Lanes[T]()
-	xs, as, dsts := kerneltest.NewArena[T](t, deepest), kerneltest.NewArena[T](t, deepest*widest), kerneltest.NewArena[T](t, widest)
+	xs, as := kerneltest.NewArena[T](t, deepest), kerneltest.NewArena[T](t, deepest*widest)
+	dsts := kerneltest.NewArena[T](t, widest)
 	for _, depth := range []int{1, 2, 3, 4, 5, 6, 7, 9, 18, simd.SumBlock, simd.SumBlock + 1, deepest} {
 		placement, n := kerneltest.Placements[(depth+1)%3], simd.MaxLanes*(1+(depth+9)%11)
 		x, a, dst := xs.Random(depth, placement), as.Random(depth*n, placement), dsts.Random(n, placement)

@@ -6,54 +6,33 @@ import (
 	"github.com/localcode/localcode/internal/simd"
 )
 
-// SqDistPicked measures x against the k rows of a that a lane picks, given index
-// and dst from that lane on:
+// DotPicked computes the dot product of x with each row of a that the index picks:
 //
-//	dst[j][0] = ‖x − a[index[j][0]*stride:][:len(x)]‖²,  j < k.
-func SqDistPicked[T Float](dst, x, a []T, stride int, index []int32, k int) {
-	lanes, rows := Lanes[T](), uint32(0)
-	simd.CheckRows(min(len(dst), len(index)), k, 1, lanes)
-	for j := range k {
-		rows = max(rows, uint32(index[j*lanes]))
-	}
-	if rows >= math.MaxInt32 {
-		panic(simd.BadIndex)
-	}
-	simd.CheckRows(len(a), min(k, 1)*int(rows+1), len(x), stride)
-	if len(x) > longRow {
-		for j := 0; j < k*lanes; j += lanes {
-			dst[j] = SqDist(x, a[int(index[j])*stride:][:len(x)])
-		}
+//	dst[i] = Σⱼ a[index[i]*stride+j]·x[j],  j < len(x).
+//
+// The lengths of dst and index must be equal.
+func DotPicked[T Float](dst, x, a []T, stride int, index []int32) {
+	checkPicked(len(a), len(x), stride, index, len(dst))
+	if fitsChunk(len(index), len(x)) {
+		dotPicked(dst, x, a, stride, index)
 		return
 	}
-	for step := 5; k > step && int64(k)*int64(len(x)) > simd.Chunk; dst, index, k = dst[step*lanes:], index[step*lanes:], k-step {
-		sqDistPicked(dst, x, a, stride, index, step)
-	}
-	sqDistPicked(dst, x, a, stride, index, k)
-}
-
-// SqDistPickedLanes is [SqDistPicked] for each of the first lanes, whose x are rows of a matrix. The index
-// picks from so many rows of a, in every lane.
-func SqDistPickedLanes[T Float](dst, x []T, xStride, lanes int, a []T, stride, rows, cols int, index []int32, k int) {
-	simd.CheckRows(len(x), lanes, cols, xStride)
-	simd.CheckRows(len(a), rows, cols, stride)
-	simd.CheckLanes(dst, k, 1)
-	if lanes > Lanes[T]() || len(index) < k*Lanes[T]() {
-		panic(simd.BadLength)
-	}
-	if !simd.AllBelow(index[:k*Lanes[T]()], rows) {
-		panic(simd.BadIndex)
-	}
-	for l := 0; l < lanes && k > 0; l++ {
-		if row := x[l*xStride:][:cols]; cols > longRow || int64(k)*int64(cols) > simd.Chunk {
-			SqDistPicked(dst[l:], row, a, stride, index[l:], k)
-		} else {
-			sqDistPicked(dst[l:], row, a, stride, index[l:], k)
-		}
+	for i, row := range index {
+		dst[i] = Dot(x, a[int(row)*stride:][:len(x)])
 	}
 }
 
-// AddRows adds Σ alpha[i]·a[index[i]*stride:][:len(y)] to y, in that order.
+func dotPickedGo[T Float](dst, x, a []T, stride int, index []int32) {
+	clear(dst)
+	for i := 0; i < len(index) && len(x) > 0; i++ {
+		dst[i] = dot(x, a[int(index[i])*stride:][:len(x)])
+	}
+}
+
+// AddRows adds a weighted sum of the rows of a that the index picks to y, in the order of the index:
+//
+//	y[j] += Σᵢ alpha[i]·a[index[i]*stride+j],  j < len(y).
+//
 // The lengths of alpha and index must be equal, and y must not overlap a.
 func AddRows[T Float](y, alpha, a []T, stride int, index []int32) {
 	checkPicked(len(a), len(y), stride, index, len(alpha))
@@ -66,11 +45,31 @@ func AddRows[T Float](y, alpha, a []T, stride int, index []int32) {
 	addStrip(y, alpha, a, stride, index)
 }
 
-// SpreadRows adds alpha[i]·x to a[index[i]*stride:][:len(x)] for each i in order,
-// which is the transpose of [AddRows]. It is fastest if the length of x is a multiple of 16.
+// addStrip is AddRows for a strip of columns. It gives a long index to the assembly in parts.
+func addStrip[T Float](y, alpha, a []T, stride int, index []int32) {
+	const step = 64
+	for len(index) > step && !fitsChunk(len(index), len(y)) {
+		addRows(y, alpha[:step], a, stride, index[:step])
+		alpha, index = alpha[step:], index[step:]
+	}
+	addRows(y, alpha, a, stride, index)
+}
+
+func addRowsGo[T Float](y, alpha, a []T, stride int, index []int32) {
+	for i, row := range index {
+		axpyGo(y, alpha[i], a[int(row)*stride:][:len(y)])
+	}
+}
+
+// SpreadRows adds a multiple of x to each row of a that the index picks, in the order of the index:
+//
+//	a[index[i]*stride+j] += alpha[i]·x[j],  j < len(x).
+//
+// It is the transpose of [AddRows]. The lengths of alpha and index must be equal, and x must not
+// overlap a. It is fastest if the length of x is a multiple of 16.
 func SpreadRows[T Float](a []T, stride int, index []int32, alpha, x []T) {
 	checkPicked(len(a), len(x), stride, index, len(alpha))
-	if len(x)%simd.Padding == 0 && int64(len(index))*int64(len(x)) <= simd.Chunk {
+	if len(x)%simd.Padding == 0 && fitsChunk(len(index), len(x)) {
 		spreadRows(a, stride, index, alpha, x)
 		return
 	}
@@ -79,15 +78,10 @@ func SpreadRows[T Float](a []T, stride int, index []int32, alpha, x []T) {
 	}
 }
 
-// DotPicked sets dst[i] to the dot product of x and a[index[i]*stride:][:len(x)].
-func DotPicked[T Float](dst, x, a []T, stride int, index []int32) {
-	checkPicked(len(a), len(x), stride, index, len(dst))
-	if int64(len(index))*int64(len(x)) <= simd.Chunk {
-		dotPicked(dst, x, a, stride, index)
-		return
-	}
-	for i, row := range index {
-		dst[i] = Dot(x, a[int(row)*stride:][:len(x)])
+// spreadRowsGo calls axpy, and dotPickedGo calls dot, so that they use NEON, which has no kernel for either.
+func spreadRowsGo[T Float](a []T, stride int, index []int32, alpha, x []T) {
+	for i := 0; i < len(index) && len(x) > 0; i++ {
+		axpy(a[int(index[i])*stride:][:len(x)], alpha[i], x)
 	}
 }
 
@@ -107,11 +101,34 @@ func checkPicked(length, cols, stride int, index []int32, n int) {
 	simd.CheckRows(length, min(n, 1)*int(last+1), cols, stride)
 }
 
-func addStrip[T Float](y, alpha, a []T, stride int, index []int32) {
-	for step := 64; len(index) > step && len(index) > simd.Chunk/len(y); alpha, index = alpha[step:], index[step:] {
-		addRows(y, alpha[:step], a, stride, index[:step])
+// SqDistPicked computes the squared distance from x to each of k rows of a. Both index and dst are
+// panels, of which it uses only lane 0:
+//
+//	dst[i][0] = Σⱼ (x[j] − a[index[i][0]*stride+j])²,  i < k, j < len(x).
+//
+// For lane l, such as one of the result of [SmallestLanes], pass dst[l:] and index[l:].
+func SqDistPicked[T Float](dst, x, a []T, stride int, index []int32, k int) {
+	lanes, last := Lanes[T](), uint32(0)
+	simd.CheckRows(min(len(dst), len(index)), k, 1, lanes)
+	for j := range k {
+		last = max(last, uint32(index[j*lanes]))
 	}
-	addRows(y, alpha, a, stride, index)
+	if last >= math.MaxInt32 {
+		panic(simd.BadIndex)
+	}
+	simd.CheckRows(len(a), min(k, 1)*int(last+1), len(x), stride)
+	if len(x) > longRow {
+		for j := 0; j < k*lanes; j += lanes {
+			dst[j] = SqDist(x, a[int(index[j])*stride:][:len(x)])
+		}
+		return
+	}
+	const step = 5 // rows in each call: a whole block of the assembly
+	for k > step && !fitsChunk(k, len(x)) {
+		sqDistPicked(dst, x, a, stride, index, step)
+		dst, index, k = dst[step*lanes:], index[step*lanes:], k-step
+	}
+	sqDistPicked(dst, x, a, stride, index, k)
 }
 
 func sqDistPickedGo[T Float](dst, x, a []T, stride int, index []int32, k int) {
@@ -122,21 +139,27 @@ func sqDistPickedGo[T Float](dst, x, a []T, stride int, index []int32, k int) {
 	}
 }
 
-func addRowsGo[T Float](y, alpha, a []T, stride int, index []int32) {
-	for i, row := range index {
-		axpyGo(y, alpha[i], a[int(row)*stride:][:len(y)])
+// SqDistPickedLanes is [SqDistPicked] for several lanes, each with its own row of the matrix x:
+//
+//	dst[i][l] = Σⱼ (x[l*xStride+j] − a[index[i][l]*stride+j])²,  i < k, l < lanes, j < cols.
+//
+// The matrix a is rows×cols, and lanes is at most [Lanes]. Every element of index[:k] must be a row
+// of a, in the unused lanes too.
+func SqDistPickedLanes[T Float](dst, x []T, xStride, lanes int, a []T, stride, rows, cols int, index []int32, k int) {
+	simd.CheckRows(len(x), lanes, cols, xStride)
+	simd.CheckRows(len(a), rows, cols, stride)
+	simd.CheckLanes(dst, k, 1)
+	if lanes > Lanes[T]() || len(index) < k*Lanes[T]() {
+		panic(simd.BadLength)
 	}
-}
-
-func spreadRowsGo[T Float](a []T, stride int, index []int32, alpha, x []T) {
-	for i := 0; i < len(index) && len(x) > 0; i++ {
-		axpy(a[int(index[i])*stride:][:len(x)], alpha[i], x)
+	if !simd.AllBelow(index[:k*Lanes[T]()], rows) {
+		panic(simd.BadIndex)
 	}
-}
-
-func dotPickedGo[T Float](dst, x, a []T, stride int, index []int32) {
-	clear(dst)
-	for i := 0; i < len(index) && len(x) > 0; i++ {
-		dst[i] = dot(x, a[int(index[i])*stride:][:len(x)])
+	for l := 0; l < lanes && k > 0; l++ {
+		if row := x[l*xStride:][:cols]; cols > longRow || !fitsChunk(k, cols) {
+			SqDistPicked(dst[l:], row, a, stride, index[l:], k)
+		} else {
+			sqDistPicked(dst[l:], row, a, stride, index[l:], k)
+		}
 	}
 }

@@ -19,7 +19,8 @@ func testAddRows[T Float](t *testing.T) {
 		}
 		for _, placement := range []int{kerneltest.AtEnd, 0, n % 16} {
 			stride, index := n+n%4, make([]int32, []int{0, 1, 3, 10, 1000}[n%5])
-			y, a, alpha := ys.Random(n, placement), as.Random(4*stride+n, placement), alphas.Random(len(index), placement)
+			y, a := ys.Random(n, placement), as.Random(4*stride+n, placement)
+			alpha := alphas.Random(len(index), placement)
 			want, twin := slices.Clone(y), slices.Clone(y)
 			for i := range index {
 				index[i] = int32(4 - i*i%5)
@@ -49,14 +50,16 @@ func testPickedRows[T Float](t *testing.T) {
 			for i := range index {
 				index[i] = int32(4 - i*i%5)
 			}
-			x, a, dots := xs.Random(n, placement), as.Random(4*stride+n, placement), alphas.Random(len(index), placement)
+			x, a := xs.Random(n, placement), as.Random(4*stride+n, placement)
+			dots := alphas.Random(len(index), placement)
 			twin := slices.Clone(dots)
 			DotPicked(dots, x, a, stride, index)
 			dotPickedGo(twin, x, a, stride, index)
 			alphas.CheckUntouched(t)
 			for i, row := range index {
 				sum, magnitude := kerneltest.ExactDot(x, a[int(row)*stride:])
-				kerneltest.CheckClose(t, "DotPicked, twin", []T{dots[i], twin[i]}, []float64{sum, sum}, (simd.SqDistError[T](n)+float64(n)*0x1p-53)*magnitude)
+				kerneltest.CheckClose(t, "DotPicked, twin", []T{dots[i], twin[i]}, []float64{sum, sum},
+					(simd.SqDistError[T](n)+float64(n)*0x1p-53)*magnitude)
 			}
 
 			alpha, want, twin := alphas.Random(len(index), placement), slices.Clone(a), slices.Clone(a)
@@ -79,11 +82,13 @@ func TestSqDistPicked(t *testing.T) {
 func testSqDistPicked[T Float](t *testing.T) {
 	const rows, most = 7, simd.Chunk / 10
 	lanes := Lanes[T]()
-	xs, as, dsts := kerneltest.NewArena[T](t, most), kerneltest.NewArena[T](t, rows*(most+2)), kerneltest.NewArena[T](t, 13*lanes)
+	xs, as := kerneltest.NewArena[T](t, most), kerneltest.NewArena[T](t, rows*(most+2))
+	dsts := kerneltest.NewArena[T](t, 13*lanes)
 	for _, n := range []int{0, 1, 3, 7, 8, 9, 16, 31, 33, 64, 95, 127, 300, most} {
 		for k := 1; k <= 13; k++ {
 			placement, stride := kerneltest.Placements[k%2], n+k%3
-			x, a, dst := xs.Random(n, placement), as.Random((rows-1)*stride+n, placement), dsts.Random((k-1)*lanes+1, placement)
+			x, a := xs.Random(n, placement), as.Random((rows-1)*stride+n, placement)
+			dst := dsts.Random((k-1)*lanes+1, placement)
 			index, want, twin := slices.Repeat([]int32{-1}, len(dst)), slices.Clone(dst), slices.Clone(dst)
 			for j := range k {
 				index[j*lanes] = int32((j*5 + n) % rows)
@@ -106,10 +111,12 @@ func TestSqDistPickedLanes(t *testing.T) {
 func testSqDistPickedLanes[T Float](t *testing.T) {
 	const rows, k, longest = 5, 9, longRow + 1
 	lanes := Lanes[T]()
-	xs, as, dsts := kerneltest.NewArena[T](t, lanes*(longest+1)), kerneltest.NewArena[T](t, rows*longest), kerneltest.NewArena[T](t, k*lanes)
+	xs, as := kerneltest.NewArena[T](t, lanes*(longest+1)), kerneltest.NewArena[T](t, rows*longest)
+	dsts := kerneltest.NewArena[T](t, k*lanes)
 	for _, cols := range []int{1, 33, longRow, longest} {
 		for _, used := range []int{1, lanes} {
-			x, a, dst := xs.Random(used*(cols+1)-1, kerneltest.AtEnd), as.Random(rows*cols, kerneltest.AtEnd), dsts.Random(k*lanes, kerneltest.AtEnd)
+			x, a := xs.Random(used*(cols+1)-1, kerneltest.AtEnd), as.Random(rows*cols, kerneltest.AtEnd)
+			dst := dsts.Random(k*lanes, kerneltest.AtEnd)
 			index, want := make([]int32, k*lanes), slices.Clone(dst)
 			for i := range index {
 				index[i] = xs.Rand.Int32N(rows)

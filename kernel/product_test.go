@@ -20,7 +20,8 @@ func TestMulPanels(t *testing.T) { kerneltest.Both(t, testMulPanels[float32], te
 func testMulPanels[T Float](t *testing.T) {
 	const most = 290
 	lanes := Lanes[T]()
-	as, bs, ps, cs := kerneltest.NewArena[T](t, 103*most), kerneltest.NewArena[T](t, most*most), kerneltest.NewArena[T](t, most*most), kerneltest.NewArena[T](t, 103*most)
+	as, bs := kerneltest.NewArena[T](t, 103*most), kerneltest.NewArena[T](t, most*most)
+	ps, cs := kerneltest.NewArena[T](t, most*most), kerneltest.NewArena[T](t, 103*most)
 	trial := 0
 	for _, cols := range columnCounts[T]() {
 		for _, rows := range []int{1, 2, 5, 6, 9, 103} {
@@ -58,7 +59,8 @@ func testMulPanels[T Float](t *testing.T) {
 							tol = (math.Abs(want) + 3*magnitude) * (simd.MulError[T](depth+2) + float64(depth)*0x1p-53)
 							want += float64(alpha) * sum
 						}
-						kerneltest.CheckClose(t, "MulMatrix, twin", []T{c[i*cStride+j], twin[i*cStride+j]}, []float64{want, want}, tol)
+						kerneltest.CheckClose(t, "MulMatrix, twin", []T{c[i*cStride+j], twin[i*cStride+j]},
+							[]float64{want, want}, tol)
 					}
 				}
 

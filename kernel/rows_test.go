@@ -23,7 +23,8 @@ func testRows[T Float](t *testing.T) {
 		}
 	}
 	const rows, n = 1000, 300 // several chunks
-	checkRowKernels(t, make([]T, rows), xs.Random(n, 0), kerneltest.NewArena[T](t, rows*n).Random(rows*n, kerneltest.AtEnd), n)
+	checkRowKernels(t, make([]T, rows), xs.Random(n, 0),
+		kerneltest.NewArena[T](t, rows*n).Random(rows*n, kerneltest.AtEnd), n)
 }
 
 func checkRowKernels[T Float](t *testing.T, dst, x, a []T, stride int) {

@@ -7,7 +7,9 @@ import (
 	"github.com/localcode/localcode/internal/simd"
 )
 
-// Dot returns Σ x[j]·y[j]. The lengths must be equal.
+// Dot returns the dot product Σ x[j]·y[j]. The lengths must be equal.
+//
+// For n elements its error is at most (n/4 + 10)·u·Σ |x[j]·y[j]|, where u is the unit roundoff.
 func Dot[T Float](x, y []T) T {
 	if len(x) != len(y) || len(x) > simd.Chunk {
 		return sumChunks(x, y, false)
@@ -15,8 +17,24 @@ func Dot[T Float](x, y []T) T {
 	return dot(x, y)
 }
 
-// SqDist returns Σ (x[j] − y[j])². The lengths must be equal. It subtracts
-// first, so a common offset costs no accuracy.
+func dotGo[T Float](x, y []T) T {
+	var s0, s1, s2, s3 T
+	for ; len(x) >= 4 && len(y) >= 4; x, y = x[4:], y[4:] {
+		s0 += x[0] * y[0]
+		s1 += x[1] * y[1]
+		s2 += x[2] * y[2]
+		s3 += x[3] * y[3]
+	}
+	for j, v := range x {
+		s0 += v * y[j]
+	}
+	return (s0 + s1) + (s2 + s3)
+}
+
+// SqDist returns the squared Euclidean distance Σ (x[j] − y[j])². The lengths must be equal.
+//
+// It subtracts first, so a common offset costs no accuracy. For n elements its relative error is at
+// most (n/4 + 10)·u, where u is the unit roundoff. The other squared distances have the same bound.
 func SqDist[T Float](x, y []T) T {
 	if len(x) != len(y) || len(x) > simd.Chunk {
 		return sumChunks(x, y, true)
@@ -24,7 +42,24 @@ func SqDist[T Float](x, y []T) T {
 	return sqDist(x, y)
 }
 
-// sumChunks keeps the rare cases out of Dot and SqDist, whose calls are short.
+func sqDistGo[T Float](x, y []T) T {
+	var s0, s1, s2, s3 T
+	for ; len(x) >= 4 && len(y) >= 4; x, y = x[4:], y[4:] {
+		d0, d1, d2, d3 := x[0]-y[0], x[1]-y[1], x[2]-y[2], x[3]-y[3]
+		s0 += d0 * d0
+		s1 += d1 * d1
+		s2 += d2 * d2
+		s3 += d3 * d3
+	}
+	for j, v := range x {
+		d := v - y[j]
+		s0 += d * d
+	}
+	return (s0 + s1) + (s2 + s3)
+}
+
+// sumChunks is SqDist if distance is set, and otherwise Dot, for vectors too long for one assembly
+// call. It also checks the lengths, which keeps those two short.
 func sumChunks[T Float](x, y []T, distance bool) (sum T) {
 	if len(x) != len(y) {
 		panic(simd.BadLength)
@@ -54,7 +89,7 @@ func SqDist64[T Float](x, y []T) float64 {
 	return sum
 }
 
-// Axpy adds alpha·x to y. The lengths must be equal.
+// Axpy computes y += alpha·x. The lengths must be equal.
 func Axpy[T Float](y []T, alpha T, x []T) {
 	if len(x) != len(y) {
 		panic(simd.BadLength)
@@ -63,6 +98,13 @@ func Axpy[T Float](y []T, alpha T, x []T) {
 		axpy(y[:simd.Chunk], alpha, x[:simd.Chunk])
 	}
 	axpy(y, alpha, x)
+}
+
+func axpyGo[T Float](y []T, alpha T, x []T) {
+	y = y[:len(x)]
+	for j, v := range x {
+		y[j] += alpha * v
+	}
 }
 
 // Rescale sets dst[j] = (x[j] − origin)·factor. The lengths must be equal,
@@ -77,8 +119,15 @@ func Rescale[T Float](dst, x []T, origin, factor T) {
 	rescale(dst, x, origin, factor)
 }
 
-// Normalize scales a finite x to unit Euclidean length, even where its
-// squares would overflow or underflow. A zero vector stays zero.
+func rescaleGo[T Float](dst, x []T, origin, factor T) {
+	dst = dst[:len(x)]
+	for j, v := range x {
+		dst[j] = (v - origin) * factor
+	}
+}
+
+// Normalize sets x = x/‖x‖₂ for a finite x, even where its squares would overflow or underflow.
+// A zero vector stays zero.
 func Normalize[T Float](x []T) {
 	sum := float64(Dot(x, x))
 	if sum < fp.Tiny[T]()/fp.Roundoff[T]() || sum > fp.Huge[T]() {
@@ -95,48 +144,4 @@ func Normalize[T Float](x []T) {
 		sum = float64(Dot(x, x))
 	}
 	Rescale(x, x, 0, T(1/math.Sqrt(sum)))
-}
-
-func dotGo[T Float](x, y []T) T {
-	var s0, s1, s2, s3 T
-	for ; len(x) >= 4 && len(y) >= 4; x, y = x[4:], y[4:] {
-		s0 += x[0] * y[0]
-		s1 += x[1] * y[1]
-		s2 += x[2] * y[2]
-		s3 += x[3] * y[3]
-	}
-	for j, v := range x {
-		s0 += v * y[j]
-	}
-	return (s0 + s1) + (s2 + s3)
-}
-
-func sqDistGo[T Float](x, y []T) T {
-	var s0, s1, s2, s3 T
-	for ; len(x) >= 4 && len(y) >= 4; x, y = x[4:], y[4:] {
-		d0, d1, d2, d3 := x[0]-y[0], x[1]-y[1], x[2]-y[2], x[3]-y[3]
-		s0 += d0 * d0
-		s1 += d1 * d1
-		s2 += d2 * d2
-		s3 += d3 * d3
-	}
-	for j, v := range x {
-		d := v - y[j]
-		s0 += d * d
-	}
-	return (s0 + s1) + (s2 + s3)
-}
-
-func axpyGo[T Float](y []T, alpha T, x []T) {
-	y = y[:len(x)]
-	for j, v := range x {
-		y[j] += alpha * v
-	}
-}
-
-func rescaleGo[T Float](dst, x []T, origin, factor T) {
-	dst = dst[:len(x)]
-	for j, v := range x {
-		dst[j] = (v - origin) * factor
-	}
 }

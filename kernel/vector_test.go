@@ -24,7 +24,8 @@ func testVectors[T Float](t *testing.T) {
 		}
 	}
 	const long = 2*simd.Chunk + 5
-	checkVectors(t, kerneltest.NewArena[T](t, long).Random(long, kerneltest.AtEnd), kerneltest.NewArena[T](t, long+1).Random(long, 0))
+	checkVectors(t, kerneltest.NewArena[T](t, long).Random(long, kerneltest.AtEnd),
+		kerneltest.NewArena[T](t, long+1).Random(long, 0))
 }
 
 // checkVectors compares each vector kernel with its twin and with float64

@@ -6,7 +6,7 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// maxOrder must equal MaxOrder in package kernel.
+// maxOrder must equal simd.MaxOrder.
 const maxOrder = 64
 
 // rowBlock is the number of elements of a row that a factorisation keeps in registers.

@@ -61,7 +61,9 @@ func (k keying) toKeys(v reg.Register, values Op, offsets reg.Register) {
 
 // eachPass finds as many keys as the kernel's argument k, and gives each to use, with its place
 // among them in its pass. After a pass that is not the last it calls moveOn.
-func (k keying) eachPass(pass func(slots int) []reg.VecVirtual, use func(i int, key reg.VecVirtual), moveOn func(slots int)) {
+func (k keying) eachPass(
+	pass func(slots int) []reg.VecVirtual, use func(i int, key reg.VecVirtual), moveOn func(slots int),
+) {
 	sizes := []int{2, 4, 6, 9, 11, 16}
 	if !wide() { // eleven, four new keys and a spare are all of the registers
 		sizes = sizes[:5]

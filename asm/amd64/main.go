@@ -15,7 +15,7 @@ import (
 )
 
 func main() {
-	flag.StringVar(&isa, "isa", "", "the instruction set: AVX2, AVX512, or VNNI for the kernels that gain from that extension")
+	flag.StringVar(&isa, "isa", "", "the instruction set: AVX2, AVX512, or VNNI for the kernels that gain from it")
 	flag.Parse()
 	switch isa {
 	case "AVX2":

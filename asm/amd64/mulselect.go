@@ -19,7 +19,8 @@ const (
 // mulAndSelect merges the keys of one tile of rows while it multiplies the next. The merge
 // runs on units that the product leaves idle, but only if their instructions alternate.
 func (p precision) mulAndSelect() {
-	p.functionWithFrame("mulAndSelect", "func(index *int32, least, values, a, panel, ahead *T, k, n, depth, aStride, positions, aheadStep int)",
+	p.functionWithFrame("mulAndSelect",
+		"func(index *int32, least, values, a, panel, ahead *T, k, n, depth, aStride, positions, aheadStep int)",
 		"is mulAndSelectGo, for k from 1 to 11 and n from 8 on. Three times in a tile it",
 		"prefetches from ahead, and moves on by aheadStep.")
 	half, ahead := zero(), arg("ahead")

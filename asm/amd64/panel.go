@@ -6,7 +6,7 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// stepBits is the number of binary places in mulPanel's aheadStep. It must equal
+// stepBits is the number of fractional bits in mulPanel's aheadStep. It must equal
 // the constant of that name in package kernel.
 const stepBits = 16
 

@@ -28,7 +28,8 @@ func (p precision) packColumns() {
 }
 
 func (p precision) mulPanels() {
-	p.function("mulPanels", "func(c, a, b *T, rows, cols, depth, cStride, aStride, bStride, panelStride int, alpha T, add bool)",
+	p.function("mulPanels",
+		"func(c, a, b *T, rows, cols, depth, cStride, aStride, bStride, panelStride int, alpha T, add bool)",
 		"is, for positive sizes and with c taken as zero unless add is set,", "",
 		"\tfor i := range rows { for j := range cols { for k := range depth {",
 		"\t\tc[i*cStride+j] += alpha * a[i*aStride+k] * b[j/lanes*panelStride+k*bStride+j%lanes] } } }")

@@ -7,7 +7,8 @@ import (
 )
 
 func (p precision) quantize() {
-	p.function("quantize", "func(dst *int32, x, origin *T, scale T, lenX int)", "is quantizeGo, but writes whole vectors.")
+	p.function("quantize", "func(dst *int32, x, origin *T, scale T, lenX int)",
+		"is quantizeGo, but writes whole vectors.")
 	dst, x, origin, scale, n := arg("dst"), arg("x"), arg("origin"), p.splatArg("scale"), arg("lenX")
 	step := func(v int, fetch func(Mem) reg.VecVirtual) {
 		scaled := result(p.mul, result(p.sub, fetch(at(x, v*vector)), fetch(at(origin, v*vector))), scale)
@@ -69,7 +70,8 @@ func (p precision) quantizePanel() {
 				var words [2]reg.VecVirtual
 				for h := range words {
 					words[h] = p.toWords(func(j int) reg.VecVirtual {
-						return result(p.mul, result(p.sub, load(element(row, h*side+j)), element(origin, h*side+j)), scale)
+						centered := result(p.sub, load(element(row, h*side+j)), element(origin, h*side+j))
+						return result(p.mul, centered, scale)
 					})
 				}
 				return result(VPACKSSDW, words[0], words[1])

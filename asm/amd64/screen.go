@@ -36,11 +36,13 @@ func (p precision) toFloats(sums []reg.VecVirtual) (floats []reg.VecVirtual) {
 }
 
 func (p precision) screenPanel() {
-	p.function("screenPanel", "func(c *T, a, q *int32, offsets, base, factor, ahead *T, lenOffsets, pairs, aheadStep int)", "is screenPanelGo, for pairs > 0.")
+	p.function("screenPanel",
+		"func(c *T, a, q *int32, offsets, base, factor, ahead *T, lenOffsets, pairs, aheadStep int)",
+		"is screenPanelGo, for pairs > 0.")
 	c, offsets, rows := spill(arg("c")), spill(arg("offsets")), spill(arg("lenOffsets"))
 	a, stride := arg("a"), scaledArg("pairs", 4)
 	vectors, ahead := p.pairVectors(), arg("ahead")
-	tallest := 12 // must equal screenTile in package kernel
+	tallest := 12 // must equal screenTile in package special
 	if !wide() {
 		tallest /= vectors
 	}
@@ -90,7 +92,8 @@ func (p precision) screenRows() {
 	integers := single
 	integers.add = VPADDD
 	products := reduction{step: func(_ precision, sum, x reg.VecVirtual, y Op) { addPairProducts(sum, x, y) }}
-	dst, a, q, offsets, rows, stride := arg("dst"), arg("a"), arg("q"), arg("offsets"), arg("lenOffsets"), scaledArg("lenQ", 4)
+	dst, a, q := arg("dst"), arg("a"), arg("q")
+	offsets, rows, stride := arg("offsets"), arg("lenOffsets"), scaledArg("lenQ", 4)
 	base, factor, floor, convert := p.splatArg("base"), p.splatArg("factor"), zeros(1)[0], VCVTDQ2PS
 	four := func(v reg.VecVirtual) reg.Register { return v.AsX() }
 	if p.size == 8 {
@@ -135,7 +138,7 @@ func fourSums(v []reg.VecVirtual) reg.Register {
 	return foldTo128(VPADDD, halve(VPUNPCKLQDQ, VPUNPCKHQDQ, pairs(v[0], v[1]), pairs(v[2], v[3])))
 }
 
-// coarseBlock must equal CoarseBlock in package kernel.
+// coarseBlock must equal special.CoarseBlock.
 const coarseBlock = 16
 
 func (p precision) screenCoarse() {
@@ -143,11 +146,13 @@ func (p precision) screenCoarse() {
 	const blockBytes = 4 * coarseBlock
 	integers := single
 	integers.add = VPADDD
-	dst, a, offsets, rows, stride := arg("dst"), arg("a"), arg("offsets"), arg("lenOffsets"), scaledArg("lenQ", blockBytes/2)
+	dst, a, offsets := arg("dst"), arg("a"), arg("offsets")
+	rows, stride := arg("lenOffsets"), scaledArg("lenQ", blockBytes/2)
 	for _, blocks := range []int{2, 1} {
 		countDown(rows, blocks*coarseBlock, func() {
 			// Eight sums keep the multipliers busy.
-			sums, tile, q, pairs := make([][]reg.VecVirtual, blocks*blockBytes/vector), newStrided(a, stride, blocks), arg("q"), arg("lenQ")
+			sums, tile := make([][]reg.VecVirtual, blocks*blockBytes/vector), newStrided(a, stride, blocks)
+			q, pairs := arg("q"), arg("lenQ")
 			for v := range sums {
 				sums[v] = zeros(8 / len(sums))
 			}

@@ -10,7 +10,8 @@ import (
 )
 
 func (p precision) smallestLanes() {
-	p.function("smallestLanes", "func(index *int32, least, values *T, k, n, positions int)", "is smallestLanesGo, for k > 0.")
+	p.function("smallestLanes", "func(index *int32, least, values *T, k, n, positions int)",
+		"is smallestLanesGo, for k > 0.")
 	k, half := p.newKeying(1), zero()
 	// The keys go to least, a vector of lanes and then a pass at a time.
 	repeat(constant(2), 1, func() {
@@ -31,9 +32,11 @@ func (p precision) smallestLanes() {
 
 // smallest deals the values to the elements of a vector, finds the least in each, and merges those.
 func (p precision) smallest() {
-	p.function("smallest", "func(index *int32, least, values *T, k, lenValues, positions int)", "is smallestGo, for k > 0.")
+	p.function("smallest", "func(index *int32, least, values *T, k, lenValues, positions int)",
+		"is smallestGo, for k > 0.")
 	k, counting := p.newKeying(p.width()), p.counting()
-	index, least, values, positions, indexGroup := arg("index"), arg("least"), arg("values"), arg("positions"), 4*group/p.size
+	index, least, values := arg("index"), arg("least"), arg("values")
+	positions, indexGroup := arg("positions"), 4*group/p.size
 	k.eachPass(func(slots int) []reg.VecVirtual {
 		vectors := arg("lenValues")
 		SHRQ(U8(bits.TrailingZeros(uint(p.width()))), vectors)

@@ -53,7 +53,7 @@ func (p precision) mulRow() {
 	finish()
 }
 
-// fanOut must equal the constant of that name in package kernel.
+// fanOut must equal the constant of that name in package special.
 const fanOut = 16
 
 func (p precision) locate() {
@@ -85,7 +85,8 @@ func (p precision) locate() {
 		advance(4, plan)
 	})
 	ADDQ(below, node)
-	low, high := p.cell(Mem{Base: keys, Index: node, Scale: uint8(p.size)}), p.cell(Mem{Base: keys, Index: node, Scale: uint8(p.size), Disp: p.size})
+	low := p.cell(Mem{Base: keys, Index: node, Scale: uint8(p.size)})
+	high := p.cell(Mem{Base: keys, Index: node, Scale: uint8(p.size), Disp: p.size})
 	p.sub(low, high, high)
 	p.sub(low, v.AsX(), low)
 	p.div(high, low, low)

@@ -8,7 +8,7 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-const side = 16 // MaxRowOrder in package kernel
+const side = 16 // must equal special.MaxRowOrder
 
 // The work of solveRow is columns of side cells, and a cell is two elements. At first those are a pair
 // from the table. Later one belongs to the system, and the other to the shifted system.
@@ -34,7 +34,8 @@ type rowSystem struct {
 }
 
 func (p precision) solveRow() {
-	p.function("solveRow", "func(x, work, table *T, index *int32, linear *T, lenX, m int, diagonal bool, slack, perLargest, norm, floor T) bool")
+	p.function("solveRow",
+		"func(x, work, table *T, index *int32, linear *T, lenX, m int, diagonal bool, slack, perLargest, norm, floor T) bool")
 	s := rowSystem{p, arg("work"), constant(side), GP64()}
 	advance(cacheLine-1, s.work)
 	ANDQ(I32(-cacheLine), s.work)

@@ -7,7 +7,7 @@ import (
 )
 
 // sumBlock is the number of products that a tile sums in registers before it
-// adds them to c. It must equal SumBlock in package kernel.
+// adds them to c. It must equal simd.SumBlock.
 const sumBlock = 64
 
 // A tile is a part of a product c = a·b whose sums fit in registers. Six rows
@@ -40,7 +40,9 @@ func (p precision) eachTile(heights []int, do func(tile)) {
 // multiply emits the loop over the kernel's argument depth. At step k of an
 // unrolled run, nextRow loads the vectors of the next row of b. Each block of
 // sums goes to flush, with a register that is zero if they are to replace c.
-func (t tile) multiply(vectors int, nextRow func(k, steps int) []reg.VecVirtual, flush func(sums tileSums, add reg.Register)) {
+func (t tile) multiply(
+	vectors int, nextRow func(k, steps int) []reg.VecVirtual, flush func(sums tileSums, add reg.Register),
+) {
 	a, depth, add := newStrided(t.a, t.aStride, t.height), arg("depth"), arg("add")
 	repeat(depth, sumBlock, func() {
 		sums := make(tileSums, t.height)

@@ -26,7 +26,9 @@ var (
 
 // reduce returns r of x with each of ys over n elements, in element 0 of a
 // register each. It keeps unroll partial sums for each, and consumes n.
-func (p precision) reduce(r reduction, x reg.Register, ys []reg.Register, n reg.Register, unroll int) (sums []reg.Register) {
+func (p precision) reduce(
+	r reduction, x reg.Register, ys []reg.Register, n reg.Register, unroll int,
+) (sums []reg.Register) {
 	for _, parts := range p.accumulate(r, x, ys, n, unroll) {
 		sums = append(sums, p.sum(parts))
 	}
@@ -34,7 +36,9 @@ func (p precision) reduce(r reduction, x reg.Register, ys []reg.Register, n reg.
 }
 
 // accumulate is reduce, but leaves each sum spread over the elements of a vector.
-func (p precision) accumulate(r reduction, x reg.Register, ys []reg.Register, n reg.Register, unroll int) []reg.VecVirtual {
+func (p precision) accumulate(
+	r reduction, x reg.Register, ys []reg.Register, n reg.Register, unroll int,
+) []reg.VecVirtual {
 	acc := zeros(len(ys) * unroll)
 	offset := zero()
 	steps := func(vectors int) {
@@ -178,7 +182,8 @@ func (p precision) rescale() {
 	p.function("rescale", "func(dst, x *T, origin, factor T, lenX int)", "is", "",
 		"\tfor j := range lenX { dst[j] = (x[j] - origin) * factor }")
 	x, origin, factor := arg("x"), p.splatArg("origin"), p.splatArg("factor")
-	p.elementwise(arg("dst"), []reg.Register{x}, arg("lenX"), func(fetch func(reg.Register) reg.VecVirtual) reg.VecVirtual {
+	dst, n := arg("dst"), arg("lenX")
+	p.elementwise(dst, []reg.Register{x}, n, func(fetch func(reg.Register) reg.VecVirtual) reg.VecVirtual {
 		return result(p.mul, result(p.sub, fetch(x), origin), factor)
 	})
 	finish()
@@ -188,7 +193,8 @@ func (p precision) clamp() {
 	p.function("clamp", "func(dst, x, low, high *T, lenX int)", "is", "",
 		"\tfor j := range lenX { dst[j] = min(max(x[j], low[j]), high[j]) + (x[j] - x[j]) }")
 	x, low, high := arg("x"), arg("low"), arg("high")
-	p.elementwise(arg("dst"), []reg.Register{x, low, high}, arg("lenX"), func(fetch func(reg.Register) reg.VecVirtual) reg.VecVirtual {
+	dst, n := arg("dst"), arg("lenX")
+	p.elementwise(dst, []reg.Register{x, low, high}, n, func(fetch func(reg.Register) reg.VecVirtual) reg.VecVirtual {
 		v := fetch(x)
 		return result(p.add, result(p.min, result(p.max, v, fetch(low)), fetch(high)), result(p.sub, v, v))
 	})

@@ -20,7 +20,8 @@ func (p precision) subtractProducts(sum []vector, x, xStep, y, yStep, n register
 func (p precision) choleskyLanes() {
 	p.function("choleskyLanes", "(l, a, shift *T, n int, relative, absolute T) uint64", "", func() {
 		l, li, ai, stride, next := arg("l"), arg("l"), arg("a"), rowBytes(), constant(group)
-		shift, relative, absolute, one := load(arg("shift"), 0, group), p.splatArg("relative"), p.splatArg("absolute"), p.splat("$1.0")
+		shift, relative := load(arg("shift"), 0, group), p.splatArg("relative")
+		absolute, one := p.splatArg("absolute"), p.splat("$1.0")
 		allSet := constant(-1)
 		definite := several(len(shift), func() vector { return p.splatBits(allSet) })
 		countUp(arg("n"), func(i register) {

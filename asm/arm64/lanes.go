@@ -74,7 +74,8 @@ func (p precision) decayLanes() {
 			ln2, ln2Rest = math.Ln2, math.Ln2-0x1.62e42fefa39efp-1
 		}
 		// Adding the rounder leaves n in the low bits of the sum.
-		floor, rounder, log2e, zero := p.splatValue(lowest), p.splatValue(math.Ldexp(1.5, mantissa)), p.splatValue(math.Log2E), p.splatValue(0)
+		floor, rounder := p.splatValue(lowest), p.splatValue(math.Ldexp(1.5, mantissa))
+		log2e, zero := p.splatValue(math.Log2E), p.splatValue(0)
 		parts, terms := []vector{p.splatValue(ln2), p.splatValue(ln2Rest)}, make([]vector, degree+1)
 		for k := range terms {
 			terms[k] = p.splatValue(1 / math.Gamma(float64(k+1)))

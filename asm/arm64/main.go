@@ -34,7 +34,8 @@ func main() {
 		prefetch()
 	}
 	name := filepath.Join(os.Args[1], "neon_arm64")
-	if err := errors.Join(os.WriteFile(name+".s", assembly.Bytes(), 0o644), os.WriteFile(name+".go", stubs.Bytes(), 0o644)); err != nil {
+	err := errors.Join(os.WriteFile(name+".s", assembly.Bytes(), 0o644), os.WriteFile(name+".go", stubs.Bytes(), 0o644))
+	if err != nil {
 		log.Fatal(err)
 	}
 }
@@ -82,4 +83,6 @@ func (p precision) special() {
 	p.solveRow()
 	p.locate()
 	p.sqNorm()
+	p.addBetween()
+	p.spreadBetween()
 }

@@ -2,8 +2,7 @@ package main
 
 import "math"
 
-// Sizes in bytes. A group is one element from each lane, and must equal
-// groupBytes in package kernel.
+// Sizes in bytes. A group is one element from each lane, so it must agree with simd.Lanes.
 const (
 	vectorBytes = 16
 	group       = 4 * vectorBytes

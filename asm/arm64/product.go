@@ -1,6 +1,6 @@
 package main
 
-// These must equal SumBlock and stepBits in package kernel.
+// These must equal simd.SumBlock, and stepBits in package kernel.
 const (
 	sumBlock = 64
 	stepBits = 16

@@ -89,7 +89,8 @@ func (p precision) rows(r reduction) {
 	p.function(r.name+"Rows", "(dst, x, a *T, lenDst, lenX, stride int)", "", func() {
 		dst, a, stride := arg("dst"), arg("a"), p.strideArg("stride")
 		eachHeight(arg("lenDst"), func(height int) {
-			p.storeSums(dst, p.size, p.reduce(r, []register{arg("x")}, takeRows(a, stride, height), arg("lenX"), partsInRows))
+			sums := p.reduce(r, []register{arg("x")}, takeRows(a, stride, height), arg("lenX"), partsInRows)
+			p.storeSums(dst, p.size, sums)
 		})
 	})
 }
@@ -98,7 +99,8 @@ func (p precision) dotRowsTwice() {
 	p.function("dotRowsTwice", "(dst0, dst1, x0, x1, a *T, lenDst0, lenX0, stride int)", "", func() {
 		dst0, dst1, a, stride := arg("dst0"), arg("dst1"), arg("a"), p.strideArg("stride")
 		eachHeight(arg("lenDst0"), func(height int) {
-			sums := p.reduce(dot, []register{arg("x0"), arg("x1")}, takeRows(a, stride, height), arg("lenX0"), partsInRows)
+			xs := []register{arg("x0"), arg("x1")}
+			sums := p.reduce(dot, xs, takeRows(a, stride, height), arg("lenX0"), partsInRows)
 			p.storeSums(dst0, p.size, sums[:height])
 			p.storeSums(dst1, p.size, sums[height:])
 		})

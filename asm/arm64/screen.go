@@ -52,7 +52,8 @@ func (p precision) bound(v, base, factor, product vector) {
 
 func (p precision) screenRows() {
 	p.function("screenRows", "(dst *T, a, q *int32, offsets *T, base, factor T, lenOffsets, lenQ int)", "", func() {
-		dst, a, offsets, stride, base, factor := arg("dst"), arg("a"), arg("offsets"), single.strideArg("lenQ"), p.splatArg("base"), p.splatArg("factor")
+		dst, a, offsets := arg("dst"), arg("a"), arg("offsets")
+		stride, base, factor := single.strideArg("lenQ"), p.splatArg("base"), p.splatArg("factor")
 		eachHeight(arg("lenOffsets"), func(height int) {
 			rows, q := takeRows(a, stride, height), arg("q")
 			sums := several(height, func() []vector { return zeros(group) })
@@ -84,7 +85,8 @@ func (p precision) screenRows() {
 // screenPanel sums the two members of a pair apart, since NEON has no instruction that adds their products.
 func (p precision) screenPanel() {
 	p.function("screenPanel", "(c *T, a, q *int32, offsets, base, factor *T, lenOffsets, pairs int)", "pairs > 0", func() {
-		c, a, offsets, base, factor, rows, stride := arg("c"), arg("a"), arg("offsets"), arg("base"), arg("factor"), arg("lenOffsets"), single.strideArg("pairs")
+		c, a, offsets, base := arg("c"), arg("a"), arg("offsets"), arg("base")
+		factor, rows, stride := arg("factor"), arg("lenOffsets"), single.strideArg("pairs")
 		bytes := 4 * group / p.size // of a pair from each lane
 		for _, height := range []int{3, 1} {
 			countDown(rows, height, func() {

@@ -25,7 +25,8 @@ func (p precision) newKeying(positions register, step int) keying {
 	}
 	valueBits := constant(last >> 1)
 	emit("BIC %v, %v", positions, valueBits)
-	k.last, k.valueBits, k.step = p.splatBits(constant(last)), p.splatBits(valueBits), p.splatBits(constant(int64(step)))
+	k.last, k.valueBits = p.splatBits(constant(last)), p.splatBits(valueBits)
+	k.step = p.splatBits(constant(int64(step)))
 	return k
 }
 
@@ -113,7 +114,8 @@ func (p precision) smallest() {
 			for i := 1; i < p.width(); i++ {
 				scope(func() { emit("VMOV %v, %s", constant(int64(i)), p.element(counting, i)) })
 			}
-			return k.MergeLanes(k.pass(slots, clone(values), vectors, vectorBytes, counting), p.width(), func(dst, src vector, run int) {
+			keys := k.pass(slots, clone(values), vectors, vectorBytes, counting)
+			return k.MergeLanes(keys, p.width(), func(dst, src vector, run int) {
 				if run*p.size == 4 {
 					emit("VREV64 %s, %s", p.all(src), p.all(dst))
 				} else {

@@ -44,15 +44,17 @@ func (p precision) mulRow() {
 	})
 }
 
-// fanOut must equal the constant of that name in package kernel.
+// fanOut must equal the constant of that name in package special.
 const fanOut = 16
 
 func (p precision) locate() {
 	p.function("locate", "(index *int32, weight, x, keys *T, plan *int32, lenPlan int) int", "", func() {
-		index, weight, x, keys, plan, left, n := arg("index"), arg("weight"), arg("x"), arg("keys"), arg("plan"), arg("lenPlan"), constant(0)
+		index, weight, x, keys := arg("index"), arg("weight"), arg("x"), arg("keys")
+		plan, left, n := arg("plan"), arg("lenPlan"), constant(0)
 		half, one, zero := p.splatValue(0.5), p.splatValue(1), p.splatValue(0)
 		repeat(left, 3, func() {
-			element, first, levels, k, node, below := nextWord(plan), nextWord(plan), nextWord(plan), constant(0), newRegister(), newRegister()
+			element, first, levels := nextWord(plan), nextWord(plan), nextWord(plan)
+			k, node, below := constant(0), newRegister(), newRegister()
 			emit("SUB %v, %v", levels, left)
 			emit("ADD %v<<%d, %v, %[1]v", element, log2(p.size), x)
 			v := p.splatAt(element)

@@ -3,7 +3,7 @@ package main
 // The work of solveRow is a square of vectors, and two more rows of them. Element 0 of a vector
 // belongs to the system, and element 1 to the shifted one.
 const (
-	side     = 16 // MaxRowOrder in package kernel
+	side     = 16 // must equal special.MaxRowOrder
 	workRow  = side * vectorBytes
 	forward  = side * workRow    // L⁻¹b
 	solution = forward + workRow // D⁻¹ times that, and then x
@@ -22,7 +22,8 @@ func (p precision) solveRow() {
 		})
 		work, n, shift, one := arg("work"), arg("lenX"), p.splatArg("slack"), p.splatValue(1)
 		scope(func() {
-			p.addProduct(shift, p.gather(work, arg("index"), n, constant(workRow), vectorBytes, vectorBytes), p.splatArg("perLargest"))
+			largest := p.gather(work, arg("index"), n, constant(workRow), vectorBytes, vectorBytes)
+			p.addProduct(shift, largest, p.splatArg("perLargest"))
 			emit("VMOV ZR, %s", p.element(shift, 0))
 		})
 		good := p.splatBits(constant(-1))

@@ -98,7 +98,9 @@ func (p precision) gatherLanes() {
 }
 
 func (p precision) gatherFirstLane() {
-	p.function("gatherFirstLane", "(a, largest, table *T, index *int32, n int, diagonal bool)", "", func() { p.gatherFirst(1) })
+	p.function("gatherFirstLane", "(a, largest, table *T, index *int32, n int, diagonal bool)", "", func() {
+		p.gatherFirst(1)
+	})
 }
 
 func (p precision) gatherFirst(lanes int) {
@@ -112,7 +114,8 @@ func (p precision) gatherFirst(lanes int) {
 
 func (p precision) eliminateLanes() {
 	p.function("eliminateLanes", "(h, b, a, linear *T, n int)", "", func() {
-		rowH, b, a, rowA, linear, stride, order := arg("h"), arg("b"), arg("a"), arg("a"), arg("linear"), rowBytes(), arg("n")
+		rowH, b, a, rowA := arg("h"), arg("b"), arg("a"), arg("a")
+		linear, stride, order := arg("linear"), rowBytes(), arg("n")
 		corner, first := load(a, 0, group), load(linear, 0, group)
 		emit("SUB $1, %v", order)
 		countUp(order, func(i register) {

@@ -10,8 +10,6 @@ import (
 	"testing"
 )
 
-const source = "../../internal/kernel/neon_arm64.s"
-
 // goForARM64 runs the go command, and returns its output.
 func goForARM64(t *testing.T, args ...string) string {
 	t.Helper()
@@ -25,6 +23,12 @@ func goForARM64(t *testing.T, args ...string) string {
 }
 
 func TestWordsAreWhatTheirCommentsSay(t *testing.T) {
+	for _, dir := range []string{"kernel", "internal/special"} {
+		t.Run(dir, func(t *testing.T) { checkWords(t, filepath.Join("../..", dir, "neon_arm64.s")) })
+	}
+}
+
+func checkWords(t *testing.T, source string) {
 	object := filepath.Join(t.TempDir(), "neon.o")
 	include := filepath.Join(strings.TrimSpace(goForARM64(t, "env", "GOROOT")), "pkg", "include")
 	goForARM64(t, "tool", "asm", "-p", "kernel", "-I", include, "-o", object, source)

@@ -43,10 +43,12 @@ func (f fault) try() (report []byte, err error) {
 	if err != nil {
 		return nil, err
 	}
-	cmd := exec.Command("go", "test", "-overlay="+overlay, "-vet=off", "-count=1", f.pkg, "-run=^"+f.test+"$", "-rapid.shrinktime=0s")
+	cmd := exec.Command("go", "test", "-overlay="+overlay, "-vet=off", "-count=1",
+		f.pkg, "-run=^"+f.test+"$", "-rapid.shrinktime=0s")
 	cmd.Env = append(os.Environ(), "LOCALCODE_KERNEL="+string(f.path))
 	out, err := cmd.CombinedOutput()
-	if report = regexp.MustCompile(`failed after \d+ tests: .*` + f.symptom + `.*`).Find(out); err == nil || report == nil {
+	report = regexp.MustCompile(`failed after \d+ tests: .*` + f.symptom + `.*`).Find(out)
+	if err == nil || report == nil {
 		return nil, fmt.Errorf("%s did not fail with %q:\n%s", f.test, f.symptom, out)
 	}
 	return report, nil

@@ -30,7 +30,8 @@ func (p Property) Check(t *testing.T) {
 	setDefault(t, "rapid.nofailfile", "true")
 	guards := p.newGuards()
 	rapid.Check(t, func(t *rapid.T) {
-		p.run(&Case{Reporter: t, guards: guards, choose: func(label string, n int) int { return uniform(n).Draw(t, label) }})
+		choose := func(label string, n int) int { return uniform(n).Draw(t, label) }
+		p.run(&Case{Reporter: t, guards: guards, choose: choose})
 	})
 	for _, name := range slices.Sorted(maps.Keys(guards)) {
 		g := guards[name]

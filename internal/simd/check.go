@@ -44,7 +44,7 @@ func CheckOrder[T fp.Float](a []T, n int) {
 	CheckLanes(a, n, n)
 }
 
-// AllBelow reports whether every index of some lanes is from 0 up to n.
+// AllBelow reports whether 0 ≤ index[i] < n for every i. The length is a multiple of 4, as whole groups are.
 func AllBelow(index []int32, n int) bool {
 	var signs int32
 	for last := int32(min(n-1, math.MaxInt32)); len(index) >= 4; index = index[4:] {

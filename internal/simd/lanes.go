@@ -16,7 +16,7 @@ const (
 	Padding   = 16   // elements that fill whole vectors on every path
 )
 
-// Lanes returns the number of elements in two vectors, or in four of NEON's.
+// Lanes returns the number of lanes: the elements in two vectors, or in four of NEON's.
 func Lanes[T fp.Float]() int {
 	if Active >= AVX512 {
 		return int(128 / unsafe.Sizeof(T(0)))
@@ -40,10 +40,10 @@ func (s LaneSet) All(yield func(lane int) bool) {
 	}
 }
 
-// ChunkGroups is the most elements of each lane that one assembly call takes.
+// ChunkGroups is the most groups that one assembly call takes.
 const ChunkGroups = Chunk / MaxLanes
 
-// Group returns element i of every lane.
+// Group returns group i of x: element i of every lane.
 func Group[T fp.Float](x []T, i int) []T { return x[i*Lanes[T]():][:Lanes[T]()] }
 
 // Multiply sets x *= y in every lane.

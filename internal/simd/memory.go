@@ -6,6 +6,9 @@ import "unsafe"
 // preempt assembly, so long work returns to Go between chunks.
 const Chunk = 1 << 17
 
+// CacheLine is the bytes that one prefetch brings.
+const CacheLine = 64
+
 // Pointer returns the address of x's elements, as an assembly stub declares it.
 func Pointer[To, From any](x []From) *To { return (*To)(unsafe.Pointer(unsafe.SliceData(x))) }
 

@@ -1,5 +1,7 @@
 // Package simd holds what all the kernels share: the choice of an instruction set, the
-// layout of lanes, and the checks of arguments.
+// layout of lanes, the checks of arguments and the error bounds.
+//
+// Package kernel explains lanes. A group is one element from each lane, which lie side by side.
 package simd
 
 // A Level is an instruction set. On one architecture, each can run the kernels of those before it.

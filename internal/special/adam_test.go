@@ -35,7 +35,8 @@ func testAdam[T fp.Float](t *testing.T) {
 		Adam(v[0], v[1], v[2], v[3], 0.0625, 0.5, 0.25, 0.125)
 		adamGo(twin[0], twin[1], twin[2], twin[3], 0.0625, 0.5, 0.25, 0.125, 1e-12)
 		for i := range v {
-			kerneltest.CheckClose(t, "Adam, twin", slices.Concat(v[i], twin[i]), slices.Concat(want[i], want[i]), 128*fp.Roundoff[T]())
+			kerneltest.CheckClose(t, "Adam, twin", slices.Concat(v[i], twin[i]), slices.Concat(want[i], want[i]),
+				128*fp.Roundoff[T]())
 			arenas[i].CheckUntouched(t)
 		}
 	}

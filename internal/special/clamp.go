@@ -10,8 +10,9 @@ func Clamp[T fp.Float](dst, x, low, high []T) {
 	if len(x) != len(dst) || len(x) != len(low) || len(x) != len(high) {
 		panic(simd.BadLength)
 	}
-	for ; len(x) > simd.Chunk; dst, x, low, high = dst[simd.Chunk:], x[simd.Chunk:], low[simd.Chunk:], high[simd.Chunk:] {
+	for len(x) > simd.Chunk {
 		clamp(dst, x[:simd.Chunk], low, high)
+		dst, x, low, high = dst[simd.Chunk:], x[simd.Chunk:], low[simd.Chunk:], high[simd.Chunk:]
 	}
 	clamp(dst, x, low, high)
 }

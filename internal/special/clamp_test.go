@@ -24,7 +24,8 @@ func testClamp[T fp.Float](t *testing.T) {
 		}
 	}
 	const long = 2*simd.Chunk + 5
-	checkClamp(t, kerneltest.NewArena[T](t, long).Random(long, kerneltest.AtEnd), kerneltest.NewArena[T](t, long+1).Random(long, 0))
+	checkClamp(t, kerneltest.NewArena[T](t, long).Random(long, kerneltest.AtEnd),
+		kerneltest.NewArena[T](t, long+1).Random(long, 0))
 }
 
 // checkClamp compares the kernel and its twin with min and max. It overwrites y.

@@ -7,6 +7,8 @@ import (
 	"github.com/localcode/localcode/internal/simd"
 )
 
+// Coarse points have 8 bits for each element, where those of [Quantize] have 16.
+
 // CoarseBlock is the number of points that lie side by side in the operand of [ScreenCoarse].
 const CoarseBlock = 16
 
@@ -18,7 +20,7 @@ func CoarseRoom(points, dim int) int {
 	return (points + CoarseBlock - 1) &^ (CoarseBlock - 1) * coarseWords(dim)
 }
 
-// coarseWords returns the number of words that a point takes.
+// coarseWords returns the number of 32-bit words that a point takes, at a byte for each element.
 func coarseWords(dim int) int { return (dim + 3) / 4 }
 
 // RoundCoarse makes scale·x point i of a, with a byte for each element. No element
@@ -55,9 +57,8 @@ func ScreenCoarse[T fp.Float](dst []T, a, q []int32, offsets []T, base, factor T
 	if len(dst) != len(offsets) || len(a) < len(dst)*len(q)/2 {
 		panic(simd.BadLength)
 	}
-	const step = 256
-	for i := 0; i < len(dst); i += step {
-		screenCoarse(dst[i:], a[i*len(q)/2:], q, offsets[i:min(i+step, len(dst))], base, factor)
+	for i := 0; i < len(dst); i += screenChunk {
+		screenCoarse(dst[i:], a[i*len(q)/2:], q, offsets[i:min(i+screenChunk, len(dst))], base, factor)
 	}
 }
 

@@ -24,12 +24,15 @@ func TestScreenCoarse(t *testing.T) {
 
 func testScreenCoarse[T fp.Float](t *testing.T) {
 	const longest, most = 150, 19 * CoarseBlock
-	as, qs := kerneltest.NewArena[float32](t, CoarseRoom(most, longest)), kerneltest.NewArena[float32](t, 2*coarseWords(longest))
-	xs, dsts, offsetArena := kerneltest.NewArena[T](t, longest), kerneltest.NewArena[T](t, most), kerneltest.NewArena[T](t, most)
+	as := kerneltest.NewArena[float32](t, CoarseRoom(most, longest))
+	qs := kerneltest.NewArena[float32](t, 2*coarseWords(longest))
+	xs, dsts := kerneltest.NewArena[T](t, longest), kerneltest.NewArena[T](t, most)
+	offsetArena := kerneltest.NewArena[T](t, most)
 	for _, dim := range []int{1, 2, 3, 4, 5, 12, 16, 17, 31, 64, longest} {
 		for trial, n := range []int{CoarseBlock, 2 * CoarseBlock, 3 * CoarseBlock, most} {
 			placement := kerneltest.Placements[trial%len(kerneltest.Placements)]
-			a, q := simd.Reinterpret[int32](as.Random(CoarseRoom(n, dim), placement)), simd.Reinterpret[int32](qs.Random(2*coarseWords(dim), placement))
+			a := simd.Reinterpret[int32](as.Random(CoarseRoom(n, dim), placement))
+			q := simd.Reinterpret[int32](qs.Random(2*coarseWords(dim), placement))
 			for j, shorts := 0, simd.Reinterpret[int16](q); j < len(shorts); j++ {
 				shorts[j] = int16(qs.Rand.IntN(800) - 400)
 			}

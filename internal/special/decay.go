@@ -88,8 +88,7 @@ func checkShifted[T fp.Float](x, origin, factor []T, n int) {
 	simd.CheckLanes(factor, 1, 1)
 }
 
-// leastLanesGo lowers least, and absSumLanesGo adds to sum.
-
+// leastLanesGo lowers least.
 func leastLanesGo[T fp.Float](least, x []T, n int) {
 	for i := range n {
 		for l, v := range simd.Group(x, i) {
@@ -100,6 +99,7 @@ func leastLanesGo[T fp.Float](least, x []T, n int) {
 	}
 }
 
+// absSumLanesGo adds to sum.
 func absSumLanesGo[T fp.Float](sum, x []T, n int) {
 	for i := range n {
 		for l, v := range simd.Group(x, i) {
@@ -124,7 +124,7 @@ func reciprocalLanesGo[T fp.Float](x, origin, factor []T, n int) {
 }
 
 func decayLanesGo[T fp.Float](x, origin, factor []T, n int) {
-	lowest := T(-708)
+	lowest := T(-708) // the last whole exponent whose result is a normal number
 	if fp.Is32[T]() {
 		lowest = -87
 	}

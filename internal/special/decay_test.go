@@ -17,7 +17,8 @@ func TestDecayLanes(t *testing.T) {
 
 func testDecayLanes[T fp.Float](t *testing.T) {
 	lanes := simd.Lanes[T]()
-	xs, origins, factors := kerneltest.NewArena[T](t, 20*lanes), kerneltest.NewArena[T](t, lanes), kerneltest.NewArena[T](t, lanes)
+	xs, origins := kerneltest.NewArena[T](t, 20*lanes), kerneltest.NewArena[T](t, lanes)
+	factors := kerneltest.NewArena[T](t, lanes)
 	for n := range 21 {
 		for _, placement := range []int{kerneltest.AtEnd, 0, n % 16} {
 			origin, factor := origins.Random(lanes, placement), factors.Random(lanes, placement)
@@ -30,7 +31,8 @@ func testDecayLanes[T fp.Float](t *testing.T) {
 				xs.CheckUntouched(t)
 				for j, v := range before {
 					w := want(v, origin[j%lanes], factor[j%lanes])
-					kerneltest.CheckClose(t, what+", twin", []T{x[j], other[j]}, []float64{w, w}, roundoffs*fp.Roundoff[T]()*math.Abs(w)+2*fp.Tiny[T]())
+					kerneltest.CheckClose(t, what+", twin", []T{x[j], other[j]}, []float64{w, w},
+						roundoffs*fp.Roundoff[T]()*math.Abs(w)+2*fp.Tiny[T]())
 				}
 			}
 			check("ReciprocalLanes", ReciprocalLanes, reciprocalLanesGo, 0, func(v, origin, factor T) float64 {
@@ -82,7 +84,8 @@ func testLeastAndNormalize[T fp.Float](t *testing.T) {
 			leastLanesGo(twin, x, n)
 			results.CheckUntouched(t)
 			for l := range lanes {
-				want := slices.Min(slices.DeleteFunc(kerneltest.Lane(x, l), func(v T) bool { return math.IsNaN(float64(v)) }))
+				want := slices.Min(slices.DeleteFunc(kerneltest.Lane(x, l),
+					func(v T) bool { return math.IsNaN(float64(v)) }))
 				kerneltest.CheckClose(t, "LeastLanes, twin", []T{result[l], twin[l]}, []T{want, want}, 0)
 			}
 		}
@@ -107,7 +110,8 @@ func testLongLanes[T fp.Float](t *testing.T) {
 		ones := slices.Repeat([]T{1}, lanes)
 		ReciprocalLanes(panel, ones, ones, n)
 		DecayLanes(panel, make([]T, lanes), ones, n)
-		kerneltest.CheckClose(t, "DecayLanes of ReciprocalLanes", kerneltest.Lane(panel, 2)[n-2:], []float64{math.Exp(-1), math.Exp(-0.5)}, 4*fp.Roundoff[T]())
+		kerneltest.CheckClose(t, "DecayLanes of ReciprocalLanes", kerneltest.Lane(panel, 2)[n-2:],
+			[]float64{math.Exp(-1), math.Exp(-0.5)}, 4*fp.Roundoff[T]())
 	}
 }
 

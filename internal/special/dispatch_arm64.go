@@ -25,7 +25,14 @@ func adam[T fp.Float](w, grad, mean, square []T, rate, decayFactor, oneMinusBeta
 }
 
 func addBetween[T fp.Float](x, a []T, positions []uint32, stride, last int) {
-	addBetweenGo(x, a, positions, stride, last)
+	switch {
+	case simd.Active >= simd.NEON && fp.Is32[T]():
+		addBetweenF32NEON(simd.Pointer[float32](x), simd.Pointer[float32](a), simd.Pointer[uint32](positions), len(positions), stride, last)
+	case simd.Active >= simd.NEON:
+		addBetweenF64NEON(simd.Pointer[float64](x), simd.Pointer[float64](a), simd.Pointer[uint32](positions), len(positions), stride, last)
+	default:
+		addBetweenGo(x, a, positions, stride, last)
+	}
 }
 
 func clamp[T fp.Float](dst, x, low, high []T) {
@@ -222,7 +229,14 @@ func solveRow[T fp.Float](x, work, table []T, m int, index []int32, linear []T, 
 }
 
 func spreadBetween[T fp.Float](a, x []T, positions []uint32, stride, last int) {
-	spreadBetweenGo(a, x, positions, stride, last)
+	switch {
+	case simd.Active >= simd.NEON && fp.Is32[T]():
+		spreadBetweenF32NEON(simd.Pointer[float32](a), simd.Pointer[float32](x), simd.Pointer[uint32](positions), len(positions), stride, last)
+	case simd.Active >= simd.NEON:
+		spreadBetweenF64NEON(simd.Pointer[float64](a), simd.Pointer[float64](x), simd.Pointer[uint32](positions), len(positions), stride, last)
+	default:
+		spreadBetweenGo(a, x, positions, stride, last)
+	}
 }
 
 func sqNorm[T fp.Float](x []T) (sum T) {

@@ -1,11 +1,19 @@
-// Package special holds the kernels that serve one caller each, with their portable twins:
+// Package special holds the kernels that are too specialised to be public, with their portable twins.
+// Most serve one caller:
 //
-//	screen.go, coarse.go, ties.go  knn: distances in 16 and 8 bits, and near ties
-//	system.go, single.go           the engine: the systems of LPC-S, in lanes and for one row
-//	decay.go                       scheme: weights that fall with distance
-//	descent.go                     training: interpolation in a table, and Adam
-//	knots.go, clamp.go             transform: curves and clamps
-//	sqnorm.go                      check: the quick test of a row
+//	quantize.go     knn: vectors rounded to 16-bit integers
+//	screen.go       knn: approximate distances from those, which screen points out before exact ones
+//	coarse.go       knn: the same with 8-bit points
+//	ties.go         knn: near ties among the distances
+//	system.go       the engine: the linear systems of LPC-S, in lanes
+//	single.go       the engine and knn: the same steps for a single row
+//	decay.go        scheme and softmax: weights that fall with distance
+//	interpolate.go  training: linear interpolation in a table, and its transpose
+//	adam.go         training: a step of AdamW
+//	knots.go        transform: the search among the knots of curves
+//	clamp.go        transform: bounds on the elements of a row
+//	sqnorm.go       check: the quick test of a row's values
+//	prefetch.go     any caller that visits rows out of order
 //
-// Package kernel has the general ones, and explains lanes and paths.
+// Package kernel has the general ones, and explains lanes, paths and twins.
 package special

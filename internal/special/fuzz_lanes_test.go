@@ -129,11 +129,16 @@ func (t trial[T]) constraint() {
 	a, g, size, claims := t.Values(n*n*lanes), t.Values(n*lanes), (n-1)*(n-1)*lanes, map[int]kerneltest.Claim{}
 	kerneltest.EachLower[T](n-1, func(at, i, j, l int) {
 		element := func(i, j int) T { return a[(i*n+j)*lanes+l] }
-		claims[at] = kerneltest.Rounded[T](kerneltest.SumOf(element(i+1, j+1), -element(j+1, 0), -element(i+1, 0), element(0, 0)), 3)
-		claims[size+i*lanes+l] = kerneltest.Rounded[T](kerneltest.SumOf(g[l], -g[(i+1)*lanes+l], -element(i+1, 0), element(0, 0)), 3)
+		claims[at] = kerneltest.Rounded[T](kerneltest.SumOf(element(i+1, j+1), -element(j+1, 0), -element(i+1, 0),
+			element(0, 0)), 3)
+		claims[size+i*lanes+l] = kerneltest.Rounded[T](kerneltest.SumOf(g[l], -g[(i+1)*lanes+l], -element(i+1, 0),
+			element(0, 0)), 3)
 	})
 	t.Compare("EliminateLanes", kerneltest.NaNs[T](size+(n-1)*lanes), claims,
-		func(h []T) { EliminateLanes(h[:size], h[size:], a, g, n) }, func(h []T) { eliminateLanesGo(h[:size], h[size:], a, g, n) })
+		func(h []T) { EliminateLanes(h[:size], h[size:], a, g, n) }, func(h []T) {
+			eliminateLanesGo(h[:size], h[size:],
+				a, g, n)
+		})
 
 	// The risk lies after x. The inputs are the slack and the largest element.
 	x, inputs := append(t.Values(n*lanes), kerneltest.NaNs[T](lanes)...), kerneltest.NaNs[T](2*lanes)

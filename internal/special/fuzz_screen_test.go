@@ -51,7 +51,8 @@ func (t trial[T]) screens() {
 	kernel.Rescale(factor, factor, 0, -0x1p-27)
 	wideA, wideQ := unpairAll(a), unpairAll(q)
 	score := func(i, l int) kerneltest.Claim {
-		return screened(offsets[i], base[l], factor[l], kerneltest.Products(wideA[2*i*pairs:][:n], wideQ, 2*l*pairs, 1).Value())
+		return screened(offsets[i], base[l], factor[l],
+			kerneltest.Products(wideA[2*i*pairs:][:n], wideQ, 2*l*pairs, 1).Value())
 	}
 	ahead := make([]T, t.Size("ahead", 0, 4096))
 	t.Compare("ScreenPanel", kerneltest.NaNs[T](rows*lanes), kerneltest.Each(rows*lanes, func(at int) kerneltest.Claim { return score(at/lanes, at%lanes) }),
@@ -91,7 +92,8 @@ func (t trial[T]) quantizedPanel() {
 	for l := range rows {
 		Quantize(want, a[l*cols:][:cols], origin, scales[l])
 		if !slices.Equal(kerneltest.Every(panel, l, lanes), want[:pairs]) || !slices.Equal(kerneltest.Every(twin, l, lanes), want[:pairs]) {
-			t.Fatalf("QuantizePanel: lane %d is %v, and %v in the twin; want %v", l, kerneltest.Every(panel, l, lanes), kerneltest.Every(twin, l, lanes), want[:pairs])
+			t.Fatalf("QuantizePanel: lane %d is %v, and %v in the twin; want %v", l, kerneltest.Every(panel, l, lanes),
+				kerneltest.Every(twin, l, lanes), want[:pairs])
 		}
 	}
 }

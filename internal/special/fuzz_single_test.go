@@ -16,7 +16,8 @@ func (t trial[T]) extendedRow() {
 	}
 	claims := kerneltest.Each(dim, func(k int) kerneltest.Claim { return kerneltest.Exactly(differences[k]) })
 	claims[dim], claims[dim+1] = kerneltest.Exactly(T(1)), kerneltest.SqDiffs(differences, make([]T, dim), 0, 1)
-	t.Compare("ExtendRow", kerneltest.NaNs[T](dim+2), claims, func(dst []T) { ExtendRow(dst, x, origin) }, func(dst []T) { extendRowGo(dst, x, origin) })
+	t.Compare("ExtendRow", kerneltest.NaNs[T](dim+2), claims, func(dst []T) { ExtendRow(dst, x, origin) },
+		func(dst []T) { extendRowGo(dst, x, origin) })
 }
 
 // rowSystem checks SolveRow against the lanes, which have checks of their own.

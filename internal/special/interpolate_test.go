@@ -15,7 +15,7 @@ func TestBetween(t *testing.T) { kerneltest.Both(t, testBetween[float32], testBe
 func testBetween[T fp.Float](t *testing.T) {
 	const rows = 5
 	xs, as := kerneltest.NewArena[T](t, 160), kerneltest.NewArena[T](t, rows*160)
-	positions := []float64{0, 0.25, 3.5, 1, 1, 2.875, 3, 7.5} // the last counts as 3.5
+	positions := []float64{0, 0.25, 3.5, 1, 1, 2.875, 3, 0xabcdp-16, 7.5} // the last counts as 3.5
 	for n := simd.Padding; n <= 160; n += simd.Padding {
 		for _, placement := range kerneltest.Placements {
 			x, a := xs.Random(n, placement), as.Random(rows*n, placement)
@@ -37,6 +37,9 @@ func testBetween[T fp.Float](t *testing.T) {
 			SpreadBetween(a, x0, places)
 			spreadBetweenGo(twinA, x0, places, n, rows-2)
 			kerneltest.CheckClose(t, "SpreadBetween, twin", slices.Concat(a, twinA), slices.Concat(spread, spread), tol)
+			if simd.Active == simd.NEON { // which takes the twins' steps
+				kerneltest.CheckClose(t, "the twins' bits", slices.Concat(x, a), slices.Concat(twinX, twinA), 0)
+			}
 			xs.CheckUntouched(t)
 			as.CheckUntouched(t)
 		}

@@ -55,7 +55,7 @@ func (c *Knots[T]) Locate(index *[2 * MaxCurves]int32, weight *[2 * MaxCurves]T,
 	return locate(index[:], weight[:], x, c.keys, c.plan)
 }
 
-// locateGo gives each curve two vectors and their weights, and returns the number of those.
+// locateGo gives each curve two knots and their weights, and returns the number of those.
 func locateGo[T fp.Float](index []int32, weight, x, keys []T, plan []int32) (n int) {
 	for ; len(plan) > 0; n += 2 {
 		v, first, levels := x[plan[0]]/2, plan[1], plan[3:][:plan[2]]
@@ -69,11 +69,11 @@ func locateGo[T fp.Float](index []int32, weight, x, keys []T, plan []int32) (n i
 			}
 		}
 		low, high := keys[levels[len(levels)-1]+k], keys[levels[len(levels)-1]+k+1]
-		var beyond T
+		var fraction T
 		if share := (v - low) / (high - low); share > 0 {
-			beyond = share
+			fraction = share
 		}
-		index[n], index[n+1], weight[n], weight[n+1] = first+k, first+k+1, 1-beyond, beyond
+		index[n], index[n+1], weight[n], weight[n+1] = first+k, first+k+1, 1-fraction, fraction
 		plan = plan[3+len(levels):]
 	}
 	return n

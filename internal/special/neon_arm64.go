@@ -94,6 +94,16 @@ func locateF32NEON(index *int32, weight, x, keys *float32, plan *int32, lenPlan 
 //go:noescape
 func sqNormF32NEON(x *float32, lenX int) float32
 
+// addBetweenF32NEON is addBetweenGo.
+//
+//go:noescape
+func addBetweenF32NEON(x, a *float32, positions *uint32, lenPositions, stride, last int)
+
+// spreadBetweenF32NEON is spreadBetweenGo.
+//
+//go:noescape
+func spreadBetweenF32NEON(a, x *float32, positions *uint32, lenPositions, stride, last int)
+
 // clampF64NEON is clampGo.
 //
 //go:noescape
@@ -183,6 +193,16 @@ func locateF64NEON(index *int32, weight, x, keys *float64, plan *int32, lenPlan 
 //
 //go:noescape
 func sqNormF64NEON(x *float64, lenX int) float64
+
+// addBetweenF64NEON is addBetweenGo.
+//
+//go:noescape
+func addBetweenF64NEON(x, a *float64, positions *uint32, lenPositions, stride, last int)
+
+// spreadBetweenF64NEON is spreadBetweenGo.
+//
+//go:noescape
+func spreadBetweenF64NEON(a, x *float64, positions *uint32, lenPositions, stride, last int)
 
 // prefetchNEON is prefetchGo.
 //

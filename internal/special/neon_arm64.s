@@ -2874,6 +2874,278 @@ done6:
 	FMOVS F0, ret+16(FP)
 	RET
 
+// func addBetweenF32NEON(x, a *float32, positions *uint32, lenPositions, stride, last int)
+TEXT ·addBetweenF32NEON(SB), NOSPLIT, $0-48
+	MOVD x+0(FP), R0
+	MOVD a+8(FP), R1
+	MOVD stride+32(FP), R2
+	CMP $32, R2
+	BLT done1
+
+loop2:
+	FLDPQ 0(R0), (F0, F1)
+	FLDPQ 32(R0), (F2, F3)
+	FLDPQ 64(R0), (F4, F5)
+	FLDPQ 96(R0), (F6, F7)
+	MOVD positions+16(FP), R3
+	MOVD last+40(FP), R4
+	MOVD stride+32(FP), R5
+	LSL $2, R5
+	MOVD $1065353216, R6
+	VDUP R6, V8.S4
+	MOVD $931135488, R6
+	VDUP R6, V9.S4
+	MOVD lenPositions+24(FP), R6
+	CMP $1, R6
+	BLT done3
+
+loop4:
+	MOVHU.P 2(R3), R8
+	MOVHU.P 2(R3), R7
+	CMP R4, R7
+	CSEL LT, R7, R4, R7
+	MADD R5, R1, R7, R7
+	VDUP R8, V10.S4
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x6e29dd4a // fmul v10.4s, v10.4s, v9.4s
+	WORD $0x4eaad50b // fsub v11.4s, v8.4s, v10.4s
+	FLDPQ 0(R7), (F12, F13)
+	FLDPQ 32(R7), (F14, F15)
+	FLDPQ 64(R7), (F16, F17)
+	FLDPQ 96(R7), (F18, F19)
+	VFMLA V11.S4, V12.S4, V0.S4
+	VFMLA V11.S4, V13.S4, V1.S4
+	VFMLA V11.S4, V14.S4, V2.S4
+	VFMLA V11.S4, V15.S4, V3.S4
+	VFMLA V11.S4, V16.S4, V4.S4
+	VFMLA V11.S4, V17.S4, V5.S4
+	VFMLA V11.S4, V18.S4, V6.S4
+	VFMLA V11.S4, V19.S4, V7.S4
+	ADD R5, R7
+	FLDPQ 0(R7), (F12, F13)
+	FLDPQ 32(R7), (F14, F15)
+	FLDPQ 64(R7), (F16, F17)
+	FLDPQ 96(R7), (F18, F19)
+	VFMLA V10.S4, V12.S4, V0.S4
+	VFMLA V10.S4, V13.S4, V1.S4
+	VFMLA V10.S4, V14.S4, V2.S4
+	VFMLA V10.S4, V15.S4, V3.S4
+	VFMLA V10.S4, V16.S4, V4.S4
+	VFMLA V10.S4, V17.S4, V5.S4
+	VFMLA V10.S4, V18.S4, V6.S4
+	VFMLA V10.S4, V19.S4, V7.S4
+	SUB $1, R6
+	CMP $1, R6
+	BGE loop4
+
+done3:
+	FSTPQ (F0, F1), 0(R0)
+	FSTPQ (F2, F3), 32(R0)
+	FSTPQ (F4, F5), 64(R0)
+	FSTPQ (F6, F7), 96(R0)
+	ADD $128, R0
+	ADD $128, R1
+	SUB $32, R2
+	CMP $32, R2
+	BGE loop2
+
+done1:
+	CMP $16, R2
+	BLT done5
+
+loop6:
+	FLDPQ 0(R0), (F0, F1)
+	FLDPQ 32(R0), (F2, F3)
+	MOVD positions+16(FP), R3
+	MOVD last+40(FP), R4
+	MOVD stride+32(FP), R5
+	LSL $2, R5
+	MOVD $1065353216, R6
+	VDUP R6, V4.S4
+	MOVD $931135488, R6
+	VDUP R6, V5.S4
+	MOVD lenPositions+24(FP), R6
+	CMP $1, R6
+	BLT done7
+
+loop8:
+	MOVHU.P 2(R3), R8
+	MOVHU.P 2(R3), R7
+	CMP R4, R7
+	CSEL LT, R7, R4, R7
+	MADD R5, R1, R7, R7
+	VDUP R8, V6.S4
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x6e25dcc6 // fmul v6.4s, v6.4s, v5.4s
+	WORD $0x4ea6d487 // fsub v7.4s, v4.4s, v6.4s
+	FLDPQ 0(R7), (F8, F9)
+	FLDPQ 32(R7), (F10, F11)
+	VFMLA V7.S4, V8.S4, V0.S4
+	VFMLA V7.S4, V9.S4, V1.S4
+	VFMLA V7.S4, V10.S4, V2.S4
+	VFMLA V7.S4, V11.S4, V3.S4
+	ADD R5, R7
+	FLDPQ 0(R7), (F8, F9)
+	FLDPQ 32(R7), (F10, F11)
+	VFMLA V6.S4, V8.S4, V0.S4
+	VFMLA V6.S4, V9.S4, V1.S4
+	VFMLA V6.S4, V10.S4, V2.S4
+	VFMLA V6.S4, V11.S4, V3.S4
+	SUB $1, R6
+	CMP $1, R6
+	BGE loop8
+
+done7:
+	FSTPQ (F0, F1), 0(R0)
+	FSTPQ (F2, F3), 32(R0)
+	ADD $64, R0
+	ADD $64, R1
+	SUB $16, R2
+	CMP $16, R2
+	BGE loop6
+
+done5:
+	RET
+
+// func spreadBetweenF32NEON(a, x *float32, positions *uint32, lenPositions, stride, last int)
+TEXT ·spreadBetweenF32NEON(SB), NOSPLIT, $0-48
+	MOVD x+8(FP), R0
+	MOVD a+0(FP), R1
+	MOVD stride+32(FP), R2
+	CMP $32, R2
+	BLT done1
+
+loop2:
+	FLDPQ 0(R0), (F0, F1)
+	FLDPQ 32(R0), (F2, F3)
+	FLDPQ 64(R0), (F4, F5)
+	FLDPQ 96(R0), (F6, F7)
+	MOVD positions+16(FP), R3
+	MOVD last+40(FP), R4
+	MOVD stride+32(FP), R5
+	LSL $2, R5
+	MOVD $1065353216, R6
+	VDUP R6, V8.S4
+	MOVD $931135488, R6
+	VDUP R6, V9.S4
+	MOVD lenPositions+24(FP), R6
+	CMP $1, R6
+	BLT done3
+
+loop4:
+	MOVHU.P 2(R3), R8
+	MOVHU.P 2(R3), R7
+	CMP R4, R7
+	CSEL LT, R7, R4, R7
+	MADD R5, R1, R7, R7
+	VDUP R8, V10.S4
+	WORD $0x4e21d94a // scvtf v10.4s, v10.4s
+	WORD $0x6e29dd4a // fmul v10.4s, v10.4s, v9.4s
+	WORD $0x4eaad50b // fsub v11.4s, v8.4s, v10.4s
+	FLDPQ 0(R7), (F12, F13)
+	FLDPQ 32(R7), (F14, F15)
+	FLDPQ 64(R7), (F16, F17)
+	FLDPQ 96(R7), (F18, F19)
+	VFMLA V11.S4, V0.S4, V12.S4
+	VFMLA V11.S4, V1.S4, V13.S4
+	VFMLA V11.S4, V2.S4, V14.S4
+	VFMLA V11.S4, V3.S4, V15.S4
+	VFMLA V11.S4, V4.S4, V16.S4
+	VFMLA V11.S4, V5.S4, V17.S4
+	VFMLA V11.S4, V6.S4, V18.S4
+	VFMLA V11.S4, V7.S4, V19.S4
+	FSTPQ (F12, F13), 0(R7)
+	FSTPQ (F14, F15), 32(R7)
+	FSTPQ (F16, F17), 64(R7)
+	FSTPQ (F18, F19), 96(R7)
+	ADD R5, R7
+	FLDPQ 0(R7), (F12, F13)
+	FLDPQ 32(R7), (F14, F15)
+	FLDPQ 64(R7), (F16, F17)
+	FLDPQ 96(R7), (F18, F19)
+	VFMLA V10.S4, V0.S4, V12.S4
+	VFMLA V10.S4, V1.S4, V13.S4
+	VFMLA V10.S4, V2.S4, V14.S4
+	VFMLA V10.S4, V3.S4, V15.S4
+	VFMLA V10.S4, V4.S4, V16.S4
+	VFMLA V10.S4, V5.S4, V17.S4
+	VFMLA V10.S4, V6.S4, V18.S4
+	VFMLA V10.S4, V7.S4, V19.S4
+	FSTPQ (F12, F13), 0(R7)
+	FSTPQ (F14, F15), 32(R7)
+	FSTPQ (F16, F17), 64(R7)
+	FSTPQ (F18, F19), 96(R7)
+	SUB $1, R6
+	CMP $1, R6
+	BGE loop4
+
+done3:
+	ADD $128, R0
+	ADD $128, R1
+	SUB $32, R2
+	CMP $32, R2
+	BGE loop2
+
+done1:
+	CMP $16, R2
+	BLT done5
+
+loop6:
+	FLDPQ 0(R0), (F0, F1)
+	FLDPQ 32(R0), (F2, F3)
+	MOVD positions+16(FP), R3
+	MOVD last+40(FP), R4
+	MOVD stride+32(FP), R5
+	LSL $2, R5
+	MOVD $1065353216, R6
+	VDUP R6, V4.S4
+	MOVD $931135488, R6
+	VDUP R6, V5.S4
+	MOVD lenPositions+24(FP), R6
+	CMP $1, R6
+	BLT done7
+
+loop8:
+	MOVHU.P 2(R3), R8
+	MOVHU.P 2(R3), R7
+	CMP R4, R7
+	CSEL LT, R7, R4, R7
+	MADD R5, R1, R7, R7
+	VDUP R8, V6.S4
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	WORD $0x6e25dcc6 // fmul v6.4s, v6.4s, v5.4s
+	WORD $0x4ea6d487 // fsub v7.4s, v4.4s, v6.4s
+	FLDPQ 0(R7), (F8, F9)
+	FLDPQ 32(R7), (F10, F11)
+	VFMLA V7.S4, V0.S4, V8.S4
+	VFMLA V7.S4, V1.S4, V9.S4
+	VFMLA V7.S4, V2.S4, V10.S4
+	VFMLA V7.S4, V3.S4, V11.S4
+	FSTPQ (F8, F9), 0(R7)
+	FSTPQ (F10, F11), 32(R7)
+	ADD R5, R7
+	FLDPQ 0(R7), (F8, F9)
+	FLDPQ 32(R7), (F10, F11)
+	VFMLA V6.S4, V0.S4, V8.S4
+	VFMLA V6.S4, V1.S4, V9.S4
+	VFMLA V6.S4, V2.S4, V10.S4
+	VFMLA V6.S4, V3.S4, V11.S4
+	FSTPQ (F8, F9), 0(R7)
+	FSTPQ (F10, F11), 32(R7)
+	SUB $1, R6
+	CMP $1, R6
+	BGE loop8
+
+done7:
+	ADD $64, R0
+	ADD $64, R1
+	SUB $16, R2
+	CMP $16, R2
+	BGE loop6
+
+done5:
+	RET
+
 // func clampF64NEON(dst, x, low, high *float64, lenX int)
 TEXT ·clampF64NEON(SB), NOSPLIT, $0-40
 	MOVD dst+0(FP), R0
@@ -5759,6 +6031,166 @@ done5:
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	WORD $0x6e60d400 // faddp v0.2d, v0.2d, v0.2d
 	FMOVD F0, ret+16(FP)
+	RET
+
+// func addBetweenF64NEON(x, a *float64, positions *uint32, lenPositions, stride, last int)
+TEXT ·addBetweenF64NEON(SB), NOSPLIT, $0-48
+	MOVD x+0(FP), R0
+	MOVD a+8(FP), R1
+	MOVD stride+32(FP), R2
+	CMP $16, R2
+	BLT done1
+
+loop2:
+	FLDPQ 0(R0), (F0, F1)
+	FLDPQ 32(R0), (F2, F3)
+	FLDPQ 64(R0), (F4, F5)
+	FLDPQ 96(R0), (F6, F7)
+	MOVD positions+16(FP), R3
+	MOVD last+40(FP), R4
+	MOVD stride+32(FP), R5
+	LSL $3, R5
+	MOVD $4607182418800017408, R6
+	VDUP R6, V8.D2
+	MOVD $4535124824762089472, R6
+	VDUP R6, V9.D2
+	MOVD lenPositions+24(FP), R6
+	CMP $1, R6
+	BLT done3
+
+loop4:
+	MOVHU.P 2(R3), R8
+	MOVHU.P 2(R3), R7
+	CMP R4, R7
+	CSEL LT, R7, R4, R7
+	MADD R5, R1, R7, R7
+	VDUP R8, V10.D2
+	WORD $0x4e61d94a // scvtf v10.2d, v10.2d
+	WORD $0x6e69dd4a // fmul v10.2d, v10.2d, v9.2d
+	WORD $0x4eead50b // fsub v11.2d, v8.2d, v10.2d
+	FLDPQ 0(R7), (F12, F13)
+	FLDPQ 32(R7), (F14, F15)
+	FLDPQ 64(R7), (F16, F17)
+	FLDPQ 96(R7), (F18, F19)
+	VFMLA V11.D2, V12.D2, V0.D2
+	VFMLA V11.D2, V13.D2, V1.D2
+	VFMLA V11.D2, V14.D2, V2.D2
+	VFMLA V11.D2, V15.D2, V3.D2
+	VFMLA V11.D2, V16.D2, V4.D2
+	VFMLA V11.D2, V17.D2, V5.D2
+	VFMLA V11.D2, V18.D2, V6.D2
+	VFMLA V11.D2, V19.D2, V7.D2
+	ADD R5, R7
+	FLDPQ 0(R7), (F12, F13)
+	FLDPQ 32(R7), (F14, F15)
+	FLDPQ 64(R7), (F16, F17)
+	FLDPQ 96(R7), (F18, F19)
+	VFMLA V10.D2, V12.D2, V0.D2
+	VFMLA V10.D2, V13.D2, V1.D2
+	VFMLA V10.D2, V14.D2, V2.D2
+	VFMLA V10.D2, V15.D2, V3.D2
+	VFMLA V10.D2, V16.D2, V4.D2
+	VFMLA V10.D2, V17.D2, V5.D2
+	VFMLA V10.D2, V18.D2, V6.D2
+	VFMLA V10.D2, V19.D2, V7.D2
+	SUB $1, R6
+	CMP $1, R6
+	BGE loop4
+
+done3:
+	FSTPQ (F0, F1), 0(R0)
+	FSTPQ (F2, F3), 32(R0)
+	FSTPQ (F4, F5), 64(R0)
+	FSTPQ (F6, F7), 96(R0)
+	ADD $128, R0
+	ADD $128, R1
+	SUB $16, R2
+	CMP $16, R2
+	BGE loop2
+
+done1:
+	RET
+
+// func spreadBetweenF64NEON(a, x *float64, positions *uint32, lenPositions, stride, last int)
+TEXT ·spreadBetweenF64NEON(SB), NOSPLIT, $0-48
+	MOVD x+8(FP), R0
+	MOVD a+0(FP), R1
+	MOVD stride+32(FP), R2
+	CMP $16, R2
+	BLT done1
+
+loop2:
+	FLDPQ 0(R0), (F0, F1)
+	FLDPQ 32(R0), (F2, F3)
+	FLDPQ 64(R0), (F4, F5)
+	FLDPQ 96(R0), (F6, F7)
+	MOVD positions+16(FP), R3
+	MOVD last+40(FP), R4
+	MOVD stride+32(FP), R5
+	LSL $3, R5
+	MOVD $4607182418800017408, R6
+	VDUP R6, V8.D2
+	MOVD $4535124824762089472, R6
+	VDUP R6, V9.D2
+	MOVD lenPositions+24(FP), R6
+	CMP $1, R6
+	BLT done3
+
+loop4:
+	MOVHU.P 2(R3), R8
+	MOVHU.P 2(R3), R7
+	CMP R4, R7
+	CSEL LT, R7, R4, R7
+	MADD R5, R1, R7, R7
+	VDUP R8, V10.D2
+	WORD $0x4e61d94a // scvtf v10.2d, v10.2d
+	WORD $0x6e69dd4a // fmul v10.2d, v10.2d, v9.2d
+	WORD $0x4eead50b // fsub v11.2d, v8.2d, v10.2d
+	FLDPQ 0(R7), (F12, F13)
+	FLDPQ 32(R7), (F14, F15)
+	FLDPQ 64(R7), (F16, F17)
+	FLDPQ 96(R7), (F18, F19)
+	VFMLA V11.D2, V0.D2, V12.D2
+	VFMLA V11.D2, V1.D2, V13.D2
+	VFMLA V11.D2, V2.D2, V14.D2
+	VFMLA V11.D2, V3.D2, V15.D2
+	VFMLA V11.D2, V4.D2, V16.D2
+	VFMLA V11.D2, V5.D2, V17.D2
+	VFMLA V11.D2, V6.D2, V18.D2
+	VFMLA V11.D2, V7.D2, V19.D2
+	FSTPQ (F12, F13), 0(R7)
+	FSTPQ (F14, F15), 32(R7)
+	FSTPQ (F16, F17), 64(R7)
+	FSTPQ (F18, F19), 96(R7)
+	ADD R5, R7
+	FLDPQ 0(R7), (F12, F13)
+	FLDPQ 32(R7), (F14, F15)
+	FLDPQ 64(R7), (F16, F17)
+	FLDPQ 96(R7), (F18, F19)
+	VFMLA V10.D2, V0.D2, V12.D2
+	VFMLA V10.D2, V1.D2, V13.D2
+	VFMLA V10.D2, V2.D2, V14.D2
+	VFMLA V10.D2, V3.D2, V15.D2
+	VFMLA V10.D2, V4.D2, V16.D2
+	VFMLA V10.D2, V5.D2, V17.D2
+	VFMLA V10.D2, V6.D2, V18.D2
+	VFMLA V10.D2, V7.D2, V19.D2
+	FSTPQ (F12, F13), 0(R7)
+	FSTPQ (F14, F15), 32(R7)
+	FSTPQ (F16, F17), 64(R7)
+	FSTPQ (F18, F19), 96(R7)
+	SUB $1, R6
+	CMP $1, R6
+	BGE loop4
+
+done3:
+	ADD $128, R0
+	ADD $128, R1
+	SUB $16, R2
+	CMP $16, R2
+	BGE loop2
+
+done1:
 	RET
 
 // func prefetchNEON(x *byte, lenX int)

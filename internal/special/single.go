@@ -37,7 +37,9 @@ const RowWork = 4 * MaxRowOrder * (MaxRowOrder + 5)
 //
 // It reports whether every index is below m, that matrix is definite, and ‖x‖₁ ≤ norm. Unless
 // the first holds, it leaves x alone.
-func SolveRow[T fp.Float](x, work, table []T, m int, index []int32, linear []T, diagonal bool, slack, perLargest, norm T) bool {
+func SolveRow[T fp.Float](
+	x, work, table []T, m int, index []int32, linear []T, diagonal bool, slack, perLargest, norm T,
+) bool {
 	n, lanes := len(x), simd.Lanes[T]()
 	if n < 1 || n > MaxRowOrder || m < 1 || m > MaxTable {
 		panic(simd.BadShape)
@@ -45,7 +47,8 @@ func SolveRow[T fp.Float](x, work, table []T, m int, index []int32, linear []T, 
 	if len(work) < RowWork || len(table) < TablePosition(m, 0) || min(len(index), len(linear)) <= (n-1)*lanes {
 		panic(simd.BadLength)
 	}
-	return solveRow(x, work, table, m, index, linear, diagonal, slack, perLargest*norm, norm, T(fp.Tiny[T]()/fp.Roundoff[T]()))
+	floor := T(fp.Tiny[T]() / fp.Roundoff[T]()) // which a pivot must exceed
+	return solveRow(x, work, table, m, index, linear, diagonal, slack, perLargest*norm, norm, floor)
 }
 
 func extendRowGo[T fp.Float](dst, x, origin []T) {
@@ -58,29 +61,16 @@ func extendRowGo[T fp.Float](dst, x, origin []T) {
 	dst[len(x)], dst[len(x)+1] = 1, (sums[0]+sums[2])+(sums[1]+sums[3])
 }
 
-func solveRowGo[T fp.Float](x, work, table []T, m int, index []int32, linear []T, diagonal bool, slack, perLargest, norm, floor T) bool {
+func solveRowGo[T fp.Float](
+	x, work, table []T, m int, index []int32, linear []T, diagonal bool, slack, perLargest, norm, floor T,
+) bool {
 	const side = MaxRowOrder
 	n, lanes := len(x), simd.Lanes[T]()
 	a, l := work[:side*side], work[side*side:][:side*side]
-	var largest T
-	for i := range n {
-		row, sum := int(index[i*lanes]), T(0)
-		if uint(row) >= uint(m) {
-			return false
-		}
-		if diagonal {
-			sum = table[TablePosition(row, row)]
-		}
-		for j := range i {
-			pair := table[TablePosition(row, int(index[j*lanes])):][:2]
-			a[i*side+j], sum, largest = pair[0], sum+pair[1], max(largest, pair[0], -pair[0])
-			a[j*side+j] += pair[1]
-		}
-		a[i*side+i] = sum
+	if !firstLaneBelow[T](index, n, m) {
+		return false
 	}
-	for i := range n {
-		largest = max(largest, a[i*side+i], -a[i*side+i])
-	}
+	largest := gatherLane(a, 0, side, 1, table, index, n, diagonal)
 
 	definite := true
 	for _, shift := range [2]T{slack + perLargest*largest, 0} {

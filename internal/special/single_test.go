@@ -17,7 +17,8 @@ func TestExtendRow(t *testing.T) { kerneltest.Both(t, testExtendRow[float32], te
 func testExtendRow[T fp.Float](t *testing.T) {
 	const most = 2*simd.SumBlock + 9
 	lanes := simd.Lanes[T]()
-	xs, origins, rows := kerneltest.NewArena[T](t, most), kerneltest.NewArena[T](t, most), kerneltest.NewArena[T](t, most+2)
+	xs, origins := kerneltest.NewArena[T](t, most), kerneltest.NewArena[T](t, most)
+	rows := kerneltest.NewArena[T](t, most+2)
 	for _, dim := range []int{0, 1, 2, 3, 4, 5, 7, 16, simd.SumBlock - 2, simd.SumBlock - 1, most} {
 		placement := kerneltest.Placements[dim%3]
 		x, origin, row := xs.Random(dim, placement), origins.Random(dim, placement), rows.Random(dim+2, placement)
@@ -87,7 +88,8 @@ func TestSolveRow(t *testing.T) { kerneltest.Both(t, testSolveRow[float32], test
 func testSolveRow[T fp.Float](t *testing.T) {
 	const m = 23
 	lanes, room, verdicts := simd.Lanes[T](), RowWork, map[bool]int{}
-	tables, xs, works, linears := kerneltest.NewArena[T](t, m*(m+1)), kerneltest.NewArena[T](t, MaxRowOrder), kerneltest.NewArena[T](t, room), kerneltest.NewArena[T](t, MaxRowOrder*lanes)
+	tables, xs := kerneltest.NewArena[T](t, m*(m+1)), kerneltest.NewArena[T](t, MaxRowOrder)
+	works, linears := kerneltest.NewArena[T](t, room), kerneltest.NewArena[T](t, MaxRowOrder*lanes)
 	indices := kerneltest.NewArena[float32](t, MaxRowOrder*lanes)
 	for trial := range 6 * MaxRowOrder {
 		n, placement := 1+trial%MaxRowOrder, kerneltest.Placements[trial/MaxRowOrder%2]

@@ -33,12 +33,20 @@ func GatherLanes[T fp.Float](a, largest, table []T, m int, index []int32, n int,
 // the other lanes hold afterwards means nothing.
 func GatherFirstLane[T fp.Float](a, largest, table []T, m int, index []int32, n int, diagonal bool) {
 	checkGather(a, largest, table, m, index, n)
-	for i := range n {
-		if uint(index[i*simd.Lanes[T]()]) >= uint(m) {
-			panic(simd.BadIndex)
-		}
+	if !firstLaneBelow[T](index, n, m) {
+		panic(simd.BadIndex)
 	}
 	gatherFirstLane(a, largest, table, index, n, diagonal)
+}
+
+// firstLaneBelow reports whether lane 0 of index[:n] is from 0 up to m throughout.
+func firstLaneBelow[T fp.Float](index []int32, n, m int) bool {
+	for i := range n {
+		if uint(index[i*simd.Lanes[T]()]) >= uint(m) {
+			return false
+		}
+	}
+	return true
 }
 
 func checkGather[T fp.Float](a, largest, table []T, m int, index []int32, n int) {
@@ -92,16 +100,18 @@ func gatherLanesGo[T fp.Float](a, largest, table []T, m int, index []int32, n in
 		return false
 	}
 	for l := range lanes {
-		largest[l] = gatherLane(a, table, index, l, n, diagonal)
+		largest[l] = gatherLane(a, l, n*lanes, lanes, table, index, n, diagonal)
 	}
 	return true
 }
 
 func gatherFirstLaneGo[T fp.Float](a, largest, table []T, index []int32, n int, diagonal bool) {
-	largest[0] = gatherLane(a, table, index, 0, n, diagonal)
+	lanes := simd.Lanes[T]()
+	largest[0] = gatherLane(a, 0, n*lanes, lanes, table, index, n, diagonal)
 }
 
-func gatherLane[T fp.Float](a, table []T, index []int32, l, n int, diagonal bool) (largest T) {
+// gatherLane builds the matrix of lane l, with element (i, j) at a[i*down+j*across+l].
+func gatherLane[T fp.Float](a []T, l, down, across int, table []T, index []int32, n int, diagonal bool) (largest T) {
 	lanes := simd.Lanes[T]()
 	for i := range n {
 		row, sum := int(index[i*lanes+l]), T(0)
@@ -110,13 +120,13 @@ func gatherLane[T fp.Float](a, table []T, index []int32, l, n int, diagonal bool
 		}
 		for j := range i {
 			pair := table[TablePosition(row, int(index[j*lanes+l])):][:2]
-			a[(i*n+j)*lanes+l], sum, largest = pair[0], sum+pair[1], max(largest, pair[0], -pair[0])
-			a[(j*n+j)*lanes+l] += pair[1]
+			a[i*down+j*across+l], sum, largest = pair[0], sum+pair[1], max(largest, pair[0], -pair[0])
+			a[j*(down+across)+l] += pair[1]
 		}
-		a[(i*n+i)*lanes+l] = sum
+		a[i*(down+across)+l] = sum
 	}
 	for i := range n {
-		v := a[(i*n+i)*lanes+l]
+		v := a[i*(down+across)+l]
 		largest = max(largest, v, -v)
 	}
 	return largest

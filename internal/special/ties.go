@@ -5,9 +5,9 @@ import (
 	"github.com/localcode/localcode/internal/simd"
 )
 
-// NearTieLanes returns the lanes in which some element of values[:n]
-// does not exceed the one before it by more than twice the lane's slack. It needs
-// n ≤ [simd.MaxSelect].
+// NearTieLanes returns the lanes whose order is in doubt, given that each value may be off by the
+// lane's slack: some element of values[:n] does not exceed the one before it by more than twice that.
+// It needs n ≤ [simd.MaxSelect].
 func NearTieLanes[T fp.Float](values, slack []T, n int) simd.LaneSet {
 	if n > simd.MaxSelect {
 		panic(simd.BadShape)

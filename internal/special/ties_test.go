@@ -30,7 +30,8 @@ func testNearTieLanes[T fp.Float](t *testing.T) {
 					want = 1 << (at % lanes)
 				}
 				if got, twin := NearTieLanes(values, slack, n), nearTieLanesGo(values, slack, n); got != want || simd.LaneSet(twin) != want {
-					t.Fatalf("%v added to element %d of %d groups: got %b and %b, want %b", change, at, n, got, twin, want)
+					t.Fatalf("%v added to element %d of %d groups: got %b and %b, want %b", change, at, n, got, twin,
+						want)
 				}
 			}
 		}
