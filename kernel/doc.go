@@ -37,9 +37,10 @@
 //
 // # Paths
 //
-// Each kernel is generated assembly, and has a twin in portable Go. A process chooses one [Path] at
+// The work is done by generated assembly, or by its twin in portable Go. A process chooses one [Path] at
 // start-up, and [Active] tells which. The assembly needs amd64 with AVX2 and FMA or with AVX-512, or
-// else arm64, where most kernels use NEON and the others their twins. The paths agree up to rounding.
+// else arm64, where most kernels use NEON and the others their twins. The paths agree up to rounding,
+// and [SqDist64] gives the same bits on all of them.
 //
 // Starting a program with LOCALCODE_KERNEL=avx2 or LOCALCODE_KERNEL=portable in its environment rules
 // out the paths above that one, as GODEBUG=cpu.avx2=off and the like do. Building with the purego tag
