@@ -15,7 +15,7 @@ import (
 )
 
 func main() {
-	flag.StringVar(&isa, "isa", "", "the instruction set: AVX2, AVX512, or VNNI for the kernels that gain from that extension")
+	flag.StringVar(&isa, "isa", "", "the instruction set: AVX2, AVX512, or VNNI for the kernels that gain from it")
 	flag.Parse()
 	switch isa {
 	case "AVX2":
@@ -37,7 +37,7 @@ func main() {
 			p.special()
 		}
 	}
-	if pkg == "kernel" && !wide() {
+	if pkg == "special" && !wide() {
 		prefetch()
 	}
 	Generate()
@@ -87,7 +87,7 @@ func (p precision) special() {
 	p.quantizePanel()
 	p.solveRow()
 	p.locate()
-	p.crowdedLanes()
+	p.nearTieLanes()
 	p.gatherLanes()
 	p.gatherFirstLane()
 	p.eliminateLanes()

@@ -7,6 +7,8 @@ import (
 	"github.com/localcode/localcode/internal/simd"
 )
 
+// Coarse points have 8 bits for each element, where those of [Quantize] have 16.
+
 // CoarseBlock is the number of points that lie side by side in the operand of [ScreenCoarse].
 const CoarseBlock = 16
 
@@ -15,11 +17,11 @@ const CoarseLimit = 127 << 8
 
 // CoarseRoom returns the length of the operand of [ScreenCoarse], for a number of points and of their elements.
 func CoarseRoom(points, dim int) int {
-	return (points + CoarseBlock - 1) &^ (CoarseBlock - 1) * fours(dim)
+	return (points + CoarseBlock - 1) &^ (CoarseBlock - 1) * coarseWords(dim)
 }
 
-// fours returns the number of words that a point takes.
-func fours(dim int) int { return (dim + 3) / 4 }
+// coarseWords returns the number of 32-bit words that a point takes, at a byte for each element.
+func coarseWords(dim int) int { return (dim + 3) / 4 }
 
 // RoundCoarse makes scale·x point i of a, with a byte for each element. No element
 // moves by more than 128, and it returns the sum of their squared moves.
@@ -27,8 +29,8 @@ func fours(dim int) int { return (dim + 3) / 4 }
 // Two elements share a 16-bit integer. One is that integer, and the other is what a shift to the left
 // by 8 makes of it. The second is rounded first, so the first can allow for it.
 func RoundCoarse[T fp.Float](a []int32, i int, x []T, scale float64) (sqMoves float64) {
-	a = a[i/CoarseBlock*CoarseBlock*fours(len(x))+i%CoarseBlock:]
-	for k := range fours(len(x)) {
+	a = a[i/CoarseBlock*CoarseBlock*coarseWords(len(x))+i%CoarseBlock:]
+	for k := range coarseWords(len(x)) {
 		var four [4]float64
 		for j, v := range x[4*k : min(4*k+4, len(x))] {
 			four[j] = float64(v) * scale
@@ -55,9 +57,8 @@ func ScreenCoarse[T fp.Float](dst []T, a, q []int32, offsets []T, base, factor T
 	if len(dst) != len(offsets) || len(a) < len(dst)*len(q)/2 {
 		panic(simd.BadLength)
 	}
-	const step = 256
-	for i := 0; i < len(dst); i += step {
-		screenCoarse(dst[i:], a[i*len(q)/2:], q, offsets[i:min(i+step, len(dst))], base, factor)
+	for i := 0; i < len(dst); i += screenChunk {
+		screenCoarse(dst[i:], a[i*len(q)/2:], q, offsets[i:min(i+screenChunk, len(dst))], base, factor)
 	}
 }
 

@@ -8,8 +8,8 @@ import (
 	"github.com/localcode/localcode/internal/simd"
 )
 
-// fan is the number of keys in a node of the trees in which [Knots] searches.
-const fan = 16
+// fanOut is the number of keys in a node of the trees in which [Knots] searches.
+const fanOut = 16
 
 // MaxCurves is the greatest number of curves in [Knots].
 const MaxCurves = 32
@@ -33,13 +33,13 @@ func (c *Knots[T]) Add(element int, knots []T, first int) {
 	}
 	c.curves, c.dim = c.curves+1, max(c.dim, element+1)
 	var levels []int32
-	for step := 1; step == 1 || step < len(knots); step *= fan {
+	for step := 1; step == 1 || step < len(knots); step *= fanOut {
 		levels = append(levels, int32(len(c.keys)))
 		for k := 0; k < len(knots); k += step {
 			c.keys = append(c.keys, knots[k]/2)
 		}
 		// The last knot needs a key after it.
-		c.keys = append(c.keys, slices.Repeat([]T{T(math.Inf(1))}, fan-len(c.keys)%fan)...)
+		c.keys = append(c.keys, slices.Repeat([]T{T(math.Inf(1))}, fanOut-len(c.keys)%fanOut)...)
 	}
 	slices.Reverse(levels)
 	c.plan = append(append(c.plan, int32(element), int32(first), int32(len(levels))), levels...)
@@ -55,25 +55,25 @@ func (c *Knots[T]) Locate(index *[2 * MaxCurves]int32, weight *[2 * MaxCurves]T,
 	return locate(index[:], weight[:], x, c.keys, c.plan)
 }
 
-// locateGo gives each curve two vectors and their weights, and returns the number of those.
+// locateGo gives each curve two knots and their weights, and returns the number of those.
 func locateGo[T fp.Float](index []int32, weight, x, keys []T, plan []int32) (n int) {
 	for ; len(plan) > 0; n += 2 {
 		v, first, levels := x[plan[0]]/2, plan[1], plan[3:][:plan[2]]
 		var k int32
 		for _, level := range levels {
-			k *= fan
-			for half := int32(fan / 2); half > 0; half /= 2 {
+			k *= fanOut
+			for half := int32(fanOut / 2); half > 0; half /= 2 {
 				if keys[level+k+half] < v {
 					k += half
 				}
 			}
 		}
 		low, high := keys[levels[len(levels)-1]+k], keys[levels[len(levels)-1]+k+1]
-		var beyond T
+		var fraction T
 		if share := (v - low) / (high - low); share > 0 {
-			beyond = share
+			fraction = share
 		}
-		index[n], index[n+1], weight[n], weight[n+1] = first+k, first+k+1, 1-beyond, beyond
+		index[n], index[n+1], weight[n], weight[n+1] = first+k, first+k+1, 1-fraction, fraction
 		plan = plan[3+len(levels):]
 	}
 	return n

@@ -29,10 +29,10 @@ func eliminateLanesF32NEON(h, b, a, linear *float32, n int)
 //go:noescape
 func restoreLanesF32NEON(x, risk, slack, largest *float32, perSlack, perLargest float32, n int)
 
-// crowdedLanesF32NEON is crowdedLanesGo.
+// nearTieLanesF32NEON is nearTieLanesGo.
 //
 //go:noescape
-func crowdedLanesF32NEON(values, slack *float32, n int) uint64
+func nearTieLanesF32NEON(values, slack *float32, n int) uint64
 
 // leastLanesF32NEON is leastLanesGo.
 //
@@ -94,6 +94,16 @@ func locateF32NEON(index *int32, weight, x, keys *float32, plan *int32, lenPlan 
 //go:noescape
 func sqNormF32NEON(x *float32, lenX int) float32
 
+// addBetweenF32NEON is addBetweenGo.
+//
+//go:noescape
+func addBetweenF32NEON(x, a *float32, positions *uint32, lenPositions, stride, last int)
+
+// spreadBetweenF32NEON is spreadBetweenGo.
+//
+//go:noescape
+func spreadBetweenF32NEON(a, x *float32, positions *uint32, lenPositions, stride, last int)
+
 // clampF64NEON is clampGo.
 //
 //go:noescape
@@ -119,10 +129,10 @@ func eliminateLanesF64NEON(h, b, a, linear *float64, n int)
 //go:noescape
 func restoreLanesF64NEON(x, risk, slack, largest *float64, perSlack, perLargest float64, n int)
 
-// crowdedLanesF64NEON is crowdedLanesGo.
+// nearTieLanesF64NEON is nearTieLanesGo.
 //
 //go:noescape
-func crowdedLanesF64NEON(values, slack *float64, n int) uint64
+func nearTieLanesF64NEON(values, slack *float64, n int) uint64
 
 // leastLanesF64NEON is leastLanesGo.
 //
@@ -183,3 +193,18 @@ func locateF64NEON(index *int32, weight, x, keys *float64, plan *int32, lenPlan 
 //
 //go:noescape
 func sqNormF64NEON(x *float64, lenX int) float64
+
+// addBetweenF64NEON is addBetweenGo.
+//
+//go:noescape
+func addBetweenF64NEON(x, a *float64, positions *uint32, lenPositions, stride, last int)
+
+// spreadBetweenF64NEON is spreadBetweenGo.
+//
+//go:noescape
+func spreadBetweenF64NEON(a, x *float64, positions *uint32, lenPositions, stride, last int)
+
+// prefetchNEON is prefetchGo.
+//
+//go:noescape
+func prefetchNEON(x *byte, lenX int)

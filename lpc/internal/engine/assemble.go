@@ -7,6 +7,7 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/lanesearch"
+	"github.com/localcode/localcode/internal/simd"
 	"github.com/localcode/localcode/internal/special"
 	"github.com/localcode/localcode/kernel"
 )
@@ -109,7 +110,7 @@ func (t *systems[T]) measureUntabled(lane int, near []int32) {
 // sqDistError bounds the relative error of E before it is rounded to T.
 func (c *LPCS[T]) sqDistError() float64 {
 	if c.Anchors.Rows <= maxTabled {
-		return kernel.SqDistError[float64](c.Anchors.Cols)
+		return simd.SqDistError[float64](c.Anchors.Cols)
 	}
-	return kernel.SqDistError[T](c.Anchors.Cols)
+	return simd.SqDistError[T](c.Anchors.Cols)
 }
