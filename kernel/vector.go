@@ -7,134 +7,15 @@ import (
 	"github.com/localcode/localcode/internal/simd"
 )
 
-// Dot returns Σ x[j]·y[j]. The lengths must be equal.
+// Dot returns the dot product Σ x[j]·y[j]. The lengths must be equal.
+//
+// For n elements its error is at most (n/4 + 10)·u·Σ |x[j]·y[j]|, where u is the unit roundoff.
 func Dot[T Float](x, y []T) T {
 	if len(x) != len(y) || len(x) > simd.Chunk {
 		return sumChunks(x, y, false)
 	}
 	return dot(x, y)
 }
-
-// SqDist returns Σ (x[j] − y[j])². The lengths must be equal. It subtracts
-// first, so a common offset costs no accuracy.
-func SqDist[T Float](x, y []T) T {
-	if len(x) != len(y) || len(x) > simd.Chunk {
-		return sumChunks(x, y, true)
-	}
-	return sqDist(x, y)
-}
-
-// sumChunks keeps the rare cases out of Dot and SqDist, whose calls are short.
-func sumChunks[T Float](x, y []T, distance bool) (sum T) {
-	if len(x) != len(y) {
-		panic(simd.BadLength)
-	}
-	for i := 0; i < len(x); i += simd.Chunk {
-		if end := min(i+simd.Chunk, len(x)); distance {
-			sum += sqDist(x[i:end], y[i:end])
-		} else {
-			sum += dot(x[i:end], y[i:end])
-		}
-	}
-	return sum
-}
-
-// SqDistError bounds the relative error of [SqDist], [SqDistRows] and
-// [SqDistPanel] on n elements, apart from overflow and underflow. Every path
-// keeps at least four partial sums.
-func SqDistError[T Float](n int) float64 { return float64(n/4+10) * fp.Roundoff[T]() }
-
-// SqDist64 returns Σ (x[j] − y[j])², summed in order in float64. It gives the
-// same bits on every path and processor, and so defines which of two points
-// is the nearer.
-func SqDist64[T Float](x, y []T) float64 {
-	if len(x) != len(y) {
-		panic(simd.BadLength)
-	}
-	var sum float64
-	for j, v := range x {
-		d := float64(v) - float64(y[j])
-		sum += float64(d * d) // the conversion forbids a fused multiply-add
-	}
-	return sum
-}
-
-// Sum returns Σ x[j], added in order. Its bits do not depend on where x lies in
-// memory, as those of gonum's floats.Sum do.
-func Sum[T Float](x []T) (sum T) {
-	for _, v := range x {
-		sum += v
-	}
-	return sum
-}
-
-// Axpy adds alpha·x to y. The lengths must be equal.
-func Axpy[T Float](y []T, alpha T, x []T) {
-	if len(x) != len(y) {
-		panic(simd.BadLength)
-	}
-	for ; len(x) > simd.Chunk; x, y = x[simd.Chunk:], y[simd.Chunk:] {
-		axpy(y[:simd.Chunk], alpha, x[:simd.Chunk])
-	}
-	axpy(y, alpha, x)
-}
-
-// Rescale sets dst[j] = (x[j] − origin)·factor. The lengths must be equal,
-// and dst may be x.
-func Rescale[T Float](dst, x []T, origin, factor T) {
-	if len(x) != len(dst) {
-		panic(simd.BadLength)
-	}
-	for ; len(x) > simd.Chunk; x, dst = x[simd.Chunk:], dst[simd.Chunk:] {
-		rescale(dst[:simd.Chunk], x[:simd.Chunk], origin, factor)
-	}
-	rescale(dst, x, origin, factor)
-}
-
-// Prefetch starts bringing the beginning of x into the cache, for a caller that
-// visits rows in an order which the processor cannot guess. It changes nothing.
-func Prefetch[E Float | int32](x []E) {
-	if len(x) > 0 {
-		prefetch(simd.Reinterpret[byte](x[:min(len(x), 1024)]))
-	}
-}
-
-// Normalize scales a finite x to unit Euclidean length, even where its
-// squares would overflow or underflow. A zero vector stays zero.
-func Normalize[T Float](x []T) {
-	sum := float64(Dot(x, x))
-	if sum < fp.Tiny[T]()/fp.Roundoff[T]() || sum > fp.Huge[T]() {
-		var largest T
-		for _, v := range x {
-			largest = max(largest, v, -v)
-		}
-		if largest == 0 {
-			return
-		}
-		for j := range x {
-			x[j] /= largest
-		}
-		sum = float64(Dot(x, x))
-	}
-	Rescale(x, x, 0, T(1/math.Sqrt(sum)))
-}
-
-// ArgMax returns the position of the first greatest element of x, which has no NaN. It compares
-// integers in the order of the floats, which needs no branch unless the result is seen to be an index.
-//
-//go:noinline
-func ArgMax[T Float](x []T) (best int) {
-	top := int64(math.MinInt64)
-	for j, v := range x {
-		bits := int64(math.Float64bits(float64(v + 0))) // −0 + 0 is 0
-		if key := bits ^ bits>>63&math.MaxInt64; key > top {
-			best, top = j, key
-		}
-	}
-	return best
-}
-
-func prefetchGo(x []byte) { _ = x }
 
 func dotGo[T Float](x, y []T) T {
 	var s0, s1, s2, s3 T
@@ -148,6 +29,17 @@ func dotGo[T Float](x, y []T) T {
 		s0 += v * y[j]
 	}
 	return (s0 + s1) + (s2 + s3)
+}
+
+// SqDist returns the squared Euclidean distance Σ (x[j] − y[j])². The lengths must be equal.
+//
+// It subtracts first, so a common offset costs no accuracy. For n elements its relative error is at
+// most (n/4 + 10)·u, where u is the unit roundoff. The other squared distances have the same bound.
+func SqDist[T Float](x, y []T) T {
+	if len(x) != len(y) || len(x) > simd.Chunk {
+		return sumChunks(x, y, true)
+	}
+	return sqDist(x, y)
 }
 
 func sqDistGo[T Float](x, y []T) T {
@@ -166,6 +58,48 @@ func sqDistGo[T Float](x, y []T) T {
 	return (s0 + s1) + (s2 + s3)
 }
 
+// sumChunks is SqDist if distance is set, and otherwise Dot, for vectors too long for one assembly
+// call. It also checks the lengths, which keeps those two short.
+func sumChunks[T Float](x, y []T, distance bool) (sum T) {
+	if len(x) != len(y) {
+		panic(simd.BadLength)
+	}
+	for i := 0; i < len(x); i += simd.Chunk {
+		if end := min(i+simd.Chunk, len(x)); distance {
+			sum += sqDist(x[i:end], y[i:end])
+		} else {
+			sum += dot(x[i:end], y[i:end])
+		}
+	}
+	return sum
+}
+
+// SqDist64 returns Σ (x[j] − y[j])², summed in order in float64. It gives the
+// same bits on every path and processor, and so defines which of two points
+// is the nearer.
+func SqDist64[T Float](x, y []T) float64 {
+	if len(x) != len(y) {
+		panic(simd.BadLength)
+	}
+	var sum float64
+	for j, v := range x {
+		d := float64(v) - float64(y[j])
+		sum += float64(d * d) // the conversion forbids a fused multiply-add
+	}
+	return sum
+}
+
+// Axpy computes y += alpha·x. The lengths must be equal.
+func Axpy[T Float](y []T, alpha T, x []T) {
+	if len(x) != len(y) {
+		panic(simd.BadLength)
+	}
+	for ; len(x) > simd.Chunk; x, y = x[simd.Chunk:], y[simd.Chunk:] {
+		axpy(y[:simd.Chunk], alpha, x[:simd.Chunk])
+	}
+	axpy(y, alpha, x)
+}
+
 func axpyGo[T Float](y []T, alpha T, x []T) {
 	y = y[:len(x)]
 	for j, v := range x {
@@ -173,9 +107,41 @@ func axpyGo[T Float](y []T, alpha T, x []T) {
 	}
 }
 
+// Rescale sets dst[j] = (x[j] − origin)·factor. The lengths must be equal,
+// and dst may be x.
+func Rescale[T Float](dst, x []T, origin, factor T) {
+	if len(x) != len(dst) {
+		panic(simd.BadLength)
+	}
+	for ; len(x) > simd.Chunk; x, dst = x[simd.Chunk:], dst[simd.Chunk:] {
+		rescale(dst[:simd.Chunk], x[:simd.Chunk], origin, factor)
+	}
+	rescale(dst, x, origin, factor)
+}
+
 func rescaleGo[T Float](dst, x []T, origin, factor T) {
 	dst = dst[:len(x)]
 	for j, v := range x {
 		dst[j] = (v - origin) * factor
 	}
+}
+
+// Normalize sets x = x/‖x‖₂ for a finite x, even where its squares would overflow or underflow.
+// A zero vector stays zero.
+func Normalize[T Float](x []T) {
+	sum := float64(Dot(x, x))
+	if sum < fp.Tiny[T]()/fp.Roundoff[T]() || sum > fp.Huge[T]() {
+		var largest T
+		for _, v := range x {
+			largest = max(largest, v, -v)
+		}
+		if largest == 0 {
+			return
+		}
+		for j := range x {
+			x[j] /= largest
+		}
+		sum = float64(Dot(x, x))
+	}
+	Rescale(x, x, 0, T(1/math.Sqrt(sum)))
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/localcode/localcode/internal/fp"
 	"github.com/localcode/localcode/internal/sample"
+	"github.com/localcode/localcode/internal/simd"
 	"github.com/localcode/localcode/internal/special"
 	"github.com/localcode/localcode/kernel"
 )
@@ -104,7 +105,7 @@ func (p *quantizedPoints[T]) setQuantError(sqResidual float64) {
 
 // floatError bounds what floating point adds to the error of a quantised distance, for each unit of (‖x‖ + ‖v‖)².
 func floatError[T kernel.Float](dim int) float64 {
-	return kernel.SqDistError[T](dim) + 2*exactError(dim) + 16*fp.Roundoff[T]()
+	return simd.SqDistError[T](dim) + 2*exactError(dim) + 16*fp.Roundoff[T]()
 }
 
 // quantizable reports whether a norm is so far from underflow and overflow

@@ -56,9 +56,9 @@ func (s *searcher[T]) nearTieLanes(c chunk) simd.LaneSet {
 	lanes, n := s.lanes(), min(c.selected, s.K+1)
 	if n > s.K { // the next stands for all that were not selected
 		next := s.SqDist[s.K*lanes : n*lanes]
-		kernel.Rescale(next, next, T(fp.Tiny[T]()), T(1-kernel.KeyError[T](c.size)-4*fp.Roundoff[T]()))
+		kernel.Rescale(next, next, T(fp.Tiny[T]()), T(1-simd.KeyError[T](c.size)-4*fp.Roundoff[T]()))
 	}
-	return special.CrowdedLanes(s.SqDist[:n*lanes], s.Slack, n)
+	return special.NearTieLanes(s.SqDist[:n*lanes], s.Slack, n)
 }
 
 // hasNoNearTie reports whether the gaps in one lane, in a selection from all the points, prove its order right.
@@ -71,7 +71,7 @@ func (s *searcher[T]) hasNoNearTie(lane int, slack float64) bool {
 	}
 	// The next stands for all that were not selected.
 	last, next := float64(s.kth(lane)), float64(s.SqDist[:cap(s.SqDist)][s.K*lanes+lane])
-	return last < fp.Huge[T]()/4 && (n == s.K || next*(1-kernel.KeyError[T](n))-fp.Tiny[T]()-last > 2*slack)
+	return last < fp.Huge[T]()/4 && (n == s.K || next*(1-simd.KeyError[T](n))-fp.Tiny[T]()-last > 2*slack)
 }
 
 // selectUnlessNearTie takes the least of one query's scores for all the points
@@ -81,7 +81,7 @@ func (s *searcher[T]) selectUnlessNearTie(lane int, bound errorBound) bool {
 	scores := s.scores[:padded(n)]
 	pad(scores, n)
 	kernel.Smallest(s.Index[lane:cap(s.Index)], s.SqDist[lane:cap(s.SqDist)], scores, min(s.K+1, n))
-	slack := bound.at(float64(s.kth(lane))) * bound.safetyFactor(kernel.KeyError[T](n))
+	slack := bound.at(float64(s.kth(lane))) * bound.safetyFactor(simd.KeyError[T](n))
 	s.Slack[lane] = roundUp[T](slack)
 	return s.hasNoNearTie(lane, slack)
 }
@@ -97,7 +97,7 @@ func (s *searcher[T]) pushChunk(lane int, c chunk) bool {
 	for j := range c.measured {
 		top.push(index[j*lanes+lane], float64(s.SqDist[j*lanes+lane]))
 	}
-	shrink, lowest := 1-kernel.KeyError[T](c.size), math.Inf(-1) // of the scores not yet pushed
+	shrink, lowest := 1-simd.KeyError[T](c.size), math.Inf(-1) // of the scores not yet pushed
 	for j := c.measured; j < c.selected; j++ {
 		point := int(index[j*lanes+lane])
 		score := float64(scores[point*stride])

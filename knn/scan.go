@@ -98,7 +98,7 @@ func (sc *scan[T]) quantizePoints() {
 		switch sc.metric {
 		case euclidean:
 			kernel.SqDistRows(sc.offsets[lo:hi], sc.origin, sc.points.Data[lo*sc.points.Stride:], sc.points.Stride)
-			maxNorm = math.Sqrt(float64(sc.offsets[lo+kernel.ArgMax(sc.offsets[lo:hi])]))
+			maxNorm = math.Sqrt(float64(sc.offsets[lo+fp.ArgMax(sc.offsets[lo:hi])]))
 			if !quantizable[T](maxNorm) {
 				return
 			}

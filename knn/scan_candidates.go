@@ -2,6 +2,7 @@ package knn
 
 import (
 	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/internal/special"
 	"github.com/localcode/localcode/kernel"
 )
 
@@ -84,7 +85,7 @@ func (b *queryBlock[T]) measure(candidates []neighbor, query []T) {
 	for i, c := range candidates {
 		const ahead = 2
 		if i+ahead < len(candidates) {
-			kernel.Prefetch(b.points.Row(int(candidates[i+ahead].index)))
+			special.Prefetch(b.points.Row(int(candidates[i+ahead].index)))
 		}
 		candidates[i].distance = float64(kernel.SqDist(query, b.points.Row(int(c.index))))
 	}

@@ -3,6 +3,7 @@ package knn
 import (
 	"math"
 
+	"github.com/localcode/localcode/internal/special"
 	"github.com/localcode/localcode/kernel"
 )
 
@@ -50,7 +51,7 @@ func (sc *scan[T]) setExact(candidates []neighbor, query []T, query64 []float64)
 				scales[i] = sc.norms[point].scale
 			}
 			if i+4 < len(candidates) {
-				kernel.Prefetch(sc.points.Row(int(candidates[i+4].index)))
+				special.Prefetch(sc.points.Row(int(candidates[i+4].index)))
 			}
 		}
 		var sums [4]float64

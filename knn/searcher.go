@@ -8,6 +8,7 @@ import (
 	"github.com/localcode/localcode/internal/dense"
 	"github.com/localcode/localcode/internal/lanesearch"
 	"github.com/localcode/localcode/internal/simd"
+	"github.com/localcode/localcode/internal/special"
 	"github.com/localcode/localcode/kernel"
 )
 
@@ -66,7 +67,7 @@ func (s *searcher[T]) RankTile(queries dense.Matrix[T], first int) (n int, err e
 func (s *searcher[T]) searchLanes(queries blas.Matrix[T], lanes simd.LaneSet) error {
 	for l := range lanes.All {
 		if lanes.Has(l + 1) {
-			kernel.Prefetch(queries.Row(l + 1))
+			special.Prefetch(queries.Row(l + 1))
 		}
 		if err := s.owner.searchLane(s, l, queries.Row(l)); err != nil {
 			return err

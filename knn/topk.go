@@ -6,6 +6,8 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/internal/simd"
+	"github.com/localcode/localcode/internal/special"
 	"github.com/localcode/localcode/kernel"
 )
 
@@ -32,7 +34,7 @@ func (b errorBound) safetyFactor(orderError float64) float64 { return 1 + 2*b.re
 
 // measuredError is the bound for distances summed from differences in T.
 func measuredError[T kernel.Float](dim int) errorBound {
-	relative := kernel.SqDistError[T](dim) + exactError(dim)
+	relative := simd.SqDistError[T](dim) + exactError(dim)
 	return errorBound{absolute: underflowError[T](dim), relative: relative * (1 + 2*relative)}
 }
 
@@ -177,7 +179,7 @@ func (b *topKBuffer[T]) add(first int, estimates []T) {
 		return
 	}
 
-	kernel.Prefetch(b.order[first:][:len(estimates)])
+	special.Prefetch(b.order[first:][:len(estimates)])
 	keys, count := b.keys[:cap(top.best)], b.count
 	for ; near != 0; near, count = near&(near-1), count+1 {
 		i := bits.TrailingZeros64(near)

@@ -7,6 +7,7 @@ import (
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
 	"github.com/localcode/localcode/internal/sample"
+	"github.com/localcode/localcode/internal/special"
 	"github.com/localcode/localcode/kernel"
 )
 
@@ -137,7 +138,7 @@ func (t *vpTree[T]) measureFrom(vantage []T, node []neighbor) {
 	for i, n := range node {
 		const ahead = 4
 		if i+ahead < len(node) {
-			kernel.Prefetch(t.points.Row(int(node[i+ahead].index)))
+			special.Prefetch(t.points.Row(int(node[i+ahead].index)))
 		}
 		node[i].distance = safeSqDist(vantage, t.points.Row(int(n.index)))
 	}

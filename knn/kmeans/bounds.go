@@ -7,6 +7,7 @@ import (
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/fp"
 	"github.com/localcode/localcode/internal/parallel"
+	"github.com/localcode/localcode/internal/simd"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/knn"
 )
@@ -176,7 +177,7 @@ type rounding struct{ relative, absolute, huge float64 }
 func newRounding[T kernel.Float](dim int) rounding {
 	terms := float64(dim + 2)
 	return rounding{
-		relative: 2*kernel.SqDistError[T](dim) + 4*terms*fp.Roundoff[float64](),
+		relative: 2*simd.SqDistError[T](dim) + 4*terms*fp.Roundoff[float64](),
 		absolute: 4 * terms * fp.Tiny[T](),
 		huge:     fp.Huge[T](),
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/fp"
 	"github.com/localcode/localcode/internal/parallel"
 	"github.com/localcode/localcode/kernel"
 )
@@ -58,7 +59,7 @@ func (c *clustering[T]) inertia(ctx context.Context) (inertia float64, blockMax 
 		sums[lo/blockRows], blockMax[lo/blockRows] = sum, most
 		return nil
 	})
-	return kernel.Sum(sums), blockMax, err
+	return fp.Sum(sums), blockMax, err
 }
 
 // outlierFactor is the squared distance, over the mean one, from which a row is an outlier.
@@ -85,11 +86,11 @@ func (c *clustering[T]) swapCenters(ctx context.Context, inertia float64, blockM
 	rows, after := c.rows.Select(outliers), slices.Clone(before)
 	for range c.centers.Rows + spareTrials {
 		keep, free, cost := w.cheapest()
-		if kernel.Sum(after) <= cost {
+		if fp.Sum(after) <= cost {
 			break
 		}
 		copy(before, after)
-		trial := rows.Row(kernel.ArgMax(before))
+		trial := rows.Row(fp.ArgMax(before))
 		if err := updateMinSqDists(ctx, after, rows, trial, c.workers); err != nil {
 			return nil, err
 		}
