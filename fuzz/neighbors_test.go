@@ -29,10 +29,10 @@ func FuzzNeighbors(f *testing.F) { neighbors.Fuzz(f) }
 // Every index and every way to ask it gives what brute force gives, ties included.
 func neighborsAreExact[T kernel.Float](c *property.Case) {
 	var n, dim, count int
-	switch property.Pick(c, "size", "few", "few", "few", "few", "screened", "screened", "chunks", "screened chunks") {
+	switch property.Pick(c, "size", "few", "few", "few", "few", "quantized", "quantized", "chunks", "quantized chunks") {
 	case "few":
 		n, dim, count = c.Size("points", 1, 300), c.Size("columns", 1, 70), c.Size("queries", 1, 40)
-	case "screened":
+	case "quantized":
 		n, dim, count = c.Between("points", 200, 400), c.Between("columns", 64, 140), c.Size("queries", 1, 36)
 	case "chunks":
 		n, dim, count = c.Size("points", simd.MaxSelect, 2200), c.Size("columns", 1, 12), c.Size("queries", 1, 8)

@@ -22,7 +22,7 @@ type recipe[T kernel.Float] struct {
 }
 
 // drawRecipe chooses any scheme, and LPC more often. If large is set, some sizes
-// reach the screen, the tree, and the paths without a table or without lanes.
+// reach the quantized product, the tree, and the paths without a table or without lanes.
 func drawRecipe[T kernel.Float](c *property.Case, large bool) (r recipe[T]) {
 	r.name = property.Pick(c, "scheme", append([]scheme.Name{scheme.LPCS, scheme.LPCS, scheme.LPCS, scheme.LPC}, scheme.Names()...)...)
 	m, dim, rows := c.Size("anchors", 1, 40), c.Size("columns", 1, 140), c.Size("rows", 1, 36)

@@ -123,7 +123,7 @@ func (q *quantizedQueries[T]) loadTile(queries blas.Matrix[T]) (failed simd.Lane
 // tileBounds sets dst[i][lane] to a lower bound on the distance to point i of a chunk.
 func (q *quantizedQueries[T]) tileBounds(dst []T, c chunk, prefetch []T) {
 	points, sqNorms := q.elements[c.start*q.pairs:], q.sqNorms[c.start:][:c.size]
-	special.ScreenPanel(dst, points, q.queries, q.pairs, sqNorms, q.base, q.factor, prefetch)
+	special.MulInt16Panel(dst, points, q.queries, q.pairs, sqNorms, q.base, q.factor, prefetch)
 }
 
 // loadRow quantises a single query, and reports whether it is in range.
@@ -137,12 +137,12 @@ func (q *quantizedQueries[T]) loadRow(query []T) bool {
 func (q *quantizedQueries[T]) rowBounds(dst []T, start, size int) {
 	query, sqNorms := q.queries[:q.pairs], q.sqNorms[start:]
 	if q.eightBit {
-		size = (size + special.CoarseBlock - 1) &^ (special.CoarseBlock - 1)
+		size = (size + special.Int8Block - 1) &^ (special.Int8Block - 1)
 	}
 	copy(dst[size:], sqNorms[size:len(dst)])
 	if q.eightBit {
-		special.ScreenCoarse(dst[:size], q.elements[start*q.pairs/2:], query, sqNorms[:size], q.base[0], q.factor[0])
+		special.MulInt8Rows(dst[:size], q.elements[start*q.pairs/2:], query, sqNorms[:size], q.base[0], q.factor[0])
 	} else {
-		special.ScreenRows(dst[:size], q.elements[start*q.pairs:], query, sqNorms[:size], q.base[0], q.factor[0])
+		special.MulInt16Rows(dst[:size], q.elements[start*q.pairs:], query, sqNorms[:size], q.base[0], q.factor[0])
 	}
 }

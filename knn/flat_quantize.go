@@ -26,7 +26,7 @@ const (
 type quantizedPoints[T kernel.Float] struct {
 	origin     []T
 	eightBit   bool
-	elements   []int32 // ṽ/step for each point, in pairs, or as special.RoundCoarse lays them out
+	elements   []int32 // ṽ/step for each point, in pairs, or as special.QuantizeInt8 lays them out
 	sqNorms    []T     // ‖v‖² for each point, and then infinities as padding
 	pairs      int     // in a quantised query; an 8-bit point takes half as many words
 	queryNorm  float64 // that queries are scaled to
@@ -40,7 +40,7 @@ type quantizedPoints[T kernel.Float] struct {
 // quantize16 returns the points of an expansion in 16 bits, or nil if they are out of range.
 func quantize16[T kernel.Float](e *expansion[T]) *quantizedPoints[T] {
 	dim := len(e.origin)
-	if dim > special.MaxScreen || !quantizable[T](e.maxNorm) {
+	if dim > special.MaxQuantized || !quantizable[T](e.maxNorm) {
 		return nil
 	}
 	p := &quantizedPoints[T]{
@@ -83,10 +83,10 @@ func quantize16[T kernel.Float](e *expansion[T]) *quantizedPoints[T] {
 // points to arrive from the cache. The points need all their range, so the queries leave room for the sums.
 func (p quantizedPoints[T]) quantize8(e *expansion[T]) *quantizedPoints[T] {
 	dim, sqResidual := len(p.origin), 0.0
-	p.eightBit, p.pairs, p.step = true, (dim+3)/4*2, p.maxAbs/special.CoarseLimit
-	p.elements = make([]int32, special.CoarseRoom(e.terms.Rows, dim))
+	p.eightBit, p.pairs, p.step = true, (dim+3)/4*2, p.maxAbs/special.Int8Limit
+	p.elements = make([]int32, special.Int8Room(e.terms.Rows, dim))
 	for i := range e.terms.Rows {
-		sqResidual = max(sqResidual, special.RoundCoarse(p.elements, i, e.terms.Row(i)[:dim], -0.5/p.step))
+		sqResidual = max(sqResidual, special.QuantizeInt8(p.elements, i, e.terms.Row(i)[:dim], -0.5/p.step))
 	}
 	// By Cauchy–Schwarz a sum is at most (queryNorm + √dim/2)·pointNorm, which must fit in 32 bits.
 	pointNorm := p.maxNorm/p.step + math.Sqrt(sqResidual)

@@ -69,7 +69,7 @@ func testLowerBounds[T kernel.Float](t *testing.T) {
 	// The elements of a vector of signs all round alike. For some lengths both
 	// vectors round by nearly half a step, and use up the slack.
 	spare := 1.0
-	for _, dim := range append(rng.Perm(400), 14499, special.MaxScreen-1) {
+	for _, dim := range append(rng.Perm(400), 14499, special.MaxQuantized-1) {
 		signs := func(i, j int) float64 { return float64(1 - 2*((i+j/3)%2)) }
 		spare16, _ := tightest(t, testkit.Generate[T](2, dim+1, signs), testkit.Generate[T](2, dim+1, signs))
 		spare = min(spare, spare16)

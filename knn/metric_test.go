@@ -150,8 +150,8 @@ func testWithinAtTheEdge[T kernel.Float](t *testing.T) {
 
 func TestRowsTooLongToQuantize(t *testing.T) {
 	rng := testkit.Rand(2)
-	for _, r := range everyMetric(testkit.Normal[float32](rng, 40, special.MaxScreen+1)) {
-		r.check(t, "long", testkit.Normal[float32](rng, 2, special.MaxScreen+1), 2)
+	for _, r := range everyMetric(testkit.Normal[float32](rng, 40, special.MaxQuantized+1)) {
+		r.check(t, "long", testkit.Normal[float32](rng, 2, special.MaxQuantized+1), 2)
 	}
 }
 

@@ -73,7 +73,7 @@ func newScan[T kernel.Float](points blas.Matrix[T], m metric) *scan[T] {
 			sc.norms[i] = normOf(points.Row(i))
 		}
 	}
-	if dim <= special.MaxScreen {
+	if dim <= special.MaxQuantized {
 		sc.quantizePoints()
 	}
 	return sc

@@ -158,7 +158,7 @@ func (b *queryBlock[T]) scanPoints(ctx context.Context) error {
 func (b *queryBlock[T]) filterRow(list *candidateList[T], quantized []int32, chunk int) {
 	lo, hi := b.chunk(chunk)
 	d, scores := b.dequantizer(list.norm, chunk), b.scores[:hi-lo]
-	special.ScreenRows(scores, b.quantized[lo*b.pairs:], quantized, b.offsets[lo:hi], d.base, d.factor)
+	special.MulInt16Rows(scores, b.quantized[lo*b.pairs:], quantized, b.offsets[lo:hi], d.base, d.factor)
 	cutoff := d.cutoff(list.threshold)
 	for i := nextAtMost(scores, 0, cutoff); i < len(scores); i = nextAtMost(scores, i+1, cutoff) {
 		if b.add(list, lo+i, d.upperBound(scores[i])) {
@@ -177,7 +177,7 @@ func (b *queryBlock[T]) filterTile(tile []candidateList[T], panel []int32, chunk
 	lo, hi := b.chunk(chunk)
 	lanes, groups := kernel.Lanes[T](), (hi-lo+groupSize-1)/groupSize
 	scores, groupMins := b.scores[:(hi-lo)*lanes], b.groupMins[:groups*lanes]
-	special.ScreenPanel(scores, b.quantized[lo*b.pairs:], panel, b.pairs, b.offsets[lo:hi], base[:], factor[:], nil)
+	special.MulInt16Panel(scores, b.quantized[lo*b.pairs:], panel, b.pairs, b.offsets[lo:hi], base[:], factor[:], nil)
 
 	// Most chunks, and most groups within the others, have no score below the cutoff, which their least shows.
 	for i := range groups {

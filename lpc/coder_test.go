@@ -68,7 +68,7 @@ func testBatchBitsAreFixed[T kernel.Float](t *testing.T) {
 	}
 }
 
-// A few rows have kernels of their own. The sizes are for the product and the screen, in one chunk and
+// A few rows have kernels of their own. The sizes are for the plain and the quantized product, in one chunk and
 // in several, with and without anchors beyond the table of pairs.
 func TestFewRowsHaveTheBitsOfMany(t *testing.T) {
 	testkit.Both(t, testFewRowsHaveTheBitsOfMany[float32], testFewRowsHaveTheBitsOfMany[float64])

@@ -74,9 +74,9 @@ func (p precision) general() {
 
 // special writes those of package special.
 func (p precision) special() {
-	p.screenPanel()
-	p.screenRows()
-	p.screenCoarse()
+	p.mulInt16Panel()
+	p.mulInt16Rows()
+	p.mulInt8Rows()
 	if isa == "VNNI" {
 		return
 	}

@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 )
 
@@ -27,7 +28,7 @@ func Rank(points *mat.Dense, x []float64) []int {
 	for i := range order {
 		order[i], sqDist[i] = i, SqDist(x, points.RawRowView(i))
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(sqDist[a], sqDist[b]) })
+	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(sqDist[a], sqDist[b]), a-b) })
 	return order
 }
 
@@ -43,11 +44,17 @@ type LPC struct {
 func New(anchors *mat.Dense, k int) LPC {
 	m, _ := anchors.Dims()
 	sqDist := func(i, j int) float64 { return SqDist(anchors.RawRowView(i), anchors.RawRowView(j)) }
-	chosen := make([][]int, m)
+	chosen, sqDists := make([][]int, m), make([]float64, m)
 	var positive []float64
 	for i := range chosen {
-		others := slices.DeleteFunc(Rank(anchors, anchors.RawRowView(i)), func(j int) bool { return j == i })
-		chosen[i] = others[:min(k, m-1)]
+		for j := range m {
+			sqDists[j] = sqDist(i, j)
+		}
+		sqDists[i] = math.Inf(1)
+		for range min(k, m-1) {
+			j := floats.MinIdx(sqDists) // the first among equals
+			chosen[i], sqDists[j] = append(chosen[i], j), math.Inf(1)
+		}
 		for _, j := range chosen[i] {
 			if d := sqDist(i, j); d > 0 {
 				positive = append(positive, d)

@@ -4,20 +4,20 @@
 
 package special
 
-// screenPanelF32AVX2 is screenPanelGo, for pairs > 0.
+// mulInt16PanelF32AVX2 is mulInt16PanelGo, for pairs > 0.
 //
 //go:noescape
-func screenPanelF32AVX2(c *float32, a *int32, q *int32, offsets *float32, base *float32, factor *float32, ahead *float32, lenOffsets int, pairs int, aheadStep int)
+func mulInt16PanelF32AVX2(c *float32, a *int32, q *int32, offsets *float32, base *float32, factor *float32, ahead *float32, lenOffsets int, pairs int, aheadStep int)
 
-// screenRowsF32AVX2 is screenRowsGo.
+// mulInt16RowsF32AVX2 is mulInt16RowsGo.
 //
 //go:noescape
-func screenRowsF32AVX2(dst *float32, a *int32, q *int32, offsets *float32, base float32, factor float32, lenOffsets int, lenQ int)
+func mulInt16RowsF32AVX2(dst *float32, a *int32, q *int32, offsets *float32, base float32, factor float32, lenOffsets int, lenQ int)
 
-// screenCoarseF32AVX2 is screenCoarseGo.
+// mulInt8RowsF32AVX2 is mulInt8RowsGo.
 //
 //go:noescape
-func screenCoarseF32AVX2(dst *float32, a *int32, q *int32, offsets *float32, base float32, factor float32, lenOffsets int, lenQ int)
+func mulInt8RowsF32AVX2(dst *float32, a *int32, q *int32, offsets *float32, base float32, factor float32, lenOffsets int, lenQ int)
 
 // addBetweenF32AVX2 is addBetweenGo.
 //
@@ -121,20 +121,20 @@ func extendRowF32AVX2(dst *float32, x *float32, origin *float32, lenX int)
 //go:noescape
 func clampF32AVX2(dst *float32, x *float32, low *float32, high *float32, lenX int)
 
-// screenPanelF64AVX2 is screenPanelGo, for pairs > 0.
+// mulInt16PanelF64AVX2 is mulInt16PanelGo, for pairs > 0.
 //
 //go:noescape
-func screenPanelF64AVX2(c *float64, a *int32, q *int32, offsets *float64, base *float64, factor *float64, ahead *float64, lenOffsets int, pairs int, aheadStep int)
+func mulInt16PanelF64AVX2(c *float64, a *int32, q *int32, offsets *float64, base *float64, factor *float64, ahead *float64, lenOffsets int, pairs int, aheadStep int)
 
-// screenRowsF64AVX2 is screenRowsGo.
+// mulInt16RowsF64AVX2 is mulInt16RowsGo.
 //
 //go:noescape
-func screenRowsF64AVX2(dst *float64, a *int32, q *int32, offsets *float64, base float64, factor float64, lenOffsets int, lenQ int)
+func mulInt16RowsF64AVX2(dst *float64, a *int32, q *int32, offsets *float64, base float64, factor float64, lenOffsets int, lenQ int)
 
-// screenCoarseF64AVX2 is screenCoarseGo.
+// mulInt8RowsF64AVX2 is mulInt8RowsGo.
 //
 //go:noescape
-func screenCoarseF64AVX2(dst *float64, a *int32, q *int32, offsets *float64, base float64, factor float64, lenOffsets int, lenQ int)
+func mulInt8RowsF64AVX2(dst *float64, a *int32, q *int32, offsets *float64, base float64, factor float64, lenOffsets int, lenQ int)
 
 // addBetweenF64AVX2 is addBetweenGo.
 //

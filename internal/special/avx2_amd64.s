@@ -14,9 +14,9 @@ DATA tailMasks<>+48(SB)/8, $0x0000000000000000
 DATA tailMasks<>+56(SB)/8, $0x0000000000000000
 GLOBL tailMasks<>(SB), RODATA|NOPTR, $64
 
-// func screenPanelF32AVX2(c *float32, a *int32, q *int32, offsets *float32, base *float32, factor *float32, ahead *float32, lenOffsets int, pairs int, aheadStep int)
+// func mulInt16PanelF32AVX2(c *float32, a *int32, q *int32, offsets *float32, base *float32, factor *float32, ahead *float32, lenOffsets int, pairs int, aheadStep int)
 // Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·screenPanelF32AVX2(SB), NOSPLIT, $24-80
+TEXT ·mulInt16PanelF32AVX2(SB), NOSPLIT, $24-80
 	MOVQ   c+0(FP), AX
 	MOVQ   AX, (SP)
 	MOVQ   offsets+24(FP), AX
@@ -651,9 +651,9 @@ done14:
 	VZEROUPPER
 	RET
 
-// func screenRowsF32AVX2(dst *float32, a *int32, q *int32, offsets *float32, base float32, factor float32, lenOffsets int, lenQ int)
+// func mulInt16RowsF32AVX2(dst *float32, a *int32, q *int32, offsets *float32, base float32, factor float32, lenOffsets int, lenQ int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·screenRowsF32AVX2(SB), NOSPLIT, $0-56
+TEXT ·mulInt16RowsF32AVX2(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         a+8(FP), CX
 	MOVQ         q+16(FP), DX
@@ -930,9 +930,9 @@ done12:
 	VZEROUPPER
 	RET
 
-// func screenCoarseF32AVX2(dst *float32, a *int32, q *int32, offsets *float32, base float32, factor float32, lenOffsets int, lenQ int)
+// func mulInt8RowsF32AVX2(dst *float32, a *int32, q *int32, offsets *float32, base float32, factor float32, lenOffsets int, lenQ int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·screenCoarseF32AVX2(SB), NOSPLIT, $0-56
+TEXT ·mulInt8RowsF32AVX2(SB), NOSPLIT, $0-56
 	MOVQ   dst+0(FP), AX
 	MOVQ   a+8(FP), CX
 	MOVQ   offsets+24(FP), DX
@@ -5671,9 +5671,9 @@ done6:
 	VZEROUPPER
 	RET
 
-// func screenPanelF64AVX2(c *float64, a *int32, q *int32, offsets *float64, base *float64, factor *float64, ahead *float64, lenOffsets int, pairs int, aheadStep int)
+// func mulInt16PanelF64AVX2(c *float64, a *int32, q *int32, offsets *float64, base *float64, factor *float64, ahead *float64, lenOffsets int, pairs int, aheadStep int)
 // Requires: AVX, AVX2, FMA3, MMX+
-TEXT ·screenPanelF64AVX2(SB), NOSPLIT, $24-80
+TEXT ·mulInt16PanelF64AVX2(SB), NOSPLIT, $24-80
 	MOVQ   c+0(FP), AX
 	MOVQ   AX, (SP)
 	MOVQ   offsets+24(FP), AX
@@ -6377,9 +6377,9 @@ done14:
 	VZEROUPPER
 	RET
 
-// func screenRowsF64AVX2(dst *float64, a *int32, q *int32, offsets *float64, base float64, factor float64, lenOffsets int, lenQ int)
+// func mulInt16RowsF64AVX2(dst *float64, a *int32, q *int32, offsets *float64, base float64, factor float64, lenOffsets int, lenQ int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·screenRowsF64AVX2(SB), NOSPLIT, $0-64
+TEXT ·mulInt16RowsF64AVX2(SB), NOSPLIT, $0-64
 	MOVQ         dst+0(FP), AX
 	MOVQ         a+8(FP), CX
 	MOVQ         q+16(FP), DX
@@ -6656,9 +6656,9 @@ done12:
 	VZEROUPPER
 	RET
 
-// func screenCoarseF64AVX2(dst *float64, a *int32, q *int32, offsets *float64, base float64, factor float64, lenOffsets int, lenQ int)
+// func mulInt8RowsF64AVX2(dst *float64, a *int32, q *int32, offsets *float64, base float64, factor float64, lenOffsets int, lenQ int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·screenCoarseF64AVX2(SB), NOSPLIT, $0-64
+TEXT ·mulInt8RowsF64AVX2(SB), NOSPLIT, $0-64
 	MOVQ   dst+0(FP), AX
 	MOVQ   a+8(FP), CX
 	MOVQ   offsets+24(FP), DX

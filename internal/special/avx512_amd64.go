@@ -4,20 +4,20 @@
 
 package special
 
-// screenPanelF32AVX512 is screenPanelGo, for pairs > 0.
+// mulInt16PanelF32AVX512 is mulInt16PanelGo, for pairs > 0.
 //
 //go:noescape
-func screenPanelF32AVX512(c *float32, a *int32, q *int32, offsets *float32, base *float32, factor *float32, ahead *float32, lenOffsets int, pairs int, aheadStep int)
+func mulInt16PanelF32AVX512(c *float32, a *int32, q *int32, offsets *float32, base *float32, factor *float32, ahead *float32, lenOffsets int, pairs int, aheadStep int)
 
-// screenRowsF32AVX512 is screenRowsGo.
+// mulInt16RowsF32AVX512 is mulInt16RowsGo.
 //
 //go:noescape
-func screenRowsF32AVX512(dst *float32, a *int32, q *int32, offsets *float32, base float32, factor float32, lenOffsets int, lenQ int)
+func mulInt16RowsF32AVX512(dst *float32, a *int32, q *int32, offsets *float32, base float32, factor float32, lenOffsets int, lenQ int)
 
-// screenCoarseF32AVX512 is screenCoarseGo.
+// mulInt8RowsF32AVX512 is mulInt8RowsGo.
 //
 //go:noescape
-func screenCoarseF32AVX512(dst *float32, a *int32, q *int32, offsets *float32, base float32, factor float32, lenOffsets int, lenQ int)
+func mulInt8RowsF32AVX512(dst *float32, a *int32, q *int32, offsets *float32, base float32, factor float32, lenOffsets int, lenQ int)
 
 // addBetweenF32AVX512 is addBetweenGo.
 //
@@ -109,20 +109,20 @@ func decayLanesF32AVX512(x *float32, origin *float32, factor *float32, n int)
 //go:noescape
 func sqNormF32AVX512(x *float32, lenX int) float32
 
-// screenPanelF64AVX512 is screenPanelGo, for pairs > 0.
+// mulInt16PanelF64AVX512 is mulInt16PanelGo, for pairs > 0.
 //
 //go:noescape
-func screenPanelF64AVX512(c *float64, a *int32, q *int32, offsets *float64, base *float64, factor *float64, ahead *float64, lenOffsets int, pairs int, aheadStep int)
+func mulInt16PanelF64AVX512(c *float64, a *int32, q *int32, offsets *float64, base *float64, factor *float64, ahead *float64, lenOffsets int, pairs int, aheadStep int)
 
-// screenRowsF64AVX512 is screenRowsGo.
+// mulInt16RowsF64AVX512 is mulInt16RowsGo.
 //
 //go:noescape
-func screenRowsF64AVX512(dst *float64, a *int32, q *int32, offsets *float64, base float64, factor float64, lenOffsets int, lenQ int)
+func mulInt16RowsF64AVX512(dst *float64, a *int32, q *int32, offsets *float64, base float64, factor float64, lenOffsets int, lenQ int)
 
-// screenCoarseF64AVX512 is screenCoarseGo.
+// mulInt8RowsF64AVX512 is mulInt8RowsGo.
 //
 //go:noescape
-func screenCoarseF64AVX512(dst *float64, a *int32, q *int32, offsets *float64, base float64, factor float64, lenOffsets int, lenQ int)
+func mulInt8RowsF64AVX512(dst *float64, a *int32, q *int32, offsets *float64, base float64, factor float64, lenOffsets int, lenQ int)
 
 // addBetweenF64AVX512 is addBetweenGo.
 //

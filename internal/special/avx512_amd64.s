@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func screenPanelF32AVX512(c *float32, a *int32, q *int32, offsets *float32, base *float32, factor *float32, ahead *float32, lenOffsets int, pairs int, aheadStep int)
+// func mulInt16PanelF32AVX512(c *float32, a *int32, q *int32, offsets *float32, base *float32, factor *float32, ahead *float32, lenOffsets int, pairs int, aheadStep int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, MMX+
-TEXT ·screenPanelF32AVX512(SB), NOSPLIT, $24-80
+TEXT ·mulInt16PanelF32AVX512(SB), NOSPLIT, $24-80
 	MOVQ   c+0(FP), AX
 	MOVQ   AX, (SP)
 	MOVQ   offsets+24(FP), AX
@@ -895,9 +895,9 @@ done14:
 	VZEROUPPER
 	RET
 
-// func screenRowsF32AVX512(dst *float32, a *int32, q *int32, offsets *float32, base float32, factor float32, lenOffsets int, lenQ int)
+// func mulInt16RowsF32AVX512(dst *float32, a *int32, q *int32, offsets *float32, base float32, factor float32, lenOffsets int, lenQ int)
 // Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, AVX512VL, FMA3
-TEXT ·screenRowsF32AVX512(SB), NOSPLIT, $0-56
+TEXT ·mulInt16RowsF32AVX512(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         a+8(FP), CX
 	MOVQ         q+16(FP), DX
@@ -1178,9 +1178,9 @@ done12:
 	VZEROUPPER
 	RET
 
-// func screenCoarseF32AVX512(dst *float32, a *int32, q *int32, offsets *float32, base float32, factor float32, lenOffsets int, lenQ int)
+// func mulInt8RowsF32AVX512(dst *float32, a *int32, q *int32, offsets *float32, base float32, factor float32, lenOffsets int, lenQ int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
-TEXT ·screenCoarseF32AVX512(SB), NOSPLIT, $0-56
+TEXT ·mulInt8RowsF32AVX512(SB), NOSPLIT, $0-56
 	MOVQ   dst+0(FP), AX
 	MOVQ   a+8(FP), CX
 	MOVQ   offsets+24(FP), DX
@@ -5584,9 +5584,9 @@ skip3:
 	MOVSS         X0, ret+16(FP)
 	RET
 
-// func screenPanelF64AVX512(c *float64, a *int32, q *int32, offsets *float64, base *float64, factor *float64, ahead *float64, lenOffsets int, pairs int, aheadStep int)
+// func mulInt16PanelF64AVX512(c *float64, a *int32, q *int32, offsets *float64, base *float64, factor *float64, ahead *float64, lenOffsets int, pairs int, aheadStep int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, MMX+
-TEXT ·screenPanelF64AVX512(SB), NOSPLIT, $24-80
+TEXT ·mulInt16PanelF64AVX512(SB), NOSPLIT, $24-80
 	MOVQ   c+0(FP), AX
 	MOVQ   AX, (SP)
 	MOVQ   offsets+24(FP), AX
@@ -6290,9 +6290,9 @@ done14:
 	VZEROUPPER
 	RET
 
-// func screenRowsF64AVX512(dst *float64, a *int32, q *int32, offsets *float64, base float64, factor float64, lenOffsets int, lenQ int)
+// func mulInt16RowsF64AVX512(dst *float64, a *int32, q *int32, offsets *float64, base float64, factor float64, lenOffsets int, lenQ int)
 // Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, AVX512VL, FMA3
-TEXT ·screenRowsF64AVX512(SB), NOSPLIT, $0-64
+TEXT ·mulInt16RowsF64AVX512(SB), NOSPLIT, $0-64
 	MOVQ         dst+0(FP), AX
 	MOVQ         a+8(FP), CX
 	MOVQ         q+16(FP), DX
@@ -6573,9 +6573,9 @@ done12:
 	VZEROUPPER
 	RET
 
-// func screenCoarseF64AVX512(dst *float64, a *int32, q *int32, offsets *float64, base float64, factor float64, lenOffsets int, lenQ int)
+// func mulInt8RowsF64AVX512(dst *float64, a *int32, q *int32, offsets *float64, base float64, factor float64, lenOffsets int, lenQ int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
-TEXT ·screenCoarseF64AVX512(SB), NOSPLIT, $0-64
+TEXT ·mulInt8RowsF64AVX512(SB), NOSPLIT, $0-64
 	MOVQ   dst+0(FP), AX
 	MOVQ   a+8(FP), CX
 	MOVQ   offsets+24(FP), DX

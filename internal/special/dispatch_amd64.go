@@ -166,6 +166,63 @@ func locate[T fp.Float](index []int32, weight, x, keys []T, plan []int32) (n int
 	}
 }
 
+func mulInt16Panel[T fp.Float](c []T, a, q []int32, pairs int, offsets, base, factor, ahead []T, aheadStep int) {
+	switch {
+	case simd.Active >= simd.VNNI && fp.Is32[T]():
+		mulInt16PanelF32VNNI(simd.Pointer[float32](c), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float32](offsets), simd.Pointer[float32](base), simd.Pointer[float32](factor), simd.Pointer[float32](ahead), len(offsets), pairs, aheadStep)
+	case simd.Active >= simd.VNNI:
+		mulInt16PanelF64VNNI(simd.Pointer[float64](c), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float64](offsets), simd.Pointer[float64](base), simd.Pointer[float64](factor), simd.Pointer[float64](ahead), len(offsets), pairs, aheadStep)
+	case simd.Active >= simd.AVX512 && fp.Is32[T]():
+		mulInt16PanelF32AVX512(simd.Pointer[float32](c), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float32](offsets), simd.Pointer[float32](base), simd.Pointer[float32](factor), simd.Pointer[float32](ahead), len(offsets), pairs, aheadStep)
+	case simd.Active >= simd.AVX512:
+		mulInt16PanelF64AVX512(simd.Pointer[float64](c), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float64](offsets), simd.Pointer[float64](base), simd.Pointer[float64](factor), simd.Pointer[float64](ahead), len(offsets), pairs, aheadStep)
+	case simd.Active >= simd.AVX2 && fp.Is32[T]():
+		mulInt16PanelF32AVX2(simd.Pointer[float32](c), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float32](offsets), simd.Pointer[float32](base), simd.Pointer[float32](factor), simd.Pointer[float32](ahead), len(offsets), pairs, aheadStep)
+	case simd.Active >= simd.AVX2:
+		mulInt16PanelF64AVX2(simd.Pointer[float64](c), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float64](offsets), simd.Pointer[float64](base), simd.Pointer[float64](factor), simd.Pointer[float64](ahead), len(offsets), pairs, aheadStep)
+	default:
+		mulInt16PanelGo(c, a, q, pairs, offsets, base, factor, ahead, aheadStep)
+	}
+}
+
+func mulInt16Rows[T fp.Float](dst []T, a, q []int32, offsets []T, base, factor T) {
+	switch {
+	case simd.Active >= simd.VNNI && fp.Is32[T]():
+		mulInt16RowsF32VNNI(simd.Pointer[float32](dst), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float32](offsets), float32(base), float32(factor), len(offsets), len(q))
+	case simd.Active >= simd.VNNI:
+		mulInt16RowsF64VNNI(simd.Pointer[float64](dst), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float64](offsets), float64(base), float64(factor), len(offsets), len(q))
+	case simd.Active >= simd.AVX512 && fp.Is32[T]():
+		mulInt16RowsF32AVX512(simd.Pointer[float32](dst), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float32](offsets), float32(base), float32(factor), len(offsets), len(q))
+	case simd.Active >= simd.AVX512:
+		mulInt16RowsF64AVX512(simd.Pointer[float64](dst), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float64](offsets), float64(base), float64(factor), len(offsets), len(q))
+	case simd.Active >= simd.AVX2 && fp.Is32[T]():
+		mulInt16RowsF32AVX2(simd.Pointer[float32](dst), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float32](offsets), float32(base), float32(factor), len(offsets), len(q))
+	case simd.Active >= simd.AVX2:
+		mulInt16RowsF64AVX2(simd.Pointer[float64](dst), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float64](offsets), float64(base), float64(factor), len(offsets), len(q))
+	default:
+		mulInt16RowsGo(dst, a, q, offsets, base, factor)
+	}
+}
+
+func mulInt8Rows[T fp.Float](dst []T, a, q []int32, offsets []T, base, factor T) {
+	switch {
+	case simd.Active >= simd.VNNI && fp.Is32[T]():
+		mulInt8RowsF32VNNI(simd.Pointer[float32](dst), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float32](offsets), float32(base), float32(factor), len(offsets), len(q))
+	case simd.Active >= simd.VNNI:
+		mulInt8RowsF64VNNI(simd.Pointer[float64](dst), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float64](offsets), float64(base), float64(factor), len(offsets), len(q))
+	case simd.Active >= simd.AVX512 && fp.Is32[T]():
+		mulInt8RowsF32AVX512(simd.Pointer[float32](dst), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float32](offsets), float32(base), float32(factor), len(offsets), len(q))
+	case simd.Active >= simd.AVX512:
+		mulInt8RowsF64AVX512(simd.Pointer[float64](dst), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float64](offsets), float64(base), float64(factor), len(offsets), len(q))
+	case simd.Active >= simd.AVX2 && fp.Is32[T]():
+		mulInt8RowsF32AVX2(simd.Pointer[float32](dst), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float32](offsets), float32(base), float32(factor), len(offsets), len(q))
+	case simd.Active >= simd.AVX2:
+		mulInt8RowsF64AVX2(simd.Pointer[float64](dst), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float64](offsets), float64(base), float64(factor), len(offsets), len(q))
+	default:
+		mulInt8RowsGo(dst, a, q, offsets, base, factor)
+	}
+}
+
 func nearTieLanes[T fp.Float](values, slack []T, n int) (tied uint64) {
 	switch {
 	case simd.Active >= simd.AVX512 && fp.Is32[T]():
@@ -262,63 +319,6 @@ func scaleLanes[T fp.Float](x, factor []T, n int) {
 		scaleLanesF64AVX2(simd.Pointer[float64](x), simd.Pointer[float64](factor), n)
 	default:
 		scaleLanesGo(x, factor, n)
-	}
-}
-
-func screenCoarse[T fp.Float](dst []T, a, q []int32, offsets []T, base, factor T) {
-	switch {
-	case simd.Active >= simd.VNNI && fp.Is32[T]():
-		screenCoarseF32VNNI(simd.Pointer[float32](dst), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float32](offsets), float32(base), float32(factor), len(offsets), len(q))
-	case simd.Active >= simd.VNNI:
-		screenCoarseF64VNNI(simd.Pointer[float64](dst), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float64](offsets), float64(base), float64(factor), len(offsets), len(q))
-	case simd.Active >= simd.AVX512 && fp.Is32[T]():
-		screenCoarseF32AVX512(simd.Pointer[float32](dst), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float32](offsets), float32(base), float32(factor), len(offsets), len(q))
-	case simd.Active >= simd.AVX512:
-		screenCoarseF64AVX512(simd.Pointer[float64](dst), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float64](offsets), float64(base), float64(factor), len(offsets), len(q))
-	case simd.Active >= simd.AVX2 && fp.Is32[T]():
-		screenCoarseF32AVX2(simd.Pointer[float32](dst), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float32](offsets), float32(base), float32(factor), len(offsets), len(q))
-	case simd.Active >= simd.AVX2:
-		screenCoarseF64AVX2(simd.Pointer[float64](dst), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float64](offsets), float64(base), float64(factor), len(offsets), len(q))
-	default:
-		screenCoarseGo(dst, a, q, offsets, base, factor)
-	}
-}
-
-func screenPanel[T fp.Float](c []T, a, q []int32, pairs int, offsets, base, factor, ahead []T, aheadStep int) {
-	switch {
-	case simd.Active >= simd.VNNI && fp.Is32[T]():
-		screenPanelF32VNNI(simd.Pointer[float32](c), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float32](offsets), simd.Pointer[float32](base), simd.Pointer[float32](factor), simd.Pointer[float32](ahead), len(offsets), pairs, aheadStep)
-	case simd.Active >= simd.VNNI:
-		screenPanelF64VNNI(simd.Pointer[float64](c), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float64](offsets), simd.Pointer[float64](base), simd.Pointer[float64](factor), simd.Pointer[float64](ahead), len(offsets), pairs, aheadStep)
-	case simd.Active >= simd.AVX512 && fp.Is32[T]():
-		screenPanelF32AVX512(simd.Pointer[float32](c), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float32](offsets), simd.Pointer[float32](base), simd.Pointer[float32](factor), simd.Pointer[float32](ahead), len(offsets), pairs, aheadStep)
-	case simd.Active >= simd.AVX512:
-		screenPanelF64AVX512(simd.Pointer[float64](c), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float64](offsets), simd.Pointer[float64](base), simd.Pointer[float64](factor), simd.Pointer[float64](ahead), len(offsets), pairs, aheadStep)
-	case simd.Active >= simd.AVX2 && fp.Is32[T]():
-		screenPanelF32AVX2(simd.Pointer[float32](c), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float32](offsets), simd.Pointer[float32](base), simd.Pointer[float32](factor), simd.Pointer[float32](ahead), len(offsets), pairs, aheadStep)
-	case simd.Active >= simd.AVX2:
-		screenPanelF64AVX2(simd.Pointer[float64](c), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float64](offsets), simd.Pointer[float64](base), simd.Pointer[float64](factor), simd.Pointer[float64](ahead), len(offsets), pairs, aheadStep)
-	default:
-		screenPanelGo(c, a, q, pairs, offsets, base, factor, ahead, aheadStep)
-	}
-}
-
-func screenRows[T fp.Float](dst []T, a, q []int32, offsets []T, base, factor T) {
-	switch {
-	case simd.Active >= simd.VNNI && fp.Is32[T]():
-		screenRowsF32VNNI(simd.Pointer[float32](dst), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float32](offsets), float32(base), float32(factor), len(offsets), len(q))
-	case simd.Active >= simd.VNNI:
-		screenRowsF64VNNI(simd.Pointer[float64](dst), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float64](offsets), float64(base), float64(factor), len(offsets), len(q))
-	case simd.Active >= simd.AVX512 && fp.Is32[T]():
-		screenRowsF32AVX512(simd.Pointer[float32](dst), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float32](offsets), float32(base), float32(factor), len(offsets), len(q))
-	case simd.Active >= simd.AVX512:
-		screenRowsF64AVX512(simd.Pointer[float64](dst), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float64](offsets), float64(base), float64(factor), len(offsets), len(q))
-	case simd.Active >= simd.AVX2 && fp.Is32[T]():
-		screenRowsF32AVX2(simd.Pointer[float32](dst), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float32](offsets), float32(base), float32(factor), len(offsets), len(q))
-	case simd.Active >= simd.AVX2:
-		screenRowsF64AVX2(simd.Pointer[float64](dst), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float64](offsets), float64(base), float64(factor), len(offsets), len(q))
-	default:
-		screenRowsGo(dst, a, q, offsets, base, factor)
 	}
 }
 

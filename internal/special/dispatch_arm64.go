@@ -123,6 +123,32 @@ func locate[T fp.Float](index []int32, weight, x, keys []T, plan []int32) (n int
 	}
 }
 
+func mulInt16Panel[T fp.Float](c []T, a, q []int32, pairs int, offsets, base, factor, ahead []T, aheadStep int) {
+	switch {
+	case simd.Active >= simd.NEON && fp.Is32[T]():
+		mulInt16PanelF32NEON(simd.Pointer[float32](c), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float32](offsets), simd.Pointer[float32](base), simd.Pointer[float32](factor), len(offsets), pairs)
+	case simd.Active >= simd.NEON:
+		mulInt16PanelF64NEON(simd.Pointer[float64](c), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float64](offsets), simd.Pointer[float64](base), simd.Pointer[float64](factor), len(offsets), pairs)
+	default:
+		mulInt16PanelGo(c, a, q, pairs, offsets, base, factor, ahead, aheadStep)
+	}
+}
+
+func mulInt16Rows[T fp.Float](dst []T, a, q []int32, offsets []T, base, factor T) {
+	switch {
+	case simd.Active >= simd.NEON && fp.Is32[T]():
+		mulInt16RowsF32NEON(simd.Pointer[float32](dst), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float32](offsets), float32(base), float32(factor), len(offsets), len(q))
+	case simd.Active >= simd.NEON:
+		mulInt16RowsF64NEON(simd.Pointer[float64](dst), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float64](offsets), float64(base), float64(factor), len(offsets), len(q))
+	default:
+		mulInt16RowsGo(dst, a, q, offsets, base, factor)
+	}
+}
+
+func mulInt8Rows[T fp.Float](dst []T, a, q []int32, offsets []T, base, factor T) {
+	mulInt8RowsGo(dst, a, q, offsets, base, factor)
+}
+
 func nearTieLanes[T fp.Float](values, slack []T, n int) (tied uint64) {
 	switch {
 	case simd.Active >= simd.NEON && fp.Is32[T]():
@@ -188,32 +214,6 @@ func scaleLanes[T fp.Float](x, factor []T, n int) {
 		scaleLanesF64NEON(simd.Pointer[float64](x), simd.Pointer[float64](factor), n)
 	default:
 		scaleLanesGo(x, factor, n)
-	}
-}
-
-func screenCoarse[T fp.Float](dst []T, a, q []int32, offsets []T, base, factor T) {
-	screenCoarseGo(dst, a, q, offsets, base, factor)
-}
-
-func screenPanel[T fp.Float](c []T, a, q []int32, pairs int, offsets, base, factor, ahead []T, aheadStep int) {
-	switch {
-	case simd.Active >= simd.NEON && fp.Is32[T]():
-		screenPanelF32NEON(simd.Pointer[float32](c), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float32](offsets), simd.Pointer[float32](base), simd.Pointer[float32](factor), len(offsets), pairs)
-	case simd.Active >= simd.NEON:
-		screenPanelF64NEON(simd.Pointer[float64](c), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float64](offsets), simd.Pointer[float64](base), simd.Pointer[float64](factor), len(offsets), pairs)
-	default:
-		screenPanelGo(c, a, q, pairs, offsets, base, factor, ahead, aheadStep)
-	}
-}
-
-func screenRows[T fp.Float](dst []T, a, q []int32, offsets []T, base, factor T) {
-	switch {
-	case simd.Active >= simd.NEON && fp.Is32[T]():
-		screenRowsF32NEON(simd.Pointer[float32](dst), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float32](offsets), float32(base), float32(factor), len(offsets), len(q))
-	case simd.Active >= simd.NEON:
-		screenRowsF64NEON(simd.Pointer[float64](dst), simd.Pointer[int32](a), simd.Pointer[int32](q), simd.Pointer[float64](offsets), float64(base), float64(factor), len(offsets), len(q))
-	default:
-		screenRowsGo(dst, a, q, offsets, base, factor)
 	}
 }
 

@@ -52,6 +52,18 @@ func locate[T fp.Float](index []int32, weight, x, keys []T, plan []int32) (n int
 	return locateGo(index, weight, x, keys, plan)
 }
 
+func mulInt16Panel[T fp.Float](c []T, a, q []int32, pairs int, offsets, base, factor, ahead []T, aheadStep int) {
+	mulInt16PanelGo(c, a, q, pairs, offsets, base, factor, ahead, aheadStep)
+}
+
+func mulInt16Rows[T fp.Float](dst []T, a, q []int32, offsets []T, base, factor T) {
+	mulInt16RowsGo(dst, a, q, offsets, base, factor)
+}
+
+func mulInt8Rows[T fp.Float](dst []T, a, q []int32, offsets []T, base, factor T) {
+	mulInt8RowsGo(dst, a, q, offsets, base, factor)
+}
+
 func nearTieLanes[T fp.Float](values, slack []T, n int) (tied uint64) {
 	return nearTieLanesGo(values, slack, n)
 }
@@ -78,18 +90,6 @@ func restoreLanes[T fp.Float](x, risk, slack, largest []T, perSlack, perLargest 
 
 func scaleLanes[T fp.Float](x, factor []T, n int) {
 	scaleLanesGo(x, factor, n)
-}
-
-func screenCoarse[T fp.Float](dst []T, a, q []int32, offsets []T, base, factor T) {
-	screenCoarseGo(dst, a, q, offsets, base, factor)
-}
-
-func screenPanel[T fp.Float](c []T, a, q []int32, pairs int, offsets, base, factor, ahead []T, aheadStep int) {
-	screenPanelGo(c, a, q, pairs, offsets, base, factor, ahead, aheadStep)
-}
-
-func screenRows[T fp.Float](dst []T, a, q []int32, offsets []T, base, factor T) {
-	screenRowsGo(dst, a, q, offsets, base, factor)
 }
 
 func solveRow[T fp.Float](x, work, table []T, m int, index []int32, linear []T, diagonal bool, slack, perLargest, norm, floor T) bool {

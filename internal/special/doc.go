@@ -2,8 +2,8 @@
 // Most serve one caller:
 //
 //	quantize.go     knn: vectors rounded to 16-bit integers
-//	screen.go       knn: approximate distances from those, which screen points out before exact ones
-//	coarse.go       knn: the same with 8-bit points
+//	int16.go        knn: products of those, which bound distances from below
+//	int8.go         knn: the same with 8-bit points
 //	ties.go         knn: near ties among the distances
 //	system.go       the engine: the linear systems of LPC-S, in lanes
 //	single.go       the engine and knn: the same steps for a single row

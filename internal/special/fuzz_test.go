@@ -23,7 +23,7 @@ type trial[T fp.Float] struct{ kerneltest.Trial[T] }
 // double-double reference, and so within twice that of each other.
 func kernelsAreAccurate[T fp.Float](c *property.Case) {
 	t := trial[T]{kerneltest.NewTrial[T](c)}
-	property.Pick(c, "kernel", t.vectors, t.screens, t.coarseScreen, t.quantizedPanel, t.nearTies, t.weights,
+	property.Pick(c, "kernel", t.vectors, t.int16Products, t.int8Products, t.quantizedPanel, t.nearTies, t.weights,
 		t.gather, t.constraint, t.extendedRow, t.rowSystem, t.curves)()
 }
 

@@ -64,15 +64,15 @@ func decayLanesF32NEON(x, origin, factor *float32, n int)
 //go:noescape
 func quantizeF32NEON(dst *int32, x, origin *float32, scale float32, lenX int)
 
-// screenPanelF32NEON is screenPanelGo, for pairs > 0.
+// mulInt16PanelF32NEON is mulInt16PanelGo, for pairs > 0.
 //
 //go:noescape
-func screenPanelF32NEON(c *float32, a, q *int32, offsets, base, factor *float32, lenOffsets, pairs int)
+func mulInt16PanelF32NEON(c *float32, a, q *int32, offsets, base, factor *float32, lenOffsets, pairs int)
 
-// screenRowsF32NEON is screenRowsGo.
+// mulInt16RowsF32NEON is mulInt16RowsGo.
 //
 //go:noescape
-func screenRowsF32NEON(dst *float32, a, q *int32, offsets *float32, base, factor float32, lenOffsets, lenQ int)
+func mulInt16RowsF32NEON(dst *float32, a, q *int32, offsets *float32, base, factor float32, lenOffsets, lenQ int)
 
 // extendRowF32NEON is extendRowGo.
 //
@@ -164,15 +164,15 @@ func decayLanesF64NEON(x, origin, factor *float64, n int)
 //go:noescape
 func quantizeF64NEON(dst *int32, x, origin *float64, scale float64, lenX int)
 
-// screenPanelF64NEON is screenPanelGo, for pairs > 0.
+// mulInt16PanelF64NEON is mulInt16PanelGo, for pairs > 0.
 //
 //go:noescape
-func screenPanelF64NEON(c *float64, a, q *int32, offsets, base, factor *float64, lenOffsets, pairs int)
+func mulInt16PanelF64NEON(c *float64, a, q *int32, offsets, base, factor *float64, lenOffsets, pairs int)
 
-// screenRowsF64NEON is screenRowsGo.
+// mulInt16RowsF64NEON is mulInt16RowsGo.
 //
 //go:noescape
-func screenRowsF64NEON(dst *float64, a, q *int32, offsets *float64, base, factor float64, lenOffsets, lenQ int)
+func mulInt16RowsF64NEON(dst *float64, a, q *int32, offsets *float64, base, factor float64, lenOffsets, lenQ int)
 
 // extendRowF64NEON is extendRowGo.
 //

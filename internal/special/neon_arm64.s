@@ -1021,8 +1021,8 @@ done5:
 done6:
 	RET
 
-// func screenPanelF32NEON(c *float32, a, q *int32, offsets, base, factor *float32, lenOffsets, pairs int)
-TEXT ·screenPanelF32NEON(SB), NOSPLIT, $0-64
+// func mulInt16PanelF32NEON(c *float32, a, q *int32, offsets, base, factor *float32, lenOffsets, pairs int)
+TEXT ·mulInt16PanelF32NEON(SB), NOSPLIT, $0-64
 	MOVD c+0(FP), R0
 	MOVD a+8(FP), R1
 	MOVD offsets+24(FP), R2
@@ -1313,8 +1313,8 @@ loop6:
 done4:
 	RET
 
-// func screenRowsF32NEON(dst *float32, a, q *int32, offsets *float32, base, factor float32, lenOffsets, lenQ int)
-TEXT ·screenRowsF32NEON(SB), NOSPLIT, $0-56
+// func mulInt16RowsF32NEON(dst *float32, a, q *int32, offsets *float32, base, factor float32, lenOffsets, lenQ int)
+TEXT ·mulInt16RowsF32NEON(SB), NOSPLIT, $0-56
 	MOVD dst+0(FP), R0
 	MOVD a+8(FP), R1
 	MOVD offsets+24(FP), R2
@@ -4184,8 +4184,8 @@ done4:
 done5:
 	RET
 
-// func screenPanelF64NEON(c *float64, a, q *int32, offsets, base, factor *float64, lenOffsets, pairs int)
-TEXT ·screenPanelF64NEON(SB), NOSPLIT, $0-64
+// func mulInt16PanelF64NEON(c *float64, a, q *int32, offsets, base, factor *float64, lenOffsets, pairs int)
+TEXT ·mulInt16PanelF64NEON(SB), NOSPLIT, $0-64
 	MOVD c+0(FP), R0
 	MOVD a+8(FP), R1
 	MOVD offsets+24(FP), R2
@@ -4450,8 +4450,8 @@ loop6:
 done4:
 	RET
 
-// func screenRowsF64NEON(dst *float64, a, q *int32, offsets *float64, base, factor float64, lenOffsets, lenQ int)
-TEXT ·screenRowsF64NEON(SB), NOSPLIT, $0-64
+// func mulInt16RowsF64NEON(dst *float64, a, q *int32, offsets *float64, base, factor float64, lenOffsets, lenQ int)
+TEXT ·mulInt16RowsF64NEON(SB), NOSPLIT, $0-64
 	MOVD dst+0(FP), R0
 	MOVD a+8(FP), R1
 	MOVD offsets+24(FP), R2

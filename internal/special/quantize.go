@@ -12,7 +12,7 @@ import (
 // room for [QuantizeRoom] pairs, and may overwrite them all. An element that
 // int16 cannot hold gives something meaningless.
 func Quantize[T fp.Float](dst []int32, x, origin []T, scale T) {
-	if len(x) != len(origin) || len(x) > MaxScreen || len(dst) < QuantizeRoom(len(x)) {
+	if len(x) != len(origin) || len(x) > MaxQuantized || len(dst) < QuantizeRoom(len(x)) {
 		panic(simd.BadLength)
 	}
 	quantize(dst, x, origin, scale)
@@ -33,7 +33,7 @@ func quantizeGo[T fp.Float](dst []int32, x, origin []T, scale T) {
 // go to its lane of the panel, and any lanes left over get something meaningless.
 func QuantizePanel[T fp.Float](panel []int32, a []T, rows, stride int, origin, scales []T) {
 	lanes, cols := simd.Lanes[T](), len(origin)
-	if rows < 1 || rows > lanes || cols > MaxScreen {
+	if rows < 1 || rows > lanes || cols > MaxQuantized {
 		panic(simd.BadShape)
 	}
 	simd.CheckRows(len(a), rows, cols, stride)

@@ -4,32 +4,32 @@
 
 package special
 
-// screenPanelF32VNNI is screenPanelGo, for pairs > 0.
+// mulInt16PanelF32VNNI is mulInt16PanelGo, for pairs > 0.
 //
 //go:noescape
-func screenPanelF32VNNI(c *float32, a *int32, q *int32, offsets *float32, base *float32, factor *float32, ahead *float32, lenOffsets int, pairs int, aheadStep int)
+func mulInt16PanelF32VNNI(c *float32, a *int32, q *int32, offsets *float32, base *float32, factor *float32, ahead *float32, lenOffsets int, pairs int, aheadStep int)
 
-// screenRowsF32VNNI is screenRowsGo.
+// mulInt16RowsF32VNNI is mulInt16RowsGo.
 //
 //go:noescape
-func screenRowsF32VNNI(dst *float32, a *int32, q *int32, offsets *float32, base float32, factor float32, lenOffsets int, lenQ int)
+func mulInt16RowsF32VNNI(dst *float32, a *int32, q *int32, offsets *float32, base float32, factor float32, lenOffsets int, lenQ int)
 
-// screenCoarseF32VNNI is screenCoarseGo.
+// mulInt8RowsF32VNNI is mulInt8RowsGo.
 //
 //go:noescape
-func screenCoarseF32VNNI(dst *float32, a *int32, q *int32, offsets *float32, base float32, factor float32, lenOffsets int, lenQ int)
+func mulInt8RowsF32VNNI(dst *float32, a *int32, q *int32, offsets *float32, base float32, factor float32, lenOffsets int, lenQ int)
 
-// screenPanelF64VNNI is screenPanelGo, for pairs > 0.
+// mulInt16PanelF64VNNI is mulInt16PanelGo, for pairs > 0.
 //
 //go:noescape
-func screenPanelF64VNNI(c *float64, a *int32, q *int32, offsets *float64, base *float64, factor *float64, ahead *float64, lenOffsets int, pairs int, aheadStep int)
+func mulInt16PanelF64VNNI(c *float64, a *int32, q *int32, offsets *float64, base *float64, factor *float64, ahead *float64, lenOffsets int, pairs int, aheadStep int)
 
-// screenRowsF64VNNI is screenRowsGo.
+// mulInt16RowsF64VNNI is mulInt16RowsGo.
 //
 //go:noescape
-func screenRowsF64VNNI(dst *float64, a *int32, q *int32, offsets *float64, base float64, factor float64, lenOffsets int, lenQ int)
+func mulInt16RowsF64VNNI(dst *float64, a *int32, q *int32, offsets *float64, base float64, factor float64, lenOffsets int, lenQ int)
 
-// screenCoarseF64VNNI is screenCoarseGo.
+// mulInt8RowsF64VNNI is mulInt8RowsGo.
 //
 //go:noescape
-func screenCoarseF64VNNI(dst *float64, a *int32, q *int32, offsets *float64, base float64, factor float64, lenOffsets int, lenQ int)
+func mulInt8RowsF64VNNI(dst *float64, a *int32, q *int32, offsets *float64, base float64, factor float64, lenOffsets int, lenQ int)

@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func screenPanelF32VNNI(c *float32, a *int32, q *int32, offsets *float32, base *float32, factor *float32, ahead *float32, lenOffsets int, pairs int, aheadStep int)
+// func mulInt16PanelF32VNNI(c *float32, a *int32, q *int32, offsets *float32, base *float32, factor *float32, ahead *float32, lenOffsets int, pairs int, aheadStep int)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
-TEXT ·screenPanelF32VNNI(SB), NOSPLIT, $24-80
+TEXT ·mulInt16PanelF32VNNI(SB), NOSPLIT, $24-80
 	MOVQ   c+0(FP), AX
 	MOVQ   AX, (SP)
 	MOVQ   offsets+24(FP), AX
@@ -725,9 +725,9 @@ done14:
 	VZEROUPPER
 	RET
 
-// func screenRowsF32VNNI(dst *float32, a *int32, q *int32, offsets *float32, base float32, factor float32, lenOffsets int, lenQ int)
+// func mulInt16RowsF32VNNI(dst *float32, a *int32, q *int32, offsets *float32, base float32, factor float32, lenOffsets int, lenQ int)
 // Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, AVX512VL, AVX512VNNI, FMA3
-TEXT ·screenRowsF32VNNI(SB), NOSPLIT, $0-56
+TEXT ·mulInt16RowsF32VNNI(SB), NOSPLIT, $0-56
 	MOVQ         dst+0(FP), AX
 	MOVQ         a+8(FP), CX
 	MOVQ         q+16(FP), DX
@@ -968,9 +968,9 @@ done12:
 	VZEROUPPER
 	RET
 
-// func screenCoarseF32VNNI(dst *float32, a *int32, q *int32, offsets *float32, base float32, factor float32, lenOffsets int, lenQ int)
+// func mulInt8RowsF32VNNI(dst *float32, a *int32, q *int32, offsets *float32, base float32, factor float32, lenOffsets int, lenQ int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VNNI
-TEXT ·screenCoarseF32VNNI(SB), NOSPLIT, $0-56
+TEXT ·mulInt8RowsF32VNNI(SB), NOSPLIT, $0-56
 	MOVQ   dst+0(FP), AX
 	MOVQ   a+8(FP), CX
 	MOVQ   offsets+24(FP), DX
@@ -1188,9 +1188,9 @@ done8:
 	VZEROUPPER
 	RET
 
-// func screenPanelF64VNNI(c *float64, a *int32, q *int32, offsets *float64, base *float64, factor *float64, ahead *float64, lenOffsets int, pairs int, aheadStep int)
+// func mulInt16PanelF64VNNI(c *float64, a *int32, q *int32, offsets *float64, base *float64, factor *float64, ahead *float64, lenOffsets int, pairs int, aheadStep int)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
-TEXT ·screenPanelF64VNNI(SB), NOSPLIT, $24-80
+TEXT ·mulInt16PanelF64VNNI(SB), NOSPLIT, $24-80
 	MOVQ   c+0(FP), AX
 	MOVQ   AX, (SP)
 	MOVQ   offsets+24(FP), AX
@@ -1809,9 +1809,9 @@ done14:
 	VZEROUPPER
 	RET
 
-// func screenRowsF64VNNI(dst *float64, a *int32, q *int32, offsets *float64, base float64, factor float64, lenOffsets int, lenQ int)
+// func mulInt16RowsF64VNNI(dst *float64, a *int32, q *int32, offsets *float64, base float64, factor float64, lenOffsets int, lenQ int)
 // Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, AVX512VL, AVX512VNNI, FMA3
-TEXT ·screenRowsF64VNNI(SB), NOSPLIT, $0-64
+TEXT ·mulInt16RowsF64VNNI(SB), NOSPLIT, $0-64
 	MOVQ         dst+0(FP), AX
 	MOVQ         a+8(FP), CX
 	MOVQ         q+16(FP), DX
@@ -2052,9 +2052,9 @@ done12:
 	VZEROUPPER
 	RET
 
-// func screenCoarseF64VNNI(dst *float64, a *int32, q *int32, offsets *float64, base float64, factor float64, lenOffsets int, lenQ int)
+// func mulInt8RowsF64VNNI(dst *float64, a *int32, q *int32, offsets *float64, base float64, factor float64, lenOffsets int, lenQ int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VNNI
-TEXT ·screenCoarseF64VNNI(SB), NOSPLIT, $0-64
+TEXT ·mulInt8RowsF64VNNI(SB), NOSPLIT, $0-64
 	MOVQ   dst+0(FP), AX
 	MOVQ   a+8(FP), CX
 	MOVQ   offsets+24(FP), DX

@@ -10,11 +10,11 @@ import (
 	"github.com/localcode/localcode/kernel"
 )
 
-func TestScreenPanel(t *testing.T) {
-	kerneltest.Both(t, testScreenPanel[float32], testScreenPanel[float64])
+func TestMulInt16Panel(t *testing.T) {
+	kerneltest.Both(t, testMulInt16Panel[float32], testMulInt16Panel[float64])
 }
 
-func testScreenPanel[T fp.Float](t *testing.T) {
+func testMulInt16Panel[T fp.Float](t *testing.T) {
 	const mostPairs, mostRows = 1400, 170
 	lanes := simd.Lanes[T]()
 	qs, as := kerneltest.NewArena[float32](t, mostPairs*lanes), kerneltest.NewArena[float32](t, mostRows*mostPairs)
@@ -39,16 +39,16 @@ func testScreenPanel[T fp.Float](t *testing.T) {
 			factor := factors.Random(lanes, placement)
 			kernel.Rescale(factor, factor, 0, 1e-7)
 			c, twin := cs.Random(rows*lanes, placement), make([]T, rows*lanes)
-			ScreenPanel(c, a, q, pairs, offsets, base, factor, twin[:len(twin)*(i%4)/3])
-			screenPanelGo(twin, a, q, pairs, offsets, base, factor, base, i)
+			MulInt16Panel(c, a, q, pairs, offsets, base, factor, twin[:len(twin)*(i%4)/3])
+			mulInt16PanelGo(twin, a, q, pairs, offsets, base, factor, base, i)
 			cs.CheckUntouched(t)
 			one, twinOne := ones.Random(rows, placement), make([]T, rows)
 			first := random(firsts, pairs, placement)
 			copy(first, kerneltest.Every(q, 0, lanes))
-			ScreenRows(one, a, first, offsets, base[0], factor[0])
-			screenRowsGo(twinOne, a, first, offsets, base[0], factor[0])
+			MulInt16Rows(one, a, first, offsets, base[0], factor[0])
+			mulInt16RowsGo(twinOne, a, first, offsets, base[0], factor[0])
 			ones.CheckUntouched(t)
-			kerneltest.CheckClose(t, "ScreenRows", one, kerneltest.Lane(c, 0), 0)
+			kerneltest.CheckClose(t, "MulInt16Rows", one, kerneltest.Lane(c, 0), 0)
 			kerneltest.CheckClose(t, "its twin", twinOne, kerneltest.Lane(twin, 0), 0)
 			for row := range rows {
 				x := unpairAll(a[row*pairs:][:pairs])
@@ -56,7 +56,7 @@ func testScreenPanel[T fp.Float](t *testing.T) {
 					sum, _ := kerneltest.ExactDot(x, unpairAll(kerneltest.Every(q, l, lanes)))
 					terms := []float64{float64(offsets[row]), float64(base[l]), float64(factor[l]) * sum}
 					want, size := max(0, fp.Sum(terms)), math.Abs(terms[0])+math.Abs(terms[1])+math.Abs(terms[2])
-					kerneltest.CheckClose(t, "ScreenPanel, twin", []T{simd.Group(c, row)[l], simd.Group(twin, row)[l]},
+					kerneltest.CheckClose(t, "MulInt16Panel, twin", []T{simd.Group(c, row)[l], simd.Group(twin, row)[l]},
 						[]float64{want, want}, 6*fp.Roundoff[T]()*size)
 				}
 			}

@@ -50,8 +50,8 @@ func (p precision) bound(v, base, factor, product vector) {
 	})
 }
 
-func (p precision) screenRows() {
-	p.function("screenRows", "(dst *T, a, q *int32, offsets *T, base, factor T, lenOffsets, lenQ int)", "", func() {
+func (p precision) mulInt16Rows() {
+	p.function("mulInt16Rows", "(dst *T, a, q *int32, offsets *T, base, factor T, lenOffsets, lenQ int)", "", func() {
 		dst, a, offsets := arg("dst"), arg("a"), arg("offsets")
 		stride, base, factor := single.strideArg("lenQ"), p.splatArg("base"), p.splatArg("factor")
 		eachHeight(arg("lenOffsets"), func(height int) {
@@ -82,9 +82,9 @@ func (p precision) screenRows() {
 	})
 }
 
-// screenPanel sums the two members of a pair apart, since NEON has no instruction that adds their products.
-func (p precision) screenPanel() {
-	p.function("screenPanel", "(c *T, a, q *int32, offsets, base, factor *T, lenOffsets, pairs int)", "pairs > 0", func() {
+// mulInt16Panel sums the two members of a pair apart, since NEON has no instruction that adds their products.
+func (p precision) mulInt16Panel() {
+	p.function("mulInt16Panel", "(c *T, a, q *int32, offsets, base, factor *T, lenOffsets, pairs int)", "pairs > 0", func() {
 		c, a, offsets, base := arg("c"), arg("a"), arg("offsets"), arg("base")
 		factor, rows, stride := arg("factor"), arg("lenOffsets"), single.strideArg("pairs")
 		bytes := 4 * group / p.size // of a pair from each lane

@@ -34,7 +34,7 @@ func (t trial[T]) quantized(n int, length float64) []int32 {
 	return pairs[:(n+1)/2]
 }
 
-func (t trial[T]) screens() {
+func (t trial[T]) int16Products() {
 	n, rows, lanes := t.Size("length", 1, 150), t.Size("rows", 1, 40), simd.Lanes[T]()
 	pairs := (n + 1) / 2
 	var a, q []int32
@@ -51,30 +51,30 @@ func (t trial[T]) screens() {
 	kernel.Rescale(factor, factor, 0, -0x1p-27)
 	wideA, wideQ := unpairAll(a), unpairAll(q)
 	score := func(i, l int) kerneltest.Claim {
-		return screened(offsets[i], base[l], factor[l],
+		return mapped(offsets[i], base[l], factor[l],
 			kerneltest.Products(wideA[2*i*pairs:][:n], wideQ, 2*l*pairs, 1).Value())
 	}
 	ahead := make([]T, t.Size("ahead", 0, 4096))
-	t.Compare("ScreenPanel", kerneltest.NaNs[T](rows*lanes), kerneltest.Each(rows*lanes, func(at int) kerneltest.Claim { return score(at/lanes, at%lanes) }),
-		func(c []T) { ScreenPanel(c, a, panel, pairs, offsets, base, factor, ahead) },
-		func(c []T) { screenPanelGo(c, a, panel, pairs, offsets, base, factor, nil, 0) })
-	t.Compare("ScreenRows", kerneltest.NaNs[T](rows), kerneltest.Each(rows, func(i int) kerneltest.Claim { return score(i, 0) }),
-		func(dst []T) { ScreenRows(dst, a, q[:pairs], offsets, base[0], factor[0]) },
-		func(dst []T) { screenRowsGo(dst, a, q[:pairs], offsets, base[0], factor[0]) })
+	t.Compare("MulInt16Panel", kerneltest.NaNs[T](rows*lanes), kerneltest.Each(rows*lanes, func(at int) kerneltest.Claim { return score(at/lanes, at%lanes) }),
+		func(c []T) { MulInt16Panel(c, a, panel, pairs, offsets, base, factor, ahead) },
+		func(c []T) { mulInt16PanelGo(c, a, panel, pairs, offsets, base, factor, nil, 0) })
+	t.Compare("MulInt16Rows", kerneltest.NaNs[T](rows), kerneltest.Each(rows, func(i int) kerneltest.Claim { return score(i, 0) }),
+		func(dst []T) { MulInt16Rows(dst, a, q[:pairs], offsets, base[0], factor[0]) },
+		func(dst []T) { mulInt16RowsGo(dst, a, q[:pairs], offsets, base[0], factor[0]) })
 }
 
-// coarseScreen checks ScreenCoarse on any bytes, with a query short enough for the sums.
-func (t trial[T]) coarseScreen() {
-	dim, rows := t.Size("length", 1, 150), CoarseBlock*t.Size("blocks", 1, 5)
-	a, q := make([]int32, CoarseRoom(rows, dim)), t.quantized(4*coarseWords(dim), 2000)
+// int8Products checks MulInt8Rows on any bytes, with a query short enough for the sums.
+func (t trial[T]) int8Products() {
+	dim, rows := t.Size("length", 1, 150), Int8Block*t.Size("blocks", 1, 5)
+	a, q := make([]int32, Int8Room(rows, dim)), t.quantized(4*int8Words(dim), 2000)
 	for i := range a {
 		a[i] = int32(t.Rand.Uint32())
 	}
 	offsets, scalars := t.Values(rows), t.Values(2)
 	base, factor := scalars[0], scalars[1]*-0x1p-27
-	t.Compare("ScreenCoarse", kerneltest.NaNs[T](rows), kerneltest.Each(rows, func(i int) kerneltest.Claim {
-		return screened(offsets[i], base, factor, kerneltest.Products(unfold(a, i, dim), unpairAll(q), 0, 1).Value())
-	}), func(dst []T) { ScreenCoarse(dst, a, q, offsets, base, factor) }, func(dst []T) { screenCoarseGo(dst, a, q, offsets, base, factor) })
+	t.Compare("MulInt8Rows", kerneltest.NaNs[T](rows), kerneltest.Each(rows, func(i int) kerneltest.Claim {
+		return mapped(offsets[i], base, factor, kerneltest.Products(unfold(a, i, dim), unpairAll(q), 0, 1).Value())
+	}), func(dst []T) { MulInt8Rows(dst, a, q, offsets, base, factor) }, func(dst []T) { mulInt8RowsGo(dst, a, q, offsets, base, factor) })
 }
 
 // quantizedPanel holds each lane to Quantize, which has checks of its own.
@@ -98,8 +98,8 @@ func (t trial[T]) quantizedPanel() {
 	}
 }
 
-// screened returns what a screen should make of a product.
-func screened[T fp.Float](offset, base, factor T, product float64) kerneltest.Claim {
+// mapped returns what the kernels should make of a product.
+func mapped[T fp.Float](offset, base, factor T, product float64) kerneltest.Claim {
 	s := kerneltest.SumOf(offset, base)
 	s.AddProduct(float64(factor), product)
 	c := kerneltest.Rounded[T](s, 4)

@@ -35,14 +35,14 @@ func (p precision) toFloats(sums []reg.VecVirtual) (floats []reg.VecVirtual) {
 	return floats
 }
 
-func (p precision) screenPanel() {
-	p.function("screenPanel",
+func (p precision) mulInt16Panel() {
+	p.function("mulInt16Panel",
 		"func(c *T, a, q *int32, offsets, base, factor, ahead *T, lenOffsets, pairs, aheadStep int)",
-		"is screenPanelGo, for pairs > 0.")
+		"is mulInt16PanelGo, for pairs > 0.")
 	c, offsets, rows := spill(arg("c")), spill(arg("offsets")), spill(arg("lenOffsets"))
 	a, stride := arg("a"), scaledArg("pairs", 4)
 	vectors, ahead := p.pairVectors(), arg("ahead")
-	tallest := 12 // must equal screenTile in package special
+	tallest := 12 // must equal int16TileRows in package special
 	if !wide() {
 		tallest /= vectors
 	}
@@ -87,8 +87,8 @@ func (p precision) screenPanel() {
 	finish()
 }
 
-func (p precision) screenRows() {
-	p.function("screenRows", "func(dst *T, a, q *int32, offsets *T, base, factor T, lenOffsets, lenQ int)")
+func (p precision) mulInt16Rows() {
+	p.function("mulInt16Rows", "func(dst *T, a, q *int32, offsets *T, base, factor T, lenOffsets, lenQ int)")
 	integers := single
 	integers.add = VPADDD
 	products := reduction{step: func(_ precision, sum, x reg.VecVirtual, y Op) { addPairProducts(sum, x, y) }}
@@ -138,18 +138,18 @@ func fourSums(v []reg.VecVirtual) reg.Register {
 	return foldTo128(VPADDD, halve(VPUNPCKLQDQ, VPUNPCKHQDQ, pairs(v[0], v[1]), pairs(v[2], v[3])))
 }
 
-// coarseBlock must equal special.CoarseBlock.
-const coarseBlock = 16
+// int8Block must equal special.Int8Block.
+const int8Block = 16
 
-func (p precision) screenCoarse() {
-	p.function("screenCoarse", "func(dst *T, a, q *int32, offsets *T, base, factor T, lenOffsets, lenQ int)")
-	const blockBytes = 4 * coarseBlock
+func (p precision) mulInt8Rows() {
+	p.function("mulInt8Rows", "func(dst *T, a, q *int32, offsets *T, base, factor T, lenOffsets, lenQ int)")
+	const blockBytes = 4 * int8Block
 	integers := single
 	integers.add = VPADDD
 	dst, a, offsets := arg("dst"), arg("a"), arg("offsets")
 	rows, stride := arg("lenOffsets"), scaledArg("lenQ", blockBytes/2)
 	for _, blocks := range []int{2, 1} {
-		countDown(rows, blocks*coarseBlock, func() {
+		countDown(rows, blocks*int8Block, func() {
 			// Eight sums keep the multipliers busy.
 			sums, tile := make([][]reg.VecVirtual, blocks*blockBytes/vector), newStrided(a, stride, blocks)
 			q, pairs := arg("q"), arg("lenQ")

@@ -7,21 +7,21 @@ import (
 	"github.com/localcode/localcode/internal/simd"
 )
 
-// MaxScreen is the greatest length of a vector in a product of 16-bit integers.
-const MaxScreen = 1 << 14
+// MaxQuantized is the greatest length of a vector in a product of 16-bit integers.
+const MaxQuantized = 1 << 14
 
-// screenChunk is the number of rows that one assembly call multiplies by a single vector.
-const screenChunk = 256
+// rowChunk is the number of rows that one assembly call multiplies by a single vector.
+const rowChunk = 256
 
-// ScreenPanel multiplies rows of pairs from [Quantize] by a panel of them, twice
+// MulInt16Panel multiplies rows of pairs from [Quantize] by a panel of them, twice
 // as fast as kernel.MulPanel does float32, and maps each product to T:
 //
 //	c[i][l] = max(0, offsets[i] + base[l] + factor[l]·Σₖ a[i*pairs+k]·q[k][l]).
 //
 // The sum is exact if int32 can hold it, and the rest takes up to four roundings.
-// It needs 1 ≤ 2·pairs ≤ [MaxScreen], and treats ahead as MulPanel does.
-func ScreenPanel[T fp.Float](c []T, a, q []int32, pairs int, offsets, base, factor, ahead []T) {
-	if pairs < 1 || pairs > MaxScreen/2 {
+// It needs 1 ≤ 2·pairs ≤ [MaxQuantized], and treats ahead as MulPanel does.
+func MulInt16Panel[T fp.Float](c []T, a, q []int32, pairs int, offsets, base, factor, ahead []T) {
+	if pairs < 1 || pairs > MaxQuantized/2 {
 		panic(simd.BadShape)
 	}
 	lanes, size := simd.Lanes[T](), int(unsafe.Sizeof(T(0)))
@@ -31,22 +31,22 @@ func ScreenPanel[T fp.Float](c []T, a, q []int32, pairs int, offsets, base, fact
 		panic(simd.BadLength)
 	}
 	// A tile of the assembly prefetches twice in four pairs.
-	tile, perTile := screenTile[T](), pairs/4*2
+	tile, perTile := int16TileRows[T](), pairs/4*2
 	aheadStep := min(len(ahead)*size/max(len(offsets)/tile*perTile, 1), simd.CacheLine)
 	if aheadStep == 0 {
 		ahead = base // harmless to prefetch
 	}
 	// Each call takes whole tiles, and fewer of them the longer the rows are.
-	step := tile * (2 + MaxScreen/(pairs+32))
+	step := tile * (2 + MaxQuantized/(pairs+32))
 	for i := 0; i < len(offsets); i += step {
 		next := ahead[i/tile*perTile*aheadStep/size:]
 		part := offsets[i:min(i+step, len(offsets))]
-		screenPanel(c[i*lanes:], a[i*pairs:], q, pairs, part, base, factor, next, aheadStep)
+		mulInt16Panel(c[i*lanes:], a[i*pairs:], q, pairs, part, base, factor, next, aheadStep)
 	}
 }
 
-// screenTile returns the number of rows that the assembly multiplies at once.
-func screenTile[T fp.Float]() int {
+// int16TileRows returns the number of rows that the assembly multiplies at once.
+func int16TileRows[T fp.Float]() int {
 	if simd.Active == simd.AVX2 && fp.Is32[T]() {
 		return 6
 	}
@@ -54,7 +54,7 @@ func screenTile[T fp.Float]() int {
 }
 
 //nolint:unparam // the dispatch takes its parameters from the twin
-func screenPanelGo[T fp.Float](c []T, a, q []int32, pairs int, offsets, base, factor, ahead []T, aheadStep int) {
+func mulInt16PanelGo[T fp.Float](c []T, a, q []int32, pairs int, offsets, base, factor, ahead []T, aheadStep int) {
 	_, _ = ahead, aheadStep // Go cannot prefetch
 	lanes := simd.Lanes[T]()
 	for i, offset := range offsets {
@@ -64,20 +64,20 @@ func screenPanelGo[T fp.Float](c []T, a, q []int32, pairs int, offsets, base, fa
 	}
 }
 
-// ScreenRows is [ScreenPanel] for one vector q, as long as a row of a:
+// MulInt16Rows is [MulInt16Panel] for one vector q, as long as a row of a:
 //
 //	dst[i] = max(0, offsets[i] + base + factor·Σₖ a[i*len(q)+k]·q[k]).
-func ScreenRows[T fp.Float](dst []T, a, q []int32, offsets []T, base, factor T) {
-	if len(dst) != len(offsets) || len(q) < 1 || len(q) > MaxScreen/2 {
+func MulInt16Rows[T fp.Float](dst []T, a, q []int32, offsets []T, base, factor T) {
+	if len(dst) != len(offsets) || len(q) < 1 || len(q) > MaxQuantized/2 {
 		panic(simd.BadLength)
 	}
 	simd.CheckRows(len(a), len(dst), len(q), len(q))
-	for i := 0; i < len(dst); i += screenChunk {
-		screenRows(dst[i:], a[i*len(q):], q, offsets[i:min(i+screenChunk, len(dst))], base, factor)
+	for i := 0; i < len(dst); i += rowChunk {
+		mulInt16Rows(dst[i:], a[i*len(q):], q, offsets[i:min(i+rowChunk, len(dst))], base, factor)
 	}
 }
 
-func screenRowsGo[T fp.Float](dst []T, a, q []int32, offsets []T, base, factor T) {
+func mulInt16RowsGo[T fp.Float](dst []T, a, q []int32, offsets []T, base, factor T) {
 	for i, offset := range offsets {
 		dst[i] = max(0, offset+base+factor*T(pairDot(a[i*len(q):][:len(q)], q, 1)))
 	}
