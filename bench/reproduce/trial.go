@@ -124,7 +124,7 @@ func (l *learner) mistakes(ctx context.Context, cost float64) (wrong int, conver
 		return 0, false, err
 	}
 	for i, label := range l.test.Labels {
-		if llsvm.Best(scores.Row(i)) != label {
+		if kernel.ArgMax(scores.Row(i)) != label {
 			wrong++
 		}
 	}

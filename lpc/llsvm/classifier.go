@@ -20,7 +20,7 @@ type Classifier[T kernel.Float] struct {
 	weights          blas.Matrix[T]
 	anchors, classes int
 	temperature      float64
-	mixture          *mixture[T] // nil unless each anchor has few weights
+	byRow            *rowScorer[T] // nil unless each anchor has few weights
 }
 
 // New returns a classifier on a copy of the weights, with temperature 1. Row
@@ -29,16 +29,18 @@ type Classifier[T kernel.Float] struct {
 func New[T kernel.Float](weights blas.Matrix[T], anchors, classes int) (*Classifier[T], error) {
 	if !weights.Valid() || weights.Cols < 2 || anchors < 1 || classes < 1 || weights.Rows%classes != 0 ||
 		weights.Rows/classes != anchors && weights.Rows/classes != anchors+1 {
-		return nil, fmt.Errorf("%w: weights of %d×%d for %d anchors and %d classes", lpc.ErrShape, weights.Rows, weights.Cols, anchors, classes)
+		return nil, fmt.Errorf("%w: weights of %d×%d for %d anchors and %d classes",
+			lpc.ErrShape, weights.Rows, weights.Cols, anchors, classes)
 	}
-	c := &Classifier[T]{weights: aligned[T](weights.Rows, weights.Cols), anchors: anchors, classes: classes, temperature: 1}
+	c := &Classifier[T]{anchors: anchors, classes: classes, temperature: 1}
+	c.weights = aligned[T](weights.Rows, weights.Cols)
 	for i := range weights.Rows {
 		if err := check.Row(weights.Row(i), i); err != nil {
 			return nil, fmt.Errorf("weights: %w", err)
 		}
 		copy(c.weights.Row(i), weights.Row(i))
 	}
-	c.mixture = newMixture(weights, anchors, classes)
+	c.byRow = newRowScorer(weights, anchors, classes)
 	return c, nil
 }
 
@@ -53,17 +55,14 @@ func aligned[T kernel.Float](rows, cols int) blas.Matrix[T] {
 // must not be changed.
 func (c *Classifier[T]) Weights() blas.Matrix[T] { return c.weights }
 
-// Classes returns the number of classes.
-func (c *Classifier[T]) Classes() int { return c.classes }
-
 // Scores holds a score for each class of a number of rows, and the scratch
 // space for computing them.
 type Scores[T kernel.Float] struct {
 	blas.Matrix[T]
-	owner *Classifier[T]
-	width int
-	blend *blend[T] // nil if the mixture serves
-	mixed []T
+	owner    *Classifier[T]
+	width    int
+	byAnchor *anchorScorer[T] // nil if the classifier's rowScorer serves
+	mixed    []T
 }
 
 // NewScores returns room for the scores of a number of rows, whose codes have
@@ -71,12 +70,14 @@ type Scores[T kernel.Float] struct {
 func (c *Classifier[T]) NewScores(rows, width int) *Scores[T] {
 	rows, width = max(rows, 0), max(width, 1)
 	s := &Scores[T]{Matrix: blas.NewMatrix[T](rows, c.classes), owner: c, width: width}
-	if c.mixture != nil && width <= simd.MaxOrder {
-		s.mixed = make([]T, c.mixture.span)
+	if c.byRow != nil && width <= simd.MaxOrder {
+		s.mixed = make([]T, c.byRow.span)
 		return s
 	}
 	// More rows at a time share each anchor's weights, until they overflow the cache.
-	s.blend = newBlend(c.weights, c.anchors, c.classes, max(1, min(rows, 256, (1<<18)/c.classes/width)), width)
+	const mostRows, cachedValues = 256, 1 << 18
+	rows = max(1, min(rows, mostRows, cachedValues/c.classes/width))
+	s.byAnchor = newAnchorScorer(c.weights, c.anchors, c.classes, rows, width)
 	return s
 }
 
@@ -91,28 +92,41 @@ func (c *Classifier[T]) Score(dst *Scores[T], rows blas.Matrix[T], codes *lpc.Co
 		return err
 	}
 	if dst == nil || dst.owner != c || dst.Rows < rows.Rows || dst.width != codes.Width {
-		return fmt.Errorf("%w: the Scores are not from this classifier's NewScores for %d rows of these codes", lpc.ErrShape, rows.Rows)
+		return fmt.Errorf("%w: the Scores are not from this classifier's NewScores for %d rows of these codes",
+			lpc.ErrShape, rows.Rows)
 	}
-	for lo := 0; dst.blend != nil && lo < rows.Rows; lo += dst.blend.rows {
-		hi := min(lo+dst.blend.rows, rows.Rows)
-		dst.blend.score(dst.Slice(lo, hi), rows.Slice(lo, hi), codes, lo)
+	for lo := 0; dst.byAnchor != nil && lo < rows.Rows; lo += dst.byAnchor.rows {
+		hi := min(lo+dst.byAnchor.rows, rows.Rows)
+		dst.byAnchor.score(dst.Slice(lo, hi), rows.Slice(lo, hi), codes, lo)
 	}
 	for i := range rows.Rows {
-		if dst.blend == nil {
+		if dst.byAnchor == nil {
 			index, code := codes.Row(i)
-			if squares := c.mixture.score(dst.Row(i), dst.mixed, rows.Row(i), index, code); float64(squares) < check.MaxMagnitude*check.MaxMagnitude {
+			squares := c.byRow.score(dst.Row(i), dst.mixed, rows.Row(i), index, code)
+			if float64(squares) < check.MaxMagnitude*check.MaxMagnitude {
 				continue
 			}
 		}
 		if check.Row(dst.Row(i), i) != nil {
-			return cmp.Or(check.Row(rows.Row(i), i), check.InRow(i, fmt.Errorf("its scores are %w: the row lies too far from the anchors", lpc.ErrRange)))
+			overflow := fmt.Errorf("its scores are %w: the row lies too far from the anchors", lpc.ErrRange)
+			return cmp.Or(check.Row(rows.Row(i), i), check.InRow(i, overflow))
 		}
 	}
 	return nil
 }
 
-// Best returns the class with the greatest score, and the first among equals. No score may be NaN.
-func Best[T kernel.Float](scores []T) (class int) { return kernel.ArgMax(scores) }
+// Calibrate returns the temperature at which the softmax of the scores makes
+// the labels most likely. The scores must be finite, with a row for each
+// label, and come from rows that the classifier was not trained on.
+// classWeights may be nil.
+//
+// As in Platt scaling, n rows vouch for a label only with probability
+// (n+1)/(n+2), so that a few flawless predictions do not make it certain.
+func Calibrate[T kernel.Float](scores blas.Matrix[T], labels []int, classWeights []float64) float64 {
+	classWeights = Options{Classes: scores.Cols, ClassWeights: classWeights}.classWeights()
+	temperature, _ := calibrate.Platt(scores.Slice(0, len(labels)), labels, classWeights, make([]T, scores.Cols))
+	return temperature
+}
 
 // Temperature returns what [Classifier.Probabilities] divides the scores by.
 func (c *Classifier[T]) Temperature() float64 { return c.temperature }
@@ -129,7 +143,7 @@ func (c *Classifier[T]) WithTemperature(t float64) (*Classifier[T], error) {
 }
 
 // Probabilities sets dst, which may be scores, to the softmax of one row's
-// scores over the temperature. [Best] gives the same class for both.
+// scores over the temperature. [kernel.ArgMax] gives the same class for both.
 func (c *Classifier[T]) Probabilities(dst, scores []T) {
 	best := calibrate.Softmax(dst, scores, c.temperature)
 	for class := range best {

@@ -1,5 +1,5 @@
 // Package llsvm is the locally linear classifier of Pang et al.'s eq. 1. Each
-// class has a linear function at each anchor, and a row's code γ blends them:
+// class has a linear function at each anchor, and a row's code γ weights them:
 //
 //	F(x) = Σₘ γₘ(x)·(wₘ·x + bₘ).
 //

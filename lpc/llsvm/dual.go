@@ -32,7 +32,7 @@ type Dual[T kernel.Float] struct {
 	// sets it to 300.
 	MaxEpochs int
 
-	space[T]
+	featureMap[T]
 	examples Examples[T]
 	codes    *lpc.Codes[T]
 	sqNorms  []float64
@@ -41,12 +41,13 @@ type Dual[T kernel.Float] struct {
 }
 
 // NewDual encodes the examples, which must not change while the solver is in use.
-func NewDual[T kernel.Float](ctx context.Context, coder lpc.Coder[T], ex Examples[T], opt Options) (_ *Dual[T], err error) {
-	if err := opt.Check(); err != nil {
+func NewDual[T kernel.Float](ctx context.Context, coder lpc.Coder[T], ex Examples[T], opt Options) (*Dual[T], error) {
+	err := opt.Check()
+	if err != nil {
 		return nil, err
 	}
-	d := &Dual[T]{Tolerance: 0.1, MaxEpochs: 300, space: space[T]{Options: opt, coder: coder}, examples: ex}
-	if d.codes, err = d.admit(ctx, ex); err != nil {
+	d := &Dual[T]{Tolerance: 0.1, MaxEpochs: 300, featureMap: newFeatureMap(coder, opt), examples: ex}
+	if d.codes, err = d.encode(ctx, ex); err != nil {
 		return nil, err
 	}
 	d.alpha, d.weights = blas.NewMatrix[T](opt.Classes, ex.Rows.Rows), d.newWeights()
@@ -62,7 +63,8 @@ func NewDual[T kernel.Float](ctx context.Context, coder lpc.Coder[T], ex Example
 // tolerance within MaxEpochs. It starts from the last solution, so trying
 // several costs in ascending order is cheap.
 func (d *Dual[T]) Solve(ctx context.Context, cost float64) (c *Classifier[T], converged bool, err error) {
-	if err := cmp.Or(check.Within("cost (C)", cost, 1e-9, 1e9), check.Within("Tolerance", d.Tolerance, 0, 1)); err != nil {
+	err = cmp.Or(check.Within("cost (C)", cost, 1e-9, 1e9), check.Within("Dual.Tolerance", d.Tolerance, 0, 1))
+	if err != nil {
 		return nil, false, err
 	}
 	met := make([]bool, d.Classes)
@@ -107,7 +109,7 @@ func (d *Dual[T]) descend(ctx context.Context, class int, f *features[T], cost f
 			i := f.load(active, n)
 			y, wanted, ridge, least, most := 1.0, 1.0, 1/(2*cost), 0.0, math.Inf(1)
 			if targets == nil {
-				y, ridge = sign(labels[i], class), 1/(2*cost*d.weight(labels[i]))
+				y, ridge = sign(labels[i], class), 1/(2*cost*d.ClassWeights[labels[i]])
 			} else {
 				wanted, ridge, least, most = targets[i], ridge*loss.Width, -loss.Most/ridge, -loss.Least/ridge
 			}

@@ -6,6 +6,7 @@ import (
 	"log"
 
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/llsvm"
 )
@@ -41,7 +42,7 @@ func ExamplePegasos() {
 		log.Fatal(err)
 	}
 	for i := range corners.Rows {
-		fmt.Println(corners.Row(i), llsvm.Best(scores.Row(i)))
+		fmt.Println(corners.Row(i), kernel.ArgMax(scores.Row(i)))
 	}
 	// Output:
 	// [-1 -1] 0

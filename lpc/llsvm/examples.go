@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
@@ -53,10 +54,11 @@ func (o Options) Check() error {
 	if o.ClassWeights != nil && len(o.ClassWeights) != o.Classes {
 		return fmt.Errorf("%w: %d class weights for %d classes", lpc.ErrShape, len(o.ClassWeights), o.Classes)
 	}
-	err := cmp.Or(check.Within("the number of classes", o.Classes, 1, MaxClasses), check.Within("shared", o.Shared, 0, 1e3), check.Within("bias", o.bias(), 1e-6, 1e3))
 	if !(0 <= o.Quantile && o.Quantile < 1) {
-		return check.Setting("quantile", o.Quantile, "between 0 and 1")
+		return check.Setting("Options.Quantile", o.Quantile, "between 0 and 1")
 	}
+	err := cmp.Or(check.Within("the number of classes", o.Classes, 1, MaxClasses),
+		check.Within("Options.Shared", o.Shared, 0, 1e3), check.Within("Options.Bias", o.bias(), 1e-6, 1e3))
 	for _, w := range o.ClassWeights {
 		err = cmp.Or(err, check.Within("a class weight", w, 1e-9, 1e9))
 	}
@@ -65,11 +67,11 @@ func (o Options) Check() error {
 
 func (o Options) bias() float64 { return cmp.Or(o.Bias, 0.3) }
 
-func (o Options) weight(class int) float64 {
+func (o Options) classWeights() []float64 {
 	if o.ClassWeights == nil {
-		return 1
+		return slices.Repeat([]float64{1}, o.Classes)
 	}
-	return o.ClassWeights[class]
+	return o.ClassWeights
 }
 
 func (o Options) report(done, total int) {

@@ -12,20 +12,25 @@ import (
 	"github.com/localcode/localcode/lpc/internal/engine"
 )
 
-// A space is where eq. 1 is linear. There a row is
+// A featureMap takes rows to where eq. 1 is linear. There a row is
 //
 //	φ = (γ, ρ) ⊗ (x/radius, bias),
 //
 // and one class's weights are a matrix with a row for each anchor, and a last
 // one for the shared term.
-type space[T kernel.Float] struct {
+type featureMap[T kernel.Float] struct {
 	Options
 	coder  lpc.Coder[T]
 	radius float64 // 0 until the first rows are seen
 }
 
-// admit checks and encodes examples.
-func (s *space[T]) admit(ctx context.Context, ex Examples[T]) (*lpc.Codes[T], error) {
+func newFeatureMap[T kernel.Float](coder lpc.Coder[T], opt Options) featureMap[T] {
+	opt.ClassWeights = opt.classWeights()
+	return featureMap[T]{Options: opt, coder: coder}
+}
+
+// encode checks examples, and returns their codes.
+func (s *featureMap[T]) encode(ctx context.Context, ex Examples[T]) (*lpc.Codes[T], error) {
 	if err := ex.check(s.coder.Dim(), s.Classes); err != nil {
 		return nil, err
 	}
@@ -37,7 +42,7 @@ func (s *space[T]) admit(ctx context.Context, ex Examples[T]) (*lpc.Codes[T], er
 }
 
 // newWeights returns zero weights for each class.
-func (s *space[T]) newWeights() []blas.Matrix[T] {
+func (s *featureMap[T]) newWeights() []blas.Matrix[T] {
 	weights := make([]blas.Matrix[T], s.Classes)
 	for class := range weights {
 		weights[class] = aligned[T](s.coder.Anchors().Rows+1, s.coder.Dim()+1)
@@ -46,7 +51,9 @@ func (s *space[T]) newWeights() []blas.Matrix[T] {
 }
 
 // eachClass shares the classes among the workers.
-func (s *space[T]) eachClass(ctx context.Context, rows blas.Matrix[T], codes *lpc.Codes[T], do func(class int, f *features[T]) error) error {
+func (s *featureMap[T]) eachClass(
+	ctx context.Context, rows blas.Matrix[T], codes *lpc.Codes[T], do func(class int, f *features[T]) error,
+) error {
 	var mu sync.Mutex
 	done := 0
 	s.report(0, s.Classes)
@@ -65,7 +72,7 @@ func (s *space[T]) eachClass(ctx context.Context, rows blas.Matrix[T], codes *lp
 
 // classifier returns the classifier of the original rows, given a function that
 // adds a multiple of one of a class's rows of weights to dst.
-func (s *space[T]) classifier(add func(dst []T, factor float64, class, row int)) (*Classifier[T], error) {
+func (s *featureMap[T]) classifier(add func(dst []T, factor float64, class, row int)) (*Classifier[T], error) {
 	anchors, dim := s.coder.Anchors().Rows, s.coder.Dim()
 	// Where Σγ = 1, adding w₀ to every anchor's weights is the same as adding it once.
 	apart := s.Shared > 0 && !s.coder.SumsToOne()
@@ -99,8 +106,9 @@ type features[T kernel.Float] struct {
 	x, mixed []T
 }
 
-func (s *space[T]) newFeatures(rows blas.Matrix[T], codes *lpc.Codes[T]) *features[T] {
-	f := &features[T]{rows: rows, codes: codes, scale: T(1 / s.radius), index: engine.Sequence(codes.Width), code: make([]T, codes.Width)}
+func (s *featureMap[T]) newFeatures(rows blas.Matrix[T], codes *lpc.Codes[T]) *features[T] {
+	f := &features[T]{rows: rows, codes: codes, scale: T(1 / s.radius)}
+	f.index, f.code = engine.Sequence(codes.Width), make([]T, codes.Width)
 	if s.Shared > 0 {
 		f.index, f.code = append(f.index, int32(s.coder.Anchors().Rows)), append(f.code, T(s.Shared))
 	}

@@ -45,7 +45,7 @@ func scoresOf[T kernel.Float](c *Classifier[T], coder lpc.Coder[T], rows blas.Ma
 func errorRate[T kernel.Float](c *Classifier[T], coder lpc.Coder[T], ex Examples[T]) (rate float64) {
 	scores := scoresOf(c, coder, ex.Rows)
 	for i, label := range ex.Labels {
-		if Best(scores.Row(i)) != label {
+		if kernel.ArgMax(scores.Row(i)) != label {
 			rate += 1 / float64(len(ex.Labels))
 		}
 	}
@@ -151,7 +151,7 @@ func testDualClosesTheGap[T kernel.Float](t *testing.T) {
 			for class := range 3 {
 				var primal, dual float64
 				for i, label := range ex.Labels {
-					alpha, y, weighted := float64(d.alpha.Row(class)[i]), sign(label, class), cost*test.opt.weight(label)
+					alpha, y, weighted := float64(d.alpha.Row(class)[i]), sign(label, class), cost*test.opt.classWeights()[label]
 					for j, other := range ex.Labels {
 						term := alpha * y * float64(d.alpha.Row(class)[j]) * sign(other, class) * k(i, j) / 2
 						primal, dual = primal+term, dual-term
@@ -296,7 +296,7 @@ func testMostProbableIsBest[T kernel.Float](t *testing.T) {
 		for _, scores := range [][]T{{0, 1e-30, 0}, {1, 1, 1}, {-3e38, 3e38, 0}, {1, 1, 1 + T(2*fp.Roundoff[T]())}} {
 			p := make([]T, 3)
 			c.Probabilities(p, scores)
-			if testkit.Close(t, "sum", []T{p[0] + p[1] + p[2]}, []T{1}, 1e-6); Best(p) != Best(scores) {
+			if testkit.Close(t, "sum", []T{p[0] + p[1] + p[2]}, []T{1}, 1e-6); kernel.ArgMax(p) != kernel.ArgMax(scores) {
 				t.Errorf("scores %v have probabilities %v", scores, p)
 			}
 		}

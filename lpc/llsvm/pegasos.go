@@ -25,7 +25,7 @@ import (
 // the margin. The classifier is the mean of those w, weighted by t, which is
 // much steadier than the last.
 type Pegasos[T kernel.Float] struct {
-	space[T]
+	featureMap[T]
 	lambda float64
 	steps  int64
 	sums   []blas.Matrix[T] // S
@@ -38,7 +38,7 @@ func NewPegasos[T kernel.Float](coder lpc.Coder[T], lambda float64, opt Options)
 	if err := cmp.Or(opt.Check(), check.Within("Pegasos's lambda", lambda, 1e-20, 1e9)); err != nil {
 		return nil, err
 	}
-	p := &Pegasos[T]{space: space[T]{Options: opt, coder: coder}, lambda: lambda}
+	p := &Pegasos[T]{featureMap: newFeatureMap(coder, opt), lambda: lambda}
 	p.sums, p.timed = p.newWeights(), p.newWeights()
 	return p, nil
 }
@@ -48,7 +48,7 @@ func NewPegasos[T kernel.Float](coder lpc.Coder[T], lambda float64, opt Options)
 //
 // A bad batch changes nothing. If ctx ends, part of the batch has been learnt.
 func (p *Pegasos[T]) Learn(ctx context.Context, batch Examples[T]) error {
-	codes, err := p.admit(ctx, batch)
+	codes, err := p.encode(ctx, batch)
 	if err != nil {
 		return err
 	}
@@ -65,9 +65,10 @@ func (p *Pegasos[T]) Learn(ctx context.Context, batch Examples[T]) error {
 			t, sum, step := float64(first)+float64(n), f.dot(p.sums[class]), 0.0
 			if batch.Targets != nil {
 				divisor := p.lambda * (t + 1)
-				step = -min(max((sum-batch.Targets[i]*divisor)/(divisor*loss.Width+f.sqNorm()), loss.Least), loss.Most)
+				slope := (sum - batch.Targets[i]*divisor) / (divisor*loss.Width + f.sqNorm())
+				step = -min(max(slope, loss.Least), loss.Most)
 			} else if y := sign(batch.Labels[i], class); y*sum <= p.lambda*t {
-				step = y * p.weight(batch.Labels[i])
+				step = y * p.ClassWeights[batch.Labels[i]]
 			}
 			if step != 0 {
 				f.addTo(p.sums[class], step)

@@ -29,33 +29,38 @@ type Refinement struct {
 //
 // The new coder costs the same to use as the old. The shared term's strength
 // scales the steps that w₀ takes. Biases need no constant here, so Bias has no effect.
-func Refine[T kernel.Float](ctx context.Context, coder *lpc.LPC[T], ex Examples[T], how Refinement, opt Options) (*lpc.LPC[T], *Classifier[T], error) {
-	if err := cmp.Or(opt.Check(), check.Within("epochs", how.Epochs, 1, 1e6), check.Within("noise", how.Noise, 0, 100), ex.check(coder.Dim(), opt.Classes)); err != nil {
+func Refine[T kernel.Float](
+	ctx context.Context, coder *lpc.LPC[T], ex Examples[T], how Refinement, opt Options,
+) (*lpc.LPC[T], *Classifier[T], error) {
+	err := cmp.Or(opt.Check(), check.Within("Refinement.Epochs", how.Epochs, 1, 1e6),
+		check.Within("Refinement.Noise", how.Noise, 0, 100), ex.check(coder.Dim(), opt.Classes))
+	if err != nil {
 		return nil, nil, err
 	}
 	if coder.AllAnchors() || coder.Width() > simd.MaxOrder {
-		return nil, nil, fmt.Errorf("%w: anchors can move only under LPC-S with s at most %d", lpc.ErrSetting, simd.MaxOrder)
+		return nil, nil, fmt.Errorf("%w: anchors can move only under LPC-S with s at most %d",
+			lpc.ErrSetting, simd.MaxOrder)
 	}
 	loss := descent.Loss[T](descent.NewRegression[T](ex.Targets, opt.Quantile))
 	if ex.Targets == nil {
-		weights := make([]float64, opt.Classes)
-		for class := range weights {
-			weights[class] = opt.weight(class)
-		}
-		loss = descent.Softmax[T](ex.Labels, weights, descent.Smoothing)
+		loss = descent.Softmax[T](ex.Labels, opt.classWeights(), descent.Smoothing)
 	}
 	run, err := descent.NewRun(ctx, descent.Plain(ex.Rows), loss, descent.All(ex.Rows.Rows), descent.Config[T]{
-		Anchors: coder.Anchors().Rows, Nearest: coder.Width(), Noise: how.Noise, Shared: opt.Shared, Start: coder, Seed: opt.Seed,
+		Anchors: coder.Anchors().Rows, Nearest: coder.Width(), Noise: how.Noise, Shared: opt.Shared,
+		Start: coder, Seed: opt.Seed,
 	})
 	if err == nil {
-		err = run.Settle(ctx, int(min(float64(how.Epochs)*float64(ex.Rows.Rows), math.MaxInt32)), opt.Workers, opt.report)
+		visits := min(float64(how.Epochs)*float64(ex.Rows.Rows), math.MaxInt32)
+		err = run.Anneal(ctx, int(visits), opt.Workers, opt.report)
 	}
 	if err != nil {
 		return nil, nil, err
 	}
 
-	result := run.Result(coder.Dim())
-	options := []lpc.Option{lpc.WithNearest(coder.Width()), lpc.WithGraph(coder.Graph()), lpc.WithLambda(coder.Lambda())}
+	result := run.Result()
+	options := []lpc.Option{
+		lpc.WithNearest(coder.Width()), lpc.WithGraph(coder.Graph()), lpc.WithLambda(coder.Lambda()),
+	}
 	if coder.FullDegrees() {
 		options = append(options, lpc.WithFullDegrees())
 	}

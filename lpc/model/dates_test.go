@@ -3,7 +3,6 @@ package model
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -15,80 +14,13 @@ import (
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/column"
 	"github.com/localcode/localcode/testkit"
+	"github.com/localcode/localcode/testkit/modeltest"
 )
-
-func TestSeasonIsLearnt(t *testing.T) {
-	season := func(at time.Time) float64 { return 20 + 10*math.Sin(2*math.Pi*float64(at.YearDay()-100)/365) }
-	at := time.Date(2018, 12, 31, 0, 0, 0, 0, time.UTC)
-	nextDay := func(rng *rand.Rand) string {
-		at = at.AddDate(0, 0, 1)
-		return fmt.Sprintf("%s,%.3f", at.Format(time.DateOnly), season(at)+rng.NormFloat64())
-	}
-	data, table := tabulate[float32](t, "day,y", 5*365+1, column.Schema{}, nextDay)
-	data.Labels, data.Targets = nil, testkit.Must(table.Targets())
-	_, sixth := tabulate[float32](t, "day,y", 366, data.Schema, nextDay)
-	for _, s := range []Settings{{}, {Anchors: 1}} {
-		m, _ := train(t, data, Options{Settings: s})
-		var squares float64
-		for i, y := range testkit.Must(sixth.Targets()) {
-			squares += math.Pow(testkit.Must(m.Value(sixth.Rows.Row(i)))-y, 2)
-		}
-		// The noise is 1, and a constant is off by 7.
-		if rmse := math.Sqrt(squares / 366); rmse > 1.5 {
-			t.Errorf("RMSE %.2f with %v", rmse, m.Settings())
-		}
-	}
-}
-
-// With a season, the model would replay the level of a year before.
-func TestShiftIsNotTakenForASeason(t *testing.T) {
-	day := -1
-	line := func(rng *rand.Rand) string {
-		day++
-		x, at := rng.Float64(), time.Date(2020, 1, 1+day/3, 0, 0, 0, 0, time.UTC)
-		y := 10*math.Sin(6*x) + 20*float64(min(day/3/240, 1)) + rng.NormFloat64()
-		return fmt.Sprintf("%s,%.3f,%.3f", at.Format(time.DateOnly), x, y)
-	}
-	data, table := tabulate[float32](t, "day,x,y", 3*420, column.Schema{}, line)
-	data.Labels, data.Targets = nil, testkit.Must(table.Targets())
-	later, table := tabulate[float32](t, "day,x,y", 3*120, data.Schema, line)
-	later.Targets = testkit.Must(table.Targets())
-	if m, _ := train(t, data, Options{}); rmse(t, m, later) > 2.5 {
-		t.Errorf("RMSE %.2f with %v", rmse(t, m, later), m.Settings())
-	}
-}
-
-func TestOfficeHoursInThreeZones(t *testing.T) {
-	t.Run("float32", testOfficeHours[float32])
-	t.Run("float64", testOfficeHours[float64])
-}
-
-func testOfficeHours[T kernel.Float](t *testing.T) {
-	line := func(rng *rand.Rand) string {
-		zone := time.FixedZone("", []int{-8 * 3600, 3600, 9*3600 + 1800}[rng.IntN(3)])
-		at := time.Unix(1.7e9+rng.Int64N(1e7), 0).In(zone)
-		open := at.Hour() >= 9 && at.Hour() < 17 && at.Weekday()%6 != 0
-		return fmt.Sprintf("%s,%v", at.Format(time.RFC3339), open)
-	}
-	data, _ := tabulate[T](t, "at,y", 2000, column.Schema{}, line)
-	m, _ := train(t, data, Options{})
-	m = testkit.Must(Load[T](bytes.NewReader(saved(m))))
-	test, _ := tabulate[T](t, "at,y", 500, m.Schema(), line)
-	wrong := 0
-	for i, label := range test.Labels {
-		if testkit.Must(m.Predict(test.Rows.Row(i))) != label {
-			wrong++
-		}
-	}
-	if wrong > 15 { // a constant gets 120 wrong
-		t.Errorf("%d of 500 are wrong with %v", wrong, m.Settings())
-	}
-}
 
 // dated fits a model that leaves the features of some lines as they are.
 func dated[T kernel.Float](t *testing.T, header string, lines ...string) *Model[T] {
 	i := -1
-	data, _ := tabulate[T](t, header+",y", len(lines), column.Schema{}, func(*rand.Rand) string { i++; return lines[i] + ",0" })
+	data, _ := modeltest.ReadTable[T](t, header+",y", len(lines), column.Schema{}, func(*rand.Rand) string { i++; return lines[i] + ",0" })
 	return testkit.Must(Fit(t.Context(), data, Options{Settings: Settings{Anchors: 2}}))
 }
 
@@ -113,7 +45,7 @@ func TestFeaturesOfDates(t *testing.T) {
 	eve := featuresOf(t, m, strings.Replace(line, "1972-01-01 00:00", "1971-12-31 23:59", 1))
 	testkit.Close(t, "season on New Year's Eve", eve[3:5], want[3:5], 1e-4)
 
-	x, d := make([]float64, 5), readByThePage(t, saved(m))
+	x, d := make([]float64, 5), readByThePage(t, modeltest.Saved(m))
 	testkit.NoError(t, m.Parse(x, strings.Split(line, ",")))
 	testkit.Close(t, "by the page", d.preprocess(x), want, 1e-9)
 	if !slices.Equal(d.notations, m.Schema().Notations) || x[3] != 9*3600 || x[4] != -5*3600 {
@@ -139,9 +71,9 @@ func TestMidnightKeepsItsWeekday(t *testing.T) {
 }
 
 func TestOffsetsNeedTheirStage(t *testing.T) {
-	m := testkit.Must(Fit(t.Context(), blobs[float64](60, "a", "b"), Options{Settings: Settings{Anchors: 2, Preprocessing: Center}}))
+	m := testkit.Must(Fit(t.Context(), modeltest.Blobs[float64](60, "a", "b"), Options{Settings: Settings{Anchors: 2, Preprocessing: Center}}))
 	m.parts.Notations = []column.Notation{{Zone: column.Offset}, {}, {}}
-	if _, err := Load[float64](bytes.NewReader(saved(m))); !errors.Is(err, ErrCorrupt) {
+	if _, err := Load[float64](bytes.NewReader(modeltest.Saved(m))); !errors.Is(err, ErrCorrupt) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -12,7 +12,7 @@
 //	label, err := m.Predict(x)
 //
 // A model takes rows as they were given in training, and [Model.Parse] makes one of
-// a table's text. It serves any number of
-// goroutines, and keeps scratch space for as many as the cores can run, so that
-// predictions do not allocate. Bad data gives the errors of package lpc.
+// a table's text. It serves any number of goroutines, and keeps scratch space for as
+// many as the cores can run, so that predictions do not allocate.
+// Bad data gives the errors of package lpc.
 package model

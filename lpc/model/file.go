@@ -42,6 +42,8 @@ func Precision(start []byte) (bits int, err error) { return modelfile.Precision(
 // budget only for files that you trust.
 type LoadBudget int64
 
+const defaultLoadBudget = 32 << 20
+
 // Load reads r to its end and returns the model that it holds. Of several budgets,
 // the last counts. A file that cannot be used gives [ErrNotModel], [ErrVersion],
 // [ErrCorrupt] or [ErrTooLarge].
@@ -56,7 +58,7 @@ func Load[T kernel.Float](r io.Reader, budget ...LoadBudget) (*Model[T], error) 
 // LoadContext is [Load], but returns ctx's error if that ends between two reads
 // or while the coder is being built.
 func LoadContext[T kernel.Float](ctx context.Context, r io.Reader, budget ...LoadBudget) (*Model[T], error) {
-	budget = append([]LoadBudget{32 << 20}, budget...)
+	budget = append([]LoadBudget{defaultLoadBudget}, budget...)
 	parts, version, bits, err := modelfile.Read[T](ctx, r, int64(budget[len(budget)-1]))
 	if err != nil {
 		return nil, err
@@ -65,20 +67,34 @@ func LoadContext[T kernel.Float](ctx context.Context, r io.Reader, budget ...Loa
 	if err := cmp.Or(json.Unmarshal([]byte(parts.Settings), &s), s.Check()); err != nil {
 		return nil, fmt.Errorf("%w: its settings: %w", ErrCorrupt, err)
 	}
-	m, probes := &Model[T]{parts: parts}, blas.Matrix[T]{}
+	var probes blas.Matrix[T]
 	if version == 1 { // it stores neither the other settings nor its need of float64
-		s = s.Or(settingsOf(parts.Coder))
-		s.Components = new(0)
-		if m.Anchors().Cols != m.Dim() {
-			s.Components = new(m.Anchors().Cols)
-		}
+		s = s.Or(settingsOf(parts))
 		if bits == 64 {
-			probes = m.guessProbes()
+			probes = guessProbes(parts)
 		}
 	}
-	m.finish(s, probes)
+	m := newModel(parts, s, probes)
 	if m.parts.NeedsFloat64 && kernel.Bits[T]() == 32 {
 		return nil, fmt.Errorf("the model is %w for float32: it depends on differences that are lost when its rows are rounded; load it as float64", lpc.ErrRange)
 	}
 	return m, nil
+}
+
+// settingsOf returns the settings that a model's coder shows.
+func settingsOf[T kernel.Float](parts modelfile.Parts[T]) Settings {
+	name, anchors, p := parts.Coder.Name(), parts.Coder.Anchors(), parts.Coder.Params()
+	s := Settings{Scheme: name, Anchors: anchors.Rows, Sigma: p.Sigma, Lambda: p.Lambda, Beta: p.Beta}
+	s.Components = new(0)
+	if anchors.Cols != parts.Dim {
+		s.Components = &anchors.Cols
+	}
+	uses := name.Uses(p.Nearest)
+	if uses.Nearest {
+		s.Nearest = cmp.Or(p.Nearest, AllAnchors)
+	}
+	if uses.FullDegrees {
+		s.FullDegrees = &p.FullDegrees
+	}
+	return s
 }

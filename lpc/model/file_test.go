@@ -14,13 +14,14 @@ import (
 	"github.com/localcode/localcode/lpc/internal/modelfile"
 	"github.com/localcode/localcode/lpc/scheme"
 	"github.com/localcode/localcode/testkit"
+	"github.com/localcode/localcode/testkit/modeltest"
 )
 
 var columns = []string{"a", "", "größe", "d", "e", "f", "g"}
 
 // small returns a model with every optional part that the settings allow.
 func small[T kernel.Float](t *testing.T, s Settings) *Model[T] {
-	data := Data[T]{Rows: uneven[T](30), Labels: slices.Repeat([]string{"x", "y", "猫"}, 10), Columns: columns, LabelColumn: "class"}
+	data := Data[T]{Rows: modeltest.Uneven[T](30), Labels: slices.Repeat([]string{"x", "y", "猫"}, 10), Columns: columns, LabelColumn: "class"}
 	pinned := Settings{Anchors: 4, Components: new(0), Refine: new(false), Cost: 1, Shared: new(1.0)}
 	if s.Scheme == "" {
 		pinned.Nearest = 3
@@ -35,9 +36,9 @@ var whole = Settings{Preprocessing: Standardize, Components: new(3)}
 func TestRoundTrip(t *testing.T) { testkit.Both(t, testRoundTrip[float32], testRoundTrip[float64]) }
 
 func testRoundTrip[T kernel.Float](t *testing.T) {
-	rows := uneven[T](30)
+	rows := modeltest.Uneven[T](30)
 	// After refinement, only storing the graph can bring it back.
-	all := append([]Settings{{Refine: new(true), Noise: new(0.1), FullDegrees: new(true)}, {Lambda: new(0.0)}, {LearnAnchors: 2}}, transforms...)
+	all := append([]Settings{{Refine: new(true), Noise: new(0.1), FullDegrees: new(true)}, {Lambda: new(0.0)}, {LearnAnchors: 2}}, modeltest.Preprocessings()...)
 	for _, name := range scheme.Names() {
 		if all = append(all, Settings{Scheme: name}); name != scheme.LPCS && name.Uses(0).Nearest {
 			all = append(all, Settings{Scheme: name, Nearest: AllAnchors})
@@ -45,11 +46,11 @@ func testRoundTrip[T kernel.Float](t *testing.T) {
 	}
 	for _, s := range all {
 		m := small[T](t, s.Or(Settings{Preprocessing: Center}))
-		file := saved(m)
+		file := modeltest.Saved(m)
 		loaded := testkit.Must(Load[T](iotest.OneByteReader(bytes.NewReader(file))))
 		testkit.Close(t, "weights", weights(loaded, rows), weights(m, rows), 0)
-		testkit.Close(t, "probabilities", probabilities(t, loaded, rows).Data, probabilities(t, m, rows).Data, 0)
-		if !slices.Equal(saved(loaded), file) || !slices.Equal(loaded.Columns(), columns) || loaded.LabelColumn() != "class" || loaded.Settings().String() != m.Settings().String() ||
+		testkit.Close(t, "probabilities", modeltest.Probabilities(t, loaded, rows).Data, modeltest.Probabilities(t, m, rows).Data, 0)
+		if !slices.Equal(modeltest.Saved(loaded), file) || !slices.Equal(loaded.Columns(), columns) || loaded.LabelColumn() != "class" || loaded.Settings().String() != m.Settings().String() ||
 			!slices.Equal(loaded.Labels(), []string{"x", "y", "猫"}) {
 			t.Errorf("%+v: the model changed", s)
 		}
@@ -57,14 +58,14 @@ func testRoundTrip[T kernel.Float](t *testing.T) {
 			t.Errorf("Precision = %d", bits)
 		}
 	}
-	fitted := testkit.Must(Load[T](bytes.NewReader(saved(testkit.Must(Fit(t.Context(), Data[T]{Rows: rows}, Options{}))))))
+	fitted := testkit.Must(Load[T](bytes.NewReader(modeltest.Saved(testkit.Must(Fit(t.Context(), Data[T]{Rows: rows}, Options{}))))))
 	if _, err := fitted.Predict(rows.Row(0)); !errors.Is(err, ErrNoClassifier) || fitted.Labels() != nil {
 		t.Errorf("predicting without a classifier: got %v", err)
 	}
 }
 
 func TestModelThatIgnoresMostColumnsLoads(t *testing.T) {
-	data := blobs[float32](30, "a", "b")
+	data := modeltest.Blobs[float32](30, "a", "b")
 	few := data.Rows
 	data.Rows = testkit.Generate[float32](few.Rows, 2000, func(i, j int) float64 {
 		if j < few.Cols {
@@ -72,11 +73,11 @@ func TestModelThatIgnoresMostColumnsLoads(t *testing.T) {
 		}
 		return 1
 	})
-	m, _ := train(t, data, Options{Settings: Settings{Metric: Curves, MetricWidth: 2, Anchors: 3}})
-	file := saved(m)
+	m, _ := mustTrain(t, data, Options{Settings: Settings{Metric: Curves, MetricWidth: 2, Anchors: 3}})
+	file := modeltest.Saved(m)
 	loaded, err := Load[float32](bytes.NewReader(file))
 	testkit.NoError(t, err)
-	testkit.Close(t, "probabilities", probabilities(t, loaded, data.Rows).Data, probabilities(t, m, data.Rows).Data, 0)
+	testkit.Close(t, "probabilities", modeltest.Probabilities(t, loaded, data.Rows).Data, modeltest.Probabilities(t, m, data.Rows).Data, 0)
 	if !bytes.Contains(file, []byte("}    ")) || !bytes.Equal(checkResave(t, file), file) {
 		t.Error("the file is not padded, or not in the same way twice")
 	}
@@ -84,12 +85,12 @@ func TestModelThatIgnoresMostColumnsLoads(t *testing.T) {
 
 func TestLoadInTheOtherPrecision(t *testing.T) {
 	single, double := small[float32](t, whole), small[float64](t, whole)
-	widened, narrowed := testkit.Must(Load[float64](bytes.NewReader(saved(single)))), testkit.Must(Load[float32](bytes.NewReader(saved(double))))
-	testkit.Close(t, "widened", weights(widened, uneven[float64](9)), weights(single, uneven[float32](9)), 1e-4)
-	testkit.Close(t, "narrowed", weights(narrowed, uneven[float32](9)), weights(double, uneven[float64](9)), 1e-4)
+	widened, narrowed := testkit.Must(Load[float64](bytes.NewReader(modeltest.Saved(single)))), testkit.Must(Load[float32](bytes.NewReader(modeltest.Saved(double))))
+	testkit.Close(t, "widened", weights(widened, modeltest.Uneven[float64](9)), weights(single, modeltest.Uneven[float32](9)), 1e-4)
+	testkit.Close(t, "narrowed", weights(narrowed, modeltest.Uneven[float32](9)), weights(double, modeltest.Uneven[float64](9)), 1e-4)
 
 	huge := testkit.Must(Fit(t.Context(), Data[float64]{Rows: testkit.Matrix[float64](1, 0, 1e100)}, Options{}))
-	if _, err := Load[float32](bytes.NewReader(saved(huge))); !errors.Is(err, lpc.ErrRange) {
+	if _, err := Load[float32](bytes.NewReader(modeltest.Saved(huge))); !errors.Is(err, lpc.ErrRange) {
 		t.Errorf("1e100 as float32: got %v", err)
 	}
 }
@@ -107,7 +108,7 @@ func load(t *testing.T, file []byte) (*Model[float32], error) {
 }
 
 func TestDamageIsAnError(t *testing.T) {
-	file := saved(small[float32](t, whole))
+	file := modeltest.Saved(small[float32](t, whole))
 	for i := range file {
 		changed := slices.Clone(file)
 		changed[i] ^= 1 << (i % 8)
@@ -121,7 +122,7 @@ func TestDamageIsAnError(t *testing.T) {
 
 // With the checksums put right, only the checks on the fields stand in the way.
 func TestForgedBodyNeverPanics(t *testing.T) {
-	file := saved(small[float32](t, whole))
+	file := modeltest.Saved(small[float32](t, whole))
 	body, refused := file[modelfile.HeaderSize:len(file)-4], 0
 	for i := range body {
 		for _, value := range []byte{0, 1, 0x7f, 0xff} {
@@ -139,7 +140,7 @@ func TestForgedBodyNeverPanics(t *testing.T) {
 }
 
 func TestNewerVersion(t *testing.T) {
-	file := saved(small[float32](t, whole))
+	file := modeltest.Saved(small[float32](t, whole))
 	file = testkit.SealModel(modelfile.Version+1, 32, file[modelfile.HeaderSize:len(file)-4])
 	if _, err := load(t, file); !errors.Is(err, ErrVersion) {
 		t.Errorf("got %v", err)

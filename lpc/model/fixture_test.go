@@ -19,6 +19,7 @@ import (
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc/scheme"
 	"github.com/localcode/localcode/testkit"
+	"github.com/localcode/localcode/testkit/modeltest"
 )
 
 var addFixtures = flag.Bool("add-fixtures", false, "write the fixtures that testdata lacks; never replaces one")
@@ -110,11 +111,11 @@ func buildFixture[T kernel.Float](t *testing.T, f fixture) []byte {
 	}
 	opt := Options{Settings: f.settings.Or(Settings{Anchors: 6, Components: new(0), Refine: new(false), Cost: 1, Shared: new(1.0)})}
 	if !f.trained {
-		return saved(testkit.Must(Fit(t.Context(), data, opt)))
+		return modeltest.Saved(testkit.Must(Fit(t.Context(), data, opt)))
 	}
 	m, _, err := Train(t.Context(), data, opt)
 	testkit.NoError(t, err)
-	return saved(m)
+	return modeltest.Saved(m)
 }
 
 func TestFixturesOpen(t *testing.T) {
@@ -157,7 +158,7 @@ func checkResave(t *testing.T, file []byte) []byte {
 }
 
 func resave[T kernel.Float](file []byte) []byte {
-	return saved(testkit.Must(Load[T](bytes.NewReader(file))))
+	return modeltest.Saved(testkit.Must(Load[T](bytes.NewReader(file))))
 }
 
 // The page alone must be enough to get a model's scores from its codes.

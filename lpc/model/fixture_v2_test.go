@@ -194,8 +194,10 @@ func TestRecipesCoverTheFormat(t *testing.T) {
 		c.fields("parts", reflect.ValueOf(parts))
 		c.saw("bits", d.bits)
 		c.saw("scheme", d.scheme)
-		for tag, v := range d.settings.set {
-			c.saw(tag.Get("name"), v)
+		for field, v := range reflect.ValueOf(d.settings).Fields() {
+			if !v.IsZero() {
+				c.saw(field.Tag.Get("name"), reflect.Indirect(v))
+			}
 		}
 		for _, typ := range d.types {
 			c.saw("column", typ.Kind)

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/knn"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/column"
@@ -16,29 +15,8 @@ import (
 	"github.com/localcode/localcode/lpc/llsvm"
 	"github.com/localcode/localcode/lpc/scheme"
 	"github.com/localcode/localcode/testkit"
+	"github.com/localcode/localcode/testkit/modeltest"
 )
-
-func TestLimitsAreCheckedInAdvance(t *testing.T) {
-	for _, c := range []struct {
-		rows, cols, classes int
-		settings            Settings
-		want                error
-	}{
-		{1000000, 128, 0, Settings{Anchors: 100000}, nil},
-		{1000000, 64, 1000, Settings{Anchors: 1000}, nil},
-		{100, 128, 10, Settings{Anchors: lpc.MaxAnchors}, nil}, // the rows cap them
-		{1000000, 4096, 1000, Settings{Anchors: 1000, Components: new(64)}, nil},
-		{1000000, 4096, 1000, Settings{Anchors: 1000}, ErrTooLarge},
-		{4096, knn.MaxDim, 0, Settings{Anchors: 1, Preprocessing: Whiten}, ErrTooLarge},
-		{1 << 30, knn.MaxDim, llsvm.MaxClasses, Settings{Anchors: lpc.MaxAnchors}, ErrTooLarge},
-		{1000000, 128, 0, Settings{Anchors: 100000, Scheme: scheme.LPC}, lpc.ErrSetting},
-	} {
-		data := Data[float32]{Rows: blas.Matrix[float32]{Rows: c.rows, Cols: c.cols}}
-		if err := data.checkLimits(c.settings.Or(Settings{Components: new(0)}), nil, c.classes); !errors.Is(err, c.want) {
-			t.Errorf("%+v: got %v", c, err)
-		}
-	}
-}
 
 // forge returns a file that Save would not write: a coder of the scheme with
 // λ = 0, on a number of anchors that are all 0.
@@ -120,7 +98,7 @@ func TestManyAnchorsAreLegal(t *testing.T) {
 	anchors := testkit.Normal[float32](testkit.Rand(1), m, dim)
 	graph := testkit.Must(lpc.NewGraph(m, nil, dim)) // linking them is slow, and not at issue
 	built := &Model[float32]{parts: modelfile.Parts[float32]{Schema: column.Schema{Dim: dim}, Settings: "{}", Coder: testkit.Must(scheme.New(scheme.LPCS, anchors, scheme.Params{Graph: graph}))}}
-	loaded := testkit.Must(Load[float32](bytes.NewReader(saved(built))))
+	loaded := testkit.Must(Load[float32](bytes.NewReader(modeltest.Saved(built))))
 	codes := loaded.NewCodes(1)
 	if testkit.NoError(t, loaded.Encode(codes, anchors.Row(m-1))); codes.Index[0] != m-1 {
 		t.Errorf("the last anchor is coded by %v", codes.Index)

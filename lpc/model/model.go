@@ -4,36 +4,40 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/lpc/column"
 	"github.com/localcode/localcode/lpc/internal/cell"
 	"github.com/localcode/localcode/lpc/internal/modelfile"
+	"github.com/localcode/localcode/lpc/internal/pipeline"
 	"github.com/localcode/localcode/lpc/scheme"
 	"github.com/localcode/localcode/lpc/transform"
 )
 
-// A Model is stages of preprocessing, a coder and, if it was trained, a head that
-// classifies. It is itself an [lpc.Coder], of rows that have not been preprocessed.
+// A Model is stages of preprocessing, a coder and, if it was trained, a head that scores
+// rows. It is itself an [lpc.Coder], of rows that have not been preprocessed.
 type Model[T kernel.Float] struct {
 	parts  modelfile.Parts[T]
 	parser *cell.Parser
-
-	offsets int // the values in a row after those of the columns
+	dim    int // of a row, which the schema takes a while to count
 
 	// Scratch space. That for single rows is small, since a busy server keeps many.
-	single, batch freeList[T]
+	single, batch pool[T]
 }
 
-// finish records the settings, and whether rows like the probes need float64.
-func (m *Model[T]) finish(s Settings, probes blas.Matrix[T]) *Model[T] {
+// newModel returns the model with some parts and settings. It records whether rows like the probes need float64.
+func newModel[T kernel.Float](parts modelfile.Parts[T], s Settings, probes blas.Matrix[T]) *Model[T] {
 	settings, _ := json.Marshal(s) // Check has seen that the numbers are finite
-	m.parts.Settings, m.parser = string(settings), cell.NewParser(m.parts.Schema)
-	m.offsets = len(m.parts.Offsets())
-	m.single.put(m.single.get(m.newSingle)) // so that not even the first prediction allocates
+	parts.Settings = string(settings)
+	m := &Model[T]{parts: parts, parser: cell.NewParser(parts.Schema), dim: parts.Len()}
+	m.single = pool[T]{parts: &m.parts, rows: 1}
+	m.batch = pool[T]{parts: &m.parts, rows: pipeline.BlockRows(m.Anchors().Cols)}
+	m.single.put(m.single.get()) // so that not even the first prediction allocates
 	m.parts.NeedsFloat64 = m.parts.NeedsFloat64 || m.roundingMatters(probes)
 	return m
 }
@@ -41,13 +45,16 @@ func (m *Model[T]) finish(s Settings, probes blas.Matrix[T]) *Model[T] {
 // Settings returns those that the model was made with, pinned or chosen. A file of
 // format version 1 has only those of the preprocessing and the coder.
 func (m *Model[T]) Settings() (s Settings) {
-	_ = json.Unmarshal([]byte(m.parts.Settings), &s) // finish wrote them
+	_ = json.Unmarshal([]byte(m.parts.Settings), &s) // newModel wrote them
 	return s
 }
 
 // Dim returns the number of values in a row: one for each column, and one more for each
 // column of dates that had offsets from UTC.
-func (m *Model[T]) Dim() int { return m.parts.Dim + m.offsets }
+func (m *Model[T]) Dim() int { return m.dim }
+
+// Schema describes the rows that the model takes. Package lpc/dataset reads files by it.
+func (m *Model[T]) Schema() column.Schema { return m.parts.Clone() }
 
 // Columns returns the names of the columns, or nil if they have none.
 func (m *Model[T]) Columns() []string { return slices.Clone(m.parts.Names) }
@@ -59,11 +66,14 @@ func (m *Model[T]) LabelColumn() string { return m.parts.Label }
 // classifier. They are sorted: numbers by value, and then words.
 func (m *Model[T]) Labels() []string { return slices.Clone(m.parts.Labels) }
 
+// Regresses reports whether the model was trained on targets, and so has values.
+func (m *Model[T]) Regresses() bool { return m.parts.Regresses }
+
 // Stages returns the stages that [Model.Transform] applies, in order.
 func (m *Model[T]) Stages() []transform.Stage[T] { return slices.Clone(m.parts.Stages) }
 
 // Coder returns the coder of transformed rows. For the plain linear model, which needs no
-// code, it is that on the [Settings].CodeAnchors if there are any.
+// code, it is that on the Settings.CodeAnchors if there are any.
 func (m *Model[T]) Coder() *scheme.Coder[T] { return cmp.Or(m.parts.Encoder, m.parts.Coder) }
 
 // Anchors implements [lpc.Coder]. They lie among the transformed rows.
@@ -78,20 +88,53 @@ func (m *Model[T]) SumsToOne() bool { return m.Coder().SumsToOne() }
 // NewCodes implements [lpc.Coder].
 func (m *Model[T]) NewCodes(rows int) *lpc.Codes[T] { return m.Coder().NewCodes(rows) }
 
+// Parse sets x, which has [Model.Dim] values, to the row for some cells of text, without
+// allocating. There is a cell for each column of the training table but the labels, in the
+// order of [Model.Columns]. Those of columns that were left out may hold anything.
+//
+// Numbers may be written as in a file, such as $1,043.84. One that has two readings, such
+// as 25,649, follows its column in training, and is an error if that does not tell. The point
+// in 25.649 is a decimal one unless that column had points between thousands.
+//
+// A cell that does not fit its column gives an [lpc.RowError]. So does a gap, unless the model
+// takes them. A word that the model has not seen counts as a rare one.
+func (m *Model[T]) Parse(x []T, cells []string) error {
+	if len(cells) != m.parts.Dim {
+		return check.InRow(0, fmt.Errorf("%w: dimension %d, want %d", lpc.ErrShape, len(cells), m.parts.Dim))
+	}
+	if len(x) != m.dim {
+		return wrongRoom(len(x), m.dim, "values")
+	}
+	offsets := x[len(cells):]
+	for j, text := range cells {
+		v, offset, err := m.parser.Parse(j, text)
+		if x[j] = T(v); err == nil && math.IsInf(float64(x[j]), 0) {
+			err = cell.TooLarge(v)
+		}
+		if err != nil {
+			return &lpc.RowError{Col: j, Err: err}
+		}
+		if len(offsets) > 0 && m.parts.Notations[j].Zone == column.Offset {
+			offsets[0], offsets = T(offset), offsets[1:]
+		}
+	}
+	return nil
+}
+
 // Transform sets dst, which is as wide as the anchors, to x as the coder sees it.
 // That is the space of [Model.Anchors], and of what [lpc.Decode] gives.
 func (m *Model[T]) Transform(dst, x []T) error {
 	if len(dst) != m.Anchors().Cols {
-		return fmt.Errorf("%w: room for %d values, want %d", lpc.ErrShape, len(dst), m.Anchors().Cols)
+		return wrongRoom(len(dst), m.Anchors().Cols, "values")
 	}
-	if err := check.Length(x, m.Dim()); err != nil {
+	if err := check.Length(x, m.dim); err != nil {
 		return err
 	}
-	w := m.single.get(m.newSingle)
-	defer m.single.put(w)
-	w.pipeline.apply(w.rows.Data, x)
-	err := blame(m.parts.Schema, check.Row(w.rows.Data, 0), blas.RowVector(x))
-	copy(dst, w.rows.Data)
+	p := m.single.get()
+	defer m.single.put(p)
+	z := p.Transform(x)
+	err := p.Explain(check.Row(z, 0), blas.RowVector(x))
+	copy(dst, z)
 	return err
 }
 
@@ -101,55 +144,46 @@ func (m *Model[T]) Encode(dst *lpc.Codes[T], x []T) error {
 	if err := m.checkCodes(); err != nil {
 		return err
 	}
-	w := m.single.get(m.newSingle)
-	defer m.single.put(w)
-	return m.encodeOne(m.Coder(), dst, x, w)
-}
-
-func (m *Model[T]) checkCodes() error {
-	if m.parts.Encoder == nil && isLinear(m.parts) {
-		return fmt.Errorf("%w: the model is plainly linear, with one anchor, so every code would be 1; "+
-			"for codes, fit a model, or train one with more anchors (--anchors, Settings.Anchors) "+
-			"or with anchors for codes alone (--code-anchors, Settings.CodeAnchors)", lpc.ErrSetting)
-	}
-	return nil
-}
-
-func (m *Model[T]) encodeOne(c *scheme.Coder[T], dst *lpc.Codes[T], x []T, w *workspace[T]) error {
-	if err := check.Length(x, m.Dim()); err != nil {
+	if err := check.Length(x, m.dim); err != nil {
 		return err
 	}
-	w.pipeline.apply(w.rows.Data, x)
-	if err := c.Encode(dst, w.rows.Data); err != nil {
-		return blame(m.parts.Schema, err, blas.RowVector(x))
-	}
-	return nil
+	p := m.single.get()
+	defer m.single.put(p)
+	return p.Explain(m.Coder().Encode(dst, p.Transform(x)), blas.RowVector(x))
 }
 
 // EncodeBatch implements [lpc.Coder], with the errors of [Model.Encode].
 func (m *Model[T]) EncodeBatch(dst *lpc.Codes[T], rows blas.Matrix[T]) error {
-	if err := cmp.Or(m.checkCodes(), check.Shape(rows, m.Dim()), dst.CheckRoom(rows.Rows, m.Width())); err != nil {
+	if err := cmp.Or(m.checkCodes(), check.Shape(rows, m.dim), dst.CheckRoom(rows.Rows, m.Width())); err != nil {
 		return err
 	}
 	if len(m.parts.Stages) == 0 {
 		return m.Coder().EncodeBatch(dst, rows)
 	}
-	w := m.batch.get(m.newBatch)
-	defer m.batch.put(w)
+	p := m.batch.get()
+	defer m.batch.put(p)
 	// The coder keeps its scratch space in dst, so dst itself stands for each block in turn.
 	whole := *dst
 	defer func() { dst.Index, dst.Weight = whole.Index, whole.Weight }()
-	for lo := 0; lo < rows.Rows; lo += w.rows.Rows {
-		hi := min(lo+w.rows.Rows, rows.Rows)
-		dst.Index, dst.Weight = whole.Span(lo, hi)
-		if err := m.encodeBlock(m.Coder(), dst, rows.Slice(lo, hi), w); err != nil {
-			return check.OffsetRow(err, lo)
+	for lo := 0; lo < rows.Rows; lo += m.batch.rows {
+		block := rows.Slice(lo, min(lo+m.batch.rows, rows.Rows))
+		dst.Index, dst.Weight = whole.Span(lo, lo+block.Rows)
+		if err := m.Coder().EncodeBatch(dst, p.TransformBlock(block)); err != nil {
+			return check.OffsetRow(p.Explain(err, block), lo)
 		}
 	}
 	return nil
 }
 
-func (m *Model[T]) encodeBlock(c *scheme.Coder[T], dst *lpc.Codes[T], rows blas.Matrix[T], w *workspace[T]) error {
-	w.pipeline.applyAll(w.rows, rows)
-	return blame(m.parts.Schema, c.EncodeBatch(dst, w.rows.Slice(0, rows.Rows)), rows)
+func (m *Model[T]) checkCodes() error {
+	if m.parts.Encoder == nil && m.parts.IsLinear() {
+		return fmt.Errorf("%w: the model is plainly linear, with one anchor, so every code would be 1; "+
+			"for codes, fit a model, or train one with more anchors (Settings.Anchors) "+
+			"or with anchors for codes alone (Settings.CodeAnchors)", lpc.ErrSetting)
+	}
+	return nil
+}
+
+func wrongRoom(room, want int, what string) error {
+	return fmt.Errorf("%w: room for %d %s, want %d", lpc.ErrShape, room, what, want)
 }

@@ -1,53 +1,34 @@
 package model
 
 import (
-	"bytes"
-	"context"
 	"errors"
 	"math"
+	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/stat"
-
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/fp"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/lpc/internal/pipeline"
+	"github.com/localcode/localcode/lpc/scheme"
 	"github.com/localcode/localcode/testkit"
+	"github.com/localcode/localcode/testkit/modeltest"
 )
 
-// transforms are the settings of every kind of transform.
-var transforms = []Settings{
-	{Preprocessing: None}, {Preprocessing: Center}, {Preprocessing: Standardize}, {Preprocessing: Robust}, {Preprocessing: Whiten}, {Preprocessing: CenterL2},
-	{Preprocessing: L2}, {Preprocessing: None, Components: new(3)}, {Preprocessing: Standardize, Components: new(5)},
+func mustTrain[T kernel.Float](t *testing.T, data Data[T], opt Options) (*Model[T], Report) {
+	t.Helper()
+	m, report, err := Train(t.Context(), data, opt)
+	testkit.NoError(t, err)
+	return m, report
 }
 
-func transformed[T kernel.Float](t *testing.T, s Settings, rows blas.Matrix[T]) blas.Matrix[T] {
-	stages := testkit.Must(fitStages(t.Context(), rows, Options{Settings: s}))
-	return testkit.Must(applied(t.Context(), stages, rows, false, 1))
-}
-
-// uneven returns rows whose columns differ in scale. Column 1 and row 1 are constant.
-func uneven[T kernel.Float](rows int) blas.Matrix[T] {
-	rng := testkit.Rand(1)
-	return testkit.Generate[T](rows, 7, func(i, j int) float64 {
-		if i == 1 || j == 1 {
-			return 0.1
-		}
-		return float64(j) + math.Pow(3, float64(j))*rng.NormFloat64()
-	})
-}
-
-func saved[T kernel.Float](m *Model[T]) []byte {
-	var file bytes.Buffer
-	if err := m.Save(&file); err != nil {
-		panic(err)
-	}
-	return file.Bytes()
+// preprocessed returns the rows after the stages of a model of its own, applied in a batch.
+func preprocessed[T kernel.Float](t *testing.T, s Settings, rows blas.Matrix[T]) blas.Matrix[T] {
+	m := testkit.Must(Fit(t.Context(), Data[T]{Rows: rows}, Options{Settings: s.Or(Settings{Anchors: 2})}))
+	return pipeline.New(&m.parts, rows.Rows, rows.Cols).TransformBlock(rows)
 }
 
 func weights[T kernel.Float](coder lpc.Coder[T], rows blas.Matrix[T]) []T {
@@ -58,82 +39,17 @@ func weights[T kernel.Float](coder lpc.Coder[T], rows blas.Matrix[T]) []T {
 	return codes.Weight
 }
 
-func TestPreprocessing(t *testing.T) {
-	testkit.Both(t, testPreprocessing[float32], testPreprocessing[float64])
-}
-
-func testPreprocessing[T kernel.Float](t *testing.T) {
-	rows, tol := uneven[T](50), 100*fp.Roundoff[T]()
-	columns := testkit.Dense(transformed(t, Settings{Preprocessing: Standardize}, rows))
-	for j := range rows.Cols {
-		mean, variance := stat.PopMeanVariance(mat.Col(nil, j, columns), nil)
-		want := []float64{0, 1 / float64(rows.Cols)}
-		if j == 1 {
-			want[1] = 0
-		}
-		testkit.Close(t, "mean and variance", []float64{mean, variance}, want, tol)
-	}
-	centered, dense := transformed(t, Settings{Preprocessing: CenterL2}, rows), testkit.Dense(rows)
-	for i := range rows.Rows {
-		want := dense.RawRowView(i)
-		floats.AddConst(-stat.Mean(want, nil), want)
-		floats.Scale(1/floats.Norm(want, 2), want)
-		if i == 1 {
-			clear(want)
-		}
-		testkit.Close(t, "centred row", centered.Row(i), want, tol)
-	}
-}
-
-func TestCenterAndRobust(t *testing.T) {
-	rows := testkit.Matrix[float64](2, 1, 10, 3, 10, 5, 10, 7, 16, 1e9, 10)
-	centered := transformed(t, Settings{Preprocessing: Center}, rows.Slice(0, 4))
-	unit := math.Sqrt(5 + 6.75)
-	testkit.Close(t, "center", centered.Row(3), []float64{3 / unit, 4.5 / unit}, 1e-15)
-	// The medians are 5 and 10, and the typical distances from them 4 and 6.
-	testkit.Close(t, "robust", transformed(t, Settings{Preprocessing: Robust}, rows).Row(3),
-		[]float64{math.Asinh(2/(4*1.4826)) / math.Sqrt2, math.Asinh(6/(6*1.4826)) / math.Sqrt2}, 1e-15)
-}
-
-func TestWhiten(t *testing.T) {
-	rng := testkit.Rand(1)
-	rows := blas.NewMatrix[float64](200, 4)
-	blas.Mul(rows, testkit.Normal[float64](rng, 200, 4), blas.Pack(testkit.Matrix[float64](4, 1, 1, 5, 0, 0, 0.01, 0, 0, 0, 0, 1, 0, 0, 0, 3, 900)))
-	var covariance mat.SymDense
-	stat.CovarianceMatrix(&covariance, testkit.Dense(transformed(t, Settings{Preprocessing: Whiten}, rows)), nil)
-	testkit.Close(t, "covariance", mat.DenseCopyOf(&covariance).RawMatrix().Data, []float64{0.25, 0, 0, 0, 0, 0.25, 0, 0, 0, 0, 0.25, 0, 0, 0, 0, 0.25}, 0.002)
-}
-
-// Rows that lie in a few dimensions keep their distances, with components to spare or not.
-func TestProjection(t *testing.T) { testkit.Both(t, testProjection[float32], testProjection[float64]) }
-
-func testProjection[T kernel.Float](t *testing.T) {
-	rng, rows := testkit.Rand(2), testkit.Normal[T](testkit.Rand(3), 60, 40)
-	blas.Mul(rows, testkit.Normal[T](rng, 60, 4), blas.Pack(testkit.Normal[T](rng, 4, 40)))
-	for i := range rows.Rows {
-		kernel.Axpy(rows.Row(i), 1e-3, testkit.Normal[T](rng, 1, 40).Data)
-		kernel.Rescale(rows.Row(i), rows.Row(i), -50, 1)
-	}
-	for _, components := range []int{4, 9} {
-		reduced := transformed(t, Settings{Preprocessing: None, Components: &components}, rows)
-		for i := 1; i < rows.Rows; i++ {
-			ratio := kernel.SqDist(reduced.Row(i), reduced.Row(0)) / kernel.SqDist(rows.Row(i), rows.Row(0))
-			testkit.Close(t, "columns, ratio", []T{T(reduced.Cols), ratio}, []T{T(components), 1}, 1e-3)
-		}
-	}
-}
-
 func TestModelIsPreprocessingThenCoder(t *testing.T) {
 	testkit.Both(t, testModelIsPreprocessingThenCoder[float32], testModelIsPreprocessingThenCoder[float64])
 }
 
 func testModelIsPreprocessingThenCoder[T kernel.Float](t *testing.T) {
-	rows := uneven[T](700)
-	for _, s := range transforms {
+	rows := modeltest.Uneven[T](700)
+	for _, s := range modeltest.Preprocessings() {
 		kind := s.Preprocessing
 		m := testkit.Must(Fit(t.Context(), Data[T]{Rows: rows}, Options{Settings: s.Or(Settings{Anchors: 12, Nearest: 4})}))
-		testkit.Close(t, "rows after Fit", rows.Clone().Data, uneven[T](700).Clone().Data, 0)
-		want, codes := weights(m.Coder(), transformed(t, s, rows)), m.NewCodes(rows.Rows)
+		testkit.Close(t, "rows after Fit", rows.Clone().Data, modeltest.Uneven[T](700).Clone().Data, 0)
+		want, codes := weights(m.Coder(), preprocessed(t, s, rows)), m.NewCodes(rows.Rows)
 		testkit.NoError(t, lpc.EncodeAll(t.Context(), m, codes, rows, 8))
 		testkit.Close(t, string(kind), codes.Weight, want, 0)
 
@@ -170,45 +86,70 @@ func testModelIsPreprocessingThenCoder[T kernel.Float](t *testing.T) {
 }
 
 func TestGivenAnchorsArePreprocessed(t *testing.T) {
-	rows := uneven[float32](40)
+	rows := modeltest.Uneven[float32](40)
 	m := testkit.Must(Fit(t.Context(), Data[float32]{Rows: rows, Anchors: rows.Slice(5, 9)}, Options{Settings: Settings{Preprocessing: Standardize}}))
-	testkit.Close(t, "anchors", m.Anchors().Data, transformed(t, Settings{Preprocessing: Standardize}, rows).Slice(5, 9).Data, 0)
+	testkit.Close(t, "anchors", m.Anchors().Data, preprocessed(t, Settings{Preprocessing: Standardize}, rows).Slice(5, 9).Data, 0)
 }
 
-func TestFitErrors(t *testing.T) {
-	type data = Data[float32]
-	rows, nan := uneven[float32](20), testkit.Matrix[float32](1, 0, math.NaN())
-	for name, test := range map[string]struct {
-		data data
-		opt  Options
-		want error
-	}{
-		"no rows":       {data{}, Options{}, lpc.ErrShape},
-		"NaN":           {data{Rows: nan}, Options{Settings: Settings{Preprocessing: Standardize}}, lpc.ErrNotFinite},
-		"overflow":      {data{Rows: testkit.Matrix[float32](2, -3e38, 3e38)}, Options{Settings: Settings{Preprocessing: CenterL2}}, lpc.ErrRange},
-		"names":         {data{Rows: rows, Columns: []string{"a"}}, Options{}, lpc.ErrShape},
-		"anchors' size": {data{Rows: rows, Anchors: nan}, Options{}, lpc.ErrShape},
-		"anchors":       {data{Rows: rows}, Options{Settings: Settings{Anchors: -1}}, lpc.ErrSetting},
-		"preprocessing": {data{Rows: rows}, Options{Settings: Settings{Preprocessing: "zca"}}, lpc.ErrSetting},
-		"coder":         {data{Rows: rows}, Options{Settings: Settings{Lambda: new(-1.0)}}, lpc.ErrSetting},
-	} {
-		if _, err := Fit(t.Context(), test.data, test.opt); !errors.Is(err, test.want) {
-			t.Errorf("%s: got %v", name, err)
+func TestTransformIsWhatTheCoderSees(t *testing.T) {
+	rows := modeltest.Uneven[float64](50)
+	for _, s := range modeltest.Preprocessings() {
+		m := testkit.Must(Fit(t.Context(), Data[float64]{Rows: rows}, Options{Settings: s.Or(Settings{Anchors: 8})}))
+		z := blas.NewMatrix[float64](rows.Rows, m.Anchors().Cols)
+		for i := range rows.Rows {
+			testkit.NoError(t, m.Transform(z.Row(i), rows.Row(i)))
+		}
+		testkit.Close(t, s.String(), z.Data, preprocessed(t, s, rows).Clone().Data, 1e-9)
+
+		got, want := testkit.Must(scheme.Diagnose(t.Context(), m, rows, 1)), testkit.Must(scheme.Diagnose(t.Context(), m.Coder(), z, 1))
+		testkit.Close(t, "diagnostics", []float64{got.Reconstruction, got.Locality / want.Locality}, []float64{want.Reconstruction, 1}, 1e-6)
+
+		x := slices.Clone(rows.Row(0))
+		if allocs := testing.AllocsPerRun(3, func() { testkit.NoError(t, m.Transform(z.Row(0), x)) }); allocs != 0 {
+			t.Errorf("%v allocations", allocs)
+		}
+		x[2] = math.NaN()
+		if e, ok := errors.AsType[*lpc.RowError](m.Transform(z.Row(0), x)); !ok || e.Col != 2 {
+			t.Errorf("NaN: got %v", e)
+		}
+		if err := m.Transform(z.Row(0)[1:], x); !errors.Is(err, lpc.ErrShape) || !errors.Is(m.Transform(z.Row(0), x[1:]), lpc.ErrShape) {
+			t.Errorf("wrong sizes: got %v", err)
 		}
 	}
+}
 
-	ctx, cancel := context.WithCancel(t.Context())
-	defer cancel()
-	if _, err := Fit(ctx, data{Rows: rows}, Options{Progress: func(string, int, int) { cancel() }}); !errors.Is(err, context.Canceled) {
-		t.Errorf("cancelled: got %v", err)
+func TestLinearModelRefusesToEncode(t *testing.T) {
+	data := modeltest.Blobs[float32](40, "a", "b")
+	m, _ := mustTrain(t, data, Options{Settings: Settings{Anchors: 1, Nearest: 1}.Or(modeltest.Quick())})
+	codes := m.NewCodes(40)
+	for _, err := range []error{m.Encode(codes, data.Rows.Row(0)), m.EncodeBatch(codes, data.Rows), lpc.EncodeAll(t.Context(), m, codes, data.Rows, 0)} {
+		if !errors.Is(err, lpc.ErrSetting) || !strings.Contains(err.Error(), "Settings.Anchors") {
+			t.Errorf("got %v", err)
+		}
 	}
 }
 
-func TestSeedFixesTheFile(t *testing.T) {
-	fit := func(workers int) []byte {
-		return saved(testkit.Must(Fit(t.Context(), Data[float32]{Rows: uneven[float32](3000)}, Options{Seed: 3, Workers: workers})))
+func TestSettingsCannotBeChanged(t *testing.T) {
+	lambda := 0.5
+	m := testkit.Must(Fit(t.Context(), Data[float32]{Rows: modeltest.Uneven[float32](20)}, Options{Settings: Settings{Lambda: &lambda}}))
+	lambda, *m.Settings().Lambda = 1, 2
+	if got := m.Settings().String(); got != "--preprocess none --scheme lpcs --components 0 --anchors 100 --lambda 0.5" {
+		t.Errorf("got %q", got)
 	}
-	if !slices.Equal(fit(1), fit(16)) {
-		t.Error("the files differ")
+}
+
+func TestScratchIsBoundedByTheCores(t *testing.T) {
+	m, _ := mustTrain(t, modeltest.Blobs[float32](40, "a", "b"), Options{Settings: modeltest.Quick()})
+	for _, list := range []*pool[float32]{&m.single, &m.batch} {
+		var inUse []*pipeline.Pipeline[float32]
+		for range 500 {
+			inUse = append(inUse, list.get())
+		}
+		for _, w := range inUse {
+			list.put(w)
+		}
+		if kept := 1 + len(list.free); list.first.Load() == nil || kept > 2*runtime.GOMAXPROCS(0) {
+			t.Errorf("%d pipelines are kept", kept)
+		}
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/column"
 	"github.com/localcode/localcode/testkit"
+	"github.com/localcode/localcode/testkit/modeltest"
 )
 
 // A documented is a model as docs/model-file.md describes it. This file follows
@@ -253,10 +254,10 @@ func (s documentedStage) apply(x []float64) []float64 {
 }
 
 func TestNewFileFollowsThePage(t *testing.T) {
-	data := blobs[float64](60, "a", "b", "c")
+	data := modeltest.Blobs[float64](60, "a", "b", "c")
 	data.Rows.Row(5)[1], data.Rows.Row(9)[2] = -1e30, 1e30
-	m, report := train(t, data, Options{Settings: quick})
-	d := readByThePage(t, saved(m))
+	m, report := mustTrain(t, data, Options{Settings: modeltest.Quick()})
+	d := readByThePage(t, modeltest.Saved(m))
 	if d.stages[0].kind != "fence" || d.settings.String() != report.Settings.String() {
 		t.Errorf("the page reads %+v", d)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/localcode/localcode/lpc/column"
 	"github.com/localcode/localcode/lpc/scheme"
 	"github.com/localcode/localcode/testkit"
+	"github.com/localcode/localcode/testkit/modeltest"
 )
 
 // A recipe records how a fixture of format version 2 was made, or makes a file of version 3.
@@ -25,7 +26,7 @@ var recipes = []recipe{
 	{"v2-table-values", regression[float64], orders, Settings{Preprocessing: Standardize, Components: new(3), Anchors: 4, Nearest: 3, Refine: new(false), Cost: 2, Shared: new(1.0)}},
 	{"v2-metric-values", regression[float32], clouds, Settings{Preprocessing: Robust, Metric: LinearMetric, MetricWidth: 3, Anchors: 5, Nearest: 3, Solver: Softmax}},
 	{"v2-sessions", classifier[float64], timestamps, Settings{Preprocessing: Whiten, Anchors: 1}},
-	{"v2-fence", classifier[float32], wildClouds, Settings{Preprocessing: Center, Anchors: 5, Nearest: 3, GraphNeighbors: 2, FullDegrees: new(true), Refine: new(true), Noise: new(0.2), Solver: Dual, Cost: 3, Shared: new(0.5), Bias: 0.25}},
+	{"v2-fence", classifier[float32], outlyingClouds, Settings{Preprocessing: Center, Anchors: 5, Nearest: 3, GraphNeighbors: 2, FullDegrees: new(true), Refine: new(true), Noise: new(0.2), Solver: Dual, Cost: 3, Shared: new(0.5), Bias: 0.25}},
 	{"v2-l2", classifier[float32], clouds, Settings{Preprocessing: L2, Scheme: scheme.LGC, AnchorsPerClass: 2, Nearest: AllAnchors, Sigma: new(0.75), Solver: Pegasos, Cost: 1, Shared: new(0.0)}},
 	{"v2-lpc", coder[float64], clouds, Settings{Scheme: scheme.LPC, Anchors: 5, LearnAnchors: 2, Lambda: new(0.5)}},
 	{"v2-lsc", coder[float32], clouds, Settings{Scheme: scheme.LSC, Anchors: 5, Preprocessing: CenterL2}},
@@ -51,21 +52,21 @@ func narrowed[T kernel.Float](s source) Data[T] {
 }
 
 func coder[T kernel.Float](t *testing.T, r recipe) []byte {
-	return saved(testkit.Must(Fit(t.Context(), narrowed[T](r.source()), Options{Settings: r.settings})))
+	return modeltest.Saved(testkit.Must(Fit(t.Context(), narrowed[T](r.source()), Options{Settings: r.settings})))
 }
 
 func classifier[T kernel.Float](t *testing.T, r recipe) []byte {
 	data := narrowed[T](r.source())
 	data.Targets = nil
-	m, _ := train(t, data, Options{Settings: r.settings})
-	return saved(m)
+	m, _ := mustTrain(t, data, Options{Settings: r.settings})
+	return modeltest.Saved(m)
 }
 
 func regression[T kernel.Float](t *testing.T, r recipe) []byte {
 	data := narrowed[T](r.source())
 	data.Labels = nil
-	m, _ := train(t, data, Options{Settings: r.settings})
-	return saved(m)
+	m, _ := mustTrain(t, data, Options{Settings: r.settings})
+	return modeltest.Saved(m)
 }
 
 // clouds are three that overlap, in four columns.
@@ -73,13 +74,13 @@ func clouds() (s source) {
 	s.Rows, s.Labels = testkit.Normal[float64](testkit.Rand(1), 90, 4), slices.Repeat([]string{"-1", "007", "猫"}, 30)
 	for i := range s.Rows.Rows {
 		s.Rows.Row(i)[i%3] += 2
-		s.Targets = append(s.Targets, 10+wave(s.Rows.Row(i)))
+		s.Targets = append(s.Targets, 10+modeltest.Wave(s.Rows.Row(i)))
 	}
 	s.cells = [][]string{{"1.5", "-0.25", "0.5", "0.125"}, {"0.25", "2", "-1", "0.75"}, {"-0.5", "0.375", "1.25", "-1"}}
 	return s
 }
 
-func wildClouds() source {
+func outlyingClouds() source {
 	s := clouds()
 	s.Rows.Row(5)[1], s.Rows.Row(9)[2] = -1e30, 1e30
 	s.cells = append(s.cells, []string{"1", "-1e9", "0", "0"}, []string{"0", "1", "1e9", "0"})

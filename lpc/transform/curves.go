@@ -13,13 +13,14 @@ import (
 // the column's value. That vector is linear between knots, and constant beyond them.
 // Each row of the values is a column, a knot, and the vector there.
 type curves[T kernel.Float] struct {
-	values  blas.Matrix[T]
+	parameters[T]
 	knots   []special.Knots[T] // of a group of curves each
 	vectors blas.Matrix[T]     // at every knot, and then one of zeros
 	zeros   []T
 }
 
-func restoreCurves[T kernel.Float](values blas.Matrix[T], dim int) (_ *curves[T], ok bool) {
+func restoreCurves[T kernel.Float](p parameters[T], dim int) (_ *curves[T], ok bool) {
+	values := p.values
 	if values.Cols < 3 || values.Rows > math.MaxInt32/64 {
 		return nil, false
 	}
@@ -28,7 +29,7 @@ func restoreCurves[T kernel.Float](values blas.Matrix[T], dim int) (_ *curves[T]
 	if stride >= 2*width {
 		stride = width
 	}
-	c := &curves[T]{values: values, vectors: blas.NewMatrix[T](values.Rows+1, stride), zeros: make([]T, dim)}
+	c := &curves[T]{parameters: p, vectors: blas.NewMatrix[T](values.Rows+1, stride), zeros: make([]T, dim)}
 	var knots []T // of the current curve
 	for i, count := 0, 0; i < values.Rows; i++ {
 		column, knot := values.Row(i)[0], values.Row(i)[1]
@@ -50,8 +51,6 @@ func restoreCurves[T kernel.Float](values blas.Matrix[T], dim int) (_ *curves[T]
 }
 
 func (c *curves[T]) Width(int) int { return c.values.Cols - 2 }
-
-func (c *curves[T]) Parameters() (string, blas.Matrix[T]) { return "curves", c.values }
 
 func (c *curves[T]) Apply(dst, x []T) {
 	var index [2 * special.MaxCurves]int32

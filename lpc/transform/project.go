@@ -11,33 +11,23 @@ import (
 )
 
 // A shift is x − mean. The mean is the one row of its values.
-type shift[T kernel.Float] struct {
-	sameWidth
-	values blas.Matrix[T]
-}
-
-func (s shift[T]) Parameters() (string, blas.Matrix[T]) { return "shift", s.values }
+type shift[T kernel.Float] struct{ parameters[T] }
 
 func (s shift[T]) Apply(dst, x []T) {
 	copy(dst, x)
 	kernel.Axpy(dst, -1, s.values.Row(0))
 }
 
-// A projection is basis·x.
+// A projection is basis·x. Its values are the basis: orthonormal rows unless it whitens, and zeros
+// beyond the rank of the data.
 type projection[T kernel.Float] struct {
-	basis  blas.Matrix[T] // orthonormal rows unless it whitens; zeros beyond the rank of the data
+	parameters[T]
 	packed *blas.Packed[T]
 }
 
-func newProjection[T kernel.Float](basis blas.Matrix[T]) projection[T] {
-	return projection[T]{basis: basis, packed: blas.PackTransposed(basis)}
-}
+func (p projection[T]) Width(int) int { return p.values.Rows }
 
-func (p projection[T]) Width(int) int { return p.basis.Rows }
-
-func (p projection[T]) Parameters() (string, blas.Matrix[T]) { return "project", p.basis }
-
-func (p projection[T]) Apply(dst, x []T) { kernel.DotRows(dst, x, p.basis.Data, p.basis.Stride) }
+func (p projection[T]) Apply(dst, x []T) { kernel.DotRows(dst, x, p.values.Data, p.values.Stride) }
 
 // ApplyBatch is Apply for many rows, and quicker at it.
 func (p projection[T]) ApplyBatch(dst, rows blas.Matrix[T]) { blas.Mul(dst, rows, p.packed) }
@@ -48,7 +38,9 @@ func (p projection[T]) ApplyBatch(dst, rows blas.Matrix[T]) { blas.Mul(dst, rows
 //
 // The span comes from subspace iteration: basis ← basis·XᵀX, made orthonormal.
 // Distances do not depend on the axes within the span, so it does not sort them out.
-func Project[T kernel.Float](ctx context.Context, x blas.Matrix[T], components int, white bool, rng *rand.Rand) ([]Stage[T], error) {
+func Project[T kernel.Float](
+	ctx context.Context, x blas.Matrix[T], components int, white bool, rng *rand.Rand,
+) ([]Stage[T], error) {
 	const iterations = 4
 	center := centering(x) // its scale keeps the products in range
 	for i := range x.Rows {
@@ -73,7 +65,8 @@ func Project[T kernel.Float](ctx context.Context, x blas.Matrix[T], components i
 	if white {
 		basis, err = whiten(ctx, basis, scores)
 	}
-	return []Stage[T]{shift[T]{values: center.values.Slice(0, 1)}, newProjection(basis)}, err
+	mean := center.values.Slice(0, 1)
+	return []Stage[T]{newStage("shift", mean, x.Cols), newStage("project", basis, x.Cols)}, err
 }
 
 // whiten returns L⁻¹·basis, where LLᵀ is the covariance of the scores along the
@@ -104,15 +97,15 @@ func whiten[T kernel.Float](ctx context.Context, basis, scores blas.Matrix[T]) (
 			kernel.Rescale(x.Row(i), x.Row(i), 0, 1/l.Row(i)[i])
 		}
 	}
-	idle := white.Clone()
-	forward(idle)
+	unvarying := white.Clone()
+	forward(unvarying)
 	for i := k - 1; i >= 0 && ctx.Err() == nil; i-- {
-		kernel.Rescale(idle.Row(i), idle.Row(i), 0, 1/l.Row(i)[i])
+		kernel.Rescale(unvarying.Row(i), unvarying.Row(i), 0, 1/l.Row(i)[i])
 		for j, v := range l.Row(i)[:i] {
-			kernel.Axpy(idle.Row(j), -v, idle.Row(i))
+			kernel.Axpy(unvarying.Row(j), -v, unvarying.Row(i))
 		}
 	}
-	kernel.Axpy(white.Data, -ridge*float64(k), idle.Data)
+	kernel.Axpy(white.Data, -ridge*float64(k), unvarying.Data)
 	forward(white)
 	return blas.Convert[T](white), ctx.Err()
 }

@@ -10,16 +10,43 @@ import (
 )
 
 // Robust is asinh(z)/√D, where z is a value's distance from its column's median in
-// units of the typical such distance. It draws outliers in, but keeps their order.
+// units of the median such distance that is not 0. It draws outliers in, but keeps their order.
 func Robust[T kernel.Float](rows blas.Matrix[T]) []Stage[T] {
-	median, spread := medians(rows)
-	return []Stage[T]{asinh[T](newScale[T](median, spread, func(s float64) float64 { return s }))}
+	const (
+		enough    = 1001   // values to settle a median
+		normalMAD = 1.4826 // turns a median absolute deviation into a normal standard deviation
+	)
+	middle, spread := make([]float64, rows.Cols), make([]float64, rows.Cols)
+	order := rand.New(rand.NewPCG(0, 0)).Perm(rows.Rows)
+	var values []float64
+	for j := range rows.Cols {
+		values = values[:0]
+		for _, i := range order[:min(enough, rows.Rows)] {
+			values = append(values, float64(rows.Row(i)[j]))
+		}
+		middle[j], values = median(values), values[:0]
+		for n := 0; n < rows.Rows && len(values) < enough; n++ {
+			if v := float64(rows.Row(order[n])[j]); v != middle[j] {
+				values = append(values, math.Abs(v-middle[j]))
+			}
+		}
+		spread[j] = normalMAD * median(values)
+	}
+	s := newScale[T](middle, spread, func(s float64) float64 { return s })
+	return []Stage[T]{newStage("asinh", s.values, rows.Cols)}
+}
+
+// median sorts the values, and returns the middle one, or 0 if there are none.
+func median[T kernel.Float](values []T) T {
+	if len(values) == 0 {
+		return 0
+	}
+	slices.Sort(values)
+	return values[len(values)/2]
 }
 
 // An asinh is a scale, and then asinh(z)/√D.
 type asinh[T kernel.Float] scale[T]
-
-func (a asinh[T]) Parameters() (string, blas.Matrix[T]) { return "asinh", a.values }
 
 func (a asinh[T]) Apply(dst, x []T) {
 	scale[T](a).Apply(dst, x)
@@ -31,30 +58,4 @@ func (a asinh[T]) Apply(dst, x []T) {
 		}
 		dst[j] = T(math.Asinh(z) * factor)
 	}
-}
-
-// medians returns the median of each column, and the median of the distances
-// from it that are not 0, scaled to estimate a normal standard deviation.
-func medians[T kernel.Float](rows blas.Matrix[T]) (median, spread []float64) {
-	median, spread = make([]float64, rows.Cols), make([]float64, rows.Cols)
-	const enough = 1001 // values to settle a median
-	order := rand.New(rand.NewPCG(0, 0)).Perm(rows.Rows)
-	var values []float64
-	collect := func(j int, f func(float64) (float64, bool)) float64 {
-		values = values[:0]
-		for n := 0; n < rows.Rows && len(values) < enough; n++ {
-			if v, ok := f(float64(rows.Row(order[n])[j])); ok {
-				values = append(values, v)
-			}
-		}
-		if slices.Sort(values); len(values) == 0 {
-			return 0
-		}
-		return values[len(values)/2]
-	}
-	for j := range rows.Cols {
-		median[j] = collect(j, func(v float64) (float64, bool) { return v, true })
-		spread[j] = 1.4826 * collect(j, func(v float64) (float64, bool) { return math.Abs(v - median[j]), v != median[j] })
-	}
-	return median, spread
 }

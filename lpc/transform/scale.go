@@ -9,10 +9,10 @@ import (
 )
 
 // Center gives each column mean 0, and scales them all alike, so that the mean
-// squared length of a row is 1. A constant column becomes 0. Wild values, such as
+// squared length of a row is 1. A constant column becomes 0. Outliers, such as
 // the least float32 standing for a gap, are first brought next to the others.
 func Center[T kernel.Float](rows blas.Matrix[T]) []Stage[T] {
-	stages, rows := fenceIn(rows)
+	stages, rows := replaceOutliers(rows)
 	return append(stages, centering(rows))
 }
 
@@ -24,16 +24,14 @@ func centering[T kernel.Float](rows blas.Matrix[T]) scale[T] {
 
 // Standardize is [Center], but gives each of the D columns the variance 1/D.
 func Standardize[T kernel.Float](rows blas.Matrix[T]) []Stage[T] {
-	stages, rows := fenceIn(rows)
+	stages, rows := replaceOutliers(rows)
 	mean, deviation := moments(rows)
-	return append(stages, newScale[T](mean, deviation, func(d float64) float64 { return d * math.Sqrt(float64(rows.Cols)) }))
+	unit := func(d float64) float64 { return d * math.Sqrt(float64(rows.Cols)) }
+	return append(stages, newScale[T](mean, deviation, unit))
 }
 
 // A scale is (x − shift)·factor. Those are the two rows of its values.
-type scale[T kernel.Float] struct {
-	sameWidth
-	values blas.Matrix[T]
-}
+type scale[T kernel.Float] struct{ parameters[T] }
 
 // newScale divides each column by the unit for its spread, and drops one that has none.
 func newScale[T kernel.Float](middle, spread []float64, unit func(spread float64) float64) scale[T] {
@@ -44,10 +42,8 @@ func newScale[T kernel.Float](middle, spread []float64, unit func(spread float64
 			values.Row(1)[j] = T(min(1/unit(s), fp.Huge[T]()))
 		}
 	}
-	return scale[T]{values: values}
+	return scale[T]{parameters[T]{"scale", values}}
 }
-
-func (s scale[T]) Parameters() (string, blas.Matrix[T]) { return "scale", s.values }
 
 func (s scale[T]) Apply(dst, x []T) {
 	shift, factor, dst := s.values.Row(0)[:len(x)], s.values.Row(1)[:len(x)], dst[:len(x)]

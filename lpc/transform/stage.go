@@ -8,6 +8,8 @@
 package transform
 
 import (
+	"slices"
+
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/kernel"
 )
@@ -29,32 +31,44 @@ type Stage[T kernel.Float] interface {
 // Restore returns a stage for rows of dim columns from its parameters, and reports
 // whether they are valid. It keeps the values, which must be finite.
 func Restore[T kernel.Float](kind string, values blas.Matrix[T], dim int) (_ Stage[T], ok bool) {
+	p := parameters[T]{kind, values}
 	switch kind {
 	case "table":
-		return restoreTable(values, dim)
+		return restoreTable(p, dim)
 	case "clamp":
-		return clamp[T]{values: values}, values.Rows == 2 && values.Cols == dim
+		return clamp[T]{p}, values.Rows == 2 && values.Cols == dim
 	case "fence":
-		return restoreFence(values, dim)
+		return restoreFence(p, dim)
 	case "scale":
-		return scale[T]{values: values}, values.Rows == 2 && values.Cols == dim
+		return scale[T]{p}, values.Rows == 2 && values.Cols == dim
 	case "asinh":
-		return asinh[T]{values: values}, values.Rows == 2 && values.Cols == dim
+		return asinh[T]{p}, values.Rows == 2 && values.Cols == dim
 	case "l2":
-		return l2[T]{}, values.Rows == 0
+		return l2[T]{p}, values.Rows == 0
 	case "center-l2":
-		return newCenterL2[T](dim), values.Rows == 0
+		return centerL2[T]{p, slices.Repeat([]T{1 / T(dim)}, dim)}, values.Rows == 0
 	case "shift":
-		return shift[T]{values: values}, values.Rows == 1 && values.Cols == dim
+		return shift[T]{p}, values.Rows == 1 && values.Cols == dim
 	case "curves":
-		return restoreCurves(values, dim)
+		return restoreCurves(p, dim)
 	case "project":
-		return newProjection(values), values.Cols == dim
+		return projection[T]{p, blas.PackTransposed(values)}, values.Cols == dim
 	}
 	return nil, false
 }
 
-// sameWidth is for embedding in a stage that keeps the number of columns.
-type sameWidth struct{}
+// newStage is Restore for values that have just been fitted.
+func newStage[T kernel.Float](kind string, values blas.Matrix[T], dim int) Stage[T] {
+	stage, _ := Restore(kind, values, dim)
+	return stage
+}
 
-func (sameWidth) Width(dim int) int { return dim }
+// parameters are embedded in every stage. One that changes the number of columns has its own Width.
+type parameters[T kernel.Float] struct {
+	kind   string
+	values blas.Matrix[T]
+}
+
+func (p parameters[T]) Parameters() (string, blas.Matrix[T]) { return p.kind, p.values }
+
+func (parameters[T]) Width(dim int) int { return dim }

@@ -12,10 +12,10 @@ import (
 	"github.com/localcode/localcode/lpc/column"
 )
 
-// A table makes finite features of a table's values. Each row of its parameters is
+// A table makes finite features of a table's values. Each row of its own values is
 // the fields of a feature.
 type table[T kernel.Float] struct {
-	values   blas.Matrix[T]
+	parameters[T]
 	features []feature[T]
 }
 
@@ -45,12 +45,15 @@ const (
 	operations
 )
 
-const day = 24 * 3600
+const (
+	featureFields = 6
+	day           = 24 * 3600 // seconds
+)
 
-func restoreTable[T kernel.Float](values blas.Matrix[T], dim int) (_ *table[T], ok bool) {
-	t := &table[T]{values: values}
-	for i := 0; i < values.Rows && values.Cols == 6; i++ {
-		v := values.Row(i)
+func restoreTable[T kernel.Float](p parameters[T], dim int) (_ *table[T], ok bool) {
+	t := &table[T]{parameters: p}
+	for i := 0; i < p.values.Rows && p.values.Cols == featureFields; i++ {
+		v := p.values.Row(i)
 		if v[0] < 0 || v[0] >= T(dim) || v[1] < 0 || v[1] >= T(operations) || v[4] > column.MaxWords {
 			return nil, false
 		}
@@ -64,8 +67,6 @@ func restoreTable[T kernel.Float](values blas.Matrix[T], dim int) (_ *table[T], 
 }
 
 func (t *table[T]) Width(int) int { return len(t.features) }
-
-func (t *table[T]) Parameters() (string, blas.Matrix[T]) { return "table", t.values }
 
 func (t *table[T]) Apply(dst, x []T) {
 	for i := range t.features {
@@ -143,8 +144,14 @@ func rounded(v float64) float64 { return math.Round(v*0x1p20) / 0x1p20 }
 // A category gives an indicator for each of its commonest words, up to the given number. If that
 // is 0 it stays one feature, for a learned metric, in which a gap is one more word. The second
 // result has the number of values that each such feature takes, and 0 for any other.
-func Table[T kernel.Float](rows blas.Matrix[T], s column.Schema, indicators int, seasonal ...int) (_ Stage[T], sizes []int) {
-	t := &table[T]{values: blas.NewMatrix[T](0, 6)}
+func Table[T kernel.Float](
+	rows blas.Matrix[T], s column.Schema, indicators int, seasonal ...int,
+) (_ Stage[T], sizes []int) {
+	var values []T
+	fills := T(0)
+	if s.Missing {
+		fills = 1
+	}
 	known, offsets := make([][]T, 0, rows.Rows), s.Offsets()
 	for j := range rows.Cols - len(offsets) {
 		if s.Kind(j) == column.LeftOut {
@@ -171,36 +178,25 @@ func Table[T kernel.Float](rows blas.Matrix[T], s column.Schema, indicators int,
 			made = append(made, feature[T]{op: opGap, fill: 1})
 		}
 		for _, f := range made {
-			f.column, f.fills = j, s.Missing
-			t.add(f)
+			values = append(values, T(j), T(f.op), fills, f.fill, f.words, f.arg)
 			if sizes = append(sizes, 0); f.op == opWord {
 				sizes[len(sizes)-1] = int(max(f.words, f.fill)) + 1
 			}
 		}
 	}
-	return t, sizes
-}
-
-func (t *table[T]) add(f feature[T]) {
-	fills := T(0)
-	if f.fills {
-		fills = 1
-	}
-	t.features = append(t.features, f)
-	t.values.Rows, t.values.Data = t.values.Rows+1, append(t.values.Data, T(f.column), T(f.op), fills, f.fill, f.words, f.arg)
+	fields := blas.Matrix[T]{Rows: len(sizes), Cols: featureFields, Stride: featureFields, Data: values}
+	return newStage("table", fields, rows.Cols), sizes
 }
 
 // median estimates that of the feature on some rows.
 func (f *feature[T]) median(rows [][]T) T {
 	var values []T
 	for _, row := range sample.Of(rows, 4096) {
-		values = append(values, f.of(row))
+		if v := f.of(row); !math.IsNaN(float64(v)) {
+			values = append(values, v)
+		}
 	}
-	if values = slices.DeleteFunc(values, func(v T) bool { return math.IsNaN(float64(v)) }); len(values) == 0 {
-		return 0
-	}
-	slices.Sort(values)
-	return values[len(values)/2]
+	return median(values)
 }
 
 // valueFeature returns column j itself.
@@ -217,7 +213,8 @@ func calendarFeatures[T kernel.Float](known [][]T, j int, offsets []int, seasona
 		first, last = min(first, row[j]), max(last, row[j])
 	}
 	ops := []operation{opHour, opWeekday}
-	if seasonal && last-first >= 364*day { // from 1 January to 31 December; in less, the season only restates the instant
+	// In less than the span from 1 January to 31 December, the season only restates the instant.
+	if seasonal && last-first >= 364*day {
 		ops = append(ops, opCosine, opSine)
 	}
 	for _, op := range ops {
@@ -225,7 +222,8 @@ func calendarFeatures[T kernel.Float](known [][]T, j int, offsets []int, seasona
 		if k := slices.Index(offsets, j); k >= 0 {
 			f.arg = T(len(offsets) - k)
 		}
-		if f.fill = f.median(known); slices.ContainsFunc(known, func(row []T) bool { return f.of(row) != f.fill }) {
+		f.fill = f.median(known)
+		if slices.ContainsFunc(known, func(row []T) bool { return f.of(row) != f.fill }) {
 			made = append(made, f)
 		}
 	}

@@ -22,25 +22,26 @@ import (
 // or it would outweigh the rows of a rare class.
 func Platt[T kernel.Float](scores blas.Matrix[T], labels []int, weights []float64, logPriors []T) (float64, []T) {
 	intercepts := make([]T, scores.Cols)
-	l := likelihood[T]{scores: scores, labels: labels, weights: weights, logPriors: logPriors, unit: spread(scores)}
-	if l.unit == 0 {
+	unit := spread(scores)
+	if unit == 0 {
 		return 1, intercepts
 	}
+	evaluate := likelihood(scores, labels, weights, logPriors, unit)
 	// The loss is convex, so Newton's method needs only to halve a step that goes too far.
-	at := l.at(1, 0)
+	at := evaluate(1, 0)
 	for range 100 {
 		det := at.hββ*at.hαα - at.hβα*at.hβα
 		dβ, dα := (at.hβα*at.gα-at.hαα*at.gβ)/det, (at.hβα*at.gβ-at.hββ*at.gα)/det
 		next := at
 		for ; -(dβ*at.gβ+dα*at.gα) > tolerance && next.loss >= at.loss; dβ, dα = dβ/2, dα/2 {
-			next = l.at(max(at.β+dβ, leastβ), at.α+dα)
+			next = evaluate(max(at.β+dβ, leastβ), at.α+dα)
 		}
 		if next.loss >= at.loss {
 			break
 		}
 		at = next
 	}
-	temperature := l.unit / at.β
+	temperature := unit / at.β
 	kernel.Axpy(intercepts, T(at.α*temperature), logPriors)
 	return temperature, intercepts
 }
@@ -49,7 +50,7 @@ const (
 	tolerance = 1e-3 // on the loss
 	leastβ    = 1e-3 // keeps the order of the scores
 	ridge     = 4    // on α
-	// reach is how far a score may lie behind its row's best, in spreads. One wild row, far
+	// reach is how far a score may lie behind its row's best, in spreads. One outlier, far
 	// from all the anchors, must not set the temperature.
 	reach = 4
 )
@@ -69,15 +70,6 @@ func spread[T kernel.Float](scores blas.Matrix[T]) float64 {
 	return spreads[(len(spreads)-1)*9/10]
 }
 
-// A likelihood is that of the labels under the softmax of β·score/unit + α·logPriors.
-type likelihood[T kernel.Float] struct {
-	scores    blas.Matrix[T]
-	labels    []int
-	weights   []float64
-	logPriors []T
-	unit      float64
-}
-
 // A point has the negative log likelihood there, with its gradient g and its Hessian h.
 type point struct {
 	β, α          float64
@@ -86,40 +78,44 @@ type point struct {
 	hββ, hβα, hαα float64
 }
 
-func (l likelihood[T]) at(β, α float64) point {
-	at := point{β: β, α: α, loss: ridge * α * α / 2, gα: ridge * α, hαα: ridge, hββ: 1e-9}
-	classes, d := l.scores.Cols, l.logPriors
-	s, p := make([]T, classes), make([]T, classes)
-	doubt, priors := float64(classes)/float64(classes-1)/float64(len(l.labels)+2), make([]T, classes)
+// likelihood returns that of the labels under the softmax of β·score/unit + α·d, where d has the log priors.
+func likelihood[T kernel.Float](
+	scores blas.Matrix[T], labels []int, weights []float64, d []T, unit float64,
+) func(β, α float64) point {
+	classes := scores.Cols
+	s, p, priors := make([]T, classes), make([]T, classes), make([]T, classes)
 	Softmax(priors, d, 1)
-	var total float64
-	for _, label := range l.labels {
-		total += l.weights[label]
+	doubt, total := float64(classes)/float64(classes-1)/float64(len(labels)+2), 0.0
+	for _, label := range labels {
+		total += weights[label]
 	}
-	for i, label := range l.labels {
-		kernel.Rescale(s, l.scores.Row(i), slices.Max(l.scores.Row(i)), T(1/l.unit))
-		for k, v := range s {
-			s[k] = max(v, -reach)
-			p[k] = T(β)*s[k] + T(α)*d[k]
-		}
-		best := kernel.ArgMax(p)
-		top := float64(p[best])
-		QuickSoftmax(p)
+	return func(β, α float64) point {
+		at := point{β: β, α: α, loss: ridge * α * α / 2, gα: ridge * α, hαα: ridge, hββ: 1e-9}
+		for i, label := range labels {
+			kernel.Rescale(s, scores.Row(i), slices.Max(scores.Row(i)), T(1/unit))
+			for k, v := range s {
+				s[k] = max(v, -reach)
+				p[k] = T(β)*s[k] + T(α)*d[k]
+			}
+			best := kernel.ArgMax(p)
+			top := float64(p[best])
+			FastSoftmax(p)
 
-		// These are the moments of s and d under p, and their means under the target.
-		var ms, md, ss, sd, dd float64
-		for k := range p {
-			p, s, d := float64(p[k]), float64(s[k]), float64(d[k])
-			ms, md = ms+p*s, md+p*d
-			ss, sd, dd = ss+p*s*s, sd+p*s*d, dd+p*d*d
-		}
-		ts := (1-doubt)*float64(s[label]) + doubt*float64(kernel.Dot(priors, s))
-		td := (1-doubt)*float64(d[label]) + doubt*float64(kernel.Dot(priors, d))
+			// These are the moments of s and d under p, and their means under the target.
+			var ms, md, ss, sd, dd float64
+			for k := range p {
+				p, s, d := float64(p[k]), float64(s[k]), float64(d[k])
+				ms, md = ms+p*s, md+p*d
+				ss, sd, dd = ss+p*s*s, sd+p*s*d, dd+p*d*d
+			}
+			ts := (1-doubt)*float64(s[label]) + doubt*float64(kernel.Dot(priors, s))
+			td := (1-doubt)*float64(d[label]) + doubt*float64(kernel.Dot(priors, d))
 
-		w := l.weights[label] * float64(len(l.labels)) / total
-		at.loss += w * (top - math.Log(float64(p[best])) - β*ts - α*td)
-		at.gβ, at.gα = at.gβ+w*(ms-ts), at.gα+w*(md-td)
-		at.hββ, at.hβα, at.hαα = at.hββ+w*(ss-ms*ms), at.hβα+w*(sd-ms*md), at.hαα+w*(dd-md*md)
+			w := weights[label] * float64(len(labels)) / total
+			at.loss += w * (top - math.Log(float64(p[best])) - β*ts - α*td)
+			at.gβ, at.gα = at.gβ+w*(ms-ts), at.gα+w*(md-td)
+			at.hββ, at.hβα, at.hαα = at.hββ+w*(ss-ms*ms), at.hβα+w*(sd-ms*md), at.hαα+w*(dd-md*md)
+		}
+		return at
 	}
-	return at
 }

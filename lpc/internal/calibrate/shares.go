@@ -15,17 +15,19 @@ import (
 // Held has the mean probability that a class got on its own rows when they were held out. The sum
 // to expect of new rows lies between the plain one and the one with that in place of those rows'
 // own, and an intercept moves only while the class's share is outside those two.
-func MatchShares[T kernel.Float](ctx context.Context, intercepts []T, temperature float64,
+func MatchShares[T kernel.Float](
+	ctx context.Context, intercepts []T, temperature float64,
 	scores blas.Matrix[T], labels []int, weights, held []float64,
 ) error {
 	p := make([]T, scores.Cols)
-	for range 20 {
+	const iterations, enough = 20, 0.005 // the latter is a step in a log probability
+	for range iterations {
 		rows, own, others := make([]float64, len(p)), make([]float64, len(p)), make([]float64, len(p))
 		for i, label := range labels {
 			copy(p, scores.Row(i))
 			kernel.Axpy(p, 1, intercepts)
 			kernel.Rescale(p, p, p[kernel.ArgMax(p)], T(1/temperature))
-			QuickSoftmax(p)
+			FastSoftmax(p)
 			w := weights[label]
 			rows[label], own[label], p[label] = rows[label]+w, own[label]+w*float64(p[label]), 0
 			for class, v := range p {
@@ -39,7 +41,7 @@ func MatchShares[T kernel.Float](ctx context.Context, intercepts []T, temperatur
 			intercepts[class] += T(temperature * step)
 			longest = max(longest, math.Abs(step))
 		}
-		if longest < 0.005 || ctx.Err() != nil {
+		if longest < enough || ctx.Err() != nil {
 			break
 		}
 	}

@@ -21,8 +21,8 @@ func Softmax[T kernel.Float](dst, x []T, temperature float64) (best int) {
 	return best
 }
 
-// QuickSoftmax is [Softmax] in place at temperature 1, with the exponential of [special.Decay].
-func QuickSoftmax[T kernel.Float](x []T) {
+// FastSoftmax is [Softmax] in place at temperature 1, with the exponential of [special.Decay].
+func FastSoftmax[T kernel.Float](x []T) {
 	if len(x) < 4 {
 		Softmax(x, x, 1)
 		return

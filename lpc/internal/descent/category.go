@@ -9,7 +9,9 @@ import (
 
 const (
 	wordStart = 0.2  // the deviation that the words first give each coordinate of z, together
-	wordRate  = 0.04 // the first step of AdamW
+	wordRate  = 0.04 // the learning rate of AdamW
+	rareWord  = 20   // in rows: a word with that many starts at half the length
+	manyWords = 48   // in a category, beyond which they can fit noise, as fine detail can
 	wordRidge = 30   // in rows: a word with that many is shrunk as fast as chance moves it
 )
 
@@ -26,12 +28,12 @@ func newCategory[T kernel.Float](rows blas.Matrix[T], column, size int) curve {
 	return c
 }
 
-// startWords gives each word a random vector, which is shorter for a rare one. From
+// initWords gives each word a random vector, which is shorter for a rare one. From
 // zeros, words that matter only together would get no gradient.
-func (r *Run[T]) startWords() {
+func (r *Run[T]) initWords() {
 	for _, l := range r.inputs.levels {
 		for k, count := range l.counts {
-			size := wordStart / math.Sqrt(float64(len(r.inputs.curves))) * count / (count + 20)
+			size := wordStart / math.Sqrt(float64(len(r.inputs.curves))) * count / (count + rareWord)
 			for i := range r.width {
 				r.weights.curves.Row(l.first + k)[i] = T(size * r.rng.NormFloat64())
 			}
@@ -47,9 +49,9 @@ func (r *Run[T]) shrinkWords(l level, step float64) {
 	}
 }
 
-// wordLasso scales the penalty on a category as a whole. Many words can fit noise, as fine detail can.
+// wordLasso scales the penalty on a category as a whole.
 func (l level) wordLasso() float64 {
-	if l.points > 48 {
+	if l.points > manyWords {
 		return 0.8
 	}
 	return 0.3

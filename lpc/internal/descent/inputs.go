@@ -17,12 +17,14 @@ import (
 
 // Inputs are rows as the metric reads them. They are immutable, so runs may share them.
 type Inputs[T kernel.Float] struct {
+	Dim int // the columns of the rows
+
 	// The linear part of the metric multiplies (values − origin)·factor.
-	values blas.Matrix[T]
-	origin []T
-	factor T
-	wild   bool           // some row is so remote that it must be drawn in
-	basis  blas.Matrix[T] // that gave the values, if they are projected
+	values     blas.Matrix[T]
+	origin     []T
+	factor     T
+	hasOutlier bool           // so every value must be clipped
+	basis      blas.Matrix[T] // that gave the values, if they are projected
 
 	curves []curve
 	places []uint32 // for each row, its place in each level
@@ -30,10 +32,13 @@ type Inputs[T kernel.Float] struct {
 	points int // in all the levels
 }
 
+// If a normalized row lies beyond outlierDistance, every value is clipped at ±clipAt.
+const outlierDistance, clipAt = 1e6, 30
+
 // Plain returns inputs for a metric without curves. They keep the rows, and give
 // their columns mean 0 and, on average, variance 1.
 func Plain[T kernel.Float](rows blas.Matrix[T]) *Inputs[T] {
-	in := &Inputs[T]{values: rows, origin: dense.Middle(rows), factor: 1}
+	in := &Inputs[T]{Dim: rows.Cols, values: rows, origin: dense.Middle(rows), factor: 1}
 	var sqNorms []float64
 	for _, i := range sample.Indices(rows.Rows, 4096) {
 		sqNorms = append(sqNorms, kernel.SqDist64(rows.Row(i), in.origin))
@@ -43,8 +48,8 @@ func Plain[T kernel.Float](rows blas.Matrix[T]) *Inputs[T] {
 	if mean := kernel.Sum(sqNorms) / float64(len(sqNorms)*rows.Cols); mean > 0 {
 		in.factor = T(min(1/math.Sqrt(mean), fp.Huge[T]()))
 	}
-	for i := 0; i < rows.Rows && !in.wild; i++ {
-		in.wild = !(math.Sqrt(float64(kernel.SqDist(rows.Row(i), in.origin)))*float64(in.factor) < 1e6)
+	for i := 0; i < rows.Rows && !in.hasOutlier; i++ {
+		in.hasOutlier = !(math.Sqrt(float64(kernel.SqDist(rows.Row(i), in.origin)))*float64(in.factor) < outlierDistance)
 	}
 	return in
 }
@@ -65,8 +70,8 @@ func (in *Inputs[T]) normalize(dst, x []T) {
 		kernel.Axpy(dst, -1, in.origin)
 		kernel.Rescale(dst, dst, 0, in.factor)
 	}
-	for j := 0; in.wild && j < len(dst); j++ {
-		dst[j] = min(max(dst[j], -30), 30)
+	for j := 0; in.hasOutlier && j < len(dst); j++ {
+		dst[j] = min(max(dst[j], -clipAt), clipAt)
 	}
 }
 
@@ -98,10 +103,11 @@ const (
 
 // Curved returns inputs for a metric with a curve on each of the given columns. Sizes is
 // nil, or has for each category of the rows its number of values, and 0 for the other columns.
-func Curved[T kernel.Float](ctx context.Context, rows blas.Matrix[T], sizes, columns []int, workers int) (*Inputs[T], error) {
+func Curved[T kernel.Float](
+	ctx context.Context, rows blas.Matrix[T], sizes, columns []int, workers int,
+) (*Inputs[T], error) {
 	in := &Inputs[T]{
-		values: blas.NewMatrix[T](rows.Rows, len(columns)),
-		curves: make([]curve, len(columns)),
+		Dim: rows.Cols, values: blas.NewMatrix[T](rows.Rows, len(columns)), curves: make([]curve, len(columns)),
 	}
 	// Every knot costs time at every step, so many columns get coarser curves.
 	for segments, knots := maxSegments, math.MaxInt; knots > maxKnots; segments /= levelRatio {

@@ -16,11 +16,11 @@ import (
 // A Linear minimises Σ loss + ridge/2·‖w‖² for a plain linear model, by L-BFGS. Its rows
 // should be centred, and about 1 long. The biases have no penalty.
 type Linear[T kernel.Float] struct {
-	rows     blas.Matrix[T]
-	loss     Loss[T]
-	examples []int
-	trust    []T       // in each example: less than 1 for a remote row
-	weights  []float64 // for each column, and then for the bias, one for each output
+	rows       blas.Matrix[T]
+	loss       Loss[T]
+	examples   []int
+	rowWeights []T       // of each example: its visits, or less for a remote row
+	weights    []float64 // for each column, and then for the bias, one for each output
 }
 
 // biasInput is the constant that the biases multiply.
@@ -35,16 +35,17 @@ func NewLinear[T kernel.Float](rows blas.Matrix[T], loss Loss[T], examples []int
 
 // Use makes the model learn from the given examples from now on.
 func (l *Linear[T]) Use(examples []int) {
-	l.examples, l.trust = examples, make([]T, len(examples))
+	l.examples, l.rowWeights = examples, make([]T, len(examples))
 	for i, example := range examples {
-		l.trust[i] = kernel.Dot(l.rows.Row(example), l.rows.Row(example))
+		l.rowWeights[i] = kernel.Dot(l.rows.Row(example), l.rows.Row(example))
 	}
 	// A row's pull grows with its length, so one remote row could outweigh all the others.
-	remote := 400 * slices.Sorted(slices.Values(l.trust))[len(examples)*9/10]
-	for i, sqNorm := range l.trust {
-		l.trust[i] = T(l.loss.Visits(examples[i]))
+	const remoteRatio = 20 // to the length that nine rows in ten keep within
+	remote := remoteRatio * remoteRatio * slices.Sorted(slices.Values(l.rowWeights))[len(examples)*9/10]
+	for i, sqNorm := range l.rowWeights {
+		l.rowWeights[i] = T(l.loss.Visits(examples[i]))
 		if sqNorm > remote && remote > 0 {
-			l.trust[i] *= remote / sqNorm
+			l.rowWeights[i] *= remote / sqNorm
 		}
 	}
 }
@@ -109,12 +110,17 @@ func direction(gradient []float64, steps, changes [][]float64, guess float64) []
 	return d
 }
 
-// blockRows is the number of rows that stay in cache between the two products.
-const blockRows = 48
+const (
+	blockRows = 48 // that stay in cache between the two products
+	shards    = 4  // fixed, so that the sums do not depend on the workers
+)
 
 // eachBlock gathers the examples in blocks, and passes on their rows and scores. It
 // shares them among a fixed number of shards, each with its blocks in order.
-func (l *Linear[T]) eachBlock(ctx context.Context, weights []float64, examples []int, workers int, use func(shard, first int, x, scores blas.Matrix[T])) error {
+func (l *Linear[T]) eachBlock(
+	ctx context.Context, weights []float64, examples []int, workers int,
+	use func(shard, first int, x, scores blas.Matrix[T]),
+) error {
 	w, outputs, size := blas.Convert[T](blas.RowVector(weights)).Data, l.loss.Outputs(), len(examples)/shards+1
 	return parallel.For(ctx, len(examples), size, workers, func(lo, hi int) error {
 		rows := min(blockRows, hi-lo, 1+(1<<17)/l.rows.Cols)
@@ -131,8 +137,6 @@ func (l *Linear[T]) eachBlock(ctx context.Context, weights []float64, examples [
 	})
 }
 
-const shards = 4
-
 func (l *Linear[T]) gradient(ctx context.Context, weights []float64, ridge float64, workers int) ([]float64, error) {
 	outputs, cols := l.loss.Outputs(), l.rows.Cols+1
 	sums, residuals := blas.NewMatrix[T](shards, outputs*cols), blas.NewMatrix[T](shards, outputs*blockRows)
@@ -141,7 +145,7 @@ func (l *Linear[T]) gradient(ctx context.Context, weights []float64, ridge float
 		for i := range x.Rows {
 			l.loss.Gradient(scores.Row(i), l.examples[first+i])
 			for c, r := range scores.Row(i) {
-				byOutput[c*blockRows+i] = r * l.trust[first+i]
+				byOutput[c*blockRows+i] = r * l.rowWeights[first+i]
 			}
 		}
 		kernel.MulMatrix(sums.Row(shard), cols, byOutput, blockRows, x.Data, x.Stride, outputs, cols, x.Rows, 1, true)
@@ -164,9 +168,9 @@ func (l *Linear[T]) Scores(ctx context.Context, examples []int, workers int) (bl
 	})
 }
 
-// Result returns the model as one with a single anchor, for rows of dim columns.
-func (l *Linear[T]) Result(dim int) Result[T] {
-	outputs := l.loss.Outputs()
+// Result returns the model as one with a single anchor.
+func (l *Linear[T]) Result() Result[T] {
+	outputs, dim := l.loss.Outputs(), l.rows.Cols
 	head := blas.NewMatrix[T](outputs, dim+1)
 	for n, w := range l.weights {
 		head.Row(n % outputs)[n/outputs] = T(w)

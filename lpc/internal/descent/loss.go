@@ -16,8 +16,8 @@ type Loss[T kernel.Float] interface {
 	Gradient(scores []T, example int)
 	// Visits returns how often an epoch should visit an example.
 	Visits(example int) int
-	// Pace returns the share of their full length that the steps of a [Run] should have.
-	Pace() float64
+	// RateScale returns the factor on the learning rates of a [Run].
+	RateScale() float64
 }
 
 // All returns the examples 0, 1, …, n−1.
@@ -61,18 +61,19 @@ func Softmax[T kernel.Float](labels []int, weights []float64, smoothing float64)
 		visits = min(visits, max(rows, 1))
 		s.weights, s.visits = append(s.weights, T(weight/visits)), append(s.visits, int(visits))
 		share := weight * counts[class] / rows
-		s.spread, s.smoothing = append(s.spread, T(share)), append(s.smoothing, T(smoothing*min(1, math.Pow(4*share*float64(len(weights)), 2))))
+		s.spread = append(s.spread, T(share))
+		s.smoothing = append(s.smoothing, T(smoothing*min(1, math.Pow(4*share*float64(len(weights)), 2))))
 	}
 	return s
 }
 
 func (s *softmax[T]) Outputs() int           { return len(s.weights) }
-func (s *softmax[T]) Pace() float64          { return 1 }
+func (s *softmax[T]) RateScale() float64     { return 1 }
 func (s *softmax[T]) Visits(example int) int { return s.visits[s.labels[example]] }
 
 func (s *softmax[T]) Gradient(scores []T, example int) {
 	label := s.labels[example]
-	calibrate.QuickSoftmax(scores)
+	calibrate.FastSoftmax(scores)
 	weight, smoothing := s.weights[label], s.smoothing[label]
 	scores[label] -= 1 - smoothing
 	for class, share := range s.spread {
@@ -101,8 +102,8 @@ func NewRegression[T kernel.Float](targets []float64, quantile float64) Regressi
 // Outputs implements [Loss].
 func (Regression[T]) Outputs() int { return 1 }
 
-// Pace implements [Loss]. A number must be met more exactly than a class.
-func (Regression[T]) Pace() float64 { return 0.45 }
+// RateScale implements [Loss]. A number must be met more exactly than a class.
+func (Regression[T]) RateScale() float64 { return 0.45 }
 
 // Visits implements [Loss].
 func (Regression[T]) Visits(int) int { return 1 }

@@ -18,13 +18,14 @@ type Result[T kernel.Float] struct {
 	Head    blas.Matrix[T] // as llsvm.New takes it
 }
 
-// Result returns the model as it is, for rows of dim columns.
-func (r *Run[T]) Result(dim int) Result[T] {
+// Result returns the model as it is.
+func (r *Run[T]) Result() Result[T] {
 	r.fillUnseen()
-	width, in, outputs := r.width, r.inputs, r.loss.Outputs()
+	width, in, dim, outputs := r.width, r.inputs, r.inputs.Dim, r.loss.Outputs()
 	result := Result[T]{
-		Anchors: blas.NewMatrix[T](r.config.Anchors, width), Nearest: r.config.Nearest, Graph: r.graph, Lambda: r.objective.Lambda,
-		Head: blas.NewMatrix[T](r.config.Anchors*outputs, width+1),
+		Anchors: blas.NewMatrix[T](r.config.Anchors, width),
+		Head:    blas.NewMatrix[T](r.config.Anchors*outputs, width+1),
+		Nearest: r.config.Nearest, Graph: r.graph, Lambda: r.objective.Lambda,
 	}
 	for m := range result.Anchors.Rows {
 		copy(result.Anchors.Row(m), r.weights.anchors.Row(m))
@@ -38,32 +39,32 @@ func (r *Run[T]) Result(dim int) Result[T] {
 		w[width] = own[r.stride-1] + shared[r.stride-1]
 	}
 
+	addStage := func(kind string, values blas.Matrix[T], dim int) {
+		stage, ok := transform.Restore(kind, values, dim)
+		if !ok {
+			panic("descent: malformed stage " + kind)
+		}
+		result.Stages = append(result.Stages, stage)
+	}
 	switch {
 	case in.curves != nil:
-		result.Stages = []transform.Stage[T]{restore("curves", r.knots(), dim)}
+		addStage("curves", r.knots(), dim)
 	case r.config.Width > 0:
 		basis := blas.NewMatrix[T](width, dim)
 		kernel.Transpose(basis.Data, dim, r.weights.linear.Data, r.stride, dim, width)
 		kernel.Rescale(basis.Data, basis.Data, 0, in.factor)
 		if in.basis.Rows == 0 {
-			result.Stages = []transform.Stage[T]{restore("shift", blas.RowVector(in.origin), dim), restore("project", basis, dim)}
+			addStage("shift", blas.RowVector(in.origin), dim)
+			addStage("project", basis, dim)
 			break
 		}
 		both := blas.NewMatrix[T](width, in.basis.Cols)
 		blas.Mul(both, basis, blas.Pack(in.basis))
-		result.Stages = []transform.Stage[T]{restore("project", both, both.Cols)}
+		addStage("project", both, both.Cols)
 	default:
 		r.undoNormalizing(&result)
 	}
 	return result
-}
-
-func restore[T kernel.Float](kind string, values blas.Matrix[T], dim int) transform.Stage[T] {
-	stage, ok := transform.Restore(kind, values, dim)
-	if !ok {
-		panic("descent: malformed stage " + kind)
-	}
-	return stage
 }
 
 // knots adds up the linear part and the levels of each curve at each of its knots. A

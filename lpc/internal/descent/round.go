@@ -10,92 +10,95 @@ import (
 	"github.com/localcode/localcode/kernel"
 )
 
-// relinkPeriod is the number of rounds for which a graph stays.
-const relinkPeriod = 4
+// graphPeriod is the number of rounds for which a graph stays.
+const graphPeriod = 4
 
-// Advance visits about a number of rows, with steps of full length.
+// Advance visits about a number of rows, at the full learning rate.
 func (r *Run[T]) Advance(ctx context.Context, visits, workers int) error {
 	return r.repeat(ctx, visits, workers, func(int, int) (float64, bool) { return 1, true })
 }
 
-// Settle is Advance with steps that fall linearly to nothing, after which the weights
+// Anneal is Advance with a learning rate that falls linearly to 0, after which the weights
 // are final. It calls progress before each round.
-func (r *Run[T]) Settle(ctx context.Context, visits, workers int, progress func(done, total int)) error {
+func (r *Run[T]) Anneal(ctx context.Context, visits, workers int, progress func(done, total int)) error {
 	err := r.repeat(ctx, visits, workers, func(n, rounds int) (float64, bool) {
 		progress(n, rounds)
 		// The graph follows the anchors at first, and then stays for the head to settle on.
 		return 1 - (float64(n)+0.5)/float64(rounds), 5*(n+1) < 2*rounds
 	})
 	copy(r.average.all, r.weights.all)
-	r.settled = true
+	r.annealed = true
 	return err
 }
 
-// repeat makes rounds. For each, the schedule gives the steps' share of their full length,
+// repeat makes rounds. For each, the schedule gives the scale of the learning rates,
 // and whether the graph may change.
-func (r *Run[T]) repeat(ctx context.Context, visits, workers int, schedule func(n, rounds int) (pace float64, relink bool)) error {
-	rounds := max(1, visits/(r.batch*r.steps*len(r.replicas)))
-	return parallel.Lead(min(parallel.Workers(workers), len(r.replicas)), func(team *parallel.Team) error {
-		err := r.place(ctx, r.objective, r.weights.anchors)
+func (r *Run[T]) repeat(ctx context.Context, visits, workers int, schedule func(n, rounds int) (float64, bool)) error {
+	rounds := max(1, visits/(r.batch*r.steps*len(r.shards)))
+	return parallel.Lead(min(parallel.Workers(workers), len(r.shards)), func(team *parallel.Team) error {
+		err := r.moveCoder(ctx, r.objective, r.weights.anchors)
 		for n := 0; n < rounds && err == nil; n++ {
-			pace, relink := schedule(n, rounds)
+			scale, newGraph := schedule(n, rounds)
 			if err = ctx.Err(); err == nil {
-				err = r.round(ctx, team, pace*r.loss.Pace(), relink)
+				err = r.round(ctx, team, scale*r.loss.RateScale(), newGraph)
 			}
 		}
 		return err
 	})
 }
 
-func (r *Run[T]) round(ctx context.Context, team *parallel.Team, pace float64, relink bool) error {
-	for _, p := range r.replicas {
-		for i := range p.visits {
+func (r *Run[T]) round(ctx context.Context, team *parallel.Team, scale float64, newGraph bool) error {
+	for _, s := range r.shards {
+		for i := range s.visits {
 			if r.next == len(r.order) {
 				r.shuffle()
 			}
-			p.visits[i] = r.order[r.next]
+			s.visits[i] = r.order[r.next]
 			r.next++
 		}
 	}
-	if err := team.Do(len(r.replicas), func(i int) error { return r.replicas[i].learn(pace) }); err != nil {
+	if err := team.Do(len(r.shards), func(i int) error { return r.shards[i].learn(scale) }); err != nil {
 		return err
 	}
 	r.rounds++
-	r.moveAnchors(pace)
+	r.moveAnchors(scale)
 	objective := r.objective // a new graph serves from the round after next, so that both can be built at once
 	return team.Do(2, func(task int) (err error) {
 		if task == 0 {
-			return r.place(ctx, objective, r.weights.anchors)
+			return r.moveCoder(ctx, objective, r.weights.anchors)
 		}
-		r.merge(pace)
-		if relink && r.config.Start == nil && r.rounds%relinkPeriod == 0 {
-			r.graph, r.objective, err = link(ctx, r.weights.anchors)
+		r.merge(scale)
+		if newGraph && r.config.Start == nil && r.rounds%graphPeriod == 0 {
+			r.graph, r.objective, err = buildGraph(ctx, r.weights.anchors)
 		}
 		return err
 	})
 }
 
-// moveAnchors takes a step down the sum of the replicas' gradients.
-func (r *Run[T]) moveAnchors(pace float64) {
-	gradient := r.replicas[0].gradient.anchors
-	for _, p := range r.replicas[1:] {
-		kernel.Axpy(gradient.Data, 1, p.gradient.anchors.Data)
-		clear(p.gradient.anchors.Data)
+// moveAnchors takes a step down the sum of the shards' gradients.
+func (r *Run[T]) moveAnchors(scale float64) {
+	gradient := r.shards[0].gradient.anchors
+	for _, s := range r.shards[1:] {
+		kernel.Axpy(gradient.Data, 1, s.gradient.anchors.Data)
+		clear(s.gradient.anchors.Data)
 	}
-	recent := 1 / float64(r.rounds)
-	special.Adam(r.weights.anchors.Data, gradient.Data, r.moments[0], r.moments[1], T(anchorRate*pace), 1, T(max(0.3, recent)), T(max(0.02, recent)))
+	const beta1, beta2 = 0.7, 0.98
+	newest := 1 / float64(r.rounds)
+	special.Adam(r.weights.anchors.Data, gradient.Data, r.moments[0], r.moments[1],
+		T(anchorRate*scale), 1, T(max(1-beta1, newest)), T(max(1-beta2, newest)))
 	r.pad(r.weights.anchors)
 }
 
-// merge averages the replicas' other weights, and adds the result to the running average.
-func (r *Run[T]) merge(pace float64) {
-	learnt, share := len(r.weights.all)-len(r.weights.anchors.Data), 1/T(len(r.replicas))
-	kernel.Rescale(r.weights.all[:learnt], r.replicas[0].own.all[:learnt], 0, share)
-	for _, p := range r.replicas[1:] {
-		kernel.Axpy(r.weights.all[:learnt], share, p.own.all[:learnt])
+// merge averages the shards' other weights, and adds the result to the running average.
+func (r *Run[T]) merge(scale float64) {
+	learnt, share := len(r.weights.all)-len(r.weights.anchors.Data), 1/T(len(r.shards))
+	kernel.Rescale(r.weights.all[:learnt], r.shards[0].local.all[:learnt], 0, share)
+	for _, s := range r.shards[1:] {
+		kernel.Axpy(r.weights.all[:learnt], share, s.local.all[:learnt])
 	}
-	r.penalize(pace)
-	share = T(min(1, 8/float64(r.rounds)))
+	r.penalize(scale)
+	const recency = 8 // the average is mostly of the last eighth of the rounds
+	share = T(min(1, recency/float64(r.rounds)))
 	kernel.Rescale(r.average.all, r.average.all, 0, 1-share)
 	kernel.Axpy(r.average.all, share, r.weights.all)
 }
@@ -116,8 +119,8 @@ func (r *Run[T]) pad(z blas.Matrix[T]) {
 // In Adam's units, a weight that the examples say nothing about still gets a gradient
 // of about √(batch/examples), from the chance of their sample. The penalty is a multiple
 // of that, so it holds at 0 a group that is not clearly better than chance.
-func (r *Run[T]) penalize(pace float64) {
-	chance := pace * float64(r.steps) * math.Sqrt(float64(r.batch)/float64(r.examples))
+func (r *Run[T]) penalize(scale float64) {
+	chance := scale * float64(r.steps) * math.Sqrt(float64(r.batch)/float64(r.examples))
 	shrink := func(group []T, step float64) {
 		size := math.Sqrt(float64(kernel.Dot(group, group)) / float64(len(group)))
 		kernel.Rescale(group, group, 0, T(max(0, 1-step*chance*r.config.Sparsity/(size+1e-30))))
@@ -140,8 +143,8 @@ func (r *Run[T]) penalize(pace float64) {
 
 // linearRate is lower for many columns, since their steps add up in z.
 func (r *Run[T]) linearRate() float64 {
-	if r.adjusts() {
-		return adjustingRate
+	if r.nearIdentity() {
+		return nearIdentityRate
 	}
 	return linearRate * min(1, 32/float64(r.inputs.values.Cols))
 }
@@ -163,21 +166,21 @@ func (l level) rate() float64 {
 }
 
 // Scores returns those of some examples, under the average of the recent weights, or the
-// final ones once they have settled.
+// final ones after [Run.Anneal].
 func (r *Run[T]) Scores(ctx context.Context, examples []int, workers int) (scores blas.Matrix[T], err error) {
 	o := r.objective
-	if r.config.Start == nil && !r.settled {
-		if _, o, err = link(ctx, r.average.anchors); err != nil {
+	if r.config.Start == nil && !r.annealed {
+		if _, o, err = buildGraph(ctx, r.average.anchors); err != nil {
 			return scores, err
 		}
 	}
-	if err := r.place(ctx, o, r.average.anchors); err != nil {
+	if err := r.moveCoder(ctx, o, r.average.anchors); err != nil {
 		return scores, err
 	}
 	scores = blas.NewMatrix[T](len(examples), r.loss.Outputs())
-	share := len(examples)/len(r.replicas) + 1
+	share := len(examples)/len(r.shards) + 1
 	return scores, parallel.For(ctx, len(examples), share, workers, func(lo, hi int) error {
-		return r.replicas[lo/share].score(scores.Slice(lo, hi), examples[lo:hi])
+		return r.shards[lo/share].score(scores.Slice(lo, hi), examples[lo:hi])
 	})
 }
 
@@ -189,6 +192,6 @@ func (r *Run[T]) Checkpoint(earlier []T) []T { return append(earlier[:0], r.aver
 func (r *Run[T]) Restore(ctx context.Context, checkpoint []T) (err error) {
 	copy(r.weights.all, checkpoint)
 	r.pad(r.weights.anchors)
-	r.graph, r.objective, err = link(ctx, r.weights.anchors)
+	r.graph, r.objective, err = buildGraph(ctx, r.weights.anchors)
 	return err
 }

@@ -33,16 +33,18 @@ type Config[T kernel.Float] struct {
 	Seed  uint64
 }
 
-// The first steps of AdamW, for rows of unit variance, and the decay of the weights
-// for each unit of step.
+// The learning rates of AdamW, for rows of unit variance, and its weight decays.
 const (
 	linearRate, curveRate, headRate, anchorRate = 0.03, 0.02, 0.02, 0.08
-	adjustingRate                               = 0.003
+	nearIdentityRate                            = 0.003
 	metricDecay, headDecay                      = 0.01, 0.02
 )
 
-// A Run is one model being learnt. It works in rounds. In each, a few replicas of the
-// weights take some steps apart, under anchors that stand still. Then the replicas are
+// Wide is the least number of coordinates at which z counts as wide, as that of images is.
+const Wide = 32
+
+// A Run is one model being learnt. It works in rounds of local SGD. In each, a few shards take
+// some steps on their own copies of the weights, under anchors that stand still. Then the copies are
 // averaged, the anchors take one step, and their coder is built anew.
 type Run[T kernel.Float] struct {
 	config Config[T]
@@ -57,7 +59,7 @@ type Run[T kernel.Float] struct {
 	graph     *lpc.Graph
 	objective engine.Objective[T] // on that graph
 	coder     *engine.LPCS[T]
-	replicas  []*replica[T]
+	shards    []*shard[T]
 	noise     T
 	deviates  []T // a batch's noise is a random stretch of these
 
@@ -65,9 +67,9 @@ type Run[T kernel.Float] struct {
 	examples     int     // that are learnt from
 	order        []int32 // of the visits in an epoch
 	next         int     // in that order
-	batch, steps int     // rows in a step, and steps of a replica in a round
+	batch, steps int     // rows in a step, and steps of a shard in a round
 	rounds       int
-	settled      bool
+	annealed     bool
 }
 
 // weights are views of one slice, in which every row is as long as a padded z.
@@ -86,31 +88,42 @@ func (r *Run[T]) newWeights() weights[T] {
 	curves := inputs + r.inputs.points
 	head := curves + (r.config.Anchors+1)*r.loss.Outputs()
 	all := blas.NewMatrix[T](head+r.config.Anchors, r.stride)
-	return weights[T]{all.Data, all.Slice(0, inputs), all.Slice(inputs, curves), all.Slice(curves, head), all.Slice(head, all.Rows)}
+	return weights[T]{
+		all.Data, all.Slice(0, inputs), all.Slice(inputs, curves), all.Slice(curves, head), all.Slice(head, all.Rows),
+	}
 }
 
+const (
+	manyExamples, largeHead  = 2500, 1 << 17 // either is worth a larger batch; the second counts weights
+	noiseStarts              = 1 << 14       // the places at which a batch's noise may start
+	shardExamples, maxShards = 25000, 8      // more examples keep more shards busy, and those come in pairs
+)
+
 // NewRun returns a run that will learn from the given examples.
-func NewRun[T kernel.Float](ctx context.Context, in *Inputs[T], loss Loss[T], examples []int, c Config[T]) (*Run[T], error) {
-	r := &Run[T]{config: c, inputs: in, loss: loss, width: cmp.Or(c.Width, in.values.Cols), rng: rand.New(rand.NewPCG(c.Seed, 1))}
+func NewRun[T kernel.Float](
+	ctx context.Context, in *Inputs[T], loss Loss[T], examples []int, c Config[T],
+) (*Run[T], error) {
+	r := &Run[T]{config: c, inputs: in, loss: loss, width: cmp.Or(c.Width, in.values.Cols)}
+	r.rng = rand.New(rand.NewPCG(c.Seed, 1))
 	r.stride = (r.width + simd.Padding) &^ (simd.Padding - 1)
 	r.batch = 64
-	if len(examples) >= 2500 || c.Anchors*loss.Outputs()*r.stride > 1<<17 {
+	if len(examples) >= manyExamples || c.Anchors*loss.Outputs()*r.stride > largeHead {
 		r.batch = 128
 	}
 	if c.Start != nil { // the epochs are given, so few rows must make enough steps
 		r.batch = min(r.batch, 16*(1+len(examples)/1024))
 	}
 	r.steps = max(2, 4*c.Anchors/r.batch)
-	r.deviates = make([]T, 1<<14+r.batch*r.stride)
+	r.deviates = make([]T, noiseStarts+r.batch*r.stride)
 	for i := range r.deviates {
 		r.deviates[i] = T(r.rng.NormFloat64())
 	}
 	r.Use(examples)
 
 	r.weights = r.newWeights()
-	r.startMetric()
-	r.startWords()
-	anchors, err := r.startAnchors(ctx)
+	r.initMetric()
+	r.initWords()
+	anchors, err := r.initAnchors(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -121,17 +134,15 @@ func NewRun[T kernel.Float](ctx context.Context, in *Inputs[T], loss Loss[T], ex
 	copy(r.weights.curves.Data, metric.curves.Data)
 	copy(r.weights.anchors.Data, anchors.Data)
 	r.moments = [2][]T{make([]T, len(anchors.Data)), make([]T, len(anchors.Data))}
-	for i := range min(max(2, len(examples)/25000), 8) &^ 1 {
-		r.replicas = append(r.replicas, r.newReplica(uint64(i)))
+	for i := range min(max(2, len(examples)/shardExamples), maxShards) &^ 1 {
+		r.shards = append(r.shards, r.newShard(uint64(i)))
 	}
 
 	if c.Start == nil {
-		r.graph, r.objective, err = link(ctx, anchors)
+		r.graph, r.objective, err = buildGraph(ctx, anchors)
 	} else {
 		r.graph = c.Start.Graph()
-		r.objective = engine.Objective[T]{
-			Links: engine.NewLinks(anchors.Rows, r.graph.Edges()), Lambda: c.Start.Lambda() * in.sqFactor(), FullDegrees: c.Start.FullDegrees(),
-		}
+		r.objective = objectiveOn[T](r.graph, c.Start.Lambda()*in.sqFactor(), c.Start.FullDegrees())
 	}
 	r.noise = T(c.Noise)
 	if c.Width == 0 && err == nil {
@@ -146,17 +157,17 @@ func NewRun[T kernel.Float](ctx context.Context, in *Inputs[T], loss Loss[T], ex
 
 func (in *Inputs[T]) sqFactor() float64 { return float64(in.factor) * float64(in.factor) }
 
-// adjusts reports whether the metric is a wide one that keeps every column. Such rows, as
+// nearIdentity reports whether the metric is a wide one that keeps every column. Such rows, as
 // of images, have a good distance already, which the metric should change only a little.
-func (r *Run[T]) adjusts() bool {
-	return r.inputs.curves == nil && r.width >= max(32, r.inputs.values.Cols)
+func (r *Run[T]) nearIdentity() bool {
+	return r.inputs.curves == nil && r.width >= max(Wide, r.inputs.values.Cols)
 }
 
-// startMetric gives each column a coordinate of its own if there are enough, and
+// initMetric gives each column a coordinate of its own if there are enough, and
 // otherwise a random direction.
-func (r *Run[T]) startMetric() {
+func (r *Run[T]) initMetric() {
 	linear, size := r.weights.linear, 0.5
-	if r.adjusts() {
+	if r.nearIdentity() {
 		size = 1
 	}
 	for j := range linear.Rows {
@@ -173,8 +184,8 @@ func (r *Run[T]) startMetric() {
 	}
 }
 
-// startAnchors returns the given anchors in the space of z, or else centres of a sample.
-func (r *Run[T]) startAnchors(ctx context.Context) (blas.Matrix[T], error) {
+// initAnchors returns the given anchors in the space of z, or else centres of a sample.
+func (r *Run[T]) initAnchors(ctx context.Context) (blas.Matrix[T], error) {
 	if r.config.Start != nil {
 		anchors := blas.NewMatrix[T](r.config.Anchors, r.stride)
 		for i := range anchors.Rows {
@@ -190,17 +201,22 @@ func (r *Run[T]) startAnchors(ctx context.Context) (blas.Matrix[T], error) {
 	return kmeans.Fit(ctx, sample, r.config.Anchors, kmeans.Options{Seed: r.config.Seed, Iterations: 3, Workers: 1})
 }
 
-// link returns a new graph on the anchors, and the objective on it.
-func link[T kernel.Float](ctx context.Context, anchors blas.Matrix[T]) (*lpc.Graph, engine.Objective[T], error) {
+// buildGraph returns a new graph on the anchors, and the objective on it.
+func buildGraph[T kernel.Float](ctx context.Context, anchors blas.Matrix[T]) (*lpc.Graph, engine.Objective[T], error) {
 	g, err := lpc.HeatGraph(ctx, anchors, 1)
 	if err != nil {
 		return nil, engine.Objective[T]{}, err
 	}
-	return g, engine.Objective[T]{Links: engine.NewLinks(g.Len(), g.Edges()), Lambda: 0.3 * g.Bandwidth(), FullDegrees: true}, nil
+	const lambda = 0.3 // in bandwidths
+	return g, objectiveOn[T](g, lambda*g.Bandwidth(), true), nil
 }
 
-// place makes the coder that of an objective on some anchors.
-func (r *Run[T]) place(ctx context.Context, o engine.Objective[T], anchors blas.Matrix[T]) error {
+func objectiveOn[T kernel.Float](g *lpc.Graph, lambda float64, fullDegrees bool) engine.Objective[T] {
+	return engine.Objective[T]{Links: engine.NewLinks(g.Len(), g.Edges()), Lambda: lambda, FullDegrees: fullDegrees}
+}
+
+// moveCoder makes the coder that of an objective on some anchors.
+func (r *Run[T]) moveCoder(ctx context.Context, o engine.Objective[T], anchors blas.Matrix[T]) error {
 	index, err := knn.NewFlat(anchors)
 	switch {
 	case err != nil:

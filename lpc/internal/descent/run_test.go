@@ -69,18 +69,18 @@ func eachRun(t *testing.T, use func(*testing.T, *Run[float64], problem, blas.Mat
 func scoresOf(t *testing.T, r *Run[float64], rows int) blas.Matrix[float64] {
 	copy(r.average.all, r.weights.all)
 	scores := blas.NewMatrix[float64](rows, r.loss.Outputs())
-	testkit.NoError(t, r.place(t.Context(), r.objective, r.weights.anchors))
-	testkit.NoError(t, r.replicas[1].score(scores, All(rows)))
+	testkit.NoError(t, r.moveCoder(t.Context(), r.objective, r.weights.anchors))
+	testkit.NoError(t, r.shards[1].score(scores, All(rows)))
 	return scores
 }
 
 func TestGradientMatchesFiniteDifferences(t *testing.T) {
 	eachRun(t, func(t *testing.T, r *Run[float64], p problem, rows blas.Matrix[float64]) {
-		replica := r.replicas[0]
-		testkit.NoError(t, r.place(t.Context(), r.objective, r.weights.anchors))
-		replica.follow()
-		copy(replica.own.all, r.weights.all)
-		testkit.NoError(t, replica.addGradient(engine.Sequence(rows.Rows)))
+		shard := r.shards[0]
+		testkit.NoError(t, r.moveCoder(t.Context(), r.objective, r.weights.anchors))
+		shard.syncCoder()
+		copy(shard.local.all, r.weights.all)
+		testkit.NoError(t, shard.addGradient(engine.Sequence(rows.Rows)))
 		total := func() (sum float64) {
 			for scores, i := scoresOf(t, r, rows.Rows), 0; i < rows.Rows; i++ {
 				sum += p.value(scores.Row(i), i)
@@ -88,11 +88,11 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 			return sum
 		}
 		for at := 0; at < len(r.weights.all); at += r.stride {
-			testkit.Close(t, "gradient", replica.gradient.all[at:][:r.width], testkit.Slopes(r.weights.all[at:][:r.width], total), 1e-5)
+			testkit.Close(t, "gradient", shard.gradient.all[at:][:r.width], testkit.Slopes(r.weights.all[at:][:r.width], total), 1e-5)
 		}
 		for i := range r.weights.head.Rows {
 			bias := r.stride - 1
-			testkit.Close(t, "gradient of a bias", replica.gradient.head.Row(i)[bias:], testkit.Slopes(r.weights.head.Row(i)[bias:], total), 1e-5)
+			testkit.Close(t, "gradient of a bias", shard.gradient.head.Row(i)[bias:], testkit.Slopes(r.weights.head.Row(i)[bias:], total), 1e-5)
 		}
 	})
 }
@@ -100,7 +100,7 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 // The result, run through the public packages, must be the function that was learnt.
 func TestResultScoresAsTheRunDoes(t *testing.T) {
 	eachRun(t, func(t *testing.T, r *Run[float64], p problem, rows blas.Matrix[float64]) {
-		result, want, outputs := r.Result(rows.Cols), scoresOf(t, r, rows.Rows), p.loss.Outputs()
+		result, want, outputs := r.Result(), scoresOf(t, r, rows.Rows), p.loss.Outputs()
 		coder := testkit.Must(lpc.New(result.Anchors, lpc.WithNearest(result.Nearest), lpc.WithGraph(result.Graph), lpc.WithLambda(result.Lambda), lpc.WithFullDegrees()))
 		codes := coder.NewCodes(1)
 		for i := range rows.Rows {
@@ -131,5 +131,5 @@ func TestLinearReachesTheMinimum(t *testing.T) {
 	}
 	l := NewLinear(rows, NewRegression[float64](targets, 0), All(rows.Rows))
 	testkit.NoError(t, l.Fit(t.Context(), 1e-9, 60, 2))
-	testkit.Close(t, "weights", l.Result(4).Head.Data, []float64{1, -0.5, 0, 0.25, 0.5}, 1e-3)
+	testkit.Close(t, "weights", l.Result().Head.Data, []float64{1, -0.5, 0, 0.25, 0.5}, 1e-3)
 }

@@ -37,6 +37,11 @@ type Parts[T kernel.Float] struct {
 	Units
 }
 
+// IsLinear reports whether the model is plainly linear: its one anchor always has the weight 1.
+func (p *Parts[T]) IsLinear() bool {
+	return p.Head != nil && p.Coder.Anchors().Rows == 1 && p.Coder.SumsToOne()
+}
+
 // Units turn the score of a regression into its value.
 type Units struct {
 	Offset, Scale float64
@@ -47,6 +52,9 @@ type Units struct {
 func (u *Units) Value(score float64) float64 {
 	return min(max(u.Offset+u.Scale*score, u.Least), u.Most)
 }
+
+// The fewest bytes that an item of each list takes.
+const edgeBytes, typeBytes, notationBytes = 16, 16, 24
 
 // maxStages bounds the work that a file can ask for on each row.
 const maxStages = 16
@@ -73,14 +81,14 @@ func Write[T kernel.Float](dst io.Writer, p Parts[T]) error {
 		p.Settings += strings.Repeat(" ", short)
 		return Write(dst, p)
 	}
-	return seal(dst, kernel.Bits[T](), w.body)
+	return writeEnvelope(dst, kernel.Bits[T](), w.body)
 }
 
 // Read reads src to its end, and returns the parts, the file's version and the bits
 // of its values. The budget is for checkBudget. Version 1 has no NeedsFloat64, and
 // of the settings only the preprocessing.
 func Read[T kernel.Float](ctx context.Context, src io.Reader, budget int64) (p Parts[T], version, bits int, err error) {
-	h, body, err := unseal(contextReader{ctx, src})
+	h, body, err := readEnvelope(contextReader{ctx, src})
 	if err != nil {
 		return p, 0, 0, err
 	}
@@ -144,7 +152,8 @@ func (c storedCoder[T]) build(ctx context.Context, budget int64, size int) error
 // matrices of float64. They may use 32 bytes for each of the file's, and the budget.
 func checkBudget(width int, p scheme.Params, budget int64, size int) error {
 	if excess := 3*8*int64(width)*int64(width) - 32*int64(size); p.Lambda != nil && excess > budget {
-		return fmt.Errorf("%w: its system of order %d needs %d MiB, and the LoadBudget is %d MiB", ErrBudget, width, excess>>20+1, budget>>20)
+		return fmt.Errorf("%w: its system of order %d needs %d MiB, and the LoadBudget is %d MiB",
+			ErrBudget, width, excess>>20+1, budget>>20)
 	}
 	return nil
 }
@@ -152,7 +161,8 @@ func checkBudget(width int, p scheme.Params, budget int64, size int) error {
 // stagesOfVersion1 reads a scaling and perhaps a projection, and returns the one setting that they name.
 func (r *fieldReader[T]) stagesOfVersion1(add func(kind string, values blas.Matrix[T])) (settings string) {
 	name := r.string()
-	if kind := map[string]string{"center": "scale", "standardize": "scale", "whiten": "scale", "robust": "asinh"}[name]; kind != "" {
+	kinds := map[string]string{"center": "scale", "standardize": "scale", "whiten": "scale", "robust": "asinh"}
+	if kind := kinds[name]; kind != "" {
 		shift, factor := r.matrix().Data, r.matrix().Data
 		if r.require(len(shift) == len(factor), "the preprocessing does not fit the columns") {
 			add(kind, blas.Matrix[T]{Rows: 2, Cols: len(shift), Stride: len(shift), Data: append(shift, factor...)})
@@ -203,7 +213,7 @@ func (r *fieldReader[T]) coder(dst **scheme.Coder[T], dim int) storedCoder[T] {
 		}
 	}
 	if r.bool() {
-		bandwidth, edges := r.float(), make([]lpc.Edge, r.count(16))
+		bandwidth, edges := r.float(), make([]lpc.Edge, r.count(edgeBytes))
 		for i := range edges {
 			edges[i] = lpc.Edge{I: r.int(), J: r.int(), Weight: r.float()}
 		}
@@ -242,8 +252,9 @@ func (r *fieldReader[T]) head(p *Parts[T], version uint32, anchors, dim int) {
 		if version > 2 {
 			p.Least, p.Most = r.float(), r.float()
 		}
-		r.require(p.Least <= p.Most && p.Least <= check.MaxMagnitude && p.Most >= -check.MaxMagnitude, "the values have no range")
-		r.require(math.Abs(p.Offset) <= check.MaxMagnitude && math.Abs(p.Scale) <= 2*check.MaxMagnitude, "the targets are out of range")
+		const limit = check.MaxMagnitude
+		r.require(p.Least <= p.Most && p.Least <= limit && p.Most >= -limit, "the values have no range")
+		r.require(math.Abs(p.Offset) <= limit && math.Abs(p.Scale) <= 2*limit, "the targets are out of range")
 	} else {
 		p.Labels = r.strings(llsvm.MaxClasses)
 	}

@@ -32,7 +32,8 @@ var (
 // CheckSize refuses a body past MaxSize. It takes a float so that no product of counts overflows.
 func CheckSize(bytes float64) error {
 	if bytes > MaxSize {
-		return fmt.Errorf("%w: it takes %.0f MiB, and the limit is %d MiB", ErrTooLarge, math.Ceil(bytes/(1<<20)), MaxSize>>20)
+		return fmt.Errorf("%w: it takes %.0f MiB, and the limit is %d MiB",
+			ErrTooLarge, math.Ceil(bytes/(1<<20)), MaxSize>>20)
 	}
 	return nil
 }
@@ -51,7 +52,7 @@ type header struct {
 	Checksum uint32 // of all the bytes before
 }
 
-var order = binary.LittleEndian
+var byteOrder = binary.LittleEndian
 
 // Precision returns 32 or 64, the bits of the values in the model file that
 // begins with the given bytes.
@@ -64,30 +65,31 @@ func parseHeader(start []byte) (h header, err error) {
 	if !bytes.HasPrefix(start, []byte(magic)) {
 		return h, ErrNotModel
 	}
-	if _, err := binary.Decode(start[len(magic):], order, &h); err != nil {
+	if _, err := binary.Decode(start[len(magic):], byteOrder, &h); err != nil {
 		return h, fmt.Errorf("%w: it is cut short", ErrCorrupt)
 	}
 	switch {
 	case h.Checksum != crc32.ChecksumIEEE(start[:HeaderSize-4]):
 		return h, fmt.Errorf("%w: the header's checksum is wrong", ErrCorrupt)
 	case h.Version > Version:
-		return h, fmt.Errorf("%w: it has format version %d, and this release reads up to %d", ErrVersion, h.Version, Version)
+		return h, fmt.Errorf("%w: it has format version %d, and this release reads up to %d",
+			ErrVersion, h.Version, Version)
 	case h.Version == 0 || h.Bits != 32 && h.Bits != 64:
 		return h, fmt.Errorf("%w: version %d with %d-bit values", ErrCorrupt, h.Version, h.Bits)
 	}
 	return h, nil
 }
 
-// seal writes a file around the body.
-func seal(w io.Writer, bits int, body []byte) error {
+// writeEnvelope writes a file around the body.
+func writeEnvelope(w io.Writer, bits int, body []byte) error {
 	if err := CheckSize(float64(len(body))); err != nil {
 		return err
 	}
-	start := order.AppendUint32([]byte(magic), Version)
-	start = order.AppendUint32(start, uint32(bits))
-	start = order.AppendUint64(start, uint64(len(body)))
-	start = order.AppendUint32(start, crc32.ChecksumIEEE(start))
-	for _, part := range [][]byte{start, body, order.AppendUint32(nil, crc32.ChecksumIEEE(body))} {
+	start := byteOrder.AppendUint32([]byte(magic), Version)
+	start = byteOrder.AppendUint32(start, uint32(bits))
+	start = byteOrder.AppendUint64(start, uint64(len(body)))
+	start = byteOrder.AppendUint32(start, crc32.ChecksumIEEE(start))
+	for _, part := range [][]byte{start, body, byteOrder.AppendUint32(nil, crc32.ChecksumIEEE(body))} {
 		if _, err := w.Write(part); err != nil {
 			return err
 		}
@@ -95,9 +97,9 @@ func seal(w io.Writer, bits int, body []byte) error {
 	return nil
 }
 
-// unseal reads a file to its end and returns the verified body. Memory grows
+// readEnvelope reads a file to its end and returns the verified body. Memory grows
 // with the bytes that arrive, not with those that the header claims.
-func unseal(r io.Reader) (h header, body []byte, err error) {
+func readEnvelope(r io.Reader) (h header, body []byte, err error) {
 	start, err := io.ReadAll(io.LimitReader(r, int64(HeaderSize)))
 	if err != nil {
 		return h, nil, err
@@ -115,7 +117,7 @@ func unseal(r io.Reader) (h header, body []byte, err error) {
 		return h, nil, fmt.Errorf("%w: it is cut short", ErrCorrupt)
 	case int64(len(rest)) > want:
 		return h, nil, fmt.Errorf("%w: there are bytes after its end", ErrCorrupt)
-	case order.Uint32(rest[h.Length:]) != crc32.ChecksumIEEE(rest[:h.Length]):
+	case byteOrder.Uint32(rest[h.Length:]) != crc32.ChecksumIEEE(rest[:h.Length]):
 		return h, nil, fmt.Errorf("%w: its checksum is wrong", ErrCorrupt)
 	}
 	return h, rest[:h.Length], nil

@@ -14,8 +14,10 @@ import (
 // A fieldWriter builds the body of a model file.
 type fieldWriter[T kernel.Float] struct{ body []byte }
 
-func (w *fieldWriter[T]) int(n int)       { w.body = order.AppendUint32(w.body, uint32(n)) }
-func (w *fieldWriter[T]) float(v float64) { w.body = order.AppendUint64(w.body, math.Float64bits(v)) }
+func (w *fieldWriter[T]) int(n int) { w.body = byteOrder.AppendUint32(w.body, uint32(n)) }
+func (w *fieldWriter[T]) float(v float64) {
+	w.body = byteOrder.AppendUint64(w.body, math.Float64bits(v))
+}
 
 func (w *fieldWriter[T]) bool(b bool) {
 	if b {
@@ -41,7 +43,7 @@ func (w *fieldWriter[T]) matrix(m blas.Matrix[T]) {
 	w.int(m.Rows)
 	w.int(m.Cols)
 	for i := range m.Rows {
-		w.body, _ = binary.Append(w.body, order, m.Row(i)) // floats have a fixed size
+		w.body, _ = binary.Append(w.body, byteOrder, m.Row(i)) // floats have a fixed size
 	}
 }
 
@@ -76,7 +78,7 @@ func (r *fieldReader[T]) int() int {
 	if !r.holds(1, 4) {
 		return 0
 	}
-	n := order.Uint32(r.take(4))
+	n := byteOrder.Uint32(r.take(4))
 	if !r.require(n <= math.MaxInt32, "a count is too large") {
 		return 0
 	}
@@ -95,7 +97,7 @@ func (r *fieldReader[T]) float() float64 {
 	if !r.holds(1, 8) {
 		return 0
 	}
-	return math.Float64frombits(order.Uint64(r.take(8)))
+	return math.Float64frombits(byteOrder.Uint64(r.take(8)))
 }
 
 func (r *fieldReader[T]) bool() bool {
@@ -128,7 +130,7 @@ func (r *fieldReader[T]) matrix() blas.Matrix[T] {
 	for i := range m.Data {
 		var v float64
 		if r.bits == 32 {
-			v = float64(math.Float32frombits(order.Uint32(r.take(4))))
+			v = float64(math.Float32frombits(byteOrder.Uint32(r.take(4))))
 		} else {
 			v = r.float()
 		}

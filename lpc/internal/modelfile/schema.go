@@ -47,7 +47,7 @@ func (r *fieldReader[T]) schema(version uint32) (s column.Schema) {
 	r.require(s.Dim <= check.MaxDim, "the columns are past their limit")
 	if version > 1 {
 		s.LabelAt, s.Missing = r.int(), r.bool()
-		for n := r.count(16); n > 0 && r.require(len(s.Types) < s.Dim, "there are more types than columns"); n-- {
+		for n := r.count(typeBytes); n > 0 && r.require(len(s.Types) < s.Dim, "there are more types than columns"); n-- {
 			s.Types = append(s.Types, column.Type{
 				Kind: column.Kind(r.string()), Order: column.Order(r.string()),
 				Words: r.strings(column.MaxWords), Decomposed: r.strings(column.MaxWords),
@@ -58,7 +58,7 @@ func (r *fieldReader[T]) schema(version uint32) (s column.Schema) {
 		}
 	}
 	if version > 2 {
-		for n := r.count(24); n > 0 && r.err == nil; n-- {
+		for n := r.count(notationBytes); n > 0 && r.err == nil; n-- {
 			s.Notations = append(s.Notations, column.Notation{
 				Decimal: column.Mark(r.string()), Thousands: r.bool(), Unit: r.string(), Boolean: r.bool(),
 				Minutes: r.bool(), Zone: column.Zone(r.string()),

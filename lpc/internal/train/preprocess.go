@@ -1,0 +1,125 @@
+package train
+
+import (
+	"context"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/parallel"
+	"github.com/localcode/localcode/internal/sample"
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/lpc/internal/modelfile"
+	"github.com/localcode/localcode/lpc/internal/pipeline"
+	"github.com/localcode/localcode/lpc/model/spec"
+	"github.com/localcode/localcode/lpc/transform"
+)
+
+// A sample for a statistic of the columns has at most this many rows, and fewer if they are wide.
+const sampleRows = 4096
+
+// scalings returns the kinds of preprocessing to compare. Where trials cannot
+// tell them apart the earlier wins, so the likeliest comes first. Columns that
+// mostly span one range, as pixels do, are in one unit and best scaled alike.
+func scalings[T kernel.Float](rows blas.Matrix[T], examples []int, pinned spec.Settings) []spec.Preprocessing {
+	if pinned.Preprocessing != "" {
+		return []spec.Preprocessing{pinned.Preprocessing}
+	}
+	some := sample.Of(examples, min(sampleRows, 16+(1<<21)/rows.Cols))
+	some = withoutOutliers(transform.Center(rows.Select(some)), rows, some)
+	low, spans := transform.Extremes(rows.Select(some))
+	kernel.Axpy(spans, -1, low)
+	slices.Sort(spans)
+	if spans[len(spans)-1] <= 1.25*spans[(len(spans)-1)/2] {
+		return []spec.Preprocessing{spec.Center, spec.Standardize, spec.CenterL2, spec.Robust}
+	}
+	return []spec.Preprocessing{spec.Standardize, spec.Center, spec.Robust, spec.CenterL2}
+}
+
+// fitStages returns the stages that the settings ask for: a scaling, and then any projection.
+func fitStages[T kernel.Float](ctx context.Context, rows blas.Matrix[T], opt spec.Options) ([]transform.Stage[T], error) {
+	var stages []transform.Stage[T]
+	if fit, ok := map[spec.Preprocessing]func(blas.Matrix[T]) []transform.Stage[T]{
+		spec.Center: transform.Center[T], spec.Standardize: transform.Standardize[T], spec.L2: transform.L2[T],
+		spec.Whiten: transform.Standardize[T], spec.Robust: transform.Robust[T], spec.CenterL2: transform.CenterL2[T],
+	}[opt.Preprocessing]; ok {
+		stages = fit(rows)
+	}
+	components := projectedWidth(opt.Settings, rows.Cols)
+	if components == 0 {
+		return stages, nil
+	}
+	if min(components, rows.Rows) > lpc.MaxWidth {
+		return nil, check.Setting("the number of components", components, "at most %d", lpc.MaxWidth)
+	}
+	rng := rand.New(rand.NewPCG(opt.Seed, 2))
+	chosen := rng.Perm(rows.Rows)[:min(rows.Rows, max(min(sampleRows, (1<<22)/rows.Cols), 4*components))]
+	chosen = withoutOutliers(stages, rows, chosen)
+	some, err := applyStages(ctx, stages, rows.Select(chosen), true, opt.Workers)
+	if err != nil {
+		return nil, renumber(err, chosen)
+	}
+	projection, err := transform.Project(ctx, some, components, opt.Preprocessing == spec.Whiten, rng)
+	return append(stages, projection...), err
+}
+
+// projectedWidth returns the number of columns that a projection makes of dim, or 0 if there is none.
+func projectedWidth(s spec.Settings, dim int) int {
+	if k := orZero(s.Components); 0 < k && k < dim {
+		return k
+	}
+	if s.Preprocessing == spec.Whiten {
+		return dim
+	}
+	return 0
+}
+
+// withoutOutliers drops the chosen rows in which a scaling replaces an outlier, unless that is all of them.
+// The replacement no longer fits the rest of its row, and would pass for a direction of the data.
+func withoutOutliers[T kernel.Float](scaling []transform.Stage[T], rows blas.Matrix[T], chosen []int) []int {
+	if len(scaling) < 2 { // it has two stages only if the first replaces outliers
+		return chosen
+	}
+	replaced := make([]T, rows.Cols)
+	kept := slices.DeleteFunc(slices.Clone(chosen), func(row int) bool {
+		scaling[0].Apply(replaced, rows.Row(row))
+		return !slices.Equal(replaced, rows.Row(row))
+	})
+	if len(kept) == 0 {
+		return chosen
+	}
+	return kept
+}
+
+// applyStages returns the transform of rows that are known to be finite. The result
+// may be the rows themselves, but changes them only if they are disposable.
+func applyStages[T kernel.Float](
+	ctx context.Context, stages []transform.Stage[T], rows blas.Matrix[T], disposable bool, workers int,
+) (blas.Matrix[T], error) {
+	if len(stages) == 0 || rows.Rows == 0 {
+		return rows, nil
+	}
+	width, dst := rows.Cols, rows
+	for _, stage := range stages {
+		width = stage.Width(width)
+	}
+	if !disposable || width != rows.Cols {
+		dst = blas.NewMatrix[T](rows.Rows, width)
+	}
+	size := min(8*pipeline.TileRows, rows.Rows)
+	return dst, parallel.EachBlock(ctx, rows.Rows, size, workers, func() func(lo, hi int) error {
+		p := pipeline.New(&modelfile.Parts[T]{Stages: stages}, size, rows.Cols)
+		return func(lo, hi int) error {
+			block := p.TransformBlock(rows.Slice(lo, hi))
+			for i := lo; i < hi; i++ {
+				if err := check.Row(block.Row(i-lo), i); err != nil {
+					return p.Explain(err, rows)
+				}
+				copy(dst.Row(i), block.Row(i-lo))
+			}
+			return nil
+		}
+	})
+}

@@ -1,0 +1,203 @@
+package train
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/lpc/internal/descent"
+	"github.com/localcode/localcode/lpc/internal/modelfile"
+	"github.com/localcode/localcode/lpc/llsvm"
+	"github.com/localcode/localcode/lpc/model/spec"
+)
+
+// regression is the task of predicting the mean of the targets, or a quantile of them.
+type regression[T kernel.Float] struct {
+	quantile float64 // 0 for the mean
+	units    modelfile.Units
+	scaled   []float64 // the targets as scores, which the head learns
+	deciles  []int     // which tenth of the targets each lies in
+}
+
+func newRegression[T kernel.Float](targets []float64, rows int, quantile float64) (r regression[T], err error) {
+	if err := check.Targets(targets, rows); err != nil {
+		return r, err
+	}
+	if rows < 2 {
+		return r, fmt.Errorf("%w: regression needs at least two rows", lpc.ErrShape)
+	}
+	sorted := slices.Sorted(slices.Values(targets))
+	r.quantile, r.units.Least, r.units.Most = quantile, sorted[0], sorted[rows-1]
+	if quantile == 0 {
+		err = checkOutliers(targets, sorted[rows/2])
+		r.units.Offset, r.units.Scale = meanAndDeviation(sorted)
+	} else {
+		r.units.Offset = sorted[int(quantile*float64(rows))]
+		r.units.Scale = robustDeviation(sorted, r.units.Offset)
+	}
+	for _, y := range targets {
+		rank, _ := slices.BinarySearch(sorted, y)
+		r.deciles, r.scaled = append(r.deciles, int(10*int64(rank)/int64(rows))), append(r.scaled, r.score(y))
+	}
+	return r, err
+}
+
+// score returns the score for a value, kept within what the solvers take.
+func (r regression[T]) score(value float64) float64 {
+	return min(max((value-r.units.Offset)/cmp.Or(r.units.Scale, 1), -check.MaxMagnitude), check.MaxMagnitude)
+}
+
+// meanAndDeviation sums differences from the median, so that no offset costs accuracy.
+func meanAndDeviation(sorted []float64) (mean, deviation float64) {
+	median, n := sorted[len(sorted)/2], float64(len(sorted))
+	for _, y := range sorted {
+		mean += (y - median) / n
+	}
+	for _, y := range sorted {
+		deviation = math.Hypot(deviation, y-median-mean)
+	}
+	return median + mean, deviation / math.Sqrt(n)
+}
+
+// distances returns, in ascending order, those from a centre of the targets that differ from it.
+func distances(targets []float64, centre float64) (d []float64) {
+	for _, y := range targets {
+		if y != centre {
+			d = append(d, math.Abs(y-centre))
+		}
+	}
+	slices.Sort(d)
+	return d
+}
+
+// robustDeviation estimates that of normal targets from the distance within which four fifths of
+// those that differ lie. It is 0 if they are too few to learn from, which makes the model a constant.
+func robustDeviation(targets []float64, centre float64) float64 {
+	d := distances(targets, centre)
+	if len(d) <= min(len(targets)/20, 4) {
+		return 0
+	}
+	const normalDistance = 1.28 // in deviations, within which four fifths of normal values lie
+	return d[(len(d)-1)*4/5] / normalDistance
+}
+
+// checkOutliers refuses a few targets that would decide the mean by themselves: k of them that
+// lie over 100·k times as far from the median as any other. Fewer than 20 others show their
+// scale only roughly, and then it takes 100 times more.
+func checkOutliers(targets []float64, median float64) error {
+	d := distances(targets, median)
+	for k := min(1+len(d)/20, len(d)-1); k > 0; k-- {
+		usual, factor := d[len(d)-1-k], 100*float64(k)
+		if len(d)-k < 20 {
+			factor *= 100
+		}
+		if d[len(d)-k] > factor*usual {
+			row := slices.IndexFunc(targets, func(y float64) bool { return math.Abs(y-median) > usual })
+			return check.InRow(row, fmt.Errorf("its target %g is %w: all but %d of the %d lie within %.3g of %.6g, "+
+				"so it would swamp their mean; correct it, or predict the median (Settings.Quantile 0.5)",
+				targets[row], lpc.ErrRange, k, len(targets), usual, median))
+		}
+	}
+	return nil
+}
+
+func (regression[T]) outputs() int    { return 1 }
+func (r regression[T]) strata() []int { return r.deciles }
+
+func (regression[T]) noises() [3]float64 { return [3]float64{0.07, 0.2, 0.5} }
+
+func (r regression[T]) subset(rows []int) task[T] {
+	r.scaled, r.deciles = pick(r.scaled, rows), pick(r.deciles, rows)
+	return r
+}
+
+func (r regression[T]) loss(float64) descent.Loss[T] {
+	return descent.NewRegression[T](r.scaled, r.quantile)
+}
+
+func (r regression[T]) examples(rows blas.Matrix[T]) (llsvm.Examples[T], llsvm.Options) {
+	return llsvm.Examples[T]{Rows: rows, Targets: r.scaled}, llsvm.Options{Classes: 1, Quantile: r.quantile}
+}
+
+// evaluate gives as the loss the squared residual. For a quantile it gives the pinball loss between
+// the asinh of each side, which the same quantile minimises, but no outlier swamps.
+func (r regression[T]) evaluate(scores blas.Matrix[T]) (t trial) {
+	pinball := func(residual float64) float64 { return max(-r.quantile*residual, (1-r.quantile)*residual) }
+	least, most, rows := r.score(r.units.Least), r.score(r.units.Most), float64(len(r.scaled))
+	for i, y := range r.scaled {
+		score := min(max(float64(scores.Data[i]), least), most)
+		loss := (score - y) * (score - y)
+		if r.quantile != 0 {
+			loss = pinball(math.Asinh(score) - math.Asinh(y))
+			t.reported += cmp.Or(r.units.Scale, 1) * pinball(score-y) / rows
+		}
+		t.loss, t.losses = t.loss+loss/rows, append(t.losses, loss)
+		t.residuals = append(t.residuals, y-float64(scores.Data[i]))
+	}
+	if r.quantile == 0 {
+		t.reported = r.units.Scale * math.Sqrt(t.loss)
+	}
+	return t
+}
+
+// calibrate fits the intercept. It keeps a local model within the targets' range, and a linear
+// one from being negative if no target is.
+func (r regression[T]) calibrate(_ context.Context, o *outcome[T], _ *spec.Report) error {
+	if o.IsLinear() {
+		least := math.Inf(-1)
+		if r.units.Least >= 0 {
+			least = 0
+		}
+		r.units.Least, r.units.Most = least, math.Inf(1)
+	}
+	intercept := r.meanIntercept
+	if r.quantile != 0 {
+		intercept = r.quantileIntercept
+	}
+	r.units.Offset += r.units.Scale * intercept(o)
+	o.Regresses, o.Units = true, r.units
+	return nil
+}
+
+// meanIntercept returns what must be added to the scores of all the rows, for their values to have
+// the targets' total. Stochastic steps leave a little error there, and the limits add more.
+func (r regression[T]) meanIntercept(o *outcome[T]) float64 {
+	least, most, total := r.score(r.units.Least), r.score(r.units.Most), kernel.Sum(r.scaled)
+	low, high := -10.0, 10.0
+	for high-low > 1e-9 {
+		middle, sum := (low+high)/2, 0.0
+		for _, score := range o.scores.Data {
+			sum += min(max(float64(score)+middle, least), most)
+		}
+		if sum < total {
+			low = middle
+		} else {
+			high = middle
+		}
+	}
+	return high
+}
+
+// quantileIntercept returns the quantile of the residuals. Those of the training rows are too
+// small where a model overfits, so the held-out ones count if they lie farther out.
+func (r regression[T]) quantileIntercept(o *outcome[T]) float64 {
+	residuals := make([]float64, len(r.scaled))
+	for i, y := range r.scaled {
+		residuals[i] = y - float64(o.scores.Data[i])
+	}
+	fitted, held := quantileOf(residuals, r.quantile), quantileOf(o.trial.residuals, r.quantile)
+	if (held-fitted)*(r.quantile-0.5) > 0 {
+		return held
+	}
+	return fitted
+}
+
+func quantileOf(values []float64, quantile float64) float64 {
+	return slices.Sorted(slices.Values(values))[int(quantile*float64(len(values)))]
+}

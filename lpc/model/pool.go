@@ -1,0 +1,52 @@
+package model
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/lpc/internal/modelfile"
+	"github.com/localcode/localcode/lpc/internal/pipeline"
+)
+
+// A pool keeps pipelines between calls. Unlike a sync.Pool it holds on to them
+// through collections, so that callers do not allocate. It keeps two for each core:
+// more are in use only while goroutines wait for a core, as in a burst of requests.
+type pool[T kernel.Float] struct {
+	parts *modelfile.Parts[T]
+	rows  int // that each pipeline takes
+
+	first atomic.Pointer[pipeline.Pipeline[T]] // which takes half the time of the lock
+	mu    sync.Mutex
+	free  []*pipeline.Pipeline[T]
+	most  int
+}
+
+func (l *pool[T]) get() *pipeline.Pipeline[T] {
+	if p := l.first.Swap(nil); p != nil {
+		return p
+	}
+	l.mu.Lock()
+	last := len(l.free) - 1
+	if last < 0 {
+		l.most = 2*runtime.GOMAXPROCS(0) - 1
+		l.mu.Unlock()
+		return pipeline.New(l.parts, l.rows, l.parts.Len())
+	}
+	p := l.free[last]
+	l.free[last], l.free = nil, l.free[:last]
+	l.mu.Unlock()
+	return p
+}
+
+func (l *pool[T]) put(p *pipeline.Pipeline[T]) {
+	if l.first.CompareAndSwap(nil, p) {
+		return
+	}
+	l.mu.Lock()
+	if len(l.free) < l.most {
+		l.free = append(l.free, p)
+	}
+	l.mu.Unlock()
+}
