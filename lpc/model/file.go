@@ -76,7 +76,8 @@ func LoadContext[T kernel.Float](ctx context.Context, r io.Reader, budget ...Loa
 	}
 	m := newModel(parts, s, probes)
 	if m.parts.NeedsFloat64 && kernel.Bits[T]() == 32 {
-		return nil, fmt.Errorf("the model is %w for float32: it depends on differences that are lost when its rows are rounded; load it as float64", lpc.ErrRange)
+		return nil, fmt.Errorf("the model is %w for float32: it depends on differences "+
+			"that are lost when its rows are rounded; load it as float64", lpc.ErrRange)
 	}
 	return m, nil
 }

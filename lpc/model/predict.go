@@ -155,7 +155,8 @@ func (m *Model[T]) checkLabelRoom(labels []string, probabilities, rows blas.Matr
 	case len(labels) < rows.Rows:
 		return wrongRoom(len(labels), rows.Rows, "labels")
 	case p.Cols != 0 && (!p.Valid() || p.Rows < rows.Rows || p.Cols != classes):
-		return fmt.Errorf("%w: room for %d×%d probabilities, want %d×%d", lpc.ErrShape, p.Rows, p.Cols, rows.Rows, classes)
+		return fmt.Errorf("%w: room for %d×%d probabilities, want %d×%d",
+			lpc.ErrShape, p.Rows, p.Cols, rows.Rows, classes)
 	}
 	return check.Shape(rows, m.dim)
 }

@@ -49,7 +49,8 @@ func Plain[T kernel.Float](rows blas.Matrix[T]) *Inputs[T] {
 		in.factor = T(min(1/math.Sqrt(mean), fp.Huge[T]()))
 	}
 	for i := 0; i < rows.Rows && !in.hasOutlier; i++ {
-		in.hasOutlier = !(math.Sqrt(float64(kernel.SqDist(rows.Row(i), in.origin)))*float64(in.factor) < outlierDistance)
+		distance := math.Sqrt(float64(kernel.SqDist(rows.Row(i), in.origin)))
+		in.hasOutlier = !(distance*float64(in.factor) < outlierDistance)
 	}
 	return in
 }

@@ -136,7 +136,8 @@ func (r *fieldReader[T]) matrix() blas.Matrix[T] {
 		}
 		if !(math.Abs(v) <= fp.Huge[T]()) {
 			if r.require(math.Abs(v) <= math.MaxFloat64, "a value is not finite") {
-				r.err, r.body = fmt.Errorf("the model's values are %w for float32; load it as float64", check.ErrRange), nil
+				r.err = fmt.Errorf("the model's values are %w for float32; load it as float64", check.ErrRange)
+				r.body = nil
 			}
 			return blas.Matrix[T]{}
 		}

@@ -47,7 +47,8 @@ func (r *fieldReader[T]) schema(version uint32) (s column.Schema) {
 	r.require(s.Dim <= check.MaxDim, "the columns are past their limit")
 	if version > 1 {
 		s.LabelAt, s.Missing = r.int(), r.bool()
-		for n := r.count(typeBytes); n > 0 && r.require(len(s.Types) < s.Dim, "there are more types than columns"); n-- {
+		n := r.count(typeBytes)
+		for r.require(n <= s.Dim, "there are more types than columns") && len(s.Types) < n {
 			s.Types = append(s.Types, column.Type{
 				Kind: column.Kind(r.string()), Order: column.Order(r.string()),
 				Words: r.strings(column.MaxWords), Decomposed: r.strings(column.MaxWords),

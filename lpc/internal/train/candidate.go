@@ -42,7 +42,7 @@ func (c *candidate[T]) budget(r rung) int {
 		visits *= 2
 	}
 	const cheapWeights = 1024 // at an anchor; a step costs more beyond that
-	visits /= math.Sqrt(max(1, float64(c.task.outputs()*max(c.settings.MetricWidth+1, narrowWidth+1))/cheapWeights))
+	visits /= math.Sqrt(max(1, float64(c.task.outputs*max(c.settings.MetricWidth+1, narrowWidth+1))/cheapWeights))
 	return int(min(max(min(r.epochs*max(rows, leastRows), visits), rows*visits/linearRows), math.MaxInt32/2))
 }
 
@@ -73,7 +73,7 @@ func (c *candidate[T]) train(ctx context.Context, r rung, workers func() int) er
 	}
 	// Where classes are all but separated, a fraction of one row's loss is luck, so the smoother model should win.
 	c.ranked = c.best
-	if c.task.outputs() > 1 {
+	if c.task.outputs > 1 {
 		c.ranked.loss += 1 / (1 + orZero(c.settings.Sparsity)) / float64(len(c.heldOut()))
 	}
 	return nil

@@ -14,90 +14,68 @@ import (
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/internal/calibrate"
-	"github.com/localcode/localcode/lpc/internal/descent"
 	"github.com/localcode/localcode/lpc/internal/modelfile"
 	"github.com/localcode/localcode/lpc/llsvm"
 	"github.com/localcode/localcode/lpc/model/spec"
 )
 
-// classification is the task of predicting labels.
-type classification[T kernel.Float] struct {
-	labels  []string  // of each class
-	classes []int     // of each row
-	weights []float64 // of each class
-	// logPriors has the logarithm of each class's total weight, less their mean.
-	logPriors []T
-}
-
-func newClassification[T kernel.Float](labels []string, rows int, opt spec.Options) (classification[T], error) {
+// newClassification returns the task of predicting labels.
+func newClassification[T kernel.Float](labels []string, rows int, opt spec.Options) (task[T], error) {
 	if len(labels) != rows {
-		return classification[T]{}, fmt.Errorf("%w: %d labels for %d rows", lpc.ErrShape, len(labels), rows)
+		return task[T]{}, fmt.Errorf("%w: %d labels for %d rows", lpc.ErrShape, len(labels), rows)
 	}
 	counts := map[string]int{}
 	for _, label := range labels {
 		counts[label]++
 	}
-	c := classification[T]{labels: slices.SortedFunc(maps.Keys(counts), compareLabels)}
-	if len(c.labels) < 2 {
-		return c, fmt.Errorf("%w: every row has the label %q, and a classifier needs two", lpc.ErrShape, c.labels[0])
+	t := task[T]{labels: slices.SortedFunc(maps.Keys(counts), compareLabels)}
+	t.outputs, t.noises = len(t.labels), [3]float64{0.2, 0.5, 1}
+	if len(t.labels) < 2 {
+		return t, fmt.Errorf("%w: every row has the label %q, and a classifier needs two", lpc.ErrShape, t.labels[0])
 	}
-	if err := checkLabels(c.labels, rows); err != nil {
-		return c, err
+	if err := checkLabels(t.labels, rows); err != nil {
+		return t, err
 	}
 	for _, label := range slices.Sorted(maps.Keys(opt.ClassWeights)) {
 		if counts[label] == 0 {
-			return c, fmt.Errorf("%w: there is a class weight for %q, but no row has that label", lpc.ErrSetting, label)
+			return t, fmt.Errorf("%w: there is a class weight for %q, but no row has that label", lpc.ErrSetting, label)
 		}
 	}
-	number := make(map[string]int, len(c.labels))
-	for class, label := range c.labels {
+	number := make(map[string]int, len(t.labels))
+	for class, label := range t.labels {
 		weight, given := opt.ClassWeights[label]
 		if !given {
 			weight = 1
 		}
 		if opt.Balanced {
-			weight *= float64(len(labels)) / float64(len(c.labels)) / float64(counts[label])
+			weight *= float64(len(labels)) / float64(len(t.labels)) / float64(counts[label])
 		}
-		number[label], c.weights = class, append(c.weights, weight)
-		c.logPriors = append(c.logPriors, T(math.Log(weight*float64(counts[label]))))
+		number[label], t.weights = class, append(t.weights, weight)
+		t.logPriors = append(t.logPriors, T(math.Log(weight*float64(counts[label]))))
 	}
-	kernel.Rescale(c.logPriors, c.logPriors, kernel.Sum(c.logPriors)/T(len(c.labels)), 1)
+	kernel.Rescale(t.logPriors, t.logPriors, kernel.Sum(t.logPriors)/T(len(t.labels)), 1)
 	for _, label := range labels {
-		c.classes = append(c.classes, number[label])
+		t.strata = append(t.strata, number[label])
 	}
-	return c, llsvm.Options{Classes: len(c.labels), ClassWeights: c.weights}.Check()
+	return t, llsvm.Options{Classes: len(t.labels), ClassWeights: t.weights}.Check()
 }
 
-func (c classification[T]) outputs() int  { return len(c.labels) }
-func (c classification[T]) strata() []int { return c.classes }
-
-func (classification[T]) noises() [3]float64 { return [3]float64{0.2, 0.5, 1} }
-
-func (c classification[T]) subset(rows []int) task[T] {
-	c.classes = pick(c.classes, rows)
-	return c
-}
-
-func (c classification[T]) loss(smoothing float64) descent.Loss[T] {
-	return descent.Softmax[T](c.classes, c.weights, smoothing)
-}
-
-// calibrate also reports on each class. The trial's calibration is only a
-// start, since the scores of a rare class have shifted in training on all the rows.
-func (c classification[T]) calibrate(ctx context.Context, o *outcome[T], r *spec.Report) (err error) {
-	r.Classes = make([]spec.ClassReport, len(c.labels))
-	sizes, own := make([]int, len(c.labels)), make([]float64, len(c.labels))
-	for _, class := range c.classes {
+// calibrateClasses calibrates the head, and reports on each class. The trial's calibration is
+// only a start, since the scores of a rare class have shifted in training on all the rows.
+func (t task[T]) calibrateClasses(ctx context.Context, o *outcome[T], r *spec.Report) (err error) {
+	r.Classes = make([]spec.ClassReport, len(t.labels))
+	sizes, own := make([]int, len(t.labels)), make([]float64, len(t.labels))
+	for _, class := range t.strata {
 		sizes[class]++
 	}
-	for i, class := range pick(c.classes, o.trial.rows) {
+	for i, class := range pick(t.strata, o.trial.rows) {
 		if sizes[class] > 1 { // the only row of a class tests nothing, since the trial never learnt that class
 			r.Classes[class].HeldOutRows++
 			r.Classes[class].Recall += 1 - o.trial.wrong[i]
 			own[class] += o.trial.probabilities[i]
 		}
 	}
-	for class, label := range c.labels {
+	for class, label := range t.labels {
 		held := float64(max(r.Classes[class].HeldOutRows, 1))
 		r.Classes[class].Label = label
 		r.Classes[class].Recall /= held
@@ -105,12 +83,12 @@ func (c classification[T]) calibrate(ctx context.Context, o *outcome[T], r *spec
 	}
 	intercepts := blas.Convert[T](blas.RowVector(o.trial.intercepts)).Data
 	if o.scores.Rows > 0 {
-		err := calibrate.MatchShares(ctx, intercepts, o.trial.temperature, o.scores, c.classes, c.weights, own)
+		err := calibrate.MatchShares(ctx, intercepts, o.trial.temperature, o.scores, t.strata, t.weights, own)
 		if err != nil {
 			return err
 		}
 	}
-	o.Labels = c.labels
+	o.Labels = t.labels
 	if o.Head, err = withIntercepts(o.Parts, intercepts); err == nil {
 		o.Head, err = o.Head.WithTemperature(o.trial.temperature)
 	}
@@ -133,34 +111,30 @@ func withIntercepts[T kernel.Float](p modelfile.Parts[T], intercepts []T) (*llsv
 	return llsvm.New(weights, anchors, classes)
 }
 
-func (c classification[T]) examples(rows blas.Matrix[T]) (llsvm.Examples[T], llsvm.Options) {
-	options := llsvm.Options{Classes: len(c.labels), ClassWeights: c.weights}
-	return llsvm.Examples[T]{Rows: rows, Labels: c.classes}, options
-}
-
-// evaluate gives as the loss the error rate plus the Brier score of the calibrated
+// evaluateClasses gives as the loss the error rate plus the Brier score of the calibrated
 // probabilities, which can tell settings apart on far fewer rows.
-func (c classification[T]) evaluate(scores blas.Matrix[T]) trial {
-	temperature, intercepts := calibrate.Platt(scores, c.classes, c.weights, c.logPriors)
-	t := trial{temperature: temperature, intercepts: blas.Convert[float64](blas.RowVector(intercepts)).Data}
+func (t task[T]) evaluateClasses(scores blas.Matrix[T]) trial {
+	temperature, intercepts := calibrate.Platt(scores, t.strata, t.weights, t.logPriors)
+	result := trial{temperature: temperature, intercepts: blas.Convert[float64](blas.RowVector(intercepts)).Data}
 	var total float64
-	for _, class := range c.classes {
-		total += c.weights[class]
+	for _, class := range t.strata {
+		total += t.weights[class]
 	}
-	for i, class := range c.classes {
-		p, share, wrong := scores.Row(i), c.weights[class]/total, 0.0
+	for i, class := range t.strata {
+		p, share, wrong := scores.Row(i), t.weights[class]/total, 0.0
 		kernel.Axpy(p, 1, intercepts)
 		if calibrate.Softmax(p, p, temperature) != class {
 			wrong = 1
 		}
-		t.wrong, t.probabilities = append(t.wrong, wrong), append(t.probabilities, float64(p[class]))
+		result.wrong = append(result.wrong, wrong)
+		result.probabilities = append(result.probabilities, float64(p[class]))
 		p[class]--
 		loss := share * (wrong + float64(kernel.Dot(p, p)))
-		t.reported += share * wrong
-		t.loss += loss
-		t.losses = append(t.losses, loss*float64(len(c.classes)))
+		result.reported += share * wrong
+		result.loss += loss
+		result.losses = append(result.losses, loss*float64(len(t.strata)))
 	}
-	return t
+	return result
 }
 
 // checkLabels refuses sorted, distinct labels that are unlikely to be classes.
@@ -176,14 +150,15 @@ func checkLabels(labels []string, rows int) error {
 		case v != math.Trunc(v):
 			fractions++
 		case v == previous:
-			return fmt.Errorf("%w: the labels %q and %q are one number; spell them alike, or rename one", lpc.ErrShape, labels[i-1], label)
+			return fmt.Errorf("%w: the labels %q and %q are one number; spell them alike, or rename one",
+				lpc.ErrShape, labels[i-1], label)
 		}
 		previous = v
 	}
 	const manyFractions, manyLabels = 20, 1000 // when nine rows in ten have a label of their own
 	if n := len(labels); 10*n > 9*rows && (fractions > manyFractions || n > manyLabels) {
-		return fmt.Errorf("%w: %d different labels in %d rows, such as %q, look like measurements or names of rows; check the label column, or predict numbers (Data.Targets)",
-			lpc.ErrShape, n, rows, labels[n/2])
+		return fmt.Errorf("%w: %d different labels in %d rows, such as %q, look like measurements or names of rows; "+
+			"check the label column, or predict numbers (Data.Targets)", lpc.ErrShape, n, rows, labels[n/2])
 	}
 	return nil
 }

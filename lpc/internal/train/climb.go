@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/parallel"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc/model/spec"
@@ -17,7 +18,7 @@ import (
 func trainByClimbing[T kernel.Float](
 	ctx context.Context, data features[T], t task[T], opt spec.Options,
 ) (o outcome[T], err error) {
-	v := &validation[T]{data, t, opt, sampledFolds(data.Rows, t.strata(), opt)}
+	v := &validation[T]{data, t, opt, sampledFolds(data.Rows, t.strata, opt)}
 	if o.trial, err = hillClimb(ctx, v, v); err != nil {
 		return o, err
 	}
@@ -38,10 +39,71 @@ func trainByClimbing[T kernel.Float](
 	}
 	o.Parts = l.parts
 	o.Stages = slices.Concat(data.tableStages, l.parts.Stages)
-	if t.outputs() <= maxScored {
+	if t.outputs <= maxScored {
 		o.scores, err = l.trainingScores(ctx)
 	}
 	return o, err
+}
+
+// foldLearner returns a learner on the rows that a fold trains on.
+func (v *validation[T]) foldLearner(ctx context.Context, f fold, s spec.Settings, workers int) (*learner[T], error) {
+	if v.options.Anchors == 0 {
+		// The number of anchors was chosen for all the rows, and goes with their square root.
+		s.Anchors = int(math.Ceil(float64(s.Anchors) * math.Sqrt(float64(len(f.train))/float64(v.data.Rows.Rows))))
+	}
+	data := spec.Data[T]{Rows: v.data.Rows.Select(f.train), Anchors: v.data.Anchors, Disposable: true}
+	l, err := newLearner(ctx, data, v.task.subset(f.train), v.optionsFor(s, workers), brief)
+	return l, renumber(err, f.train)
+}
+
+// defaultParams returns the σ, λ and β that the first fold gets under some settings.
+func (v *validation[T]) defaultParams(ctx context.Context, s spec.Settings) (scheme.Params, error) {
+	l, err := v.foldLearner(ctx, v.folds[0], s, v.options.Workers)
+	if err != nil {
+		return scheme.Params{}, err
+	}
+	return l.parts.Coder.Params(), nil
+}
+
+// try returns the trial of some settings, from a learner on each fold. If they lack a cost that
+// their solver needs, it tries ascending ones until they stop helping.
+func (v *validation[T]) try(ctx context.Context, s spec.Settings, workers int) (best trial, err error) {
+	learners := make([]*learner[T], len(v.folds))
+	err = parallel.For(ctx, len(v.folds), 1, workers, func(i, _ int) (err error) {
+		learners[i], err = v.foldLearner(ctx, v.folds[i], s, max(1, workers/len(v.folds)))
+		return err
+	})
+	if err != nil {
+		return trial{}, err
+	}
+	converged := slices.Repeat([]bool{true}, len(v.folds))
+	score := func(i int) (_ blas.Matrix[T], err error) {
+		if converged[i], err = learners[i].solve(ctx, s.Cost); err != nil {
+			return blas.Matrix[T]{}, err
+		}
+		return learners[i].testScores(v.data.Rows, v.folds[i].test), nil
+	}
+	if s.Cost != 0 || s.Solver == spec.Softmax {
+		return v.crossValidate(ctx, s, workers, score)
+	}
+	const fewRows, maxCost = 5000, 1e5
+	patience := 1
+	s.Cost = 4
+	if v.data.Rows.Rows < fewRows { // trials are noisier, and cheaper
+		patience, s.Cost = 2, 0.25
+	}
+	// Once the solver runs out of epochs, a higher cost could seem better just for the extra ones.
+	for failures := 0; !slices.Contains(converged, false) && failures < patience && s.Cost < maxCost; s.Cost *= 4 {
+		t, err := v.crossValidate(ctx, s, workers, score)
+		if err != nil {
+			return trial{}, err
+		}
+		failures++
+		if best.losses == nil || t.beats(best, 0.5) && t.loss < 0.99*best.loss {
+			best, failures = t, 0
+		}
+	}
+	return best, nil
 }
 
 // An objective is what hill climbing minimises. It is a validation, except in tests.

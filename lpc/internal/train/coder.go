@@ -32,16 +32,16 @@ func Encoder[T kernel.Float](
 	if opt.AnchorsPerClass == 0 {
 		opt.Anchors = cmp.Or(data.Anchors.Rows, opt.Anchors, defaultAnchors)
 	}
-	var byClass classification[T]
+	var byClass task[T]
 	if data.Anchors.Rows == 0 && (opt.AnchorsPerClass > 0 || opt.Scheme == scheme.COCC) {
 		if byClass, err = newClassification[T](data.Labels, data.Rows.Rows, opt); err != nil {
 			return parts, s, fmt.Errorf("anchors by class: %w", err)
 		}
 	}
-	if err := checkLimits(f.Data, opt.Settings, byClass.classes, 0); err != nil {
+	if err := checkLimits(f.Data, opt.Settings, byClass.strata, 0); err != nil {
 		return parts, s, err
 	}
-	parts, _, err = fitCoder(ctx, f.Data, byClass.classes, opt, kmeans.Options{})
+	parts, _, err = fitCoder(ctx, f.Data, byClass.strata, opt, kmeans.Options{})
 	parts.Schema, parts.Stages = f.Schema, slices.Concat(f.tableStages, parts.Stages)
 	return parts, opt.Settings, err
 }

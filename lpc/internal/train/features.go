@@ -49,7 +49,9 @@ func (f features[T]) distinctRows() blas.Matrix[T] {
 
 // newFeatures checks the data, completes its schema, and makes features of any table. Unless the
 // task is nil, it takes the season only of dates along which that repeats.
-func newFeatures[T kernel.Float](ctx context.Context, d spec.Data[T], t task[T], workers int) (f features[T], err error) {
+func newFeatures[T kernel.Float](
+	ctx context.Context, d spec.Data[T], t *task[T], workers int,
+) (f features[T], err error) {
 	s := d.Schema.Clone()
 	s.Dim, s.Label, s.Density = d.Rows.Cols-len(s.Offsets()), cmp.Or(d.LabelColumn, s.Label), nil
 	if d.Columns != nil {
@@ -74,7 +76,7 @@ func newFeatures[T kernel.Float](ctx context.Context, d spec.Data[T], t task[T],
 }
 
 // encodeTable replaces the rows and the anchors of a table by their features.
-func (f *features[T]) encodeTable(ctx context.Context, t task[T], workers int) (err error) {
+func (f *features[T]) encodeTable(ctx context.Context, t *task[T], workers int) (err error) {
 	checkAll := func(rows blas.Matrix[T]) error {
 		err := check.Shape(rows, f.Schema.Len())
 		for i := 0; i < rows.Rows && err == nil; i++ {

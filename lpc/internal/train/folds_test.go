@@ -11,7 +11,7 @@ import (
 
 func foldsOf(data spec.Data[float32]) []fold {
 	c := testkit.Must(newClassification[float32](data.Labels, data.Rows.Rows, spec.Options{}))
-	return sampledFolds(data.Rows, c.strata(), spec.Options{})
+	return sampledFolds(data.Rows, c.strata, spec.Options{})
 }
 
 func TestFoldsTrainOnOutliersAndRareClasses(t *testing.T) {

@@ -39,9 +39,9 @@ func grid[T kernel.Float](
 		pinned.Metric = spec.NoMetric
 	}
 	rows, dim, columns := data.Rows.Rows, data.Rows.Cols, data.distinctRows().Cols
-	scaling, middlingNoise := scalings(data.Rows, examples, pinned)[0], t.noises()[1]
+	scaling, middlingNoise := scalings(data.Rows, examples, pinned)[0], t.noises[1]
 	anchors := func(factor float64) int {
-		most := min(maxChosenAnchors, rows/4, maxHeadRows/t.outputs())
+		most := min(maxChosenAnchors, rows/4, maxHeadRows/t.outputs)
 		return max(min(int(factor*math.Sqrt(float64(rows))), most), pinned.Nearest, 2)
 	}
 	narrow := func(sparsity, anchorFactor, noise float64) spec.Settings {
@@ -77,7 +77,7 @@ func grid[T kernel.Float](
 	}
 
 	for i, g := range tabularGrid {
-		s := narrow(g.sparsity, g.anchors, t.noises()[i])
+		s := narrow(g.sparsity, g.anchors, t.noises[i])
 		if data.hasWords() {
 			s = narrow(g.wordSparsity, g.wordAnchors, min(*s.Noise, 0.5))
 		}

@@ -44,7 +44,7 @@ type halving[T kernel.Float] struct {
 func trainByHalving[T kernel.Float](
 	ctx context.Context, data features[T], t task[T], opt spec.Options,
 ) (o outcome[T], err error) {
-	h := &halving[T]{validation: validation[T]{data, t, opt, fullFolds(data.distinctRows(), t.strata(), opt.Seed)}}
+	h := &halving[T]{validation: validation[T]{data, t, opt, fullFolds(data.distinctRows(), t.strata, opt.Seed)}}
 	local, linear := grid(data, h.folds[0].train, t, opt.Settings)
 	h.total = len(local) + len(linear)
 	for _, r := range rungs[:len(rungs)-1] {
@@ -218,7 +218,7 @@ type fitted[T kernel.Float] interface {
 
 // assemble returns a model from its preprocessing, and what was learnt after that.
 func (h *halving[T]) assemble(ctx context.Context, stages []transform.Stage[T], f fitted[T]) (o outcome[T], err error) {
-	if h.task.outputs() <= maxScored {
+	if h.task.outputs <= maxScored {
 		if o.scores, err = f.Scores(ctx, descent.All(h.data.Rows.Rows), h.options.Workers); err != nil {
 			return o, err
 		}
@@ -229,6 +229,6 @@ func (h *halving[T]) assemble(ctx context.Context, stages []transform.Stage[T], 
 	if o.Coder, err = scheme.NewContext(ctx, scheme.LPCS, learnt.Anchors, params, h.options.Workers); err != nil {
 		return o, err
 	}
-	o.Head, err = llsvm.New(learnt.Head, learnt.Anchors.Rows, h.task.outputs())
+	o.Head, err = llsvm.New(learnt.Head, learnt.Anchors.Rows, h.task.outputs)
 	return o, err
 }

@@ -2,8 +2,6 @@ package train
 
 import (
 	"context"
-	"math"
-	"slices"
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
@@ -50,19 +48,21 @@ type learner[T kernel.Float] struct {
 func newLearner[T kernel.Float](
 	ctx context.Context, data spec.Data[T], t task[T], opt spec.Options, e effort,
 ) (*learner[T], error) {
-	if err := checkLimits(data, opt.Settings, t.strata(), t.outputs()); err != nil {
+	if err := checkLimits(data, opt.Settings, t.strata, t.outputs); err != nil {
 		return nil, err
 	}
 	const rowsPerAnchor, leastAnchors = 64, 256 // for the sample that k-means takes
 	most := rowsPerAnchor * min(max(opt.Anchors, opt.AnchorsPerClass, leastAnchors), lpc.MaxAnchors)
-	parts, rows, err := fitCoder(ctx, data, t.strata(), opt, kmeans.Options{Iterations: e.iterations, MaxRows: most})
+	parts, rows, err := fitCoder(ctx, data, t.strata, opt, kmeans.Options{Iterations: e.iterations, MaxRows: most})
 	if err != nil {
 		return nil, err
 	}
 	l := &learner[T]{parts: parts, solver: opt.Solver, effort: e}
-	l.examples, l.options = t.examples(rows)
-	l.options.Shared, l.options.Bias = orZero(opt.Shared), opt.Bias
-	l.options.Seed, l.options.Workers = opt.Seed, opt.Workers
+	l.examples = llsvm.Examples[T]{Rows: rows, Labels: t.strata, Targets: t.targets} // any targets take precedence
+	l.options = llsvm.Options{
+		Classes: t.outputs, ClassWeights: t.weights, Quantile: t.quantile,
+		Shared: orZero(opt.Shared), Bias: opt.Bias, Seed: opt.Seed, Workers: opt.Workers,
+	}
 	if orZero(opt.Refine) {
 		l.options.Progress = progress(opt, "refining anchors")
 		if err := l.refine(ctx, llsvm.Refinement{Epochs: e.epochs(rows.Rows), Noise: orZero(opt.Noise)}); err != nil {
@@ -145,65 +145,4 @@ func (l *learner[T]) testScores(rows blas.Matrix[T], chosen []int) blas.Matrix[T
 		}
 	}
 	return scores
-}
-
-// foldLearner returns a learner on the rows that a fold trains on.
-func (v *validation[T]) foldLearner(ctx context.Context, f fold, s spec.Settings, workers int) (*learner[T], error) {
-	if v.options.Anchors == 0 {
-		// The number of anchors was chosen for all the rows, and goes with their square root.
-		s.Anchors = int(math.Ceil(float64(s.Anchors) * math.Sqrt(float64(len(f.train))/float64(v.data.Rows.Rows))))
-	}
-	data := spec.Data[T]{Rows: v.data.Rows.Select(f.train), Anchors: v.data.Anchors, Disposable: true}
-	l, err := newLearner(ctx, data, v.task.subset(f.train), v.optionsFor(s, workers), brief)
-	return l, renumber(err, f.train)
-}
-
-// defaultParams returns the σ, λ and β that the first fold gets under some settings.
-func (v *validation[T]) defaultParams(ctx context.Context, s spec.Settings) (scheme.Params, error) {
-	l, err := v.foldLearner(ctx, v.folds[0], s, v.options.Workers)
-	if err != nil {
-		return scheme.Params{}, err
-	}
-	return l.parts.Coder.Params(), nil
-}
-
-// try returns the trial of some settings, from a learner on each fold. If they lack a cost that
-// their solver needs, it tries ascending ones until they stop helping.
-func (v *validation[T]) try(ctx context.Context, s spec.Settings, workers int) (best trial, err error) {
-	learners := make([]*learner[T], len(v.folds))
-	err = parallel.For(ctx, len(v.folds), 1, workers, func(i, _ int) (err error) {
-		learners[i], err = v.foldLearner(ctx, v.folds[i], s, max(1, workers/len(v.folds)))
-		return err
-	})
-	if err != nil {
-		return trial{}, err
-	}
-	converged := slices.Repeat([]bool{true}, len(v.folds))
-	score := func(i int) (_ blas.Matrix[T], err error) {
-		if converged[i], err = learners[i].solve(ctx, s.Cost); err != nil {
-			return blas.Matrix[T]{}, err
-		}
-		return learners[i].testScores(v.data.Rows, v.folds[i].test), nil
-	}
-	if s.Cost != 0 || s.Solver == spec.Softmax {
-		return v.crossValidate(ctx, s, workers, score)
-	}
-	const fewRows, maxCost = 5000, 1e5
-	patience := 1
-	s.Cost = 4
-	if v.data.Rows.Rows < fewRows { // trials are noisier, and cheaper
-		patience, s.Cost = 2, 0.25
-	}
-	// Once the solver runs out of epochs, a higher cost could seem better just for the extra ones.
-	for failures := 0; !slices.Contains(converged, false) && failures < patience && s.Cost < maxCost; s.Cost *= 4 {
-		t, err := v.crossValidate(ctx, s, workers, score)
-		if err != nil {
-			return trial{}, err
-		}
-		failures++
-		if best.losses == nil || t.beats(best, 0.5) && t.loss < 0.99*best.loss {
-			best, failures = t, 0
-		}
-	}
-	return best, nil
 }

@@ -39,8 +39,9 @@ func scalings[T kernel.Float](rows blas.Matrix[T], examples []int, pinned spec.S
 }
 
 // fitStages returns the stages that the settings ask for: a scaling, and then any projection.
-func fitStages[T kernel.Float](ctx context.Context, rows blas.Matrix[T], opt spec.Options) ([]transform.Stage[T], error) {
-	var stages []transform.Stage[T]
+func fitStages[T kernel.Float](
+	ctx context.Context, rows blas.Matrix[T], opt spec.Options,
+) (stages []transform.Stage[T], err error) {
 	if fit, ok := map[spec.Preprocessing]func(blas.Matrix[T]) []transform.Stage[T]{
 		spec.Center: transform.Center[T], spec.Standardize: transform.Standardize[T], spec.L2: transform.L2[T],
 		spec.Whiten: transform.Standardize[T], spec.Robust: transform.Robust[T], spec.CenterL2: transform.CenterL2[T],

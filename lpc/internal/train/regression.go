@@ -2,7 +2,6 @@ package train
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -11,46 +10,36 @@ import (
 	"github.com/localcode/localcode/internal/check"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
-	"github.com/localcode/localcode/lpc/internal/descent"
-	"github.com/localcode/localcode/lpc/internal/modelfile"
-	"github.com/localcode/localcode/lpc/llsvm"
-	"github.com/localcode/localcode/lpc/model/spec"
 )
 
-// regression is the task of predicting the mean of the targets, or a quantile of them.
-type regression[T kernel.Float] struct {
-	quantile float64 // 0 for the mean
-	units    modelfile.Units
-	scaled   []float64 // the targets as scores, which the head learns
-	deciles  []int     // which tenth of the targets each lies in
-}
-
-func newRegression[T kernel.Float](targets []float64, rows int, quantile float64) (r regression[T], err error) {
+// newRegression returns the task of predicting the mean of the targets, or a quantile of them.
+func newRegression[T kernel.Float](targets []float64, rows int, quantile float64) (t task[T], err error) {
 	if err := check.Targets(targets, rows); err != nil {
-		return r, err
+		return t, err
 	}
 	if rows < 2 {
-		return r, fmt.Errorf("%w: regression needs at least two rows", lpc.ErrShape)
+		return t, fmt.Errorf("%w: regression needs at least two rows", lpc.ErrShape)
 	}
+	t.outputs, t.noises = 1, [3]float64{0.07, 0.2, 0.5}
 	sorted := slices.Sorted(slices.Values(targets))
-	r.quantile, r.units.Least, r.units.Most = quantile, sorted[0], sorted[rows-1]
+	t.quantile, t.units.Least, t.units.Most = quantile, sorted[0], sorted[rows-1]
 	if quantile == 0 {
 		err = checkOutliers(targets, sorted[rows/2])
-		r.units.Offset, r.units.Scale = meanAndDeviation(sorted)
+		t.units.Offset, t.units.Scale = meanAndDeviation(sorted)
 	} else {
-		r.units.Offset = sorted[int(quantile*float64(rows))]
-		r.units.Scale = robustDeviation(sorted, r.units.Offset)
+		t.units.Offset = sorted[int(quantile*float64(rows))]
+		t.units.Scale = robustDeviation(sorted, t.units.Offset)
 	}
 	for _, y := range targets {
 		rank, _ := slices.BinarySearch(sorted, y)
-		r.deciles, r.scaled = append(r.deciles, int(10*int64(rank)/int64(rows))), append(r.scaled, r.score(y))
+		t.strata, t.targets = append(t.strata, int(10*int64(rank)/int64(rows))), append(t.targets, t.score(y))
 	}
-	return r, err
+	return t, err
 }
 
 // score returns the score for a value, kept within what the solvers take.
-func (r regression[T]) score(value float64) float64 {
-	return min(max((value-r.units.Offset)/cmp.Or(r.units.Scale, 1), -check.MaxMagnitude), check.MaxMagnitude)
+func (t task[T]) score(value float64) float64 {
+	return min(max((value-t.units.Offset)/cmp.Or(t.units.Scale, 1), -check.MaxMagnitude), check.MaxMagnitude)
 }
 
 // meanAndDeviation sums differences from the median, so that no offset costs accuracy.
@@ -107,68 +96,49 @@ func checkOutliers(targets []float64, median float64) error {
 	return nil
 }
 
-func (regression[T]) outputs() int    { return 1 }
-func (r regression[T]) strata() []int { return r.deciles }
-
-func (regression[T]) noises() [3]float64 { return [3]float64{0.07, 0.2, 0.5} }
-
-func (r regression[T]) subset(rows []int) task[T] {
-	r.scaled, r.deciles = pick(r.scaled, rows), pick(r.deciles, rows)
-	return r
-}
-
-func (r regression[T]) loss(float64) descent.Loss[T] {
-	return descent.NewRegression[T](r.scaled, r.quantile)
-}
-
-func (r regression[T]) examples(rows blas.Matrix[T]) (llsvm.Examples[T], llsvm.Options) {
-	return llsvm.Examples[T]{Rows: rows, Targets: r.scaled}, llsvm.Options{Classes: 1, Quantile: r.quantile}
-}
-
-// evaluate gives as the loss the squared residual. For a quantile it gives the pinball loss between
+// evaluateValues gives as the loss the squared residual. For a quantile it gives the pinball loss between
 // the asinh of each side, which the same quantile minimises, but no outlier swamps.
-func (r regression[T]) evaluate(scores blas.Matrix[T]) (t trial) {
-	pinball := func(residual float64) float64 { return max(-r.quantile*residual, (1-r.quantile)*residual) }
-	least, most, rows := r.score(r.units.Least), r.score(r.units.Most), float64(len(r.scaled))
-	for i, y := range r.scaled {
+func (t task[T]) evaluateValues(scores blas.Matrix[T]) (result trial) {
+	pinball := func(residual float64) float64 { return max(-t.quantile*residual, (1-t.quantile)*residual) }
+	least, most, rows := t.score(t.units.Least), t.score(t.units.Most), float64(len(t.targets))
+	for i, y := range t.targets {
 		score := min(max(float64(scores.Data[i]), least), most)
 		loss := (score - y) * (score - y)
-		if r.quantile != 0 {
+		if t.quantile != 0 {
 			loss = pinball(math.Asinh(score) - math.Asinh(y))
-			t.reported += cmp.Or(r.units.Scale, 1) * pinball(score-y) / rows
+			result.reported += cmp.Or(t.units.Scale, 1) * pinball(score-y) / rows
 		}
-		t.loss, t.losses = t.loss+loss/rows, append(t.losses, loss)
-		t.residuals = append(t.residuals, y-float64(scores.Data[i]))
+		result.loss, result.losses = result.loss+loss/rows, append(result.losses, loss)
+		result.residuals = append(result.residuals, y-float64(scores.Data[i]))
 	}
-	if r.quantile == 0 {
-		t.reported = r.units.Scale * math.Sqrt(t.loss)
+	if t.quantile == 0 {
+		result.reported = t.units.Scale * math.Sqrt(result.loss)
 	}
-	return t
+	return result
 }
 
-// calibrate fits the intercept. It keeps a local model within the targets' range, and a linear
+// calibrateValues fits the intercept. It keeps a local model within the targets' range, and a linear
 // one from being negative if no target is.
-func (r regression[T]) calibrate(_ context.Context, o *outcome[T], _ *spec.Report) error {
+func (t task[T]) calibrateValues(o *outcome[T]) {
 	if o.IsLinear() {
 		least := math.Inf(-1)
-		if r.units.Least >= 0 {
+		if t.units.Least >= 0 {
 			least = 0
 		}
-		r.units.Least, r.units.Most = least, math.Inf(1)
+		t.units.Least, t.units.Most = least, math.Inf(1)
 	}
-	intercept := r.meanIntercept
-	if r.quantile != 0 {
-		intercept = r.quantileIntercept
+	intercept := t.meanIntercept
+	if t.quantile != 0 {
+		intercept = t.quantileIntercept
 	}
-	r.units.Offset += r.units.Scale * intercept(o)
-	o.Regresses, o.Units = true, r.units
-	return nil
+	t.units.Offset += t.units.Scale * intercept(o)
+	o.Regresses, o.Units = true, t.units
 }
 
 // meanIntercept returns what must be added to the scores of all the rows, for their values to have
 // the targets' total. Stochastic steps leave a little error there, and the limits add more.
-func (r regression[T]) meanIntercept(o *outcome[T]) float64 {
-	least, most, total := r.score(r.units.Least), r.score(r.units.Most), kernel.Sum(r.scaled)
+func (t task[T]) meanIntercept(o *outcome[T]) float64 {
+	least, most, total := t.score(t.units.Least), t.score(t.units.Most), kernel.Sum(t.targets)
 	low, high := -10.0, 10.0
 	for high-low > 1e-9 {
 		middle, sum := (low+high)/2, 0.0
@@ -186,13 +156,13 @@ func (r regression[T]) meanIntercept(o *outcome[T]) float64 {
 
 // quantileIntercept returns the quantile of the residuals. Those of the training rows are too
 // small where a model overfits, so the held-out ones count if they lie farther out.
-func (r regression[T]) quantileIntercept(o *outcome[T]) float64 {
-	residuals := make([]float64, len(r.scaled))
-	for i, y := range r.scaled {
+func (t task[T]) quantileIntercept(o *outcome[T]) float64 {
+	residuals := make([]float64, len(t.targets))
+	for i, y := range t.targets {
 		residuals[i] = y - float64(o.scores.Data[i])
 	}
-	fitted, held := quantileOf(residuals, r.quantile), quantileOf(o.trial.residuals, r.quantile)
-	if (held-fitted)*(r.quantile-0.5) > 0 {
+	fitted, held := quantileOf(residuals, t.quantile), quantileOf(o.trial.residuals, t.quantile)
+	if (held-fitted)*(t.quantile-0.5) > 0 {
 		return held
 	}
 	return fitted

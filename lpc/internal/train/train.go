@@ -23,47 +23,10 @@ import (
 	"github.com/localcode/localcode/internal/parallel"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
-	"github.com/localcode/localcode/lpc/internal/descent"
 	"github.com/localcode/localcode/lpc/internal/modelfile"
-	"github.com/localcode/localcode/lpc/llsvm"
 	"github.com/localcode/localcode/lpc/model/spec"
-	"github.com/localcode/localcode/lpc/scheme"
 	"github.com/localcode/localcode/lpc/transform"
 )
-
-// A task is what a model learns to predict from each of some rows. It is all that
-// training knows of the labels or the targets.
-type task[T kernel.Float] interface {
-	// outputs returns the number of scores that the head gives a row.
-	outputs() int
-	// strata returns a stratum for each row, counting from 0. Every fold gets its share of each.
-	strata() []int
-	// subset returns the task for some of the rows.
-	subset(rows []int) task[T]
-	// loss returns what descent minimises, with the given smoothing of any labels.
-	loss(smoothing float64) descent.Loss[T]
-	// noises returns a low, a middling and a high level of noise to train with.
-	noises() [3]float64
-	// examples returns the rows as the solvers of package llsvm take them.
-	examples(rows blas.Matrix[T]) (llsvm.Examples[T], llsvm.Options)
-	// evaluate returns how good the scores of the rows are. It may overwrite them.
-	evaluate(scores blas.Matrix[T]) trial
-	// calibrate turns the scores of a finished model into probabilities or values, and completes its report.
-	calibrate(ctx context.Context, o *outcome[T], r *spec.Report) error
-}
-
-func newTask[T kernel.Float](data spec.Data[T], opt spec.Options) (task[T], error) {
-	byClass := opt.Balanced || len(opt.ClassWeights) > 0 || opt.AnchorsPerClass > 0 || opt.Scheme == scheme.COCC
-	switch {
-	case data.Targets == nil && opt.Quantile != 0:
-		return nil, fmt.Errorf("%w: a quantile is for regression, and these are classes", lpc.ErrSetting)
-	case data.Targets == nil:
-		return newClassification[T](data.Labels, data.Rows.Rows, opt)
-	case data.Labels != nil || byClass:
-		return nil, fmt.Errorf("%w: regression has no classes, and so no labels, class weights or anchors by class", lpc.ErrSetting)
-	}
-	return newRegression[T](data.Targets, data.Rows.Rows, opt.Quantile)
-}
 
 // An outcome is a model trained on all the rows, and the trial that chose its settings.
 type outcome[T kernel.Float] struct {
@@ -87,11 +50,11 @@ func Predictor[T kernel.Float](
 	if err != nil {
 		return parts, r, err
 	}
-	f, err := newFeatures(ctx, data, t, opt.Workers)
+	f, err := newFeatures(ctx, data, &t, opt.Workers)
 	if err != nil {
 		return parts, r, err
 	}
-	if err := checkLimits(f.Data, opt.Settings, t.strata(), t.outputs()); err != nil {
+	if err := checkLimits(f.Data, opt.Settings, t.strata, t.outputs); err != nil {
 		return parts, r, err
 	}
 	opt.Workers = parallel.Workers(opt.Workers)
@@ -108,7 +71,9 @@ func Predictor[T kernel.Float](
 	}
 	r.Settings, r.Converged = o.trial.settings, o.converged
 	r.HeldOutRows, r.HeldOutError = len(o.trial.rows), o.trial.reported
-	if err := t.calibrate(ctx, &o, &r); err != nil {
+	if t.targets != nil {
+		t.calibrateValues(&o)
+	} else if err := t.calibrateClasses(ctx, &o, &r); err != nil {
 		return parts, r, err
 	}
 	if o.needsClamp(len(f.tableStages)) {
@@ -151,15 +116,6 @@ func renumber(err error, chosen []int) error {
 		e.Row = chosen[e.Row]
 	}
 	return err
-}
-
-// pick returns some elements of a slice.
-func pick[E int | float64](all []E, rows []int) []E {
-	some := make([]E, len(rows))
-	for i, row := range rows {
-		some[i] = all[row]
-	}
-	return some
 }
 
 // orZero returns what p points to, or zero.

@@ -75,7 +75,7 @@ func (v *validation[T]) crossValidate(
 	if err != nil {
 		return trial{}, err
 	}
-	rows, outputs := v.heldOut(), v.task.outputs()
+	rows, outputs := v.heldOut(), v.task.outputs
 	scores := blas.Matrix[T]{Rows: len(rows), Cols: outputs, Stride: outputs, Data: slices.Concat(byFold...)}
 	t := v.task.subset(rows).evaluate(scores)
 	t.settings, t.rows = s, rows
