@@ -77,9 +77,15 @@ func accountOf[T kernel.Float](t *testing.T, file []byte, cells [][]string) acco
 	return all
 }
 
+// built has the files of the current version, which several tests share.
+var built = map[string][]byte{}
+
 func (r recipe) read(t *testing.T) (file []byte, want account) {
 	if strings.HasPrefix(r.name, "v3") { // no release has written it, so there is no file to keep yet
-		file = r.build(t, r)
+		if built[r.name] == nil {
+			built[r.name] = r.build(t, r)
+		}
+		file = built[r.name]
 		return file, accountOf[float64](t, file, r.source().cells)
 	}
 	path := filepath.Join("testdata", r.name)

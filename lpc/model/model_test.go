@@ -18,8 +18,10 @@ import (
 	"github.com/localcode/localcode/testkit/modeltest"
 )
 
+// mustTrain uses one worker unless told otherwise. More would only spin while other tests have the cores.
 func mustTrain[T kernel.Float](t *testing.T, data Data[T], opt Options) (*Model[T], Report) {
 	t.Helper()
+	opt.Workers = max(opt.Workers, 1)
 	m, report, err := Train(t.Context(), data, opt)
 	testkit.NoError(t, err)
 	return m, report

@@ -28,6 +28,7 @@ func sessions(rows int, spread float64) Data[float64] {
 }
 
 func TestFloat32IsRefusedWhereItWouldDamageTheRows(t *testing.T) {
+	modeltest.Long(t)
 	for _, spread := range []float64{100, 1e5, 3e7} {
 		data := sessions(1000, spread)
 		m, _ := mustTrain(t, modeltest.Slice(data, 0, 400), Options{})
@@ -38,8 +39,9 @@ func TestFloat32IsRefusedWhereItWouldDamageTheRows(t *testing.T) {
 			t.Errorf("spread %g: error %.3f in float64", spread, rate)
 		}
 	}
+}
 
-	// An offset is harmless until float32 cannot resolve the rows.
+func TestOffsetIsHarmlessUntilFloat32CannotResolveTheRows(t *testing.T) {
 	for offset, want := range map[float64]error{0: nil, 1000: nil, 1e9: lpc.ErrRange} {
 		data := modeltest.Blobs[float64](90, "a", "b", "c")
 		for i := range data.Rows.Rows {

@@ -168,11 +168,12 @@ func (f *countdown) Err() error {
 // number of checks in a whole call.
 func CancelEverywhere(t *testing.T, call func(context.Context) error) (checks int64) {
 	t.Helper()
-	const points, unwinding = 12, 12 // each worker and each caller may ask again
+	const unwinding = 12 // each worker and each caller may ask again
+	points := testkit.Size[int64](12, 6)
 	goroutines, whole := runtime.NumGoroutine(), &countdown{Context: t.Context(), after: 1 << 62}
 	testkit.NoError(t, call(whole))
 	checks = whole.asked.Load()
-	for i := range int64(points) {
+	for i := range points {
 		// The points crowd towards the start, where the stages are short.
 		f := &countdown{Context: t.Context(), after: checks * i * i / (points * points)}
 		if err := call(f); !errors.Is(err, context.Canceled) {
@@ -221,4 +222,13 @@ func Shop(rng *rand.Rand) string {
 		price = "NA"
 	}
 	return fmt.Sprintf("r%x,%s,%s,%s,%v", rng.Uint64(), drink, price, day.Format(time.DateOnly), drink == "café" || price == "NA" || day.Weekday() == time.Sunday)
+}
+
+// Long marks a statistical test that uses no more concurrency than the short tests do. It is
+// skipped under -short, and otherwise runs beside the other long ones.
+func Long(t *testing.T) {
+	if testing.Short() {
+		t.Skip("a long statistical test")
+	}
+	t.Parallel()
 }

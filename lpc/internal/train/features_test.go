@@ -19,6 +19,7 @@ import (
 )
 
 func TestEachKindOfColumnIsLearnt(t *testing.T) {
+	modeltest.Long(t)
 	for name, c := range map[string]struct {
 		line     func(*rand.Rand) string
 		header   string
@@ -59,6 +60,7 @@ func TestEachKindOfColumnIsLearnt(t *testing.T) {
 
 // Whitening must not magnify the direction in which two indicators of gaps always agreed.
 func TestUnseenCellsGetMiddlingValues(t *testing.T) {
+	modeltest.Long(t)
 	data, table := modeltest.ReadTable[float32](t, "c,u,v,y", 600, column.Schema{}, func(rng *rand.Rand) string {
 		c, cells := rng.IntN(3), fmt.Sprintf("%.2f,%.2f", rng.Float64(), rng.Float64())
 		if rng.IntN(10) == 0 {
@@ -92,6 +94,7 @@ func TestBadSchemas(t *testing.T) {
 }
 
 func TestSeasonIsLearnt(t *testing.T) {
+	modeltest.Long(t)
 	season := func(at time.Time) float64 { return 20 + 10*math.Sin(2*math.Pi*float64(at.YearDay()-100)/365) }
 	at := time.Date(2018, 12, 31, 0, 0, 0, 0, time.UTC)
 	nextDay := func(rng *rand.Rand) string {
@@ -116,6 +119,7 @@ func TestSeasonIsLearnt(t *testing.T) {
 
 // With a season, the model would replay the level of a year before.
 func TestShiftIsNotTakenForASeason(t *testing.T) {
+	modeltest.Long(t)
 	day := -1
 	line := func(rng *rand.Rand) string {
 		day++
@@ -133,6 +137,7 @@ func TestShiftIsNotTakenForASeason(t *testing.T) {
 }
 
 func TestOfficeHoursInThreeZones(t *testing.T) {
+	modeltest.Long(t)
 	t.Run("float32", testOfficeHours[float32])
 	t.Run("float64", testOfficeHours[float64])
 }

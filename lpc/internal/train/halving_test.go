@@ -20,6 +20,7 @@ import (
 )
 
 func TestMetricIgnoresNoiseColumns(t *testing.T) {
+	modeltest.Long(t)
 	data, test := modeltest.WithLabels(1, 1200, 24, modeltest.Chequered), modeltest.WithLabels(2, 1000, 24, modeltest.Chequered)
 	learnt, report := mustTrain(t, data, model.Options{})
 	plain, _ := mustTrain(t, data, model.Options{Settings: model.Settings{Metric: model.NoMetric}})
@@ -33,11 +34,12 @@ func TestMetricIgnoresNoiseColumns(t *testing.T) {
 
 // The report's settings, or another number of workers, give the same model.
 func TestHalvingIsRepeatable(t *testing.T) {
+	modeltest.Long(t)
 	for name, data := range map[string]model.Data[float32]{
 		"classes": modeltest.WithLabels(1, 300, 5, modeltest.Chequered), "many columns": modeltest.WithLabels(1, 150, 70, modeltest.Chequered), "numbers": modeltest.WithTargets[float32](1, 300, modeltest.Wave),
 	} {
 		m, report := mustTrain(t, data, model.Options{Seed: 3, Workers: 1})
-		for _, opt := range testkit.Thin(2, []model.Options{{Workers: 2}, {Workers: 7}, {Settings: report.Settings}}) {
+		for _, opt := range []model.Options{{Workers: 2}, {Workers: 7}, {Settings: report.Settings}} {
 			opt.Seed = 3
 			if again, _ := mustTrain(t, data, opt); !slices.Equal(modeltest.Saved(again), modeltest.Saved(m)) {
 				t.Errorf("%s: %d workers and the settings %q changed the model", name, opt.Workers, opt.Settings)
@@ -46,8 +48,45 @@ func TestHalvingIsRepeatable(t *testing.T) {
 	}
 }
 
+// Each case is the least that still shares some kind of work among goroutines.
+func TestWorkersChangeNothing(t *testing.T) {
+	narrow, wide := modeltest.WithLabels(1, 60, 3, modeltest.Chequered), modeltest.WithLabels(1, 40, 100, modeltest.Chequered)
+	oneCandidate := model.Settings{Metric: model.Curves, MetricWidth: 2, Noise: new(0.5), Sparsity: new(1.0)}.Or(tinyCoder)
+	for name, c := range map[string]struct {
+		data     model.Data[float32]
+		settings model.Settings
+	}{
+		"candidates, folds and shards": {modeltest.WithTargets[float32](1, 60, modeltest.Wave), tinyCoder},
+		"feature selection":            {wide, oneCandidate},
+		"linear models":                {narrow, model.Settings{Anchors: 1, CodeAnchors: 4}},
+		"hill climbing":                {narrow, model.Settings{Refine: new(false), Cost: 1}},
+	} {
+		one, _ := mustTrain(t, c.data, model.Options{Settings: c.settings, Workers: 1})
+		five, _ := mustTrain(t, c.data, model.Options{Settings: c.settings, Workers: 5})
+		if !slices.Equal(modeltest.Saved(one), modeltest.Saved(five)) {
+			t.Errorf("%s: the workers changed the model", name)
+		}
+	}
+}
+
+// tinyCoder makes every step of descent cheap.
+var tinyCoder = model.Settings{Anchors: 3, Nearest: 2}
+
 func TestCancelHalving(t *testing.T) {
-	for _, data := range []model.Data[float32]{modeltest.WithLabels(1, 30, 70, modeltest.Chequered), modeltest.WithTargets[float32](1, 40, modeltest.Wave)} {
+	for _, s := range []model.Settings{model.Settings{Metric: model.LinearMetric}.Or(tinyCoder), {Anchors: 1, CodeAnchors: 4}} {
+		modeltest.CancelEverywhere(t, func(ctx context.Context) error {
+			_, _, err := model.Train(ctx, modeltest.HalfSpaces(40), model.Options{Settings: s, Workers: 2})
+			return err
+		})
+	}
+}
+
+// It counts goroutines, so it cannot run beside other tests.
+func TestCancelDefaultTraining(t *testing.T) {
+	if testing.Short() {
+		t.Skip("TestCancelHalving is the short form")
+	}
+	for _, data := range []model.Data[float32]{modeltest.WithLabels(1, 30, 70, modeltest.Chequered), modeltest.WithTargets[float32](1, 40, modeltest.Wave), modeltest.HalfSpaces(40)} {
 		modeltest.CancelEverywhere(t, func(ctx context.Context) error {
 			_, _, err := model.Train(ctx, data, model.Options{Workers: 2})
 			return err
@@ -67,6 +106,7 @@ func remote(common int, at float32) func(int, []float32) string {
 }
 
 func TestRareClass(t *testing.T) {
+	modeltest.Long(t)
 	var missed, alarms float64 // over a few draws, since four rows on a side may lie anywhere
 	for seed := range uint64(4) {
 		common := modeltest.Size(8000, 1000)
@@ -84,6 +124,7 @@ func TestRareClass(t *testing.T) {
 
 // Curves are the only metric for a table with words, so they must manage by themselves.
 func TestCurvesKeepRemoteRowsApart(t *testing.T) {
+	modeltest.Long(t)
 	for seed := range uint64(modeltest.Size(2, 1)) {
 		common := modeltest.Size(9000, 1000)
 		m, _ := mustTrain(t, modeltest.WithLabels(1+seed, common+8, 5, remote(common, 9)), model.Options{Settings: model.Settings{Metric: model.Curves}})
@@ -94,6 +135,7 @@ func TestCurvesKeepRemoteRowsApart(t *testing.T) {
 }
 
 func TestProbabilitiesOfARareClass(t *testing.T) {
+	modeltest.Long(t)
 	rng := testkit.Rand(5)
 	sometimes := func(_ int, x []float32) string { // about once in 200 rows
 		return fmt.Sprint(rng.Float64() < 1/(1+math.Exp(7-float64(x[0]*x[1])-math.Abs(float64(x[2])))))
@@ -121,6 +163,7 @@ func TestReportNamesAnUntestedClass(t *testing.T) {
 }
 
 func TestBalancedWeightsRankARareClass(t *testing.T) {
+	modeltest.Long(t)
 	shifted := func(rare int) func(int, []float32) string {
 		return func(i int, x []float32) string {
 			if i < rare {
@@ -144,6 +187,7 @@ func TestBalancedWeightsRankARareClass(t *testing.T) {
 }
 
 func TestManyClasses(t *testing.T) {
+	modeltest.Long(t)
 	classes := modeltest.Size(260, 30)
 	centres := testkit.Normal[float32](testkit.Rand(9), classes, 16)
 	around := func(i int, x []float32) string {
@@ -156,6 +200,7 @@ func TestManyClasses(t *testing.T) {
 }
 
 func TestLinearModelWinsWhereItIsRight(t *testing.T) {
+	modeltest.Long(t)
 	halves := func(_ int, x []float32) string { return fmt.Sprint(kernel.Sum(x) > 0) }
 	m, report := mustTrain(t, modeltest.WithLabels(1, 1000, 100, halves), model.Options{})
 	if rate := modeltest.ErrorRate(t, m, modeltest.WithLabels(2, 2000, 100, halves)); report.Anchors != 1 || rate > 0.08 {
@@ -199,6 +244,7 @@ func TestWideRowsAreNotCopied(t *testing.T) {
 
 // The columns that get curves must be chosen without the rows that judge them.
 func TestPureNoiseLooksLikeNoise(t *testing.T) {
+	modeltest.Long(t)
 	data := modeltest.WithLabels(1, 100, 1500, func(i int, _ []float32) string { return fmt.Sprint(i % 2) })
 	if _, report := mustTrain(t, data, model.Options{Settings: model.Settings{Metric: model.Curves, Noise: new(1.0), Sparsity: new(1.0), Anchors: 5}}); report.HeldOutError < 0.3 {
 		t.Errorf("got %v", report)
@@ -206,6 +252,7 @@ func TestPureNoiseLooksLikeNoise(t *testing.T) {
 }
 
 func TestOutlierWithoutPreprocessing(t *testing.T) {
+	modeltest.Long(t)
 	data := modeltest.Blobs[float32](200, "a", "b", "c")
 	for i := range data.Rows.Rows {
 		kernel.Rescale(data.Rows.Row(i), data.Rows.Row(i), 0, 0.01)
@@ -217,6 +264,7 @@ func TestOutlierWithoutPreprocessing(t *testing.T) {
 }
 
 func TestOddTables(t *testing.T) {
+	modeltest.Long(t)
 	for name, rows := range map[string]blas.Matrix[float32]{
 		"two rows":       testkit.Matrix[float32](1, 0, 1),
 		"all alike":      blas.NewMatrix[float32](40, 3),

@@ -15,6 +15,7 @@ import (
 )
 
 func TestL2IgnoresTheLengthOfARow(t *testing.T) {
+	modeltest.Long(t)
 	testkit.Both(t, testL2IgnoresTheLengthOfARow[float32], testL2IgnoresTheLengthOfARow[float64])
 }
 
@@ -45,6 +46,7 @@ func testL2IgnoresTheLengthOfARow[T kernel.Float](t *testing.T) {
 }
 
 func TestOutliers(t *testing.T) {
+	modeltest.Long(t)
 	rows, labels, err := testkit.Digits(t.Context())
 	testkit.NoError(t, err)
 	all := model.Data[float32]{Rows: rows, Labels: labels}

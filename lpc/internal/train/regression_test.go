@@ -44,6 +44,7 @@ var everyTrainer = map[string]model.Settings{
 var fixedCodes = model.Settings{Preprocessing: model.Standardize, Anchors: 20, Nearest: 6, Refine: new(false), Shared: new(1.0)}
 
 func TestRareClaimsGiveTheirMean(t *testing.T) {
+	modeltest.Long(t)
 	// A claim of 2000 has the chance 0.005a. They fall evenly, so that the test needs no room for luck.
 	var due float64
 	data := measured(1, 10000, 1, func(_ *rand.Rand, i int, x []float32) float64 {
@@ -59,6 +60,7 @@ func TestRareClaimsGiveTheirMean(t *testing.T) {
 }
 
 func TestCountsKeepTheirTotal(t *testing.T) {
+	modeltest.Long(t)
 	poisson := func(rng *rand.Rand, _ int, x []float32) (count float64) {
 		for at := rng.ExpFloat64(); at < 0.06*math.Exp(float64(x[0])-0.5); at += rng.ExpFloat64() {
 			count++
@@ -89,6 +91,7 @@ func TestCountsKeepTheirTotal(t *testing.T) {
 }
 
 func TestOutlyingTargets(t *testing.T) {
+	modeltest.Long(t)
 	for _, c := range []struct {
 		value float64
 		rows  int
@@ -108,6 +111,7 @@ func TestOutlyingTargets(t *testing.T) {
 }
 
 func TestTargetsThatAreNearlyAllAlike(t *testing.T) {
+	modeltest.Long(t)
 	data := modeltest.WithTargets[float32](1, 300, func([]float64) float64 { return 5 })
 	data.Targets[7], data.Targets[70] = 17.5, 4005
 	m, _ := mustTrain(t, data, model.Options{})
@@ -120,6 +124,7 @@ func TestTargetsThatAreNearlyAllAlike(t *testing.T) {
 }
 
 func TestRareEffectIsNoOutlier(t *testing.T) {
+	modeltest.Long(t)
 	for _, steepness := range []float64{10, 1e9} {
 		rare := func(x []float64) float64 { return x[0] + 1000*max(0, min(1, steepness*(x[3]-1.7))) }
 		m, _ := mustTrain(t, modeltest.WithTargets[float32](1, 800, rare), model.Options{})
@@ -130,6 +135,7 @@ func TestRareEffectIsNoOutlier(t *testing.T) {
 }
 
 func TestMedianOfHeavyTails(t *testing.T) {
+	modeltest.Long(t)
 	data, rng := modeltest.WithTargets[float32](1, 1500, modeltest.Wave), testkit.Rand(3)
 	for i := range data.Targets {
 		data.Targets[i] += 0.1 * math.Tan(math.Pi*(rng.Float64()-0.5)) // Cauchy
@@ -141,6 +147,7 @@ func TestMedianOfHeavyTails(t *testing.T) {
 }
 
 func TestQuantiles(t *testing.T) {
+	modeltest.Long(t)
 	// The noise is four times as wide on one side, so no shift of the mean would do.
 	widening := func(rng *rand.Rand, _ int, x []float32) float64 {
 		return float64(x[0]) + (1+0.6*math.Tanh(2*float64(x[1])))*rng.NormFloat64()
@@ -191,6 +198,7 @@ func coverage(t *testing.T, m *model.Model[float32], data model.Data[float32]) (
 }
 
 func TestLocalModelsAreFlatBeyondTheData(t *testing.T) {
+	modeltest.Long(t)
 	data := measured(1, 1000, 2, func(rng *rand.Rand, _ int, x []float32) float64 {
 		x[0], x[1] = 100*rng.Float32(), 100*rng.Float32()
 		return float64(x[0]) + 10*math.Sin(float64(x[1])/10)
@@ -221,6 +229,7 @@ func TestLocalModelsAreFlatBeyondTheData(t *testing.T) {
 }
 
 func TestLinearModelGoesOnButKeepsItsSign(t *testing.T) {
+	modeltest.Long(t)
 	for offset, want := range map[float64][]float64{0: {-120, 120}, 20: {0, 140}} {
 		m, _ := mustTrain(t, modeltest.WithTargets[float32](1, 300, func(x []float64) float64 { return offset + 3*x[3] }), model.Options{})
 		testkit.Close(t, "values", valuesOf(t, m, model.Data[float32]{Rows: testkit.Matrix[float32](4, 0, 0, 0, -40, 0, 0, 0, 40)}), want, 0.1)
@@ -228,6 +237,7 @@ func TestLinearModelGoesOnButKeepsItsSign(t *testing.T) {
 }
 
 func TestRowsInARepeatingOrder(t *testing.T) {
+	modeltest.Long(t)
 	cycle := func(rng *rand.Rand, i int, x []float32) float64 {
 		x[0] = float32(i%3) + rng.Float32()
 		return math.Sin(25 * float64(x[0]))
@@ -239,6 +249,7 @@ func TestRowsInARepeatingOrder(t *testing.T) {
 }
 
 func TestFlagsOfMostlyOnes(t *testing.T) {
+	modeltest.Long(t)
 	for _, common := range []float32{0, 1} {
 		flagged := func(rng *rand.Rand, _ int, x []float32) float64 {
 			y := 3*math.Sin(2*float64(x[0])) + 2*math.Abs(float64(x[1]))
@@ -256,7 +267,10 @@ func TestFlagsOfMostlyOnes(t *testing.T) {
 	}
 }
 
-func TestRegression(t *testing.T) { testkit.Both(t, testRegression[float32], testRegression[float64]) }
+func TestRegression(t *testing.T) {
+	modeltest.Long(t)
+	testkit.Both(t, testRegression[float32], testRegression[float64])
+}
 
 func testRegression[T kernel.Float](t *testing.T) {
 	// Neither the unit nor an offset that float32 cannot resolve may matter.
@@ -271,6 +285,7 @@ func testRegression[T kernel.Float](t *testing.T) {
 }
 
 func TestRegressionWithEachSolver(t *testing.T) {
+	modeltest.Long(t)
 	for _, s := range []model.Settings{
 		model.Paper(), {Metric: model.NoMetric}, {Metric: model.LinearMetric}, {Scheme: scheme.LLC}, {Solver: model.Pegasos}, {Solver: model.Softmax, Lambda: new(0.05)},
 	} {

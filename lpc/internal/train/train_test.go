@@ -19,14 +19,17 @@ import (
 	"github.com/localcode/localcode/testkit/modeltest"
 )
 
+// mustTrain uses one worker unless told otherwise. More would only spin while other tests have the cores.
 func mustTrain[T kernel.Float](t *testing.T, data model.Data[T], opt model.Options) (*model.Model[T], model.Report) {
 	t.Helper()
+	opt.Workers = max(opt.Workers, 1)
 	m, report, err := model.Train(t.Context(), data, opt)
 	testkit.NoError(t, err)
 	return m, report
 }
 
 func TestDegenerateData(t *testing.T) {
+	modeltest.Long(t)
 	testkit.Both(t, testDegenerateData[float32], testDegenerateData[float64])
 }
 
@@ -50,6 +53,7 @@ func testDegenerateData[T kernel.Float](t *testing.T) {
 }
 
 func TestDigits(t *testing.T) {
+	modeltest.Long(t)
 	rows, labels, err := testkit.Digits(t.Context())
 	testkit.NoError(t, err)
 	all := model.Data[float32]{Rows: rows, Labels: labels}
@@ -82,6 +86,7 @@ func TestEveryScheme(t *testing.T) {
 }
 
 func TestDefaultsSuitTheData(t *testing.T) {
+	modeltest.Long(t)
 	rng := testkit.Rand(2)
 	label := func(yes bool) string { return fmt.Sprint(yes) }
 
@@ -146,6 +151,7 @@ func headWeights(t *testing.T, m *model.Model[float32]) []float32 {
 }
 
 func TestReportRepeatsTheModel(t *testing.T) {
+	modeltest.Long(t)
 	data := modeltest.Blobs[float32](40, "a", "b", "c")
 	data.Labels[7] = "c"
 	progress := map[string]bool{}
@@ -272,10 +278,4 @@ func TestCancelFitting(t *testing.T) {
 			modeltest.CancelEverywhere(t, func(ctx context.Context) error { _, err := model.Fit(ctx, d, opt); return err })
 		})
 	}
-	t.Run("training", func(t *testing.T) {
-		modeltest.CancelEverywhere(t, func(ctx context.Context) error {
-			_, _, err := model.Train(ctx, modeltest.HalfSpaces(40), model.Options{Workers: 2})
-			return err
-		})
-	})
 }
