@@ -45,7 +45,7 @@ func TestFeaturesOfDates(t *testing.T) {
 	eve := featuresOf(t, m, strings.Replace(line, "1972-01-01 00:00", "1971-12-31 23:59", 1))
 	testkit.Close(t, "season on New Year's Eve", eve[3:5], want[3:5], 1e-4)
 
-	x, d := make([]float64, 5), readByThePage(t, modeltest.Saved(m))
+	x, d := make([]float64, 5), readAsDocumented(t, modeltest.Saved(m))
 	testkit.NoError(t, m.Parse(x, strings.Split(line, ",")))
 	testkit.Close(t, "by the page", d.preprocess(x), want, 1e-9)
 	if !slices.Equal(d.notations, m.Schema().Notations) || x[3] != 9*3600 || x[4] != -5*3600 {

@@ -141,12 +141,12 @@ func TestFixturesOpen(t *testing.T) {
 // checkResave loads and saves a file, and returns the result. Nothing is lost or made up
 // on the way in, if the same fields come out. Only the settings may gain.
 func checkResave(t *testing.T, file []byte) []byte {
-	before, again := readByThePage(t, file), resave[float32]
+	before, again := readAsDocumented(t, file), resave[float32]
 	if before.bits == 64 {
 		again = resave[float64]
 	}
 	current := again(file)
-	after := readByThePage(t, current)
+	after := readAsDocumented(t, current)
 	before.settings = before.settings.Or(after.settings)
 	if diff := cmp.Diff(before, after, cmp.Exporter(func(reflect.Type) bool { return true })); diff != "" {
 		t.Errorf("loading and saving changed the fields (-before +after):\n%s", diff)
@@ -162,12 +162,12 @@ func resave[T kernel.Float](file []byte) []byte {
 }
 
 // The page alone must be enough to get a model's scores from its codes.
-func TestFixturesFollowThePage(t *testing.T) {
+func TestFixturesFollowTheDocs(t *testing.T) {
 	var schemes []scheme.Name
 	var kinds []Preprocessing
 	for _, f := range fixtures {
 		file, want := f.read(t)
-		d := readByThePage(t, file)
+		d := readAsDocumented(t, file)
 		schemes, kinds = append(schemes, scheme.Name(d.scheme)), append(kinds, d.settings.Preprocessing)
 		m := testkit.Must(Load[float64](bytes.NewReader(file)))
 		p := m.Coder().Params()

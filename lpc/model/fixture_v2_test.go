@@ -125,10 +125,10 @@ func TestRecipesOpen(t *testing.T) {
 	}
 }
 
-func TestRecipesFollowThePage(t *testing.T) {
+func TestRecipesFollowTheDocs(t *testing.T) {
 	for _, r := range recipes {
 		file, want := r.read(t)
-		d := readByThePage(t, file)
+		d := readAsDocumented(t, file)
 		for _, a := range want.Rows {
 			var x []float64
 			for _, text := range a.Parsed {
@@ -193,7 +193,7 @@ func TestRecipesCoverTheFormat(t *testing.T) {
 	c := census{}
 	for _, r := range recipes {
 		file, _ := r.read(t)
-		d := readByThePage(t, file)
+		d := readAsDocumented(t, file)
 		parts, _, _, err := modelfile.Read[float64](t.Context(), bytes.NewReader(file), 0)
 		testkit.NoError(t, err)
 		c.fields("page", reflect.ValueOf(d))
@@ -221,7 +221,7 @@ func TestRecipesCoverTheFormat(t *testing.T) {
 	}
 
 	page := string(testkit.Must(os.ReadFile("../../docs/model-file.md")))
-	onThePage := func(name string) {
+	inTheDocs := func(name string) {
 		if !strings.Contains(page, "`"+name+"`") {
 			t.Errorf("the page does not mention %s", name)
 		}
@@ -233,11 +233,11 @@ func TestRecipesCoverTheFormat(t *testing.T) {
 	} {
 		for _, value := range values {
 			c.want(what, value)
-			onThePage(value)
+			inTheDocs(value)
 		}
 	}
 	for field := range reflect.TypeFor[Settings]().Fields() {
-		onThePage(field.Name)
+		inTheDocs(field.Name)
 		for value := range strings.FieldsSeq(field.Tag.Get("oneof")) {
 			c.want(field.Tag.Get("name"), value)
 		}

@@ -94,6 +94,7 @@ func TestLoadBudget(t *testing.T) {
 }
 
 func TestManyAnchorsAreLegal(t *testing.T) {
+	modeltest.Long(t)
 	const m, dim = 100000, 128
 	anchors := testkit.Normal[float32](testkit.Rand(1), m, dim)
 	graph := testkit.Must(lpc.NewGraph(m, nil, dim)) // linking them is slow, and not at issue

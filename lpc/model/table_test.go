@@ -70,13 +70,13 @@ func TestOnlySomeModelsTakeGaps(t *testing.T) {
 	}
 }
 
-func TestTableFollowsThePage(t *testing.T) {
+func TestTableFollowsTheDocs(t *testing.T) {
 	data, _ := modeltest.ReadTable[float64](t, modeltest.ShopHeader, 200, column.Schema{}, func(rng *rand.Rand) string {
 		return strings.NewReplacer("water", "", "-01,", "-01 10:30,").Replace(modeltest.Shop(rng))
 	})
 	for _, s := range []Settings{{Metric: Curves}, modeltest.Quick()} {
 		m, _ := mustTrain(t, data, Options{Settings: s})
-		d, z := readByThePage(t, modeltest.Saved(m)), make([]float64, m.Anchors().Cols)
+		d, z := readAsDocumented(t, modeltest.Saved(m)), make([]float64, m.Anchors().Cols)
 		if want := m.Schema(); !cmp.Equal(d.types, want.Types) || !d.missing || d.labelAt != 5 || d.density[0][0] != 0 {
 			t.Errorf("the page reads %+v", d)
 		}

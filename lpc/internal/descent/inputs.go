@@ -32,6 +32,9 @@ type Inputs[T kernel.Float] struct {
 	points int // in all the levels
 }
 
+// sampleRows is enough rows for a statistic of the columns.
+const sampleRows = 4096
+
 // If a normalized row lies beyond outlierDistance, every value is clipped at ±clipAt.
 const outlierDistance, clipAt = 1e6, 30
 
@@ -40,7 +43,7 @@ const outlierDistance, clipAt = 1e6, 30
 func Plain[T kernel.Float](rows blas.Matrix[T]) *Inputs[T] {
 	in := &Inputs[T]{Dim: rows.Cols, values: rows, origin: dense.Middle(rows), factor: 1}
 	var sqNorms []float64
-	for _, i := range sample.Indices(rows.Rows, 4096) {
+	for _, i := range sample.Indices(rows.Rows, sampleRows) {
 		sqNorms = append(sqNorms, kernel.SqDist64(rows.Row(i), in.origin))
 	}
 	slices.Sort(sqNorms)
@@ -166,7 +169,7 @@ func newCurve[T kernel.Float](rows blas.Matrix[T], column, segments int) curve {
 	for i := range all {
 		all[i] = float64(rows.Data[i*rows.Stride+column])
 	}
-	low, high, sorted := slices.Min(all), slices.Max(all), sample.Of(all, 8192)
+	low, high, sorted := slices.Min(all), slices.Max(all), sample.Of(all, 2*sampleRows)
 	slices.Sort(sorted)
 	last := len(sorted) - 1
 	sorted[0], sorted[last] = low, high
@@ -184,7 +187,7 @@ func newCurve[T kernel.Float](rows blas.Matrix[T], column, segments int) curve {
 		n := len(c.knots) - 1
 		spread = cmp.Or(c.knots[n-n/10]-c.knots[n/10], 1)
 	}
-	spread *= 0.8
+	spread *= 0.8 // about two deviations, if the column is normal
 	squash := func(v float64) float64 { return min(max(math.Asinh((v-sorted[last/2])/spread), -4), 4) }
 	var mean, variance float64
 	for _, v := range sorted {

@@ -96,7 +96,8 @@ func NewRegression[T kernel.Float](targets []float64, quantile float64) Regressi
 	if quantile == 0 {
 		return Regression[T]{Targets: targets, Width: 1, Least: math.Inf(-1), Most: math.Inf(1)}
 	}
-	return Regression[T]{Targets: targets, Width: 0.002, Least: -2 * quantile, Most: 2 * (1 - quantile)}
+	const corner = 0.002 // its width, in deviations of the targets
+	return Regression[T]{Targets: targets, Width: corner, Least: -2 * quantile, Most: 2 * (1 - quantile)}
 }
 
 // Outputs implements [Loss].

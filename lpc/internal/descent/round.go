@@ -23,7 +23,7 @@ func (r *Run[T]) Advance(ctx context.Context, visits, workers int) error {
 func (r *Run[T]) Anneal(ctx context.Context, visits, workers int, progress func(done, total int)) error {
 	err := r.repeat(ctx, visits, workers, func(n, rounds int) (float64, bool) {
 		progress(n, rounds)
-		// The graph follows the anchors at first, and then stays for the head to settle on.
+		// The graph follows the anchors at first, and then stays while the head converges.
 		return 1 - (float64(n)+0.5)/float64(rounds), 5*(n+1) < 2*rounds
 	})
 	copy(r.average.all, r.weights.all)
@@ -146,7 +146,7 @@ func (r *Run[T]) linearRate() float64 {
 	if r.nearIdentity() {
 		return nearIdentityRate
 	}
-	return linearRate * min(1, 32/float64(r.inputs.values.Cols))
+	return linearRate * min(1, Wide/float64(r.inputs.values.Cols))
 }
 
 // fineness is 1 for a coarse level. Fewer rows bear on each vector of a finer one, so it

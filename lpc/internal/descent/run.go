@@ -194,7 +194,8 @@ func (r *Run[T]) initAnchors(ctx context.Context) (blas.Matrix[T], error) {
 		}
 		return anchors, nil
 	}
-	sample, e := blas.NewMatrix[T](min(len(r.order), 16*r.config.Anchors), r.stride), r.newEmbedder()
+	const rowsPerAnchor = 16
+	sample, e := blas.NewMatrix[T](min(len(r.order), rowsPerAnchor*r.config.Anchors), r.stride), r.newEmbedder()
 	for lo := 0; lo < sample.Rows; lo += r.batch {
 		copy(sample.Data[lo*r.stride:], e.embed(r.weights, r.order[lo:min(lo+r.batch, sample.Rows)]).Data)
 	}

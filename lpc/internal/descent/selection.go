@@ -23,7 +23,7 @@ func SelectFeatures[T kernel.Float](
 	if rows.Cols <= n {
 		return columns, nil
 	}
-	examples = sample.Of(examples, 4096)
+	examples = sample.Of(examples, sampleRows)
 	gradients, mean := blas.NewMatrix[T](len(examples), loss.Outputs()), make([]T, loss.Outputs())
 	for i, example := range examples {
 		loss.Gradient(gradients.Row(i), example)

@@ -172,7 +172,7 @@ func (s *shard[T]) step(scale float64) {
 			T(scale*rate), T(1-scale*rate*decay), meanRate, squareRate)
 		lo = hi
 	}
-	rate := headRate * min(1, math.Sqrt(64/float64(s.stride)))
+	rate := headRate * min(1, math.Sqrt(2*Wide/float64(s.stride))) // the steps of many coordinates add up in a score
 	move(s.local.linear.Rows, s.linearRate(), metricDecay)
 	for _, l := range s.inputs.levels {
 		move(l.points, l.rate(), metricDecay*l.fineness())

@@ -73,7 +73,8 @@ func trainByHalving[T kernel.Float](
 		} else if err != nil {
 			return o, err
 		}
-		if finish == nil || !best.beats(l.best, standardErrors) && l.best.loss < 1.5*best.loss+1e-3 {
+		near := l.best.loss < 1.5*best.loss+1e-3 // however noisy the difference is
+		if finish == nil || !best.beats(l.best, standardErrors) && near {
 			best, finish, standardErrors = l.best, l.finish, 0
 		}
 	}

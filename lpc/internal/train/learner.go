@@ -19,7 +19,7 @@ import (
 // An effort says how long training goes on.
 type effort struct {
 	iterations int     // of k-means
-	tolerance  float64 // of the spec.Dual solver
+	tolerance  float64 // of the Dual solver
 	// The stochastic methods make this many passes over the rows, but visit no
 	// fewer and no more rows than these.
 	passes, leastVisits, mostVisits int

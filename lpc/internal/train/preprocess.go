@@ -17,8 +17,8 @@ import (
 	"github.com/localcode/localcode/lpc/transform"
 )
 
-// A sample for a statistic of the columns has at most this many rows, and fewer if they are wide.
-const sampleRows = 4096
+// A sample for the columns' ranges, or for a projection, has about this many rows and values at most.
+const sampleRows, rangeValues, projectionValues = 4096, 1 << 21, 1 << 22
 
 // scalings returns the kinds of preprocessing to compare. Where trials cannot
 // tell them apart the earlier wins, so the likeliest comes first. Columns that
@@ -27,7 +27,7 @@ func scalings[T kernel.Float](rows blas.Matrix[T], examples []int, pinned spec.S
 	if pinned.Preprocessing != "" {
 		return []spec.Preprocessing{pinned.Preprocessing}
 	}
-	some := sample.Of(examples, min(sampleRows, 16+(1<<21)/rows.Cols))
+	some := sample.Of(examples, min(sampleRows, 16+rangeValues/rows.Cols))
 	some = withoutOutliers(transform.Center(rows.Select(some)), rows, some)
 	low, spans := transform.Extremes(rows.Select(some))
 	kernel.Axpy(spans, -1, low)
@@ -56,7 +56,7 @@ func fitStages[T kernel.Float](
 		return nil, check.Setting("the number of components", components, "at most %d", lpc.MaxWidth)
 	}
 	rng := rand.New(rand.NewPCG(opt.Seed, 2))
-	chosen := rng.Perm(rows.Rows)[:min(rows.Rows, max(min(sampleRows, (1<<22)/rows.Cols), 4*components))]
+	chosen := rng.Perm(rows.Rows)[:min(rows.Rows, max(min(sampleRows, projectionValues/rows.Cols), 4*components))]
 	chosen = withoutOutliers(stages, rows, chosen)
 	some, err := applyStages(ctx, stages, rows.Select(chosen), true, opt.Workers)
 	if err != nil {

@@ -139,7 +139,7 @@ func (t task[T]) calibrateValues(o *outcome[T]) {
 // the targets' total. Stochastic steps leave a little error there, and the limits add more.
 func (t task[T]) meanIntercept(o *outcome[T]) float64 {
 	least, most, total := t.score(t.units.Least), t.score(t.units.Most), kernel.Sum(t.targets)
-	low, high := -10.0, 10.0
+	low, high := -10.0, 10.0 // for bisection, in deviations of the targets
 	for high-low > 1e-9 {
 		middle, sum := (low+high)/2, 0.0
 		for _, score := range o.scores.Data {
@@ -168,6 +168,7 @@ func (t task[T]) quantileIntercept(o *outcome[T]) float64 {
 	return fitted
 }
 
+// quantileOf leaves the values in their order.
 func quantileOf(values []float64, quantile float64) float64 {
 	return slices.Sorted(slices.Values(values))[int(quantile*float64(len(values)))]
 }

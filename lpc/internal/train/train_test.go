@@ -70,6 +70,7 @@ func TestDigits(t *testing.T) {
 }
 
 func TestEveryScheme(t *testing.T) {
+	modeltest.Long(t)
 	rows, labels, err := testkit.Digits(t.Context())
 	testkit.NoError(t, err)
 	all := model.Data[float32]{Rows: rows, Labels: labels}
@@ -126,6 +127,7 @@ func TestDefaultsSuitTheData(t *testing.T) {
 }
 
 func TestProbabilitiesAreCalibrated(t *testing.T) {
+	modeltest.Long(t)
 	rng := testkit.Rand(3)
 	data, truth := model.Data[float64]{Rows: testkit.Normal[float64](rng, 3000, 2)}, make([]float64, 3000)
 	for i := range truth {

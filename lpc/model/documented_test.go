@@ -55,30 +55,30 @@ type documentedCoder struct {
 	edges       []lpc.Edge
 }
 
-type pageReader struct {
+type documentedReader struct {
 	*bytes.Buffer
 	t    *testing.T
 	bits int
 }
 
-func number[N uint32 | uint64 | float32 | float64](r pageReader) (n N) {
+func number[N uint32 | uint64 | float32 | float64](r documentedReader) (n N) {
 	testkit.NoError(r.t, binary.Read(r, binary.LittleEndian, &n))
 	return n
 }
 
-func (r pageReader) int() int       { return int(number[uint32](r)) }
-func (r pageReader) flag() bool     { return r.int() == 1 }
-func (r pageReader) float() float64 { return number[float64](r) }
-func (r pageReader) string() string { return string(r.Next(r.int())) }
+func (r documentedReader) int() int       { return int(number[uint32](r)) }
+func (r documentedReader) flag() bool     { return r.int() == 1 }
+func (r documentedReader) float() float64 { return number[float64](r) }
+func (r documentedReader) string() string { return string(r.Next(r.int())) }
 
-func (r pageReader) value() float64 {
+func (r documentedReader) value() float64 {
 	if r.bits == 32 {
 		return float64(number[float32](r))
 	}
 	return r.float()
 }
 
-func (r pageReader) matrix() [][]float64 {
+func (r documentedReader) matrix() [][]float64 {
 	rows, cols := r.int(), r.int()
 	return repeatedly(rows, func() []float64 { return repeatedly(cols, r.value) })
 }
@@ -90,8 +90,8 @@ func repeatedly[E any](n int, read func() E) (items []E) {
 	return items
 }
 
-func readByThePage(t *testing.T, file []byte) (d documented) {
-	r := pageReader{Buffer: bytes.NewBuffer(file), t: t}
+func readAsDocumented(t *testing.T, file []byte) (d documented) {
+	r := documentedReader{Buffer: bytes.NewBuffer(file), t: t}
 	signature, version := r.Next(8), r.int()
 	r.bits = r.int()
 	n := number[uint64](r)
@@ -144,7 +144,7 @@ func readByThePage(t *testing.T, file []byte) (d documented) {
 	return d
 }
 
-func (r pageReader) coder() (d documentedCoder) {
+func (r documentedReader) coder() (d documentedCoder) {
 	d.scheme, d.anchors, d.nearest, d.fullDegrees = r.string(), r.matrix(), r.int(), r.flag()
 	for i := range d.parameters {
 		if r.flag() {
@@ -158,7 +158,7 @@ func (r pageReader) coder() (d documentedCoder) {
 	return d
 }
 
-func (d *documented) readVersion1(r pageReader) {
+func (d *documented) readVersion1(r documentedReader) {
 	switch d.settings.Preprocessing = Preprocessing(r.string()); d.settings.Preprocessing {
 	case "none":
 	case "center-l2":
@@ -253,11 +253,11 @@ func (s documentedStage) apply(x []float64) []float64 {
 	return x
 }
 
-func TestNewFileFollowsThePage(t *testing.T) {
+func TestNewFileFollowsTheDocs(t *testing.T) {
 	data := modeltest.Blobs[float64](60, "a", "b", "c")
 	data.Rows.Row(5)[1], data.Rows.Row(9)[2] = -1e30, 1e30
 	m, report := mustTrain(t, data, Options{Settings: modeltest.Quick()})
-	d := readByThePage(t, modeltest.Saved(m))
+	d := readAsDocumented(t, modeltest.Saved(m))
 	if d.stages[0].kind != "fence" || d.settings.String() != report.Settings.String() {
 		t.Errorf("the page reads %+v", d)
 	}
