@@ -30,11 +30,12 @@ func main() {
 			p.special()
 		}
 	}
-	if pkg == "kernel" {
+	if pkg == "special" {
 		prefetch()
 	}
 	name := filepath.Join(os.Args[1], "neon_arm64")
-	if err := errors.Join(os.WriteFile(name+".s", assembly.Bytes(), 0o644), os.WriteFile(name+".go", stubs.Bytes(), 0o644)); err != nil {
+	err := errors.Join(os.WriteFile(name+".s", assembly.Bytes(), 0o644), os.WriteFile(name+".go", stubs.Bytes(), 0o644))
+	if err != nil {
 		log.Fatal(err)
 	}
 }
@@ -69,7 +70,7 @@ func (p precision) special() {
 	p.gatherFirstLane()
 	p.eliminateLanes()
 	p.restoreLanes()
-	p.crowdedLanes()
+	p.nearTieLanes()
 	p.leastLanes()
 	p.absSumLanes()
 	p.scaleLanes()
@@ -82,4 +83,6 @@ func (p precision) special() {
 	p.solveRow()
 	p.locate()
 	p.sqNorm()
+	p.addBetween()
+	p.spreadBetween()
 }

@@ -18,7 +18,7 @@ import (
 	"github.com/dmitryikh/leaves"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/internal/fp"
 	"github.com/localcode/localcode/lpc/dataset"
 	"github.com/localcode/localcode/lpc/model"
 )
@@ -30,8 +30,8 @@ var boostScript string
 const timedRows = 500
 
 // predictRow sets Predict against leaves, a row at a time. Both sides train with their defaults.
-func predictRow(name, file, labelColumn string, goal target) row {
-	return contestRow("`Predict` of one row, "+name, goal, func(l *lab) (contest, error) {
+func predictRow(name, file, labelColumn string) row {
+	return contestRow("`Predict` of one row, "+name, asSpeed, func(l *lab) (contest, error) {
 		t, err := dataset.Read[float32](context.Background(), filepath.Join(l.data.folder, file), dataset.Options{LabelColumn: labelColumn})
 		if err != nil {
 			return contest{}, err
@@ -113,7 +113,7 @@ func (f forest) side(rows blas.Matrix[float64]) (side, error) {
 			if err := trees.Predict(rows.Row(i), 0, scores[len(scores)-trees.NOutputGroups():]); err != nil {
 				return err
 			}
-			classes[i] = float64(kernel.ArgMax(scores))
+			classes[i] = float64(fp.ArgMax(scores))
 		}
 		return nil
 	}

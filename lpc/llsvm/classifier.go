@@ -115,6 +115,9 @@ func (c *Classifier[T]) Score(dst *Scores[T], rows blas.Matrix[T], codes *lpc.Co
 	return nil
 }
 
+// Best returns the class with the greatest score, and the first among equals. No score may be NaN.
+func Best[T kernel.Float](scores []T) (class int) { return fp.ArgMax(scores) }
+
 // Calibrate returns the temperature at which the softmax of the scores makes
 // the labels most likely. The scores must be finite, with a row for each
 // label, and come from rows that the classifier was not trained on.
@@ -143,7 +146,7 @@ func (c *Classifier[T]) WithTemperature(t float64) (*Classifier[T], error) {
 }
 
 // Probabilities sets dst, which may be scores, to the softmax of one row's
-// scores over the temperature. [kernel.ArgMax] gives the same class for both.
+// scores over the temperature. [Best] gives the same class for both.
 func (c *Classifier[T]) Probabilities(dst, scores []T) {
 	best := calibrate.Softmax(dst, scores, c.temperature)
 	for class := range best {

@@ -45,7 +45,7 @@ func scoresOf[T kernel.Float](c *Classifier[T], coder lpc.Coder[T], rows blas.Ma
 func errorRate[T kernel.Float](c *Classifier[T], coder lpc.Coder[T], ex Examples[T]) (rate float64) {
 	scores := scoresOf(c, coder, ex.Rows)
 	for i, label := range ex.Labels {
-		if kernel.ArgMax(scores.Row(i)) != label {
+		if Best(scores.Row(i)) != label {
 			rate += 1 / float64(len(ex.Labels))
 		}
 	}
@@ -277,7 +277,7 @@ func TestCalibrate(t *testing.T) {
 			labels[i]++
 		}
 	}
-	scores.Row(0)[(labels[0]+1)%4] = 1e9 // one wild row
+	scores.Row(0)[(labels[0]+1)%4] = 1e9 // one outlier
 	testkit.Close(t, "temperature", []float64{Calibrate(scores, labels, nil)}, []float64{0.4}, 0.03)
 
 	// Four flawless predictions earn a confidence of 5/6.
@@ -296,7 +296,7 @@ func testMostProbableIsBest[T kernel.Float](t *testing.T) {
 		for _, scores := range [][]T{{0, 1e-30, 0}, {1, 1, 1}, {-3e38, 3e38, 0}, {1, 1, 1 + T(2*fp.Roundoff[T]())}} {
 			p := make([]T, 3)
 			c.Probabilities(p, scores)
-			if testkit.Close(t, "sum", []T{p[0] + p[1] + p[2]}, []T{1}, 1e-6); kernel.ArgMax(p) != kernel.ArgMax(scores) {
+			if testkit.Close(t, "sum", []T{p[0] + p[1] + p[2]}, []T{1}, 1e-6); Best(p) != Best(scores) {
 				t.Errorf("scores %v have probabilities %v", scores, p)
 			}
 		}

@@ -207,8 +207,8 @@ func (s documentedStage) apply(x []float64) []float64 {
 	case "fence":
 		given := slices.Clone(x)
 		for _, rule := range s.values {
-			if j, limit, tame := int(rule[0]), rule[1], rule[2]; limit < tame && given[j] < limit || limit >= tame && given[j] >= limit {
-				x[j] = tame
+			if j, limit, replacement := int(rule[0]), rule[1], rule[2]; limit < replacement && given[j] < limit || limit >= replacement && given[j] >= limit {
+				x[j] = replacement
 			}
 		}
 	case "l2", "center-l2":

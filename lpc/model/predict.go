@@ -10,6 +10,7 @@ import (
 	"github.com/localcode/localcode/internal/parallel"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/lpc/llsvm"
 )
 
 // The errors from asking a model for what it was not trained to predict.
@@ -72,7 +73,7 @@ func (m *Model[T]) scoreRow(dst, x []T) (best int, err error) {
 		return 0, err
 	}
 	copy(dst, scores)
-	return kernel.ArgMax(scores), nil
+	return llsvm.Best(scores), nil
 }
 
 // PredictBatch sets labels[i] to the label of row i, working on the calling
@@ -136,7 +137,7 @@ func (m *Model[T]) predictRange(ctx context.Context, dst results[T], rows blas.M
 				dst.values[lo+i] = m.parts.Value(float64(scores.Row(i)[0]))
 				continue
 			}
-			dst.labels[lo+i] = m.parts.Labels[kernel.ArgMax(scores.Row(i))]
+			dst.labels[lo+i] = m.parts.Labels[llsvm.Best(scores.Row(i))]
 			if dst.probabilities.Cols != 0 {
 				m.parts.Head.Probabilities(dst.probabilities.Row(lo+i), scores.Row(i))
 			}

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/fp"
 	"github.com/localcode/localcode/internal/simd"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/knn"
@@ -97,7 +98,7 @@ func (c *llc) assembleDirect(a blas.Matrix[float64], x, d []float64, scale float
 func exactLLC[T kernel.Float](c *llc, anchors blas.Matrix[T], sigma float64) *engine.Coder[T] {
 	m, all := anchors.Rows, engine.Sequence(anchors.Rows)
 	return &engine.Coder[T]{Anchors: anchors, NewEncoder: func() engine.Encoder[T] {
-		exact, a, code := engine.NewPrecise[T](c.anchors), blas.NewMatrix[float64](m, m), make([]float64, m)
+		exact, a, code := engine.NewRow64[T](c.anchors), blas.NewMatrix[float64](m, m), make([]float64, m)
 		offsets := blas.NewMatrix[float64](2, anchors.Cols)
 		return engine.ByRow[T]{Row: exact, Code: func() ([]float64, error) {
 			d := exact.SqDists()
@@ -119,7 +120,7 @@ func exactLLC[T kernel.Float](c *llc, anchors blas.Matrix[T], sigma float64) *en
 			} else {
 				code[0] = math.NaN() // which Narrow refuses
 			}
-			floats.Scale(1/kernel.Sum(code), code)
+			floats.Scale(1/fp.Sum(code), code)
 			return code, nil
 		}}
 	}}
@@ -134,7 +135,8 @@ func nearestLLC[T kernel.Float](c *llc, anchors knn.Index[T], s int) *engine.Cod
 		batch, status := solve.NewBatch[float64](s), make([]solve.Status, together)
 		a, codes := blas.NewMatrix[float64](together, s*s), blas.NewMatrix[float64](together, s)
 		x, d := make([]float64, c.anchors.Cols), make([]float64, s)
-		return engine.NewNearestEncoder(engine.NewSearch(anchors, s), func(index []int32, weight []T, tile blas.Matrix[T]) error {
+		search := engine.NewSearch(anchors, s)
+		return engine.NewNearestEncoder(search, func(index []int32, weight []T, tile blas.Matrix[T]) error {
 			for lo := 0; lo < tile.Rows; lo += together {
 				n := min(together, tile.Rows-lo)
 				for l := range n {
@@ -143,7 +145,7 @@ func nearestLLC[T kernel.Float](c *llc, anchors knn.Index[T], s int) *engine.Cod
 					for j, anchor := range near {
 						d[j] = kernel.SqDist(x, c.anchors.Row(int(anchor)))
 					}
-					c.assemble(a.Row(l), near, d, max(kernel.Sum(d), 1e-290))
+					c.assemble(a.Row(l), near, d, max(fp.Sum(d), 1e-290))
 					for j := range s {
 						a.Row(l)[j*s+j] += max(c.lambda, leastPenalty*float64(s))
 						codes.Row(l)[j] = 1
@@ -152,7 +154,7 @@ func nearestLLC[T kernel.Float](c *llc, anchors knn.Index[T], s int) *engine.Cod
 				// A system that fails has NaNs for its code, which Narrow refuses.
 				batch.Solve(codes.Slice(0, n), status[:n], a.Slice(0, n), codes.Slice(0, n))
 				for l := range n {
-					floats.Scale(1/kernel.Sum(codes.Row(l)), codes.Row(l))
+					floats.Scale(1/fp.Sum(codes.Row(l)), codes.Row(l))
 					if err := engine.Narrow(weight[(lo+l)*s:], codes.Row(l), lo+l); err != nil {
 						return err
 					}

@@ -21,6 +21,7 @@ import (
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc/column"
 	"github.com/localcode/localcode/lpc/dataset"
+	"github.com/localcode/localcode/lpc/llsvm"
 	"github.com/localcode/localcode/lpc/model/spec"
 	"github.com/localcode/localcode/testkit"
 )
@@ -40,7 +41,7 @@ func Probabilities[T kernel.Float](t *testing.T, m Model[T], rows blas.Matrix[T]
 	testkit.NoError(t, m.PredictBatch(labels, p, rows))
 	for i, label := range labels {
 		testkit.Close(t, "sum", []T{kernel.Dot(p.Row(i), slices.Repeat([]T{1}, p.Cols))}, []T{1}, 1e-5)
-		if m.Labels()[kernel.ArgMax(p.Row(i))] != label {
+		if m.Labels()[llsvm.Best(p.Row(i))] != label {
 			t.Fatalf("row %d: %q, with probabilities %v", i, label, p.Row(i))
 		}
 	}
@@ -51,7 +52,7 @@ func Probabilities[T kernel.Float](t *testing.T, m Model[T], rows blas.Matrix[T]
 func ErrorRate[T kernel.Float](t *testing.T, m Model[T], data spec.Data[T]) (rate float64) {
 	p := Probabilities(t, m, data.Rows)
 	for i, label := range data.Labels {
-		if m.Labels()[kernel.ArgMax(p.Row(i))] != label {
+		if m.Labels()[llsvm.Best(p.Row(i))] != label {
 			rate += 1 / float64(p.Rows)
 		}
 	}

@@ -97,9 +97,9 @@ func likelihood[T kernel.Float](
 				s[k] = max(v, -reach)
 				p[k] = T(β)*s[k] + T(α)*d[k]
 			}
-			best := kernel.ArgMax(p)
+			best := fp.ArgMax(p)
 			top := float64(p[best])
-			FastSoftmax(p)
+			QuickSoftmax(p)
 
 			// These are the moments of s and d under p, and their means under the target.
 			var ms, md, ss, sd, dd float64

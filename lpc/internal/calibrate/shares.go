@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/fp"
 	"github.com/localcode/localcode/kernel"
 )
 
@@ -26,8 +27,8 @@ func MatchShares[T kernel.Float](
 		for i, label := range labels {
 			copy(p, scores.Row(i))
 			kernel.Axpy(p, 1, intercepts)
-			kernel.Rescale(p, p, p[kernel.ArgMax(p)], T(1/temperature))
-			FastSoftmax(p)
+			kernel.Rescale(p, p, p[fp.ArgMax(p)], T(1/temperature))
+			QuickSoftmax(p)
 			w := weights[label]
 			rows[label], own[label], p[label] = rows[label]+w, own[label]+w*float64(p[label]), 0
 			for class, v := range p {

@@ -4,14 +4,15 @@ import (
 	"math"
 	"slices"
 
+	"github.com/localcode/localcode/internal/fp"
 	"github.com/localcode/localcode/internal/special"
 	"github.com/localcode/localcode/kernel"
 )
 
 // Softmax sets dst, which may be x, to exp(x/temperature) scaled to sum to 1. It
-// returns the [kernel.ArgMax] of x.
+// returns the [fp.ArgMax] of x.
 func Softmax[T kernel.Float](dst, x []T, temperature float64) (best int) {
-	best = kernel.ArgMax(x)
+	best = fp.ArgMax(x)
 	top, sum := float64(x[best]), 0.0
 	for j, v := range x {
 		p := math.Exp((float64(v) - top) / temperature)
@@ -21,12 +22,12 @@ func Softmax[T kernel.Float](dst, x []T, temperature float64) (best int) {
 	return best
 }
 
-// FastSoftmax is [Softmax] in place at temperature 1, with the exponential of [special.Decay].
-func FastSoftmax[T kernel.Float](x []T) {
+// QuickSoftmax is [Softmax] in place at temperature 1, with the exponential of [special.Decay].
+func QuickSoftmax[T kernel.Float](x []T) {
 	if len(x) < 4 {
 		Softmax(x, x, 1)
 		return
 	}
 	special.Decay(x, slices.Max(x))
-	kernel.Rescale(x, x, 0, 1/kernel.Sum(x))
+	kernel.Rescale(x, x, 0, 1/fp.Sum(x))
 }

@@ -73,7 +73,7 @@ func (s *softmax[T]) Visits(example int) int { return s.visits[s.labels[example]
 
 func (s *softmax[T]) Gradient(scores []T, example int) {
 	label := s.labels[example]
-	calibrate.FastSoftmax(scores)
+	calibrate.QuickSoftmax(scores)
 	weight, smoothing := s.weights[label], s.smoothing[label]
 	scores[label] -= 1 - smoothing
 	for class, share := range s.spread {

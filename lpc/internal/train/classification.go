@@ -11,6 +11,7 @@ import (
 	"strconv"
 
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/fp"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/internal/calibrate"
@@ -53,7 +54,7 @@ func newClassification[T kernel.Float](labels []string, rows int, opt spec.Optio
 		number[label], t.weights = class, append(t.weights, weight)
 		t.logPriors = append(t.logPriors, T(math.Log(weight*float64(counts[label]))))
 	}
-	kernel.Rescale(t.logPriors, t.logPriors, kernel.Sum(t.logPriors)/T(len(t.labels)), 1)
+	kernel.Rescale(t.logPriors, t.logPriors, fp.Sum(t.logPriors)/T(len(t.labels)), 1)
 	for _, label := range labels {
 		t.strata = append(t.strata, number[label])
 	}

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/fp"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/model"
@@ -201,7 +202,7 @@ func TestManyClasses(t *testing.T) {
 
 func TestLinearModelWinsWhereItIsRight(t *testing.T) {
 	modeltest.Long(t)
-	halves := func(_ int, x []float32) string { return fmt.Sprint(kernel.Sum(x) > 0) }
+	halves := func(_ int, x []float32) string { return fmt.Sprint(fp.Sum(x) > 0) }
 	m, report := mustTrain(t, modeltest.WithLabels(1, 1000, 100, halves), model.Options{})
 	if rate := modeltest.ErrorRate(t, m, modeltest.WithLabels(2, 2000, 100, halves)); report.Anchors != 1 || rate > 0.08 {
 		t.Errorf("error %.3f with %v", rate, report.Settings)

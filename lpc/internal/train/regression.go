@@ -8,6 +8,7 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/fp"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
 )
@@ -138,7 +139,7 @@ func (t task[T]) calibrateValues(o *outcome[T]) {
 // meanIntercept returns what must be added to the scores of all the rows, for their values to have
 // the targets' total. Stochastic steps leave a little error there, and the limits add more.
 func (t task[T]) meanIntercept(o *outcome[T]) float64 {
-	least, most, total := t.score(t.units.Least), t.score(t.units.Most), kernel.Sum(t.targets)
+	least, most, total := t.score(t.units.Least), t.score(t.units.Most), fp.Sum(t.targets)
 	low, high := -10.0, 10.0 // for bisection, in deviations of the targets
 	for high-low > 1e-9 {
 		middle, sum := (low+high)/2, 0.0
