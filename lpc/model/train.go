@@ -42,15 +42,20 @@ type Settings = spec.Settings
 // A Report tells what [Train] chose, and how that did on rows held out. See [spec.Report] for its fields.
 type Report = spec.Report
 
-// The types of some of their fields.
-type (
-	Preprocessing = spec.Preprocessing
-	Metric        = spec.Metric
-	Solver        = spec.Solver
-	ClassReport   = spec.ClassReport
-)
+// A ClassReport is the part of a [Report] about one class. See [spec.ClassReport] for its fields.
+type ClassReport = spec.ClassReport
+
+// Preprocessing names what a model does to a row before it encodes it.
+type Preprocessing = spec.Preprocessing
+
+// A Metric names a map that is learnt with the anchors.
+type Metric = spec.Metric
+
+// A Solver names a way of training the classifier.
+type Solver = spec.Solver
 
 // The values of [Preprocessing], [Metric] and [Solver], and the Nearest that asks for all the anchors.
+// Package [spec] says what each means.
 const (
 	None        = spec.None
 	Center      = spec.Center
