@@ -19,34 +19,58 @@ import (
 	"github.com/localcode/localcode/testkit"
 )
 
-// A ruled index comes with the plain form of its distance.
-type ruled[T kernel.Float] struct {
+// A metricIndex is an index with a brute-force search in its metric.
+type metricIndex[T kernel.Float] struct {
 	knn.Index[T]
-	name     string
-	distance func(x, v []float64) float64
+	name  string
+	brute bruteForce
 }
 
-func everyMetric[T kernel.Float](points blas.Matrix[T]) []ruled[T] {
-	all := []ruled[T]{
-		{testkit.Must(knn.NewCosine(points)), "cosine", oracle.CosineDistance},
-		{testkit.Must(knn.NewInnerProduct(points)), "inner product", oracle.NegativeDot},
+// A bruteForce returns all the points in order of their distances from a query, and those distances.
+type bruteForce func(query []float64) (order []int32, distances []float64)
+
+// newBruteForce remembers its answers, so that the indexes of one metric can share them.
+func newBruteForce[T kernel.Float](points blas.Matrix[T], distance func(x, v []float64) float64) bruteForce {
+	type answer struct {
+		query, distances []float64
+		order            []int32
 	}
+	var answers []answer
+	wide := testkit.Dense(points)
+	return func(query []float64) ([]int32, []float64) {
+		for _, a := range answers {
+			if slices.Equal(a.query, query) {
+				return a.order, a.distances
+			}
+		}
+		order, distances := oracle.RankBy(distance, wide, query)
+		answers = append(answers, answer{query, distances, order})
+		return order, distances
+	}
+}
+
+func everyMetric[T kernel.Float](points blas.Matrix[T]) []metricIndex[T] {
+	all := []metricIndex[T]{
+		{testkit.Must(knn.NewCosine(points)), "cosine", newBruteForce(points, oracle.CosineDistance)},
+		{testkit.Must(knn.NewInnerProduct(points)), "inner product", newBruteForce(points, oracle.NegativeDot)},
+	}
+	euclidean := newBruteForce(points, oracle.SqDist)
 	for _, index := range indexes(points) {
-		all = append(all, ruled[T]{index, fmt.Sprintf("%T", index), oracle.SqDist})
+		all = append(all, metricIndex[T]{index, fmt.Sprintf("%T", index), euclidean})
 	}
 	return all
 }
 
 // check compares a batch, single searches and radius searches with brute force.
-func (r ruled[T]) check(t *testing.T, what string, queries blas.Matrix[T], k int) {
+func (r metricIndex[T]) check(t *testing.T, what string, queries blas.Matrix[T], k int) {
 	t.Helper()
 	batch, one := testkit.Must(r.NewNeighbors(queries.Rows, k)), testkit.Must(r.NewNeighbors(1, k))
 	testkit.NoError(t, r.SearchBatch(batch, queries))
 	var matches knn.Matches[T]
-	points, wide := testkit.Dense(r.Points()), testkit.Dense(queries)
+	wide := testkit.Dense(queries)
 	for i := range queries.Rows {
 		what := fmt.Sprintf("%s, %s, k = %d, query %d", what, r.name, k, i)
-		order, distances := oracle.RankBy(r.distance, points, wide.RawRowView(i))
+		order, distances := r.brute(wide.RawRowView(i))
 		testkit.NoError(t, r.Search(one, queries.Row(i)))
 		index, got := batch.Row(i)
 		if want := order[:batch.K]; !slices.Equal(index, want) || !slices.Equal(one.Index, want) {
@@ -85,15 +109,18 @@ func testMetrics[T kernel.Float](t *testing.T) {
 	// Points, columns, queries and k. The queries end in a few, in a partial tile and beyond a block.
 	sizes := [][4]int{{1, 1, 1, 3}, {600, 3, kernel.Lanes[T]() + 2, 40}, {530, 33, 12, 1}, {1100, 17, 3, 500}, {40, 6, 270, 5}}
 	for _, shape := range testkit.SlowShapes() {
-		for _, z := range sizes[:testkit.Size(5, 3)] {
-			rng := testkit.Rand(1)
-			points, queries := testkit.Draw[T](shape, rng, z[0], z[1]), testkit.Draw[T](shape, rng, z[2], z[1])
-			clear(points.Row(z[0] / 2))
-			clear(queries.Row(z[2] / 2))
-			for _, r := range everyMetric(points) {
-				r.check(t, shape.Name, queries, z[3])
+		t.Run(shape.Name, func(t *testing.T) {
+			t.Parallel()
+			for _, z := range sizes[:testkit.Size(5, 3)] {
+				rng := testkit.Rand(1)
+				points, queries := testkit.Draw[T](shape, rng, z[0], z[1]), testkit.Draw[T](shape, rng, z[2], z[1])
+				clear(points.Row(z[0] / 2))
+				clear(queries.Row(z[2] / 2))
+				for _, r := range everyMetric(points) {
+					r.check(t, shape.Name, queries, z[3])
+				}
 			}
-		}
+		})
 	}
 }
 
@@ -121,7 +148,7 @@ func testWithinAtTheEdge[T kernel.Float](t *testing.T) {
 	}
 }
 
-func TestRowsTooLongToRound(t *testing.T) {
+func TestRowsTooLongToQuantize(t *testing.T) {
 	rng := testkit.Rand(2)
 	for _, r := range everyMetric(testkit.Normal[float32](rng, 40, special.MaxScreen+1)) {
 		r.check(t, "long", testkit.Normal[float32](rng, 2, special.MaxScreen+1), 2)
@@ -161,10 +188,10 @@ func TestOppositeRounding(t *testing.T) {
 		return 0
 	})
 	query := testkit.Generate[float64](1, 64, func(_, j int) float64 { return []float64{4087.51, 4087.49}[j/32] })
-	ruled[float64]{testkit.Must(knn.NewInnerProduct(points)), "inner product", oracle.NegativeDot}.check(t, "opposite", query, 1)
+	metricIndex[float64]{testkit.Must(knn.NewInnerProduct(points)), "inner product", newBruteForce(points, oracle.NegativeDot)}.check(t, "opposite", query, 1)
 }
 
-// Permutations of one vector are near-ties for these queries, so what a list holds depends on when it was settled.
+// Permutations of one vector are near ties for these queries, so what a list holds depends on when it was reranked.
 func TestScanBitsAreFixed(t *testing.T) {
 	const n, dim, count = 3000, 24, 32
 	queries := testkit.Generate[float32](count, dim, func(i, _ int) float64 { return 0.01 * float64(i+1) })
@@ -220,7 +247,7 @@ func TestSearchAll(t *testing.T) {
 	rng := testkit.Rand(4)
 	points, queries := testkit.Normal[float32](rng, 300, 20), testkit.Normal[float32](rng, 600, 20)
 	for _, r := range everyMetric(points) {
-		if _, rigged := r.Index.(knn.Screened[float32]); rigged {
+		if _, forced := r.Index.(knn.Quantized[float32]); forced {
 			continue
 		}
 		for _, n := range []int{0, 1, 45, queries.Rows} {
@@ -247,13 +274,13 @@ func TestSearchAll(t *testing.T) {
 	}
 }
 
-// A countdown is a context that ends once it has been asked a number of times.
-type countdown struct {
+// A countdownContext is a context that ends once it has been asked a number of times.
+type countdownContext struct {
 	context.Context //nolint:containedctx // it is one
 	left            atomic.Int32
 }
 
-func (c *countdown) Err() error {
+func (c *countdownContext) Err() error {
 	if c.left.Add(-1) < 0 {
 		return context.Canceled
 	}
@@ -262,7 +289,7 @@ func (c *countdown) Err() error {
 
 func TestSearchAllStopsWithinAPass(t *testing.T) {
 	points := testkit.Normal[float32](testkit.Rand(5), 10000, 2)
-	index, ctx := knn.NewScan(points), &countdown{Context: t.Context()}
+	index, ctx := knn.NewScan(points), &countdownContext{Context: t.Context()}
 	ctx.left.Store(8)
 	if err := knn.SearchAll(ctx, index, testkit.Must(index.NewNeighbors(1, 1)), points.Slice(0, 1), 1); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
@@ -311,6 +338,6 @@ func TestNewOnManyPoints(t *testing.T) {
 		if got := fmt.Sprintf("%T", index); got != "*knn."+c.want+"[float32]" {
 			t.Errorf("%s: got %s, want a %s", name, got, c.want)
 		}
-		ruled[float32]{index, "New", oracle.SqDist}.check(t, name, c.points.Slice(7, 9), 10)
+		metricIndex[float32]{index, "New", newBruteForce(c.points, oracle.SqDist)}.check(t, name, c.points.Slice(7, 9), 10)
 	}
 }

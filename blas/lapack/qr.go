@@ -6,8 +6,8 @@ import "gonum.org/v1/gonum/blas"
 // reflectors I − tau[j]·vⱼ·vⱼᵀ. Element j of vⱼ is 1, and those after it are
 // stored below the diagonal. An lwork of -1 only asks for the best lwork, in work[0].
 func (g Gonum) Dgeqrf(m, n int, a []float64, lda int, tau, work []float64, lwork int) {
-	whole, ours := accept(m, n, a, lda)
-	if !ours || m < 2*leastOrder || len(tau) != min(m, n) || lwork < n || len(work) < lwork {
+	whole, suits := newMatrix(m, n, a, lda)
+	if !suits || m < 2*leastOrder || len(tau) != min(m, n) || lwork < n || len(work) < lwork {
 		g.Implementation.Dgeqrf(m, n, a, lda, tau, work, lwork)
 		return
 	}
@@ -27,24 +27,25 @@ type blockReflector struct {
 // factorQR finds the reflectors of some columns at a time, and applies them to
 // the rest as C -= V·Tᵀ·Vᵀ·C.
 func factorQR(a matrix, tau []float64) {
-	width := min(48, len(tau))
-	v, small := borrow(width, a.rows), borrow(3*width, a.cols)
-	defer v.release()
-	defer small.release()
+	const maxWidth = 48 // whole tiles of the products
+	width := min(maxWidth, len(tau))
+	v, small := getScratch(width, a.Rows), getScratch(3*width, a.Cols)
+	defer scratches.Put(v)
+	defer scratches.Put(small)
 	for lo := 0; lo < len(tau); lo += width {
 		hi := min(lo+width, len(tau))
-		k, panel := hi-lo, a.slice(lo, a.rows, lo, hi)
+		k, panel := hi-lo, a.slice(lo, a.Rows, lo, hi)
 		h := blockReflector{
-			v: v.slice(0, k, 0, panel.rows),
+			v: v.slice(0, k, 0, panel.Rows),
 			t: small.slice(0, k, 0, k),
 			r: small.slice(k, 2*k, 0, k),
-			w: small.slice(2*k, 3*k, 0, a.cols),
+			w: small.slice(2*k, 3*k, 0, a.Cols),
 		}
 		h.v.setTransposed(panel)
 		h.factor(0, k)
 		panel.setTransposed(h.v)
-		if hi < a.cols {
-			c, w := a.slice(lo, a.rows, hi, a.cols), h.w.slice(0, k, hi, a.cols)
+		if hi < a.Cols {
+			c, w := a.slice(lo, a.Rows, hi, a.Cols), h.w.slice(0, k, hi, a.Cols)
 			gemm(blas.NoTrans, blas.NoTrans, 1, h.v, c, 0, w)
 			trmm(blas.Left, blas.Trans, 1, h.t, w)
 			gemm(blas.NoTrans, blas.NoTrans, -1, panel, w, 1, c)
@@ -68,7 +69,7 @@ func (h *blockReflector) factor(lo, hi int) {
 		return
 	}
 	mid := lo + half(hi-lo, panelCols)
-	v1, v2 := h.v.slice(lo, mid, lo, h.v.cols), h.v.slice(mid, hi, lo, h.v.cols)
+	v1, v2 := h.v.slice(lo, mid, lo, h.v.Cols), h.v.slice(mid, hi, lo, h.v.Cols)
 	t11, t12, t22 := h.t.slice(lo, mid, lo, mid), h.t.slice(lo, mid, mid, hi), h.t.slice(mid, hi, mid, hi)
 	w := h.w.slice(lo, mid, mid, hi)
 
@@ -85,11 +86,11 @@ func (h *blockReflector) factor(lo, hi int) {
 
 // appendColumn takes the steps of factor where the second half is column j alone.
 func (h *blockReflector) appendColumn(lo, j int) {
-	v, t := h.v.slice(lo, j, lo, h.v.cols), h.t.slice(lo, j, lo, j)
+	v, t := h.v.slice(lo, j, lo, h.v.Cols), h.t.slice(lo, j, lo, j)
 	column, w := h.v.row(j), h.w.row(0)[:j-lo]
 
 	gemv(blas.NoTrans, 1, v, column[lo:], 0, w)
-	fast.Dtrmv(blas.Upper, blas.Trans, blas.NonUnit, t.rows, t.data, t.stride, w, 1)
+	fastBLAS.Dtrmv(blas.Upper, blas.Trans, blas.NonUnit, t.Rows, t.Data, t.Stride, w, 1)
 	gemv(blas.Trans, -1, v, w, 1, column[lo:])
 
 	beta, tau := Gonum{}.Dlarfg(len(column)-j, column[j], column[j+1:], 1)
@@ -98,7 +99,7 @@ func (h *blockReflector) appendColumn(lo, j int) {
 	h.r.row(j)[j], h.t.row(j)[j], column[j] = beta, tau, 1
 
 	gemv(blas.NoTrans, -tau, v, column[lo:], 0, w)
-	fast.Dtrmv(blas.Upper, blas.NoTrans, blas.NonUnit, t.rows, t.data, t.stride, w, 1)
+	fastBLAS.Dtrmv(blas.Upper, blas.NoTrans, blas.NonUnit, t.Rows, t.Data, t.Stride, w, 1)
 	for i, value := range w {
 		h.t.row(lo + i)[j] = value
 	}

@@ -41,7 +41,7 @@ const outlierDistance, clipAt = 1e6, 30
 // Plain returns inputs for a metric without curves. They keep the rows, and give
 // their columns mean 0 and, on average, variance 1.
 func Plain[T kernel.Float](rows blas.Matrix[T]) *Inputs[T] {
-	in := &Inputs[T]{Dim: rows.Cols, values: rows, origin: dense.Middle(rows), factor: 1}
+	in := &Inputs[T]{Dim: rows.Cols, values: rows, origin: dense.TrimmedMean(rows), factor: 1}
 	var sqNorms []float64
 	for _, i := range sample.Indices(rows.Rows, sampleRows) {
 		sqNorms = append(sqNorms, kernel.SqDist64(rows.Row(i), in.origin))
