@@ -108,18 +108,25 @@ func remote(common int, at float32) func(int, []float32) string {
 
 func TestRareClass(t *testing.T) {
 	modeltest.Long(t)
-	var missed, alarms float64 // over a few draws, since four rows on a side may lie anywhere
-	for seed := range uint64(4) {
-		common := modeltest.Size(8000, 1000)
-		m, report := mustTrain(t, modeltest.WithLabels(10+seed, common+8, 4, remote(common, 8)), model.Options{})
-		missed += modeltest.ErrorRate(t, m, modeltest.WithLabels(2, 200, 4, remote(0, 8))) / 4
-		alarms += modeltest.ErrorRate(t, m, modeltest.WithLabels(3, 2000, 4, remote(2000, 8))) / 4
-		if rare := report.Classes[1]; rare.Label != "rare" || rare.HeldOutRows == 0 || rare.Recall < 0.5 || rare.HeldOutRows+report.Classes[0].HeldOutRows != report.HeldOutRows {
-			t.Errorf("got %v", report)
+	const draws = 4 // since four rows on a side may lie anywhere
+	var missed, alarms [draws]float64
+	t.Cleanup(func() {
+		missed, alarms := fp.Sum(missed[:])/draws, fp.Sum(alarms[:])/draws
+		if missed > float64(modeltest.Size(5, 15))/100 || alarms > 0.002 {
+			t.Errorf("it misses %.3f of the rare class, and %.4f of the other", missed, alarms)
 		}
-	}
-	if missed > float64(modeltest.Size(5, 15))/100 || alarms > 0.002 {
-		t.Errorf("it misses %.3f of the rare class, and %.4f of the other", missed, alarms)
+	})
+	for i := range draws {
+		t.Run(fmt.Sprint("draw ", i), func(t *testing.T) {
+			t.Parallel()
+			common := modeltest.Size(8000, 1000)
+			m, report := mustTrain(t, modeltest.WithLabels(10+uint64(i), common+8, 4, remote(common, 8)), model.Options{})
+			missed[i] = modeltest.ErrorRate(t, m, modeltest.WithLabels(2, 200, 4, remote(0, 8)))
+			alarms[i] = modeltest.ErrorRate(t, m, modeltest.WithLabels(3, 2000, 4, remote(2000, 8)))
+			if rare := report.Classes[1]; rare.Label != "rare" || rare.HeldOutRows == 0 || rare.Recall < 0.5 || rare.HeldOutRows+report.Classes[0].HeldOutRows != report.HeldOutRows {
+				t.Errorf("got %v", report)
+			}
+		})
 	}
 }
 
