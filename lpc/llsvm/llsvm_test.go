@@ -151,7 +151,7 @@ func testDualClosesTheGap[T kernel.Float](t *testing.T) {
 			for class := range 3 {
 				var primal, dual float64
 				for i, label := range ex.Labels {
-					alpha, y, weighted := float64(d.alpha.Row(class)[i]), sign(label, class), cost*test.opt.weight(label)
+					alpha, y, weighted := float64(d.alpha.Row(class)[i]), sign(label, class), cost*test.opt.classWeights()[label]
 					for j, other := range ex.Labels {
 						term := alpha * y * float64(d.alpha.Row(class)[j]) * sign(other, class) * k(i, j) / 2
 						primal, dual = primal+term, dual-term
@@ -277,7 +277,7 @@ func TestCalibrate(t *testing.T) {
 			labels[i]++
 		}
 	}
-	scores.Row(0)[(labels[0]+1)%4] = 1e9 // one wild row
+	scores.Row(0)[(labels[0]+1)%4] = 1e9 // one outlier
 	testkit.Close(t, "temperature", []float64{Calibrate(scores, labels, nil)}, []float64{0.4}, 0.03)
 
 	// Four flawless predictions earn a confidence of 5/6.

@@ -77,9 +77,15 @@ func accountOf[T kernel.Float](t *testing.T, file []byte, cells [][]string) acco
 	return all
 }
 
+// built has the files of the current version, which several tests share.
+var built = map[string][]byte{}
+
 func (r recipe) read(t *testing.T) (file []byte, want account) {
 	if strings.HasPrefix(r.name, "v3") { // no release has written it, so there is no file to keep yet
-		file = r.build(t, r)
+		if built[r.name] == nil {
+			built[r.name] = r.build(t, r)
+		}
+		file = built[r.name]
 		return file, accountOf[float64](t, file, r.source().cells)
 	}
 	path := filepath.Join("testdata", r.name)
@@ -119,10 +125,10 @@ func TestRecipesOpen(t *testing.T) {
 	}
 }
 
-func TestRecipesFollowThePage(t *testing.T) {
+func TestRecipesFollowTheDocs(t *testing.T) {
 	for _, r := range recipes {
 		file, want := r.read(t)
-		d := readByThePage(t, file)
+		d := readAsDocumented(t, file)
 		for _, a := range want.Rows {
 			var x []float64
 			for _, text := range a.Parsed {
@@ -187,15 +193,17 @@ func TestRecipesCoverTheFormat(t *testing.T) {
 	c := census{}
 	for _, r := range recipes {
 		file, _ := r.read(t)
-		d := readByThePage(t, file)
+		d := readAsDocumented(t, file)
 		parts, _, _, err := modelfile.Read[float64](t.Context(), bytes.NewReader(file), 0)
 		testkit.NoError(t, err)
 		c.fields("page", reflect.ValueOf(d))
 		c.fields("parts", reflect.ValueOf(parts))
 		c.saw("bits", d.bits)
 		c.saw("scheme", d.scheme)
-		for tag, v := range d.settings.set {
-			c.saw(tag.Get("name"), v)
+		for field, v := range reflect.ValueOf(d.settings).Fields() {
+			if !v.IsZero() {
+				c.saw(field.Tag.Get("name"), reflect.Indirect(v))
+			}
 		}
 		for _, typ := range d.types {
 			c.saw("column", typ.Kind)
@@ -213,7 +221,7 @@ func TestRecipesCoverTheFormat(t *testing.T) {
 	}
 
 	page := string(testkit.Must(os.ReadFile("../../docs/model-file.md")))
-	onThePage := func(name string) {
+	inTheDocs := func(name string) {
 		if !strings.Contains(page, "`"+name+"`") {
 			t.Errorf("the page does not mention %s", name)
 		}
@@ -225,11 +233,11 @@ func TestRecipesCoverTheFormat(t *testing.T) {
 	} {
 		for _, value := range values {
 			c.want(what, value)
-			onThePage(value)
+			inTheDocs(value)
 		}
 	}
 	for field := range reflect.TypeFor[Settings]().Fields() {
-		onThePage(field.Name)
+		inTheDocs(field.Name)
 		for value := range strings.FieldsSeq(field.Tag.Get("oneof")) {
 			c.want(field.Tag.Get("name"), value)
 		}

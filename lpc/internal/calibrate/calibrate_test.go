@@ -24,7 +24,7 @@ func drawn(rows int, temperature, intercept float64) (scores blas.Matrix[float64
 func TestPlatt(t *testing.T) {
 	for _, unit := range []float64{1e-9, 1, 1e9} {
 		scores, labels := drawn(30000, unit, -3*unit)
-		scores.Row(0)[1-labels[0]] = 1e30 // a wild row, and wrong
+		scores.Row(0)[1-labels[0]] = 1e30 // an outlier, and wrong
 		temperature, b := Platt(scores, labels, []float64{1, 1}, []float64{1.3, -1.3})
 		testkit.Close(t, "temperature and intercept", []float64{temperature / unit, (b[1] - b[0]) / temperature}, []float64{1, -3}, 0.1)
 	}

@@ -9,14 +9,17 @@ import (
 
 const (
 	wordStart = 0.2  // the deviation that the words first give each coordinate of z, together
-	wordRate  = 0.04 // the first step of AdamW
+	wordRate  = 0.04 // the learning rate of AdamW
+	rareWord  = 20   // in rows: a word with that many starts at half the length
+	manyWords = 48   // in a category, beyond which they can fit noise, as fine detail can
 	wordRidge = 30   // in rows: a word with that many is shrunk as fast as chance moves it
 )
 
 // newCategory returns a curve with a knot at each value of a category. It has no
 // linear part, since the order of the words means nothing.
 func newCategory[T kernel.Float](rows blas.Matrix[T], column, size int) curve {
-	c := curve{column: column, knots: make([]float64, size), values: make([]float64, size), counts: make([]float64, size)}
+	c := curve{column: column, knots: make([]float64, size)}
+	c.values, c.counts = make([]float64, size), make([]float64, size)
 	for k := range c.knots {
 		c.knots[k] = float64(k)
 	}
@@ -26,12 +29,12 @@ func newCategory[T kernel.Float](rows blas.Matrix[T], column, size int) curve {
 	return c
 }
 
-// startWords gives each word a random vector, which is shorter for a rare one. From
+// initWords gives each word a random vector, which is shorter for a rare one. From
 // zeros, words that matter only together would get no gradient.
-func (r *Run[T]) startWords() {
+func (r *Run[T]) initWords() {
 	for _, l := range r.inputs.levels {
 		for k, count := range l.counts {
-			size := wordStart / math.Sqrt(float64(len(r.inputs.curves))) * count / (count + 20)
+			size := wordStart / math.Sqrt(float64(len(r.inputs.curves))) * count / (count + rareWord)
 			for i := range r.width {
 				r.weights.curves.Row(l.first + k)[i] = T(size * r.rng.NormFloat64())
 			}
@@ -47,9 +50,9 @@ func (r *Run[T]) shrinkWords(l level, step float64) {
 	}
 }
 
-// wordLasso scales the penalty on a category as a whole. Many words can fit noise, as fine detail can.
+// wordLasso scales the penalty on a category as a whole.
 func (l level) wordLasso() float64 {
-	if l.points > 48 {
+	if l.points > manyWords {
 		return 0.8
 	}
 	return 0.3
