@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"strconv"
 
 	"github.com/localcode/localcode/lpc/column"
@@ -26,12 +25,12 @@ func (r *report) addColumns(s column.Schema) {
 		}
 		switch kind := s.Kind(j); {
 		case first < j:
-			r.add("columns", fmt.Sprintf("%s to %s: %d numbers", name(first), name(j), j+1-first))
+			r.addf("columns", "%s to %s: %d numbers", name(first), name(j), j+1-first)
 		case kind == column.Category:
 			words := s.Types[j].Words
-			r.add("column", fmt.Sprintf("%s: category of %s", name(j), abridge(words, 4)))
+			r.addf("column", "%s: category of %s", name(j), abridge(words, 4))
 		default:
-			r.add("column", fmt.Sprintf("%s: %s%s", name(j), kind, details(s, j)))
+			r.addf("column", "%s: %s%s", name(j), kind, notationDetails(s, j))
 		}
 	}
 	if s.Missing {
@@ -39,8 +38,8 @@ func (r *report) addColumns(s column.Schema) {
 	}
 }
 
-// details tells what decides the value of a cell in column j, beyond its kind.
-func details(s column.Schema, j int) (text string) {
+// notationDetails tells what decides the value of a cell in column j, beyond its kind.
+func notationDetails(s column.Schema, j int) (text string) {
 	if s.Kind(j) == column.Date && s.Types[j].Order != "" {
 		text = ", " + string(s.Types[j].Order)
 	}

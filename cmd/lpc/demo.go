@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"time"
 
@@ -36,13 +35,13 @@ func (*demoCommand) Run(ctx context.Context, c *console) error {
 	relative := math.Sqrt(kernel.SqDist64(rows.Data, decoded.Data) / float64(kernel.Dot(rows.Data, rows.Data)))
 
 	var r report
-	r.add("data", fmt.Sprintf("%d handwritten digits × %d pixels (Alpaydin and Kaynak, UCI)", rows.Rows, rows.Cols))
+	r.addf("data", "%d handwritten digits × %d pixels (Alpaydin and Kaynak, UCI)", rows.Rows, rows.Cols)
 	r.add("kernel", string(kernel.Active()))
-	r.add("coder", fmt.Sprintf("LPC-S on the %d nearest of %d anchors", codes.Width, m.Anchors().Rows))
+	r.addf("coder", "LPC-S on the %d nearest of %d anchors", codes.Width, m.Anchors().Rows)
 	index, weight := codes.Row(0)
-	r.add("first code", fmt.Sprintf("anchors %d…, weights %.2f…", index[:4], weight[:4]))
-	r.add("reconstruction error", fmt.Sprintf("%.4f of the data's norm", relative))
-	r.add("encoding", fmt.Sprintf("%.0f rows/s on one core", rate))
+	r.addf("first code", "anchors %d…, weights %.2f…", index[:4], weight[:4])
+	r.addf("reconstruction error", "%.4f of the data's norm", relative)
+	r.addf("encoding", "%.0f rows/s on one core", rate)
 	if err := classifyDigits(ctx, &r, rows, labels); err != nil {
 		return err
 	}
@@ -60,20 +59,22 @@ func classifyDigits(ctx context.Context, r *report, rows blas.Matrix[float32], l
 		part.rows, part.labels = append(part.rows, i), append(part.labels, label)
 	}
 	start := time.Now()
-	m, _, err := model.Train(ctx, model.Data[float32]{Rows: rows.Select(parts[0].rows), Labels: parts[0].labels}, model.Options{})
+	data := model.Data[float32]{Rows: rows.Select(parts[0].rows), Labels: parts[0].labels}
+	m, _, err := model.Train(ctx, data, model.Options{})
 	if err != nil {
 		return err
 	}
-	r.add("training", fmt.Sprintf("%d digits in %.1f s", len(parts[0].rows), time.Since(start).Seconds()))
+	r.addf("training", "%d digits in %.1f s", len(parts[0].rows), time.Since(start).Seconds())
 
 	test, predicted := rows.Select(parts[1].rows), make([]string, len(parts[1].rows))
-	rate, err := rowsPerSecond(test.Rows, func() error { return m.PredictBatch(predicted, blas.Matrix[float32]{}, test) })
-	tally := newTally(m.Labels())
-	if err := cmp.Or(err, tally.add(parts[1].labels, predicted)); err != nil {
+	predictAll := func() error { return m.PredictBatch(predicted, blas.Matrix[float32]{}, test) }
+	rate, err := rowsPerSecond(test.Rows, predictAll)
+	counter := newConfusionCounter(m.Labels())
+	if err := cmp.Or(err, counter.add(parts[1].labels, predicted)); err != nil {
 		return err
 	}
-	r.add("classification error", fmt.Sprintf("%.2f%% of %d other digits", 100*tally.evaluation().Error, test.Rows))
-	r.add("prediction", fmt.Sprintf("%.0f rows/s on one core", rate))
+	r.addf("classification error", "%.2f%% of %d other digits", 100*counter.evaluation().Error, test.Rows)
+	r.addf("prediction", "%.0f rows/s on one core", rate)
 	return nil
 }
 

@@ -40,7 +40,7 @@ func (e *encodeCommand) Run(ctx context.Context, c *console) error {
 
 func encode[T kernel.Float](e *encodeCommand) modelFunc[T] {
 	return func(ctx context.Context, c *console, m *model.Model[T]) error {
-		s, err := e.open(ctx, c, "encoding", expectedBy(m))
+		s, err := e.open(ctx, c, "encoding", readOptionsFor(m))
 		if err != nil {
 			return err
 		}
@@ -92,7 +92,8 @@ func encode[T kernel.Float](e *encodeCommand) modelFunc[T] {
 func prepareLabels[T kernel.Float](w *codefile.Writer[T], given *task, t *dataset.Table[T]) error {
 	if *given == "auto" && t.Fractional() {
 		if measured, _ := t.Measured(); !measured {
-			return errors.New("the labels have fractions, which LIBLINEAR drops from classes; give --task classify or --task regress")
+			return errors.New("the labels have fractions, which LIBLINEAR drops from classes; " +
+				"give --task classify or --task regress")
 		}
 		*given = "regress"
 	}

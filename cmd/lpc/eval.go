@@ -43,23 +43,24 @@ func eval[T kernel.Float](e *evalCommand) modelFunc[T] {
 			}
 			return r.accuracy().print(c, e.JSON)
 		}
-		tally := newTally(m.Labels())
+		counter := newConfusionCounter(m.Labels())
 		err := apply(ctx, c, &e.modelAndData, m, request{truth: true}, func(b block[T]) error {
-			return tally.add(b.Labels, b.predicted)
+			return counter.add(b.Labels, b.predicted)
 		})
 		if err != nil {
 			return err
 		}
-		for _, note := range tally.respelt {
+		for _, note := range counter.spellingNotes {
 			fmt.Fprintln(c.log, note)
 		}
-		if unknown := tally.labels[tally.known:]; len(unknown) > 0 {
-			fmt.Fprintf(c.log, "the model has never seen these labels, so their rows count as errors: %s\n", abridge(unknown, 12))
+		if unknown := counter.labels[counter.known:]; len(unknown) > 0 {
+			fmt.Fprintf(c.log, "the model has never seen these labels, so their rows count as errors: %s\n",
+				abridge(unknown, 12))
 		}
 		if e.JSON {
-			return json.NewEncoder(c.out).Encode(tally.evaluation())
+			return json.NewEncoder(c.out).Encode(counter.evaluation())
 		}
-		return tally.evaluation().print(c)
+		return counter.evaluation().print(c)
 	}
 }
 
@@ -72,10 +73,12 @@ func (e evaluation) print(c *console) error {
 	w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', tabwriter.AlignRight)
 	fmt.Fprint(w, "class\trows\terrors\trecall\tprecision\t\n")
 	for _, class := range e.Classes {
-		fmt.Fprintf(w, "%s\t%d\t%d\t%s\t%s\t\n", printable(class.Label), class.Rows, class.Errors, percent(class.Recall), percent(class.Precision))
+		fmt.Fprintf(w, "%s\t%d\t%d\t%s\t%s\t\n",
+			printable(class.Label), class.Rows, class.Errors, percent(class.Recall), percent(class.Precision))
 	}
 	if len(e.Classes) > widestConfusion {
-		fmt.Fprintf(w, "\nThe confusion matrix is too wide to print; --json has it for up to %d classes.\n", maxConfusion)
+		fmt.Fprintf(w, "\nThe confusion matrix is too wide to print; --json has it for up to %d classes.\n",
+			maxConfusion)
 	} else {
 		fmt.Fprint(w, "\nconfusion matrix: a row for each true class, a column for each prediction\n\t")
 		for _, class := range e.Classes {

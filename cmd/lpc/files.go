@@ -23,7 +23,7 @@ type modelFile struct {
 
 // load loads the model in the precision of its file, and passes it to the
 // function for that precision.
-func (file modelFile) load(ctx context.Context, c *console, single modelFunc[float32], double modelFunc[float64]) error {
+func (file modelFile) load(ctx context.Context, c *console, use32 modelFunc[float32], use64 modelFunc[float64]) error {
 	f, err := os.Open(file.Model)
 	if err != nil {
 		return err
@@ -32,11 +32,12 @@ func (file modelFile) load(ctx context.Context, c *console, single modelFunc[flo
 	r := bufio.NewReader(f)
 	start, _ := r.Peek(model.HeaderSize) // Load meets any fault in the header again, and reports it
 	if bits, _ := model.Precision(start); bits == 64 {
-		return double.load(ctx, c, file, r)
+		return use64.load(ctx, c, file, r)
 	}
-	return single.load(ctx, c, file, r)
+	return use32.load(ctx, c, file, r)
 }
 
+// A modelFunc does a command's work with a model.
 type modelFunc[T kernel.Float] func(context.Context, *console, *model.Model[T]) error
 
 func (use modelFunc[T]) load(ctx context.Context, c *console, file modelFile, r io.Reader) error {

@@ -30,18 +30,19 @@ func (f *fitCommand) Run(ctx context.Context, c *console) error {
 	return f.withData(ctx, c, opt, byClass, fit[float32](f.Output, opt), fit[float64](f.Output, opt))
 }
 
-func fit[T kernel.Float](output string, opt model.Options) maker[T] {
+func fit[T kernel.Float](output string, opt model.Options) modelMaker[T] {
 	return func(ctx context.Context, c *console, _ *dataset.Table[T], data model.Data[T]) error {
-		meter, start := c.newMeter(), time.Now()
-		opt.Progress = meter.count
+		bar, start := c.newProgressBar(), time.Now()
+		opt.Progress = bar.count
 		m, err := model.Fit(ctx, data, opt)
-		meter.clear()
+		bar.clear()
 		if err != nil {
 			return err
 		}
 		took := time.Since(start)
 		if found := m.Anchors().Rows; found < m.Settings().Anchors {
-			fmt.Fprintf(c.log, "there are only %d anchors: the data has no more distinct rows or, for OCC, no greater rank\n", found)
+			fmt.Fprintf(c.log, "there are only %d anchors: "+
+				"the data has no more distinct rows or, for OCC, no greater rank\n", found)
 		}
 		if err := saveModel(ctx, output, m); err != nil {
 			return err

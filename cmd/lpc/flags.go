@@ -9,22 +9,23 @@ import (
 	"github.com/alecthomas/kong"
 )
 
-// flagRules are where the command reads flags otherwise than kong would.
-func flagRules() []kong.Option {
+// parserOptions are where the command reads flags otherwise than kong would.
+func parserOptions() []kong.Option {
 	return []kong.Option{
-		kong.KindMapper(reflect.Int, kong.MapperFunc(decodeWhole)),
-		kong.KindMapper(reflect.Uint64, kong.MapperFunc(decodeWhole)),
+		kong.KindMapper(reflect.Int, kong.MapperFunc(decodeInteger)),
+		kong.KindMapper(reflect.Uint64, kong.MapperFunc(decodeInteger)),
 		kong.PostBuild(func(k *kong.Kong) error {
 			// Of the settings, fit has only the coder's.
-			fit := k.Model.Children[slices.IndexFunc(k.Model.Children, func(n *kong.Node) bool { return n.Name == "fit" })]
+			commands := k.Model.Children
+			fit := commands[slices.IndexFunc(commands, func(n *kong.Node) bool { return n.Name == "fit" })]
 			fit.Flags = slices.DeleteFunc(fit.Flags, func(f *kong.Flag) bool { return f.Tag.Group == "Classifier" })
 			return nil
 		}),
 	}
 }
 
-// decodeWhole reads a whole number in base 10. Kong would take 010 for octal.
-func decodeWhole(ctx *kong.DecodeContext, target reflect.Value) error {
+// decodeInteger reads a whole number in base 10. Kong would take 010 for octal.
+func decodeInteger(ctx *kong.DecodeContext, target reflect.Value) error {
 	var text string
 	if err := ctx.Scan.PopValueInto("whole number", &text); err != nil {
 		return err
@@ -35,8 +36,8 @@ func decodeWhole(ctx *kong.DecodeContext, target reflect.Value) error {
 	return nil
 }
 
-// spellOut rewrites -o=FILE, in which kong would take the sign for part of the name.
-func spellOut(args []string) []string {
+// expandShortOutput rewrites -o=FILE, in which kong would take the sign for part of the name.
+func expandShortOutput(args []string) []string {
 	args = slices.Clone(args)
 	for i := 0; i < len(args) && args[i] != "--"; i++ {
 		if file, ok := strings.CutPrefix(args[i], "-o="); ok {
@@ -49,7 +50,11 @@ func spellOut(args []string) []string {
 // checkPositive refuses 0 or less for a setting in which 0 stands for not given.
 func checkPositive(command *kong.Context) error {
 	for _, path := range command.Path {
-		if f := path.Flag; f != nil && f.Group != nil && (f.Target.CanInt() && f.Target.Int() <= 0 || f.Target.CanFloat() && f.Target.Float() <= 0) {
+		f := path.Flag
+		if f == nil || f.Group == nil {
+			continue
+		}
+		if f.Target.CanInt() && f.Target.Int() <= 0 || f.Target.CanFloat() && f.Target.Float() <= 0 {
 			return fmt.Errorf("--%s is %v, but must be above 0", f.Name, f.Target)
 		}
 	}

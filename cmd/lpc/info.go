@@ -27,23 +27,26 @@ func describe[T kernel.Float](_ context.Context, c *console, m *model.Model[T]) 
 	return r.print(c)
 }
 
+// description returns what both train and info tell of a model.
 func description[T kernel.Float](m *model.Model[T]) *report {
 	r := new(report)
 	p := m.Coder().Params()
 	r.add("scheme", string(m.Coder().Name()))
-	r.add("precision", fmt.Sprintf("float%d", kernel.Bits[T]()))
+	r.addf("precision", "float%d", kernel.Bits[T]())
 	r.add("features", strconv.Itoa(featureCount(m.Schema())))
 	r.addColumns(m.Schema())
 	for _, stage := range m.Stages() {
 		if kind, rules := stage.Parameters(); kind == "fence" {
 			for i := range rules.Rows {
-				r.add("wild values", fmt.Sprintf("in feature %.0f, counting from 0, those beyond %.6g count as %.6g", rules.Row(i)[0], rules.Row(i)[1], rules.Row(i)[2]))
+				feature, bound, value := rules.Row(i)[0], rules.Row(i)[1], rules.Row(i)[2]
+				r.addf("wild values", "in feature %.0f, counting from 0, those beyond %.6g count as %.6g",
+					feature, bound, value)
 			}
 		}
 	}
 	r.add("preprocessing", string(m.Settings().Preprocessing))
 	if metric := m.Settings().Metric; metric == model.Curves || metric == model.LinearMetric {
-		r.add("metric", fmt.Sprintf("%s, to %d coordinates", metric, m.Anchors().Cols))
+		r.addf("metric", "%s, to %d coordinates", metric, m.Anchors().Cols)
 	} else if k := m.Settings().Components; k != nil && *k == m.Anchors().Cols && *k != m.Dim() {
 		r.add("components", strconv.Itoa(*k))
 	}
@@ -53,7 +56,7 @@ func description[T kernel.Float](m *model.Model[T]) *report {
 	}
 	for i, v := range []*float64{p.Sigma, p.Lambda, p.Beta} {
 		if v != nil {
-			r.add([]string{"sigma", "lambda", "beta"}[i], fmt.Sprintf("%.6g", *v))
+			r.addf([]string{"sigma", "lambda", "beta"}[i], "%.6g", *v)
 		}
 	}
 	if p.Graph != nil {
@@ -67,12 +70,12 @@ func description[T kernel.Float](m *model.Model[T]) *report {
 		r.add("head", "plainly linear; the anchors serve only for codes")
 	}
 	if q := m.Settings().Quantile; m.Regresses() && q != 0 {
-		r.add("predicts", fmt.Sprintf("numbers: the %g quantile", q))
+		r.addf("predicts", "numbers: the %g quantile", q)
 	} else if m.Regresses() {
 		r.add("predicts", "numbers")
 	}
 	if labels := m.Labels(); labels != nil {
-		r.add("classes", fmt.Sprintf("%d: %s", len(labels), abridge(labels, 12)))
+		r.addf("classes", "%d: %s", len(labels), abridge(labels, 12))
 	}
 	return r
 }
@@ -81,6 +84,8 @@ func description[T kernel.Float](m *model.Model[T]) *report {
 type report struct{ strings.Builder }
 
 func (r *report) add(name, value string) { fmt.Fprintf(r, "%-22s%s\n", name, value) }
+
+func (r *report) addf(name, format string, args ...any) { r.add(name, fmt.Sprintf(format, args...)) }
 
 func (r *report) print(c *console) error {
 	_, err := fmt.Fprint(c.out, r.String())

@@ -74,7 +74,11 @@ func main() {
 type console struct {
 	in       io.Reader
 	out, log io.Writer
+	files    []string // that the command line names
 }
+
+// tell logs an error or a note of the library, with flags in place of its options.
+func (c *console) tell(message string) { fmt.Fprintln(c.log, withFlags(message, c.files)) }
 
 // run carries out a command line and returns the exit status.
 func run(ctx context.Context, args []string, c *console) int {
@@ -82,7 +86,7 @@ func run(ctx context.Context, args []string, c *console) int {
 		args = []string{"--help"}
 	}
 	answered := false // by --help or --version
-	parser := kong.Must(&commands{}, append(flagRules(),
+	parser := kong.Must(&commands{}, append(parserOptions(),
 		kong.Name("lpc"),
 		kong.Description(overview),
 		kong.Vars{"version": version(), "formats": strings.Join(dataset.Formats(), ", ")},
@@ -92,7 +96,7 @@ func run(ctx context.Context, args []string, c *console) int {
 		kong.Exit(func(int) { answered = true }),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 	)...)
-	command, err := parser.Parse(spellOut(args))
+	command, err := parser.Parse(expandShortOutput(args))
 	if answered {
 		return 0
 	}
@@ -100,6 +104,7 @@ func run(ctx context.Context, args []string, c *console) int {
 		fmt.Fprintf(c.log, "lpc: %v\nRun \"lpc --help\" for usage.\n", err)
 		return misused
 	}
+	c.files = filesOf(command)
 	if err = checkPositive(command); err == nil {
 		err = command.Run(c)
 	}
@@ -110,7 +115,7 @@ func run(ctx context.Context, args []string, c *console) int {
 	case errors.Is(err, syscall.EPIPE): // whoever read the results has had enough
 		return failed
 	case err != nil:
-		fmt.Fprintln(c.log, "lpc:", err)
+		c.tell("lpc: " + err.Error())
 		return failed
 	}
 	return 0

@@ -53,7 +53,8 @@ func predict[T kernel.Float](p *predictCommand) modelFunc[T] {
 		if p.Probabilities || p.Keep != nil {
 			write = tableWriter(out, m, p.Probabilities)
 		}
-		return apply(ctx, c, &p.modelAndData, m, request{probabilities: p.Probabilities, keep: p.Keep}, func(b block[T]) error {
+		want := request{probabilities: p.Probabilities, keep: p.Keep}
+		return apply(ctx, c, &p.modelAndData, m, want, func(b block[T]) error {
 			write(b)
 			return out.Flush()
 		})
@@ -68,7 +69,7 @@ func tableWriter[T kernel.Float](out *bufio.Writer, m *model.Model[T], probabili
 		results[0] = "value"
 	}
 	for _, label := range m.Labels() {
-		if cells[label] = asText(label); probabilities {
+		if cells[label] = escapeFormula(label); probabilities {
 			results = append(results, "p("+label+")")
 		}
 	}
@@ -76,7 +77,7 @@ func tableWriter[T kernel.Float](out *bufio.Writer, m *model.Model[T], probabili
 	start := func(words []string) {
 		record = record[:0]
 		for _, word := range words {
-			record = append(record, asText(word))
+			record = append(record, escapeFormula(word))
 		}
 	}
 	return func(b block[T]) {
@@ -97,7 +98,8 @@ func tableWriter[T kernel.Float](out *bufio.Writer, m *model.Model[T], probabili
 				record = append(record, cells[b.predicted[i]])
 			}
 			for class := range b.probabilities.Cols {
-				record = append(record, strconv.FormatFloat(float64(b.probabilities.Row(i)[class]), 'g', -1, kernel.Bits[T]()))
+				p := float64(b.probabilities.Row(i)[class])
+				record = append(record, strconv.FormatFloat(p, 'g', -1, kernel.Bits[T]()))
 			}
 			_ = table.Write(record)
 		}
@@ -120,14 +122,16 @@ type block[T kernel.Float] struct {
 }
 
 // apply streams a data file through a model.
-func apply[T kernel.Float](ctx context.Context, c *console, args *modelAndData, m *model.Model[T], want request, use func(block[T]) error) error {
+func apply[T kernel.Float](ctx context.Context, c *console, args *modelAndData, m *model.Model[T], want request,
+	use func(block[T]) error,
+) error {
 	switch {
 	case m.Regresses() && want.probabilities:
 		return fmt.Errorf("%s predicts numbers, which have no --probabilities", args.Model)
 	case !m.Regresses() && m.Labels() == nil:
 		return fmt.Errorf("%s: %w; make one with lpc train", args.Model, model.ErrNoClassifier)
 	}
-	opt := expectedBy(m)
+	opt := readOptionsFor(m)
 	opt.NeedLabels, opt.Live, opt.Keep = want.truth, !want.truth, want.keep
 	s, err := args.open(ctx, c, "predicting", opt)
 	if err != nil {
@@ -155,11 +159,12 @@ func apply[T kernel.Float](ctx context.Context, c *console, args *modelAndData, 
 			return err
 		}
 		took += time.Since(start)
-		s.meter.clear()
+		s.bar.clear()
 		return use(b)
 	})
 	if err == nil {
-		fmt.Fprintf(c.log, "predicted in %.2f µs a row on the %s kernel\n", took.Seconds()*1e6/float64(count), kernel.Active())
+		fmt.Fprintf(c.log, "predicted in %.2f µs a row on the %s kernel\n",
+			took.Seconds()*1e6/float64(count), kernel.Active())
 	}
 	return err
 }

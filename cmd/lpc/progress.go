@@ -8,25 +8,25 @@ import (
 	"golang.org/x/term"
 )
 
-// A meter shows a bar for one stage after another, on a terminal only.
-type meter struct {
+// A progressBar shows a bar for one stage after another, on a terminal only.
+type progressBar struct {
 	terminal *os.File
 	stage    string
 	bar      *progressbar.ProgressBar
 }
 
-func (c *console) newMeter() *meter {
+func (c *console) newProgressBar() *progressBar {
 	if f, ok := c.log.(*os.File); ok && term.IsTerminal(int(f.Fd())) {
-		return &meter{terminal: f}
+		return &progressBar{terminal: f}
 	}
-	return &meter{}
+	return &progressBar{}
 }
 
-func (m *meter) count(stage string, done, total int) { m.show(stage, int64(done), int64(total)) }
+func (m *progressBar) count(stage string, done, total int) { m.show(stage, int64(done), int64(total)) }
 
 // show updates the bar, which is a spinner if total is −1. A failure to draw
 // is no reason to stop the work.
-func (m *meter) show(stage string, done, total int64) {
+func (m *progressBar) show(stage string, done, total int64) {
 	if m.terminal == nil || total == 0 {
 		return
 	}
@@ -45,7 +45,7 @@ func (m *meter) show(stage string, done, total int64) {
 }
 
 // clear removes the bar, so that text can be printed.
-func (m *meter) clear() {
+func (m *progressBar) clear() {
 	if m.bar != nil {
 		_ = m.bar.Clear()
 		m.bar = nil

@@ -10,9 +10,9 @@ var (
 	decimal = regexp.MustCompile(`^[-+](\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$`)
 )
 
-// asText puts an apostrophe wherever a spreadsheet could see a formula begin.
+// escapeFormula puts an apostrophe wherever a spreadsheet could see a formula begin.
 // A signed number is harmless, and programs that read the file need it as given.
-func asText(cell string) string {
+func escapeFormula(cell string) string {
 	if decimal.MatchString(cell) {
 		return cell
 	}

@@ -75,7 +75,7 @@ func regresses[T kernel.Float](given task, t *dataset.Table[T]) (bool, error) {
 	return given == "regress", nil
 }
 
-func train[T kernel.Float](t *trainCommand, opt model.Options) maker[T] {
+func train[T kernel.Float](t *trainCommand, opt model.Options) modelMaker[T] {
 	return func(ctx context.Context, c *console, table *dataset.Table[T], data model.Data[T]) error {
 		if t.Quantile != 0 && t.Task == "auto" {
 			t.Task = "regress"
@@ -86,23 +86,25 @@ func train[T kernel.Float](t *trainCommand, opt model.Options) maker[T] {
 		}
 		if regress {
 			if t.Task == "auto" {
-				fmt.Fprintln(c.log, "the labels are measurements, so this is regression; --task classify makes them classes")
+				fmt.Fprintln(c.log, "the labels are measurements, so this is regression; "+
+					"--task classify makes them classes")
 			}
 			if data.Targets, err = table.Targets(); err != nil {
 				return err
 			}
 			data.Labels = nil
 		}
-		if opt.ClassWeights, err = respell(opt.ClassWeights, data.Labels); err != nil {
+		if opt.ClassWeights, err = matchClassWeights(opt.ClassWeights, data.Labels); err != nil {
 			return err
 		}
-		if len(data.Rows.Data) < 1<<23 { // with a heap this small, main's thrift would only cost time
+		const smallHeap = 1 << 23 // values, below which main's frequent collections would only cost time
+		if len(data.Rows.Data) < smallHeap {
 			defer debug.SetGCPercent(debug.SetGCPercent(100))
 		}
-		meter, start := c.newMeter(), time.Now()
-		opt.Progress = meter.count
+		bar, start := c.newProgressBar(), time.Now()
+		opt.Progress = bar.count
 		m, choices, err := model.Train(ctx, data, opt)
-		meter.clear()
+		bar.clear()
 		if err != nil {
 			return err
 		}
@@ -111,9 +113,11 @@ func train[T kernel.Float](t *trainCommand, opt model.Options) maker[T] {
 			return err
 		}
 		if !choices.Converged {
-			fmt.Fprintln(c.log, "the solver ran out of epochs before it met its tolerance; a lower --cost converges sooner")
+			fmt.Fprintln(c.log, "the solver ran out of epochs before it met its tolerance; "+
+				"a lower --cost converges sooner")
 		}
-		fmt.Fprintf(c.log, "trained in %.2f s on the %s kernel, and wrote %s\n", took.Seconds(), kernel.Active(), t.Output)
+		fmt.Fprintf(c.log, "trained in %.2f s on the %s kernel, and wrote %s\n",
+			took.Seconds(), kernel.Active(), t.Output)
 
 		if data.Anchors.Rows > 0 {
 			choices.Anchors = 0 // --anchors-file stands in its place
@@ -125,20 +129,20 @@ func train[T kernel.Float](t *trainCommand, opt model.Options) maker[T] {
 	}
 }
 
-// respell returns class weights under the data's own spelling of each label, such as +1 for 1.
-func respell(weights map[string]float64, labels []string) (map[string]float64, error) {
-	spelt := map[string]float64{}
+// matchClassWeights returns class weights under the data's own spelling of each label, such as +1 for 1.
+func matchClassWeights(weights map[string]float64, labels []string) (map[string]float64, error) {
+	matched := map[string]float64{}
 	for _, name := range slices.Sorted(maps.Keys(weights)) {
 		label := name
-		if i := slices.IndexFunc(labels, dataset.SameLabel(name)); i >= 0 && !slices.Contains(labels, name) {
+		if i := dataset.FindLabel(labels, name); i >= 0 {
 			label = labels[i]
 		}
-		if _, twice := spelt[label]; twice {
+		if _, twice := matched[label]; twice {
 			return nil, fmt.Errorf("--class-weight names the class %q twice", label)
 		}
-		spelt[label] = weights[name]
+		matched[label] = weights[name]
 	}
-	return spelt, nil
+	return matched, nil
 }
 
 // addHeldOut tells how the trial did. An error rate says little of a small class, and nothing
@@ -149,7 +153,7 @@ func (r *report) addHeldOut(trial model.Report) {
 		if trial.Quantile != 0 {
 			name = "held-out pinball"
 		}
-		r.add(name, fmt.Sprintf("%.6g on %d rows, in a trial", trial.HeldOutError, trial.HeldOutRows))
+		r.addf(name, "%.6g on %d rows, in a trial", trial.HeldOutError, trial.HeldOutRows)
 		return
 	}
 	classes, untested := slices.Clone(trial.Classes), 0
@@ -167,12 +171,13 @@ func (r *report) addHeldOut(trial model.Report) {
 	}
 	for _, class := range classes[:min(len(classes), most)] {
 		if class.HeldOutRows == 0 {
-			r.add("held-out recall", fmt.Sprintf("%q was not tested", class.Label))
+			r.addf("held-out recall", "%q was not tested", class.Label)
 		} else {
-			r.add("held-out recall", fmt.Sprintf("%.2f%% of %d rows of %q", 100*class.Recall, class.HeldOutRows, class.Label))
+			r.addf("held-out recall", "%.2f%% of %d rows of %q", 100*class.Recall, class.HeldOutRows, class.Label)
 		}
 	}
 	if len(classes) > most {
-		r.add("held-out recall", fmt.Sprintf("at least %.2f%% for the other %d classes", 100*classes[most].Recall, len(classes)-most))
+		r.addf("held-out recall", "at least %.2f%% for the other %d classes",
+			100*classes[most].Recall, len(classes)-most)
 	}
 }

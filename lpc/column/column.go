@@ -47,6 +47,44 @@ type Type struct {
 	Decomposed []string
 }
 
+// A Notation is how the cells of a column were written in training. It decides a later cell
+// that has two readings, even if that cell comes alone.
+type Notation struct {
+	// Of a Number.
+	Decimal   Mark   // the decimal mark, or "" if no cell showed it
+	Thousands bool   // the other mark parted thousands
+	Unit      string // "%", a currency such as "$", or ""
+	Boolean   bool   // cells were True or False, so t, f, yes and no are read too
+
+	Minutes bool // of a Time: 59:59 is minutes and seconds, and not hours and minutes
+	Zone    Zone // of a Date
+}
+
+// A Mark is a decimal mark.
+type Mark string
+
+// The decimal marks.
+const (
+	Point Mark = "point"
+	Comma Mark = "comma"
+)
+
+// A Zone says what becomes of the offset in a date such as 2024-01-31 13:05+01:00.
+type Zone string
+
+// The zones.
+const (
+	// UTC is for a column that was written in UTC. The value is the instant, and gives
+	// the hour and the weekday in UTC.
+	UTC Zone = ""
+	// Local is for a column that had no zones. The value is the time as it is written,
+	// whatever its offset.
+	Local Zone = "local"
+	// Offset is for a column that had offsets. The value is the instant, and the row has
+	// the offset as well, to give the hour and the weekday as written: see [Schema.Offsets].
+	Offset Zone = "offset"
+)
+
 // A Schema describes the rows that a model takes: one value for each column of its table,
 // apart from the labels, and then any [Schema.Offsets]. The zero value stands for complete
 // rows of numbers.
@@ -112,6 +150,7 @@ func (s Schema) Clone() Schema {
 
 // Check returns an error unless the fields agree with each other and keep to the limits.
 func (s Schema) Check() error {
+	notShare := func(p float32) bool { return !(0 <= p && p <= 1) }
 	switch {
 	case s.Dim < 1 || s.Dim > check.MaxDim:
 		return fmt.Errorf("%w: %d columns, want 1 to %d", check.ErrShape, s.Dim, check.MaxDim)
@@ -121,7 +160,7 @@ func (s Schema) Check() error {
 		return fmt.Errorf("%w: %d types for %d columns", check.ErrShape, len(s.Types), s.Dim)
 	case s.Notations != nil && len(s.Notations) != s.Dim:
 		return fmt.Errorf("%w: %d notations for %d columns", check.ErrShape, len(s.Notations), s.Dim)
-	case s.Density != nil && len(s.Density) != s.Dim, slices.ContainsFunc(s.Density, func(p float32) bool { return !(0 <= p && p <= 1) }):
+	case s.Density != nil && len(s.Density) != s.Dim, slices.ContainsFunc(s.Density, notShare):
 		return fmt.Errorf("%w: the densities must be one share for each column", check.ErrShape)
 	case s.LabelAt < 0 || s.LabelAt > s.Dim+1:
 		return fmt.Errorf("%w: the labels cannot be column %d of %d", check.ErrShape, s.LabelAt, s.Dim+1)
@@ -130,13 +169,15 @@ func (s Schema) Check() error {
 	}
 	for j, n := range s.Notations {
 		if !n.valid() {
-			return fmt.Errorf("%w: the notation of column %d, counting from 0, has an unknown mark or zone", check.ErrSetting, j)
+			return fmt.Errorf("%w: the notation of column %d, counting from 0, has an unknown mark or zone",
+				check.ErrSetting, j)
 		}
 	}
 	words := 0
 	for j, t := range s.Types {
 		if !t.valid() {
-			return fmt.Errorf("%w: the type of column %d, counting from 0, has an unknown kind, or fields that do not fit it", check.ErrSetting, j)
+			return fmt.Errorf("%w: the type of column %d, counting from 0, has an unknown kind, "+
+				"or fields that do not fit it", check.ErrSetting, j)
 		}
 		words += len(t.Words)
 	}
@@ -147,4 +188,9 @@ func (t Type) valid() bool {
 	return slices.Contains([]Kind{Number, Category, Date, Time, LeftOut}, t.Kind) &&
 		(t.Order == "" || t.Kind == Date && (t.Order == DayFirst || t.Order == MonthFirst)) &&
 		(len(t.Words) == 0 || t.Kind == Category) && (t.Decomposed == nil || len(t.Decomposed) == len(t.Words))
+}
+
+func (n Notation) valid() bool {
+	marked := n.Decimal == Point || n.Decimal == Comma
+	return (marked || n.Decimal == "" && !n.Thousands) && slices.Contains([]Zone{UTC, Local, Offset}, n.Zone)
 }

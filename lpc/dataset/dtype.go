@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 )
 
-// dtype is the type of an array's elements.
+// A dtype is the type of an array's elements.
 type dtype struct {
 	kind      byte // as in NumPy: 'f', 'i', 'u', 'S' for bytes or 'U' for UTF-32
 	size      int  // in bytes
@@ -73,23 +73,17 @@ func (t dtype) signed(b []byte) int64 {
 	return int64(t.unsigned(b)<<spare) >> spare
 }
 
-// float16 returns the value of an IEEE 754 half-precision number.
+// float16 returns the value of an IEEE 754 half-precision number. It moves the fields to their
+// places in a float32, and then makes up for the difference in the exponent's bias.
 func float16(bits uint16) float64 {
-	sign := 1 - 2*float64(bits>>15)
-	exponent, fraction := int(bits>>10&0x1f), float64(bits&0x3ff)
-	switch {
-	case exponent == 0:
-		return sign * math.Ldexp(fraction, -24)
-	case exponent < 0x1f:
-		return sign * math.Ldexp(0x400+fraction, exponent-25)
-	case fraction == 0:
-		return math.Inf(int(sign))
+	wide := uint32(bits&0x8000)<<16 | uint32(bits&0x7fff)<<13
+	if bits&0x7c00 == 0x7c00 { // infinite or NaN
+		wide |= 0x7f800000
 	}
-	return math.NaN()
+	return float64(math.Float32frombits(wide)) * 0x1p112
 }
 
-// format returns one element as a label. A whole
-// number has no decimal point, whatever its type.
+// format returns one element as a label. A whole number has no decimal point, whatever its type.
 func (t dtype) format(b []byte) string {
 	switch t.kind {
 	case 'i':

@@ -1,7 +1,6 @@
 package dataset
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,25 +10,25 @@ import (
 	"github.com/localcode/localcode/lpc/internal/cell"
 )
 
-// head is the start of a table, in which the header is told from the titles and the rows.
-type head struct {
+// A headerFinder tells the header from the titles and the rows, in the first records of a table.
+type headerFinder struct {
 	opt     Options
 	sep     rune
 	width   int
-	records []record // neither comments nor empty
-	comment record   // the last one above them
-	isNamed func(record) bool
-	words   map[string]bool // the keys of the model's
+	records []record          // neither comments nor empty
+	comment record            // the last one above them
+	isNamed func(record) bool // whether it has the names that are expected
+	words   map[string]bool   // of the model's categories, normalized
 }
 
-func newHead(sample []record, sep rune, opt Options) *head {
-	h := &head{opt: opt, sep: sep, isNamed: namedBy(opt), words: map[string]bool{}}
+func newHeaderFinder(sample []record, sep rune, opt Options) *headerFinder {
+	h := &headerFinder{opt: opt, sep: sep, isNamed: matchesNames(opt), words: map[string]bool{}}
 	for _, t := range opt.Schema.Types {
 		for _, word := range t.Words {
-			h.words[cell.Key(word)] = true
+			h.words[cell.Normalize(word)] = true
 		}
 	}
-	full := commonWidth(withoutComments(slices.DeleteFunc(slices.Clone(sample), func(r record) bool { return r.filled() == 0 })))
+	full := commonWidth(withoutComments(filter(sample, func(r record) bool { return r.filled() > 0 })))
 	for _, r := range sample {
 		switch {
 		case isComment(r, sep, full):
@@ -55,12 +54,12 @@ func newHead(sample []record, sep rune, opt Options) *head {
 
 // widenToHeader lets a header give the width where most rows omit their last cells.
 // A title may be as wide, but has a header below it.
-func (h *head) widenToHeader() {
+func (h *headerFinder) widenToHeader() {
 	hasNames := func(i int) bool {
-		return h.isNamed(h.records[i]) || h.vote(h.records[i], h.records[i+1:]).forHeader()
+		return h.isNamed(h.records[i]) || h.compare(h.records[i], h.records[i+1:]).forHeader()
 	}
 	wide := slices.IndexFunc(h.records, func(r record) bool { return r.filled() > h.width })
-	if wide < 0 || wide >= min(len(h.records)-1, sampleLines) || h.opt.Header != nil && !*h.opt.Header {
+	if wide < 0 || wide >= min(len(h.records)-1, sampleLines) || h.opt.noHeader() {
 		return
 	}
 	told := h.opt.Header != nil
@@ -75,12 +74,12 @@ func (h *head) widenToHeader() {
 	}
 }
 
-// firstWords returns the keys of the words that may start a row: the model's, and those that do.
-func (h *head) firstWords() map[string]bool {
+// firstWords returns the normalized words that may start a row: the model's, and those that do.
+func (h *headerFinder) firstWords() map[string]bool {
 	words := maps.Clone(h.words)
 	for _, r := range h.records {
-		if len(r.cells) > 1 && classOf(r.cell(0)) == word {
-			words[cell.Key(r.cell(0))] = true
+		if len(r.cells) > 1 && isWord(r.cell(0)) {
+			words[cell.Normalize(r.cell(0))] = true
 		}
 	}
 	return words
@@ -88,8 +87,9 @@ func (h *head) firstWords() map[string]bool {
 
 // ragged reports whether several rows omit their last cells. Without a header, one alone is
 // more likely damaged.
-func (h *head) ragged() bool {
-	return h.sep != space && count(h.records, func(r record) bool { return r.filled() > 1 && r.endsBefore(h.width) }) > 1
+func (h *headerFinder) ragged() bool {
+	short := func(r record) bool { return r.filled() > 1 && r.endsBefore(h.width) }
+	return h.sep != space && count(h.records, short) > 1
 }
 
 // isComment tells a comment from a row that starts with a label such as #ff0000, or with a
@@ -101,16 +101,16 @@ func isComment(r record, sep rune, width int) bool {
 	case r.comment == "#", strings.HasPrefix(r.comment, "# "):
 		return true
 	case sep == space:
-		return censusOf(r.cells)[number] == 0 && !cell.Missing(r.cell(0))
+		return countKinds(r.cells)[numberCell] == 0 && !cell.IsMissing(r.cell(0))
 	}
-	return len(r.cells) == 1 && (width > 1 || !cell.Missing(r.cell(0)) && !strings.HasSuffix(r.cell(0), "!"))
+	return len(r.cells) == 1 && (width > 1 || !cell.IsMissing(r.cell(0)) && !strings.HasSuffix(r.cell(0), "!"))
 }
 
 // split returns the header, with no cells if there is none, and the rows below it.
-func (h *head) split() (header record, rows []record, err error) {
+func (h *headerFinder) split() (header record, rows []record, err error) {
 	all := h.records
 	top := slices.IndexFunc(all, func(r record) bool {
-		return h.fits(r) && (r.filled() > 1 || h.width == 1 || classOf(r.cell(0)) != word)
+		return h.fits(r) && (r.filled() > 1 || h.width == 1 || !isWord(r.cell(0)))
 	})
 	if top < 0 {
 		top = slices.IndexFunc(all, h.fits)
@@ -119,7 +119,7 @@ func (h *head) split() (header record, rows []record, err error) {
 		return header, nil, nil
 	}
 	// The names that are expected show the header, even below titles that have numbers.
-	for i := 0; i < len(all) && i < sampleLines && (h.opt.Header == nil || *h.opt.Header); i++ {
+	for i := 0; i < len(all) && i < sampleLines && !h.opt.noHeader(); i++ {
 		if h.fits(all[i]) && h.isNamed(all[i]) {
 			top = i
 		}
@@ -138,11 +138,11 @@ func (h *head) split() (header record, rows []record, err error) {
 
 	// A line of titles or of groups of columns may be as wide as the header.
 	for top+1 < len(all) && !h.isNamed(all[top]) && h.opt.Header == nil && h.fits(all[top+1]) {
-		next := all[top+1]
-		if v := h.vote(next, all[top+2:]); !h.isNamed(next) && (v.numbers > 0 || v.names < min(2, h.width) || h.width == 1) {
+		named, v := h.isNamed(all[top+1]), h.compare(all[top+1], all[top+2:])
+		if !named && (v.numbers > 0 || v.names < 2) {
 			break
-		} else if !h.isNamed(next) && h.sep != space && all[top].filled() == h.width {
-			return header, nil, all[top].at.wrap(errors.New("the table has more than one header line; keep one"))
+		} else if !named && h.sep != space && all[top].filled() == h.width {
+			return header, nil, all[top].at.errorf(none, "the table has more than one header line; keep one")
 		}
 		top++
 	}
@@ -165,68 +165,164 @@ func checkUTF8(records ...record) error {
 	return nil
 }
 
-// fits reports whether r has a cell for each column, and nothing beyond them.
-func (h *head) fits(r record) bool {
-	return r.filled() <= h.width && (len(r.cells) >= h.width || h.isNamed(r) && len(r.cells) >= h.opt.Schema.Dim && h.blankFrom(len(r.cells)))
+// fits reports whether r has a cell for each column, and nothing beyond them. A header with the
+// expected names may lack the columns that are empty throughout.
+func (h *headerFinder) fits(r record) bool {
+	n := len(r.cells)
+	return r.filled() <= h.width && (n >= h.width || h.isNamed(r) && n >= h.opt.Schema.Dim && h.blankFrom(n))
 }
 
 // blankFrom reports whether the columns from c on are empty throughout.
-func (h *head) blankFrom(c int) bool {
+func (h *headerFinder) blankFrom(c int) bool {
 	return !slices.ContainsFunc(h.records, func(r record) bool { return r.filled() > c && r.filled() <= h.width })
 }
 
 // withoutHeader skips the lines above the rows that can be neither a row nor a header.
-func (h *head) withoutHeader() (header record, rows []record, err error) {
+func (h *headerFinder) withoutHeader() (header record, rows []record, err error) {
 	ragged := h.ragged()
 	top := slices.IndexFunc(h.records, func(r record) bool {
-		return h.fits(r) || ragged && r.endsBefore(h.width) && censusOf(trimmed(r.cells))[number] > 0
+		return h.fits(r) || ragged && r.endsBefore(h.width) && r.kinds()[numberCell] > 0
 	})
 	for _, r := range h.records[:top] {
-		title := h.width > 2 && r.filled() == 1 && classOf(r.cell(0)) == word && !h.words[cell.Key(r.cell(0))]
+		title := h.width > 2 && r.filled() == 1 && isWord(r.cell(0)) && !h.words[cell.Normalize(r.cell(0))]
 		if r.comment == "" && !title {
-			return header, nil, r.at.wrapColumn(min(len(r.cells), h.width),
-				fmt.Errorf(`the line has %d columns and the rows have %d; make them agree, or if it is a title start it with "# "`, len(r.cells), h.width))
+			return header, nil, r.at.errorf(min(len(r.cells), h.width),
+				`the line has %d columns and the rows have %d; make them agree, or if it is a title start it with "# "`,
+				len(r.cells), h.width)
 		}
 	}
 	h.skip(h.records[:top])
 	return h.commentHeader(), h.records[top:], nil
 }
 
-func (h *head) skip(titles []record) {
+func (h *headerFinder) skip(titles []record) {
 	for _, r := range titles {
-		h.opt.note("%v: skipped this line above the table: %s", r.at, cell.Quote(strings.Join(r.cells[:r.filled()], string(h.sep))))
+		text := strings.Join(r.cells[:r.filled()], string(h.sep))
+		h.opt.note("%v: skipped this line above the table: %s", r.at, cell.Quote(text))
 	}
 }
 
 // lacksRowNames reports whether r is the header of R's write.table, which has no name for the first column.
-func (h *head) lacksRowNames(r record, rows []record) bool {
-	if len(r.cells) != h.width-1 || h.opt.Header != nil && !*h.opt.Header {
+func (h *headerFinder) lacksRowNames(r record, rows []record) bool {
+	if len(r.cells) != h.width-1 || h.opt.noHeader() {
 		return false
 	}
-	if v := h.vote(rows[0], rows[1:]); h.isNamed(rows[0]) || v.names > 0 && v.numbers == 0 {
+	if v := h.compare(rows[0], rows[1:]); h.isNamed(rows[0]) || v.names > 0 && v.numbers == 0 {
 		return false
 	}
 	names := columnOf(rows, 0)
 	// In a small table, 1,5 above 2,5 may count by chance.
-	numbered := (counts(names, 0) || counts(names, 1)) && (h.sep == space || h.width > 2 && (len(names) > 2 || h.isNamed(r)))
-	return (numbered || r.quoted && rows[0].quoted && distinct(names)) && (censusOf(r.cells)[number] == 0 || counts(trimmed(r.cells), 0))
+	notByChance := h.sep == space || h.width > 2 && (len(names) > 2 || h.isNamed(r))
+	numbered := notByChance && (countsFrom(names, 0) || countsFrom(names, 1))
+	quoted := r.quoted && rows[0].quoted && distinct(names)
+	return (numbered || quoted) && (countKinds(r.cells)[numberCell] == 0 || countsFrom(trimmed(r.cells), 0))
 }
 
 // commentHeader returns the header that numpy.savetxt writes as a comment, unless that reads as prose.
-func (h *head) commentHeader() (header record) {
+func (h *headerFinder) commentHeader() (header record) {
 	text := strings.TrimLeft(h.comment.comment, "# \t")
 	for _, sep := range []rune{h.sep, ','} {
 		records, _ := splitAll([]line{{text, h.comment.at}}, sep)
 		for _, r := range records {
 			r.cells = trimmed(r.cells)
 			spaced := slices.ContainsFunc(r.cells, func(name string) bool { return strings.Contains(name, " ") })
-			prose := spaced && (h.width == 1 || strings.Contains(text, string(sep)+" ")) || sep == space && (strings.ContainsAny(text, ",;:") || h.opt.Schema.Names != nil)
-			numbers := censusOf(r.cells)[number] > 0 && !counts(r.cells, 0) // a row that is commented out
-			if len(r.cells) == h.width && !slices.Contains(r.cells, "") && utf8.ValidString(text) && (h.isNamed(r) || !prose && !numbers) &&
-				(h.opt.Header == nil || *h.opt.Header) {
+			sentence := spaced && (h.width == 1 || strings.Contains(text, string(sep)+" "))
+			prose := sentence || sep == space && (strings.ContainsAny(text, ",;:") || h.opt.Schema.Names != nil)
+			isRow := r.kinds()[numberCell] > 0 && !countsFrom(r.cells, 0) // that is commented out
+			complete := len(r.cells) == h.width && !slices.Contains(r.cells, "") && utf8.ValidString(text)
+			if complete && !h.opt.noHeader() && (h.isNamed(r) || !prose && !isRow) {
 				return r
 			}
 		}
 	}
 	return header
+}
+
+// evidence counts the cells of a line by what the cells below them suggest.
+type evidence struct {
+	names    int // a word above numbers, or the like
+	numbers  int // a number above numbers, or a date above dates
+	novel    int // a word that is not among those that repeat below it
+	familiar int // a word that recurs
+	decimals int // among the numbers, a whole one above decimals
+	suspect  int // the column of a strange word such as "class", or none
+}
+
+// forHeader reports whether the evidence plainly shows a header.
+func (v evidence) forHeader() bool {
+	return v.numbers == 0 && (v.names > v.familiar || v.novel > 0 && v.familiar == 0)
+}
+
+// compare compares each cell of r with those below it.
+func (h *headerFinder) compare(r record, rows []record) evidence {
+	v := evidence{suspect: none}
+	rows = rows[:min(len(rows), sampleLines)]
+	for c := range min(h.width, len(r.cells)) {
+		text, below := r.cell(c), columnOf(rows, c)
+		own, others := kindOf(text), countKinds(below)
+		usual := others.majority()
+		recurs := (usual == wordCell || cell.IsPlaceholder(text)) && slices.Contains(below, text)
+		switch {
+		case text == "":
+		case own == wordCell && (recurs || h.words[cell.Normalize(text)]):
+			v.familiar++
+		case own == gapCell, own != wordCell && (usual == gapCell || others[own] > 0):
+			v.numbers++
+			if isWhole(text) && 2*count(below, hasMark) >= max(1, len(below)) {
+				v.decimals++
+			}
+		case usual != gapCell && usual != own:
+			v.names++
+		case isLabelWord(text):
+			v.novel, v.suspect = v.novel+1, c
+		case usual == wordCell && 2*countDistinct(below) <= len(below):
+			v.novel++
+		}
+	}
+	return v
+}
+
+// isHeader judges the first line that is as wide as the table.
+func (h *headerFinder) isHeader(r record, rows []record) (bool, error) {
+	if h.opt.Header != nil {
+		return *h.opt.Header, nil
+	}
+	if h.isNamed(r) {
+		return true, nil
+	}
+	doubt := func(cause string) error {
+		return r.at.errorf(none, "the line may be a header or a row: %s; set Options.Header to true or false", cause)
+	}
+	v := h.compare(r, rows)
+	numbers := filter(trimmed(r.cells), isNumber)
+	switch {
+	case v.forHeader():
+		return true, nil
+	case v.numbers == 0 && v.familiar > v.names+v.novel:
+		return false, nil
+	case v.numbers == 0 && len(rows) == 0:
+		return r.kinds()[wordCell] == r.filled() && (!h.opt.forModel() || numericCount(h.opt.Schema) > 0), nil
+	case v.numbers == 0 && len(numbers) == 0:
+		return false, doubt("it has only words, as have the lines below")
+	}
+
+	if n := len(numbers); n > 2 && numbers[n-1] == "0" && (n > 3 || v.decimals+v.names > 0) {
+		numbers = numbers[:n-1] // pandas.concat of the features and the labels
+	}
+	n, counting := len(numbers), countsFrom(numbers, 0)
+	namesLabel := v.names > 0 && (isLabelWord(r.cell(0)) || isLabelWord(r.cell(h.width-1)))
+	aboveIndex := r.cell(0) == "" && len(rows) > 0 && countsFrom(columnOf(rows, 0), 0)
+	unlikeRows := v.names > 0 || v.suspect != none || v.decimals >= 2 || v.decimals == 1 && n > 2 && len(rows) > 1
+	aboveDecimals := v.decimals == v.numbers && len(rows) > 2
+	switch {
+	case namesLabel, counting && n > 0 && aboveIndex, counting && n >= 2 && unlikeRows:
+		return true, nil
+	case counting && (n >= 3 || v.decimals > 0 && (n == 2 || len(rows) > 8)):
+		return false, doubt("it counts from 0, as pandas names columns")
+	case aboveDecimals && ascending(numbers) && (v.decimals >= 3 || v.decimals == 2 && v.names+v.novel > 0):
+		return false, doubt("it has ascending whole numbers above decimals")
+	case v.suspect != none:
+		return false, doubt(fmt.Sprintf("%q may be a label or a column's name", r.cell(v.suspect)))
+	}
+	return false, nil
 }

@@ -9,9 +9,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"slices"
 
+	"github.com/localcode/localcode/internal/check"
 	"github.com/localcode/localcode/internal/tempfile"
 )
 
@@ -21,27 +23,26 @@ const (
 	unknown      = -1   // a size or a count that nothing states
 )
 
-// opener opens the inputs of one Reader, and closes them together.
+// An opener opens the inputs of one Reader, and closes them together.
 type opener struct {
 	ctx     context.Context
 	stdin   io.Reader
 	closers []io.Closer
 }
 
-// input is the content of a file, decompressed.
+// An input is the content of a file, decompressed.
 type input struct {
 	*bufio.Reader
-	name   string
-	size   int64 // of the content, or unknown
-	most   int64 // bound on size, or unknown
-	direct bool  // the content is meter.file itself
-	meter  *meter
-	source *meter // of the file as given; meter moves on to any scratch copy
-	opener *opener
+	name     string
+	size     int64        // of the content, or unknown
+	maxSize  int64        // bound on size, or unknown
+	seekable bool         // the content is a plain file, which allows random access
+	raw      *byteCounter // of the file as given
+	opener   *opener
 }
 
-// meter counts the bytes taken from a stream or a file.
-type meter struct {
+// A byteCounter counts the bytes taken from a stream or a file.
+type byteCounter struct {
 	ctx         context.Context
 	stream      io.Reader
 	file        io.ReaderAt
@@ -50,45 +51,46 @@ type meter struct {
 	beforeWait  func() error            // or nil; is called before each read of the stream
 }
 
-func (m *meter) Read(p []byte) (int, error) {
-	if m.beforeWait != nil {
-		if err := m.beforeWait(); err != nil {
+func (c *byteCounter) Read(p []byte) (int, error) {
+	if c.beforeWait != nil {
+		if err := c.beforeWait(); err != nil {
 			return 0, err
 		}
 	}
-	return m.count(m.stream.Read(p))
+	return c.count(c.stream.Read(p))
 }
 
-func (m *meter) ReadAt(p []byte, offset int64) (int, error) {
-	return m.count(m.file.ReadAt(p, offset))
+func (c *byteCounter) ReadAt(p []byte, offset int64) (int, error) {
+	return c.count(c.file.ReadAt(p, offset))
 }
 
-func (m *meter) count(n int, err error) (int, error) {
-	m.done += int64(n)
-	if m.ctx.Err() != nil {
-		return 0, m.ctx.Err()
+func (c *byteCounter) count(n int, err error) (int, error) {
+	c.done += int64(n)
+	if c.ctx.Err() != nil {
+		return 0, c.ctx.Err()
 	}
-	if m.progress != nil && m.total == unknown {
-		m.progress(m.done, unknown)
-	} else if m.progress != nil {
-		m.progress(min(m.done, m.total), m.total) // the directory of an npz is read twice
+	if c.progress != nil && c.total == unknown {
+		c.progress(c.done, unknown)
+	} else if c.progress != nil {
+		c.progress(min(c.done, c.total), c.total) // the directory of an npz is read twice
 	}
 	return n, err
 }
 
 // size returns the bytes that are known to be there.
-func (m *meter) size() int64 { return max(m.done, m.total) }
+func (c *byteCounter) size() int64 { return max(c.done, c.total) }
 
-// A bounded is bzip2, held to the ratio that bounds deflate. Its own is in the millions.
-type bounded struct {
+// An inflationLimiter holds bzip2 to the ratio that bounds deflate. Its own is in the millions.
+type inflationLimiter struct {
 	io.Reader
-	source *meter
-	done   int64
+	raw  *byteCounter
+	done int64
 }
 
-func (b *bounded) Read(p []byte) (int, error) {
-	if b.done > 1<<30+maxInflation*b.source.done {
-		return 0, fmt.Errorf("the file inflates past the limit of 1 GiB and %d times its size; if it is real, decompress it first", maxInflation)
+func (b *inflationLimiter) Read(p []byte) (int, error) {
+	if b.done > 1<<30+maxInflation*b.raw.done {
+		return 0, fmt.Errorf("the file inflates past the limit of 1 GiB and %d times its size; "+
+			"if it is real, decompress it first", maxInflation)
 	}
 	n, err := b.Reader.Read(p)
 	b.done += int64(n)
@@ -97,16 +99,15 @@ func (b *bounded) Read(p []byte) (int, error) {
 
 // open opens the file at path, or standard input for "-", unless it is given the content.
 func (o *opener) open(path string, content io.Reader, progress func(done, total int64)) (*input, error) {
-	m := &meter{ctx: o.ctx, stream: o.stdin, total: unknown, progress: progress}
-	if content != nil {
-		m.stream = content
-		return o.decompress(path, m)
-	}
-	if path == "-" {
-		if o.stdin == nil {
-			return nil, errors.New("standard input is not available")
-		}
-		return o.decompress("stdin", m)
+	c := &byteCounter{ctx: o.ctx, stream: o.stdin, total: unknown, progress: progress}
+	switch {
+	case content != nil:
+		c.stream = content
+		return o.decompress(path, c)
+	case path == "-" && o.stdin == nil:
+		return nil, errors.New("standard input is not available")
+	case path == "-":
+		return o.decompress("stdin", c)
 	}
 	f, err := os.Open(path)
 	if err != nil {
@@ -120,31 +121,32 @@ func (o *opener) open(path string, content io.Reader, progress func(done, total 
 	if info.IsDir() {
 		return nil, fmt.Errorf("%s: is a directory; name a file in it", path)
 	}
-	m.stream = f
+	c.stream = f
 	if info.Mode().IsRegular() {
-		m.file, m.total = f, info.Size()
+		c.file, c.total = f, info.Size()
 	}
-	return o.decompress(path, m)
+	return o.decompress(path, c)
 }
 
-func (o *opener) decompress(name string, m *meter) (*input, error) {
+func (o *opener) decompress(name string, c *byteCounter) (*input, error) {
 	in := &input{
-		Reader: bufio.NewReaderSize(m, bufferSize),
-		name:   name, size: m.total, most: m.total, direct: m.file != nil, meter: m, source: m, opener: o,
+		Reader: bufio.NewReaderSize(c, bufferSize),
+		name:   name, size: c.total, maxSize: c.total, seekable: c.file != nil, raw: c, opener: o,
 	}
 	if in.startsWith("\x1f\x8b\x08") {
 		z, err := gzip.NewReader(in.Reader)
 		if err != nil {
 			return nil, inFile(name, err)
 		}
-		in.Reader, in.size, in.direct = bufio.NewReaderSize(z, bufferSize), unknown, false
-		if in.most != unknown {
-			in.most *= maxInflation
+		in.Reader, in.size, in.seekable = bufio.NewReaderSize(z, bufferSize), unknown, false
+		if in.maxSize != unknown {
+			in.maxSize *= maxInflation
 		}
-	} else if in.startsWith("BZh") {
-		if head, _ := in.Peek(10); len(head) == 10 && (string(head[4:]) == "1AY&SY" || string(head[4:]) == "\x17rE8P\x90") {
-			z := &bounded{Reader: bzip2.NewReader(in.Reader), source: m}
-			in.Reader, in.size, in.most, in.direct = bufio.NewReaderSize(z, bufferSize), unknown, unknown, false
+	} else if in.startsWith("BZh") { // as text may, so the magic of a block or of the end must follow the level
+		head, _ := in.Peek(10)
+		if magic := string(head[min(4, len(head)):]); magic == "1AY&SY" || magic == "\x17rE8P\x90" {
+			z := &inflationLimiter{Reader: bzip2.NewReader(in.Reader), raw: c}
+			in.Reader, in.size, in.maxSize, in.seekable = bufio.NewReaderSize(z, bufferSize), unknown, unknown, false
 		}
 	}
 	if _, err := in.Peek(1); errors.Is(err, io.EOF) {
@@ -157,8 +159,8 @@ func (o *opener) decompress(name string, m *meter) (*input, error) {
 
 func (o *opener) close() error {
 	var err error
-	for _, c := range slices.Backward(o.closers) {
-		err = errors.Join(err, c.Close())
+	for _, closer := range slices.Backward(o.closers) {
+		err = errors.Join(err, closer.Close())
 	}
 	o.closers = nil
 	return err
@@ -175,12 +177,12 @@ func (in *input) startsWith(signature string) bool {
 	return true
 }
 
-// rest gives random access to the unread content, which starts at offset. It
+// randomAccess gives random access to the unread content, which starts at offset. It
 // ends the use of in as a stream, of which it copies at most enough bytes.
-func (in *input) rest(offset, enough int64) (*io.SectionReader, error) {
-	if in.direct {
-		in.meter.done = offset
-		return io.NewSectionReader(in.meter, offset, in.size-offset), nil
+func (in *input) randomAccess(offset, enough int64) (*io.SectionReader, error) {
+	if in.seekable {
+		in.raw.done = offset
+		return io.NewSectionReader(in.raw, offset, in.size-offset), nil
 	}
 	return in.spool(func(f io.Writer) error {
 		if _, err := io.Copy(f, io.LimitReader(in, enough)); err != nil {
@@ -190,14 +192,13 @@ func (in *input) rest(offset, enough int64) (*io.SectionReader, error) {
 	})
 }
 
-// again returns the text once more, after a first pass over its lines. That pass can
+// reread returns the text once more, after a first pass over its lines. That pass can
 // refuse a bad stream before it has filled the disk.
-func (in *input) again(text *lines, firstPass func() error) (*io.SectionReader, error) {
-	if in.direct {
-		if err := firstPass(); err != nil {
-			return nil, err
-		}
-		return in.rest(0, in.size)
+func (in *input) reread(text *lineReader, firstPass func() error) (*io.SectionReader, error) {
+	if in.seekable {
+		err := firstPass()
+		in.raw.done = 0
+		return io.NewSectionReader(in.raw, 0, in.size), err
 	}
 	return in.spool(func(f io.Writer) error {
 		text.copy = bufio.NewWriterSize(f, bufferSize)
@@ -219,9 +220,37 @@ func (in *input) spool(fill func(io.Writer) error) (*io.SectionReader, error) {
 	if err != nil {
 		return nil, inFile(in.name, err)
 	}
-	in.meter = &meter{ctx: in.opener.ctx, file: f, total: n}
-	if in.source != nil {
-		in.meter.progress = in.source.progress
+	scratch := &byteCounter{ctx: in.opener.ctx, file: f, total: n, progress: in.raw.progress}
+	return io.NewSectionReader(scratch, 0, n), nil
+}
+
+// Limits, past which a file is refused at once.
+const (
+	maxDim   = check.MaxDim // features a row
+	maxLine  = 64 << 20     // bytes in a line of text
+	maxLabel = 1 << 10      // bytes in a label
+)
+
+var errTooWide = fmt.Errorf("a row has more than the limit of %d features", maxDim)
+
+// A table holds at most freeValues, or valuesPerByte for each byte of the file if that is more.
+const (
+	freeValues    = 1 << 29
+	valuesPerByte = 128
+)
+
+// checkRoom refuses a dense matrix that is out of all proportion to the bytes
+// behind it, as a gzip bomb or a few lines of LIBSVM with a high index can ask
+// for, or beyond an int.
+func (in *input) checkRoom(rows, width int, labelled bool, bytes int64) error {
+	perRow := int64(width)
+	if labelled {
+		perRow += 4 // a string takes the room of that many float32s
 	}
-	return io.NewSectionReader(in.meter, 0, n), nil
+	if values := min(max(freeValues, valuesPerByte*bytes), math.MaxInt/8); int64(rows) > values/max(perRow, 1) {
+		return fmt.Errorf("%s: %d rows of %d features are too many to hold as a dense matrix: "+
+			"the limit for %d bytes of input is %d values; if they are real, save them as a plain npy",
+			in.name, rows, width, bytes, values)
+	}
+	return nil
 }

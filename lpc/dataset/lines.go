@@ -25,36 +25,33 @@ const (
 var (
 	errLongLine = fmt.Errorf("the line is longer than the limit of %d MiB", maxLine>>20)
 	errNUL      = errors.New("the line has a NUL byte, so this is neither UTF-8 text nor a known binary format; " +
-		"give --format or --encoding")
-	errNotUTF8 = fmt.Errorf("%w; give --encoding, such as --encoding windows-1252", cell.ErrNotUTF8)
+		"set Options.Format or Options.Encoding")
+	errNotUTF8 = fmt.Errorf(`%w; set Options.Encoding to a name such as "windows-1252"`, cell.ErrNotUTF8)
 )
 
-// line is a line of text without its ending.
+// A line is a line of text without its ending.
 type line struct {
 	text string
 	at   position
 }
 
-// hashed reports whether l starts as a comment does.
-func (l line) hashed() bool { return strings.HasPrefix(strings.TrimSpace(l.text), "#") }
-
 func (l line) blank() bool { return strings.TrimSpace(l.text) == "" }
 
-// lines reads the lines of a text.
-type lines struct {
+// A lineReader reads the lines of a text.
+type lineReader struct {
 	scanner  *bufio.Scanner // or nil if there are only those ahead
 	searched int            // bytes of the coming line that hold no line ending
 	decoded  bool           // from another encoding than UTF-8
 	sampling bool
-	more     bool // another whole line has arrived
+	more     bool // while sampling: another whole line has arrived
 	at       position
 	ahead    []line
 	copy     *bufio.Writer // if not nil, gets each line that next returns
 }
 
-// newLines reads text in an encoding, which is UTF-8 if it is nil. A byte-order mark overrules it.
-func newLines(name string, r *bufio.Reader, e encoding.Encoding) *lines {
-	s := &lines{at: position{file: name, text: true}, decoded: e != nil && e != unicode.UTF8}
+// newLineReader reads text in an encoding, which is UTF-8 if it is nil. A byte-order mark overrules it.
+func newLineReader(name string, r *bufio.Reader, e encoding.Encoding) *lineReader {
+	s := &lineReader{at: position{file: name, text: true}, decoded: e != nil && e != unicode.UTF8}
 	text, decoder := io.Reader(r), transform.Transformer(transform.Nop)
 	if s.decoded {
 		decoder = e.NewDecoder()
@@ -71,9 +68,9 @@ func newLines(name string, r *bufio.Reader, e encoding.Encoding) *lines {
 	return s
 }
 
-// split is like bufio.ScanLines, but also ends a line at a lone CR, and takes
+// split is like bufio.ScanLines, but also ends a line at a CR without LF, and takes
 // linear time over a long line that arrives in pieces.
-func (s *lines) split(data []byte, atEOF bool) (advance int, token []byte, err error) {
+func (s *lineReader) split(data []byte, atEOF bool) (advance int, token []byte, err error) {
 	end := len(data)
 	for _, ending := range []byte{'\n', '\r'} {
 		if i := bytes.IndexByte(data[s.searched:end], ending); i >= 0 {
@@ -94,7 +91,7 @@ func (s *lines) split(data []byte, atEOF bool) (advance int, token []byte, err e
 
 // next returns the next line, or io.EOF. Its text is valid only until the next
 // call, so any part of it that is kept must be cloned.
-func (s *lines) next() (l line, err error) {
+func (s *lineReader) next() (l line, err error) {
 	if len(s.ahead) == 0 {
 		l, err = s.scan()
 	} else {
@@ -107,7 +104,7 @@ func (s *lines) next() (l line, err error) {
 	return l, err
 }
 
-func (s *lines) scan() (line, error) {
+func (s *lineReader) scan() (line, error) {
 	if s.scanner == nil {
 		return line{}, io.EOF
 	}
@@ -124,7 +121,7 @@ func (s *lines) scan() (line, error) {
 	case bytes.IndexByte(text, 0) >= 0:
 		return line{}, s.at.wrap(errNUL)
 	case s.decoded && bytes.ContainsRune(text, '\ufffd'): // which a decoder puts for what it cannot read
-		return line{}, s.at.wrap(errors.New("the line is not in the encoding that --encoding names"))
+		return line{}, s.at.errorf(none, "the line is not in the encoding that Options.Encoding names")
 	default:
 		// A copy of each line would let the heap grow to twice the rows kept.
 		return line{unsafe.String(unsafe.SliceData(text), len(text)), s.at}, nil
@@ -132,11 +129,12 @@ func (s *lines) scan() (line, error) {
 }
 
 // sample reads the first lines ahead. Once one is enough, it waits for no more.
-func (s *lines) sample(enough func(line) bool) error {
+func (s *lineReader) sample(enough func(line) bool) error {
 	const overhead = 64 // bytes to hold a line, however short
 	s.sampling = true
 	defer func() { s.sampling = false }()
-	for count, size, done := 0, 0, false; (!done || s.more) && count < sampleLines && (size < sampleBytes || len(s.ahead) < 3); {
+	count, size, done := 0, 0, false
+	for (!done || s.more) && count < sampleLines && (size < sampleBytes || len(s.ahead) < 3) {
 		l, err := s.scan()
 		if errors.Is(err, io.EOF) {
 			break

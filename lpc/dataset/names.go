@@ -1,9 +1,7 @@
 package dataset
 
 import (
-	"fmt"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -14,9 +12,9 @@ import (
 	"github.com/localcode/localcode/lpc/internal/cell"
 )
 
-// nameKey returns what is left of a column's name without letter case and the ways of parting words.
-func nameKey(name string) string {
-	if _, _, ok := cell.Plain(name); ok {
+// normalizeName returns what is left of a column's name without letter case and the ways of parting words.
+func normalizeName(name string) string {
+	if _, _, ok := cell.ParseShort(name); ok {
 		return name
 	}
 	return strings.Map(func(r rune) rune {
@@ -29,7 +27,7 @@ func nameKey(name string) string {
 
 // findName returns the columns that have a name, or else those that have it in another spelling.
 func findName(header []string, name string) (found []int) {
-	for _, respell := range []func(string) string{strings.TrimSpace, nameKey} {
+	for _, respell := range []func(string) string{strings.TrimSpace, normalizeName} {
 		want := respell(name)
 		for c, other := range header {
 			if want != "" && respell(other) == want {
@@ -53,73 +51,33 @@ func isLabelName(name string) bool {
 	return false
 }
 
+// isLabelWord is isLabelName without "y", which may also be a label or a coordinate.
+func isLabelWord(name string) bool { return len(name) > 1 && isLabelName(name) }
+
 // isIndexName reports whether column c is named like row names. Each round trip
 // through pandas adds another such column.
 func isIndexName(name string, c int) bool {
 	return c == 0 && (name == "" || name == "#") || strings.HasPrefix(name, "Unnamed: 0")
 }
 
-// isKeyName reports whether name matches keyName. A table may have a million names, so it
-// first looks for a stem, one of which each match has.
-func isKeyName(name string) bool {
-	lower := strings.ToLower(name)
-	hasStem := func(stem string) bool { return strings.Contains(lower, stem) }
-	stems := []string{"id", "index", "key", "no", "nr", "num", "rec", "row", "seq", "serial", "#"}
-	return slices.ContainsFunc(stems, hasStem) && keyName.MatchString(name)
-}
-
-// keyName matches the names of keys, such as PassengerId and ticket no. A last word such as
-// "number" or "index" is not enough, since a Reynolds number is a measurement.
-var keyName = regexp.MustCompile(strings.Join([]string{
-	`(?i:(^|[^\pL])(id|uid|uuid|rowid|rownames?)($|[^\pL]))`,
-	`(?i:(^|[^\pL])(idx|key|no|nr|serial|row|rownum|seq|rec|record)\.?$)`,
-	`\p{Ll}(Id|ID|No|Nr|Key)$`,
-	`^(?i:[a-z]{4,}(er|ent|ct)id|userid|itemid|caseid)$`,
-	`^(?i:((` + numberedThings + `)[^\pL]?)?(number|num|index|#))$`,
-}, "|"))
-
-const numberedThings = "row|line|record|serial|sequence|case|sample|patient|employee|customer|member|" +
-	"account|policy|claim|order|invoice|receipt|ticket|transaction|reference"
-
-// list quotes the first few names.
-func list(names []string) string {
-	const most = 8
-	var quoted []string
-	for _, name := range names[:min(most, len(names))] {
-		quoted = append(quoted, cell.Quote(name))
-	}
-	if len(names) > most {
-		quoted = append(quoted, "…")
-	}
-	return strings.Join(quoted, ", ")
-}
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
+// plainName matches a name that is easy to type.
 var plainName = regexp.MustCompile(`^\pL[\pL\pN_.]*$`)
 
-// argument returns how a flag can give column c.
-func argument(header []string, c int) string {
-	if header != nil && plainName.MatchString(header[c]) {
-		return header[c]
+// reference returns how an option can give column c, in quotes.
+func (s *preview) reference(c int) string {
+	n := strconv.Itoa(c + 1)
+	if s.header == nil || !plainName.MatchString(s.header[c]) && findName(s.header, n) == nil {
+		return strconv.Quote(n)
 	}
-	if n := strconv.Itoa(c + 1); len(findName(header, n)) == 0 {
-		return n
-	}
-	return strconv.Quote(header[c])
+	return strconv.Quote(s.header[c])
 }
 
-// namedBy returns a test for a record that has the name of the label column, or those of the model's columns.
-func namedBy(opt Options) func(record) bool {
+// matchesNames returns a test for a record that has the name of the label column, or those of the model's columns.
+func matchesNames(opt Options) func(record) bool {
 	names, label := map[string]bool{}, opt.labelName()
 	for j, name := range opt.Schema.Names {
 		if opt.Schema.Kind(j) != column.LeftOut {
-			names[nameKey(name)] = true
+			names[normalizeName(name)] = true
 		}
 	}
 	return func(r record) bool {
@@ -132,11 +90,12 @@ func namedBy(opt Options) func(record) bool {
 func hasNames(r record, names map[string]bool) bool {
 	found, words := map[string]bool{}, 0
 	for c := 0; c < len(r.cells) && len(names) > 0; c++ {
-		if key := nameKey(r.cell(c)); names[key] && !found[key] && key != "" {
-			if found[key] = true; classOf(r.cell(c)) == word {
+		if key := normalizeName(r.cell(c)); names[key] && !found[key] && key != "" {
+			if found[key] = true; isWord(r.cell(c)) {
 				words++
 			}
 		}
 	}
-	return words > 0 && 2*len(found) >= len(names) || len(found) == len(names) && (len(names) > 2 || len(names) == 2 && counts(trimmed(r.cells[:2]), 0))
+	all := len(found) == len(names) && (len(names) > 2 || len(names) == 2 && countsFrom(trimmed(r.cells[:2]), 0))
+	return all || words > 0 && 2*len(found) >= len(names)
 }

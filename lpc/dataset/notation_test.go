@@ -71,9 +71,9 @@ func TestCellsAreReadAlike(t *testing.T) {
 
 func TestColumnsWithTwoReadingsAreRefused(t *testing.T) {
 	for cells, want := range map[string]string{
-		"7|25,649":       `a:3: column 1: "25,649" is a number with either a decimal mark or a thousands separator; give --decimal`,
+		"7|25,649":       `a:3: column 1: "25,649" is a number with either a decimal mark or a thousands separator; set Options.Decimal`,
 		"1,5|2.5":        `a:3: column 1: "2.5" does not have the column's decimal comma`,
-		"$5|€5":          `a:3: column 1: "€5" is not in $, unlike the column's other numbers; use one unit, or give --categorical x`,
+		"$5|€5":          `a:3: column 1: "€5" is not in $, unlike the column's other numbers; use one unit, or add "x" to Options.Categorical`,
 		"15|12%":         `a:3: column 1: "12%" is a percentage, unlike`,
 		"12%|15":         `a:3: column 1: "15" is not in %`,
 		"37:30|40:00:00": "a:1: column 1: the column has times of two parts and of three",
@@ -97,12 +97,12 @@ func TestLaterCells(t *testing.T) {
 		{trained: "0,5|7", file: "x,u\n25.649,1", want: 25.649},
 		{trained: "0.5|7", file: "x,u\n$3,1", want: 3},
 		{trained: "0.5|7", file: "x,u\n\"25,649\",0.5", err: ":2: column 1: \"25,649\" is a number with either"},
-		{trained: "0.5|7", file: "x;u\n25,649;1", err: "--decimal"},
-		{trained: "5|7", file: "x,u\n\"25,649\",1", err: "--decimal"},
+		{trained: "0.5|7", file: "x;u\n25,649;1", err: "Options.Decimal"},
+		{trained: "5|7", file: "x,u\n\"25,649\",1", err: "Options.Decimal"},
 		{trained: "5|7", file: "x,u\n12%,1", err: "a percentage"},
 		{trained: "5%|7%", file: "x,u\n12,1", err: "not in %"},
 		{trained: "$5|$7", file: "x,u\n£5,1", err: "not in $"},
-		{trained: "$5|$7", file: "x,u\n\xa35,1", err: "--encoding"},
+		{trained: "$5|$7", file: "x,u\n\xa35,1", err: "Options.Encoding"},
 		{trained: "1:00:00|2:10:00", file: "x,u\n59:59,1", err: "write it with hours, minutes and seconds"},
 		{trained: "9:30|13:05", file: "x,u\n05:00.5,1", want: 300.5},
 		{trained: "t|f|t|f", file: "x,u\ntrue,1", want: 2},
@@ -162,7 +162,7 @@ func TestTargetsAsPeopleWriteThem(t *testing.T) {
 		all := strings.Split(cells, "|")
 		path := write(t, "a", columnFile("x", len(all), cycle(all...)))
 		got, err := must(Read[float32](t.Context(), path, Options{LabelColumn: "x"})).Targets()
-		if !slices.Equal(got, want) || want == nil && (!hasError(err, ":2: column 1: its target: ") || !hasError(err, "--decimal")) {
+		if !slices.Equal(got, want) || want == nil && (!hasError(err, ":2: column 1: its target: ") || !hasError(err, "Options.Decimal")) {
 			t.Errorf("%s: got %v and %v", cells, got, err)
 		}
 	}

@@ -18,6 +18,8 @@ type Options struct {
 	// Schema is that of the model for which the file is read. Columns are matched to it by
 	// name, or else by place. If its Dim is 0, the reader finds a schema in the file.
 	Schema column.Schema
+	// Classes are that model's labels. If one would pass for a missing label, they imply LiteralLabels.
+	Classes []string
 
 	LabelColumn   string // a column, "first", "last" or "none"; in an npz, the key of an array
 	LabelFile     string // IDX, npy, npz, or text with one label a line
@@ -53,15 +55,15 @@ type Options struct {
 func (opt *Options) check(path string) error {
 	switch {
 	case opt.Format != "" && !slices.Contains(Formats(), opt.Format):
-		return fmt.Errorf("unknown format %q; --format takes %s", opt.Format, strings.Join(Formats(), ", "))
+		return fmt.Errorf("unknown format %q; Options.Format takes %s", opt.Format, strings.Join(Formats(), ", "))
 	case !slices.Contains([]column.Order{"", column.DayFirst, column.MonthFirst}, opt.DateOrder):
-		return fmt.Errorf("--date-order is %q, but must be dmy or mdy", opt.DateOrder)
+		return fmt.Errorf("Options.DateOrder is %q, but must be dmy or mdy", opt.DateOrder)
 	case !slices.Contains([]column.Mark{"", column.Point, column.Comma}, opt.Decimal):
-		return fmt.Errorf("--decimal is %q, but must be point or comma", opt.Decimal)
+		return fmt.Errorf("Options.Decimal is %q, but must be point or comma", opt.Decimal)
 	case opt.Encoding != "" && opt.encoding() == nil:
-		return fmt.Errorf("unknown encoding %q; --encoding takes a name such as windows-1252", opt.Encoding)
+		return fmt.Errorf("unknown encoding %q; Options.Encoding takes a name such as windows-1252", opt.Encoding)
 	case opt.LabelFile != "" && opt.LabelColumn != "" && opt.LabelColumn != "none":
-		return errors.New("give either --labels or --label-column, not both")
+		return errors.New("give either Options.LabelFile or Options.LabelColumn, not both")
 	case path == "-" && opt.LabelFile == "-":
 		return errors.New("the data and the labels cannot both come from standard input")
 	case opt.forModel():
@@ -70,7 +72,14 @@ func (opt *Options) check(path string) error {
 	return nil
 }
 
+// forModel reports whether the file is read by a model's schema, and not to infer one.
 func (opt *Options) forModel() bool { return opt.Schema.Dim != 0 }
+
+// noHeader reports whether a table is said to have no header.
+func (opt *Options) noHeader() bool { return opt.Header != nil && !*opt.Header }
+
+// labelAtEnd reports whether the label column is given as the first or the last.
+func (opt *Options) labelAtEnd() bool { return opt.LabelColumn == "first" || opt.LabelColumn == "last" }
 
 // needsEachLabel reports whether a row is of no use without its label.
 func (opt *Options) needsEachLabel() bool { return opt.NeedLabels || !opt.forModel() }
@@ -83,7 +92,7 @@ func (opt *Options) encoding() encoding.Encoding {
 
 // labelName returns the name by which the label column is given, or "".
 func (opt *Options) labelName() string {
-	if slices.Contains([]string{"first", "last", "none"}, opt.LabelColumn) || isWhole(opt.LabelColumn) {
+	if opt.labelAtEnd() || opt.LabelColumn == "none" || isWhole(opt.LabelColumn) {
 		return ""
 	}
 	return opt.LabelColumn

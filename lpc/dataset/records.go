@@ -35,6 +35,9 @@ func (r *record) filled() int {
 	return n
 }
 
+// kinds counts the cells of each kind.
+func (r *record) kinds() kindCounts { return countKinds(trimmed(r.cells)) }
+
 // endsBefore reports whether r may be a row that omits its last cells. That is not so if
 // it spans lines, since stray quotes may then have swallowed a separator.
 func (r *record) endsBefore(width int) bool { return len(r.cells) < width && !r.spans }
@@ -42,10 +45,10 @@ func (r *record) endsBefore(width int) bool { return len(r.cells) < width && !r.
 // space as a separator stands for any run of spaces and tabs.
 const space = ' '
 
-// records hands lines with quotes to encoding/csv one at a time, so that each record has its
+// A recordReader hands lines with quotes to encoding/csv one at a time, so that each record has its
 // position, and none waits for the line after it.
-type records struct {
-	lines *lines
+type recordReader struct {
+	lines *lineReader
 	csv   *csv.Reader
 	last  record
 	cells []string // of the last line without quotes
@@ -56,15 +59,15 @@ type records struct {
 	single bool   // the record must end with its line
 }
 
-func newRecords(lines *lines, sep rune) *records {
-	s := &records{lines: lines}
+func newRecordReader(lines *lineReader, sep rune) *recordReader {
+	s := &recordReader{lines: lines}
 	s.csv = csv.NewReader(s)
 	s.csv.Comma, s.csv.FieldsPerRecord, s.csv.ReuseRecord = sep, -1, true
 	return s
 }
 
 // Read is for csv, which asks for more than a line only inside quotes.
-func (s *records) Read(p []byte) (n int, err error) {
+func (s *recordReader) Read(p []byte) (n int, err error) {
 	if s.ended {
 		if s.single {
 			return 0, io.EOF
@@ -86,10 +89,11 @@ func (s *records) Read(p []byte) (n int, err error) {
 	return n, nil
 }
 
+// padding matches the blanks after a closing quote.
 var padding = regexp.MustCompile(`"[ \t]+([,;|]|$)|" +(\t)`)
 
 // next returns the next record, or io.EOF. It is valid until the next call, though its strings last.
-func (s *records) next() (r *record, err error) {
+func (s *recordReader) next() (r *record, err error) {
 	l, err := s.lines.next()
 	if err != nil {
 		return r, err
@@ -100,7 +104,8 @@ func (s *records) next() (r *record, err error) {
 	}
 	bare := strings.TrimSpace(text)
 	r = &s.last
-	*r = record{at: l.at, blank: bare == "" && !strings.ContainsRune(text, sep), quoted: strings.HasPrefix(text, `"`)}
+	blank := bare == "" && !strings.ContainsRune(text, sep)
+	*r = record{at: l.at, blank: blank, quoted: strings.HasPrefix(text, `"`)}
 	if strings.HasPrefix(bare, "#") {
 		r.comment = strings.Clone(bare)
 	}
@@ -137,15 +142,17 @@ func (s *records) next() (r *record, err error) {
 	return r, err
 }
 
-var errQuote = fmt.Errorf(`a quoted cell must end with a quote, within %d MiB; write a quote inside it as ""`, maxLine>>20)
+var errQuote = fmt.Errorf(`a quoted cell must end with a quote, within %d MiB; write a quote inside it as ""`,
+	maxLine>>20)
 
-func (s *records) split(text string, single, lazy bool) ([]string, error) {
+// split gives a line to csv. With single, the record ends with it; with lazy, a quote may lie anywhere.
+func (s *recordReader) split(text string, single, lazy bool) ([]string, error) {
 	s.unread, s.ended, s.single, s.csv.LazyQuotes = text, false, single, lazy
 	return s.csv.Read()
 }
 
 // splitPlain cuts a line without quotes. Cells are short, so a loop beats a search for each separator.
-func (s *records) splitPlain(text string, sep byte) []string {
+func (s *recordReader) splitPlain(text string, sep byte) []string {
 	cells, start := s.cells[:0], 0
 	for i := range len(text) {
 		if text[i] == sep {
@@ -155,4 +162,52 @@ func (s *records) splitPlain(text string, sep byte) []string {
 	cells = append(cells, text[start:])
 	s.cells = cells
 	return cells
+}
+
+// checkQuotes refuses a record of several lines that is rather several rows between two stray
+// quotes, as in a file whose writer quotes nothing.
+func (r *record) checkQuotes(sep rune) error {
+	last := r.at.row
+	for c, text := range r.cells {
+		breaks := strings.Count(text, "\n")
+		if last += breaks; breaks > 0 && strings.ContainsRune(text, sep) && r.hasRowsIn(c, string(sep)) {
+			return r.at.errorf(c, "the quote that opens this cell closes on line %d, but the lines look like rows; "+
+				`write a cell such as "a as """a"`, last)
+		}
+	}
+	return nil
+}
+
+// hasRowsIn reports whether the lines of cell c would be rows, if its quotes were text. None may
+// then be wider than the record, and the last is as wide. Between tabs that is enough. But prose
+// has commas, so elsewhere more of the other columns must agree than mix words with numbers.
+func (r *record) hasRowsIn(c int, sep string) bool {
+	width := len(r.cells)
+	seen := make([]kindCounts, width) // in each column
+	var cells []string
+	var lines, full int
+	for line := range strings.Lines(strings.Repeat(sep, c) + r.cells[c] + strings.Repeat(sep, width-1-c)) {
+		if cells = strings.SplitN(line, sep, width+1); len(cells) > width {
+			return false
+		}
+		if lines++; len(cells) == width {
+			full++
+		}
+		for k, text := range cells {
+			seen[k].add(strings.TrimSpace(text))
+		}
+	}
+	// Any words agree, even those of an address, so they count only in several full rows.
+	wordsAgree := width > 2 && lines > 2 && full == lines
+	agreement := 0
+	for k, n := range seen {
+		switch n.add(r.cell(k)); {
+		case k == c, n.filled() < 2:
+		case n[wordCell] == 0, n[wordCell] == n.filled() && wordsAgree:
+			agreement++
+		case n[wordCell] < n.filled():
+			agreement--
+		}
+	}
+	return len(cells) == width && (sep == "\t" || agreement > 0)
 }

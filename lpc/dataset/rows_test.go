@@ -50,7 +50,7 @@ func TestSeparatorOfUnevenCells(t *testing.T) {
 		for text := range strings.Lines(file) {
 			sample = append(sample, line{text: strings.TrimSpace(text)})
 		}
-		if got := separatorOf(sample, namedBy(Options{})); got != want {
+		if got := detectSeparator(sample, matchesNames(Options{})); got != want {
 			t.Errorf("%q: got %q, want %q", file, got, want)
 		}
 	}
@@ -90,7 +90,7 @@ func TestMissingLabels(t *testing.T) {
 	const file = "a,k\n1.5,0\n2,\n3,\\N\n4,None\n5,1\n"
 	rows, labels := [][]float64{{1.5}, {5}}, []string{"0", "1"}
 	run(t, []fileCase{
-		{name: "empty", file: file, opt: last, err: ":3: column 2: the label is missing; fill it in, or give --skip-missing-labels"},
+		{name: "empty", file: file, opt: last, err: ":3: column 2: the label is missing; fill it in, or skip such rows with Options.SkipMissingLabels"},
 		{name: "marked", file: "1,p\n2,\\N\n", opt: last, err: ":2: column 2: the label \"\\\\N\" means that it is missing"},
 		{name: "None among numbers", file: "1,0\n2,None\n3,1\n", opt: last, err: `:2: column 2: the label "None" means`},
 		{name: "None among words", file: "1.5,low\n5,None\n", opt: last, want: parsed{Rows: rows, Labels: []string{"low", "None"}}},
@@ -110,7 +110,7 @@ func TestEncodings(t *testing.T) {
 	want := parsed{Rows: rows, Labels: labels, Names: []string{"größe"}, LabelName: "k"}
 	const utf8 = "größe,k\n€5,café\n€2,thé\n"
 	run(t, []fileCase{
-		{name: "not named", file: windows, opt: in(""), err: "column 1: the text is not UTF-8; give --encoding"},
+		{name: "not named", file: windows, opt: in(""), err: "column 1: the text is not UTF-8; set Options.Encoding"},
 		{name: "named", file: windows, opt: in("Windows-1252"), want: want},
 		{name: "UTF-8", file: utf8, opt: in("utf-8"), want: want},
 		{name: "a mark overrules", file: "\ufeff" + utf8, opt: in("cp1252"), want: want},

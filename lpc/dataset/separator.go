@@ -11,12 +11,12 @@ import (
 // separators maps the formats of tables to their separators.
 var separators = map[string]rune{"csv": ',', "tsv": '\t', "semicolon": ';', "pipe": '|', "space": space}
 
-// candidates are the separators that a file may have. The later ones are more likely to occur inside a cell.
-const candidates = "\t;|, "
+// separatorCandidates are the separators that a file may have. The later ones are more likely to occur inside a cell.
+const separatorCandidates = "\t;|, "
 
 // splitAll returns the records that the lines make with a separator, and counts those that are malformed.
 func splitAll(sample []line, sep rune) (all []record, malformed int) {
-	s := newRecords(&lines{ahead: sample}, sep)
+	s := newRecordReader(&lineReader{ahead: sample}, sep)
 	for {
 		switch r, err := s.next(); {
 		case errors.Is(err, io.EOF):
@@ -30,12 +30,12 @@ func splitAll(sample []line, sep rune) (all []record, malformed int) {
 	}
 }
 
-// separatorOf returns the best one for a sample, which has one column if none divides it. The
+// detectSeparator returns the best one for a sample, which has one column if none divides it. The
 // criteria, in order, are that it shows the names that are expected; the share of the lines that
 // are rows, which below a header may be short; that all have one width; and most numbers.
-func separatorOf(sample []line, isNamed func(record) bool) rune {
-	best, most, bestFull := ',', make([]float64, 4), 0.0
-	for _, sep := range candidates {
+func detectSeparator(sample []line, isNamed func(record) bool) rune {
+	best, bestScore, bestFull := ',', make([]float64, 4), 0.0
+	for _, sep := range separatorCandidates {
 		if !slices.ContainsFunc(sample, func(l line) bool { return strings.ContainsRune(l.text, sep) }) {
 			continue
 		}
@@ -52,17 +52,18 @@ func separatorOf(sample []line, isNamed func(record) bool) rune {
 			continue
 		}
 		last := trimmed(rows[len(rows)-1].cells)
-		words := censusOf(last)[word]
+		words := countKinds(last)[wordCell]
 		named := min(1, count(rows[:min(len(rows), 3)], isNamed))
 		full := float64(count(rows, func(r record) bool { return len(r.cells) == width })) / float64(all)
-		merit := []float64{float64(named), float64(len(rows)) / float64(all), math.Floor(full), float64(len(last) - words)}
+		share := float64(len(rows)) / float64(all)
+		score := []float64{float64(named), share, math.Floor(full), float64(len(last) - words)}
 		// Blanks occur in words and dates. They must part some numbers, and only numbers if another separator fits.
 		inCells := words == width || words > 0 && bestFull > 0.5 || isDateOrTime(strings.Join(last, " "))
-		if sep == space && merit[0] <= most[0] && inCells {
+		if sep == space && score[0] <= bestScore[0] && inCells {
 			continue
 		}
-		if slices.Compare(merit, most) > 0 {
-			best, most, bestFull = sep, merit, full
+		if slices.Compare(score, bestScore) > 0 {
+			best, bestScore, bestFull = sep, score, full
 		}
 	}
 	return best
@@ -71,31 +72,33 @@ func separatorOf(sample []line, isNamed func(record) bool) rune {
 // headsRows reports whether the first record is plainly the header of rows that mostly have
 // some width, so that others may be shorter.
 func headsRows(all []record, width int, isNamed func(record) bool) bool {
-	numbers := func(r record) int { return censusOf(trimmed(r.cells))[number] }
-	return isNamed(all[0]) || len(all) > 1 && len(all[0].cells) >= width && numbers(all[0]) == 0 && numbers(all[1]) > 0
+	aboveNumbers := len(all) > 1 && all[0].kinds()[numberCell] == 0 && all[1].kinds()[numberCell] > 0
+	return aboveNumbers && len(all[0].cells) >= width || isNamed(all[0])
 }
 
-func isDateOrTime(text string) bool { return classOf(text) == date || classOf(text) == clock }
+func isDateOrTime(text string) bool { return kindOf(text) == dateCell || kindOf(text) == timeCell }
 
 // withoutComments drops the records that start with #, unless that is all of them.
 func withoutComments(all []record) []record {
-	if plain := slices.DeleteFunc(slices.Clone(all), func(r record) bool { return r.comment != "" }); len(plain) > 0 {
+	if plain := filter(all, func(r record) bool { return r.comment == "" }); len(plain) > 0 {
 		return plain
 	}
 	return all
 }
 
-// commonWidth returns the commonest number of cells, and the greater on a tie. Lone
-// words above the records of several cells are titles, and have no vote.
+// commonWidth returns the commonest number of cells, and the greater on a tie. Single
+// words above the records of several cells are titles, and do not count.
 func commonWidth(rows []record) (best int) {
-	if i := slices.IndexFunc(rows, func(r record) bool { return len(r.cells) > 1 }); i > 0 && !slices.ContainsFunc(rows[i:], func(r record) bool { return len(r.cells) == 1 }) &&
-		!slices.ContainsFunc(rows[:i], func(r record) bool { return classOf(r.cell(0)) != word }) {
+	single := func(r record) bool { return len(r.cells) == 1 }
+	title := func(r record) bool { return isWord(r.cell(0)) }
+	i := slices.IndexFunc(rows, func(r record) bool { return len(r.cells) > 1 })
+	if i > 0 && count(rows[:i], title) == i && !slices.ContainsFunc(rows[i:], single) {
 		rows = rows[i:]
 	}
-	votes := map[int]int{}
+	seen := map[int]int{}
 	for _, r := range rows {
 		n := len(r.cells)
-		if votes[n]++; votes[n] > votes[best] || votes[n] == votes[best] && n > best {
+		if seen[n]++; seen[n] > seen[best] || seen[n] == seen[best] && n > best {
 			best = n
 		}
 	}

@@ -26,12 +26,12 @@ type Table[T kernel.Float] struct {
 	Kept      [][]string
 	KeptNames []string
 
-	data      *content
-	stretches []stretch
+	data *dataFile
+	runs []rowRun
 }
 
-// A stretch is rows that follow each other in the file, with no line between them.
-type stretch struct {
+// A rowRun is rows that follow each other in the file, with no line between them.
+type rowRun struct {
 	row int // the first, in the table
 	at  position
 }
@@ -53,8 +53,8 @@ const blockValues = 1 << 20
 // them, which briefly takes twice their size.
 func ReadAll[T kernel.Float](r *Reader) (*Table[T], error) {
 	t, dim := newTable[T](r), r.dim()
-	if r.data.credible {
-		if err := r.in.checkRoom(r.data.rows, dim, r.labelled(), r.in.source.size()); err != nil {
+	if r.data.rowsFit {
+		if err := r.in.checkRoom(r.data.rows, dim, r.data.labelled, r.in.raw.size()); err != nil {
 			return nil, err
 		}
 		t.Rows.Data = make([]T, 0, r.data.rows*dim)
@@ -69,7 +69,7 @@ func ReadAll[T kernel.Float](r *Reader) (*Table[T], error) {
 			return nil, err
 		}
 		if n := t.Rows.Rows + 1; cap(t.Rows.Data)-len(t.Rows.Data) < dim {
-			if err := r.in.checkRoom(n, dim, r.labelled(), r.in.source.done); err != nil {
+			if err := r.in.checkRoom(n, dim, r.data.labelled, r.in.raw.done); err != nil {
 				return nil, err
 			}
 			full, t.Rows.Data = append(full, t.Rows.Data), make([]T, 0, min(n, blockValues/dim)*dim)
@@ -78,15 +78,15 @@ func ReadAll[T kernel.Float](r *Reader) (*Table[T], error) {
 		for _, date := range next.dates {
 			dates = append(dates, dateOffset{t.Rows.Rows, date.j, date.offset})
 		}
-		if err := t.add(next, r.labelled()); err != nil {
+		if err := t.add(next); err != nil {
 			return nil, err
 		}
 	}
 	if full != nil {
 		t.Rows.Data = slices.Concat(append(full, t.Rows.Data)...)
 	}
-	if !r.opt.forModel() {
-		if err := t.settle(dates); err != nil {
+	if !r.data.opt.forModel() {
+		if err := t.finishSchema(dates); err != nil {
 			return nil, err
 		}
 	}
@@ -99,8 +99,9 @@ func ReadAll[T kernel.Float](r *Reader) (*Table[T], error) {
 // Only the whole of a file shows its words, keys, gaps and zones. So without a schema in the
 // options, a column of words is an error, and a date is only its instant.
 func Stream[T kernel.Float](r *Reader, size int, use func(*Table[T]) error) error {
-	if j := slices.IndexFunc(r.data.spellings, func(s *spellings) bool { return s != nil }); j >= 0 {
-		return fmt.Errorf("%s: %s holds words, so the file cannot be streamed without a schema", r.in.name, r.data.title(j))
+	if j := slices.IndexFunc(r.data.dictionaries, func(s *dictionary) bool { return s != nil }); j >= 0 {
+		return fmt.Errorf("%s: %s holds words, so the file cannot be streamed without a schema",
+			r.in.name, r.data.describe(j))
 	}
 	r.data.streaming = true
 	t := newTable[T](r)
@@ -112,14 +113,14 @@ func Stream[T kernel.Float](r *Reader, size int, use func(*Table[T]) error) erro
 		t.truncate(0)
 		return failure
 	}
-	if r.opt.Live {
-		r.in.source.beforeWait = flush
-		defer func() { r.in.source.beforeWait = nil }()
+	if r.data.opt.Live {
+		r.in.raw.beforeWait = flush
+		defer func() { r.in.raw.beforeWait = nil }()
 	}
 	for {
 		next, err := r.next()
 		if err == nil {
-			err = t.add(next, r.labelled())
+			err = t.add(next)
 		}
 		switch {
 		case err == nil && t.Rows.Rows < size:
@@ -132,20 +133,21 @@ func Stream[T kernel.Float](r *Reader, size int, use func(*Table[T]) error) erro
 }
 
 func newTable[T kernel.Float](r *Reader) *Table[T] {
-	return &Table[T]{Rows: blas.Matrix[T]{Cols: r.dim(), Stride: r.dim()}, Schema: r.data.schema, KeptNames: r.data.keptNames, data: r.data}
+	rows := blas.Matrix[T]{Cols: r.dim(), Stride: r.dim()}
+	return &Table[T]{Rows: rows, Schema: r.data.schema, KeptNames: r.data.keptNames, data: r.data}
 }
 
-func (t *Table[T]) add(r *row, labelled bool) error {
+func (t *Table[T]) add(r *row) error {
 	start := len(t.Rows.Data)
 	dst := slices.Grow(t.Rows.Data, len(r.values))[:start+len(r.values)]
 	if j := convert(dst[start:], r.values); j >= 0 {
 		return r.at.wrapColumn(t.data.columns[j], cell.TooLarge(r.values[j]))
 	}
-	if last := len(t.stretches) - 1; last < 0 || r.at.row-t.stretches[last].at.row != t.Rows.Rows-t.stretches[last].row {
-		t.stretches = append(t.stretches, stretch{t.Rows.Rows, r.at})
+	if last := len(t.runs) - 1; last < 0 || r.at.row-t.runs[last].at.row != t.Rows.Rows-t.runs[last].row {
+		t.runs = append(t.runs, rowRun{t.Rows.Rows, r.at})
 	}
 	t.Rows.Rows, t.Rows.Data = t.Rows.Rows+1, dst
-	if labelled {
+	if t.data.labelled {
 		t.Labels = append(t.Labels, r.label)
 	}
 	if r.kept != nil {
@@ -170,12 +172,12 @@ func convert[T kernel.Float](dst []T, src []float64) int {
 func (t *Table[T]) truncate(n int) {
 	t.Rows.Rows, t.Rows.Data = n, t.Rows.Data[:n*t.Rows.Cols]
 	t.Labels, t.Kept = t.Labels[:min(n, len(t.Labels))], t.Kept[:min(n, len(t.Kept))]
-	t.stretches = slices.DeleteFunc(t.stretches, func(r stretch) bool { return r.row >= n })
+	t.runs = slices.DeleteFunc(t.runs, func(r rowRun) bool { return r.row >= n })
 }
 
 // position returns that of row i.
 func (t *Table[T]) position(i int) position {
-	r := t.stretches[sort.Search(len(t.stretches), func(k int) bool { return t.stretches[k].row > i })-1]
+	r := t.runs[sort.Search(len(t.runs), func(k int) bool { return t.runs[k].row > i })-1]
 	r.at.row += i - r.row
 	return r.at
 }
@@ -189,7 +191,7 @@ func (t *Table[T]) Locate(err error) error {
 		return err
 	case e.Col < 0 || e.Col >= t.Rows.Cols:
 		return t.position(e.Row).wrap(e.Err)
-	case e.Col >= len(t.data.columns):
+	case e.Col >= len(t.data.columns): // the offset of a date
 		return t.position(e.Row).wrapColumn(t.data.columns[t.Schema.Offsets()[e.Col-len(t.data.columns)]], e.Err)
 	}
 	return t.position(e.Row).wrapColumn(t.data.columns[e.Col], e.Err)

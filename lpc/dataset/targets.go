@@ -13,29 +13,20 @@ import (
 // Targets returns the labels as numbers, for regression. They may be written as any
 // column's numbers are, such as $1,043.84.
 func (t *Table[T]) Targets() ([]float64, error) {
-	notations := t.data.notations
-	j := len(notations.shown) - 1
-	notations.survey(j, t.Labels)
-	notations.findPercent(j, t.Labels)
+	d, j := t.data, len(t.data.notations)-1
+	d.findDecimalMark(j, t.Labels)
+	d.findPercent(j, t.Labels)
 	targets := make([]float64, len(t.Labels))
 	for i, label := range t.Labels {
 		err := errors.New("it is missing; fill it in or remove the row")
 		if label != "" {
-			targets[i], err = notations.number(j, label)
+			targets[i], err = d.parseNumber(j, label)
 		}
 		if err != nil {
-			return nil, t.atLabel(i, fmt.Errorf("its target: %w", withDecimalFlag(err)))
+			return nil, t.position(i).errorf(d.label, "its target: %w", err)
 		}
 	}
 	return targets, nil
-}
-
-// atLabel places an error at the label of row i.
-func (t *Table[T]) atLabel(i int, err error) error {
-	if t.data.label == none {
-		return t.position(i).wrap(err)
-	}
-	return t.position(i).wrapColumn(t.data.label, err)
 }
 
 // manyClasses is the most whole numbers that may be the codes of classes, though some are rare.
@@ -51,10 +42,10 @@ func (t *Table[T]) Measured() (bool, error) {
 	for _, label := range t.Labels {
 		rows[label]++
 	}
-	var numbers frequencies
+	var numbers valueCounts
 	low, high, amounts, quantities := math.Inf(1), math.Inf(-1), 0, 0
 	for label, n := range rows {
-		switch x, ok := cell.Scan(label); {
+		switch x, ok := cell.ParseNumeral(label); {
 		case len(label) > 1 && label[0] == '0' && isWhole(label): // a code, such as 007
 		case ok:
 			numbers.add(n, x.Value)
@@ -66,23 +57,32 @@ func (t *Table[T]) Measured() (bool, error) {
 		}
 	}
 	different, sizes := len(rows), slices.Sorted(maps.Values(rows))
+	most := func(n int) bool { return 2*n > len(t.Labels) }
 	few, repeating := different <= fewLevels, different <= max(4, len(t.Labels)/2)
-	numeric := 2*numbers.cells > len(t.Labels)
 	counting := numbers.fractions == 0 && (low == 0 || low == 1) && high < 2*float64(different)
 	rowNumbers := counting && high <= float64(different)
-	scattered := 2*numbers.singletons > len(t.Labels) && !rowNumbers ||
+	scattered := most(numbers.singletons) && !rowNumbers ||
 		different > manyClasses && 10*numbers.singletons > different && !counting
+	consecutive := counting && high < 1.1*float64(different)+1
 	switch {
-	case 2*amounts > len(t.Labels) && (numbers.different == different || !few):
+	case most(amounts) && (numbers.distinct == different || !few):
 		return true, nil
-	case few && (repeating || !numeric), repeating && 2*(numbers.cells+quantities) <= len(t.Labels):
+	case few && (repeating || !most(numbers.cells)), repeating && !most(numbers.cells+quantities):
 		return false, nil
-	case numeric && !few && (numbers.fractions > fewLevels || scattered):
+	case most(numbers.cells) && !few && (numbers.fractions > fewLevels || scattered):
 		return true, nil
-	case counting && high < 1.1*float64(different)+1 && sizes[0] >= 3 && 50*sizes[0] >= sizes[different-1]:
+	case consecutive && sizes[0] >= 3 && 50*sizes[0] >= sizes[different-1]: // and no class is nearly empty
 		return false, nil
 	}
 	return false, fmt.Errorf("%s: the %d different labels in %s, such as %s, may be classes or measurements; "+
-		"check the label column, and give --task classify or --task regress",
+		"check the label column, and set Data.Labels or Data.Targets",
 		t.data.at.file, different, plural(len(t.Labels), "row"), cell.Quote(t.Labels[0]))
+}
+
+// Fractional reports whether any label is a number with a fraction or a unit, such as 0.5 or $2.
+func (t *Table[T]) Fractional() bool {
+	return slices.ContainsFunc(t.Labels, func(label string) bool {
+		x, ok := cell.ParseNumeral(label)
+		return ok && (x.Value != math.Trunc(x.Value) || x.Unit != "")
+	})
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/localcode/localcode/lpc/column"
 )
 
-func TestDate(t *testing.T) {
+func TestParseDate(t *testing.T) {
 	for want, spellings := range map[string][]string{
 		"2024-01-31T00:00:00Z": {"2024-01-31", "2024/1/31", "31.01.2024", "1/31/2024", "31 Jan 2024", "31-JAN-2024", "Wed, 31 Jan 2024", "Wednesday, January 31, 2024", "January 31, 2024", "1/31/2024 12:00 AM", "2024-01-30T24:00"},
 		"2024-03-01T00:00:00Z": {"2024-03", "Mar 2024", "2024-02-29T19:00-05:00"},
@@ -24,7 +24,7 @@ func TestDate(t *testing.T) {
 	} {
 		instant, _ := time.Parse(time.RFC3339, want)
 		for _, text := range spellings {
-			if got, err := Date(text, ""); err != nil || got.Unix != float64(instant.UnixMilli())/1000 {
+			if got, err := ParseDate(text, ""); err != nil || got.Unix != float64(instant.UnixMilli())/1000 {
 				t.Errorf("%s: got %v and %v, want %s", text, got, err, want)
 			}
 		}
@@ -37,14 +37,14 @@ func TestDate(t *testing.T) {
 		errClock:     {"2024-01-31 10:00 EST", "Wed Jan 31 10:00:00 2024", "2024-01-31 25:00", "2024-01-31 10:61", "2024-01-31 13:00 PM", "2024-01-31 10:00 +0100 PM", "2024-01-31 10:00 UTC 12"},
 	} {
 		for _, text := range spellings {
-			if _, err := Date(text, ""); !errors.Is(err, want) {
+			if _, err := ParseDate(text, ""); !errors.Is(err, want) {
 				t.Errorf("%s: got %v, want %v", text, err, want)
 			}
 		}
 	}
 }
 
-func TestScan(t *testing.T) {
+func TestParseNumeral(t *testing.T) {
 	for want, spellings := range map[float64][]string{
 		1043.84: {"1043.84", "1,043.84", "1.043,84", "1 043,84", "1\u00a0043,84 €", "1'043.84", "$1,043.84", "R$ 1.043,84", "CHF 1’043.84", "1043.84EUR", "+1.04384E3"},
 		-2.5:    {"−2.5", "–2,5", "-$2.50", "$-2.50", "($2.50)", "$(2.50)", "(2,5 €)", "-250%", "2,50-", "-25e−1", "-0x1.4p1"},
@@ -54,7 +54,7 @@ func TestScan(t *testing.T) {
 		for _, text := range spellings {
 			var x Numeral
 			var ok bool
-			if allocs := testing.AllocsPerRun(1, func() { x, ok = Scan(text) }); !ok || x.Value != want || x.Ambiguous || allocs > 0 {
+			if allocs := testing.AllocsPerRun(1, func() { x, ok = ParseNumeral(text) }); !ok || x.Value != want || x.Ambiguous || allocs > 0 {
 				t.Errorf("%s: got %+v and %v with %v allocations, want %v", text, x, ok, allocs, want)
 			}
 		}
@@ -63,13 +63,13 @@ func TestScan(t *testing.T) {
 		"", "$", "%", "-", ".", "1,2,3", "1,23.5", "1,234,56", "1234,567.8", "0,123.4", "1.234.5", "1,234.567,8", "10.0.0.1", "12 34",
 		"$5%", "$$5", "--5", "(5", "5)", "(-5)", "5 kg", "<1", "3+", "1_0", "1e", "A5", "$5-$9", "nan", "inform",
 	} {
-		if x, ok := Scan(text); ok {
+		if x, ok := ParseNumeral(text); ok {
 			t.Errorf("%q is %+v", text, x)
 		}
 	}
 }
 
-// FuzzCell holds the short ways to what the standard library finds.
+// FuzzCell holds the fast paths to what the standard library finds.
 func FuzzCell(f *testing.F) {
 	for _, text := range []string{
 		"-0", "1.", "-.5", ".", "-", "123456789012.34", "0.1234567890123", "1e5", "2024-02-29T23:59:59.5+05:30", "0001-01-01", "Ａ  b.",
@@ -79,16 +79,16 @@ func FuzzCell(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		want, err := strconv.ParseFloat(text, 64)
-		if got, _, ok := Plain(text); ok && (err != nil || math.Float64bits(got) != math.Float64bits(want)) {
+		if got, _, ok := ParseShort(text); ok && (err != nil || math.Float64bits(got) != math.Float64bits(want)) {
 			t.Errorf("got %v, want %v (%v)", got, want, err)
 		}
 		checkNumeral(t, text)
-		if c, ok := Time(text); ok && c.Short {
-			if v, err := Seconds(text, column.Notation{Minutes: true}); err != nil || v >= 60*1000 {
+		if c, ok := ParseClock(text); ok && c.Short {
+			if v, err := ParseSeconds(text, column.Notation{Minutes: true}); err != nil || v >= 60*1000 {
 				t.Errorf("as minutes it is %v (%v)", v, err)
 			}
 		}
-		got, fault := Date(text, "")
+		got, fault := ParseDate(text, "")
 		for _, layout := range []string{time.RFC3339Nano, time.DateOnly, time.DateTime, "2006-01-02 15:04:05 -0700 UTC"} {
 			instant, err := time.Parse(layout, text)
 			if _, offset := instant.Zone(); err == nil && instant.Format(layout) == text && max(offset, -offset) < 24*3600 &&
@@ -96,7 +96,7 @@ func FuzzCell(f *testing.F) {
 				t.Errorf("got %v and %v, want %v", got, fault, instant)
 			}
 		}
-		if w := NewWords(column.Type{Words: []string{"other", text}}, true); w.Find(text) == 0 || len(text) < 100 && w.Find(text) == 2 && strings.Trim(text, "abcXYZ") == "" && w.Find(strings.ToUpper(text)) != 2 {
+		if w := NewVocabulary(column.Type{Words: []string{"other", text}}, true); w.Find(text) == 0 || len(text) < 100 && w.Find(text) == 2 && strings.Trim(text, "abcXYZ") == "" && w.Find(strings.ToUpper(text)) != 2 {
 			t.Errorf("%q is not found", text)
 		}
 	})
@@ -104,8 +104,8 @@ func FuzzCell(f *testing.F) {
 
 // checkNumeral holds a number to the one that is left without its separators and signs.
 func checkNumeral(t *testing.T, text string) {
-	x, ok := Scan(text)
-	if want, plain := Number(text); plain && (!ok || math.Float64bits(x.Value) != math.Float64bits(want)) {
+	x, ok := ParseNumeral(text)
+	if want, plain := ParseFloat(text); plain && (!ok || math.Float64bits(x.Value) != math.Float64bits(want)) {
 		t.Errorf("got %+v and %v, want %v", x, ok, want)
 	}
 	if !ok || x.Boolean || strings.ContainsAny(text, "eExXiI") {
@@ -128,7 +128,7 @@ func checkNumeral(t *testing.T, text string) {
 		if math.Abs(math.Abs(x.Value)-want) > 1e-15*want+1e-300 && want < 1e300 {
 			t.Errorf("got %+v, want ±%v", x, want)
 		}
-		if v, err := Amount(text, x.Notation); err == nil && v != x.Value || err != nil && InRange(x.Value) == nil {
+		if v, err := parseNumber(text, x.Notation); err == nil && v != x.Value || err != nil && InRange(x.Value) == nil {
 			t.Errorf("in its own notation %+v it is %v (%v)", x, v, err)
 		}
 	}

@@ -6,8 +6,8 @@ import "strings"
 // time.Parse would allocate for each that fails.
 type scanner string
 
-// run takes any digits, and returns them.
-func (s *scanner) run() string {
+// digitRun takes any digits, and returns them.
+func (s *scanner) digitRun() string {
 	n := 0
 	for n < len(*s) && (*s)[n]-'0' <= 9 {
 		n++
@@ -17,8 +17,8 @@ func (s *scanner) run() string {
 	return run
 }
 
-// digits takes a number of up to nine digits, and returns it with its length.
-func (s *scanner) digits() (n, length int) {
+// integer takes a number of up to nine digits, and returns it with its length.
+func (s *scanner) integer() (n, length int) {
 	for ; length < min(len(*s), 9) && (*s)[length]-'0' <= 9; length++ {
 		n = 10*n + int((*s)[length]-'0')
 	}

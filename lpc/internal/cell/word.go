@@ -10,26 +10,29 @@ import (
 	"github.com/localcode/localcode/lpc/column"
 )
 
-// Key returns what is left of a word without the ways in which people and programs respell
+// Normalize returns the normal form of a word, without the ways in which people and programs respell
 // it: letter case, spacing, a last full stop, typographic marks, and 7.0 or 7e+00 for 7.
-func Key(word string) string { return string(appendKey(nil, word, true)) }
+func Normalize(word string) string { return string(appendNormalized(nil, word, true)) }
 
-// Numeric reports whether the key of a word is that of a number.
-func Numeric(word string) bool {
+// IsNumeric reports whether a word is a number, and so is normalized by its value.
+func IsNumeric(word string) bool {
 	_, ok := wordValue(word, true)
 	return ok
 }
 
-// wordValue returns that of a word that is a number, unless it is a code too long for a float.
+// MaxExact bounds the whole numbers that a float64 tells apart.
+const MaxExact = 1 << 53
+
+// wordValue returns the value of a word that is a number, unless it is a code too long for a float.
 func wordValue(word string, synonyms bool) (v float64, ok bool) {
-	if v, _, ok = Plain(word); ok || !synonyms || !IsFloat(word) {
+	if v, _, ok = ParseShort(word); ok || !synonyms || !IsFloat(word) {
 		return v, ok
 	}
-	v, _ = Number(word)
-	return v, math.Abs(v) < 1<<53
+	v, _ = ParseFloat(word)
+	return v, math.Abs(v) < MaxExact
 }
 
-func appendKey(dst []byte, word string, synonyms bool) []byte {
+func appendNormalized(dst []byte, word string, synonyms bool) []byte {
 	if v, ok := wordValue(word, synonyms); ok {
 		return strconv.AppendFloat(dst, v+0, 'f', -1, 64)
 	}
@@ -39,7 +42,7 @@ func appendKey(dst []byte, word string, synonyms bool) []byte {
 		case unicode.IsSpace(r):
 			spaced = true
 			continue
-		case '！' <= r && r <= '～':
+		case '！' <= r && r <= '～': // full-width forms of ASCII
 			r += '!' - '！'
 		case r == '’':
 			r = '\''
@@ -54,22 +57,22 @@ func appendKey(dst []byte, word string, synonyms bool) []byte {
 	return dst
 }
 
-// Words maps the spellings of a category's words, and their keys, to their values.
-type Words struct {
+// A Vocabulary maps a category's words, and their normal forms, to their values.
+type Vocabulary struct {
 	values   map[string]int32
 	synonyms bool
 }
 
-// NewWords returns those of a category. With synonyms, 1e+05 also matches 100000, and true matches t.
-func NewWords(t column.Type, synonyms bool) Words {
-	w := Words{make(map[string]int32, len(t.Words)), synonyms}
+// NewVocabulary returns that of a category. With synonyms, 1e+05 also matches 100000, and true matches t.
+func NewVocabulary(t column.Type, synonyms bool) Vocabulary {
+	w := Vocabulary{make(map[string]int32, len(t.Words)), synonyms}
 	add := func(spelling string, value int32) {
 		if w.values[spelling] == 0 {
 			w.values[spelling] = value
 		}
 	}
-	key := func(word string) string { return string(appendKey(nil, word, synonyms)) }
-	for _, respell := range []func(string) string{func(word string) string { return word }, key} {
+	normalize := func(word string) string { return string(appendNormalized(nil, word, synonyms)) }
+	for _, respell := range []func(string) string{func(word string) string { return word }, normalize} {
 		for _, list := range [][]string{t.Words, t.Decomposed} {
 			for i, word := range list {
 				add(respell(word), int32(i+1))
@@ -78,10 +81,10 @@ func NewWords(t column.Type, synonyms bool) Words {
 	}
 	// Among more words than yes, no and a third, T and F are likely just letters. A
 	// flag may have only one of them, beside gaps.
-	for _, pair := range truths {
+	for _, pair := range booleans {
 		no, yes := w.values[pair[0]], w.values[pair[1]]
 		if synonyms && (len(t.Words) == 1 || len(t.Words) <= 3 && no != 0 && yes != 0) {
-			for _, other := range truths {
+			for _, other := range booleans {
 				add(other[0], no)
 				add(other[1], yes)
 			}
@@ -91,20 +94,20 @@ func NewWords(t column.Type, synonyms bool) Words {
 }
 
 // Find returns the value of a word, which is 0 if it is not known.
-func (w Words) Find(word string) int32 {
+func (w Vocabulary) Find(word string) int32 {
 	if value, ok := w.values[word]; ok || len(word) > column.MaxWordSize {
 		return value
 	}
-	var key [3 * column.MaxWordSize / 2]byte // a letter of two bytes may have three in lower case
-	return w.values[string(appendKey(key[:0], word, w.synonyms))]
+	var buffer [3 * column.MaxWordSize / 2]byte // a letter of two bytes may have three in lower case
+	return w.values[string(appendNormalized(buffer[:0], word, w.synonyms))]
 }
 
-// truths are the ways to write false and true.
-var truths = [...][2]string{{"false", "true"}, {"f", "t"}, {"no", "yes"}, {"n", "y"}, {"0", "1"}}
+// booleans are the ways to write false and true.
+var booleans = [...][2]string{{"false", "true"}, {"f", "t"}, {"no", "yes"}, {"n", "y"}, {"0", "1"}}
 
-// truth returns 0 or 1 for one of those.
-func truth(text string) (v float64, ok bool) {
-	for _, pair := range truths {
+// parseBoolean returns 0 or 1 for one of those.
+func parseBoolean(text string) (v float64, ok bool) {
+	for _, pair := range booleans {
 		for v, word := range pair {
 			if strings.EqualFold(text, word) {
 				return float64(v), true

@@ -63,9 +63,11 @@ func (s *libsvm[T]) spell(label string) (spelling, error) {
 		sp = spelling{strconv.Itoa(int(class)), " # " + commentEscaper.Replace(label)}
 	}
 	if owner, taken := s.owners[int32(class)]; taken && (owner == "" || label == "") {
-		return sp, errors.New("a row without a label would be written as the class 0, which other rows have; fill in the labels, or give --label-column none")
+		return sp, errors.New("a row without a label would be written as the class 0, which other rows have; " +
+			"fill in the labels, or give --label-column none")
 	} else if taken {
-		return sp, fmt.Errorf("the labels %q and %q would both be written as the class %.0f; rename one", owner, label, class)
+		return sp, fmt.Errorf("the labels %q and %q would both be written as the class %.0f; rename one",
+			owner, label, class)
 	}
 	if len(s.owners) < maxLabels {
 		s.spellings[label], s.owners[int32(class)] = sp, label

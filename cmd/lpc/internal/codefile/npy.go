@@ -42,7 +42,8 @@ type dense[T kernel.Float] struct {
 }
 
 func newDense[T kernel.Float](dst io.WriteSeeker, anchors int) (*dense[T], error) {
-	d := &dense[T]{dst: dst, out: bufio.NewWriterSize(dst, bufferSize), anchors: anchors, row: make([]byte, anchors*(kernel.Bits[T]()/8))}
+	row := make([]byte, anchors*(kernel.Bits[T]()/8))
+	d := &dense[T]{dst: dst, out: bufio.NewWriterSize(dst, bufferSize), anchors: anchors, row: row}
 	// Blank until finish, so that an unfinished file cannot pass for an array.
 	_, err := d.out.Write(make([]byte, len(d.header(0))))
 	return d, err

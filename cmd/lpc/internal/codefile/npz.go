@@ -93,7 +93,8 @@ func (c *csr[T]) finish(rows int64) error {
 		{"indptr", "<i8", vector(rows + 1), c.indptr.file},
 	} {
 		// Weights hardly compress. The date is fixed so that runs give equal bytes.
-		w, err := z.CreateHeader(&zip.FileHeader{Name: m.key + ".npy", Method: zip.Store, Modified: time.Date(1980, 1, 1, 0, 0, 0, 0, time.UTC)})
+		epoch := time.Date(1980, 1, 1, 0, 0, 0, 0, time.UTC) // zip's, so that the same codes give the same file
+		w, err := z.CreateHeader(&zip.FileHeader{Name: m.key + ".npy", Method: zip.Store, Modified: epoch})
 		if err != nil {
 			return err
 		}

@@ -2,43 +2,44 @@ package main
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 
 	"github.com/localcode/localcode/lpc/dataset"
 )
 
-// A tally counts predictions by their true class.
-type tally struct {
-	labels  []string // the model's, and then any others that the data has
-	known   int      // how many are the model's
-	respelt []string // a note on each word that counts as another
-	class   map[string]int
-	counts  map[[2]int]int // by true and predicted class
+// A confusionCounter counts predictions by their true class.
+type confusionCounter struct {
+	labels        []string // the model's, and then any others that the data has
+	known         int      // how many are the model's
+	spellingNotes []string // a note on each word that counts as another
+	class         map[string]int
+	counts        map[[2]int]int // by true and predicted class
 }
 
 // maxUnknown bounds the memory that a wrong label column can take.
 const maxUnknown = 1000
 
-func newTally(labels []string) *tally {
-	t := &tally{labels: labels, known: len(labels), class: map[string]int{}, counts: map[[2]int]int{}}
+func newConfusionCounter(labels []string) *confusionCounter {
+	t := &confusionCounter{labels: labels, known: len(labels), class: map[string]int{}, counts: map[[2]int]int{}}
 	for class, label := range labels {
 		t.class[label] = class
 	}
 	return t
 }
 
-func (t *tally) add(truth, predicted []string) error {
+func (t *confusionCounter) add(truth, predicted []string) error {
 	for i, label := range truth {
 		class, seen := t.class[label]
 		if !seen {
-			if class = slices.IndexFunc(t.labels[:t.known], dataset.SameLabel(label)); class < 0 {
+			if class = dataset.FindLabel(t.labels[:t.known], label); class < 0 {
 				class, t.labels = len(t.labels), append(t.labels, label)
 			} else if _, err := strconv.ParseFloat(label, 64); err != nil {
-				t.respelt = append(t.respelt, fmt.Sprintf("the label %q counts as the model's %q, from which it differs only in a full stop, letter case or spacing", label, t.labels[class]))
+				t.spellingNotes = append(t.spellingNotes, fmt.Sprintf("the label %q counts as the model's %q, "+
+					"from which it differs only in a full stop, letter case or spacing", label, t.labels[class]))
 			}
 			if t.class[label] = class; len(t.class) > t.known+maxUnknown {
-				return fmt.Errorf("the data has over %d labels that the model has never seen, such as %q; check the label flags", maxUnknown, label)
+				return fmt.Errorf("the data has over %d labels that the model has never seen, such as %q; "+
+					"check the label flags", maxUnknown, label)
 			}
 		}
 		t.counts[[2]int{class, t.class[predicted[i]]}]++
@@ -66,7 +67,7 @@ type classResult struct {
 	Precision *float64 `json:"precision"` // nil if it was never predicted
 }
 
-func (t *tally) evaluation() (e evaluation) {
+func (t *confusionCounter) evaluation() (e evaluation) {
 	rows, predictions := make([]int, len(t.labels)), make([]int, len(t.labels))
 	for pair, count := range t.counts {
 		rows[pair[0]] += count
@@ -87,7 +88,7 @@ func (t *tally) evaluation() (e evaluation) {
 	return e
 }
 
-func (t *tally) confusion() (counts [][]int) {
+func (t *confusionCounter) confusion() (counts [][]int) {
 	for range t.labels {
 		counts = append(counts, make([]int, len(t.labels)))
 	}

@@ -30,13 +30,16 @@ func (f *modelFlags) options() model.Options {
 	return opt
 }
 
-// A maker makes a model from data and saves it.
-type maker[T kernel.Float] func(context.Context, *console, *dataset.Table[T], model.Data[T]) error
+// A modelMaker makes a model from data and saves it.
+type modelMaker[T kernel.Float] func(context.Context, *console, *dataset.Table[T], model.Data[T]) error
 
 // withData checks the settings and the output, reads the data in the precision
 // that suits it, and passes it to the function for that precision.
-func (f *modelFlags) withData(ctx context.Context, c *console, opt model.Options, labelled bool, single maker[float32], double maker[float64]) error {
-	if err := cmp.Or(opt.Check(), checkOutput(f.Output, f.Data, f.Labels, f.AnchorsFile), checkReplaceable(f.Output)); err != nil {
+func (f *modelFlags) withData(ctx context.Context, c *console, opt model.Options, labelled bool,
+	use32 modelMaker[float32], use64 modelMaker[float64],
+) error {
+	err := cmp.Or(opt.Check(), checkOutput(f.Output, f.Data, f.Labels, f.AnchorsFile), checkReplaceable(f.Output))
+	if err != nil {
 		return err
 	}
 	s, err := f.open(ctx, c, "reading", dataset.Options{NeedLabels: labelled})
@@ -44,19 +47,20 @@ func (f *modelFlags) withData(ctx context.Context, c *console, opt model.Options
 		return err
 	}
 	defer s.close()
-	wide := f.Precision == "float64"
+	needs64 := f.Precision == "float64"
 	if f.Precision == "auto" {
-		if wide, err = s.NeedsFloat64(); err != nil {
+		if needs64, err = s.NeedsFloat64(); err != nil {
 			return err
 		}
 	}
-	if wide {
-		return double.read(ctx, s, f)
+	if needs64 {
+		return use64.read(ctx, s, f)
 	}
-	return single.read(ctx, s, f)
+	return use32.read(ctx, s, f)
 }
 
-func (use maker[T]) read(ctx context.Context, s *source, f *modelFlags) error {
+// read reads the rows and any anchors, and makes the model.
+func (use modelMaker[T]) read(ctx context.Context, s *dataSource, f *modelFlags) error {
 	t, err := readAll[T](s)
 	if err != nil {
 		return err

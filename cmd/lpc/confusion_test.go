@@ -8,14 +8,14 @@ import (
 	"github.com/localcode/localcode/testkit"
 )
 
-func TestTallyOfTheMostClasses(t *testing.T) {
+func TestConfusionOfTheMostClasses(t *testing.T) {
 	var labels []string
 	for class := range llsvm.MaxClasses {
 		labels = append(labels, strconv.Itoa(class))
 	}
-	tally := newTally(labels)
-	testkit.NoError(t, tally.add([]string{"1", "2"}, []string{"1", "3"}))
-	if e := tally.evaluation(); e.Error != 0.5 || len(e.Classes) != len(labels) || e.Confusion != nil {
+	counter := newConfusionCounter(labels)
+	testkit.NoError(t, counter.add([]string{"1", "2"}, []string{"1", "3"}))
+	if e := counter.evaluation(); e.Error != 0.5 || len(e.Classes) != len(labels) || e.Confusion != nil {
 		t.Errorf("error %v in %d classes, with %d rows of confusion", e.Error, len(e.Classes), len(e.Confusion))
 	}
 }

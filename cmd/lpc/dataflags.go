@@ -31,55 +31,55 @@ type dataFlags struct {
 	Workers           int          `placeholder:"N" help:"Number of cores to use (default: all)."`
 }
 
-// A source is an open data file.
-type source struct {
+// A dataSource is an open data file.
+type dataSource struct {
 	*dataset.Reader
 	name    string
 	console *console
-	meter   *meter
+	bar     *progressBar
 }
 
-func (f *dataFlags) open(ctx context.Context, c *console, stage string, opt dataset.Options) (*source, error) {
+func (f *dataFlags) open(ctx context.Context, c *console, stage string, opt dataset.Options) (*dataSource, error) {
 	if f.Workers < 0 {
 		return nil, fmt.Errorf("--workers is %d, but must be at least 1", f.Workers)
 	}
-	opt.LabelFile, opt.LabelColumn, opt.LiteralLabels = f.Labels, f.LabelColumn, opt.LiteralLabels || f.LiteralLabels
+	opt.LabelFile, opt.LabelColumn, opt.LiteralLabels = f.Labels, f.LabelColumn, f.LiteralLabels
 	opt.Ignore, opt.Use, opt.Categorical, opt.Missing = f.Ignore, f.Use, f.Categorical, f.Missing
 	opt.Format, opt.Header, opt.ZeroBased, opt.DateOrder = f.Format, f.Header, f.ZeroBased, f.DateOrder
 	opt.Decimal, opt.Encoding, opt.SkipMissingLabels = f.Decimal, f.Encoding, f.SkipMissingLabels
 	return openSource(ctx, c, f.Data, stage, opt)
 }
 
-func openSource(ctx context.Context, c *console, path, stage string, opt dataset.Options) (_ *source, err error) {
-	s := &source{name: path, console: c, meter: c.newMeter()}
+func openSource(ctx context.Context, c *console, path, stage string, opt dataset.Options) (_ *dataSource, err error) {
+	s := &dataSource{name: path, console: c, bar: c.newProgressBar()}
 	if path == "-" {
 		s.name = "standard input"
 	}
 	opt.Stdin = c.in
-	opt.Progress = func(done, total int64) { s.meter.show(stage, done, total) }
+	opt.Progress = func(done, total int64) { s.bar.show(stage, done, total) }
 	opt.Log = func(note string) {
-		s.meter.clear()
-		fmt.Fprintln(c.log, note)
+		s.bar.clear()
+		c.tell(note)
 	}
 	if s.Reader, err = dataset.Open(ctx, path, opt); err != nil {
-		s.meter.clear()
+		s.bar.clear()
 		return nil, err
 	}
 	return s, nil
 }
 
-func (s *source) close() {
-	s.meter.clear()
+func (s *dataSource) close() {
+	s.bar.clear()
 	_ = s.Close() // it was only read
 }
 
-// expectedBy returns what a model requires of a data file.
-func expectedBy[T kernel.Float](m *model.Model[T]) dataset.Options {
-	return dataset.Options{Schema: m.Schema(), LiteralLabels: dataset.NeedLiteralLabels(m.Labels())}
+// readOptionsFor returns what a model requires of a data file.
+func readOptionsFor[T kernel.Float](m *model.Model[T]) dataset.Options {
+	return dataset.Options{Schema: m.Schema(), Classes: m.Labels()}
 }
 
 // readAll returns all the rows of a file.
-func readAll[T kernel.Float](s *source) (*dataset.Table[T], error) {
+func readAll[T kernel.Float](s *dataSource) (*dataset.Table[T], error) {
 	t, err := dataset.ReadAll[T](s.Reader)
 	if err == nil {
 		s.report(t.Rows.Rows, t.Schema, t.Labels != nil)
@@ -88,7 +88,7 @@ func readAll[T kernel.Float](s *source) (*dataset.Table[T], error) {
 }
 
 // stream passes the rows of a file to use, up to size at a time, and returns their number.
-func stream[T kernel.Float](s *source, size int, use func(*dataset.Table[T]) error) (count int, err error) {
+func stream[T kernel.Float](s *dataSource, size int, use func(*dataset.Table[T]) error) (count int, err error) {
 	var schema column.Schema
 	labelled := false
 	err = dataset.Stream(s.Reader, size, func(t *dataset.Table[T]) error {
@@ -103,15 +103,18 @@ func stream[T kernel.Float](s *source, size int, use func(*dataset.Table[T]) err
 
 // blockRows returns the number of rows in a block of a stream, given the values
 // that come in and go out for each.
-func blockRows(in, out int) int { return min(max(simd.MaxLanes, (1<<21)/max(in, out)), 2048) }
+func blockRows(in, out int) int {
+	const maxValues, maxRows = 1 << 21, 2048 // a few megabytes, and enough to keep the workers busy
+	return min(max(simd.MaxLanes, maxValues/max(in, out)), maxRows)
+}
 
 // report prints the shape that was read.
-func (s *source) report(rows int, schema column.Schema, labelled bool) {
+func (s *dataSource) report(rows int, schema column.Schema, labelled bool) {
 	labels := "no labels"
 	if labelled {
 		labels = "with labels"
 	}
-	s.meter.clear()
+	s.bar.clear()
 	fmt.Fprintf(s.console.log, "read %s: %d rows × %d features, %s\n", s.name, rows, featureCount(schema), labels)
 }
 

@@ -106,7 +106,7 @@ func TestTableLabels(t *testing.T) {
 
 		{name: "two spellings", file: "Yes,1\nno,2\nyes,3\n", opt: first, err: `:3: the labels "Yes" and "yes" differ only in letter case`},
 		{name: "number too high", file: "1,2\n", opt: Options{LabelColumn: "3"}, err: "the columns count from 1 to 2"},
-		{name: "words need the flag", file: "T,1,2\nI,3,4\n", err: ":1: column 1: only this column holds words; if they are the labels give --label-column 1"},
+		{name: "words need the flag", file: "T,1,2\nI,3,4\n", err: ":1: column 1: only this column holds words; if they are the labels set Options.LabelColumn to \"1\""},
 		{name: "a telling name needs the flag", file: "a,Class\n1,2\n", err: `:1: column 2: "Class" may hold labels`},
 		{name: "needed", file: "1,2\n", opt: Options{NeedLabels: true}, err: "labels are needed"},
 		{name: "no such name", file: "a,b\n1,2\n", opt: Options{LabelColumn: "k"}, err: `no column is named "k"; the header has "a", "b"`},
@@ -123,12 +123,12 @@ func TestTableErrors(t *testing.T) {
 	model := forNames("", abc...)
 	run(t, []fileCase{
 		{name: "empty file", err: "no rows"},
-		{name: "half a pandas header", file: "0,1\n0.5,1\n0.25,0\n", err: "give --header or --no-header"},
-		{name: "wavelengths", file: "400,410,420\n.1,.2,.3\n.4,.5,.6\n.7,.8,.9\n", err: "give --header or --no-header"},
-		{name: "years", file: "2019,2020,kind\n5.1,3.7,a\n5.2,3.5,a\n4.2,3.5,a\n", opt: last, err: "give --header or --no-header"},
-		{name: "rare words first", file: "huge,green,a\nbig,red,a\nbig,red,b\n", opt: last, err: "give --header or --no-header"},
+		{name: "half a pandas header", file: "0,1\n0.5,1\n0.25,0\n", err: "set Options.Header to true or false"},
+		{name: "wavelengths", file: "400,410,420\n.1,.2,.3\n.4,.5,.6\n.7,.8,.9\n", err: "set Options.Header to true or false"},
+		{name: "years", file: "2019,2020,kind\n5.1,3.7,a\n5.2,3.5,a\n4.2,3.5,a\n", opt: last, err: "set Options.Header to true or false"},
+		{name: "rare words first", file: "huge,green,a\nbig,red,a\nbig,red,b\n", opt: last, err: "set Options.Header to true or false"},
 		{name: "total on top", file: "10,14,Total\n1,2,a\n2,3,a\n3,4,b\n4,5,b\n", opt: last, err: ":1: the row sums up the others"},
-		{name: "all words, all different", file: "p,q\nr,s\nt,u\n", err: "give --header or --no-header"},
+		{name: "all words, all different", file: "p,q\nr,s\nt,u\n", err: "set Options.Header to true or false"},
 		{name: "out of range", file: "a,b\n1,2\n3,1e200\n", err: ":3: column 2: 1e+200 is out of range"},
 		{name: "ARFF", file: "% Iris\n\n@RELATION iris\n@attribute a real\n@data\n1\n", err: "ARFF"},
 		{name: "Parquet", file: "PAR1\x15\x04", err: "Parquet"},
@@ -145,23 +145,23 @@ func TestTableErrors(t *testing.T) {
 		{name: "bad first row", file: "1,x2,3\n4,5,6\n", err: `:1: column 2: "x2" is not a number`},
 		{name: "row of errors", file: "a,b,c\n1,2,3\n#DIV/0!,#DIV/0!,#DIV/0!\n4,5,6\n", err: `:3: column 1: "#DIV/0!" is not a number`},
 		{name: "ragged hashed row", file: "#cat,1,2\n#dog,5\n#cat,3,4\n", opt: first, err: ":2: column 3: the line has 2 columns"},
-		{name: "labels twice", file: "a,label\n1,2\n", opt: Options{LabelFile: "labels.txt"}, err: "so does --labels"},
+		{name: "labels twice", file: "a,label\n1,2\n", opt: Options{LabelFile: "labels.txt"}, err: "so does Options.LabelFile"},
 		{name: "NaN", file: "1,2\n3,nan\n", opt: forModel(2), err: `:2: column 2: "nan" is not a finite`},
 		{name: "overflow", file: "1,1e999\n", err: ":1: column 2: +Inf is not a finite"},
 		{name: "underscore", file: "1,2\n3,1_0\n", err: `"1_0" is not a number`},
-		{name: "thousands with a format", file: "\"25,649\",2\n", opt: Options{Format: "csv"}, err: "give --decimal"},
+		{name: "thousands with a format", file: "\"25,649\",2\n", opt: Options{Format: "csv"}, err: "set Options.Decimal"},
 		{name: "two marks", file: "1,5;2\n1.25;3\n", err: `:2: column 1: "1.25" does not have the column's decimal comma`},
 		{name: "thousands", file: "1,234\t5\n", err: "thousands separator"},
 		{name: "open quote", file: "1,2\n3,\"4\n", err: ":2: column 2: a quoted cell must end"},
 		{name: "header one short", file: "a,b\n5,2,3\n9,1,1\n", err: ":1: column 3: the line has 2 columns"},
 		{name: "one column of decimal commas", file: "x\n1,5\n2,5\n3,5\n", err: ":1: column 2: the line has 1 columns"},
 		{name: "two headers", file: "a,b\ncm,kg\n1,2\n", err: "more than one header line"},
-		{name: "header or data", file: "0,1,2\n3,4,5\n", err: "as pandas names columns; give --header or --no-header"},
-		{name: "one too many", file: "1,2,3,4\n", opt: model, err: ":1: column 4: the file has 4 feature columns and the model has 3; if one is the label, give --label-column"},
+		{name: "header or data", file: "0,1,2\n3,4,5\n", err: "as pandas names columns; set Options.Header to true or false"},
+		{name: "one too many", file: "1,2,3,4\n", opt: model, err: ":1: column 4: the file has 4 feature columns and the model has 3; if one is the label, set Options.LabelColumn"},
 		{name: "too few", file: "1,2\n", opt: model, err: ":1: column 3: the file has 2 feature columns"},
 		{name: "missing name", file: "a,c\n1,2\n", opt: model, err: `the model also needs "b"`},
 		{name: "name twice", file: "a,b,b\n1,2,3\n", opt: model, err: `two columns are named "b"`},
-		{name: "binary", file: "\x01\x00\x00\x00\x07", err: "give --format"},
+		{name: "binary", file: "\x01\x00\x00\x00\x07", err: "set Options.Format"},
 	})
 }
 
@@ -199,7 +199,7 @@ func TestLIBSVM(t *testing.T) {
 		{name: "several labels", file: "1,3 1:1\n2 2:1\n", err: "multi-label LIBSVM"},
 		{name: "labels left out", file: "1 1:5\n", opt: Options{LabelColumn: "none"}, want: parsed{Rows: [][]float64{{5}}}},
 
-		{name: "index 0", file: "1 1:1\n1 0:1\n", err: "give --zero-based"},
+		{name: "index 0", file: "1 1:1\n1 0:1\n", err: "set Options.ZeroBased to true"},
 		{name: "huge index", file: "1 2000000000:1\n", err: "beyond the limit"},
 		{name: "repeat", file: "1 2:1 2:1\n", err: ":1: column 2: the indices of a row must ascend"},
 		{name: "no value", file: "1 1:1\n1 2\n", err: `:2: "2" is not of the form`},
@@ -253,7 +253,7 @@ func TestMatchingAModel(t *testing.T) {
 			want: parsed{Rows: rows, Labels: []string{"Total", "b"}}, note: ":4: skipped this row"},
 		{name: "gap in the only column", file: "1\n\n2\n\n", opt: forModel(1), err: ":2: column 1: an empty cell"},
 		{name: "no gaps taken", file: "u,body_mass,label\n1,2,a\n,,\n5,6,b\n", opt: model, err: ":3: column 1: an empty cell"},
-		{name: "never guessed again", file: "u,body_mass\nlow,2\nlow,6\n", opt: model, err: `:2: column 1: "low" is not a number`},
+		{name: "the schema fixes the kind", file: "u,body_mass\nlow,2\nlow,6\n", opt: model, err: `:2: column 1: "low" is not a number`},
 	})
 }
 
@@ -266,7 +266,7 @@ func TestSeparatorsInsideCells(t *testing.T) {
 		for text := range strings.SplitSeq(file, "\n") {
 			sample = append(sample, line{text: text})
 		}
-		if got := separatorOf(sample, namedBy(Options{})); got != want {
+		if got := detectSeparator(sample, matchesNames(Options{})); got != want {
 			t.Errorf("%q: got %q", file, got)
 		}
 	}

@@ -1,7 +1,6 @@
 package dataset
 
 import (
-	"errors"
 	"math"
 	"slices"
 	"sort"
@@ -10,21 +9,22 @@ import (
 	"github.com/localcode/localcode/lpc/column"
 )
 
-// A summary is a row with a title such as Total.
-type summary struct {
+// A summaryRow is a row with a title such as Total.
+type summaryRow struct {
 	title string
 	at    position
 }
 
-// summaryIn returns "total" or "mean" if a cell is such a title, and otherwise "".
-func summaryIn(text string) string {
+// summaryTitle returns "total" or "mean" if a cell is such a title, and otherwise "".
+func summaryTitle(text string) string {
 	if len(text) < 3 || text[0] <= '9' {
 		return ""
 	}
-	for i, title := range [...]string{"total", "totals", "grand total", "subtotal", "sum", "mean", "average", "avg"} {
-		if strings.EqualFold(strings.TrimSuffix(text, ":"), title) {
-			return [...]string{"total", "mean"}[i/5]
-		}
+	is := func(title string) bool { return strings.EqualFold(strings.TrimSuffix(text, ":"), title) }
+	if slices.ContainsFunc([]string{"total", "totals", "grand total", "subtotal", "sum"}, is) {
+		return "total"
+	} else if slices.ContainsFunc([]string{"mean", "average", "avg"}, is) {
+		return "mean"
 	}
 	return ""
 }
@@ -36,26 +36,29 @@ func (t *Table[T]) dropTotals() error {
 	for _, s := range d.summaries {
 		titles[s.title]++
 	}
-	rare := slices.DeleteFunc(d.summaries, func(s summary) bool { return titles[s.title] > 1 })
+	rare := slices.DeleteFunc(d.summaries, func(s summaryRow) bool { return titles[s.title] > 1 })
 	for d.at.text && t.Rows.Rows > 2 {
 		last := t.Rows.Rows - 1
+		titled := t.Labels != nil && isWord(t.Labels[last]) && !slices.Contains(t.Labels[:last], t.Labels[last])
 		if n := len(rare); n > 0 && rare[n-1].at == t.position(last) {
 			rare = rare[:n-1]
-		} else if !t.sumsUp(last, t.Labels != nil && classOf(t.Labels[last]) == word && !slices.Contains(t.Labels[:last], t.Labels[last])) {
+		} else if !t.sumsUp(last, titled) {
 			break
 		}
 		d.opt.note("%v: skipped the last row, which sums up the others", t.position(last))
 		t.truncate(last)
 	}
 	for _, s := range rare {
-		if row := sort.Search(t.Rows.Rows, func(i int) bool { return t.position(i).row >= s.at.row }); row < t.Rows.Rows && t.sumsUp(row, true) {
-			return s.at.wrap(errors.New("the row sums up the others; remove it"))
+		row := sort.Search(t.Rows.Rows, func(i int) bool { return t.position(i).row >= s.at.row })
+		if row < t.Rows.Rows && t.sumsUp(row, true) {
+			return s.at.errorf(none, "the row sums up the others; remove it")
 		}
 	}
 	return nil
 }
 
-// sumsUp reports whether a row has the sums of the others. Unless it has a title of its own, they must dwarf the other rows.
+// sumsUp reports whether a row has the sums of the others. Unless it has a title of its own,
+// they must dwarf the other rows.
 func (t *Table[T]) sumsUp(row int, titled bool) bool {
 	others, sums, columns := t.Rows.Rows-1, 0, 0
 	for j, value := range t.Rows.Row(row) {
@@ -75,7 +78,7 @@ func (t *Table[T]) sumsUp(row int, titled bool) bool {
 		if near(sum, total) && (titled || others > 8 && math.Abs(total) > 2*largest) {
 			sums++
 		}
-		if columns++; columns > 2*sums+2 {
+		if columns++; columns > 2*sums+2 { // too many have failed
 			return false
 		}
 	}
@@ -85,8 +88,8 @@ func (t *Table[T]) sumsUp(row int, titled bool) bool {
 // near allows for the rounding of a total as a spreadsheet shows it.
 func near(v, total float64) bool { return math.Abs(v-total) <= 1e-3*math.Abs(total) }
 
-// totals are the sums of the rows so far. A stream cannot wait to see which row is the last.
-type totals struct {
+// runningTotals are the sums of the rows so far. A stream cannot wait to see which row is the last.
+type runningTotals struct {
 	sums  []float64
 	rows  int
 	below bool // the row before was a total
@@ -94,20 +97,22 @@ type totals struct {
 
 // skips reports whether a row has the title of a total and some of the sums, or is a mean right
 // below such a row. Otherwise it adds the row to the sums.
-func (t *totals) skips(title string, values []float64, numeric []bool) bool {
+func (t *runningTotals) skips(title string, values []float64, s *column.Schema) bool {
 	if t.sums == nil {
 		t.sums = make([]float64, len(values))
 	}
-	votes := 0
+	agreement := 0
 	for j := 0; title == "total" && t.rows > 1 && j < len(values); j++ {
-		if v := values[j]; numeric[j] && v != 0 && near(t.sums[j], v) {
-			votes += 2
-		} else if numeric[j] && v != 0 && !math.IsNaN(v) {
-			votes--
+		switch v := values[j]; {
+		case s.Kind(j) != column.Number, v == 0, math.IsNaN(v):
+		case near(t.sums[j], v):
+			agreement += 2
+		default:
+			agreement--
 		}
 	}
 	mean := t.below && title == "mean"
-	if t.below = votes > 0; t.below || mean {
+	if t.below = agreement > 0; t.below || mean {
 		t.rows = 0
 		return true
 	}

@@ -82,7 +82,7 @@ func TestKinds(t *testing.T) {
 		{name: "more names than the limit", rows: column.MaxWords + 9, cell: numbered("k%d", 0, 1), want: leftOut},
 		{name: "long texts", cell: cycle(strings.Repeat("a", 2000)), want: leftOut},
 		{name: "names in use", rows: 3, cell: cycle("p", "q", "r"), opt: Options{Use: x, Header: new(true)}, want: category("p", "q", "r")},
-		{name: "counter", header: "day", rows: 2000, cell: numbered("%d", 1, 1), err: ":1: column 1: its whole numbers all differ and only rise, so it may be a key; give --ignore day for a key, or --use day"},
+		{name: "counter", header: "day", rows: 2000, cell: numbered("%d", 1, 1), err: ":1: column 1: its whole numbers all differ and only rise, so it may be a key; add \"day\" to Options.Ignore for a key, or add \"day\" to Options.Use"},
 		{name: "falling in uneven steps", cell: func(i int) string { return strconv.Itoa(90000 - i*i - i) }, err: "only fall"},
 		{name: "rising between gaps", cell: except(7, "", numbered("%d.0", -40, 3)), err: "only rise"},
 		{name: "rising too finely for float32", cell: numbered("%d", 1e9, 1), err: "only rise"},
@@ -112,7 +112,7 @@ func TestKinds(t *testing.T) {
 		{name: "times", cell: cycle("9:30", "17:45:10"), want: column.Type{Kind: column.Time}},
 
 		{name: "typo", cell: except(8, "1O", numbered("%d", 0, 3)), err: `:10: column 1: "1O" is not a number`},
-		{name: "typo in a flag", cell: except(8, "l", cycle("0", "1")), err: `:10: column 1: "l" is not a number; correct or empty the cell, or give --categorical x or --ignore x`},
+		{name: "typo in a flag", cell: except(8, "l", cycle("0", "1")), err: `:10: column 1: "l" is not a number; correct or empty the cell, or add "x" to Options.Categorical or Options.Ignore`},
 		{name: "typo in a tiny table", rows: 4, cell: cycle("1", "2", "x3", "4"), err: `:4: column 1: "x3" is not a number`},
 		{name: "typo beyond the sample", rows: 30000, cell: except(29000, "no", cycle("1", "2")), err: ":29002: column 1"},
 		{name: "a word for a gap", cell: func(i int) string { return cycle(strconv.Itoa(i), "none", "none")(i) }, err: `:3: column 1: "none" is not a number`},
@@ -126,8 +126,8 @@ func TestKinds(t *testing.T) {
 		{name: "late word among measurements", rows: 30000, cell: func(i int) string { return []string{"1.5", "low"}[i/29000] }, err: `:29002: column 1: "low"`},
 		{name: "many odd measurements", cell: func(i int) string { return fmt.Sprint(i, ".5", strings.Repeat("*", i%2)) }, err: `:3: column 1: "1.5*"`},
 		{name: "long text among numbers", cell: except(8, strings.Repeat("a", 2000), cycle("1", "2")), err: ":10: column 1"},
-		{name: "pounds in Latin-1", cell: numbered("\xa3%d.50", 0, 1), err: ":2: column 1: the text is not UTF-8; give --encoding"},
-		{name: "either order", cell: cycle("01/02/2024", "03/04/2024"), err: ":2: column 1: \"01/02/2024\" is a date in which either the day or the month may come first; give --date-order"},
+		{name: "pounds in Latin-1", cell: numbered("\xa3%d.50", 0, 1), err: ":2: column 1: the text is not UTF-8; set Options.Encoding"},
+		{name: "either order", cell: cycle("01/02/2024", "03/04/2024"), err: ":2: column 1: \"01/02/2024\" is a date in which either the day or the month may come first; set Options.DateOrder"},
 		{name: "both orders", cell: cycle("13/02/2024", "02/13/2024"), err: `:3: column 1: "02/13/2024" is not a day in the calendar`},
 		{name: "short year", cell: cycle("1/31/24"), err: "only two digits"},
 		{name: "words in Latin-1", cell: cycle("a", "caf\xe9"), err: ":3: column 1: the text is not UTF-8"},
@@ -217,13 +217,13 @@ func TestMeasured(t *testing.T) {
 	}{
 		"words": {modulo("c%d", 0, 60), "false"}, "few numbers": {cycle("3", "7.5", "100"), "false"}, "counted classes": {modulo("%d", 0, 62), "false"},
 		"codes": {modulo("%03d", 5, 40), "false"}, "prices": {modulo("%d.99", 0, 200), "true"}, "decimal commas": {modulo("%d,5", 0, 200), "true"},
-		"whole prices": {modulo("%d0", 9, 200), "true"}, "ages": {modulo("%d", 18, 50), "--task"}, "dollars": {modulo("$%d", 9, 50), "true"},
+		"whole prices": {modulo("%d0", 9, 200), "true"}, "ages": {modulo("%d", 18, 50), "Data.Labels or Data.Targets"}, "dollars": {modulo("$%d", 9, 50), "true"},
 		"few amounts": {modulo("$%d.50", 0, 8), "true"}, "shares": {modulo("%d%%", 0, 8), "true"}, "bands": {cycle("$5", "$10+", "free"), "false"},
-		"prices in a row": {modulo("%d", 100, 300), "true"}, "row numbers": {modulo("%d", 1, 300), "--task"}, "weights": {modulo("%d kg", 9, 50), "--task"},
+		"prices in a row": {modulo("%d", 100, 300), "true"}, "row numbers": {modulo("%d", 1, 300), "Data.Labels or Data.Targets"}, "weights": {modulo("%d kg", 9, 50), "Data.Labels or Data.Targets"},
 		"small prices":       {func(i int) string { return fmt.Sprint(1 + 3*i/2) }, "true"},
 		"common prices":      {func(i int) string { return fmt.Sprint(500 + 10*(i%160)) }, "true"},
-		"rare codes":         {func(i int) string { return fmt.Sprint(1000 + 13*max(i%25, i-270)) }, "--task"},
-		"counts with a tail": {except(0, "31", modulo("%d", 1, 30)), "--task"}, "keys": {modulo("k%d", 0, 300), "--task"},
+		"rare codes":         {func(i int) string { return fmt.Sprint(1000 + 13*max(i%25, i-270)) }, "Data.Labels or Data.Targets"},
+		"counts with a tail": {except(0, "31", modulo("%d", 1, 30)), "Data.Labels or Data.Targets"}, "keys": {modulo("k%d", 0, 300), "Data.Labels or Data.Targets"},
 	} {
 		table := must(Read[float32](t.Context(), write(t, "a", columnFile("x", 300, c.label)), Options{LabelColumn: "x"}))
 		measured, err := table.Measured()
