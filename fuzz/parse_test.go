@@ -1,8 +1,6 @@
 package fuzz
 
 import (
-	"gonum.org/v1/gonum/floats"
-
 	"bytes"
 	"cmp"
 	"compress/gzip"
@@ -14,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/localcode/localcode/internal/check"
 	"github.com/localcode/localcode/lpc/column"

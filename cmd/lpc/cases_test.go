@@ -12,6 +12,7 @@ import (
 )
 
 func TestOneEmptyRowDoesNotHideTimestamps(t *testing.T) {
+	skipIfShort(t)
 	for _, spread := range []float64{1e3, 1e6} {
 		rng, files := testkit.Rand(1), [2]string{"start,end,label\n0,0,false\n", "start,end,label\n"}
 		for i := range 1200 {

@@ -84,6 +84,7 @@ func TestTheCapBites(t *testing.T) {
 }
 
 func TestRefusalsUnderAMemoryCap(t *testing.T) {
+	skipIfShort(t)
 	enter(t,
 		"index.svm", "1 1:1\n2 2000000000:1\n",
 		"sparse.svm", strings.Repeat("1 1000000:1\n", 1000),

@@ -30,6 +30,17 @@ func enter(t *testing.T, files ...string) {
 	}
 }
 
+// skipIfShort skips a slow test that starts no goroutines beyond those that quicker tests start.
+func skipIfShort(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("slow")
+	}
+}
+
+// linear spares a test that is not about training the search for settings.
+const linear = " --anchors 1"
+
 func execute(ctx context.Context, in io.Reader, line string) (status int, out, log string) {
 	var stdout, stderr strings.Builder
 	status = run(ctx, strings.Fields(line), &console{in: in, out: &stdout, log: &stderr})
@@ -80,6 +91,7 @@ func snapshot() (files []string) {
 const sixAnchors = "0,0\n2,0\n0,1\n3,2\n-1,3\n5,5\n"
 
 func TestDemo(t *testing.T) {
+	skipIfShort(t)
 	enter(t)
 	out, _ := succeed(t, "demo")
 	match(t, out, "1797", "kernel +"+string(kernel.Active()), `[1-9]\d* rows/s`)
@@ -125,6 +137,7 @@ func TestKnownCodes(t *testing.T) {
 }
 
 func TestEveryScheme(t *testing.T) {
+	skipIfShort(t)
 	enter(t, "pets.csv", pets("a", "b", "c"))
 	for _, name := range scheme.Names() {
 		out, _ := succeed(t, "fit pets.csv --label-column kind --anchors 6 -o m.lpc --scheme "+string(name))
@@ -230,6 +243,7 @@ func TestInterruptionChangesNoFile(t *testing.T) {
 }
 
 func TestDataSets(t *testing.T) {
+	skipIfShort(t)
 	folder := testkit.DataFolder(t)
 	for file, shape := range map[string]string{
 		"usps/zip.test.gz --label-column first":       "2007 rows × 256",

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -13,24 +12,17 @@ import (
 	"github.com/localcode/localcode/testkit"
 )
 
-func values(out string) (all []float64) {
-	for line := range strings.FieldsSeq(out) {
-		all = append(all, testkit.Must(strconv.ParseFloat(line, 64)))
-	}
-	return all
-}
-
 // The last release with format version 2 made the model from synthetic rows, and predicted the
 // values. Each row has cells that a new model reads otherwise, such as \N, true and 05:00.5.
 func TestOldModelReadsCellsAsItDid(t *testing.T) {
 	fixture := func(ext string) []byte { return testkit.Must(os.ReadFile("testdata/v2-cells" + ext)) }
-	file, cells, want := fixture(".lpc"), fixture(".csv"), values(string(fixture(".txt")))
+	file, cells, want := fixture(".lpc"), fixture(".csv"), numbersIn(string(fixture(".txt")))
 	var resaved bytes.Buffer
 	testkit.NoError(t, testkit.Must(model.Load[float64](bytes.NewReader(file))).Save(&resaved))
 	enter(t, "old.lpc", string(file), "resaved.lpc", resaved.String(), "x.csv", string(cells))
 	for _, name := range []string{"old.lpc", "resaved.lpc"} {
 		out, _ := succeed(t, "predict "+name+" x.csv")
-		testkit.Close(t, name, values(out), want, 1e-9)
+		testkit.Close(t, name, numbersIn(out), want, 1e-9)
 	}
 }
 
@@ -49,7 +41,7 @@ func TestLedger(t *testing.T) {
 	}
 	outcome(t, train+flags, 0, `"share": number, in %`, "skipped 1 row without a label", "this is regression")
 	out, _ := succeed(t, "predict m.lpc one.csv")
-	testkit.Close(t, "price", values(out), []float64{39.5}, 0.5)
+	testkit.Close(t, "price", numbersIn(out), []float64{39.5}, 0.5)
 	out, _ = succeed(t, "eval m.lpc one.csv --json")
 	var scores struct{ RMSE *float64 }
 	if err := json.Unmarshal([]byte(out), &scores); err != nil || *scores.RMSE > 0.5 {

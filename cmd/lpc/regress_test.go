@@ -51,7 +51,7 @@ func TestTask(t *testing.T) {
 func TestRegressionFailures(t *testing.T) {
 	good := prices("%.2f", 0.37)
 	enter(t, "good.csv", good, "gap.csv", good+"1,2,\n", "inf.csv", good+"1,2,inf\n", "word.csv", good+"1,2,NA\n")
-	succeed(t, "train good.csv --label-column price -o m.lpc")
+	succeed(t, "train good.csv --label-column price -o m.lpc"+linear)
 	for line, want := range map[string]string{
 		"train gap.csv --label-column price -o x.lpc":                          "gap.csv:122.*missing",
 		"train inf.csv --label-column price -o x.lpc":                          `inf.csv:122: .*Inf`,
@@ -69,26 +69,29 @@ func TestRegressionFailures(t *testing.T) {
 }
 
 func TestQuantile(t *testing.T) {
+	skipIfShort(t)
 	// Each u has the whole targets from 10u to 10u + 9.
 	text := "u,minutes\n"
 	for i := range 400 {
 		text += fmt.Sprintf("%d,%d\n", i%4, 10*(i%4)+i/4%10)
 	}
-	enter(t, "trips.csv", text, "wild.csv", text+"1,1e30\n", "new.csv", "u\n0\n3\n")
-	for line, want := range map[string][]float64{"trips.csv --quantile 0.85": {8, 38}, "wild.csv --quantile 0.25": {2, 32}} {
-		out, _ := succeed(t, "train --label-column minutes -o m.lpc "+line)
+	enter(t, "trips.csv", text, "wild.csv", text+"1,1e30\n", "new.csv", "u\n0\n3\n",
+		"test.csv", "u,minutes\n0,0\n0,0\n0,0\n0,12\n")
+	for name, c := range map[string]struct {
+		quantile string
+		want     []float64
+	}{"trips": {"0.85", []float64{8, 38}}, "wild": {"0.25", []float64{2, 32}}} {
+		out, _ := succeed(t, "train "+name+".csv --label-column minutes -o "+name+".lpc --quantile "+c.quantile)
 		match(t, out, `predicts +numbers: the 0\..5 quantile`, "held-out pinball")
-		out, _ = succeed(t, "predict m.lpc new.csv")
-		testkit.Close(t, line, numbersIn(out), want, 0.5)
+		out, _ = succeed(t, "predict "+name+".lpc new.csv")
+		testkit.Close(t, name, numbersIn(out), c.want, 0.5)
 	}
 
-	enter(t, "trips.csv", text, "wild.csv", text+"1,1e30\n", "test.csv", "u,minutes\n0,0\n0,0\n0,0\n0,12\n")
-	succeed(t, "train trips.csv --label-column minutes --quantile 0.85 -o m.lpc")
 	var result map[string]float64
-	out, _ := succeed(t, "eval m.lpc test.csv --json")
+	out, _ := succeed(t, "eval trips.lpc test.csv --json")
 	testkit.NoError(t, json.Unmarshal([]byte(out), &result))
 	testkit.Close(t, out, []float64{result["coverage"], result["pinball"]}, []float64{0.75, (3*0.15*8 + 0.85*4) / 4}, 0.06)
-	out, _ = succeed(t, "eval m.lpc test.csv")
+	out, _ = succeed(t, "eval trips.lpc test.csv")
 	match(t, out, `pinball 1\.\d+, coverage 75.00%`)
 
 	status, _, log := execute(t.Context(), nil, "train wild.csv --label-column minutes --task regress -o x.lpc")

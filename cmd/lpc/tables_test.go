@@ -32,14 +32,15 @@ func outcome(t *testing.T, line string, wantStatus int, patterns ...string) {
 
 func TestKeysAreLeftOut(t *testing.T) {
 	enter(t, "x.csv", "Id,u,label\n1,.1,a\n2,.5,a\n3,.3,a\n4,.6,b\n5,.9,b\n6,.7,b\n", "new.csv", "Id,u\n7,0.1\n", "bare.csv", "7,0.1\n", "keyless.csv", "u\n0.1\n")
-	outcome(t, "train x.csv --label-column label -o m.lpc", 0, `column +"Id": left out\ncolumn +"u": number`, `left out column "Id".*--use Id`)
+	outcome(t, "train x.csv --label-column label -o m.lpc"+linear, 0, `column +"Id": left out\ncolumn +"u": number`, `left out column "Id".*--use Id`)
 	for _, file := range []string{"new.csv", "bare.csv", "keyless.csv"} {
 		outcome(t, "predict m.lpc "+file, 0, "^a\n\f")
 	}
-	outcome(t, "train x.csv --label-column label --use Id --ignore 2 -o m.lpc", 0, `"Id": number\ncolumn +"u": left out`)
+	outcome(t, "train x.csv --label-column label --use Id --ignore 2 -o m.lpc"+linear, 0, `"Id": number\ncolumn +"u": left out`)
 }
 
 func TestTrainingFiles(t *testing.T) {
+	skipIfShort(t)
 	prices := func(format string) (file string) {
 		for i := range 300 {
 			file += fmt.Sprintf("%d.5,"+format+"\n", i%200, 100+7*(i%200))
@@ -55,18 +56,18 @@ func TestTrainingFiles(t *testing.T) {
 		{uv + "1,1,#N/A\n", "", failed, "x.csv:10: column 3: .*missing"},
 		{uv + "1,1,?\n", "", failed, "x.csv:10: column 3: .*missing"},
 		{uv + "1,1,NA\n", "--literal-labels", 0, `classes +3: "NA" "a" "b"`},
-		{uv + "38,36,Total\n", "", 0, `(?s)classes +2.*x.csv:10: skipped the last row`},
-		{uv + ",,\n,,\n", "", 0, "skipped 2 rows of empty cells"},
+		{uv + "38,36,Total\n", linear, 0, `(?s)classes +2.*x.csv:10: skipped the last row`},
+		{uv + ",,\n,,\n", linear, 0, "skipped 2 rows of empty cells"},
 		{uv + "4,4,caf\u00e9\n4,5,cafe\u0301\n", "", 0, "classes +3"},
 		{uv + "4,1e200,a\n", "", failed, "x.csv:10: column 2: .*out of range"},
-		{strings.Replace(uv, "u,v,label", "0,1,0", 1), "", 0, "8 rows × 2"},
-		{strings.Replace(uv, "u,v,label", "# run one, second try, again", 1), "", 0, "features +2\npreprocessing"},
+		{strings.Replace(uv, "u,v,label", "0,1,0", 1), linear, 0, "8 rows × 2"},
+		{strings.Replace(uv, "u,v,label", "# run one, second try, again", 1), linear, 0, "features +2\npreprocessing"},
 		{strings.NewReplacer(",2,", ",True,", ",7,", ",FALSE,").Replace(uv), "", 0, `"v": number`},
 		{uv, "--categorical v --missing", 0, `"v": category of "2" "7"\ngaps`},
-		{prices("%d.99"), "", 0, "predicts +numbers"},
-		{prices("%d"), "", 0, "(?s)predicts +numbers.*this is regression"},
-		{prices("%d"), "--task regress", 0, "predicts +numbers"},
-		{prices("$%d.50"), "", 0, "predicts +numbers"},
+		{prices("%d.99"), linear, 0, "predicts +numbers"},
+		{prices("%d"), linear, 0, "(?s)predicts +numbers.*this is regression"},
+		{prices("%d"), "--task regress" + linear, 0, "predicts +numbers"},
+		{prices("$%d.50"), linear, 0, "predicts +numbers"},
 	} {
 		enter(t, "x.csv", c.file)
 		outcome(t, "train x.csv --label-column last -o m.lpc "+c.flags, c.status, c.want)
@@ -78,7 +79,7 @@ func TestTrainingFiles(t *testing.T) {
 
 func TestTestFiles(t *testing.T) {
 	enter(t, "uv.csv", uv)
-	succeed(t, "train uv.csv --label-column 3 -o m.lpc")
+	succeed(t, "train uv.csv --label-column 3 -o m.lpc"+linear)
 	succeed(t, "train uv.csv --label-column 3 --missing -o gaps.lpc")
 	const ab = "^a\nb\n\f"
 	for _, c := range []struct {
@@ -153,7 +154,7 @@ func TestLabelsInLIBSVMOutput(t *testing.T) {
 
 func TestPredictAnswersAnOpenPipe(t *testing.T) {
 	enter(t, "uv.csv", uv)
-	succeed(t, "train uv.csv --label-column label -o m.lpc")
+	succeed(t, "train uv.csv --label-column label -o m.lpc"+linear)
 	synctest.Test(t, func(t *testing.T) { // which fails if both sides wait
 		in, rows := io.Pipe()
 		results, out := io.Pipe()
@@ -170,6 +171,7 @@ func TestPredictAnswersAnOpenPipe(t *testing.T) {
 
 // The first 1500 lines of each published table are split into two files.
 func TestPublishedTables(t *testing.T) {
+	skipIfShort(t)
 	folder := filepath.Join(testkit.DataFolder(t), "tables")
 	for file, c := range map[string]struct {
 		flags, score string

@@ -75,7 +75,8 @@ func (d *decoder) decodeWord(j int, text string, at position) (float64, error) {
 	for _, w := range s.entries {
 		cells += w.cells
 	}
-	if d.overrides[d.columns[j]] == "" && !repeats(2*(cells-column.MaxWords), cells) {
+	mostShared := 2 * (cells - column.MaxWords) // if each repeat is of another word
+	if d.overrides[d.columns[j]] == "" && !repeats(mostShared, cells) {
 		d.leaveOut(j, fewRepeats)
 		return 0, nil
 	}
@@ -85,7 +86,7 @@ func (d *decoder) decodeWord(j int, text string, at position) (float64, error) {
 
 const fewRepeats = "few of its words repeat"
 
-// repeats reports whether enough cells share their word with another for a column to be a category.
+// repeats reports whether a fifth of the cells share their word with another, as those of a category do.
 func repeats(shared, cells int) bool { return shared > 0 && 5*shared >= cells }
 
 // A wordCount is a word, its normal form, and how often it occurs.
@@ -142,11 +143,12 @@ func (t *Table[T]) finishCategory(j int) error {
 			shared += w.cells
 		}
 	}
-	if !repeats(shared, filled) && d.overrides[d.columns[j]] == "" {
+	switch {
+	case d.overrides[d.columns[j]] != "":
+	case !repeats(shared, filled):
 		d.leaveOut(j, fewRepeats)
 		return nil
-	}
-	if len(all) == 1 && shared == t.Rows.Rows && d.overrides[d.columns[j]] == "" {
+	case len(all) == 1 && shared == t.Rows.Rows:
 		d.leaveOut(j, "it has only one word")
 		return nil
 	}

@@ -42,7 +42,7 @@ func kindOf(text string) cellKind {
 func isNumber(text string) bool { return kindOf(text) == numberCell }
 func isWord(text string) bool   { return kindOf(text) == wordCell }
 
-// A kindCounts counts the cells of each kind. Those that may be gaps, such as None, count as such.
+// kindCounts counts the cells of each kind. Those that may be gaps, such as None, count as gaps.
 type kindCounts [wordCell + 1]int
 
 func countKinds(cells []string) (c kindCounts) {
@@ -67,7 +67,7 @@ func mostlyWords(rows []record, c int) bool {
 	return countKinds(columnOf(rows, c)).majority() == wordCell
 }
 
-// majority returns the kind of at least half the filled cells, or else word. It is gap if none is filled.
+// majority returns the kind of at least half the filled cells, or else wordCell. It is gapCell if none is filled.
 func (c kindCounts) majority() cellKind {
 	for _, k := range []cellKind{numberCell, dateCell, timeCell} {
 		if c[k] > 0 && 2*c[k] >= c.filled() {

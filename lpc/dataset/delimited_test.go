@@ -173,6 +173,7 @@ func (endless) Read(p []byte) (int, error) {
 }
 
 func TestTextLimits(t *testing.T) {
+	slow(t)
 	for want, in := range map[string]io.Reader{
 		"longer than the limit":  endless{},
 		"more than the limit of": strings.NewReader(strings.Repeat("1,", maxDim+9)),

@@ -134,7 +134,7 @@ func newRowTest(opt Options) func(line) bool {
 		isAmbiguous := func(text string) bool {
 			x, _ := cell.ParseNumeral(text)
 			decides := func(n column.Notation) bool { return n.Thousands || n.Decimal == x.Decimal }
-			return x.Ambiguous && !isUsual(x.Decimal, sep) && !slices.ContainsFunc(s.Notations, decides)
+			return x.Ambiguous && !isUsualMark(x.Decimal, sep) && !slices.ContainsFunc(s.Notations, decides)
 		}
 		words, numbers := countKinds(cells)[wordCell], filter(cells, isNumber)
 		// Pandas names columns 0, 1, 2 and so on, and a column of labels beside them 0 again.

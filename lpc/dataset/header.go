@@ -55,21 +55,21 @@ func newHeaderFinder(sample []record, sep rune, opt Options) *headerFinder {
 // widenToHeader lets a header give the width where most rows omit their last cells.
 // A title may be as wide, but has a header below it.
 func (h *headerFinder) widenToHeader() {
-	hasNames := func(i int) bool {
+	looksLikeHeader := func(i int) bool {
 		return h.isNamed(h.records[i]) || h.compare(h.records[i], h.records[i+1:]).forHeader()
 	}
 	wide := slices.IndexFunc(h.records, func(r record) bool { return r.filled() > h.width })
 	if wide < 0 || wide >= min(len(h.records)-1, sampleLines) || h.opt.noHeader() {
 		return
 	}
-	told := h.opt.Header != nil
+	declared := h.opt.Header != nil
 	for i, r := range h.records[:wide] {
-		if h.isNamed(r) || r.filled() > 1 && !hasNames(i) {
+		if h.isNamed(r) || r.filled() > 1 && !looksLikeHeader(i) {
 			return // the table has begun
 		}
-		told = told && r.filled() == 1
+		declared = declared && r.filled() == 1
 	}
-	if h.isNamed(h.records[wide]) || (told || hasNames(wide)) && !hasNames(wide+1) {
+	if h.isNamed(h.records[wide]) || (declared || looksLikeHeader(wide)) && !looksLikeHeader(wide+1) {
 		h.width = h.records[wide].filled()
 	}
 }
@@ -195,6 +195,7 @@ func (h *headerFinder) withoutHeader() (header record, rows []record, err error)
 	return h.commentHeader(), h.records[top:], nil
 }
 
+// skip tells of the lines above the table.
 func (h *headerFinder) skip(titles []record) {
 	for _, r := range titles {
 		text := strings.Join(r.cells[:r.filled()], string(h.sep))
@@ -245,7 +246,7 @@ type evidence struct {
 	novel    int // a word that is not among those that repeat below it
 	familiar int // a word that recurs
 	decimals int // among the numbers, a whole one above decimals
-	suspect  int // the column of a strange word such as "class", or none
+	suspect  int // the column of a novel word such as "class", or none
 }
 
 // forHeader reports whether the evidence plainly shows a header.
@@ -253,7 +254,7 @@ func (v evidence) forHeader() bool {
 	return v.numbers == 0 && (v.names > v.familiar || v.novel > 0 && v.familiar == 0)
 }
 
-// compare compares each cell of r with those below it.
+// compare gathers the evidence that r is a header, from each of its cells and those below.
 func (h *headerFinder) compare(r record, rows []record) evidence {
 	v := evidence{suspect: none}
 	rows = rows[:min(len(rows), sampleLines)]

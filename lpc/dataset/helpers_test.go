@@ -93,6 +93,15 @@ func run(t *testing.T, cases []fileCase) {
 	}
 }
 
+// slow runs a test beside the other slow ones, or skips it under -short.
+func slow(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("slow")
+	}
+	t.Parallel()
+}
+
 func write(t testing.TB, name, text string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), name)

@@ -48,6 +48,7 @@ func except(row int, text string, cell func(int) string) func(int) string {
 var experience = cycle(strings.Fields("<1 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 >20")...)
 
 func TestKinds(t *testing.T) {
+	slow(t)
 	number, leftOut, date := column.Type{Kind: column.Number}, column.Type{Kind: column.LeftOut}, column.Type{Kind: column.Date}
 	shuffled := rand.New(rand.NewPCG(1, 2)).Perm(400)
 	x := []string{"x"}
@@ -189,6 +190,7 @@ func TestHeaderAboveWords(t *testing.T) {
 }
 
 func TestWordsInAllColumnsAreLimited(t *testing.T) {
+	slow(t)
 	var file strings.Builder
 	for i := range column.MaxWords + 2 {
 		fmt.Fprintf(&file, "a%d,b%d\n", i/2, i/2)

@@ -38,7 +38,8 @@ const minMonotoneRun = 10
 // extend reports whether the run goes on to v.
 func (r *monotoneRun) extend(v float64) bool {
 	if !math.IsNaN(v) {
-		if v != math.Trunc(v) || r.values > 0 && v == r.last || r.values > 1 && r.rising != (v > r.last) {
+		stalls, turns := r.values > 0 && v == r.last, r.values > 1 && r.rising != (v > r.last)
+		if v != math.Trunc(v) || stalls || turns {
 			return false
 		}
 		r.values, r.last, r.rising = r.values+1, v, v > r.last

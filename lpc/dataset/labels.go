@@ -17,7 +17,7 @@ import (
 	"github.com/localcode/localcode/lpc/internal/cell"
 )
 
-// maxRemembered bounds the labels in a labelSet, since those that never repeat must not fill the memory.
+// maxRemembered bounds the labels in a labelCache, since those that never repeat must not fill the memory.
 const maxRemembered = 1 << 16
 
 // A labelCache maps labels as a file spells them to checked strings, so that all
@@ -146,7 +146,7 @@ func textLabels(in *input, opt Options) (*labelReader, error) {
 	if len(sample) > 1 {
 		top, below := sample[0], columnOf(sample[1:], 0)
 		first := strings.TrimLeft(top.cell(0), "# ")
-		// A lone "y" is a label like any other, except above numbers.
+		// A bare "y" is a label like any other, except above numbers.
 		customary := isLabelName(first) && (len(first) > 1 || isNumber(below[0]))
 		named := customary || first != "" && first == opt.Schema.Label
 		if top.filled() == 2 && isIndexName(top.cell(0), 0) {

@@ -29,7 +29,7 @@ var (
 	errNotUTF8 = fmt.Errorf(`%w; set Options.Encoding to a name such as "windows-1252"`, cell.ErrNotUTF8)
 )
 
-// A line is a line of text without its ending.
+// A line is text without its ending.
 type line struct {
 	text string
 	at   position

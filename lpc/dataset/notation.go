@@ -89,7 +89,7 @@ func (d *decoder) assumeDecimalMark(j int, x cell.Numeral, text string) column.M
 		return trained.Decimal
 	case different, followed && x.DecimalIn(trained) == "":
 		return ""
-	case same, isUsual(x.Decimal, d.sep):
+	case same, isUsualMark(x.Decimal, d.sep):
 		return x.Decimal
 	case d.at.text && d.opt.Format != "" && d.sep != ',': // between commas, "25,649" mostly has thousands
 		d.opt.note("%s: with Options.Format, the mark in %s counts as a decimal one; Options.Decimal overrules that",
@@ -99,8 +99,8 @@ func (d *decoder) assumeDecimalMark(j int, x cell.Numeral, text string) column.M
 	return ""
 }
 
-// isUsual reports whether a decimal mark is the usual one where cells have some separator.
-func isUsual(mark column.Mark, sep rune) bool { return (mark == column.Comma) == (sep == ';') }
+// isUsualMark reports whether a decimal mark is the usual one where cells have some separator.
+func isUsualMark(mark column.Mark, sep rune) bool { return (mark == column.Comma) == (sep == ';') }
 
 var (
 	errMixedTimes = errors.New("the column has times of two parts and of three, " +
@@ -121,7 +121,7 @@ func (f *timeForms) add(text string) {
 	case ok && c.Short:
 		f.short, f.minutes = true, f.minutes || c.Minutes
 	case ok:
-		f.long, f.daily = true, f.daily || c.Seconds() >= 10*cell.Hour || strings.ContainsAny(text, "mM")
+		f.long, f.daily = true, f.daily || c.Seconds() >= 10*3600 || strings.ContainsAny(text, "mM")
 	}
 }
 

@@ -128,6 +128,7 @@ func TestLaterCells(t *testing.T) {
 
 // What first appears after the sample must count as if it came first.
 func TestCellsAfterTheSample(t *testing.T) {
+	slow(t)
 	const rows = 30000
 	for early, late := range map[string]string{
 		"1|2|007": "3+|3+", "None": "gold|None", "None|": "1.5|None",

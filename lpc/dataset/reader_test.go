@@ -193,6 +193,7 @@ func TestAllocationsOfARow(t *testing.T) {
 }
 
 func TestPublicData(t *testing.T) {
+	slow(t)
 	dir := os.Getenv("LPC_DATA")
 	if dir == "" {
 		t.Skip("LPC_DATA is not set")

@@ -21,11 +21,7 @@ var (
 	errNotDaily  = errors.New("no time of day, as the column's others are; write it with hours, minutes and seconds")
 )
 
-// Seconds in an hour and in a day.
-const (
-	Hour = 3600
-	Day  = 24 * Hour
-)
+const secondsPerDay = 24 * 3600
 
 // A dateField is a day, a month or a year, and its number of digits. A month's name has the length −1.
 type dateField struct{ n, length int }
@@ -84,7 +80,7 @@ func ParseDate(text string, order column.Order) (Timestamp, error) {
 	if ok && zoned {
 		offset, ok = s.zone()
 	}
-	if !ok || clock.Seconds() > Day {
+	if !ok || clock.Seconds() > secondsPerDay {
 		return Timestamp{}, errClock
 	}
 	return Timestamp{float64(midnight.Unix()-int64(offset)) + clock.Seconds(), float64(offset), zoned}, nil
@@ -143,7 +139,7 @@ func (s *scanner) zone() (offset int, ok bool) {
 		length = 2
 	}
 	ok = sign != 0 && length == 2 && hours < 24 && minutes < 60 && s.isZoneName()
-	return sign * (Hour*hours + 60*minutes), ok
+	return sign * (3600*hours + 60*minutes), ok
 }
 
 // isZoneName reports whether the rest is nothing, or only names the zone whose offset came
@@ -222,7 +218,7 @@ func (s *scanner) clock() (c Clock, ok bool) {
 			hour += 12
 		}
 	}
-	c.whole = Hour*hour + 60*minute + second
-	c.Minutes = c.Short && (fractional || c.whole > Day)
+	c.whole = 3600*hour + 60*minute + second
+	c.Minutes = c.Short && (fractional || c.whole > secondsPerDay)
 	return c, ok && minute < 60 && second <= 60
 }
