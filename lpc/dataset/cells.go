@@ -102,6 +102,11 @@ func trimmed(cells []string) []string {
 	return cells
 }
 
+// isOneOf reports whether text is one of some words, in any letter case.
+func isOneOf(text string, words ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return strings.EqualFold(text, word) })
+}
+
 // isWhole reports whether text is nothing but digits.
 func isWhole(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
 

@@ -63,7 +63,9 @@ func (k *keyDetector) add(row []float64) {
 	for i := range k.named {
 		k.named[i].values = append(k.named[i].values, row[k.named[i].j])
 	}
-	k.running = slices.DeleteFunc(k.running, func(r *monotoneRun) bool { return !r.extend(row[r.j]) })
+	if len(k.running) > 0 { // which spares most rows a call
+		k.running = slices.DeleteFunc(k.running, func(r *monotoneRun) bool { return !r.extend(row[r.j]) })
+	}
 }
 
 // nearlyUnique reports whether values are whole numbers of which nearly all differ.
@@ -105,21 +107,21 @@ func (d *decoder) leaveOutKeys(rows int) error {
 // isKeyName reports whether a name is that of a key, such as PassengerId or "ticket no.". A last word
 // such as "number" or "index" is not enough, since a Reynolds number is a measurement.
 func isKeyName(name string) bool {
-	words := strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) })
+	for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return !unicode.IsLetter(r) }) {
+		if isOneOf(word, "id", "uid", "uuid", "rowid", "rowname", "rownames") {
+			return true
+		}
+	}
 	bare := strings.TrimSuffix(name, ".")
 	last := bare[len(strings.TrimRightFunc(bare, unicode.IsLetter)):]
-	return slices.ContainsFunc(words, keyWord.MatchString) || lastKeyWord.MatchString(last) ||
-		camelCaseKey.MatchString(name) || wholeKeyName.MatchString(name)
+	return isOneOf(last, "idx", "key", "no", "nr", "serial", "row", "rownum", "seq", "rec", "record") ||
+		(last != "" || strings.HasSuffix(name, "#")) && compoundKey.MatchString(name)
 }
 
-// A table may have a million names, and one pattern for all of these would be several times slower.
-var (
-	keyWord      = regexp.MustCompile(`^(?i:id|uid|uuid|rowid|rownames?)$`)
-	lastKeyWord  = regexp.MustCompile(`^(?i:idx|key|no|nr|serial|row|rownum|seq|rec|record)$`)
-	camelCaseKey = regexp.MustCompile(`\p{Ll}(Id|ID|No|Nr|Key)$`)
-	wholeKeyName = regexp.MustCompile(`^(?i:([a-z]{4,}(er|ent|ct)|user|item|case)id|` +
-		`((` + numberedThings + `)[^\pL]?)?(number|num|index|#))$`)
-)
+// compoundKey matches names such as OrderNo, customerid and "row #". It is slow, and a table may have a
+// million names. So those that end in a number, as most of them then do, are not tried.
+var compoundKey = regexp.MustCompile(`\p{Ll}(Id|ID|No|Nr|Key)$|^(?i:([a-z]{4,}(er|ent|ct)|user|item|case)id|` +
+	`((` + numberedThings + `)[^\pL]?)?(number|num|index|#))$`)
 
 const numberedThings = "row|line|record|serial|sequence|case|sample|patient|employee|customer|member|" +
 	"account|policy|claim|order|invoice|receipt|ticket|transaction|reference"

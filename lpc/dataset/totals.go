@@ -17,13 +17,11 @@ type summaryRow struct {
 
 // summaryTitle returns "total" or "mean" if a cell is such a title, and otherwise "".
 func summaryTitle(text string) string {
-	if len(text) < 3 || text[0] <= '9' {
-		return ""
-	}
-	is := func(title string) bool { return strings.EqualFold(strings.TrimSuffix(text, ":"), title) }
-	if slices.ContainsFunc([]string{"total", "totals", "grand total", "subtotal", "sum"}, is) {
+	switch {
+	case len(text) < 3 || text[0] <= '9': // most cells
+	case isOneOf(strings.TrimSuffix(text, ":"), "total", "totals", "grand total", "subtotal", "sum"):
 		return "total"
-	} else if slices.ContainsFunc([]string{"mean", "average", "avg"}, is) {
+	case isOneOf(strings.TrimSuffix(text, ":"), "mean", "average", "avg"):
 		return "mean"
 	}
 	return ""
