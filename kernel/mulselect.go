@@ -4,9 +4,9 @@ import "github.com/localcode/localcode/internal/simd"
 
 // The shape of the kernel that multiplies and selects at once.
 const (
-	selectTile       = 8  // rows that it multiplies at a time, for half the lanes
+	selectBlockRows  = 8  // rows that it multiplies at a time, for half the lanes
 	selectPrefetches = 3  // in each such product
-	maxFusedKeys     = 11 // as many as stay in registers beside a tile
+	maxFusedKeys     = 11 // as many as stay in registers beside those rows
 	maxFusedDepth    = 40 // in a deeper product the selection takes too small a share to be worth hiding
 )
 
@@ -28,11 +28,11 @@ func MulAndSelect[T Float](index []int32, least, values, a []T, aStride int, pan
 	if len(panel) < depth*lanes || len(values) < n*lanes || min(len(index), len(least)) < k*lanes {
 		panic(simd.BadLength)
 	}
-	aheadStep := min(len(ahead)*Bits[T]()/8/(n/selectTile*2*selectPrefetches), simd.CacheLine)
+	aheadStep := min(len(ahead)*Bits[T]()/8/(n/selectBlockRows*2*selectPrefetches), simd.CacheLine)
 	if aheadStep == 0 {
 		ahead = panel // harmless to prefetch
 	}
-	if whole := n / selectTile * selectTile; whole < n {
+	if whole := n / selectBlockRows * selectBlockRows; whole < n {
 		mulPanel(values[whole*lanes:], lanes, a[whole*aStride:], aStride, panel, n-whole, depth, false, panel, 0)
 	}
 	mulAndSelect(index, least, values, a, aStride, panel, k, n, depth, simd.PositionMask(n), ahead, aheadStep)
@@ -41,15 +41,15 @@ func MulAndSelect[T Float](index []int32, least, values, a []T, aStride int, pan
 // canFuse reports whether the kernel takes a problem of this size.
 func canFuse(k, n, depth int) bool {
 	return 1 <= k && k <= min(n, maxFusedKeys) &&
-		selectTile <= n && n <= simd.MaxSelect &&
+		selectBlockRows <= n && n <= simd.MaxSelect &&
 		1 <= depth && depth <= maxFusedDepth
 }
 
-// mulAndSelectGo multiplies only whole tiles. The values of any other rows are there already.
+// mulAndSelectGo multiplies only whole register blocks. The values of any other rows are there already.
 func mulAndSelectGo[T Float](
 	index []int32, least, values, a []T, aStride int, panel []T,
 	k, n, depth, positions int, ahead []T, aheadStep int,
 ) {
-	mulPanelGo(values, Lanes[T](), a, aStride, panel, n/selectTile*selectTile, depth, false, ahead, aheadStep)
+	mulPanelGo(values, Lanes[T](), a, aStride, panel, n/selectBlockRows*selectBlockRows, depth, false, ahead, aheadStep)
 	smallestLanesGo(index, least, values, k, n, positions)
 }

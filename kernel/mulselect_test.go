@@ -58,7 +58,7 @@ func checkMulAndSelect[T Float](
 	mulPanelGo(wantValues, lanes, a, stride, panel, n, depth, false, nil, 0)
 	smallestLanesGo(wantIndex, wantLeast, wantValues, k, n, simd.PositionMask(n))
 	copy(values, wantValues)
-	clear(values[:n/selectTile*selectTile*lanes])
+	clear(values[:n/selectBlockRows*selectBlockRows*lanes])
 	mulAndSelectGo(index, least, values, a, stride, panel, k, n, depth, simd.PositionMask(n), nil, 0)
 	check("its twin")
 }

@@ -64,7 +64,7 @@ func MulPanel[T Float](c []T, cStride int, a []T, aStride int, panel []T, rows, 
 		}
 		return
 	}
-	const rowChunk = 120 // whole tiles
+	const rowChunk = 120 // whole register blocks
 	// Four steps of one row are a unit of work, and aheadStep is its share of ahead: at most a cache line.
 	var aheadStep, fetched int64
 	if units := int64(rows) * int64(depth/4); len(ahead) > 0 && units > 0 {

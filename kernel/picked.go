@@ -95,10 +95,15 @@ func checkPicked(length, cols, stride int, index []int32, n int) {
 	for _, i := range index {
 		last = max(last, uint32(i))
 	}
+	simd.CheckRows(length, rowsPicked(last, n), cols, stride)
+}
+
+// rowsPicked returns the rows that n indices need, given the greatest as unsigned. It panics if one is negative.
+func rowsPicked(last uint32, n int) int {
 	if last >= math.MaxInt32 {
 		panic(simd.BadIndex)
 	}
-	simd.CheckRows(length, min(n, 1)*int(last+1), cols, stride)
+	return min(n, 1) * int(last+1)
 }
 
 // SqDistPicked computes the squared distance from x to each of k rows of a. Both index and dst are
@@ -113,10 +118,7 @@ func SqDistPicked[T Float](dst, x, a []T, stride int, index []int32, k int) {
 	for j := range k {
 		last = max(last, uint32(index[j*lanes]))
 	}
-	if last >= math.MaxInt32 {
-		panic(simd.BadIndex)
-	}
-	simd.CheckRows(len(a), min(k, 1)*int(last+1), len(x), stride)
+	simd.CheckRows(len(a), rowsPicked(last, k), len(x), stride)
 	if len(x) > longRow {
 		for j := 0; j < k*lanes; j += lanes {
 			dst[j] = SqDist(x, a[int(index[j])*stride:][:len(x)])

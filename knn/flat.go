@@ -15,11 +15,11 @@ import (
 // selects the least scores (flat_select.go). Where neither serves, it measures every distance.
 type flat[T kernel.Float] struct {
 	indexBase[T]
-	expansion expansion[T]
-	points16  *quantizedPoints[T] // nil unless they are of use
-	points8   *quantizedPoints[T] // for single queries, likewise
-	measured  measuredBound[T]
-	columns   blas.Matrix[T] // the transpose of the expansion's terms, if they are few and quantising may not pay
+	expansion     expansion[T]
+	points16      *quantizedPoints[T] // nil unless they are of use
+	points8       *quantizedPoints[T] // for single queries, likewise
+	measuredBound measuredBound[T]
+	columns       blas.Matrix[T] // the transpose of the expansion's terms, if they are few and quantising may not pay
 }
 
 // flatScratch is what a flat index adds to a [searcher].
@@ -56,13 +56,15 @@ func NewFlat[T kernel.Float](points blas.Matrix[T]) (Index[T], error) {
 const maxTransposed = 1 << 19
 
 func newFlat[T kernel.Float](points blas.Matrix[T]) *flat[T] {
-	f := &flat[T]{expansion: newExpansion(points), measured: newMeasuredBound[T](points.Cols)}
+	f := &flat[T]{expansion: newExpansion(points), measuredBound: newMeasuredBound[T](points.Cols)}
 	f.indexBase = indexBase[T]{f, points}
 	if newCostModel(points, 1).quantizingPays() {
 		f.quantize()
 	}
 	small := points.Cols <= special.MaxExtend && int64(points.Rows)*int64(points.Cols) <= maxTransposed
-	if small && !f.quantizes(special.MaxRowOrder) {
+	// Quantising pays less as k grows. If it pays for this k, few searches would use the columns.
+	const largestUsualK = 16
+	if small && !f.quantizes(largestUsualK) {
 		f.columns = f.expansion.columns()
 	}
 	return f
@@ -97,7 +99,7 @@ func (f *flat[T]) oneByOne(s *searcher[T], queries int) bool {
 	if !s.quantized() && f.columns.Rows == 0 {
 		return false
 	}
-	most := maxOneByOne[T]()
+	most := usualOneByOne[T]()
 	if f.points.Rows >= 32*s.K && (!s.quantized() || s.quantizedRow.eightBit) { // where empty lanes cost the most
 		most += s.lanes() / 8
 	}
@@ -114,6 +116,7 @@ func (f *flat[T]) rankOne(s *searcher[T], query []T) error {
 }
 
 // rankTile tries the fastest way first. Each leaves pending the lanes that it could not answer.
+// The cost model has chosen the kind of product: floats for short rows, and integers for long ones.
 func (f *flat[T]) rankTile(s *searcher[T], queries blas.Matrix[T]) error {
 	rows := min(queries.Rows, s.lanes())
 	pending, oneByOne := simd.FirstLanes(rows), f.oneByOne(s, rows)
@@ -142,7 +145,7 @@ func (f *flat[T]) searchLane(s *searcher[T], lane int, query []T) error {
 		return err
 	}
 	top := &s.topK[lane]
-	top.reset(query, f.measured.errorBound)
+	top.reset(query, f.measuredBound.errorBound)
 	for first := 0; first < f.points.Rows; first += len(s.scores) {
 		scores := s.scores[:min(len(s.scores), f.points.Rows-first)]
 		kernel.SqDistRows(scores, query, f.points.Data[first*f.points.Stride:], f.points.Stride)

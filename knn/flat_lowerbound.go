@@ -24,7 +24,7 @@ func (f *flat[T]) searchTileByLowerBounds(s *searcher[T], queries blas.Matrix[T]
 		if c.size == f.points.Rows { // the selection is the result, except at near ties
 			kernel.SqDistPickedLanes(s.SqDist, queries.Data, queries.Stride, rows,
 				f.points.Data, f.points.Stride, c.size, queries.Cols, s.Index, s.K)
-			kernel.Rescale(s.Slack, s.SqDist[(s.K-1)*s.lanes():], -f.measured.floor, f.measured.factor)
+			kernel.Rescale(s.Slack, s.SqDist[(s.K-1)*s.lanes():], -f.measuredBound.offset, f.measuredBound.factor)
 			pending, c.measured = pending&s.nearTieLanes(c), s.K
 		}
 		for l := range pending.All {
@@ -46,7 +46,7 @@ func (f *flat[T]) searchLaneByLowerBounds(s *searcher[T], lane int, query []T) b
 		kernel.Smallest(s.Index[lane:cap(s.Index)], s.SqDist[lane:cap(s.SqDist)], s.scoresOf(lane, c), c.selected)
 		if c.size == f.points.Rows {
 			kernel.SqDistPicked(s.SqDist[lane:], query, f.points.Data, f.points.Stride, s.Index[lane:], s.K)
-			s.Slack[lane], c.measured = f.measured.slack(s.kth(lane)), s.K
+			s.Slack[lane], c.measured = f.measuredBound.slack(s.kth(lane)), s.K
 			if s.hasNoNearTie(lane, float64(s.Slack[lane])) {
 				return true
 			}
@@ -60,19 +60,20 @@ func (f *flat[T]) searchLaneByLowerBounds(s *searcher[T], lane int, query []T) b
 func (f *flat[T]) rerankChunk(s *searcher[T], lane int, query []T, c chunk) {
 	top := &s.topK[lane]
 	if c.start == 0 {
-		top.reset(query, f.measured.errorBound)
+		top.reset(query, f.measuredBound.errorBound)
 	}
 	s.pushChunk(lane, c)
 	if c.start+c.size == f.points.Rows {
 		s.store(lane, top)
-		s.Slack[lane] = f.measured.slack(s.kth(lane))
+		s.Slack[lane] = f.measuredBound.slack(s.kth(lane))
 	}
 }
 
-// A measuredBound is [measuredError], with a form in T that a kernel can apply to all lanes.
+// A measuredBound is [measuredError], with a form in T that a kernel can apply to all lanes:
+// slack = (distance + offset)·factor.
 type measuredBound[T kernel.Float] struct {
 	errorBound
-	floor, factor T
+	offset, factor T
 }
 
 func newMeasuredBound[T kernel.Float](dim int) measuredBound[T] {
@@ -81,7 +82,7 @@ func newMeasuredBound[T kernel.Float](dim int) measuredBound[T] {
 }
 
 // slack bounds the error of a query's distances, given the last. It has the bits of [kernel.Rescale].
-func (b *measuredBound[T]) slack(last T) T { return (last + b.floor) * b.factor }
+func (b *measuredBound[T]) slack(last T) T { return (last + b.offset) * b.factor }
 
 // quantizedQueries are one query, or a tile of them in lanes, ready for a product with the quantised points.
 // A lower bound is ‖v‖² + base + factor·product.

@@ -107,14 +107,15 @@ func (f *flat[T]) rankUnlessNearTie(s *searcher[T], lane int, query []T) bool {
 type expansion[T kernel.Float] struct {
 	terms     blas.Matrix[T]
 	origin    []T
-	maxNorm   float64 // of the points
-	maxSqNorm T       // of a query that is sure not to overflow; −1 if none is
-	perSqNorm float64 // the absolute error for each unit of ‖x‖²
-	base      errorBound
+	maxNorm   float64    // of the points
+	maxSqNorm T          // of a query that is sure not to overflow; −1 if none is
+	perSqNorm float64    // the absolute error for each unit of ‖x‖²
+	atOrigin  errorBound // the bound for a query at the origin
 
-	// For a selection from all the points at once.
-	floor, perNorm, perScore T // of its slack
-	keyError                 T // more than [simd.KeyError] and a few roundings
+	// For a selection from all the points at once,
+	// slack = (‖x‖² + slackOffset)·slackPerSqNorm + score·slackPerScore.
+	slackOffset, slackPerSqNorm, slackPerScore T
+	keyError                                   T // more than [simd.KeyError] and a few roundings
 }
 
 func newExpansion[T kernel.Float](points blas.Matrix[T]) expansion[T] {
@@ -132,15 +133,16 @@ func newExpansion[T kernel.Float](points blas.Matrix[T]) expansion[T] {
 	// At squared distance d, R ≤ 2‖x‖ + √d, so R² ≤ 6‖x‖² + 3d: a distant point
 	// widens no bound but its own. A sixteenth more covers second-order terms.
 	epsilon *= 17.0 / 16
-	e.perSqNorm, e.base = 6*epsilon, errorBound{absolute: underflowError[T](dim), relative: 3 * epsilon}
+	e.perSqNorm, e.atOrigin = 6*epsilon, errorBound{absolute: underflowError[T](dim), relative: 3 * epsilon}
 
 	keyError := simd.KeyError[T](min(points.Rows, simd.MaxSelect))
-	safety := e.base.safetyFactor(keyError)
-	e.floor, e.perNorm, e.perScore = T(e.base.absolute/e.perSqNorm), T(safety*e.perSqNorm), T(safety*e.base.relative)
+	safety := e.atOrigin.safetyFactor(keyError)
+	e.slackOffset = T(e.atOrigin.absolute / e.perSqNorm)
+	e.slackPerSqNorm, e.slackPerScore = T(safety*e.perSqNorm), T(safety*e.atOrigin.relative)
 	e.keyError = T(keyError + 8*fp.Roundoff[T]())
 
 	for i := range e.terms.Rows {
-		e.terms.Row(i)[dim] += T(2 * e.base.absolute)
+		e.terms.Row(i)[dim] += T(2 * e.atOrigin.absolute)
 		e.terms.Row(i)[dim+1] += T(1.25 * (e.perSqNorm + simd.SqDistError[T](dim)))
 	}
 	return e
@@ -149,14 +151,14 @@ func newExpansion[T kernel.Float](points blas.Matrix[T]) expansion[T] {
 // slack bounds the error of a query's scores, up to the last one selected. The
 // conversions forbid a fused multiply-add, so that slacks has the same bits.
 func (e *expansion[T]) slack(sqNorm, last T) T {
-	return T((sqNorm+e.floor)*e.perNorm) + T(last*e.perScore) //nolint:unconvert // see above
+	return T((sqNorm+e.slackOffset)*e.slackPerSqNorm) + T(last*e.slackPerScore) //nolint:unconvert // see above
 }
 
 // slacks is slack for every lane.
 func (e *expansion[T]) slacks(dst, sqNorms, last []T) {
 	var part [simd.MaxLanes]T
-	kernel.Rescale(part[:len(dst)], last, 0, e.perScore)
-	kernel.Rescale(dst, sqNorms, -e.floor, e.perNorm)
+	kernel.Rescale(part[:len(dst)], last, 0, e.slackPerScore)
+	kernel.Rescale(dst, sqNorms, -e.slackOffset, e.slackPerSqNorm)
 	kernel.Axpy(dst, 1, part[:len(dst)])
 }
 
@@ -170,5 +172,5 @@ func (e *expansion[T]) columns() blas.Matrix[T] {
 
 // bound returns the bound on the estimates for a query.
 func (e *expansion[T]) bound(sqNorm T) errorBound {
-	return errorBound{absolute: e.base.absolute + e.perSqNorm*float64(sqNorm), relative: e.base.relative}
+	return errorBound{absolute: e.atOrigin.absolute + e.perSqNorm*float64(sqNorm), relative: e.atOrigin.relative}
 }

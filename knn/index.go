@@ -186,7 +186,7 @@ func SearchAll[T kernel.Float](ctx context.Context, index Index[T], dst *Neighbo
 	workers = min(parallel.Workers(workers), max(queries.Rows, 1))
 	rounds := 1 + (queries.Rows-1)/workers/maxBlock
 	size := 1 + (queries.Rows-1)/(workers*rounds)
-	if lanes := kernel.Lanes[T](); size > maxOneByOne[T]() {
+	if lanes := kernel.Lanes[T](); size > usualOneByOne[T]() {
 		size = (size + lanes - 1) / lanes * lanes
 	}
 	return parallel.EachBlock(ctx, queries.Rows, max(size, 1), workers, func() func(lo, hi int) error {

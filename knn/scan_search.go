@@ -46,7 +46,7 @@ func (sc *scan[T]) newQueryBlock(k, queries int) *queryBlock[T] {
 	if b.lists = b.lists[:0]; sc.quantized == nil {
 		return b
 	}
-	if queries <= maxOneByOne[T]() {
+	if queries <= usualOneByOne[T]() {
 		lanes = 1
 	} else {
 		b.panels = make([]int32, (queries+lanes-1)/lanes*lanes*sc.pairs)
@@ -120,7 +120,7 @@ func (b *queryBlock[T]) load(queries blas.Matrix[T]) (err error) {
 			continue
 		}
 		list.norm = b.quantizeQuery(b.rows[i%lanes*room:], list.query, b.normalized)
-		if n := i%lanes + 1; n == lanes || i == len(b.lists)-1 && n > maxOneByOne[T]() {
+		if n := i%lanes + 1; n == lanes || i == len(b.lists)-1 && n > usualOneByOne[T]() {
 			kernel.Transpose(b.panels[i/lanes*lanes*b.pairs:], lanes, b.rows, room, lanes, b.pairs)
 		}
 	}
@@ -136,7 +136,7 @@ func (b *queryBlock[T]) scanPoints(ctx context.Context) error {
 		}
 		for first := 0; first < len(b.lists); first += lanes {
 			tile := b.lists[first:min(first+lanes, len(b.lists))]
-			inLanes := b.quantized != nil && len(tile) > maxOneByOne[T]()
+			inLanes := b.quantized != nil && len(tile) > usualOneByOne[T]()
 			if inLanes {
 				b.filterTile(tile, b.panels[first*b.pairs:], c)
 			}

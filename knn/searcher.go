@@ -28,7 +28,7 @@ type searcher[T kernel.Float] struct {
 
 // NewSearcher implements [lanesearch.Index].
 func (b *indexBase[T]) NewSearcher(k int) (lanesearch.Searcher[T], *lanesearch.Results[T]) {
-	s := newSearcher(b.index, k, 2*kernel.Lanes[T]())
+	s := newSearcher(b.index, k, 2*kernel.Lanes[T]()) // a scan then looks one tile ahead
 	return s, &s.Results
 }
 
@@ -46,8 +46,9 @@ func newSearcher[T kernel.Float](index Index[T], k, queries int) *searcher[T] {
 
 func (s *searcher[T]) lanes() int { return len(s.Slack) }
 
-// maxOneByOne is the most queries that are searched sooner one by one than in lanes: those that fill 256 bits.
-func maxOneByOne[T kernel.Float]() int { return 256 / kernel.Bits[T]() }
+// usualOneByOne is how many queries are, as a rule, searched sooner one by one than in lanes:
+// those that fill 256 bits.
+func usualOneByOne[T kernel.Float]() int { return 256 / kernel.Bits[T]() }
 
 func (s *searcher[T]) Search(query []T) error { return s.owner.searchLane(s, 0, query) }
 

@@ -59,9 +59,12 @@ func (c *Codes[T]) CheckRoom(rows, width int) error {
 	if c == nil || c.Width != width {
 		return engine.ErrLayout
 	}
-	high, need := bits.Mul(uint(max(rows, 0)), uint(width))
-	if high != 0 || uint(len(c.Weight)) < need || c.Index != nil && uint(len(c.Index)) < need {
-		return fmt.Errorf("%w: %d rows, but the Codes have room for %d", ErrShape, rows, c.Rows())
+	room := len(c.Weight)
+	if c.Index != nil {
+		room = min(room, len(c.Index))
+	}
+	if high, need := bits.Mul(uint(max(rows, 0)), uint(width)); high != 0 || uint(room) < need {
+		return fmt.Errorf("%w: %d rows, but the Codes have room for %d", ErrShape, rows, room/width)
 	}
 	return nil
 }

@@ -42,7 +42,7 @@ func (p precision) mulInt16Panel() {
 	c, offsets, rows := spill(arg("c")), spill(arg("offsets")), spill(arg("lenOffsets"))
 	a, stride := arg("a"), scaledArg("pairs", 4)
 	vectors, ahead := p.pairVectors(), arg("ahead")
-	tallest := 12 // must equal int16TileRows in package special
+	tallest := 12 // must equal int16BlockRows in package special
 	if !wide() {
 		tallest /= vectors
 	}

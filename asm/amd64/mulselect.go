@@ -12,7 +12,7 @@ import (
 
 // These must equal the constants of the same names in package kernel.
 const (
-	selectTile       = 8
+	selectBlockRows  = 8
 	selectPrefetches = 3
 )
 
@@ -44,7 +44,7 @@ func (p precision) mulAndSelect() {
 
 // multiplyingPass is pass for one half of the lanes, with no base. It computes the values of whole tiles.
 func (k keying) multiplyingPass(slots int, half, ahead reg.Register) []reg.VecVirtual {
-	registers := make([]reg.VecVirtual, slots+selectTile+1)
+	registers := make([]reg.VecVirtual, slots+selectBlockRows+1)
 	for i := range registers {
 		registers[i] = copyOf(k.last.(reg.Register))
 	}
@@ -57,7 +57,7 @@ func (k keying) multiplyingPass(slots int, half, ahead reg.Register) []reg.VecVi
 	VXORPS(offsets, offsets, offsets)
 	values, a, n, stride := arg("values"), arg("a"), arg("n"), scaledArg("aStride", k.size)
 	ADDQ(half, values)
-	countDown(n, selectTile, func() {
+	countDown(n, selectBlockRows, func() {
 		panel := arg("panel")
 		ADDQ(half, panel)
 		others := k.planMerge(registers, slots)
@@ -67,14 +67,14 @@ func (k keying) multiplyingPass(slots int, half, ahead reg.Register) []reg.VecVi
 				ADDQ(arg("aheadStep"), ahead)
 			})
 		}
-		sums, step := k.productBeside(others, newStrided(a, stride, selectTile), panel), load(at(room, 0))
+		sums, step := k.productBeside(others, newStrided(a, stride, selectBlockRows), panel), load(at(room, 0))
 		for i, sum := range sums {
 			VMOVUPS(sum, at(values, i*group))
 			k.toKeys(registers[slots+i], sum, offsets)
 			k.addBits(step, offsets, offsets)
 		}
-		advance(selectTile*group, values)
-		skipRows(a, stride, selectTile)
+		advance(selectBlockRows*group, values)
+		skipRows(a, stride, selectBlockRows)
 	})
 	k.MergeIn(registers, slots)
 	k.mergeAll(registers, slots, []int{4, 1}, values, n, group)
@@ -95,7 +95,7 @@ func (k keying) planMerge(registers []reg.VecVirtual, slots int) (plan []func())
 // some other instructions over the first steps, whether the depth needs those steps or not.
 func (p precision) productBeside(others []func(), tile strided, panel reg.Register) []reg.VecVirtual {
 	const shared = 18 // 16 columns, and the two that make a product a distance
-	sums, depth := zeros(selectTile), arg("depth")
+	sums, depth := zeros(selectBlockRows), arg("depth")
 	step := func(j int) {
 		x := load(at(panel, j*group))
 		for i, sum := range sums {

@@ -35,7 +35,7 @@ type rowSystem struct {
 
 func (p precision) solveRow() {
 	p.function("solveRow",
-		"func(x, work, table *T, index *int32, linear *T, lenX, m int, diagonal bool, slack, perLargest, norm, floor T) bool")
+		"func(x, work, table *T, index *int32, linear *T, lenX, m int, diagonal bool, baseShift, shiftPerLargest, norm, floor T) bool")
 	s := rowSystem{p, arg("work"), constant(side), GP64()}
 	advance(cacheLine-1, s.work)
 	ANDQ(I32(-cacheLine), s.work)
@@ -44,8 +44,8 @@ func (p precision) solveRow() {
 	ADDQ(s.work, s.startColumn)
 
 	s.gather()
-	shift := p.splatArg("slack")
-	p.fma(s.sumDegrees(), p.splatArg("perLargest"), shift)
+	shift := p.splatArg("baseShift")
+	p.fma(s.sumDegrees(), p.splatArg("shiftPerLargest"), shift)
 	if p.size == 4 {
 		VPSLLQ(U8(32), shift, shift)
 	} else {

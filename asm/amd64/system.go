@@ -36,7 +36,7 @@ func (p precision) eliminateLanes() {
 }
 
 func (p precision) restoreLanes() {
-	p.function("restoreLanes", "func(x, risk, slack, largest *T, perSlack, perLargest T, n int)")
+	p.function("restoreLanes", "func(x, shift, slack, largest *T, perSlack, perLargest T, n int)")
 	x, magnitude := arg("x"), p.magnitudeMask()
 	first := laneGroup{p.splatValue(1), p.splatValue(1)}
 	norm, peak := laneGroup(zeros(2)), laneGroup{copyOf(first[0]), copyOf(first[1])}
@@ -54,13 +54,13 @@ func (p precision) restoreLanes() {
 	first.store(at(x, 0))
 	measure(first)
 
-	risk, perSlack, perLargest := loadGroup(at(arg("largest"), 0)), p.splatArg("perSlack"), p.splatArg("perLargest")
-	risk.combine(p.mul, laneGroup{perLargest, perLargest})
-	risk.combine(p.mul, norm)
+	shift, perSlack, perLargest := loadGroup(at(arg("largest"), 0)), p.splatArg("perSlack"), p.splatArg("perLargest")
+	shift.combine(p.mul, laneGroup{perLargest, perLargest})
+	shift.combine(p.mul, norm)
 	for h, slack := range loadGroup(at(arg("slack"), 0)) {
-		p.fma(slack, perSlack, risk[h])
+		p.fma(slack, perSlack, shift[h])
 	}
-	risk.combine(p.div, peak)
-	risk.store(at(arg("risk"), 0))
+	shift.combine(p.div, peak)
+	shift.store(at(arg("shift"), 0))
 	finish()
 }

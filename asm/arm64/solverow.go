@@ -10,7 +10,7 @@ const (
 )
 
 func (p precision) solveRow() {
-	p.function("solveRow", "(x, work, table *T, index *int32, linear *T, lenX, m int, diagonal bool, slack, perLargest, norm, floor T) bool", "", func() {
+	p.function("solveRow", "(x, work, table *T, index *int32, linear *T, lenX, m int, diagonal bool, baseShift, shiftPerLargest, norm, floor T) bool", "", func() {
 		emit("MOVB ZR, %s", frame["ret"])
 		scope(func() {
 			index, m, anchor := arg("index"), arg("m"), newRegister()
@@ -20,10 +20,10 @@ func (p precision) solveRow() {
 				emit("BHS refused")
 			})
 		})
-		work, n, shift, one := arg("work"), arg("lenX"), p.splatArg("slack"), p.splatValue(1)
+		work, n, shift, one := arg("work"), arg("lenX"), p.splatArg("baseShift"), p.splatValue(1)
 		scope(func() {
 			largest := p.gather(work, arg("index"), n, constant(workRow), vectorBytes, vectorBytes)
-			p.addProduct(shift, largest, p.splatArg("perLargest"))
+			p.addProduct(shift, largest, p.splatArg("shiftPerLargest"))
 			emit("VMOV ZR, %s", p.element(shift, 0))
 		})
 		good := p.splatBits(constant(-1))

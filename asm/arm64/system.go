@@ -145,7 +145,7 @@ func (p precision) eliminateLanes() {
 }
 
 func (p precision) restoreLanes() {
-	p.function("restoreLanes", "(x, risk, slack, largest *T, perSlack, perLargest T, n int)", "", func() {
+	p.function("restoreLanes", "(x, shift, slack, largest *T, perSlack, perLargest T, n int)", "", func() {
 		x, n, one := arg("x"), arg("n"), func() vector { return p.splatValue(1) }
 		first, peak, norm := several(group/vectorBytes, one), several(group/vectorBytes, one), zeros(group)
 		measure := func(g []vector) {
@@ -163,11 +163,11 @@ func (p precision) restoreLanes() {
 		store(arg("x"), 0, group, first...)
 		measure(first)
 
-		risk := load(arg("largest"), 0, group)
-		eachWith(p.mul, risk, risk, p.splatArg("perLargest"))
-		each(p.mul, risk, risk, norm)
-		eachWith(p.addProduct, risk, load(arg("slack"), 0, group), p.splatArg("perSlack"))
-		each(p.div, risk, risk, peak)
-		store(arg("risk"), 0, group, risk...)
+		shift := load(arg("largest"), 0, group)
+		eachWith(p.mul, shift, shift, p.splatArg("perLargest"))
+		each(p.mul, shift, shift, norm)
+		eachWith(p.addProduct, shift, load(arg("slack"), 0, group), p.splatArg("perSlack"))
+		each(p.div, shift, shift, peak)
+		store(arg("shift"), 0, group, shift...)
 	})
 }

@@ -115,15 +115,5 @@ func (s *dataSource) report(rows int, schema column.Schema, labelled bool) {
 		labels = "with labels"
 	}
 	s.bar.clear()
-	fmt.Fprintf(s.console.log, "read %s: %d rows × %d features, %s\n", s.name, rows, featureCount(schema), labels)
-}
-
-// featureCount returns the number of columns that are not left out.
-func featureCount(s column.Schema) (n int) {
-	for j := range s.Dim {
-		if s.Kind(j) != column.LeftOut {
-			n++
-		}
-	}
-	return n
+	fmt.Fprintf(s.console.log, "read %s: %d rows × %d features, %s\n", s.name, rows, schema.Used(), labels)
 }

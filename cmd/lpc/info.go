@@ -33,7 +33,7 @@ func description[T kernel.Float](m *model.Model[T]) *report {
 	p := m.Coder().Params()
 	r.add("scheme", string(m.Coder().Name()))
 	r.addf("precision", "float%d", kernel.Bits[T]())
-	r.add("features", strconv.Itoa(featureCount(m.Schema())))
+	r.add("features", strconv.Itoa(m.Schema().Used()))
 	r.addColumns(m.Schema())
 	for _, stage := range m.Stages() {
 		if kind, rules := stage.Parameters(); kind == "fence" {

@@ -28,7 +28,7 @@ func Valid[T fp.Float](m Matrix[T]) bool {
 func Row[T fp.Float](m Matrix[T], i int) []T { return m.Data[i*m.Stride:][:m.Cols] }
 
 // NextTile returns the memory that is worth prefetching during the work on the
-// first [simd.Lanes] rows: the next as many, unless wide gaps lie between them.
+// first [simd.Lanes] rows: the next as many, unless much padding lies between them.
 func NextTile[T fp.Float](m Matrix[T]) []T {
 	if lanes := simd.Lanes[T](); m.Rows > lanes && m.Stride <= 2*m.Cols {
 		return m.Data[lanes*m.Stride : (min(2*lanes, m.Rows)-1)*m.Stride+m.Cols]

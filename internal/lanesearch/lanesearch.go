@@ -20,7 +20,7 @@ type Results[T fp.Float] struct {
 	K      int
 	Index  []int32 // [K][lane], nearest first
 	SqDist []T     // [K][lane]
-	Slack  []T     // for each lane, a bound on the error of its distances
+	Slack  []T     // for each lane, a bound on the error of its distances, apart from any that they all share
 }
 
 // A Searcher sets its [Results], for one goroutine. Queries must have the points' dimension.

@@ -1,4 +1,4 @@
-// Package sample chooses the rows on which a statistic is estimated.
+// Package sample chooses rows: all of them, in a random order, or a few on which to estimate a statistic.
 package sample
 
 import "math/rand/v2"
@@ -17,10 +17,27 @@ func Indices(n, size int) []int {
 }
 
 // Of returns the elements at [Indices].
-func Of[E any](all []E, size int) []E {
-	some := make([]E, 0, min(len(all), size))
-	for _, i := range Indices(len(all), size) {
-		some = append(some, all[i])
+func Of[E any](all []E, size int) []E { return Pick(all, Indices(len(all), size)) }
+
+// Pick returns the elements at the given indices.
+func Pick[E any](all []E, indices []int) []E {
+	some := make([]E, len(indices))
+	for n, i := range indices {
+		some[n] = all[i]
 	}
 	return some
+}
+
+// All returns the indices 0, 1, …, n−1.
+func All[I int | int32](n int) []I {
+	indices := make([]I, n)
+	for i := range indices {
+		indices[i] = I(i)
+	}
+	return indices
+}
+
+// Shuffle puts indices in a random order.
+func Shuffle(indices []int32, rng *rand.Rand) {
+	rng.Shuffle(len(indices), func(a, b int) { indices[a], indices[b] = indices[b], indices[a] })
 }

@@ -47,7 +47,7 @@ func quantizePanelF32AVX2(panel *int32, a *float32, origin *float32, scales *flo
 // solveRowF32AVX2 is solveRowGo.
 //
 //go:noescape
-func solveRowF32AVX2(x *float32, work *float32, table *float32, index *int32, linear *float32, lenX int, m int, diagonal bool, slack float32, perLargest float32, norm float32, floor float32) bool
+func solveRowF32AVX2(x *float32, work *float32, table *float32, index *int32, linear *float32, lenX int, m int, diagonal bool, baseShift float32, shiftPerLargest float32, norm float32, floor float32) bool
 
 // locateF32AVX2 is locateGo.
 //
@@ -77,7 +77,7 @@ func eliminateLanesF32AVX2(h *float32, b *float32, a *float32, linear *float32, 
 // restoreLanesF32AVX2 is restoreLanesGo.
 //
 //go:noescape
-func restoreLanesF32AVX2(x *float32, risk *float32, slack *float32, largest *float32, perSlack float32, perLargest float32, n int)
+func restoreLanesF32AVX2(x *float32, shift *float32, slack *float32, largest *float32, perSlack float32, perLargest float32, n int)
 
 // leastLanesF32AVX2 is leastLanesGo.
 //
@@ -164,7 +164,7 @@ func quantizePanelF64AVX2(panel *int32, a *float64, origin *float64, scales *flo
 // solveRowF64AVX2 is solveRowGo.
 //
 //go:noescape
-func solveRowF64AVX2(x *float64, work *float64, table *float64, index *int32, linear *float64, lenX int, m int, diagonal bool, slack float64, perLargest float64, norm float64, floor float64) bool
+func solveRowF64AVX2(x *float64, work *float64, table *float64, index *int32, linear *float64, lenX int, m int, diagonal bool, baseShift float64, shiftPerLargest float64, norm float64, floor float64) bool
 
 // locateF64AVX2 is locateGo.
 //
@@ -194,7 +194,7 @@ func eliminateLanesF64AVX2(h *float64, b *float64, a *float64, linear *float64, 
 // restoreLanesF64AVX2 is restoreLanesGo.
 //
 //go:noescape
-func restoreLanesF64AVX2(x *float64, risk *float64, slack *float64, largest *float64, perSlack float64, perLargest float64, n int)
+func restoreLanesF64AVX2(x *float64, shift *float64, slack *float64, largest *float64, perSlack float64, perLargest float64, n int)
 
 // leastLanesF64AVX2 is leastLanesGo.
 //

@@ -1742,7 +1742,7 @@ loop2:
 	VZEROUPPER
 	RET
 
-// func solveRowF32AVX2(x *float32, work *float32, table *float32, index *int32, linear *float32, lenX int, m int, diagonal bool, slack float32, perLargest float32, norm float32, floor float32) bool
+// func solveRowF32AVX2(x *float32, work *float32, table *float32, index *int32, linear *float32, lenX int, m int, diagonal bool, baseShift float32, shiftPerLargest float32, norm float32, floor float32) bool
 // Requires: AVX, AVX2, CMOV, FMA3
 TEXT ·solveRowF32AVX2(SB), NOSPLIT, $96-81
 	MOVQ    work+8(FP), AX
@@ -3221,7 +3221,7 @@ skip17:
 	JGE     done1
 
 done1:
-	VBROADCASTSS slack+60(FP), Y0
+	VBROADCASTSS baseShift+60(FP), Y0
 	MOVQ         $0x000000007fffffff, BX
 	VMOVQ        BX, X1
 	VBROADCASTSS X1, Y1
@@ -3332,7 +3332,7 @@ done18:
 	VMAXPS       Y1, Y2, Y2
 	VPERM2F128   $0x01, Y2, Y2, Y1
 	VMAXPS       Y1, Y2, Y2
-	VBROADCASTSS perLargest+64(FP), Y1
+	VBROADCASTSS shiftPerLargest+64(FP), Y1
 	VFMADD231PS  Y2, Y1, Y0
 	VPSLLQ       $0x20, Y0, Y0
 	IMUL3Q       $0x00000008, CX, BX
@@ -5115,7 +5115,7 @@ done2:
 	VZEROUPPER
 	RET
 
-// func restoreLanesF32AVX2(x *float32, risk *float32, slack *float32, largest *float32, perSlack float32, perLargest float32, n int)
+// func restoreLanesF32AVX2(x *float32, shift *float32, slack *float32, largest *float32, perSlack float32, perLargest float32, n int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·restoreLanesF32AVX2(SB), NOSPLIT, $0-48
 	MOVQ         x+0(FP), AX
@@ -5178,7 +5178,7 @@ done2:
 	VFMADD231PS  Y4, Y2, Y1
 	VDIVPS       Y5, Y0, Y0
 	VDIVPS       Y6, Y1, Y1
-	MOVQ         risk+8(FP), AX
+	MOVQ         shift+8(FP), AX
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
 	VZEROUPPER
@@ -7628,7 +7628,7 @@ loop2:
 	VZEROUPPER
 	RET
 
-// func solveRowF64AVX2(x *float64, work *float64, table *float64, index *int32, linear *float64, lenX int, m int, diagonal bool, slack float64, perLargest float64, norm float64, floor float64) bool
+// func solveRowF64AVX2(x *float64, work *float64, table *float64, index *int32, linear *float64, lenX int, m int, diagonal bool, baseShift float64, shiftPerLargest float64, norm float64, floor float64) bool
 // Requires: AVX, AVX2, CMOV, FMA3
 TEXT ·solveRowF64AVX2(SB), NOSPLIT, $96-97
 	MOVQ    work+8(FP), AX
@@ -9111,7 +9111,7 @@ skip17:
 	JGE     done1
 
 done1:
-	VBROADCASTSD slack+64(FP), Y0
+	VBROADCASTSD baseShift+64(FP), Y0
 	MOVQ         $0x7fffffffffffffff, BX
 	VMOVQ        BX, X1
 	VBROADCASTSD X1, Y1
@@ -9320,7 +9320,7 @@ done34:
 done18:
 	VPERM2F128     $0x01, Y2, Y2, Y1
 	VMAXPD         Y1, Y2, Y2
-	VBROADCASTSD   perLargest+72(FP), Y1
+	VBROADCASTSD   shiftPerLargest+72(FP), Y1
 	VFMADD231PD    Y2, Y1, Y0
 	VPSLLDQ        $0x08, Y0, Y0
 	IMUL3Q         $0x00000010, CX, BX
@@ -11544,7 +11544,7 @@ done2:
 	VZEROUPPER
 	RET
 
-// func restoreLanesF64AVX2(x *float64, risk *float64, slack *float64, largest *float64, perSlack float64, perLargest float64, n int)
+// func restoreLanesF64AVX2(x *float64, shift *float64, slack *float64, largest *float64, perSlack float64, perLargest float64, n int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·restoreLanesF64AVX2(SB), NOSPLIT, $0-56
 	MOVQ         x+0(FP), AX
@@ -11607,7 +11607,7 @@ done2:
 	VFMADD231PD  Y4, Y2, Y1
 	VDIVPD       Y5, Y0, Y0
 	VDIVPD       Y6, Y1, Y1
-	MOVQ         risk+8(FP), AX
+	MOVQ         shift+8(FP), AX
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 32(AX)
 	VZEROUPPER

@@ -47,7 +47,7 @@ func quantizePanelF32AVX512(panel *int32, a *float32, origin *float32, scales *f
 // solveRowF32AVX512 is solveRowGo.
 //
 //go:noescape
-func solveRowF32AVX512(x *float32, work *float32, table *float32, index *int32, linear *float32, lenX int, m int, diagonal bool, slack float32, perLargest float32, norm float32, floor float32) bool
+func solveRowF32AVX512(x *float32, work *float32, table *float32, index *int32, linear *float32, lenX int, m int, diagonal bool, baseShift float32, shiftPerLargest float32, norm float32, floor float32) bool
 
 // locateF32AVX512 is locateGo.
 //
@@ -77,7 +77,7 @@ func eliminateLanesF32AVX512(h *float32, b *float32, a *float32, linear *float32
 // restoreLanesF32AVX512 is restoreLanesGo.
 //
 //go:noescape
-func restoreLanesF32AVX512(x *float32, risk *float32, slack *float32, largest *float32, perSlack float32, perLargest float32, n int)
+func restoreLanesF32AVX512(x *float32, shift *float32, slack *float32, largest *float32, perSlack float32, perLargest float32, n int)
 
 // leastLanesF32AVX512 is leastLanesGo.
 //
@@ -152,7 +152,7 @@ func quantizePanelF64AVX512(panel *int32, a *float64, origin *float64, scales *f
 // solveRowF64AVX512 is solveRowGo.
 //
 //go:noescape
-func solveRowF64AVX512(x *float64, work *float64, table *float64, index *int32, linear *float64, lenX int, m int, diagonal bool, slack float64, perLargest float64, norm float64, floor float64) bool
+func solveRowF64AVX512(x *float64, work *float64, table *float64, index *int32, linear *float64, lenX int, m int, diagonal bool, baseShift float64, shiftPerLargest float64, norm float64, floor float64) bool
 
 // locateF64AVX512 is locateGo.
 //
@@ -182,7 +182,7 @@ func eliminateLanesF64AVX512(h *float64, b *float64, a *float64, linear *float64
 // restoreLanesF64AVX512 is restoreLanesGo.
 //
 //go:noescape
-func restoreLanesF64AVX512(x *float64, risk *float64, slack *float64, largest *float64, perSlack float64, perLargest float64, n int)
+func restoreLanesF64AVX512(x *float64, shift *float64, slack *float64, largest *float64, perSlack float64, perLargest float64, n int)
 
 // leastLanesF64AVX512 is leastLanesGo.
 //

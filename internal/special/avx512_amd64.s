@@ -2014,7 +2014,7 @@ loop2:
 	VZEROUPPER
 	RET
 
-// func solveRowF32AVX512(x *float32, work *float32, table *float32, index *int32, linear *float32, lenX int, m int, diagonal bool, slack float32, perLargest float32, norm float32, floor float32) bool
+// func solveRowF32AVX512(x *float32, work *float32, table *float32, index *int32, linear *float32, lenX int, m int, diagonal bool, baseShift float32, shiftPerLargest float32, norm float32, floor float32) bool
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, CMOV, FMA3
 TEXT ·solveRowF32AVX512(SB), NOSPLIT, $0-81
 	MOVQ    work+8(FP), AX
@@ -3491,7 +3491,7 @@ skip17:
 	JGE     done1
 
 done1:
-	VBROADCASTSS slack+60(FP), Z0
+	VBROADCASTSS baseShift+60(FP), Z0
 	MOVQ         $0x000000007fffffff, BX
 	VMOVQ        BX, X1
 	VBROADCASTSS X1, Z1
@@ -3554,7 +3554,7 @@ done18:
 	VMAXPS       Z1, Z2, Z2
 	VSHUFF32X4   $0x4e, Z2, Z2, Z1
 	VMAXPS       Z1, Z2, Z2
-	VBROADCASTSS perLargest+64(FP), Z1
+	VBROADCASTSS shiftPerLargest+64(FP), Z1
 	VFMADD231PS  Z2, Z1, Z0
 	VPSLLQ       $0x20, Z0, Z0
 	IMUL3Q       $0x00000008, CX, BX
@@ -5195,7 +5195,7 @@ done2:
 	VZEROUPPER
 	RET
 
-// func restoreLanesF32AVX512(x *float32, risk *float32, slack *float32, largest *float32, perSlack float32, perLargest float32, n int)
+// func restoreLanesF32AVX512(x *float32, shift *float32, slack *float32, largest *float32, perSlack float32, perLargest float32, n int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·restoreLanesF32AVX512(SB), NOSPLIT, $0-48
 	MOVQ         x+0(FP), AX
@@ -5258,7 +5258,7 @@ done2:
 	VFMADD231PS  Z4, Z2, Z1
 	VDIVPS       Z5, Z0, Z0
 	VDIVPS       Z6, Z1, Z1
-	MOVQ         risk+8(FP), AX
+	MOVQ         shift+8(FP), AX
 	VMOVUPS      Z0, (AX)
 	VMOVUPS      Z1, 64(AX)
 	VZEROUPPER
@@ -7615,7 +7615,7 @@ loop2:
 	VZEROUPPER
 	RET
 
-// func solveRowF64AVX512(x *float64, work *float64, table *float64, index *int32, linear *float64, lenX int, m int, diagonal bool, slack float64, perLargest float64, norm float64, floor float64) bool
+// func solveRowF64AVX512(x *float64, work *float64, table *float64, index *int32, linear *float64, lenX int, m int, diagonal bool, baseShift float64, shiftPerLargest float64, norm float64, floor float64) bool
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, CMOV, FMA3
 TEXT ·solveRowF64AVX512(SB), NOSPLIT, $0-97
 	MOVQ    work+8(FP), AX
@@ -9094,7 +9094,7 @@ skip17:
 	JGE     done1
 
 done1:
-	VBROADCASTSD slack+64(FP), Z0
+	VBROADCASTSD baseShift+64(FP), Z0
 	MOVQ         $0x7fffffffffffffff, BX
 	VMOVQ        BX, X1
 	VBROADCASTSD X1, Z1
@@ -9205,7 +9205,7 @@ done18:
 	VMAXPD          Z1, Z2, Z2
 	VSHUFF32X4      $0x4e, Z2, Z2, Z1
 	VMAXPD          Z1, Z2, Z2
-	VBROADCASTSD    perLargest+72(FP), Z1
+	VBROADCASTSD    shiftPerLargest+72(FP), Z1
 	VFMADD231PD     Z2, Z1, Z0
 	VPSLLDQ         $0x08, Z0, Z0
 	IMUL3Q          $0x00000010, CX, BX
@@ -10965,7 +10965,7 @@ done2:
 	VZEROUPPER
 	RET
 
-// func restoreLanesF64AVX512(x *float64, risk *float64, slack *float64, largest *float64, perSlack float64, perLargest float64, n int)
+// func restoreLanesF64AVX512(x *float64, shift *float64, slack *float64, largest *float64, perSlack float64, perLargest float64, n int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·restoreLanesF64AVX512(SB), NOSPLIT, $0-56
 	MOVQ         x+0(FP), AX
@@ -11028,7 +11028,7 @@ done2:
 	VFMADD231PD  Z4, Z2, Z1
 	VDIVPD       Z5, Z0, Z0
 	VDIVPD       Z6, Z1, Z1
-	MOVQ         risk+8(FP), AX
+	MOVQ         shift+8(FP), AX
 	VMOVUPS      Z0, (AX)
 	VMOVUPS      Z1, 64(AX)
 	VZEROUPPER

@@ -292,18 +292,18 @@ func reciprocalLanes[T fp.Float](x, origin, factor []T, n int) {
 	}
 }
 
-func restoreLanes[T fp.Float](x, risk, slack, largest []T, perSlack, perLargest T, n int) {
+func restoreLanes[T fp.Float](x, shift, slack, largest []T, perSlack, perLargest T, n int) {
 	switch {
 	case simd.Active >= simd.AVX512 && fp.Is32[T]():
-		restoreLanesF32AVX512(simd.Pointer[float32](x), simd.Pointer[float32](risk), simd.Pointer[float32](slack), simd.Pointer[float32](largest), float32(perSlack), float32(perLargest), n)
+		restoreLanesF32AVX512(simd.Pointer[float32](x), simd.Pointer[float32](shift), simd.Pointer[float32](slack), simd.Pointer[float32](largest), float32(perSlack), float32(perLargest), n)
 	case simd.Active >= simd.AVX512:
-		restoreLanesF64AVX512(simd.Pointer[float64](x), simd.Pointer[float64](risk), simd.Pointer[float64](slack), simd.Pointer[float64](largest), float64(perSlack), float64(perLargest), n)
+		restoreLanesF64AVX512(simd.Pointer[float64](x), simd.Pointer[float64](shift), simd.Pointer[float64](slack), simd.Pointer[float64](largest), float64(perSlack), float64(perLargest), n)
 	case simd.Active >= simd.AVX2 && fp.Is32[T]():
-		restoreLanesF32AVX2(simd.Pointer[float32](x), simd.Pointer[float32](risk), simd.Pointer[float32](slack), simd.Pointer[float32](largest), float32(perSlack), float32(perLargest), n)
+		restoreLanesF32AVX2(simd.Pointer[float32](x), simd.Pointer[float32](shift), simd.Pointer[float32](slack), simd.Pointer[float32](largest), float32(perSlack), float32(perLargest), n)
 	case simd.Active >= simd.AVX2:
-		restoreLanesF64AVX2(simd.Pointer[float64](x), simd.Pointer[float64](risk), simd.Pointer[float64](slack), simd.Pointer[float64](largest), float64(perSlack), float64(perLargest), n)
+		restoreLanesF64AVX2(simd.Pointer[float64](x), simd.Pointer[float64](shift), simd.Pointer[float64](slack), simd.Pointer[float64](largest), float64(perSlack), float64(perLargest), n)
 	default:
-		restoreLanesGo(x, risk, slack, largest, perSlack, perLargest, n)
+		restoreLanesGo(x, shift, slack, largest, perSlack, perLargest, n)
 	}
 }
 
@@ -322,18 +322,18 @@ func scaleLanes[T fp.Float](x, factor []T, n int) {
 	}
 }
 
-func solveRow[T fp.Float](x, work, table []T, m int, index []int32, linear []T, diagonal bool, slack, perLargest, norm, floor T) bool {
+func solveRow[T fp.Float](x, work, table []T, m int, index []int32, linear []T, diagonal bool, baseShift, shiftPerLargest, norm, floor T) bool {
 	switch {
 	case simd.Active >= simd.AVX512 && fp.Is32[T]():
-		return solveRowF32AVX512(simd.Pointer[float32](x), simd.Pointer[float32](work), simd.Pointer[float32](table), simd.Pointer[int32](index), simd.Pointer[float32](linear), len(x), m, diagonal, float32(slack), float32(perLargest), float32(norm), float32(floor))
+		return solveRowF32AVX512(simd.Pointer[float32](x), simd.Pointer[float32](work), simd.Pointer[float32](table), simd.Pointer[int32](index), simd.Pointer[float32](linear), len(x), m, diagonal, float32(baseShift), float32(shiftPerLargest), float32(norm), float32(floor))
 	case simd.Active >= simd.AVX512:
-		return solveRowF64AVX512(simd.Pointer[float64](x), simd.Pointer[float64](work), simd.Pointer[float64](table), simd.Pointer[int32](index), simd.Pointer[float64](linear), len(x), m, diagonal, float64(slack), float64(perLargest), float64(norm), float64(floor))
+		return solveRowF64AVX512(simd.Pointer[float64](x), simd.Pointer[float64](work), simd.Pointer[float64](table), simd.Pointer[int32](index), simd.Pointer[float64](linear), len(x), m, diagonal, float64(baseShift), float64(shiftPerLargest), float64(norm), float64(floor))
 	case simd.Active >= simd.AVX2 && fp.Is32[T]():
-		return solveRowF32AVX2(simd.Pointer[float32](x), simd.Pointer[float32](work), simd.Pointer[float32](table), simd.Pointer[int32](index), simd.Pointer[float32](linear), len(x), m, diagonal, float32(slack), float32(perLargest), float32(norm), float32(floor))
+		return solveRowF32AVX2(simd.Pointer[float32](x), simd.Pointer[float32](work), simd.Pointer[float32](table), simd.Pointer[int32](index), simd.Pointer[float32](linear), len(x), m, diagonal, float32(baseShift), float32(shiftPerLargest), float32(norm), float32(floor))
 	case simd.Active >= simd.AVX2:
-		return solveRowF64AVX2(simd.Pointer[float64](x), simd.Pointer[float64](work), simd.Pointer[float64](table), simd.Pointer[int32](index), simd.Pointer[float64](linear), len(x), m, diagonal, float64(slack), float64(perLargest), float64(norm), float64(floor))
+		return solveRowF64AVX2(simd.Pointer[float64](x), simd.Pointer[float64](work), simd.Pointer[float64](table), simd.Pointer[int32](index), simd.Pointer[float64](linear), len(x), m, diagonal, float64(baseShift), float64(shiftPerLargest), float64(norm), float64(floor))
 	default:
-		return solveRowGo(x, work, table, m, index, linear, diagonal, slack, perLargest, norm, floor)
+		return solveRowGo(x, work, table, m, index, linear, diagonal, baseShift, shiftPerLargest, norm, floor)
 	}
 }
 

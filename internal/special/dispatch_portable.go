@@ -84,16 +84,16 @@ func reciprocalLanes[T fp.Float](x, origin, factor []T, n int) {
 	reciprocalLanesGo(x, origin, factor, n)
 }
 
-func restoreLanes[T fp.Float](x, risk, slack, largest []T, perSlack, perLargest T, n int) {
-	restoreLanesGo(x, risk, slack, largest, perSlack, perLargest, n)
+func restoreLanes[T fp.Float](x, shift, slack, largest []T, perSlack, perLargest T, n int) {
+	restoreLanesGo(x, shift, slack, largest, perSlack, perLargest, n)
 }
 
 func scaleLanes[T fp.Float](x, factor []T, n int) {
 	scaleLanesGo(x, factor, n)
 }
 
-func solveRow[T fp.Float](x, work, table []T, m int, index []int32, linear []T, diagonal bool, slack, perLargest, norm, floor T) bool {
-	return solveRowGo(x, work, table, m, index, linear, diagonal, slack, perLargest, norm, floor)
+func solveRow[T fp.Float](x, work, table []T, m int, index []int32, linear []T, diagonal bool, baseShift, shiftPerLargest, norm, floor T) bool {
+	return solveRowGo(x, work, table, m, index, linear, diagonal, baseShift, shiftPerLargest, norm, floor)
 }
 
 func spreadBetween[T fp.Float](a, x []T, positions []uint32, stride, last int) {

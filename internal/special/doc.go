@@ -7,13 +7,13 @@
 //	ties.go         knn: near ties among the distances
 //	system.go       the engine: the linear systems of LPC-S, in lanes
 //	single.go       the engine and knn: the same steps for a single row
-//	decay.go        scheme and softmax: weights that fall with distance
+//	decay.go        scheme, softmax and knn: least values, and weights that fall with distance
 //	interpolate.go  training: linear interpolation in a table, and its transpose
 //	adam.go         training: a step of AdamW
 //	knots.go        transform: the search among the knots of curves
 //	clamp.go        transform: bounds on the elements of a row
 //	sqnorm.go       check: the quick test of a row's values
-//	prefetch.go     any caller that visits rows out of order
+//	prefetch.go     any caller that knows which memory comes next
 //
 // Package kernel has the general ones, and explains lanes, paths and twins.
 package special

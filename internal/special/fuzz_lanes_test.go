@@ -140,7 +140,7 @@ func (t trial[T]) constraint() {
 				a, g, n)
 		})
 
-	// The risk lies after x. The inputs are the slack and the largest element.
+	// The shift lies after x. The inputs are the slack and the largest element.
 	x, inputs := append(t.Values(n*lanes), kerneltest.NaNs[T](lanes)...), kerneltest.NaNs[T](2*lanes)
 	for i := range inputs {
 		inputs[i] = T(t.Rand.Float64())
@@ -155,8 +155,8 @@ func (t trial[T]) constraint() {
 			most = max(most, math.Abs(float64(v)))
 		}
 		// The error of x₀, under n²u of the greatest element, enters above and below the line.
-		risk := (3*float64(inputs[l]) + 5*float64(inputs[lanes+l])*norm) / most
-		claims[n*lanes+l] = kerneltest.Within[T](kerneltest.SumOf(risk), float64(2*n*n+2*n+8)*fp.Roundoff[T](), 4)
+		shift := (3*float64(inputs[l]) + 5*float64(inputs[lanes+l])*norm) / most
+		claims[n*lanes+l] = kerneltest.Within[T](kerneltest.SumOf(shift), float64(2*n*n+2*n+8)*fp.Roundoff[T](), 4)
 	}
 	t.Compare("RestoreLanes", x, claims,
 		func(x []T) { RestoreLanes(x, x[n*lanes:], inputs, inputs[lanes:], 3, 5, n) },

@@ -30,23 +30,23 @@ func MulInt16Panel[T fp.Float](c []T, a, q []int32, pairs int, offsets, base, fa
 	if len(q) < pairs*lanes || min(len(base), len(factor)) < lanes {
 		panic(simd.BadLength)
 	}
-	// A tile of the assembly prefetches twice in four pairs.
-	tile, perTile := int16TileRows[T](), pairs/4*2
-	aheadStep := min(len(ahead)*size/max(len(offsets)/tile*perTile, 1), simd.CacheLine)
+	// A register block of the assembly prefetches twice in four pairs.
+	block, perBlock := int16BlockRows[T](), pairs/4*2
+	aheadStep := min(len(ahead)*size/max(len(offsets)/block*perBlock, 1), simd.CacheLine)
 	if aheadStep == 0 {
 		ahead = base // harmless to prefetch
 	}
-	// Each call takes whole tiles, and fewer of them the longer the rows are.
-	step := tile * (2 + MaxQuantized/(pairs+32))
+	// Each call takes whole register blocks, and fewer of them the longer the rows are.
+	step := block * (2 + MaxQuantized/(pairs+32))
 	for i := 0; i < len(offsets); i += step {
-		next := ahead[i/tile*perTile*aheadStep/size:]
+		next := ahead[i/block*perBlock*aheadStep/size:]
 		part := offsets[i:min(i+step, len(offsets))]
 		mulInt16Panel(c[i*lanes:], a[i*pairs:], q, pairs, part, base, factor, next, aheadStep)
 	}
 }
 
-// int16TileRows returns the number of rows that the assembly multiplies at once.
-func int16TileRows[T fp.Float]() int {
+// int16BlockRows returns the number of rows that the assembly multiplies at once.
+func int16BlockRows[T fp.Float]() int {
 	if simd.Active == simd.AVX2 && fp.Is32[T]() {
 		return 6
 	}

@@ -27,7 +27,7 @@ func eliminateLanesF32NEON(h, b, a, linear *float32, n int)
 // restoreLanesF32NEON is restoreLanesGo.
 //
 //go:noescape
-func restoreLanesF32NEON(x, risk, slack, largest *float32, perSlack, perLargest float32, n int)
+func restoreLanesF32NEON(x, shift, slack, largest *float32, perSlack, perLargest float32, n int)
 
 // nearTieLanesF32NEON is nearTieLanesGo.
 //
@@ -82,7 +82,7 @@ func extendRowF32NEON(dst, x, origin *float32, lenX int)
 // solveRowF32NEON is solveRowGo.
 //
 //go:noescape
-func solveRowF32NEON(x, work, table *float32, index *int32, linear *float32, lenX, m int, diagonal bool, slack, perLargest, norm, floor float32) bool
+func solveRowF32NEON(x, work, table *float32, index *int32, linear *float32, lenX, m int, diagonal bool, baseShift, shiftPerLargest, norm, floor float32) bool
 
 // locateF32NEON is locateGo.
 //
@@ -127,7 +127,7 @@ func eliminateLanesF64NEON(h, b, a, linear *float64, n int)
 // restoreLanesF64NEON is restoreLanesGo.
 //
 //go:noescape
-func restoreLanesF64NEON(x, risk, slack, largest *float64, perSlack, perLargest float64, n int)
+func restoreLanesF64NEON(x, shift, slack, largest *float64, perSlack, perLargest float64, n int)
 
 // nearTieLanesF64NEON is nearTieLanesGo.
 //
@@ -182,7 +182,7 @@ func extendRowF64NEON(dst, x, origin *float64, lenX int)
 // solveRowF64NEON is solveRowGo.
 //
 //go:noescape
-func solveRowF64NEON(x, work, table *float64, index *int32, linear *float64, lenX, m int, diagonal bool, slack, perLargest, norm, floor float64) bool
+func solveRowF64NEON(x, work, table *float64, index *int32, linear *float64, lenX, m int, diagonal bool, baseShift, shiftPerLargest, norm, floor float64) bool
 
 // locateF64NEON is locateGo.
 //

@@ -444,7 +444,7 @@ loop3:
 done1:
 	RET
 
-// func restoreLanesF32NEON(x, risk, slack, largest *float32, perSlack, perLargest float32, n int)
+// func restoreLanesF32NEON(x, shift, slack, largest *float32, perSlack, perLargest float32, n int)
 TEXT ·restoreLanesF32NEON(SB), NOSPLIT, $0-48
 	MOVD x+0(FP), R0
 	MOVD n+40(FP), R1
@@ -538,7 +538,7 @@ done1:
 	WORD $0x6e25fdad // fdiv v13.4s, v13.4s, v5.4s
 	WORD $0x6e26fdce // fdiv v14.4s, v14.4s, v6.4s
 	WORD $0x6e27fdef // fdiv v15.4s, v15.4s, v7.4s
-	MOVD risk+8(FP), R5
+	MOVD shift+8(FP), R5
 	FSTPQ (F12, F13), 0(R5)
 	FSTPQ (F14, F15), 32(R5)
 	RET
@@ -1758,7 +1758,7 @@ done3:
 	FMOVS F0, 4(R0)
 	RET
 
-// func solveRowF32NEON(x, work, table *float32, index *int32, linear *float32, lenX, m int, diagonal bool, slack, perLargest, norm, floor float32) bool
+// func solveRowF32NEON(x, work, table *float32, index *int32, linear *float32, lenX, m int, diagonal bool, baseShift, shiftPerLargest, norm, floor float32) bool
 TEXT ·solveRowF32NEON(SB), NOSPLIT, $0-81
 	MOVB ZR, ret+80(FP)
 	MOVD index+24(FP), R0
@@ -1773,7 +1773,7 @@ loop1:
 	BGT loop1
 	MOVD work+8(FP), R0
 	MOVD lenX+40(FP), R1
-	FMOVS slack+60(FP), F0
+	FMOVS baseShift+60(FP), F0
 	VDUP V0.S[0], V0.S4
 	MOVD $1065353216, R2
 	VDUP R2, V1.S4
@@ -1867,7 +1867,7 @@ loop8:
 	BGE loop8
 
 done7:
-	FMOVS perLargest+64(FP), F3
+	FMOVS shiftPerLargest+64(FP), F3
 	VDUP V3.S[0], V3.S4
 	VFMLA V3.S4, V2.S4, V0.S4
 	VMOV ZR, V0.S[0]
@@ -3568,7 +3568,7 @@ loop3:
 done1:
 	RET
 
-// func restoreLanesF64NEON(x, risk, slack, largest *float64, perSlack, perLargest float64, n int)
+// func restoreLanesF64NEON(x, shift, slack, largest *float64, perSlack, perLargest float64, n int)
 TEXT ·restoreLanesF64NEON(SB), NOSPLIT, $0-56
 	MOVD x+0(FP), R0
 	MOVD n+48(FP), R1
@@ -3662,7 +3662,7 @@ done1:
 	WORD $0x6e65fdad // fdiv v13.2d, v13.2d, v5.2d
 	WORD $0x6e66fdce // fdiv v14.2d, v14.2d, v6.2d
 	WORD $0x6e67fdef // fdiv v15.2d, v15.2d, v7.2d
-	MOVD risk+8(FP), R5
+	MOVD shift+8(FP), R5
 	FSTPQ (F12, F13), 0(R5)
 	FSTPQ (F14, F15), 32(R5)
 	RET
@@ -4916,7 +4916,7 @@ done3:
 	FMOVD F0, 8(R0)
 	RET
 
-// func solveRowF64NEON(x, work, table *float64, index *int32, linear *float64, lenX, m int, diagonal bool, slack, perLargest, norm, floor float64) bool
+// func solveRowF64NEON(x, work, table *float64, index *int32, linear *float64, lenX, m int, diagonal bool, baseShift, shiftPerLargest, norm, floor float64) bool
 TEXT ·solveRowF64NEON(SB), NOSPLIT, $0-97
 	MOVB ZR, ret+96(FP)
 	MOVD index+24(FP), R0
@@ -4931,7 +4931,7 @@ loop1:
 	BGT loop1
 	MOVD work+8(FP), R0
 	MOVD lenX+40(FP), R1
-	FMOVD slack+64(FP), F0
+	FMOVD baseShift+64(FP), F0
 	VDUP V0.D[0], V0.D2
 	MOVD $4607182418800017408, R2
 	VDUP R2, V1.D2
@@ -5025,7 +5025,7 @@ loop8:
 	BGE loop8
 
 done7:
-	FMOVD perLargest+72(FP), F3
+	FMOVD shiftPerLargest+72(FP), F3
 	VDUP V3.D[0], V3.D2
 	VFMLA V3.D2, V2.D2, V0.D2
 	VMOV ZR, V0.D[0]

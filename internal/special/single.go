@@ -25,20 +25,22 @@ const MaxExtend = 1022
 // MaxRowOrder is the greatest number of weights in [SolveRow].
 const MaxRowOrder = 16
 
-// RowWork is the number of elements that [SolveRow] works in.
+// RowWork is the number of elements that [SolveRow] works in. That is ample for every path: the assembly
+// keeps the system and its shifted copy side by side, each with a few more columns.
 const RowWork = 4 * MaxRowOrder * (MaxRowOrder + 5)
 
 // SolveRow does for lane 0 of index and linear what [GatherLanes], [EliminateLanes],
 // kernel.CholeskyLanes, kernel.SolveLanes and [RestoreLanes] do, and leaves the solution in x.
+// The table, diagonal and the linear term are as for those.
 //
 // Beside H, and at no further cost, it factors what kernel.ShiftedCholeskyLanes would with
 //
-//	shift = slack + perLargest·largest·norm.
+//	shift = baseShift + perLargest·largest·norm.
 //
 // It reports whether every index is below m, that matrix is definite, and ‖x‖₁ ≤ norm. Unless
 // the first holds, it leaves x alone.
 func SolveRow[T fp.Float](
-	x, work, table []T, m int, index []int32, linear []T, diagonal bool, slack, perLargest, norm T,
+	x, work, table []T, m int, index []int32, linear []T, diagonal bool, baseShift, perLargest, norm T,
 ) bool {
 	n, lanes := len(x), simd.Lanes[T]()
 	if n < 1 || n > MaxRowOrder || m < 1 || m > MaxTable {
@@ -48,7 +50,7 @@ func SolveRow[T fp.Float](
 		panic(simd.BadLength)
 	}
 	floor := T(fp.Tiny[T]() / fp.Roundoff[T]()) // which a pivot must exceed
-	return solveRow(x, work, table, m, index, linear, diagonal, slack, perLargest*norm, norm, floor)
+	return solveRow(x, work, table, m, index, linear, diagonal, baseShift, perLargest*norm, norm, floor)
 }
 
 func extendRowGo[T fp.Float](dst, x, origin []T) {
@@ -62,7 +64,7 @@ func extendRowGo[T fp.Float](dst, x, origin []T) {
 }
 
 func solveRowGo[T fp.Float](
-	x, work, table []T, m int, index []int32, linear []T, diagonal bool, slack, perLargest, norm, floor T,
+	x, work, table []T, m int, index []int32, linear []T, diagonal bool, baseShift, shiftPerLargest, norm, floor T,
 ) bool {
 	const side = MaxRowOrder
 	n, lanes := len(x), simd.Lanes[T]()
@@ -73,7 +75,7 @@ func solveRowGo[T fp.Float](
 	largest := gatherLane(a, 0, side, 1, table, index, n, diagonal)
 
 	definite := true
-	for _, shift := range [2]T{slack + perLargest*largest, 0} {
+	for _, shift := range [2]T{baseShift + shiftPerLargest*largest, 0} {
 		for i := 1; i < n; i++ {
 			var u [side]T
 			edge := a[i*side] - a[0]

@@ -20,8 +20,8 @@ func TablePosition(i, j int) int { return max(i, j)*(max(i, j)+1) + 2*min(i, j) 
 //	a[i][j] = value(Iᵢ, Iⱼ),  j < i
 //	a[i][i] = value(Iᵢ, Iᵢ) + Σ_{j≠i} weight(Iᵢ, Iⱼ).
 //
-// Unless diagonal is set, value(Iᵢ, Iᵢ) counts as 0. Only the lower triangle of
-// a is written, and largest gets the greatest magnitude in it.
+// The flag diagonal says whether to use the table's own diagonal; if not, value(Iᵢ, Iᵢ) counts as 0.
+// Only the lower triangle of a is written, and largest gets the greatest magnitude in it.
 func GatherLanes[T fp.Float](a, largest, table []T, m int, index []int32, n int, diagonal bool) {
 	checkGather(a, largest, table, m, index, n)
 	if !gatherLanes(a, largest, table, m, index, n, diagonal) {
@@ -62,36 +62,36 @@ func checkGather[T fp.Float](a, largest, table []T, m int, index []int32, n int)
 
 // EliminateLanes removes the constraint from
 //
-//	minimise ½·xᵀAx + gᵀx  subject to  Σx = 1
+//	minimise ½·xᵀAx + linearᵀx  subject to  Σx = 1
 //
 // in each lane, by substituting x₀ = 1 − x₁ − … − xₙ₋₁. What remains is the
 // system H·(x₁, …, xₙ₋₁) = b of order n−1. H is positive definite exactly when A
 // is so on the plane of the constraint. Only lower triangles are read and
 // written, and n must be at least 1.
-func EliminateLanes[T fp.Float](h, b, a, g []T, n int) {
+func EliminateLanes[T fp.Float](h, b, a, linear []T, n int) {
 	simd.CheckOrder(a, n)
 	simd.CheckOrder(h, n-1)
 	simd.CheckLanes(b, n-1, 1)
-	simd.CheckLanes(g, n, 1)
-	eliminateLanes(h, b, a, g, n)
+	simd.CheckLanes(linear, n, 1)
+	eliminateLanes(h, b, a, linear, n)
 }
 
 // RestoreLanes undoes the substitution of [EliminateLanes]: it sets x[0] so that
 // x[:n] sums to 1 in each lane. It needs 1 ≤ n ≤ [simd.MaxOrder].
 //
-// It also weighs how errors in g and in A disturb the gradient Ax + g, beside the
-// size of x. The risk is not finite unless x is:
+// It also sets the shift for kernel.ShiftedCholeskyLanes, from how far the errors of the linear term (its slack)
+// and of A disturb the gradient, relative to the size of x. The shift is not finite unless x is:
 //
-//	risk = (perSlack·slack + perLargest·largest·‖x‖₁) / max(1, ‖x‖∞).
-func RestoreLanes[T fp.Float](x, risk, slack, largest []T, perSlack, perLargest T, n int) {
+//	shift = (perSlack·slack + perLargest·largest·‖x‖₁) / max(1, ‖x‖∞).
+func RestoreLanes[T fp.Float](x, shift, slack, largest []T, perSlack, perLargest T, n int) {
 	if n < 1 || n > simd.MaxOrder {
 		panic(simd.BadShape)
 	}
 	simd.CheckLanes(x, n, 1)
-	if min(len(risk), len(slack), len(largest)) < simd.Lanes[T]() {
+	if min(len(shift), len(slack), len(largest)) < simd.Lanes[T]() {
 		panic(simd.BadLength)
 	}
-	restoreLanes(x, risk, slack, largest, perSlack, perLargest, n)
+	restoreLanes(x, shift, slack, largest, perSlack, perLargest, n)
 }
 
 func gatherLanesGo[T fp.Float](a, largest, table []T, m int, index []int32, n int, diagonal bool) (inRange bool) {
@@ -147,7 +147,7 @@ func eliminateLanesGo[T fp.Float](h, b, a, linear []T, n int) {
 	}
 }
 
-func restoreLanesGo[T fp.Float](x, risk, slack, largest []T, perSlack, perLargest T, n int) {
+func restoreLanesGo[T fp.Float](x, shift, slack, largest []T, perSlack, perLargest T, n int) {
 	lanes := simd.Lanes[T]()
 	for l := range lanes {
 		first, sum, most := T(1), T(0), T(1)
@@ -156,6 +156,6 @@ func restoreLanesGo[T fp.Float](x, risk, slack, largest []T, perSlack, perLarges
 			first, sum, most = first-v, sum+max(v, -v), max(most, v, -v)
 		}
 		sum, most = sum+max(first, -first), max(most, first, -first)
-		x[l], risk[l] = first, (perSlack*slack[l]+perLargest*largest[l]*sum)/most
+		x[l], shift[l] = first, (perSlack*slack[l]+perLargest*largest[l]*sum)/most
 	}
 }

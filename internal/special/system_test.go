@@ -109,9 +109,9 @@ func restore[T fp.Float](t *testing.T, rest []T, n int) []T {
 	t.Helper()
 	lanes := simd.Lanes[T]()
 	x := append(make([]T, lanes), rest...)
-	twin, risk, twinRisk := slices.Clone(x), make([]T, lanes), make([]T, lanes)
+	twin, shift, twinRisk := slices.Clone(x), make([]T, lanes), make([]T, lanes)
 	slack, largest := slices.Repeat([]T{2}, lanes), slices.Repeat([]T{3}, lanes)
-	RestoreLanes(x, risk, slack, largest, 5, 7, n)
+	RestoreLanes(x, shift, slack, largest, 5, 7, n)
 	restoreLanesGo(twin, twinRisk, slack, largest, 5, 7, n)
 	kerneltest.CheckClose(t, "twin", twin, x, 0)
 	for l := range lanes {
@@ -119,7 +119,7 @@ func restore[T fp.Float](t *testing.T, rest []T, n int) []T {
 		sum, norm := kerneltest.ExactDot(code, slices.Repeat([]T{1}, n))
 		want, tol := (10+21*norm)/float64(max(1, slices.Max(code), -slices.Min(code))), float64(2*n+4)*fp.Roundoff[T]()
 		kerneltest.CheckClose(t, "sum", []float64{sum}, []float64{1}, tol*norm)
-		kerneltest.CheckClose(t, "risk, twin", []T{risk[l], twinRisk[l]}, []float64{want, want}, tol*want)
+		kerneltest.CheckClose(t, "shift, twin", []T{shift[l], twinRisk[l]}, []float64{want, want}, tol*want)
 	}
 	return x
 }

@@ -138,6 +138,17 @@ func (s Schema) Offsets() (columns []int) {
 // Len returns the number of values in a row.
 func (s Schema) Len() int { return s.Dim + len(s.Offsets()) }
 
+// Used returns the number of columns that are not left out.
+func (s Schema) Used() int {
+	used := s.Dim
+	for _, t := range s.Types {
+		if t.Kind == LeftOut {
+			used--
+		}
+	}
+	return used
+}
+
 // Clone returns a copy that shares no memory.
 func (s Schema) Clone() Schema {
 	s.Names, s.Types, s.Density = slices.Clone(s.Names), slices.Clone(s.Types), slices.Clone(s.Density)
@@ -164,7 +175,7 @@ func (s Schema) Check() error {
 		return fmt.Errorf("%w: the densities must be one share for each column", check.ErrShape)
 	case s.LabelAt < 0 || s.LabelAt > s.Dim+1:
 		return fmt.Errorf("%w: the labels cannot be column %d of %d", check.ErrShape, s.LabelAt, s.Dim+1)
-	case s.Types != nil && !slices.ContainsFunc(s.Types, func(t Type) bool { return t.Kind != LeftOut }):
+	case s.Used() == 0:
 		return fmt.Errorf("%w: every column is left out", check.ErrShape)
 	}
 	for j, n := range s.Notations {

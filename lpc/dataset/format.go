@@ -123,7 +123,7 @@ func openLines(in *input, format string, opt Options) (*dataFile, error) {
 // more before it is answered. It must see the lines in order.
 func newRowTest(opt Options) func(line) bool {
 	s, isNamed, pastHeader := opt.Schema, matchesNames(opt), false
-	used, numeric := usedCount(s), numericCount(s)
+	used, numeric := s.Used(), numericCount(s)
 	return func(l line) bool {
 		sep := detectSeparator([]line{l}, isNamed)
 		records, malformed := splitAll([]line{l}, sep)

@@ -134,7 +134,7 @@ func (t *Table[T]) finishSchema(dates []dateOffset) error {
 	if err := d.leaveOutKeys(t.Rows.Rows); err != nil {
 		return err
 	}
-	if usedCount(*s) == 0 {
+	if s.Used() == 0 {
 		return fmt.Errorf("%s: every column is left out, as a key, as empty or by Options.Ignore; "+
 			"Options.Use keeps a key", d.at.file)
 	}

@@ -88,7 +88,7 @@ func (d *decoder) leaveOutKeys(rows int) error {
 	runs := slices.DeleteFunc(d.keys.runs, func(r *monotoneRun) bool {
 		return r.rows < rows || r.values < minMonotoneRun || d.schema.Kind(r.j) != column.Number
 	})
-	if len(runs) == 0 || usedCount(d.schema) == 1 {
+	if len(runs) == 0 || d.schema.Used() == 1 {
 		return nil
 	}
 	var names []string

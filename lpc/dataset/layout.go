@@ -293,7 +293,7 @@ func (l *layout) matchNames() error {
 // matchPositions takes the model's columns in order. Those that it leaves out may all be absent.
 func (l *layout) matchPositions() error {
 	opt, s, width := &l.opt, l.opt.Schema, l.width-l.indexColumns
-	used := usedCount(s)
+	used := s.Used()
 	mayLackLabel := l.label != none && !opt.NeedLabels
 	mayLackLeftOut := l.header == nil && width == s.Dim && used == s.Dim-1
 	switch {
@@ -365,10 +365,5 @@ func (l *layout) showsLabel(s column.Schema) bool {
 
 // numericCount returns the number of columns that hold numbers, dates or times.
 func numericCount(s column.Schema) int {
-	return usedCount(s) - count(s.Types, func(t column.Type) bool { return t.Kind == column.Category })
-}
-
-// usedCount returns the number of columns that are not left out.
-func usedCount(s column.Schema) int {
-	return s.Dim - count(s.Types, func(t column.Type) bool { return t.Kind == column.LeftOut })
+	return s.Used() - count(s.Types, func(t column.Type) bool { return t.Kind == column.Category })
 }

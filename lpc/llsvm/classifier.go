@@ -51,6 +51,9 @@ func aligned[T kernel.Float](rows, cols int) blas.Matrix[T] {
 	return m
 }
 
+// Classes returns the number of classes.
+func (c *Classifier[T]) Classes() int { return c.classes }
+
 // Weights returns the classifier's own weights, laid out as for [New]. They
 // must not be changed.
 func (c *Classifier[T]) Weights() blas.Matrix[T] { return c.weights }
@@ -62,7 +65,7 @@ type Scores[T kernel.Float] struct {
 	owner    *Classifier[T]
 	width    int
 	byAnchor *anchorScorer[T] // nil if the classifier's rowScorer serves
-	mixed    []T
+	mixed    []T              // for the rowScorer: Σγₘ·Wₘ of one row
 }
 
 // NewScores returns room for the scores of a number of rows, whose codes have
@@ -89,6 +92,9 @@ func (c *Classifier[T]) Score(dst *Scores[T], rows blas.Matrix[T], codes *lpc.Co
 		return err
 	}
 	if err := codes.CheckAnchors(0, rows.Rows, c.anchors); err != nil {
+		if good := check.RowsBefore(err, rows.Rows); good > 0 {
+			return cmp.Or(c.Score(dst, rows.Slice(0, good), codes), err)
+		}
 		return err
 	}
 	if dst == nil || dst.owner != c || dst.Rows < rows.Rows || dst.width != codes.Width {

@@ -9,10 +9,10 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/sample"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/internal/descent"
-	"github.com/localcode/localcode/lpc/internal/engine"
 )
 
 // Dual minimises, for each class, the squared hinge loss
@@ -52,7 +52,7 @@ func NewDual[T kernel.Float](ctx context.Context, coder lpc.Coder[T], ex Example
 	}
 	d.alpha, d.weights = blas.NewMatrix[T](opt.Classes, ex.Rows.Rows), d.newWeights()
 	f := d.newFeatures(ex.Rows, d.codes)
-	for i, all := 0, engine.Sequence(ex.Rows.Rows); i < len(all); i++ {
+	for i, all := 0, sample.All[int32](ex.Rows.Rows); i < len(all); i++ {
 		f.load(all, i)
 		d.sqNorms = append(d.sqNorms, f.sqNorm())
 	}
@@ -92,14 +92,14 @@ const (
 // margin, and stops only after a pass over all the rows meets the tolerance.
 func (d *Dual[T]) descend(ctx context.Context, class int, f *features[T], cost float64) (converged bool, err error) {
 	w, alpha, labels, targets := d.weights[class], d.alpha.Row(class), d.examples.Labels, d.examples.Targets
-	rng, order := rand.New(rand.NewPCG(d.Seed, uint64(class))), engine.Sequence(len(alpha))
+	rng, order := rand.New(rand.NewPCG(d.Seed, uint64(class))), sample.All[int32](len(alpha))
 	loss := descent.NewRegression[T](targets, d.Quantile)
 	active, goal, checking := order, 0.0, false
 	for budget := int64(d.MaxEpochs) * int64(len(order)); budget > 0; {
 		budget -= int64(len(active))
 		whole := len(active) == len(order)
 		if !checking {
-			shuffle(active, rng)
+			sample.Shuffle(active, rng)
 		}
 		violation, kept := 0.0, 0
 		for n := range active {
@@ -134,7 +134,7 @@ func (d *Dual[T]) descend(ctx context.Context, class int, f *features[T], cost f
 			goal = max(violation/4, 0.7*d.Tolerance)
 		case violation <= goal:
 			// Few of the other rows will move, so they can stream past in order.
-			active, checking = engine.Sequence(len(order)), true
+			active, checking = sample.All[int32](len(order)), true
 		}
 	}
 	return false, nil

@@ -2,15 +2,14 @@ package llsvm
 
 import (
 	"context"
-	"math/rand/v2"
 	"sync"
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/parallel"
+	"github.com/localcode/localcode/internal/sample"
 	"github.com/localcode/localcode/internal/special"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
-	"github.com/localcode/localcode/lpc/internal/engine"
 )
 
 // A featureMap takes rows to where eq. 1 is linear. There a row is
@@ -109,7 +108,7 @@ type features[T kernel.Float] struct {
 
 func (s *featureMap[T]) newFeatures(rows blas.Matrix[T], codes *lpc.Codes[T]) *features[T] {
 	f := &features[T]{rows: rows, codes: codes, scale: T(1 / s.radius)}
-	f.index, f.code = engine.Sequence(codes.Width), make([]T, codes.Width)
+	f.index, f.code = sample.All[int32](codes.Width), make([]T, codes.Width)
 	if s.Shared > 0 {
 		f.index, f.code = append(f.index, int32(s.coder.Anchors().Rows)), append(f.code, T(s.Shared))
 	}
@@ -152,10 +151,6 @@ func (f *features[T]) addTo(w blas.Matrix[T], alpha float64) {
 	for j, row := range f.index {
 		kernel.Axpy(w.Data[int(row)*w.Stride:][:w.Stride], T(alpha)*f.code[j], f.x)
 	}
-}
-
-func shuffle(order []int32, rng *rand.Rand) {
-	rng.Shuffle(len(order), func(a, b int) { order[a], order[b] = order[b], order[a] })
 }
 
 // sign returns 1 if an example's label is the class, and otherwise −1.

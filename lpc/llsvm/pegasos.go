@@ -7,10 +7,10 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/sample"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/internal/descent"
-	"github.com/localcode/localcode/lpc/internal/engine"
 )
 
 // Pegasos minimises, for each class, the hinge loss
@@ -54,8 +54,8 @@ func (p *Pegasos[T]) Learn(ctx context.Context, batch Examples[T]) error {
 	}
 	first, loss := p.steps, descent.NewRegression[T](batch.Targets, p.Quantile)
 	p.steps += int64(batch.Rows.Rows)
-	order := engine.Sequence(batch.Rows.Rows)
-	shuffle(order, rand.New(rand.NewPCG(p.Seed, uint64(first))))
+	order := sample.All[int32](batch.Rows.Rows)
+	sample.Shuffle(order, rand.New(rand.NewPCG(p.Seed, uint64(first))))
 	return p.eachClass(ctx, batch.Rows, codes, func(class int, f *features[T]) error {
 		for n := range order {
 			if n%checkEvery == 0 && ctx.Err() != nil {

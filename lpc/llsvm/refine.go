@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/sample"
 	"github.com/localcode/localcode/internal/simd"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
@@ -45,7 +46,7 @@ func Refine[T kernel.Float](
 	if ex.Targets == nil {
 		loss = descent.Softmax[T](ex.Labels, opt.classWeights(), descent.Smoothing)
 	}
-	run, err := descent.NewRun(ctx, descent.Plain(ex.Rows), loss, descent.All(ex.Rows.Rows), descent.Config[T]{
+	run, err := descent.NewRun(ctx, descent.Plain(ex.Rows), loss, sample.All[int](ex.Rows.Rows), descent.Config[T]{
 		Anchors: coder.Anchors().Rows, Nearest: coder.Width(), Noise: how.Noise, Shared: opt.Shared,
 		Start: coder, Seed: opt.Seed,
 	})

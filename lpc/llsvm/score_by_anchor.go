@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/sample"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
-	"github.com/localcode/localcode/lpc/internal/engine"
 )
 
 // An anchorScorer evaluates eq. 1 for a block of rows. It goes anchor by anchor, so that
@@ -18,12 +18,12 @@ type anchorScorer[T kernel.Float] struct {
 	anchors, classes int
 	rows, width      int
 
-	used     []int32        // the anchors that the block uses
-	last     []int32        // for each of them, its last entry; otherwise none
-	previous []int32        // for each entry, the one before it at its anchor, or none
-	local    blas.Matrix[T] // for each entry, wₘ·x + bₘ of every class
-	bias     []T
-	slots    []int32 // 0, 1, 2, …
+	used       []int32        // the anchors that the block uses
+	last       []int32        // for each of them, its last entry; otherwise none
+	previous   []int32        // for each entry, the one before it at its anchor, or none
+	local      blas.Matrix[T] // for each entry, wₘ·x + bₘ of every class
+	bias       []T
+	denseIndex []int32 // that of a dense code: 0, 1, 2, …
 }
 
 const none = -1
@@ -31,12 +31,12 @@ const none = -1
 func newAnchorScorer[T kernel.Float](weights blas.Matrix[T], anchors, classes, rows, width int) *anchorScorer[T] {
 	return &anchorScorer[T]{
 		weights: weights, anchors: anchors, classes: classes, rows: rows, width: width,
-		used:     make([]int32, 0, min(anchors, rows*width)),
-		last:     slices.Repeat([]int32{none}, anchors),
-		previous: make([]int32, rows*width),
-		local:    blas.NewMatrix[T](rows*width, classes),
-		bias:     make([]T, classes),
-		slots:    engine.Sequence(width),
+		used:       make([]int32, 0, min(anchors, rows*width)),
+		last:       slices.Repeat([]int32{none}, anchors),
+		previous:   make([]int32, rows*width),
+		local:      blas.NewMatrix[T](rows*width, classes),
+		bias:       make([]T, classes),
+		denseIndex: sample.All[int32](width),
 	}
 }
 
@@ -49,7 +49,7 @@ func (s *anchorScorer[T]) groupByAnchor(codes *lpc.Codes[T], first, rows int) {
 	for i := range rows {
 		index, _ := codes.Row(first + i)
 		if index == nil {
-			index = s.slots
+			index = s.denseIndex
 		}
 		for j, anchor := range index {
 			if s.last[anchor] == none {
@@ -69,7 +69,7 @@ func (s *anchorScorer[T]) score(dst, rows blas.Matrix[T], codes *lpc.Codes[T], f
 		for e := int(s.last[anchor]); e != none; {
 			// An odd entry is paired with itself, so that every entry is summed alike.
 			f := int(s.previous[e])
-			if f == none {
+			if f == none || s.rows == 1 { // a single row has two entries only if its code repeats the anchor
 				f = e
 			}
 			if s.rows == 1 {
@@ -96,7 +96,7 @@ func (s *anchorScorer[T]) score(dst, rows blas.Matrix[T], codes *lpc.Codes[T], f
 			s.addBias(dst.Row(i))
 		}
 		_, code := codes.Row(first + i)
-		kernel.AddRows(dst.Row(i), code, s.local.Data[i*s.width*s.classes:], s.classes, s.slots)
+		kernel.AddRows(dst.Row(i), code, s.local.Data[i*s.width*s.classes:], s.classes, s.denseIndex)
 	}
 }
 

@@ -2,21 +2,22 @@ package llsvm
 
 import (
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/sample"
 	"github.com/localcode/localcode/internal/simd"
 	"github.com/localcode/localcode/kernel"
-	"github.com/localcode/localcode/lpc/internal/engine"
 )
 
 // fewWeights is the most that an anchor may have, over all the classes, for a rowScorer.
 const fewWeights = 1024
 
 // A rowScorer evaluates eq. 1 one row at a time, where each anchor has few weights. It sums Σγₘ·Wₘ first,
-// with all the classes as one long row. Reading those rows takes most of its time, so they have no gaps.
+// with all the classes as one long row. Reading those rows takes most of its time, so they have no
+// padding between classes.
 type rowScorer[T kernel.Float] struct {
-	rows   []T // for each anchor, w of every class, then their biases, then zeros up to the span
-	shared []T // the same for the linear function that every code adds
-	span   int
-	dense  []int32 // the index of a dense code
+	rows       []T // for each anchor, w of every class, then their biases, then zeros up to the span
+	shared     []T // the same for the linear function that every code adds
+	span       int
+	denseIndex []int32 // that of a dense code: 0, 1, 2, …
 }
 
 // newRowScorer returns a copy of the weights, or nil if they are too many.
@@ -32,14 +33,14 @@ func newRowScorer[T kernel.Float](weights blas.Matrix[T], anchors, classes int) 
 		copy(row[class*dim:], weights.Row(i)[:dim])
 		row[classes*dim+class] = weights.Row(i)[dim]
 	}
-	return &rowScorer[T]{rows, rows[anchors*span:], span, engine.Sequence(min(anchors, simd.MaxOrder))}
+	return &rowScorer[T]{rows, rows[anchors*span:], span, sample.All[int32](min(anchors, simd.MaxOrder))}
 }
 
 // score sets the scores of x, given its code. It works in mixed, which is as long as the span.
 // It returns the sum of their squares.
 func (s *rowScorer[T]) score(dst, mixed, x []T, index []int32, code []T) (squares T) {
 	if index == nil {
-		index = s.dense
+		index = s.denseIndex
 	}
 	copy(mixed, s.shared)
 	kernel.AddRows(mixed, code, s.rows, s.span, index)

@@ -74,7 +74,7 @@ func (m *Model[T]) Stages() []transform.Stage[T] { return slices.Clone(m.parts.S
 
 // Coder returns the coder of transformed rows. For the plain linear model, which needs no
 // code, it is that on the Settings.CodeAnchors if there are any.
-func (m *Model[T]) Coder() *scheme.Coder[T] { return cmp.Or(m.parts.Encoder, m.parts.Coder) }
+func (m *Model[T]) Coder() *scheme.Coder[T] { return cmp.Or(m.parts.CodesCoder, m.parts.Coder) }
 
 // Anchors implements [lpc.Coder]. They lie among the transformed rows.
 func (m *Model[T]) Anchors() blas.Matrix[T] { return m.Coder().Anchors() }
@@ -176,7 +176,7 @@ func (m *Model[T]) EncodeBatch(dst *lpc.Codes[T], rows blas.Matrix[T]) error {
 }
 
 func (m *Model[T]) checkCodes() error {
-	if m.parts.Encoder == nil && m.parts.IsLinear() {
+	if m.parts.CodesCoder == nil && m.parts.IsLinear() {
 		return fmt.Errorf("%w: the model is plainly linear, with one anchor, so every code would be 1; "+
 			"for codes, fit a model, or train one with more anchors (Settings.Anchors) "+
 			"or with anchors for codes alone (Settings.CodeAnchors)", lpc.ErrSetting)

@@ -17,10 +17,10 @@ type pool[T kernel.Float] struct {
 	parts *modelfile.Parts[T]
 	rows  int // that each pipeline takes
 
-	first atomic.Pointer[pipeline.Pipeline[T]] // which takes half the time of the lock
-	mu    sync.Mutex
-	free  []*pipeline.Pipeline[T]
-	most  int
+	first   atomic.Pointer[pipeline.Pipeline[T]] // which takes half the time of the lock
+	mu      sync.Mutex
+	free    []*pipeline.Pipeline[T]
+	maxFree int
 }
 
 func (l *pool[T]) get() *pipeline.Pipeline[T] {
@@ -30,7 +30,7 @@ func (l *pool[T]) get() *pipeline.Pipeline[T] {
 	l.mu.Lock()
 	last := len(l.free) - 1
 	if last < 0 {
-		l.most = 2*runtime.GOMAXPROCS(0) - 1
+		l.maxFree = 2*runtime.GOMAXPROCS(0) - 1
 		l.mu.Unlock()
 		return pipeline.New(l.parts, l.rows, l.parts.Len())
 	}
@@ -45,7 +45,7 @@ func (l *pool[T]) put(p *pipeline.Pipeline[T]) {
 		return
 	}
 	l.mu.Lock()
-	if len(l.free) < l.most {
+	if len(l.free) < l.maxFree {
 		l.free = append(l.free, p)
 	}
 	l.mu.Unlock()

@@ -6,6 +6,7 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/sample"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/internal/engine"
@@ -79,7 +80,7 @@ func eachCode[T kernel.Float](
 	x := make([]T, coder.Anchors().Cols)
 	c := &codedRow{
 		anchors: blas.Convert[float64](coder.Anchors()), x: make([]float64, len(x)), decoded: make([]float64, len(x)),
-		index: engine.Sequence(codes.Width), weight: make([]float64, codes.Width),
+		index: sample.All[int32](codes.Width), weight: make([]float64, codes.Width),
 	}
 	model, preprocesses := coder.(interface{ Transform(dst, x []T) error })
 	for lo := 0; lo < rows.Rows; lo += size {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/internal/sample"
 	"github.com/localcode/localcode/internal/simd"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/knn"
@@ -96,7 +97,7 @@ func (c *llc) assembleDirect(a blas.Matrix[float64], x, d []float64, scale float
 }
 
 func exactLLC[T kernel.Float](c *llc, anchors blas.Matrix[T], sigma float64) *engine.Coder[T] {
-	m, all := anchors.Rows, engine.Sequence(anchors.Rows)
+	m, all := anchors.Rows, sample.All[int32](anchors.Rows)
 	return &engine.Coder[T]{Anchors: anchors, NewEncoder: func() engine.Encoder[T] {
 		exact, a, code := engine.NewRow64[T](c.anchors), blas.NewMatrix[float64](m, m), make([]float64, m)
 		offsets := blas.NewMatrix[float64](2, anchors.Cols)

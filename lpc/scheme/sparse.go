@@ -7,6 +7,7 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/internal/sample"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/internal/engine"
@@ -33,7 +34,7 @@ func newSparse[T kernel.Float](
 	var flat []float64
 	if name == GRSC {
 		flat = slices.Repeat([]float64{*p.Beta / 2}, m)
-		engine.NewLaplacian(p.links(), false, m).AddTo(gram, *p.Lambda, engine.Sequence(m))
+		engine.NewLaplacian(p.links(), false, m).AddTo(gram, *p.Lambda, sample.All[int32](m))
 	}
 
 	return &engine.Coder[T]{Anchors: anchors.Clone(), NewEncoder: func() engine.Encoder[T] {

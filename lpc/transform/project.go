@@ -18,8 +18,8 @@ func (s shift[T]) Apply(dst, x []T) {
 	kernel.Axpy(dst, -1, s.values.Row(0))
 }
 
-// A projection is basis·x. Its values are the basis: orthonormal rows unless it whitens, and zeros
-// beyond the rank of the data.
+// A projection is basis·x. Its values are the basis: any matrix for a learned metric. From [Project]
+// it has orthonormal rows unless it whitens, and zeros beyond the rank of the data.
 type projection[T kernel.Float] struct {
 	parameters[T]
 	packed *blas.Packed[T]

@@ -9,8 +9,8 @@ import (
 	"github.com/localcode/localcode/kernel"
 )
 
-// Robust is asinh(z)/√D, where z is a value's distance from its column's median in
-// units of the median such distance that is not 0. It draws outliers in, but keeps their order.
+// Robust is asinh(z)/√D, where z is a value less its column's median, over 1.4826 times
+// the median of the absolute deviations that are not 0. It draws outliers in, but keeps their order.
 func Robust[T kernel.Float](rows blas.Matrix[T]) []Stage[T] {
 	const (
 		enough    = 1001   // values to settle a median

@@ -12,8 +12,8 @@ import (
 	"github.com/localcode/localcode/lpc/column"
 )
 
-// A table makes finite features of a table's values. Each row of its own values is
-// the fields of a feature.
+// A table makes finite features of a table's values. Each row of its parameters is one
+// feature: column, op, fills, fill, words and arg.
 type table[T kernel.Float] struct {
 	parameters[T]
 	features []feature[T]
@@ -240,12 +240,9 @@ func wordFeatures[T kernel.Float](known [][]T, j, words, indicators int, gaps bo
 		}
 		return append(made, f)
 	}
-	counts, order := make([]int, words+1), make([]int, words+1)
+	counts, order := make([]int, words+1), sample.All[int](words+1)
 	for _, row := range known {
 		counts[int(row[j])]++
-	}
-	for word := range order {
-		order[word] = word
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(counts[b], counts[a]) })
 	for _, word := range order[:min(indicators, len(order))] {

@@ -20,15 +20,6 @@ type Loss[T kernel.Float] interface {
 	RateScale() float64
 }
 
-// All returns the examples 0, 1, …, n−1.
-func All(n int) []int {
-	examples := make([]int, n)
-	for i := range examples {
-		examples[i] = i
-	}
-	return examples
-}
-
 // Smoothing is the smoothing of [Softmax] that suits a [Run].
 const Smoothing = 0.06
 

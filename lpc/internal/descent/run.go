@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/sample"
 	"github.com/localcode/localcode/internal/simd"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/knn"
@@ -242,5 +243,5 @@ func (r *Run[T]) Use(examples []int) {
 
 func (r *Run[T]) shuffle() {
 	r.next = 0
-	r.rng.Shuffle(len(r.order), func(a, b int) { r.order[a], r.order[b] = r.order[b], r.order[a] })
+	sample.Shuffle(r.order, r.rng)
 }

@@ -6,10 +6,10 @@ import (
 	"testing"
 
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/sample"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/internal/calibrate"
-	"github.com/localcode/localcode/lpc/internal/engine"
 	"github.com/localcode/localcode/testkit"
 )
 
@@ -57,7 +57,7 @@ func eachRun(t *testing.T, use func(*testing.T, *Run[float64], problem, blas.Mat
 			width  int
 		}{{"none", Plain(rows), 0}, {"linear", Plain(rows), 4}, {"curves", curved, 5}} {
 			t.Run(name+"/"+form.name, func(t *testing.T) {
-				r := testkit.Must(NewRun(t.Context(), form.inputs, p.loss, All(rows.Rows), Config[float64]{Width: form.width, Anchors: 7, Nearest: 4, Shared: 1}))
+				r := testkit.Must(NewRun(t.Context(), form.inputs, p.loss, sample.All[int](rows.Rows), Config[float64]{Width: form.width, Anchors: 7, Nearest: 4, Shared: 1}))
 				testkit.NoError(t, r.Advance(t.Context(), 1000, 2))
 				use(t, r, p, rows)
 			})
@@ -70,7 +70,7 @@ func scoresOf(t *testing.T, r *Run[float64], rows int) blas.Matrix[float64] {
 	copy(r.average.all, r.weights.all)
 	scores := blas.NewMatrix[float64](rows, r.loss.Outputs())
 	testkit.NoError(t, r.moveCoder(t.Context(), r.objective, r.weights.anchors))
-	testkit.NoError(t, r.shards[1].score(scores, All(rows)))
+	testkit.NoError(t, r.shards[1].score(scores, sample.All[int](rows)))
 	return scores
 }
 
@@ -80,7 +80,7 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 		testkit.NoError(t, r.moveCoder(t.Context(), r.objective, r.weights.anchors))
 		shard.syncCoder()
 		copy(shard.local.all, r.weights.all)
-		testkit.NoError(t, shard.addGradient(engine.Sequence(rows.Rows)))
+		testkit.NoError(t, shard.addGradient(sample.All[int32](rows.Rows)))
 		total := func() (sum float64) {
 			for scores, i := scoresOf(t, r, rows.Rows), 0; i < rows.Rows; i++ {
 				sum += p.value(scores.Row(i), i)
@@ -129,7 +129,7 @@ func TestLinearReachesTheMinimum(t *testing.T) {
 	for i := range rows.Rows {
 		targets = append(targets, 0.5+kernel.Dot(rows.Row(i), []float64{1, -0.5, 0, 0.25}))
 	}
-	l := NewLinear(rows, NewRegression[float64](targets, 0), All(rows.Rows))
+	l := NewLinear(rows, NewRegression[float64](targets, 0), sample.All[int](rows.Rows))
 	testkit.NoError(t, l.Fit(t.Context(), 1e-9, 60, 2))
 	testkit.Close(t, "weights", l.Result().Head.Data, []float64{1, -0.5, 0, 0.25, 0.5}, 1e-3)
 }

@@ -19,7 +19,7 @@ import (
 func SelectFeatures[T kernel.Float](
 	ctx context.Context, rows blas.Matrix[T], sizes []int, loss Loss[T], examples []int, n, workers int,
 ) ([]int, error) {
-	columns := All(rows.Cols)
+	columns := sample.All[int](rows.Cols)
 	if rows.Cols <= n {
 		return columns, nil
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/sample"
 	"github.com/localcode/localcode/internal/special"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc/internal/engine"
@@ -66,7 +67,7 @@ func (r *Run[T]) newShard(number uint64) *shard[T] {
 		embedder: r.newEmbedder(), local: r.newWeights(), gradient: r.newWeights(),
 		mean: r.newWeights(), square: r.newWeights(),
 		visits: make([]int32, r.steps*r.batch), rng: rand.New(rand.NewPCG(r.config.Seed, 16+number)),
-		outputs: engine.Sequence(outputs), residual: make([]T, outputs),
+		outputs: sample.All[int32](outputs), residual: make([]T, outputs),
 		combined: make([]T, outputs*r.stride), outer: make([]T, outputs*r.stride),
 		codeGradient: make([]T, r.batch*r.config.Nearest), zGradient: blas.NewMatrix[T](r.batch, r.stride),
 		xTransposed: blas.NewMatrix[T](r.weights.linear.Rows, r.batch),

@@ -7,6 +7,7 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/lanesearch"
+	"github.com/localcode/localcode/internal/sample"
 	"github.com/localcode/localcode/internal/simd"
 	"github.com/localcode/localcode/internal/special"
 	"github.com/localcode/localcode/kernel"
@@ -37,7 +38,7 @@ func newTable[T kernel.Float](ctx context.Context, o Objective[T], table []T) ([
 			}
 		}
 	}
-	for _, e := range NewLaplacian(o.Links, o.FullDegrees, m).On(Sequence(m)) {
+	for _, e := range NewLaplacian(o.Links, o.FullDegrees, m).On(sample.All[int32](m)) {
 		i, j, term := int(e.I), int(e.J), 4*o.Lambda*e.Value
 		pair := table[special.TablePosition(i, j):]
 		pair[0] = T(term - kernel.SqDist(anchors.Row(i), anchors.Row(j)))
@@ -53,7 +54,7 @@ func newTable[T kernel.Float](ctx context.Context, o Objective[T], table []T) ([
 func (t *systems[T]) assemble(found *lanesearch.Results[T], index []int32) {
 	tabled := found.Index
 	if t.Anchors.Rows > maxTabled {
-		tabled = t.inLanes
+		tabled = t.tableRows
 		for i, anchor := range found.Index {
 			tabled[i] = min(anchor, maxTabled)
 		}
@@ -82,7 +83,7 @@ func (t *systems[T]) measureUntabled(lane int, near []int32) {
 			beyond--
 			at = beyond
 		}
-		t.sorted[at], t.inLanes[at*lanes], t.places[at] = anchor, anchor, i
+		t.sorted[at], t.sortedLane[at*lanes], t.places[at] = anchor, anchor, i
 	}
 	largest, sqDist := t.largest[lane], t.code // which is free until the systems are solved
 	add := func(i, j int, term float64) {
@@ -93,7 +94,7 @@ func (t *systems[T]) measureUntabled(lane int, near []int32) {
 		}
 	}
 	for i := known; i < len(near); i++ {
-		kernel.SqDistPicked(sqDist, t.Anchors.Row(int(t.sorted[i])), t.Anchors.Data, t.Anchors.Stride, t.inLanes, i)
+		kernel.SqDistPicked(sqDist, t.Anchors.Row(int(t.sorted[i])), t.Anchors.Data, t.Anchors.Stride, t.sortedLane, i)
 		for j := range i {
 			add(i, j, -float64(sqDist[j*lanes]))
 		}

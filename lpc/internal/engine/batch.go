@@ -23,7 +23,7 @@ func (c *Coder[T]) EncodeBatch(s *Scratch[T], index []int32, weight []T, rows bl
 			return err
 		}
 		nextIndex, nextWeight := index[min(size, len(index)):], weight[min(size, len(weight)):]
-		if index != nil && first+lanes < rows.Rows { // stores that wait for memory would hold up all that follows
+		if index != nil && first+lanes < rows.Rows { // prefetch the next tile's output
 			special.Prefetch(nextIndex[:min(size, len(nextIndex))])
 			special.Prefetch(nextWeight[:min(size, len(nextWeight))])
 		}
@@ -56,8 +56,8 @@ func (e *lpcsEncoder[T]) weigh(ctx context.Context, index []int32, weight []T, t
 		e.systems.assemble(e.search.Results, index)
 		e.doubtful &= e.systems.solve(e.search.Results)
 		if e.doubtful != 0 {
-			// Distances from a product lose accuracy far from the middle of the
-			// anchors. Sums of differences do not.
+			// If the distances came from a product, they have lost accuracy far from the
+			// middle of the anchors. Sums of differences have not.
 			for l := range e.doubtful.All {
 				e.search.Remeasure(l, tile.Row(l))
 			}

@@ -95,12 +95,3 @@ func (c *Coder[T]) Encode(s *Scratch[T], index []int32, weight, x []T) error {
 	copy(s.input, x) // passing x itself would move it to the heap
 	return s.encoder.Encode(s.ctx, index, weight, s.input)
 }
-
-// Sequence returns 0, 1, …, n−1, which is the index of a dense code.
-func Sequence(n int) []int32 {
-	numbers := make([]int32, n)
-	for i := range numbers {
-		numbers[i] = int32(i)
-	}
-	return numbers
-}

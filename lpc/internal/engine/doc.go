@@ -8,8 +8,8 @@
 //	solve them in lanes   solve.go, which also estimates their errors
 //	redo doubtful rows    system64.go and plane.go, in float64
 //
-// A row is doubtful if its weights may miss the [Tolerance]. single.go is a shorter route to
-// the same bits for one row, and a [Tape] differentiates the codes. Full LPC is one affine map, in full.go.
+// A row is doubtful if its weights may miss the [Tolerance]. single.go is a shorter route
+// for one row, and a [Tape] differentiates the codes. Full LPC is one affine map, in full.go.
 //
 // Package scheme builds its encoders on [NewProductEncoder], [NewNearestEncoder] and [ByRow].
 package engine

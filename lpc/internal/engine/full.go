@@ -10,6 +10,7 @@ import (
 	"github.com/localcode/localcode/internal/check"
 	"github.com/localcode/localcode/internal/dense"
 	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/internal/sample"
 	"github.com/localcode/localcode/internal/simd"
 	"github.com/localcode/localcode/kernel"
 )
@@ -27,7 +28,7 @@ func newAffine[T kernel.Float](ctx context.Context, o Objective[T]) (*Coder[T], 
 	m, dim := o.Anchors.Rows, o.Anchors.Cols
 	a := &affine[T]{origin: dense.TrimmedMean(o.Anchors), exact: blas.NewMatrix[float64](m, dim+1)}
 	s := newSystem64(o, m)
-	if err := s.factor(ctx, Sequence(m), a.origin); err != nil {
+	if err := s.factor(ctx, sample.All[int32](m), a.origin); err != nil {
 		return nil, err
 	}
 

@@ -39,7 +39,7 @@ func NewLPC[T kernel.Float](ctx context.Context, o Objective[T], s int) (*Coder[
 //
 //	½·γᵀAγ + dᵀγ,  A = 4λL − E,
 //
-// and needs no second pass over the row.
+// and needs no second pass over the row. An error that all of d share, as [Search] allows, only adds a constant.
 type LPCS[T kernel.Float] struct {
 	Objective[T]
 	index knn.Index[T]
@@ -71,7 +71,7 @@ type lpcsEncoder[T kernel.Float] struct {
 	system64 *system64[T]
 	rowWork  []T // nil if s is too large for solveRow
 
-	doubtful simd.LaneSet // the rows of the latest tile that needed float64
+	doubtful simd.LaneSet // the rows that needed float64 in the latest call of weigh
 }
 
 func (c *LPCS[T]) newEncoder() Encoder[T] {

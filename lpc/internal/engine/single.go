@@ -8,13 +8,13 @@ import (
 	"github.com/localcode/localcode/kernel"
 )
 
-// Encode is LPC-S on one row. It gets the same bits from solveRow as it would in a lane, and
-// goes to the lanes if it is in any doubt.
+// Encode is LPC-S on one row. From the same distances, solveRow gives the same bits as a lane would.
+// A row that is in any doubt goes to the lanes.
 func (e *lpcsEncoder[T]) Encode(ctx context.Context, index []int32, weight, x []T) error {
 	if err := e.search.Rank(x); err != nil {
 		return err
 	}
-	index, lanes := index[:e.s], kernel.Lanes[T]()
+	index, lanes := index[:e.s], kernel.Lanes[T]() // for one row, this loop is quicker than CopyIndex
 	for j := range index {
 		index[j] = e.search.Index[j*lanes]
 	}
@@ -27,7 +27,7 @@ func (e *lpcsEncoder[T]) Encode(ctx context.Context, index []int32, weight, x []
 // solveOneByOne solves a tile's rows without the lanes, if they are so few that this is
 // quicker, and reports whether it has solved them all.
 func (e *lpcsEncoder[T]) solveOneByOne(weight []T, rows int) bool {
-	solved := e.rowWork != nil && 4*rows <= kernel.Lanes[T]()
+	solved := e.rowWork != nil && lanesPerRow*rows <= kernel.Lanes[T]()
 	for l := 0; l < rows && solved; l++ {
 		solved = e.solveRow(weight[l*e.s:][:e.s], l)
 	}
@@ -35,6 +35,10 @@ func (e *lpcsEncoder[T]) solveOneByOne(weight []T, rows int) bool {
 }
 
 const (
+	// lanesPerRow is about how many lanes are solved in the time that solveRow takes.
+	lanesPerRow = 4
+	// normMargin covers the rounding of a sum of weights.
+	normMargin = 1.001
 	// usualNorm bounds ‖γ‖₁ for most rows.
 	usualNorm = 1.5
 	// rowMargin covers the rounding of the factorisations, so that the lanes would accept what solveRow does.
@@ -46,14 +50,14 @@ const (
 func (e *lpcsEncoder[T]) solveRow(weight []T, lane int) bool {
 	t, found := e.systems, e.search.Results
 	index, sqDist, m := found.Index[lane:], found.SqDist[lane:], min(t.Anchors.Rows, maxTabled)
-	slack, perLargest := rowMargin*t.perSlack*found.Slack[lane], rowMargin*t.perLargest
-	if special.SolveRow(weight, e.rowWork, t.table, m, index, sqDist, t.FullDegrees, slack, perLargest, usualNorm) {
+	baseShift, perLargest := rowMargin*t.perSlack*found.Slack[lane], rowMargin*t.perLargest
+	if special.SolveRow(weight, e.rowWork, t.table, m, index, sqDist, t.FullDegrees, baseShift, perLargest, usualNorm) {
 		return true
 	}
 	norm, peak := T(0), T(1)
 	for _, w := range weight {
 		norm, peak = norm+max(w, -w), max(peak, w, -w)
 	}
-	slack, perLargest = slack/peak, perLargest/peak
-	return special.SolveRow(weight, e.rowWork, t.table, m, index, sqDist, t.FullDegrees, slack, perLargest, 1.001*norm)
+	baseShift, perLargest, norm = baseShift/peak, perLargest/peak, normMargin*norm
+	return special.SolveRow(weight, e.rowWork, t.table, m, index, sqDist, t.FullDegrees, baseShift, perLargest, norm)
 }

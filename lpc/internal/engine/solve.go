@@ -21,10 +21,11 @@ type systems[T kernel.Float] struct {
 	perSlack, perLargest T // the shift for each unit of d's slack, and of largest
 
 	// For measuring the pairs that the table lacks.
-	laplacian *Laplacian
-	sorted    []int32 // a row's anchors, with those in the table first
-	places    []int   // where each of those stands in the code
-	inLanes   []int32 // the index of a kernel: first every lane's rows of the table, and then sorted in lane 0
+	laplacian  *Laplacian
+	sorted     []int32 // a row's anchors, with those in the table first
+	places     []int   // where each of those stands in the code
+	sortedLane []int32 // sorted again, in lane 0, as kernel.SqDistPicked takes it
+	tableRows  []int32 // in lanes, each anchor's row of the table: its own, or the blank one
 }
 
 func newSystems[T kernel.Float](c *LPCS[T], laplacian *Laplacian) *systems[T] {
@@ -35,7 +36,8 @@ func newSystems[T kernel.Float](c *LPCS[T], laplacian *Laplacian) *systems[T] {
 		perSlack: T(boundShare / Tolerance[T]()), perLargest: T(matrixError / Tolerance[T]()),
 		LPCS: c, a: each(s * s), h: each((s - 1) * (s - 1)), code: each(s),
 		factor: each((s - 1) * (s - 1)), largest: each(1), shift: each(1),
-		laplacian: laplacian, inLanes: make([]int32, s*kernel.Lanes[T]()), sorted: make([]int32, s), places: make([]int, s),
+		laplacian: laplacian, sorted: make([]int32, s), places: make([]int, s),
+		sortedLane: make([]int32, s*kernel.Lanes[T]()), tableRows: make([]int32, s*kernel.Lanes[T]()),
 	}
 }
 
@@ -50,7 +52,8 @@ const (
 //
 // Rounding disturbs the gradient Aγ + d by about ε, and so the code by ε/μ,
 // where μ is the least eigenvalue of A on the plane Σγ = 1. A row is safe if μ
-// exceeds ε/tolerance: if A, less that multiple of I, still has a Cholesky factor.
+// exceeds ε/tolerance: if A, less that multiple of I, is still definite on the plane.
+// A shifted Cholesky factorisation of H tests that.
 func (t *systems[T]) solve(found *lanesearch.Results[T]) (doubtful simd.LaneSet) {
 	s, rest := t.s, t.code[kernel.Lanes[T]():] // γ₁, γ₂, …, from which γ₀ follows
 	special.EliminateLanes(t.h, rest, t.a, found.SqDist, s)

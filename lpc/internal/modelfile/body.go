@@ -27,10 +27,10 @@ type Parts[T kernel.Float] struct {
 	NeedsFloat64 bool
 	Stages       []transform.Stage[T]
 	Coder        *scheme.Coder[T]
-	// Encoder, if not nil, gives the codes of a plainly linear model, whose Coder has one anchor.
-	Encoder *scheme.Coder[T]
-	Labels  []string
-	Head    *llsvm.Classifier[T] // nil if the model only encodes
+	// CodesCoder, if not nil, gives the codes of a plainly linear model, whose Coder has one anchor.
+	CodesCoder *scheme.Coder[T]
+	Labels     []string
+	Head       *llsvm.Classifier[T] // nil if the model only encodes
 
 	// A head that regresses has one score and no labels.
 	Regresses bool
@@ -73,9 +73,9 @@ func Write[T kernel.Float](dst io.Writer, p Parts[T]) error {
 	}
 	w.coder(p.Coder)
 	w.head(p)
-	w.bool(p.Encoder != nil)
-	if p.Encoder != nil {
-		w.coder(p.Encoder)
+	w.bool(p.CodesCoder != nil)
+	if p.CodesCoder != nil {
+		w.coder(p.CodesCoder)
 	}
 	if short := least - len(w.body); short > 0 { // curves store nothing for a column that they ignore
 		p.Settings += strings.Repeat(" ", short)
@@ -112,7 +112,7 @@ func Read[T kernel.Float](ctx context.Context, src io.Reader, budget int64) (p P
 	coders := []storedCoder[T]{r.coder(&p.Coder, width)}
 	r.head(&p, h.Version, coders[0].anchors.Rows, width)
 	if h.Version > 2 && r.bool() {
-		coders = append(coders, r.coder(&p.Encoder, width))
+		coders = append(coders, r.coder(&p.CodesCoder, width))
 	}
 	if !r.require(len(r.body) == 0, "there are bytes after the last field") {
 		return p, 0, 0, r.err

@@ -20,11 +20,12 @@ import (
 	"github.com/localcode/localcode/lpc/llsvm"
 )
 
-// TileRows is the number of rows that go through all the stages while in cache.
-const TileRows = 12
+// StageRows is the number of rows that go through all the stages while in cache: whole register blocks
+// of a projection's product.
+const StageRows = 12
 
 // BlockRows returns a number of transformed rows of some width that stays in cache. It makes
-// whole tiles, for both the stages and the coder.
+// whole multiples of StageRows, and whole tiles for the coder.
 func BlockRows(width int) int {
 	const unit, cachedValues = 3 * simd.MaxLanes, 1 << 18
 	return unit * min(max(1, cachedValues/width/unit), 3)
@@ -34,7 +35,7 @@ func BlockRows(width int) int {
 // last until its next call.
 type Pipeline[T kernel.Float] struct {
 	parts       *modelfile.Parts[T]
-	tiles       []blas.Matrix[T] // the input of each stage
+	inputs      []blas.Matrix[T] // the input of each stage
 	transformed blas.Matrix[T]   // the output of the last
 	codes       *lpc.Codes[T]
 	scores      *llsvm.Scores[T]
@@ -44,7 +45,7 @@ type Pipeline[T kernel.Float] struct {
 func New[T kernel.Float](parts *modelfile.Parts[T], rows, dim int) *Pipeline[T] {
 	p := &Pipeline[T]{parts: parts}
 	for _, stage := range parts.Stages {
-		p.tiles = append(p.tiles, blas.NewMatrix[T](min(rows, TileRows), dim))
+		p.inputs = append(p.inputs, blas.NewMatrix[T](min(rows, StageRows), dim))
 		dim = stage.Width(dim)
 	}
 	p.transformed = blas.NewMatrix[T](rows, dim)
@@ -62,7 +63,8 @@ func (p *Pipeline[T]) Score(x []T) ([]T, error) {
 	return p.scores.Data, p.parts.Head.Score(p.scores, p.transformed, p.codes)
 }
 
-// Transform returns x after the stages.
+// Transform returns x after the stages. In a trained model those are any table, clamp and scaling, and then
+// as a rule the learned metric: curves or a projection. See package transform.
 func (p *Pipeline[T]) Transform(x []T) []T {
 	z := p.input(0).Row(0)
 	copy(z, x) // passing x itself to a stage would move it to the heap
@@ -76,8 +78,8 @@ func (p *Pipeline[T]) Transform(x []T) []T {
 
 // input returns the room for a stage's input, or after the last stage the coder's.
 func (p *Pipeline[T]) input(stage int) *blas.Matrix[T] {
-	if stage < len(p.tiles) {
-		return &p.tiles[stage]
+	if stage < len(p.inputs) {
+		return &p.inputs[stage]
 	}
 	return &p.transformed
 }
@@ -102,15 +104,15 @@ type batchStage[T kernel.Float] interface {
 
 // TransformBlock returns the rows after the stages.
 func (p *Pipeline[T]) TransformBlock(rows blas.Matrix[T]) blas.Matrix[T] {
-	for lo := 0; lo < rows.Rows; lo += TileRows {
-		in := rows.Slice(lo, min(lo+TileRows, rows.Rows))
-		for i := 0; len(p.tiles) == 0 && i < in.Rows; i++ {
+	for lo := 0; lo < rows.Rows; lo += StageRows {
+		in := rows.Slice(lo, min(lo+StageRows, rows.Rows))
+		for i := 0; len(p.inputs) == 0 && i < in.Rows; i++ {
 			copy(p.transformed.Row(lo+i), in.Row(i))
 		}
 		for i, stage := range p.parts.Stages {
 			out := p.transformed.Slice(lo, lo+in.Rows)
-			if i+1 < len(p.tiles) {
-				out = p.tiles[i+1].Slice(0, in.Rows)
+			if i+1 < len(p.inputs) {
+				out = p.inputs[i+1].Slice(0, in.Rows)
 			}
 			if batch, ok := stage.(batchStage[T]); ok {
 				batch.ApplyBatch(out, in)

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/sample"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc/internal/descent"
 	"github.com/localcode/localcode/lpc/model/spec"
@@ -103,7 +104,7 @@ func (c *candidate[T]) finish(ctx context.Context) (outcome[T], error) {
 	if c.wide() {
 		visits = c.bestVisits
 	}
-	run.Use(descent.All(rows))
+	run.Use(sample.All[int](rows))
 	err := run.Restore(ctx, c.checkpoint)
 	if err == nil {
 		err = run.Anneal(ctx, max(visits, 3*rows), c.options.Workers, progress(c.options, "training on all the rows"))

@@ -12,6 +12,7 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/internal/sample"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/internal/calibrate"
@@ -69,7 +70,7 @@ func (t task[T]) calibrateClasses(ctx context.Context, o *outcome[T], r *spec.Re
 	for _, class := range t.strata {
 		sizes[class]++
 	}
-	for i, class := range pick(t.strata, o.trial.rows) {
+	for i, class := range sample.Pick(t.strata, o.trial.rows) {
 		if sizes[class] > 1 { // the only row of a class tests nothing, since the trial never learnt that class
 			r.Classes[class].HeldOutRows++
 			r.Classes[class].Recall += 1 - o.trial.wrong[i]

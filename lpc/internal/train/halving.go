@@ -11,6 +11,7 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/parallel"
+	"github.com/localcode/localcode/internal/sample"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc/internal/descent"
 	"github.com/localcode/localcode/lpc/llsvm"
@@ -220,7 +221,7 @@ type fitted[T kernel.Float] interface {
 // assemble returns a model from its preprocessing, and what was learnt after that.
 func (h *halving[T]) assemble(ctx context.Context, stages []transform.Stage[T], f fitted[T]) (o outcome[T], err error) {
 	if h.task.outputs <= maxScored {
-		if o.scores, err = f.Scores(ctx, descent.All(h.data.Rows.Rows), h.options.Workers); err != nil {
+		if o.scores, err = f.Scores(ctx, sample.All[int](h.data.Rows.Rows), h.options.Workers); err != nil {
 			return o, err
 		}
 	}

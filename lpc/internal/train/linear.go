@@ -63,7 +63,7 @@ func (h *halving[T]) tryLinear(ctx context.Context, s spec.Settings, rival float
 func (l *linear[T]) finish(ctx context.Context) (o outcome[T], err error) {
 	opt, n := l.options, l.best.settings.CodeAnchors
 	progress(opt, "training on all the rows")(0, 1)
-	l.fit.Use(descent.All(l.rows.Rows))
+	l.fit.Use(sample.All[int](l.rows.Rows))
 	if err := l.fit.Fit(ctx, l.ridge, finalIterations, opt.Workers); err != nil {
 		return o, err
 	}
@@ -75,7 +75,7 @@ func (l *linear[T]) finish(ctx context.Context) (o outcome[T], err error) {
 	clustering := kmeans.Options{Seed: opt.Seed, Iterations: brief.iterations, Workers: opt.Workers}
 	anchors, err := kmeans.Fit(ctx, some, n, clustering)
 	if err == nil {
-		o.Encoder, err = scheme.NewContext(ctx, scheme.LPCS, anchors, scheme.Params{}, opt.Workers)
+		o.CodesCoder, err = scheme.NewContext(ctx, scheme.LPCS, anchors, scheme.Params{}, opt.Workers)
 	}
 	return o, err
 }

@@ -109,7 +109,7 @@ func applyStages[T kernel.Float](
 	if !disposable || width != rows.Cols {
 		dst = blas.NewMatrix[T](rows.Rows, width)
 	}
-	size := min(8*pipeline.TileRows, rows.Rows)
+	size := min(8*pipeline.StageRows, rows.Rows)
 	return dst, parallel.EachBlock(ctx, rows.Rows, size, workers, func() func(lo, hi int) error {
 		p := pipeline.New(&modelfile.Parts[T]{Stages: stages}, size, rows.Cols)
 		return func(lo, hi int) error {

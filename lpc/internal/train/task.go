@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/sample"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/internal/descent"
@@ -46,9 +47,9 @@ func newTask[T kernel.Float](data spec.Data[T], opt spec.Options) (t task[T], er
 
 // subset returns the task for some of the rows.
 func (t task[T]) subset(rows []int) task[T] {
-	t.strata = pick(t.strata, rows)
+	t.strata = sample.Pick(t.strata, rows)
 	if t.targets != nil {
-		t.targets = pick(t.targets, rows)
+		t.targets = sample.Pick(t.targets, rows)
 	}
 	return t
 }
@@ -67,13 +68,4 @@ func (t task[T]) evaluate(scores blas.Matrix[T]) trial {
 		return t.evaluateValues(scores)
 	}
 	return t.evaluateClasses(scores)
-}
-
-// pick returns some elements of a slice.
-func pick[E int | float64](all []E, rows []int) []E {
-	some := make([]E, len(rows))
-	for i, row := range rows {
-		some[i] = all[row]
-	}
-	return some
 }
