@@ -153,7 +153,7 @@ func TestLargeSizes(t *testing.T) { testkit.Both(t, testLargeSizes[float32], tes
 
 func testLargeSizes[T kernel.Float](t *testing.T) {
 	rng := testkit.Rand(3)
-	for _, size := range [][2]int{{1100, 20}, {2100, 2}, testkit.Size([2]int{3000, 20}, [2]int{2100, 8})} {
+	for _, size := range testkit.Size([][2]int{{1100, 20}, {2100, 2}, {3000, 20}}, [][2]int{{1030, 12}, {2100, 2}}) {
 		anchors, rows := testkit.Normal[T](rng, size[0], size[1]), testkit.Normal[T](rng, testkit.Size(20, 3), size[1])
 		o := oracle.New(testkit.Dense(anchors), 5)
 		for _, tr := range []trial{{s: 6}, {s: 6, fullDegrees: true}, {s: simd.MaxOrder}, {s: simd.MaxOrder + 1}} {
