@@ -117,6 +117,7 @@ func (f *flat[T]) rankOne(s *searcher[T], query []T) error {
 
 // rankTile tries the fastest way first. Each leaves pending the lanes that it could not answer.
 // The cost model has chosen the kind of product: floats for short rows, and integers for long ones.
+// For 100 anchors in float32, that is from about 85 columns on AVX2 and 160 on AVX-512, and never on other paths.
 func (f *flat[T]) rankTile(s *searcher[T], queries blas.Matrix[T]) error {
 	rows := min(queries.Rows, s.lanes())
 	pending, oneByOne := simd.FirstLanes(rows), f.oneByOne(s, rows)

@@ -25,6 +25,7 @@ func (f *flat[T]) rankByProduct(s *searcher[T], queries blas.Matrix[T], pending 
 		kernel.PackPanel(s.panel, queries.Data, rows, queries.Stride, e.origin)
 		kernel.SqDistPanel(sqNorms, s.zeros, s.panel)
 	}
+	// The sum of the squares is a quick and sufficient test, which NaN fails too.
 	if allSmall := kernel.Dot(sqNorms[:rows], sqNorms[:rows]) <= e.maxSqNorm; !allSmall {
 		for l, sqNorm := range sqNorms[:rows] {
 			if inRange := sqNorm <= e.maxSqNorm; !inRange {
@@ -105,7 +106,7 @@ func (f *flat[T]) rankUnlessNearTie(s *searcher[T], lane int, query []T) bool {
 // An expansion is ‖x − v‖² = ‖x‖² − 2x·v + ‖v‖² as [dense.Expand] lays it out, with a bound on its error.
 // It raises all the estimates for a query alike, by enough that none is negative.
 type expansion[T kernel.Float] struct {
-	terms     blas.Matrix[T]
+	terms     blas.Matrix[T] // a row (−2v, ‖v‖², 1) for each point v
 	origin    []T
 	maxNorm   float64    // of the points
 	maxSqNorm T          // of a query that is sure not to overflow; −1 if none is

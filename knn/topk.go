@@ -27,9 +27,8 @@ func (b errorBound) nearTieLimit(estimate float64) float64 {
 	return estimate + 2*b.at(estimate)*(1+2*b.relative)
 }
 
-// safetyFactor returns the factor by which a slack from b must grow to hold where it
-// comes from the last of estimates that are in order only to a relative error,
-// and takes a few roundings of its own.
+// safetyFactor widens a slack that is taken from b at the last selected estimate. That may not be the greatest,
+// since a selection can misorder values within the relative orderError. It also covers the slack's own rounding.
 func (b errorBound) safetyFactor(orderError float64) float64 { return 1 + 2*b.relative + 8*orderError }
 
 // measuredError is the bound for distances summed from differences in T.

@@ -29,7 +29,7 @@ type Codes[T kernel.Float] struct {
 type scratch[T kernel.Float] = engine.Scratch[T]
 
 // Watch makes Encode and EncodeBatch into c stop, with ctx's error, within a tile of rows of
-// the end of ctx. It holds until the next call; new Codes watch nothing.
+// the end of ctx. It holds until Watch is called again; new Codes watch nothing.
 // [EncodeAll] heeds only its own context.
 func (c *Codes[T]) Watch(ctx context.Context) { c.scratch.Watch(ctx) }
 

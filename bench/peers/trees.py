@@ -36,7 +36,7 @@ import published
 Array = NDArray[np.generic]
 GROUPS = ("numeric", "published", "fresh")
 PUBLISHED = "Table as published"
-FRESH = "Fresh table: log loss, or RMSE over deviation"
+FRESH = "New table: log loss, or RMSE over deviation"
 LEAST_PROBABILITY = 1e-7  # either side's are raised to this in the log loss; float32 holds no less beside 1
 TIMED_ROWS = 20000  # the test rows are repeated to this many, to time a prediction
 

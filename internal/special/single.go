@@ -33,7 +33,7 @@ const RowWork = 4 * MaxRowOrder * (MaxRowOrder + 5)
 // kernel.CholeskyLanes, kernel.SolveLanes and [RestoreLanes] do, and leaves the solution in x.
 // The table, diagonal and the linear term are as for those.
 //
-// Beside H, and at no further cost, it factors what kernel.ShiftedCholeskyLanes would with
+// Beside H, and in assembly at no further cost, it factors what kernel.ShiftedCholeskyLanes would with
 //
 //	shift = baseShift + perLargest·largest·norm.
 //
@@ -78,10 +78,10 @@ func solveRowGo[T fp.Float](
 	for _, shift := range [2]T{baseShift + shiftPerLargest*largest, 0} {
 		for i := 1; i < n; i++ {
 			var u [side]T
-			edge := a[i*side] - a[0]
-			pivot, y := a[i*side+i]-a[i*side]-edge-2*shift, linear[0]-linear[i*lanes]-edge
+			border := a[i*side] - a[0]
+			pivot, y := a[i*side+i]-a[i*side]-border-2*shift, linear[0]-linear[i*lanes]-border
 			for j := 1; j < i; j++ {
-				v := a[i*side+j] - a[j*side] - edge - shift
+				v := a[i*side+j] - a[j*side] - border - shift
 				for k := 1; k < j; k++ {
 					v -= u[k] * l[j*side+k]
 				}

@@ -8,12 +8,12 @@ import (
 // MaxTable is the greatest order of a table in [GatherLanes].
 const MaxTable = 1 << 15
 
-// TablePosition returns where the pair for element (i, j) begins in a table of
+// TablePosition returns where the entry for element (i, j) begins in a table of
 // [GatherLanes], which holds the lower triangle row by row.
 func TablePosition(i, j int) int { return max(i, j)*(max(i, j)+1) + 2*min(i, j) }
 
 // GatherLanes builds in each lane the n×n principal submatrix of a symmetric
-// m×m table that index[:n] selects. The table holds a pair for each element:
+// m×m table that index[:n] selects. The table holds an entry of two numbers for each element:
 // its value, then a weight that both ends add to their diagonals, as the edges
 // of a subgraph add to its degrees. With I the lane's indices,
 //
@@ -119,9 +119,9 @@ func gatherLane[T fp.Float](a []T, l, down, across int, table []T, index []int32
 			sum = table[TablePosition(row, row)]
 		}
 		for j := range i {
-			pair := table[TablePosition(row, int(index[j*lanes+l])):][:2]
-			a[i*down+j*across+l], sum, largest = pair[0], sum+pair[1], max(largest, pair[0], -pair[0])
-			a[j*(down+across)+l] += pair[1]
+			entry := table[TablePosition(row, int(index[j*lanes+l])):][:2]
+			a[i*down+j*across+l], sum, largest = entry[0], sum+entry[1], max(largest, entry[0], -entry[0])
+			a[j*(down+across)+l] += entry[1]
 		}
 		a[i*(down+across)+l] = sum
 	}
@@ -137,11 +137,11 @@ func eliminateLanesGo[T fp.Float](h, b, a, linear []T, n int) {
 	for l := range lanes {
 		corner := a[l]
 		for i := 1; i < n; i++ {
-			edge := a[i*n*lanes+l] - corner
-			b[(i-1)*lanes+l] = linear[l] - linear[i*lanes+l] - edge
+			border := a[i*n*lanes+l] - corner
+			b[(i-1)*lanes+l] = linear[l] - linear[i*lanes+l] - border
 			row := h[(i-1)*(n-1)*lanes+l:]
 			for j := 1; j <= i; j++ {
-				row[(j-1)*lanes] = a[(i*n+j)*lanes+l] - a[j*n*lanes+l] - edge
+				row[(j-1)*lanes] = a[(i*n+j)*lanes+l] - a[j*n*lanes+l] - border
 			}
 		}
 	}

@@ -74,7 +74,7 @@ func (c *Classifier[T]) NewScores(rows, width int) *Scores[T] {
 	rows, width = max(rows, 0), max(width, 1)
 	s := &Scores[T]{Matrix: blas.NewMatrix[T](rows, c.classes), owner: c, width: width}
 	if c.byRow != nil && width <= simd.MaxOrder {
-		s.mixed = make([]T, c.byRow.span)
+		s.mixed = make([]T, c.byRow.stride)
 		return s
 	}
 	// More rows at a time share each anchor's weights, until they overflow the cache.

@@ -13,6 +13,6 @@
 //
 // A model takes rows as they were given in training, and [Model.Parse] makes one of
 // a table's text. It serves any number of goroutines, and keeps scratch space for as
-// many as the cores can run, so that predictions do not allocate.
+// many as the cores can run, so that once it is warm predictions do not allocate.
 // Bad data gives the errors of package lpc.
 package model

@@ -21,6 +21,6 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(m.Predict([]float32{0.3, -0.1})) // from any goroutine, with no allocation
+	fmt.Println(m.Predict([]float32{0.3, -0.1})) // from any goroutine, with no allocation once warm
 	// Output: true <nil>
 }

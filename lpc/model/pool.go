@@ -17,7 +17,7 @@ type pool[T kernel.Float] struct {
 	parts *modelfile.Parts[T]
 	rows  int // that each pipeline takes
 
-	first   atomic.Pointer[pipeline.Pipeline[T]] // which takes half the time of the lock
+	first   atomic.Pointer[pipeline.Pipeline[T]] // a slot without a lock, tried before free
 	mu      sync.Mutex
 	free    []*pipeline.Pipeline[T]
 	maxFree int

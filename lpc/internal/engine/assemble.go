@@ -21,8 +21,8 @@ const maxTabled = 2048
 // that stands for all the rest.
 func (o *Objective[T]) tableOrder() int { return min(o.Anchors.Rows, maxTabled+1) }
 
-// newTable returns the table of pairs. Beside each element of A it keeps what the
-// pair adds to two degrees in a subgraph.
+// newTable returns a table with an entry of two numbers for each pair of anchors: Aᵢⱼ, and 4λwᵢⱼ,
+// which their edge adds to the diagonal of A at both ends in a subgraph.
 func newTable[T kernel.Float](ctx context.Context, o Objective[T], table []T) ([]T, error) {
 	m := min(o.Anchors.Rows, maxTabled)
 	table = append(table[:0], make([]T, special.TablePosition(o.tableOrder(), 0))...)
@@ -40,10 +40,10 @@ func newTable[T kernel.Float](ctx context.Context, o Objective[T], table []T) ([
 	}
 	for _, e := range NewLaplacian(o.Links, o.FullDegrees, m).On(sample.All[int32](m)) {
 		i, j, term := int(e.I), int(e.J), 4*o.Lambda*e.Value
-		pair := table[special.TablePosition(i, j):]
-		pair[0] = T(term - kernel.SqDist(anchors.Row(i), anchors.Row(j)))
+		entry := table[special.TablePosition(i, j):]
+		entry[0] = T(term - kernel.SqDist(anchors.Row(i), anchors.Row(j)))
 		if i != j && !o.FullDegrees {
-			pair[1] = T(-term)
+			entry[1] = T(-term)
 		}
 	}
 	return table, ctx.Err()
