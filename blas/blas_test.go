@@ -113,3 +113,19 @@ func ExampleMul() {
 	// [1 2 3]
 	// [3 4 7]
 }
+
+func TestMulAllOnSeveralWorkers(t *testing.T) {
+	rng := testkit.Rand(1)
+	a, b := testkit.Normal[float32](rng, 200, 5), blas.Pack(testkit.Normal[float32](rng, 5, 3))
+	got, want := blas.NewMatrix[float32](200, 3), blas.NewMatrix[float32](200, 3)
+	blas.Mul(want, a, b)
+	testkit.NoError(t, blas.MulAll(t.Context(), got, a, b, 3))
+	testkit.Close(t, "product", got.Data, want.Data, 0)
+
+	defer func() {
+		if recover() == nil {
+			t.Error("no panic for a result with too many rows")
+		}
+	}()
+	_ = blas.MulAll(t.Context(), got, a.Slice(0, 10), b, 3)
+}

@@ -53,10 +53,15 @@ func (p *Packed[T]) Dims() (rows, cols int) { return p.rows, p.cols }
 // elements of c must not overlap those of a. A row of c has the same bits
 // whichever rows are beside it.
 func Mul[T kernel.Float](c, a Matrix[T], b *Packed[T]) {
-	if !a.Valid() || !c.Valid() || a.Cols != b.rows || c.Rows != a.Rows || c.Cols != b.cols {
+	b.checkProduct(c, a)
+	kernel.MulPanels(c.Data, c.Stride, a.Data, a.Stride, b.panels, c.Rows, c.Cols, a.Cols, 1, false)
+}
+
+// checkProduct panics unless c can hold a·p.
+func (p *Packed[T]) checkProduct(c, a Matrix[T]) {
+	if !a.Valid() || !c.Valid() || a.Cols != p.rows || c.Rows != a.Rows || c.Cols != p.cols {
 		panic(badShape)
 	}
-	kernel.MulPanels(c.Data, c.Stride, a.Data, a.Stride, b.panels, c.Rows, c.Cols, a.Cols, 1, false)
 }
 
 // MulAll is [Mul] on a number of goroutines, or on GOMAXPROCS if workers ≤ 0.

@@ -9,6 +9,7 @@ import (
 	"github.com/localcode/localcode/internal/parallel"
 	"github.com/localcode/localcode/internal/simd"
 	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/lpc/internal/engine"
 )
 
 // A Coder writes rows as weights on its anchors. It is immutable, so
@@ -47,6 +48,9 @@ func EncodeAll[T kernel.Float](
 ) error {
 	if err := cmp.Or(check.Shape(rows, coder.Dim()), dst.CheckRoom(rows.Rows, coder.Width())); err != nil {
 		return err
+	}
+	if sparse := coder.NewCodes(0).Index != nil; sparse != (dst.Index != nil) {
+		return engine.ErrLayout
 	}
 	anchors := coder.Anchors()
 	// A block is whole tiles, and about 100 µs of products where that is more than one.

@@ -299,3 +299,20 @@ func TestMemoryIsLinearInAnchors(t *testing.T) {
 	runtime.KeepAlive(coder)
 	runtime.KeepAlive(anchors.Data)
 }
+
+// A trustingCoder checks nothing, as one of a user's may.
+type trustingCoder struct{ lpc.Coder[float32] }
+
+func (trustingCoder) EncodeBatch(dst *lpc.Codes[float32], _ blas.Matrix[float32]) error {
+	dst.Index[0] = 0
+	return nil
+}
+
+func TestEncodeAllRefusesDenseCodesForASparseCoder(t *testing.T) {
+	rows := testkit.Normal[float32](testkit.Rand(1), 20, 3)
+	coder := trustingCoder{testkit.Must(lpc.New(rows))}
+	dense := &lpc.Codes[float32]{Width: coder.Width(), Weight: make([]float32, rows.Rows*coder.Width())}
+	if err := lpc.EncodeAll[float32](t.Context(), coder, dense, rows, 1); !errors.Is(err, lpc.ErrShape) {
+		t.Errorf("got %v", err)
+	}
+}

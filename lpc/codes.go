@@ -55,6 +55,7 @@ func (c *Codes[T]) Span(lo, hi int) (index []int32, weight []T) {
 }
 
 // CheckRoom returns an [ErrShape] unless c has room for a number of codes of a width.
+// It takes both sparse and dense codes, so a coder must also see whether Index is nil.
 func (c *Codes[T]) CheckRoom(rows, width int) error {
 	if c == nil || c.Width != width {
 		return engine.ErrLayout
