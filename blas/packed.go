@@ -67,6 +67,7 @@ func (p *Packed[T]) checkProduct(c, a Matrix[T]) {
 // MulAll is [Mul] on a number of goroutines, or on GOMAXPROCS if workers ≤ 0.
 // It gives the same bits. If ctx ends first, it returns ctx's error.
 func MulAll[T kernel.Float](ctx context.Context, c, a Matrix[T], b *Packed[T], workers int) error {
+	b.checkProduct(c, a)
 	return parallel.For(ctx, a.Rows, stripRows, workers, func(lo, hi int) error {
 		Mul(c.Slice(lo, hi), a.Slice(lo, hi), b)
 		return nil
