@@ -39,6 +39,10 @@ func AddRows[T Float](y, alpha, a []T, stride int, index []int32) {
 	if len(y) == 0 || len(index) == 0 {
 		return
 	}
+	if fitsChunk(len(index), len(y)) {
+		addRows(y, alpha, a, stride, index)
+		return
+	}
 	for strip := longRow / 4; len(y) > strip; y, a = y[strip:], a[strip:] {
 		addStrip(y[:strip], alpha, a, stride, index)
 	}
@@ -92,6 +96,10 @@ func checkPicked(length, cols, stride int, index []int32, n int) {
 		panic(simd.BadLength)
 	}
 	var last uint32
+	// Each comparison with last waits for the one before, so take four at a time.
+	for ; len(index) >= 4; index = index[4:] {
+		last = max(last, max(max(uint32(index[0]), uint32(index[1])), max(uint32(index[2]), uint32(index[3]))))
+	}
 	for _, i := range index {
 		last = max(last, uint32(i))
 	}
