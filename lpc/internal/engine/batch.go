@@ -22,15 +22,10 @@ func (c *Coder[T]) EncodeBatch(s *Scratch[T], index []int32, weight []T, rows bl
 		if err := s.ctx.Err(); err != nil {
 			return err
 		}
-		nextIndex, nextWeight := index[min(size, len(index)):], weight[min(size, len(weight)):]
-		if index != nil && first+lanes < rows.Rows { // prefetch the next tile's output
-			special.Prefetch(nextIndex[:min(size, len(nextIndex))])
-			special.Prefetch(nextWeight[:min(size, len(nextWeight))])
-		}
 		if err := s.encoder.EncodeTile(s.ctx, index, weight, rows, first); err != nil {
 			return check.OffsetRow(err, first)
 		}
-		index, weight = nextIndex, nextWeight
+		index, weight = index[min(size, len(index)):], weight[min(size, len(weight)):]
 	}
 	return nil
 }
@@ -40,6 +35,7 @@ func (e *lpcsEncoder[T]) EncodeTile(
 	ctx context.Context, index []int32, weight []T, rows blas.Matrix[T], first int,
 ) error {
 	n, badRow := e.search.RankTile(rows, first)
+	prefetchNext(index, weight, n*e.s)
 	index = index[:n*e.s]
 	e.search.CopyIndex(index)
 	if n == 0 || e.solveOneByOne(weight, n) {
@@ -71,6 +67,14 @@ func (e *lpcsEncoder[T]) weigh(ctx context.Context, index []int32, weight []T, t
 		}
 	}
 	return nil
+}
+
+// prefetchNext prefetches the next tile's output, given the size of this tile's. Its place is after the search,
+// which prefetches the next tile's rows.
+func prefetchNext[T kernel.Float](index []int32, weight []T, size int) {
+	end := min(2*size, len(index), len(weight))
+	special.Prefetch(index[size:end])
+	special.Prefetch(weight[size:end])
 }
 
 // FromLanes copies the codes in the first lanes to the rows of weight.

@@ -51,6 +51,7 @@ func (e *nearestEncoder[T]) EncodeTile(
 	if n == 0 {
 		return badRow
 	}
+	prefetchNext(index, weight, n*e.search.K)
 	e.search.CopyIndex(index[:n*e.search.K])
 	return cmp.Or(e.weigh(index, weight, rows.Slice(first, first+n)), badRow)
 }
