@@ -81,12 +81,7 @@ func SqDist64[T Float](x, y []T) float64 {
 	if len(x) != len(y) {
 		panic(simd.BadLength)
 	}
-	var sum float64
-	for j, v := range x {
-		d := float64(v) - float64(y[j])
-		sum += float64(d * d) // the conversion forbids a fused multiply-add
-	}
-	return sum
+	return fp.SqDist64(x, y)
 }
 
 // Axpy computes y += alpha·x. The lengths must be equal.

@@ -14,7 +14,7 @@ type matrix dense.Matrix[float64]
 
 func (a matrix) valid() bool { return dense.Valid(a) }
 
-func (a matrix) row(i int) []float64 { return a.Data[i*a.Stride:][:a.Cols] }
+func (a matrix) row(i int) []float64 { return dense.Row(a, i) }
 
 // slice returns a view of the rows from i up to k, and the columns from j up to l.
 func (a matrix) slice(i, k, j, l int) matrix {

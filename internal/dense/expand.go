@@ -37,12 +37,7 @@ func TrimmedMean[T fp.Float](points Matrix[T]) []T {
 	centroid := mean(points, func(int) bool { return true })
 	sqDist := make([]float64, points.Rows)
 	for i := range sqDist {
-		var sum float64
-		for j, v := range Row(points, i) {
-			d := float64(v) - float64(centroid[j])
-			sum += float64(d * d) // as in Expand
-		}
-		sqDist[i] = sum
+		sqDist[i] = fp.SqDist64(Row(points, i), centroid)
 	}
 	median := slices.Sorted(slices.Values(sqDist))[points.Rows/2]
 	const outlierFactor = 16 // an outlier lies over four times the median distance away

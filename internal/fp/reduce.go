@@ -27,3 +27,14 @@ func ArgMax[T Float](x []T) (best int) {
 	}
 	return best
 }
+
+// SqDist64 is kernel.SqDist64 without its check of the lengths, for the packages that lie under that one.
+func SqDist64[T Float](x, y []T) float64 {
+	y = y[:len(x)]
+	var sum float64
+	for j, v := range x {
+		d := float64(v) - float64(y[j])
+		sum += float64(d * d) // the conversion forbids a fused multiply-add
+	}
+	return sum
+}

@@ -34,14 +34,23 @@ func (c *Coder[T]) EncodeBatch(s *Scratch[T], index []int32, weight []T, rows bl
 func (e *lpcsEncoder[T]) EncodeTile(
 	ctx context.Context, index []int32, weight []T, rows blas.Matrix[T], first int,
 ) error {
-	n, badRow := e.search.RankTile(rows, first)
-	prefetchNext(index, weight, n*e.s)
-	index = index[:n*e.s]
-	e.search.CopyIndex(index)
+	n, badRow := e.search.findTile(index, weight, rows, first)
 	if n == 0 || e.solveOneByOne(weight, n) {
 		return badRow
 	}
-	return cmp.Or(e.weigh(ctx, index, weight, rows.Slice(first, first+n)), badRow)
+	return cmp.Or(e.weigh(ctx, index[:n*e.s], weight, rows.Slice(first, first+n)), badRow)
+}
+
+// findTile writes the nearest anchors of a tile's rows to index, and returns the number of rows before any bad one.
+func (s Search[T]) findTile(index []int32, weight []T, rows blas.Matrix[T], first int) (n int, badRow error) {
+	n, badRow = s.RankTile(rows, first)
+	// The next tile's output is prefetched after the search, which prefetches that tile's rows.
+	size := n * s.K
+	end := min(2*size, len(index), len(weight))
+	special.Prefetch(index[size:end])
+	special.Prefetch(weight[size:end])
+	s.CopyIndex(index[:size])
+	return n, badRow
 }
 
 // weigh sets the weights of a tile whose anchors have been found. It assembles a system for each
@@ -67,14 +76,6 @@ func (e *lpcsEncoder[T]) weigh(ctx context.Context, index []int32, weight []T, t
 		}
 	}
 	return nil
-}
-
-// prefetchNext prefetches the next tile's output, given the size of this tile's. Its place is after the search,
-// which prefetches the next tile's rows.
-func prefetchNext[T kernel.Float](index []int32, weight []T, size int) {
-	end := min(2*size, len(index), len(weight))
-	special.Prefetch(index[size:end])
-	special.Prefetch(weight[size:end])
 }
 
 // FromLanes copies the codes in the first lanes to the rows of weight.

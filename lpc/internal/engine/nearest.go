@@ -47,11 +47,9 @@ func (e *nearestEncoder[T]) Encode(_ context.Context, index []int32, weight, x [
 func (e *nearestEncoder[T]) EncodeTile(
 	_ context.Context, index []int32, weight []T, rows blas.Matrix[T], first int,
 ) error {
-	n, badRow := e.search.RankTile(rows, first)
+	n, badRow := e.search.findTile(index, weight, rows, first)
 	if n == 0 {
 		return badRow
 	}
-	prefetchNext(index, weight, n*e.search.K)
-	e.search.CopyIndex(index[:n*e.search.K])
 	return cmp.Or(e.weigh(index, weight, rows.Slice(first, first+n)), badRow)
 }

@@ -14,7 +14,7 @@ func (e *lpcsEncoder[T]) Encode(ctx context.Context, index []int32, weight, x []
 	if err := e.search.Rank(x); err != nil {
 		return err
 	}
-	index, lanes := index[:e.s], kernel.Lanes[T]() // for one row, this loop is quicker than CopyIndex
+	index, lanes := index[:e.s], kernel.Lanes[T]() // CopyIndex, without the call of a kernel
 	for j := range index {
 		index[j] = e.search.Index[j*lanes]
 	}
