@@ -74,8 +74,8 @@ func callRows[T kernel.Float](ours, gonums routines[T]) (rows []row) {
 			if err != nil {
 				return nil, err
 			}
-			// Apart, so that gonum's long turns do not starve the close race of rounds.
-			r, err := race(l.budget/5, []side{match.ours}, []side{slow})
+			// Apart, so that gonum's long turns do not starve the close comparison of rounds.
+			r, err := interleave(l.budget/5, []side{match.ours}, []side{slow})
 			if err != nil {
 				return nil, err
 			}

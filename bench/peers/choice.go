@@ -54,16 +54,16 @@ func choiceContest(points, queries blas.Matrix[float32]) (c contest, err error) 
 	return c, err
 }
 
-// raceChoice spends its time on wrong choices, because the worst of many
+// measureChoice spends its time on wrong choices, because the worst of many
 // hurried measurements would be mostly noise.
-func raceChoice(budget time.Duration, points, queries blas.Matrix[float32]) (chosen, other *record, err error) {
+func measureChoice(budget time.Duration, points, queries blas.Matrix[float32]) (chosen, other *record, err error) {
 	c, err := choiceContest(points, queries)
 	if err != nil {
 		return nil, nil, err
 	}
-	records, err := race(budget/50, []side{c.ours}, c.peers)
+	records, err := interleave(budget/50, []side{c.ours}, c.peers)
 	if err == nil && ratio(records[0], records[1]) > 1 {
-		records, err = race(budget/4, []side{c.ours}, c.peers)
+		records, err = interleave(budget/4, []side{c.ours}, c.peers)
 	}
 	if err != nil {
 		return nil, nil, err
@@ -83,7 +83,7 @@ func measureGrid(budget time.Duration, dims, sizes []int) (grid []cell, err erro
 			for _, size := range sizes {
 				queries := drawn.Slice(0, min(max(elementsRead/(size*dim), leastQueries), mostQueries))
 				c := cell{data: data.name, dim: dim, size: size}
-				if c.chosen, c.other, err = raceChoice(budget, drawn.Slice(mostQueries, mostQueries+size), queries); err != nil {
+				if c.chosen, c.other, err = measureChoice(budget, drawn.Slice(mostQueries, mostQueries+size), queries); err != nil {
 					return nil, err
 				}
 				grid = append(grid, c)

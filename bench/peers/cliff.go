@@ -51,7 +51,7 @@ func cliffRow(odd, round shape) row {
 			}
 			groups = append(groups, []side{c.ours}, c.peers)
 		}
-		r, err := race(l.budget, groups...)
+		r, err := interleave(l.budget, groups...)
 		if err != nil {
 			return nil, err
 		}

@@ -33,7 +33,7 @@ func (c contest) measure(l *lab, work string, f format) (line, error) {
 	if withPeak {
 		groups = append(groups, []side{peak(l.level.vectorBits, c.bits)})
 	}
-	records, err := race(l.budget, groups...)
+	records, err := interleave(l.budget, groups...)
 	if err != nil {
 		return nil, err
 	}

@@ -39,7 +39,7 @@ func kernelRow(work string, flops float64, bits int, setUp func() side) row {
 			groups = append(groups, []side{peak(l.level.vectorBits, bits)})
 		}
 		// Two steady sides need less time than a peer's many variants.
-		records, err := race(l.budget/2, groups...)
+		records, err := interleave(l.budget/2, groups...)
 		if err != nil {
 			return nil, err
 		}

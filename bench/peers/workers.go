@@ -36,7 +36,7 @@ func workersRow(s shape) row {
 			groups = append(groups, sharedPeak("two threads", bits, 2), sharedPeak("one thread", bits, 1))
 		}
 		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
-		records, err := race(l.budget, groups...)
+		records, err := interleave(l.budget, groups...)
 		if err != nil {
 			return nil, err
 		}

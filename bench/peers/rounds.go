@@ -17,7 +17,7 @@ const (
 	warmBelow = 8 * time.Millisecond
 
 	leastRounds = 3
-	finalists   = 3
+	shortlisted = 3
 )
 
 // A record is a side and its nanoseconds a unit, round by round.
@@ -28,18 +28,18 @@ type record struct {
 	nanos []float64
 }
 
-// race lets the sides take turns, and returns the record of the fastest
+// interleave lets the sides take turns, and returns the record of the fastest
 // variant in each group.
-func race(budget time.Duration, groups ...[]side) ([]*record, error) {
+func interleave(budget time.Duration, groups ...[]side) ([]*record, error) {
 	runtime.GC()
-	fields := make([][]*record, len(groups))
+	shortlists := make([][]*record, len(groups))
 	for i, group := range groups {
 		var err error
-		if fields[i], err = heats(group); err != nil {
+		if shortlists[i], err = shortlist(group); err != nil {
 			return nil, err
 		}
 	}
-	all := slices.Concat(fields...)
+	all := slices.Concat(shortlists...)
 	for _, r := range all {
 		r.nanos = nil
 	}
@@ -50,33 +50,33 @@ func race(budget time.Duration, groups ...[]side) ([]*record, error) {
 			return nil, err
 		}
 	}
-	winners := make([]*record, len(fields))
-	for i, field := range fields {
-		winners[i] = slices.MinFunc(field, func(a, b *record) int { return cmp.Compare(ratio(a, b), 1) })
+	fastest := make([]*record, len(shortlists))
+	for i, kept := range shortlists {
+		fastest[i] = slices.MinFunc(kept, func(a, b *record) int { return cmp.Compare(ratio(a, b), 1) })
 	}
-	return winners, nil
+	return fastest, nil
 }
 
-// heats warms up the variants and returns the few that may be the fastest. It
+// shortlist warms up the variants and returns the few that may be the fastest. It
 // drops them gradually, so that the close ones get the most turns.
-func heats(variants []side) ([]*record, error) {
-	var field []*record
+func shortlist(variants []side) ([]*record, error) {
+	var kept []*record
 	for _, s := range variants {
 		r := &record{side: s, times: 1}
 		if err := r.calibrate(); err != nil {
 			return nil, err
 		}
-		field = append(field, r)
+		kept = append(kept, r)
 	}
-	for len(field) > finalists {
-		if err := takeTurns(field); err != nil {
+	for len(kept) > shortlisted {
+		if err := takeTurns(kept); err != nil {
 			return nil, err
 		}
-		slices.SortFunc(field, byBestTurn)
-		best := slices.Min(field[0].nanos)
-		field = slices.DeleteFunc(field[:len(field)*3/4], func(r *record) bool { return slices.Min(r.nanos) > 2*best })
+		slices.SortFunc(kept, byBestTurn)
+		best := slices.Min(kept[0].nanos)
+		kept = slices.DeleteFunc(kept[:len(kept)*3/4], func(r *record) bool { return slices.Min(r.nanos) > 2*best })
 	}
-	return field, nil
+	return kept, nil
 }
 
 // byBestTurn suits a handful of turns, because noise only adds time.

@@ -17,20 +17,20 @@ func scripted(name string, units int, cost time.Duration) side {
 	}}
 }
 
-func TestRaceFindsTheFastestVariant(t *testing.T) {
+func TestInterleaveFindsTheFastestVariant(t *testing.T) {
 	var variants []side
 	for i, cost := range []time.Duration{90, 41, 500, 44, 40, 42, 43} {
 		variants = append(variants, scripted(fmt.Sprint(cost), 1+i, cost))
 	}
-	r := testkit.Must(race(0, []side{scripted("ours", 100, 60)}, variants))
+	r := testkit.Must(interleave(0, []side{scripted("ours", 100, 60)}, variants))
 	if r[1].name != "40ns" || r[0].median() != 60 || ratio(r[0], r[1]) != 1.5 {
 		t.Errorf("got %v against %v", r[0], r[1])
 	}
 }
 
-func TestRaceReportsFailure(t *testing.T) {
+func TestInterleaveReportsFailure(t *testing.T) {
 	broken := errors.New("broken")
-	if _, err := race(0, []side{fallible("peer", 1, []float32{}, func() error { return broken })}); !errors.Is(err, broken) {
+	if _, err := interleave(0, []side{fallible("peer", 1, []float32{}, func() error { return broken })}); !errors.Is(err, broken) {
 		t.Errorf("got %v", err)
 	}
 }
