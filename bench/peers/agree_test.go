@@ -1,8 +1,11 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"math"
+	"slices"
+	"sync"
 	"testing"
 
 	"gonum.org/v1/gonum/blas/gonum"
@@ -37,10 +40,12 @@ func agree(t *testing.T, c contest, tol float64) {
 	}
 }
 
+// sharedLab starts Python once. It exits with the tests, when its input closes.
+var sharedLab = sync.OnceValue(func() *lab { return newLab(level{}, 0, "") })
+
 func faissLab(t *testing.T) *lab {
 	t.Helper()
-	l := newLab(level{}, 0, "")
-	t.Cleanup(l.close)
+	l := sharedLab()
 	testkit.NoError(t, l.noFaiss)
 	return l
 }
@@ -91,6 +96,50 @@ func TestChoice(t *testing.T) {
 func TestFlat(t *testing.T) {
 	points, queries := normal[float32](1, 60, 17), pad(normal[float32](2, 70, 17), 3)
 	agree(t, testkit.Must(flatContest(faissLab(t), points, queries, neighbors)), 1e-4)
+}
+
+func TestSearch(t *testing.T) {
+	l, data := faissLab(t), split{normal[float32](1, 60, 17), pad(normal[float32](2, 20, 17), 3)}
+	for _, m := range []metric{euclidean, cosine, innerProduct} {
+		for _, alone := range []bool{false, true} {
+			agree(t, testkit.Must(search{metric: m, k: 7, alone: alone}.contest(l, data)), 1e-4)
+		}
+	}
+}
+
+// Each run of Faiss goes on from the last, and answers only its own queries.
+func TestQueriesTakeTurns(t *testing.T) {
+	points, queries := testkit.Matrix[float32](1, 0), testkit.Matrix[float32](1, 1, 2, 3, 4, 5)
+	peer := testkit.Must(faissSearches(faissLab(t), points, queries, request{K: 1, Count: 1}, []int{0}))[0]
+	for _, want := range [][]float64{{1, 4, 0, 0, 0}, {0, 0, 9, 16, 0}, {1, 0, 0, 0, 25}} {
+		testkit.Close(t, "the distances", answerOf(t, peer), want, 0)
+	}
+}
+
+func TestPairwise(t *testing.T) {
+	a, b := pad(normal[float32](1, 20, 17), 3), normal[float32](2, 60, 17)
+	agree(t, testkit.Must(pairwiseContest(faissLab(t), a, b)), 1e-4)
+}
+
+func TestSciPyAndScikitLearn(t *testing.T) {
+	l, data := faissLab(t), split{normal[float32](1, 300, 3), normal[float32](2, 20, 3)}
+	means := testkit.Must(kmeansContest(l, data.points, 1))
+	sklearn, err := sklearnMeans(l, 1)
+	if errors.Is(err, errNoPackage) {
+		t.Skip(err) // scikit-learn needs SciPy, so one test serves for both
+	}
+	means.peers = []side{sklearn}
+	agree(t, means, 1e-5)
+	for _, alone := range []bool{false, true} {
+		agree(t, testkit.Must(search{metric: euclidean, k: 7, alone: alone, kdTree: true}.contest(l, data)), 1e-4)
+	}
+}
+
+func TestQueriesAreNotPoints(t *testing.T) {
+	data := newSplit(testkit.Matrix[float32](2, 1, 2, 3, 4), testkit.Matrix[float32](2, 3, 4, 2, 1, 1, 2, 2, 1, 5, 6))
+	if want := []float32{2, 1, 5, 6}; !slices.Equal(data.queries.Data, want) {
+		t.Errorf("the queries are %v, want %v", data.queries.Data, want)
+	}
 }
 
 func TestPipeline(t *testing.T) {

@@ -83,7 +83,8 @@ func measureGrid(budget time.Duration, dims, sizes []int) (grid []cell, err erro
 			for _, size := range sizes {
 				queries := drawn.Slice(0, min(max(elementsRead/(size*dim), leastQueries), mostQueries))
 				c := cell{data: data.name, dim: dim, size: size}
-				if c.chosen, c.other, err = measureChoice(budget, drawn.Slice(mostQueries, mostQueries+size), queries); err != nil {
+				points := drawn.Slice(mostQueries, mostQueries+size)
+				if c.chosen, c.other, err = measureChoice(budget, points, queries); err != nil {
 					return nil, err
 				}
 				grid = append(grid, c)

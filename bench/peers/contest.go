@@ -47,6 +47,9 @@ func (c contest) measure(l *lab, work string, f format) (line, error) {
 }
 
 func comparison(work string, f format, ours, peer *record) line {
+	if len(ours.nanos) == 1 {
+		work += " (one round)"
+	}
 	return line{work, duration(ours.median()), peer.String(), f(ratio(ours, peer))}
 }
 

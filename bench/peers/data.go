@@ -35,6 +35,7 @@ type library struct {
 	folder  string
 	rows    map[excerpt]blas.Matrix[float32]
 	anchors map[shape]blas.Matrix[float32]
+	splits  map[string]split // by the name of their source
 }
 
 type excerpt struct {
@@ -43,7 +44,7 @@ type excerpt struct {
 }
 
 func newLibrary(folder string) *library {
-	return &library{folder, map[excerpt]blas.Matrix[float32]{}, map[shape]blas.Matrix[float32]{}}
+	return &library{folder, map[excerpt]blas.Matrix[float32]{}, map[shape]blas.Matrix[float32]{}, map[string]split{}}
 }
 
 // read returns up to limit rows of a data set.
@@ -51,14 +52,10 @@ func (lib *library) read(set corpus, limit int) (rows blas.Matrix[float32], err 
 	if rows, ok := lib.rows[excerpt{set, limit}]; ok {
 		return rows, nil
 	}
-	if lib.folder == "" {
-		return rows, errors.New("LPC_DATA does not name the folder of data sets")
-	}
-	t, err := dataset.Read[float32](context.Background(), filepath.Join(lib.folder, set.File), dataset.Options{LabelColumn: set.LabelColumn})
-	if err != nil {
+	if rows, err = lib.readFile(set.File, set.LabelColumn); err != nil {
 		return rows, err
 	}
-	if rows = t.Rows; rows.Cols != set.Dim {
+	if rows.Cols != set.Dim {
 		return rows, fmt.Errorf("%s has %d columns, want %d", set.File, rows.Cols, set.Dim)
 	}
 	if 0 <= limit && limit < rows.Rows {
@@ -66,6 +63,22 @@ func (lib *library) read(set corpus, limit int) (rows blas.Matrix[float32], err 
 	}
 	lib.rows[excerpt{set, limit}] = rows
 	return rows, nil
+}
+
+// readFile returns the rows of a file in the library's folder.
+func (lib *library) readFile(name, labelColumn string) (rows blas.Matrix[float32], err error) {
+	if lib.folder == "" {
+		return rows, errors.New("LPC_DATA does not name the folder of data sets")
+	}
+	return readRows(filepath.Join(lib.folder, name), labelColumn)
+}
+
+func readRows(path, labelColumn string) (rows blas.Matrix[float32], err error) {
+	t, err := dataset.Read[float32](context.Background(), path, dataset.Options{LabelColumn: labelColumn})
+	if err != nil {
+		return rows, err
+	}
+	return t.Rows, nil
 }
 
 // batch returns real rows of a shape, and their k-means centres.

@@ -6,6 +6,7 @@
 //	go run -C bench/peers .                             # all rows, at each level
 //	go run -C bench/peers . -list                       # the names of the rows
 //	go run -C bench/peers . -level avx2 -run 'batch, usps' -time 3s
+//	go run -C bench/peers . -run '^(search|kmeans)'
 //	go run -C bench/peers . -run automatic -grid
 //
 // A row that cannot run says why, and makes the exit status 1.
@@ -16,13 +17,20 @@
 //
 //	apt-get install libopenblas-dev pkg-config python3-faiss
 //
-// That Faiss is enough for the tests. For figures, install conda-forge's too:
+// That Faiss is enough for the tests. For figures, install conda-forge's too,
+// with SciPy for few columns and scikit-learn for k-means:
 //
-//	micromamba create -p DIR -c conda-forge faiss-cpu 'libblas=*=*openblas' 'libfaiss=*=*openblas*'
+//	micromamba create -p DIR -c conda-forge faiss-cpu scipy scikit-learn \
+//		'libblas=*=*openblas' 'libfaiss=*=*openblas*'
 //	export LPC_FAISS=DIR/bin/python
 //
 // LPC_FAISS may list several interpreters, separated as in PATH. The default
 // is every python3 on PATH that has Faiss. Each row takes the fastest.
+//
+// The rows for word vectors need those of spaCy, or any other npy of rows:
+//
+//	micromamba create -p DIR -c conda-forge spacy-model-en_core_web_md
+//	export LPC_WORDS=$(find DIR -path '*/en_core_web_md*/vocab/vectors')
 //
 // The rows for leaves need a Python with LightGBM, to train its trees:
 //
@@ -41,6 +49,13 @@
 // Times are the thread's CPU time, which leaves out other programs' turns on
 // the core. Only the row for two workers reads the wall clock. It needs two
 // idle cores, and shows beside it how far two threads of pure arithmetic get.
+//
+// A row whose warm-up outlasts both ten seconds and -time has only that one
+// round, and says so.
+//
+// A search has up to 512 queries, none of which is among the points. For one
+// query at a time, each side cycles through them. A call from Python costs SciPy
+// more than a small search does, so there its time in a batch counts if that is less.
 //
 // The peak is that of a loop of fused multiply-adds at the level's vector
 // width, which takes its turn in the same rounds. An encode or a search counts

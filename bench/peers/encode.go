@@ -28,6 +28,19 @@ func batchRow[T kernel.Float](work string, s shape) row {
 	return contestRow(fmt.Sprintf("%s, %v", work, s), asCost, func(l *lab) (contest, error) { return batchContest[T](l, s, batchRows) })
 }
 
+// manyAnchorsRow takes the first m points as anchors, and encodes the queries.
+func manyAnchorsRow(from source, m int) row {
+	work := fmt.Sprintf("LPC-S batch, %d anchors of %s, s = %d", m, from.name, neighbors)
+	return splitRow(work, asCost, from, func(_ *lab, data split) (contest, error) {
+		anchors := data.points.Slice(0, m)
+		coder, err := lpc.New(anchors, lpc.WithNearest(neighbors))
+		if err != nil {
+			return contest{}, err
+		}
+		return contest{ours: encodeBatch(coder, data.queries), peers: bareProducts(data.queries, anchors)}, nil
+	})
+}
+
 func oneRowRow(s shape) row {
 	return contestRow(fmt.Sprintf("`Encode` of one row, %v", s), asCost, func(l *lab) (contest, error) {
 		rows, coder, err := prepare[float32](l, s)

@@ -24,10 +24,14 @@ var faissServer string
 
 var errNoFaiss = errors.New("found no Faiss: install Debian's python3-faiss or conda-forge's faiss-cpu, and put its Python on PATH or in LPC_FAISS")
 
-// A faiss is a Python process that does the work it is sent, and times it.
+var errNoPackage = errors.New("found no")
+
+// A faiss is a Python process with Faiss, and perhaps SciPy and scikit-learn.
+// It does the work it is sent, and times it.
 // It sleeps between requests, so it takes its turns like any other side.
 type faiss struct {
 	version, build string
+	others         map[string]string // the version of each other package that it has
 
 	process  *exec.Cmd
 	requests io.WriteCloser
@@ -40,10 +44,17 @@ type request struct {
 	Rows, Cols           int
 	K, Iterations, Times int
 	Block                int // queries in one product, or 0 to work without BLAS
+	LeafSize             int // of a k-d tree
+	InnerProduct         bool
+
+	// If Count is not 0, a search takes so many queries, each in a call of its own. It begins
+	// at First, and wraps round.
+	First, Count int
 }
 
 type reply struct {
 	Version, Build string
+	Others         map[string]string
 	Took           time.Duration
 	Bytes          int
 }
@@ -95,7 +106,7 @@ func startFaiss(python string) (f *faiss, err error) {
 		return nil, err
 	}
 	about, err := f.ask(request{Op: "describe"}, nil)
-	f.version, f.build = about.Version, about.Build
+	f.version, f.build, f.others = about.Version, about.Build, about.Others
 	return f, err
 }
 
@@ -133,6 +144,28 @@ func (f *faiss) load(name string, m blas.Matrix[float32]) error {
 	return err
 }
 
+// loadAll gives every process the points and the rows. Either may be empty.
+func (l *lab) loadAll(points, rows blas.Matrix[float32]) error {
+	for _, f := range l.faiss {
+		if err := errors.Join(f.load("points", points), f.load("rows", rows)); err != nil {
+			return err
+		}
+	}
+	return l.noFaiss
+}
+
+// sideOf is [faiss.side] for another package, in the first process that has it.
+func (l *lab) sideOf(pkg, how string, req request, units int, result string) (side, error) {
+	for _, f := range l.faiss {
+		if version, ok := f.others[pkg]; ok {
+			s := f.side(req, units, result)
+			s.name = fmt.Sprintf("%s %s, %s", pkg, version, how)
+			return s, nil
+		}
+	}
+	return side{}, fmt.Errorf("%w %s: install it beside Faiss", errNoPackage, pkg)
+}
+
 // fetch returns one of the results of the latest request.
 func fetch[E float32 | int64](f *faiss, name string) ([]E, error) {
 	rep, err := f.ask(request{Op: "fetch", Name: name}, nil)
@@ -154,6 +187,7 @@ func (f *faiss) side(req request, units int, result string) side {
 		run: func(times int) (time.Duration, error) {
 			req.Times = times
 			rep, err := f.ask(req, nil)
+			req.First += times * req.Count
 			return rep.Took, err
 		},
 		answer: func() ([]float64, error) {

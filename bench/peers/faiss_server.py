@@ -1,9 +1,12 @@
-"""Runs and times Faiss for faiss.go: one line of JSON in, one line out.
+"""Runs and times Faiss, SciPy and scikit-learn for faiss.go: one line of JSON in, one line out.
 
 Raw arrays follow the request of "load" and the reply of "fetch".
 """
 
+import contextlib
 import ctypes
+import importlib.metadata
+import itertools
 import json
 import sys
 import time
@@ -13,7 +16,7 @@ import numpy as np
 
 faiss.omp_set_num_threads(1)
 requests, replies = sys.stdin.buffer, sys.stdout.buffer
-arrays = {}
+arrays, indexes = {}, {}
 
 
 def blas():
@@ -27,16 +30,21 @@ def blas():
 
 
 def describe(_):
-    linked = blas()
+    linked, others = blas(), {}
+    for name in "SciPy", "scikit-learn":
+        with contextlib.suppress(importlib.metadata.PackageNotFoundError):
+            others[name] = importlib.metadata.version(name)
     return {"Version": f"{faiss.__version__} on {linked.split()[0]}",
-            "Build": f"{faiss.get_compile_options().strip()}; {linked}"}
+            "Build": f"{faiss.get_compile_options().strip()}; {linked}",
+            "Others": others}
 
 
 def load(request):
     array = np.empty((request["Rows"], request["Cols"]), np.float32)
-    requests.readinto(array)
+    if array.size:
+        requests.readinto(array)
     arrays[request["Name"]] = array
-    arrays.pop("flat", None)
+    indexes.clear()
     return {}
 
 
@@ -50,25 +58,69 @@ def timed(request, work):
     return {"Took": time.process_time_ns() - start}
 
 
-def build():
-    index = faiss.IndexFlatL2(arrays["points"].shape[1])
+def build(request):
+    kind = faiss.IndexFlatIP if request["InnerProduct"] else faiss.IndexFlatL2
+    index = kind(arrays["points"].shape[1])
     index.add(arrays["points"])
     return index
 
 
 def add(request):
-    return timed(request, build)
+    return timed(request, lambda: build(request))
+
+
+def timed_search(request, work):
+    """Times work on slices of the queries: all at once, or each alone."""
+    rows, count = len(arrays["rows"]), request["Count"]
+    # Filled now, so that the search pays for no page faults.
+    arrays["sqDist"] = np.full((rows, request["K"]), 0, np.float32)
+    arrays["index"] = np.full((rows, request["K"]), 0, np.int64)
+    if not count:
+        return timed(request, lambda: work(slice(None)))
+    turns = itertools.cycle([slice(i, i + 1) for i in np.roll(range(rows), -request["First"]).tolist()])
+    return timed(request, lambda: [work(next(turns)) for _ in range(count)])
 
 
 def search(request):
-    points, rows, k = arrays["points"], arrays["rows"], request["K"]
-    if "flat" not in arrays:
-        arrays["flat"] = build()
-    index = arrays["flat"]
-    # Filled now, so that the search pays for no page faults.
-    arrays["sqDist"] = np.full((len(rows), k), 0, np.float32)
-    arrays["index"] = np.full((len(rows), k), 0, np.int64)
-    return timed(request, lambda: index.search(rows, k, D=arrays["sqDist"], I=arrays["index"]))
+    key = "flat", request["InnerProduct"]
+    if key not in indexes:
+        indexes[key] = build(request)
+    index, rows, k = indexes[key], arrays["rows"], request["K"]
+    return timed_search(request, lambda i: index.search(rows[i], k, D=arrays["sqDist"][i], I=arrays["index"][i]))
+
+
+def kdtree(request):
+    from scipy.spatial import cKDTree
+
+    key = "tree", request["LeafSize"]
+    if key not in indexes:
+        indexes[key] = cKDTree(arrays["points"], request["LeafSize"])
+    tree, rows, k = indexes[key], arrays["rows"].astype(np.float64), request["K"]
+    distances = np.zeros((len(rows), k))
+
+    def query(i):
+        distances[i] = tree.query(rows[i], k)[0]
+
+    reply = timed_search(request, query)
+    arrays["sqDist"][:] = distances**2
+    return reply
+
+
+def pairwise(request):
+    a, b = arrays["rows"], arrays["points"]
+    out = arrays["sqDist"] = np.full((len(a), len(b)), 0, np.float32)
+    arguments = a.shape[1], len(a), faiss.swig_ptr(a), len(b), faiss.swig_ptr(b), faiss.swig_ptr(out)
+    return timed(request, lambda: faiss.pairwise_L2sqr(*arguments))
+
+
+def cdist(request):
+    from scipy.spatial import distance
+
+    a, b = arrays["rows"].astype(np.float64), arrays["points"].astype(np.float64)
+    out = np.full((len(a), len(b)), 0.0)
+    reply = timed(request, lambda: distance.cdist(a, b, "sqeuclidean", out=out))
+    arrays["sqDist"] = out.astype(np.float32)
+    return reply
 
 
 def kmeans(request):
@@ -83,11 +135,21 @@ def kmeans(request):
     return timed(request, fit)
 
 
+def sklearn(request):
+    from sklearn.cluster import KMeans
+
+    def fit():
+        means = KMeans(request["K"], n_init=1, max_iter=request["Iterations"], random_state=0)
+        arrays["sklearn"] = means.fit(arrays["rows"]).cluster_centers_
+
+    return timed(request, fit)
+
+
 def fetch(request):
     return {"Bytes": arrays[request["Name"]].nbytes}
 
 
-operations = {f.__name__: f for f in (describe, load, add, search, kmeans, fetch)}
+operations = {f.__name__: f for f in (describe, load, add, search, kdtree, pairwise, cdist, kmeans, sklearn, fetch)}
 while line := requests.readline():
     request = json.loads(line)
     replies.write(json.dumps(operations[request["Op"]](request)).encode() + b"\n")

@@ -1,14 +1,14 @@
 package main
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/knn"
 )
 
-// neighbors is the k of every search.
+// neighbors is the k of a search, unless stated.
 const neighbors = 10
 
 // searchBatch answers with the squared distances.
@@ -23,20 +23,16 @@ func searchBatch(name string, index knn.Index[float32], queries blas.Matrix[floa
 // faissBlocks are the numbers of queries in one product that Faiss tries on a few points.
 var faissBlocks = []int{0, 32, 128, 512, 4096}
 
-// faissSearches returns the ways for each Faiss to search an IndexFlatL2.
-func faissSearches(l *lab, points, queries blas.Matrix[float32], k int, blocks []int) (variants []side, err error) {
-	if l.noFaiss != nil {
-		return nil, l.noFaiss
-	}
+// faissSearches returns the ways for each Faiss to carry out a search of a flat index.
+func faissSearches(l *lab, points, queries blas.Matrix[float32], req request, blocks []int) ([]side, error) {
+	var variants []side
+	req.Op = "search"
 	for _, f := range l.faiss {
-		if err := errors.Join(f.load("points", points), f.load("rows", queries)); err != nil {
-			return nil, err
-		}
-		for _, block := range blocks {
-			variants = append(variants, f.side(request{Op: "search", K: k, Block: block}, queries.Rows, "sqDist"))
+		for _, req.Block = range blocks {
+			variants = append(variants, f.side(req, cmp.Or(req.Count, queries.Rows), "sqDist"))
 		}
 	}
-	return variants, nil
+	return variants, l.loadAll(points, queries)
 }
 
 func flatContest(l *lab, points, queries blas.Matrix[float32], k int) (c contest, err error) {
@@ -48,7 +44,7 @@ func flatContest(l *lab, points, queries blas.Matrix[float32], k int) (c contest
 	if c.ours, err = searchBatch("`SearchBatch`", index, queries, k); err != nil {
 		return c, err
 	}
-	c.peers, err = faissSearches(l, points, queries, k, faissBlocks)
+	c.peers, err = faissSearches(l, points, queries, request{K: k}, faissBlocks)
 	return c, err
 }
 

@@ -1,23 +1,21 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/knn"
 	"github.com/localcode/localcode/knn/kmeans"
 )
 
-// iterations is the default of both libraries.
+// iterations is our default, and Faiss's.
 const iterations = 25
 
-// kmeansContest gives both sides all the rows. They answer with their centres.
+// kmeansContest gives ours and Faiss all the rows. They answer with their centres.
 func kmeansContest(l *lab, rows blas.Matrix[float32], k int) (contest, error) {
-	if l.noFaiss != nil {
-		return contest{}, l.noFaiss
-	}
 	centers := make([]float32, k*rows.Cols)
 	c := contest{flops: iterations * 2 * float64(rows.Rows) * float64(len(centers)), bits: 32}
 	c.ours = timedBy(processClock, "`kmeans.Fit`", 1, centers, func() error {
@@ -26,55 +24,81 @@ func kmeansContest(l *lab, rows blas.Matrix[float32], k int) (contest, error) {
 		return err
 	})
 	for _, f := range l.faiss {
-		if err := f.load("rows", rows); err != nil {
-			return c, err
-		}
 		for _, block := range []int{512, 4096} {
 			c.peers = append(c.peers, f.side(request{Op: "kmeans", K: k, Iterations: iterations, Block: block}, 1, "centers"))
 		}
 	}
-	return c, nil
+	return c, l.loadAll(blas.Matrix[float32]{}, rows)
+}
+
+// sklearnMeans clusters the rows of the latest [kmeansContest], from one seeding by k-means++.
+func sklearnMeans(l *lab, k int) (side, error) {
+	return l.sideOf("scikit-learn", "`KMeans`", request{Op: "sklearn", K: k, Iterations: iterations}, 1, "sklearn")
 }
 
 // inertia returns the mean squared distance from a row to the nearest of the
 // centres that a side last found.
 func inertia(s side, rows blas.Matrix[float32]) (float64, error) {
-	centers, err := s.answer()
+	values, err := s.answer()
 	if err != nil {
 		return 0, err
 	}
-	var sum float64
-	sqDist := make([]float64, len(centers)/rows.Cols)
-	for i := range rows.Rows {
-		kernel.SqDistRows(sqDist, widen(rows.Row(i)), centers, rows.Cols)
-		sum += slices.Min(sqDist)
+	const block = 1024
+	centers := blas.Matrix[float64]{Rows: len(values) / rows.Cols, Cols: rows.Cols, Stride: rows.Cols, Data: values}
+	sum, sqDist := 0.0, blas.NewMatrix[float64](block, centers.Rows)
+	for lo := 0; lo < rows.Rows; lo += block {
+		some := blas.Convert[float64](rows.Slice(lo, min(lo+block, rows.Rows)))
+		if err := knn.PairwiseSqDist(sqDist.Slice(0, some.Rows), some, centers); err != nil {
+			return 0, err
+		}
+		for i := range some.Rows {
+			sum += slices.Min(sqDist.Row(i))
+		}
 	}
 	return sum / float64(rows.Rows), nil
 }
 
-func kmeansRow(set corpus) row {
-	work := fmt.Sprintf("k-means, %s, M = %d, all rows, %d iterations", set.name, set.Anchors, iterations)
+func kmeansRows() []row {
+	return []row{
+		kmeansRow(normalRows(500000, 3), 64),
+		kmeansRow(normalRows(50000, 7), 256),
+		kmeansRow(images, 10),
+		kmeansRow(projected, 1024),
+	}
+}
+
+// kmeansRow reports the time of the faster peer, and the inertia of each.
+func kmeansRow(from source, k int) row {
+	work := fmt.Sprintf("k-means, %s, k = %d", from.name, k)
 	return row{work, func(l *lab) ([]line, error) {
-		rows, err := l.data.read(set, allRows)
+		data, err := l.data.split(from)
 		if err != nil {
 			return nil, err
 		}
-		c, err := kmeansContest(l, rows, set.Anchors)
+		c, errFaiss := kmeansContest(l, data.points, k)
+		sklearn, errSklearn := sklearnMeans(l, k)
+		if err := cmp.Or(errFaiss, errSklearn); err != nil {
+			return nil, err
+		}
+		c.peers = append(c.peers, sklearn)
+		times, err := c.measure(l, work, asSpeed)
 		if err != nil {
 			return nil, err
 		}
-		times, err := c.measure(l, work, asCost)
+		ours, err := inertia(c.ours, data.points)
 		if err != nil {
 			return nil, err
 		}
-		ours, err := inertia(c.ours, rows)
-		if err != nil {
-			return nil, err
-		}
+		lines := []line{times}
 		// Builds of Faiss share a seed, so any one speaks for all.
-		theirs, err := inertia(c.peers[0], rows)
-		quality := line{"k-means, inertia a row", fmt.Sprintf("%.5g", ours), fmt.Sprintf("%.5g, Faiss", theirs)}
-		quality = append(quality, fmt.Sprintf("%.4f×", ours/theirs)) // two decimals would hide the difference
-		return []line{times, quality}, err
+		for _, peer := range []side{c.peers[0], sklearn} {
+			theirs, err := inertia(peer, data.points)
+			if err != nil {
+				return nil, err
+			}
+			cells := line{"Its inertia a row", fmt.Sprintf("%.5g", ours), fmt.Sprintf("%.5g, %s", theirs, peer.name)}
+			lines = append(lines, append(cells, fmt.Sprintf("%.4f×", ours/theirs))) // two decimals would hide the gap
+		}
+		return lines, nil
 	}}
 }

@@ -13,7 +13,7 @@ import (
 // LAPACK's solves. Moving the neighbours between the two is not timed.
 func pipelineContest(l *lab, coder *lpc.LPC[float32], rows blas.Matrix[float32], s int) (contest, error) {
 	c := contest{ours: encodeBatch(coder, rows)}
-	searches, err := faissSearches(l, coder.Anchors(), rows, s, faissBlocks)
+	searches, err := faissSearches(l, coder.Anchors(), rows, request{K: s}, faissBlocks)
 	if err != nil {
 		return c, err
 	}

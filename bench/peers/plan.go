@@ -3,12 +3,19 @@ package main
 import "fmt"
 
 func allTables() []table {
+	brief := contestColumns[:4]
 	return []table{
 		{"main", "Float32 on one core unless stated. Shapes are (D, M, s); times are for one row, query, system or fit.", contestColumns, mainRows()},
 		{"kernels", "Kernels, on operands in cache.", kernelColumns, append(kernelRows[float32](), kernelRows[float64]()...)},
 		{"cliffs", "Awkward shapes beside round ones. The ratio is that of our two times for a row.", cliffColumns, cliffRows()},
-		{"scale", "Growth with the rows and the anchors.", contestColumns[:4], scaleRows()},
-		{"search", "Search among 60000 × 384 rows of MNIST under a random projection, against Faiss's flat index.", contestColumns[:4], searchRows()},
+		{"scale", "Growth with the rows and the anchors.", brief, scaleRows()},
+		{"search", "Exact search against Faiss's flat index. Times are for one query.", brief, searchRows()},
+		{"search-few", "Few columns, against the faster of Faiss and SciPy's k-d tree.", brief, fewColumnRows()},
+		{"search-million", "A million points, against Faiss's flat index.", brief, millionRows()},
+		{"search-metric", "Cosines and inner products, against Faiss's `IndexFlatIP`.", brief, metricRows()},
+		{"search-build", "The time of `knn.New`, and the memory of its index.", brief, buildRows()},
+		{"kmeans", "At most 25 iterations on all rows, against Faiss and scikit-learn.", contestColumns, kmeansRows()},
+		{"pairwise", "All the distances between two sets. Times are for one row of them.", brief, pairwiseRows()},
 		{"adapter", "The adapter for gonum, on one core. Times are for one call.", adapterColumns, adapterRows()},
 	}
 }
@@ -42,5 +49,5 @@ func mainRows() []row {
 			return distanceContest(dim), nil
 		}))
 	}
-	return append(rows, kmeansRow(mnist))
+	return append(rows, kmeansRow(images, mnist.Anchors))
 }

@@ -16,6 +16,9 @@ const (
 	// cache, so it begins with a run that is not timed.
 	warmBelow = 8 * time.Millisecond
 
+	// If the warm-up takes longer than this and the budget, its last turns stand as the only round.
+	longWarmUp = 10 * time.Second
+
 	leastRounds = 3
 	shortlisted = 3
 )
@@ -32,6 +35,7 @@ type record struct {
 // variant in each group.
 func interleave(budget time.Duration, groups ...[]side) ([]*record, error) {
 	runtime.GC()
+	start := time.Now()
 	shortlists := make([][]*record, len(groups))
 	for i, group := range groups {
 		var err error
@@ -40,15 +44,12 @@ func interleave(budget time.Duration, groups ...[]side) ([]*record, error) {
 		}
 	}
 	all := slices.Concat(shortlists...)
-	for _, r := range all {
-		r.nanos = nil
-	}
-	for round, start := 0, time.Now(); round < leastRounds || time.Since(start) < budget; round++ {
-		// In a fixed order, a periodic disturbance could always strike one side.
-		rand.Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
-		if err := takeTurns(all); err != nil {
-			return nil, err
+	if time.Since(start) > max(longWarmUp, budget) {
+		for _, r := range all {
+			r.nanos = r.nanos[len(r.nanos)-1:]
 		}
+	} else if err := takeRounds(budget, all); err != nil {
+		return nil, err
 	}
 	fastest := make([]*record, len(shortlists))
 	for i, kept := range shortlists {
@@ -81,6 +82,20 @@ func shortlist(variants []side) ([]*record, error) {
 
 // byBestTurn suits a handful of turns, because noise only adds time.
 func byBestTurn(a, b *record) int { return cmp.Compare(slices.Min(a.nanos), slices.Min(b.nanos)) }
+
+func takeRounds(budget time.Duration, records []*record) error {
+	for _, r := range records {
+		r.nanos = nil
+	}
+	for round, start := 0, time.Now(); round < leastRounds || time.Since(start) < budget; round++ {
+		// In a fixed order, a periodic disturbance could always strike one side.
+		rand.Shuffle(len(records), func(i, j int) { records[i], records[j] = records[j], records[i] })
+		if err := takeTurns(records); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 func takeTurns(records []*record) error {
 	for _, r := range records {

@@ -30,7 +30,8 @@ func TestInterleaveFindsTheFastestVariant(t *testing.T) {
 
 func TestInterleaveReportsFailure(t *testing.T) {
 	broken := errors.New("broken")
-	if _, err := interleave(0, []side{fallible("peer", 1, []float32{}, func() error { return broken })}); !errors.Is(err, broken) {
+	peer := fallible("peer", 1, []float32{}, func() error { return broken })
+	if _, err := interleave(0, []side{peer}); !errors.Is(err, broken) {
 		t.Errorf("got %v", err)
 	}
 }
