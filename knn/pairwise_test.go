@@ -49,7 +49,7 @@ func checkPairwise[T kernel.Float](t *testing.T, what string, a, b blas.Matrix[T
 			near := got >= 0 && math.Abs(got-want) <= epsilon*max(want, fp.Tiny[T]())
 			overflows := math.IsInf(got, 1) && want*(1+epsilon) > fp.Huge[T]()
 			if !near && !overflows || got != 0 && slices.Equal(a.Row(i), b.Row(j)) {
-				t.Fatalf("%s, %d×%d×%d: element (%d, %d) is %v, want %v", what, a.Rows, b.Rows, a.Cols, i, j, got, want)
+				t.Fatalf("%s, %d×%d×%d: (%d, %d) is %v, want %v", what, a.Rows, b.Rows, a.Cols, i, j, got, want)
 			}
 		}
 		if i > 0 && dst.Stride > dst.Cols && !math.IsNaN(float64(dst.Data[i*dst.Stride-1])) {
