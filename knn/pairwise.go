@@ -26,7 +26,7 @@ import (
 // need not be symmetric.
 //
 // Pairs that are too close for a product to keep that promise are measured from their differences. If they
-// are many, as in tight clusters that lie far apart, it slows to about the speed of [kernel.SqDistRows].
+// are many, as in tight clusters that lie far apart, it may take twice as long as [kernel.SqDistRows].
 func PairwiseSqDist[T kernel.Float](dst, a, b blas.Matrix[T]) error {
 	if !dst.Valid() || dst.Rows != a.Rows || dst.Cols != b.Rows {
 		return fmt.Errorf("%w: dst is not a well-formed %d×%d matrix", ErrShape, a.Rows, b.Rows)
