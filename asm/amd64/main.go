@@ -37,10 +37,22 @@ func main() {
 			p.special()
 		}
 	}
-	if pkg == "special" && !wide() {
-		prefetch()
+	if pkg == "special" {
+		untyped()
 	}
 	Generate()
+}
+
+// untyped writes the kernels of package special that serve both precisions alike.
+func untyped() {
+	filterBlock("filterInt16", false)
+	filterBlock("filterInt8", true)
+	if isa != "VNNI" {
+		sqDistBoxes()
+	}
+	if !wide() {
+		prefetch()
+	}
 }
 
 // general writes the kernels of package kernel.
@@ -121,6 +133,14 @@ func (p precision) functionWithFrame(name, signature string, doc ...string) {
 	TEXT(name, 0, strings.NewReplacer("*T", "*"+p.name(), " T", " "+p.name()).Replace(signature))
 	Pragma("noescape")
 	Doc(append([]string{name + " " + doc[0]}, doc[1:]...)...)
+	labels = 0
+}
+
+// untypedFunction begins a kernel that has no precision in its name.
+func untypedFunction(name, signature string) {
+	TEXT(name+isa, 0, signature)
+	Pragma("noescape")
+	Doc(name + isa + " is " + name + "Go.")
 	labels = 0
 }
 

@@ -31,6 +31,9 @@ func main() {
 		}
 	}
 	if pkg == "special" {
+		filterBlock("filterInt16", false)
+		filterBlock("filterInt8", true)
+		sqDistBoxes()
 		prefetch()
 	}
 	name := filepath.Join(os.Args[1], "neon_arm64")

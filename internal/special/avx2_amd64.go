@@ -238,6 +238,21 @@ func extendRowF64AVX2(dst *float64, x *float64, origin *float64, lenX int)
 //go:noescape
 func clampF64AVX2(dst *float64, x *float64, low *float64, high *float64, lenX int)
 
+// filterInt16AVX2 is filterInt16Go.
+//
+//go:noescape
+func filterInt16AVX2(masks *uint64, scores *float32, blocks *int32, queries *int32, block *int32, query *int32, lenMasks int, blockStep int, words int, queryLen int)
+
+// filterInt8AVX2 is filterInt8Go.
+//
+//go:noescape
+func filterInt8AVX2(masks *uint64, scores *float32, blocks *int32, queries *int32, block *int32, query *int32, lenMasks int, blockStep int, words int, queryLen int)
+
+// sqDistBoxesAVX2 is sqDistBoxesGo.
+//
+//go:noescape
+func sqDistBoxesAVX2(dst *float32, x *float32, boxes *float32, lenDst int, lenX int)
+
 // prefetchAVX2 asks for every cache line of x.
 //
 //go:noescape

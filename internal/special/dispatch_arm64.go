@@ -79,6 +79,24 @@ func extendRow[T fp.Float](dst, x, origin []T) {
 	}
 }
 
+func filterInt16(masks []uint64, scores []float32, blocks, queries, block, query []int32, blockStep, words, queryLen int) {
+	switch {
+	case simd.Active >= simd.NEON:
+		filterInt16NEON(simd.Pointer[uint64](masks), simd.Pointer[float32](scores), simd.Pointer[int32](blocks), simd.Pointer[int32](queries), simd.Pointer[int32](block), simd.Pointer[int32](query), len(masks), blockStep, words, queryLen)
+	default:
+		filterInt16Go(masks, scores, blocks, queries, block, query, blockStep, words, queryLen)
+	}
+}
+
+func filterInt8(masks []uint64, scores []float32, blocks, queries, block, query []int32, blockStep, words, queryLen int) {
+	switch {
+	case simd.Active >= simd.NEON:
+		filterInt8NEON(simd.Pointer[uint64](masks), simd.Pointer[float32](scores), simd.Pointer[int32](blocks), simd.Pointer[int32](queries), simd.Pointer[int32](block), simd.Pointer[int32](query), len(masks), blockStep, words, queryLen)
+	default:
+		filterInt8Go(masks, scores, blocks, queries, block, query, blockStep, words, queryLen)
+	}
+}
+
 func gatherFirstLane[T fp.Float](a, largest, table []T, index []int32, n int, diagonal bool) {
 	switch {
 	case simd.Active >= simd.NEON && fp.Is32[T]():
@@ -236,6 +254,15 @@ func spreadBetween[T fp.Float](a, x []T, positions []uint32, stride, last int) {
 		spreadBetweenF64NEON(simd.Pointer[float64](a), simd.Pointer[float64](x), simd.Pointer[uint32](positions), len(positions), stride, last)
 	default:
 		spreadBetweenGo(a, x, positions, stride, last)
+	}
+}
+
+func sqDistBoxes(dst, x, boxes []float32) {
+	switch {
+	case simd.Active >= simd.NEON:
+		sqDistBoxesNEON(simd.Pointer[float32](dst), simd.Pointer[float32](x), simd.Pointer[float32](boxes), len(dst), len(x))
+	default:
+		sqDistBoxesGo(dst, x, boxes)
 	}
 }
 

@@ -36,6 +36,14 @@ func extendRow[T fp.Float](dst, x, origin []T) {
 	extendRowGo(dst, x, origin)
 }
 
+func filterInt16(masks []uint64, scores []float32, blocks, queries, block, query []int32, blockStep, words, queryLen int) {
+	filterInt16Go(masks, scores, blocks, queries, block, query, blockStep, words, queryLen)
+}
+
+func filterInt8(masks []uint64, scores []float32, blocks, queries, block, query []int32, blockStep, words, queryLen int) {
+	filterInt8Go(masks, scores, blocks, queries, block, query, blockStep, words, queryLen)
+}
+
 func gatherFirstLane[T fp.Float](a, largest, table []T, index []int32, n int, diagonal bool) {
 	gatherFirstLaneGo(a, largest, table, index, n, diagonal)
 }
@@ -98,6 +106,10 @@ func solveRow[T fp.Float](x, work, table []T, m int, index []int32, linear []T, 
 
 func spreadBetween[T fp.Float](a, x []T, positions []uint32, stride, last int) {
 	spreadBetweenGo(a, x, positions, stride, last)
+}
+
+func sqDistBoxes(dst, x, boxes []float32) {
+	sqDistBoxesGo(dst, x, boxes)
 }
 
 func sqNorm[T fp.Float](x []T) (sum T) {

@@ -4,6 +4,8 @@
 //	quantize.go     knn: vectors rounded to 16-bit integers
 //	int16.go        knn: products of those, which bound distances from below
 //	int8.go         knn: the same with 8-bit points
+//	block.go        knn: lower bounds for a block of points, tested against a threshold
+//	box.go          knn: distances to the boxes around blocks
 //	ties.go         knn: near ties among the distances
 //	system.go       the engine: the linear systems of LPC-S, in lanes
 //	single.go       the engine and knn: the same steps for a single row

@@ -17,7 +17,16 @@ func TestMisusePanics(t *testing.T) {
 		}
 		return k
 	}
+	filter := func(blocks, queries, whichBlocks, whichQueries []int32) {
+		BlockFormat{Words: 1}.Filter(make([]uint64, 4), v(4*BlockSize), blocks, queries, whichBlocks, whichQueries)
+	}
 	kerneltest.CheckMisuse(t, map[string]func(){
+		"Filter, query":         func() { filter(ints(192), ints(7), ints(1), []int32{1}) },
+		"Filter, block":         func() { filter(ints(191), ints(4), ints(1), ints(1)) },
+		"Filter, both":          func() { filter(ints(192), ints(4), ints(2), ints(2)) },
+		"Filter, masks":         func() { filter(ints(192), ints(4), ints(5), ints(1)) },
+		"SqDistBoxes, group":    func() { SqDistBoxes(v(31), v(1), v(64)) },
+		"SqDistBoxes, boxes":    func() { SqDistBoxes(v(32), v(1), v(63)) },
 		"Clamp":                 func() { Clamp(v(4), v(4), v(4), v(3)) },
 		"MulInt8Rows, block":    func() { MulInt8Rows(v(15), ints(16), ints(2), v(15), 0, 1) },
 		"MulInt8Rows, points":   func() { MulInt8Rows(v(16), ints(31), ints(4), v(16), 0, 1) },

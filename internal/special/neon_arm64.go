@@ -204,6 +204,21 @@ func addBetweenF64NEON(x, a *float64, positions *uint32, lenPositions, stride, l
 //go:noescape
 func spreadBetweenF64NEON(a, x *float64, positions *uint32, lenPositions, stride, last int)
 
+// filterInt16NEON is filterInt16Go.
+//
+//go:noescape
+func filterInt16NEON(masks *uint64, scores *float32, blocks, queries, block, query *int32, lenMasks, blockStep, words, queryLen int)
+
+// filterInt8NEON is filterInt8Go.
+//
+//go:noescape
+func filterInt8NEON(masks *uint64, scores *float32, blocks, queries, block, query *int32, lenMasks, blockStep, words, queryLen int)
+
+// sqDistBoxesNEON is sqDistBoxesGo.
+//
+//go:noescape
+func sqDistBoxesNEON(dst, x, boxes *float32, lenDst, lenX int)
+
 // prefetchNEON is prefetchGo.
 //
 //go:noescape

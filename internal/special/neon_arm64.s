@@ -6193,6 +6193,796 @@ done3:
 done1:
 	RET
 
+// func filterInt16NEON(masks *uint64, scores *float32, blocks, queries, block, query *int32, lenMasks, blockStep, words, queryLen int)
+TEXT ·filterInt16NEON(SB), NOSPLIT, $0-80
+	MOVD masks+0(FP), R0
+	MOVD scores+8(FP), R1
+	MOVD lenMasks+48(FP), R2
+	MOVD block+32(FP), R3
+	MOVD query+40(FP), R4
+	MOVD blockStep+56(FP), R5
+	LSL $2, R5
+	MOVD words+64(FP), R6
+	MOVD queryLen+72(FP), R7
+	LSL $2, R7
+	ADD $2, R6
+	LSL $8, R6
+	CBNZ R5, alone1
+	CMP $2, R2
+	BLT done2
+
+loop3:
+	MOVD queries+24(FP), R8
+	MOVWU (R4), R9
+	MADD R7, R8, R9, R9
+	ADD $4, R4
+	MOVWU (R4), R10
+	MADD R7, R8, R10, R10
+	ADD $4, R4
+	MOVD blocks+16(FP), R11
+	MOVWU (R3), R12
+	MADD R6, R11, R12, R12
+	MOVD $256, R13
+
+loop4:
+	MOVD R12, R14
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD R9, R15
+	MOVD R10, R19
+	ADD $12, R15
+	ADD $12, R19
+	MOVD words+64(FP), R20
+	MOVD $2155905152, R21
+	VDUP R21, V8.S4
+
+loop5:
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	VMOVI $0, V18.B16
+	VMOVI $0, V19.B16
+	VMOVI $0, V20.B16
+	VMOVI $0, V21.B16
+	VMOVI $0, V22.B16
+	VMOVI $0, V23.B16
+	VMOVI $0, V24.B16
+	MOVD $32, R22
+	CMP R20, R22
+	CSEL LT, R22, R20, R22
+
+loop6:
+	FLDPQ 0(R14), (F25, F26)
+	FLDPQ 32(R14), (F27, F28)
+	VLD1R.P 4(R15), [V29.S4]
+	WORD $0x0e7d8329 // smlal v9.4s, v25.4h, v29.4h
+	WORD $0x4e7d832a // smlal2 v10.4s, v25.8h, v29.8h
+	WORD $0x0e7d834b // smlal v11.4s, v26.4h, v29.4h
+	WORD $0x4e7d834c // smlal2 v12.4s, v26.8h, v29.8h
+	WORD $0x0e7d836d // smlal v13.4s, v27.4h, v29.4h
+	WORD $0x4e7d836e // smlal2 v14.4s, v27.8h, v29.8h
+	WORD $0x0e7d838f // smlal v15.4s, v28.4h, v29.4h
+	WORD $0x4e7d8390 // smlal2 v16.4s, v28.8h, v29.8h
+	VLD1R.P 4(R19), [V30.S4]
+	WORD $0x0e7e8331 // smlal v17.4s, v25.4h, v30.4h
+	WORD $0x4e7e8332 // smlal2 v18.4s, v25.8h, v30.8h
+	WORD $0x0e7e8353 // smlal v19.4s, v26.4h, v30.4h
+	WORD $0x4e7e8354 // smlal2 v20.4s, v26.8h, v30.8h
+	WORD $0x0e7e8375 // smlal v21.4s, v27.4h, v30.4h
+	WORD $0x4e7e8376 // smlal2 v22.4s, v27.8h, v30.8h
+	WORD $0x0e7e8397 // smlal v23.4s, v28.4h, v30.4h
+	WORD $0x4e7e8398 // smlal2 v24.4s, v28.8h, v30.8h
+	ADD $256, R14
+	SUBS $1, R22
+	BGT loop6
+	VADDP V10.S4, V9.S4, V9.S4
+	VADD V9.S4, V0.S4, V0.S4
+	VADDP V12.S4, V11.S4, V11.S4
+	VADD V11.S4, V1.S4, V1.S4
+	VADDP V14.S4, V13.S4, V13.S4
+	VADD V13.S4, V2.S4, V2.S4
+	VADDP V16.S4, V15.S4, V15.S4
+	VADD V15.S4, V3.S4, V3.S4
+	VADDP V18.S4, V17.S4, V17.S4
+	VADD V17.S4, V4.S4, V4.S4
+	VADDP V20.S4, V19.S4, V19.S4
+	VADD V19.S4, V5.S4, V5.S4
+	VADDP V22.S4, V21.S4, V21.S4
+	VADD V21.S4, V6.S4, V6.S4
+	VADDP V24.S4, V23.S4, V23.S4
+	VADD V23.S4, V7.S4, V7.S4
+	SUBS $32, R20
+	BGT loop5
+	MOVD R9, R15
+	VLD1R.P 4(R15), [V8.S4]
+	VLD1R.P 4(R15), [V9.S4]
+	VLD1R.P 4(R15), [V10.S4]
+	FLDPQ 256(R14), (F11, F12)
+	FLDPQ 288(R14), (F13, F14)
+	VMOV V9.B16, V15.B16
+	VMOV V9.B16, V16.B16
+	VMOV V9.B16, V17.B16
+	VMOV V9.B16, V18.B16
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	VFMLA V0.S4, V8.S4, V15.S4
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	VFMLA V1.S4, V8.S4, V16.S4
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	VFMLA V2.S4, V8.S4, V17.S4
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	VFMLA V3.S4, V8.S4, V18.S4
+	FLDPQ 0(R14), (F0, F1)
+	FLDPQ 32(R14), (F2, F3)
+	VFMLA V15.S4, V11.S4, V0.S4
+	VFMLA V16.S4, V12.S4, V1.S4
+	VFMLA V17.S4, V13.S4, V2.S4
+	VFMLA V18.S4, V14.S4, V3.S4
+	WORD $0x6eaae40f // fcmgt v15.4s, v0.4s, v10.4s
+	WORD $0x6eaae430 // fcmgt v16.4s, v1.4s, v10.4s
+	WORD $0x6eaae451 // fcmgt v17.4s, v2.4s, v10.4s
+	WORD $0x6eaae472 // fcmgt v18.4s, v3.4s, v10.4s
+	VMOVI $0, V20.B16
+	VMOVQ $0x200000001, $0x800000004, V19
+	VAND V19.B16, V18.B16, V18.B16
+	VSHL $4, V20.S4, V20.S4
+	VADD V18.S4, V20.S4, V20.S4
+	VAND V19.B16, V17.B16, V17.B16
+	VSHL $4, V20.S4, V20.S4
+	VADD V17.S4, V20.S4, V20.S4
+	VAND V19.B16, V16.B16, V16.B16
+	VSHL $4, V20.S4, V20.S4
+	VADD V16.S4, V20.S4, V20.S4
+	VAND V19.B16, V15.B16, V15.B16
+	VSHL $4, V20.S4, V20.S4
+	VADD V15.S4, V20.S4, V20.S4
+	VADDV V20.S4, V20
+	VMOV V20.S[0], R15
+	MVN R15, R15
+	MOVH R15, 0(R0)
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	MOVD R10, R15
+	VLD1R.P 4(R15), [V8.S4]
+	VLD1R.P 4(R15), [V9.S4]
+	VLD1R.P 4(R15), [V10.S4]
+	FLDPQ 256(R14), (F11, F12)
+	FLDPQ 288(R14), (F13, F14)
+	VMOV V9.B16, V15.B16
+	VMOV V9.B16, V16.B16
+	VMOV V9.B16, V17.B16
+	VMOV V9.B16, V18.B16
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	VFMLA V4.S4, V8.S4, V15.S4
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	VFMLA V5.S4, V8.S4, V16.S4
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	VFMLA V6.S4, V8.S4, V17.S4
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	VFMLA V7.S4, V8.S4, V18.S4
+	FLDPQ 0(R14), (F4, F5)
+	FLDPQ 32(R14), (F6, F7)
+	VFMLA V15.S4, V11.S4, V4.S4
+	VFMLA V16.S4, V12.S4, V5.S4
+	VFMLA V17.S4, V13.S4, V6.S4
+	VFMLA V18.S4, V14.S4, V7.S4
+	WORD $0x6eaae48f // fcmgt v15.4s, v4.4s, v10.4s
+	WORD $0x6eaae4b0 // fcmgt v16.4s, v5.4s, v10.4s
+	WORD $0x6eaae4d1 // fcmgt v17.4s, v6.4s, v10.4s
+	WORD $0x6eaae4f2 // fcmgt v18.4s, v7.4s, v10.4s
+	VMOVI $0, V20.B16
+	VMOVQ $0x200000001, $0x800000004, V19
+	VAND V19.B16, V18.B16, V18.B16
+	VSHL $4, V20.S4, V20.S4
+	VADD V18.S4, V20.S4, V20.S4
+	VAND V19.B16, V17.B16, V17.B16
+	VSHL $4, V20.S4, V20.S4
+	VADD V17.S4, V20.S4, V20.S4
+	VAND V19.B16, V16.B16, V16.B16
+	VSHL $4, V20.S4, V20.S4
+	VADD V16.S4, V20.S4, V20.S4
+	VAND V19.B16, V15.B16, V15.B16
+	VSHL $4, V20.S4, V20.S4
+	VADD V15.S4, V20.S4, V20.S4
+	VADDV V20.S4, V20
+	VMOV V20.S[0], R15
+	MVN R15, R15
+	MOVH R15, 8(R0)
+	FSTPQ (F4, F5), 256(R1)
+	FSTPQ (F6, F7), 288(R1)
+	ADD $64, R12
+	ADD $64, R1
+	ADD $2, R0
+	SUBS $64, R13
+	BGT loop4
+	ADD $8, R0
+	ADD $256, R1
+	ADD R5, R3
+	SUB R5, R4
+	SUB $2, R2
+	CMP $2, R2
+	BGE loop3
+
+done2:
+
+alone1:
+	CMP $1, R2
+	BLT done7
+
+loop8:
+	MOVD queries+24(FP), R8
+	MOVWU (R4), R9
+	MADD R7, R8, R9, R9
+	ADD $4, R4
+	MOVD blocks+16(FP), R10
+	MOVWU (R3), R11
+	MADD R6, R10, R11, R11
+	MOVD $256, R12
+
+loop9:
+	MOVD R11, R13
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	MOVD R9, R14
+	ADD $12, R14
+	MOVD words+64(FP), R15
+	MOVD $2155905152, R19
+	VDUP R19, V4.S4
+
+loop10:
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	MOVD $32, R20
+	CMP R15, R20
+	CSEL LT, R20, R15, R20
+
+loop11:
+	FLDPQ 0(R13), (F13, F14)
+	FLDPQ 32(R13), (F15, F16)
+	VLD1R.P 4(R14), [V17.S4]
+	WORD $0x0e7181a5 // smlal v5.4s, v13.4h, v17.4h
+	WORD $0x4e7181a6 // smlal2 v6.4s, v13.8h, v17.8h
+	WORD $0x0e7181c7 // smlal v7.4s, v14.4h, v17.4h
+	WORD $0x4e7181c8 // smlal2 v8.4s, v14.8h, v17.8h
+	WORD $0x0e7181e9 // smlal v9.4s, v15.4h, v17.4h
+	WORD $0x4e7181ea // smlal2 v10.4s, v15.8h, v17.8h
+	WORD $0x0e71820b // smlal v11.4s, v16.4h, v17.4h
+	WORD $0x4e71820c // smlal2 v12.4s, v16.8h, v17.8h
+	ADD $256, R13
+	SUBS $1, R20
+	BGT loop11
+	VADDP V6.S4, V5.S4, V5.S4
+	VADD V5.S4, V0.S4, V0.S4
+	VADDP V8.S4, V7.S4, V7.S4
+	VADD V7.S4, V1.S4, V1.S4
+	VADDP V10.S4, V9.S4, V9.S4
+	VADD V9.S4, V2.S4, V2.S4
+	VADDP V12.S4, V11.S4, V11.S4
+	VADD V11.S4, V3.S4, V3.S4
+	SUBS $32, R15
+	BGT loop10
+	MOVD R9, R14
+	VLD1R.P 4(R14), [V4.S4]
+	VLD1R.P 4(R14), [V5.S4]
+	VLD1R.P 4(R14), [V6.S4]
+	FLDPQ 256(R13), (F7, F8)
+	FLDPQ 288(R13), (F9, F10)
+	VMOV V5.B16, V11.B16
+	VMOV V5.B16, V12.B16
+	VMOV V5.B16, V13.B16
+	VMOV V5.B16, V14.B16
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	VFMLA V0.S4, V4.S4, V11.S4
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	VFMLA V1.S4, V4.S4, V12.S4
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	VFMLA V2.S4, V4.S4, V13.S4
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	VFMLA V3.S4, V4.S4, V14.S4
+	FLDPQ 0(R13), (F0, F1)
+	FLDPQ 32(R13), (F2, F3)
+	VFMLA V11.S4, V7.S4, V0.S4
+	VFMLA V12.S4, V8.S4, V1.S4
+	VFMLA V13.S4, V9.S4, V2.S4
+	VFMLA V14.S4, V10.S4, V3.S4
+	WORD $0x6ea6e40b // fcmgt v11.4s, v0.4s, v6.4s
+	WORD $0x6ea6e42c // fcmgt v12.4s, v1.4s, v6.4s
+	WORD $0x6ea6e44d // fcmgt v13.4s, v2.4s, v6.4s
+	WORD $0x6ea6e46e // fcmgt v14.4s, v3.4s, v6.4s
+	VMOVI $0, V16.B16
+	VMOVQ $0x200000001, $0x800000004, V15
+	VAND V15.B16, V14.B16, V14.B16
+	VSHL $4, V16.S4, V16.S4
+	VADD V14.S4, V16.S4, V16.S4
+	VAND V15.B16, V13.B16, V13.B16
+	VSHL $4, V16.S4, V16.S4
+	VADD V13.S4, V16.S4, V16.S4
+	VAND V15.B16, V12.B16, V12.B16
+	VSHL $4, V16.S4, V16.S4
+	VADD V12.S4, V16.S4, V16.S4
+	VAND V15.B16, V11.B16, V11.B16
+	VSHL $4, V16.S4, V16.S4
+	VADD V11.S4, V16.S4, V16.S4
+	VADDV V16.S4, V16
+	VMOV V16.S[0], R14
+	MVN R14, R14
+	MOVH R14, 0(R0)
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	ADD $64, R11
+	ADD $64, R1
+	ADD $2, R0
+	SUBS $64, R12
+	BGT loop9
+	ADD $0, R0
+	ADD $0, R1
+	ADD R5, R3
+	SUB R5, R4
+	SUB $1, R2
+	CMP $1, R2
+	BGE loop8
+
+done7:
+	RET
+
+// func filterInt8NEON(masks *uint64, scores *float32, blocks, queries, block, query *int32, lenMasks, blockStep, words, queryLen int)
+TEXT ·filterInt8NEON(SB), NOSPLIT, $0-80
+	MOVD masks+0(FP), R0
+	MOVD scores+8(FP), R1
+	MOVD lenMasks+48(FP), R2
+	MOVD block+32(FP), R3
+	MOVD query+40(FP), R4
+	MOVD blockStep+56(FP), R5
+	LSL $2, R5
+	MOVD words+64(FP), R6
+	MOVD queryLen+72(FP), R7
+	LSL $2, R7
+	ADD $2, R6
+	LSL $8, R6
+	CBNZ R5, alone1
+	CMP $2, R2
+	BLT done2
+
+loop3:
+	MOVD queries+24(FP), R8
+	MOVWU (R4), R9
+	MADD R7, R8, R9, R9
+	ADD $4, R4
+	MOVWU (R4), R10
+	MADD R7, R8, R10, R10
+	ADD $4, R4
+	MOVD blocks+16(FP), R11
+	MOVWU (R3), R12
+	MADD R6, R11, R12, R12
+	MOVD $256, R13
+
+loop4:
+	MOVD R12, R14
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD R9, R15
+	MOVD R10, R19
+	ADD $12, R15
+	ADD $12, R19
+	MOVD words+64(FP), R20
+	MOVD $2155905152, R21
+	VDUP R21, V8.S4
+
+loop5:
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	VMOVI $0, V18.B16
+	VMOVI $0, V19.B16
+	VMOVI $0, V20.B16
+	VMOVI $0, V21.B16
+	VMOVI $0, V22.B16
+	VMOVI $0, V23.B16
+	VMOVI $0, V24.B16
+	MOVD $32, R22
+	CMP R20, R22
+	CSEL LT, R22, R20, R22
+	ADD $4, R15
+	ADD $4, R19
+
+loop6:
+	FLDPQ 0(R14), (F25, F26)
+	FLDPQ 32(R14), (F27, F28)
+	VLD1R.P 4(R15), [V29.S4]
+	VEOR V8.B16, V25.B16, V25.B16
+	WORD $0x0e3d8329 // smlal v9.8h, v25.8b, v29.8b
+	WORD $0x4e3d832a // smlal2 v10.8h, v25.16b, v29.16b
+	VEOR V8.B16, V26.B16, V26.B16
+	WORD $0x0e3d834b // smlal v11.8h, v26.8b, v29.8b
+	WORD $0x4e3d834c // smlal2 v12.8h, v26.16b, v29.16b
+	VEOR V8.B16, V27.B16, V27.B16
+	WORD $0x0e3d836d // smlal v13.8h, v27.8b, v29.8b
+	WORD $0x4e3d836e // smlal2 v14.8h, v27.16b, v29.16b
+	VEOR V8.B16, V28.B16, V28.B16
+	WORD $0x0e3d838f // smlal v15.8h, v28.8b, v29.8b
+	WORD $0x4e3d8390 // smlal2 v16.8h, v28.16b, v29.16b
+	VLD1R.P 4(R19), [V30.S4]
+	WORD $0x0e3e8331 // smlal v17.8h, v25.8b, v30.8b
+	WORD $0x4e3e8332 // smlal2 v18.8h, v25.16b, v30.16b
+	WORD $0x0e3e8353 // smlal v19.8h, v26.8b, v30.8b
+	WORD $0x4e3e8354 // smlal2 v20.8h, v26.16b, v30.16b
+	WORD $0x0e3e8375 // smlal v21.8h, v27.8b, v30.8b
+	WORD $0x4e3e8376 // smlal2 v22.8h, v27.16b, v30.16b
+	WORD $0x0e3e8397 // smlal v23.8h, v28.8b, v30.8b
+	WORD $0x4e3e8398 // smlal2 v24.8h, v28.16b, v30.16b
+	ADD $256, R14
+	SUBS $1, R22
+	BGT loop6
+	VADDP V10.H8, V9.H8, V9.H8
+	WORD $0x4e606920 // sadalp v0.4s, v9.8h
+	VADDP V12.H8, V11.H8, V11.H8
+	WORD $0x4e606961 // sadalp v1.4s, v11.8h
+	VADDP V14.H8, V13.H8, V13.H8
+	WORD $0x4e6069a2 // sadalp v2.4s, v13.8h
+	VADDP V16.H8, V15.H8, V15.H8
+	WORD $0x4e6069e3 // sadalp v3.4s, v15.8h
+	VADDP V18.H8, V17.H8, V17.H8
+	WORD $0x4e606a24 // sadalp v4.4s, v17.8h
+	VADDP V20.H8, V19.H8, V19.H8
+	WORD $0x4e606a65 // sadalp v5.4s, v19.8h
+	VADDP V22.H8, V21.H8, V21.H8
+	WORD $0x4e606aa6 // sadalp v6.4s, v21.8h
+	VADDP V24.H8, V23.H8, V23.H8
+	WORD $0x4e606ae7 // sadalp v7.4s, v23.8h
+	SUBS $32, R20
+	BGT loop5
+	MOVD R9, R15
+	VLD1R.P 4(R15), [V8.S4]
+	VLD1R.P 4(R15), [V9.S4]
+	VLD1R.P 4(R15), [V10.S4]
+	FLDPQ 256(R14), (F11, F12)
+	FLDPQ 288(R14), (F13, F14)
+	VMOV V9.B16, V15.B16
+	VMOV V9.B16, V16.B16
+	VMOV V9.B16, V17.B16
+	VMOV V9.B16, V18.B16
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	VFMLA V0.S4, V8.S4, V15.S4
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	VFMLA V1.S4, V8.S4, V16.S4
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	VFMLA V2.S4, V8.S4, V17.S4
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	VFMLA V3.S4, V8.S4, V18.S4
+	FLDPQ 0(R14), (F0, F1)
+	FLDPQ 32(R14), (F2, F3)
+	VFMLA V15.S4, V11.S4, V0.S4
+	VFMLA V16.S4, V12.S4, V1.S4
+	VFMLA V17.S4, V13.S4, V2.S4
+	VFMLA V18.S4, V14.S4, V3.S4
+	WORD $0x6eaae40f // fcmgt v15.4s, v0.4s, v10.4s
+	WORD $0x6eaae430 // fcmgt v16.4s, v1.4s, v10.4s
+	WORD $0x6eaae451 // fcmgt v17.4s, v2.4s, v10.4s
+	WORD $0x6eaae472 // fcmgt v18.4s, v3.4s, v10.4s
+	VMOVI $0, V20.B16
+	VMOVQ $0x200000001, $0x800000004, V19
+	VAND V19.B16, V18.B16, V18.B16
+	VSHL $4, V20.S4, V20.S4
+	VADD V18.S4, V20.S4, V20.S4
+	VAND V19.B16, V17.B16, V17.B16
+	VSHL $4, V20.S4, V20.S4
+	VADD V17.S4, V20.S4, V20.S4
+	VAND V19.B16, V16.B16, V16.B16
+	VSHL $4, V20.S4, V20.S4
+	VADD V16.S4, V20.S4, V20.S4
+	VAND V19.B16, V15.B16, V15.B16
+	VSHL $4, V20.S4, V20.S4
+	VADD V15.S4, V20.S4, V20.S4
+	VADDV V20.S4, V20
+	VMOV V20.S[0], R15
+	MVN R15, R15
+	MOVH R15, 0(R0)
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	MOVD R10, R15
+	VLD1R.P 4(R15), [V8.S4]
+	VLD1R.P 4(R15), [V9.S4]
+	VLD1R.P 4(R15), [V10.S4]
+	FLDPQ 256(R14), (F11, F12)
+	FLDPQ 288(R14), (F13, F14)
+	VMOV V9.B16, V15.B16
+	VMOV V9.B16, V16.B16
+	VMOV V9.B16, V17.B16
+	VMOV V9.B16, V18.B16
+	WORD $0x4e21d884 // scvtf v4.4s, v4.4s
+	VFMLA V4.S4, V8.S4, V15.S4
+	WORD $0x4e21d8a5 // scvtf v5.4s, v5.4s
+	VFMLA V5.S4, V8.S4, V16.S4
+	WORD $0x4e21d8c6 // scvtf v6.4s, v6.4s
+	VFMLA V6.S4, V8.S4, V17.S4
+	WORD $0x4e21d8e7 // scvtf v7.4s, v7.4s
+	VFMLA V7.S4, V8.S4, V18.S4
+	FLDPQ 0(R14), (F4, F5)
+	FLDPQ 32(R14), (F6, F7)
+	VFMLA V15.S4, V11.S4, V4.S4
+	VFMLA V16.S4, V12.S4, V5.S4
+	VFMLA V17.S4, V13.S4, V6.S4
+	VFMLA V18.S4, V14.S4, V7.S4
+	WORD $0x6eaae48f // fcmgt v15.4s, v4.4s, v10.4s
+	WORD $0x6eaae4b0 // fcmgt v16.4s, v5.4s, v10.4s
+	WORD $0x6eaae4d1 // fcmgt v17.4s, v6.4s, v10.4s
+	WORD $0x6eaae4f2 // fcmgt v18.4s, v7.4s, v10.4s
+	VMOVI $0, V20.B16
+	VMOVQ $0x200000001, $0x800000004, V19
+	VAND V19.B16, V18.B16, V18.B16
+	VSHL $4, V20.S4, V20.S4
+	VADD V18.S4, V20.S4, V20.S4
+	VAND V19.B16, V17.B16, V17.B16
+	VSHL $4, V20.S4, V20.S4
+	VADD V17.S4, V20.S4, V20.S4
+	VAND V19.B16, V16.B16, V16.B16
+	VSHL $4, V20.S4, V20.S4
+	VADD V16.S4, V20.S4, V20.S4
+	VAND V19.B16, V15.B16, V15.B16
+	VSHL $4, V20.S4, V20.S4
+	VADD V15.S4, V20.S4, V20.S4
+	VADDV V20.S4, V20
+	VMOV V20.S[0], R15
+	MVN R15, R15
+	MOVH R15, 8(R0)
+	FSTPQ (F4, F5), 256(R1)
+	FSTPQ (F6, F7), 288(R1)
+	ADD $64, R12
+	ADD $64, R1
+	ADD $2, R0
+	SUBS $64, R13
+	BGT loop4
+	ADD $8, R0
+	ADD $256, R1
+	ADD R5, R3
+	SUB R5, R4
+	SUB $2, R2
+	CMP $2, R2
+	BGE loop3
+
+done2:
+
+alone1:
+	CMP $1, R2
+	BLT done7
+
+loop8:
+	MOVD queries+24(FP), R8
+	MOVWU (R4), R9
+	MADD R7, R8, R9, R9
+	ADD $4, R4
+	MOVD blocks+16(FP), R10
+	MOVWU (R3), R11
+	MADD R6, R10, R11, R11
+	MOVD $256, R12
+
+loop9:
+	MOVD R11, R13
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	MOVD R9, R14
+	ADD $12, R14
+	MOVD words+64(FP), R15
+	MOVD $2155905152, R19
+	VDUP R19, V4.S4
+
+loop10:
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	MOVD $32, R20
+	CMP R15, R20
+	CSEL LT, R20, R15, R20
+	ADD $4, R14
+
+loop11:
+	FLDPQ 0(R13), (F13, F14)
+	FLDPQ 32(R13), (F15, F16)
+	VLD1R.P 4(R14), [V17.S4]
+	VEOR V4.B16, V13.B16, V13.B16
+	WORD $0x0e3181a5 // smlal v5.8h, v13.8b, v17.8b
+	WORD $0x4e3181a6 // smlal2 v6.8h, v13.16b, v17.16b
+	VEOR V4.B16, V14.B16, V14.B16
+	WORD $0x0e3181c7 // smlal v7.8h, v14.8b, v17.8b
+	WORD $0x4e3181c8 // smlal2 v8.8h, v14.16b, v17.16b
+	VEOR V4.B16, V15.B16, V15.B16
+	WORD $0x0e3181e9 // smlal v9.8h, v15.8b, v17.8b
+	WORD $0x4e3181ea // smlal2 v10.8h, v15.16b, v17.16b
+	VEOR V4.B16, V16.B16, V16.B16
+	WORD $0x0e31820b // smlal v11.8h, v16.8b, v17.8b
+	WORD $0x4e31820c // smlal2 v12.8h, v16.16b, v17.16b
+	ADD $256, R13
+	SUBS $1, R20
+	BGT loop11
+	VADDP V6.H8, V5.H8, V5.H8
+	WORD $0x4e6068a0 // sadalp v0.4s, v5.8h
+	VADDP V8.H8, V7.H8, V7.H8
+	WORD $0x4e6068e1 // sadalp v1.4s, v7.8h
+	VADDP V10.H8, V9.H8, V9.H8
+	WORD $0x4e606922 // sadalp v2.4s, v9.8h
+	VADDP V12.H8, V11.H8, V11.H8
+	WORD $0x4e606963 // sadalp v3.4s, v11.8h
+	SUBS $32, R15
+	BGT loop10
+	MOVD R9, R14
+	VLD1R.P 4(R14), [V4.S4]
+	VLD1R.P 4(R14), [V5.S4]
+	VLD1R.P 4(R14), [V6.S4]
+	FLDPQ 256(R13), (F7, F8)
+	FLDPQ 288(R13), (F9, F10)
+	VMOV V5.B16, V11.B16
+	VMOV V5.B16, V12.B16
+	VMOV V5.B16, V13.B16
+	VMOV V5.B16, V14.B16
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	VFMLA V0.S4, V4.S4, V11.S4
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	VFMLA V1.S4, V4.S4, V12.S4
+	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
+	VFMLA V2.S4, V4.S4, V13.S4
+	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
+	VFMLA V3.S4, V4.S4, V14.S4
+	FLDPQ 0(R13), (F0, F1)
+	FLDPQ 32(R13), (F2, F3)
+	VFMLA V11.S4, V7.S4, V0.S4
+	VFMLA V12.S4, V8.S4, V1.S4
+	VFMLA V13.S4, V9.S4, V2.S4
+	VFMLA V14.S4, V10.S4, V3.S4
+	WORD $0x6ea6e40b // fcmgt v11.4s, v0.4s, v6.4s
+	WORD $0x6ea6e42c // fcmgt v12.4s, v1.4s, v6.4s
+	WORD $0x6ea6e44d // fcmgt v13.4s, v2.4s, v6.4s
+	WORD $0x6ea6e46e // fcmgt v14.4s, v3.4s, v6.4s
+	VMOVI $0, V16.B16
+	VMOVQ $0x200000001, $0x800000004, V15
+	VAND V15.B16, V14.B16, V14.B16
+	VSHL $4, V16.S4, V16.S4
+	VADD V14.S4, V16.S4, V16.S4
+	VAND V15.B16, V13.B16, V13.B16
+	VSHL $4, V16.S4, V16.S4
+	VADD V13.S4, V16.S4, V16.S4
+	VAND V15.B16, V12.B16, V12.B16
+	VSHL $4, V16.S4, V16.S4
+	VADD V12.S4, V16.S4, V16.S4
+	VAND V15.B16, V11.B16, V11.B16
+	VSHL $4, V16.S4, V16.S4
+	VADD V11.S4, V16.S4, V16.S4
+	VADDV V16.S4, V16
+	VMOV V16.S[0], R14
+	MVN R14, R14
+	MOVH R14, 0(R0)
+	FSTPQ (F0, F1), 0(R1)
+	FSTPQ (F2, F3), 32(R1)
+	ADD $64, R11
+	ADD $64, R1
+	ADD $2, R0
+	SUBS $64, R12
+	BGT loop9
+	ADD $0, R0
+	ADD $0, R1
+	ADD R5, R3
+	SUB R5, R4
+	SUB $1, R2
+	CMP $1, R2
+	BGE loop8
+
+done7:
+	RET
+
+// func sqDistBoxesNEON(dst, x, boxes *float32, lenDst, lenX int)
+TEXT ·sqDistBoxesNEON(SB), NOSPLIT, $0-40
+	MOVD dst+0(FP), R0
+	MOVD boxes+16(FP), R1
+	MOVD lenDst+24(FP), R2
+	CMP $32, R2
+	BLT done1
+
+loop2:
+	MOVD x+8(FP), R3
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	MOVD lenX+32(FP), R4
+
+loop3:
+	VLD1R.P 4(R3), [V8.S4]
+	FLDPQ 0(R1), (F9, F10)
+	FLDPQ 32(R1), (F11, F12)
+	FLDPQ 64(R1), (F13, F14)
+	FLDPQ 96(R1), (F15, F16)
+	WORD $0x4e28f529 // fmax v9.4s, v9.4s, v8.4s
+	WORD $0x4e28f54a // fmax v10.4s, v10.4s, v8.4s
+	WORD $0x4e28f56b // fmax v11.4s, v11.4s, v8.4s
+	WORD $0x4e28f58c // fmax v12.4s, v12.4s, v8.4s
+	WORD $0x4e28f5ad // fmax v13.4s, v13.4s, v8.4s
+	WORD $0x4e28f5ce // fmax v14.4s, v14.4s, v8.4s
+	WORD $0x4e28f5ef // fmax v15.4s, v15.4s, v8.4s
+	WORD $0x4e28f610 // fmax v16.4s, v16.4s, v8.4s
+	FLDPQ 128(R1), (F17, F18)
+	FLDPQ 160(R1), (F19, F20)
+	FLDPQ 192(R1), (F21, F22)
+	FLDPQ 224(R1), (F23, F24)
+	WORD $0x4eb1f529 // fmin v9.4s, v9.4s, v17.4s
+	WORD $0x4eb2f54a // fmin v10.4s, v10.4s, v18.4s
+	WORD $0x4eb3f56b // fmin v11.4s, v11.4s, v19.4s
+	WORD $0x4eb4f58c // fmin v12.4s, v12.4s, v20.4s
+	WORD $0x4eb5f5ad // fmin v13.4s, v13.4s, v21.4s
+	WORD $0x4eb6f5ce // fmin v14.4s, v14.4s, v22.4s
+	WORD $0x4eb7f5ef // fmin v15.4s, v15.4s, v23.4s
+	WORD $0x4eb8f610 // fmin v16.4s, v16.4s, v24.4s
+	WORD $0x4ea8d529 // fsub v9.4s, v9.4s, v8.4s
+	WORD $0x4ea8d54a // fsub v10.4s, v10.4s, v8.4s
+	WORD $0x4ea8d56b // fsub v11.4s, v11.4s, v8.4s
+	WORD $0x4ea8d58c // fsub v12.4s, v12.4s, v8.4s
+	WORD $0x4ea8d5ad // fsub v13.4s, v13.4s, v8.4s
+	WORD $0x4ea8d5ce // fsub v14.4s, v14.4s, v8.4s
+	WORD $0x4ea8d5ef // fsub v15.4s, v15.4s, v8.4s
+	WORD $0x4ea8d610 // fsub v16.4s, v16.4s, v8.4s
+	VFMLA V9.S4, V9.S4, V0.S4
+	VFMLA V10.S4, V10.S4, V1.S4
+	VFMLA V11.S4, V11.S4, V2.S4
+	VFMLA V12.S4, V12.S4, V3.S4
+	VFMLA V13.S4, V13.S4, V4.S4
+	VFMLA V14.S4, V14.S4, V5.S4
+	VFMLA V15.S4, V15.S4, V6.S4
+	VFMLA V16.S4, V16.S4, V7.S4
+	ADD $256, R1
+	SUBS $1, R4
+	BGT loop3
+	FSTPQ (F0, F1), 0(R0)
+	FSTPQ (F2, F3), 32(R0)
+	FSTPQ (F4, F5), 64(R0)
+	FSTPQ (F6, F7), 96(R0)
+	ADD $128, R0
+	SUB $32, R2
+	CMP $32, R2
+	BGE loop2
+
+done1:
+	RET
+
 // func prefetchNEON(x *byte, lenX int)
 TEXT ·prefetchNEON(SB), NOSPLIT, $0-16
 	MOVD x+0(FP), R0
