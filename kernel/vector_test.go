@@ -32,7 +32,7 @@ func testVectors[T Float](t *testing.T) {
 // arithmetic. It overwrites y.
 func checkVectors[T Float](t *testing.T, x, y []T) {
 	t.Helper()
-	relative := simd.SqDistError[T](len(x)) + float64(len(x))*0x1p-53
+	relative := simd.PairError[T](len(x)) + float64(len(x))*0x1p-53
 	sum, magnitude := kerneltest.ExactDot(x, y)
 	kerneltest.CheckClose(t, "Dot, twin", []T{Dot(x, y), dotGo(x, y)}, []float64{sum, sum}, relative*magnitude)
 	d := SqDist64(x, y)

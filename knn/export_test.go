@@ -29,7 +29,6 @@ func (f Quantized[T]) NewNeighbors(queries, k int) (*Neighbors[T], error) {
 
 // NewScan returns the index for many points, on any number of them.
 func NewScan[T kernel.Float](points blas.Matrix[T]) Index[T] {
-	return newScan(points.Clone(), euclidean)
+	sc, _ := planScan(points.Clone(), euclidean, 1)
+	return sc.fill()
 }
-
-var GainsFrom16Bits = gainsFrom16Bits

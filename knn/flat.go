@@ -48,8 +48,8 @@ func NewFlat[T kernel.Float](points blas.Matrix[T]) (Index[T], error) {
 	if err := check.Points(points); err != nil {
 		return nil, err
 	}
-	index, _ := newBruteForce(points.Clone(), 1)
-	return index, nil
+	points = points.Clone()
+	return cheapest(flatOption(points, 1), scanOption(points, 1)), nil
 }
 
 // maxTransposed is the most elements for which an index keeps the columns that rank a single query.
@@ -57,7 +57,7 @@ const maxTransposed = 1 << 19
 
 func newFlat[T kernel.Float](points blas.Matrix[T]) *flat[T] {
 	f := &flat[T]{expansion: newExpansion(points), measuredBound: newMeasuredBound[T](points.Cols)}
-	f.indexBase = indexBase[T]{f, points}
+	f.indexBase = newIndexBase[T](f, points)
 	if newCostModel(points, 1).quantizingPays() {
 		f.quantize()
 	}
@@ -104,6 +104,18 @@ func (f *flat[T]) oneByOne(s *searcher[T], queries int) bool {
 		most += s.lanes() / 8
 	}
 	return queries <= most
+}
+
+// searchOne ranks by a product and measures only the neighbours, if those are a small share of the points.
+func (f *flat[T]) searchOne(s *searcher[T], query []T) error {
+	if s.quantized() || f.columns.Rows == 0 || f.points.Rows <= 16*s.K {
+		return f.searchLane(s, 0, query)
+	}
+	err := f.rankOne(s, query)
+	if err == nil {
+		s.Remeasure(0, query)
+	}
+	return err
 }
 
 func (f *flat[T]) rankOne(s *searcher[T], query []T) error {

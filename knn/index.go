@@ -43,11 +43,20 @@ type Index[T kernel.Float] interface {
 	// point counts as within too, and so does every point that is no farther.
 	Within(dst *Matches[T], query []T, limit float64) error
 
-	// String returns "flat" for an index that looks at every point, and otherwise "VP-tree".
+	// Filter returns an index whose searches consider only the rows that allow accepts: those of one tenant,
+	// say, or those not deleted. Rows keep their numbers, and k is capped at the number allowed. It calls
+	// allow once for each row that this index considers, and returns an error if that accepts none.
+	//
+	// The new index shares what it can with this one, and needs its own [Neighbors].
+	Filter(allow func(row int) bool) (Index[T], error)
+
+	// String returns "VP-tree" for that tree, and otherwise "flat".
 	String() string
 
-	// self returns the index, even from a type that embeds it.
-	self() Index[T]
+	// base returns what the indexes share, even from a type that embeds one.
+	base() *indexBase[T]
+	// restrict is Filter for a set of the index's own rows, which has a size.
+	restrict(allowed rowSet, size int) Index[T]
 	// allocScratch gives a new searcher its scratch space, for batches of about a number of queries.
 	allocScratch(s *searcher[T], queries int)
 	// rangeSearch puts in dst.candidates the points within dst.limit, and perhaps others, with their exact
@@ -55,6 +64,8 @@ type Index[T kernel.Float] interface {
 	rangeSearch(dst *Matches[T], query []T)
 	// searchLane is Search for one lane, which its errors name as their row.
 	searchLane(s *searcher[T], lane int, query []T) error
+	// searchOne is Search, in lane 0.
+	searchOne(s *searcher[T], query []T) error
 	// rankOne is Rank for one query, in lane 0.
 	rankOne(s *searcher[T], query []T) error
 	// rankTile is Rank for as many of the first queries as there are lanes.
@@ -82,11 +93,21 @@ func (n *Neighbors[T]) Row(i int) (index []int32, sqDist []T) {
 type indexBase[T kernel.Float] struct {
 	index  Index[T] // that embeds it
 	points blas.Matrix[T]
+
+	// A filter either allows only some of the points, or has copied those from the caller's.
+	size      int            // the number that a search considers
+	allowed   rowSet         // nil for all
+	all       blas.Matrix[T] // the caller's
+	originals []int32        // the row of each point among those; nil if they are the same
 }
 
-func (b *indexBase[T]) self() Index[T] { return b.index }
+func newIndexBase[T kernel.Float](index Index[T], points blas.Matrix[T]) indexBase[T] {
+	return indexBase[T]{index: index, points: points, size: points.Rows, all: points}
+}
 
-func (b *indexBase[T]) Points() blas.Matrix[T] { return b.points }
+func (b *indexBase[T]) base() *indexBase[T] { return b }
+
+func (b *indexBase[T]) Points() blas.Matrix[T] { return b.all }
 
 func (b *indexBase[T]) NewNeighbors(queries, k int) (*Neighbors[T], error) {
 	if err := cmp.Or(check.AtLeast("k", k, 1), check.AtLeast("the number of queries", queries, 0)); err != nil {
@@ -130,6 +151,10 @@ func (b *indexBase[T]) Rank(dst *Neighbors[T], queries blas.Matrix[T]) error {
 	return b.rankBatch(dst, queries, false)
 }
 
+func (b *indexBase[T]) searchOne(s *searcher[T], query []T) error {
+	return b.index.searchLane(s, 0, query)
+}
+
 // rankOne serves an index whose distances for one query are never mere estimates.
 func (b *indexBase[T]) rankOne(s *searcher[T], query []T) error { return s.Search(query) }
 
@@ -161,7 +186,9 @@ func (b *indexBase[T]) rankBatch(dst *Neighbors[T], queries blas.Matrix[T], reme
 // within the slack.
 func (n *Neighbors[T]) copyTile(first, rows int) {
 	s := n.searcher
-	s.CopyIndex(n.Index[first*n.K:][:rows*n.K])
+	index := n.Index[first*n.K:][:rows*n.K]
+	s.CopyIndex(index)
+	s.base.renumber(index)
 	kernel.Transpose(n.SqDist[first*n.K:], n.K, s.SqDist, s.lanes(), n.K, rows)
 	for l, slack := range s.Slack[:rows] {
 		n.Slack[first+l] = float64(slack)
@@ -179,18 +206,18 @@ func (n *Neighbors[T]) copyTile(first, rows int) {
 // stops soon and returns ctx's error. Each worker allocates its scratch space, and none outlives the call.
 func SearchAll[T kernel.Float](ctx context.Context, index Index[T], dst *Neighbors[T], queries blas.Matrix[T],
 	workers int) error {
-	if err := cmp.Or(dst.check(index.self(), queries.Rows), check.Shape(queries, index.Points().Cols)); err != nil {
+	if err := cmp.Or(dst.check(index.base().index, queries.Rows), check.Shape(queries, index.Points().Cols)); err != nil {
 		return err
 	}
 	// The shares are equal, and whole tiles unless the queries are too few for that.
 	workers = min(parallel.Workers(workers), max(queries.Rows, 1))
-	rounds := 1 + (queries.Rows-1)/workers/maxBlock
+	rounds := 1 + (queries.Rows-1)/workers/maxBatch
 	size := 1 + (queries.Rows-1)/(workers*rounds)
 	if lanes := kernel.Lanes[T](); size > usualOneByOne[T]() {
 		size = (size + lanes - 1) / lanes * lanes
 	}
 	return parallel.EachBlock(ctx, queries.Rows, max(size, 1), workers, func() func(lo, hi int) error {
-		own := Neighbors[T]{K: dst.K, searcher: newSearcher(index.self(), dst.K, size)}
+		own := Neighbors[T]{K: dst.K, searcher: newSearcher(index.base().index, dst.K, size)}
 		own.searcher.ctx = ctx
 		return func(lo, hi int) error {
 			own.Index, own.SqDist, own.Slack = dst.Index[lo*dst.K:], dst.SqDist[lo*dst.K:], dst.Slack[lo:]

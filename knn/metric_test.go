@@ -288,10 +288,10 @@ func (c *countdownContext) Err() error {
 }
 
 func TestSearchAllStopsWithinAPass(t *testing.T) {
-	points := testkit.Normal[float32](testkit.Rand(5), 10000, 2)
+	points := testkit.Normal[float32](testkit.Rand(5), 20000, 32)
 	index, ctx := knn.NewScan(points), &countdownContext{Context: t.Context()}
-	ctx.left.Store(8)
-	if err := knn.SearchAll(ctx, index, testkit.Must(index.NewNeighbors(1, 1)), points.Slice(0, 1), 1); !errors.Is(err, context.Canceled) {
+	ctx.left.Store(5)
+	if err := knn.SearchAll(ctx, index, testkit.Must(index.NewNeighbors(1, 1)), blas.NewMatrix[float32](1, points.Cols), 1); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -330,7 +330,7 @@ func TestNewOnManyPoints(t *testing.T) {
 		points blas.Matrix[float32]
 		want   string
 	}{
-		"normal":       {testkit.Normal[float32](rng, n, dim), map[bool]string{true: "scan", false: "flat"}[knn.GainsFrom16Bits()]},
+		"normal":       {testkit.Normal[float32](rng, n, dim), "scan"},
 		"a curve":      {testkit.Generate[float32](n, dim, along), "vpTree"},
 		"far clusters": {testkit.Generate[float32](n, dim, apart), map[bool]string{true: "vpTree", false: "flat"}[kernel.Active() == kernel.Portable]},
 	} {

@@ -12,18 +12,32 @@ type neighbor struct {
 	index    int32
 }
 
+// precedes orders by distance, and then by index.
+func (n neighbor) precedes(other neighbor) bool {
+	return n.distance < other.distance || n.distance == other.distance && n.index < other.index
+}
+
 // sortKey maps the floats to integers in the same order.
 func sortKey(x float64) uint64 {
 	b := math.Float64bits(x)
 	return b ^ (uint64(int64(b)>>63) | 1<<63)
 }
 
-// partition puts a random pivot in its place, with the lesser ones before it, and returns that place.
-// Among equal distances the lower index is the lesser.
-func partition(list []neighbor, rng *rand.PCG) int {
-	last := len(list) - 1
-	chosen, _ := bits.Mul64(rng.Uint64(), uint64(len(list)))
+// shortList is the most elements that insertion sorts sooner than partitions do.
+const shortList = 12
+
+// partition puts a pivot in its place, with the lesser ones before it, and returns that place.
+// The pivot is the element of a random sample that should end near the wanted place.
+func partition(list []neighbor, wanted int, rng *rand.PCG) int {
+	last, size := len(list)-1, min(len(list)/32|1, 31)
+	for i := range size {
+		chosen, _ := bits.Mul64(rng.Uint64(), uint64(len(list)-i))
+		list[i], list[i+int(chosen)] = list[i+int(chosen)], list[i]
+	}
+	insertionSort(list[:size])
+	chosen := int(int64(wanted) * int64(size) / int64(len(list)))
 	list[chosen], list[last] = list[last], list[chosen]
+
 	pivot, key, less := list[last], sortKey(list[last].distance), 0
 	for i, n := range list[:last] {
 		// Swapping a greater element with another does no harm, and saves a branch.
@@ -36,11 +50,20 @@ func partition(list []neighbor, rng *rand.PCG) int {
 	return less
 }
 
+func insertionSort(list []neighbor) {
+	for i, n := range list {
+		for ; i > 0 && n.precedes(list[i-1]); i-- {
+			list[i] = list[i-1]
+		}
+		list[i] = n
+	}
+}
+
 // quickselect moves the element of rank k to list[k], with the lesser ones
 // before it, in expected linear time.
 func quickselect(list []neighbor, k int, rng *rand.PCG) {
-	for len(list) > 1 {
-		switch at := partition(list, rng); {
+	for len(list) > shortList {
+		switch at := partition(list, k, rng); {
 		case k < at:
 			list = list[:at]
 		case k > at:
@@ -49,13 +72,15 @@ func quickselect(list []neighbor, k int, rng *rand.PCG) {
 			return
 		}
 	}
+	insertionSort(list)
 }
 
 // quicksort sorts by partitions, whose comparisons take no branch.
 func quicksort(list []neighbor, rng *rand.PCG) {
-	for len(list) > 1 {
-		at := partition(list, rng)
+	for len(list) > shortList {
+		at := partition(list, len(list)/2, rng)
 		quicksort(list[:at], rng)
 		list = list[at+1:]
 	}
+	insertionSort(list)
 }

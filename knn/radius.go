@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"math/bits"
 	"math/rand/v2"
 	"slices"
 
@@ -23,8 +24,8 @@ type Matches[T kernel.Float] struct {
 
 	candidates []neighbor
 	limit      float64
-	exactLimit float64        // the greatest exact distance that the limit admits
-	block      *queryBlock[T] // for a scan
+	exactLimit float64   // the greatest exact distance that the limit admits
+	batch      *batch[T] // for a scan
 	rng        rand.PCG
 }
 
@@ -44,7 +45,7 @@ func (b *indexBase[T]) Within(dst *Matches[T], query []T, limit float64) error {
 	dst.candidates = slices.DeleteFunc(dst.candidates, func(c neighbor) bool { return c.distance > dst.exactLimit })
 	quicksort(dst.candidates, &dst.rng)
 	for _, c := range dst.candidates {
-		dst.Index, dst.SqDist = append(dst.Index, c.index), append(dst.SqDist, c.distance)
+		dst.Index, dst.SqDist = append(dst.Index, b.original(c.index)), append(dst.SqDist, c.distance)
 	}
 	return nil
 }
@@ -71,22 +72,14 @@ func widenLimit[T kernel.Float](dim int, limit float64) float64 {
 	return infinity
 }
 
-// nextAtMost returns the first position from i on whose estimate does not exceed the threshold, or else their number.
-// Its loop is fast for making no call.
-func nextAtMost[T kernel.Float](estimates []T, i int, threshold T) int {
-	for i < len(estimates) && estimates[i] > threshold {
-		i++
-	}
-	return i
-}
-
 func (f *flat[T]) rangeSearch(dst *Matches[T], query []T) {
-	var estimates [256]T
+	var estimates [64]T
 	threshold := T(widenLimit[T](len(query), dst.limit))
 	for first := 0; first < f.points.Rows; first += len(estimates) {
 		part := estimates[:min(len(estimates), f.points.Rows-first)]
 		kernel.SqDistRows(part, query, f.points.Data[first*f.points.Stride:], f.points.Stride)
-		for i := nextAtMost(part, 0, threshold); i < len(part); i = nextAtMost(part, i+1, threshold) {
+		for near := maskAtMost(part, threshold); near != 0; near &= near - 1 {
+			i := bits.TrailingZeros64(near)
 			point, estimate := int32(first+i), part[i]
 			if float64(estimate) > dst.limit { // a batch, or a search by lower bounds, sums in another order
 				estimate = sqDistPicked(query, f.points, point)
@@ -105,7 +98,8 @@ func (t *vpTree[T]) rangeSearchLeaves(dst *Matches[T], query []T, threshold floa
 	if hi-lo == 1 {
 		var estimates [leafSize]T
 		leaf := t.measureLeaf(&estimates, query, lo)
-		for i := nextAtMost(leaf, 0, T(threshold)); i < len(leaf); i = nextAtMost(leaf, i+1, T(threshold)) {
+		for near := maskAtMost(leaf, T(threshold)); near != 0; near &= near - 1 {
+			i := bits.TrailingZeros64(near)
 			dst.add(query, t.points, t.order[lo*leafSize+i], leaf[i])
 		}
 		return
@@ -121,19 +115,17 @@ func (t *vpTree[T]) rangeSearchLeaves(dst *Matches[T], query []T, threshold floa
 	}
 }
 
-// unlimitedK, as the k of a block, makes its lists grow and keep their threshold.
-const unlimitedK = 0
-
 func (sc *scan[T]) rangeSearch(dst *Matches[T], query []T) {
-	if dst.block == nil || dst.block.scan != sc {
-		dst.block = sc.newQueryBlock(unlimitedK, 1)
+	if dst.batch == nil || dst.batch.scan != sc {
+		dst.batch = sc.newBatch(unlimitedK, 1)
 	}
-	b := dst.block
+	b := dst.batch
 	_ = b.load(blas.RowVector(query)) // the query has been checked
 	list := &b.lists[0]
 	list.candidates, list.threshold = dst.candidates, sc.widenLimit(dst.limit)
-	_ = b.scanPoints(context.Background())
-	sc.setExact(list.candidates, query, b.query64)
+	b.setLimits(list)
+	_ = b.visitAll(context.Background())
+	sc.setExact(list.candidates, query, list.norm, b.query64)
 	dst.candidates, *list = list.candidates, candidateList[T]{}
 	for _, c := range dst.candidates {
 		dst.raiseLimit(c.distance, T(c.distance))

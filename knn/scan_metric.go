@@ -19,6 +19,8 @@ const (
 // A scaledNorm is the norm of a vector times a scale, a power of two that keeps its squares from underflowing.
 type scaledNorm struct{ scaled, scale float64 }
 
+func (n scaledNorm) value() float64 { return n.scaled / n.scale }
+
 func normOf[T kernel.Float](x []T) scaledNorm {
 	for scale := 1.0; ; scale = 0x1p600 {
 		var sum float64
@@ -34,10 +36,9 @@ func normOf[T kernel.Float](x []T) scaledNorm {
 
 // setExact gives the candidates their exact distances from a query, which it copies to query64.
 // Four sums run side by side, since each waits on its own additions.
-func (sc *scan[T]) setExact(candidates []neighbor, query []T, query64 []float64) {
-	queryNorm := scaledNorm{scale: 1}
-	if sc.metric == cosine {
-		queryNorm = normOf(query)
+func (sc *scan[T]) setExact(candidates []neighbor, query []T, queryNorm scaledNorm, query64 []float64) {
+	if sc.metric != cosine {
+		queryNorm.scale = 1
 	}
 	for j, v := range query {
 		query64[j] = float64(v) * queryNorm.scale

@@ -3,225 +3,204 @@ package knn
 import (
 	"context"
 	"math/bits"
-	"math/rand/v2"
+	"slices"
 
-	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/check"
-	"github.com/localcode/localcode/internal/simd"
+	"github.com/localcode/localcode/internal/dense"
 	"github.com/localcode/localcode/internal/special"
 	"github.com/localcode/localcode/kernel"
 )
 
-// maxBlock is the most queries that share one pass over the points.
-const maxBlock = 256
+// A route is the scratch space for taking a batch's queries through the blocks.
+type route struct {
+	groupBounds, blockBounds []float32 // for the current query
+	left                     []int32   // the blocks that it has yet to visit
+	scores                   []float32 // of a few blocks, or of one for a few queries
+	masks                    []uint64  // likewise
+	start
 
-// groupSize is the number of scores that their least can rule out together.
-const groupSize = 32
+	visitors []uint64 // for each 64 lists and each block, a bit for each list that has yet to visit it
+	lineUp   []int32  // the visitors of the current block
 
-// A queryBlock searches a scan for many queries at once, so that it reads each chunk of points from memory only once.
-type queryBlock[T kernel.Float] struct {
-	*scan[T]
-	k     int
-	lists []candidateList[T] // those of the latest queries
-	next  int                // the first of them that no tile has taken
-
-	rows, panels      []int32   // the quantised queries: the last tile row by row, and those before it in lanes
-	scores, groupMins []T       // for a chunk
-	normalized        []T       // scratch space for one query
-	query64           []float64 // likewise
-	rng               rand.PCG
-	exactCount        int // of the exact distances so far
+	pending  []survivor       // they are measured a few at a time, so that their rows can be fetched early
+	fetched  [blockSize]int32 // the latest slot that was, for each place in a block
+	deferred []survivor       // those that only the rounding let through; a lower threshold will rule most of them out
 }
 
-func (sc *scan[T]) allocScratch(s *searcher[T], n int) { s.block = sc.newQueryBlock(s.K, n) }
-
-func (sc *scan[T]) newQueryBlock(k, queries int) *queryBlock[T] {
-	lanes, dim, room := kernel.Lanes[T](), sc.points.Cols, int(min(2*int64(k)+32, int64(sc.points.Rows)+1))
-	// The lists of a block take about 16 MB at most, unless one tile's do.
-	queries = max(1, min(queries, maxBlock, max(1, (1<<20)/room/lanes)*lanes))
-	b := &queryBlock[T]{scan: sc, k: k, lists: make([]candidateList[T], queries), query64: make([]float64, dim)}
-	for i := range b.lists {
-		b.lists[i].candidates = make([]neighbor, 0, room)
-	}
-	if b.lists = b.lists[:0]; sc.quantized == nil {
-		return b
-	}
-	if queries <= usualOneByOne[T]() {
-		lanes = 1
-	} else {
-		b.panels = make([]int32, (queries+lanes-1)/lanes*lanes*sc.pairs)
-	}
-	b.rows = make([]int32, special.QuantizeRoom(dim)*max(lanes, min(queries, kernel.Lanes[T]())))
-	b.scores, b.groupMins = make([]T, lanes<<sc.chunkBits), make([]T, lanes<<sc.chunkBits/groupSize)
-	b.normalized = make([]T, dim)
-	return b
+// A survivor is a point that the bounds have not ruled out for a list.
+type survivor struct {
+	list, slot int32
+	score      float32
 }
 
-func (sc *scan[T]) searchLane(s *searcher[T], lane int, query []T) error {
-	if err := s.block.search(s.ctx, blas.RowVector(query)); err != nil {
-		return check.OffsetRow(err, lane)
+const (
+	visitsAtOnce = 48 // whole register tiles, whose scores stay in the first-level cache
+	maxPending   = 16 // with more, a threshold would lag too far
+)
+
+func (l *layout) newRoute(k, queries int) route {
+	blocks, s := l.blockBoxes.count, l.newStart(k, queries)
+	visits := max(visitsAtOnce, s.firstBlocks)
+	return route{
+		groupBounds: make([]float32, padded(l.groupBoxes.count)), blockBounds: make([]float32, padded(blocks)),
+		left: make([]int32, 0, blocks), scores: make([]float32, visits*blockSize), masks: make([]uint64, visits),
+		start: s, visitors: make([]uint64, (queries+63)/64*blocks), lineUp: make([]int32, 0, queries),
+		pending: make([]survivor, 0, maxPending), deferred: make([]survivor, 0, 8*blockSize*queries),
 	}
-	s.block.storeNext(s, lane)
-	return nil
 }
 
-// rankTile takes what an earlier call for the same batch has left, and looks ahead when that runs out.
-func (sc *scan[T]) rankTile(s *searcher[T], queries blas.Matrix[T]) error {
-	b := s.block
-	for l := range min(queries.Rows, s.lanes()) {
-		if b.next == len(b.lists) {
-			if err := b.search(s.ctx, queries.Slice(l, queries.Rows)); err != nil {
-				return check.OffsetRow(err, l)
+// visitAll adds to each list the points that might belong in it. Each query first visits its nearest blocks.
+// If the batch would then read the average block more than once, it shares one pass through them all.
+func (b *batch[T]) visitAll(ctx context.Context) (err error) {
+	var late []neighbor
+	if b.k != unlimitedK {
+		if late, err = b.visitFirst(ctx); err != nil {
+			return err
+		}
+	}
+	blocks, shared := len(b.occupied), len(late) > 0
+	for l := range b.lists {
+		left := b.blocksLeft(&b.lists[l])
+		if len(left)*len(b.lists) > blocks {
+			for _, block := range left {
+				b.visitors[l/64*blocks+int(block)] |= 1 << (l % 64)
 			}
-		}
-		b.storeNext(s, l)
-	}
-	return nil
-}
-
-// storeNext makes the next list the result of a lane.
-func (b *queryBlock[T]) storeNext(s *searcher[T], lane int) {
-	list := &b.lists[b.next]
-	s.Slack[lane] = roundUp[T](b.finalRerank(list))
-	for j, c := range list.candidates {
-		s.Index[j*s.lanes()+lane], s.SqDist[j*s.lanes()+lane] = c.index, T(c.distance)
-	}
-	b.next, list.query = b.next+1, nil
-}
-
-// search fills the lists for as many of the first queries as it has room for, up
-// to a bad one. That gives an error only if it comes first.
-func (b *queryBlock[T]) search(ctx context.Context, queries blas.Matrix[T]) error {
-	err := b.load(queries)
-	if len(b.lists) == 0 {
-		return err
-	}
-	if err = b.scanPoints(ctx); err != nil {
-		b.lists = b.lists[:0]
-	}
-	return err
-}
-
-// load starts a list for each query, up to a bad one, and quantises them.
-func (b *queryBlock[T]) load(queries blas.Matrix[T]) (err error) {
-	lanes, room := kernel.Lanes[T](), special.QuantizeRoom(queries.Cols)
-	b.lists, b.next = b.lists[:min(cap(b.lists), queries.Rows)], 0
-	for i := range b.lists {
-		if err = check.Row(queries.Row(i), i); err != nil {
-			b.lists = b.lists[:i]
-			break
+			shared = true
+		} else if err := b.visitAlone(ctx, int32(l), left); err != nil {
+			return err
 		}
 	}
-	for i := range b.lists {
-		list := &b.lists[i]
-		*list = candidateList[T]{query: queries.Row(i), candidates: list.candidates[:0], threshold: infinity}
-		list.pruneAt = min(2*b.k+2, cap(list.candidates))
-		if b.quantized == nil {
-			continue
-		}
-		list.norm = b.quantizeQuery(b.rows[i%lanes*room:], list.query, b.normalized)
-		if n := i%lanes + 1; n == lanes || i == len(b.lists)-1 && n > usualOneByOne[T]() {
-			kernel.Transpose(b.panels[i/lanes*lanes*b.pairs:], lanes, b.rows, room, lanes, b.pairs)
-		}
-	}
-	return err
-}
-
-// scanPoints adds to each list the points that might belong in it.
-func (b *queryBlock[T]) scanPoints(ctx context.Context) error {
-	lanes := kernel.Lanes[T]()
-	for c := range 1 + (b.points.Rows-1)>>b.chunkBits {
+	for block := 0; shared && block < blocks; block++ {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		for first := 0; first < len(b.lists); first += lanes {
-			tile := b.lists[first:min(first+lanes, len(b.lists))]
-			inLanes := b.quantized != nil && len(tile) > usualOneByOne[T]()
-			if inLanes {
-				b.filterTile(tile, b.panels[first*b.pairs:], c)
-			}
-			for l := range tile {
-				if list := &tile[l]; list.norm == 0 {
-					for point, hi := b.chunk(c); point < hi; point++ { // the query has no estimates
-						b.add(list, point, infinity)
-					}
-				} else if !inLanes {
-					b.filterRow(list, b.rows[l*special.QuantizeRoom(b.points.Cols):][:b.pairs], c)
-				}
-			}
+		late = b.revisitBlock(late, int32(block))
+		b.visitTogether(int32(block))
+	}
+	b.settleDeferred(0)
+	return nil
+}
+
+func (b *batch[T]) boundGroups(list *candidateList[T]) {
+	b.groupBoxes.bound(b.groupBounds, 0, list.short[:b.groupBoxes.dims], b.metric)
+}
+
+func (b *batch[T]) boundBlocks(dst []float32, list *candidateList[T], group int) {
+	b.blockBoxes.bound(dst[:groupSize], group*groupSize, list.short[:b.blockBoxes.dims], b.metric)
+}
+
+// blocksLeft returns the blocks whose boxes lie within a list's limit, but for those that it has visited.
+func (b *batch[T]) blocksLeft(list *candidateList[T]) []int32 {
+	b.boundGroups(list)
+	for group, bound := range b.groupBounds {
+		if bound <= list.boxLimit {
+			b.boundBlocks(b.blockBounds[group*groupSize:], list, group)
 		}
+	}
+	for _, block := range list.firstBlocks {
+		b.blockBounds[block] = float32(infinity)
+	}
+	left := b.left
+	for group, bound := range b.groupBounds {
+		if bound > list.boxLimit {
+			continue
+		}
+		for near := maskAtMost(b.blockBounds[group*groupSize:][:groupSize], list.boxLimit); near != 0; near &= near - 1 {
+			left = append(left, int32(group*groupSize+bits.TrailingZeros64(near)))
+		}
+	}
+	return left
+}
+
+// visitAlone takes one list through some blocks, a few at a time, unless its threshold has since ruled them out.
+func (b *batch[T]) visitAlone(ctx context.Context, l int32, blocks []int32) error {
+	for some := range slices.Chunk(blocks, visitsAtOnce) {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		b.visit(slices.DeleteFunc(some, func(block int32) bool { return b.blockBounds[block] > b.lists[l].boxLimit }),
+			[]int32{l}, nil)
 	}
 	return nil
 }
 
-// filterRow adds to a list the points of a chunk that their scores do not rule out.
-func (b *queryBlock[T]) filterRow(list *candidateList[T], quantized []int32, chunk int) {
-	lo, hi := b.chunk(chunk)
-	d, scores := b.dequantizer(list.norm, chunk), b.scores[:hi-lo]
-	special.MulInt16Rows(scores, b.quantized[lo*b.pairs:], quantized, b.offsets[lo:hi], d.base, d.factor)
-	cutoff := d.cutoff(list.threshold)
-	for i := nextAtMost(scores, 0, cutoff); i < len(scores); i = nextAtMost(scores, i+1, cutoff) {
-		if b.add(list, lo+i, d.upperBound(scores[i])) {
-			cutoff = d.cutoff(list.threshold)
+// visitTogether takes all its visitors through a block.
+func (b *batch[T]) visitTogether(block int32) {
+	lists := b.lineUp
+	for first, at := 0, int(block); at < len(b.visitors); first, at = first+64, at+len(b.occupied) {
+		for set := b.visitors[at]; set != 0; set &= set - 1 {
+			lists = append(lists, int32(first+bits.TrailingZeros64(set)))
+		}
+		b.visitors[at] = 0
+	}
+	for some := range slices.Chunk(lists, visitsAtOnce) {
+		b.visit([]int32{block}, some, nil)
+	}
+}
+
+// visit takes one list through some blocks, or some lists through one block. It leaves out any seeds that it is given.
+func (b *batch[T]) visit(blocks, lists []int32, seeds []uint64) {
+	masks := b.masks[:len(blocks)*len(lists)]
+	b.code.Filter(masks, b.scores, b.blocks, b.records, blocks, lists)
+	for i, slots := range seeds {
+		masks[i] &^= slots
+	}
+	for i, slots := range masks {
+		if slots != 0 {
+			b.sortOut(lists[min(i, len(lists)-1)], blocks[min(i, len(blocks)-1)], slots, b.scores[i*blockSize:])
 		}
 	}
 }
 
-// filterTile is filterRow for a tile of queries, in lanes.
-func (b *queryBlock[T]) filterTile(tile []candidateList[T], panel []int32, chunk int) {
-	var base, factor, least [simd.MaxLanes]T
-	for l := range tile {
-		d := b.dequantizer(tile[l].norm, chunk)
-		base[l], factor[l] = d.base, d.factor
-	}
-	lo, hi := b.chunk(chunk)
-	lanes, groups := kernel.Lanes[T](), (hi-lo+groupSize-1)/groupSize
-	scores, groupMins := b.scores[:(hi-lo)*lanes], b.groupMins[:groups*lanes]
-	special.MulInt16Panel(scores, b.quantized[lo*b.pairs:], panel, b.pairs, b.offsets[lo:hi], base[:], factor[:], nil)
-
-	// Most chunks, and most groups within the others, have no score below the cutoff, which their least shows.
-	for i := range groups {
-		special.LeastLanes(groupMins[i*lanes:], scores[i*groupSize*lanes:], min(groupSize, hi-lo-i*groupSize))
-	}
-	special.LeastLanes(least[:], groupMins, groups)
-	for l := range tile {
-		list := &tile[l]
-		if list.norm == 0 {
-			continue
-		}
-		d := b.dequantizer(list.norm, chunk)
-		if chunk == 0 && b.k <= groups { // each group has a point within the greatest of their least scores
-			var most T
-			for i := range b.k {
-				most = max(most, groupMins[i*lanes+l])
-			}
-			list.threshold = d.upperBound(most)
-		}
-		cutoff := d.cutoff(list.threshold)
-		if least[l] > cutoff {
-			continue
-		}
-		for hits := stridedMaskAtMost(groupMins[l:], lanes, cutoff); hits != 0; hits &= hits - 1 {
-			first := bits.TrailingZeros32(hits) * groupSize
-			group := scores[first*lanes+l : min((first+groupSize)*lanes, len(scores))]
-			for near := stridedMaskAtMost(group, lanes, cutoff); near != 0; near &= near - 1 {
-				i := first + bits.TrailingZeros32(near)
-				if b.add(list, lo+i, d.upperBound(scores[i*lanes+l])) {
-					cutoff = d.cutoff(list.threshold)
-				}
-			}
+// sortOut queues the slots of a block that probably lie within a list's threshold, and defers the others.
+func (b *batch[T]) sortOut(l, block int32, slots uint64, scores []float32) {
+	list := &b.lists[l]
+	for slots &= b.occupied[block]; slots != 0; slots &= slots - 1 {
+		i := bits.TrailingZeros64(slots)
+		s := survivor{l, block*blockSize + int32(i), scores[i]}
+		if doubtful := s.score-list.bias*b.code.Step(b.block(int(block)), i) > list.probable; !doubtful {
+			b.enqueue(s)
+		} else if b.deferred = append(b.deferred, s); len(b.deferred) == cap(b.deferred) {
+			b.settleDeferred(cap(b.deferred) / 2)
 		}
 	}
 }
 
-// stridedMaskAtMost is [maskAtMost] for up to 32 scores that lie a stride apart.
-func stridedMaskAtMost[T kernel.Float](scores []T, stride int, cutoff T) (mask uint32) {
-	for at := (len(scores) - 1) &^ (stride - 1); at >= 0; at -= stride {
-		var bit uint32
-		if scores[at] <= cutoff {
-			bit = 1
+// settleDeferred drops the deferred survivors that are now ruled out, and measures all but a number of the rest.
+// A lower threshold only raises a score, so the old scores serve.
+func (b *batch[T]) settleDeferred(keep int) {
+	b.measurePending()
+	kept := b.deferred[:0]
+	for _, s := range b.deferred {
+		if s.score > b.lists[s.list].cutoff {
+			continue
 		}
-		mask = 2*mask + bit
+		if len(kept) < keep {
+			kept = append(kept, s)
+		} else {
+			b.enqueue(s)
+		}
 	}
-	return mask
+	b.deferred = kept
+	b.measurePending()
+}
+
+func (b *batch[T]) enqueue(s survivor) {
+	if b.pending = append(b.pending, s); len(b.pending) >= maxPending {
+		b.measurePending()
+	}
+}
+
+// measurePending asks for each row about two kilobytes before it needs it, unless it has just done so for another list.
+func (b *batch[T]) measurePending() {
+	ahead := 2 + 2048/(b.points.Cols*kernel.Bits[T]()/8)
+	for i, next := 0, 0; i < len(b.pending); i++ {
+		for ; next < min(i+ahead, len(b.pending)); next++ {
+			if slot := b.pending[next].slot; b.fetched[slot%blockSize] != slot {
+				b.fetched[slot%blockSize] = slot
+				special.Prefetch(dense.Row(b.points, int(b.rows[slot])))
+			}
+		}
+		b.consider(&b.lists[b.pending[i].list], b.pending[i].slot)
+	}
+	b.pending = b.pending[:0]
 }

@@ -19,11 +19,12 @@ type searcher[T kernel.Float] struct {
 
 	owner  Index[T]
 	points blas.Matrix[T]
+	base   *indexBase[T]
 	ctx    context.Context //nolint:containedctx // that of SearchAll
 
 	topK []topK[T] // one for each lane of a flat index, or one for a tree
 	flatScratch[T]
-	block *queryBlock[T] // of a scan
+	batch *batch[T] // of a scan
 }
 
 // NewSearcher implements [lanesearch.Index].
@@ -34,9 +35,9 @@ func (b *indexBase[T]) NewSearcher(k int) (lanesearch.Searcher[T], *lanesearch.R
 
 // newSearcher returns a searcher for batches of about a number of queries.
 func newSearcher[T kernel.Float](index Index[T], k, queries int) *searcher[T] {
-	points, lanes := index.Points(), kernel.Lanes[T]()
-	k = min(k, points.Rows)
-	s := &searcher[T]{owner: index, ctx: context.Background(), points: points}
+	base, lanes := index.base(), kernel.Lanes[T]()
+	k = min(k, base.size)
+	s := &searcher[T]{owner: index, points: base.points, base: base, ctx: context.Background()}
 	s.K, s.Slack = k, make([]T, lanes)
 	room := (k + maxExtra) * lanes // a flat index selects a few more than K
 	s.Index, s.SqDist = make([]int32, k*lanes, room), make([]T, k*lanes, room)
@@ -50,14 +51,14 @@ func (s *searcher[T]) lanes() int { return len(s.Slack) }
 // those that fill 256 bits.
 func usualOneByOne[T kernel.Float]() int { return 256 / kernel.Bits[T]() }
 
-func (s *searcher[T]) Search(query []T) error { return s.owner.searchLane(s, 0, query) }
+func (s *searcher[T]) Search(query []T) error { return s.owner.searchOne(s, query) }
 
 func (s *searcher[T]) Rank(query []T) error { return s.owner.rankOne(s, query) }
 
 // RankTile goes on in the index's rankTile. For a coder's anchors that is mostly the one in flat.go.
 func (s *searcher[T]) RankTile(queries dense.Matrix[T], first int) (n int, err error) {
-	if first == 0 && s.block != nil {
-		s.block.next = len(s.block.lists) // drop the results that a batch cut short has left
+	if first == 0 && s.batch != nil {
+		s.batch.next = len(s.batch.lists) // drop the results that a batch cut short has left
 	}
 	rest := blas.Matrix[T](queries).Slice(first, queries.Rows)
 	err = s.owner.rankTile(s, rest)

@@ -33,7 +33,12 @@ func (b errorBound) safetyFactor(orderError float64) float64 { return 1 + 2*b.re
 
 // measuredError is the bound for distances summed from differences in T.
 func measuredError[T kernel.Float](dim int) errorBound {
-	relative := simd.SqDistError[T](dim) + exactError(dim)
+	return sumError[T](dim, simd.SqDistError[T](dim))
+}
+
+// sumError is the same for a kernel whose relative error is known.
+func sumError[T kernel.Float](dim int, relative float64) errorBound {
+	relative += exactError(dim)
 	return errorBound{absolute: underflowError[T](dim), relative: relative * (1 + 2*relative)}
 }
 

@@ -2,6 +2,7 @@ package knn
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
@@ -23,10 +24,11 @@ const (
 // Every point lives in a leaf, so duplicates keep their identities.
 type vpTree[T kernel.Float] struct {
 	indexBase[T]
-	order        []int32 // the points, leaf by leaf
-	panels       []T     // their coordinates, in that order
-	vantages     []T     // for each node, the centre of the sphere that splits it
-	shells       []shell // for each node
+	order        []int32  // the points, leaf by leaf
+	panels       []T      // their coordinates, in that order
+	vantages     []T      // for each node, the centre of the sphere that splits it
+	shells       []shell  // for each node
+	denied       []uint32 // for each leaf, a bit for each point that a filter leaves out; nil without one
 	bound        errorBound
 	vantageError float64 // twice the relative error of a distance from a vantage point
 }
@@ -122,12 +124,17 @@ func (t *vpTree[T]) meanLeaves(k int) float64 {
 	return float64(leaves) / float64(len(points))
 }
 
-// measureLeaf returns the squared distances to the points of a leaf.
+// measureLeaf returns the squared distances to the points of a leaf. A denied one gets NaN, which is within no limit.
 func (t *vpTree[T]) measureLeaf(sqDists *[leafSize]T, query []T, leaf int) []T {
 	first := leaf * leafSize
 	size := min(leafSize, len(t.order)-first)
 	for i := 0; i < size; i += kernel.Lanes[T]() {
 		kernel.SqDistPanel(sqDists[i:], query, t.panels[(first+i)*len(query):])
+	}
+	if t.denied != nil {
+		for denied := t.denied[leaf]; denied != 0; denied &= denied - 1 {
+			sqDists[bits.TrailingZeros32(denied)] = T(math.NaN())
+		}
 	}
 	return sqDists[:size]
 }

@@ -32,7 +32,7 @@ func newVPTree[T kernel.Float](points blas.Matrix[T]) *vpTree[T] {
 		shells:   make([]shell, leaves),
 		bound:    measuredError[T](dim),
 	}
-	t.indexBase, t.vantageError = indexBase[T]{t, points}, t.bound.relative
+	t.indexBase, t.vantageError = newIndexBase[T](t, points), t.bound.relative
 	if dim < shortRow {
 		t.vantageError = exactError(dim)
 	}

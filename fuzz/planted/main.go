@@ -1,6 +1,7 @@
 // Planted shows that the properties can fail. It plants one fault at a time, in an
 // overlay that leaves the source as it is, and exits with status 1 unless a
-// property reports the symptom that belongs to each. Run it from the module's root:
+// property reports the symptom that belongs to each. It then takes each slack out of
+// the bounds of exact search, in the same way. Run it from the module's root:
 //
 //	go run ./fuzz/planted
 package main
@@ -18,27 +19,47 @@ import (
 )
 
 func main() {
-	status := 0
+	if err := run(); err != nil {
+		fmt.Println(err)
+		os.Exit(1)
+	}
+}
+
+func run() error {
+	dir, err := os.MkdirTemp("", "planted")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	var missed []error
+	judge := func(name string, report []byte, err error) {
+		if err != nil {
+			missed = append(missed, fmt.Errorf("MISSED: %s\n\t%w", name, err))
+		} else {
+			fmt.Printf("caught: %s\n\t%.160s\n", name, report)
+		}
+	}
 	for _, f := range faults {
 		if f.path == kernel.AVX2 && kernel.Active() != kernel.AVX2 && kernel.Active() != kernel.AVX512 {
 			fmt.Printf("skipped: %s, which cannot run here\n", f.name)
-		} else if report, err := f.try(); err != nil {
-			fmt.Printf("MISSED: %s\n\t%v\n", f.name, err)
-			status = 1
-		} else {
-			fmt.Printf("caught: %s\n\t%s %.140s\n", f.name, f.test, report)
+			continue
 		}
+		report, err := f.try(dir)
+		judge(f.name, report, err)
 	}
-	os.Exit(status)
+	tests, err := buildWithSlacks(dir)
+	if err != nil {
+		return errors.Join(append(missed, err)...)
+	}
+	for _, s := range slacks {
+		report, err := s.try(tests)
+		judge("no slack for "+s.name, report, err)
+	}
+	return errors.Join(missed...)
 }
 
 // try returns the line in which the property reports the fault.
-func (f fault) try() (report []byte, err error) {
-	dir, err := os.MkdirTemp("", "planted")
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(dir)
+func (f fault) try(dir string) (report []byte, err error) {
 	overlay, err := f.plant(dir)
 	if err != nil {
 		return nil, err
@@ -64,8 +85,19 @@ func (f fault) plant(dir string) (overlay string, err error) {
 	if n := len(find.FindAllIndex(source, -1)); n != 1 {
 		return "", fmt.Errorf("%s has %d places for the fault, want 1", f.file, n)
 	}
-	changed, overlay := filepath.Join(dir, filepath.Base(f.file)), filepath.Join(dir, "overlay.json")
-	mapping, err := json.Marshal(struct{ Replace map[string]string }{map[string]string{f.file: changed}})
-	return overlay, errors.Join(err,
-		os.WriteFile(changed, find.ReplaceAll(source, []byte(f.with)), 0o600), os.WriteFile(overlay, mapping, 0o600))
+	return writeOverlay(dir, map[string][]byte{f.file: find.ReplaceAll(source, []byte(f.with))})
+}
+
+// writeOverlay writes new sources for some files to dir, and returns the path of an overlay that uses them.
+func writeOverlay(dir string, sources map[string][]byte) (overlay string, err error) {
+	changed := map[string]string{}
+	for file, source := range sources {
+		changed[file] = filepath.Join(dir, filepath.Base(file))
+		if err := os.WriteFile(changed[file], source, 0o600); err != nil {
+			return "", err
+		}
+	}
+	mapping, err := json.Marshal(struct{ Replace map[string]string }{changed})
+	overlay = filepath.Join(dir, "overlay.json")
+	return overlay, errors.Join(err, os.WriteFile(overlay, mapping, 0o600))
 }

@@ -13,6 +13,14 @@ import (
 // least four partial sums, and ten roundings cover the differences, the tail and the final additions.
 func SqDistError[T fp.Float](n int) float64 { return float64(n/4+10) * fp.Roundoff[T]() }
 
+// PairError is [SqDistError] for kernel.SqDist and kernel.Dot alone, which on amd64 keep two groups of partial sums.
+func PairError[T fp.Float](n int) float64 {
+	if Active < AVX2 {
+		return SqDistError[T](n)
+	}
+	return min(SqDistError[T](n), float64(n/(2*Lanes[T]())+n/Chunk+14)*fp.Roundoff[T]())
+}
+
 // MulError bounds the error of an element of kernel.MulPanel, as a fraction of Σₖ |a[k]·panel[k]|.
 func MulError[T fp.Float](depth int) float64 {
 	return float64(min(depth, SumBlock)+depth/SumBlock+1) * fp.Roundoff[T]()

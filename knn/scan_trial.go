@@ -1,0 +1,109 @@
+package knn
+
+import (
+	"math/bits"
+	"math/rand/v2"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/sample"
+	"github.com/localcode/localcode/internal/special"
+	"github.com/localcode/localcode/kernel"
+)
+
+// planScan lays out a scan, and gives it the code in which a search for k neighbours costs least. It returns that cost.
+func planScan[T kernel.Float](points blas.Matrix[T], m metric, k int) (*scan[T], float64) {
+	sc, codes := newScan(points, m)
+	t := sc.newTrial(k, codes[len(codes)-1])
+	best, least := codes[0], infinity
+	for _, c := range codes {
+		if cost := t.cost(c); cost < least {
+			best, least = c, cost
+		}
+	}
+	sc.code = best
+	return sc, least
+}
+
+// A trial lets a few of the points, the probes, search a sample of the others.
+type trial[T kernel.Float] struct {
+	*scan[T]
+	model      costModel
+	probes     blas.Matrix[T]
+	thresholds []float64 // about the distance of each probe's k-th neighbour among all the points
+	visited    float64   // the blocks whose boxes lie within that, on average
+
+	sample  []int32
+	weights []float64 // the number of points that each of those stands for
+}
+
+func (sc *scan[T]) newTrial(k int, anyCode *code[T]) *trial[T] {
+	const probes = 16
+	t := &trial[T]{scan: sc, model: newCostModel(sc.points, k)}
+	chosen := sample.Of(sc.rows, probes)
+	t.probes = blas.NewMatrix[T](len(chosen), sc.points.Cols)
+	for i, row := range chosen {
+		copy(t.probes.Row(i), sc.points.Row(int(row)))
+	}
+
+	// The nearest in a k-th of the points is about as far as the k-th nearest in all. For
+	// a small k that would take too long, so it counts the survivors for a greater k, and takes their share.
+	others := sample.Of(sc.rows, max(len(sc.rows)/max(k, 8), 256))
+	sc.code = anyCode
+	rank := min(1+(k*len(others)-1)/len(sc.rows), sc.size)
+	b := sc.newBatch(rank, probes)
+	_ = b.load(t.probes) // the points have been checked
+	for i, row := range others {
+		special.Prefetch(sc.points.Row(int(others[min(i+1, len(others)-1)])))
+		for l := range b.lists {
+			list := &b.lists[l]
+			if distance := b.measure(list, row); distance < list.threshold && row != chosen[l] {
+				b.add(list, neighbor{distance, row})
+			}
+		}
+	}
+	density := make([]float64, len(sc.occupied))
+	for l := range b.lists {
+		left := b.blocksLeft(&b.lists[l])
+		for _, block := range left {
+			density[block] += 1 / float64(len(left)*len(b.lists))
+		}
+		t.thresholds = append(t.thresholds, b.lists[l].threshold)
+		t.visited += float64(len(left)) / float64(len(b.lists))
+	}
+	t.drawSample(density, min(1, float64(k*len(others))/float64(rank*len(sc.rows))))
+	return t
+}
+
+// drawSample is importance sampling: it draws from each block in proportion to a density. Only
+// the blocks that the probes visit can hold survivors, and those may be a tiny share.
+func (t *trial[T]) drawSample(density []float64, scale float64) {
+	size, rng, due := float64(min(512, 1+len(t.rows)/16)), rand.New(rand.NewPCG(1, 1)), 0.5
+	for block, share := range density {
+		rows := t.rows[block*blockSize : min((block+1)*blockSize, len(t.rows))]
+		for due += share * size; due >= 1; due-- {
+			t.sample, t.weights = append(t.sample, rows[rng.IntN(len(rows))]), append(t.weights, scale*float64(len(rows))/(share*size))
+		}
+	}
+}
+
+// cost returns that of a search in a code, from the points of the sample that survive its bound.
+func (t *trial[T]) cost(c *code[T]) float64 {
+	t.code = c
+	blocks, b := t.encode(c, t.sample), t.newBatch(1, t.probes.Rows)
+	_ = b.load(t.probes)
+	which, survivors := sample.All[int32](len(blocks)/c.BlockLen()), 0.0
+	for l := range b.lists {
+		b.lists[l].threshold = t.thresholds[l]
+		b.setLimits(&b.lists[l])
+		c.Filter(b.masks, b.scores, blocks, b.records, which, []int32{int32(l)})
+		for block, mask := range b.masks[:len(which)] {
+			for ; mask != 0; mask &= mask - 1 {
+				if i := block*blockSize + bits.TrailingZeros64(mask); i < len(t.weights) {
+					survivors += t.weights[i] / float64(len(b.lists))
+				}
+			}
+		}
+	}
+	_, directions := c.basis.Dims()
+	return t.model.scan(c.BlockFormat, directions, t.visited, survivors)
+}
