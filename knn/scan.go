@@ -5,6 +5,7 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/dense"
 	"github.com/localcode/localcode/internal/sample"
 	"github.com/localcode/localcode/internal/special"
 	"github.com/localcode/localcode/kernel"
@@ -115,22 +116,25 @@ func (sc *scan[T]) block(i int) []int32 { return sc.blocks[i*sc.code.BlockLen():
 // eachProjected calls do for each position among some rows, with a projector whose vector i is that row.
 func (sc *scan[T]) eachProjected(basis *blas.Packed[T], rows []int32, do func(position int, p *projector[T], i int)) {
 	p := sc.newProjector(basis, projectorRows)
+	var norms [projectorRows]scaledNorm
 	for first := 0; first < len(rows); first += projectorRows {
-		n := min(projectorRows, len(rows)-first)
-		for i, row := range rows[first:][:n] {
-			const ahead = 4
-			if first+i+ahead < len(rows) {
-				special.Prefetch(sc.points.Row(int(rows[first+i+ahead])))
-			}
-			x := sc.points.Row(int(row))
-			if sc.metric == cosine {
-				setLength(p.centered.Row(i), x, sc.norms[row])
-				x = p.centered.Row(i)
-			}
-			p.sqNorms[i] = sc.center(p.centered.Row(i), x)
+		some, next := rows[first:min(first+projectorRows, len(rows))], rows[min(first+projectorRows, len(rows)):]
+		for i := 0; sc.metric == cosine && i < len(some); i++ {
+			norms[i] = sc.norms[some[i]] // together, so that the cache misses overlap
 		}
-		p.project(n)
-		for i := range n {
+		for i, row := range some {
+			x, centered := dense.Row(sc.points, int(row)), dense.Row(p.centered, i)
+			if sc.metric == cosine {
+				setLength(centered, x, norms[i])
+				x = centered
+			}
+			p.sqNorms[i] = sc.center(centered, x)
+		}
+		p.project(len(some))
+		for i := range some {
+			if i < len(next) {
+				special.Prefetch(dense.Row(sc.points, int(next[i])))
+			}
 			do(first+i, p, i)
 		}
 	}

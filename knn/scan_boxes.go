@@ -13,8 +13,11 @@ const (
 	openEnd = 0x1p60
 )
 
+// A corner is a short vector as long as a box, and then zeros.
+type corner = [maxBoxDims]float32
+
 // A hull is the least box around some short vectors.
-type hull struct{ lower, upper [maxBoxDims]float32 }
+type hull struct{ lower, upper corner }
 
 func emptyHull() (h hull) {
 	for j := range h.lower {
@@ -26,10 +29,9 @@ func emptyHull() (h hull) {
 var noBounds = emptyHull()
 
 // include widens the hull to hold a box.
-func (h *hull) include(lower, upper []float32) {
-	n := len(lower)
-	special.Clamp(h.lower[:n], lower, noBounds.upper[:n], h.lower[:n])
-	special.Clamp(h.upper[:n], upper, h.upper[:n], noBounds.lower[:n])
+func (h *hull) include(lower, upper *corner) {
+	special.Clamp(h.lower[:], lower[:], noBounds.upper[:], h.lower[:])
+	special.Clamp(h.upper[:], upper[:], h.upper[:], noBounds.lower[:])
 }
 
 // widen moves every side outwards.
@@ -64,7 +66,7 @@ func (b *boxes) addTo(h *hull, i int) {
 	for j, ends := 0, b.from(i); j < b.dims; j++ {
 		box.lower[j], box.upper[j] = ends[2*j*groupSize], ends[(2*j+1)*groupSize]
 	}
-	h.include(box.lower[:], box.upper[:])
+	h.include(&box.lower, &box.upper)
 }
 
 // groups returns a box around each group.

@@ -26,7 +26,7 @@ type candidateList[T kernel.Float] struct {
 	rounded rounded
 	terms
 	record   []int32 // its integers and terms, for the kernel
-	short    [maxBoxDims]float32
+	short    corner
 	boxError float64
 	boxLimit float32 // a box whose bound exceeds it has no point within the threshold
 }

@@ -60,22 +60,11 @@ func (sc *scan[T]) layOut(basis *blas.Packed[T]) {
 
 	blocks := (len(distinct) + blockSize - 1) / blockSize
 	sc.rows, sc.occupied = make([]int32, len(distinct)), make([]uint64, blocks)
-	sc.blockBoxes = newBoxes(blocks, dims)
 	for slot, point := range distinct {
 		sc.rows[slot] = point.index
+		sc.occupied[slot/blockSize] |= 1 << (slot % blockSize)
 	}
-	for block := range blocks {
-		h, err := emptyHull(), float32(0)
-		for i, row := range sc.rows[block*blockSize : min((block+1)*blockSize, len(sc.rows))] {
-			short := dense.Row(shorts, int(row))
-			h.include(short, short)
-			err, sc.occupied[block] = max(err, errs[row]), sc.occupied[block]|1<<i
-		}
-		// One share is the points' own error. For inner products, two more cover the query's and the bound's.
-		h.widen(3 * err)
-		sc.blockBoxes.set(block, &h)
-	}
-	sc.groupBoxes = sc.blockBoxes.groups()
+	sc.boxBlocks(shorts, errs)
 	if len(distinct) < n {
 		sc.copies, sc.copyEnds = make([]int32, 0, n-len(distinct)), make([]int32, len(sc.rows)+1)
 		for slot, row := range sc.rows {
@@ -85,6 +74,26 @@ func (sc *scan[T]) layOut(basis *blas.Packed[T]) {
 			sc.copyEnds[slot+1] = int32(len(sc.copies))
 		}
 	}
+}
+
+// boxBlocks gives the blocks and their groups boxes, from each row's short vector and its error.
+func (l *layout) boxBlocks(shorts blas.Matrix[float32], errs []float32) {
+	l.blockBoxes = newBoxes(len(l.occupied), shorts.Cols)
+	var corners [blockSize]corner
+	for block := range l.occupied {
+		rows, h, err := l.rows[block*blockSize:min((block+1)*blockSize, len(l.rows))], emptyHull(), float32(0)
+		for i, row := range rows {
+			copy(corners[i][:], dense.Row(shorts, int(row)))
+			err = max(err, errs[row])
+		}
+		for i := range rows {
+			h.include(&corners[i], &corners[i])
+		}
+		// One share is the points' own error. For inner products, two more cover the query's and the bound's.
+		h.widen(3 * err)
+		l.blockBoxes.set(block, &h)
+	}
+	l.groupBoxes = l.blockBoxes.groups()
 }
 
 // findCopies returns the first row of each distinct point, and for each row the next that equals it, or 0.

@@ -50,7 +50,7 @@ func newFrame[T kernel.Float](points blas.Matrix[T], m metric) frame[T] {
 		f.center(points.Row(i), points.Row(i))
 	}
 	if m == cosine {
-		f.drift = f.scale * (2*fp.Roundoff[T]() + exactError(points.Cols))
+		f.drift = f.scale * (3*fp.Roundoff[T]() + exactError(points.Cols))
 	}
 	return f
 }
@@ -69,6 +69,10 @@ func (f *frame[T]) center(dst, x []T) (sqNorm float64) {
 
 // setLength sets dst to the multiple of x that has unit length, or to zeros if x is zero.
 func setLength[T kernel.Float](dst, x []T, norm scaledNorm) {
+	if quantizable[T](norm.value()) {
+		kernel.Rescale(dst, x, 0, T(1/norm.value()))
+		return
+	}
 	factor := 1 / max(norm.scaled, 0x1p-500) // T may not hold it
 	for j, v := range x {
 		dst[j] = T(float64(v) * norm.scale * factor)

@@ -64,8 +64,8 @@ func (f BlockFormat) SetPoint(block []int32, i int, pairs []int32, offset, step 
 	}
 	for first := 0; first < f.Words; first += SegmentWords {
 		low, high := f.halves(pairs, first)
-		for k, pair := range low {
-			block[(first+k)*BlockSize+i] = packBytes(pair, high[k]) ^ signBits
+		for k, at := 0, first*BlockSize+i; k < len(low) && k < len(high); k, at = k+1, at+BlockSize {
+			block[at] = packBytes(low[k], high[k]) ^ signBits
 		}
 	}
 }
