@@ -59,7 +59,8 @@ func (m costModel) product() float64 {
 
 // quantizedProduct is the cost of a flat index that multiplies integers.
 func (m costModel) quantizedProduct() float64 {
-	return 0.63*m.multiply*m.points*(m.dim+m.width*(20+1.7*m.selected())) + 65 + (32+m.shifts())*m.merges() + m.remeasure()
+	multiplying := 0.63 * m.multiply * m.points * (m.dim + m.width*(20+1.7*m.selected()))
+	return multiplying + 65 + (32+m.shifts())*m.merges() + m.remeasure()
 }
 
 // quantizingPays allows for half the callers of a product remeasuring afterwards.

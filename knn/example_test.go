@@ -62,3 +62,25 @@ func ExampleNewCosine() {
 	// [0 1] [0 0.2]
 	// [0 1]
 }
+
+func ExampleIndex_Filter() {
+	points := blas.Matrix[float32]{Rows: 4, Cols: 1, Stride: 1, Data: []float32{0, 1, 2, 3}}
+	tenants := []string{"a", "b", "a", "b"}
+	all, err := knn.New(points, 1)
+	if err != nil {
+		log.Fatal(err)
+	}
+	index, err := all.Filter(func(row int) bool { return tenants[row] == "b" })
+	if err != nil {
+		log.Fatal(err)
+	}
+	found, err := index.NewNeighbors(1, 2)
+	if err != nil {
+		log.Fatal(err)
+	}
+	if err := index.Search(found, []float32{0}); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(found.Row(0))
+	// Output: [1 3] [1 9]
+}

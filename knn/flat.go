@@ -39,11 +39,9 @@ type flatScratch[T kernel.Float] struct {
 // quantized reports whether the scores are lower bounds, from a product of integers.
 func (s *flatScratch[T]) quantized() bool { return s.quantizedTile != nil }
 
-// NewFlat returns an index that compares a query with every point. For a batch it
-// gets all the distances from one matrix product. Where it pays, that product is
-// in 16-bit integers, and serves only to find the few points worth measuring. With many
-// points it holds one copy of them and the integers, and otherwise up to three copies, the integers,
-// and a byte for each element to serve single queries.
+// NewFlat returns the index that [New] would for one neighbour, but never a tree. A few points are all compared
+// with each query, by one matrix product for a batch. That index holds up to three copies of them, and smaller
+// ones in integers. Among many points, lower bounds rule out most, and the index holds one copy and the integers.
 func NewFlat[T kernel.Float](points blas.Matrix[T]) (Index[T], error) {
 	if err := check.Points(points); err != nil {
 		return nil, err

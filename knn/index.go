@@ -206,7 +206,8 @@ func (n *Neighbors[T]) copyTile(first, rows int) {
 // stops soon and returns ctx's error. Each worker allocates its scratch space, and none outlives the call.
 func SearchAll[T kernel.Float](ctx context.Context, index Index[T], dst *Neighbors[T], queries blas.Matrix[T],
 	workers int) error {
-	if err := cmp.Or(dst.check(index.base().index, queries.Rows), check.Shape(queries, index.Points().Cols)); err != nil {
+	index = index.base().index
+	if err := cmp.Or(dst.check(index, queries.Rows), check.Shape(queries, index.Points().Cols)); err != nil {
 		return err
 	}
 	// The shares are equal, and whole tiles unless the queries are too few for that.
@@ -217,7 +218,7 @@ func SearchAll[T kernel.Float](ctx context.Context, index Index[T], dst *Neighbo
 		size = (size + lanes - 1) / lanes * lanes
 	}
 	return parallel.EachBlock(ctx, queries.Rows, max(size, 1), workers, func() func(lo, hi int) error {
-		own := Neighbors[T]{K: dst.K, searcher: newSearcher(index.base().index, dst.K, size)}
+		own := Neighbors[T]{K: dst.K, searcher: newSearcher(index, dst.K, size)}
 		own.searcher.ctx = ctx
 		return func(lo, hi int) error {
 			own.Index, own.SqDist, own.Slack = dst.Index[lo*dst.K:], dst.SqDist[lo*dst.K:], dst.Slack[lo:]

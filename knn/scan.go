@@ -16,17 +16,16 @@ import (
 //
 //  1. The points lie in blocks (scan_layout.go), each with a box in the leading principal
 //     coordinates (scan_project.go). A query passes over the blocks whose boxes are too far.
-//  2. In the others, a product of integers bounds the distance to each point (scan_quantize.go).
-//     A trial chooses what those integers stand for (scan_trial.go).
+//  2. In the others, a product of integers bounds the distance to each point (scan_bounds.go).
+//     A trial (scan_trial.go) chooses what those integers stand for (scan_quantize.go).
 //
 // A search (scan_search.go) begins with the nearest blocks, so that its threshold is soon tight.
 type scan[T kernel.Float] struct {
 	indexBase[T]
 	frame[T]
 	layout
-	boxError float64 // of a short vector as long as a box, from shortError
-	code     *code[T]
-	blocks   []int32      // the points in that code
+	boxError float64      // of a short vector as long as a box, from shortError
+	codes    []*code[T]   // the trial's choice, and after a short one the fallback for queries unlike the points
 	norms    []scaledNorm // of each row, except in Euclid's metric
 }
 
@@ -54,8 +53,8 @@ func newCheckedScan[T kernel.Float](points blas.Matrix[T], m metric) (Index[T], 
 
 func (*scan[T]) String() string { return "flat" }
 
-// newScan returns a scan that is laid out but has no code yet, and the codes that it can have.
-func newScan[T kernel.Float](points blas.Matrix[T], m metric) (*scan[T], []*code[T]) {
+// newScan returns a scan that is laid out. Its codes, still empty, are all that it can have, with 8 bits last.
+func newScan[T kernel.Float](points blas.Matrix[T], m metric) *scan[T] {
 	sc, dim := &scan[T]{}, points.Cols
 	sc.indexBase = newIndexBase[T](sc, points)
 	if m != euclidean {
@@ -64,9 +63,9 @@ func newScan[T kernel.Float](points blas.Matrix[T], m metric) (*scan[T], []*code
 			sc.norms[i] = normOf(points.Row(i))
 		}
 	}
-	// A short vector must save half the coordinates, and serve enough points to repay its making.
+	// With its fallback, a short vector must fit in two bytes a column. It must serve enough points to repay its basis.
 	boxDims, lengths := min(dim+1, maxBoxDims), []int{}
-	for n := maxBoxDims; n <= min(maxShort, dim/2, max(points.Rows/64, maxBoxDims)); n *= 2 {
+	for n := maxBoxDims; n <= min(maxShort, dim/2-16, max(points.Rows/64, maxBoxDims)); n *= 2 {
 		lengths = append(lengths, n)
 	}
 	directions := slices.Max(append(lengths, boxDims)) - 1
@@ -76,42 +75,54 @@ func newScan[T kernel.Float](points blas.Matrix[T], m metric) (*scan[T], []*code
 	boxBasis := blas.PackTransposed(basis.Slice(0, boxDims-1))
 	sc.layOut(boxBasis)
 
-	var codes []*code[T]
 	for _, n := range lengths {
-		format, directions := special.BlockFormat{Words: n / 2}, blas.PackTransposed(basis.Slice(0, n-1))
-		codes = append(codes, &code[T]{BlockFormat: format, short: true, basis: directions, relativeError: shortError[T](dim, n)})
+		sc.codes = append(sc.codes, &code[T]{
+			BlockFormat: special.BlockFormat{Words: n / 2}, short: true,
+			basis: blas.PackTransposed(basis.Slice(0, n-1)), relativeError: shortError[T](dim, n),
+		})
 	}
 	for _, format := range []special.BlockFormat{{Words: (dim + 1) / 2}, {Words: (dim + 3) / 4, EightBit: true}} {
-		if dim <= special.MaxQuantized {
-			codes = append(codes, &code[T]{BlockFormat: format, basis: boxBasis, relativeError: leastError + exactError(dim)})
+		if c := (code[T]{BlockFormat: format, basis: boxBasis}); dim <= special.MaxQuantized {
+			c.relativeError = leastError + exactError(dim)
+			sc.codes = append(sc.codes, &c)
 		}
 	}
-	return sc, codes
+	return sc
 }
 
 // maxShort is the greatest length of a short vector. The work of finding its directions grows with the square.
 const maxShort = 128
 
-// fill puts the points in their blocks, once the scan has a code.
+// keep drops all the codes but one, and its fallback.
+func (sc *scan[T]) keep(c *code[T]) {
+	last := sc.codes[len(sc.codes)-1]
+	if sc.codes = []*code[T]{c}; c.short && last.EightBit {
+		sc.codes = append(sc.codes, last)
+	}
+}
+
+// fill puts the points in their blocks.
 func (sc *scan[T]) fill() Index[T] {
-	sc.blocks = sc.encode(sc.code, sc.rows)
+	sc.encode(sc.codes, sc.rows)
 	return sc
 }
 
-// encode returns blocks that hold some rows in a code.
-func (sc *scan[T]) encode(c *code[T], rows []int32) []int32 {
-	blocks, q, basis := make([]int32, (len(rows)+blockSize-1)/blockSize*c.BlockLen()), c.newQuantizer(), c.basis
-	if !c.short {
+// encode gives some codes blocks that hold some rows. Only the first may be short.
+func (sc *scan[T]) encode(codes []*code[T], rows []int32) {
+	basis := codes[0].basis
+	if !codes[0].short {
 		basis = blas.Pack(blas.NewMatrix[T](sc.points.Cols, 0))
 	}
+	for _, c := range codes {
+		c.blocks = make([]int32, (len(rows)+blockSize-1)/blockSize*c.BlockLen())
+	}
+	quantizers := newQuantizers(codes)
 	sc.eachProjected(basis, rows, func(slot int, p *projector[T], i int) {
-		q.setPoint(blocks[slot/blockSize*c.BlockLen():], slot%blockSize, p, i)
+		for j := range quantizers {
+			quantizers[j].setPoint(slot, p, i)
+		}
 	})
-	return blocks
 }
-
-// block returns the words from those of a block on.
-func (sc *scan[T]) block(i int) []int32 { return sc.blocks[i*sc.code.BlockLen():] }
 
 // eachProjected calls do for each position among some rows, with a projector whose vector i is that row.
 func (sc *scan[T]) eachProjected(basis *blas.Packed[T], rows []int32, do func(position int, p *projector[T], i int)) {

@@ -27,10 +27,11 @@ type batch[T kernel.Float] struct {
 	dotError      float64    // of a cosine
 
 	route
-	projector *projector[T]
-	quantizer quantizer[T]
-	query64   []float64 // scratch space for exact distances
-	rng       rand.PCG
+	projector  *projector[T]
+	quantizers []quantizer[T] // for each code
+	code       *quantizer[T]  // the one in use
+	query64    []float64      // scratch space for exact distances
+	rng        rand.PCG
 }
 
 func (sc *scan[T]) allocScratch(s *searcher[T], n int) { s.batch = sc.newBatch(s.K, n) }
@@ -40,10 +41,11 @@ func (sc *scan[T]) newBatch(k, queries int) *batch[T] {
 	// The lists take about 16 MB at most, unless one tile's do.
 	queries = max(1, min(queries, maxBatch, max(kernel.Lanes[T](), (1<<20)/room)))
 	b := &batch[T]{
-		scan: sc, k: k, lists: make([]candidateList[T], queries), records: make([]int32, queries*sc.code.QueryLen()),
-		measuredError: sumError[T](dim, simd.PairError[T](dim)), dotError: dotError[T](dim), route: sc.newRoute(k, queries),
-		projector: sc.newProjector(sc.code.basis, min(queries, projectorRows)), quantizer: sc.code.newQuantizer(),
-		query64: make([]float64, dim),
+		scan: sc, k: k, lists: make([]candidateList[T], queries), route: sc.newRoute(k, queries),
+		records:       make([]int32, queries*sc.codes[len(sc.codes)-1].QueryLen()), // the fallback's are the longer
+		measuredError: sumError[T](dim, simd.PairError[T](dim)), dotError: dotError[T](dim),
+		projector:  sc.newProjector(sc.codes[0].basis, min(queries, projectorRows)),
+		quantizers: newQuantizers(sc.codes), query64: make([]float64, dim),
 	}
 	for i := range b.lists {
 		b.lists[i].candidates = make([]neighbor, 0, room)
@@ -101,6 +103,7 @@ func (b *batch[T]) search(ctx context.Context, queries blas.Matrix[T]) error {
 // load starts a list for each query, up to a bad one.
 func (b *batch[T]) load(queries blas.Matrix[T]) (err error) {
 	b.lists, b.next = b.lists[:min(cap(b.lists), queries.Rows)], 0
+	b.code = &b.quantizers[0]
 	p := b.projector
 	for first := 0; first < len(b.lists); first += projectorRows {
 		for i := first; i < min(first+projectorRows, len(b.lists)); i++ {
@@ -109,16 +112,13 @@ func (b *batch[T]) load(queries blas.Matrix[T]) (err error) {
 				break
 			}
 			list := &b.lists[i]
-			*list = candidateList[T]{
-				query: queries.Row(i), candidates: list.candidates[:0], threshold: infinity, pruneAt: b.k,
-				record: b.records[i*b.code.QueryLen():],
-			}
-			p.sqNorms[i-first] = b.centerQuery(p.centered.Row(i-first), list)
+			*list = candidateList[T]{query: queries.Row(i), candidates: list.candidates[:0], threshold: infinity}
+			list.pruneAt, p.sqNorms[i-first] = b.k, b.centerQuery(p.centered.Row(i-first), list)
 		}
 		n := min(projectorRows, len(b.lists)-first)
 		p.project(n)
 		for i := range n {
-			b.encodeQuery(&b.lists[first+i], i)
+			b.encodeQuery(first+i, i)
 		}
 	}
 	return err
@@ -139,15 +139,26 @@ func (b *batch[T]) centerQuery(dst []T, list *candidateList[T]) (sqNorm float64)
 	return float64(kernel.Dot(dst, dst))
 }
 
-// encodeQuery gives a list its side of the bounds, from the projector's vector i. At first they pass every point.
-func (b *batch[T]) encodeQuery(list *candidateList[T], i int) {
-	p := b.projector
+// encodeQuery gives a list its side of the bounds, from the projector's vector i.
+func (b *batch[T]) encodeQuery(l, i int) {
+	list, p := &b.lists[l], b.projector
+	list.record = b.records[l*b.code.QueryLen():]
 	if list.bounded = p.sqNorms[i] < infinity; list.bounded {
 		p.boxVector(list.short[:b.blockBoxes.dims], i)
-		list.boxError, list.rounded = p.errorOf(i, b.boxError), b.quantizer.quantize(p, i, special.MaxInt8Query)
-		b.code.SetQuery(list.record, b.quantizer.pairs)
+		list.boxError, list.rounded = p.errorOf(i, b.boxError), b.code.quantize(p, i, special.MaxInt8Query)
+		b.code.SetQuery(list.record, b.code.pairs)
 	}
 	b.setLimits(list)
+}
+
+// useFallback changes the code for some lists. The others must be complete.
+func (b *batch[T]) useFallback(lists []int32) {
+	b.code = &b.quantizers[1]
+	for _, l := range lists {
+		b.projector.sqNorms[0] = b.centerQuery(b.projector.centered.Row(0), &b.lists[l])
+		b.projector.project(1)
+		b.encodeQuery(int(l), 0)
+	}
 }
 
 // setLimits makes both bounds pass every point whose exact distance is within a list's threshold.

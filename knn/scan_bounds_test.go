@@ -30,12 +30,12 @@ func eachEdgeCase[T kernel.Float](check func(name string, sc *scan[T])) {
 	}{
 		{"a line", 1, normal},
 		{"a plane", 2, normal},
-		{"normal", 33, normal},
+		{"normal", 65, normal},
 		{"far clusters", 3, func(i, _ int) float64 { return 1e4*float64(i%2) + rng.NormFloat64() }},
 		{"nearly parallel", 3, func(_, j int) float64 { return float64(1+j) + 200*fp.Roundoff[T]()*rng.NormFloat64() }},
 		{"parallel but for rounding", 3, func(_, j int) float64 { return float64(1+j) + 1e-8*rng.NormFloat64() }},
 		{"squares that underflow", 2, func(int, int) float64 { return 1e-161 * rng.NormFloat64() }},
-		{"all scales", 32, func(i, _ int) float64 { return rng.NormFloat64() * math.Pow(10, float64(min(i%64-32, 0))) }},
+		{"all scales", 64, func(i, _ int) float64 { return rng.NormFloat64() * math.Pow(10, float64(min(i%64-32, 0))) }},
 		{"out of range", 2, func(i, _ int) float64 { return rng.NormFloat64() * math.Pow(1e25, float64(i%50/49)) }},
 		{"rank one", 256, func(i, _ int) float64 { return math.Sin(float64(i)) }},
 		{"signs", 128, func(i, _ int) float64 { return float64(i%2*2-1) * (1 + 1e-3*rng.Float64()) }},
@@ -56,20 +56,25 @@ func TestBoundsPassAPointAtItsOwnDistance(t *testing.T) {
 
 func testBoundsPassAPointAtItsOwnDistance[T kernel.Float](t *testing.T) {
 	eachEdgeCase(func(name string, sc *scan[T]) {
-		wide, b := testkit.Dense(sc.points), sc.newBatch(1, 1)
-		for _, query := range sample.Indices(sc.points.Rows, testkit.Size(12, 2)) {
-			testkit.NoError(t, b.load(sc.points.Slice(query, query+1)))
+		// Every third query lies far outside the points.
+		queries := sc.points.Select(sample.Indices(sc.points.Rows, testkit.Size(12, 3)))
+		for i := 2; i < queries.Rows; i += 3 {
+			kernel.Rescale(queries.Row(i), queries.Row(i), 0, -T(10*i))
+		}
+		wide, wideQueries, b := testkit.Dense(sc.points), testkit.Dense(queries), sc.newBatch(1, 1)
+		for query := range queries.Rows {
+			testkit.NoError(t, b.load(queries.Slice(query, query+1)))
 			list := &b.lists[0]
 			for slot, row := range sc.rows {
-				list.threshold = exactDistances[sc.metric](wide.RawRowView(query), wide.RawRowView(int(row)))
+				list.threshold = exactDistances[sc.metric](wideQueries.RawRowView(query), wide.RawRowView(int(row)))
 				if c := (neighbor{b.measure(list, row), row}); !(math.Abs(c.distance-list.threshold) <= b.slack(list, c)) {
 					t.Fatalf("%s: bound broken: measured %v ± %v, want %v", name, c.distance, b.slack(list, c), list.threshold)
 				}
 				b.setLimits(list)
 				block := int32(slot / blockSize)
-				sc.code.Filter(b.masks, b.scores, sc.blocks, b.records, []int32{block}, []int32{0})
+				sc.codes[0].Filter(b.masks, b.scores, sc.codes[0].blocks, b.records, []int32{block}, []int32{0})
 				if byBox := !slices.Contains(b.blocksLeft(list), block); byBox || b.masks[0]>>(slot%blockSize)&1 == 0 {
-					t.Fatalf("%s: bound broken: row %d is ruled out for row %d; by its box: %v", name, row, query, byBox)
+					t.Fatalf("%s: bound broken: row %d is ruled out for query %d; by its box: %v", name, row, query, byBox)
 				}
 			}
 		}
@@ -88,12 +93,12 @@ func exactVector(sc *scan[float32], row int32, length int) []float64 {
 	if length == 0 {
 		return x
 	}
-	dim, directions := sc.code.basis.Dims()
+	dim, directions := sc.codes[0].basis.Dims()
 	identity, basis := blas.NewMatrix[float32](dim, dim), blas.NewMatrix[float32](dim, directions)
 	for j := range dim {
 		identity.Row(j)[j] = 1
 	}
-	blas.Mul(basis, identity, sc.code.basis)
+	blas.Mul(basis, identity, sc.codes[0].basis)
 	short := make([]float64, length)
 	for j := range length - 1 {
 		for i, v := range x {
@@ -106,19 +111,22 @@ func exactVector(sc *scan[float32], row int32, length int) []float64 {
 
 func TestErrorsCoverTheExactVectors(t *testing.T) {
 	eachEdgeCase(func(name string, sc *scan[float32]) {
-		q, b, dims := sc.code.newQuantizer(), sc.newBatch(1, 1), sc.blockBoxes.dims
+		q, b, dims := newQuantizers(sc.codes)[0], sc.newBatch(1, 1), sc.blockBoxes.dims
 		slots := sample.Indices(len(sc.rows), testkit.Size(40, 4))
-		sc.eachProjected(sc.code.basis, sample.Pick(sc.rows, slots), func(position int, p *projector[float32], i int) {
+		sc.eachProjected(sc.codes[0].basis, sample.Pick(sc.rows, slots), func(position int, p *projector[float32], i int) {
 			slot := slots[position]
 			if p.sqNorms[i] == infinity {
 				return
 			}
 			r, length := q.quantize(p, i, special.MaxInt8Point), 0
-			if sc.code.short {
-				length = sc.code.Len()
+			if sc.codes[0].short {
+				length = sc.codes[0].Len()
 			}
-			var sqError float64
-			for j, v := range exactVector(sc, sc.rows[slot], length) {
+			exact, sqError := exactVector(sc, sc.rows[slot], length), 0.0
+			if norm := floats.Norm(exact, 2); !(r.least <= norm) {
+				t.Fatalf("%s: bound broken: slot %d has a norm of %v, under %v", name, slot, norm, r.least)
+			}
+			for j, v := range exact {
 				sqError += math.Pow(v-float64(r.step)*float64(q.integers[j]), 2)
 			}
 			if !(math.Sqrt(sqError) <= r.err) {
@@ -164,7 +172,7 @@ func TestAnyBasisContracts(t *testing.T) {
 func TestEightBitSumsFit(t *testing.T) {
 	for _, dim := range []int{16, 60, 100, 128, 200} {
 		c := code[float32]{BlockFormat: special.BlockFormat{Words: (dim + 3) / 4, EightBit: true}}
-		q, f := c.newQuantizer(), frame[float32]{scale: 1}
+		q, f := newQuantizers([]*code[float32]{&c})[0], frame[float32]{scale: 1}
 		p := f.newProjector(blas.Pack(blas.NewMatrix[float32](dim, 0)), 1)
 		for first := float32(0); first < 3; first += 0.01 {
 			x := p.centered.Row(0)

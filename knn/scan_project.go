@@ -177,7 +177,8 @@ const projectorRows = 24
 
 func (f *frame[T]) newProjector(basis *blas.Packed[T], rows int) *projector[T] {
 	dim, directions := basis.Dims()
-	return &projector[T]{f, basis, blas.NewMatrix[T](rows, dim), blas.NewMatrix[T](rows, directions), make([]float64, rows)}
+	centered, leading := blas.NewMatrix[T](rows, dim), blas.NewMatrix[T](rows, directions)
+	return &projector[T]{f, basis, centered, leading, make([]float64, rows)}
 }
 
 // project finds the leading coordinates of the first n vectors.
@@ -187,6 +188,11 @@ func (p *projector[T]) project(n int) {
 
 // size returns the norm of vector i, and so much more that a relative error covers any underflow.
 func (p *projector[T]) size(i int) float64 { return math.Sqrt(p.sqNorms[i]) + 1/maxFramed }
+
+// leastNorm bounds the exact norm of vector i from below.
+func (p *projector[T]) leastNorm(i int) float64 {
+	return math.Sqrt(p.sqNorms[i]) - p.errorOf(i, simd.SqDistError[T](p.centered.Cols))
+}
 
 // errorOf bounds the error of vector i, short or whole, given its relative part.
 func (p *projector[T]) errorOf(i int, relative float64) float64 { return relative*p.size(i) + p.drift }

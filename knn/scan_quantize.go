@@ -18,15 +18,21 @@ type code[T kernel.Float] struct {
 	basis         *blas.Packed[T] // the directions of a short vector, or only those of a box
 	relativeError float64         // of a vector before it is rounded, as a share of its size
 
+	blocks []int32
 	// The greatest norm and the greatest error among the points, each in its own steps.
 	maxNorm, maxError float64
+	extent            float64 // the greatest norm in the frame's units
 }
+
+// block returns the words from those of a block on.
+func (c *code[T]) block(i int) []int32 { return c.blocks[i*c.BlockLen():] }
 
 // A rounded vector is step times some integers.
 type rounded struct {
 	step   float32
 	sqNorm float64 // to within SqDistError
 	err    float64 // bounds its distance from the exact vector, short or whole
+	least  float64 // bounds the norm of that from below
 }
 
 // A quantizer is the scratch space for rounding vectors to a code.
@@ -37,10 +43,13 @@ type quantizer[T kernel.Float] struct {
 	pairs                   []int32 // the latest integers, from special.Quantize
 }
 
-func (c *code[T]) newQuantizer() quantizer[T] {
-	n := c.Len()
-	signed := make([]T, padded(2*n))
-	return quantizer[T]{c, signed[:n], make([]T, n), make([]T, n), signed, make([]int32, special.QuantizeRoom(n))}
+func newQuantizers[T kernel.Float](codes []*code[T]) (all []quantizer[T]) {
+	for _, c := range codes {
+		n := c.Len()
+		signed, pairs := make([]T, padded(2*n)), make([]int32, special.QuantizeRoom(n))
+		all = append(all, quantizer[T]{c, signed[:n], make([]T, n), make([]T, n), signed, pairs})
+	}
+	return all
 }
 
 // quantize rounds a projector's vector i, which is in range. In 8 bits, no element may exceed the limit.
@@ -55,7 +64,7 @@ func (q *quantizer[T]) quantize(p *projector[T], i int, limit float64) rounded {
 	if q.EightBit {
 		step = max(step, q.int8Step(limit))
 	}
-	r := rounded{step: float32(step)}
+	r := rounded{step: float32(step), least: p.leastNorm(i)}
 	kernel.Rescale(q.scaled, q.scaled, 0, 1/T(r.step))
 
 	// A sum with this has no bits left for a fraction.
@@ -84,59 +93,4 @@ func (q *quantizer[T]) int8Step(limit float64) float64 {
 		sqNorm, x = max(sqNorm, float64(kernel.Dot(low, low)), float64(kernel.Dot(high, high))), x[2*n:]
 	}
 	return max(largest/limit, math.Sqrt(sqNorm)/halfNorm)
-}
-
-// The kernel tests offset + step·(factor·product + bias) ≤ cutoff, where the product is that of the integers.
-//
-// Let a and b be a query's and a point's vectors in the frame, short or whole. Let ã and b̃ be their rounded
-// forms, at most e and f from them. Then ã·b̃ = step·s·product, with s the query's step. Also f ≤ step·maxError.
-//
-// A point within a radius r has ‖a − b‖ ≤ r. With ρ = r + e, the triangle inequality gives ‖ã − b̃‖ ≤ ρ + f. Squared,
-//
-//	(‖b̃‖² − f²) + step·(−2s·product − 2ρ·maxError) ≤ ρ² − ‖ã‖².
-//
-// A point at a distance −x·v ≤ t has −a·b ≤ t in the frame's units. Since a·b = ã·b̃ + (a − ã)·b̃ + a·(b − b̃), and ‖a‖ = 1,
-//
-//	0 + step·(−s·product − e·maxNorm − maxError) ≤ t.
-//
-// The kernel and the conversions to float32 err by a few roundoffs of each term. The one with the
-// product is at most ‖ã‖² + ‖b̃‖², or else step·maxNorm. So moving the others by scoreError covers them all.
-
-// scoreError also covers the errors of the two squared norms.
-func (c *code[T]) scoreError() float64 { return 12*0x1p-24 + simd.SqDistError[T](c.Len()) }
-
-// setPoint makes a projector's vector i point j of a block.
-func (q *quantizer[T]) setPoint(block []int32, j int, p *projector[T], i int) {
-	if p.sqNorms[i] == infinity {
-		q.SetPoint(block, j, q.pairs, float32(-infinity), 0)
-		return
-	}
-	b, offset, margin := q.quantize(p, i, special.MaxInt8Point), 0.0, q.scoreError()
-	if p.metric != innerProduct {
-		offset = b.sqNorm*(1-margin) - b.err*b.err*(1+margin)
-	}
-	q.SetPoint(block, j, q.pairs, float32(offset), b.step)
-	q.maxNorm = max(q.maxNorm, math.Sqrt(b.sqNorm)*(1+margin)/float64(b.step))
-	q.maxError = max(q.maxError, b.err/float64(b.step))
-}
-
-// terms are a query's side of the kernel's test. A point probably lies within the
-// threshold if its score, without the bias, is also within what the cutoff would be without errors.
-type terms struct{ factor, bias, cutoff, probable float32 }
-
-// admitRadius returns terms that pass every point within a radius, in the frame's units.
-func (c *code[T]) admitRadius(a rounded, radius float64) terms {
-	margin := c.scoreError()
-	reach := (radius + a.err) * (1 + margin)
-	return terms{
-		factor: -2 * a.step, bias: float32(-2 * reach * c.maxError),
-		cutoff: float32(reach*reach - a.sqNorm*(1-margin)), probable: float32(radius*radius - a.sqNorm),
-	}
-}
-
-// admitProduct returns terms that pass every point whose inner product is at least −t.
-func (c *code[T]) admitProduct(a rounded, t float64) terms {
-	margin := c.scoreError()
-	bias := -((a.err+margin)*c.maxNorm + c.maxError) * (1 + margin)
-	return terms{factor: -a.step, bias: float32(bias), cutoff: float32(t), probable: float32(t)}
 }

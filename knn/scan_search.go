@@ -19,6 +19,7 @@ type route struct {
 	start
 
 	visitors []uint64 // for each 64 lists and each block, a bit for each list that has yet to visit it
+	active   []int32  // the lists that are not complete
 	lineUp   []int32  // the visitors of the current block
 
 	pending  []survivor       // they are measured a few at a time, so that their rows can be fetched early
@@ -43,13 +44,13 @@ func (l *layout) newRoute(k, queries int) route {
 	return route{
 		groupBounds: make([]float32, padded(l.groupBoxes.count)), blockBounds: make([]float32, padded(blocks)),
 		left: make([]int32, 0, blocks), scores: make([]float32, visits*blockSize), masks: make([]uint64, visits),
-		start: s, visitors: make([]uint64, (queries+63)/64*blocks), lineUp: make([]int32, 0, queries),
+		start: s, visitors: make([]uint64, (queries+63)/64*blocks),
+		active: make([]int32, queries), lineUp: make([]int32, 0, queries),
 		pending: make([]survivor, 0, maxPending), deferred: make([]survivor, 0, 8*blockSize*queries),
 	}
 }
 
-// visitAll adds to each list the points that might belong in it. Each query first visits its nearest blocks.
-// If the batch would then read the average block more than once, it shares one pass through them all.
+// visitAll adds to each list the points that might belong in it.
 func (b *batch[T]) visitAll(ctx context.Context) (err error) {
 	var late []neighbor
 	if b.k != unlimitedK {
@@ -57,27 +58,64 @@ func (b *batch[T]) visitAll(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	lists := b.active[:len(b.lists)]
+	for l := range lists {
+		lists[l] = int32(l)
+	}
+	if lists, err = b.visitRest(ctx, lists, late); len(lists) > 0 {
+		b.useFallback(lists)
+		_, err = b.visitRest(ctx, lists, nil)
+	}
+	return err
+}
+
+// visitRest takes some lists through the blocks that they have left, and returns those that need the fallback instead.
+// Those that would together read the average block more than once share one pass through them all.
+func (b *batch[T]) visitRest(ctx context.Context, lists []int32, late []neighbor) (unlike []int32, err error) {
 	blocks, shared := len(b.occupied), len(late) > 0
-	for l := range b.lists {
-		left := b.blocksLeft(&b.lists[l])
-		if len(left)*len(b.lists) > blocks {
+	unlike = lists[:0]
+	for _, l := range lists {
+		switch left := b.blocksLeft(&b.lists[l]); {
+		case b.code.short && len(b.codes) > 1 && b.rulesOutTooFew(l, left):
+			unlike = append(unlike, l)
+		case len(left)*len(lists) > blocks:
 			for _, block := range left {
-				b.visitors[l/64*blocks+int(block)] |= 1 << (l % 64)
+				b.visitors[int(l)/64*blocks+int(block)] |= 1 << (l % 64)
 			}
 			shared = true
-		} else if err := b.visitAlone(ctx, int32(l), left); err != nil {
-			return err
+		default:
+			if err := b.visitAlone(ctx, l, left); err != nil {
+				return nil, err
+			}
 		}
 	}
 	for block := 0; shared && block < blocks; block++ {
 		if err := ctx.Err(); err != nil {
-			return err
+			return nil, err
 		}
 		late = b.revisitBlock(late, int32(block))
 		b.visitTogether(int32(block))
 	}
 	b.settleDeferred(0)
-	return nil
+	return unlike, nil
+}
+
+// rulesOutTooFew tries a list on a few of many blocks. The leading coordinates say little about a query that is
+// unlike the points. Once about one point in 16 survives them, measuring those costs more than the fallback does.
+func (b *batch[T]) rulesOutTooFew(l int32, blocks []int32) bool {
+	var some [8]int32
+	if len(blocks) < 4*len(some) {
+		return false
+	}
+	for i := range some {
+		some[i] = blocks[(2*i+1)*len(blocks)/(2*len(some))]
+	}
+	b.code.Filter(b.masks, b.scores, b.code.blocks, b.records, some[:], []int32{l})
+	survivors := 0
+	for i, block := range some {
+		survivors += bits.OnesCount64(b.masks[i] & b.occupied[block])
+	}
+	return 16*survivors > len(some)*blockSize
 }
 
 func (b *batch[T]) boundGroups(list *candidateList[T]) {
@@ -104,7 +142,8 @@ func (b *batch[T]) blocksLeft(list *candidateList[T]) []int32 {
 		if bound > list.boxLimit {
 			continue
 		}
-		for near := maskAtMost(b.blockBounds[group*groupSize:][:groupSize], list.boxLimit); near != 0; near &= near - 1 {
+		bounds := b.blockBounds[group*groupSize:][:groupSize]
+		for near := maskAtMost(bounds, list.boxLimit); near != 0; near &= near - 1 {
 			left = append(left, int32(group*groupSize+bits.TrailingZeros64(near)))
 		}
 	}
@@ -140,7 +179,7 @@ func (b *batch[T]) visitTogether(block int32) {
 // visit takes one list through some blocks, or some lists through one block. It leaves out any seeds that it is given.
 func (b *batch[T]) visit(blocks, lists []int32, seeds []uint64) {
 	masks := b.masks[:len(blocks)*len(lists)]
-	b.code.Filter(masks, b.scores, b.blocks, b.records, blocks, lists)
+	b.code.Filter(masks, b.scores, b.code.blocks, b.records, blocks, lists)
 	for i, slots := range seeds {
 		masks[i] &^= slots
 	}
@@ -157,7 +196,7 @@ func (b *batch[T]) sortOut(l, block int32, slots uint64, scores []float32) {
 	for slots &= b.occupied[block]; slots != 0; slots &= slots - 1 {
 		i := bits.TrailingZeros64(slots)
 		s := survivor{l, block*blockSize + int32(i), scores[i]}
-		if doubtful := s.score-list.bias*b.code.Step(b.block(int(block)), i) > list.probable; !doubtful {
+		if doubtful := s.score-list.bias*b.code.Step(b.code.block(int(block)), i) > list.probable; !doubtful {
 			b.enqueue(s)
 		} else if b.deferred = append(b.deferred, s); len(b.deferred) == cap(b.deferred) {
 			b.settleDeferred(cap(b.deferred) / 2)

@@ -38,7 +38,8 @@ func (l *layout) newStart(k, queries int) start {
 	groups := min(usualGroups+blocks/8, l.groupBoxes.count)
 	return start{
 		firstBlocks: blocks, nearGroups: make([]int32, groups), nearBounds: make([]float32, groups*groupSize),
-		firsts: make([]int32, queries*blocks), seeds: make([]uint64, queries*blocks), order: make([]neighbor, 0, queries*blocks),
+		firsts: make([]int32, queries*blocks), seeds: make([]uint64, queries*blocks),
+		order:     make([]neighbor, 0, queries*blocks),
 		chosen:    make([]neighbor, 0, max(padded(l.groupBoxes.count), groups*groupSize, simd.MaxSelect)),
 		positions: make([]int32, maxNetwork*lanes), values: make([]float32, maxNetwork*lanes),
 		shifted: make([]float32, simd.MaxSelect),
@@ -115,7 +116,7 @@ func (b *batch[T]) chooseSeeds(seeds []uint64, l int32) {
 	list := &b.lists[l]
 	blocks, scores := list.firstBlocks, b.scores[:len(seeds)*blockSize]
 	special.SetTerms(list.record, list.factor, 0, list.cutoff) // with no threshold, the bias may be infinite
-	b.code.Filter(seeds, scores, b.blocks, b.records, blocks, []int32{l})
+	b.code.Filter(seeds, scores, b.code.blocks, b.records, blocks, []int32{l})
 	special.SetTerms(list.record, list.factor, list.bias, list.cutoff)
 	for i, block := range blocks {
 		for empty := ^b.occupied[block]; empty != 0; empty &= empty - 1 {

@@ -19,10 +19,11 @@ var exactDistances = [...]func(x, v []float64) float64{
 
 // inEveryCode returns a scan of the points in each code that a trial could choose.
 func inEveryCode[T kernel.Float](points blas.Matrix[T], m metric) (scans []*scan[T]) {
-	planned, codes := newScan(points, m)
-	for _, c := range codes {
+	planned := newScan(points, m)
+	for _, c := range planned.codes {
 		sc := *planned
-		sc.index, sc.code = &sc, c
+		sc.index = &sc
+		sc.keep(c)
 		sc.fill()
 		scans = append(scans, &sc)
 	}
@@ -30,7 +31,7 @@ func inEveryCode[T kernel.Float](points blas.Matrix[T], m metric) (scans []*scan
 }
 
 func (sc *scan[T]) describe() string {
-	return fmt.Sprintf("metric %d, %+v, short %v", sc.metric, sc.code.BlockFormat, sc.code.short)
+	return fmt.Sprintf("metric %d, %+v, short %v", sc.metric, sc.codes[0].BlockFormat, sc.codes[0].short)
 }
 
 // This property belongs with those of package fuzz, but only here can it reach every code.
@@ -57,7 +58,7 @@ func drawRows[T kernel.Float](c *property.Case, shape testkit.Shape, n, dim int)
 func scansAreExact[T kernel.Float](c *property.Case) {
 	n, dim := c.Size("points", 1, 700), c.Size("columns", 1, 140)
 	if c.OneIn("groups", 6) {
-		n, dim = c.Between("points", 2049, 4200), c.Size("columns", 1, 34)
+		n, dim = c.Between("points", 2049, 3200), c.Size("columns", 1, 70)
 	}
 	shape, m := property.Pick(c, "shape", testkit.Shapes...), property.Pick(c, "metric", euclidean, cosine, innerProduct)
 	points := drawRows[T](c, shape, n, dim)
@@ -104,7 +105,7 @@ func scansAreExact[T kernel.Float](c *property.Case) {
 func TestSamplesSeeEveryPhase(t *testing.T) {
 	const period, n = 8, 8*512 - 1
 	phases := testkit.Generate[float32](n, 1, func(i, _ int) float64 { return float64(i % period) })
-	sc, _ := newScan(phases, euclidean)
+	sc := newScan(phases, euclidean)
 	testkit.Close(t, "origin", []float64{float64(sc.origin[0]) / sc.scale}, []float64{(period - 1) / 2.0}, 0.5)
 
 	// One phase is spread out. The others lie in tight clusters, which integers cannot resolve.
@@ -126,12 +127,12 @@ func TestTrialChoosesByTheSpectrum(t *testing.T) {
 	lowRank := blas.NewMatrix[float32](n, dim)
 	blas.Mul(lowRank, testkit.Normal[float32](rng, n, 12), mixing)
 	for _, m := range []metric{euclidean, cosine, innerProduct} {
-		if sc, _ := planScan(lowRank, m, 10); !sc.code.short {
+		if sc, _ := planScan(lowRank, m, 10); !sc.codes[0].short {
 			t.Errorf("rank 12: %s", sc.describe())
 		}
 		// Only a kernel multiplies bytes sooner.
 		sc, _ := planScan(testkit.Normal[float32](rng, n, dim), m, 1)
-		if sc.code.short || !sc.code.EightBit && kernel.Active() != kernel.Portable {
+		if sc.codes[0].short || !sc.codes[0].EightBit && kernel.Active() != kernel.Portable {
 			t.Errorf("normal rows: %s", sc.describe())
 		}
 	}
@@ -139,7 +140,7 @@ func TestTrialChoosesByTheSpectrum(t *testing.T) {
 
 // The bounds must do their work: an exact search that measured every point would pass the other tests.
 func TestBoundsRuleOutMostPoints(t *testing.T) {
-	const n, dim, k = 3000, 40, 5
+	const n, dim, k = 3000, 64, 5
 	rng := testkit.Rand(3)
 	rows := testkit.Generate[float32](n+1, dim, func(_, j int) float64 { return rng.NormFloat64() * math.Pow(0.5, float64(j)) })
 	points, query := rows.Slice(0, n), rows.Slice(n, n+1)
@@ -151,7 +152,7 @@ func TestBoundsRuleOutMostPoints(t *testing.T) {
 			b.lists[0].threshold = distances[k-1]
 			b.setLimits(&b.lists[0])
 			blocks, survivors := b.blocksLeft(&b.lists[0]), 0
-			sc.code.Filter(b.masks, b.scores, sc.blocks, b.records, blocks, []int32{0})
+			sc.codes[0].Filter(b.masks, b.scores, sc.codes[0].blocks, b.records, blocks, []int32{0})
 			for i, score := range b.scores[:len(blocks)*blockSize] {
 				if sc.occupied[blocks[i/blockSize]]>>(i%blockSize)&1 != 0 && !(score > b.lists[0].cutoff) {
 					survivors++
@@ -160,6 +161,33 @@ func TestBoundsRuleOutMostPoints(t *testing.T) {
 			if len(blocks) > len(sc.occupied)/2 || survivors < k || survivors > n/20 {
 				t.Errorf("%s: %d blocks and %d points are left", sc.describe(), len(blocks), survivors)
 			}
+		}
+	}
+}
+
+// The points lie near a few directions, and some of the queries do not.
+func TestQueriesUnlikeThePoints(t *testing.T) {
+	const n, dim, k = 2600, 64, 3
+	rng := testkit.Rand(4)
+	draw := func(_, j int) float64 { return rng.NormFloat64() * []float64{1, 0.2}[min(j/10, 1)] }
+	points, queries := testkit.Generate[float32](n, dim, draw), testkit.Generate[float32](testkit.Size(30, 3), dim, draw)
+	for i := 0; i < queries.Rows; i += 2 {
+		kernel.Rescale(queries.Row(i)[20:], queries.Row(i)[20:], 0, 50*float32(1+i*i))
+	}
+	widePoints, wideQueries := testkit.Dense(points), testkit.Dense(queries)
+	for m, exact := range exactDistances {
+		sc := newScan(points, metric(m))
+		sc.keep(sc.codes[0])
+		found := testkit.Must(sc.fill().NewNeighbors(queries.Rows, k))
+		testkit.NoError(t, sc.SearchBatch(found, queries))
+		for i := range queries.Rows {
+			order, _ := oracle.RankBy(exact, widePoints, wideQueries.RawRowView(i))
+			if got, _ := found.Row(i); !slices.Equal(got, order[:k]) {
+				t.Errorf("%s, query %d: got %v, want %v", sc.describe(), i, got, order[:k])
+			}
+		}
+		if b := found.searcher.batch; !b.code.EightBit {
+			t.Errorf("%s: no query used the fallback", sc.describe())
 		}
 	}
 }

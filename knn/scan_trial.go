@@ -12,21 +12,20 @@ import (
 
 // planScan lays out a scan, and gives it the code in which a search for k neighbours costs least. It returns that cost.
 func planScan[T kernel.Float](points blas.Matrix[T], m metric, k int) (*scan[T], float64) {
-	sc, codes := newScan(points, m)
-	t := sc.newTrial(k, codes[len(codes)-1])
-	best, least := codes[0], infinity
-	for _, c := range codes {
+	sc := newScan(points, m)
+	t, best, least := newTrial(*sc, k), sc.codes[0], infinity
+	for _, c := range sc.codes {
 		if cost := t.cost(c); cost < least {
 			best, least = c, cost
 		}
 	}
-	sc.code = best
+	sc.keep(best)
 	return sc, least
 }
 
 // A trial lets a few of the points, the probes, search a sample of the others.
 type trial[T kernel.Float] struct {
-	*scan[T]
+	scan[T]
 	model      costModel
 	probes     blas.Matrix[T]
 	thresholds []float64 // about the distance of each probe's k-th neighbour among all the points
@@ -36,7 +35,7 @@ type trial[T kernel.Float] struct {
 	weights []float64 // the number of points that each of those stands for
 }
 
-func (sc *scan[T]) newTrial(k int, anyCode *code[T]) *trial[T] {
+func newTrial[T kernel.Float](sc scan[T], k int) *trial[T] {
 	const probes = 16
 	t := &trial[T]{scan: sc, model: newCostModel(sc.points, k)}
 	chosen := sample.Of(sc.rows, probes)
@@ -48,7 +47,7 @@ func (sc *scan[T]) newTrial(k int, anyCode *code[T]) *trial[T] {
 	// The nearest in a k-th of the points is about as far as the k-th nearest in all. For
 	// a small k that would take too long, so it counts the survivors for a greater k, and takes their share.
 	others := sample.Of(sc.rows, max(len(sc.rows)/max(k, 8), 256))
-	sc.code = anyCode
+	sc.codes = sc.codes[:1] // any will do
 	rank := min(1+(k*len(others)-1)/len(sc.rows), sc.size)
 	b := sc.newBatch(rank, probes)
 	_ = b.load(t.probes) // the points have been checked
@@ -75,27 +74,29 @@ func (sc *scan[T]) newTrial(k int, anyCode *code[T]) *trial[T] {
 }
 
 // drawSample is importance sampling: it draws from each block in proportion to a density. Only
-// the blocks that the probes visit can hold survivors, and those may be a tiny share.
+// the blocks that the probes visit can hold survivors, and those may be a tiny share. It scales the weights.
 func (t *trial[T]) drawSample(density []float64, scale float64) {
 	size, rng, due := float64(min(512, 1+len(t.rows)/16)), rand.New(rand.NewPCG(1, 1)), 0.5
 	for block, share := range density {
 		rows := t.rows[block*blockSize : min((block+1)*blockSize, len(t.rows))]
 		for due += share * size; due >= 1; due-- {
-			t.sample, t.weights = append(t.sample, rows[rng.IntN(len(rows))]), append(t.weights, scale*float64(len(rows))/(share*size))
+			t.sample = append(t.sample, rows[rng.IntN(len(rows))])
+			t.weights = append(t.weights, scale*float64(len(rows))/(share*size))
 		}
 	}
 }
 
 // cost returns that of a search in a code, from the points of the sample that survive its bound.
 func (t *trial[T]) cost(c *code[T]) float64 {
-	t.code = c
-	blocks, b := t.encode(c, t.sample), t.newBatch(1, t.probes.Rows)
+	t.codes = []*code[T]{c}
+	t.encode(t.codes, t.sample)
+	b := t.newBatch(1, t.probes.Rows)
 	_ = b.load(t.probes)
-	which, survivors := sample.All[int32](len(blocks)/c.BlockLen()), 0.0
+	which, survivors := sample.All[int32](len(c.blocks)/c.BlockLen()), 0.0
 	for l := range b.lists {
 		b.lists[l].threshold = t.thresholds[l]
 		b.setLimits(&b.lists[l])
-		c.Filter(b.masks, b.scores, blocks, b.records, which, []int32{int32(l)})
+		c.Filter(b.masks, b.scores, c.blocks, b.records, which, []int32{int32(l)})
 		for block, mask := range b.masks[:len(which)] {
 			for ; mask != 0; mask &= mask - 1 {
 				if i := block*blockSize + bits.TrailingZeros64(mask); i < len(t.weights) {

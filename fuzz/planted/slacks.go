@@ -19,14 +19,16 @@ type slack struct {
 
 var slacks = []slack{
 	{"the rounding to integers", "scan_quantize.go", "", "step*moved"},
-	{"the rounding of a query", "scan_quantize.go", "(radius + ", "a.err"},
-	{"the rounding of a point", "scan_quantize.go", "-2 * reach * ", "c.maxError"},
-	{"the square of a point's rounding", "scan_quantize.go", "", "b.err*b.err"},
-	{"the rounding of a query, in a product", "scan_quantize.go", "-((", "a.err"},
-	{"the rounding of a point, in a product", "scan_quantize.go", "c.maxNorm + ", "c.maxError"},
-	{"the rounding of a score", "scan_quantize.go", "return ", "12*0x1p-24 + simd.SqDistError[T](c.Len())"},
+	{"the rounding of a query", "scan_bounds.go", ":= radius+", "a.err"},
+	{"the rounding of a far query", "scan_bounds.go", "= radius, ", "a.err*c.maxNorm"},
+	{"the norm of a far query", "scan_project.go", "- ", "p.errorOf(i, simd.SqDistError[T](p.centered.Cols))"},
+	{"the rounding of a point", "scan_bounds.go", "reach*", "c.maxError"},
+	{"the square of a point's rounding", "scan_bounds.go", "", "b.err*b.err"},
+	{"the rounding of a query, in a product", "scan_bounds.go", "-((", "a.err"},
+	{"the rounding of a point, in a product", "scan_bounds.go", "c.maxNorm + ", "c.maxError"},
+	{"the rounding of a score", "scan_bounds.go", "return ", "12*0x1p-24 + simd.SqDistError[T](c.Len())"},
 	{"the room for rounding in a 16-bit sum", "scan_quantize.go", "181 - ", "roundingRoom"},
-	{"the error of centring", "scan.go", "relativeError: ", "leastError"},
+	{"the error of centring", "scan.go", "relativeError = ", "leastError"},
 	{"the error of a short vector", "scan_project.go", "", "1.25*(leading+residual)"},
 	{"the error of unit length", "scan_project.go", "+ ", "p.drift"},
 	{"the underflow of a norm", "scan_project.go", "+ ", "1/maxFramed"},
@@ -69,14 +71,16 @@ func buildWithSlacks(dir string) (tests string, err error) {
 		if n := bytes.Count(sources[file], text); n != 1 {
 			return "", fmt.Errorf("%s has %d places for %s, want 1", file, n, s.name)
 		}
-		sources[file] = bytes.Replace(sources[file], text, fmt.Appendf(nil, "%sunless(%q, %s)", s.before, s.name, s.term), 1)
+		guarded := fmt.Appendf(nil, "%sunless(%q, %s)", s.before, s.name, s.term)
+		sources[file] = bytes.Replace(sources[file], text, guarded, 1)
 	}
 	overlay, err := writeOverlay(dir, sources)
 	if err != nil {
 		return "", err
 	}
 	tests = filepath.Join(dir, "knn.test")
-	if out, err := exec.Command("go", "test", "-c", "-overlay="+overlay, "-vet=off", "-o", tests, "./knn").CombinedOutput(); err != nil {
+	build := exec.Command("go", "test", "-c", "-overlay="+overlay, "-vet=off", "-o", tests, "./knn")
+	if out, err := build.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%w: %s", err, out)
 	}
 	if report, err := (slack{}).try(tests); err == nil {

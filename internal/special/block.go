@@ -12,9 +12,10 @@ const (
 	// SegmentWords is the number of words whose 8-bit products are summed in 16 bits.
 	SegmentWords = 32
 
-	// MaxInt8Point and MaxInt8Query bound the magnitudes of 8-bit elements. Two
-	// products then fit in 16 bits, even with 128 added to the point's elements.
-	MaxInt8Point, MaxInt8Query = 127, 64
+	// MaxInt8Point bounds the magnitude of a point's 8-bit elements.
+	MaxInt8Point = 127
+	// MaxInt8Query bounds a query's. Two products then fit in 16 bits, even with 128 added to the point's.
+	MaxInt8Query = 64
 
 	queryTerms = 3 // factor, bias and cutoff
 )
@@ -165,7 +166,9 @@ func checkNumbers(numbers []int32, size, length int) {
 }
 
 // filterInt16Go goes on to the next block if blockStep is 1, and to the next query if it is 0.
-func filterInt16Go(masks []uint64, scores []float32, blocks, queries, block, query []int32, blockStep, words, queryLen int) {
+func filterInt16Go(
+	masks []uint64, scores []float32, blocks, queries, block, query []int32, blockStep, words, queryLen int,
+) {
 	for j := range masks {
 		var sums [BlockSize]int32
 		points, q := blocks[int(block[j*blockStep])*(words+2)*BlockSize:], queries[int(query[j-j*blockStep])*queryLen:]
@@ -180,7 +183,9 @@ func filterInt16Go(masks []uint64, scores []float32, blocks, queries, block, que
 	}
 }
 
-func filterInt8Go(masks []uint64, scores []float32, blocks, queries, block, query []int32, blockStep, words, queryLen int) {
+func filterInt8Go(
+	masks []uint64, scores []float32, blocks, queries, block, query []int32, blockStep, words, queryLen int,
+) {
 	for j := range masks {
 		var sums [BlockSize]int32
 		points, q := blocks[int(block[j*blockStep])*(words+2)*BlockSize:], queries[int(query[j-j*blockStep])*queryLen:]
