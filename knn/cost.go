@@ -101,7 +101,7 @@ func (m costModel) scan(format special.BlockFormat, directions int, visited, sur
 		row += (50 + bytes/6) * min(1, 2*m.points/(maxBatch*(survivors+m.k)))
 	}
 	const caution = 1.25 // where it is only level in a batch, a scan is the slower for one query
-	return caution * (query + block*(visited+1.5*first) + row*(m.k+1.5*survivors))
+	return caution * (query + block*(visited+1.5*first) + row*(m.k+survivors))
 }
 
 // bestScan is the least that a scan is likely to cost.

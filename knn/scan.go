@@ -63,9 +63,9 @@ func newScan[T kernel.Float](points blas.Matrix[T], m metric) *scan[T] {
 			sc.norms[i] = normOf(points.Row(i))
 		}
 	}
-	// With its fallback, a short vector must fit in two bytes a column. It must serve enough points to repay its basis.
+	// A short vector must save half the coordinates, and serve enough points to repay its basis.
 	boxDims, lengths := min(dim+1, maxBoxDims), []int{}
-	for n := maxBoxDims; n <= min(maxShort, dim/2-16, max(points.Rows/64, maxBoxDims)); n *= 2 {
+	for n := maxBoxDims; n <= min(maxShort, dim/2, max(points.Rows/64, maxBoxDims)); n *= 2 {
 		lengths = append(lengths, n)
 	}
 	directions := slices.Max(append(lengths, boxDims)) - 1
@@ -76,16 +76,14 @@ func newScan[T kernel.Float](points blas.Matrix[T], m metric) *scan[T] {
 	sc.layOut(boxBasis)
 
 	for _, n := range lengths {
-		sc.codes = append(sc.codes, &code[T]{
-			BlockFormat: special.BlockFormat{Words: n / 2}, short: true,
-			basis: blas.PackTransposed(basis.Slice(0, n-1)), relativeError: shortError[T](dim, n),
-		})
+		c := code[T]{short: true, basis: blas.PackTransposed(basis.Slice(0, n-1)), relativeError: shortError[T](dim, n)}
+		sc.codes = append(sc.codes, c.inBothWidths(n)...)
 	}
-	for _, format := range []special.BlockFormat{{Words: (dim + 1) / 2}, {Words: (dim + 3) / 4, EightBit: true}} {
-		if c := (code[T]{BlockFormat: format, basis: boxBasis}); dim <= special.MaxQuantized {
-			c.relativeError = leastError + exactError(dim)
-			sc.codes = append(sc.codes, &c)
-		}
+	// With its fallback and a point's other words, it must fit in two bytes a column.
+	sc.codes = slices.DeleteFunc(sc.codes, func(c *code[T]) bool { return c.Words+8 > dim/4 })
+	if dim <= special.MaxQuantized {
+		c := code[T]{basis: boxBasis, relativeError: leastError + exactError(dim)}
+		sc.codes = append(sc.codes, c.inBothWidths(dim)...)
 	}
 	return sc
 }
@@ -96,7 +94,7 @@ const maxShort = 128
 // keep drops all the codes but one, and its fallback.
 func (sc *scan[T]) keep(c *code[T]) {
 	last := sc.codes[len(sc.codes)-1]
-	if sc.codes = []*code[T]{c}; c.short && last.EightBit {
+	if sc.codes = []*code[T]{c}; c.short && !last.short {
 		sc.codes = append(sc.codes, last)
 	}
 }

@@ -181,10 +181,12 @@ func TestEightBitSumsFit(t *testing.T) {
 			p.sqNorms[0] = float64(kernel.Dot(x, x))
 			q.quantize(p, 0, special.MaxInt8Point)
 			for segment := range slices.Chunk(q.integers, 4*special.SegmentWords) {
-				for half := range slices.Chunk(segment, len(segment)/2) {
-					if sum := kernel.Dot(half, half); sum > math.MaxInt16 || slices.Max(half) > special.MaxInt8Point {
-						t.Fatalf("bound broken: %d columns give a sum of %v", dim, sum)
-					}
+				var sums [2]float32
+				for j, v := range segment {
+					sums[j/2%2] += v * v
+				}
+				if max(sums[0], sums[1]) > math.MaxInt16 || slices.Max(segment) > special.MaxInt8Point {
+					t.Fatalf("bound broken: %d columns give sums of %v", dim, sums)
 				}
 			}
 		}

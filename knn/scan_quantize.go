@@ -2,6 +2,7 @@ package knn
 
 import (
 	"math"
+	"slices"
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/fp"
@@ -24,6 +25,13 @@ type code[T kernel.Float] struct {
 	extent            float64 // the greatest norm in the frame's units
 }
 
+// inBothWidths returns the code in 16 bits and in 8, for vectors of a length.
+func (c code[T]) inBothWidths(n int) []*code[T] {
+	bytes := c
+	c.Words, bytes.Words, bytes.EightBit = (n+1)/2, (n+3)/4, true
+	return []*code[T]{&c, &bytes}
+}
+
 // block returns the words from those of a block on.
 func (c *code[T]) block(i int) []int32 { return c.blocks[i*c.BlockLen():] }
 
@@ -40,14 +48,20 @@ type quantizer[T kernel.Float] struct {
 	*code[T]
 	scaled, integers, zeros []T
 	signed                  []T     // the elements and their negatives, padded
+	lowHalf                 [2][]T  // bounds that keep the low half of a segment, and clear the other
 	pairs                   []int32 // the latest integers, from special.Quantize
 }
 
 func newQuantizers[T kernel.Float](codes []*code[T]) (all []quantizer[T]) {
+	huge := T(fp.Huge[T]())
+	lowHalf := [2][]T{
+		slices.Repeat([]T{-huge, -huge, 0, 0}, special.SegmentWords),
+		slices.Repeat([]T{huge, huge, 0, 0}, special.SegmentWords),
+	}
 	for _, c := range codes {
 		n := c.Len()
 		signed, pairs := make([]T, padded(2*n)), make([]int32, special.QuantizeRoom(n))
-		all = append(all, quantizer[T]{c, signed[:n], make([]T, n), make([]T, n), signed, pairs})
+		all = append(all, quantizer[T]{c, signed[:n], make([]T, n), make([]T, n), signed, lowHalf, pairs})
 	}
 	return all
 }
@@ -84,13 +98,14 @@ func (q *quantizer[T]) quantize(p *projector[T], i int, limit float64) rounded {
 func (q *quantizer[T]) int8Step(limit float64) float64 {
 	const roundingRoom = 4.1
 	halfNorm := 181 - roundingRoom
-	x, sqNorm := q.scaled, 0.0
+	x, n, sqNorm := q.scaled, 4*special.SegmentWords, 0.0
 	kernel.Rescale(q.signed[len(x):][:len(x)], x, 0, -1)
 	largest := -float64(leastOf(q.signed))
-	for len(x) > 0 {
-		n := min(2*special.SegmentWords, len(x)/2)
-		low, high := x[:n], x[n:2*n]
-		sqNorm, x = max(sqNorm, float64(kernel.Dot(low, low)), float64(kernel.Dot(high, high))), x[2*n:]
+	for ; len(x) > 0; x = x[n:] {
+		n = min(n, len(x))
+		half := q.integers[:n]
+		special.Clamp(half, x[:n], q.lowHalf[0][:n], q.lowHalf[1][:n])
+		sqNorm = max(sqNorm, float64(kernel.Dot(half, half)), float64(kernel.SqDist(x[:n], half)))
 	}
 	return max(largest/limit, math.Sqrt(sqNorm)/halfNorm)
 }

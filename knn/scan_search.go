@@ -46,7 +46,7 @@ func (l *layout) newRoute(k, queries int) route {
 		left: make([]int32, 0, blocks), scores: make([]float32, visits*blockSize), masks: make([]uint64, visits),
 		start: s, visitors: make([]uint64, (queries+63)/64*blocks),
 		active: make([]int32, queries), lineUp: make([]int32, 0, queries),
-		pending: make([]survivor, 0, maxPending), deferred: make([]survivor, 0, 8*blockSize*queries),
+		pending: make([]survivor, 0, maxPending), deferred: make([]survivor, 0, 4*blockSize*queries),
 	}
 }
 
@@ -101,7 +101,7 @@ func (b *batch[T]) visitRest(ctx context.Context, lists []int32, late []neighbor
 }
 
 // rulesOutTooFew tries a list on a few of many blocks. The leading coordinates say little about a query that is
-// unlike the points. Once about one point in 16 survives them, measuring those costs more than the fallback does.
+// unlike the points. Once about one point in 8 survives them, measuring those costs more than the fallback does.
 func (b *batch[T]) rulesOutTooFew(l int32, blocks []int32) bool {
 	var some [8]int32
 	if len(blocks) < 4*len(some) {
@@ -115,7 +115,7 @@ func (b *batch[T]) rulesOutTooFew(l int32, blocks []int32) bool {
 	for i, block := range some {
 		survivors += bits.OnesCount64(b.masks[i] & b.occupied[block])
 	}
-	return 16*survivors > len(some)*blockSize
+	return survivors*len(blocks)/len(some) > len(blocks)*blockSize/8+8*b.k // any code leaves a few times k
 }
 
 func (b *batch[T]) boundGroups(list *candidateList[T]) {
@@ -190,13 +190,17 @@ func (b *batch[T]) visit(blocks, lists []int32, seeds []uint64) {
 	}
 }
 
+// sharesRows reports whether the lists want more points than there are. Then most rows are measured for several
+// of them, and it pays to do that at one time, while the row is in the cache.
+func (b *batch[T]) sharesRows() bool { return int64(len(b.lists))*int64(b.k) > int64(len(b.rows)) }
+
 // sortOut queues the slots of a block that probably lie within a list's threshold, and defers the others.
 func (b *batch[T]) sortOut(l, block int32, slots uint64, scores []float32) {
 	list := &b.lists[l]
 	for slots &= b.occupied[block]; slots != 0; slots &= slots - 1 {
 		i := bits.TrailingZeros64(slots)
 		s := survivor{l, block*blockSize + int32(i), scores[i]}
-		if doubtful := s.score-list.bias*b.code.Step(b.code.block(int(block)), i) > list.probable; !doubtful {
+		if b.sharesRows() || !(s.score-list.bias*b.code.Step(b.code.block(int(block)), i) > list.probable) {
 			b.enqueue(s)
 		} else if b.deferred = append(b.deferred, s); len(b.deferred) == cap(b.deferred) {
 			b.settleDeferred(cap(b.deferred) / 2)

@@ -46,10 +46,10 @@ func (l *layout) newStart(k, queries int) start {
 	}
 }
 
-// visitFirst measures the seeds of each list, and then the rest of its first blocks. Where the lists want more
-// points than there are, they go block by block, so that a point is read once. It then returns the rest undone.
+// visitFirst measures the seeds of each list, and then the rest of its first blocks. If the lists share
+// rows, it measures all the seeds block by block, and returns the rest undone in that order.
 func (b *batch[T]) visitFirst(ctx context.Context) (rest []neighbor, err error) {
-	order, byBlock := b.order, len(b.lists) > len(b.rows)/b.k
+	order, byBlock := b.order, b.sharesRows()
 	for l := range b.lists {
 		if err := ctx.Err(); err != nil {
 			return nil, err

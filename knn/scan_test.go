@@ -69,7 +69,7 @@ func scansAreExact[T kernel.Float](c *property.Case) {
 	copy(queries.Row(0), points.Row(c.Rand.IntN(n)))
 
 	all := inEveryCode(points, m)
-	sc := all[c.Between("code", 0, 4)%len(all)]
+	sc := all[c.Between("code", 0, 5)%len(all)]
 	index, allowed := Index[T](sc), slices.Repeat([]bool{true}, n)
 	for range c.Between("filters", 0, 2) {
 		share, kept := property.Pick(c, "share", 0.99, 0.5, 0.1, 0.01), slices.Index(allowed, true)
@@ -186,7 +186,7 @@ func TestQueriesUnlikeThePoints(t *testing.T) {
 				t.Errorf("%s, query %d: got %v, want %v", sc.describe(), i, got, order[:k])
 			}
 		}
-		if b := found.searcher.batch; !b.code.EightBit {
+		if b := found.searcher.batch; b.code.short {
 			t.Errorf("%s: no query used the fallback", sc.describe())
 		}
 	}

@@ -29,7 +29,7 @@ type searcher[T kernel.Float] struct {
 
 // NewSearcher implements [lanesearch.Index].
 func (b *indexBase[T]) NewSearcher(k int) (lanesearch.Searcher[T], *lanesearch.Results[T]) {
-	s := newSearcher(b.index, k, 2*kernel.Lanes[T]()) // a scan then looks one tile ahead
+	s := newSearcher(b.index, k, maxBatch/2) // a scan then looks far ahead
 	return s, &s.Results
 }
 

@@ -28,7 +28,7 @@ var slacks = []slack{
 	{"the rounding of a point, in a product", "scan_bounds.go", "c.maxNorm + ", "c.maxError"},
 	{"the rounding of a score", "scan_bounds.go", "return ", "12*0x1p-24 + simd.SqDistError[T](c.Len())"},
 	{"the room for rounding in a 16-bit sum", "scan_quantize.go", "181 - ", "roundingRoom"},
-	{"the error of centring", "scan.go", "relativeError = ", "leastError"},
+	{"the error of centring", "scan.go", "relativeError: ", "leastError"},
 	{"the error of a short vector", "scan_project.go", "", "1.25*(leading+residual)"},
 	{"the error of unit length", "scan_project.go", "+ ", "p.drift"},
 	{"the underflow of a norm", "scan_project.go", "+ ", "1/maxFramed"},

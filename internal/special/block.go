@@ -2,6 +2,7 @@ package special
 
 import (
 	"math"
+	"slices"
 
 	"github.com/localcode/localcode/internal/simd"
 )
@@ -26,9 +27,9 @@ const (
 // A block has the first word of each of its points, then the second, and so on. Their offsets
 // and their steps follow, as the bits of float32s. A query has its terms and then its words.
 //
-// Eight-bit vectors are cut into segments. The first half of a segment's elements fills the low halves of
-// its words, and the second the high halves. The dot product of two such halves must fit in 16 bits. Since
-// x86 multiplies unsigned bytes by signed ones, a point has 128 added to each element. To take that
+// Eight-bit vectors are cut into segments. A segment has two halves: the elements in the low 16 bits of its
+// words, and those in the high. The dot product of two such halves must fit in 16 bits. Since x86
+// multiplies unsigned bytes by signed ones, a point has 128 added to each element. To take that
 // back, each segment of a query begins with one more word, which holds the negated sums of its halves.
 type BlockFormat struct {
 	Words    int // in a point, from 1 to MaxQuantized/2
@@ -63,11 +64,8 @@ func (f BlockFormat) SetPoint(block []int32, i int, pairs []int32, offset, step 
 		}
 		return
 	}
-	for first := 0; first < f.Words; first += SegmentWords {
-		low, high := f.halves(pairs, first)
-		for k, at := 0, first*BlockSize+i; k < len(low) && k < len(high); k, at = k+1, at+BlockSize {
-			block[at] = packBytes(low[k], high[k]) ^ signBits
-		}
+	for at, pairs := i, pairs[:2*f.Words]; len(pairs) >= 2; at, pairs = at+BlockSize, pairs[2:] {
+		block[at] = packBytes(pairs[0], pairs[1]) ^ signBits
 	}
 }
 
@@ -91,26 +89,20 @@ func (f BlockFormat) SetQuery(query, pairs []int32) {
 		copy(query, pairs[:f.Words])
 		return
 	}
-	for first := 0; first < f.Words; first += SegmentWords {
-		low, high := f.halves(pairs, first)
+	for segment := range slices.Chunk(pairs[:2*f.Words], 2*SegmentWords) {
 		var lowSum, highSum int32
-		for k, pair := range low {
-			query[1+k] = packBytes(pair, high[k])
-			lowSum, highSum = lowSum+pair+pair>>16, highSum+high[k]+high[k]>>16 // modulo 2¹⁶
+		for k := range len(segment) / 2 {
+			low, high := segment[2*k], segment[2*k+1]
+			query[1+k] = packBytes(low, high)
+			lowSum, highSum = lowSum+low+low>>16, highSum+high+high>>16 // modulo 2¹⁶
 		}
-		query[0], query = -lowSum&0xffff|-highSum<<16, query[1+len(low):]
+		query[0], query = -lowSum&0xffff|-highSum<<16, query[1+len(segment)/2:]
 	}
 }
 
 // SetTerms gives a query the terms that [BlockFormat.Filter] describes.
 func SetTerms(query []int32, factor, bias, cutoff float32) {
 	query[0], query[1], query[2] = floatWord(factor), floatWord(bias), floatWord(cutoff)
-}
-
-// halves returns the pairs in the two halves of the segment that begins at a word.
-func (f BlockFormat) halves(pairs []int32, first int) (low, high []int32) {
-	n := min(SegmentWords, f.Words-first)
-	return pairs[2*first:][:n], pairs[2*first+n:][:n]
 }
 
 // signBits are those of the four bytes of a word. Flipping them adds 128 to each.

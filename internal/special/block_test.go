@@ -15,22 +15,19 @@ import (
 func randomIntegers(rng *rand.Rand, f BlockFormat, largest float64) (x []float64, pairs []int32) {
 	x, pairs = make([]float64, f.Len()), make([]int32, QuantizeRoom(f.Len()))
 	kind, sign := rng.IntN(3), float64(rng.IntN(2)*2-1)
-	for rest := x; len(rest) > 0; {
-		segment, norm := rest, 32767.0
-		if f.EightBit {
-			segment, norm = rest[:min(len(rest), 4*SegmentWords)], 181
+	size, norm := len(x), 32767.0
+	if f.EightBit {
+		size, norm = 4*SegmentWords, 181
+	}
+	for segment := range slices.Chunk(x, size) {
+		even := min(largest, math.Floor(norm/math.Sqrt(float64(len(segment)/2))))
+		for j := range segment {
+			segment[j] = []float64{math.Round(even * (2*rng.Float64() - 1)), sign * even, 0}[kind]
 		}
-		for part := range slices.Chunk(segment, len(segment)/2) {
-			even := min(largest, math.Floor(norm/math.Sqrt(float64(len(part)))))
-			for j := range part {
-				part[j] = []float64{math.Round(even * (2*rng.Float64() - 1)), sign * even, 0}[kind]
-			}
-			if at := rng.IntN(len(part)/2+1) * 2; kind == 2 && at+1 < len(part) {
-				part[at] = sign * min(largest, math.Floor(norm/math.Sqrt2))
-				part[at+1] = part[at]
-			}
+		if at := 2 * rng.IntN(len(segment)/2); kind == 2 {
+			segment[at] = sign * min(largest, math.Floor(norm/math.Sqrt2))
+			segment[at+1] = segment[at]
 		}
-		rest = rest[len(segment):]
 	}
 	Quantize(pairs, x, make([]float64, len(x)), 1)
 	return x, pairs
