@@ -19,7 +19,8 @@ type candidateList[T kernel.Float] struct {
 	threshold  float64    // k points lie within it
 	pruneAt    int        // the number of candidates at which to prune
 
-	firstBlocks []int32
+	firstBlocks  []int32
+	ruledOutMost bool // even in those
 
 	// The query's side of the bounds. It has none if it is out of range.
 	bounded bool

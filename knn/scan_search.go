@@ -36,6 +36,7 @@ type survivor struct {
 const (
 	visitsAtOnce = 48 // whole register tiles, whose scores stay in the first-level cache
 	maxPending   = 16 // with more, a threshold would lag too far
+	tooMany      = 8  // survivors are one point in so many, or more
 )
 
 func (l *layout) newRoute(k, queries int) route {
@@ -101,10 +102,10 @@ func (b *batch[T]) visitRest(ctx context.Context, lists []int32, late []neighbor
 }
 
 // rulesOutTooFew tries a list on a few of many blocks. The leading coordinates say little about a query that is
-// unlike the points. Once about one point in 8 survives them, measuring those costs more than the fallback does.
+// unlike the points. If too many points survive them, measuring those costs more than the fallback does.
 func (b *batch[T]) rulesOutTooFew(l int32, blocks []int32) bool {
 	var some [8]int32
-	if len(blocks) < 4*len(some) {
+	if b.lists[l].ruledOutMost || len(blocks) < 4*len(some) {
 		return false
 	}
 	for i := range some {
@@ -115,7 +116,7 @@ func (b *batch[T]) rulesOutTooFew(l int32, blocks []int32) bool {
 	for i, block := range some {
 		survivors += bits.OnesCount64(b.masks[i] & b.occupied[block])
 	}
-	return survivors*len(blocks)/len(some) > len(blocks)*blockSize/8+8*b.k // any code leaves a few times k
+	return survivors*len(blocks)/len(some) > len(blocks)*blockSize/tooMany+8*b.k // any code leaves a few times k
 }
 
 func (b *batch[T]) boundGroups(list *candidateList[T]) {
@@ -176,8 +177,9 @@ func (b *batch[T]) visitTogether(block int32) {
 	}
 }
 
-// visit takes one list through some blocks, or some lists through one block. It leaves out any seeds that it is given.
-func (b *batch[T]) visit(blocks, lists []int32, seeds []uint64) {
+// visit takes one list through some blocks, or some lists through one block. It leaves out
+// any seeds that it is given, and returns the number of survivors.
+func (b *batch[T]) visit(blocks, lists []int32, seeds []uint64) (survivors int) {
 	masks := b.masks[:len(blocks)*len(lists)]
 	b.code.Filter(masks, b.scores, b.code.blocks, b.records, blocks, lists)
 	for i, slots := range seeds {
@@ -185,9 +187,13 @@ func (b *batch[T]) visit(blocks, lists []int32, seeds []uint64) {
 	}
 	for i, slots := range masks {
 		if slots != 0 {
-			b.sortOut(lists[min(i, len(lists)-1)], blocks[min(i, len(blocks)-1)], slots, b.scores[i*blockSize:])
+			block := blocks[min(i, len(blocks)-1)]
+			slots &= b.occupied[block]
+			b.sortOut(lists[min(i, len(lists)-1)], block, slots, b.scores[i*blockSize:])
+			survivors += bits.OnesCount64(slots)
 		}
 	}
+	return survivors
 }
 
 // sharesRows reports whether the lists want more points than there are. Then most rows are measured for several
@@ -197,7 +203,7 @@ func (b *batch[T]) sharesRows() bool { return int64(len(b.lists))*int64(b.k) > i
 // sortOut queues the slots of a block that probably lie within a list's threshold, and defers the others.
 func (b *batch[T]) sortOut(l, block int32, slots uint64, scores []float32) {
 	list := &b.lists[l]
-	for slots &= b.occupied[block]; slots != 0; slots &= slots - 1 {
+	for ; slots != 0; slots &= slots - 1 {
 		i := bits.TrailingZeros64(slots)
 		s := survivor{l, block*blockSize + int32(i), scores[i]}
 		if b.sharesRows() || !(s.score-list.bias*b.code.Step(b.code.block(int(block)), i) > list.probable) {

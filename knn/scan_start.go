@@ -67,7 +67,7 @@ func (b *batch[T]) visitFirst(ctx context.Context) (rest []neighbor, err error) 
 		}
 		if !byBlock {
 			b.measurePending()
-			b.visit(list.firstBlocks, []int32{int32(l)}, seeds)
+			list.ruledOutMost = tooMany*b.visit(list.firstBlocks, []int32{int32(l)}, seeds) < len(seeds)*blockSize
 			b.measurePending()
 		}
 	}

@@ -66,6 +66,7 @@ func (t *systems[T]) assemble(found *lanesearch.Results[T], index []int32) {
 	}
 	for l := 0; l*t.s < len(index) && t.Anchors.Rows > maxTabled; l++ {
 		if near := index[l*t.s:][:t.s]; slices.Max(near) >= maxTabled {
+			t.laplacian.prefetch(index[(l+1)*t.s : min((l+2)*t.s, len(index))])
 			t.measureUntabled(l, near)
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/simd"
+	"github.com/localcode/localcode/internal/special"
 )
 
 // Links are the edges of a graph: for each anchor, its links by ascending neighbour.
@@ -93,6 +95,13 @@ func (l *Laplacian) From(first int, index []int32) []Entry {
 		slot[anchor] = 0
 	}
 	return entries[first:n]
+}
+
+// prefetch asks for the links of some anchors. Among many anchors, they are seldom in the cache.
+func (l *Laplacian) prefetch(index []int32) {
+	for _, anchor := range index {
+		special.Prefetch(simd.Reinterpret[int32](l.links[anchor]))
+	}
 }
 
 // AddTo adds factor·L on the given anchors to both triangles of a.
