@@ -11,7 +11,8 @@ import (
 
 // A costModel predicts the time of a search for k neighbours among some points, in nanoseconds
 // a query in a batch. Its coefficients are fitted to timings on AMD Zen 3 and Zen 5, for 2 to 784 columns,
-// 32 to 32768 points and k from 1 to 30. The command in bench/peers shows how well they choose.
+// 32 to 32768 points and k from 1 to 30; a scan's on Zen 3, with k up to 100.
+// The command in bench/peers shows how well they choose.
 type costModel struct {
 	points, dim, k float64
 	width          float64 // the cost of an element, over that of a float32
@@ -93,7 +94,7 @@ func (m costModel) scan(format special.BlockFormat, directions int, visited, sur
 		}
 	}
 	block := 10 + blockSize*word*float64(format.Words+4)
-	first := min(8, 1+m.points/(16*blockSize)) + 4*m.k/blockSize
+	first := float64(firstBlockCount(1+int(m.points)/blockSize, int(m.k)))
 	query := 500 + m.width*m.dim*(0.5+m.multiply*float64(directions)) + 100*m.k
 	bytes := 4 * m.width * m.dim
 	row := 30 + m.difference*bytes/3

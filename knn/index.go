@@ -47,7 +47,8 @@ type Index[T kernel.Float] interface {
 	// say, or those not deleted. Rows keep their numbers, and k is capped at the number allowed. It calls
 	// allow once for each row that this index considers, and returns an error if that accepts none.
 	//
-	// The new index shares what it can with this one, and needs its own [Neighbors].
+	// The new index needs its own [Neighbors]. It shares most of a large index's memory while most rows are
+	// allowed. Otherwise it copies what it needs of those rows, so that its searches are sooner for being few.
 	Filter(allow func(row int) bool) (Index[T], error)
 
 	// String returns "VP-tree" for that tree, and otherwise "flat".

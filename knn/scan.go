@@ -24,9 +24,9 @@ type scan[T kernel.Float] struct {
 	indexBase[T]
 	frame[T]
 	layout
-	boxError float64      // of a short vector as long as a box, from shortError
-	codes    []*code[T]   // the trial's choice, and after a short one the fallback for queries unlike the points
-	norms    []scaledNorm // of each row, except in Euclid's metric
+	boxError  float64        // of a short vector as long as a box, from shortError
+	encodings []*encoding[T] // the trial's choice, and after a short one the fallback for queries unlike the points
+	norms     []scaledNorm   // of each row, except in Euclid's metric
 }
 
 // NewCosine returns an index whose distance is 1 − cos θ, from 0 to 2. A zero vector is at
@@ -53,7 +53,7 @@ func newCheckedScan[T kernel.Float](points blas.Matrix[T], m metric) (Index[T], 
 
 func (*scan[T]) String() string { return "flat" }
 
-// newScan returns a scan that is laid out. Its codes, still empty, are all that it can have, with 8 bits last.
+// newScan returns a scan that is laid out. Its encodings, still empty, are all that it can have, with 8 bits last.
 func newScan[T kernel.Float](points blas.Matrix[T], m metric) *scan[T] {
 	sc, dim := &scan[T]{}, points.Cols
 	sc.indexBase = newIndexBase[T](sc, points)
@@ -76,14 +76,14 @@ func newScan[T kernel.Float](points blas.Matrix[T], m metric) *scan[T] {
 	sc.layOut(boxBasis)
 
 	for _, n := range lengths {
-		c := code[T]{short: true, basis: blas.PackTransposed(basis.Slice(0, n-1)), relativeError: shortError[T](dim, n)}
-		sc.codes = append(sc.codes, c.inBothWidths(n)...)
+		c := encoding[T]{short: true, basis: blas.PackTransposed(basis.Slice(0, n-1)), relativeError: shortError[T](dim, n)}
+		sc.encodings = append(sc.encodings, c.inBothWidths(n)...)
 	}
 	// With its fallback and a point's other words, it must fit in two bytes a column.
-	sc.codes = slices.DeleteFunc(sc.codes, func(c *code[T]) bool { return c.Words+8 > dim/4 })
+	sc.encodings = slices.DeleteFunc(sc.encodings, func(c *encoding[T]) bool { return c.Words+8 > dim/4 })
 	if dim <= special.MaxQuantized {
-		c := code[T]{basis: boxBasis, relativeError: leastError + exactError(dim)}
-		sc.codes = append(sc.codes, c.inBothWidths(dim)...)
+		c := encoding[T]{basis: boxBasis, relativeError: leastError + exactError(dim)}
+		sc.encodings = append(sc.encodings, c.inBothWidths(dim)...)
 	}
 	return sc
 }
@@ -91,30 +91,30 @@ func newScan[T kernel.Float](points blas.Matrix[T], m metric) *scan[T] {
 // maxShort is the greatest length of a short vector. The work of finding its directions grows with the square.
 const maxShort = 128
 
-// keep drops all the codes but one, and its fallback.
-func (sc *scan[T]) keep(c *code[T]) {
-	last := sc.codes[len(sc.codes)-1]
-	if sc.codes = []*code[T]{c}; c.short && !last.short {
-		sc.codes = append(sc.codes, last)
+// keep drops all the encodings but one, and its fallback.
+func (sc *scan[T]) keep(c *encoding[T]) {
+	last := sc.encodings[len(sc.encodings)-1]
+	if sc.encodings = []*encoding[T]{c}; c.short && !last.short {
+		sc.encodings = append(sc.encodings, last)
 	}
 }
 
 // fill puts the points in their blocks.
 func (sc *scan[T]) fill() Index[T] {
-	sc.encode(sc.codes, sc.rows)
+	sc.encode(sc.encodings, sc.rows)
 	return sc
 }
 
-// encode gives some codes blocks that hold some rows. Only the first may be short.
-func (sc *scan[T]) encode(codes []*code[T], rows []int32) {
-	basis := codes[0].basis
-	if !codes[0].short {
+// encode gives some encodings blocks that hold some rows. Only the first may be short.
+func (sc *scan[T]) encode(encodings []*encoding[T], rows []int32) {
+	basis := encodings[0].basis
+	if !encodings[0].short {
 		basis = blas.Pack(blas.NewMatrix[T](sc.points.Cols, 0))
 	}
-	for _, c := range codes {
+	for _, c := range encodings {
 		c.blocks = make([]int32, (len(rows)+blockSize-1)/blockSize*c.BlockLen())
 	}
-	quantizers := newQuantizers(codes)
+	quantizers := newQuantizers(encodings)
 	sc.eachProjected(basis, rows, func(slot int, p *projector[T], i int) {
 		for j := range quantizers {
 			quantizers[j].setPoint(slot, p, i)

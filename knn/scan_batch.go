@@ -26,10 +26,10 @@ type batch[T kernel.Float] struct {
 	measuredError errorBound // of a squared distance
 	dotError      float64    // of a cosine
 
-	route
+	traversal
 	projector  *projector[T]
-	quantizers []quantizer[T] // for each code
-	code       *quantizer[T]  // the one in use
+	quantizers []quantizer[T] // for each encoding
+	quantizer  *quantizer[T]  // the one in use
 	query64    []float64      // scratch space for exact distances
 	rng        rand.PCG
 }
@@ -41,11 +41,11 @@ func (sc *scan[T]) newBatch(k, queries int) *batch[T] {
 	// The lists take about 16 MB at most, unless one tile's do.
 	queries = max(1, min(queries, maxBatch, max(kernel.Lanes[T](), (1<<20)/room)))
 	b := &batch[T]{
-		scan: sc, k: k, lists: make([]candidateList[T], queries), route: sc.newRoute(k, queries),
-		records:       make([]int32, queries*sc.codes[len(sc.codes)-1].QueryLen()), // the fallback's are the longer
+		scan: sc, k: k, lists: make([]candidateList[T], queries), traversal: sc.newTraversal(k, queries),
+		records:       make([]int32, queries*sc.encodings[len(sc.encodings)-1].QueryLen()), // the fallback's are the longer
 		measuredError: sumError[T](dim, simd.PairError[T](dim)), dotError: dotError[T](dim),
-		projector:  sc.newProjector(sc.codes[0].basis, min(queries, projectorRows)),
-		quantizers: newQuantizers(sc.codes), query64: make([]float64, dim),
+		projector:  sc.newProjector(sc.encodings[0].basis, min(queries, projectorRows)),
+		quantizers: newQuantizers(sc.encodings), query64: make([]float64, dim),
 	}
 	for i := range b.lists {
 		b.lists[i].candidates = make([]neighbor, 0, room)
@@ -103,7 +103,7 @@ func (b *batch[T]) search(ctx context.Context, queries blas.Matrix[T]) error {
 // load starts a list for each query, up to a bad one.
 func (b *batch[T]) load(queries blas.Matrix[T]) (err error) {
 	b.lists, b.next = b.lists[:min(cap(b.lists), queries.Rows)], 0
-	b.code = &b.quantizers[0]
+	b.quantizer = &b.quantizers[0]
 	p := b.projector
 	for first := 0; first < len(b.lists); first += projectorRows {
 		for i := first; i < min(first+projectorRows, len(b.lists)); i++ {
@@ -142,18 +142,18 @@ func (b *batch[T]) centerQuery(dst []T, list *candidateList[T]) (sqNorm float64)
 // encodeQuery gives a list its side of the bounds, from the projector's vector i.
 func (b *batch[T]) encodeQuery(l, i int) {
 	list, p := &b.lists[l], b.projector
-	list.record = b.records[l*b.code.QueryLen():]
+	list.record = b.records[l*b.quantizer.QueryLen():]
 	if list.bounded = p.sqNorms[i] < infinity; list.bounded {
 		p.boxVector(list.short[:b.blockBoxes.dims], i)
-		list.boxError, list.rounded = p.errorOf(i, b.boxError), b.code.quantize(p, i, special.MaxInt8Query)
-		b.code.SetQuery(list.record, b.code.pairs)
+		list.boxError, list.rounded = p.errorOf(i, b.boxError), b.quantizer.quantize(p, i, special.MaxInt8Query)
+		b.quantizer.SetQuery(list.record, b.quantizer.pairs)
 	}
 	b.setLimits(list)
 }
 
-// useFallback changes the code for some lists. The others must be complete.
+// useFallback changes the encoding for some lists. The others must be complete.
 func (b *batch[T]) useFallback(lists []int32) {
-	b.code = &b.quantizers[1]
+	b.quantizer = &b.quantizers[1]
 	for _, l := range lists {
 		b.projector.sqNorms[0] = b.centerQuery(b.projector.centered.Row(0), &b.lists[l])
 		b.projector.project(1)
@@ -164,21 +164,22 @@ func (b *batch[T]) useFallback(lists []int32) {
 // setLimits makes both bounds pass every point whose exact distance is within a list's threshold.
 func (b *batch[T]) setLimits(list *candidateList[T]) {
 	dim, limit := len(list.query), infinity
-	// The exact sum may have underflowed. Its rounding comes next, or for an inner product in the points' error.
+	// The exact sum may have underflowed. Its rounding is a share of the norms, which the vectors' errors
+	// include. For a cosine it is absolute.
 	t := list.threshold + underflowError[float64](dim)
 	switch {
 	case !list.bounded:
 		list.terms = terms{cutoff: float32(infinity), probable: float32(infinity)}
 	case b.metric == innerProduct:
 		t = t * list.norm.scale / list.norm.scaled * b.scale
-		list.terms, limit = b.code.admitProduct(list.rounded, t), max(t, -openEnd/2) // an open box always passes
+		list.terms, limit = b.quantizer.admitProduct(list.rounded, t), max(t, -openEnd/2) // an open box always passes
 	default:
 		if b.metric == cosine {
 			t = 2 * (t + 4*exactError(dim))
 		}
-		radius := math.Sqrt(max(t, 0)) * (1 + exactError(dim)) * b.scale
-		reach := (radius + list.boxError) * (1 + maxBoxDims*0x1p-24) // for the rounding of the box's bound
-		list.terms, limit = b.code.admitRadius(list.rounded, radius), reach*reach
+		radius := math.Sqrt(max(t, 0)) * b.scale
+		reach := radius + list.boxError
+		list.terms, limit = b.quantizer.admitRadius(list.rounded, radius), reach*reach
 	}
 	list.boxLimit = float32(min(limit, math.MaxFloat32))
 	special.SetTerms(list.record, list.factor, list.bias, list.cutoff)

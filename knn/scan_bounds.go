@@ -26,11 +26,12 @@ import (
 //
 //	0 + step·(−s·product − e·maxNorm − maxError) ≤ t.  (3)
 //
-// The kernel and the conversions to float32 err by a few roundoffs of each term. The term with the product is
-// at most ‖ã‖² + ‖b̃‖², or in (3) step·maxNorm. So moving each of the others by a share of scoreError covers them all.
+// The kernel and the conversions to float32 err by a few roundoffs of each term on the left. The term with the
+// product is at most ‖ã‖² + ‖b̃‖², or in (3) step·maxNorm. So a share of those, and of the bias, covers them: see
+// scoreError. Rounding the right side does no harm, since the score is a float32 too.
 
 // scoreError also covers the errors of the two squared norms.
-func (c *code[T]) scoreError() float64 { return 12*0x1p-24 + simd.SqDistError[T](c.Len()) }
+func (c *encoding[T]) scoreError() float64 { return 12*0x1p-24 + simd.SqDistError[T](c.Len()) }
 
 // setPoint puts a projector's vector i in a slot. One that is out of range passes every test.
 func (q *quantizer[T]) setPoint(slot int, p *projector[T], i int) {
@@ -58,11 +59,11 @@ type terms struct {
 
 // admitRadius returns the terms of (1) or (2). The choice does not depend on the radius, so that a lesser one
 // only raises the scores.
-func (c *code[T]) admitRadius(a rounded, radius float64) terms {
+func (c *encoding[T]) admitRadius(a rounded, radius float64) terms {
 	margin := c.scoreError()
 	reach, bias, sqNorm := radius+a.err, 0.0, a.sqNorm
-	if a.least > 2*c.extent {
-		reach, bias, sqNorm = radius, a.err*c.maxNorm*(1+margin), a.least*a.least
+	if a.minNorm > 2*c.extent {
+		reach, bias, sqNorm = radius, a.err*c.maxNorm*(1+margin), a.minNorm*a.minNorm
 	}
 	reach *= 1 + margin
 	return terms{
@@ -72,7 +73,7 @@ func (c *code[T]) admitRadius(a rounded, radius float64) terms {
 }
 
 // admitProduct returns the terms of (3).
-func (c *code[T]) admitProduct(a rounded, t float64) terms {
+func (c *encoding[T]) admitProduct(a rounded, t float64) terms {
 	margin := c.scoreError()
 	bias := -((a.err+margin)*c.maxNorm + c.maxError) * (1 + margin)
 	return terms{factor: -a.step, bias: float32(bias), cutoff: float32(t), probable: float32(t)}

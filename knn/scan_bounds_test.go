@@ -19,7 +19,7 @@ import (
 // One slack often has room to spare for another, so a search would seldom show that one is missing. These
 // tests check each step of the proofs by itself. The command in fuzz/planted takes out each slack to see one fail.
 
-// eachEdgeCase calls check with small scans in every metric and code, on rows that make some bound tight.
+// eachEdgeCase calls check with small scans in every metric and encoding, on rows that make some bound tight.
 func eachEdgeCase[T kernel.Float](check func(name string, sc *scan[T])) {
 	rng := testkit.Rand(1)
 	normal := func(int, int) float64 { return rng.NormFloat64() }
@@ -36,14 +36,15 @@ func eachEdgeCase[T kernel.Float](check func(name string, sc *scan[T])) {
 		{"parallel but for rounding", 3, func(_, j int) float64 { return float64(1+j) + 1e-8*rng.NormFloat64() }},
 		{"squares that underflow", 2, func(int, int) float64 { return 1e-161 * rng.NormFloat64() }},
 		{"all scales", 64, func(i, _ int) float64 { return rng.NormFloat64() * math.Pow(10, float64(min(i%64-32, 0))) }},
-		{"out of range", 2, func(i, _ int) float64 { return rng.NormFloat64() * math.Pow(1e25, float64(i%50/49)) }},
+		{"out of range", 2, func(i, _ int) float64 { return rng.NormFloat64() * math.Pow(1e25, float64(i%65/64)) }},
+		{"one direction but for 1e-70", 2, func(_, j int) float64 { return []float64{1, 1e-70 * rng.NormFloat64()}[j] }},
 		{"rank one", 256, func(i, _ int) float64 { return math.Sin(float64(i)) }},
 		{"signs", 128, func(i, _ int) float64 { return float64(i%2*2-1) * (1 + 1e-3*rng.Float64()) }},
 	}
 	for _, c := range cases {
 		points := testkit.Generate[T](testkit.Size(130, 66), c.dim, c.draw)
 		for m := range exactDistances {
-			for _, sc := range inEveryCode(points, metric(m)) {
+			for _, sc := range inEveryEncoding(points, metric(m)) {
 				check(c.name+", "+sc.describe(), sc)
 			}
 		}
@@ -61,6 +62,9 @@ func testBoundsPassAPointAtItsOwnDistance[T kernel.Float](t *testing.T) {
 		for i := 2; i < queries.Rows; i += 3 {
 			kernel.Rescale(queries.Row(i), queries.Row(i), 0, -T(10*i))
 		}
+		if c := sc.encodings[0]; math.IsNaN(c.maxNorm + c.maxError) {
+			t.Fatalf("%s: bound broken: the greatest norm and error are %v and %v", name, c.maxNorm, c.maxError)
+		}
 		wide, wideQueries, b := testkit.Dense(sc.points), testkit.Dense(queries), sc.newBatch(1, 1)
 		for query := range queries.Rows {
 			testkit.NoError(t, b.load(queries.Slice(query, query+1)))
@@ -70,9 +74,12 @@ func testBoundsPassAPointAtItsOwnDistance[T kernel.Float](t *testing.T) {
 				if c := (neighbor{b.measure(list, row), row}); !(math.Abs(c.distance-list.threshold) <= b.slack(list, c)) {
 					t.Fatalf("%s: bound broken: measured %v ± %v, want %v", name, c.distance, b.slack(list, c), list.threshold)
 				}
+				if rounded := float64(T(list.threshold)); sc.widenLimit(rounded) < list.threshold {
+					t.Fatalf("%s: bound broken: a limit of %v leaves out %v", name, rounded, list.threshold)
+				}
 				b.setLimits(list)
 				block := int32(slot / blockSize)
-				sc.codes[0].Filter(b.masks, b.scores, sc.codes[0].blocks, b.records, []int32{block}, []int32{0})
+				sc.encodings[0].Score(b.masks, b.scores, sc.encodings[0].blocks, b.records, []int32{block}, []int32{0})
 				if byBox := !slices.Contains(b.blocksLeft(list), block); byBox || b.masks[0]>>(slot%blockSize)&1 == 0 {
 					t.Fatalf("%s: bound broken: row %d is ruled out for query %d; by its box: %v", name, row, query, byBox)
 				}
@@ -93,12 +100,12 @@ func exactVector(sc *scan[float32], row int32, length int) []float64 {
 	if length == 0 {
 		return x
 	}
-	dim, directions := sc.codes[0].basis.Dims()
+	dim, directions := sc.encodings[0].basis.Dims()
 	identity, basis := blas.NewMatrix[float32](dim, dim), blas.NewMatrix[float32](dim, directions)
 	for j := range dim {
 		identity.Row(j)[j] = 1
 	}
-	blas.Mul(basis, identity, sc.codes[0].basis)
+	blas.Mul(basis, identity, sc.encodings[0].basis)
 	short := make([]float64, length)
 	for j := range length - 1 {
 		for i, v := range x {
@@ -111,20 +118,20 @@ func exactVector(sc *scan[float32], row int32, length int) []float64 {
 
 func TestErrorsCoverTheExactVectors(t *testing.T) {
 	eachEdgeCase(func(name string, sc *scan[float32]) {
-		q, b, dims := newQuantizers(sc.codes)[0], sc.newBatch(1, 1), sc.blockBoxes.dims
+		q, b, dims := newQuantizers(sc.encodings)[0], sc.newBatch(1, 1), sc.blockBoxes.dims
 		slots := sample.Indices(len(sc.rows), testkit.Size(40, 4))
-		sc.eachProjected(sc.codes[0].basis, sample.Pick(sc.rows, slots), func(position int, p *projector[float32], i int) {
+		sc.eachProjected(sc.encodings[0].basis, sample.Pick(sc.rows, slots), func(position int, p *projector[float32], i int) {
 			slot := slots[position]
 			if p.sqNorms[i] == infinity {
 				return
 			}
 			r, length := q.quantize(p, i, special.MaxInt8Point), 0
-			if sc.codes[0].short {
-				length = sc.codes[0].Len()
+			if sc.encodings[0].short {
+				length = sc.encodings[0].Len()
 			}
 			exact, sqError := exactVector(sc, sc.rows[slot], length), 0.0
-			if norm := floats.Norm(exact, 2); !(r.least <= norm) {
-				t.Fatalf("%s: bound broken: slot %d has a norm of %v, under %v", name, slot, norm, r.least)
+			if norm := floats.Norm(exact, 2); !(r.minNorm <= norm) {
+				t.Fatalf("%s: bound broken: slot %d has a norm of %v, under %v", name, slot, norm, r.minNorm)
 			}
 			for j, v := range exact {
 				sqError += math.Pow(v-float64(r.step)*float64(q.integers[j]), 2)
@@ -171,8 +178,8 @@ func TestAnyBasisContracts(t *testing.T) {
 // Every sum of 16 bits is at its greatest where the query equals the point, and all the elements round up.
 func TestEightBitSumsFit(t *testing.T) {
 	for _, dim := range []int{16, 60, 100, 128, 200} {
-		c := code[float32]{BlockFormat: special.BlockFormat{Words: (dim + 3) / 4, EightBit: true}}
-		q, f := newQuantizers([]*code[float32]{&c})[0], frame[float32]{scale: 1}
+		c := encoding[float32]{BlockFormat: special.BlockFormat{Words: (dim + 3) / 4, EightBit: true}}
+		q, f := newQuantizers([]*encoding[float32]{&c})[0], frame[float32]{scale: 1}
 		p := f.newProjector(blas.Pack(blas.NewMatrix[float32](dim, 0)), 1)
 		for first := float32(0); first < 3; first += 0.01 {
 			x := p.centered.Row(0)

@@ -16,26 +16,26 @@ const (
 // A corner is a short vector as long as a box, and then zeros.
 type corner = [maxBoxDims]float32
 
-// A hull is the least box around some short vectors.
-type hull struct{ lower, upper corner }
+// A boundingBox is the least box around some short vectors.
+type boundingBox struct{ lower, upper corner }
 
-func emptyHull() (h hull) {
+func emptyBox() (h boundingBox) {
 	for j := range h.lower {
 		h.lower[j], h.upper[j] = openEnd, -openEnd
 	}
 	return h
 }
 
-var noBounds = emptyHull()
+var noBounds = emptyBox()
 
-// include widens the hull to hold a box.
-func (h *hull) include(lower, upper *corner) {
+// include widens the bounding box to hold a box.
+func (h *boundingBox) include(lower, upper *corner) {
 	special.Clamp(h.lower[:], lower[:], noBounds.upper[:], h.lower[:])
 	special.Clamp(h.upper[:], upper[:], h.upper[:], noBounds.lower[:])
 }
 
 // widen moves every side outwards.
-func (h *hull) widen(margin float32) {
+func (h *boundingBox) widen(margin float32) {
 	for j := range h.lower {
 		h.lower[j], h.upper[j] = max(h.lower[j]-margin, -openEnd), min(h.upper[j]+margin, openEnd)
 	}
@@ -54,15 +54,15 @@ func newBoxes(count, dims int) boxes {
 // from returns the ends of box i, lower and upper in turn and a group apart, and those after it.
 func (b *boxes) from(i int) []float32 { return b.ends[i/groupSize*groupSize*2*b.dims+i%groupSize:] }
 
-func (b *boxes) set(i int, h *hull) {
+func (b *boxes) set(i int, h *boundingBox) {
 	for j, ends := 0, b.from(i); j < b.dims; j++ {
 		ends[2*j*groupSize], ends[(2*j+1)*groupSize] = h.lower[j], h.upper[j]
 	}
 }
 
-// addTo widens a hull to hold box i.
-func (b *boxes) addTo(h *hull, i int) {
-	var box hull
+// addTo widens a bounding box to hold box i.
+func (b *boxes) addTo(h *boundingBox, i int) {
+	var box boundingBox
 	for j, ends := 0, b.from(i); j < b.dims; j++ {
 		box.lower[j], box.upper[j] = ends[2*j*groupSize], ends[(2*j+1)*groupSize]
 	}
@@ -73,7 +73,7 @@ func (b *boxes) addTo(h *hull, i int) {
 func (b *boxes) groups() boxes {
 	groups := newBoxes(padded(b.count)/groupSize, b.dims)
 	for group := range groups.count {
-		h := emptyHull()
+		h := emptyBox()
 		for i := group * groupSize; i < min((group+1)*groupSize, b.count); i++ {
 			b.addTo(&h, i)
 		}

@@ -103,11 +103,10 @@ func (b *batch[T]) prune(list *candidateList[T]) {
 	quickselect(list.candidates, b.k-1, &b.rng)
 	farthest := list.candidates[b.k-1]
 	threshold := farthest.distance + b.slack(list, farthest)
-	for _, c := range list.candidates[:b.k-1] {
-		if b.metric != innerProduct { // only there can a nearer point have more slack
-			break
+	if b.metric == innerProduct { // only there can a nearer point have more slack
+		for _, c := range list.candidates[:b.k-1] {
+			threshold = max(threshold, c.distance+b.slack(list, c))
 		}
-		threshold = max(threshold, c.distance+b.slack(list, c))
 	}
 	list.threshold = min(list.threshold, threshold)
 	kept := list.candidates[:b.k]

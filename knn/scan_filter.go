@@ -7,11 +7,17 @@ import (
 	"github.com/localcode/localcode/kernel"
 )
 
-// restrict merges the blocks under each node of the k-d tree whose allowed points fit in one, so
-// that a search meets no more blocks and no looser boxes than it must. If none merge or go, it shares them.
+// restrict merges the blocks under each node of the k-d tree whose allowed points fit in one, so that a
+// search meets fewer blocks. If that would save under an eighth of them, it shares them as they are.
 func (sc *scan[T]) restrict(allowed rowSet, size int) Index[T] {
-	r := newRestriction(sc, allowed)
-	nodes := r.leaves(nil, node{0, len(sc.occupied)})
+	r, blocks := newRestriction(sc, allowed), len(sc.occupied)
+	nodes := r.leaves(nil, node{0, blocks})
+	if len(nodes) > blocks-blocks/8 {
+		nodes = nodes[:0]
+		for block := range blocks {
+			nodes = append(nodes, node{block, block + 1})
+		}
+	}
 	filtered := *sc
 	filtered.share(&filtered, allowed, size)
 	filtered.layout = layout{
@@ -25,10 +31,10 @@ func (sc *scan[T]) restrict(allowed rowSet, size int) Index[T] {
 		r.place(&filtered.layout, block, n)
 	}
 	filtered.groupBoxes = filtered.blockBoxes.groups()
-	if len(nodes) < len(sc.occupied) {
-		filtered.codes = nil
-		for _, c := range sc.codes {
-			filtered.codes = append(filtered.codes, r.gather(c, nodes))
+	if len(nodes) < blocks {
+		filtered.encodings = nil
+		for _, c := range sc.encodings {
+			filtered.encodings = append(filtered.encodings, r.gather(c, nodes))
 		}
 	}
 	return &filtered
@@ -86,7 +92,7 @@ func (r *restriction[T]) eachSlot(n node, do func(source, place int)) {
 
 // place makes a node the next block of a layout.
 func (r *restriction[T]) place(to *layout, block int, n node) {
-	h := emptyHull()
+	h := emptyBox()
 	for source := n.lo; source < n.hi; source++ {
 		if r.slots[source] != 0 {
 			r.from.blockBoxes.addTo(&h, source)
@@ -109,8 +115,8 @@ func (r *restriction[T]) place(to *layout, block int, n node) {
 	})
 }
 
-// gather returns a code with a block for each node.
-func (r *restriction[T]) gather(from *code[T], nodes []node) *code[T] {
+// gather returns an encoding with a block for each node.
+func (r *restriction[T]) gather(from *encoding[T], nodes []node) *encoding[T] {
 	to := *from
 	to.blocks = make([]int32, len(nodes)*to.BlockLen())
 	for i, n := range nodes {

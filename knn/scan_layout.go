@@ -81,7 +81,7 @@ func (l *layout) boxBlocks(shorts blas.Matrix[float32], errs []float32) {
 	l.blockBoxes = newBoxes(len(l.occupied), shorts.Cols)
 	var corners [blockSize]corner
 	for block := range l.occupied {
-		rows, h, err := l.rows[block*blockSize:min((block+1)*blockSize, len(l.rows))], emptyHull(), float32(0)
+		rows, h, err := l.rows[block*blockSize:min((block+1)*blockSize, len(l.rows))], emptyBox(), float32(0)
 		for i, row := range rows {
 			copy(corners[i][:], dense.Row(shorts, int(row)))
 			err = max(err, errs[row])

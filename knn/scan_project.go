@@ -16,10 +16,10 @@ import (
 // unit length, where ‖x − v‖² = 2·(1 − cos θ). A zero vector stays zero, which understates its distances.
 // For inner products the origin is 0, and only a query gets unit length.
 type frame[T kernel.Float] struct {
-	metric metric
-	scale  float64 // a power of two
-	origin []T     // scaled
-	drift  float64 // bounds what setLength moves a vector, however near the origin that ends
+	metric      metric
+	scale       float64 // a power of two
+	origin      []T     // scaled
+	lengthError float64 // bounds what setLength moves a vector, however near the origin that ends
 }
 
 // maxFramed is the greatest norm in a frame, whose products float32 holds with ease.
@@ -43,14 +43,17 @@ func newFrame[T kernel.Float](points blas.Matrix[T], m metric) frame[T] {
 		}
 	}
 	if slices.Sort(sqNorms); len(sqNorms) > 0 {
-		f.scale = min(math.Ldexp(1, -math.Ilogb(sqNorms[len(sqNorms)/2])/2), 1/fp.Tiny[T]())
+		// The median is typical, unless that would put more than a few outliers near the end of the range.
+		typical := max(sqNorms[len(sqNorms)/2], sqNorms[len(sqNorms)*31/32]*0x1p-40)
+		f.scale = min(math.Ldexp(1, -math.Ilogb(typical)/2), 1/fp.Tiny[T]())
+	}
+	if m == cosine {
+		f.scale = min(f.scale, 1/fp.Roundoff[T]()) // any finer spread is lost in setLength
+		f.lengthError = f.scale * (3*fp.Roundoff[T]() + exactError(points.Cols))
 	}
 	kernel.Rescale(f.origin, f.origin, 0, T(f.scale))
 	for i := range points.Rows {
 		f.center(points.Row(i), points.Row(i))
-	}
-	if m == cosine {
-		f.drift = f.scale * (3*fp.Roundoff[T]() + exactError(points.Cols))
 	}
 	return f
 }
@@ -149,8 +152,9 @@ func shorten[T kernel.Float](dst, leading []T, sqNorm float64) {
 	dst[last] = T(math.Sqrt(max(0, sqNorm-float64(kernel.Dot(dst[:last], dst[:last])))))
 }
 
-// leastError bounds, as a share of its size, what a vector loses by centring, by being scaled for
-// rounding to integers, and by float32 in its box or step. It also covers the error of an exact inner product.
+// leastError bounds, as a share of its padded norm, what a vector loses by centring, by being scaled for rounding to
+// integers, and by float32 in its box or step. That takes under 8 roundoffs. The rest covers the rounding of a box's
+// bound, which is at most 10 roundoffs of the distance, and so of the two norms.
 const leastError = 48 * 0x1p-24
 
 // shortError bounds the error of a short vector of some length, in the same units.
@@ -186,8 +190,8 @@ func (p *projector[T]) project(n int) {
 	blas.Mul(p.leading.Slice(0, n), p.centered.Slice(0, n), p.basis)
 }
 
-// size returns the norm of vector i, and so much more that a relative error covers any underflow.
-func (p *projector[T]) size(i int) float64 { return math.Sqrt(p.sqNorms[i]) + 1/maxFramed }
+// paddedNorm returns the norm of vector i, and so much more that a relative error covers any underflow.
+func (p *projector[T]) paddedNorm(i int) float64 { return math.Sqrt(p.sqNorms[i]) + 1/maxFramed }
 
 // leastNorm bounds the exact norm of vector i from below.
 func (p *projector[T]) leastNorm(i int) float64 {
@@ -195,7 +199,9 @@ func (p *projector[T]) leastNorm(i int) float64 {
 }
 
 // errorOf bounds the error of vector i, short or whole, given its relative part.
-func (p *projector[T]) errorOf(i int, relative float64) float64 { return relative*p.size(i) + p.drift }
+func (p *projector[T]) errorOf(i int, relative float64) float64 {
+	return relative*p.paddedNorm(i) + p.lengthError
+}
 
 // boxVector sets dst to the short vector of vector i that is as long.
 func (p *projector[T]) boxVector(dst []float32, i int) {

@@ -11,13 +11,13 @@ import (
 	"github.com/localcode/localcode/kernel"
 )
 
-// A code is the form in which a scan keeps its points: their short vectors, or else
+// An encoding is the form in which a scan keeps its points: their short vectors, or else
 // all their coordinates, rounded to integers of 16 or 8 bits.
-type code[T kernel.Float] struct {
+type encoding[T kernel.Float] struct {
 	special.BlockFormat
 	short         bool
 	basis         *blas.Packed[T] // the directions of a short vector, or only those of a box
-	relativeError float64         // of a vector before it is rounded, as a share of its size
+	relativeError float64         // of a vector before it is rounded, as a share of its padded norm
 
 	blocks []int32
 	// The greatest norm and the greatest error among the points, each in its own steps.
@@ -25,40 +25,40 @@ type code[T kernel.Float] struct {
 	extent            float64 // the greatest norm in the frame's units
 }
 
-// inBothWidths returns the code in 16 bits and in 8, for vectors of a length.
-func (c code[T]) inBothWidths(n int) []*code[T] {
+// inBothWidths returns the encoding in 16 bits and in 8, for vectors of a length.
+func (c encoding[T]) inBothWidths(n int) []*encoding[T] {
 	bytes := c
 	c.Words, bytes.Words, bytes.EightBit = (n+1)/2, (n+3)/4, true
-	return []*code[T]{&c, &bytes}
+	return []*encoding[T]{&c, &bytes}
 }
 
 // block returns the words from those of a block on.
-func (c *code[T]) block(i int) []int32 { return c.blocks[i*c.BlockLen():] }
+func (c *encoding[T]) block(i int) []int32 { return c.blocks[i*c.BlockLen():] }
 
 // A rounded vector is step times some integers.
 type rounded struct {
-	step   float32
-	sqNorm float64 // to within SqDistError
-	err    float64 // bounds its distance from the exact vector, short or whole
-	least  float64 // bounds the norm of that from below
+	step    float32
+	sqNorm  float64 // to within SqDistError
+	err     float64 // bounds its distance from the exact vector, short or whole
+	minNorm float64 // bounds the norm of that from below
 }
 
-// A quantizer is the scratch space for rounding vectors to a code.
+// A quantizer is the scratch space for rounding vectors to an encoding.
 type quantizer[T kernel.Float] struct {
-	*code[T]
+	*encoding[T]
 	scaled, integers, zeros []T
 	signed                  []T     // the elements and their negatives, padded
 	lowHalf                 [2][]T  // bounds that keep the low half of a segment, and clear the other
 	pairs                   []int32 // the latest integers, from special.Quantize
 }
 
-func newQuantizers[T kernel.Float](codes []*code[T]) (all []quantizer[T]) {
+func newQuantizers[T kernel.Float](encodings []*encoding[T]) (all []quantizer[T]) {
 	huge := T(fp.Huge[T]())
 	lowHalf := [2][]T{
 		slices.Repeat([]T{-huge, -huge, 0, 0}, special.SegmentWords),
 		slices.Repeat([]T{huge, huge, 0, 0}, special.SegmentWords),
 	}
-	for _, c := range codes {
+	for _, c := range encodings {
 		n := c.Len()
 		signed, pairs := make([]T, padded(2*n)), make([]int32, special.QuantizeRoom(n))
 		all = append(all, quantizer[T]{c, signed[:n], make([]T, n), make([]T, n), signed, lowHalf, pairs})
@@ -74,11 +74,11 @@ func (q *quantizer[T]) quantize(p *projector[T], i int, limit float64) rounded {
 		copy(q.scaled, p.centered.Row(i)) // zeros stay beyond it
 	}
 	err := p.errorOf(i, q.relativeError)
-	step := max(p.size(i)*(1+q.relativeError)/int16Norm, p.drift) // finer steps than the drift would swell maxError
+	step := max(p.paddedNorm(i)*(1+q.relativeError)/int16Norm, p.lengthError) // finer steps than that error would swell maxError
 	if q.EightBit {
 		step = max(step, q.int8Step(limit))
 	}
-	r := rounded{step: float32(step), least: p.leastNorm(i)}
+	r := rounded{step: float32(step), minNorm: p.leastNorm(i)}
 	kernel.Rescale(q.scaled, q.scaled, 0, 1/T(r.step))
 
 	// A sum with this has no bits left for a fraction.

@@ -10,17 +10,17 @@ import (
 	"github.com/localcode/localcode/kernel"
 )
 
-// A route is the scratch space for taking a batch's queries through the blocks.
-type route struct {
+// A traversal is the scratch space for taking a batch's queries through the blocks.
+type traversal struct {
 	groupBounds, blockBounds []float32 // for the current query
 	left                     []int32   // the blocks that it has yet to visit
 	scores                   []float32 // of a few blocks, or of one for a few queries
 	masks                    []uint64  // likewise
-	start
+	seeding
 
-	visitors []uint64 // for each 64 lists and each block, a bit for each list that has yet to visit it
-	active   []int32  // the lists that are not complete
-	lineUp   []int32  // the visitors of the current block
+	visitors      []uint64 // for each 64 lists and each block, a bit for each list that has yet to visit it
+	active        []int32  // the lists that are not complete
+	blockVisitors []int32  // the visitors of the current block
 
 	pending  []survivor       // they are measured a few at a time, so that their rows can be fetched early
 	fetched  [blockSize]int32 // the latest slot that was, for each place in a block
@@ -39,23 +39,23 @@ const (
 	tooMany      = 8  // survivors are one point in so many, or more
 )
 
-func (l *layout) newRoute(k, queries int) route {
-	blocks, s := l.blockBoxes.count, l.newStart(k, queries)
+func (l *layout) newTraversal(k, queries int) traversal {
+	blocks, s := l.blockBoxes.count, l.newSeeding(k, queries)
 	visits := max(visitsAtOnce, s.firstBlocks)
-	return route{
+	return traversal{
 		groupBounds: make([]float32, padded(l.groupBoxes.count)), blockBounds: make([]float32, padded(blocks)),
 		left: make([]int32, 0, blocks), scores: make([]float32, visits*blockSize), masks: make([]uint64, visits),
-		start: s, visitors: make([]uint64, (queries+63)/64*blocks),
-		active: make([]int32, queries), lineUp: make([]int32, 0, queries),
+		seeding: s, visitors: make([]uint64, (queries+63)/64*blocks),
+		active: make([]int32, queries), blockVisitors: make([]int32, 0, queries),
 		pending: make([]survivor, 0, maxPending), deferred: make([]survivor, 0, 4*blockSize*queries),
 	}
 }
 
 // visitAll adds to each list the points that might belong in it.
 func (b *batch[T]) visitAll(ctx context.Context) (err error) {
-	var late []neighbor
+	var unfinished []neighbor
 	if b.k != unlimitedK {
-		if late, err = b.visitFirst(ctx); err != nil {
+		if unfinished, err = b.visitFirst(ctx); err != nil {
 			return err
 		}
 	}
@@ -63,7 +63,7 @@ func (b *batch[T]) visitAll(ctx context.Context) (err error) {
 	for l := range lists {
 		lists[l] = int32(l)
 	}
-	if lists, err = b.visitRest(ctx, lists, late); len(lists) > 0 {
+	if lists, err = b.visitRest(ctx, lists, unfinished); len(lists) > 0 {
 		b.useFallback(lists)
 		_, err = b.visitRest(ctx, lists, nil)
 	}
@@ -72,13 +72,13 @@ func (b *batch[T]) visitAll(ctx context.Context) (err error) {
 
 // visitRest takes some lists through the blocks that they have left, and returns those that need the fallback instead.
 // Those that would together read the average block more than once share one pass through them all.
-func (b *batch[T]) visitRest(ctx context.Context, lists []int32, late []neighbor) (unlike []int32, err error) {
-	blocks, shared := len(b.occupied), len(late) > 0
-	unlike = lists[:0]
+func (b *batch[T]) visitRest(ctx context.Context, lists []int32, unfinished []neighbor) (needFallback []int32, err error) {
+	blocks, shared := len(b.occupied), len(unfinished) > 0
+	needFallback = lists[:0]
 	for _, l := range lists {
 		switch left := b.blocksLeft(&b.lists[l]); {
-		case b.code.short && len(b.codes) > 1 && b.rulesOutTooFew(l, left):
-			unlike = append(unlike, l)
+		case b.quantizer.short && len(b.encodings) > 1 && b.rulesOutTooFew(l, left):
+			needFallback = append(needFallback, l)
 		case len(left)*len(lists) > blocks:
 			for _, block := range left {
 				b.visitors[int(l)/64*blocks+int(block)] |= 1 << (l % 64)
@@ -94,11 +94,11 @@ func (b *batch[T]) visitRest(ctx context.Context, lists []int32, late []neighbor
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		late = b.revisitBlock(late, int32(block))
+		unfinished = b.revisitBlock(unfinished, int32(block))
 		b.visitTogether(int32(block))
 	}
 	b.settleDeferred(0)
-	return unlike, nil
+	return needFallback, nil
 }
 
 // rulesOutTooFew tries a list on a few of many blocks. The leading coordinates say little about a query that is
@@ -111,12 +111,12 @@ func (b *batch[T]) rulesOutTooFew(l int32, blocks []int32) bool {
 	for i := range some {
 		some[i] = blocks[(2*i+1)*len(blocks)/(2*len(some))]
 	}
-	b.code.Filter(b.masks, b.scores, b.code.blocks, b.records, some[:], []int32{l})
+	b.quantizer.Score(b.masks, b.scores, b.quantizer.blocks, b.records, some[:], []int32{l})
 	survivors := 0
 	for i, block := range some {
 		survivors += bits.OnesCount64(b.masks[i] & b.occupied[block])
 	}
-	return survivors*len(blocks)/len(some) > len(blocks)*blockSize/tooMany+8*b.k // any code leaves a few times k
+	return survivors*len(blocks)/len(some) > len(blocks)*blockSize/tooMany+8*b.k // any encoding leaves a few times k
 }
 
 func (b *batch[T]) boundGroups(list *candidateList[T]) {
@@ -165,7 +165,7 @@ func (b *batch[T]) visitAlone(ctx context.Context, l int32, blocks []int32) erro
 
 // visitTogether takes all its visitors through a block.
 func (b *batch[T]) visitTogether(block int32) {
-	lists := b.lineUp
+	lists := b.blockVisitors
 	for first, at := 0, int(block); at < len(b.visitors); first, at = first+64, at+len(b.occupied) {
 		for set := b.visitors[at]; set != 0; set &= set - 1 {
 			lists = append(lists, int32(first+bits.TrailingZeros64(set)))
@@ -181,7 +181,7 @@ func (b *batch[T]) visitTogether(block int32) {
 // any seeds that it is given, and returns the number of survivors.
 func (b *batch[T]) visit(blocks, lists []int32, seeds []uint64) (survivors int) {
 	masks := b.masks[:len(blocks)*len(lists)]
-	b.code.Filter(masks, b.scores, b.code.blocks, b.records, blocks, lists)
+	b.quantizer.Score(masks, b.scores, b.quantizer.blocks, b.records, blocks, lists)
 	for i, slots := range seeds {
 		masks[i] &^= slots
 	}
@@ -189,7 +189,7 @@ func (b *batch[T]) visit(blocks, lists []int32, seeds []uint64) (survivors int) 
 		if slots != 0 {
 			block := blocks[min(i, len(blocks)-1)]
 			slots &= b.occupied[block]
-			b.sortOut(lists[min(i, len(lists)-1)], block, slots, b.scores[i*blockSize:])
+			b.queueSurvivors(lists[min(i, len(lists)-1)], block, slots, b.scores[i*blockSize:])
 			survivors += bits.OnesCount64(slots)
 		}
 	}
@@ -200,13 +200,13 @@ func (b *batch[T]) visit(blocks, lists []int32, seeds []uint64) (survivors int) 
 // of them, and it pays to do that at one time, while the row is in the cache.
 func (b *batch[T]) sharesRows() bool { return int64(len(b.lists))*int64(b.k) > int64(len(b.rows)) }
 
-// sortOut queues the slots of a block that probably lie within a list's threshold, and defers the others.
-func (b *batch[T]) sortOut(l, block int32, slots uint64, scores []float32) {
+// queueSurvivors queues the slots of a block that probably lie within a list's threshold, and defers the others.
+func (b *batch[T]) queueSurvivors(l, block int32, slots uint64, scores []float32) {
 	list := &b.lists[l]
 	for ; slots != 0; slots &= slots - 1 {
 		i := bits.TrailingZeros64(slots)
 		s := survivor{l, block*blockSize + int32(i), scores[i]}
-		if b.sharesRows() || !(s.score-list.bias*b.code.Step(b.code.block(int(block)), i) > list.probable) {
+		if b.sharesRows() || !(s.score-list.bias*b.quantizer.Step(b.quantizer.block(int(block)), i) > list.probable) {
 			b.enqueue(s)
 		} else if b.deferred = append(b.deferred, s); len(b.deferred) == cap(b.deferred) {
 			b.settleDeferred(cap(b.deferred) / 2)

@@ -10,16 +10,16 @@ import (
 	"github.com/localcode/localcode/kernel"
 )
 
-// A start is the scratch space for the first blocks that a batch's queries visit: the nearest blocks
+// A seeding is the scratch space for the first blocks that a batch's queries visit: the nearest blocks
 // of their nearest groups. The points that score least in those, the seeds, give each query a threshold.
-type start struct {
+type seeding struct {
 	firstBlocks int // for each list, at most
 	nearGroups  []int32
 	nearBounds  []float32 // of the blocks in those
 
 	firsts []int32    // the first blocks, list by list
 	seeds  []uint64   // for each of those, a bit for each slot
-	order  []neighbor // each of those as a distance, with its place
+	order  []neighbor // their places, each with its block as the distance to sort by
 
 	// For choosing the least of some bounds.
 	chosen          []neighbor
@@ -30,13 +30,14 @@ type start struct {
 // maxNetwork is the greatest k for which a kernel selects sooner than quickselect.
 const maxNetwork = 32
 
-// newStart gives a query a few first blocks, but a small share of them all, and more for 4k points.
-func (l *layout) newStart(k, queries int) start {
-	const usualBlocks, usualGroups = 8, 3
-	all, lanes := l.blockBoxes.count, kernel.Lanes[float32]()
-	blocks := min(min(usualBlocks, 1+all/16)+4*k/blockSize, all)
+// firstBlockCount gives a query a few of all the blocks, but a small share of them, and more for 4k points.
+func firstBlockCount(all, k int) int { return min(min(8, 1+all/16)+k/(blockSize/4), all) }
+
+func (l *layout) newSeeding(k, queries int) seeding {
+	const usualGroups = 3
+	blocks, lanes := firstBlockCount(l.blockBoxes.count, k), kernel.Lanes[float32]()
 	groups := min(usualGroups+blocks/8, l.groupBoxes.count)
-	return start{
+	return seeding{
 		firstBlocks: blocks, nearGroups: make([]int32, groups), nearBounds: make([]float32, groups*groupSize),
 		firsts: make([]int32, queries*blocks), seeds: make([]uint64, queries*blocks),
 		order:     make([]neighbor, 0, queries*blocks),
@@ -48,7 +49,7 @@ func (l *layout) newStart(k, queries int) start {
 
 // visitFirst measures the seeds of each list, and then the rest of its first blocks. If the lists share
 // rows, it measures all the seeds block by block, and returns the rest undone in that order.
-func (b *batch[T]) visitFirst(ctx context.Context) (rest []neighbor, err error) {
+func (b *batch[T]) visitFirst(ctx context.Context) (unfinished []neighbor, err error) {
 	order, byBlock := b.order, b.sharesRows()
 	for l := range b.lists {
 		if err := ctx.Err(); err != nil {
@@ -90,11 +91,11 @@ func (b *batch[T]) enqueueSeeds(first int) {
 }
 
 // revisitBlock does those of the rest from visitFirst that are in a block, and returns the others.
-func (b *batch[T]) revisitBlock(rest []neighbor, block int32) []neighbor {
-	for ; len(rest) > 0 && b.firsts[rest[0].index] == block; rest = rest[1:] {
-		b.visit([]int32{block}, []int32{rest[0].index / int32(b.firstBlocks)}, b.seeds[rest[0].index:][:1])
+func (b *batch[T]) revisitBlock(unfinished []neighbor, block int32) []neighbor {
+	for ; len(unfinished) > 0 && b.firsts[unfinished[0].index] == block; unfinished = unfinished[1:] {
+		b.visit([]int32{block}, []int32{unfinished[0].index / int32(b.firstBlocks)}, b.seeds[unfinished[0].index:][:1])
 	}
-	return rest
+	return unfinished
 }
 
 // nearestBlocks appends a list's first blocks, the nearest first.
@@ -116,7 +117,7 @@ func (b *batch[T]) chooseSeeds(seeds []uint64, l int32) {
 	list := &b.lists[l]
 	blocks, scores := list.firstBlocks, b.scores[:len(seeds)*blockSize]
 	special.SetTerms(list.record, list.factor, 0, list.cutoff) // with no threshold, the bias may be infinite
-	b.code.Filter(seeds, scores, b.code.blocks, b.records, blocks, []int32{l})
+	b.quantizer.Score(seeds, scores, b.quantizer.blocks, b.records, blocks, []int32{l})
 	special.SetTerms(list.record, list.factor, list.bias, list.cutoff)
 	for i, block := range blocks {
 		for empty := ^b.occupied[block]; empty != 0; empty &= empty - 1 {
@@ -129,7 +130,7 @@ func (b *batch[T]) chooseSeeds(seeds []uint64, l int32) {
 		}
 		return
 	}
-	// For a greater k, a quantile of some of the scores will do. Too few seeds would only delay the threshold.
+	// For a greater k, a quantile of some of the scores will do. If that gives too few, all are seeds.
 	sample, step := b.shifted[:0], (b.k+b.k/4)/maxNetwork+1
 	for i := 0; i < len(scores); i += step {
 		sample = append(sample, scores[i])
@@ -139,8 +140,13 @@ func (b *batch[T]) chooseSeeds(seeds []uint64, l int32) {
 	for _, point := range b.least(sample[:padded(len(sample))], min(maxNetwork, (b.k+b.k/4)/step+1)) {
 		cutoff = scores[int(point.index)*step]
 	}
+	count := 0
 	for i, block := range blocks {
 		seeds[i] = maskAtMost(scores[i*blockSize:][:blockSize], cutoff) & b.occupied[block]
+		count += bits.OnesCount64(seeds[i])
+	}
+	for i := 0; count < b.k && i < len(blocks); i++ {
+		seeds[i] = b.occupied[blocks[i]]
 	}
 }
 

@@ -17,10 +17,10 @@ var exactDistances = [...]func(x, v []float64) float64{
 	euclidean: oracle.SqDist, cosine: oracle.CosineDistance, innerProduct: oracle.NegativeDot,
 }
 
-// inEveryCode returns a scan of the points in each code that a trial could choose.
-func inEveryCode[T kernel.Float](points blas.Matrix[T], m metric) (scans []*scan[T]) {
+// inEveryEncoding returns a scan of the points in each encoding that a trial could choose.
+func inEveryEncoding[T kernel.Float](points blas.Matrix[T], m metric) (scans []*scan[T]) {
 	planned := newScan(points, m)
-	for _, c := range planned.codes {
+	for _, c := range planned.encodings {
 		sc := *planned
 		sc.index = &sc
 		sc.keep(c)
@@ -31,10 +31,10 @@ func inEveryCode[T kernel.Float](points blas.Matrix[T], m metric) (scans []*scan
 }
 
 func (sc *scan[T]) describe() string {
-	return fmt.Sprintf("metric %d, %+v, short %v", sc.metric, sc.codes[0].BlockFormat, sc.codes[0].short)
+	return fmt.Sprintf("metric %d, %+v, short %v", sc.metric, sc.encodings[0].BlockFormat, sc.encodings[0].short)
 }
 
-// This property belongs with those of package fuzz, but only here can it reach every code.
+// This property belongs with those of package fuzz, but only here can it reach every encoding.
 var scans = property.Property{Single: scansAreExact[float32], Double: scansAreExact[float64], Cases: 500}
 
 func TestScans(t *testing.T) { scans.Check(t) }
@@ -54,7 +54,7 @@ func drawRows[T kernel.Float](c *property.Case, shape testkit.Shape, n, dim int)
 	return rows
 }
 
-// In any metric and code, filtered or not, a scan finds what brute force finds, ties included.
+// In any metric and encoding, filtered or not, a scan finds what brute force finds, ties included.
 func scansAreExact[T kernel.Float](c *property.Case) {
 	n, dim := c.Size("points", 1, 700), c.Size("columns", 1, 140)
 	if c.OneIn("groups", 6) {
@@ -65,10 +65,10 @@ func scansAreExact[T kernel.Float](c *property.Case) {
 	if c.OneIn("unlike queries", 3) {
 		shape = property.Pick(c, "their shape", testkit.Shapes...)
 	}
-	queries := drawRows[T](c, shape, c.Size("queries", 1, 14), dim)
+	queries := drawRows[T](c, shape, c.Size("queries", 1, max(8, min(80, 50000/n/dim))), dim)
 	copy(queries.Row(0), points.Row(c.Rand.IntN(n)))
 
-	all := inEveryCode(points, m)
+	all := inEveryEncoding(points, m)
 	sc := all[c.Between("code", 0, 5)%len(all)]
 	index, allowed := Index[T](sc), slices.Repeat([]bool{true}, n)
 	for range c.Between("filters", 0, 2) {
@@ -127,12 +127,12 @@ func TestTrialChoosesByTheSpectrum(t *testing.T) {
 	lowRank := blas.NewMatrix[float32](n, dim)
 	blas.Mul(lowRank, testkit.Normal[float32](rng, n, 12), mixing)
 	for _, m := range []metric{euclidean, cosine, innerProduct} {
-		if sc, _ := planScan(lowRank, m, 10); !sc.codes[0].short {
+		if sc, _ := planScan(lowRank, m, 10); !sc.encodings[0].short {
 			t.Errorf("rank 12: %s", sc.describe())
 		}
 		// Only a kernel multiplies bytes sooner.
 		sc, _ := planScan(testkit.Normal[float32](rng, n, dim), m, 1)
-		if sc.codes[0].short || !sc.codes[0].EightBit && kernel.Active() != kernel.Portable {
+		if sc.encodings[0].short || !sc.encodings[0].EightBit && kernel.Active() != kernel.Portable {
 			t.Errorf("normal rows: %s", sc.describe())
 		}
 	}
@@ -146,13 +146,13 @@ func TestBoundsRuleOutMostPoints(t *testing.T) {
 	points, query := rows.Slice(0, n), rows.Slice(n, n+1)
 	for m, exact := range exactDistances {
 		_, distances := oracle.RankBy(exact, testkit.Dense(points), testkit.Dense(query).RawRowView(0))
-		for _, sc := range inEveryCode(points, metric(m)) {
+		for _, sc := range inEveryEncoding(points, metric(m)) {
 			b := sc.newBatch(k, 1)
 			testkit.NoError(t, b.load(query))
 			b.lists[0].threshold = distances[k-1]
 			b.setLimits(&b.lists[0])
 			blocks, survivors := b.blocksLeft(&b.lists[0]), 0
-			sc.codes[0].Filter(b.masks, b.scores, sc.codes[0].blocks, b.records, blocks, []int32{0})
+			sc.encodings[0].Score(b.masks, b.scores, sc.encodings[0].blocks, b.records, blocks, []int32{0})
 			for i, score := range b.scores[:len(blocks)*blockSize] {
 				if sc.occupied[blocks[i/blockSize]]>>(i%blockSize)&1 != 0 && !(score > b.lists[0].cutoff) {
 					survivors++
@@ -177,7 +177,7 @@ func TestQueriesUnlikeThePoints(t *testing.T) {
 	widePoints, wideQueries := testkit.Dense(points), testkit.Dense(queries)
 	for m, exact := range exactDistances {
 		sc := newScan(points, metric(m))
-		sc.keep(sc.codes[0])
+		sc.keep(sc.encodings[0])
 		found := testkit.Must(sc.fill().NewNeighbors(queries.Rows, k))
 		testkit.NoError(t, sc.SearchBatch(found, queries))
 		for i := range queries.Rows {
@@ -186,8 +186,18 @@ func TestQueriesUnlikeThePoints(t *testing.T) {
 				t.Errorf("%s, query %d: got %v, want %v", sc.describe(), i, got, order[:k])
 			}
 		}
-		if b := found.searcher.batch; b.code.short {
+		if b := found.searcher.batch; b.quantizer.short {
 			t.Errorf("%s: no query used the fallback", sc.describe())
 		}
+	}
+}
+
+func TestMostRowsTiny(t *testing.T) {
+	points := testkit.Normal[float32](testkit.Rand(5), 500, 8)
+	for i := range points.Rows {
+		kernel.Rescale(points.Row(i), points.Row(i), 0, []float32{1, 1e-12, 1e-12}[i%3])
+	}
+	if ends := newScan(points, innerProduct).groupBoxes.ends; ends[groupSize] == openEnd {
+		t.Error("the longer rows have no bounds")
 	}
 }

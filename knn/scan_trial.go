@@ -10,11 +10,11 @@ import (
 	"github.com/localcode/localcode/kernel"
 )
 
-// planScan lays out a scan, and gives it the code in which a search for k neighbours costs least. It returns that cost.
+// planScan lays out a scan, and gives it the encoding in which a search for k neighbours costs least. It returns that cost.
 func planScan[T kernel.Float](points blas.Matrix[T], m metric, k int) (*scan[T], float64) {
 	sc := newScan(points, m)
-	t, best, least := newTrial(*sc, k), sc.codes[0], infinity
-	for _, c := range sc.codes {
+	t, best, least := newTrial(*sc, k), sc.encodings[0], infinity
+	for _, c := range sc.encodings {
 		if cost := t.cost(c); cost < least {
 			best, least = c, cost
 		}
@@ -47,7 +47,7 @@ func newTrial[T kernel.Float](sc scan[T], k int) *trial[T] {
 	// The nearest in a k-th of the points is about as far as the k-th nearest in all. For
 	// a small k that would take too long, so it counts the survivors for a greater k, and takes their share.
 	others := sample.Of(sc.rows, max(len(sc.rows)/max(k, 8), 256))
-	sc.codes = sc.codes[:1] // any will do
+	sc.encodings = sc.encodings[:1] // any will do
 	rank := min(1+(k*len(others)-1)/len(sc.rows), sc.size)
 	b := sc.newBatch(rank, probes)
 	_ = b.load(t.probes) // the points have been checked
@@ -86,17 +86,17 @@ func (t *trial[T]) drawSample(density []float64, scale float64) {
 	}
 }
 
-// cost returns that of a search in a code, from the points of the sample that survive its bound.
-func (t *trial[T]) cost(c *code[T]) float64 {
-	t.codes = []*code[T]{c}
-	t.encode(t.codes, t.sample)
+// cost returns that of a search in an encoding, from the points of the sample that survive its bound.
+func (t *trial[T]) cost(c *encoding[T]) float64 {
+	t.encodings = []*encoding[T]{c}
+	t.encode(t.encodings, t.sample)
 	b := t.newBatch(1, t.probes.Rows)
 	_ = b.load(t.probes)
 	which, survivors := sample.All[int32](len(c.blocks)/c.BlockLen()), 0.0
 	for l := range b.lists {
 		b.lists[l].threshold = t.thresholds[l]
 		b.setLimits(&b.lists[l])
-		c.Filter(b.masks, b.scores, c.blocks, b.records, which, []int32{int32(l)})
+		c.Score(b.masks, b.scores, c.blocks, b.records, which, []int32{int32(l)})
 		for block, mask := range b.masks[:len(which)] {
 			for ; mask != 0; mask &= mask - 1 {
 				if i := block*blockSize + bits.TrailingZeros64(mask); i < len(t.weights) {

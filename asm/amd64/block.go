@@ -31,7 +31,7 @@ type blockTile struct {
 	eightBit bool
 }
 
-func filterBlock(name string, eightBit bool) {
+func scoreBlock(name string, eightBit bool) {
 	untypedFunction(name, "func(masks *uint64, scores *float32, blocks, queries, block, query *int32, "+
 		"lenMasks, blockStep, words, queryLen int)")
 	masks, scores, count := spill(arg("masks")), spill(arg("scores")), spill(arg("lenMasks"))

@@ -45,8 +45,8 @@ func main() {
 
 // untyped writes the kernels of package special that serve both precisions alike.
 func untyped() {
-	filterBlock("filterInt16", false)
-	filterBlock("filterInt8", true)
+	scoreBlock("scoreInt16", false)
+	scoreBlock("scoreInt8", true)
 	if isa != "VNNI" {
 		sqDistBoxes()
 	}

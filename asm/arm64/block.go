@@ -10,8 +10,8 @@ const (
 
 const blockRow = 4 * blockSize // the bytes in one word of every point
 
-// filterBlock takes one or two queries through a block, a group of points at a time.
-func filterBlock(name string, eightBit bool) {
+// scoreBlock takes one or two queries through a block, a group of points at a time.
+func scoreBlock(name string, eightBit bool) {
 	const signature = "(masks *uint64, scores *float32, blocks, queries, block, query *int32, " +
 		"lenMasks, blockStep, words, queryLen int)"
 	single.functionNamed(name+"NEON", name, signature, "", func() {

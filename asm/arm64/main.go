@@ -31,8 +31,8 @@ func main() {
 		}
 	}
 	if pkg == "special" {
-		filterBlock("filterInt16", false)
-		filterBlock("filterInt8", true)
+		scoreBlock("scoreInt16", false)
+		scoreBlock("scoreInt8", true)
 		sqDistBoxes()
 		prefetch()
 	}

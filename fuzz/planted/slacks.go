@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -17,6 +18,9 @@ type slack struct {
 	before, term string // the term, and enough of the text before it to match once
 }
 
+// instead has what stands for a term where that is not 0.
+var instead = map[string]string{"max(t, -openEnd/2)": "t"}
+
 var slacks = []slack{
 	{"the rounding to integers", "scan_quantize.go", "", "step*moved"},
 	{"the rounding of a query", "scan_bounds.go", ":= radius+", "a.err"},
@@ -30,16 +34,18 @@ var slacks = []slack{
 	{"the room for rounding in a 16-bit sum", "scan_quantize.go", "181 - ", "roundingRoom"},
 	{"the error of centring", "scan.go", "relativeError: ", "leastError"},
 	{"the error of a short vector", "scan_project.go", "", "1.25*(leading+residual)"},
-	{"the error of unit length", "scan_project.go", "+ ", "p.drift"},
+	{"the error of unit length", "scan_project.go", "+ ", "p.lengthError"},
 	{"the underflow of a norm", "scan_project.go", "+ ", "1/maxFramed"},
 	{"a basis that is not orthogonal", "scan_project.go", "max(greatest, ", "sum"},
 	{"the shrinking of a basis", "scan_project.go", "Sqrt((1-", "shrinkage"},
 	{"the margin of a box", "scan_layout.go", "widen(", "3 * err"},
 	{"the query's error at a box", "scan_batch.go", "radius + ", "list.boxError"},
+	{"the ends of an open box", "scan_batch.go", "", "max(t, -openEnd/2)"},
 	{"the underflow of an exact distance", "scan_batch.go", "", "underflowError[float64](dim)"},
 	{"the rounding of an exact cosine", "scan_batch.go", "", "4*exactError(dim)"},
 	{"the error of a measured distance", "scan_candidates.go", "", "b.measuredError.at(c.distance)"},
 	{"the error of a measured product", "scan_candidates.go", "return ", "relative * (1 + 2*relative)"},
+	{"the rounding of a limit", "radius.go", "limit + ", "2*fp.Roundoff[T]()*math.Abs(limit)"},
 }
 
 // unless joins the package. It lets one build serve for every slack.
@@ -49,9 +55,9 @@ import "os"
 
 var planted = os.Getenv("PLANTED")
 
-func unless[T float32 | float64](name string, term T) T {
+func unless[T float32 | float64](name string, term, instead T) T {
 	if name == planted {
-		return 0
+		return instead
 	}
 	return term
 }
@@ -71,7 +77,7 @@ func buildWithSlacks(dir string) (tests string, err error) {
 		if n := bytes.Count(sources[file], text); n != 1 {
 			return "", fmt.Errorf("%s has %d places for %s, want 1", file, n, s.name)
 		}
-		guarded := fmt.Appendf(nil, "%sunless(%q, %s)", s.before, s.name, s.term)
+		guarded := fmt.Appendf(nil, "%sunless(%q, %s, %s)", s.before, s.name, s.term, cmp.Or(instead[s.term], "0"))
 		sources[file] = bytes.Replace(sources[file], text, guarded, 1)
 	}
 	overlay, err := writeOverlay(dir, sources)

@@ -238,15 +238,15 @@ func extendRowF64AVX2(dst *float64, x *float64, origin *float64, lenX int)
 //go:noescape
 func clampF64AVX2(dst *float64, x *float64, low *float64, high *float64, lenX int)
 
-// filterInt16AVX2 is filterInt16Go.
+// scoreInt16AVX2 is scoreInt16Go.
 //
 //go:noescape
-func filterInt16AVX2(masks *uint64, scores *float32, blocks *int32, queries *int32, block *int32, query *int32, lenMasks int, blockStep int, words int, queryLen int)
+func scoreInt16AVX2(masks *uint64, scores *float32, blocks *int32, queries *int32, block *int32, query *int32, lenMasks int, blockStep int, words int, queryLen int)
 
-// filterInt8AVX2 is filterInt8Go.
+// scoreInt8AVX2 is scoreInt8Go.
 //
 //go:noescape
-func filterInt8AVX2(masks *uint64, scores *float32, blocks *int32, queries *int32, block *int32, query *int32, lenMasks int, blockStep int, words int, queryLen int)
+func scoreInt8AVX2(masks *uint64, scores *float32, blocks *int32, queries *int32, block *int32, query *int32, lenMasks int, blockStep int, words int, queryLen int)
 
 // sqDistBoxesAVX2 is sqDistBoxesGo.
 //

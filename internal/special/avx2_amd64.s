@@ -12128,9 +12128,9 @@ done6:
 	VZEROUPPER
 	RET
 
-// func filterInt16AVX2(masks *uint64, scores *float32, blocks *int32, queries *int32, block *int32, query *int32, lenMasks int, blockStep int, words int, queryLen int)
+// func scoreInt16AVX2(masks *uint64, scores *float32, blocks *int32, queries *int32, block *int32, query *int32, lenMasks int, blockStep int, words int, queryLen int)
 // Requires: AVX, AVX2, CMOV, FMA3, MMX+
-TEXT ·filterInt16AVX2(SB), $96-80
+TEXT ·scoreInt16AVX2(SB), $96-80
 	MOVQ   masks+0(FP), AX
 	MOVQ   AX, (SP)
 	MOVQ   scores+8(FP), AX
@@ -12918,9 +12918,9 @@ done18:
 	VZEROUPPER
 	RET
 
-// func filterInt8AVX2(masks *uint64, scores *float32, blocks *int32, queries *int32, block *int32, query *int32, lenMasks int, blockStep int, words int, queryLen int)
+// func scoreInt8AVX2(masks *uint64, scores *float32, blocks *int32, queries *int32, block *int32, query *int32, lenMasks int, blockStep int, words int, queryLen int)
 // Requires: AVX, AVX2, CMOV, FMA3, MMX+
-TEXT ·filterInt8AVX2(SB), $928-80
+TEXT ·scoreInt8AVX2(SB), $928-80
 	MOVQ   masks+0(FP), AX
 	MOVQ   AX, (SP)
 	MOVQ   scores+8(FP), AX

@@ -214,15 +214,15 @@ func decayLanesF64AVX512(x *float64, origin *float64, factor *float64, n int)
 //go:noescape
 func sqNormF64AVX512(x *float64, lenX int) float64
 
-// filterInt16AVX512 is filterInt16Go.
+// scoreInt16AVX512 is scoreInt16Go.
 //
 //go:noescape
-func filterInt16AVX512(masks *uint64, scores *float32, blocks *int32, queries *int32, block *int32, query *int32, lenMasks int, blockStep int, words int, queryLen int)
+func scoreInt16AVX512(masks *uint64, scores *float32, blocks *int32, queries *int32, block *int32, query *int32, lenMasks int, blockStep int, words int, queryLen int)
 
-// filterInt8AVX512 is filterInt8Go.
+// scoreInt8AVX512 is scoreInt8Go.
 //
 //go:noescape
-func filterInt8AVX512(masks *uint64, scores *float32, blocks *int32, queries *int32, block *int32, query *int32, lenMasks int, blockStep int, words int, queryLen int)
+func scoreInt8AVX512(masks *uint64, scores *float32, blocks *int32, queries *int32, block *int32, query *int32, lenMasks int, blockStep int, words int, queryLen int)
 
 // sqDistBoxesAVX512 is sqDistBoxesGo.
 //

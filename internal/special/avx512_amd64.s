@@ -11382,9 +11382,9 @@ skip3:
 	MOVSD         X0, ret+16(FP)
 	RET
 
-// func filterInt16AVX512(masks *uint64, scores *float32, blocks *int32, queries *int32, block *int32, query *int32, lenMasks int, blockStep int, words int, queryLen int)
+// func scoreInt16AVX512(masks *uint64, scores *float32, blocks *int32, queries *int32, block *int32, query *int32, lenMasks int, blockStep int, words int, queryLen int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·filterInt16AVX512(SB), $96-80
+TEXT ·scoreInt16AVX512(SB), $96-80
 	MOVQ   masks+0(FP), AX
 	MOVQ   AX, (SP)
 	MOVQ   scores+8(FP), AX
@@ -12286,9 +12286,9 @@ done18:
 	VZEROUPPER
 	RET
 
-// func filterInt8AVX512(masks *uint64, scores *float32, blocks *int32, queries *int32, block *int32, query *int32, lenMasks int, blockStep int, words int, queryLen int)
+// func scoreInt8AVX512(masks *uint64, scores *float32, blocks *int32, queries *int32, block *int32, query *int32, lenMasks int, blockStep int, words int, queryLen int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·filterInt8AVX512(SB), $1728-80
+TEXT ·scoreInt8AVX512(SB), $1728-80
 	MOVQ   masks+0(FP), AX
 	MOVQ   AX, (SP)
 	MOVQ   scores+8(FP), AX

@@ -21,7 +21,7 @@ const (
 	queryTerms = 3 // factor, bias and cutoff
 )
 
-// A BlockFormat lays out vectors of integers for [BlockFormat.Filter], in 32-bit words that hold two
+// A BlockFormat lays out vectors of integers for [BlockFormat.Score], in 32-bit words that hold two
 // elements of 16 bits or four of 8.
 //
 // A block has the first word of each of its points, then the second, and so on. Their offsets
@@ -100,7 +100,7 @@ func (f BlockFormat) SetQuery(query, pairs []int32) {
 	}
 }
 
-// SetTerms gives a query the terms that [BlockFormat.Filter] describes.
+// SetTerms gives a query the terms that [BlockFormat.Score] describes.
 func SetTerms(query []int32, factor, bias, cutoff float32) {
 	query[0], query[1], query[2] = floatWord(factor), floatWord(bias), floatWord(cutoff)
 }
@@ -116,14 +116,14 @@ func packBytes(low, high int32) int32 {
 func floatWord(x float32) int32 { return int32(math.Float32bits(x)) }
 func wordFloat(w int32) float32 { return math.Float32frombits(uint32(w)) }
 
-// Filter scores the points of some blocks for one query, or those of one block for some queries. It takes
+// Score rates the points of some blocks for one query, or those of one block for some queries. It takes
 // their numbers among all the blocks and queries. For each visit, it sets a block of scores and a mask, whose
 // bit i is set unless
 //
 //	score[i] = offset[i] + step[i]·(factor·Σₖ point[i][k]·query[k] + bias) > cutoff.
 //
 // The sum is exact if int32 can hold it, and the rest takes up to five roundings.
-func (f BlockFormat) Filter(masks []uint64, scores []float32, blocks, queries, whichBlocks, whichQueries []int32) {
+func (f BlockFormat) Score(masks []uint64, scores []float32, blocks, queries, whichBlocks, whichQueries []int32) {
 	n := len(whichBlocks) * len(whichQueries)
 	if f.Words < 1 || f.Words > MaxQuantized/2 || min(len(whichBlocks), len(whichQueries)) > 1 {
 		panic(simd.BadShape)
@@ -141,9 +141,9 @@ func (f BlockFormat) Filter(masks []uint64, scores []float32, blocks, queries, w
 		masks, scores := masks[i:min(i+step, n)], scores[i*BlockSize:]
 		block, query := whichBlocks[i*blockStep:], whichQueries[i-i*blockStep:]
 		if f.EightBit {
-			filterInt8(masks, scores, blocks, queries, block, query, blockStep, f.Words, f.QueryLen())
+			scoreInt8(masks, scores, blocks, queries, block, query, blockStep, f.Words, f.QueryLen())
 		} else {
-			filterInt16(masks, scores, blocks, queries, block, query, blockStep, f.Words, f.QueryLen())
+			scoreInt16(masks, scores, blocks, queries, block, query, blockStep, f.Words, f.QueryLen())
 		}
 	}
 }
@@ -157,8 +157,8 @@ func checkNumbers(numbers []int32, size, length int) {
 	}
 }
 
-// filterInt16Go goes on to the next block if blockStep is 1, and to the next query if it is 0.
-func filterInt16Go(
+// scoreInt16Go goes on to the next block if blockStep is 1, and to the next query if it is 0.
+func scoreInt16Go(
 	masks []uint64, scores []float32, blocks, queries, block, query []int32, blockStep, words, queryLen int,
 ) {
 	for j := range masks {
@@ -175,7 +175,7 @@ func filterInt16Go(
 	}
 }
 
-func filterInt8Go(
+func scoreInt8Go(
 	masks []uint64, scores []float32, blocks, queries, block, query []int32, blockStep, words, queryLen int,
 ) {
 	for j := range masks {

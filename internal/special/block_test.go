@@ -33,12 +33,12 @@ func randomIntegers(rng *rand.Rand, f BlockFormat, largest float64) (x []float64
 	return x, pairs
 }
 
-// checkFilter fills some blocks and queries at random, and checks both ways of filtering against exact sums.
-func checkFilter(fail func(string, ...any), rng *rand.Rand, f BlockFormat, blocks, queries []int32, masks []uint64,
+// checkScores fills some blocks and queries at random, and checks both ways of scoring against exact sums.
+func checkScores(fail func(string, ...any), rng *rand.Rand, f BlockFormat, blocks, queries []int32, masks []uint64,
 	scores []float32) {
-	pointLimit, queryLimit, twin := 32767.0, 32767.0, filterInt16Go
+	pointLimit, queryLimit, twin := 32767.0, 32767.0, scoreInt16Go
 	if f.EightBit {
-		pointLimit, queryLimit, twin = MaxInt8Point, MaxInt8Query, filterInt8Go
+		pointLimit, queryLimit, twin = MaxInt8Point, MaxInt8Query, scoreInt8Go
 	}
 	var points [BlockSize][]float64
 	var offsets, steps [BlockSize]float32
@@ -70,7 +70,7 @@ func checkFilter(fail func(string, ...any), rng *rand.Rand, f BlockFormat, block
 		SetTerms(queries[query*f.QueryLen():], rng.Float32()/float32(pointLimit*queryLimit), rng.Float32(), rng.Float32())
 	}
 	twinMasks, twinScores := make([]uint64, len(masks)), make([]float32, len(scores))
-	f.Filter(masks, scores, blocks, queries, whichBlocks, whichQueries)
+	f.Score(masks, scores, blocks, queries, whichBlocks, whichQueries)
 	twin(twinMasks, twinScores, blocks, queries, whichBlocks, whichQueries, min(len(whichBlocks)-1, 1), f.Words, f.QueryLen())
 
 	for at := range scores {
@@ -91,7 +91,7 @@ func checkFilter(fail func(string, ...any), rng *rand.Rand, f BlockFormat, block
 	}
 }
 
-func TestFilter(t *testing.T) {
+func TestScore(t *testing.T) {
 	const longest, most = 700, 15
 	blocks := kerneltest.NewArena[float32](t, (longest+2)*BlockSize*most)
 	queries := kerneltest.NewArena[float32](t, 2*longest*most)
@@ -103,7 +103,7 @@ func TestFilter(t *testing.T) {
 				if kerneltest.Trimmed(words > 33 && n != 7 || words == longest) {
 					continue
 				}
-				checkFilter(t.Fatalf, blocks.Rand, f, simd.Reinterpret[int32](blocks.Random(size[0]*f.BlockLen(), placement)),
+				checkScores(t.Fatalf, blocks.Rand, f, simd.Reinterpret[int32](blocks.Random(size[0]*f.BlockLen(), placement)),
 					simd.Reinterpret[int32](queries.Random(size[1]*f.QueryLen(), placement)),
 					simd.Reinterpret[uint64](masks.Random(n, placement)), scores.Random(n*BlockSize, placement))
 				masks.CheckUntouched(t)
@@ -113,10 +113,10 @@ func TestFilter(t *testing.T) {
 	}
 }
 
-func (t trial[T]) filter() {
+func (t trial[T]) blockScores() {
 	f, n, size := BlockFormat{t.Size("words", 1, 70), t.Rand.IntN(2) == 0}, t.Size("visits", 1, 9), [2]int{1, 1}
 	size[t.Rand.IntN(2)] = n
-	checkFilter(t.Fatalf, t.Rand, f, make([]int32, size[0]*f.BlockLen()), make([]int32, size[1]*f.QueryLen()),
+	checkScores(t.Fatalf, t.Rand, f, make([]int32, size[0]*f.BlockLen()), make([]int32, size[1]*f.QueryLen()),
 		make([]uint64, n), make([]float32, n*BlockSize))
 }
 

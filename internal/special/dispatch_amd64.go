@@ -106,32 +106,6 @@ func extendRow[T fp.Float](dst, x, origin []T) {
 	}
 }
 
-func filterInt16(masks []uint64, scores []float32, blocks, queries, block, query []int32, blockStep, words, queryLen int) {
-	switch {
-	case simd.Active >= simd.VNNI:
-		filterInt16VNNI(simd.Pointer[uint64](masks), simd.Pointer[float32](scores), simd.Pointer[int32](blocks), simd.Pointer[int32](queries), simd.Pointer[int32](block), simd.Pointer[int32](query), len(masks), blockStep, words, queryLen)
-	case simd.Active >= simd.AVX512:
-		filterInt16AVX512(simd.Pointer[uint64](masks), simd.Pointer[float32](scores), simd.Pointer[int32](blocks), simd.Pointer[int32](queries), simd.Pointer[int32](block), simd.Pointer[int32](query), len(masks), blockStep, words, queryLen)
-	case simd.Active >= simd.AVX2:
-		filterInt16AVX2(simd.Pointer[uint64](masks), simd.Pointer[float32](scores), simd.Pointer[int32](blocks), simd.Pointer[int32](queries), simd.Pointer[int32](block), simd.Pointer[int32](query), len(masks), blockStep, words, queryLen)
-	default:
-		filterInt16Go(masks, scores, blocks, queries, block, query, blockStep, words, queryLen)
-	}
-}
-
-func filterInt8(masks []uint64, scores []float32, blocks, queries, block, query []int32, blockStep, words, queryLen int) {
-	switch {
-	case simd.Active >= simd.VNNI:
-		filterInt8VNNI(simd.Pointer[uint64](masks), simd.Pointer[float32](scores), simd.Pointer[int32](blocks), simd.Pointer[int32](queries), simd.Pointer[int32](block), simd.Pointer[int32](query), len(masks), blockStep, words, queryLen)
-	case simd.Active >= simd.AVX512:
-		filterInt8AVX512(simd.Pointer[uint64](masks), simd.Pointer[float32](scores), simd.Pointer[int32](blocks), simd.Pointer[int32](queries), simd.Pointer[int32](block), simd.Pointer[int32](query), len(masks), blockStep, words, queryLen)
-	case simd.Active >= simd.AVX2:
-		filterInt8AVX2(simd.Pointer[uint64](masks), simd.Pointer[float32](scores), simd.Pointer[int32](blocks), simd.Pointer[int32](queries), simd.Pointer[int32](block), simd.Pointer[int32](query), len(masks), blockStep, words, queryLen)
-	default:
-		filterInt8Go(masks, scores, blocks, queries, block, query, blockStep, words, queryLen)
-	}
-}
-
 func gatherFirstLane[T fp.Float](a, largest, table []T, index []int32, n int, diagonal bool) {
 	switch {
 	case simd.Active >= simd.AVX512 && fp.Is32[T]():
@@ -345,6 +319,32 @@ func scaleLanes[T fp.Float](x, factor []T, n int) {
 		scaleLanesF64AVX2(simd.Pointer[float64](x), simd.Pointer[float64](factor), n)
 	default:
 		scaleLanesGo(x, factor, n)
+	}
+}
+
+func scoreInt16(masks []uint64, scores []float32, blocks, queries, block, query []int32, blockStep, words, queryLen int) {
+	switch {
+	case simd.Active >= simd.VNNI:
+		scoreInt16VNNI(simd.Pointer[uint64](masks), simd.Pointer[float32](scores), simd.Pointer[int32](blocks), simd.Pointer[int32](queries), simd.Pointer[int32](block), simd.Pointer[int32](query), len(masks), blockStep, words, queryLen)
+	case simd.Active >= simd.AVX512:
+		scoreInt16AVX512(simd.Pointer[uint64](masks), simd.Pointer[float32](scores), simd.Pointer[int32](blocks), simd.Pointer[int32](queries), simd.Pointer[int32](block), simd.Pointer[int32](query), len(masks), blockStep, words, queryLen)
+	case simd.Active >= simd.AVX2:
+		scoreInt16AVX2(simd.Pointer[uint64](masks), simd.Pointer[float32](scores), simd.Pointer[int32](blocks), simd.Pointer[int32](queries), simd.Pointer[int32](block), simd.Pointer[int32](query), len(masks), blockStep, words, queryLen)
+	default:
+		scoreInt16Go(masks, scores, blocks, queries, block, query, blockStep, words, queryLen)
+	}
+}
+
+func scoreInt8(masks []uint64, scores []float32, blocks, queries, block, query []int32, blockStep, words, queryLen int) {
+	switch {
+	case simd.Active >= simd.VNNI:
+		scoreInt8VNNI(simd.Pointer[uint64](masks), simd.Pointer[float32](scores), simd.Pointer[int32](blocks), simd.Pointer[int32](queries), simd.Pointer[int32](block), simd.Pointer[int32](query), len(masks), blockStep, words, queryLen)
+	case simd.Active >= simd.AVX512:
+		scoreInt8AVX512(simd.Pointer[uint64](masks), simd.Pointer[float32](scores), simd.Pointer[int32](blocks), simd.Pointer[int32](queries), simd.Pointer[int32](block), simd.Pointer[int32](query), len(masks), blockStep, words, queryLen)
+	case simd.Active >= simd.AVX2:
+		scoreInt8AVX2(simd.Pointer[uint64](masks), simd.Pointer[float32](scores), simd.Pointer[int32](blocks), simd.Pointer[int32](queries), simd.Pointer[int32](block), simd.Pointer[int32](query), len(masks), blockStep, words, queryLen)
+	default:
+		scoreInt8Go(masks, scores, blocks, queries, block, query, blockStep, words, queryLen)
 	}
 }
 

@@ -79,24 +79,6 @@ func extendRow[T fp.Float](dst, x, origin []T) {
 	}
 }
 
-func filterInt16(masks []uint64, scores []float32, blocks, queries, block, query []int32, blockStep, words, queryLen int) {
-	switch {
-	case simd.Active >= simd.NEON:
-		filterInt16NEON(simd.Pointer[uint64](masks), simd.Pointer[float32](scores), simd.Pointer[int32](blocks), simd.Pointer[int32](queries), simd.Pointer[int32](block), simd.Pointer[int32](query), len(masks), blockStep, words, queryLen)
-	default:
-		filterInt16Go(masks, scores, blocks, queries, block, query, blockStep, words, queryLen)
-	}
-}
-
-func filterInt8(masks []uint64, scores []float32, blocks, queries, block, query []int32, blockStep, words, queryLen int) {
-	switch {
-	case simd.Active >= simd.NEON:
-		filterInt8NEON(simd.Pointer[uint64](masks), simd.Pointer[float32](scores), simd.Pointer[int32](blocks), simd.Pointer[int32](queries), simd.Pointer[int32](block), simd.Pointer[int32](query), len(masks), blockStep, words, queryLen)
-	default:
-		filterInt8Go(masks, scores, blocks, queries, block, query, blockStep, words, queryLen)
-	}
-}
-
 func gatherFirstLane[T fp.Float](a, largest, table []T, index []int32, n int, diagonal bool) {
 	switch {
 	case simd.Active >= simd.NEON && fp.Is32[T]():
@@ -232,6 +214,24 @@ func scaleLanes[T fp.Float](x, factor []T, n int) {
 		scaleLanesF64NEON(simd.Pointer[float64](x), simd.Pointer[float64](factor), n)
 	default:
 		scaleLanesGo(x, factor, n)
+	}
+}
+
+func scoreInt16(masks []uint64, scores []float32, blocks, queries, block, query []int32, blockStep, words, queryLen int) {
+	switch {
+	case simd.Active >= simd.NEON:
+		scoreInt16NEON(simd.Pointer[uint64](masks), simd.Pointer[float32](scores), simd.Pointer[int32](blocks), simd.Pointer[int32](queries), simd.Pointer[int32](block), simd.Pointer[int32](query), len(masks), blockStep, words, queryLen)
+	default:
+		scoreInt16Go(masks, scores, blocks, queries, block, query, blockStep, words, queryLen)
+	}
+}
+
+func scoreInt8(masks []uint64, scores []float32, blocks, queries, block, query []int32, blockStep, words, queryLen int) {
+	switch {
+	case simd.Active >= simd.NEON:
+		scoreInt8NEON(simd.Pointer[uint64](masks), simd.Pointer[float32](scores), simd.Pointer[int32](blocks), simd.Pointer[int32](queries), simd.Pointer[int32](block), simd.Pointer[int32](query), len(masks), blockStep, words, queryLen)
+	default:
+		scoreInt8Go(masks, scores, blocks, queries, block, query, blockStep, words, queryLen)
 	}
 }
 

@@ -36,14 +36,6 @@ func extendRow[T fp.Float](dst, x, origin []T) {
 	extendRowGo(dst, x, origin)
 }
 
-func filterInt16(masks []uint64, scores []float32, blocks, queries, block, query []int32, blockStep, words, queryLen int) {
-	filterInt16Go(masks, scores, blocks, queries, block, query, blockStep, words, queryLen)
-}
-
-func filterInt8(masks []uint64, scores []float32, blocks, queries, block, query []int32, blockStep, words, queryLen int) {
-	filterInt8Go(masks, scores, blocks, queries, block, query, blockStep, words, queryLen)
-}
-
 func gatherFirstLane[T fp.Float](a, largest, table []T, index []int32, n int, diagonal bool) {
 	gatherFirstLaneGo(a, largest, table, index, n, diagonal)
 }
@@ -98,6 +90,14 @@ func restoreLanes[T fp.Float](x, shift, slack, largest []T, perSlack, perLargest
 
 func scaleLanes[T fp.Float](x, factor []T, n int) {
 	scaleLanesGo(x, factor, n)
+}
+
+func scoreInt16(masks []uint64, scores []float32, blocks, queries, block, query []int32, blockStep, words, queryLen int) {
+	scoreInt16Go(masks, scores, blocks, queries, block, query, blockStep, words, queryLen)
+}
+
+func scoreInt8(masks []uint64, scores []float32, blocks, queries, block, query []int32, blockStep, words, queryLen int) {
+	scoreInt8Go(masks, scores, blocks, queries, block, query, blockStep, words, queryLen)
 }
 
 func solveRow[T fp.Float](x, work, table []T, m int, index []int32, linear []T, diagonal bool, baseShift, shiftPerLargest, norm, floor T) bool {

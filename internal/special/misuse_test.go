@@ -17,14 +17,14 @@ func TestMisusePanics(t *testing.T) {
 		}
 		return k
 	}
-	filter := func(blocks, queries, whichBlocks, whichQueries []int32) {
-		BlockFormat{Words: 1}.Filter(make([]uint64, 4), v(4*BlockSize), blocks, queries, whichBlocks, whichQueries)
+	score := func(blocks, queries, whichBlocks, whichQueries []int32) {
+		BlockFormat{Words: 1}.Score(make([]uint64, 4), v(4*BlockSize), blocks, queries, whichBlocks, whichQueries)
 	}
 	kerneltest.CheckMisuse(t, map[string]func(){
-		"Filter, query":         func() { filter(ints(192), ints(7), ints(1), []int32{1}) },
-		"Filter, block":         func() { filter(ints(191), ints(4), ints(1), ints(1)) },
-		"Filter, both":          func() { filter(ints(192), ints(4), ints(2), ints(2)) },
-		"Filter, masks":         func() { filter(ints(192), ints(4), ints(5), ints(1)) },
+		"Score, query":          func() { score(ints(192), ints(7), ints(1), []int32{1}) },
+		"Score, block":          func() { score(ints(191), ints(4), ints(1), ints(1)) },
+		"Score, both":           func() { score(ints(192), ints(4), ints(2), ints(2)) },
+		"Score, masks":          func() { score(ints(192), ints(4), ints(5), ints(1)) },
 		"SqDistBoxes, group":    func() { SqDistBoxes(v(31), v(1), v(64)) },
 		"SqDistBoxes, boxes":    func() { SqDistBoxes(v(32), v(1), v(63)) },
 		"Clamp":                 func() { Clamp(v(4), v(4), v(4), v(3)) },

@@ -204,15 +204,15 @@ func addBetweenF64NEON(x, a *float64, positions *uint32, lenPositions, stride, l
 //go:noescape
 func spreadBetweenF64NEON(a, x *float64, positions *uint32, lenPositions, stride, last int)
 
-// filterInt16NEON is filterInt16Go.
+// scoreInt16NEON is scoreInt16Go.
 //
 //go:noescape
-func filterInt16NEON(masks *uint64, scores *float32, blocks, queries, block, query *int32, lenMasks, blockStep, words, queryLen int)
+func scoreInt16NEON(masks *uint64, scores *float32, blocks, queries, block, query *int32, lenMasks, blockStep, words, queryLen int)
 
-// filterInt8NEON is filterInt8Go.
+// scoreInt8NEON is scoreInt8Go.
 //
 //go:noescape
-func filterInt8NEON(masks *uint64, scores *float32, blocks, queries, block, query *int32, lenMasks, blockStep, words, queryLen int)
+func scoreInt8NEON(masks *uint64, scores *float32, blocks, queries, block, query *int32, lenMasks, blockStep, words, queryLen int)
 
 // sqDistBoxesNEON is sqDistBoxesGo.
 //

@@ -6193,8 +6193,8 @@ done3:
 done1:
 	RET
 
-// func filterInt16NEON(masks *uint64, scores *float32, blocks, queries, block, query *int32, lenMasks, blockStep, words, queryLen int)
-TEXT ·filterInt16NEON(SB), NOSPLIT, $0-80
+// func scoreInt16NEON(masks *uint64, scores *float32, blocks, queries, block, query *int32, lenMasks, blockStep, words, queryLen int)
+TEXT ·scoreInt16NEON(SB), NOSPLIT, $0-80
 	MOVD masks+0(FP), R0
 	MOVD scores+8(FP), R1
 	MOVD lenMasks+48(FP), R2
@@ -6544,8 +6544,8 @@ loop11:
 done7:
 	RET
 
-// func filterInt8NEON(masks *uint64, scores *float32, blocks, queries, block, query *int32, lenMasks, blockStep, words, queryLen int)
-TEXT ·filterInt8NEON(SB), NOSPLIT, $0-80
+// func scoreInt8NEON(masks *uint64, scores *float32, blocks, queries, block, query *int32, lenMasks, blockStep, words, queryLen int)
+TEXT ·scoreInt8NEON(SB), NOSPLIT, $0-80
 	MOVD masks+0(FP), R0
 	MOVD scores+8(FP), R1
 	MOVD lenMasks+48(FP), R2

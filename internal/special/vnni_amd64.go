@@ -34,12 +34,12 @@ func mulInt16RowsF64VNNI(dst *float64, a *int32, q *int32, offsets *float64, bas
 //go:noescape
 func mulInt8RowsF64VNNI(dst *float64, a *int32, q *int32, offsets *float64, base float64, factor float64, lenOffsets int, lenQ int)
 
-// filterInt16VNNI is filterInt16Go.
+// scoreInt16VNNI is scoreInt16Go.
 //
 //go:noescape
-func filterInt16VNNI(masks *uint64, scores *float32, blocks *int32, queries *int32, block *int32, query *int32, lenMasks int, blockStep int, words int, queryLen int)
+func scoreInt16VNNI(masks *uint64, scores *float32, blocks *int32, queries *int32, block *int32, query *int32, lenMasks int, blockStep int, words int, queryLen int)
 
-// filterInt8VNNI is filterInt8Go.
+// scoreInt8VNNI is scoreInt8Go.
 //
 //go:noescape
-func filterInt8VNNI(masks *uint64, scores *float32, blocks *int32, queries *int32, block *int32, query *int32, lenMasks int, blockStep int, words int, queryLen int)
+func scoreInt8VNNI(masks *uint64, scores *float32, blocks *int32, queries *int32, block *int32, query *int32, lenMasks int, blockStep int, words int, queryLen int)

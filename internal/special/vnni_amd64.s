@@ -2296,9 +2296,9 @@ done8:
 	VZEROUPPER
 	RET
 
-// func filterInt16VNNI(masks *uint64, scores *float32, blocks *int32, queries *int32, block *int32, query *int32, lenMasks int, blockStep int, words int, queryLen int)
+// func scoreInt16VNNI(masks *uint64, scores *float32, blocks *int32, queries *int32, block *int32, query *int32, lenMasks int, blockStep int, words int, queryLen int)
 // Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, CMOV, MMX+
-TEXT ·filterInt16VNNI(SB), $96-80
+TEXT ·scoreInt16VNNI(SB), $96-80
 	MOVQ   masks+0(FP), AX
 	MOVQ   AX, (SP)
 	MOVQ   scores+8(FP), AX
@@ -3092,9 +3092,9 @@ done18:
 	VZEROUPPER
 	RET
 
-// func filterInt8VNNI(masks *uint64, scores *float32, blocks *int32, queries *int32, block *int32, query *int32, lenMasks int, blockStep int, words int, queryLen int)
+// func scoreInt8VNNI(masks *uint64, scores *float32, blocks *int32, queries *int32, block *int32, query *int32, lenMasks int, blockStep int, words int, queryLen int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, AVX512VNNI, CMOV, MMX+
-TEXT ·filterInt8VNNI(SB), $120-80
+TEXT ·scoreInt8VNNI(SB), $120-80
 	MOVQ   masks+0(FP), AX
 	MOVQ   AX, (SP)
 	MOVQ   scores+8(FP), AX
