@@ -98,9 +98,11 @@ func (p precision) special() {
 	p.reciprocalLanes()
 	p.decayLanes()
 	p.sqNorm()
+	p.nearestLanes()
 	if !wide() { // wider vectors would gain little, so AVX-512 runs these too
 		p.extendRow()
 		p.clamp()
+		p.addOffsets()
 	}
 }
 

@@ -83,6 +83,8 @@ func (p precision) special() {
 	p.solveRow()
 	p.locate()
 	p.sqNorm()
+	p.nearestLanes()
+	p.addOffsets()
 	p.addBetween()
 	p.spreadBetween()
 }

@@ -109,6 +109,11 @@ func decayLanesF32AVX2(x *float32, origin *float32, factor *float32, n int)
 //go:noescape
 func sqNormF32AVX2(x *float32, lenX int) float32
 
+// nearestLanesF32AVX2 is nearestLanesGo.
+//
+//go:noescape
+func nearestLanesF32AVX2(index *int32, panels *float32, a *float32, lenIndex int, stride int, rows int, cols int, ratio float32, floor float32)
+
 // extendRowF32AVX2 is extendRowGo.
 //
 //go:noescape
@@ -120,6 +125,11 @@ func extendRowF32AVX2(dst *float32, x *float32, origin *float32, lenX int)
 //
 //go:noescape
 func clampF32AVX2(dst *float32, x *float32, low *float32, high *float32, lenX int)
+
+// addOffsetsF32AVX2 is addOffsetsGo, for a multiple of 8 elements.
+//
+//go:noescape
+func addOffsetsF32AVX2(sum *float64, x *float32, origin *float64, lenX int, weight float64) float64
 
 // mulInt16PanelF64AVX2 is mulInt16PanelGo, for pairs > 0.
 //
@@ -226,6 +236,11 @@ func decayLanesF64AVX2(x *float64, origin *float64, factor *float64, n int)
 //go:noescape
 func sqNormF64AVX2(x *float64, lenX int) float64
 
+// nearestLanesF64AVX2 is nearestLanesGo.
+//
+//go:noescape
+func nearestLanesF64AVX2(index *int32, panels *float64, a *float64, lenIndex int, stride int, rows int, cols int, ratio float64, floor float64)
+
 // extendRowF64AVX2 is extendRowGo.
 //
 //go:noescape
@@ -237,6 +252,11 @@ func extendRowF64AVX2(dst *float64, x *float64, origin *float64, lenX int)
 //
 //go:noescape
 func clampF64AVX2(dst *float64, x *float64, low *float64, high *float64, lenX int)
+
+// addOffsetsF64AVX2 is addOffsetsGo, for a multiple of 8 elements.
+//
+//go:noescape
+func addOffsetsF64AVX2(sum *float64, x *float64, origin *float64, lenX int, weight float64) float64
 
 // prefetchAVX2 asks for every cache line of x.
 //

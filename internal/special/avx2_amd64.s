@@ -5502,6 +5502,239 @@ skip3:
 	MOVSS        X0, ret+16(FP)
 	RET
 
+// func nearestLanesF32AVX2(index *int32, panels *float32, a *float32, lenIndex int, stride int, rows int, cols int, ratio float32, floor float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·nearestLanesF32AVX2(SB), NOSPLIT, $288-64
+	MOVQ         index+0(FP), AX
+	MOVQ         panels+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	IMUL3Q       $0x00000004, DX, DX
+	LEAQ         31(SP), BX
+	ANDQ         $-32, BX
+	MOVQ         $0x0000000000000001, SI
+	VMOVQ        SI, X0
+	VBROADCASTSS X0, Y0
+	VMOVUPS      Y0, 224(BX)
+	MOVQ         lenIndex+24(FP), SI
+	CMPQ         SI, $0x00000010
+	JL           done2
+
+loop1:
+	MOVQ         $0x000000007f800000, DI
+	VMOVQ        DI, X0
+	VBROADCASTSS X0, Y0
+	VXORPS       Y1, Y1, Y1
+	VMOVUPS      Y0, (BX)
+	VMOVUPS      Y0, 64(BX)
+	VMOVUPS      Y1, 128(BX)
+	VMOVUPS      Y0, 32(BX)
+	VMOVUPS      Y0, 96(BX)
+	VMOVUPS      Y1, 160(BX)
+	VMOVUPS      Y1, 192(BX)
+	MOVQ         a+16(FP), DI
+	MOVQ         rows+40(FP), R8
+	CMPQ         R8, $0x00000004
+	JL           done4
+
+loop3:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   CX, R9
+	MOVQ   DI, R10
+	LEAQ   (R10)(DX*2), R11
+	ADDQ   DX, R11
+	MOVQ   cols+48(FP), R12
+
+loop5:
+	VMOVUPS      (R9), Y8
+	VMOVUPS      32(R9), Y9
+	VBROADCASTSS (R10), Y10
+	VSUBPS       Y10, Y8, Y11
+	VFMADD231PS  Y11, Y11, Y0
+	VSUBPS       Y10, Y9, Y10
+	VFMADD231PS  Y10, Y10, Y1
+	VBROADCASTSS (R10)(DX*1), Y10
+	VSUBPS       Y10, Y8, Y11
+	VFMADD231PS  Y11, Y11, Y2
+	VSUBPS       Y10, Y9, Y10
+	VFMADD231PS  Y10, Y10, Y3
+	VBROADCASTSS (R10)(DX*2), Y10
+	VSUBPS       Y10, Y8, Y11
+	VFMADD231PS  Y11, Y11, Y4
+	VSUBPS       Y10, Y9, Y10
+	VFMADD231PS  Y10, Y10, Y5
+	VBROADCASTSS (R11), Y10
+	VSUBPS       Y10, Y8, Y8
+	VFMADD231PS  Y8, Y8, Y6
+	VSUBPS       Y10, Y9, Y8
+	VFMADD231PS  Y8, Y8, Y7
+	ADDQ         $0x00000040, R9
+	ADDQ         $0x00000004, R10
+	ADDQ         $0x00000004, R11
+	SUBQ         $0x00000001, R12
+	JG           loop5
+	IMUL3Q       $0x00000004, DX, R9
+	ADDQ         R9, DI
+	VMOVUPS      (BX), Y8
+	VMOVUPS      64(BX), Y9
+	VMOVUPS      128(BX), Y10
+	VMOVUPS      192(BX), Y11
+	VPADDD       224(BX), Y11, Y11
+	VCMPPS       $0x1e, Y0, Y8, Y12
+	VBLENDVPS    Y12, Y11, Y10, Y10
+	VMAXPS       Y0, Y8, Y12
+	VMINPS       Y12, Y9, Y9
+	VMINPS       Y0, Y8, Y8
+	VPADDD       224(BX), Y11, Y11
+	VCMPPS       $0x1e, Y2, Y8, Y0
+	VBLENDVPS    Y0, Y11, Y10, Y10
+	VMAXPS       Y2, Y8, Y0
+	VMINPS       Y0, Y9, Y9
+	VMINPS       Y2, Y8, Y8
+	VPADDD       224(BX), Y11, Y11
+	VCMPPS       $0x1e, Y4, Y8, Y0
+	VBLENDVPS    Y0, Y11, Y10, Y10
+	VMAXPS       Y4, Y8, Y0
+	VMINPS       Y0, Y9, Y9
+	VMINPS       Y4, Y8, Y8
+	VPADDD       224(BX), Y11, Y11
+	VCMPPS       $0x1e, Y6, Y8, Y0
+	VBLENDVPS    Y0, Y11, Y10, Y10
+	VMAXPS       Y6, Y8, Y0
+	VMINPS       Y0, Y9, Y9
+	VMINPS       Y6, Y8, Y8
+	VMOVUPS      Y8, (BX)
+	VMOVUPS      Y9, 64(BX)
+	VMOVUPS      Y10, 128(BX)
+	VMOVUPS      32(BX), Y0
+	VMOVUPS      96(BX), Y2
+	VMOVUPS      160(BX), Y4
+	VMOVUPS      192(BX), Y6
+	VPADDD       224(BX), Y6, Y6
+	VCMPPS       $0x1e, Y1, Y0, Y8
+	VBLENDVPS    Y8, Y6, Y4, Y4
+	VMAXPS       Y1, Y0, Y8
+	VMINPS       Y8, Y2, Y2
+	VMINPS       Y1, Y0, Y0
+	VPADDD       224(BX), Y6, Y6
+	VCMPPS       $0x1e, Y3, Y0, Y1
+	VBLENDVPS    Y1, Y6, Y4, Y4
+	VMAXPS       Y3, Y0, Y1
+	VMINPS       Y1, Y2, Y2
+	VMINPS       Y3, Y0, Y0
+	VPADDD       224(BX), Y6, Y6
+	VCMPPS       $0x1e, Y5, Y0, Y1
+	VBLENDVPS    Y1, Y6, Y4, Y4
+	VMAXPS       Y5, Y0, Y1
+	VMINPS       Y1, Y2, Y2
+	VMINPS       Y5, Y0, Y0
+	VPADDD       224(BX), Y6, Y6
+	VCMPPS       $0x1e, Y7, Y0, Y1
+	VBLENDVPS    Y1, Y6, Y4, Y4
+	VMAXPS       Y7, Y0, Y1
+	VMINPS       Y1, Y2, Y2
+	VMINPS       Y7, Y0, Y0
+	VMOVUPS      Y0, 32(BX)
+	VMOVUPS      Y2, 96(BX)
+	VMOVUPS      Y4, 160(BX)
+	VMOVUPS      Y6, 192(BX)
+	SUBQ         $0x00000004, R8
+	CMPQ         R8, $0x00000004
+	JGE          loop3
+
+done4:
+	CMPQ R8, $0x00000001
+	JL   done7
+
+loop6:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   CX, R9
+	MOVQ   DI, R10
+	MOVQ   cols+48(FP), R11
+
+loop8:
+	VMOVUPS      (R9), Y2
+	VMOVUPS      32(R9), Y3
+	VBROADCASTSS (R10), Y4
+	VSUBPS       Y4, Y2, Y2
+	VFMADD231PS  Y2, Y2, Y0
+	VSUBPS       Y4, Y3, Y2
+	VFMADD231PS  Y2, Y2, Y1
+	ADDQ         $0x00000040, R9
+	ADDQ         $0x00000004, R10
+	SUBQ         $0x00000001, R11
+	JG           loop8
+	IMUL3Q       $0x00000001, DX, R9
+	ADDQ         R9, DI
+	VMOVUPS      (BX), Y2
+	VMOVUPS      64(BX), Y3
+	VMOVUPS      128(BX), Y4
+	VMOVUPS      192(BX), Y5
+	VPADDD       224(BX), Y5, Y5
+	VCMPPS       $0x1e, Y0, Y2, Y6
+	VBLENDVPS    Y6, Y5, Y4, Y4
+	VMAXPS       Y0, Y2, Y5
+	VMINPS       Y5, Y3, Y3
+	VMINPS       Y0, Y2, Y2
+	VMOVUPS      Y2, (BX)
+	VMOVUPS      Y3, 64(BX)
+	VMOVUPS      Y4, 128(BX)
+	VMOVUPS      32(BX), Y0
+	VMOVUPS      96(BX), Y2
+	VMOVUPS      160(BX), Y3
+	VMOVUPS      192(BX), Y4
+	VPADDD       224(BX), Y4, Y4
+	VCMPPS       $0x1e, Y1, Y0, Y5
+	VBLENDVPS    Y5, Y4, Y3, Y3
+	VMAXPS       Y1, Y0, Y5
+	VMINPS       Y5, Y2, Y2
+	VMINPS       Y1, Y0, Y0
+	VMOVUPS      Y0, 32(BX)
+	VMOVUPS      Y2, 96(BX)
+	VMOVUPS      Y3, 160(BX)
+	VMOVUPS      Y4, 192(BX)
+	SUBQ         $0x00000001, R8
+	CMPQ         R8, $0x00000001
+	JGE          loop6
+
+done7:
+	VMOVUPS      128(BX), Y0
+	VMOVUPS      160(BX), Y1
+	VBROADCASTSS floor+60(FP), Y2
+	VBROADCASTSS ratio+56(FP), Y3
+	VFMADD231PS  (BX), Y3, Y2
+	VMOVUPS      64(BX), Y3
+	VCMPPS       $0x1e, Y2, Y3, Y2
+	VANDPS       Y2, Y0, Y0
+	VPSUBD       224(BX), Y0, Y0
+	VBROADCASTSS floor+60(FP), Y2
+	VBROADCASTSS ratio+56(FP), Y3
+	VFMADD231PS  32(BX), Y3, Y2
+	VMOVUPS      96(BX), Y3
+	VCMPPS       $0x1e, Y2, Y3, Y2
+	VANDPS       Y2, Y1, Y1
+	VPSUBD       224(BX), Y1, Y1
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 32(AX)
+	ADDQ         $0x00000040, AX
+	MOVQ         cols+48(FP), DI
+	IMUL3Q       $0x00000040, DI, DI
+	ADDQ         DI, CX
+	SUBQ         $0x00000010, SI
+	CMPQ         SI, $0x00000010
+	JGE          loop1
+
+done2:
+	VZEROUPPER
+	RET
+
 // func extendRowF32AVX2(dst *float32, x *float32, origin *float32, lenX int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·extendRowF32AVX2(SB), NOSPLIT, $0-32
@@ -5669,6 +5902,49 @@ loop5:
 
 done6:
 	VZEROUPPER
+	RET
+
+// func addOffsetsF32AVX2(sum *float64, x *float32, origin *float64, lenX int, weight float64) float64
+// Requires: AVX, FMA3, SSE2
+TEXT ·addOffsetsF32AVX2(SB), NOSPLIT, $0-48
+	MOVQ         sum+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         origin+16(FP), DX
+	VBROADCASTSD weight+32(FP), Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	MOVQ         lenX+24(FP), BX
+	CMPQ         BX, $0x00000008
+	JL           done2
+
+loop1:
+	VMOVUPS     (AX), Y3
+	VMOVUPS     32(AX), Y4
+	VCVTPS2PD   (CX), Y5
+	VSUBPD      (DX), Y5, Y5
+	VFMADD231PD Y5, Y0, Y3
+	VFMADD231PD Y5, Y5, Y1
+	VCVTPS2PD   16(CX), Y5
+	VSUBPD      32(DX), Y5, Y5
+	VFMADD231PD Y5, Y0, Y4
+	VFMADD231PD Y5, Y5, Y2
+	VMOVUPS     Y3, (AX)
+	VMOVUPS     Y4, 32(AX)
+	ADDQ        $0x00000040, AX
+	ADDQ        $0x00000040, DX
+	ADDQ        $0x00000020, CX
+	SUBQ        $0x00000008, BX
+	CMPQ        BX, $0x00000008
+	JGE         loop1
+
+done2:
+	VADDPD       Y2, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X0
+	VADDPD       X0, X1, X1
+	VUNPCKHPD    X1, X1, X0
+	VADDPD       X0, X1, X1
+	VZEROUPPER
+	MOVSD        X1, ret+40(FP)
 	RET
 
 // func mulInt16PanelF64AVX2(c *float64, a *int32, q *int32, offsets *float64, base *float64, factor *float64, ahead *float64, lenOffsets int, pairs int, aheadStep int)
@@ -11959,6 +12235,240 @@ skip3:
 	MOVSD        X0, ret+16(FP)
 	RET
 
+// func nearestLanesF64AVX2(index *int32, panels *float64, a *float64, lenIndex int, stride int, rows int, cols int, ratio float64, floor float64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·nearestLanesF64AVX2(SB), NOSPLIT, $288-72
+	MOVQ         index+0(FP), AX
+	MOVQ         panels+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	IMUL3Q       $0x00000008, DX, DX
+	LEAQ         31(SP), BX
+	ANDQ         $-32, BX
+	MOVQ         $0x0000000000000001, SI
+	VMOVQ        SI, X0
+	VBROADCASTSD X0, Y0
+	VMOVUPS      Y0, 224(BX)
+	MOVQ         lenIndex+24(FP), SI
+	CMPQ         SI, $0x00000008
+	JL           done2
+
+loop1:
+	MOVQ         $0x7ff0000000000000, DI
+	VMOVQ        DI, X0
+	VBROADCASTSD X0, Y0
+	VXORPS       Y1, Y1, Y1
+	VMOVUPS      Y0, (BX)
+	VMOVUPS      Y0, 64(BX)
+	VMOVUPS      Y1, 128(BX)
+	VMOVUPS      Y0, 32(BX)
+	VMOVUPS      Y0, 96(BX)
+	VMOVUPS      Y1, 160(BX)
+	VMOVUPS      Y1, 192(BX)
+	MOVQ         a+16(FP), DI
+	MOVQ         rows+40(FP), R8
+	CMPQ         R8, $0x00000004
+	JL           done4
+
+loop3:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	MOVQ   CX, R9
+	MOVQ   DI, R10
+	LEAQ   (R10)(DX*2), R11
+	ADDQ   DX, R11
+	MOVQ   cols+48(FP), R12
+
+loop5:
+	VMOVUPS      (R9), Y8
+	VMOVUPS      32(R9), Y9
+	VBROADCASTSD (R10), Y10
+	VSUBPD       Y10, Y8, Y11
+	VFMADD231PD  Y11, Y11, Y0
+	VSUBPD       Y10, Y9, Y10
+	VFMADD231PD  Y10, Y10, Y1
+	VBROADCASTSD (R10)(DX*1), Y10
+	VSUBPD       Y10, Y8, Y11
+	VFMADD231PD  Y11, Y11, Y2
+	VSUBPD       Y10, Y9, Y10
+	VFMADD231PD  Y10, Y10, Y3
+	VBROADCASTSD (R10)(DX*2), Y10
+	VSUBPD       Y10, Y8, Y11
+	VFMADD231PD  Y11, Y11, Y4
+	VSUBPD       Y10, Y9, Y10
+	VFMADD231PD  Y10, Y10, Y5
+	VBROADCASTSD (R11), Y10
+	VSUBPD       Y10, Y8, Y8
+	VFMADD231PD  Y8, Y8, Y6
+	VSUBPD       Y10, Y9, Y8
+	VFMADD231PD  Y8, Y8, Y7
+	ADDQ         $0x00000040, R9
+	ADDQ         $0x00000008, R10
+	ADDQ         $0x00000008, R11
+	SUBQ         $0x00000001, R12
+	JG           loop5
+	IMUL3Q       $0x00000004, DX, R9
+	ADDQ         R9, DI
+	VMOVUPS      (BX), Y8
+	VMOVUPS      64(BX), Y9
+	VMOVUPS      128(BX), Y10
+	VMOVUPS      192(BX), Y11
+	VPADDQ       224(BX), Y11, Y11
+	VCMPPD       $0x1e, Y0, Y8, Y12
+	VBLENDVPS    Y12, Y11, Y10, Y10
+	VMAXPD       Y0, Y8, Y12
+	VMINPD       Y12, Y9, Y9
+	VMINPD       Y0, Y8, Y8
+	VPADDQ       224(BX), Y11, Y11
+	VCMPPD       $0x1e, Y2, Y8, Y0
+	VBLENDVPS    Y0, Y11, Y10, Y10
+	VMAXPD       Y2, Y8, Y0
+	VMINPD       Y0, Y9, Y9
+	VMINPD       Y2, Y8, Y8
+	VPADDQ       224(BX), Y11, Y11
+	VCMPPD       $0x1e, Y4, Y8, Y0
+	VBLENDVPS    Y0, Y11, Y10, Y10
+	VMAXPD       Y4, Y8, Y0
+	VMINPD       Y0, Y9, Y9
+	VMINPD       Y4, Y8, Y8
+	VPADDQ       224(BX), Y11, Y11
+	VCMPPD       $0x1e, Y6, Y8, Y0
+	VBLENDVPS    Y0, Y11, Y10, Y10
+	VMAXPD       Y6, Y8, Y0
+	VMINPD       Y0, Y9, Y9
+	VMINPD       Y6, Y8, Y8
+	VMOVUPS      Y8, (BX)
+	VMOVUPS      Y9, 64(BX)
+	VMOVUPS      Y10, 128(BX)
+	VMOVUPS      32(BX), Y0
+	VMOVUPS      96(BX), Y2
+	VMOVUPS      160(BX), Y4
+	VMOVUPS      192(BX), Y6
+	VPADDQ       224(BX), Y6, Y6
+	VCMPPD       $0x1e, Y1, Y0, Y8
+	VBLENDVPS    Y8, Y6, Y4, Y4
+	VMAXPD       Y1, Y0, Y8
+	VMINPD       Y8, Y2, Y2
+	VMINPD       Y1, Y0, Y0
+	VPADDQ       224(BX), Y6, Y6
+	VCMPPD       $0x1e, Y3, Y0, Y1
+	VBLENDVPS    Y1, Y6, Y4, Y4
+	VMAXPD       Y3, Y0, Y1
+	VMINPD       Y1, Y2, Y2
+	VMINPD       Y3, Y0, Y0
+	VPADDQ       224(BX), Y6, Y6
+	VCMPPD       $0x1e, Y5, Y0, Y1
+	VBLENDVPS    Y1, Y6, Y4, Y4
+	VMAXPD       Y5, Y0, Y1
+	VMINPD       Y1, Y2, Y2
+	VMINPD       Y5, Y0, Y0
+	VPADDQ       224(BX), Y6, Y6
+	VCMPPD       $0x1e, Y7, Y0, Y1
+	VBLENDVPS    Y1, Y6, Y4, Y4
+	VMAXPD       Y7, Y0, Y1
+	VMINPD       Y1, Y2, Y2
+	VMINPD       Y7, Y0, Y0
+	VMOVUPS      Y0, 32(BX)
+	VMOVUPS      Y2, 96(BX)
+	VMOVUPS      Y4, 160(BX)
+	VMOVUPS      Y6, 192(BX)
+	SUBQ         $0x00000004, R8
+	CMPQ         R8, $0x00000004
+	JGE          loop3
+
+done4:
+	CMPQ R8, $0x00000001
+	JL   done7
+
+loop6:
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   CX, R9
+	MOVQ   DI, R10
+	MOVQ   cols+48(FP), R11
+
+loop8:
+	VMOVUPS      (R9), Y2
+	VMOVUPS      32(R9), Y3
+	VBROADCASTSD (R10), Y4
+	VSUBPD       Y4, Y2, Y2
+	VFMADD231PD  Y2, Y2, Y0
+	VSUBPD       Y4, Y3, Y2
+	VFMADD231PD  Y2, Y2, Y1
+	ADDQ         $0x00000040, R9
+	ADDQ         $0x00000008, R10
+	SUBQ         $0x00000001, R11
+	JG           loop8
+	IMUL3Q       $0x00000001, DX, R9
+	ADDQ         R9, DI
+	VMOVUPS      (BX), Y2
+	VMOVUPS      64(BX), Y3
+	VMOVUPS      128(BX), Y4
+	VMOVUPS      192(BX), Y5
+	VPADDQ       224(BX), Y5, Y5
+	VCMPPD       $0x1e, Y0, Y2, Y6
+	VBLENDVPS    Y6, Y5, Y4, Y4
+	VMAXPD       Y0, Y2, Y5
+	VMINPD       Y5, Y3, Y3
+	VMINPD       Y0, Y2, Y2
+	VMOVUPS      Y2, (BX)
+	VMOVUPS      Y3, 64(BX)
+	VMOVUPS      Y4, 128(BX)
+	VMOVUPS      32(BX), Y0
+	VMOVUPS      96(BX), Y2
+	VMOVUPS      160(BX), Y3
+	VMOVUPS      192(BX), Y4
+	VPADDQ       224(BX), Y4, Y4
+	VCMPPD       $0x1e, Y1, Y0, Y5
+	VBLENDVPS    Y5, Y4, Y3, Y3
+	VMAXPD       Y1, Y0, Y5
+	VMINPD       Y5, Y2, Y2
+	VMINPD       Y1, Y0, Y0
+	VMOVUPS      Y0, 32(BX)
+	VMOVUPS      Y2, 96(BX)
+	VMOVUPS      Y3, 160(BX)
+	VMOVUPS      Y4, 192(BX)
+	SUBQ         $0x00000001, R8
+	CMPQ         R8, $0x00000001
+	JGE          loop6
+
+done7:
+	VMOVUPS      128(BX), Y0
+	VMOVUPS      160(BX), Y1
+	VBROADCASTSD floor+64(FP), Y2
+	VBROADCASTSD ratio+56(FP), Y3
+	VFMADD231PD  (BX), Y3, Y2
+	VMOVUPS      64(BX), Y3
+	VCMPPD       $0x1e, Y2, Y3, Y2
+	VANDPS       Y2, Y0, Y0
+	VPSUBQ       224(BX), Y0, Y0
+	VBROADCASTSD floor+64(FP), Y2
+	VBROADCASTSD ratio+56(FP), Y3
+	VFMADD231PD  32(BX), Y3, Y2
+	VMOVUPS      96(BX), Y3
+	VCMPPD       $0x1e, Y2, Y3, Y2
+	VANDPS       Y2, Y1, Y1
+	VPSUBQ       224(BX), Y1, Y1
+	VSHUFPS      $0x88, Y1, Y0, Y0
+	VPERMPD      $0xd8, Y0, Y0
+	VMOVUPS      Y0, (AX)
+	ADDQ         $0x00000020, AX
+	MOVQ         cols+48(FP), DI
+	IMUL3Q       $0x00000040, DI, DI
+	ADDQ         DI, CX
+	SUBQ         $0x00000008, SI
+	CMPQ         SI, $0x00000008
+	JGE          loop1
+
+done2:
+	VZEROUPPER
+	RET
+
 // func extendRowF64AVX2(dst *float64, x *float64, origin *float64, lenX int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·extendRowF64AVX2(SB), NOSPLIT, $0-32
@@ -12128,6 +12638,49 @@ done6:
 	VZEROUPPER
 	RET
 
+// func addOffsetsF64AVX2(sum *float64, x *float64, origin *float64, lenX int, weight float64) float64
+// Requires: AVX, FMA3, SSE2
+TEXT ·addOffsetsF64AVX2(SB), NOSPLIT, $0-48
+	MOVQ         sum+0(FP), AX
+	MOVQ         x+8(FP), CX
+	MOVQ         origin+16(FP), DX
+	VBROADCASTSD weight+32(FP), Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	MOVQ         lenX+24(FP), BX
+	CMPQ         BX, $0x00000008
+	JL           done2
+
+loop1:
+	VMOVUPS     (AX), Y3
+	VMOVUPS     32(AX), Y4
+	VMOVUPS     (CX), Y5
+	VSUBPD      (DX), Y5, Y5
+	VFMADD231PD Y5, Y0, Y3
+	VFMADD231PD Y5, Y5, Y1
+	VMOVUPS     32(CX), Y5
+	VSUBPD      32(DX), Y5, Y5
+	VFMADD231PD Y5, Y0, Y4
+	VFMADD231PD Y5, Y5, Y2
+	VMOVUPS     Y3, (AX)
+	VMOVUPS     Y4, 32(AX)
+	ADDQ        $0x00000040, AX
+	ADDQ        $0x00000040, DX
+	ADDQ        $0x00000040, CX
+	SUBQ        $0x00000008, BX
+	CMPQ        BX, $0x00000008
+	JGE         loop1
+
+done2:
+	VADDPD       Y2, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X0
+	VADDPD       X0, X1, X1
+	VUNPCKHPD    X1, X1, X0
+	VADDPD       X0, X1, X1
+	VZEROUPPER
+	MOVSD        X1, ret+40(FP)
+	RET
+
 // func prefetchAVX2(x *byte, lenX int)
 // Requires: MMX+
 TEXT ·prefetchAVX2(SB), NOSPLIT, $0-16
@@ -12135,15 +12688,15 @@ TEXT ·prefetchAVX2(SB), NOSPLIT, $0-16
 	MOVQ       lenX+8(FP), CX
 	PREFETCHT0 -1(AX)(CX*1)
 	CMPQ       CX, $0x00000040
-	JL         done8
+	JL         done4
 
-loop7:
+loop3:
 	PREFETCHT0 (AX)
 	ADDQ       $0x00000040, AX
 	SUBQ       $0x00000040, CX
 	CMPQ       CX, $0x00000040
-	JGE        loop7
+	JGE        loop3
 
-done8:
+done4:
 	PREFETCHT0 (AX)
 	RET

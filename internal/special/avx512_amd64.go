@@ -109,6 +109,11 @@ func decayLanesF32AVX512(x *float32, origin *float32, factor *float32, n int)
 //go:noescape
 func sqNormF32AVX512(x *float32, lenX int) float32
 
+// nearestLanesF32AVX512 is nearestLanesGo.
+//
+//go:noescape
+func nearestLanesF32AVX512(index *int32, panels *float32, a *float32, lenIndex int, stride int, rows int, cols int, ratio float32, floor float32)
+
 // mulInt16PanelF64AVX512 is mulInt16PanelGo, for pairs > 0.
 //
 //go:noescape
@@ -213,3 +218,8 @@ func decayLanesF64AVX512(x *float64, origin *float64, factor *float64, n int)
 //
 //go:noescape
 func sqNormF64AVX512(x *float64, lenX int) float64
+
+// nearestLanesF64AVX512 is nearestLanesGo.
+//
+//go:noescape
+func nearestLanesF64AVX512(index *int32, panels *float64, a *float64, lenIndex int, stride int, rows int, cols int, ratio float64, floor float64)

@@ -5584,6 +5584,237 @@ skip3:
 	MOVSS         X0, ret+16(FP)
 	RET
 
+// func nearestLanesF32AVX512(index *int32, panels *float32, a *float32, lenIndex int, stride int, rows int, cols int, ratio float32, floor float32)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·nearestLanesF32AVX512(SB), NOSPLIT, $0-64
+	MOVQ         index+0(FP), AX
+	MOVQ         panels+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	IMUL3Q       $0x00000004, DX, DX
+	MOVQ         $0x0000000000000001, BX
+	VMOVQ        BX, X0
+	VBROADCASTSS X0, Z0
+	VMOVUPS      Z0, Z7
+	MOVQ         lenIndex+24(FP), BX
+	CMPQ         BX, $0x00000020
+	JL           done2
+
+loop1:
+	MOVQ         $0x000000007f800000, SI
+	VMOVQ        SI, X3
+	VBROADCASTSS X3, Z3
+	VXORPS       Z6, Z6, Z6
+	VMOVUPS      Z3, Z0
+	VMOVUPS      Z3, Z2
+	VMOVUPS      Z6, Z4
+	VMOVUPS      Z3, Z1
+	VMOVUPS      Z3, Z3
+	VMOVUPS      Z6, Z5
+	VMOVUPS      Z6, Z6
+	MOVQ         a+16(FP), SI
+	MOVQ         rows+40(FP), DI
+	CMPQ         DI, $0x00000004
+	JL           done4
+
+loop3:
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	MOVQ   CX, R8
+	MOVQ   SI, R9
+	LEAQ   (R9)(DX*2), R10
+	ADDQ   DX, R10
+	MOVQ   cols+48(FP), R11
+
+loop5:
+	VMOVUPS      (R8), Z16
+	VMOVUPS      64(R8), Z17
+	VBROADCASTSS (R9), Z18
+	VSUBPS       Z18, Z16, Z19
+	VFMADD231PS  Z19, Z19, Z8
+	VSUBPS       Z18, Z17, Z18
+	VFMADD231PS  Z18, Z18, Z9
+	VBROADCASTSS (R9)(DX*1), Z18
+	VSUBPS       Z18, Z16, Z19
+	VFMADD231PS  Z19, Z19, Z10
+	VSUBPS       Z18, Z17, Z18
+	VFMADD231PS  Z18, Z18, Z11
+	VBROADCASTSS (R9)(DX*2), Z18
+	VSUBPS       Z18, Z16, Z19
+	VFMADD231PS  Z19, Z19, Z12
+	VSUBPS       Z18, Z17, Z18
+	VFMADD231PS  Z18, Z18, Z13
+	VBROADCASTSS (R10), Z18
+	VSUBPS       Z18, Z16, Z16
+	VFMADD231PS  Z16, Z16, Z14
+	VSUBPS       Z18, Z17, Z16
+	VFMADD231PS  Z16, Z16, Z15
+	ADDQ         $0x00000080, R8
+	ADDQ         $0x00000004, R9
+	ADDQ         $0x00000004, R10
+	SUBQ         $0x00000001, R11
+	JG           loop5
+	IMUL3Q       $0x00000004, DX, R8
+	ADDQ         R8, SI
+	VMOVUPS      Z0, Z0
+	VMOVUPS      Z2, Z2
+	VMOVUPS      Z4, Z4
+	VMOVUPS      Z6, Z16
+	VPADDD       Z7, Z16, Z16
+	VCMPPS       $0x1e, Z8, Z0, K1
+	VMOVUPS      Z16, K1, Z4
+	VMAXPS       Z8, Z0, Z17
+	VMINPS       Z17, Z2, Z2
+	VMINPS       Z8, Z0, Z0
+	VPADDD       Z7, Z16, Z16
+	VCMPPS       $0x1e, Z10, Z0, K1
+	VMOVUPS      Z16, K1, Z4
+	VMAXPS       Z10, Z0, Z8
+	VMINPS       Z8, Z2, Z2
+	VMINPS       Z10, Z0, Z0
+	VPADDD       Z7, Z16, Z16
+	VCMPPS       $0x1e, Z12, Z0, K1
+	VMOVUPS      Z16, K1, Z4
+	VMAXPS       Z12, Z0, Z8
+	VMINPS       Z8, Z2, Z2
+	VMINPS       Z12, Z0, Z0
+	VPADDD       Z7, Z16, Z16
+	VCMPPS       $0x1e, Z14, Z0, K1
+	VMOVUPS      Z16, K1, Z4
+	VMAXPS       Z14, Z0, Z8
+	VMINPS       Z8, Z2, Z2
+	VMINPS       Z14, Z0, Z0
+	VMOVUPS      Z0, Z0
+	VMOVUPS      Z2, Z2
+	VMOVUPS      Z4, Z4
+	VMOVUPS      Z1, Z1
+	VMOVUPS      Z3, Z3
+	VMOVUPS      Z5, Z5
+	VMOVUPS      Z6, Z6
+	VPADDD       Z7, Z6, Z6
+	VCMPPS       $0x1e, Z9, Z1, K1
+	VMOVUPS      Z6, K1, Z5
+	VMAXPS       Z9, Z1, Z8
+	VMINPS       Z8, Z3, Z3
+	VMINPS       Z9, Z1, Z1
+	VPADDD       Z7, Z6, Z6
+	VCMPPS       $0x1e, Z11, Z1, K1
+	VMOVUPS      Z6, K1, Z5
+	VMAXPS       Z11, Z1, Z8
+	VMINPS       Z8, Z3, Z3
+	VMINPS       Z11, Z1, Z1
+	VPADDD       Z7, Z6, Z6
+	VCMPPS       $0x1e, Z13, Z1, K1
+	VMOVUPS      Z6, K1, Z5
+	VMAXPS       Z13, Z1, Z8
+	VMINPS       Z8, Z3, Z3
+	VMINPS       Z13, Z1, Z1
+	VPADDD       Z7, Z6, Z6
+	VCMPPS       $0x1e, Z15, Z1, K1
+	VMOVUPS      Z6, K1, Z5
+	VMAXPS       Z15, Z1, Z8
+	VMINPS       Z8, Z3, Z3
+	VMINPS       Z15, Z1, Z1
+	VMOVUPS      Z1, Z1
+	VMOVUPS      Z3, Z3
+	VMOVUPS      Z5, Z5
+	VMOVUPS      Z6, Z6
+	SUBQ         $0x00000004, DI
+	CMPQ         DI, $0x00000004
+	JGE          loop3
+
+done4:
+	CMPQ DI, $0x00000001
+	JL   done7
+
+loop6:
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	MOVQ   CX, R8
+	MOVQ   SI, R9
+	MOVQ   cols+48(FP), R10
+
+loop8:
+	VMOVUPS      (R8), Z10
+	VMOVUPS      64(R8), Z11
+	VBROADCASTSS (R9), Z12
+	VSUBPS       Z12, Z10, Z10
+	VFMADD231PS  Z10, Z10, Z8
+	VSUBPS       Z12, Z11, Z10
+	VFMADD231PS  Z10, Z10, Z9
+	ADDQ         $0x00000080, R8
+	ADDQ         $0x00000004, R9
+	SUBQ         $0x00000001, R10
+	JG           loop8
+	IMUL3Q       $0x00000001, DX, R8
+	ADDQ         R8, SI
+	VMOVUPS      Z0, Z0
+	VMOVUPS      Z2, Z2
+	VMOVUPS      Z4, Z4
+	VMOVUPS      Z6, Z10
+	VPADDD       Z7, Z10, Z10
+	VCMPPS       $0x1e, Z8, Z0, K1
+	VMOVUPS      Z10, K1, Z4
+	VMAXPS       Z8, Z0, Z10
+	VMINPS       Z10, Z2, Z2
+	VMINPS       Z8, Z0, Z0
+	VMOVUPS      Z0, Z0
+	VMOVUPS      Z2, Z2
+	VMOVUPS      Z4, Z4
+	VMOVUPS      Z1, Z1
+	VMOVUPS      Z3, Z3
+	VMOVUPS      Z5, Z5
+	VMOVUPS      Z6, Z6
+	VPADDD       Z7, Z6, Z6
+	VCMPPS       $0x1e, Z9, Z1, K1
+	VMOVUPS      Z6, K1, Z5
+	VMAXPS       Z9, Z1, Z8
+	VMINPS       Z8, Z3, Z3
+	VMINPS       Z9, Z1, Z1
+	VMOVUPS      Z1, Z1
+	VMOVUPS      Z3, Z3
+	VMOVUPS      Z5, Z5
+	VMOVUPS      Z6, Z6
+	SUBQ         $0x00000001, DI
+	CMPQ         DI, $0x00000001
+	JGE          loop6
+
+done7:
+	VMOVUPS      Z4, Z4
+	VMOVUPS      Z5, Z5
+	VBROADCASTSS floor+60(FP), Z6
+	VBROADCASTSS ratio+56(FP), Z8
+	VFMADD231PS  Z0, Z8, Z6
+	VMOVUPS      Z2, Z0
+	VCMPPS       $0x1e, Z6, Z0, K1
+	VMOVUPS.Z    Z4, K1, Z4
+	VPSUBD       Z7, Z4, Z4
+	VBROADCASTSS floor+60(FP), Z0
+	VBROADCASTSS ratio+56(FP), Z2
+	VFMADD231PS  Z1, Z2, Z0
+	VMOVUPS      Z3, Z1
+	VCMPPS       $0x1e, Z0, Z1, K1
+	VMOVUPS.Z    Z5, K1, Z5
+	VPSUBD       Z7, Z5, Z5
+	VMOVUPS      Z4, (AX)
+	VMOVUPS      Z5, 64(AX)
+	ADDQ         $0x00000080, AX
+	MOVQ         cols+48(FP), SI
+	IMUL3Q       $0x00000080, SI, SI
+	ADDQ         SI, CX
+	SUBQ         $0x00000020, BX
+	CMPQ         BX, $0x00000020
+	JGE          loop1
+
+done2:
+	VZEROUPPER
+	RET
+
 // func mulInt16PanelF64AVX512(c *float64, a *int32, q *int32, offsets *float64, base *float64, factor *float64, ahead *float64, lenOffsets int, pairs int, aheadStep int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, MMX+
 TEXT ·mulInt16PanelF64AVX512(SB), NOSPLIT, $24-80
@@ -11380,4 +11611,237 @@ skip3:
 	VADDPD        X1, X0, X0
 	VZEROUPPER
 	MOVSD         X0, ret+16(FP)
+	RET
+
+// func nearestLanesF64AVX512(index *int32, panels *float64, a *float64, lenIndex int, stride int, rows int, cols int, ratio float64, floor float64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·nearestLanesF64AVX512(SB), NOSPLIT, $0-72
+	MOVQ         index+0(FP), AX
+	MOVQ         panels+8(FP), CX
+	MOVQ         stride+32(FP), DX
+	IMUL3Q       $0x00000008, DX, DX
+	MOVQ         $0x0000000000000001, BX
+	VMOVQ        BX, X0
+	VBROADCASTSD X0, Z0
+	VMOVUPS      Z0, Z7
+	MOVQ         lenIndex+24(FP), BX
+	CMPQ         BX, $0x00000010
+	JL           done2
+
+loop1:
+	MOVQ         $0x7ff0000000000000, SI
+	VMOVQ        SI, X3
+	VBROADCASTSD X3, Z3
+	VXORPS       Z6, Z6, Z6
+	VMOVUPS      Z3, Z0
+	VMOVUPS      Z3, Z2
+	VMOVUPS      Z6, Z4
+	VMOVUPS      Z3, Z1
+	VMOVUPS      Z3, Z3
+	VMOVUPS      Z6, Z5
+	VMOVUPS      Z6, Z6
+	MOVQ         a+16(FP), SI
+	MOVQ         rows+40(FP), DI
+	CMPQ         DI, $0x00000004
+	JL           done4
+
+loop3:
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	MOVQ   CX, R8
+	MOVQ   SI, R9
+	LEAQ   (R9)(DX*2), R10
+	ADDQ   DX, R10
+	MOVQ   cols+48(FP), R11
+
+loop5:
+	VMOVUPS      (R8), Z16
+	VMOVUPS      64(R8), Z17
+	VBROADCASTSD (R9), Z18
+	VSUBPD       Z18, Z16, Z19
+	VFMADD231PD  Z19, Z19, Z8
+	VSUBPD       Z18, Z17, Z18
+	VFMADD231PD  Z18, Z18, Z9
+	VBROADCASTSD (R9)(DX*1), Z18
+	VSUBPD       Z18, Z16, Z19
+	VFMADD231PD  Z19, Z19, Z10
+	VSUBPD       Z18, Z17, Z18
+	VFMADD231PD  Z18, Z18, Z11
+	VBROADCASTSD (R9)(DX*2), Z18
+	VSUBPD       Z18, Z16, Z19
+	VFMADD231PD  Z19, Z19, Z12
+	VSUBPD       Z18, Z17, Z18
+	VFMADD231PD  Z18, Z18, Z13
+	VBROADCASTSD (R10), Z18
+	VSUBPD       Z18, Z16, Z16
+	VFMADD231PD  Z16, Z16, Z14
+	VSUBPD       Z18, Z17, Z16
+	VFMADD231PD  Z16, Z16, Z15
+	ADDQ         $0x00000080, R8
+	ADDQ         $0x00000008, R9
+	ADDQ         $0x00000008, R10
+	SUBQ         $0x00000001, R11
+	JG           loop5
+	IMUL3Q       $0x00000004, DX, R8
+	ADDQ         R8, SI
+	VMOVUPS      Z0, Z0
+	VMOVUPS      Z2, Z2
+	VMOVUPS      Z4, Z4
+	VMOVUPS      Z6, Z16
+	VPADDQ       Z7, Z16, Z16
+	VCMPPD       $0x1e, Z8, Z0, K1
+	VMOVUPD      Z16, K1, Z4
+	VMAXPD       Z8, Z0, Z17
+	VMINPD       Z17, Z2, Z2
+	VMINPD       Z8, Z0, Z0
+	VPADDQ       Z7, Z16, Z16
+	VCMPPD       $0x1e, Z10, Z0, K1
+	VMOVUPD      Z16, K1, Z4
+	VMAXPD       Z10, Z0, Z8
+	VMINPD       Z8, Z2, Z2
+	VMINPD       Z10, Z0, Z0
+	VPADDQ       Z7, Z16, Z16
+	VCMPPD       $0x1e, Z12, Z0, K1
+	VMOVUPD      Z16, K1, Z4
+	VMAXPD       Z12, Z0, Z8
+	VMINPD       Z8, Z2, Z2
+	VMINPD       Z12, Z0, Z0
+	VPADDQ       Z7, Z16, Z16
+	VCMPPD       $0x1e, Z14, Z0, K1
+	VMOVUPD      Z16, K1, Z4
+	VMAXPD       Z14, Z0, Z8
+	VMINPD       Z8, Z2, Z2
+	VMINPD       Z14, Z0, Z0
+	VMOVUPS      Z0, Z0
+	VMOVUPS      Z2, Z2
+	VMOVUPS      Z4, Z4
+	VMOVUPS      Z1, Z1
+	VMOVUPS      Z3, Z3
+	VMOVUPS      Z5, Z5
+	VMOVUPS      Z6, Z6
+	VPADDQ       Z7, Z6, Z6
+	VCMPPD       $0x1e, Z9, Z1, K1
+	VMOVUPD      Z6, K1, Z5
+	VMAXPD       Z9, Z1, Z8
+	VMINPD       Z8, Z3, Z3
+	VMINPD       Z9, Z1, Z1
+	VPADDQ       Z7, Z6, Z6
+	VCMPPD       $0x1e, Z11, Z1, K1
+	VMOVUPD      Z6, K1, Z5
+	VMAXPD       Z11, Z1, Z8
+	VMINPD       Z8, Z3, Z3
+	VMINPD       Z11, Z1, Z1
+	VPADDQ       Z7, Z6, Z6
+	VCMPPD       $0x1e, Z13, Z1, K1
+	VMOVUPD      Z6, K1, Z5
+	VMAXPD       Z13, Z1, Z8
+	VMINPD       Z8, Z3, Z3
+	VMINPD       Z13, Z1, Z1
+	VPADDQ       Z7, Z6, Z6
+	VCMPPD       $0x1e, Z15, Z1, K1
+	VMOVUPD      Z6, K1, Z5
+	VMAXPD       Z15, Z1, Z8
+	VMINPD       Z8, Z3, Z3
+	VMINPD       Z15, Z1, Z1
+	VMOVUPS      Z1, Z1
+	VMOVUPS      Z3, Z3
+	VMOVUPS      Z5, Z5
+	VMOVUPS      Z6, Z6
+	SUBQ         $0x00000004, DI
+	CMPQ         DI, $0x00000004
+	JGE          loop3
+
+done4:
+	CMPQ DI, $0x00000001
+	JL   done7
+
+loop6:
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	MOVQ   CX, R8
+	MOVQ   SI, R9
+	MOVQ   cols+48(FP), R10
+
+loop8:
+	VMOVUPS      (R8), Z10
+	VMOVUPS      64(R8), Z11
+	VBROADCASTSD (R9), Z12
+	VSUBPD       Z12, Z10, Z10
+	VFMADD231PD  Z10, Z10, Z8
+	VSUBPD       Z12, Z11, Z10
+	VFMADD231PD  Z10, Z10, Z9
+	ADDQ         $0x00000080, R8
+	ADDQ         $0x00000008, R9
+	SUBQ         $0x00000001, R10
+	JG           loop8
+	IMUL3Q       $0x00000001, DX, R8
+	ADDQ         R8, SI
+	VMOVUPS      Z0, Z0
+	VMOVUPS      Z2, Z2
+	VMOVUPS      Z4, Z4
+	VMOVUPS      Z6, Z10
+	VPADDQ       Z7, Z10, Z10
+	VCMPPD       $0x1e, Z8, Z0, K1
+	VMOVUPD      Z10, K1, Z4
+	VMAXPD       Z8, Z0, Z10
+	VMINPD       Z10, Z2, Z2
+	VMINPD       Z8, Z0, Z0
+	VMOVUPS      Z0, Z0
+	VMOVUPS      Z2, Z2
+	VMOVUPS      Z4, Z4
+	VMOVUPS      Z1, Z1
+	VMOVUPS      Z3, Z3
+	VMOVUPS      Z5, Z5
+	VMOVUPS      Z6, Z6
+	VPADDQ       Z7, Z6, Z6
+	VCMPPD       $0x1e, Z9, Z1, K1
+	VMOVUPD      Z6, K1, Z5
+	VMAXPD       Z9, Z1, Z8
+	VMINPD       Z8, Z3, Z3
+	VMINPD       Z9, Z1, Z1
+	VMOVUPS      Z1, Z1
+	VMOVUPS      Z3, Z3
+	VMOVUPS      Z5, Z5
+	VMOVUPS      Z6, Z6
+	SUBQ         $0x00000001, DI
+	CMPQ         DI, $0x00000001
+	JGE          loop6
+
+done7:
+	VMOVUPS      Z4, Z4
+	VMOVUPS      Z5, Z5
+	VBROADCASTSD floor+64(FP), Z6
+	VBROADCASTSD ratio+56(FP), Z8
+	VFMADD231PD  Z0, Z8, Z6
+	VMOVUPS      Z2, Z0
+	VCMPPD       $0x1e, Z6, Z0, K1
+	VMOVUPD.Z    Z4, K1, Z4
+	VPSUBQ       Z7, Z4, Z4
+	VBROADCASTSD floor+64(FP), Z0
+	VBROADCASTSD ratio+56(FP), Z2
+	VFMADD231PD  Z1, Z2, Z0
+	VMOVUPS      Z3, Z1
+	VCMPPD       $0x1e, Z0, Z1, K1
+	VMOVUPD.Z    Z5, K1, Z5
+	VPSUBQ       Z7, Z5, Z5
+	VPMOVQD      Z4, Y20
+	VPMOVQD      Z5, Y0
+	VINSERTF64X4 $0x01, Y0, Z20, Z20
+	VMOVUPS      Z20, (AX)
+	ADDQ         $0x00000040, AX
+	MOVQ         cols+48(FP), SI
+	IMUL3Q       $0x00000080, SI, SI
+	ADDQ         SI, CX
+	SUBQ         $0x00000010, BX
+	CMPQ         BX, $0x00000010
+	JGE          loop1
+
+done2:
+	VZEROUPPER
 	RET

@@ -35,6 +35,17 @@ func addBetween[T fp.Float](x, a []T, positions []uint32, stride, last int) {
 	}
 }
 
+func addOffsets[T fp.Float](sum []float64, x []T, origin []float64, weight float64) (sqLength float64) {
+	switch {
+	case simd.Active >= simd.NEON && fp.Is32[T]():
+		return addOffsetsF32NEON(simd.Pointer[float64](sum), simd.Pointer[float32](x), simd.Pointer[float64](origin), len(x), float64(weight))
+	case simd.Active >= simd.NEON:
+		return addOffsetsF64NEON(simd.Pointer[float64](sum), simd.Pointer[float64](x), simd.Pointer[float64](origin), len(x), float64(weight))
+	default:
+		return addOffsetsGo(sum, x, origin, weight)
+	}
+}
+
 func clamp[T fp.Float](dst, x, low, high []T) {
 	switch {
 	case simd.Active >= simd.NEON && fp.Is32[T]():
@@ -157,6 +168,17 @@ func nearTieLanes[T fp.Float](values, slack []T, n int) (tied uint64) {
 		return nearTieLanesF64NEON(simd.Pointer[float64](values), simd.Pointer[float64](slack), n)
 	default:
 		return nearTieLanesGo(values, slack, n)
+	}
+}
+
+func nearestLanes[T fp.Float](index []int32, panels, a []T, stride, rows, cols int, ratio, floor T) {
+	switch {
+	case simd.Active >= simd.NEON && fp.Is32[T]():
+		nearestLanesF32NEON(simd.Pointer[int32](index), simd.Pointer[float32](panels), simd.Pointer[float32](a), len(index), stride, rows, cols, float32(ratio), float32(floor))
+	case simd.Active >= simd.NEON:
+		nearestLanesF64NEON(simd.Pointer[int32](index), simd.Pointer[float64](panels), simd.Pointer[float64](a), len(index), stride, rows, cols, float64(ratio), float64(floor))
+	default:
+		nearestLanesGo(index, panels, a, stride, rows, cols, ratio, floor)
 	}
 }
 

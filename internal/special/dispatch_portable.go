@@ -20,6 +20,10 @@ func addBetween[T fp.Float](x, a []T, positions []uint32, stride, last int) {
 	addBetweenGo(x, a, positions, stride, last)
 }
 
+func addOffsets[T fp.Float](sum []float64, x []T, origin []float64, weight float64) (sqLength float64) {
+	return addOffsetsGo(sum, x, origin, weight)
+}
+
 func clamp[T fp.Float](dst, x, low, high []T) {
 	clampGo(dst, x, low, high)
 }
@@ -66,6 +70,10 @@ func mulInt8Rows[T fp.Float](dst []T, a, q []int32, offsets []T, base, factor T)
 
 func nearTieLanes[T fp.Float](values, slack []T, n int) (tied uint64) {
 	return nearTieLanesGo(values, slack, n)
+}
+
+func nearestLanes[T fp.Float](index []int32, panels, a []T, stride, rows, cols int, ratio, floor T) {
+	nearestLanesGo(index, panels, a, stride, rows, cols, ratio, floor)
 }
 
 func prefetch(x []byte) {

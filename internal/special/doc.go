@@ -5,6 +5,8 @@
 //	int16.go        knn: products of those, which bound distances from below
 //	int8.go         knn: the same with 8-bit points
 //	ties.go         knn: near ties among the distances
+//	nearest.go      kmeans: the nearest centre to short rows
+//	offsets.go      kmeans: the sums for a mean
 //	system.go       the engine: the linear systems of LPC-S, in lanes
 //	single.go       the engine and knn: the same steps for a single row
 //	decay.go        scheme, softmax and knn: least values, and weights that fall with distance

@@ -94,6 +94,16 @@ func locateF32NEON(index *int32, weight, x, keys *float32, plan *int32, lenPlan 
 //go:noescape
 func sqNormF32NEON(x *float32, lenX int) float32
 
+// nearestLanesF32NEON is nearestLanesGo, for cols > 0.
+//
+//go:noescape
+func nearestLanesF32NEON(index *int32, panels, a *float32, lenIndex, stride, rows, cols int, ratio, floor float32)
+
+// addOffsetsF32NEON is addOffsetsGo, for a multiple of 8 elements.
+//
+//go:noescape
+func addOffsetsF32NEON(sum *float64, x *float32, origin *float64, lenX int, weight float64) float64
+
 // addBetweenF32NEON is addBetweenGo.
 //
 //go:noescape
@@ -193,6 +203,16 @@ func locateF64NEON(index *int32, weight, x, keys *float64, plan *int32, lenPlan 
 //
 //go:noescape
 func sqNormF64NEON(x *float64, lenX int) float64
+
+// nearestLanesF64NEON is nearestLanesGo, for cols > 0.
+//
+//go:noescape
+func nearestLanesF64NEON(index *int32, panels, a *float64, lenIndex, stride, rows, cols int, ratio, floor float64)
+
+// addOffsetsF64NEON is addOffsetsGo, for a multiple of 8 elements.
+//
+//go:noescape
+func addOffsetsF64NEON(sum *float64, x *float64, origin *float64, lenX int, weight float64) float64
 
 // addBetweenF64NEON is addBetweenGo.
 //

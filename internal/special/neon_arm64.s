@@ -2874,6 +2874,276 @@ done6:
 	FMOVS F0, ret+16(FP)
 	RET
 
+// func nearestLanesF32NEON(index *int32, panels, a *float32, lenIndex, stride, rows, cols int, ratio, floor float32)
+TEXT ·nearestLanesF32NEON(SB), NOSPLIT, $0-64
+	MOVD index+0(FP), R0
+	MOVD panels+8(FP), R1
+	MOVD stride+32(FP), R2
+	LSL $2, R2
+	MOVD cols+48(FP), R3
+	MOVD $1, R4
+	VDUP R4, V0.S4
+	MOVD lenIndex+24(FP), R5
+	CMP $16, R5
+	BLT done1
+
+loop2:
+	MOVD $2139095040, R6
+	VDUP R6, V1.S4
+	MOVD $2139095040, R6
+	VDUP R6, V2.S4
+	MOVD $2139095040, R6
+	VDUP R6, V3.S4
+	MOVD $2139095040, R6
+	VDUP R6, V4.S4
+	MOVD $2139095040, R6
+	VDUP R6, V5.S4
+	MOVD $2139095040, R6
+	VDUP R6, V6.S4
+	MOVD $2139095040, R6
+	VDUP R6, V7.S4
+	MOVD $2139095040, R6
+	VDUP R6, V8.S4
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	MOVD a+16(FP), R6
+	MOVD rows+40(FP), R7
+	CMP $2, R7
+	BLT done3
+
+loop4:
+	MOVD R6, R8
+	ADD R2, R6
+	MOVD R6, R9
+	ADD R2, R6
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	VMOVI $0, V18.B16
+	VMOVI $0, V19.B16
+	VMOVI $0, V20.B16
+	VMOVI $0, V21.B16
+	MOVD R1, R10
+	MOVD R3, R11
+
+loop5:
+	FLDPQ 0(R10), (F22, F23)
+	FLDPQ 32(R10), (F24, F25)
+	VLD1R.P 4(R8), [V27.S4]
+	WORD $0x4ebbd6da // fsub v26.4s, v22.4s, v27.4s
+	VFMLA V26.S4, V26.S4, V14.S4
+	WORD $0x4ebbd6fa // fsub v26.4s, v23.4s, v27.4s
+	VFMLA V26.S4, V26.S4, V15.S4
+	WORD $0x4ebbd71a // fsub v26.4s, v24.4s, v27.4s
+	VFMLA V26.S4, V26.S4, V16.S4
+	WORD $0x4ebbd73a // fsub v26.4s, v25.4s, v27.4s
+	VFMLA V26.S4, V26.S4, V17.S4
+	VLD1R.P 4(R9), [V28.S4]
+	WORD $0x4ebcd6da // fsub v26.4s, v22.4s, v28.4s
+	VFMLA V26.S4, V26.S4, V18.S4
+	WORD $0x4ebcd6fa // fsub v26.4s, v23.4s, v28.4s
+	VFMLA V26.S4, V26.S4, V19.S4
+	WORD $0x4ebcd71a // fsub v26.4s, v24.4s, v28.4s
+	VFMLA V26.S4, V26.S4, V20.S4
+	WORD $0x4ebcd73a // fsub v26.4s, v25.4s, v28.4s
+	VFMLA V26.S4, V26.S4, V21.S4
+	ADD $64, R10
+	SUBS $1, R11
+	BGT loop5
+	VADD V0.S4, V13.S4, V13.S4
+	WORD $0x6eaee436 // fcmgt v22.4s, v1.4s, v14.4s
+	VBIT V22.B16, V13.B16, V9.B16
+	WORD $0x4e2ef436 // fmax v22.4s, v1.4s, v14.4s
+	WORD $0x4eb6f4a5 // fmin v5.4s, v5.4s, v22.4s
+	WORD $0x4eaef421 // fmin v1.4s, v1.4s, v14.4s
+	WORD $0x6eafe456 // fcmgt v22.4s, v2.4s, v15.4s
+	VBIT V22.B16, V13.B16, V10.B16
+	WORD $0x4e2ff456 // fmax v22.4s, v2.4s, v15.4s
+	WORD $0x4eb6f4c6 // fmin v6.4s, v6.4s, v22.4s
+	WORD $0x4eaff442 // fmin v2.4s, v2.4s, v15.4s
+	WORD $0x6eb0e476 // fcmgt v22.4s, v3.4s, v16.4s
+	VBIT V22.B16, V13.B16, V11.B16
+	WORD $0x4e30f476 // fmax v22.4s, v3.4s, v16.4s
+	WORD $0x4eb6f4e7 // fmin v7.4s, v7.4s, v22.4s
+	WORD $0x4eb0f463 // fmin v3.4s, v3.4s, v16.4s
+	WORD $0x6eb1e496 // fcmgt v22.4s, v4.4s, v17.4s
+	VBIT V22.B16, V13.B16, V12.B16
+	WORD $0x4e31f496 // fmax v22.4s, v4.4s, v17.4s
+	WORD $0x4eb6f508 // fmin v8.4s, v8.4s, v22.4s
+	WORD $0x4eb1f484 // fmin v4.4s, v4.4s, v17.4s
+	VADD V0.S4, V13.S4, V13.S4
+	WORD $0x6eb2e436 // fcmgt v22.4s, v1.4s, v18.4s
+	VBIT V22.B16, V13.B16, V9.B16
+	WORD $0x4e32f436 // fmax v22.4s, v1.4s, v18.4s
+	WORD $0x4eb6f4a5 // fmin v5.4s, v5.4s, v22.4s
+	WORD $0x4eb2f421 // fmin v1.4s, v1.4s, v18.4s
+	WORD $0x6eb3e456 // fcmgt v22.4s, v2.4s, v19.4s
+	VBIT V22.B16, V13.B16, V10.B16
+	WORD $0x4e33f456 // fmax v22.4s, v2.4s, v19.4s
+	WORD $0x4eb6f4c6 // fmin v6.4s, v6.4s, v22.4s
+	WORD $0x4eb3f442 // fmin v2.4s, v2.4s, v19.4s
+	WORD $0x6eb4e476 // fcmgt v22.4s, v3.4s, v20.4s
+	VBIT V22.B16, V13.B16, V11.B16
+	WORD $0x4e34f476 // fmax v22.4s, v3.4s, v20.4s
+	WORD $0x4eb6f4e7 // fmin v7.4s, v7.4s, v22.4s
+	WORD $0x4eb4f463 // fmin v3.4s, v3.4s, v20.4s
+	WORD $0x6eb5e496 // fcmgt v22.4s, v4.4s, v21.4s
+	VBIT V22.B16, V13.B16, V12.B16
+	WORD $0x4e35f496 // fmax v22.4s, v4.4s, v21.4s
+	WORD $0x4eb6f508 // fmin v8.4s, v8.4s, v22.4s
+	WORD $0x4eb5f484 // fmin v4.4s, v4.4s, v21.4s
+	SUB $2, R7
+	CMP $2, R7
+	BGE loop4
+
+done3:
+	CMP $1, R7
+	BLT done6
+
+loop7:
+	MOVD R6, R8
+	ADD R2, R6
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	MOVD R1, R9
+	MOVD R3, R10
+
+loop8:
+	FLDPQ 0(R9), (F18, F19)
+	FLDPQ 32(R9), (F20, F21)
+	VLD1R.P 4(R8), [V23.S4]
+	WORD $0x4eb7d656 // fsub v22.4s, v18.4s, v23.4s
+	VFMLA V22.S4, V22.S4, V14.S4
+	WORD $0x4eb7d676 // fsub v22.4s, v19.4s, v23.4s
+	VFMLA V22.S4, V22.S4, V15.S4
+	WORD $0x4eb7d696 // fsub v22.4s, v20.4s, v23.4s
+	VFMLA V22.S4, V22.S4, V16.S4
+	WORD $0x4eb7d6b6 // fsub v22.4s, v21.4s, v23.4s
+	VFMLA V22.S4, V22.S4, V17.S4
+	ADD $64, R9
+	SUBS $1, R10
+	BGT loop8
+	VADD V0.S4, V13.S4, V13.S4
+	WORD $0x6eaee432 // fcmgt v18.4s, v1.4s, v14.4s
+	VBIT V18.B16, V13.B16, V9.B16
+	WORD $0x4e2ef432 // fmax v18.4s, v1.4s, v14.4s
+	WORD $0x4eb2f4a5 // fmin v5.4s, v5.4s, v18.4s
+	WORD $0x4eaef421 // fmin v1.4s, v1.4s, v14.4s
+	WORD $0x6eafe452 // fcmgt v18.4s, v2.4s, v15.4s
+	VBIT V18.B16, V13.B16, V10.B16
+	WORD $0x4e2ff452 // fmax v18.4s, v2.4s, v15.4s
+	WORD $0x4eb2f4c6 // fmin v6.4s, v6.4s, v18.4s
+	WORD $0x4eaff442 // fmin v2.4s, v2.4s, v15.4s
+	WORD $0x6eb0e472 // fcmgt v18.4s, v3.4s, v16.4s
+	VBIT V18.B16, V13.B16, V11.B16
+	WORD $0x4e30f472 // fmax v18.4s, v3.4s, v16.4s
+	WORD $0x4eb2f4e7 // fmin v7.4s, v7.4s, v18.4s
+	WORD $0x4eb0f463 // fmin v3.4s, v3.4s, v16.4s
+	WORD $0x6eb1e492 // fcmgt v18.4s, v4.4s, v17.4s
+	VBIT V18.B16, V13.B16, V12.B16
+	WORD $0x4e31f492 // fmax v18.4s, v4.4s, v17.4s
+	WORD $0x4eb2f508 // fmin v8.4s, v8.4s, v18.4s
+	WORD $0x4eb1f484 // fmin v4.4s, v4.4s, v17.4s
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop7
+
+done6:
+	FMOVS ratio+56(FP), F14
+	VDUP V14.S[0], V14.S4
+	WORD $0x6e2edc21 // fmul v1.4s, v1.4s, v14.4s
+	WORD $0x6e2edc42 // fmul v2.4s, v2.4s, v14.4s
+	WORD $0x6e2edc63 // fmul v3.4s, v3.4s, v14.4s
+	WORD $0x6e2edc84 // fmul v4.4s, v4.4s, v14.4s
+	FMOVS floor+60(FP), F15
+	VDUP V15.S[0], V15.S4
+	WORD $0x4e2fd421 // fadd v1.4s, v1.4s, v15.4s
+	WORD $0x4e2fd442 // fadd v2.4s, v2.4s, v15.4s
+	WORD $0x4e2fd463 // fadd v3.4s, v3.4s, v15.4s
+	WORD $0x4e2fd484 // fadd v4.4s, v4.4s, v15.4s
+	WORD $0x6ea1e4a5 // fcmgt v5.4s, v5.4s, v1.4s
+	WORD $0x6ea2e4c6 // fcmgt v6.4s, v6.4s, v2.4s
+	WORD $0x6ea3e4e7 // fcmgt v7.4s, v7.4s, v3.4s
+	WORD $0x6ea4e508 // fcmgt v8.4s, v8.4s, v4.4s
+	VAND V5.B16, V9.B16, V9.B16
+	VAND V6.B16, V10.B16, V10.B16
+	VAND V7.B16, V11.B16, V11.B16
+	VAND V8.B16, V12.B16, V12.B16
+	VSUB V0.S4, V9.S4, V9.S4
+	VSUB V0.S4, V10.S4, V10.S4
+	VSUB V0.S4, V11.S4, V11.S4
+	VSUB V0.S4, V12.S4, V12.S4
+	FSTPQ (F9, F10), 0(R0)
+	FSTPQ (F11, F12), 32(R0)
+	ADD $64, R0
+	ADD R3<<6, R1
+	SUB $16, R5
+	CMP $16, R5
+	BGE loop2
+
+done1:
+	RET
+
+// func addOffsetsF32NEON(sum *float64, x *float32, origin *float64, lenX int, weight float64) float64
+TEXT ·addOffsetsF32NEON(SB), NOSPLIT, $0-48
+	MOVD sum+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD origin+16(FP), R2
+	FMOVD weight+32(FP), F0
+	VDUP V0.D[0], V0.D2
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	MOVD lenX+24(FP), R3
+	CMP $8, R3
+	BLT done1
+
+loop2:
+	FLDPQ 0(R0), (F5, F6)
+	FLDPQ 32(R0), (F7, F8)
+	FLDPQ 0(R1), (F9, F10)
+	WORD $0x0e61792b // fcvtl v11.2d, v9.2s
+	WORD $0x4e61792c // fcvtl2 v12.2d, v9.4s
+	WORD $0x0e61794d // fcvtl v13.2d, v10.2s
+	WORD $0x4e61794e // fcvtl2 v14.2d, v10.4s
+	FLDPQ 0(R2), (F15, F16)
+	FLDPQ 32(R2), (F17, F18)
+	WORD $0x4eefd56b // fsub v11.2d, v11.2d, v15.2d
+	WORD $0x4ef0d58c // fsub v12.2d, v12.2d, v16.2d
+	WORD $0x4ef1d5ad // fsub v13.2d, v13.2d, v17.2d
+	WORD $0x4ef2d5ce // fsub v14.2d, v14.2d, v18.2d
+	VFMLA V0.D2, V11.D2, V5.D2
+	VFMLA V0.D2, V12.D2, V6.D2
+	VFMLA V0.D2, V13.D2, V7.D2
+	VFMLA V0.D2, V14.D2, V8.D2
+	VFMLA V11.D2, V11.D2, V1.D2
+	VFMLA V12.D2, V12.D2, V2.D2
+	VFMLA V13.D2, V13.D2, V3.D2
+	VFMLA V14.D2, V14.D2, V4.D2
+	FSTPQ (F5, F6), 0(R0)
+	FSTPQ (F7, F8), 32(R0)
+	ADD $64, R0
+	ADD $64, R2
+	ADD $32, R1
+	SUB $8, R3
+	CMP $8, R3
+	BGE loop2
+
+done1:
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	WORD $0x6e61d421 // faddp v1.2d, v1.2d, v1.2d
+	FMOVD F1, ret+40(FP)
+	RET
+
 // func addBetweenF32NEON(x, a *float32, positions *uint32, lenPositions, stride, last int)
 TEXT ·addBetweenF32NEON(SB), NOSPLIT, $0-48
 	MOVD x+0(FP), R0
@@ -6031,6 +6301,274 @@ done5:
 	WORD $0x4e61d400 // fadd v0.2d, v0.2d, v1.2d
 	WORD $0x6e60d400 // faddp v0.2d, v0.2d, v0.2d
 	FMOVD F0, ret+16(FP)
+	RET
+
+// func nearestLanesF64NEON(index *int32, panels, a *float64, lenIndex, stride, rows, cols int, ratio, floor float64)
+TEXT ·nearestLanesF64NEON(SB), NOSPLIT, $0-72
+	MOVD index+0(FP), R0
+	MOVD panels+8(FP), R1
+	MOVD stride+32(FP), R2
+	LSL $3, R2
+	MOVD cols+48(FP), R3
+	MOVD $1, R4
+	VDUP R4, V0.D2
+	MOVD lenIndex+24(FP), R5
+	CMP $8, R5
+	BLT done1
+
+loop2:
+	MOVD $9218868437227405312, R6
+	VDUP R6, V1.D2
+	MOVD $9218868437227405312, R6
+	VDUP R6, V2.D2
+	MOVD $9218868437227405312, R6
+	VDUP R6, V3.D2
+	MOVD $9218868437227405312, R6
+	VDUP R6, V4.D2
+	MOVD $9218868437227405312, R6
+	VDUP R6, V5.D2
+	MOVD $9218868437227405312, R6
+	VDUP R6, V6.D2
+	MOVD $9218868437227405312, R6
+	VDUP R6, V7.D2
+	MOVD $9218868437227405312, R6
+	VDUP R6, V8.D2
+	VMOVI $0, V9.B16
+	VMOVI $0, V10.B16
+	VMOVI $0, V11.B16
+	VMOVI $0, V12.B16
+	VMOVI $0, V13.B16
+	MOVD a+16(FP), R6
+	MOVD rows+40(FP), R7
+	CMP $2, R7
+	BLT done3
+
+loop4:
+	MOVD R6, R8
+	ADD R2, R6
+	MOVD R6, R9
+	ADD R2, R6
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	VMOVI $0, V18.B16
+	VMOVI $0, V19.B16
+	VMOVI $0, V20.B16
+	VMOVI $0, V21.B16
+	MOVD R1, R10
+	MOVD R3, R11
+
+loop5:
+	FLDPQ 0(R10), (F22, F23)
+	FLDPQ 32(R10), (F24, F25)
+	VLD1R.P 8(R8), [V27.D2]
+	WORD $0x4efbd6da // fsub v26.2d, v22.2d, v27.2d
+	VFMLA V26.D2, V26.D2, V14.D2
+	WORD $0x4efbd6fa // fsub v26.2d, v23.2d, v27.2d
+	VFMLA V26.D2, V26.D2, V15.D2
+	WORD $0x4efbd71a // fsub v26.2d, v24.2d, v27.2d
+	VFMLA V26.D2, V26.D2, V16.D2
+	WORD $0x4efbd73a // fsub v26.2d, v25.2d, v27.2d
+	VFMLA V26.D2, V26.D2, V17.D2
+	VLD1R.P 8(R9), [V28.D2]
+	WORD $0x4efcd6da // fsub v26.2d, v22.2d, v28.2d
+	VFMLA V26.D2, V26.D2, V18.D2
+	WORD $0x4efcd6fa // fsub v26.2d, v23.2d, v28.2d
+	VFMLA V26.D2, V26.D2, V19.D2
+	WORD $0x4efcd71a // fsub v26.2d, v24.2d, v28.2d
+	VFMLA V26.D2, V26.D2, V20.D2
+	WORD $0x4efcd73a // fsub v26.2d, v25.2d, v28.2d
+	VFMLA V26.D2, V26.D2, V21.D2
+	ADD $64, R10
+	SUBS $1, R11
+	BGT loop5
+	VADD V0.D2, V13.D2, V13.D2
+	WORD $0x6eeee436 // fcmgt v22.2d, v1.2d, v14.2d
+	VBIT V22.B16, V13.B16, V9.B16
+	WORD $0x4e6ef436 // fmax v22.2d, v1.2d, v14.2d
+	WORD $0x4ef6f4a5 // fmin v5.2d, v5.2d, v22.2d
+	WORD $0x4eeef421 // fmin v1.2d, v1.2d, v14.2d
+	WORD $0x6eefe456 // fcmgt v22.2d, v2.2d, v15.2d
+	VBIT V22.B16, V13.B16, V10.B16
+	WORD $0x4e6ff456 // fmax v22.2d, v2.2d, v15.2d
+	WORD $0x4ef6f4c6 // fmin v6.2d, v6.2d, v22.2d
+	WORD $0x4eeff442 // fmin v2.2d, v2.2d, v15.2d
+	WORD $0x6ef0e476 // fcmgt v22.2d, v3.2d, v16.2d
+	VBIT V22.B16, V13.B16, V11.B16
+	WORD $0x4e70f476 // fmax v22.2d, v3.2d, v16.2d
+	WORD $0x4ef6f4e7 // fmin v7.2d, v7.2d, v22.2d
+	WORD $0x4ef0f463 // fmin v3.2d, v3.2d, v16.2d
+	WORD $0x6ef1e496 // fcmgt v22.2d, v4.2d, v17.2d
+	VBIT V22.B16, V13.B16, V12.B16
+	WORD $0x4e71f496 // fmax v22.2d, v4.2d, v17.2d
+	WORD $0x4ef6f508 // fmin v8.2d, v8.2d, v22.2d
+	WORD $0x4ef1f484 // fmin v4.2d, v4.2d, v17.2d
+	VADD V0.D2, V13.D2, V13.D2
+	WORD $0x6ef2e436 // fcmgt v22.2d, v1.2d, v18.2d
+	VBIT V22.B16, V13.B16, V9.B16
+	WORD $0x4e72f436 // fmax v22.2d, v1.2d, v18.2d
+	WORD $0x4ef6f4a5 // fmin v5.2d, v5.2d, v22.2d
+	WORD $0x4ef2f421 // fmin v1.2d, v1.2d, v18.2d
+	WORD $0x6ef3e456 // fcmgt v22.2d, v2.2d, v19.2d
+	VBIT V22.B16, V13.B16, V10.B16
+	WORD $0x4e73f456 // fmax v22.2d, v2.2d, v19.2d
+	WORD $0x4ef6f4c6 // fmin v6.2d, v6.2d, v22.2d
+	WORD $0x4ef3f442 // fmin v2.2d, v2.2d, v19.2d
+	WORD $0x6ef4e476 // fcmgt v22.2d, v3.2d, v20.2d
+	VBIT V22.B16, V13.B16, V11.B16
+	WORD $0x4e74f476 // fmax v22.2d, v3.2d, v20.2d
+	WORD $0x4ef6f4e7 // fmin v7.2d, v7.2d, v22.2d
+	WORD $0x4ef4f463 // fmin v3.2d, v3.2d, v20.2d
+	WORD $0x6ef5e496 // fcmgt v22.2d, v4.2d, v21.2d
+	VBIT V22.B16, V13.B16, V12.B16
+	WORD $0x4e75f496 // fmax v22.2d, v4.2d, v21.2d
+	WORD $0x4ef6f508 // fmin v8.2d, v8.2d, v22.2d
+	WORD $0x4ef5f484 // fmin v4.2d, v4.2d, v21.2d
+	SUB $2, R7
+	CMP $2, R7
+	BGE loop4
+
+done3:
+	CMP $1, R7
+	BLT done6
+
+loop7:
+	MOVD R6, R8
+	ADD R2, R6
+	VMOVI $0, V14.B16
+	VMOVI $0, V15.B16
+	VMOVI $0, V16.B16
+	VMOVI $0, V17.B16
+	MOVD R1, R9
+	MOVD R3, R10
+
+loop8:
+	FLDPQ 0(R9), (F18, F19)
+	FLDPQ 32(R9), (F20, F21)
+	VLD1R.P 8(R8), [V23.D2]
+	WORD $0x4ef7d656 // fsub v22.2d, v18.2d, v23.2d
+	VFMLA V22.D2, V22.D2, V14.D2
+	WORD $0x4ef7d676 // fsub v22.2d, v19.2d, v23.2d
+	VFMLA V22.D2, V22.D2, V15.D2
+	WORD $0x4ef7d696 // fsub v22.2d, v20.2d, v23.2d
+	VFMLA V22.D2, V22.D2, V16.D2
+	WORD $0x4ef7d6b6 // fsub v22.2d, v21.2d, v23.2d
+	VFMLA V22.D2, V22.D2, V17.D2
+	ADD $64, R9
+	SUBS $1, R10
+	BGT loop8
+	VADD V0.D2, V13.D2, V13.D2
+	WORD $0x6eeee432 // fcmgt v18.2d, v1.2d, v14.2d
+	VBIT V18.B16, V13.B16, V9.B16
+	WORD $0x4e6ef432 // fmax v18.2d, v1.2d, v14.2d
+	WORD $0x4ef2f4a5 // fmin v5.2d, v5.2d, v18.2d
+	WORD $0x4eeef421 // fmin v1.2d, v1.2d, v14.2d
+	WORD $0x6eefe452 // fcmgt v18.2d, v2.2d, v15.2d
+	VBIT V18.B16, V13.B16, V10.B16
+	WORD $0x4e6ff452 // fmax v18.2d, v2.2d, v15.2d
+	WORD $0x4ef2f4c6 // fmin v6.2d, v6.2d, v18.2d
+	WORD $0x4eeff442 // fmin v2.2d, v2.2d, v15.2d
+	WORD $0x6ef0e472 // fcmgt v18.2d, v3.2d, v16.2d
+	VBIT V18.B16, V13.B16, V11.B16
+	WORD $0x4e70f472 // fmax v18.2d, v3.2d, v16.2d
+	WORD $0x4ef2f4e7 // fmin v7.2d, v7.2d, v18.2d
+	WORD $0x4ef0f463 // fmin v3.2d, v3.2d, v16.2d
+	WORD $0x6ef1e492 // fcmgt v18.2d, v4.2d, v17.2d
+	VBIT V18.B16, V13.B16, V12.B16
+	WORD $0x4e71f492 // fmax v18.2d, v4.2d, v17.2d
+	WORD $0x4ef2f508 // fmin v8.2d, v8.2d, v18.2d
+	WORD $0x4ef1f484 // fmin v4.2d, v4.2d, v17.2d
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop7
+
+done6:
+	FMOVD ratio+56(FP), F14
+	VDUP V14.D[0], V14.D2
+	WORD $0x6e6edc21 // fmul v1.2d, v1.2d, v14.2d
+	WORD $0x6e6edc42 // fmul v2.2d, v2.2d, v14.2d
+	WORD $0x6e6edc63 // fmul v3.2d, v3.2d, v14.2d
+	WORD $0x6e6edc84 // fmul v4.2d, v4.2d, v14.2d
+	FMOVD floor+64(FP), F15
+	VDUP V15.D[0], V15.D2
+	WORD $0x4e6fd421 // fadd v1.2d, v1.2d, v15.2d
+	WORD $0x4e6fd442 // fadd v2.2d, v2.2d, v15.2d
+	WORD $0x4e6fd463 // fadd v3.2d, v3.2d, v15.2d
+	WORD $0x4e6fd484 // fadd v4.2d, v4.2d, v15.2d
+	WORD $0x6ee1e4a5 // fcmgt v5.2d, v5.2d, v1.2d
+	WORD $0x6ee2e4c6 // fcmgt v6.2d, v6.2d, v2.2d
+	WORD $0x6ee3e4e7 // fcmgt v7.2d, v7.2d, v3.2d
+	WORD $0x6ee4e508 // fcmgt v8.2d, v8.2d, v4.2d
+	VAND V5.B16, V9.B16, V9.B16
+	VAND V6.B16, V10.B16, V10.B16
+	VAND V7.B16, V11.B16, V11.B16
+	VAND V8.B16, V12.B16, V12.B16
+	VSUB V0.D2, V9.D2, V9.D2
+	VSUB V0.D2, V10.D2, V10.D2
+	VSUB V0.D2, V11.D2, V11.D2
+	VSUB V0.D2, V12.D2, V12.D2
+	VUZP1 V10.S4, V9.S4, V9.S4
+	VUZP1 V12.S4, V11.S4, V10.S4
+	FSTPQ (F9, F10), 0(R0)
+	ADD $32, R0
+	ADD R3<<6, R1
+	SUB $8, R5
+	CMP $8, R5
+	BGE loop2
+
+done1:
+	RET
+
+// func addOffsetsF64NEON(sum *float64, x *float64, origin *float64, lenX int, weight float64) float64
+TEXT ·addOffsetsF64NEON(SB), NOSPLIT, $0-48
+	MOVD sum+0(FP), R0
+	MOVD x+8(FP), R1
+	MOVD origin+16(FP), R2
+	FMOVD weight+32(FP), F0
+	VDUP V0.D[0], V0.D2
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	MOVD lenX+24(FP), R3
+	CMP $8, R3
+	BLT done1
+
+loop2:
+	FLDPQ 0(R0), (F5, F6)
+	FLDPQ 32(R0), (F7, F8)
+	FLDPQ 0(R1), (F9, F10)
+	FLDPQ 32(R1), (F11, F12)
+	FLDPQ 0(R2), (F13, F14)
+	FLDPQ 32(R2), (F15, F16)
+	WORD $0x4eedd529 // fsub v9.2d, v9.2d, v13.2d
+	WORD $0x4eeed54a // fsub v10.2d, v10.2d, v14.2d
+	WORD $0x4eefd56b // fsub v11.2d, v11.2d, v15.2d
+	WORD $0x4ef0d58c // fsub v12.2d, v12.2d, v16.2d
+	VFMLA V0.D2, V9.D2, V5.D2
+	VFMLA V0.D2, V10.D2, V6.D2
+	VFMLA V0.D2, V11.D2, V7.D2
+	VFMLA V0.D2, V12.D2, V8.D2
+	VFMLA V9.D2, V9.D2, V1.D2
+	VFMLA V10.D2, V10.D2, V2.D2
+	VFMLA V11.D2, V11.D2, V3.D2
+	VFMLA V12.D2, V12.D2, V4.D2
+	FSTPQ (F5, F6), 0(R0)
+	FSTPQ (F7, F8), 32(R0)
+	ADD $64, R0
+	ADD $64, R2
+	ADD $64, R1
+	SUB $8, R3
+	CMP $8, R3
+	BGE loop2
+
+done1:
+	WORD $0x4e63d421 // fadd v1.2d, v1.2d, v3.2d
+	WORD $0x4e64d442 // fadd v2.2d, v2.2d, v4.2d
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	WORD $0x6e61d421 // faddp v1.2d, v1.2d, v1.2d
+	FMOVD F1, ret+40(FP)
 	RET
 
 // func addBetweenF64NEON(x, a *float64, positions *uint32, lenPositions, stride, last int)
