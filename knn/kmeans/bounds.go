@@ -3,6 +3,7 @@ package kmeans
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/fp"
@@ -22,21 +23,26 @@ const tracked = 8
 type rowBounds struct {
 	center [tracked]int32   // the nearest first
 	bound  [tracked]float64 // upper for the nearest, lower for its rivals
-	rest   float64          // lower, for all the centres not tracked
+	rest   float64          // lower, for all the centres not tracked, where the search found them
+	since  int              // the place of the drift that starts there
 }
 
-// update allows for the distance that each centre has moved, and for the
-// greatest of them. It reports whether the first centre is still sure to win.
-func (b *rowBounds) update(moved []float64, farthest float64) bool {
-	const up, down = 1 + 0x1p-51, 1 - 0x1p-51 // round outwards
+// Factors that round a bound outwards.
+const up, down = 1 + 0x1p-51, 1 - 0x1p-51
+
+// update allows for the distance that each centre has moved. Given a bound for those
+// not tracked, it reports whether the first centre is still sure to win.
+func (b *rowBounds) update(moved []float64, rest float64) bool {
 	upper := (b.bound[0] + moved[b.center[0]]) * up
-	b.bound[0], b.rest = upper, (b.rest-farthest)*down
-	least := b.rest
+	b.bound[0] = upper
+	sure := upper < rest
 	for j := 1; j < tracked; j++ {
-		b.bound[j] = (b.bound[j] - moved[b.center[j]]) * down
-		least = min(least, b.bound[j])
+		lower := (b.bound[j] - moved[b.center[j]]) * down
+		if b.bound[j] = lower; lower <= upper {
+			sure = false
+		}
 	}
-	return upper < least
+	return sure
 }
 
 // A boundedAssigner assigns rows to moving centres. It finds the same centres as a
@@ -45,21 +51,35 @@ type boundedAssigner[T kernel.Float] struct {
 	rows     blas.Matrix[T]
 	centers  blas.Matrix[T] // where they were when the bounds last held
 	bounds   []rowBounds    // for each row
+	drifts   []drift[T]     // from each of the latest iterations, in a ring
+	now      int            // the place of the latest
 	rounding rounding
 }
 
-// boundsPay reports whether a search costs much more than the upkeep of a
-// row's bounds. They then take a tenth of the rows' memory, or less.
-func boundsPay[T kernel.Float](centers, dim int) bool {
-	return centers > tracked && dim*kernel.Bits[T]()/8 >= 1024
+// boundsPay reports whether a search costs much more than the upkeep of a row's bounds,
+// which then take less memory than the rows.
+func boundsPay[T kernel.Float](rows blas.Matrix[T], centers, iterations int) bool {
+	const cache = 1 << 23
+	switch bytes := rows.Cols * kernel.Bits[T]() / 8; {
+	case bytes < 128 || centers == 1:
+		return false
+	case bytes >= 1024 && centers > tracked:
+		return true
+	case iterations < manyIterations:
+		return false
+	default: // the centres are many, or a search costs little but the reading of a long row
+		return centers >= 1<<15/bytes || bytes >= 1024 && rows.Rows > cache/bytes
+	}
 }
 
-// newBoundedAssigner needs more centres than are tracked.
 func newBoundedAssigner[T kernel.Float](rows, centers blas.Matrix[T]) *boundedAssigner[T] {
+	// Each drift holds a copy of the centres. As a rule, all of them take at most half the rows' memory.
+	drifts := min(max(rows.Rows/centers.Rows/2, 4), 32)
 	return &boundedAssigner[T]{
 		rows:     rows,
 		centers:  centers.Clone(),
 		bounds:   make([]rowBounds, rows.Rows),
+		drifts:   make([]drift[T], drifts),
 		rounding: newRounding[T](rows.Cols),
 	}
 }
@@ -70,12 +90,17 @@ func (a *boundedAssigner[T]) assign(ctx context.Context, cluster []int32, center
 	if err != nil {
 		return err
 	}
-	moved, farthest := make([]float64, centers.Rows), 0.0
+	moved := make([]float64, centers.Rows)
 	for c := range moved {
-		moved[c] = a.rounding.upper(kernel.SqDist64(centers.Row(c), a.centers.Row(c)))
-		farthest = max(farthest, moved[c])
+		moved[c] = a.rounding.upper(sqDist(centers.Row(c), a.centers.Row(c)))
 	}
-	a.centers = index.Points()
+	a.centers, a.now = index.Points(), (a.now+1)%len(a.drifts)
+	a.drifts[a.now].start = a.centers
+	for i := range a.drifts {
+		if d := &a.drifts[i]; d.start.Rows > 0 {
+			d.follow(centers, a.rounding)
+		}
+	}
 
 	const size, batch = 2048, 32 // rows that a worker takes, and that it searches for, at a time
 	return parallel.EachBlock(ctx, a.rows.Rows, size, workers, func() func(lo, hi int) error {
@@ -85,7 +110,11 @@ func (a *boundedAssigner[T]) assign(ctx context.Context, cluster []int32, center
 		return func(lo, hi int) error {
 			unproven = unproven[:0]
 			for i := lo; i < hi; i++ {
-				if !a.bounds[i].update(moved, farthest) {
+				b := &a.bounds[i]
+				if b.since == a.now { // its drift has left the ring
+					b.rest = 0
+				}
+				if b.rest == 0 || !b.update(moved, a.drifts[b.since].lower(b.rest, 0)) {
 					unproven = append(unproven, int32(i))
 				}
 			}
@@ -133,7 +162,8 @@ func (a *boundedAssigner[T]) tighten(b *rowBounds, row []T) bool {
 	}
 	nearest := a.sqDist(row, b.center[0])
 	b.bound[0] = a.rounding.upper(nearest)
-	if b.bound[0] >= b.rest {
+	d := &a.drifts[b.since]
+	if d.lower(b.rest, len(d.movers)-1) <= b.bound[0] {
 		return false
 	}
 	for j := 1; j < tracked; j++ {
@@ -150,6 +180,26 @@ func (a *boundedAssigner[T]) tighten(b *rowBounds, row []T) bool {
 			return false
 		}
 	}
+	return a.beatsMovers(b, row)
+}
+
+// beatsMovers reports whether a row's first centre is nearer than the untracked ones
+// that have strayed too far for its bound. The last of the movers must not have.
+func (a *boundedAssigner[T]) beatsMovers(b *rowBounds, row []T) bool {
+	d, n := &a.drifts[b.since], 0
+	for d.lower(b.rest, n) <= b.bound[0] {
+		n++
+	}
+	if n == 0 {
+		return true
+	}
+	var sqDists [maxMovers]T
+	kernel.SqDistRows(sqDists[:n], row, d.positions.Data, d.positions.Stride)
+	for rank, sqDist := range sqDists[:n] {
+		if a.rounding.lower(float64(sqDist)) <= b.bound[0] && !slices.Contains(b.center[:], d.movers[rank]) {
+			return false
+		}
+	}
 	return true
 }
 
@@ -160,10 +210,13 @@ func (a *boundedAssigner[T]) reset(b *rowBounds, row []T, found *knn.Neighbors[T
 	nearest := a.sqDist(row, centers[0])
 	least := a.rounding.lower(nearest)
 	lower := func(j int) float64 {
+		if j >= len(centers) {
+			return math.MaxFloat64 // no such centre; infinity less an infinite drift would be NaN
+		}
 		return a.rounding.lower(least*least + (float64(estimates[j]) - float64(estimates[0]) - 2*found.Slack[q]))
 	}
 	copy(b.center[:], centers)
-	b.bound[0], b.rest = a.rounding.upper(nearest), lower(tracked)
+	b.bound[0], b.rest, b.since = a.rounding.upper(nearest), lower(tracked), a.now
 	for j := 1; j < tracked; j++ {
 		b.bound[j] = lower(j)
 	}

@@ -2,6 +2,7 @@ package kmeans
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/localcode/localcode/blas"
@@ -23,10 +24,15 @@ func checkAssign[T kernel.Float](t *testing.T, s *boundedAssigner[T], centers bl
 			if sqDist < least {
 				nearest, least = c, sqDist
 			}
-			lower, upper := list.rest, math.Inf(1)
+			drift := &s.drifts[list.since]
+			rank := slices.Index(drift.movers, int32(c))
+			if rank < 0 {
+				rank = len(drift.movers) - 1
+			}
+			lower, upper := drift.lower(list.rest, rank), math.Inf(1)
 			for j, center := range list.center {
 				switch {
-				case int(center) != c:
+				case int(center) != c || j >= centers.Rows:
 				case j == 0:
 					lower, upper = 0, list.bound[j]
 				default:
@@ -52,7 +58,8 @@ func testBoundsFollowTheCenters[T kernel.Float](t *testing.T) {
 		t.Run(shape.Name, func(t *testing.T) {
 			t.Parallel()
 			rng := testkit.Rand(1)
-			for _, size := range [][3]int{{200, 1, tracked + 1}, {2100, 3, 14}, {100, 301, 30}} {
+			sizes := [][3]int{{100, 2, 2}, {100, 5, tracked}, {200, 1, tracked + 1}, {2100, 3, 14}, {100, 301, 30}}
+			for _, size := range sizes {
 				rows := testkit.Draw[T](shape, rng, size[0], size[1])
 				centers := testkit.Draw[T](shape, rng, size[2], size[1])
 				s := newBoundedAssigner(rows, centers)
@@ -96,7 +103,7 @@ func TestBoundsSpareSearches(t *testing.T) {
 	checkAssign(t, s, centers)
 	unproven := 0
 	for i := range s.bounds {
-		if !s.bounds[i].update(make([]float64, centers.Rows), 0) {
+		if !s.bounds[i].update(make([]float64, centers.Rows), s.bounds[i].rest) {
 			unproven++
 		}
 		if !s.tighten(&s.bounds[i], rows.Row(i)) {
@@ -108,6 +115,26 @@ func TestBoundsSpareSearches(t *testing.T) {
 	}
 }
 
+// A centre that leaps forces a search for no rows but its own.
+func TestBoundsOutlastAMover(t *testing.T) {
+	rng := testkit.Rand(2)
+	rows, centers := testkit.Normal[float32](rng, 500, 4), testkit.Normal[float32](rng, 40, 4)
+	s := newBoundedAssigner(rows, centers)
+	checkAssign(t, s, centers)
+	before := slices.Clone(s.bounds)
+	centers.Row(7)[0] += 100
+	checkAssign(t, s, centers)
+	searched := 0
+	for i, list := range s.bounds {
+		if list.since == s.now && before[i].center[0] != 7 {
+			searched++
+		}
+	}
+	if searched > 5 {
+		t.Errorf("%d rows were searched for again", searched)
+	}
+}
+
 // Columns of zeros change no distance, but bring the bounds into use.
 func TestBoundsChangeNoBit(t *testing.T) {
 	testkit.Both(t, testBoundsChangeNoBit[float32], testBoundsChangeNoBit[float64])
@@ -115,7 +142,7 @@ func TestBoundsChangeNoBit(t *testing.T) {
 
 func testBoundsChangeNoBit[T kernel.Float](t *testing.T) {
 	const k, narrow, wide = 20, 4, 256
-	if boundsPay[T](k, narrow) || !boundsPay[T](k, wide) {
+	if boundsPay(blas.NewMatrix[T](1, narrow), k, 10) || !boundsPay(blas.NewMatrix[T](1, wide), k, 10) {
 		t.Fatal("both widths take the same path")
 	}
 	widen := func(m blas.Matrix[T]) blas.Matrix[T] {
@@ -130,10 +157,11 @@ func testBoundsChangeNoBit[T kernel.Float](t *testing.T) {
 		start := rows.Slice(0, k).Clone()
 		copy(start.Row(1), start.Row(0)) // an empty cluster to repair
 		want := start.Clone()
-		testkit.Must(lloyd(t.Context(), want, rows, Options{Iterations: 10, Workers: 1}))
-		for _, workers := range []int{1, 3} {
+		opt := Options{Iterations: 10, Workers: 1}
+		testkit.Must(newClustering(rows, want, opt).lloyd(t.Context(), opt))
+		for _, opt.Workers = range []int{1, 3} {
 			got := widen(start)
-			testkit.Must(lloyd(t.Context(), got, widen(rows), Options{Iterations: 10, Workers: workers}))
+			testkit.Must(newClustering(widen(rows), got, opt).lloyd(t.Context(), opt))
 			testkit.Close(t, shape.Name, got.Data, widen(want).Data, 0)
 		}
 	}
@@ -141,9 +169,9 @@ func testBoundsChangeNoBit[T kernel.Float](t *testing.T) {
 
 func TestBoundsRoundOutwards(t *testing.T) {
 	const step = 0x1p-60 // lost when added to 1
-	list := rowBounds{bound: [tracked]float64{1, 1}, rest: 1}
-	list.update([]float64{step}, step)
-	if list.bound[0] <= 1 || list.bound[1] >= 1 || list.rest >= 1 {
+	list, strayed := rowBounds{bound: [tracked]float64{1, 1}}, drift[float64]{distances: []float64{step}}
+	list.update([]float64{step}, 1)
+	if list.bound[0] <= 1 || list.bound[1] >= 1 || strayed.lower(1, 0) >= 1 {
 		t.Errorf("a small move left %+v", list)
 	}
 	overflowed := kernel.SqDist([]float32{0}, []float32{0x1p64})

@@ -4,14 +4,17 @@
 // inertia and whether the iteration converged, and [ClusterFrom] does so from
 // given centres.
 //
+// Where the rows are many for each centre, the seeds are first refined on a small part of them.
+//
 // The iteration sees only a sample of a large input. A pass over all the rows
 // then looks for outliers that the sample lacked, and gives them a centre
 // wherever merging two other clusters costs less than that saves.
 //
 // Rows go to their exactly nearest centres and means are summed in a fixed
 // order, so on one machine a seed gives the same bytes for any number of
-// workers. For long rows, the triangle inequality spares most of the searches
-// and changes no result. Errors are those of package knn.
+// workers. Short rows are measured against every centre, in SIMD lanes. For long
+// rows, the triangle inequality spares most of the searches. Neither changes any
+// result. Errors are those of package knn.
 package kmeans
 
 import (
@@ -23,6 +26,7 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
+	"github.com/localcode/localcode/internal/sample"
 	"github.com/localcode/localcode/kernel"
 )
 
@@ -30,7 +34,7 @@ import (
 type Options struct {
 	// Seed selects the random choices.
 	Seed uint64
-	// Iterations limits Lloyd's iterations. The default is 25.
+	// Iterations limits Lloyd's iterations, apart from those that refine the seeds. The default is 25.
 	Iterations int
 	// MaxRows is the size of the random sample that stands for a larger input in
 	// the iterations. The default is 256 for each centre, and at least 32768.
@@ -77,11 +81,8 @@ func fit[T kernel.Float](ctx context.Context, rows blas.Matrix[T], k int, opt Op
 
 	rng := rand.New(rand.NewPCG(opt.Seed, 0))
 	training := sampleRows(rows, opt.MaxRows, rng)
-	// Seeding reads its rows once for each centre, so it gets a budget.
-	const seedingBudget = 1 << 29
-	pool := sampleRows(training, max(16*k, seedingBudget/k/rows.Cols), rng)
-	centers, err := seed(ctx, pool, k, rng, opt)
-	if err == nil && centers.Rows < k && pool.Rows < rows.Rows {
+	centers, err := initialCenters(ctx, training, k, rng, opt)
+	if err == nil && centers.Rows < k && training.Rows < rows.Rows {
 		// The sample holds too few distinct rows, but the input may hold more.
 		training = rows
 		centers, err = seed(ctx, rows, k, rng, opt)
@@ -89,15 +90,18 @@ func fit[T kernel.Float](ctx context.Context, rows blas.Matrix[T], k int, opt Op
 	if err != nil {
 		return Result[T]{}, err
 	}
-	converged, err := lloyd(ctx, centers, training, opt)
+	c := newClustering(training, centers, opt)
+	converged, err := c.lloyd(ctx, opt)
 	if err != nil {
 		return Result[T]{}, err
 	}
 	sampled := training.Rows < rows.Rows
-	if centersOnly && !sampled {
+	if sampled {
+		c = newClustering(rows, centers, opt)
+	} else if centersOnly {
 		return Result[T]{Centers: centers}, nil
 	}
-	return newClustering(rows, centers, opt).finish(ctx, converged, sampled)
+	return c.finish(ctx, converged, sampled)
 }
 
 // ClusterFrom is [Cluster] from a copy of the given centres, in place of seeding. The
@@ -119,11 +123,16 @@ func ClusterFrom[T kernel.Float](ctx context.Context, rows, start blas.Matrix[T]
 		return Result[T]{}, err
 	}
 	centers := start.Clone()
-	converged, err := lloyd(ctx, centers, training, opt)
+	c := newClustering(training, centers, opt)
+	converged, err := c.lloyd(ctx, opt)
 	if err != nil {
 		return Result[T]{}, err
 	}
-	return newClustering(rows, centers, opt).finish(ctx, converged, rows.Rows > opt.MaxRows)
+	sampled := rows.Rows > opt.MaxRows
+	if sampled {
+		c = newClustering(rows, centers, opt)
+	}
+	return c.finish(ctx, converged, sampled)
 }
 
 // sampleEveryCluster returns a sample, and after it the rows of any centre that has none there.
@@ -175,16 +184,14 @@ func (opt Options) report(steps int) {
 	}
 }
 
-// sampleRows returns n random rows in their order, by selection sampling, or all the rows if there are no more.
+// sampleRows returns a sample of n rows, or all the rows if there are no more.
 func sampleRows[T kernel.Float](rows blas.Matrix[T], n int, rng *rand.Rand) blas.Matrix[T] {
 	if rows.Rows <= n {
 		return rows
 	}
-	chosen := make([]int, 0, n)
-	for i := 0; len(chosen) < n; i++ {
-		if rng.IntN(rows.Rows-i) < n-len(chosen) {
-			chosen = append(chosen, i)
-		}
+	chosen, shift := sample.Indices(rows.Rows, n), rng.IntN(rows.Rows) // so that each seed has its own
+	for j, i := range chosen {
+		chosen[j] = (i - shift + rows.Rows) % rows.Rows
 	}
 	return rows.Select(chosen)
 }

@@ -88,7 +88,7 @@ func testConvergesToFixedPoint[T kernel.Float](t *testing.T) {
 func TestRepairsEmptyClusters(t *testing.T) {
 	rows := testkit.Matrix[float32](1, 0, 0, 1, 1, 10, 10, 50, 50)
 	centers := testkit.Matrix[float32](1, 0, -100, -200, -300)
-	testkit.Must(lloyd(t.Context(), centers, rows, Options{Iterations: 10}))
+	testkit.Must(newClustering(rows, centers, Options{}).lloyd(t.Context(), Options{Iterations: 10}))
 	testkit.Close(t, "centres", sorted(centers), []float32{0, 1, 10, 50}, 0)
 }
 

@@ -8,15 +8,19 @@ import (
 	"github.com/localcode/localcode/internal/parallel"
 	"github.com/localcode/localcode/internal/special"
 	"github.com/localcode/localcode/kernel"
-	"github.com/localcode/localcode/knn"
 )
+
+// none stands for no cluster.
+const none = -1
 
 // A clustering is the state of Lloyd's iteration.
 type clustering[T kernel.Float] struct {
 	rows, centers blas.Matrix[T]
 	cluster       []int32             // of each row
+	summed        []int32             // the cluster whose mean holds each row, or none
 	means         []mean[T]           // of each cluster
-	bounded       *boundedAssigner[T] // nil where it would not pay
+	panels        []T                 // the rows in lanes, or nil where they would not pay
+	bounded       *boundedAssigner[T] // likewise
 	workers       int
 }
 
@@ -25,19 +29,26 @@ func newClustering[T kernel.Float](rows, centers blas.Matrix[T], opt Options) *c
 		rows:    rows,
 		centers: centers,
 		cluster: make([]int32, rows.Rows),
+		summed:  slices.Repeat([]int32{none}, rows.Rows),
 		means:   newMeans[T](centers.Rows, rows.Cols),
 		workers: parallel.Workers(opt.Workers),
 	}
 }
 
+// manyIterations are enough to repay what is set up for them.
+const manyIterations = 12
+
 // lloyd moves the centres until no row changes cluster or the iterations run out,
 // and reports whether it was the former.
-func lloyd[T kernel.Float](ctx context.Context, centers, rows blas.Matrix[T], opt Options) (converged bool, err error) {
-	c := newClustering(rows, centers, opt)
-	if boundsPay[T](centers.Rows, rows.Cols) {
-		c.bounded = newBoundedAssigner(rows, centers)
+func (c *clustering[T]) lloyd(ctx context.Context, opt Options) (converged bool, err error) {
+	switch {
+	case lanesPay[T](c.centers.Rows, c.rows.Cols):
+		if opt.Iterations >= manyIterations {
+			c.panels = pack(nil, c.rows)
+		}
+	case boundsPay(c.rows, c.centers.Rows, opt.Iterations):
+		c.bounded = newBoundedAssigner(c.rows, c.centers)
 	}
-	previous := slices.Repeat([]int32{-1}, rows.Rows)
 	for iteration := range opt.Iterations {
 		if err := c.assign(ctx); err != nil {
 			return false, err
@@ -45,14 +56,12 @@ func lloyd[T kernel.Float](ctx context.Context, centers, rows blas.Matrix[T], op
 		if err := c.fillEmptyClusters(ctx); err != nil {
 			return false, err
 		}
-		changed := c.changedClusters(previous)
-		if !slices.Contains(changed, true) {
+		if slices.Equal(c.cluster, c.summed) {
 			return true, nil
 		}
-		if err := c.updateCenters(ctx, changed); err != nil {
+		if err := c.updateCenters(ctx); err != nil {
 			return false, err
 		}
-		copy(previous, c.cluster)
 		opt.report(seedingSteps + iteration + 1)
 	}
 	return false, nil
@@ -60,22 +69,13 @@ func lloyd[T kernel.Float](ctx context.Context, centers, rows blas.Matrix[T], op
 
 // assign puts each row in the cluster of its nearest centre.
 func (c *clustering[T]) assign(ctx context.Context) error {
-	if c.bounded != nil {
+	switch {
+	case c.panels != nil:
+		return assignInLanes(ctx, c.cluster, c.rows, c.panels, c.centers, c.workers)
+	case c.bounded != nil:
 		return c.bounded.assign(ctx, c.cluster, c.centers, c.workers)
 	}
-	index, err := knn.New(c.centers, 1)
-	if err != nil {
-		return err
-	}
-	const size = 128 // rows at a time: whole tiles
-	return parallel.EachBlock(ctx, c.rows.Rows, size, c.workers, func() func(lo, hi int) error {
-		nearest, _ := index.NewNeighbors(size, 1) // both are positive
-		return func(lo, hi int) error {
-			err := index.Rank(nearest, c.rows.Slice(lo, hi))
-			copy(c.cluster[lo:hi], nearest.Index)
-			return err
-		}
-	})
+	return assign(ctx, c.cluster, c.rows, c.centers, c.workers)
 }
 
 // sqDist returns the squared distance from a row to its centre.
@@ -116,61 +116,75 @@ func (c *clustering[T]) fillEmptyClusters(ctx context.Context) error {
 		}
 		sizes[c.cluster[worst]]--
 		c.cluster[worst], sizes[empty] = int32(empty), 1
-		if err := updateMinSqDists(ctx, sqDists, c.rows, c.rows.Row(worst), c.workers); err != nil {
+		if err := lowerSqDists(ctx, sqDists, c.rows, c.rows.Slice(worst, worst+1), c.workers); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// changedClusters reports which clusters have gained or lost a row. In previous, −1
-// stands for no cluster.
-func (c *clustering[T]) changedClusters(previous []int32) []bool {
-	changed := make([]bool, c.centers.Rows)
-	for i, was := range previous {
-		if now := c.cluster[i]; now != was {
-			changed[now] = true
-			if was >= 0 {
-				changed[was] = true
-			}
+// updateCenters sets the centre of each cluster to its mean. It reads only the rows that have
+// changed cluster, and then those of any mean that has lost its accuracy.
+func (c *clustering[T]) updateCenters(ctx context.Context) error {
+	if err := c.moveRows(ctx); err != nil {
+		return err
+	}
+	worn := make([]bool, len(c.means))
+	for cluster := range c.means {
+		if m := &c.means[cluster]; m.count > 0 && !m.accurate() {
+			m.count, worn[cluster] = 0, true
 		}
 	}
-	return changed
+	if slices.Contains(worn, true) {
+		for i, cluster := range c.summed {
+			if worn[cluster] {
+				c.summed[i] = none
+			}
+		}
+		if err := c.moveRows(ctx); err != nil {
+			return err
+		}
+	}
+	for cluster := range c.means {
+		c.means[cluster].store(c.centers.Row(cluster))
+	}
+	return nil
 }
 
-// updateCenters sets the centre of each cluster that has changed to its mean. A worker
-// takes a range of clusters, and reads their rows in the order of memory, which
-// is twice as fast as one cluster after another.
-func (c *clustering[T]) updateCenters(ctx context.Context, changed []bool) error {
-	size := (len(changed)-1)/c.workers + 1
-	return parallel.EachBlock(ctx, len(changed), size, c.workers, func() func(lo, hi int) error {
-		scratch := make([]T, c.rows.Cols)
-		return func(lo, hi int) error {
-			queue := make([]int32, 0, len(c.cluster)/c.workers)
-			for i, cluster := range c.cluster {
-				if lo <= int(cluster) && int(cluster) < hi && changed[cluster] {
-					queue = append(queue, int32(i))
+// moveRows takes each row from the mean that holds it to that of its cluster. A worker
+// has a range of clusters, and reads their rows in the order of memory.
+func (c *clustering[T]) moveRows(ctx context.Context) error {
+	size := (len(c.means)-1)/c.workers + 1
+	err := parallel.For(ctx, len(c.means), size, c.workers, func(lo, hi int) error {
+		own := func(cluster int32) bool { return lo <= int(cluster) && int(cluster) < hi }
+		var room [1024]int32
+		for first := 0; first < len(c.cluster) && ctx.Err() == nil; first += len(room) {
+			queue, summed := room[:0], c.summed[first:min(first+len(room), len(c.summed))]
+			for n, to := range c.cluster[first:][:len(summed)] {
+				if from := summed[n]; from != to && (own(from) || own(to)) {
+					queue = append(queue, int32(first+n))
 				}
 			}
 			for n, i := range queue {
-				if n%1024 == 0 && ctx.Err() != nil {
-					return ctx.Err()
-				}
 				prefetch(c.rows, queue[n:])
-				c.means[c.cluster[i]].add(c.rows.Row(int(i)), scratch)
+				if from := c.summed[i]; own(from) {
+					c.means[from].add(c.rows.Row(int(i)), -1)
+				}
+				if to := c.cluster[i]; own(to) {
+					c.means[to].add(c.rows.Row(int(i)), 1)
+				}
 			}
-			for cluster := lo; cluster < hi; cluster++ {
-				c.means[cluster].take(c.centers.Row(cluster))
-			}
-			return nil
 		}
+		return ctx.Err()
 	})
+	copy(c.summed, c.cluster)
+	return err
 }
 
 // prefetch asks for a row that a loop over the queue will soon reach.
 func prefetch[T kernel.Float](rows blas.Matrix[T], queue []int32) {
 	const ahead = 2
-	if len(queue) > ahead {
+	if len(queue) > ahead && rows.Cols > 16 {
 		special.Prefetch(rows.Row(int(queue[ahead])))
 	}
 }

@@ -2,61 +2,55 @@ package kmeans
 
 import (
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/special"
 	"github.com/localcode/localcode/kernel"
 )
 
-const (
-	runLength = 32            // rows in a run, which is summed in T
-	headroom  = 4 * runLength // a power of two that keeps the sum of a run finite
-)
-
-// A mean averages rows. It sums their offsets from the first, so that a common
-// offset costs no accuracy and equal rows give themselves: short runs with
-// SIMD, and the runs in float64.
+// A mean averages rows as they join and leave a cluster. It sums their offsets from the
+// first in float64, so that a common offset costs no accuracy and equal rows give themselves.
 type mean[T kernel.Float] struct {
-	first, partial []T
-	total          []float64
-	count          int
+	count    int
+	origin   []float64
+	sum      []float64 // of the offsets
+	sqSum    float64   // of their squared lengths
+	turnover float64   // the same for every row that has joined or left
 }
 
 func newMeans[T kernel.Float](n, dim int) []mean[T] {
-	means, partials, totals := make([]mean[T], n), blas.NewMatrix[T](n, dim), blas.NewMatrix[float64](n, dim)
+	means, room := make([]mean[T], n), blas.NewMatrix[float64](2*n, dim)
 	for i := range means {
-		means[i] = mean[T]{partial: partials.Row(i), total: totals.Row(i)}
+		means[i] = mean[T]{origin: room.Row(2 * i), sum: room.Row(2*i + 1)}
 	}
 	return means
 }
 
-// add includes a row, which must not change before the mean is taken.
-func (m *mean[T]) add(row, scratch []T) {
+// add includes a row if the sign is 1, and takes it out if the sign is −1.
+func (m *mean[T]) add(row []T, sign int) {
 	if m.count == 0 {
-		m.first = row
+		for j, v := range row {
+			m.origin[j], m.sum[j] = float64(v), 0
+		}
+		m.sqSum, m.turnover = 0, 0
 	}
-	kernel.Rescale(scratch, row, 0, 1.0/headroom)
-	kernel.Axpy(scratch, -1.0/headroom, m.first)
-	kernel.Axpy(m.partial, 1, scratch)
-	if m.count++; m.count%runLength == 0 {
-		m.endRun()
-	}
+	weight := float64(sign)
+	sqLength := special.AddOffsets(m.sum, row, m.origin, weight)
+	m.count, m.sqSum, m.turnover = m.count+sign, m.sqSum+weight*sqLength, m.turnover+sqLength
 }
 
-func (m *mean[T]) endRun() {
-	total := m.total[:len(m.partial)]
-	for j, v := range m.partial {
-		total[j] += float64(v)
-	}
-	clear(m.partial)
+// accurate reports whether the rounding error, which grows with the turnover, is small beside the
+// scatter of the rows about their mean. It is not once an outlier has left, or only equal rows remain.
+func (m *mean[T]) accurate() bool {
+	const most = 256 // which loses four bits of a float64
+	scatter := m.sqSum - kernel.Dot(m.sum, m.sum)/float64(max(m.count, 1))
+	return m.turnover <= most*scatter
 }
 
-// take sets dst to the mean of the rows, if there are any, and forgets them.
-func (m *mean[T]) take(dst []T) {
+// store sets dst to the mean of the rows, if there are any.
+func (m *mean[T]) store(dst []T) {
 	if m.count == 0 {
 		return
 	}
-	m.endRun()
-	for j, v := range m.first {
-		dst[j] = T(float64(v) + m.total[j]*headroom/float64(m.count))
+	for j, v := range m.origin {
+		dst[j] = T(v + m.sum[j]/float64(m.count))
 	}
-	clear(m.total)
-	m.count = 0
 }

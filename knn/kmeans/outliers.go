@@ -24,17 +24,17 @@ func (c *clustering[T]) finish(ctx context.Context, converged, sampled bool) (Re
 			return Result[T]{}, err
 		}
 		inertia, blockMax, err := c.inertia(ctx)
-		var changed []bool
+		swapped := false
 		if err == nil && sampled && inertia < before/2 {
-			changed, err = c.swapCenters(ctx, inertia, blockMax)
+			swapped, err = c.swapCenters(ctx, inertia, blockMax)
 		}
 		if err != nil {
 			return Result[T]{}, err
 		}
-		if !slices.Contains(changed, true) {
+		if !swapped {
 			return Result[T]{Centers: c.centers, Nearest: c.cluster, Inertia: inertia, Converged: converged}, nil
 		}
-		if err := c.updateCenters(ctx, changed); err != nil {
+		if err := c.updateCenters(ctx); err != nil {
 			return Result[T]{}, err
 		}
 		before = inertia
@@ -71,19 +71,18 @@ const outlierFactor = 16
 const spareTrials = 32
 
 // swapCenters tries the outliers as centres, the worst served first. It puts the rows of
-// each one that pays in the cluster that a merge has freed, and reports which clusters
-// have changed. Once they move to their means, the inertia is lower.
-func (c *clustering[T]) swapCenters(ctx context.Context, inertia float64, blockMax []float64) ([]bool, error) {
+// each one that pays in the cluster that a merge has freed, and reports whether any
+// did. Once the centres move to their means, the inertia is lower.
+func (c *clustering[T]) swapCenters(ctx context.Context, inertia float64, blockMax []float64) (bool, error) {
 	outliers, before := c.findOutliers(outlierFactor*(inertia/float64(c.rows.Rows)), blockMax)
 	if len(outliers) == 0 {
-		return nil, nil
+		return false, nil
 	}
-	changed := make([]bool, c.centers.Rows)
 	w, err := newWard(ctx, c.centers, c.sizes())
 	if err != nil {
-		return nil, err
+		return false, err
 	}
-	rows, after := c.rows.Select(outliers), slices.Clone(before)
+	rows, after, swapped := c.rows.Select(outliers), slices.Clone(before), false
 	for range c.centers.Rows + spareTrials {
 		keep, free, cost := w.cheapest()
 		if fp.Sum(after) <= cost {
@@ -91,8 +90,8 @@ func (c *clustering[T]) swapCenters(ctx context.Context, inertia float64, blockM
 		}
 		copy(before, after)
 		trial := rows.Row(fp.ArgMax(before))
-		if err := updateMinSqDists(ctx, after, rows, trial, c.workers); err != nil {
-			return nil, err
+		if err := lowerSqDists(ctx, after, rows, blas.RowVector(trial), c.workers); err != nil {
+			return false, err
 		}
 		var (
 			gain  float64
@@ -112,12 +111,12 @@ func (c *clustering[T]) swapCenters(ctx context.Context, inertia float64, blockM
 			}
 		}
 		for _, i := range taken {
-			changed[c.cluster[i]], c.cluster[i] = true, int32(free)
+			c.cluster[i] = int32(free)
 		}
-		changed[keep], changed[free] = true, true
+		swapped = true
 		w.replace(keep, free, trial, len(taken))
 	}
-	return changed, nil
+	return swapped, nil
 }
 
 // findOutliers returns the rows whose squared distances exceed a limit, and those, given the greatest in each block.
@@ -133,58 +132,4 @@ func (c *clustering[T]) findOutliers(limit float64, blockMax []float64) (rows []
 		}
 	}
 	return rows, sqDists
-}
-
-// A ward finds the cheapest merge by Ward's criterion. Merging clusters of m and
-// n rows, whose means lie d apart, adds d²·mn/(m + n) to the inertia.
-type ward[T kernel.Float] struct {
-	centers blas.Matrix[T]
-	sizes   []int
-	partner []int     // of each cluster
-	cost    []float64 // of a merge with it
-}
-
-func newWard[T kernel.Float](ctx context.Context, centers blas.Matrix[T], sizes []int) (*ward[T], error) {
-	k := centers.Rows
-	w := &ward[T]{centers.Clone(), sizes, make([]int, k), make([]float64, k)}
-	for a := 0; a < k && ctx.Err() == nil; a++ {
-		w.findPartner(a)
-	}
-	return w, ctx.Err()
-}
-
-func (w *ward[T]) findPartner(a int) {
-	w.cost[a] = math.Inf(1)
-	for b := range w.sizes {
-		m, n := float64(w.sizes[a]), float64(w.sizes[b])
-		cost := kernel.SqDist64(w.centers.Row(a), w.centers.Row(b)) * (m * n / max(m+n, 1))
-		if cost < w.cost[a] && b != a {
-			w.partner[a], w.cost[a] = b, cost
-		}
-	}
-}
-
-// cheapest returns the pair whose merge costs the least, the larger first. With one cluster the cost is infinite.
-func (w *ward[T]) cheapest() (keep, free int, cost float64) {
-	cost = slices.Min(w.cost)
-	keep = slices.Index(w.cost, cost)
-	if free = w.partner[keep]; w.sizes[free] > w.sizes[keep] {
-		keep, free = free, keep
-	}
-	return keep, free, cost
-}
-
-// replace merges one cluster into another, and starts it again from a centre.
-func (w *ward[T]) replace(keep, free int, center []T, size int) {
-	w.sizes[keep] += w.sizes[free]
-	share, merged := T(w.sizes[free])/T(max(w.sizes[keep], 1)), w.centers.Row(keep)
-	kernel.Rescale(merged, merged, 0, 1-share)
-	kernel.Axpy(merged, share, w.centers.Row(free))
-	copy(w.centers.Row(free), center)
-	w.sizes[free] = size
-	for a, b := range w.partner {
-		if a == keep || a == free || b == keep || b == free {
-			w.findPartner(a)
-		}
-	}
 }

@@ -7,64 +7,50 @@ import (
 	"slices"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/fp"
-	"github.com/localcode/localcode/internal/parallel"
 	"github.com/localcode/localcode/kernel"
 )
 
 // seed chooses up to k distinct rows by k-means++: each with a probability
 // proportional to its squared distance from those already chosen.
+//
+// To keep those distances up to date would take a pass over the rows for each centre. So it samples by
+// rejection: it draws a row by its old distance, and accepts it with the ratio of the present one to
+// that. The distribution is the same. It makes a pass only when the draws have become costly: after
+// a long run of rejections, or once each must be measured against many recent centres.
 func seed[T kernel.Float](ctx context.Context, rows blas.Matrix[T], k int, rng *rand.Rand,
 	opt Options) (blas.Matrix[T], error) {
-	chosen := []int{rng.IntN(rows.Rows)}
-	sqDists := slices.Repeat([]float64{math.Inf(1)}, rows.Rows)
-	for len(chosen) < k {
-		opt.report(seedingSteps * len(chosen) / k)
-		if err := updateMinSqDists(ctx, sqDists, rows, rows.Row(chosen[len(chosen)-1]), opt.Workers); err != nil {
+	centers, ruler := blas.NewMatrix[T](k, rows.Cols), newRuler[T](k)
+	copy(centers.Row(0), rows.Row(rng.IntN(rows.Rows)))
+	sqDists, cumulative := slices.Repeat([]float64{math.Inf(1)}, rows.Rows), make([]float64, rows.Rows)
+	maxRejected, maxRecent := 16+rows.Rows/k, 128+rows.Rows/32
+	for old, chosen := 0, 1; chosen < k; {
+		if err := lowerSqDists(ctx, sqDists, rows, centers.Slice(old, chosen), opt.Workers); err != nil {
 			return blas.Matrix[T]{}, err
 		}
-		next, ok := weightedChoice(sqDists, rng)
-		if !ok {
-			break
+		old = chosen
+		var total float64
+		for i, sqDist := range sqDists {
+			total += sqDist
+			cumulative[i] = total
 		}
-		chosen = append(chosen, next)
-	}
-	return rows.Select(chosen), nil
-}
-
-// updateMinSqDists lowers each row's squared distance to that from a new centre.
-func updateMinSqDists[T kernel.Float](ctx context.Context, sqDists []float64, rows blas.Matrix[T], center []T,
-	workers int) error {
-	size := max(16, (1<<16)/rows.Cols) // enough work to repay a goroutine
-	return parallel.EachBlock(ctx, rows.Rows, size, workers, func() func(lo, hi int) error {
-		rounded := make([]T, min(size, rows.Rows))
-		return func(lo, hi int) error {
-			kernel.SqDistRows(rounded[:hi-lo], center, rows.Slice(lo, hi).Data, rows.Stride)
-			for i := lo; i < hi; i++ {
-				d := float64(rounded[i-lo])
-				if d < fp.Tiny[T]() || d > fp.Huge[T]() {
-					d = kernel.SqDist64(center, rows.Row(i))
-				}
-				if d < sqDists[i] {
-					sqDists[i] = d
-				}
-			}
-			return nil
+		if total == 0 {
+			return centers.Slice(0, chosen), nil
 		}
-	})
-}
-
-// weightedChoice returns an index with a probability proportional to its weight, or
-// false if all the weights are zero.
-func weightedChoice(weights []float64, rng *rand.Rand) (index int, ok bool) {
-	rest := rng.Float64() * fp.Sum(weights)
-	for i, w := range weights {
-		if w > 0 {
-			index, ok = i, true
-			if rest -= w; rest < 0 {
-				break
+		for rejected := 0; chosen < min(k, old+maxRecent) && rejected < maxRejected; {
+			if err := ctx.Err(); err != nil {
+				return blas.Matrix[T]{}, err
 			}
+			// A positive target passes over the rows that weigh nothing.
+			i, _ := slices.BinarySearch(cumulative, max(rng.Float64()*total, math.SmallestNonzeroFloat64))
+			limit, recent := rng.Float64()*sqDists[i], ruler.sqDists(rows.Row(i), centers.Slice(old, chosen))
+			if slices.ContainsFunc(recent, func(sqDist float64) bool { return sqDist <= limit }) {
+				rejected++
+				continue
+			}
+			opt.report(seedingSteps * chosen / k)
+			copy(centers.Row(chosen), rows.Row(i))
+			chosen, rejected = chosen+1, 0
 		}
 	}
-	return index, ok
+	return centers, nil
 }

@@ -1,0 +1,59 @@
+package kmeans
+
+import (
+	"context"
+
+	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/internal/parallel"
+	"github.com/localcode/localcode/kernel"
+)
+
+// lowerSqDists lowers each row's squared distance to that from the nearest of some new centres.
+func lowerSqDists[T kernel.Float](ctx context.Context, sqDists []float64, rows, centers blas.Matrix[T],
+	workers int) error {
+	nearest := make([]int32, rows.Rows)
+	if err := assign(ctx, nearest, rows, centers, workers); err != nil {
+		return err
+	}
+	size := max(16, (1<<16)/rows.Cols) // enough work to repay a goroutine
+	return parallel.For(ctx, rows.Rows, size, workers, func(lo, hi int) error {
+		for i := lo; i < hi; i++ {
+			sqDists[i] = min(sqDists[i], sqDist(rows.Row(i), centers.Row(int(nearest[i]))))
+		}
+		return nil
+	})
+}
+
+// sqDist returns a squared distance with the precision of T and the range of float64.
+func sqDist[T kernel.Float](x, y []T) float64 {
+	if sum := float64(kernel.SqDist(x, y)); inRange[T](sum) {
+		return sum
+	}
+	return kernel.SqDist64(x, y)
+}
+
+// A ruler measures the squared distances from a row to as many centres as it has room for.
+type ruler[T kernel.Float] struct {
+	rounded []T
+	results []float64
+}
+
+func newRuler[T kernel.Float](room int) ruler[T] {
+	return ruler[T]{make([]T, room), make([]float64, room)}
+}
+
+// sqDists returns the distances, which last until the next call.
+func (r ruler[T]) sqDists(row []T, centers blas.Matrix[T]) []float64 {
+	rounded, results := r.rounded[:centers.Rows], r.results[:centers.Rows]
+	kernel.SqDistRows(rounded, row, centers.Data, centers.Stride)
+	for c, v := range rounded {
+		if results[c] = float64(v); !inRange[T](results[c]) {
+			results[c] = kernel.SqDist64(row, centers.Row(c))
+		}
+	}
+	return results
+}
+
+// inRange reports whether a sum of squares in T has neither underflowed nor overflowed.
+func inRange[T kernel.Float](sum float64) bool { return fp.Tiny[T]() <= sum && sum <= fp.Huge[T]() }
