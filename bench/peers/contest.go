@@ -33,7 +33,7 @@ func (c contest) measure(l *lab, work string, f format) (line, error) {
 	if withPeak {
 		groups = append(groups, []side{peak(l.level.vectorBits, c.bits)})
 	}
-	records, err := race(l.budget, groups...)
+	records, err := interleave(l.budget, groups...)
 	if err != nil {
 		return nil, err
 	}
@@ -47,6 +47,9 @@ func (c contest) measure(l *lab, work string, f format) (line, error) {
 }
 
 func comparison(work string, f format, ours, peer *record) line {
+	if len(ours.nanos) == 1 {
+		work += " (one round)"
+	}
 	return line{work, duration(ours.median()), peer.String(), f(ratio(ours, peer))}
 }
 
