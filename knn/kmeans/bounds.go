@@ -14,7 +14,7 @@ import (
 )
 
 // tracked is the number of centres that a row keeps a bound for.
-const tracked = 8
+const tracked = 12
 
 // rowBounds are the centres that a search found nearest to a row, with
 // bounds on its distances. A centre that moves by δ changes a distance by at
@@ -61,7 +61,7 @@ type boundedAssigner[T kernel.Float] struct {
 func boundsPay[T kernel.Float](rows blas.Matrix[T], centers, iterations int) bool {
 	const cache = 1 << 23
 	switch bytes := rows.Cols * kernel.Bits[T]() / 8; {
-	case bytes < 128 || centers == 1:
+	case bytes < 160 || centers == 1:
 		return false
 	case bytes >= 1024 && centers > tracked:
 		return true

@@ -58,7 +58,7 @@ func testBoundsFollowTheCenters[T kernel.Float](t *testing.T) {
 		t.Run(shape.Name, func(t *testing.T) {
 			t.Parallel()
 			rng := testkit.Rand(1)
-			sizes := [][3]int{{100, 2, 2}, {100, 5, tracked}, {200, 1, tracked + 1}, {2100, 3, 14}, {100, 301, 30}}
+			sizes := [][3]int{{100, 2, 2}, {100, 5, tracked}, {200, 1, tracked + 1}, {2100, 3, 18}, {100, 301, 30}}
 			for _, size := range sizes {
 				rows := testkit.Draw[T](shape, rng, size[0], size[1])
 				centers := testkit.Draw[T](shape, rng, size[2], size[1])
@@ -85,9 +85,9 @@ func TestBoundsOnALine(t *testing.T) {
 
 func testBoundsOnALine[T kernel.Float](t *testing.T) {
 	for _, unit := range []float64{1, 0.1, math.Sqrt(fp.Tiny[T]()) / 1e5, min(1e135, math.Sqrt(fp.Huge[T]())/50)} {
-		rows := testkit.Generate[T](240, 3, func(i, _ int) float64 { return unit * float64(i) })
+		rows := testkit.Generate[T](320, 3, func(i, _ int) float64 { return unit * float64(i) })
 		at := func(step int) blas.Matrix[T] {
-			return testkit.Generate[T](12, 3, func(i, _ int) float64 { return unit * float64(20*i+step*(1-i%3)) })
+			return testkit.Generate[T](16, 3, func(i, _ int) float64 { return unit * float64(20*i+step*(1-i%3)) })
 		}
 		s := newBoundedAssigner(rows, at(0))
 		for step := range 60 {

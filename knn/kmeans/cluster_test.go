@@ -63,6 +63,7 @@ func checkResult[T kernel.Float](t *testing.T, name string, rows blas.Matrix[T],
 func TestCluster(t *testing.T) { testkit.Both(t, testCluster[float32], testCluster[float64]) }
 
 func testCluster[T kernel.Float](t *testing.T) {
+	const k = tracked + 2
 	rng := testkit.Rand(5)
 	normal := testkit.Normal[T](rng, 1100, 3)
 	for name, test := range map[string]struct {
@@ -74,20 +75,20 @@ func testCluster[T kernel.Float](t *testing.T) {
 		"cut short":  {normal, Options{Iterations: 1}, false},
 		"a sample":   {normal, Options{Iterations: 500, MaxRows: 100}, true},
 		"long rows":  {testkit.Normal[T](rng, 300, 260), Options{Iterations: 2}, false},
-		"ties":       {testkit.Generate[T](600, 2, func(int, int) float64 { return float64(rng.IntN(7)) }), Options{MaxRows: 12}, true},
+		"ties":       {testkit.Generate[T](600, 2, func(int, int) float64 { return float64(rng.IntN(7)) }), Options{MaxRows: k}, true},
 		"huge":       {testkit.Generate[T](300, 2, func(int, int) float64 { return 3e38 * rng.Float64() }), Options{Iterations: 1}, false},
 		"few rows":   {testkit.Matrix[T](1, 0, 0, 1), Options{}, true},
 	} {
-		start := testkit.Normal[T](rng, 12, test.rows.Cols)
+		start := testkit.Normal[T](rng, k, test.rows.Cols)
 		run := func(workers int) [2]Result[T] {
 			test.opt.Workers = workers
-			return [2]Result[T]{testkit.Must(Cluster(t.Context(), test.rows, 12, test.opt)), testkit.Must(ClusterFrom(t.Context(), test.rows, start, test.opt))}
+			return [2]Result[T]{testkit.Must(Cluster(t.Context(), test.rows, k, test.opt)), testkit.Must(ClusterFrom(t.Context(), test.rows, start, test.opt))}
 		}
 		got := run(1)
 		checkResult(t, name, test.rows, got[0])
 		checkResult(t, name+", from a start", test.rows, got[1])
-		testkit.Close(t, name+": centres", got[0].Centers.Data, testkit.Must(Fit(t.Context(), test.rows, 12, test.opt)).Data, 0)
-		if got[0].Converged != test.converged || got[1].Centers.Rows != 12 {
+		testkit.Close(t, name+": centres", got[0].Centers.Data, testkit.Must(Fit(t.Context(), test.rows, k, test.opt)).Data, 0)
+		if got[0].Converged != test.converged || got[1].Centers.Rows != k {
 			t.Errorf("%s: converged is %v, and %d of the start are left", name, got[0].Converged, got[1].Centers.Rows)
 		}
 		if !reflect.DeepEqual(run(3), got) || !reflect.DeepEqual(run(16), got) {
