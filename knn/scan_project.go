@@ -50,7 +50,7 @@ func newFrame[T kernel.Float](points blas.Matrix[T], m metric) frame[T] {
 		f.center(points.Row(i), points.Row(i))
 	}
 	if m == cosine {
-		f.drift = f.scale * (2*fp.Roundoff[T]() + exactError(points.Cols))
+		f.drift = f.scale * (3*fp.Roundoff[T]() + exactError(points.Cols))
 	}
 	return f
 }
@@ -69,6 +69,10 @@ func (f *frame[T]) center(dst, x []T) (sqNorm float64) {
 
 // setLength sets dst to the multiple of x that has unit length, or to zeros if x is zero.
 func setLength[T kernel.Float](dst, x []T, norm scaledNorm) {
+	if quantizable[T](norm.value()) {
+		kernel.Rescale(dst, x, 0, T(1/norm.value()))
+		return
+	}
 	factor := 1 / max(norm.scaled, 0x1p-500) // T may not hold it
 	for j, v := range x {
 		dst[j] = T(float64(v) * norm.scale * factor)
@@ -173,7 +177,8 @@ const projectorRows = 24
 
 func (f *frame[T]) newProjector(basis *blas.Packed[T], rows int) *projector[T] {
 	dim, directions := basis.Dims()
-	return &projector[T]{f, basis, blas.NewMatrix[T](rows, dim), blas.NewMatrix[T](rows, directions), make([]float64, rows)}
+	centered, leading := blas.NewMatrix[T](rows, dim), blas.NewMatrix[T](rows, directions)
+	return &projector[T]{f, basis, centered, leading, make([]float64, rows)}
 }
 
 // project finds the leading coordinates of the first n vectors.
@@ -183,6 +188,11 @@ func (p *projector[T]) project(n int) {
 
 // size returns the norm of vector i, and so much more that a relative error covers any underflow.
 func (p *projector[T]) size(i int) float64 { return math.Sqrt(p.sqNorms[i]) + 1/maxFramed }
+
+// leastNorm bounds the exact norm of vector i from below.
+func (p *projector[T]) leastNorm(i int) float64 {
+	return math.Sqrt(p.sqNorms[i]) - p.errorOf(i, simd.SqDistError[T](p.centered.Cols))
+}
 
 // errorOf bounds the error of vector i, short or whole, given its relative part.
 func (p *projector[T]) errorOf(i int, relative float64) float64 { return relative*p.size(i) + p.drift }
