@@ -7,6 +7,8 @@
 //	block.go        knn: lower bounds for a block of points, tested against a threshold
 //	box.go          knn: distances to the boxes around blocks
 //	ties.go         knn: near ties among the distances
+//	nearest.go      kmeans: the nearest centre to short rows
+//	offsets.go      kmeans: the sums for a mean
 //	system.go       the engine: the linear systems of LPC-S, in lanes
 //	single.go       the engine and knn: the same steps for a single row
 //	decay.go        scheme, softmax and knn: least values, and weights that fall with distance
