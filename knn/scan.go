@@ -84,6 +84,9 @@ func newScan[T kernel.Float](points blas.Matrix[T], m metric) *scan[T] {
 	if dim <= special.MaxQuantized {
 		c := encoding[T]{basis: boxBasis, relativeError: leastError + exactError(dim)}
 		sc.encodings = append(sc.encodings, c.inBothWidths(dim)...)
+		if c.expanded = true; m != innerProduct { // only in 8 bits is the slack worth narrowing
+			sc.encodings = append(sc.encodings, c.inBothWidths(dim)[1])
+		}
 	}
 	return sc
 }

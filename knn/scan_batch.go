@@ -25,6 +25,7 @@ type batch[T kernel.Float] struct {
 
 	measuredError errorBound // of a squared distance
 	dotError      float64    // of a cosine
+	cached        bool       // whether the points fit in the caches
 
 	traversal
 	projector  *projector[T]
@@ -45,7 +46,7 @@ func (sc *scan[T]) newBatch(k, queries int) *batch[T] {
 		records:       make([]int32, queries*sc.encodings[len(sc.encodings)-1].QueryLen()), // the fallback's are the longer
 		measuredError: sumError[T](dim, simd.PairError[T](dim)), dotError: dotError[T](dim),
 		projector:  sc.newProjector(sc.encodings[0].basis, min(queries, projectorRows)),
-		quantizers: newQuantizers(sc.encodings), query64: make([]float64, dim),
+		quantizers: newQuantizers(sc.encodings), query64: make([]float64, dim), cached: newCostModel(sc.points, k).cached(),
 	}
 	for i := range b.lists {
 		b.lists[i].candidates = make([]neighbor, 0, room)
@@ -116,7 +117,9 @@ func (b *batch[T]) load(queries blas.Matrix[T]) (err error) {
 			list.pruneAt, p.sqNorms[i-first] = b.k, b.centerQuery(p.centered.Row(i-first), list)
 		}
 		n := min(projectorRows, len(b.lists)-first)
-		p.project(n)
+		if !b.measuresAll() {
+			p.project(n)
+		}
 		for i := range n {
 			b.encodeQuery(first+i, i)
 		}
@@ -143,7 +146,7 @@ func (b *batch[T]) centerQuery(dst []T, list *candidateList[T]) (sqNorm float64)
 func (b *batch[T]) encodeQuery(l, i int) {
 	list, p := &b.lists[l], b.projector
 	list.record = b.records[l*b.quantizer.QueryLen():]
-	if list.bounded = p.sqNorms[i] < infinity; list.bounded {
+	if list.bounded = p.sqNorms[i] < infinity && !b.measuresAll(); list.bounded {
 		p.boxVector(list.short[:b.blockBoxes.dims], i)
 		list.boxError, list.rounded = p.errorOf(i, b.boxError), b.quantizer.quantize(p, i, special.MaxInt8Query)
 		b.quantizer.SetQuery(list.record, b.quantizer.pairs)

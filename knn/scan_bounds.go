@@ -22,12 +22,16 @@ import (
 //
 //	(‖b̃‖² − f²) + step·(−2s·product − 2e·maxNorm − 2r·maxError) ≤ r² − ‖a‖².  (2)
 //
-// A point at a distance −x·v ≤ t has −a·b ≤ t, in the frame's units. There ‖a‖ = 1, so a·b ≤ a·b̃ + f, and
+// Both lose 2rf. Where r exceeds ‖a‖, as among normal rows, it is better to expand ‖a − b‖² by a·b ≤ a·b̃ + ‖a‖·f:
 //
-//	0 + step·(−s·product − e·maxNorm − maxError) ≤ t.  (3)
+//	‖b‖² + step·(−2s·product − 2e·maxNorm − 2‖a‖·maxError) ≤ r² − ‖a‖².  (3)
+//
+// A point at a distance −x·v ≤ t has −a·b ≤ t, in the frame's units. There ‖a‖ = 1, so in the same way
+//
+//	0 + step·(−s·product − e·maxNorm − maxError) ≤ t.  (4)
 //
 // The kernel and the conversions to float32 err by a few roundoffs of each term on the left. The term with the
-// product is at most ‖ã‖² + ‖b̃‖², or in (3) step·maxNorm. So a share of those, and of the bias, covers them: see
+// product is at most ‖ã‖² + ‖b̃‖², or in (4) step·maxNorm. So a share of those, and of the bias, covers them: see
 // scoreError. Rounding the right side does no harm, since the score is a float32 too.
 
 // scoreError also covers the errors of the two squared norms.
@@ -41,7 +45,11 @@ func (q *quantizer[T]) setPoint(slot int, p *projector[T], i int) {
 		return
 	}
 	b, offset, margin := q.quantize(p, i, special.MaxInt8Point), 0.0, q.scoreError()
-	if p.metric != innerProduct {
+	switch {
+	case p.metric == innerProduct:
+	case q.expanded:
+		offset = b.minNorm*b.minNorm*(1-margin) - margin*b.sqNorm
+	default:
 		offset = b.sqNorm*(1-margin) - b.err*b.err*(1+margin)
 	}
 	q.SetPoint(block, slot%blockSize, q.pairs, float32(offset), b.step)
@@ -57,22 +65,28 @@ type terms struct {
 	probable float32
 }
 
-// admitRadius returns the terms of (1) or (2). The choice does not depend on the radius, so that a lesser one
-// only raises the scores.
+// admitRadius returns the terms of (1), (2) or (3). The choice does not depend on the radius, so that a
+// lesser one only raises the scores.
 func (c *encoding[T]) admitRadius(a rounded, radius float64) terms {
-	margin := c.scoreError()
-	reach, bias, sqNorm := radius+a.err, 0.0, a.sqNorm
-	if a.minNorm > 2*c.extent {
-		reach, bias, sqNorm = radius, a.err*c.maxNorm*(1+margin), a.minNorm*a.minNorm
+	margin, reach, sqNorm := c.scoreError(), radius, a.minNorm*a.minNorm
+	var bias float64
+	switch {
+	case c.expanded:
+		bias = a.err*c.maxNorm + (math.Sqrt(a.sqNorm)+a.err)*c.maxError
+	case a.minNorm > 2*c.extent:
+		bias = radius*c.maxError + c.maxNorm*a.err
+	default:
+		reach, sqNorm = radius+a.err, a.sqNorm
+		bias = reach * c.maxError
 	}
-	reach *= 1 + margin
 	return terms{
-		factor: -2 * a.step, bias: float32(-2 * (bias + reach*c.maxError)),
-		cutoff: float32(reach*reach - sqNorm + margin*a.sqNorm), probable: float32(radius*radius - sqNorm),
+		factor: -2 * a.step, bias: float32(-2 * bias * (1 + margin)),
+		cutoff:   float32(reach*reach*(1+margin) - sqNorm + margin*a.sqNorm),
+		probable: float32(radius*radius - sqNorm),
 	}
 }
 
-// admitProduct returns the terms of (3).
+// admitProduct returns the terms of (4).
 func (c *encoding[T]) admitProduct(a rounded, t float64) terms {
 	margin := c.scoreError()
 	bias := -((a.err+margin)*c.maxNorm + c.maxError) * (1 + margin)

@@ -46,7 +46,7 @@ func (b *batch[T]) measure(list *candidateList[T], row int32) float64 {
 	}
 	dot := float64(kernel.Dot(list.query, point))
 	if b.metric == cosine {
-		return cosineDistance(dot, list.norm.scaled*norm.scaled)
+		return 1 - dot/(list.norm.scaled*norm.scaled)
 	}
 	return -dot
 }

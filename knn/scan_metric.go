@@ -40,6 +40,7 @@ func (sc *scan[T]) setExact(candidates []neighbor, query []T, queryNorm scaledNo
 	if sc.metric != cosine {
 		queryNorm.scale = 1
 	}
+	query64 = query64[:len(query)]
 	for j, v := range query {
 		query64[j] = float64(v) * queryNorm.scale
 	}
@@ -56,10 +57,17 @@ func (sc *scan[T]) setExact(candidates []neighbor, query []T, queryNorm scaledNo
 			}
 		}
 		var sums [4]float64
-		if sc.metric == euclidean {
+		switch {
+		case sc.metric == euclidean:
 			sums = fourSqDists(query64, &rows)
-		} else {
-			sums = fourDots(query64, &rows, &scales)
+		case scales == [4]float64{1, 1, 1, 1}:
+			sums = fourDots(query64, &rows)
+		default:
+			for i, row := range rows {
+				for j, v := range row {
+					sums[i] += float64(float64(v) * scales[i] * query64[j])
+				}
+			}
 		}
 		for i, sum := range sums[:min(4, len(candidates))] {
 			switch sc.metric {
@@ -91,12 +99,12 @@ func fourSqDists[T kernel.Float](x []float64, rows *[4][]T) [4]float64 {
 	return [4]float64{sa, sb, sc, sd}
 }
 
-func fourDots[T kernel.Float](x []float64, rows *[4][]T, scales *[4]float64) [4]float64 {
+func fourDots[T kernel.Float](x []float64, rows *[4][]T) [4]float64 {
 	a, b, c, d := rows[0][:len(x)], rows[1][:len(x)], rows[2][:len(x)], rows[3][:len(x)]
 	var sa, sb, sc, sd float64
 	for j, v := range x {
-		sa, sb = sa+float64(float64(a[j])*scales[0]*v), sb+float64(float64(b[j])*scales[1]*v)
-		sc, sd = sc+float64(float64(c[j])*scales[2]*v), sd+float64(float64(d[j])*scales[3]*v)
+		sa, sb = sa+float64(float64(a[j])*v), sb+float64(float64(b[j])*v)
+		sc, sd = sc+float64(float64(c[j])*v), sd+float64(float64(d[j])*v)
 	}
 	return [4]float64{sa, sb, sc, sd}
 }

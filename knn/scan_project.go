@@ -195,7 +195,7 @@ func (p *projector[T]) paddedNorm(i int) float64 { return math.Sqrt(p.sqNorms[i]
 
 // leastNorm bounds the exact norm of vector i from below.
 func (p *projector[T]) leastNorm(i int) float64 {
-	return math.Sqrt(p.sqNorms[i]) - p.errorOf(i, simd.SqDistError[T](p.centered.Cols))
+	return max(0, math.Sqrt(p.sqNorms[i])-p.errorOf(i, simd.SqDistError[T](p.centered.Cols)))
 }
 
 // errorOf bounds the error of vector i, short or whole, given its relative part.

@@ -16,6 +16,7 @@ import (
 type encoding[T kernel.Float] struct {
 	special.BlockFormat
 	short         bool
+	expanded      bool            // whether its bound is (3) in scan_bounds.go
 	basis         *blas.Packed[T] // the directions of a short vector, or only those of a box
 	relativeError float64         // of a vector before it is rounded, as a share of its padded norm
 

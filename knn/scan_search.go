@@ -39,11 +39,11 @@ const (
 	tooMany      = 8  // survivors are one point in so many, or more
 )
 
-func (l *layout) newTraversal(k, queries int) traversal {
-	blocks, s := l.blockBoxes.count, l.newSeeding(k, queries)
+func (sc *scan[T]) newTraversal(k, queries int) traversal {
+	blocks, s := len(sc.occupied), sc.newSeeding(k, queries)
 	visits := max(visitsAtOnce, s.firstBlocks)
 	return traversal{
-		groupBounds: make([]float32, padded(l.groupBoxes.count)), blockBounds: make([]float32, padded(blocks)),
+		groupBounds: make([]float32, padded(sc.groupBoxes.count)), blockBounds: make([]float32, padded(blocks)),
 		left: make([]int32, 0, blocks), scores: make([]float32, visits*blockSize), masks: make([]uint64, visits),
 		seeding: s, visitors: make([]uint64, (queries+63)/64*blocks),
 		active: make([]int32, queries), blockVisitors: make([]int32, 0, queries),
@@ -51,8 +51,18 @@ func (l *layout) newTraversal(k, queries int) traversal {
 	}
 }
 
+// measuresAll reports whether the points are so few that bounds would cost more than they save.
+func (b *batch[T]) measuresAll() bool { return len(b.occupied) == 1 && b.size <= b.k+b.k/2 }
+
 // visitAll adds to each list the points that might belong in it.
 func (b *batch[T]) visitAll(ctx context.Context) (err error) {
+	if b.measuresAll() {
+		for l := range b.lists {
+			b.queueSurvivors(int32(l), 0, b.occupied[0], b.scores)
+		}
+		b.measurePending()
+		return nil
+	}
 	var unfinished []neighbor
 	if b.k != unlimitedK {
 		if unfinished, err = b.visitFirst(ctx); err != nil {
@@ -129,6 +139,9 @@ func (b *batch[T]) boundBlocks(dst []float32, list *candidateList[T], group int)
 
 // blocksLeft returns the blocks whose boxes lie within a list's limit, but for those that it has visited.
 func (b *batch[T]) blocksLeft(list *candidateList[T]) []int32 {
+	if len(list.firstBlocks) == len(b.occupied) {
+		return nil
+	}
 	b.boundGroups(list)
 	for group, bound := range b.groupBounds {
 		if bound <= list.boxLimit {
@@ -196,17 +209,19 @@ func (b *batch[T]) visit(blocks, lists []int32, seeds []uint64) (survivors int) 
 	return survivors
 }
 
-// sharesRows reports whether the lists want more points than there are. Then most rows are measured for several
-// of them, and it pays to do that at one time, while the row is in the cache.
-func (b *batch[T]) sharesRows() bool { return int64(len(b.lists))*int64(b.k) > int64(len(b.rows)) }
+// sharesRows reports whether the lists want more points than there are, from beyond the caches. Then most rows are
+// measured for several lists, and it pays to do that at one time.
+func (b *batch[T]) sharesRows() bool {
+	return !b.cached && int64(len(b.lists))*int64(b.k) > int64(len(b.rows))
+}
 
 // queueSurvivors queues the slots of a block that probably lie within a list's threshold, and defers the others.
 func (b *batch[T]) queueSurvivors(l, block int32, slots uint64, scores []float32) {
-	list := &b.lists[l]
+	list, steps, eager := &b.lists[l], b.quantizer.Steps(b.quantizer.block(int(block))), b.sharesRows()
 	for ; slots != 0; slots &= slots - 1 {
 		i := bits.TrailingZeros64(slots)
 		s := survivor{l, block*blockSize + int32(i), scores[i]}
-		if b.sharesRows() || !(s.score-list.bias*b.quantizer.Step(b.quantizer.block(int(block)), i) > list.probable) {
+		if doubtful := s.score-list.bias*steps[i] > list.probable; eager || !doubtful {
 			b.enqueue(s)
 		} else if b.deferred = append(b.deferred, s); len(b.deferred) == cap(b.deferred) {
 			b.settleDeferred(cap(b.deferred) / 2)

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/localcode/localcode/internal/sample"
 	"github.com/localcode/localcode/internal/simd"
 	"github.com/localcode/localcode/internal/special"
 	"github.com/localcode/localcode/kernel"
@@ -30,18 +31,25 @@ type seeding struct {
 // maxNetwork is the greatest k for which a kernel selects sooner than quickselect.
 const maxNetwork = 32
 
-// firstBlockCount gives a query a few of all the blocks, but a small share of them, and more for 4k points.
-func firstBlockCount(all, k int) int { return min(min(8, 1+all/16)+k/(blockSize/4), all) }
+// firstBlockCount gives a query a few of all the blocks, and more for 4k points. It scores those by
+// itself, at half a batch's speed, so those beyond the second-level cache must be a small share.
+func firstBlockCount(all, k int, format special.BlockFormat) int {
+	few := 8
+	if int64(all)*int64(4*format.BlockLen()) > 128<<10 {
+		few = min(few, 2+all/16)
+	}
+	return min(few+k/(blockSize/4), all)
+}
 
-func (l *layout) newSeeding(k, queries int) seeding {
+func (sc *scan[T]) newSeeding(k, queries int) seeding {
 	const usualGroups = 3
-	blocks, lanes := firstBlockCount(l.blockBoxes.count, k), kernel.Lanes[float32]()
-	groups := min(usualGroups+blocks/8, l.groupBoxes.count)
+	blocks, lanes := firstBlockCount(len(sc.occupied), k, sc.encodings[0].BlockFormat), kernel.Lanes[float32]()
+	groups := min(usualGroups+blocks/8, sc.groupBoxes.count)
 	return seeding{
-		firstBlocks: blocks, nearGroups: make([]int32, groups), nearBounds: make([]float32, groups*groupSize),
+		firstBlocks: blocks, nearGroups: sample.All[int32](groups), nearBounds: make([]float32, groups*groupSize),
 		firsts: make([]int32, queries*blocks), seeds: make([]uint64, queries*blocks),
 		order:     make([]neighbor, 0, queries*blocks),
-		chosen:    make([]neighbor, 0, max(padded(l.groupBoxes.count), groups*groupSize, simd.MaxSelect)),
+		chosen:    make([]neighbor, 0, max(padded(sc.groupBoxes.count), groups*groupSize, simd.MaxSelect)),
 		positions: make([]int32, maxNetwork*lanes), values: make([]float32, maxNetwork*lanes),
 		shifted: make([]float32, simd.MaxSelect),
 	}
@@ -68,7 +76,7 @@ func (b *batch[T]) visitFirst(ctx context.Context) (unfinished []neighbor, err e
 		}
 		if !byBlock {
 			b.measurePending()
-			list.ruledOutMost = tooMany*b.visit(list.firstBlocks, []int32{int32(l)}, seeds) < len(seeds)*blockSize
+			list.ruledOutMost = tooMany*b.finishFirstBlocks(int32(l), seeds) < len(seeds)*blockSize
 			b.measurePending()
 		}
 	}
@@ -81,6 +89,22 @@ func (b *batch[T]) visitFirst(ctx context.Context) (unfinished []neighbor, err e
 	}
 	b.measurePending()
 	return order, nil
+}
+
+// finishFirstBlocks is [batch.visit] for the blocks whose scores chooseSeeds has just left. Those lack only the bias.
+func (b *batch[T]) finishFirstBlocks(l int32, seeds []uint64) (survivors int) {
+	list := &b.lists[l]
+	if list.bias < -math.MaxFloat32 { // a step of 0 would give NaN, which the masks below leave out
+		return b.visit(list.firstBlocks, []int32{l}, seeds)
+	}
+	for i, block := range list.firstBlocks {
+		scores := b.scores[i*blockSize:][:blockSize]
+		kernel.Axpy(scores, list.bias, b.quantizer.Steps(b.quantizer.block(int(block))))
+		slots := maskAtMost(scores, list.cutoff) & b.occupied[block] &^ seeds[i]
+		b.queueSurvivors(l, block, slots, scores)
+		survivors += bits.OnesCount64(slots)
+	}
+	return survivors
 }
 
 func (b *batch[T]) enqueueSeeds(first int) {
@@ -100,11 +124,21 @@ func (b *batch[T]) revisitBlock(unfinished []neighbor, block int32) []neighbor {
 
 // nearestBlocks appends a list's first blocks, the nearest first.
 func (b *batch[T]) nearestBlocks(blocks []int32, list *candidateList[T]) []int32 {
-	groups := b.nearGroups[:0]
-	b.boundGroups(list)
-	for i, group := range b.least(b.groupBounds, len(b.nearGroups)) {
-		groups = append(groups, group.index)
-		b.boundBlocks(b.nearBounds[i*groupSize:], list, int(group.index))
+	if b.firstBlocks == len(b.occupied) {
+		for block := range int32(b.firstBlocks) {
+			blocks = append(blocks, block)
+		}
+		return blocks
+	}
+	groups := b.nearGroups // all of them, unless there are more
+	if len(groups) < b.groupBoxes.count {
+		b.boundGroups(list)
+		for i, group := range b.least(b.groupBounds, len(groups)) {
+			groups[i] = group.index
+		}
+	}
+	for i, group := range groups {
+		b.boundBlocks(b.nearBounds[i*groupSize:], list, int(group))
 	}
 	for _, box := range b.least(b.nearBounds[:len(groups)*groupSize], b.firstBlocks) {
 		blocks = append(blocks, groups[box.index/groupSize]*groupSize+box.index%groupSize)
@@ -131,13 +165,13 @@ func (b *batch[T]) chooseSeeds(seeds []uint64, l int32) {
 		return
 	}
 	// For a greater k, a quantile of some of the scores will do. If that gives too few, all are seeds.
-	sample, step := b.shifted[:0], (b.k+b.k/4)/maxNetwork+1
+	some, step := b.shifted[:0], (b.k+b.k/4)/maxNetwork+1
 	for i := 0; i < len(scores); i += step {
-		sample = append(sample, scores[i])
+		some = append(some, scores[i])
 	}
-	pad(sample[:padded(len(sample))], len(sample))
+	pad(some[:padded(len(some))], len(some))
 	var cutoff float32
-	for _, point := range b.least(sample[:padded(len(sample))], min(maxNetwork, (b.k+b.k/4)/step+1)) {
+	for _, point := range b.least(some[:padded(len(some))], min(maxNetwork, (b.k+b.k/4)/step+1)) {
 		cutoff = scores[int(point.index)*step]
 	}
 	count := 0
@@ -184,7 +218,9 @@ func leastOf[T kernel.Float](values []T) (least T) {
 	lanes := kernel.Lanes[T]()
 	special.LeastLanes(inLane[:], values, len(values)/lanes)
 	for _, v := range inLane[:lanes] {
-		least = min(least, v)
+		if v < least {
+			least = v
+		}
 	}
 	return least
 }

@@ -31,7 +31,8 @@ func inEveryEncoding[T kernel.Float](points blas.Matrix[T], m metric) (scans []*
 }
 
 func (sc *scan[T]) describe() string {
-	return fmt.Sprintf("metric %d, %+v, short %v", sc.metric, sc.encodings[0].BlockFormat, sc.encodings[0].short)
+	c := sc.encodings[0]
+	return fmt.Sprintf("metric %d, %+v, short %v, expanded %v", sc.metric, c.BlockFormat, c.short, c.expanded)
 }
 
 // This property belongs with those of package fuzz, but only here can it reach every encoding.
@@ -69,7 +70,7 @@ func scansAreExact[T kernel.Float](c *property.Case) {
 	copy(queries.Row(0), points.Row(c.Rand.IntN(n)))
 
 	all := inEveryEncoding(points, m)
-	sc := all[c.Between("code", 0, 5)%len(all)]
+	sc := all[c.Between("encoding", 0, 6)%len(all)]
 	index, allowed := Index[T](sc), slices.Repeat([]bool{true}, n)
 	for range c.Between("filters", 0, 2) {
 		share, kept := property.Pick(c, "share", 0.99, 0.5, 0.1, 0.01), slices.Index(allowed, true)

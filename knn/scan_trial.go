@@ -3,6 +3,7 @@ package knn
 import (
 	"math/bits"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/sample"
@@ -13,6 +14,11 @@ import (
 // planScan lays out a scan, and gives it the encoding in which a search for k neighbours costs least. It returns that cost.
 func planScan[T kernel.Float](points blas.Matrix[T], m metric, k int) (*scan[T], float64) {
 	sc := newScan(points, m)
+	if len(sc.occupied) <= 8 && points.Cols <= special.MaxQuantized { // too few to repay a trial, or a coarser bound
+		c := sc.encodings[slices.IndexFunc(sc.encodings, func(c *encoding[T]) bool { return !c.short })]
+		sc.keep(c)
+		return sc, newCostModel(points, k).scan(c.BlockFormat, maxBoxDims, float64(len(sc.occupied)), float64(k))
+	}
 	t, best, least := newTrial(*sc, k), sc.encodings[0], infinity
 	for _, c := range sc.encodings {
 		if cost := t.cost(c); cost < least {
@@ -76,7 +82,7 @@ func newTrial[T kernel.Float](sc scan[T], k int) *trial[T] {
 // drawSample is importance sampling: it draws from each block in proportion to a density. Only
 // the blocks that the probes visit can hold survivors, and those may be a tiny share. It scales the weights.
 func (t *trial[T]) drawSample(density []float64, scale float64) {
-	size, rng, due := float64(min(512, 1+len(t.rows)/16)), rand.New(rand.NewPCG(1, 1)), 0.5
+	size, rng, due := float64(min(512, 1+len(t.rows)/8)), rand.New(rand.NewPCG(1, 1)), 0.5
 	for block, share := range density {
 		rows := t.rows[block*blockSize : min((block+1)*blockSize, len(t.rows))]
 		for due += share * size; due >= 1; due-- {

@@ -23,10 +23,13 @@ var instead = map[string]string{"max(t, -openEnd/2)": "t"}
 
 var slacks = []slack{
 	{"the rounding to integers", "scan_quantize.go", "", "step*moved"},
-	{"the rounding of a query", "scan_bounds.go", ":= radius+", "a.err"},
-	{"the rounding of a far query", "scan_bounds.go", "= radius, ", "a.err*c.maxNorm"},
-	{"the norm of a far query", "scan_project.go", "- ", "p.errorOf(i, simd.SqDistError[T](p.centered.Cols))"},
-	{"the rounding of a point", "scan_bounds.go", "reach*", "c.maxError"},
+	{"the rounding of a query", "scan_bounds.go", "= radius+", "a.err"},
+	{"the rounding of a far query", "scan_bounds.go", "", "c.maxNorm*a.err"},
+	{"the rounding of a point, for a far query", "scan_bounds.go", "", "radius*c.maxError"},
+	{"the rounding of a query, in the expansion", "scan_bounds.go", "bias = ", "a.err*c.maxNorm"},
+	{"the rounding of a point, in the expansion", "scan_bounds.go", "a.err)*", "c.maxError"},
+	{"the norm of a far query", "scan_project.go", "-", "p.errorOf(i, simd.SqDistError[T](p.centered.Cols))"},
+	{"the rounding of a point", "scan_bounds.go", "reach * ", "c.maxError"},
 	{"the square of a point's rounding", "scan_bounds.go", "", "b.err*b.err"},
 	{"the rounding of a query, in a product", "scan_bounds.go", "-((", "a.err"},
 	{"the rounding of a point, in a product", "scan_bounds.go", "c.maxNorm + ", "c.maxError"},

@@ -77,9 +77,9 @@ func (f BlockFormat) CopyPoint(dst []int32, i int, src []int32, j int) {
 	}
 }
 
-// Step returns that of point i of a block.
-func (f BlockFormat) Step(block []int32, i int) float32 {
-	return wordFloat(block[(f.Words+1)*BlockSize+i])
+// Steps returns those of a block's points.
+func (f BlockFormat) Steps(block []int32) []float32 {
+	return simd.Reinterpret[float32](block[(f.Words+1)*BlockSize:][:BlockSize])
 }
 
 // SetQuery gives a query the pairs from [Quantize].

@@ -50,7 +50,7 @@ func checkScores(fail func(string, ...any), rng *rand.Rand, f BlockFormat, block
 		if rng.IntN(16) == 0 {
 			offsets[i] = float32([]float64{math.NaN(), math.Inf(-1)}[i%2])
 		}
-		if f.SetPoint(source, i, pairs, offsets[i], steps[i]); f.Step(source, i) != steps[i] {
+		if f.SetPoint(source, i, pairs, offsets[i], steps[i]); f.Steps(source)[i] != steps[i] {
 			fail("%+v: point %d has lost its step", f, i)
 		}
 	}
