@@ -50,13 +50,7 @@ func (m Matrix[T]) Slice(lo, hi int) Matrix[T] {
 }
 
 // Clone returns a copy of m with no padding between its rows.
-func (m Matrix[T]) Clone() Matrix[T] {
-	c := NewMatrix[T](m.Rows, m.Cols)
-	for i := range m.Rows {
-		copy(c.Row(i), m.Row(i))
-	}
-	return c
-}
+func (m Matrix[T]) Clone() Matrix[T] { return Convert[T](m) }
 
 // Select returns a copy of the given rows of m.
 func (m Matrix[T]) Select(rows []int) Matrix[T] {

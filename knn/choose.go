@@ -17,10 +17,11 @@ import (
 // So New tries each on a sample, counts the work of a few searches, and compares the costs. It reads
 // no clock: the same points and k always get the same kind of index on the same kernel path.
 func New[T kernel.Float](points blas.Matrix[T], k int) (Index[T], error) {
-	if err := cmp.Or(check.AtLeast("k", k, 1), check.Points(points)); err != nil {
+	points, err := ownCopy(points)
+	if err = cmp.Or(check.AtLeast("k", k, 1), err); err != nil {
 		return nil, err
 	}
-	points, k = points.Clone(), min(k, points.Rows)
+	k = min(k, points.Rows)
 	return cheapest(flatOption(points, k), scanOption(points, k), treeOption(points, k)), nil
 }
 

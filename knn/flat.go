@@ -43,10 +43,10 @@ func (s *flatScratch[T]) quantized() bool { return s.quantizedTile != nil }
 // with each query, by one matrix product for a batch. That index holds up to three copies of them, and smaller
 // ones in integers. Among many points, lower bounds rule out most, and the index holds one copy and the integers.
 func NewFlat[T kernel.Float](points blas.Matrix[T]) (Index[T], error) {
-	if err := check.Points(points); err != nil {
+	points, err := ownCopy(points)
+	if err != nil {
 		return nil, err
 	}
-	points = points.Clone()
 	return cheapest(flatOption(points, 1), scanOption(points, 1)), nil
 }
 

@@ -106,6 +106,19 @@ func newIndexBase[T kernel.Float](index Index[T], points blas.Matrix[T]) indexBa
 	return indexBase[T]{index: index, points: points, size: points.Rows, all: points}
 }
 
+// ownCopy is [check.Points] and a copy, in one pass.
+func ownCopy[T kernel.Float](points blas.Matrix[T]) (own blas.Matrix[T], err error) {
+	if err = check.Size(points); err != nil {
+		return own, err
+	}
+	own = blas.NewMatrix[T](points.Rows, points.Cols)
+	for i := 0; i < points.Rows && err == nil; i++ {
+		copy(own.Row(i), points.Row(i))
+		err = check.Row(own.Row(i), i)
+	}
+	return own, err
+}
+
 func (b *indexBase[T]) base() *indexBase[T] { return b }
 
 func (b *indexBase[T]) Points() blas.Matrix[T] { return b.all }

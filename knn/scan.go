@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/check"
 	"github.com/localcode/localcode/internal/dense"
 	"github.com/localcode/localcode/internal/sample"
 	"github.com/localcode/localcode/internal/special"
@@ -43,11 +42,12 @@ func NewInnerProduct[T kernel.Float](points blas.Matrix[T]) (Index[T], error) {
 }
 
 func newCheckedScan[T kernel.Float](points blas.Matrix[T], m metric) (Index[T], error) {
-	if err := check.Points(points); err != nil {
+	points, err := ownCopy(points)
+	if err != nil {
 		return nil, err
 	}
 	const usualK = 10
-	sc, _ := planScan(points.Clone(), m, min(usualK, points.Rows))
+	sc, _ := planScan(points, m, min(usualK, points.Rows))
 	return sc.fill(), nil
 }
 

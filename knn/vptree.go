@@ -42,10 +42,11 @@ type shell struct{ inner, outer float64 }
 // of few dimensions. It holds two copies of the points, and takes O(n log n)
 // distances to build.
 func NewVPTree[T kernel.Float](points blas.Matrix[T]) (Index[T], error) {
-	if err := check.Points(points); err != nil {
+	points, err := ownCopy(points)
+	if err != nil {
 		return nil, err
 	}
-	return newVPTree(points.Clone()), nil
+	return newVPTree(points), nil
 }
 
 func (*vpTree[T]) String() string { return "VP-tree" }
