@@ -10,6 +10,7 @@ import (
 	"github.com/localcode/localcode/internal/check"
 	"github.com/localcode/localcode/internal/dense"
 	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/internal/sample"
 	"github.com/localcode/localcode/internal/simd"
 	"github.com/localcode/localcode/internal/special"
 	"github.com/localcode/localcode/kernel"
@@ -127,10 +128,8 @@ func multipliable[T kernel.Float](sqNorm T) bool { return float64(sqNorm) <= fp.
 // expand sets the origin and the terms, and reports whether they are [multipliable].
 func (p *pairwise[T]) expand(a blas.Matrix[T]) bool {
 	const sampleSize = 8 // the origin affects only speed, so a rough one will do
-	sample, n := a, a.Cols
-	sample.Rows = min(sampleSize, a.Rows)
-	sample.Stride *= a.Rows / sample.Rows
-	p.origin = dense.TrimmedMean(sample)
+	n := a.Cols
+	p.origin = dense.TrimmedMean(a.Select(sample.Indices(a.Rows, sampleSize)))
 	resizeScratch(&p.zeros, n)
 	terms := resizeScratch(&p.terms, a.Rows*(n+2))
 	for i := range a.Rows {

@@ -65,7 +65,7 @@ func newScan[T kernel.Float](points blas.Matrix[T], m metric) *scan[T] {
 	}
 	// A short vector must save half the coordinates, and serve enough points to repay its basis.
 	boxDims, lengths := min(dim+1, maxBoxDims), []int{}
-	for n := maxBoxDims; n <= min(maxShort, dim/2, max(points.Rows/64, maxBoxDims)); n *= 2 {
+	for n := maxBoxDims; n <= min(maxShort, dim/2, max(points.Rows/16, maxBoxDims)); n *= 2 {
 		lengths = append(lengths, n)
 	}
 	directions := slices.Max(append(lengths, boxDims)) - 1

@@ -124,7 +124,7 @@ func TestPairwise(t *testing.T) {
 func TestSciPyAndScikitLearn(t *testing.T) {
 	l, data := faissLab(t), split{normal[float32](1, 300, 3), normal[float32](2, 20, 3)}
 	means := testkit.Must(kmeansContest(l, data.points, 1))
-	sklearn, err := sklearnMeans(l, 1)
+	sklearn, err := sklearnMeans(l, 1, "random")
 	if errors.Is(err, errNoPackage) {
 		t.Skip(err) // scikit-learn needs SciPy, so one test serves for both
 	}

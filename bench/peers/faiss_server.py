@@ -139,8 +139,9 @@ def sklearn(request):
     from sklearn.cluster import KMeans
 
     def fit():
-        means = KMeans(request["K"], n_init=1, max_iter=request["Iterations"], random_state=0)
-        arrays["sklearn"] = means.fit(arrays["rows"]).cluster_centers_
+        means = KMeans(request["K"], init=request["Name"], n_init=1,
+                       max_iter=request["Iterations"], random_state=0)
+        arrays[request["Name"]] = means.fit(arrays["rows"]).cluster_centers_
 
     return timed(request, fit)
 

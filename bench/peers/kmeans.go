@@ -31,9 +31,10 @@ func kmeansContest(l *lab, rows blas.Matrix[float32], k int) (contest, error) {
 	return c, l.loadAll(blas.Matrix[float32]{}, rows)
 }
 
-// sklearnMeans clusters the rows of the latest [kmeansContest], from one seeding by k-means++.
-func sklearnMeans(l *lab, k int) (side, error) {
-	return l.sideOf("scikit-learn", "`KMeans`", request{Op: "sklearn", K: k, Iterations: iterations}, 1, "sklearn")
+// sklearnMeans clusters the rows of the latest [kmeansContest], from one seeding of a kind.
+func sklearnMeans(l *lab, k int, seeding string) (side, error) {
+	req := request{Op: "sklearn", Name: seeding, K: k, Iterations: iterations}
+	return l.sideOf("scikit-learn", "`KMeans`, "+seeding, req, 1, seeding)
 }
 
 // inertia returns the mean squared distance from a row to the nearest of the
@@ -67,7 +68,7 @@ func kmeansRows() []row {
 	}
 }
 
-// kmeansRow reports the time of the faster peer, and the inertia of each.
+// kmeansRow reports the time of the fastest peer, and the inertia of each.
 func kmeansRow(from source, k int) row {
 	work := fmt.Sprintf("k-means, %s, k = %d", from.name, k)
 	return row{work, func(l *lab) ([]line, error) {
@@ -76,11 +77,12 @@ func kmeansRow(from source, k int) row {
 			return nil, err
 		}
 		c, errFaiss := kmeansContest(l, data.points, k)
-		sklearn, errSklearn := sklearnMeans(l, k)
-		if err := cmp.Or(errFaiss, errSklearn); err != nil {
+		greedy, errGreedy := sklearnMeans(l, k, "k-means++")
+		random, errRandom := sklearnMeans(l, k, "random")
+		if err := cmp.Or(errFaiss, errGreedy, errRandom); err != nil {
 			return nil, err
 		}
-		c.peers = append(c.peers, sklearn)
+		c.peers = append(c.peers, greedy, random)
 		times, err := c.measure(l, work, asSpeed)
 		if err != nil {
 			return nil, err
@@ -91,7 +93,7 @@ func kmeansRow(from source, k int) row {
 		}
 		lines := []line{times}
 		// Builds of Faiss share a seed, so any one speaks for all.
-		for _, peer := range []side{c.peers[0], sklearn} {
+		for _, peer := range []side{c.peers[0], greedy, random} {
 			theirs, err := inertia(peer, data.points)
 			if err != nil {
 				return nil, err
