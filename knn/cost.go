@@ -76,7 +76,7 @@ func (m costModel) flat(quantized bool) float64 {
 		cost = m.quantizedProduct()
 	}
 	if !m.cached() && m.points >= 8*simd.MaxSelect && kernel.Active() != kernel.Portable {
-		return 1.5 * cost
+		return 2 * cost
 	}
 	return cost
 }
@@ -93,7 +93,7 @@ func (m costModel) scan(format special.BlockFormat, directions int, visited, sur
 			word = m.multiply * float64(format.Len()/format.Words)
 		}
 	}
-	block := 10 + blockSize*word*float64(format.Words+4)
+	block := 22 + blockSize*word*float64(format.Words+4)
 	first := float64(firstBlockCount(1+int(m.points)/blockSize, int(m.k), format))
 	query := 500 + m.width*m.dim*(0.5+m.multiply*float64(directions)) + 100*m.k
 	bytes := 4 * m.width * m.dim

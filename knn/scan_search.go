@@ -217,7 +217,8 @@ func (b *batch[T]) sharesRows() bool {
 
 // queueSurvivors queues the slots of a block that probably lie within a list's threshold, and defers the others.
 func (b *batch[T]) queueSurvivors(l, block int32, slots uint64, scores []float32) {
-	list, steps, eager := &b.lists[l], b.quantizer.Steps(b.quantizer.block(int(block))), b.sharesRows()
+	list, steps := &b.lists[l], b.quantizer.Steps(b.quantizer.block(int(block)))
+	eager := b.quantizer.short && b.sharesRows() // most of the doubtful would be measured anyway, from memory
 	for ; slots != 0; slots &= slots - 1 {
 		i := bits.TrailingZeros64(slots)
 		s := survivor{l, block*blockSize + int32(i), scores[i]}
