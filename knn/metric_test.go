@@ -332,7 +332,7 @@ func TestNewOnManyPoints(t *testing.T) {
 	}{
 		"normal":       {testkit.Normal[float32](rng, n, dim), "scan"},
 		"a curve":      {testkit.Generate[float32](n, dim, along), "vpTree"},
-		"far clusters": {testkit.Generate[float32](n, dim, apart), map[bool]string{true: "vpTree", false: "flat"}[kernel.Active() == kernel.Portable]},
+		"far clusters": {testkit.Generate[float32](n, dim, apart), map[bool]string{true: "flat", false: "vpTree"}[kernel.Active() == kernel.AVX512]},
 	} {
 		index := testkit.Must(knn.New(c.points, 10))
 		if got := fmt.Sprintf("%T", index); got != "*knn."+c.want+"[float32]" {

@@ -53,7 +53,7 @@ func newCheckedScan[T kernel.Float](points blas.Matrix[T], m metric) (Index[T], 
 
 func (*scan[T]) String() string { return "flat" }
 
-// newScan returns a scan that is laid out. Its encodings, still empty, are all that it can have, with 8 bits last.
+// newScan returns a scan that is laid out. Its encodings, still empty, are all that it can have, with the fallback last.
 func newScan[T kernel.Float](points blas.Matrix[T], m metric) *scan[T] {
 	sc, dim := &scan[T]{}, points.Cols
 	sc.indexBase = newIndexBase[T](sc, points)

@@ -22,7 +22,8 @@ import (
 //
 //	(‖b̃‖² − f²) + step·(−2s·product − 2e·maxNorm − 2r·maxError) ≤ r² − ‖a‖².  (2)
 //
-// Both lose 2rf. Where r exceeds ‖a‖, as among normal rows, it is better to expand ‖a − b‖² by a·b ≤ a·b̃ + ‖a‖·f:
+// Both lose 2rf. An encoding may instead expand ‖a − b‖² by a·b ≤ a·b̃ + ‖a‖·f. That loses less where r
+// exceeds ‖a‖, as it does among normal rows and for the queries that need a fallback:
 //
 //	‖b‖² + step·(−2s·product − 2e·maxNorm − 2‖a‖·maxError) ≤ r² − ‖a‖².  (3)
 //

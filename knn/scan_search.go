@@ -51,7 +51,7 @@ func (sc *scan[T]) newTraversal(k, queries int) traversal {
 	}
 }
 
-// measuresAll reports whether the points are so few that bounds would cost more than they save.
+// measuresAll reports whether most of one block is wanted, so that bounds would cost more than they save.
 func (b *batch[T]) measuresAll() bool { return len(b.occupied) == 1 && b.size <= b.k+b.k/2 }
 
 // visitAll adds to each list the points that might belong in it.

@@ -31,7 +31,7 @@ type seeding struct {
 // maxNetwork is the greatest k for which a kernel selects sooner than quickselect.
 const maxNetwork = 32
 
-// firstBlockCount gives a query a few of all the blocks, and more for about 6k points. It scores those by
+// firstBlockCount gives a query a few of all the blocks, and more for about 6·k points. It scores those by
 // itself, at half a batch's speed, so those beyond the second-level cache must be a small share.
 func firstBlockCount(all, k int, format special.BlockFormat) int {
 	few := 8
@@ -94,7 +94,7 @@ func (b *batch[T]) visitFirst(ctx context.Context) (unfinished []neighbor, err e
 // finishFirstBlocks is [batch.visit] for the blocks whose scores chooseSeeds has just left. Those lack only the bias.
 func (b *batch[T]) finishFirstBlocks(l int32, seeds []uint64) (survivors int) {
 	list := &b.lists[l]
-	if list.bias < -math.MaxFloat32 { // a step of 0 would give NaN, which the masks below leave out
+	if finite := list.bias >= -math.MaxFloat32; !finite { // a step of 0 would give NaN, which the masks below leave out
 		return b.visit(list.firstBlocks, []int32{l}, seeds)
 	}
 	for i, block := range list.firstBlocks {
@@ -122,7 +122,7 @@ func (b *batch[T]) revisitBlock(unfinished []neighbor, block int32) []neighbor {
 	return unfinished
 }
 
-// nearestBlocks appends a list's first blocks, the nearest first.
+// nearestBlocks appends a list's first blocks. Every box has a finite bound, so there are always enough groups.
 func (b *batch[T]) nearestBlocks(blocks []int32, list *candidateList[T]) []int32 {
 	if b.firstBlocks == len(b.occupied) {
 		for block := range int32(b.firstBlocks) {

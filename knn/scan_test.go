@@ -74,13 +74,15 @@ func scansAreExact[T kernel.Float](c *property.Case) {
 	index, allowed := Index[T](sc), slices.Repeat([]bool{true}, n)
 	for range c.Between("filters", 0, 2) {
 		share, kept := property.Pick(c, "share", 0.99, 0.5, 0.1, 0.01), slices.Index(allowed, true)
+		halfSpace := c.OneIn("a half-space", 3) // which empties whole blocks
 		index = testkit.Must(index.Filter(func(row int) bool {
-			allowed[row] = row == kept || c.Rand.Float64() < share
+			allowed[row] = row == kept || c.Rand.Float64() < share && (!halfSpace || points.Row(row)[0] > points.Row(kept)[0])
 			return allowed[row]
 		}))
 	}
-	k := c.Size("k", 1, 150)
+	k := c.Size("k", 1, min(n+1, 500))
 	batch, one := testkit.Must(index.NewNeighbors(queries.Rows, k)), testkit.Must(index.NewNeighbors(1, k))
+	batch.searcher.batch.cached = c.OneIn("as if cached", 2)
 	if err := index.SearchBatch(batch, queries); err != nil {
 		c.Fatalf("%v", err)
 	}

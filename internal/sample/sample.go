@@ -3,15 +3,24 @@ package sample
 
 import "math/rand/v2"
 
-// Indices returns, in ascending order, size of the indices below n, or all of them if
-// they are no more. It cuts them into equal strata and draws one from each, so that
+// Indices returns, in ascending order, size of the indices below n, or all of them if they are no more.
+// It cuts them into equal strata and draws one from each. Every index has the same chance, so that
 // neither sorted rows nor rows in a repeating order can bias it. The seed is fixed.
+//
+// An index may straddle two strata. If the first has not drawn it, the second does so with the chance that
+// makes up its share. That is Deville's systematic sampling.
 func Indices(n, size int) []int {
 	chosen := make([]int, min(n, size))
 	rng := rand.New(rand.NewPCG(uint64(n), uint64(size)))
-	edge := func(stratum int) int { return int(int64(stratum) * int64(n) / int64(len(chosen))) }
+	stratum, index := int64(n), int64(len(chosen)) // their widths
 	for i := range chosen {
-		chosen[i] = edge(i) + rng.IntN(edge(i+1)-edge(i))
+		start := int64(i) * stratum
+		before := start % index // the part of the straddling index in the stratum before
+		after := (index - before) % index
+		chosen[i] = int(start / index)
+		if after == 0 || chosen[i-1] == chosen[i] || rng.Int64N(stratum-before) >= after {
+			chosen[i] = int((start + after + rng.Int64N(stratum-after)) / index)
+		}
 	}
 	return chosen
 }

@@ -17,7 +17,7 @@ func TestAllOfAFew(t *testing.T) {
 // Every place in a cycle gets its share, whether or not the period divides the strata.
 func TestRepeatingOrder(t *testing.T) {
 	const size = 4096
-	for _, n := range []int{size + 1, 2 * size, 3 * size, 24000, 12 * size, 1 << 30} {
+	for _, n := range []int{size + 1, size * 5 / 4, size * 3 / 2, size * 5 / 2, 2 * size, 3 * size, 24000, 12 * size, 1 << 30} {
 		chosen := Indices(n, size)
 		if len(slices.Compact(slices.Clone(chosen))) != size || !slices.IsSorted(chosen) || chosen[0] < 0 || chosen[size-1] >= n {
 			t.Fatalf("n = %d: not %d ascending indices", n, size)

@@ -57,7 +57,7 @@ type boundedAssigner[T kernel.Float] struct {
 }
 
 // boundsPay reports whether a search costs much more than the upkeep of a row's bounds,
-// which then take less memory than the rows.
+// which then take no more memory than the rows.
 func boundsPay[T kernel.Float](rows blas.Matrix[T], centers, iterations int) bool {
 	const cache = 1 << 23
 	switch bytes := rows.Cols * kernel.Bits[T]() / 8; {

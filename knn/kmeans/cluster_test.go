@@ -147,3 +147,35 @@ func TestClusterErrors(t *testing.T) {
 	check(t.Context(), rows, Options{MaxRows: 2}, knn.ErrSetting)
 	check(t.Context(), blas.Matrix[float64]{}, Options{}, knn.ErrShape)
 }
+
+// An outlier that is too mild to repay a centre must not take one from the clusters.
+func TestMildOutlierGetsNoCenter(t *testing.T) {
+	rng := testkit.Rand(1)
+	rows := testkit.Generate[float32](1<<15, 3, func(i, j int) float64 {
+		return 0.05*rng.NormFloat64() + 2*float64(i%2*(1-min(j, 1)))
+	})
+	rows.Row(0)[2] = 70
+	for seed := range uint64(3) {
+		if result := testkit.Must(Cluster(t.Context(), rows, 2, Options{Seed: seed})); result.Inertia > 6000 {
+			t.Errorf("seed %d: an inertia of %v, at %v", seed, result.Inertia, result.Centers.Data)
+		}
+	}
+}
+
+func TestSampleOfRepeatingRows(t *testing.T) {
+	rows := testkit.Generate[float64](3<<14, 1, func(i, _ int) float64 { return float64(i % 3 / 2) })
+	testkit.Close(t, "the mean", testkit.Must(Fit(t.Context(), rows, 1, Options{})).Data, []float64{1.0 / 3}, 0.02)
+}
+
+// Row 1 starts in the first cluster and then leaves it.
+func TestNarrowColumnOutlivesAnOutlier(t *testing.T) {
+	rows := testkit.Generate[float32](202, 2, func(i, j int) float64 {
+		return []float64{2000 * float64(i%2*2-1), 0x1p-50 * float64(1+i%2)}[j]
+	})
+	copy(rows.Row(1), []float32{0, 3000})
+	copy(rows.Row(201), []float32{0, 4000})
+	result := testkit.Must(ClusterFrom(t.Context(), rows, testkit.Matrix[float32](2, 0, 0, 0, 7000), Options{}))
+	if got := result.Centers.Row(0)[1]; got != 0x1p-50*float32(101+2*99)/200 {
+		t.Errorf("the narrow column has a mean of %v", got)
+	}
+}

@@ -21,6 +21,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -85,13 +86,13 @@ func fit[T kernel.Float](ctx context.Context, rows blas.Matrix[T], k int, opt Op
 	if err == nil && centers.Rows < k && training.Rows < rows.Rows {
 		// The sample holds too few distinct rows, but the input may hold more.
 		training = rows
-		centers, err = seed(ctx, rows, k, rng, opt)
+		centers, err = seed(ctx, rows, k, rng, Options{Workers: opt.Workers}) // its progress has been reported
 	}
 	if err != nil {
 		return Result[T]{}, err
 	}
 	c := newClustering(training, centers, opt)
-	converged, err := c.lloyd(ctx, opt)
+	converged, err := c.settle(ctx, opt)
 	if err != nil {
 		return Result[T]{}, err
 	}
@@ -124,7 +125,7 @@ func ClusterFrom[T kernel.Float](ctx context.Context, rows, start blas.Matrix[T]
 	}
 	centers := start.Clone()
 	c := newClustering(training, centers, opt)
-	converged, err := c.lloyd(ctx, opt)
+	converged, err := c.settle(ctx, opt)
 	if err != nil {
 		return Result[T]{}, err
 	}
@@ -180,7 +181,7 @@ const seedingSteps = 10
 
 func (opt Options) report(steps int) {
 	if opt.Progress != nil {
-		opt.Progress(steps, seedingSteps+opt.Iterations)
+		opt.Progress(steps, seedingSteps+min(opt.Iterations, math.MaxInt-seedingSteps))
 	}
 }
 

@@ -19,7 +19,7 @@ type clustering[T kernel.Float] struct {
 	cluster       []int32             // of each row
 	summed        []int32             // the cluster whose mean holds each row, or none
 	means         []mean[T]           // of each cluster
-	panels        []T                 // the rows in lanes, or nil where they would not pay
+	panels        []T                 // the rows in lanes, or nil where keeping them would not pay
 	bounded       *boundedAssigner[T] // likewise
 	workers       int
 }
@@ -116,7 +116,7 @@ func (c *clustering[T]) fillEmptyClusters(ctx context.Context) error {
 		}
 		sizes[c.cluster[worst]]--
 		c.cluster[worst], sizes[empty] = int32(empty), 1
-		if err := lowerSqDists(ctx, sqDists, c.rows, c.rows.Slice(worst, worst+1), c.workers); err != nil {
+		if err := updateMinSqDists(ctx, sqDists, c.rows, c.rows.Slice(worst, worst+1), c.workers); err != nil {
 			return err
 		}
 	}
@@ -129,15 +129,29 @@ func (c *clustering[T]) updateCenters(ctx context.Context) error {
 	if err := c.moveRows(ctx); err != nil {
 		return err
 	}
-	worn := make([]bool, len(c.means))
+	return c.storeMeans(ctx, (*mean[T]).accurate)
+}
+
+// settle runs Lloyd's iteration for a result. A row that has left a mean may have swamped a narrow
+// column, which [mean.accurate] cannot see. So it ends with the sums of only those that stayed.
+func (c *clustering[T]) settle(ctx context.Context, opt Options) (converged bool, err error) {
+	if converged, err = c.lloyd(ctx, opt); err != nil {
+		return false, err
+	}
+	return converged, c.storeMeans(ctx, func(*mean[T]) bool { return false })
+}
+
+// storeMeans sets the centres, after summing afresh each mean that is not good enough.
+func (c *clustering[T]) storeMeans(ctx context.Context, good func(*mean[T]) bool) error {
+	afresh := make([]bool, len(c.means))
 	for cluster := range c.means {
-		if m := &c.means[cluster]; m.count > 0 && !m.accurate() {
-			m.count, worn[cluster] = 0, true
+		if m := &c.means[cluster]; m.count > 0 && !good(m) {
+			m.count, afresh[cluster] = 0, true
 		}
 	}
-	if slices.Contains(worn, true) {
+	if slices.Contains(afresh, true) {
 		for i, cluster := range c.summed {
-			if worn[cluster] {
+			if afresh[cluster] {
 				c.summed[i] = none
 			}
 		}

@@ -90,7 +90,7 @@ func (c *clustering[T]) swapCenters(ctx context.Context, inertia float64, blockM
 		}
 		copy(before, after)
 		trial := rows.Row(fp.ArgMax(before))
-		if err := lowerSqDists(ctx, after, rows, blas.RowVector(trial), c.workers); err != nil {
+		if err := updateMinSqDists(ctx, after, rows, blas.RowVector(trial), c.workers); err != nil {
 			return false, err
 		}
 		var (

@@ -16,25 +16,30 @@ import (
 func initialCenters[T kernel.Float](ctx context.Context, rows blas.Matrix[T], k int, rng *rand.Rand,
 	opt Options) (blas.Matrix[T], error) {
 	const (
-		share        = 8        // the sample is at most one row in so many
+		sampleRatio  = 8        // the sample is at most one row in so many
 		fewest, most = 16, 1024 // rows of it for each centre
 		maxWork      = 1 << 28  // the terms of its distances from the centres
 	)
-	each := min(most, rows.Rows/share/k, maxWork/k/k/rows.Cols)
-	if each < fewest {
+	rowsPerCenter := min(most, rows.Rows/sampleRatio/k, maxWork/k/k/rows.Cols)
+	if rowsPerCenter < fewest {
 		return seed(ctx, rows, k, rng, opt)
 	}
-	spare := max(k/2, min(2*k, 20)) // few centres can afford more
-	centers, err := seed(ctx, rows, k+spare, rng, opt)
+	spareSeeds := max(k/2, min(2*k, 20)) // few centres can afford more
+	centers, err := seed(ctx, rows, k+spareSeeds, rng, opt)
 	if err != nil || centers.Rows <= k {
 		return centers, err
 	}
 	// The seeds join the sample, or it would lack the outliers among them.
-	some := sampleRows(rows, each*k, rng)
+	some := sampleRows(rows, rowsPerCenter*k, rng)
 	some.Rows, some.Data = some.Rows+centers.Rows, append(some.Data, centers.Data[:centers.Rows*rows.Cols]...)
 
 	c := newClustering(some, centers, opt)
 	if _, err := c.lloyd(ctx, Options{Iterations: 1 + opt.Iterations/6}); err != nil {
+		return centers, err
+	}
+	// All the rows give the sizes. In the sample, an outlier would weigh as much as the rows that each stands for.
+	c = newClustering(rows, centers, opt)
+	if err := c.assign(ctx); err != nil {
 		return centers, err
 	}
 	if centers, err = mergeDown(ctx, centers, c.sizes(), k); err != nil {

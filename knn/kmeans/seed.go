@@ -19,12 +19,12 @@ import (
 // a long run of rejections, or once each must be measured against many recent centres.
 func seed[T kernel.Float](ctx context.Context, rows blas.Matrix[T], k int, rng *rand.Rand,
 	opt Options) (blas.Matrix[T], error) {
-	centers, ruler := blas.NewMatrix[T](k, rows.Cols), newRuler[T](k)
+	centers, buffer := blas.NewMatrix[T](k, rows.Cols), newDistanceBuffer[T](k)
 	copy(centers.Row(0), rows.Row(rng.IntN(rows.Rows)))
 	sqDists, cumulative := slices.Repeat([]float64{math.Inf(1)}, rows.Rows), make([]float64, rows.Rows)
 	maxRejected, maxRecent := 16+rows.Rows/k, 128+rows.Rows/32
 	for old, chosen := 0, 1; chosen < k; {
-		if err := lowerSqDists(ctx, sqDists, rows, centers.Slice(old, chosen), opt.Workers); err != nil {
+		if err := updateMinSqDists(ctx, sqDists, rows, centers.Slice(old, chosen), opt.Workers); err != nil {
 			return blas.Matrix[T]{}, err
 		}
 		old = chosen
@@ -42,7 +42,7 @@ func seed[T kernel.Float](ctx context.Context, rows blas.Matrix[T], k int, rng *
 			}
 			// A positive target passes over the rows that weigh nothing.
 			i, _ := slices.BinarySearch(cumulative, max(rng.Float64()*total, math.SmallestNonzeroFloat64))
-			limit, recent := rng.Float64()*sqDists[i], ruler.sqDists(rows.Row(i), centers.Slice(old, chosen))
+			limit, recent := rng.Float64()*sqDists[i], buffer.sqDists(rows.Row(i), centers.Slice(old, chosen))
 			if slices.ContainsFunc(recent, func(sqDist float64) bool { return sqDist <= limit }) {
 				rejected++
 				continue

@@ -13,18 +13,18 @@ import (
 // n rows, whose means lie d apart, adds d²·mn/(m + n) to the inertia.
 type ward[T kernel.Float] struct {
 	centers blas.Matrix[T]
-	sizes   []int     // or gone
+	sizes   []int     // or absorbed
 	partner []int     // of each cluster
 	cost    []float64 // of a merge with it
-	ruler   ruler[T]
+	buffer  distanceBuffer[T]
 }
 
-// gone is the size of a cluster that has been merged into another.
-const gone = -1
+// absorbed is the size of a cluster that has been merged into another.
+const absorbed = -1
 
 func newWard[T kernel.Float](ctx context.Context, centers blas.Matrix[T], sizes []int) (*ward[T], error) {
 	k := centers.Rows
-	w := &ward[T]{centers.Clone(), sizes, make([]int, k), make([]float64, k), newRuler[T](k)}
+	w := &ward[T]{centers.Clone(), sizes, make([]int, k), make([]float64, k), newDistanceBuffer[T](k)}
 	for a := 0; a < k && ctx.Err() == nil; a++ {
 		w.findPartner(a)
 	}
@@ -32,12 +32,12 @@ func newWard[T kernel.Float](ctx context.Context, centers blas.Matrix[T], sizes 
 }
 
 func (w *ward[T]) findPartner(a int) {
-	if w.partner[a], w.cost[a] = none, math.Inf(1); w.sizes[a] == gone {
+	if w.partner[a], w.cost[a] = none, math.Inf(1); w.sizes[a] == absorbed {
 		return
 	}
-	for b, sqDist := range w.ruler.sqDists(w.centers.Row(a), w.centers) {
+	for b, sqDist := range w.buffer.sqDists(w.centers.Row(a), w.centers) {
 		m, n := float64(w.sizes[a]), float64(w.sizes[b])
-		if cost := sqDist * (m * n / max(m+n, 1)); cost < w.cost[a] && b != a && n != gone {
+		if cost := sqDist * (m * n / max(m+n, 1)); cost < w.cost[a] && b != a && n != absorbed {
 			w.partner[a], w.cost[a] = b, cost
 		}
 	}
@@ -53,7 +53,7 @@ func (w *ward[T]) cheapest() (keep, free int, cost float64) {
 	return keep, free, cost
 }
 
-// replace merges one cluster into another, and starts it again from a centre, unless its new size is gone.
+// replace merges one cluster into another, and starts it again from a centre, unless its new size is absorbed.
 func (w *ward[T]) replace(keep, free int, center []T, size int) {
 	w.sizes[keep] += w.sizes[free]
 	share, merged := float64(w.sizes[free])/float64(max(w.sizes[keep], 1)), w.centers.Row(keep)
@@ -75,11 +75,11 @@ func mergeDown[T kernel.Float](ctx context.Context, centers blas.Matrix[T], size
 	w, err := newWard(ctx, centers, sizes)
 	for n := centers.Rows; n > k && err == nil; n, err = n-1, ctx.Err() {
 		keep, free, _ := w.cheapest()
-		w.replace(keep, free, nil, gone)
+		w.replace(keep, free, nil, absorbed)
 	}
 	var left []int
 	for cluster, size := range w.sizes {
-		if size != gone {
+		if size != absorbed {
 			left = append(left, cluster)
 		}
 	}
