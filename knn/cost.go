@@ -96,16 +96,18 @@ func (m costModel) scan(format special.BlockFormat, directions int, visited, sur
 	block := 22 + blockSize*word*float64(format.Words+4)
 	first := float64(firstBlockCount(1+int(m.points)/blockSize, int(m.k), format))
 	query := 500 + m.width*m.dim*(0.5+m.multiply*float64(directions)) + 100*m.k
-	bytes := 4 * m.width * m.dim
-	row := 50 + m.difference*bytes/3
+	bytes, alone := 4*m.width*m.dim, 0.7*block+50 // what a first block costs besides
+	var fetch float64
 	if bytes*m.points > 1<<20 {
-		row += bytes / 24 // from beyond the second-level cache
+		fetch = bytes / 24 // from beyond the second-level cache
 	}
-	if !m.cached() { // a batch reads a row from memory once or twice, however many queries want it
-		row += (50 + bytes/6) * min(1, 2*m.points/(maxBatch*(survivors+m.k)))
+	if !m.cached() {
+		fetch, alone = 50+bytes/5, 2*block
 	}
+	// A batch fetches a row a few times at most, however many queries want it.
+	row := 50 + m.difference*bytes/2 + fetch*min(1, 3*m.points/(maxBatch*(survivors+m.k)))
 	const caution = 1.25 // where it is only level in a batch, a scan is the slower for one query
-	return caution * (query + block*(max(visited, first)+0.7*first) + 50*first + row*(m.k+survivors))
+	return caution * (query + block*max(visited, first) + alone*first + row*(m.k+survivors))
 }
 
 // bestScan is the least that a scan is likely to cost.

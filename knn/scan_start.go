@@ -31,14 +31,14 @@ type seeding struct {
 // maxNetwork is the greatest k for which a kernel selects sooner than quickselect.
 const maxNetwork = 32
 
-// firstBlockCount gives a query a few of all the blocks, and more for about 6·k points. It scores those by
+// firstBlockCount gives a query a few of all the blocks, and more for 4·k points. It scores those by
 // itself, at half a batch's speed, so those beyond the second-level cache must be a small share.
 func firstBlockCount(all, k int, format special.BlockFormat) int {
 	few := 8
 	if int64(all)*int64(4*format.BlockLen()) > 128<<10 {
 		few = min(few, 2+all/16)
 	}
-	return min(few+k/(blockSize/6), all)
+	return min(few+k/(blockSize/4), all)
 }
 
 func (sc *scan[T]) newSeeding(k, queries int) seeding {
