@@ -84,3 +84,43 @@ func quicksort(list []neighbor, rng *rand.PCG) {
 	}
 	insertionSort(list)
 }
+
+// A bucketSorter sorts long lists in about linear time, if their distances are spread over their range.
+type bucketSorter struct {
+	ends     []int32
+	unsorted []neighbor
+}
+
+func newBucketSorter(room int) bucketSorter {
+	return bucketSorter{make([]int32, room/2+2), make([]neighbor, room)}
+}
+
+func (s *bucketSorter) sort(list []neighbor, rng *rand.PCG) {
+	least, most := infinity, -infinity
+	for _, n := range list {
+		least, most = min(least, n.distance), max(most, n.distance)
+	}
+	ends := s.ends[:len(list)/2+2]
+	scale := float64(len(ends)-2) / (most - least)
+	if spread := scale > 0 && scale < infinity; !spread || len(list) < 4*shortList {
+		quicksort(list, rng)
+		return
+	}
+	clear(ends)
+	for _, n := range list {
+		ends[int((n.distance-least)*scale)+1]++
+	}
+	for i := 1; i < len(ends); i++ {
+		ends[i] += ends[i-1]
+	}
+	copy(s.unsorted, list)
+	for _, n := range s.unsorted[:len(list)] {
+		end := &ends[int((n.distance-least)*scale)]
+		list[*end], *end = n, *end+1
+	}
+	for start, i := int32(0), 0; i < len(ends); start, i = ends[i], i+1 {
+		if ends[i]-start > 1 {
+			quicksort(list[start:ends[i]], rng)
+		}
+	}
+}

@@ -32,6 +32,7 @@ type batch[T kernel.Float] struct {
 	quantizers []quantizer[T] // for each encoding
 	quantizer  *quantizer[T]  // the one in use
 	query64    []float64      // scratch space for exact distances
+	sorter     bucketSorter
 	rng        rand.PCG
 }
 
@@ -46,7 +47,8 @@ func (sc *scan[T]) newBatch(k, queries int) *batch[T] {
 		records:       make([]int32, queries*sc.encodings[len(sc.encodings)-1].QueryLen()), // the fallback's are the longer
 		measuredError: sumError[T](dim, simd.PairError[T](dim)), dotError: dotError[T](dim),
 		projector:  sc.newProjector(sc.encodings[0].basis, min(queries, projectorRows)),
-		quantizers: newQuantizers(sc.encodings), query64: make([]float64, dim), cached: newCostModel(sc.points, k).cached(),
+		quantizers: newQuantizers(sc.encodings), query64: make([]float64, dim),
+		sorter: newBucketSorter(room), cached: newCostModel(sc.points, k).cached(),
 	}
 	for i := range b.lists {
 		b.lists[i].candidates = make([]neighbor, 0, room)

@@ -138,11 +138,11 @@ func (b *batch[T]) finish(list *candidateList[T]) (slack float64) {
 	list.candidates = candidates[:b.k]
 	if b.metric != euclidean {
 		b.setExact(candidates, list.query, list.norm, b.query64)
-		quicksort(candidates, &b.rng)
+		b.sorter.sort(candidates, &b.rng)
 		return fp.Roundoff[T]()*max(-candidates[0].distance, candidates[b.k-1].distance) + fp.Tiny[T]()
 	}
 	bound := b.measuredError
-	quicksort(candidates, &b.rng)
+	b.sorter.sort(candidates, &b.rng)
 	for lo, hi := 0, 1; lo < b.k; lo, hi = hi, hi+1 {
 		for hi < len(candidates) && candidates[hi].distance <= bound.nearTieLimit(candidates[hi-1].distance) {
 			hi++

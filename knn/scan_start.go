@@ -31,14 +31,14 @@ type seeding struct {
 // maxNetwork is the greatest k for which a kernel selects sooner than quickselect.
 const maxNetwork = 32
 
-// firstBlockCount gives a query a few of all the blocks, and more for 4·k points. It scores those by
+// firstBlockCount gives a query a few of all the blocks, and more for about 6·k points. It scores those by
 // itself, at half a batch's speed, so those beyond the second-level cache must be a small share.
 func firstBlockCount(all, k int, format special.BlockFormat) int {
 	few := 8
 	if int64(all)*int64(4*format.BlockLen()) > 128<<10 {
 		few = min(few, 2+all/16)
 	}
-	return min(few+k/(blockSize/4), all)
+	return min(few+k/(blockSize/6), all)
 }
 
 func (sc *scan[T]) newSeeding(k, queries int) seeding {
@@ -165,13 +165,14 @@ func (b *batch[T]) chooseSeeds(seeds []uint64, l int32) {
 		return
 	}
 	// For a greater k, a quantile of some of the scores will do. If that gives too few, all are seeds.
-	some, step := b.shifted[:0], (b.k+b.k/4)/maxNetwork+1
+	wanted := b.k + b.k/2
+	some, step := b.shifted[:0], wanted/maxNetwork+1
 	for i := 0; i < len(scores); i += step {
 		some = append(some, scores[i])
 	}
 	pad(some[:padded(len(some))], len(some))
 	var cutoff float32
-	for _, point := range b.least(some[:padded(len(some))], min(maxNetwork, (b.k+b.k/4)/step+1)) {
+	for _, point := range b.least(some[:padded(len(some))], wanted/step+1) {
 		cutoff = scores[int(point.index)*step]
 	}
 	count := 0
