@@ -53,7 +53,8 @@ func newCheckedScan[T kernel.Float](points blas.Matrix[T], m metric) (Index[T], 
 
 func (*scan[T]) String() string { return "flat" }
 
-// newScan returns a scan that is laid out. Its encodings, still empty, are all that it can have, with the fallback last.
+// newScan returns a scan that is laid out. Its encodings are all that it can have, with the
+// fallback last. They hold no points yet.
 func newScan[T kernel.Float](points blas.Matrix[T], m metric) *scan[T] {
 	sc, dim := &scan[T]{}, points.Cols
 	sc.indexBase = newIndexBase[T](sc, points)
@@ -76,7 +77,8 @@ func newScan[T kernel.Float](points blas.Matrix[T], m metric) *scan[T] {
 	sc.layOut(boxBasis)
 
 	for _, n := range lengths {
-		c := encoding[T]{short: true, basis: blas.PackTransposed(basis.Slice(0, n-1)), relativeError: shortError[T](dim, n)}
+		leading := blas.PackTransposed(basis.Slice(0, n-1))
+		c := encoding[T]{short: true, basis: leading, relativeError: shortError[T](dim, n)}
 		sc.encodings = append(sc.encodings, c.inBothWidths(n)...)
 	}
 	// With its fallback and a point's other words, it must fit in two bytes a column.

@@ -42,9 +42,10 @@ func (sc *scan[T]) newBatch(k, queries int) *batch[T] {
 	dim, room := sc.points.Cols, int(min(2*int64(k)+32, int64(sc.size)+2))
 	// The lists take about 16 MB at most, unless one tile's do.
 	queries = max(1, min(queries, maxBatch, max(kernel.Lanes[T](), (1<<20)/room)))
+	longest := sc.encodings[len(sc.encodings)-1].QueryLen() // that of any fallback
 	b := &batch[T]{
 		scan: sc, k: k, lists: make([]candidateList[T], queries), traversal: sc.newTraversal(k, queries),
-		records:       make([]int32, queries*sc.encodings[len(sc.encodings)-1].QueryLen()), // the fallback's are the longer
+		records:       make([]int32, queries*longest),
 		measuredError: sumError[T](dim, simd.PairError[T](dim)), dotError: dotError[T](dim),
 		projector:  sc.newProjector(sc.encodings[0].basis, min(queries, projectorRows)),
 		quantizers: newQuantizers(sc.encodings), query64: make([]float64, dim),

@@ -75,7 +75,8 @@ func (q *quantizer[T]) quantize(p *projector[T], i int, limit float64) rounded {
 		copy(q.scaled, p.centered.Row(i)) // zeros stay beyond it
 	}
 	err := p.errorOf(i, q.relativeError)
-	step := max(p.paddedNorm(i)*(1+q.relativeError)/int16Norm, p.lengthError) // finer steps than that error would swell maxError
+	// A step finer than the error of unit length would swell maxError.
+	step := max(p.paddedNorm(i)*(1+q.relativeError)/int16Norm, p.lengthError)
 	if q.EightBit {
 		step = max(step, q.int8Step(limit))
 	}

@@ -82,7 +82,9 @@ func (b *batch[T]) visitAll(ctx context.Context) (err error) {
 
 // visitRest takes some lists through the blocks that they have left, and returns those that need the fallback instead.
 // Those that would together read the average block more than once share one pass through them all.
-func (b *batch[T]) visitRest(ctx context.Context, lists []int32, unfinished []neighbor) (needFallback []int32, err error) {
+func (b *batch[T]) visitRest(
+	ctx context.Context, lists []int32, unfinished []neighbor,
+) (needFallback []int32, err error) {
 	blocks, shared := len(b.occupied), len(unfinished) > 0
 	needFallback = lists[:0]
 	for _, l := range lists {

@@ -11,7 +11,8 @@ import (
 	"github.com/localcode/localcode/kernel"
 )
 
-// planScan lays out a scan, and gives it the encoding in which a search for k neighbours costs least. It returns that cost.
+// planScan lays out a scan, and gives it the encoding in which a search for k neighbours
+// costs least. It returns that cost.
 func planScan[T kernel.Float](points blas.Matrix[T], m metric, k int) (*scan[T], float64) {
 	sc := newScan(points, m)
 	if len(sc.occupied) <= 8 && points.Cols <= special.MaxQuantized { // too few to repay a trial, or a coarser bound
