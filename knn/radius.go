@@ -12,6 +12,7 @@ import (
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
 	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/internal/special"
 	"github.com/localcode/localcode/kernel"
 )
 
@@ -78,7 +79,7 @@ func (f *flat[T]) rangeSearch(dst *Matches[T], query []T) {
 	for first := 0; first < f.points.Rows; first += len(estimates) {
 		part := estimates[:min(len(estimates), f.points.Rows-first)]
 		kernel.SqDistRows(part, query, f.points.Data[first*f.points.Stride:], f.points.Stride)
-		for near := maskAtMost(part, threshold); near != 0; near &= near - 1 {
+		for near := special.MaskAtMost(part, threshold); near != 0; near &= near - 1 {
 			i := bits.TrailingZeros64(near)
 			point, estimate := int32(first+i), part[i]
 			if float64(estimate) > dst.limit { // a batch, or a search by lower bounds, sums in another order
@@ -98,7 +99,7 @@ func (t *vpTree[T]) rangeSearchLeaves(dst *Matches[T], query []T, threshold floa
 	if hi-lo == 1 {
 		var estimates [leafSize]T
 		leaf := t.measureLeaf(&estimates, query, lo)
-		for near := maskAtMost(leaf, T(threshold)); near != 0; near &= near - 1 {
+		for near := special.MaskAtMost(leaf, T(threshold)); near != 0; near &= near - 1 {
 			i := bits.TrailingZeros64(near)
 			dst.add(query, t.points, t.order[lo*leafSize+i], leaf[i])
 		}

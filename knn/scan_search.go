@@ -159,7 +159,7 @@ func (b *batch[T]) blocksLeft(list *candidateList[T]) []int32 {
 			continue
 		}
 		bounds := b.blockBounds[group*groupSize:][:groupSize]
-		for near := maskAtMost(bounds, list.boxLimit); near != 0; near &= near - 1 {
+		for near := special.MaskAtMost(bounds, list.boxLimit); near != 0; near &= near - 1 {
 			left = append(left, int32(group*groupSize+bits.TrailingZeros64(near)))
 		}
 	}

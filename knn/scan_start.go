@@ -100,7 +100,7 @@ func (b *batch[T]) finishFirstBlocks(l int32, seeds []uint64) (survivors int) {
 	for i, block := range list.firstBlocks {
 		scores := b.scores[i*blockSize:][:blockSize]
 		kernel.Axpy(scores, list.bias, b.quantizer.Steps(b.quantizer.block(int(block))))
-		slots := maskAtMost(scores, list.cutoff) & b.occupied[block] &^ seeds[i]
+		slots := special.MaskAtMost(scores, list.cutoff) & b.occupied[block] &^ seeds[i]
 		b.queueSurvivors(l, block, slots, scores)
 		survivors += bits.OnesCount64(slots)
 	}
@@ -177,7 +177,7 @@ func (b *batch[T]) chooseSeeds(seeds []uint64, l int32) {
 	}
 	count := 0
 	for i, block := range blocks {
-		seeds[i] = maskAtMost(scores[i*blockSize:][:blockSize], cutoff) & b.occupied[block]
+		seeds[i] = special.MaskAtMost(scores[i*blockSize:][:blockSize], cutoff) & b.occupied[block]
 		count += bits.OnesCount64(seeds[i])
 	}
 	for i := 0; count < b.k && i < len(blocks); i++ {

@@ -22,9 +22,10 @@ type searcher[T kernel.Float] struct {
 	base   *indexBase[T]
 	ctx    context.Context //nolint:containedctx // that of SearchAll
 
-	topK []topK[T] // one for each lane of a flat index, or one for a tree
+	topK []topK[T] // one for each lane of a flat index
 	flatScratch[T]
-	batch *batch[T] // of a scan
+	buffer *topKBuffer[T] // of a tree
+	batch  *batch[T]      // of a scan
 }
 
 // NewSearcher implements [lanesearch.Index].

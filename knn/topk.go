@@ -152,6 +152,11 @@ type topKBuffer[T kernel.Float] struct {
 	// The k least estimates, ascending. A key is the bits of a float64, the
 	// lowest of them replaced by the point's place in the two arrays.
 	keys [maxBufferedK]uint64
+
+	least struct { // of the first leaf, in lane 0
+		index  [leafSize / 2 * simd.MaxLanes]int32
+		values [leafSize / 2 * simd.MaxLanes]T
+	}
 }
 
 func (b *topKBuffer[T]) reset(query []T, bound errorBound) {
@@ -167,8 +172,14 @@ func (b *topKBuffer[T]) reset(query []T, bound errorBound) {
 // be negative, or its bits would sort out of order.
 func (b *topKBuffer[T]) add(first int, estimates []T) {
 	top := b.top
+	if k := cap(top.best); top.threshold == infinity && k <= leafSize/2 && len(estimates) == leafSize {
+		// A kernel finds the first threshold sooner than inserting the whole leaf would. Its order has some error.
+		kernel.Smallest(b.least.index[:], b.least.values[:], estimates, k)
+		kth := float64(b.least.values[(k-1)*kernel.Lanes[T]()])
+		top.threshold = top.nearTieLimit((kth + fp.Tiny[T]()) * (1 + 2*simd.KeyError[T](leafSize)))
+	}
 	// Rounding the threshold to T keeps it at or above every estimate that it admits.
-	near := maskAtMost(estimates, T(top.threshold))
+	near := special.MaskAtMost(estimates, T(top.threshold))
 	if near == 0 {
 		return
 	}
@@ -214,25 +225,6 @@ func (b *topKBuffer[T]) push(position int32, estimate T) {
 	if float64(estimate) <= b.top.threshold {
 		b.top.push(b.order[position], float64(estimate))
 	}
-}
-
-// maskAtMost returns a bit for each value that does not exceed the limit.
-func maskAtMost[T kernel.Float](values []T, limit T) (mask uint64) {
-	bit := func(v T) uint64 {
-		if v <= limit {
-			return 1
-		}
-		return 0
-	}
-	i := len(values)
-	for ; i >= 4; i -= 4 {
-		v := (*[4]T)(values[i-4 : i])
-		mask = mask<<4 | (bit(v[0]) + 2*bit(v[1]) + 4*(bit(v[2])+2*bit(v[3])))
-	}
-	for ; i > 0; i-- {
-		mask = mask<<1 | bit(values[i-1])
-	}
-	return mask
 }
 
 // insertKey adds a key to the ascending keys, and drops the greatest.

@@ -51,7 +51,12 @@ func NewVPTree[T kernel.Float](points blas.Matrix[T]) (Index[T], error) {
 
 func (*vpTree[T]) String() string { return "VP-tree" }
 
-func (t *vpTree[T]) allocScratch(s *searcher[T], _ int) { s.topK = []topK[T]{newTopK(t.points, s.K)} }
+func (t *vpTree[T]) allocScratch(s *searcher[T], _ int) { s.buffer = t.newBuffer(s.K) }
+
+func (t *vpTree[T]) newBuffer(k int) *topKBuffer[T] {
+	top := newTopK(t.points, k)
+	return &topKBuffer[T]{top: &top, order: t.order}
+}
 
 func (t *vpTree[T]) rankTile(s *searcher[T], queries blas.Matrix[T]) error {
 	return s.searchLanes(queries, simd.FirstLanes(min(queries.Rows, s.lanes())))
@@ -61,8 +66,8 @@ func (t *vpTree[T]) searchLane(s *searcher[T], lane int, query []T) error {
 	if err := check.Row(query, lane); err != nil {
 		return err
 	}
-	t.search(&s.topK[0], query)
-	s.store(lane, &s.topK[0])
+	t.search(s.buffer, query)
+	s.store(lane, s.buffer.top)
 	return nil
 }
 
@@ -74,8 +79,7 @@ type subtree struct {
 
 // search ranks the points for one query and returns the leaves that it read.
 // It takes the nearer half of each node first, and leaves the other on a stack.
-func (t *vpTree[T]) search(top *topK[T], query []T) (leaves int) {
-	buffer := topKBuffer[T]{top: top, order: t.order}
+func (t *vpTree[T]) search(buffer *topKBuffer[T], query []T) (leaves int) {
 	buffer.reset(query, t.bound)
 	var sqDists [leafSize]T
 	var stack [32]subtree // a level for each bit of an index
@@ -107,7 +111,7 @@ func (t *vpTree[T]) search(top *topK[T], query []T) (leaves int) {
 			far.lowerBound = lowerBound - (t.vantageError*(d+shell.outer) + underflowRadius)
 		}
 		buffer.add(int(lo)*leafSize, t.measureLeaf(&sqDists, query, int(lo)))
-		leaves, radius = leaves+1, math.Sqrt(top.threshold)
+		leaves, radius = leaves+1, math.Sqrt(buffer.top.threshold)
 	}
 	buffer.flush()
 	return leaves
@@ -117,10 +121,10 @@ func (t *vpTree[T]) search(top *topK[T], query []T) (leaves int) {
 // points from all parts of the tree.
 func (t *vpTree[T]) meanLeaves(k int) float64 {
 	const probes = 32
-	top, leaves := newTopK(t.points, k+1), 0 // a probe finds itself, which a real query would not
+	buffer, leaves := t.newBuffer(k+1), 0 // a probe finds itself, which a real query would not
 	points := sample.Of(t.order, probes)
 	for _, point := range points {
-		leaves += t.search(&top, t.points.Row(int(point)))
+		leaves += t.search(buffer, t.points.Row(int(point)))
 	}
 	return float64(leaves) / float64(len(points))
 }

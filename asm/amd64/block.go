@@ -227,3 +227,16 @@ func sqDistBoxes() {
 	})
 	finish()
 }
+
+// maskAtMost goes from the last vector to the first, so that each one's bits enter at the bottom.
+func (p precision) maskAtMost() {
+	p.function("maskAtMost", "func(values *T, limit T, lenValues int) uint64", "is maskAtMostGo, for whole vectors.")
+	values, n, limit, mask := arg("values"), arg("lenValues"), p.splatArg("limit"), zero()
+	countDown(n, p.width(), func() {
+		last := load(Mem{Base: values, Index: n, Scale: uint8(p.size), Disp: -vector})
+		SHLQ(U8(p.width()), mask)
+		ORQ(p.compare(atMostOrdered, last, limit).toBits(), mask)
+	})
+	Store(mask, ReturnIndex(0))
+	finish()
+}

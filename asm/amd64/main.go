@@ -100,6 +100,7 @@ func (p precision) special() {
 	p.solveRow()
 	p.locate()
 	p.nearTieLanes()
+	p.maskAtMost()
 	p.gatherLanes()
 	p.gatherFirstLane()
 	p.eliminateLanes()

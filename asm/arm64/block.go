@@ -144,3 +144,22 @@ func sqDistBoxes() {
 		})
 	})
 }
+
+// maskAtMost goes from the last group to the first, so that each one's bits enter at the bottom.
+func (p precision) maskAtMost() {
+	p.function("maskAtMost", "(values *T, limit T, lenValues int) uint64", "whole groups", func() {
+		values, limit, mask, lanes := arg("values"), p.splatArg("limit"), constant(0), group/p.size
+		advanceBy(p.strideArg("lenValues"), values)
+		countDown(arg("lenValues"), lanes, func() {
+			advance(-group, values)
+			span := load(values, 0, group)
+			for _, v := range span {
+				p.atLeast(v, limit, v)
+			}
+			beyond := p.clearLanes(span)
+			emit("EOR $%d, %v", 1<<lanes-1, beyond)
+			emit("ORR %v<<%d, %v, %[1]v", mask, lanes, beyond)
+		})
+		emit("MOVD %v, %s", mask, frame["ret"])
+	})
+}

@@ -74,6 +74,7 @@ func (p precision) special() {
 	p.eliminateLanes()
 	p.restoreLanes()
 	p.nearTieLanes()
+	p.maskAtMost()
 	p.leastLanes()
 	p.absSumLanes()
 	p.scaleLanes()

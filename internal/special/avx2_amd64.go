@@ -59,6 +59,11 @@ func locateF32AVX2(index *int32, weight *float32, x *float32, keys *float32, pla
 //go:noescape
 func nearTieLanesF32AVX2(values *float32, slack *float32, n int) uint64
 
+// maskAtMostF32AVX2 is maskAtMostGo, for whole vectors.
+//
+//go:noescape
+func maskAtMostF32AVX2(values *float32, limit float32, lenValues int) uint64
+
 // gatherLanesF32AVX2 is gatherLanesGo.
 //
 //go:noescape
@@ -185,6 +190,11 @@ func locateF64AVX2(index *int32, weight *float64, x *float64, keys *float64, pla
 //
 //go:noescape
 func nearTieLanesF64AVX2(values *float64, slack *float64, n int) uint64
+
+// maskAtMostF64AVX2 is maskAtMostGo, for whole vectors.
+//
+//go:noescape
+func maskAtMostF64AVX2(values *float64, limit float64, lenValues int) uint64
 
 // gatherLanesF64AVX2 is gatherLanesGo.
 //

@@ -4681,6 +4681,31 @@ done2:
 	VZEROUPPER
 	RET
 
+// func maskAtMostF32AVX2(values *float32, limit float32, lenValues int) uint64
+// Requires: AVX
+TEXT ·maskAtMostF32AVX2(SB), NOSPLIT, $0-32
+	MOVQ         values+0(FP), AX
+	MOVQ         lenValues+16(FP), CX
+	VBROADCASTSS limit+8(FP), Y0
+	XORQ         DX, DX
+	CMPQ         CX, $0x00000008
+	JL           done2
+
+loop1:
+	VMOVUPS   -32(AX)(CX*4), Y1
+	SHLQ      $0x08, DX
+	VCMPPS    $0x12, Y0, Y1, Y1
+	VMOVMSKPS Y1, BX
+	ORQ       BX, DX
+	SUBQ      $0x00000008, CX
+	CMPQ      CX, $0x00000008
+	JGE       loop1
+
+done2:
+	MOVQ DX, ret+24(FP)
+	VZEROUPPER
+	RET
+
 // func gatherLanesF32AVX2(a *float32, largest *float32, table *float32, index *int32, n int, m int, diagonal bool) bool
 // Requires: AVX, AVX2
 TEXT ·gatherLanesF32AVX2(SB), NOSPLIT, $0-57
@@ -11444,6 +11469,31 @@ done2:
 	MOVQ      $0x00000000000000ff, CX
 	XORQ      CX, AX
 	MOVQ      AX, ret+24(FP)
+	VZEROUPPER
+	RET
+
+// func maskAtMostF64AVX2(values *float64, limit float64, lenValues int) uint64
+// Requires: AVX
+TEXT ·maskAtMostF64AVX2(SB), NOSPLIT, $0-32
+	MOVQ         values+0(FP), AX
+	MOVQ         lenValues+16(FP), CX
+	VBROADCASTSD limit+8(FP), Y0
+	XORQ         DX, DX
+	CMPQ         CX, $0x00000004
+	JL           done2
+
+loop1:
+	VMOVUPS   -32(AX)(CX*8), Y1
+	SHLQ      $0x04, DX
+	VCMPPD    $0x12, Y0, Y1, Y1
+	VMOVMSKPD Y1, BX
+	ORQ       BX, DX
+	SUBQ      $0x00000004, CX
+	CMPQ      CX, $0x00000004
+	JGE       loop1
+
+done2:
+	MOVQ DX, ret+24(FP)
 	VZEROUPPER
 	RET
 

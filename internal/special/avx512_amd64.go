@@ -59,6 +59,11 @@ func locateF32AVX512(index *int32, weight *float32, x *float32, keys *float32, p
 //go:noescape
 func nearTieLanesF32AVX512(values *float32, slack *float32, n int) uint64
 
+// maskAtMostF32AVX512 is maskAtMostGo, for whole vectors.
+//
+//go:noescape
+func maskAtMostF32AVX512(values *float32, limit float32, lenValues int) uint64
+
 // gatherLanesF32AVX512 is gatherLanesGo.
 //
 //go:noescape
@@ -168,6 +173,11 @@ func locateF64AVX512(index *int32, weight *float64, x *float64, keys *float64, p
 //
 //go:noescape
 func nearTieLanesF64AVX512(values *float64, slack *float64, n int) uint64
+
+// maskAtMostF64AVX512 is maskAtMostGo, for whole vectors.
+//
+//go:noescape
+func maskAtMostF64AVX512(values *float64, limit float64, lenValues int) uint64
 
 // gatherLanesF64AVX512 is gatherLanesGo.
 //

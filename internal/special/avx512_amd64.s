@@ -4689,6 +4689,31 @@ done2:
 	VZEROUPPER
 	RET
 
+// func maskAtMostF32AVX512(values *float32, limit float32, lenValues int) uint64
+// Requires: AVX, AVX512F
+TEXT ·maskAtMostF32AVX512(SB), NOSPLIT, $0-32
+	MOVQ         values+0(FP), AX
+	MOVQ         lenValues+16(FP), CX
+	VBROADCASTSS limit+8(FP), Z0
+	XORQ         DX, DX
+	CMPQ         CX, $0x00000010
+	JL           done2
+
+loop1:
+	VMOVUPS -64(AX)(CX*4), Z1
+	SHLQ    $0x10, DX
+	VCMPPS  $0x12, Z0, Z1, K1
+	KMOVW   K1, BX
+	ORQ     BX, DX
+	SUBQ    $0x00000010, CX
+	CMPQ    CX, $0x00000010
+	JGE     loop1
+
+done2:
+	MOVQ DX, ret+24(FP)
+	VZEROUPPER
+	RET
+
 // func gatherLanesF32AVX512(a *float32, largest *float32, table *float32, index *int32, n int, m int, diagonal bool) bool
 // Requires: AVX, AVX2, AVX512BW, AVX512DQ, AVX512F, AVX512VL
 TEXT ·gatherLanesF32AVX512(SB), NOSPLIT, $0-57
@@ -10780,6 +10805,31 @@ done2:
 	MOVQ  $0x000000000000ffff, CX
 	XORQ  CX, AX
 	MOVQ  AX, ret+24(FP)
+	VZEROUPPER
+	RET
+
+// func maskAtMostF64AVX512(values *float64, limit float64, lenValues int) uint64
+// Requires: AVX, AVX512F
+TEXT ·maskAtMostF64AVX512(SB), NOSPLIT, $0-32
+	MOVQ         values+0(FP), AX
+	MOVQ         lenValues+16(FP), CX
+	VBROADCASTSD limit+8(FP), Z0
+	XORQ         DX, DX
+	CMPQ         CX, $0x00000008
+	JL           done2
+
+loop1:
+	VMOVUPS -64(AX)(CX*8), Z1
+	SHLQ    $0x08, DX
+	VCMPPD  $0x12, Z0, Z1, K1
+	KMOVW   K1, BX
+	ORQ     BX, DX
+	SUBQ    $0x00000008, CX
+	CMPQ    CX, $0x00000008
+	JGE     loop1
+
+done2:
+	MOVQ DX, ret+24(FP)
 	VZEROUPPER
 	RET
 

@@ -177,6 +177,21 @@ func locate[T fp.Float](index []int32, weight, x, keys []T, plan []int32) (n int
 	}
 }
 
+func maskAtMost[T fp.Float](values []T, limit T) (mask uint64) {
+	switch {
+	case simd.Active >= simd.AVX512 && fp.Is32[T]():
+		return maskAtMostF32AVX512(simd.Pointer[float32](values), float32(limit), len(values))
+	case simd.Active >= simd.AVX512:
+		return maskAtMostF64AVX512(simd.Pointer[float64](values), float64(limit), len(values))
+	case simd.Active >= simd.AVX2 && fp.Is32[T]():
+		return maskAtMostF32AVX2(simd.Pointer[float32](values), float32(limit), len(values))
+	case simd.Active >= simd.AVX2:
+		return maskAtMostF64AVX2(simd.Pointer[float64](values), float64(limit), len(values))
+	default:
+		return maskAtMostGo(values, limit)
+	}
+}
+
 func mulInt16Panel[T fp.Float](c []T, a, q []int32, pairs int, offsets, base, factor, ahead []T, aheadStep int) {
 	switch {
 	case simd.Active >= simd.VNNI && fp.Is32[T]():

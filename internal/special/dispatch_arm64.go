@@ -134,6 +134,17 @@ func locate[T fp.Float](index []int32, weight, x, keys []T, plan []int32) (n int
 	}
 }
 
+func maskAtMost[T fp.Float](values []T, limit T) (mask uint64) {
+	switch {
+	case simd.Active >= simd.NEON && fp.Is32[T]():
+		return maskAtMostF32NEON(simd.Pointer[float32](values), float32(limit), len(values))
+	case simd.Active >= simd.NEON:
+		return maskAtMostF64NEON(simd.Pointer[float64](values), float64(limit), len(values))
+	default:
+		return maskAtMostGo(values, limit)
+	}
+}
+
 func mulInt16Panel[T fp.Float](c []T, a, q []int32, pairs int, offsets, base, factor, ahead []T, aheadStep int) {
 	switch {
 	case simd.Active >= simd.NEON && fp.Is32[T]():

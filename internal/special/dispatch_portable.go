@@ -56,6 +56,10 @@ func locate[T fp.Float](index []int32, weight, x, keys []T, plan []int32) (n int
 	return locateGo(index, weight, x, keys, plan)
 }
 
+func maskAtMost[T fp.Float](values []T, limit T) (mask uint64) {
+	return maskAtMostGo(values, limit)
+}
+
 func mulInt16Panel[T fp.Float](c []T, a, q []int32, pairs int, offsets, base, factor, ahead []T, aheadStep int) {
 	mulInt16PanelGo(c, a, q, pairs, offsets, base, factor, ahead, aheadStep)
 }

@@ -6,6 +6,7 @@
 //	int8.go         knn: the same with 8-bit points
 //	block.go        knn: lower bounds for a block of points, tested against a threshold
 //	box.go          knn: distances to the boxes around blocks
+//	mask.go         knn: which of some bounds are within a limit
 //	ties.go         knn: near ties among the distances
 //	nearest.go      kmeans: the nearest centre to short rows
 //	offsets.go      kmeans: the sums for a mean

@@ -27,6 +27,7 @@ func TestMisusePanics(t *testing.T) {
 		"Score, masks":          func() { score(ints(192), ints(4), ints(5), ints(1)) },
 		"SqDistBoxes, group":    func() { SqDistBoxes(v(31), v(1), v(64)) },
 		"SqDistBoxes, boxes":    func() { SqDistBoxes(v(32), v(1), v(63)) },
+		"MaskAtMost":            func() { MaskAtMost(v(80), 0) },
 		"Clamp":                 func() { Clamp(v(4), v(4), v(4), v(3)) },
 		"MulInt8Rows, block":    func() { MulInt8Rows(v(15), ints(16), ints(2), v(15), 0, 1) },
 		"MulInt8Rows, points":   func() { MulInt8Rows(v(16), ints(31), ints(4), v(16), 0, 1) },

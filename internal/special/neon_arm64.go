@@ -34,6 +34,11 @@ func restoreLanesF32NEON(x, shift, slack, largest *float32, perSlack, perLargest
 //go:noescape
 func nearTieLanesF32NEON(values, slack *float32, n int) uint64
 
+// maskAtMostF32NEON is maskAtMostGo, for whole groups.
+//
+//go:noescape
+func maskAtMostF32NEON(values *float32, limit float32, lenValues int) uint64
+
 // leastLanesF32NEON is leastLanesGo.
 //
 //go:noescape
@@ -143,6 +148,11 @@ func restoreLanesF64NEON(x, shift, slack, largest *float64, perSlack, perLargest
 //
 //go:noescape
 func nearTieLanesF64NEON(values, slack *float64, n int) uint64
+
+// maskAtMostF64NEON is maskAtMostGo, for whole groups.
+//
+//go:noescape
+func maskAtMostF64NEON(values *float64, limit float64, lenValues int) uint64
 
 // leastLanesF64NEON is leastLanesGo.
 //

@@ -623,6 +623,71 @@ done1:
 	MOVD R4, ret+24(FP)
 	RET
 
+// func maskAtMostF32NEON(values *float32, limit float32, lenValues int) uint64
+TEXT ·maskAtMostF32NEON(SB), NOSPLIT, $0-32
+	MOVD values+0(FP), R0
+	FMOVS limit+8(FP), F0
+	VDUP V0.S[0], V0.S4
+	MOVD $0, R1
+	MOVD lenValues+16(FP), R2
+	LSL $2, R2
+	ADD R2, R0
+	MOVD lenValues+16(FP), R3
+	CMP $16, R3
+	BLT done1
+
+loop2:
+	ADD $-64, R0
+	FLDPQ 0(R0), (F1, F2)
+	FLDPQ 32(R0), (F3, F4)
+	WORD $0x6e21e401 // fcmge v1.4s, v0.4s, v1.4s
+	WORD $0x6e22e402 // fcmge v2.4s, v0.4s, v2.4s
+	WORD $0x6e23e403 // fcmge v3.4s, v0.4s, v3.4s
+	WORD $0x6e24e404 // fcmge v4.4s, v0.4s, v4.4s
+	MOVD $0, R4
+	VMOV V1.S[0], R5
+	BFI $0, R5, $1, R4
+	VMOV V1.S[1], R5
+	BFI $1, R5, $1, R4
+	VMOV V1.S[2], R5
+	BFI $2, R5, $1, R4
+	VMOV V1.S[3], R5
+	BFI $3, R5, $1, R4
+	VMOV V2.S[0], R5
+	BFI $4, R5, $1, R4
+	VMOV V2.S[1], R5
+	BFI $5, R5, $1, R4
+	VMOV V2.S[2], R5
+	BFI $6, R5, $1, R4
+	VMOV V2.S[3], R5
+	BFI $7, R5, $1, R4
+	VMOV V3.S[0], R5
+	BFI $8, R5, $1, R4
+	VMOV V3.S[1], R5
+	BFI $9, R5, $1, R4
+	VMOV V3.S[2], R5
+	BFI $10, R5, $1, R4
+	VMOV V3.S[3], R5
+	BFI $11, R5, $1, R4
+	VMOV V4.S[0], R5
+	BFI $12, R5, $1, R4
+	VMOV V4.S[1], R5
+	BFI $13, R5, $1, R4
+	VMOV V4.S[2], R5
+	BFI $14, R5, $1, R4
+	VMOV V4.S[3], R5
+	BFI $15, R5, $1, R4
+	EOR $65535, R4
+	EOR $65535, R4
+	ORR R1<<16, R4, R1
+	SUB $16, R3
+	CMP $16, R3
+	BGE loop2
+
+done1:
+	MOVD R1, ret+24(FP)
+	RET
+
 // func leastLanesF32NEON(least, x *float32, n int)
 TEXT ·leastLanesF32NEON(SB), NOSPLIT, $0-24
 	MOVD least+0(FP), R0
@@ -3999,6 +4064,55 @@ done1:
 	BFI $7, R5, $1, R4
 	EOR $255, R4
 	MOVD R4, ret+24(FP)
+	RET
+
+// func maskAtMostF64NEON(values *float64, limit float64, lenValues int) uint64
+TEXT ·maskAtMostF64NEON(SB), NOSPLIT, $0-32
+	MOVD values+0(FP), R0
+	FMOVD limit+8(FP), F0
+	VDUP V0.D[0], V0.D2
+	MOVD $0, R1
+	MOVD lenValues+16(FP), R2
+	LSL $3, R2
+	ADD R2, R0
+	MOVD lenValues+16(FP), R3
+	CMP $8, R3
+	BLT done1
+
+loop2:
+	ADD $-64, R0
+	FLDPQ 0(R0), (F1, F2)
+	FLDPQ 32(R0), (F3, F4)
+	WORD $0x6e61e401 // fcmge v1.2d, v0.2d, v1.2d
+	WORD $0x6e62e402 // fcmge v2.2d, v0.2d, v2.2d
+	WORD $0x6e63e403 // fcmge v3.2d, v0.2d, v3.2d
+	WORD $0x6e64e404 // fcmge v4.2d, v0.2d, v4.2d
+	MOVD $0, R4
+	VMOV V1.D[0], R5
+	BFI $0, R5, $1, R4
+	VMOV V1.D[1], R5
+	BFI $1, R5, $1, R4
+	VMOV V2.D[0], R5
+	BFI $2, R5, $1, R4
+	VMOV V2.D[1], R5
+	BFI $3, R5, $1, R4
+	VMOV V3.D[0], R5
+	BFI $4, R5, $1, R4
+	VMOV V3.D[1], R5
+	BFI $5, R5, $1, R4
+	VMOV V4.D[0], R5
+	BFI $6, R5, $1, R4
+	VMOV V4.D[1], R5
+	BFI $7, R5, $1, R4
+	EOR $255, R4
+	EOR $255, R4
+	ORR R1<<8, R4, R1
+	SUB $8, R3
+	CMP $8, R3
+	BGE loop2
+
+done1:
+	MOVD R1, ret+24(FP)
 	RET
 
 // func leastLanesF64NEON(least, x *float64, n int)
