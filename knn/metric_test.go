@@ -330,7 +330,7 @@ func TestNewOnManyPoints(t *testing.T) {
 		points blas.Matrix[float32]
 		want   string
 	}{
-		"normal":       {testkit.Normal[float32](rng, n, dim), "scan"},
+		"normal":       {testkit.Normal[float32](rng, n, dim), map[bool]string{true: "flat", false: "scan"}[kernel.Active() == kernel.Portable]},
 		"a curve":      {testkit.Generate[float32](n, dim, along), "vpTree"},
 		"far clusters": {testkit.Generate[float32](n, dim, apart), map[bool]string{true: "flat", false: "vpTree"}[kernel.Active() == kernel.AVX512]},
 	} {

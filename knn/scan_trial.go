@@ -1,6 +1,7 @@
 package knn
 
 import (
+	"math"
 	"math/bits"
 	"math/rand/v2"
 	"slices"
@@ -37,6 +38,9 @@ type trial[T kernel.Float] struct {
 	probes     blas.Matrix[T]
 	thresholds []float64 // about the distance of each probe's k-th neighbour among all the points
 	visited    float64   // the blocks whose boxes lie within that, on average
+	// The share of the points within a threshold, to this power, is that within the true k-th distance.
+	// The share of survivors is taken to fall likewise.
+	exponent float64
 
 	sample  []int32
 	weights []float64 // the number of points that each of those stands for
@@ -52,7 +56,7 @@ func newTrial[T kernel.Float](sc scan[T], k int) *trial[T] {
 	}
 
 	// The nearest in a k-th of the points is about as far as the k-th nearest in all. For
-	// a small k that would take too long, so it counts the survivors for a greater k, and takes their share.
+	// a small k that would take too long, so it counts the survivors for a greater k.
 	others := sample.Of(sc.rows, max(len(sc.rows)/max(k, 8), 256))
 	sc.encodings = sc.encodings[:1] // any will do
 	rank := min(1+(k*len(others)-1)/len(sc.rows), sc.size)
@@ -76,19 +80,23 @@ func newTrial[T kernel.Float](sc scan[T], k int) *trial[T] {
 		t.thresholds = append(t.thresholds, b.lists[l].threshold)
 		t.visited += float64(len(left)) / float64(len(b.lists))
 	}
-	t.drawSample(density, min(1, float64(k*len(others))/float64(rank*len(sc.rows))))
+	t.exponent = 1
+	if tried, wanted := float64(rank)/float64(len(others)), float64(k)/float64(len(sc.rows)); tried < 1 {
+		t.exponent = max(1, math.Log(wanted)/math.Log(tried))
+	}
+	t.drawSample(density)
 	return t
 }
 
 // drawSample is importance sampling: it draws from each block in proportion to a density. Only
-// the blocks that the probes visit can hold survivors, and those may be a tiny share. It scales the weights.
-func (t *trial[T]) drawSample(density []float64, scale float64) {
+// the blocks that the probes visit can hold survivors, and those may be a tiny share.
+func (t *trial[T]) drawSample(density []float64) {
 	size, rng, due := float64(min(512, 1+len(t.rows)/8)), rand.New(rand.NewPCG(1, 1)), 0.5
 	for block, share := range density {
 		rows := t.rows[block*blockSize : min((block+1)*blockSize, len(t.rows))]
 		for due += share * size; due >= 1; due-- {
 			t.sample = append(t.sample, rows[rng.IntN(len(rows))])
-			t.weights = append(t.weights, scale*float64(len(rows))/(share*size))
+			t.weights = append(t.weights, float64(len(rows))/(share*size))
 		}
 	}
 }
@@ -112,6 +120,8 @@ func (t *trial[T]) cost(c *encoding[T]) float64 {
 			}
 		}
 	}
+	points := float64(len(t.rows))
+	survivors = points * math.Pow(min(1, survivors/points), t.exponent)
 	_, directions := c.basis.Dims()
 	return t.model.scan(c.BlockFormat, directions, t.visited, survivors)
 }
