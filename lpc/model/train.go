@@ -45,6 +45,12 @@ type Report = spec.Report
 // A ClassReport is the part of a [Report] about one class. See [spec.ClassReport] for its fields.
 type ClassReport = spec.ClassReport
 
+// A Member is one of the models whose weighted scores a [Model] adds up. See [spec.Member] for its fields.
+type Member = spec.Member
+
+// A HoldOut is a way of holding out rows.
+type HoldOut = spec.HoldOut
+
 // Preprocessing names what a model does to a row before it encodes it.
 type Preprocessing = spec.Preprocessing
 
@@ -54,7 +60,7 @@ type Metric = spec.Metric
 // A Solver names a way of training the classifier.
 type Solver = spec.Solver
 
-// The values of [Preprocessing], [Metric] and [Solver], and the Nearest that asks for all the anchors.
+// The values of [Preprocessing], [Metric], [Solver] and [HoldOut], and the Nearest that asks for all the anchors.
 // Package [spec] says what each means.
 const (
 	None        = spec.None
@@ -72,6 +78,10 @@ const (
 	Dual    = spec.Dual
 	Pegasos = spec.Pegasos
 	Softmax = spec.Softmax
+
+	RandomRows     = spec.RandomRows
+	WholeGroups    = spec.WholeGroups
+	ValidationRows = spec.ValidationRows
 
 	AllAnchors = spec.AllAnchors
 )

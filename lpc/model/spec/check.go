@@ -44,7 +44,7 @@ func (s Settings) Traits() Traits {
 	honoured := Settings{
 		Preprocessing: s.Preprocessing, Components: s.Components, Scheme: s.Scheme, Anchors: s.Anchors,
 		Nearest: s.Nearest, Metric: s.Metric, MetricWidth: s.MetricWidth, Sparsity: s.Sparsity, Noise: s.Noise,
-		Refine: s.Refine, Solver: s.Solver, Quantile: s.Quantile, CodeAnchors: s.CodeAnchors,
+		Refine: s.Refine, Solver: s.Solver, Quantile: s.Quantile, CodeAnchors: s.CodeAnchors, Members: s.Members,
 	}
 	byDescent := t.Refinable && (s.Refine == nil || *s.Refine) && cmp.Or(s.Solver, Softmax) == Softmax
 	suitsLinear := s.Preprocessing != None && !t.WantsRefinement // its solver needs scaled rows

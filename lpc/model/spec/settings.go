@@ -74,6 +74,9 @@ type Settings struct {
 	// Quantile makes a regression estimate that quantile of the targets, and not their mean.
 	Quantile float64 `name:"quantile" group:"Classifier" placeholder:"Q" range:"0.001 0.999" help:"Predict this quantile of the targets, not their mean: 0.5 for a median that ignores wild targets, or 0.05 and 0.95 for the ends of an interval."`
 
+	// Members is the most that the model may average. A prediction's time grows with them.
+	Members int `name:"members" group:"Classifier" placeholder:"N" range:"1 16" help:"Average at most N candidates (default: 3). One predicts soonest."`
+
 	Metric      Metric   `name:"metric" group:"Classifier" placeholder:"KIND" oneof:"none linear curves" help:"Map of the rows to learn with the anchors: none, linear or curves."`
 	MetricWidth int      `name:"metric-width" group:"Classifier" placeholder:"P" range:"1 1024" help:"Number of coordinates that the metric gives a row."`
 	Sparsity    *float64 `name:"sparsity" group:"Classifier" placeholder:"X" range:"0 100" help:"Penalty on each column's part of the metric; about 1 removes what is no better than chance."`
