@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"encoding/json"
+	"errors"
 	"hash/crc32"
 	"math"
 	"slices"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/column"
+	"github.com/localcode/localcode/lpc/scheme"
 	"github.com/localcode/localcode/testkit"
 	"github.com/localcode/localcode/testkit/modeltest"
 )
@@ -38,6 +40,15 @@ type documented struct {
 	leastAndMost    []float64
 	documentedCoder
 	encoder *documentedCoder
+	weight  float64
+	others  []documentedMember // the members after the first
+}
+
+type documentedMember struct {
+	weight  float64
+	stages  []documentedStage
+	coder   *documentedCoder
+	weights [][]float64
 }
 
 type documentedStage struct {
@@ -120,7 +131,7 @@ func readAsDocumented(t *testing.T, file []byte) (d documented) {
 		}
 		testkit.NoError(t, json.Unmarshal([]byte(r.string()), &d.settings))
 		d.needsFloat64 = r.flag()
-		d.stages = repeatedly(r.int(), func() documentedStage { return documentedStage{r.string(), r.matrix()} })
+		d.stages = r.stages()
 	}
 	dim = len(d.preprocess(make([]float64, dim)))
 	d.documentedCoder = r.coder()
@@ -138,10 +149,24 @@ func readAsDocumented(t *testing.T, file []byte) (d documented) {
 	if version > 2 && r.flag() {
 		d.encoder = new(r.coder())
 	}
+	if d.weight = 1; version > 2 {
+		d.weight = r.float()
+		d.others = repeatedly(r.int(), func() documentedMember {
+			weight := r.float()
+			testkit.NoError(t, json.Unmarshal([]byte(r.string()), new(Settings)))
+			m := documentedMember{weight, r.stages(), new(r.coder()), r.matrix()}
+			r.float() // a temperature that is not used
+			return m
+		})
+	}
 	if len(d.anchors[0]) != dim || number[uint32](r) != crc32.ChecksumIEEE(file[28:28+n]) || r.Len() != 0 {
 		t.Fatal("the fields do not add up to the body")
 	}
 	return d
+}
+
+func (r documentedReader) stages() []documentedStage {
+	return repeatedly(r.int(), func() documentedStage { return documentedStage{r.string(), r.matrix()} })
 }
 
 func (r documentedReader) coder() (d documentedCoder) {
@@ -268,24 +293,43 @@ func TestNewFileFollowsTheDocs(t *testing.T) {
 	}
 }
 
-func (d documented) value(x, code []float64) float64 {
-	return min(max(d.offsetAndScale[0]+d.offsetAndScale[1]*d.scores(x, code)[0], d.leastAndMost[0]), d.leastAndMost[1])
+func (d documented) value(scores []float64) float64 {
+	return min(max(d.offsetAndScale[0]+d.offsetAndScale[1]*scores[0], d.leastAndMost[0]), d.leastAndMost[1])
 }
 
-func (d documented) scores(x, code []float64) []float64 {
+// scores takes a row and the first member's code. Other pages define the codes, so the library gives the rest.
+func (d documented) scores(row, code []float64) []float64 {
 	if d.encoder != nil {
 		code = []float64{1}
 	}
-	x, code = append(slices.Clone(x), 1), append(slices.Clone(code), 1)
 	s := make([]float64, max(len(d.labels), 1))
-	for row, w := range d.weights {
-		s[row%len(s)] += code[row/len(s)] * floats.Dot(w, x)
+	for i, m := range append([]documentedMember{{d.weight, d.stages, &d.documentedCoder, d.weights}}, d.others...) {
+		x := documented{stages: m.stages}.preprocess(row)
+		if i > 0 {
+			code = m.coder.encode(x)
+		}
+		x, code = append(x, 1), append(slices.Clone(code), 1)
+		for row, w := range m.weights {
+			s[row%len(s)] += m.weight * code[row/len(s)] * floats.Dot(w, x)
+		}
 	}
 	return s
 }
 
-func (d documented) probabilities(x, code []float64) []float64 {
-	p := d.scores(x, code)
+func (d documentedCoder) encode(x []float64) []float64 {
+	p := scheme.Params{Nearest: d.nearest, FullDegrees: d.fullDegrees, Sigma: d.parameters[0], Lambda: d.parameters[1], Beta: d.parameters[2]}
+	if d.bandwidth > 0 {
+		p.Graph = testkit.Must(lpc.NewGraph(len(d.anchors), d.edges, d.bandwidth))
+	}
+	coder := testkit.Must(scheme.New(scheme.Name(d.scheme), testkit.Matrix[float64](len(x), slices.Concat(d.anchors...)...), p))
+	codes, dense := coder.NewCodes(1), make([]float64, len(d.anchors))
+	if err := errors.Join(coder.Encode(codes, x), scheme.SumPool(dense, codes, 0, 1)); err != nil {
+		panic(err)
+	}
+	return dense
+}
+
+func (d documented) probabilities(p []float64) []float64 {
 	floats.Scale(1/d.temperature, p)
 	total := floats.LogSumExp(p)
 	for c := range p {

@@ -11,6 +11,7 @@ import (
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/internal/modelfile"
+	"github.com/localcode/localcode/lpc/scheme"
 )
 
 // MaxSize is the greatest number of bytes in the body of a model file: 8 GiB,
@@ -36,7 +37,7 @@ const HeaderSize = modelfile.HeaderSize
 // Precision returns 32 or 64, the bits of the values in a model file, given its start.
 func Precision(start []byte) (bits int, err error) { return modelfile.Precision(start) }
 
-// A LoadBudget is the bytes that a file may make its coder take, beyond those in
+// A LoadBudget is the bytes that a file may make its coders take, beyond those in
 // proportion to the file's size. The default is 32 MiB, which is enough unless a code
 // has over 1100 weights. Such a coder can also take minutes to build, so raise the
 // budget only for files that you trust.
@@ -63,18 +64,22 @@ func LoadContext[T kernel.Float](ctx context.Context, r io.Reader, budget ...Loa
 	if err != nil {
 		return nil, err
 	}
-	var s Settings
-	if err := cmp.Or(json.Unmarshal([]byte(parts.Settings), &s), s.Check()); err != nil {
-		return nil, fmt.Errorf("%w: its settings: %w", ErrCorrupt, err)
+	for i := range parts.Members {
+		var s Settings
+		if err := cmp.Or(json.Unmarshal([]byte(parts.Members[i].Settings), &s), s.Check()); err != nil {
+			return nil, fmt.Errorf("%w: its settings: %w", ErrCorrupt, err)
+		}
+		if version == 1 {
+			s = s.Or(settingsOf(parts.Members[i].Coder, parts.Dim))
+		}
+		settings, _ := json.Marshal(s) // Check has seen that the numbers are finite
+		parts.Members[i].Settings = string(settings)
 	}
 	var probes blas.Matrix[T]
-	if version == 1 { // it stores neither the other settings nor its need of float64
-		s = s.Or(settingsOf(parts))
-		if bits == 64 {
-			probes = guessProbes(parts)
-		}
+	if version == 1 && bits == 64 { // it does not store its need of float64
+		probes = guessProbes(parts.Members[0])
 	}
-	m := newModel(parts, s, probes)
+	m := newModel(parts, probes)
 	if m.parts.NeedsFloat64 && kernel.Bits[T]() == 32 {
 		return nil, fmt.Errorf("the model is %w for float32: it depends on differences "+
 			"that are lost when its rows are rounded; load it as float64", lpc.ErrRange)
@@ -82,12 +87,12 @@ func LoadContext[T kernel.Float](ctx context.Context, r io.Reader, budget ...Loa
 	return m, nil
 }
 
-// settingsOf returns the settings that a model's coder shows.
-func settingsOf[T kernel.Float](parts modelfile.Parts[T]) Settings {
-	name, anchors, p := parts.Coder.Name(), parts.Coder.Anchors(), parts.Coder.Params()
+// settingsOf returns the settings that the coder of a model with dim columns shows.
+func settingsOf[T kernel.Float](c *scheme.Coder[T], dim int) Settings {
+	name, anchors, p := c.Name(), c.Anchors(), c.Params()
 	s := Settings{Scheme: name, Anchors: anchors.Rows, Sigma: p.Sigma, Lambda: p.Lambda, Beta: p.Beta}
 	s.Components = new(0)
-	if anchors.Cols != parts.Dim {
+	if anchors.Cols != dim {
 		s.Components = &anchors.Cols
 	}
 	uses := name.Uses(p.Nearest)

@@ -190,7 +190,7 @@ func TestFixturesFollowTheDocs(t *testing.T) {
 			testkit.NoError(t, scheme.SumPool(dense, codes, 0, 1))
 			testkit.Close(t, f.name+": code", dense, want.Codes[i], 1e-8)
 			if d.labels != nil {
-				testkit.Close(t, f.name+": probabilities", d.probabilities(x, dense), want.Probabilities[i], 1e-8)
+				testkit.Close(t, f.name+": probabilities", d.probabilities(d.scores(want.Rows[i], dense)), want.Probabilities[i], 1e-8)
 			}
 		}
 	}

@@ -137,10 +137,10 @@ func TestRecipesFollowTheDocs(t *testing.T) {
 			z := d.preprocess(x)
 			testkit.Close(t, r.name+": row", z, a.Transformed, 1e-8)
 			if d.labels != nil {
-				testkit.Close(t, r.name+": probabilities", d.probabilities(z, a.Code), a.Probabilities, 1e-8)
+				testkit.Close(t, r.name+": probabilities", d.probabilities(d.scores(x, a.Code)), a.Probabilities, 1e-8)
 			}
 			if d.offsetAndScale != nil {
-				testkit.Close(t, r.name+": value", []float64{d.value(z, a.Code)}, []float64{a.Value}, 1e-8)
+				testkit.Close(t, r.name+": value", []float64{d.value(d.scores(x, a.Code))}, []float64{a.Value}, 1e-8)
 			}
 		}
 	}

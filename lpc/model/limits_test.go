@@ -55,6 +55,8 @@ func forge(dim int, name scheme.Name, anchors, nearest, classes int) *bytes.Buff
 		float(1)
 	}
 	ints(0) // no second coder
+	float(1)
+	ints(0) // no more members
 	return bytes.NewBuffer(testkit.SealModel(modelfile.Version, 32, body))
 }
 
@@ -98,7 +100,9 @@ func TestManyAnchorsAreLegal(t *testing.T) {
 	const m, dim = 100000, 128
 	anchors := testkit.Normal[float32](testkit.Rand(1), m, dim)
 	graph := testkit.Must(lpc.NewGraph(m, nil, dim)) // linking them is slow, and not at issue
-	built := &Model[float32]{parts: modelfile.Parts[float32]{Schema: column.Schema{Dim: dim}, Settings: "{}", Coder: testkit.Must(scheme.New(scheme.LPCS, anchors, scheme.Params{Graph: graph}))}}
+	built := &Model[float32]{parts: modelfile.Parts[float32]{Schema: column.Schema{Dim: dim}, Members: []modelfile.Member[float32]{
+		{Settings: "{}", Weight: 1, Coder: testkit.Must(scheme.New(scheme.LPCS, anchors, scheme.Params{Graph: graph}))},
+	}}}
 	loaded := testkit.Must(Load[float32](bytes.NewReader(modeltest.Saved(built))))
 	codes := loaded.NewCodes(1)
 	if testkit.NoError(t, loaded.Encode(codes, anchors.Row(m-1))); codes.Index[0] != m-1 {

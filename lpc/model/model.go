@@ -20,7 +20,10 @@ import (
 )
 
 // A Model is stages of preprocessing, a coder and, if it was trained, a head that scores
-// rows. It is itself an [lpc.Coder], of rows that have not been preprocessed.
+// rows. A trained one may have several such [Model.Members], and adds up their weighted scores.
+//
+// It is itself an [lpc.Coder], of rows that have not been preprocessed. Its stages, anchors
+// and codes are those of its first member.
 type Model[T kernel.Float] struct {
 	parts  modelfile.Parts[T]
 	parser *cell.Parser
@@ -30,23 +33,33 @@ type Model[T kernel.Float] struct {
 	single, batch pool[T]
 }
 
-// newModel returns the model with some parts and settings. It records whether rows like the probes need float64.
-func newModel[T kernel.Float](parts modelfile.Parts[T], s Settings, probes blas.Matrix[T]) *Model[T] {
-	settings, _ := json.Marshal(s) // Check has seen that the numbers are finite
-	parts.Settings = string(settings)
+// newModel returns the model with some parts. It records whether rows like the probes need float64.
+func newModel[T kernel.Float](parts modelfile.Parts[T], probes blas.Matrix[T]) *Model[T] {
 	m := &Model[T]{parts: parts, parser: cell.NewParser(parts.Schema), dim: parts.Len()}
 	m.single = pool[T]{parts: &m.parts, rows: 1}
-	m.batch = pool[T]{parts: &m.parts, rows: pipeline.BlockRows(m.Anchors().Cols)}
+	m.batch = pool[T]{parts: &m.parts, rows: math.MaxInt}
 	m.single.put(m.single.get()) // so that not even the first prediction allocates
-	m.parts.NeedsFloat64 = m.parts.NeedsFloat64 || m.roundingMatters(probes)
+	for i, member := range parts.Members {
+		m.batch.rows = min(m.batch.rows, pipeline.BlockRows(member.Coder.Anchors().Cols))
+		m.parts.NeedsFloat64 = m.parts.NeedsFloat64 || m.roundingMatters(i, probes)
+	}
 	return m
 }
 
-// Settings returns those that the model was made with, pinned or chosen. A file of
+func (m *Model[T]) first() *modelfile.Member[T] { return &m.parts.Members[0] }
+
+// Settings returns those that the first member was made with, pinned or chosen. A file of
 // format version 1 has only those of the preprocessing and the coder.
-func (m *Model[T]) Settings() (s Settings) {
-	_ = json.Unmarshal([]byte(m.parts.Settings), &s) // newModel wrote them
-	return s
+func (m *Model[T]) Settings() Settings { return m.Members()[0].Settings }
+
+// Members returns the settings and the weight of each member. There is at least one.
+func (m *Model[T]) Members() []Member {
+	members := make([]Member, len(m.parts.Members))
+	for i, member := range m.parts.Members {
+		members[i].Weight = member.Weight
+		_ = json.Unmarshal([]byte(member.Settings), &members[i].Settings) // the trainer or Load wrote them
+	}
+	return members
 }
 
 // Dim returns the number of values in a row: one for each column, and one more for each
@@ -70,11 +83,11 @@ func (m *Model[T]) Labels() []string { return slices.Clone(m.parts.Labels) }
 func (m *Model[T]) Regresses() bool { return m.parts.Regresses }
 
 // Stages returns the stages that [Model.Transform] applies, in order.
-func (m *Model[T]) Stages() []transform.Stage[T] { return slices.Clone(m.parts.Stages) }
+func (m *Model[T]) Stages() []transform.Stage[T] { return slices.Clone(m.first().Stages) }
 
 // Coder returns the coder of transformed rows. For the plain linear model, which needs no
 // code, it is that on the Settings.CodeAnchors if there are any.
-func (m *Model[T]) Coder() *scheme.Coder[T] { return cmp.Or(m.parts.CodesCoder, m.parts.Coder) }
+func (m *Model[T]) Coder() *scheme.Coder[T] { return cmp.Or(m.parts.CodesCoder, m.first().Coder) }
 
 // Anchors implements [lpc.Coder]. They lie among the transformed rows.
 func (m *Model[T]) Anchors() blas.Matrix[T] { return m.Coder().Anchors() }
@@ -130,8 +143,9 @@ func (m *Model[T]) Transform(dst, x []T) error {
 	if err := check.Length(x, m.dim); err != nil {
 		return err
 	}
-	p := m.single.get()
-	defer m.single.put(p)
+	sum := m.single.get()
+	defer m.single.put(sum)
+	p := sum.Members[0]
 	z := p.Transform(x)
 	err := p.Explain(check.Row(z, 0), blas.RowVector(x))
 	copy(dst, z)
@@ -147,8 +161,9 @@ func (m *Model[T]) Encode(dst *lpc.Codes[T], x []T) error {
 	if err := check.Length(x, m.dim); err != nil {
 		return err
 	}
-	p := m.single.get()
-	defer m.single.put(p)
+	sum := m.single.get()
+	defer m.single.put(sum)
+	p := sum.Members[0]
 	return p.Explain(m.Coder().Encode(dst, p.Transform(x)), blas.RowVector(x))
 }
 
@@ -157,11 +172,12 @@ func (m *Model[T]) EncodeBatch(dst *lpc.Codes[T], rows blas.Matrix[T]) error {
 	if err := cmp.Or(m.checkCodes(), check.Shape(rows, m.dim), dst.CheckRoom(rows.Rows, m.Width())); err != nil {
 		return err
 	}
-	if len(m.parts.Stages) == 0 {
+	if len(m.first().Stages) == 0 {
 		return m.Coder().EncodeBatch(dst, rows)
 	}
-	p := m.batch.get()
-	defer m.batch.put(p)
+	sum := m.batch.get()
+	defer m.batch.put(sum)
+	p := sum.Members[0]
 	// The coder keeps its scratch space in dst, so dst itself stands for each block in turn.
 	whole := *dst
 	defer func() { dst.Index, dst.Weight = whole.Index, whole.Weight }()
@@ -176,7 +192,7 @@ func (m *Model[T]) EncodeBatch(dst *lpc.Codes[T], rows blas.Matrix[T]) error {
 }
 
 func (m *Model[T]) checkCodes() error {
-	if m.parts.CodesCoder == nil && m.parts.IsLinear() {
+	if m.parts.CodesCoder == nil && m.first().IsLinear() {
 		return fmt.Errorf("%w: the model is plainly linear, with one anchor, so every code would be 1; "+
 			"for codes, fit a model, or train one with more anchors (Settings.Anchors) "+
 			"or with anchors for codes alone (Settings.CodeAnchors)", lpc.ErrSetting)

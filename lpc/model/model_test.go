@@ -30,7 +30,7 @@ func mustTrain[T kernel.Float](t *testing.T, data Data[T], opt Options) (*Model[
 // preprocessed returns the rows after the stages of a model of its own, applied in a batch.
 func preprocessed[T kernel.Float](t *testing.T, s Settings, rows blas.Matrix[T]) blas.Matrix[T] {
 	m := testkit.Must(Fit(t.Context(), Data[T]{Rows: rows}, Options{Settings: s.Or(Settings{Anchors: 2})}))
-	return pipeline.New(&m.parts, rows.Rows, rows.Cols).TransformBlock(rows)
+	return pipeline.New(m.parts.Schema, m.first(), rows.Rows, rows.Cols).TransformBlock(rows)
 }
 
 func weights[T kernel.Float](coder lpc.Coder[T], rows blas.Matrix[T]) []T {
@@ -143,7 +143,7 @@ func TestSettingsCannotBeChanged(t *testing.T) {
 func TestScratchIsBoundedByTheCores(t *testing.T) {
 	m, _ := mustTrain(t, modeltest.Blobs[float32](40, "a", "b"), Options{Settings: modeltest.Quick()})
 	for _, list := range []*pool[float32]{&m.single, &m.batch} {
-		var inUse []*pipeline.Pipeline[float32]
+		var inUse []*pipeline.Sum[float32]
 		for range 500 {
 			inUse = append(inUse, list.get())
 		}

@@ -17,13 +17,13 @@ type pool[T kernel.Float] struct {
 	parts *modelfile.Parts[T]
 	rows  int // that each pipeline takes
 
-	first   atomic.Pointer[pipeline.Pipeline[T]] // a slot without a lock, tried before free
+	first   atomic.Pointer[pipeline.Sum[T]] // a slot without a lock, tried before free
 	mu      sync.Mutex
-	free    []*pipeline.Pipeline[T]
+	free    []*pipeline.Sum[T]
 	maxFree int
 }
 
-func (l *pool[T]) get() *pipeline.Pipeline[T] {
+func (l *pool[T]) get() *pipeline.Sum[T] {
 	if p := l.first.Swap(nil); p != nil {
 		return p
 	}
@@ -32,7 +32,7 @@ func (l *pool[T]) get() *pipeline.Pipeline[T] {
 	if last < 0 {
 		l.maxFree = 2*runtime.GOMAXPROCS(0) - 1
 		l.mu.Unlock()
-		return pipeline.New(l.parts, l.rows, l.parts.Len())
+		return pipeline.NewSum(l.parts, l.rows)
 	}
 	p := l.free[last]
 	l.free[last], l.free = nil, l.free[:last]
@@ -40,7 +40,7 @@ func (l *pool[T]) get() *pipeline.Pipeline[T] {
 	return p
 }
 
-func (l *pool[T]) put(p *pipeline.Pipeline[T]) {
+func (l *pool[T]) put(p *pipeline.Sum[T]) {
 	if l.first.CompareAndSwap(nil, p) {
 		return
 	}

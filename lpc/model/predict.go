@@ -43,7 +43,7 @@ func (m *Model[T]) Scores(dst, x []T) (label string, err error) {
 func (m *Model[T]) Probabilities(dst, x []T) (label string, err error) {
 	label, err = m.Scores(dst, x)
 	if err == nil && dst != nil {
-		m.parts.Head.Probabilities(dst, dst)
+		m.first().Head.Probabilities(dst, dst)
 	}
 	return label, err
 }
@@ -139,7 +139,7 @@ func (m *Model[T]) predictRange(ctx context.Context, dst results[T], rows blas.M
 			}
 			dst.labels[lo+i] = m.parts.Labels[llsvm.Best(scores.Row(i))]
 			if dst.probabilities.Cols != 0 {
-				m.parts.Head.Probabilities(dst.probabilities.Row(lo+i), scores.Row(i))
+				m.first().Head.Probabilities(dst.probabilities.Row(lo+i), scores.Row(i))
 			}
 		}
 		if err != nil {

@@ -38,6 +38,7 @@ var recipes = []recipe{
 	{"v2-grsc", coder[float64], clouds, Settings{Scheme: scheme.GRSC, Anchors: 5, Preprocessing: Center, Beta: new(0.05)}},
 	{"v3-quantile", regression[float64], farClouds, Settings{Quantile: 0.8, Metric: LinearMetric, MetricWidth: 3, Anchors: 5, Nearest: 3}},
 	{"v3-linear", regression[float64], plane, Settings{}},
+	{"v3-members", severalMembers, orders, Settings{Metric: Curves, Anchors: 5, Members: 1}},
 	{"v3-notations", coder[float64], invoices, Settings{Preprocessing: Standardize, Anchors: 4, Nearest: 3}},
 }
 

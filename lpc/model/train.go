@@ -17,17 +17,17 @@ func Train[T kernel.Float](ctx context.Context, data Data[T], opt Options) (*Mod
 	if err != nil {
 		return nil, Report{}, err
 	}
-	return newModel(parts, report.Settings, probes), report, nil
+	return newModel(parts, probes), report, nil
 }
 
 // Fit makes a model that encodes rows like the given ones. If ctx ends first, it returns ctx's error.
 func Fit[T kernel.Float](ctx context.Context, data Data[T], opt Options) (*Model[T], error) {
 	probes := probesOf(data.Rows)
-	parts, settings, err := train.Encoder(ctx, data, opt)
+	parts, err := train.Encoder(ctx, data, opt)
 	if err != nil {
 		return nil, err
 	}
-	return newModel(parts, settings, probes), nil
+	return newModel(parts, probes), nil
 }
 
 // Data is what a model is made from: rows, and any labels or targets. See [spec.Data] for its fields.

@@ -53,6 +53,8 @@ type fieldReader[T kernel.Float] struct {
 	body []byte
 	bits int // of a value in a matrix
 	err  error
+
+	coders []storedCoder[T]
 }
 
 // require records a fault unless ok.

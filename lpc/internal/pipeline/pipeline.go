@@ -1,4 +1,4 @@
-// Package pipeline takes rows through the parts of a model: the stages transform a row, the coder
+// Package pipeline takes rows through the members of a model: the stages transform a row, the coder
 // encodes the result, and the head scores the two. Serving and training both use it.
 package pipeline
 
@@ -31,36 +31,37 @@ func BlockRows(width int) int {
 	return unit * min(max(1, cachedValues/width/unit), 3)
 }
 
-// A Pipeline is one goroutine's scratch space for a row, or for a block of rows. Its results
-// last until its next call.
+// A Pipeline is one goroutine's scratch space for taking a row, or a block of rows, through one member.
+// Its results last until its next call.
 type Pipeline[T kernel.Float] struct {
-	parts       *modelfile.Parts[T]
+	schema      column.Schema
+	member      *modelfile.Member[T]
 	inputs      []blas.Matrix[T] // the input of each stage
 	transformed blas.Matrix[T]   // the output of the last
 	codes       *lpc.Codes[T]
 	scores      *llsvm.Scores[T]
 }
 
-// New returns a pipeline for a number of rows of dim values. The parts may end after the stages, or the coder.
-func New[T kernel.Float](parts *modelfile.Parts[T], rows, dim int) *Pipeline[T] {
-	p := &Pipeline[T]{parts: parts}
-	for _, stage := range parts.Stages {
+// New returns a pipeline for a number of rows of dim values. The member may end after the stages, or the coder.
+func New[T kernel.Float](schema column.Schema, m *modelfile.Member[T], rows, dim int) *Pipeline[T] {
+	p := &Pipeline[T]{schema: schema, member: m}
+	for _, stage := range m.Stages {
 		p.inputs = append(p.inputs, blas.NewMatrix[T](min(rows, StageRows), dim))
 		dim = stage.Width(dim)
 	}
 	p.transformed = blas.NewMatrix[T](rows, dim)
-	if parts.Head != nil {
-		p.codes, p.scores = parts.Coder.NewCodes(rows), parts.Head.NewScores(rows, parts.Coder.Width())
+	if m.Head != nil {
+		p.codes, p.scores = m.Coder.NewCodes(rows), m.Head.NewScores(rows, m.Coder.Width())
 	}
 	return p
 }
 
 // Score returns the scores of x.
 func (p *Pipeline[T]) Score(x []T) ([]T, error) {
-	if err := p.parts.Coder.Encode(p.codes, p.Transform(x)); err != nil {
+	if err := p.member.Coder.Encode(p.codes, p.Transform(x)); err != nil {
 		return nil, p.Explain(err, blas.RowVector(x))
 	}
-	return p.scores.Data, p.parts.Head.Score(p.scores, p.transformed, p.codes)
+	return p.scores.Data, p.member.Head.Score(p.scores, p.transformed, p.codes)
 }
 
 // Transform returns x after the stages. In a trained model those are any table, clamp and scaling, and then
@@ -68,7 +69,7 @@ func (p *Pipeline[T]) Score(x []T) ([]T, error) {
 func (p *Pipeline[T]) Transform(x []T) []T {
 	z := p.input(0).Row(0)
 	copy(z, x) // passing x itself to a stage would move it to the heap
-	for i, stage := range p.parts.Stages {
+	for i, stage := range p.member.Stages {
 		next := p.input(i + 1).Row(0)
 		stage.Apply(next, z)
 		z = next
@@ -89,9 +90,9 @@ func (p *Pipeline[T]) ScoreBlock(ctx context.Context, rows blas.Matrix[T]) (blas
 	p.codes.Watch(ctx)
 	defer p.codes.Watch(context.Background())
 	z := p.TransformBlock(rows)
-	err := p.Explain(p.parts.Coder.EncodeBatch(p.codes, z), rows)
+	err := p.Explain(p.member.Coder.EncodeBatch(p.codes, z), rows)
 	good := check.RowsBefore(err, rows.Rows)
-	if earlier := p.parts.Head.Score(p.scores, z.Slice(0, good), p.codes); earlier != nil {
+	if earlier := p.member.Head.Score(p.scores, z.Slice(0, good), p.codes); earlier != nil {
 		err, good = earlier, check.RowsBefore(earlier, good)
 	}
 	return p.scores.Slice(0, good), err
@@ -109,7 +110,7 @@ func (p *Pipeline[T]) TransformBlock(rows blas.Matrix[T]) blas.Matrix[T] {
 		for i := 0; len(p.inputs) == 0 && i < in.Rows; i++ {
 			copy(p.transformed.Row(lo+i), in.Row(i))
 		}
-		for i, stage := range p.parts.Stages {
+		for i, stage := range p.member.Stages {
 			out := p.transformed.Slice(lo, lo+in.Rows)
 			if i+1 < len(p.inputs) {
 				out = p.inputs[i+1].Slice(0, in.Rows)
@@ -134,7 +135,7 @@ func (p *Pipeline[T]) Explain(err error, given blas.Matrix[T]) error {
 		return err
 	}
 	overflow := check.InRow(e.Row, fmt.Errorf("preprocessing takes it %w", lpc.ErrRange))
-	return cmp.Or(CheckRow(p.parts.Schema, given.Row(e.Row), e.Row), overflow)
+	return cmp.Or(CheckRow(p.schema, given.Row(e.Row), e.Row), overflow)
 }
 
 // CheckRow returns an error about the first value of a row that does not follow the schema.

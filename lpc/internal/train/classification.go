@@ -91,14 +91,14 @@ func (t task[T]) calibrateClasses(ctx context.Context, o *outcome[T], r *spec.Re
 		}
 	}
 	o.Labels = t.labels
-	if o.Head, err = withIntercepts(o.Parts, intercepts); err == nil {
+	if o.Head, err = withIntercepts(o.Member, intercepts); err == nil {
 		o.Head, err = o.Head.WithTemperature(o.trial.temperature)
 	}
 	return err
 }
 
 // withIntercepts returns a model's head with an intercept added to each score.
-func withIntercepts[T kernel.Float](p modelfile.Parts[T], intercepts []T) (*llsvm.Classifier[T], error) {
+func withIntercepts[T kernel.Float](p modelfile.Member[T], intercepts []T) (*llsvm.Classifier[T], error) {
 	weights, anchors, classes := p.Head.Weights().Clone(), p.Coder.Anchors().Rows, len(intercepts)
 	// Where Σγ = 1 every anchor's bias takes it. Otherwise the function that all codes add does.
 	biased := weights

@@ -37,7 +37,7 @@ func trainByClimbing[T kernel.Float](
 	if o.converged, err = l.solve(ctx, v.options.Cost); err != nil {
 		return o, err
 	}
-	o.Parts = l.parts
+	o.Member = l.parts
 	o.Stages = slices.Concat(data.tableStages, l.parts.Stages)
 	if t.outputs <= maxScored {
 		o.scores, err = l.trainingScores(ctx)

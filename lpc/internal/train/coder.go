@@ -17,16 +17,16 @@ import (
 // defaultAnchors is the paper's number of anchors, for a coder that no trial chooses.
 const defaultAnchors = 100
 
-// Encoder returns the parts of a model that only encodes, and its settings.
+// Encoder returns the parts of a model that only encodes.
 func Encoder[T kernel.Float](
 	ctx context.Context, data spec.Data[T], opt spec.Options,
-) (parts modelfile.Parts[T], s spec.Settings, err error) {
+) (parts modelfile.Parts[T], err error) {
 	if err := opt.Check(); err != nil {
-		return parts, s, err
+		return parts, err
 	}
 	f, err := newFeatures(ctx, data, nil, opt.Workers)
 	if err != nil {
-		return parts, s, err
+		return parts, err
 	}
 	opt.Settings = opt.Or(spec.Settings{Preprocessing: spec.None, Components: new(0), Scheme: scheme.LPCS})
 	if opt.AnchorsPerClass == 0 {
@@ -35,21 +35,21 @@ func Encoder[T kernel.Float](
 	var byClass task[T]
 	if data.Anchors.Rows == 0 && (opt.AnchorsPerClass > 0 || opt.Scheme == scheme.COCC) {
 		if byClass, err = newClassification[T](data.Labels, data.Rows.Rows, opt); err != nil {
-			return parts, s, fmt.Errorf("anchors by class: %w", err)
+			return parts, fmt.Errorf("anchors by class: %w", err)
 		}
 	}
 	if err := checkLimits(f.Data, opt.Settings, byClass.strata, 0); err != nil {
-		return parts, s, err
+		return parts, err
 	}
-	parts, _, err = fitCoder(ctx, f.Data, byClass.strata, opt, kmeans.Options{})
-	parts.Schema, parts.Stages = f.Schema, slices.Concat(f.tableStages, parts.Stages)
-	return parts, opt.Settings, err
+	m, _, err := fitCoder(ctx, f.Data, byClass.strata, opt, kmeans.Options{})
+	m.Stages = slices.Concat(f.tableStages, m.Stages)
+	return modelfile.Parts[T]{Schema: f.Schema, Members: alone(m, opt.Settings)}, err
 }
 
 // fitCoder makes the stages and the coder. It also returns the preprocessed rows.
 func fitCoder[T kernel.Float](
 	ctx context.Context, data spec.Data[T], classes []int, opt spec.Options, clustering kmeans.Options,
-) (p modelfile.Parts[T], rows blas.Matrix[T], err error) {
+) (p modelfile.Member[T], rows blas.Matrix[T], err error) {
 	progress(opt, "preprocessing")(0, 1)
 	if p.Stages, err = fitStages(ctx, data.Rows, opt); err != nil {
 		return p, rows, err

@@ -9,6 +9,7 @@ import (
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/knn/kmeans"
 	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/lpc/column"
 	"github.com/localcode/localcode/lpc/internal/modelfile"
 	"github.com/localcode/localcode/lpc/internal/pipeline"
 	"github.com/localcode/localcode/lpc/llsvm"
@@ -36,7 +37,7 @@ func (e effort) epochs(rows int) int {
 
 // A learner is a model of hill climbing, which lacks only the choice of a cost.
 type learner[T kernel.Float] struct {
-	parts    modelfile.Parts[T]
+	parts    modelfile.Member[T]
 	examples llsvm.Examples[T]
 	options  llsvm.Options
 	solver   spec.Solver
@@ -121,10 +122,10 @@ func (l *learner[T]) pegasos(ctx context.Context, cost float64) (*llsvm.Classifi
 // trainingScores returns the scores of the learner's own rows. It starts from the preprocessed ones,
 // since those that were given may have been overwritten.
 func (l *learner[T]) trainingScores(ctx context.Context) (blas.Matrix[T], error) {
-	rows, parts := l.examples.Rows, modelfile.Parts[T]{Coder: l.parts.Coder, Head: l.parts.Head}
+	rows, parts := l.examples.Rows, modelfile.Member[T]{Coder: l.parts.Coder, Head: l.parts.Head}
 	scores, size := blas.NewMatrix[T](rows.Rows, l.options.Classes), pipeline.BlockRows(rows.Cols)
 	return scores, parallel.EachBlock(ctx, rows.Rows, size, l.options.Workers, func() func(lo, hi int) error {
-		p := pipeline.New(&parts, size, rows.Cols)
+		p := pipeline.New(column.Schema{}, &parts, size, rows.Cols)
 		return func(lo, hi int) error {
 			block, err := p.ScoreBlock(ctx, rows.Slice(lo, hi))
 			copy(scores.Slice(lo, hi).Data, block.Data)
@@ -136,7 +137,7 @@ func (l *learner[T]) trainingScores(ctx context.Context) (blas.Matrix[T], error)
 // testScores returns the scores of some chosen rows. One too far from the anchors to be scored gets zeros.
 func (l *learner[T]) testScores(rows blas.Matrix[T], chosen []int) blas.Matrix[T] {
 	scores, size := blas.NewMatrix[T](len(chosen), l.options.Classes), pipeline.BlockRows(l.examples.Rows.Cols)
-	p := pipeline.New(&l.parts, size, rows.Cols)
+	p := pipeline.New(column.Schema{}, &l.parts, size, rows.Cols)
 	for lo := 0; lo < len(chosen); {
 		block, err := p.ScoreBlock(context.Background(), rows.Select(chosen[lo:min(lo+size, len(chosen))]))
 		copy(scores.Data[lo*scores.Stride:], block.Data)

@@ -11,6 +11,7 @@ import (
 	"github.com/localcode/localcode/internal/sample"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/lpc/column"
 	"github.com/localcode/localcode/lpc/internal/modelfile"
 	"github.com/localcode/localcode/lpc/internal/pipeline"
 	"github.com/localcode/localcode/lpc/model/spec"
@@ -111,7 +112,7 @@ func applyStages[T kernel.Float](
 	}
 	size := min(8*pipeline.StageRows, rows.Rows)
 	return dst, parallel.EachBlock(ctx, rows.Rows, size, workers, func() func(lo, hi int) error {
-		p := pipeline.New(&modelfile.Parts[T]{Stages: stages}, size, rows.Cols)
+		p := pipeline.New(column.Schema{}, &modelfile.Member[T]{Stages: stages}, size, rows.Cols)
 		return func(lo, hi int) error {
 			block := p.TransformBlock(rows.Slice(lo, hi))
 			for i := lo; i < hi; i++ {

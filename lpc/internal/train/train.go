@@ -14,6 +14,7 @@ package train
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -31,6 +32,7 @@ import (
 // An outcome is a model trained on all the rows, and the trial that chose its settings.
 type outcome[T kernel.Float] struct {
 	modelfile.Parts[T]
+	modelfile.Member[T]
 	trial     trial
 	scores    blas.Matrix[T] // of all the rows, by this model, unless it has over maxScored outputs
 	converged bool
@@ -79,8 +81,15 @@ func Predictor[T kernel.Float](
 	if o.needsClamp(len(f.tableStages)) {
 		o.Stages = slices.Insert(o.Stages, len(f.tableStages), clamp...)
 	}
-	o.Schema = f.Schema
+	o.Schema, o.Members = f.Schema, alone(o.Member, r.Settings)
 	return o.Parts, r, nil
+}
+
+// alone returns the members of a model that has only m.
+func alone[T kernel.Float](m modelfile.Member[T], s spec.Settings) []modelfile.Member[T] {
+	settings, _ := json.Marshal(s) // Check has seen that the numbers are finite
+	m.Settings, m.Weight = string(settings), 1
+	return []modelfile.Member[T]{m}
 }
 
 // needsClamp reports whether the model must be made flat beyond each column's range, where local

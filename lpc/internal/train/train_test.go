@@ -149,7 +149,7 @@ func TestProbabilitiesAreCalibrated(t *testing.T) {
 func headWeights(t *testing.T, m *model.Model[float32]) []float32 {
 	parts, _, _, err := modelfile.Read[float32](t.Context(), bytes.NewReader(modeltest.Saved(m)), 0)
 	testkit.NoError(t, err)
-	return parts.Head.Weights().Data
+	return parts.Members[0].Head.Weights().Data
 }
 
 func TestReportRepeatsTheModel(t *testing.T) {
