@@ -1,6 +1,6 @@
 """Splits the published tables, which have words, gaps and keys, for trees.py.
 
-lpc gets their lines as they are. LightGBM gets them prepared as its users would: with the keys
+lpc gets their lines as they are. The peers get them prepared as their users would: with the keys
 dropped, the categories declared, dates as numbers, and NaN for a gap.
 """
 

@@ -1,14 +1,15 @@
-"""Measures lpc beside LightGBM, and draws error against the time of a prediction.
+"""Measures lpc beside LightGBM and CatBoost, and draws error against the time of a prediction.
 
-    micromamba create -p DIR -c conda-forge lightgbm matplotlib
+    micromamba create -p DIR -c conda-forge lightgbm catboost matplotlib
     LPC_DATA=/path/to/data DIR/bin/python bench/peers/trees.py --plot docs/lightgbm.svg
 
-It prints Markdown tables for three groups of data: numeric (numeric/*.npz and letter/*.csv),
-published (tables/*.gz) and fresh (fresh/*.csv.gz). No default was chosen on the fresh tables,
-which it scores by log loss or RMSE. The sides take turns, one thing at a time, and need idle
-cores. For the fresh tables alone, add
+It prints Markdown tables for four groups of data: numeric (numeric/*.npz and letter/*.csv),
+published (tables/*.gz), fresh (fresh/*.csv.gz) and large (a million generated rows). No default
+was chosen on the fresh tables, which it scores by log loss or RMSE. CatBoost, which is slow, runs
+only on the published and fresh tables. The sides take turns, one thing at a time, and need idle
+cores. For the fresh tables alone, without CatBoost, add
 
-    --groups fresh --one-core
+    --groups fresh --peers LightGBM --one-core
 """
 
 import argparse
@@ -21,8 +22,10 @@ import resource
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 from statistics import geometric_mean, mean
 
@@ -34,9 +37,12 @@ from numpy.typing import NDArray
 import published
 
 Array = NDArray[np.generic]
-GROUPS = ("numeric", "published", "fresh")
+GROUPS = ("numeric", "published", "fresh", "large")
+CLASSES = "Error, %"
+TARGETS = "RMSE over deviation"
 PUBLISHED = "Table as published"
 FRESH = "New table: log loss, or RMSE over deviation"
+LARGE = "A million rows: error in %, or RMSE over deviation"
 LEAST_PROBABILITY = 1e-7  # either side's are raised to this in the log loss; float32 holds no less beside 1
 TIMED_ROWS = 20000  # the test rows are repeated to this many, to time a prediction
 
@@ -73,6 +79,16 @@ class Table:
             raise ValueError(f"{self.name}: some of the classes {labels} are not among the test rows")
         return float(-np.log(np.maximum((probabilities * is_true).sum(1), LEAST_PROBABILITY)).mean())
 
+    def error(self, scores: NDArray[np.float64]) -> float:
+        """Scores a peer's targets, or its probabilities: of each class in order, or of the second of two."""
+        if self.regresses:
+            return self.relative(math.sqrt(np.mean((scores - self.test_y.astype("f8")) ** 2)))
+        labels = np.unique(self.y)
+        probabilities = scores if scores.ndim == 2 else np.column_stack([1 - scores, scores])
+        if self.counts_mistakes:
+            return 100 * float(np.mean(labels[probabilities.argmax(1)] != self.test_y))
+        return self.log_loss(labels.tolist(), probabilities)
+
     def save(self, work: Path) -> list[Path]:
         """Writes the rows to train on, to test on and to time, and returns their files."""
         if self.lines:
@@ -99,6 +115,9 @@ class Result:
     one_mistake: float = 0  # what one wrong label adds to the error
 
 
+Pairs = dict[str, tuple[Result, Result]]  # ours and a peer's, by the name of the table
+
+
 def read_tables(folder: Path, groups: list[str], pattern: str) -> Iterator[Table]:
     """Yields those of the groups whose names match."""
     if "numeric" in groups:
@@ -113,13 +132,31 @@ def read_tables(folder: Path, groups: list[str], pattern: str) -> Iterator[Table
         yield from (text_table(s, PUBLISHED, folder / "tables", parts=5) for s in published.SOURCES if re.search(pattern, s.name))
     if "fresh" in groups:
         yield from (text_table(s, FRESH, folder / "fresh", parts=3) for s in published.FRESH if re.search(pattern, s.name))
+    if "large" in groups:
+        yield from (table for table in large_tables() if re.search(pattern, table.name))
 
 
 def numeric_table(name: str, x: Array, y: Array, test_x: Array, test_y: Array) -> Table:
-    table = Table(name, "Error, %", x, y, test_x, test_y)
+    table = Table(name, CLASSES, x, y, test_x, test_y)
     if table.regresses:
-        table.heading, table.flags = "RMSE over deviation", ["--task=regress"]
+        table.heading, table.flags = TARGETS, ["--task=regress"]
     return table
+
+
+def large_tables(n: int = 1_000_000, tests: int = 200_000) -> Iterator[Table]:
+    """Yields two classes and a regression, from one function of 12 normal columns among 20.
+
+    The target is the function plus noise. The class is its sign, flipped in one row of 20.
+    """
+    rng = np.random.default_rng(0)
+    x = rng.standard_normal((n + tests, 20), np.float32)
+    c = x.T
+    curves = np.sin(2 * c[0]) + 0.5 * (c[1] ** 2 - 1) + 0.5 * np.sign(c[2] - 0.5)
+    interactions = 0.7 * c[3] * c[4] + np.tanh(c[5]) * np.abs(c[6]) + np.maximum(c[7], c[8]) - 0.4
+    target = curves + interactions + 0.5 * c[9] - 0.3 * c[10] + 0.1 * c[11] + rng.standard_normal(len(x))
+    classes = ((target > 0) ^ (rng.random(len(x)) < 0.05)).astype("i8")
+    yield Table("million", LARGE, x[:n], classes[:n], x[n:], classes[n:])
+    yield Table("millionreg", LARGE, x[:n], target[:n], x[n:], target[n:], flags=["--task=regress"])
 
 
 def text_table(source: published.Source, heading: str, folder: Path, parts: int) -> Table:
@@ -161,9 +198,12 @@ def ours(table: Table, seed: int, lpc: Path, work: Path, two_cores: bool) -> Res
     return Result(error, cpu, float(re.findall(r"([\d.]+) µs a row", log)[0]), speedup, 100 / len(table.test_y) if table.counts_mistakes else 0)
 
 
-def theirs(table: Table, seed: int) -> Result:
-    """Stops 50 rounds after the best on a held-out fifth, and then refits on all the rows."""
-    settings: dict[str, str | float] = {"learning_rate": 0.05, "feature_fraction": 0.8, "num_threads": 1, "seed": seed, "verbose": -1}
+def with_lightgbm(table: Table, seed: int) -> Result:
+    """Stops 50 rounds after the best on a held-out fifth, and then refits on all the rows.
+
+    On a large table it runs its defaults, which are 100 rounds.
+    """
+    settings: dict[str, str | float] = {"num_threads": 1, "seed": seed, "verbose": -1}
     labels, classes = np.unique(table.y, return_inverse=True)
     y = table.y if table.regresses else classes
     if table.regresses:
@@ -174,23 +214,44 @@ def theirs(table: Table, seed: int) -> Result:
         settings |= {"objective": "multiclass", "num_class": len(labels)}
 
     start = time.process_time()
-    held, kept = np.split(np.random.default_rng(seed).permutation(len(y)), [len(y) // 5])
-    most = lightgbm.Dataset(table.x[kept], y[kept], categorical_feature=table.categories)
-    trial = lightgbm.train(
-        settings, most, 5000, [lightgbm.Dataset(table.x[held], y[held], reference=most)], callbacks=[lightgbm.early_stopping(50, verbose=False)]
-    )
-    model = lightgbm.train(settings, lightgbm.Dataset(table.x, y, categorical_feature=table.categories), trial.best_iteration)
-    fitted = time.process_time()
-    scores = np.asarray(model.predict(table.test_x, num_threads=1))
-    micros = (time.process_time() - fitted) * 1e6 / len(scores)
+    rounds = 100
+    if table.heading != LARGE:
+        settings |= {"learning_rate": 0.05, "feature_fraction": 0.8}
+        held, kept = np.split(np.random.default_rng(seed).permutation(len(y)), [len(y) // 5])
+        most = lightgbm.Dataset(table.x[kept], y[kept], categorical_feature=table.categories)
+        rest = lightgbm.Dataset(table.x[held], y[held], reference=most)
+        rounds = lightgbm.train(settings, most, 5000, [rest], callbacks=[lightgbm.early_stopping(50, verbose=False)]).best_iteration
+    model = lightgbm.train(settings, lightgbm.Dataset(table.x, y, categorical_feature=table.categories), rounds)
+    return judge(table, time.process_time() - start, lambda: model.predict(table.test_x, num_threads=1))
 
-    if table.regresses:
-        error = table.relative(np.sqrt(np.mean((scores - table.test_y.astype("f8")) ** 2)))
-    else:
-        probabilities = scores if scores.ndim == 2 else np.column_stack([1 - scores, scores])
-        mistakes = 100 * np.mean(labels[probabilities.argmax(1)] != table.test_y)
-        error = mistakes if table.counts_mistakes else table.log_loss(labels.tolist(), probabilities)
-    return Result(float(error), fitted - start, micros)
+
+def with_catboost(table: Table, seed: int) -> Result:
+    """Runs its defaults. It takes NaN among numbers, but not among categories, where a gap becomes one more."""
+    import catboost  # here, so that a run without it need not install it
+
+    def pool(x: Array, y: Array | None = None) -> object:
+        cells = x.astype(object)
+        cells[:, table.categories] = np.nan_to_num(x[:, table.categories], nan=-1).astype(int)
+        return catboost.Pool(cells, y, cat_features=table.categories, thread_count=1)
+
+    train = pool(table.x, table.y if table.regresses else np.unique(table.y, return_inverse=True)[1])
+    test = pool(table.test_x)
+    kind = catboost.CatBoostRegressor if table.regresses else catboost.CatBoostClassifier
+    start = time.process_time()
+    model = kind(thread_count=1, random_seed=seed, verbose=False, allow_writing_files=False).fit(train)
+    predict = model.predict if table.regresses else model.predict_proba
+    return judge(table, time.process_time() - start, lambda: predict(test, thread_count=1))
+
+
+PEERS = {"LightGBM": with_lightgbm, "CatBoost": with_catboost}
+
+
+def judge(table: Table, cpu_seconds: float, predict: Callable[[], object]) -> Result:
+    """Times and scores a peer's predictions for the test rows."""
+    start = time.process_time()
+    scores = np.asarray(predict(), np.float64)
+    micros = (time.process_time() - start) * 1e6 / len(scores)
+    return Result(table.error(scores), cpu_seconds, micros)
 
 
 def average(results: list[Result]) -> Result:
@@ -203,12 +264,12 @@ def error_ratio(a: Result, b: Result) -> float:
     return (a.error + extra) / (b.error + extra)
 
 
-def print_table(heading: str, pairs: dict[str, tuple[Result, Result]], two_cores: bool) -> None:
-    rows = [[heading, "Ours", "LightGBM", "Ratio", "Training, CPU s", "Prediction, µs", "Two cores"], ["---"] * 7]
+def print_table(heading: str, peer: str, pairs: Pairs, two_cores: bool) -> None:
+    rows = [[heading, "Ours", peer, "Ratio", "Training, CPU s", "Prediction, µs", "Two cores"], ["---"] * 7]
     for name, (a, b) in pairs.items():
         digits = 2 if a.one_mistake else 3
         ratio = f"**{error_ratio(a, b):.2f}**" if a.error > b.error else f"{error_ratio(a, b):.2f}"
-        times = f"{a.cpu_seconds:.1f} / {b.cpu_seconds:.1f}", f"{a.micros:.2f} / {b.micros:.1f}", f"{a.speedup:.2f}"
+        times = f"{a.cpu_seconds:.1f} / {b.cpu_seconds:.1f}", f"{a.micros:.2f} / {b.micros:.{1 if b.micros >= 10 else 2}f}", f"{a.speedup:.2f}"
         rows.append([name, f"{a.error:.{digits}f}", f"{b.error:.{digits}f}", ratio, *times])
 
     def mean_ratio(name: str) -> float:
@@ -216,13 +277,15 @@ def print_table(heading: str, pairs: dict[str, tuple[Result, Result]], two_cores
 
     error = geometric_mean(error_ratio(a, b) for a, b in pairs.values())
     speedup = f"{mean_ratio('speedup'):.2f}" if two_cores else ""
-    rows.append(["Geometric mean", "", "", f"{error:.3f}", f"{mean_ratio('cpu_seconds'):.2f}", f"1 / {1 / mean_ratio('micros'):.0f}", speedup])
+    micros = mean_ratio("micros")
+    prediction = f"1 / {1 / micros:.0f}" if micros < 0.1 else f"{micros:.2f}"
+    rows.append(["Geometric mean", "", "", f"{error:.3f}", f"{mean_ratio('cpu_seconds'):.2f}", prediction, speedup])
     for row in rows:
         print("|", " | ".join(row if two_cores else row[:-1]), "|")
     print()
 
 
-def draw(path: Path, groups: dict[str, dict[str, tuple[Result, Result]]]) -> None:
+def draw(path: Path, groups: dict[str, Pairs]) -> None:
     pyplot.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "", "font.size": 9})
     figure, panels = pyplot.subplots(1, len(groups), figsize=(10, 4.6), layout="constrained", squeeze=False)
     for axes, (heading, pairs) in zip(panels[0], groups.items(), strict=True):
@@ -246,31 +309,37 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--run", default="", metavar="REGEXP", help="measure only the tables that match")
     parser.add_argument("--groups", nargs="+", choices=GROUPS, default=GROUPS, help="measure only these")
+    parser.add_argument("--peers", nargs="+", choices=PEERS, default=list(PEERS), help="measure beside only these")
+    parser.add_argument("--baseline", type=Path, metavar="LPC", help="another build of the command, to measure as a peer")
     parser.add_argument("--one-core", action="store_true", help="skip the second training, on two cores")
     parser.add_argument("--lpc", type=Path, help="command to measure, in place of a build of this tree")
     args = parser.parse_args()
-    if "LPC_DATA" not in os.environ:
+    if "LPC_DATA" not in os.environ and set(args.groups) != {"large"}:
         parser.error("set LPC_DATA to the folder of the data sets")
 
-    groups: dict[str, dict[str, tuple[Result, Result]]] = {}
+    groups: dict[tuple[str, str], Pairs] = {}  # by heading and peer
     refusals = []
     with tempfile.TemporaryDirectory() as work:
         lpc = args.lpc.resolve() if args.lpc else Path(work, "lpc")
         if not args.lpc:
             subprocess.run(["go", "build", "-o", lpc, "./cmd/lpc"], cwd=Path(__file__).resolve().parents[2], check=True)
-        for table in read_tables(Path(os.environ["LPC_DATA"]), args.groups, args.run):
-            turns = ((ours(table, seed, lpc, Path(work), not args.one_core), theirs(table, seed)) for seed in range(args.seeds))
+        sides: dict[str, Callable[[Table, int], Result]] = {peer: PEERS[peer] for peer in args.peers}
+        sides["Ours"] = partial(ours, lpc=lpc, work=Path(work), two_cores=not args.one_core)
+        if args.baseline:
+            sides["Baseline"] = partial(ours, lpc=args.baseline.resolve(), work=Path(work), two_cores=False)
+        for table in read_tables(Path(os.environ.get("LPC_DATA", "")), args.groups, args.run):
+            peers = [name for name in sides if name != "Ours" and (name != "CatBoost" or table.lines)]
             try:
-                a, b = zip(*turns, strict=True)
+                turns = [{name: sides[name](table, seed) for name in ("Ours", *peers)} for seed in range(args.seeds)]
             except Refused as message:
                 refusals.append(f"{table.name} is left out, since lpc failed:\n{message}")
                 continue
-            groups.setdefault(table.heading, {})[table.name] = average(list(a)), average(list(b))
-    groups = dict(sorted(groups.items()))
-    print(f"LightGBM {lightgbm.__version__}\n")
-    for heading, pairs in groups.items():
-        print_table(heading, pairs, not args.one_core)
-    if numeric := {heading: pairs for heading, pairs in groups.items() if heading not in (PUBLISHED, FRESH)}:
+            for peer in peers:
+                groups.setdefault((table.heading, peer), {})[table.name] = average([t["Ours"] for t in turns]), average([t[peer] for t in turns])
+    print(", ".join(f"{peer} {import_module(peer.lower()).__version__}" for peer in args.peers), end="\n\n")
+    for (heading, peer), pairs in sorted(groups.items()):
+        print_table(heading, peer, pairs, not args.one_core)
+    if numeric := {heading: groups[heading, "LightGBM"] for heading in (CLASSES, TARGETS) if (heading, "LightGBM") in groups}:
         draw(args.plot, numeric)
     if refusals or not groups:
         raise SystemExit("\n".join(refusals) or "no table matches")
