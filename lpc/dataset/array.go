@@ -110,7 +110,7 @@ func (a *arrayReader) asFeatures(opt Options) (*dataFile, error) {
 		return nil, err
 	}
 	a.decoder, a.labels = d, newLabelCache(opt)
-	return &dataFile{rowSource: a, decoder: d, labelled: d.label != none, rows: a.rows, rowsFit: a.rowsFit}, nil
+	return &dataFile{read: a.read, decoder: d, labelled: d.label != none, rows: a.rows, rowsFit: a.rowsFit}, nil
 }
 
 // asLabels presents a as one label a row.
@@ -155,6 +155,12 @@ func (a *arrayReader) read(dst *row) error {
 	}
 	if err := d.decodeNumbers(dst); err != nil {
 		return err
+	}
+	if d.group != none {
+		dst.group = t.format(b[d.group*t.size:])
+	}
+	if d.weight != none {
+		dst.weight = t.format(b[d.weight*t.size:])
 	}
 	if d.label != none {
 		dst.label, err = a.labels.element(t, b[d.label*t.size:][:t.size])

@@ -21,9 +21,10 @@ type decoder struct {
 	layout
 	schema  column.Schema
 	offsets []int // the columns whose offsets end a row
-	// notations has what the cells so far show, for each column of text and then for the labels.
+	// notations has what the cells so far show, for each column of text, the weights and the labels.
 	notations []column.Notation
 	trained   column.Schema // the model's, if the file is text and so has notations to compare
+	groups    *labelCache
 
 	// With a model.
 	parser *cell.Parser
@@ -45,6 +46,7 @@ func (s preview) newDecoder(opt Options) (d *decoder, err error) {
 	}
 	d.rows = nil // the sample is needed only here
 	d.initNotations()
+	d.startGroupsAndWeights(s.rows)
 	if !opt.forModel() {
 		return d, d.inferSchema(s.rows)
 	}

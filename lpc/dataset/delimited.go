@@ -94,7 +94,7 @@ func openDelimited(in *input, lines *lineReader, opt Options) (*dataFile, error)
 	if t.label != none {
 		t.labels.detectNumbers(columnOf(rows, t.label))
 	}
-	return &dataFile{rowSource: t, decoder: t.decoder, labelled: t.label != none, rows: unknown}, nil
+	return &dataFile{read: t.read, decoder: t.decoder, labelled: t.label != none, rows: unknown}, nil
 }
 
 // fits reports whether r is as wide as a row may be. A single word that starts no other row is
@@ -210,14 +210,14 @@ func (t *delimitedReader) read(dst *row) error {
 		return err
 	}
 	// Where each row must get a result, so does a total.
-	title := cmp.Or(summaryTitle(r.cell(0)), summaryTitle(r.cell(max(t.label, 0))))
+	title := cmp.Or(summaryTitle(r.cell(0)), summaryTitle(r.cell(t.label)))
 	if !t.opt.forModel() && title != "" {
 		t.summaries = append(t.summaries, summaryRow{title, r.at})
 	} else if t.opt.forModel() && t.opt.NeedLabels && t.totals.skips(title, dst.values[:len(t.columns)], &t.schema) {
 		t.opt.note("%v: skipped this row, which sums up the others", r.at)
 		return t.read(dst)
 	}
-	dst.kept = nil
+	dst.group, dst.weight, dst.kept = r.cell(t.group), r.cell(t.weight), nil
 	for _, c := range t.kept {
 		dst.kept = append(dst.kept, r.cell(c))
 	}

@@ -12,6 +12,9 @@
 //	m, _, err := model.Train(ctx, data, model.Options{})
 //	test, err := dataset.Read[float32](ctx, "test.csv", dataset.Options{Schema: m.Schema(), Classes: m.Labels()})
 //
+// [Options].GroupColumn and WeightColumn fill the table's Groups and Weights, for those of model.Data.
+// [Table.ValidationOptions] reads a second file, of rows to hold out.
+//
 // [Open] and [Stream] read in constant memory. Three kinds of input cannot be read in one
 // pass: npz, npy in Fortran order, and LIBSVM of unknown dimension. When they are
 // compressed or come from a pipe, Open copies them to a scratch file.
@@ -24,7 +27,8 @@ package dataset
 //  1. input.go decompresses it, and format.go picks its reader.
 //  2. An array goes to array.go, by way of npy.go or npz.go, and LIBSVM to libsvm.go. A table goes
 //     through lines.go and records.go to delimited.go, once separator.go and header.go have seen its start.
-//  3. layout.go says which columns are features and which is the label. labels.go checks the labels.
+//  3. layout.go says which columns are features and which is the label. labels.go checks the labels, and
+//     weights.go the weights and groups. validation.go ties a file of held-out rows to that of training.
 //  4. decoder.go turns cells into values. notation.go follows how numbers, times and dates are written.
 //  5. Without a model, infer.go guesses each column's kind from a sample, and finishes the schema after
 //     the last row, with totals.go, categories.go and keys.go.

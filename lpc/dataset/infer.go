@@ -16,7 +16,7 @@ func (d *decoder) inferSchema(sample []record) error {
 	s := &d.schema
 	s.Dim, s.Missing = len(d.columns), d.opt.Missing
 	if d.label != none {
-		if option := d.overrides[d.label]; option == byIgnore || option == byUse {
+		if option := d.overrides[d.label]; option.leavesOut() || option == byUse {
 			return d.at.errorf(d.label, "the column holds the labels, so %s cannot name it", option)
 		}
 		if s.LabelAt = max(0, d.label-d.indexColumns+1); d.header != nil {
@@ -34,7 +34,7 @@ func (d *decoder) inferSchema(sample []record) error {
 			s.Names = append(s.Names, d.header[c])
 		}
 		switch cells := columnOf(sample, c); {
-		case d.overrides[c] == byIgnore:
+		case d.overrides[c].leavesOut():
 			s.Types[j].Kind = column.LeftOut
 		case d.overrides[c] == byCategorical:
 			s.Types[j].Kind, d.dictionaries[j] = column.Category, newDictionary(0)
@@ -65,8 +65,7 @@ func (d *decoder) inferType(j int, cells []string) {
 		t.Kind, *n = column.Time, column.Notation{Minutes: d.timeForms[j].minutes}
 	case counts[numberCell] == counts.filled():
 		t.Kind = column.Number
-		d.findDecimalMark(j, cells)
-		d.findPercent(j, cells)
+		d.findNotation(j, cells)
 	default:
 		t.Kind, d.dictionaries[j] = column.Category, newDictionary(0)
 	}

@@ -24,13 +24,16 @@ const maxRemembered = 1 << 16
 // the rows of a class share one.
 type labelCache struct {
 	labels          map[string]string
+	noun, fix       string // for messages, since the names of groups are checked alike
 	needed, literal bool
 	numeric         bool // the labels are numbers, among which None is a gap
 }
 
 func newLabelCache(opt Options) *labelCache {
-	needed := opt.needsEachLabel() && !opt.SkipMissingLabels
-	return &labelCache{labels: map[string]string{}, needed: needed, literal: opt.LiteralLabels}
+	return &labelCache{
+		labels: map[string]string{}, noun: "label", fix: "fill it in, or skip such rows with Options.SkipMissingLabels",
+		needed: opt.needsEachLabel() && !opt.SkipMissingLabels, literal: opt.LiteralLabels,
+	}
 }
 
 // detectNumbers judges by some labels whether they are numbers.
@@ -41,22 +44,21 @@ func (s *labelCache) detectNumbers(labels []string) {
 
 // add checks label and remembers it under spelling. One that is missing and not needed becomes "".
 func (s *labelCache) add(spelling, label string) (string, error) {
-	const fix = "fill it in, or skip such rows with Options.SkipMissingLabels"
 	marked := cell.IsMissing(label) || s.numeric && cell.IsPlaceholder(label)
 	switch missing := label == "" || marked && !s.literal; {
 	case missing && !s.needed:
 		label = ""
 	case label == "":
-		return "", errors.New("the label is missing; " + fix)
+		return "", fmt.Errorf("the %s is missing; %s", s.noun, s.fix)
 	case missing:
-		return "", fmt.Errorf("the label %q means that it is missing; "+
-			"%s, or set Options.LiteralLabels if it is a class", label, fix)
+		return "", fmt.Errorf("the %s %q means that it is missing; "+
+			"%s, or set Options.LiteralLabels if it is a class", s.noun, label, s.fix)
 	case len(label) > maxLabel:
-		return "", fmt.Errorf("the label is longer than the limit of %d bytes", maxLabel)
+		return "", fmt.Errorf("the %s is longer than the limit of %d bytes", s.noun, maxLabel)
 	case !utf8.ValidString(label):
 		return "", errNotUTF8
 	case strings.ContainsFunc(label, unicode.IsControl):
-		return "", fmt.Errorf("the label %s holds a control character; remove it", cell.Quote(label))
+		return "", fmt.Errorf("the %s %s holds a control character; remove it", s.noun, cell.Quote(label))
 	}
 	label = strings.Clone(norm.NFC.String(label)) // it is part of a line
 	if len(s.labels) < maxRemembered {

@@ -25,10 +25,12 @@ type preview struct {
 type layout struct {
 	preview
 	opt          Options
-	overrides    map[int]override // of the file's columns, if there is no model
+	overrides    map[int]override // of the file's columns
 	indexColumns int              // the number of columns of row names that come first
 	columns      []int            // of each value in a row, or none for one that is left out and absent
-	label        int              // or none
+	label        int              // or none, as the next two may be
+	group        int
+	weight       int
 	kept         []int
 	keptNames    []string
 }
@@ -67,11 +69,9 @@ func (s preview) findAll(option string, names []string) (columns []int, _ error)
 
 // findLayout finds the label, the columns to keep, and those that make a row.
 func (s preview) findLayout(opt Options) (l layout, err error) {
-	l = layout{preview: s, opt: opt, label: none}
-	if !opt.forModel() {
-		if err := l.findOverrides(); err != nil {
-			return l, err
-		}
+	l = layout{preview: s, opt: opt, overrides: map[int]override{}, label: none, group: none, weight: none}
+	if err := l.findOverrides(); err != nil {
+		return l, err
 	}
 	// Row names never repeat, whereas labels under a blank name do.
 	isIndex := func(c int) bool {
@@ -100,9 +100,14 @@ func (s preview) findLayout(opt Options) (l layout, err error) {
 	case !opt.forModel():
 		return l, l.useAllColumns()
 	case s.header != nil && opt.Schema.Names != nil:
-		return l, l.matchNames()
+		err = l.matchNames()
+	default:
+		err = l.matchPositions()
 	}
-	return l, l.matchPositions()
+	if err == nil && opt.training != nil {
+		err = l.matchTraining(opt.training)
+	}
+	return l, err
 }
 
 // An override is the name of an option that overrules what would be inferred of a column.
@@ -110,23 +115,36 @@ type override string
 
 const (
 	byIgnore      override = "Options.Ignore"
+	byGroup       override = "Options.GroupColumn"
+	byWeight      override = "Options.WeightColumn"
 	byUse         override = "Options.Use"
 	byCategorical override = "Options.Categorical"
 )
 
+func (o override) leavesOut() bool { return o == byIgnore || o == byGroup || o == byWeight }
+
+// findOverrides finds the columns that the options give. A model's schema leaves only groups and weights to find.
 func (l *layout) findOverrides() error {
-	l.overrides = map[int]override{}
-	lists := [][]string{l.opt.Ignore, l.opt.Use, l.opt.Categorical}
-	for i, option := range []override{byIgnore, byUse, byCategorical} {
+	opt := &l.opt
+	lists := [][]string{{opt.GroupColumn}, {opt.WeightColumn}, opt.Ignore, opt.Use, opt.Categorical}
+	for i, option := range []override{byGroup, byWeight, byIgnore, byUse, byCategorical} {
+		if single := i < 2; single && lists[i][0] == "" || !single && opt.forModel() {
+			continue
+		}
 		columns, err := l.findAll(string(option), lists[i])
 		if err != nil {
 			return err
 		}
 		for _, c := range columns {
-			if option != byIgnore && l.overrides[c] == byIgnore {
-				return l.at.errorf(c, "both %s and %s name the column", byIgnore, option)
+			if l.overrides[c].leavesOut() && !option.leavesOut() {
+				return l.at.errorf(c, "both %s and %s name the column", l.overrides[c], option)
 			}
-			l.overrides[c] = option
+			switch l.overrides[c] = option; option {
+			case byGroup:
+				l.group = c
+			case byWeight:
+				l.weight = c
+			}
 		}
 	}
 	return nil
@@ -279,7 +297,7 @@ func (l *layout) matchNames() error {
 			l.header[own], opt.LabelColumn)
 	}
 	for _, c := range l.featureCandidates() {
-		if !taken[c] && !slices.Contains(l.kept, c) {
+		if !taken[c] && !slices.Contains(l.kept, c) && l.overrides[c] == "" {
 			extra = append(extra, l.header[c])
 		}
 	}
@@ -307,8 +325,8 @@ func (l *layout) matchPositions() error {
 		l.label = l.indexColumns + s.LabelAt - 1
 	}
 	l.columns = l.featureCandidates()
-	if ignored, err := l.findAll("Options.Ignore", opt.Ignore); err == nil && ignored != nil {
-		rest := filter(l.columns, func(c int) bool { return !slices.Contains(ignored, c) })
+	if ignored, err := l.findAll("Options.Ignore", opt.Ignore); err == nil {
+		rest := filter(l.columns, func(c int) bool { return !slices.Contains(ignored, c) && l.overrides[c] == "" })
 		if len(rest) == s.Dim || len(rest) == used {
 			l.columns = rest
 		}

@@ -76,6 +76,10 @@ func openLIBSVM(in *input, text *lineReader, opt Options) (*dataFile, error) {
 	if !slices.Contains([]string{"", "none", "first", "1", opt.Schema.Label}, opt.LabelColumn) && !opt.forModel() {
 		return nil, fmt.Errorf("%s: a LIBSVM file has its labels first; leave out Options.LabelColumn", in.name)
 	}
+	if opt.GroupColumn != "" || opt.WeightColumn != "" {
+		return nil, fmt.Errorf("%s: Options.GroupColumn and Options.WeightColumn need a table or an array, not LIBSVM",
+			in.name)
+	}
 	data := &dataFile{labelled: opt.LabelColumn != "none" && !labelless, rows: unknown}
 	dim := opt.Schema.Dim
 	if opt.forModel() {
@@ -104,7 +108,7 @@ func openLIBSVM(in *input, text *lineReader, opt Options) (*dataFile, error) {
 	if s.decoder, err = (preview{at: position{file: in.name}, width: dim}).newDecoder(opt); err != nil {
 		return nil, err
 	}
-	data.rowSource, data.decoder = s, s.decoder
+	data.read, data.decoder = s.read, s.decoder
 	return data, nil
 }
 

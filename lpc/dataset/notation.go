@@ -19,12 +19,16 @@ func (d *decoder) initNotations() {
 	if d.at.text {
 		columns, d.trained = len(d.columns), d.opt.Schema
 	}
-	d.notations = make([]column.Notation, columns+1)
+	d.notations = make([]column.Notation, columns+2)
 	for j := range d.notations {
 		trained := d.trained.Notation(j)
 		d.notations[j] = column.Notation{Decimal: d.opt.Decimal, Unit: trained.Unit, Boolean: trained.Boolean}
 	}
 }
+
+// The notations of the weights and of the labels follow those of the columns.
+func (d *decoder) weightNotation() int { return len(d.notations) - 2 }
+func (d *decoder) labelNotation() int  { return len(d.notations) - 1 }
 
 // findDecimalMark takes that of column j from the first cell that shows it, so that it serves those above too.
 func (d *decoder) findDecimalMark(j int, cells []string) {
@@ -38,8 +42,10 @@ func (d *decoder) findDecimalMark(j int, cells []string) {
 	}
 }
 
-// findPercent makes column j one of percentages if its first number other than a plain 0 is one.
-func (d *decoder) findPercent(j int, cells []string) {
+// findNotation finds the decimal mark of column j, and makes it one of percentages if its first
+// number other than a plain 0 is one.
+func (d *decoder) findNotation(j int, cells []string) {
+	d.findDecimalMark(j, cells)
 	i := slices.IndexFunc(cells, func(text string) bool {
 		return strings.Trim(text, "0.,") != "" && isNumber(text)
 	})

@@ -81,10 +81,12 @@ func (a *npzArchive) open(key string) (*arrayReader, error) {
 func splitOf(key string) string { return strings.ToLower(strings.Trim(splitKey.FindString(key), "_")) }
 
 // chooseSplit drops the keys of all splits but one, if there are several: that of the labels that
-// are named, or else the training rows to make a model and the test rows to apply one.
+// are named, or else the training rows to make a model, and so for validation, and the test rows to apply one.
 func (a *npzArchive) chooseSplit(opt Options) (chosen bool) {
 	split := "train"
-	if opt.forModel() {
+	if opt.training != nil {
+		split = "val"
+	} else if opt.forModel() {
 		split = "test"
 	}
 	split = cmp.Or(splitOf(opt.LabelColumn), split)

@@ -28,6 +28,10 @@ type Options struct {
 	// SkipMissingLabels skips and counts the rows that lack a label which they need.
 	SkipMissingLabels bool
 
+	// GroupColumn and WeightColumn give the columns for [Table].Groups and [Table].Weights. A new
+	// schema leaves them out.
+	GroupColumn, WeightColumn string
+
 	// These guide the search for a schema.
 	Ignore      []string // columns to leave out
 	Use         []string // columns to keep, though they look like keys or names
@@ -50,6 +54,8 @@ type Options struct {
 	Stdin    io.Reader               // what the path "-" reads
 	Log      func(note string)       // if not nil, is told of all that is skipped, left out or chosen
 	Progress func(done, total int64) // if not nil, is told of the bytes read; total is −1 if unknown
+
+	training *trainingFile // if these are [Table.ValidationOptions]
 }
 
 func (opt *Options) check(path string) error {

@@ -12,26 +12,23 @@ import (
 	"github.com/localcode/localcode/lpc/column"
 )
 
-// A rowSource yields the rows of one format.
-type rowSource interface {
-	// read fills r.values and the other fields of r, or returns io.EOF.
-	read(r *row) error
-}
-
 // A dataFile is an opened file of any format.
 type dataFile struct {
-	rowSource
 	*decoder
-	labelled bool         // by the source, or else by labels
-	labels   *labelReader // labels kept apart from the rows, or nil
-	rows     int          // or unknown
-	rowsFit  bool         // the input is large enough to hold that many, so room can be made for them
+	read     func(*row) error // fills the next row, or returns io.EOF
+	given    Options          // as Open got them
+	labelled bool             // by the source, or else by labels
+	labels   *labelReader     // labels kept apart from the rows, or nil
+	rows     int              // or unknown
+	rowsFit  bool             // the input is large enough to hold that many, so room can be made for them
 }
 
 // A row is the values of one example, with its label and its position in the file.
 type row struct {
 	values []float64
 	label  string
+	group  string // the text of its cell, like the next
+	weight string
 	kept   []string
 	dates  []dateOffset // without a model, those that have an offset
 	at     position
@@ -64,6 +61,7 @@ func Open(ctx context.Context, path string, opt Options) (_ *Reader, err error) 
 	if err != nil {
 		return nil, err
 	}
+	given := opt
 	if opt.LabelFile != "" {
 		opt.LabelColumn = "none"
 	}
@@ -81,7 +79,7 @@ func Open(ctx context.Context, path string, opt Options) (_ *Reader, err error) 
 	if l := data.labels; l != nil && l.count != unknown && data.rows != unknown && l.count != data.rows {
 		return nil, fmt.Errorf("%s: %d labels for the %d rows of %s", l.name, l.count, data.rows, in.name)
 	}
-	data.labelled = data.labelled || data.labels != nil
+	data.given, data.labelled = given, data.labelled || data.labels != nil
 	r := &Reader{in: in, data: data}
 	r.last.values = make([]float64, r.dim())
 	if opt.NeedLabels && !data.labelled {

@@ -19,8 +19,9 @@ type record struct {
 	spans   bool   // several lines
 }
 
+// cell returns the text in column c, which is "" if that is none or the record ends before it.
 func (r *record) cell(c int) string {
-	if c >= len(r.cells) {
+	if c == none || c >= len(r.cells) {
 		return ""
 	}
 	return strings.TrimSpace(r.cells[c])

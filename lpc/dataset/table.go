@@ -22,6 +22,10 @@ type Table[T kernel.Float] struct {
 	Labels []string // of each row, or nil; with a schema, "" for one that is missing and not needed
 	Schema column.Schema
 
+	// Groups and Weights have one for each row, if the options give a column for them.
+	Groups  []string
+	Weights []float64
+
 	// Kept has for each row the text of the columns in [Options].Keep, and KeptNames their names.
 	Kept      [][]string
 	KeptNames []string
@@ -107,7 +111,7 @@ func Stream[T kernel.Float](r *Reader, size int, use func(*Table[T]) error) erro
 	t := newTable[T](r)
 	var failure error
 	flush := func() error {
-		if t.Rows.Rows > 0 && failure == nil {
+		if t.truncate(t.Rows.Rows); t.Rows.Rows > 0 && failure == nil { // a bad row may have left its group or weight
 			failure = t.Locate(use(t))
 		}
 		t.truncate(0)
@@ -138,6 +142,20 @@ func newTable[T kernel.Float](r *Reader) *Table[T] {
 }
 
 func (t *Table[T]) add(r *row) error {
+	if d := t.data; d.group != none {
+		group, err := d.parseGroup(r.group)
+		if err != nil {
+			return r.at.wrapColumn(d.group, err)
+		}
+		t.Groups = append(t.Groups, group)
+	}
+	if d := t.data; d.weight != none {
+		weight, err := d.parseWeight(r.weight)
+		if err != nil {
+			return r.at.wrapColumn(d.weight, err)
+		}
+		t.Weights = append(t.Weights, weight)
+	}
 	start := len(t.Rows.Data)
 	dst := slices.Grow(t.Rows.Data, len(r.values))[:start+len(r.values)]
 	if j := convert(dst[start:], r.values); j >= 0 {
@@ -172,6 +190,7 @@ func convert[T kernel.Float](dst []T, src []float64) int {
 func (t *Table[T]) truncate(n int) {
 	t.Rows.Rows, t.Rows.Data = n, t.Rows.Data[:n*t.Rows.Cols]
 	t.Labels, t.Kept = t.Labels[:min(n, len(t.Labels))], t.Kept[:min(n, len(t.Kept))]
+	t.Groups, t.Weights = t.Groups[:min(n, len(t.Groups))], t.Weights[:min(n, len(t.Weights))]
 	t.runs = slices.DeleteFunc(t.runs, func(r rowRun) bool { return r.row >= n })
 }
 

@@ -13,9 +13,8 @@ import (
 // Targets returns the labels as numbers, for regression. They may be written as any
 // column's numbers are, such as $1,043.84.
 func (t *Table[T]) Targets() ([]float64, error) {
-	d, j := t.data, len(t.data.notations)-1
-	d.findDecimalMark(j, t.Labels)
-	d.findPercent(j, t.Labels)
+	d, j := t.data, t.data.labelNotation()
+	d.findNotation(j, t.Labels)
 	targets := make([]float64, len(t.Labels))
 	for i, label := range t.Labels {
 		err := errors.New("it is missing; fill it in or remove the row")
