@@ -23,14 +23,14 @@ type answer interface {
 }
 
 // endpoint serves a function of one row as JSON.
-func endpoint[A answer](rows rowReader, compute func(row []float64) (A, error)) http.HandlerFunc {
+func endpoint[A answer](rows rowReader, compute func(row []float64, unseen []word) (A, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		row, err := rows.read(r.Body)
+		row, unseen, err := rows.read(r.Body)
 		if err != nil {
 			fail(w, err)
 			return
 		}
-		result, err := compute(row)
+		result, err := compute(row, unseen)
 		if err != nil {
 			fail(w, err)
 			return

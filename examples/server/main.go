@@ -5,6 +5,7 @@
 //	POST /encode  {"row": [0, 3.5, …]} → {"anchors": [30, 4, …], "weights": [0.36, 0.27, …]}
 //
 // For a model of a table, the body may be its cells by name: {"age": 31, "town": "Oslo", "fare": null}.
+// The answer then lists any words that the model does not know: "unseen": [{"column": "town", "word": "Olso"}].
 package main
 
 import (

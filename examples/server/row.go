@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 
 	"github.com/localcode/localcode/lpc"
@@ -21,14 +22,14 @@ type rowReader struct {
 }
 
 // read takes an object of cells by name, alone or under "row", or a list of them in order under "row".
-func (r rowReader) read(body io.Reader) ([]float64, error) {
+func (r rowReader) read(body io.Reader) ([]float64, []word, error) {
 	text, err := io.ReadAll(body)
 	var object map[string]json.RawMessage
 	if err == nil {
 		err = json.Unmarshal(text, &object)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%w: %w", errRequest, err)
+		return nil, nil, fmt.Errorf("%w: %w", errRequest, err)
 	}
 	var values []json.RawMessage
 	switch row := string(object["row"]); {
@@ -43,7 +44,7 @@ func (r rowReader) read(body io.Reader) ([]float64, error) {
 		values, err = r.inOrder(object)
 	}
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	return r.parse(values)
 }
@@ -73,7 +74,7 @@ func (r rowReader) inOrder(object map[string]json.RawMessage) ([]json.RawMessage
 }
 
 // parse reads each value as the text of a cell. A number, true, false and null are that already.
-func (r rowReader) parse(values []json.RawMessage) ([]float64, error) {
+func (r rowReader) parse(values []json.RawMessage) ([]float64, []word, error) {
 	cells := make([]string, len(values))
 	for j, value := range values {
 		if json.Unmarshal(value, &cells[j]) != nil || string(value) == "null" {
@@ -84,13 +85,37 @@ func (r rowReader) parse(values []json.RawMessage) ([]float64, error) {
 			}
 		}
 		if j < r.schema.Dim && r.schema.Kind(j) != column.LeftOut && (value[0] == '[' || value[0] == '{') {
-			return nil, fmt.Errorf("%w %d holds a list or an object", errCell, j)
+			return nil, nil, fmt.Errorf("%w %d holds a list or an object", errCell, j)
 		}
 	}
 	row := make([]float64, r.model.Dim())
 	err := r.model.Parse(row, cells)
 	if e, ok := errors.AsType[*lpc.RowError](err); ok && e.Col >= 0 && r.schema.Names != nil {
-		return nil, fmt.Errorf("%w %q: %w", errCell, r.schema.Names[e.Col], e.Err)
+		return nil, nil, fmt.Errorf("%w %q: %w", errCell, r.schema.Names[e.Col], e.Err)
+	} else if err != nil {
+		return nil, nil, err
 	}
-	return row, err
+	return row, r.unseen(row, cells), nil
+}
+
+// A word is the text of a cell, and the name of its column, or else that column's number from 0.
+type word struct {
+	Column string `json:"column"`
+	Word   string `json:"word"`
+}
+
+// unseen returns the words that the model does not know. It takes them all for one rare word,
+// whose value is 0, so without this a misspelling would pass unnoticed.
+func (r rowReader) unseen(row []float64, cells []string) (words []word) {
+	for j, text := range cells {
+		if r.schema.Kind(j) != column.Category || row[j] != 0 {
+			continue
+		}
+		name := strconv.Itoa(j)
+		if r.schema.Names != nil {
+			name = r.schema.Names[j]
+		}
+		words = append(words, word{name, text})
+	}
+	return words
 }

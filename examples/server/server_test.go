@@ -18,6 +18,7 @@ import (
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/lpc/dataset"
 	"github.com/localcode/localcode/lpc/model"
+	"github.com/localcode/localcode/testkit"
 )
 
 // octants returns points in space, labelled by how many coordinates are positive.
@@ -79,7 +80,7 @@ func TestConcurrentClientsMatchDirectCalls(t *testing.T) {
 		if err := m.Encode(c, rows.Row(i)); err != nil {
 			t.Fatal(err)
 		}
-		predictions[i], codes[i] = prediction{label, map[string]float64{}}, code{c.Index, c.Weight}
+		predictions[i], codes[i] = prediction{label, map[string]float64{}, nil}, code{c.Index, c.Weight, nil}
 		for class, name := range m.Labels() {
 			predictions[i].Probabilities[name] = probabilities[class]
 		}
@@ -250,8 +251,40 @@ func TestCellsAsInTraining(t *testing.T) {
 		`{"sum": "25.649", "at": "1970-01-01T03:00+02:00"}`: {25649, 3600, 7200},
 		`{"sum": 25.649, "at": "1970-01-01"}`:               {25.649, 0, 0},
 	} {
-		if got, err := (rowReader{m, m.Schema()}).read(strings.NewReader(body)); err != nil || !cmp.Equal(got, want) {
+		if got, _, err := (rowReader{m, m.Schema()}).read(strings.NewReader(body)); err != nil || !cmp.Equal(got, want) {
 			t.Errorf("%s: got %v and %v, want %v", body, got, err, want)
+		}
+	}
+}
+
+func TestUnseenWordsAreNamed(t *testing.T) {
+	rows := strings.Repeat("Oslo,red,1,0\nBern,blue,2,1\nBern,red,4,1\n", 10) + "Rome,red,3,0\n"
+	for header, names := range map[string][2]string{"town,colour,age,y\n": {"town", "colour"}, "": {"0", "1"}} {
+		opt := dataset.Options{LabelColumn: "last", Content: strings.NewReader(header + rows)}
+		table := testkit.Must(dataset.Read[float64](t.Context(), "towns.csv", opt))
+		serveModel := func(data model.Data[float64]) string {
+			data.Rows, data.Schema = table.Rows, table.Schema
+			m, _, err := model.Train(t.Context(), data, model.Options{Settings: model.Settings{Anchors: 3}})
+			testkit.NoError(t, err)
+			return start(t, m)
+		}
+		classifier := serveModel(model.Data[float64]{Labels: table.Labels})
+		regression := serveModel(model.Data[float64]{Targets: testkit.Must(table.Targets())})
+		for body, want := range map[string][]word{
+			`{"row": ["Oslo", "red", 0]}`: nil,
+			`{"row": [" OSLO", null, 0]}`: nil, // another spelling, and a gap
+			`{"row": ["Olso", "red", 1]}`: {{names[0], "Olso"}},
+			`{"row": ["Rome", 7, 1]}`:     {{names[0], "Rome"}, {names[1], "7"}}, // one row is too few to learn a word from
+		} {
+			for _, got := range [][]word{
+				post[prediction](t, classifier+"/predict", body, http.StatusOK).Unseen,
+				post[estimate](t, regression+"/predict", body, http.StatusOK).Unseen,
+				post[code](t, classifier+"/encode", body, http.StatusOK).Unseen,
+			} {
+				if !cmp.Equal(got, want) {
+					t.Errorf("%s: got %q, want %q", body, got, want)
+				}
+			}
 		}
 	}
 }

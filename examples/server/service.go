@@ -29,7 +29,8 @@ func newHandler(m *model.Model[float64]) http.Handler {
 	return http.MaxBytesHandler(mux, maxBody(rows.schema))
 }
 
-// maxBody leaves room for one row of indented, full-length numbers, and for its names and words even if they are escaped.
+// maxBody leaves room for one row of indented, full-length numbers, and for its names and
+// words even if they are escaped.
 func maxBody(s column.Schema) int64 {
 	size := 1024 + 64*int64(s.Dim)
 	for j := range s.Dim {
@@ -46,9 +47,10 @@ func maxBody(s column.Schema) int64 {
 type prediction struct {
 	Label         string             `json:"label"`
 	Probabilities map[string]float64 `json:"probabilities"`
+	Unseen        []word             `json:"unseen,omitempty"`
 }
 
-func (s *service) predict(row []float64) (prediction, error) {
+func (s *service) predict(row []float64, unseen []word) (prediction, error) {
 	probabilities := make([]float64, len(s.labels))
 	label, err := s.model.Probabilities(probabilities, row)
 	if err != nil {
@@ -58,24 +60,26 @@ func (s *service) predict(row []float64) (prediction, error) {
 	for class, p := range probabilities {
 		byLabel[s.labels[class]] = p
 	}
-	return prediction{Label: label, Probabilities: byLabel}, nil
+	return prediction{Label: label, Probabilities: byLabel, Unseen: unseen}, nil
 }
 
 type estimate struct {
-	Value float64 `json:"value"`
+	Value  float64 `json:"value"`
+	Unseen []word  `json:"unseen,omitempty"`
 }
 
-func (s *service) estimate(row []float64) (estimate, error) {
+func (s *service) estimate(row []float64, unseen []word) (estimate, error) {
 	value, err := s.model.Value(row)
-	return estimate{value}, err
+	return estimate{value, unseen}, err
 }
 
 type code struct {
 	Anchors []int32   `json:"anchors,omitempty"` // none if there is a weight for every anchor
 	Weights []float64 `json:"weights"`
+	Unseen  []word    `json:"unseen,omitempty"`
 }
 
-func (s *service) encode(row []float64) (code, error) {
+func (s *service) encode(row []float64, unseen []word) (code, error) {
 	codes, ok := s.codes.Get().(*lpc.Codes[float64])
 	if !ok {
 		codes = s.model.NewCodes(1)
@@ -86,5 +90,5 @@ func (s *service) encode(row []float64) (code, error) {
 	}
 	// Row returns views, which the next request will overwrite.
 	anchors, weights := codes.Row(0)
-	return code{Anchors: slices.Clone(anchors), Weights: slices.Clone(weights)}, nil
+	return code{Anchors: slices.Clone(anchors), Weights: slices.Clone(weights), Unseen: unseen}, nil
 }
