@@ -76,11 +76,12 @@ func TestEval(t *testing.T) {
 	var got evaluation
 	testkit.NoError(t, json.Unmarshal([]byte(out), &got))
 	want := evaluation{
-		Error: 0.4, Errors: 2, Rows: 5,
+		Error: 0.4, Errors: 2, Rows: 5, LogLoss: got.LogLoss, // which TestMeasuresByHand checks
 		Classes: []classResult{
-			{"3", 1, 0, new(1.0), new(1.0 / 3)}, {"7", 3, 1, new(2.0 / 3), new(1.0)}, {"100", 0, 0, nil, nil}, {"new", 1, 1, new(0.0), nil},
+			{"3", 1, 0, new(1.0), new(1.0 / 3), nil}, {"7", 3, 1, new(2.0 / 3), new(1.0), nil},
+			{"100", 0, 0, nil, nil, nil}, {"new", 1, 1, new(0.0), nil, nil},
 		},
-		Confusion: [][]int{{1, 0, 0, 0}, {1, 2, 0, 0}, {0, 0, 0, 0}, {1, 0, 0, 0}},
+		Confusion: [][]float64{{1, 0, 0, 0}, {1, 2, 0, 0}, {0, 0, 0, 0}, {1, 0, 0, 0}},
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)

@@ -13,10 +13,7 @@ func (r *report) addColumns(s column.Schema) {
 		if s.Names != nil {
 			return strconv.Quote(s.Names[j])
 		}
-		if 0 < s.LabelAt && s.LabelAt <= j+1 {
-			j++
-		}
-		return strconv.Itoa(j + 1)
+		return strconv.Itoa(columnNumber(s, j))
 	}
 	for j := 0; j < s.Dim && (s.Names != nil || s.Types != nil); j++ {
 		first := j
@@ -25,17 +22,25 @@ func (r *report) addColumns(s column.Schema) {
 		}
 		switch kind := s.Kind(j); {
 		case first < j:
-			r.addf("columns", "%s to %s: %d numbers", name(first), name(j), j+1-first)
+			r.add("columns", "%s to %s: %d numbers", name(first), name(j), j+1-first)
 		case kind == column.Category:
 			words := s.Types[j].Words
-			r.addf("column", "%s: category of %s", name(j), abridge(words, 4))
+			r.add("column", "%s: category of %s", name(j), abridge(words, 4))
 		default:
-			r.addf("column", "%s: %s%s", name(j), kind, notationDetails(s, j))
+			r.add("column", "%s: %s%s", name(j), kind, notationDetails(s, j))
 		}
 	}
 	if s.Missing {
 		r.add("gaps", "taken in any column")
 	}
+}
+
+// columnNumber returns the place of column j in the training file, counting from 1 and with the labels.
+func columnNumber(s column.Schema, j int) int {
+	if 0 < s.LabelAt && s.LabelAt <= j+1 {
+		return j + 2
+	}
+	return j + 1
 }
 
 // notationDetails tells what decides the value of a cell in column j, beyond its kind.

@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/localcode/localcode/lpc/llsvm"
-	"github.com/localcode/localcode/testkit"
 )
 
 func TestConfusionOfTheMostClasses(t *testing.T) {
@@ -14,7 +13,8 @@ func TestConfusionOfTheMostClasses(t *testing.T) {
 		labels = append(labels, strconv.Itoa(class))
 	}
 	counter := newConfusionCounter(labels)
-	testkit.NoError(t, counter.add([]string{"1", "2"}, []string{"1", "3"}))
+	counter.add(1, 1, 1)
+	counter.add(2, 3, 1)
 	if e := counter.evaluation(); e.Error != 0.5 || len(e.Classes) != len(labels) || e.Confusion != nil {
 		t.Errorf("error %v in %d classes, with %d rows of confusion", e.Error, len(e.Classes), len(e.Confusion))
 	}

@@ -8,7 +8,6 @@ import (
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc/column"
 	"github.com/localcode/localcode/lpc/dataset"
-	"github.com/localcode/localcode/lpc/model"
 )
 
 // dataFlags are the argument and flags of every command that reads a data file.
@@ -73,12 +72,18 @@ func (s *dataSource) close() {
 	_ = s.Close() // it was only read
 }
 
-// readOptionsFor returns what a model requires of a data file.
-func readOptionsFor[T kernel.Float](m *model.Model[T]) dataset.Options {
-	return dataset.Options{Schema: m.Schema(), Classes: m.Labels()}
+// readFile returns all the rows of a file beside the data.
+func readFile[T kernel.Float](ctx context.Context, c *console, path string, opt dataset.Options,
+) (*dataset.Table[T], error) {
+	s, err := openSource(ctx, c, path, "reading", opt)
+	if err != nil {
+		return nil, err
+	}
+	defer s.close()
+	return readAll[T](s)
 }
 
-// readAll returns all the rows of a file.
+// readAll returns all the rows of an open file.
 func readAll[T kernel.Float](s *dataSource) (*dataset.Table[T], error) {
 	t, err := dataset.ReadAll[T](s.Reader)
 	if err == nil {

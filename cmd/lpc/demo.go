@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"time"
@@ -35,13 +34,13 @@ func (*demoCommand) Run(ctx context.Context, c *console) error {
 	relative := math.Sqrt(kernel.SqDist64(rows.Data, decoded.Data) / float64(kernel.Dot(rows.Data, rows.Data)))
 
 	var r report
-	r.addf("data", "%d handwritten digits × %d pixels (Alpaydin and Kaynak, UCI)", rows.Rows, rows.Cols)
-	r.add("kernel", string(kernel.Active()))
-	r.addf("coder", "LPC-S on the %d nearest of %d anchors", codes.Width, m.Anchors().Rows)
+	r.add("data", "%d handwritten digits × %d pixels (Alpaydin and Kaynak, UCI)", rows.Rows, rows.Cols)
+	r.add("kernel", "%s", kernel.Active())
+	r.add("coder", "LPC-S on the %d nearest of %d anchors", codes.Width, m.Anchors().Rows)
 	index, weight := codes.Row(0)
-	r.addf("first code", "anchors %d…, weights %.2f…", index[:4], weight[:4])
-	r.addf("reconstruction error", "%.4f of the data's norm", relative)
-	r.addf("encoding", "%.0f rows/s on one core", rate)
+	r.add("first code", "anchors %d…, weights %.2f…", index[:4], weight[:4])
+	r.add("reconstruction error", "%.4f of the data's norm", relative)
+	r.add("encoding", "%.0f rows/s on one core", rate)
 	if err := classifyDigits(ctx, &r, rows, labels); err != nil {
 		return err
 	}
@@ -64,17 +63,22 @@ func classifyDigits(ctx context.Context, r *report, rows blas.Matrix[float32], l
 	if err != nil {
 		return err
 	}
-	r.addf("training", "%d digits in %.1f s", len(parts[0].rows), time.Since(start).Seconds())
+	r.add("training", "%d digits in %.1f s", len(parts[0].rows), time.Since(start).Seconds())
 
 	test, predicted := rows.Select(parts[1].rows), make([]string, len(parts[1].rows))
 	predictAll := func() error { return m.PredictBatch(predicted, blas.Matrix[float32]{}, test) }
 	rate, err := rowsPerSecond(test.Rows, predictAll)
-	counter := newConfusionCounter(m.Labels())
-	if err := cmp.Or(err, counter.add(parts[1].labels, predicted)); err != nil {
+	if err != nil {
 		return err
 	}
-	r.addf("classification error", "%.2f%% of %d other digits", 100*counter.evaluation().Error, test.Rows)
-	r.addf("prediction", "%.0f rows/s on one core", rate)
+	wrong := 0.0
+	for i, label := range parts[1].labels {
+		if predicted[i] != label {
+			wrong++
+		}
+	}
+	r.add("classification error", "%.2f%% of %d other digits", 100*wrong/float64(test.Rows), test.Rows)
+	r.add("prediction", "%.0f rows/s on one core", rate)
 	return nil
 }
 

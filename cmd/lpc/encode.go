@@ -32,7 +32,7 @@ func (*encodeCommand) Help() string {
 }
 
 func (e *encodeCommand) Run(ctx context.Context, c *console) error {
-	if err := cmp.Or(codefile.Check(e.Output), checkOutput(e.Output, e.Model, e.Data, e.Labels)); err != nil {
+	if err := cmp.Or(codefile.Check(e.Output), checkOutput(e.Output, c.inputs)); err != nil {
 		return err
 	}
 	return e.load(ctx, c, encode[float32](e), encode[float64](e))
@@ -40,7 +40,7 @@ func (e *encodeCommand) Run(ctx context.Context, c *console) error {
 
 func encode[T kernel.Float](e *encodeCommand) modelFunc[T] {
 	return func(ctx context.Context, c *console, m *model.Model[T]) error {
-		s, err := e.open(ctx, c, "encoding", readOptionsFor(m))
+		s, err := e.open(ctx, c, "encoding", dataset.Options{Schema: m.Schema(), Classes: m.Labels()})
 		if err != nil {
 			return err
 		}

@@ -3,25 +3,29 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
-	"strconv"
-	"strings"
-	"text/tabwriter"
-	"unicode"
+	"math"
 
+	"github.com/localcode/localcode/internal/measure"
 	"github.com/localcode/localcode/kernel"
+	"github.com/localcode/localcode/lpc/dataset"
 	"github.com/localcode/localcode/lpc/model"
 )
 
 type evalCommand struct {
 	modelAndData
-	JSON bool `name:"json" help:"Print one JSON object, whose \"error\" is a fraction; for regression it has \"rmse\", \"mae\" and \"r2\"."`
+	JSON       bool   `name:"json" help:"Print one JSON object, with keys such as \"error\", which is a fraction, \"log_loss\", \"auc\" and \"rmse\"."`
+	Weight     string `group:"Data" placeholder:"COLUMN" help:"Column of weights: in every measure, a row counts as that many."`
+	Importance bool   `help:"Also rank the columns by the loss when each in turn is shuffled."`
+	Seed       uint64 `placeholder:"N" help:"Seed of the sample and the shuffles for --importance."`
 }
 
 func (*evalCommand) Help() string {
 	return `Examples:
 
 	lpc eval model.lpc test.csv --label-column first
+	lpc eval model.lpc test.csv --weight exposure --importance
 	lpc eval model.lpc images-idx3-ubyte.gz --labels labels-idx1-ubyte.gz --json`
 }
 
@@ -30,86 +34,114 @@ func (e *evalCommand) Run(ctx context.Context, c *console) error {
 }
 
 func eval[T kernel.Float](e *evalCommand) modelFunc[T] {
-	return func(ctx context.Context, c *console, m *model.Model[T]) error {
-		if m.Regresses() {
-			r := residuals{quantile: m.Settings().Quantile}
-			err := apply(ctx, c, &e.modelAndData, m, request{truth: true}, func(b block[T]) error {
-				targets, err := b.Targets()
-				r.add(targets, b.values)
-				return err
-			})
-			if err != nil {
+	return func(ctx context.Context, c *console, m *model.Model[T]) (err error) {
+		v := evaluator[T]{m: m, counter: newConfusionCounter(m.Labels())}
+		v.residuals.quantile = m.Settings().Quantile
+		if e.Importance {
+			if v.sample, err = newReservoir[T](m.Dim(), e.Seed); err != nil {
 				return err
 			}
-			return r.accuracy().print(c, e.JSON)
 		}
-		counter := newConfusionCounter(m.Labels())
-		err := apply(ctx, c, &e.modelAndData, m, request{truth: true}, func(b block[T]) error {
-			return counter.add(b.Labels, b.predicted)
-		})
-		if err != nil {
+		opt := dataset.Options{NeedLabels: true, WeightColumn: e.Weight}
+		if err := apply(ctx, c, &e.modelAndData, m, opt, !m.Regresses(), v.add); err != nil {
 			return err
 		}
-		for _, note := range counter.spellingNotes {
+		if v.rows == 0 {
+			return errors.New("every row has the weight 0; check --weight")
+		}
+		for _, note := range v.counter.notes {
 			fmt.Fprintln(c.log, note)
 		}
-		if unknown := counter.labels[counter.known:]; len(unknown) > 0 {
-			fmt.Fprintf(c.log, "the model has never seen these labels, so their rows count as errors: %s\n",
-				abridge(unknown, 12))
+		if unknown := v.counter.labels[v.counter.known:]; len(unknown) > 0 {
+			fmt.Fprintf(c.log, "the model has never seen these labels, so their rows count as errors, "+
+				"and in no measure of its probabilities: %s\n", abridge(unknown, 12))
 		}
+		var ranks importance
+		if e.Importance {
+			if ranks, err = v.sample.importance(ctx, c, m, e.Workers); err != nil {
+				return err
+			}
+		}
+		result := v.result(ranks)
 		if e.JSON {
-			return json.NewEncoder(c.out).Encode(counter.evaluation())
+			return json.NewEncoder(c.out).Encode(result)
 		}
-		return counter.evaluation().print(c)
+		_, err = fmt.Fprint(c.out, result, ranks.table())
+		return err
 	}
 }
 
-// widestConfusion is the most classes whose confusion matrix is printed as text.
-const widestConfusion = 64
+// An evaluator compares a model's results with the labels, block by block.
+type evaluator[T kernel.Float] struct {
+	m         *model.Model[T]
+	rows      int // with a weight above 0; the others count in nothing
+	counter   *confusionCounter
+	residuals residuals
+	sample    *reservoir[T] // or nil
+}
 
-func (e evaluation) print(c *console) error {
-	var text strings.Builder
-	fmt.Fprintf(&text, "error %.2f%% (%d of %d rows)\n\n", 100*e.Error, e.Errors, e.Rows)
-	w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', tabwriter.AlignRight)
-	fmt.Fprint(w, "class\trows\terrors\trecall\tprecision\t\n")
-	for _, class := range e.Classes {
-		fmt.Fprintf(w, "%s\t%d\t%d\t%s\t%s\t\n",
-			printable(class.Label), class.Rows, class.Errors, percent(class.Recall), percent(class.Precision))
-	}
-	if len(e.Classes) > widestConfusion {
-		fmt.Fprintf(w, "\nThe confusion matrix is too wide to print; --json has it for up to %d classes.\n",
-			maxConfusion)
-	} else {
-		fmt.Fprint(w, "\nconfusion matrix: a row for each true class, a column for each prediction\n\t")
-		for _, class := range e.Classes {
-			fmt.Fprintf(w, "%s\t", printable(class.Label))
+func (v *evaluator[T]) add(t *dataset.Table[T], r *results[T]) (err error) {
+	var targets []float64
+	if v.m.Regresses() {
+		if targets, err = t.Targets(); err != nil {
+			return err
 		}
-		for i, counts := range e.Confusion {
-			fmt.Fprintf(w, "\n%s\t", printable(e.Classes[i].Label))
-			for _, count := range counts {
-				fmt.Fprintf(w, "%d\t", count)
+	}
+	for i := range t.Rows.Rows {
+		e := example[T]{x: t.Rows.Row(i), weight: 1}
+		if t.Weights != nil {
+			if e.weight = t.Weights[i]; e.weight == 0 {
+				continue
 			}
 		}
-		fmt.Fprintln(w)
+		if v.rows++; v.m.Regresses() {
+			e.target = targets[i]
+			v.residuals.add(e.target, r.values[i], e.weight)
+		} else {
+			if e.class, err = v.counter.find(t.Labels[i]); err != nil {
+				return err
+			}
+			if v.counter.add(e.class, v.counter.class[r.labels[i]], e.weight); e.class >= v.counter.known {
+				continue
+			}
+			if err := v.addProbabilities(e, r.probabilities.Row(i)); err != nil {
+				return err
+			}
+		}
+		if v.sample != nil {
+			v.sample.add(e)
+		}
 	}
-	if err := w.Flush(); err != nil {
-		return err
+	return nil
+}
+
+// addProbabilities ranks the rows of two classes by their log odds, which unlike p do not round to 1.
+// Past ±80 the lesser probability may round to 0 as well, so those rows go by their scores.
+func (v *evaluator[T]) addProbabilities(e example[T], p []T) (err error) {
+	if v.counter.logLoss.add(measure.LogLoss(float64(p[e.class])), e.weight); len(p) != 2 {
+		return nil
 	}
-	_, err := fmt.Fprint(c.out, text.String())
+	const most = 80
+	odds := math.Log(float64(p[1]) / float64(p[0]))
+	if math.Abs(odds) > most {
+		var scores [2]T
+		_, err = v.m.Scores(scores[:], e.x)
+		odds = math.Copysign(most+math.Abs(float64(scores[1])-float64(scores[0])), odds)
+	}
+	v.counter.ranked = append(v.counter.ranked, measure.Ranked{Score: odds, Weight: e.weight, Positive: e.class == 1})
 	return err
 }
 
-func percent(share *float64) string {
-	if share == nil {
-		return "-"
+// result returns the measures as text, or in JSON as one object with the ranks of the columns.
+func (v *evaluator[T]) result(ranks importance) fmt.Stringer {
+	if v.m.Regresses() {
+		return struct {
+			accuracy
+			importance
+		}{v.residuals.accuracy(), ranks}
 	}
-	return fmt.Sprintf("%.2f%%", 100**share)
-}
-
-// printable quotes a label that would upset a table or a terminal.
-func printable(label string) string {
-	if strings.ContainsFunc(label, unicode.IsControl) {
-		return strconv.Quote(label)
-	}
-	return label
+	return struct {
+		evaluation
+		importance
+	}{v.counter.evaluation(), ranks}
 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/localcode/localcode/cmd/lpc/internal/atomicfile"
@@ -59,8 +60,16 @@ func saveModel[T kernel.Float](ctx context.Context, path string, m *model.Model[
 	return atomicfile.Write(ctx, path, func(f *os.File) error { return m.Save(f) })
 }
 
+// checkStdin refuses to read two files from standard input.
+func checkStdin(inputs []string) error {
+	if i := slices.Index(inputs, "-"); i >= 0 && slices.Contains(inputs[i+1:], "-") {
+		return errors.New("two files cannot both come from standard input")
+	}
+	return nil
+}
+
 // checkOutput refuses an output that cannot be written or is one of the inputs.
-func checkOutput(path string, inputs ...string) error {
+func checkOutput(path string, inputs []string) error {
 	if path == "-" {
 		return errors.New("-o must name a file, not standard output")
 	}

@@ -27,7 +27,8 @@ Examples:
 func (f *fitCommand) Run(ctx context.Context, c *console) error {
 	opt := f.options()
 	byClass := opt.AnchorsPerClass > 0 || opt.Scheme == scheme.COCC && f.AnchorsFile == ""
-	return f.withData(ctx, c, opt, byClass, fit[float32](f.Output, opt), fit[float64](f.Output, opt))
+	read := dataset.Options{NeedLabels: byClass}
+	return f.withData(ctx, c, opt, read, fit[float32](f.Output, opt), fit[float64](f.Output, opt))
 }
 
 func fit[T kernel.Float](output string, opt model.Options) modelMaker[T] {

@@ -3,8 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"strconv"
-	"strings"
 
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc/model"
@@ -23,40 +21,45 @@ func (i *infoCommand) Run(ctx context.Context, c *console) error {
 // describe prints a model's settings.
 func describe[T kernel.Float](_ context.Context, c *console, m *model.Model[T]) error {
 	r := description(m)
-	r.add("settings", m.Settings().String())
+	if len(m.Members()) == 1 {
+		r.add("settings", "%s", m.Settings())
+	}
 	return r.print(c)
 }
 
 // description returns what both train and info tell of a model.
 func description[T kernel.Float](m *model.Model[T]) *report {
 	r := new(report)
-	p := m.Coder().Params()
-	r.add("scheme", string(m.Coder().Name()))
-	r.addf("precision", "float%d", kernel.Bits[T]())
-	r.add("features", strconv.Itoa(m.Schema().Used()))
+	p, members := m.Coder().Params(), m.Members()
+	r.add("precision", "float%d", kernel.Bits[T]())
+	r.add("features", "%d", m.Schema().Used())
 	r.addColumns(m.Schema())
+	if len(members) > 1 {
+		r.add("members", "%d; the first gives the codes, and the next lines describe it", len(members))
+	}
+	r.add("scheme", "%s", m.Coder().Name())
 	for _, stage := range m.Stages() {
 		if kind, rules := stage.Parameters(); kind == "fence" {
 			for i := range rules.Rows {
 				feature, bound, value := rules.Row(i)[0], rules.Row(i)[1], rules.Row(i)[2]
-				r.addf("wild values", "in feature %.0f, counting from 0, those beyond %.6g count as %.6g",
+				r.add("wild values", "in feature %.0f, counting from 0, those beyond %.6g count as %.6g",
 					feature, bound, value)
 			}
 		}
 	}
-	r.add("preprocessing", string(m.Settings().Preprocessing))
+	r.add("preprocessing", "%s", m.Settings().Preprocessing)
 	if metric := m.Settings().Metric; metric == model.Curves || metric == model.LinearMetric {
-		r.addf("metric", "%s, to %d coordinates", metric, m.Anchors().Cols)
+		r.add("metric", "%s, to %d coordinates", metric, m.Anchors().Cols)
 	} else if k := m.Settings().Components; k != nil && *k == m.Anchors().Cols && *k != m.Dim() {
-		r.add("components", strconv.Itoa(*k))
+		r.add("components", "%d", *k)
 	}
-	r.add("anchors", strconv.Itoa(m.Anchors().Rows))
+	r.add("anchors", "%d", m.Anchors().Rows)
 	if p.Nearest > 0 {
-		r.add("nearest", strconv.Itoa(p.Nearest))
+		r.add("nearest", "%d", p.Nearest)
 	}
 	for i, v := range []*float64{p.Sigma, p.Lambda, p.Beta} {
 		if v != nil {
-			r.addf([]string{"sigma", "lambda", "beta"}[i], "%.6g", *v)
+			r.add([]string{"sigma", "lambda", "beta"}[i], "%.6g", *v)
 		}
 	}
 	if p.Graph != nil {
@@ -64,39 +67,21 @@ func description[T kernel.Float](m *model.Model[T]) *report {
 		if p.FullDegrees {
 			graph += ", full degrees"
 		}
-		r.add("graph", graph)
+		r.add("graph", "%s", graph)
 	}
 	if m.Settings().CodeAnchors > 0 {
 		r.add("head", "plainly linear; the anchors serve only for codes")
 	}
 	if q := m.Settings().Quantile; m.Regresses() && q != 0 {
-		r.addf("predicts", "numbers: the %g quantile", q)
+		r.add("predicts", "numbers: the %g quantile", q)
 	} else if m.Regresses() {
 		r.add("predicts", "numbers")
 	}
 	if labels := m.Labels(); labels != nil {
-		r.addf("classes", "%d: %s", len(labels), abridge(labels, 12))
+		r.add("classes", "%d: %s", len(labels), abridge(labels, 12))
+	}
+	for i := 0; i < len(members) && len(members) > 1; i++ {
+		r.add(fmt.Sprint("member ", i+1), "weight %.3f: %s", members[i].Weight, members[i].Settings)
 	}
 	return r
-}
-
-// A report is lines of a name and a value.
-type report struct{ strings.Builder }
-
-func (r *report) add(name, value string) { fmt.Fprintf(r, "%-22s%s\n", name, value) }
-
-func (r *report) addf(name, format string, args ...any) { r.add(name, fmt.Sprintf(format, args...)) }
-
-func (r *report) print(c *console) error {
-	_, err := fmt.Fprint(c.out, r.String())
-	return err
-}
-
-// abridge lists the first few names. Quoting keeps control characters off the terminal.
-func abridge(names []string, most int) string {
-	list := strings.Trim(fmt.Sprintf("%q", names[:min(len(names), most)]), "[]")
-	if len(names) > most {
-		list += fmt.Sprintf(" and %d more", len(names)-most)
-	}
-	return list
 }

@@ -4,6 +4,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -74,11 +75,14 @@ func main() {
 type console struct {
 	in       io.Reader
 	out, log io.Writer
-	files    []string // that the command line names
+	inputs   []string // the files that the command line names, to read
+	output   string   // and to write
 }
 
 // tell logs an error or a note of the library, with flags in place of its options.
-func (c *console) tell(message string) { fmt.Fprintln(c.log, withFlags(message, c.files)) }
+func (c *console) tell(message string) {
+	fmt.Fprintln(c.log, withFlags(message, append(c.inputs, c.output)))
+}
 
 // run carries out a command line and returns the exit status.
 func run(ctx context.Context, args []string, c *console) int {
@@ -104,8 +108,8 @@ func run(ctx context.Context, args []string, c *console) int {
 		fmt.Fprintf(c.log, "lpc: %v\nRun \"lpc --help\" for usage.\n", err)
 		return misused
 	}
-	c.files = filesOf(command)
-	if err = checkPositive(command); err == nil {
+	c.inputs, c.output = filesOf(command)
+	if err = cmp.Or(checkPositive(command), checkStdin(c.inputs)); err == nil {
 		err = command.Run(c)
 	}
 	switch {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"reflect"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/alecthomas/kong"
@@ -21,6 +20,7 @@ var optionFlags = map[string]string{
 	"Options.Decimal":           "--decimal",
 	"Options.Encoding":          "--encoding",
 	"Options.Format":            "--format",
+	"Options.GroupColumn":       "--group",
 	"Options.Header":            "--header",
 	"Options.Ignore":            "--ignore",
 	"Options.Keep":              "--keep",
@@ -30,16 +30,20 @@ var optionFlags = map[string]string{
 	"Options.Missing":           "--missing",
 	"Options.SkipMissingLabels": "--skip-missing-labels",
 	"Options.Use":               "--use",
+	"Options.WeightColumn":      "--weight",
 	"Options.ZeroBased":         "--zero-based",
 
 	"Options.Balanced":     "--class-weight balanced",
 	"Options.ClassWeights": "--class-weight",
 	"Options.Seed":         "--seed",
+	"Options.Validation":   "--validation",
 	"Options.Workers":      "--workers",
 
 	"Data.Anchors": "--anchors-file",
+	"Data.Groups":  "--group",
 	"Data.Labels":  "--task classify",
 	"Data.Targets": "--task regress",
+	"Data.Weights": "--weight",
 }
 
 // flagOf returns the flag for an option such as Options.Header, or "" if it has none.
@@ -98,8 +102,8 @@ func withFlags(message string, files []string) string {
 func restate(text string) string {
 	var choices []string
 	if m := addAdvice.FindStringSubmatch(text); m != nil {
-		list, options := quoted.FindAllString(m[1], -1), m[2:]
-		for _, option := range slices.DeleteFunc(options, isEmpty) {
+		list, options := quoted.FindAllString(m[1], -1), m[2]+" "+m[3]
+		for _, option := range strings.Fields(options) {
 			choices = append(choices, flagWith(option, list...))
 		}
 	} else if m := setAdvice.FindStringSubmatch(text); m != nil {
@@ -112,8 +116,6 @@ func restate(text string) string {
 	}
 	return "give " + strings.Join(choices, " or ")
 }
-
-func isEmpty(text string) bool { return text == "" }
 
 // flagWith returns what to type to give an option some Go literals, or just its flag for "".
 // An option without a flag keeps its name.
@@ -136,13 +138,16 @@ func flagWith(option string, values ...string) string {
 }
 
 // filesOf returns the names of the files on a command line.
-func filesOf(command *kong.Context) (files []string) {
+func filesOf(command *kong.Context) (inputs []string, output string) {
 	for _, path := range command.Path {
-		if path.Positional != nil {
-			files = append(files, path.Positional.Target.String())
-		} else if f := path.Flag; f != nil && (f.PlaceHolder == "FILE" || f.PlaceHolder == "MODEL") {
-			files = append(files, f.Target.String())
+		switch f := path.Flag; {
+		case path.Positional != nil:
+			inputs = append(inputs, path.Positional.Target.String())
+		case f != nil && f.Name == "output":
+			output = f.Target.String()
+		case f != nil && f.PlaceHolder == "FILE":
+			inputs = append(inputs, f.Target.String())
 		}
 	}
-	return files
+	return inputs, output
 }

@@ -35,14 +35,14 @@ type modelMaker[T kernel.Float] func(context.Context, *console, *dataset.Table[T
 
 // withData checks the settings and the output, reads the data in the precision
 // that suits it, and passes it to the function for that precision.
-func (f *modelFlags) withData(ctx context.Context, c *console, opt model.Options, labelled bool,
+func (f *modelFlags) withData(ctx context.Context, c *console, opt model.Options, read dataset.Options,
 	use32 modelMaker[float32], use64 modelMaker[float64],
 ) error {
-	err := cmp.Or(opt.Check(), checkOutput(f.Output, f.Data, f.Labels, f.AnchorsFile), checkReplaceable(f.Output))
+	err := cmp.Or(opt.Check(), checkOutput(f.Output, c.inputs), checkReplaceable(f.Output))
 	if err != nil {
 		return err
 	}
-	s, err := f.open(ctx, c, "reading", dataset.Options{NeedLabels: labelled})
+	s, err := f.open(ctx, c, "reading", read)
 	if err != nil {
 		return err
 	}
@@ -65,17 +65,14 @@ func (use modelMaker[T]) read(ctx context.Context, s *dataSource, f *modelFlags)
 	if err != nil {
 		return err
 	}
-	data := model.Data[T]{Rows: t.Rows, Labels: t.Labels, Schema: t.Schema, Disposable: true}
+	data := model.Data[T]{
+		Rows: t.Rows, Labels: t.Labels, Weights: t.Weights, Groups: t.Groups, Schema: t.Schema, Disposable: true,
+	}
 	if f.AnchorsFile != "" {
 		opt := dataset.Options{Schema: t.Schema, Decimal: f.Decimal, Encoding: f.Encoding}
-		file, err := openSource(ctx, s.console, f.AnchorsFile, "reading", opt)
+		anchors, err := readFile[T](ctx, s.console, f.AnchorsFile, opt)
 		if err != nil {
 			return fmt.Errorf("--anchors-file: %w", err)
-		}
-		defer file.close()
-		anchors, err := readAll[T](file)
-		if err != nil {
-			return err
 		}
 		data.Anchors = anchors.Rows
 	}

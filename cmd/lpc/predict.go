@@ -42,35 +42,36 @@ func (p *predictCommand) Run(ctx context.Context, c *console) error {
 func predict[T kernel.Float](p *predictCommand) modelFunc[T] {
 	return func(ctx context.Context, c *console, m *model.Model[T]) error {
 		out := bufio.NewWriter(c.out) // which keeps its first error for Flush
-		write := func(b block[T]) {
-			for _, value := range b.values {
+		write := func(_ *dataset.Table[T], r *results[T]) {
+			for _, value := range r.values {
 				fmt.Fprintln(out, value)
 			}
-			for _, label := range b.predicted {
+			for _, label := range r.labels {
 				fmt.Fprintln(out, printable(label))
 			}
 		}
 		if p.Probabilities || p.Keep != nil {
 			write = tableWriter(out, m, p.Probabilities)
 		}
-		want := request{probabilities: p.Probabilities, keep: p.Keep}
-		return apply(ctx, c, &p.modelAndData, m, want, func(b block[T]) error {
-			write(b)
+		opt := dataset.Options{Live: true, Keep: p.Keep}
+		return apply(ctx, c, &p.modelAndData, m, opt, p.Probabilities, func(t *dataset.Table[T], r *results[T]) error {
+			write(t, r)
 			return out.Flush()
 		})
 	}
 }
 
 // tableWriter returns a function that writes blocks as CSV, the first below a header.
-func tableWriter[T kernel.Float](out *bufio.Writer, m *model.Model[T], probabilities bool) func(block[T]) {
+func tableWriter[T kernel.Float](out *bufio.Writer, m *model.Model[T], probabilities bool,
+) func(*dataset.Table[T], *results[T]) {
 	table, cells := csv.NewWriter(out), map[string]string{}
-	results := []string{"label"}
+	names := []string{"label"}
 	if m.Regresses() {
-		results[0] = "value"
+		names[0] = "value"
 	}
 	for _, label := range m.Labels() {
 		if cells[label] = escapeFormula(label); probabilities {
-			results = append(results, "p("+label+")")
+			names = append(names, "p("+label+")")
 		}
 	}
 	var record []string
@@ -80,25 +81,25 @@ func tableWriter[T kernel.Float](out *bufio.Writer, m *model.Model[T], probabili
 			record = append(record, escapeFormula(word))
 		}
 	}
-	return func(b block[T]) {
+	return func(t *dataset.Table[T], r *results[T]) {
 		if record == nil {
-			for slices.Contains(b.KeptNames, results[0]) {
-				results[0] = "predicted " + results[0]
+			for slices.Contains(t.KeptNames, names[0]) {
+				names[0] = "predicted " + names[0]
 			}
-			start(slices.Concat(b.KeptNames, results))
+			start(slices.Concat(t.KeptNames, names))
 			_ = table.Write(record)
 		}
-		for i := range b.Rows.Rows {
-			if start(nil); b.Kept != nil {
-				start(b.Kept[i])
+		for i := range t.Rows.Rows {
+			if start(nil); t.Kept != nil {
+				start(t.Kept[i])
 			}
 			if m.Regresses() {
-				record = append(record, fmt.Sprint(b.values[i]))
+				record = append(record, fmt.Sprint(r.values[i]))
 			} else {
-				record = append(record, cells[b.predicted[i]])
+				record = append(record, cells[r.labels[i]])
 			}
-			for class := range b.probabilities.Cols {
-				p := float64(b.probabilities.Row(i)[class])
+			for class := range r.probabilities.Cols {
+				p := float64(r.probabilities.Row(i)[class])
 				record = append(record, strconv.FormatFloat(p, 'g', -1, kernel.Bits[T]()))
 			}
 			_ = table.Write(record)
@@ -107,32 +108,45 @@ func tableWriter[T kernel.Float](out *bufio.Writer, m *model.Model[T], probabili
 	}
 }
 
-// A request says what apply must supply beside the predictions.
-type request struct {
-	probabilities, truth bool
-	keep                 []string
-}
-
-// A block is some rows and their results.
-type block[T kernel.Float] struct {
-	*dataset.Table[T]
-	predicted     []string
-	values        []float64 // in place of predicted labels
+// results are a model's for a block of rows.
+type results[T kernel.Float] struct {
+	labels        []string
+	values        []float64 // in place of labels
 	probabilities blas.Matrix[T]
 }
 
+// newResults makes room for a number of rows.
+func newResults[T kernel.Float](m *model.Model[T], rows int, probabilities bool) *results[T] {
+	if m.Regresses() {
+		return &results[T]{values: make([]float64, rows)}
+	}
+	r := &results[T]{labels: make([]string, rows)}
+	if probabilities {
+		r.probabilities = blas.NewMatrix[T](rows, len(m.Labels()))
+	}
+	return r
+}
+
+func (r *results[T]) predict(ctx context.Context, m *model.Model[T], rows blas.Matrix[T], workers int) error {
+	if m.Regresses() {
+		r.values = r.values[:rows.Rows]
+		return m.ValueAll(ctx, r.values, rows, workers)
+	}
+	r.labels = r.labels[:rows.Rows]
+	return m.PredictAll(ctx, r.labels, r.probabilities, rows, workers)
+}
+
 // apply streams a data file through a model.
-func apply[T kernel.Float](ctx context.Context, c *console, args *modelAndData, m *model.Model[T], want request,
-	use func(block[T]) error,
+func apply[T kernel.Float](ctx context.Context, c *console, args *modelAndData, m *model.Model[T],
+	opt dataset.Options, probabilities bool, use func(*dataset.Table[T], *results[T]) error,
 ) error {
 	switch {
-	case m.Regresses() && want.probabilities:
+	case m.Regresses() && probabilities:
 		return fmt.Errorf("%s predicts numbers, which have no --probabilities", args.Model)
 	case !m.Regresses() && m.Labels() == nil:
 		return fmt.Errorf("%s: %w; make one with lpc train", args.Model, model.ErrNoClassifier)
 	}
-	opt := readOptionsFor(m)
-	opt.NeedLabels, opt.Live, opt.Keep = want.truth, !want.truth, want.keep
+	opt.Schema, opt.Classes = m.Schema(), m.Labels()
 	s, err := args.open(ctx, c, "predicting", opt)
 	if err != nil {
 		return err
@@ -140,27 +154,16 @@ func apply[T kernel.Float](ctx context.Context, c *console, args *modelAndData, 
 	defer s.close()
 
 	size := blockRows(m.Dim(), len(m.Labels()))
-	predicted, values := make([]string, size), make([]float64, size)
-	var b block[T]
-	if want.probabilities {
-		b.probabilities = blas.NewMatrix[T](size, len(m.Labels()))
-	}
+	r := newResults(m, size, probabilities)
 	var took time.Duration
-	count, err := stream(s, size, func(t *dataset.Table[T]) (err error) {
+	count, err := stream(s, size, func(t *dataset.Table[T]) error {
 		start := time.Now()
-		if b.Table = t; m.Regresses() {
-			b.values = values[:t.Rows.Rows]
-			err = m.ValueAll(ctx, b.values, t.Rows, args.Workers)
-		} else {
-			b.predicted = predicted[:t.Rows.Rows]
-			err = m.PredictAll(ctx, b.predicted, b.probabilities, t.Rows, args.Workers)
-		}
-		if err != nil {
+		if err := r.predict(ctx, m, t.Rows, args.Workers); err != nil {
 			return err
 		}
 		took += time.Since(start)
 		s.bar.clear()
-		return use(b)
+		return use(t, r)
 	})
 	if err == nil {
 		fmt.Fprintf(c.log, "predicted in %.2f µs a row on the %s kernel\n",

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"runtime/debug"
@@ -21,6 +22,11 @@ type trainCommand struct {
 	Task        task     `group:"Classifier" enum:"auto,classify,regress" default:"auto" placeholder:"TASK" help:"classify or regress, where the labels do not show which."`
 	Paper       bool     `group:"Classifier" help:"Use the paper's recipe for whatever no other flag pins: center-l2, 100 anchors from k-means, s = 10, k = 5, λ = 0.1, no refinement and no shared term."`
 	ClassWeight []string `group:"Classifier" sep:"none" placeholder:"balanced|LABEL=W" help:"Weight the classes inversely to their sizes, or one class by W. May be repeated."`
+
+	Weight           string `group:"Data" placeholder:"COLUMN" help:"Column of weights, which is no feature: 2 acts as the row twice, and 0 as no row."`
+	Group            string `group:"Data" placeholder:"COLUMN" help:"Column of groups such as customers, which is no feature. Whole groups are held out."`
+	Validation       string `group:"Data" placeholder:"FILE" help:"Rows to hold out, such as a later period, in place of some of the data. The model does not learn from them."`
+	ValidationLabels string `group:"Data" placeholder:"FILE" help:"File with a label for each of those rows."`
 }
 
 func (*trainCommand) Help() string {
@@ -33,6 +39,8 @@ Examples:
 	lpc train images-idx3-ubyte.gz --labels labels-idx1-ubyte.gz --paper -o model.lpc
 	lpc train houses.csv --label-column price --task regress -o model.lpc
 	lpc train trips.csv --label-column minutes --quantile 0.9 -o model.lpc
+	lpc train visits.csv --label-column churned --group customer --weight exposure -o model.lpc
+	lpc train 2023.csv --label-column sales --validation 2024.csv -o model.lpc
 	lpc train sensors.npz --class-weight balanced -o model.lpc`
 }
 
@@ -44,7 +52,14 @@ func (t *trainCommand) Run(ctx context.Context, c *console) error {
 	if t.Paper {
 		opt.Settings = opt.OrPaper()
 	}
-	return t.withData(ctx, c, opt, true, train[float32](t, opt), train[float64](t, opt))
+	switch {
+	case t.Validation == "" && t.ValidationLabels != "":
+		return errors.New("--validation-labels needs --validation")
+	case t.Validation != "" && t.ValidationLabels == "" && t.Labels != "":
+		return errors.New("--labels are only those of the data; give those of --validation with --validation-labels")
+	}
+	read := dataset.Options{NeedLabels: true, GroupColumn: t.Group, WeightColumn: t.Weight}
+	return t.withData(ctx, c, opt, read, train[float32](t, opt), train[float64](t, opt))
 }
 
 func (t *trainCommand) classWeights(opt *model.Options) error {
@@ -67,28 +82,18 @@ func (t *trainCommand) classWeights(opt *model.Options) error {
 // A task is auto, classify or regress.
 type task string
 
-// regresses reports whether the labels are numbers to predict.
-func regresses[T kernel.Float](given task, t *dataset.Table[T]) (bool, error) {
-	if given == "auto" {
-		return t.Measured()
-	}
-	return given == "regress", nil
-}
-
 func train[T kernel.Float](t *trainCommand, opt model.Options) modelMaker[T] {
-	return func(ctx context.Context, c *console, table *dataset.Table[T], data model.Data[T]) error {
-		if t.Quantile != 0 && t.Task == "auto" {
-			t.Task = "regress"
-		}
-		regress, err := regresses(t.Task, table)
-		if err != nil {
-			return err
-		}
-		if regress {
-			if t.Task == "auto" {
+	return func(ctx context.Context, c *console, table *dataset.Table[T], data model.Data[T]) (err error) {
+		regress := t.Task == "regress" || t.Task == "auto" && t.Quantile != 0
+		if t.Task == "auto" && !regress {
+			if regress, err = table.Measured(); err != nil {
+				return err
+			} else if regress {
 				fmt.Fprintln(c.log, "the labels are measurements, so this is regression; "+
 					"--task classify makes them classes")
 			}
+		}
+		if regress {
 			if data.Targets, err = table.Targets(); err != nil {
 				return err
 			}
@@ -96,6 +101,12 @@ func train[T kernel.Float](t *trainCommand, opt model.Options) modelMaker[T] {
 		}
 		if opt.ClassWeights, err = matchClassWeights(opt.ClassWeights, data.Labels); err != nil {
 			return err
+		}
+		var validation *dataset.Table[T]
+		if t.Validation != "" {
+			if validation, opt.Validation, err = readValidation(ctx, c, t, table, regress); err != nil {
+				return fmt.Errorf("--validation: %w", err)
+			}
 		}
 		const smallHeap = 1 << 23 // values, below which main's frequent collections would only cost time
 		if len(data.Rows.Data) < smallHeap {
@@ -105,7 +116,9 @@ func train[T kernel.Float](t *trainCommand, opt model.Options) modelMaker[T] {
 		opt.Progress = bar.count
 		m, choices, err := model.Train(ctx, data, opt)
 		bar.clear()
-		if err != nil {
+		if validation != nil && err != nil && strings.HasPrefix(err.Error(), "Options.Validation: ") {
+			return fmt.Errorf("--validation: %w", validation.Locate(errors.Unwrap(err)))
+		} else if err != nil {
 			return err
 		}
 		took := time.Since(start)
@@ -123,10 +136,39 @@ func train[T kernel.Float](t *trainCommand, opt model.Options) modelMaker[T] {
 			choices.Anchors = 0 // --anchors-file stands in its place
 		}
 		r := description(m)
-		r.add("choices", choices.Settings.String())
+		r.add("choices", "%s", choices.Settings)
 		r.addHeldOut(choices)
 		return r.print(c)
 	}
+}
+
+// readValidation reads the rows to hold out, and spells their labels as the training table does.
+func readValidation[T kernel.Float](ctx context.Context, c *console, t *trainCommand, table *dataset.Table[T],
+	regress bool,
+) (v *dataset.Table[T], data model.Data[T], err error) {
+	opt := table.ValidationOptions()
+	if opt.LabelFile = t.ValidationLabels; opt.LabelFile != "" {
+		opt.LabelColumn = ""
+	}
+	if v, err = readFile[T](ctx, c, t.Validation, opt); err != nil {
+		return nil, data, err
+	}
+	if data.Rows, data.Weights = v.Rows, v.Weights; regress {
+		data.Targets, err = v.Targets()
+		return v, data, err
+	}
+	classes := newClassIndex(table.Labels)
+	for _, label := range v.Labels {
+		class, err := classes.find(label)
+		if err != nil {
+			return nil, data, err
+		}
+		data.Labels = append(data.Labels, classes.labels[class])
+	}
+	for _, note := range classes.notes {
+		fmt.Fprintln(c.log, note)
+	}
+	return v, data, nil
 }
 
 // matchClassWeights returns class weights under the data's own spelling of each label, such as +1 for 1.
@@ -148,12 +190,18 @@ func matchClassWeights(weights map[string]float64, labels []string) (map[string]
 // addHeldOut tells how the trial did. An error rate says little of a small class, and nothing
 // of an untested one, so each class has a line too: the worst first, if there are many.
 func (r *report) addHeldOut(trial model.Report) {
+	if trial.Folds > 1 {
+		r.add("held out", "%s, in %d folds", trial.HoldOut, trial.Folds)
+	} else {
+		r.add("held out", "%s", trial.HoldOut)
+	}
 	if trial.Classes == nil {
 		name := "held-out rmse"
 		if trial.Quantile != 0 {
 			name = "held-out pinball"
 		}
-		r.addf(name, "%.6g on %d rows, in a trial", trial.HeldOutError, trial.HeldOutRows)
+		r.add(name, "%.6g on %d rows, in a trial", trial.HeldOutError, trial.HeldOutRows)
+		r.add("held-out bias", "%.6g", trial.HeldOutBias)
 		return
 	}
 	classes, untested := slices.Clone(trial.Classes), 0
@@ -164,20 +212,27 @@ func (r *report) addHeldOut(trial model.Report) {
 	if untested > 0 {
 		text += fmt.Sprintf(" that left %d of %d classes untested", untested, len(classes))
 	}
-	r.add("held-out error", text)
+	r.add("held-out error", "%s", text)
+	r.add("held-out log loss", "%.4g", trial.HeldOutLogLoss)
+	if len(classes) == 2 && untested == 0 {
+		r.add("held-out auc", "%.4f", trial.HeldOutAUC)
+		for _, class := range classes {
+			r.add("average precision", "%.4f for %q", class.AveragePrecision, class.Label)
+		}
+	}
 	const most = 30
 	if len(classes) > most {
 		slices.SortStableFunc(classes, func(a, b model.ClassReport) int { return cmp.Compare(a.Recall, b.Recall) })
 	}
 	for _, class := range classes[:min(len(classes), most)] {
 		if class.HeldOutRows == 0 {
-			r.addf("held-out recall", "%q was not tested", class.Label)
+			r.add("held-out recall", "%q was not tested", class.Label)
 		} else {
-			r.addf("held-out recall", "%.2f%% of %d rows of %q", 100*class.Recall, class.HeldOutRows, class.Label)
+			r.add("held-out recall", "%.2f%% of %d rows of %q", 100*class.Recall, class.HeldOutRows, class.Label)
 		}
 	}
 	if len(classes) > most {
-		r.addf("held-out recall", "at least %.2f%% for the other %d classes",
+		r.add("held-out recall", "at least %.2f%% for the other %d classes",
 			100*classes[most].Recall, len(classes)-most)
 	}
 }

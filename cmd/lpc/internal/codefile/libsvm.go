@@ -82,8 +82,7 @@ func (s *libsvm[T]) write(row []entry[T], label string) error {
 	if err != nil {
 		return err
 	}
-	b := s.line[:0]
-	b = append(b, sp.number...)
+	b := append(s.line[:0], sp.number...)
 	for _, e := range row {
 		if math.Abs(float64(e.weight)) < 0x1p-1022 { // LIBLINEAR rejects a subnormal number
 			continue
@@ -91,10 +90,8 @@ func (s *libsvm[T]) write(row []entry[T], label string) error {
 		b = strconv.AppendInt(append(b, ' '), int64(e.anchor)+1, 10)
 		b = strconv.AppendFloat(append(b, ':'), float64(e.weight), 'g', -1, kernel.Bits[T]())
 	}
-	b = append(b, sp.comment...)
-	b = append(b, '\n')
-	s.line = b
-	_, err = s.out.Write(b)
+	s.line = append(append(b, sp.comment...), '\n')
+	_, err = s.out.Write(s.line)
 	return err
 }
 

@@ -92,7 +92,7 @@ func (c *csr[T]) finish(rows int64) error {
 		{"indices", "<i4", vector(c.entries), c.indices.file},
 		{"indptr", "<i8", vector(rows + 1), c.indptr.file},
 	} {
-		// Weights hardly compress. The date is fixed so that runs give equal bytes.
+		// Weights hardly compress.
 		epoch := time.Date(1980, 1, 1, 0, 0, 0, 0, time.UTC) // zip's, so that the same codes give the same file
 		w, err := z.CreateHeader(&zip.FileHeader{Name: m.key + ".npy", Method: zip.Store, Modified: epoch})
 		if err != nil {

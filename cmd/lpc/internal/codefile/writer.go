@@ -57,9 +57,6 @@ func NewWriter[T kernel.Float](dst io.WriteSeeker, path string, anchors int) (*W
 	if err := Check(path); err != nil {
 		return nil, err
 	}
-	if anchors < 1 || anchors > math.MaxInt32 {
-		return nil, fmt.Errorf("%s: cannot write codes over %d anchors", path, anchors)
-	}
 	w := &Writer[T]{path: path, anchors: anchors}
 	var err error
 	switch extension(path) {
