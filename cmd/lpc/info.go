@@ -31,13 +31,13 @@ func describe[T kernel.Float](_ context.Context, c *console, m *model.Model[T]) 
 func description[T kernel.Float](m *model.Model[T]) *report {
 	r := new(report)
 	p, members := m.Coder().Params(), m.Members()
+	if len(members) > 1 {
+		r.add("members", "%d; the scheme, preprocessing and anchors below are those of the first", len(members))
+	}
+	r.add("scheme", "%s", m.Coder().Name())
 	r.add("precision", "float%d", kernel.Bits[T]())
 	r.add("features", "%d", m.Schema().Used())
 	r.addColumns(m.Schema())
-	if len(members) > 1 {
-		r.add("members", "%d; the first gives the codes, and the next lines describe it", len(members))
-	}
-	r.add("scheme", "%s", m.Coder().Name())
 	for _, stage := range m.Stages() {
 		if kind, rules := stage.Parameters(); kind == "fence" {
 			for i := range rules.Rows {
