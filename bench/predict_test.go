@@ -25,20 +25,33 @@ var (
 	kin8nm = table{"numeric/kin8nm.npz", "", 8, 0, 202}
 )
 
-// run trains a model once, and times a function of it on one row after another.
-func (d table) run(b *testing.B, f func(m *model.Model[float32], x []float32) error) {
+// run times a model of one member.
+func (d table) run(b *testing.B) {
+	settings := model.Settings{Metric: model.Curves, Anchors: d.anchors, Sparsity: new(0.5), Noise: new(0.2), Members: 1}
+	d.runWith(b, fmt.Sprintf("D=%d/M=%d/classes=%d", d.dim, d.anchors, d.classes), settings)
+}
+
+// runWith trains a model once, and times its prediction of one row after another.
+func (d table) runWith(b *testing.B, name string, settings model.Settings) {
 	var m *model.Model[float32]
 	var rows blas.Matrix[float32]
-	b.Run(fmt.Sprintf("D=%d/M=%d/classes=%d", d.dim, d.anchors, d.classes), func(b *testing.B) {
+	b.Run(name, func(b *testing.B) {
 		if m == nil {
 			data := d.load(b)
-			settings := model.Settings{Metric: model.Curves, Anchors: d.anchors, Sparsity: new(0.5), Noise: new(0.2)}
 			var err error
 			m, _, err = model.Train(b.Context(), data, model.Options{Settings: settings})
 			testkit.NoError(b, err)
 			rows = data.Rows
 		}
-		eachRow(b, rows, func(x []float32) error { return f(m, x) })
+		eachRow(b, rows, func(x []float32) (err error) {
+			if d.classes == 0 {
+				_, err = m.Value(x)
+			} else {
+				_, err = m.Predict(x)
+			}
+			return err
+		})
+		b.ReportMetric(float64(len(m.Members())), "members")
 	})
 }
 
@@ -68,20 +81,18 @@ func (d table) load(b *testing.B) (data model.Data[float32]) {
 
 // BenchmarkPredict classifies a row at a time.
 func BenchmarkPredict(b *testing.B) {
-	for _, d := range []table{magic, letter} {
-		d.run(b, func(m *model.Model[float32], x []float32) error {
-			_, err := m.Predict(x)
-			return err
-		})
-	}
+	magic.run(b)
+	letter.run(b)
 }
 
 // BenchmarkValue predicts a number for a row at a time.
-func BenchmarkValue(b *testing.B) {
-	kin8nm.run(b, func(m *model.Model[float32], x []float32) error {
-		_, err := m.Value(x)
-		return err
-	})
+func BenchmarkValue(b *testing.B) { kin8nm.run(b) }
+
+// BenchmarkMembers predicts a row at a time with as many members as training keeps by default.
+func BenchmarkMembers(b *testing.B) {
+	for _, d := range []table{magic, letter, kin8nm} {
+		d.runWith(b, fmt.Sprintf("D=%d/classes=%d", d.dim, d.classes), model.Settings{Metric: model.Curves})
+	}
 }
 
 // eachRow times f on one row after another. Then it times some calls singly, for their median and

@@ -25,6 +25,7 @@ func FuzzModelFile(f *testing.F) {
 	if len(paths) == 0 {
 		f.Fatal("no model files to start from")
 	}
+	paths = append(paths, "testdata/members.lpc") // from the recipe v3-members in lpc/model
 	newest := 0 // format version
 	for _, path := range paths {
 		file := testkit.Must(os.ReadFile(path))
@@ -72,10 +73,10 @@ func checkModelFile[T kernel.Float](t *testing.T, file []byte) {
 	var err error
 	used := bytesAllocated(func() { m, err = model.Load[T](bytes.NewReader(file)) })
 	anchors := 0
-	if err == nil {
+	if err == nil && len(m.Members()) == 1 {
 		anchors = m.Anchors().Rows
-	} else if errors.Is(err, lpc.ErrRange) {
-		anchors = len(file) / 4 // it may have failed in the factorisation
+	} else if err == nil || errors.Is(err, lpc.ErrRange) {
+		anchors = len(file) / 4 // it has those of other members, or may have failed in the factorisation
 	}
 	if limit := loadBudget(len(file), anchors); used > limit {
 		t.Fatalf("%d bytes allocated for a file of %d, want at most %d (error: %v)", used, len(file), limit, err)

@@ -8,10 +8,10 @@ import (
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
 	"github.com/localcode/localcode/internal/fp"
-	"github.com/localcode/localcode/internal/simd"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/internal/calibrate"
+	"github.com/localcode/localcode/lpc/internal/engine"
 )
 
 // A Classifier scores rows by eq. 1. It is immutable, so goroutines may share
@@ -20,7 +20,7 @@ type Classifier[T kernel.Float] struct {
 	weights          blas.Matrix[T]
 	anchors, classes int
 	temperature      float64
-	byRow            *rowScorer[T] // nil unless each anchor has few weights
+	byRow            *engine.RowScorer[T] // nil unless each anchor has few weights
 }
 
 // New returns a classifier on a copy of the weights, with temperature 1. Row
@@ -40,7 +40,7 @@ func New[T kernel.Float](weights blas.Matrix[T], anchors, classes int) (*Classif
 		}
 		copy(c.weights.Row(i), weights.Row(i))
 	}
-	c.byRow = newRowScorer(weights, anchors, classes)
+	c.byRow = engine.NewRowScorer(weights, anchors, classes)
 	return c, nil
 }
 
@@ -64,17 +64,18 @@ type Scores[T kernel.Float] struct {
 	blas.Matrix[T]
 	owner    *Classifier[T]
 	width    int
-	byAnchor *anchorScorer[T] // nil if the classifier's rowScorer serves
-	mixed    []T              // for the rowScorer: Σγₘ·Wₘ of one row
+	byAnchor *anchorScorer[T] // nil if the link has a scorer
+	link[T]
 }
+
+type link[T kernel.Float] = engine.ScorerLink[T]
 
 // NewScores returns room for the scores of a number of rows, whose codes have
 // the given width.
 func (c *Classifier[T]) NewScores(rows, width int) *Scores[T] {
 	rows, width = max(rows, 0), max(width, 1)
 	s := &Scores[T]{Matrix: blas.NewMatrix[T](rows, c.classes), owner: c, width: width}
-	if c.byRow != nil && width <= simd.MaxOrder {
-		s.mixed = make([]T, c.byRow.stride)
+	if s.link[0] = c.byRow.Fork(width); s.link[0] != nil {
 		return s
 	}
 	// More rows at a time share each anchor's weights, until they overflow the cache.
@@ -108,8 +109,7 @@ func (c *Classifier[T]) Score(dst *Scores[T], rows blas.Matrix[T], codes *lpc.Co
 	for i := range rows.Rows {
 		if dst.byAnchor == nil {
 			index, code := codes.Row(i)
-			squares := c.byRow.score(dst.Row(i), dst.mixed, rows.Row(i), index, code)
-			if float64(squares) < check.MaxMagnitude*check.MaxMagnitude {
+			if dst.link[0].Score(dst.Row(i), rows.Row(i), index, code) {
 				continue
 			}
 		}

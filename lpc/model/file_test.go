@@ -122,7 +122,7 @@ func TestDamageIsAnError(t *testing.T) {
 
 // With the checksums put right, only the checks on the fields stand in the way.
 func TestForgedBodyNeverPanics(t *testing.T) {
-	file := modeltest.Saved(small[float32](t, whole))
+	file := modeltest.Saved(joined(blas.Matrix[float32]{}, []float64{0.5, 0.5}, small[float32](t, whole), small[float32](t, Settings{Preprocessing: Center})))
 	body, refused := file[modelfile.HeaderSize:len(file)-4], 0
 	for i := range body {
 		for _, value := range []byte{0, 1, 0x7f, 0xff} {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/knn"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/column"
@@ -93,6 +94,15 @@ func TestLoadBudget(t *testing.T) {
 	testkit.Must(Load[float32](bytes.NewReader(file), 40<<20))
 	// A larger file has earned more.
 	testkit.Must(Load[float32](forge(100000, scheme.LPCS, 1300, 1300, 0)))
+}
+
+func TestMembersShareTheLoadBudget(t *testing.T) {
+	one := testkit.Must(Load[float32](forge(1, scheme.LLC, 900, 900, 2)))
+	file := modeltest.Saved(joined(blas.Matrix[float32]{}, []float64{0.5, 0.5}, one, one))
+	if _, err := load(t, file); !errors.Is(err, ErrBudget) {
+		t.Errorf("got %v", err)
+	}
+	testkit.Must(Load[float32](bytes.NewReader(file), 40<<20))
 }
 
 func TestManyAnchorsAreLegal(t *testing.T) {

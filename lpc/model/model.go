@@ -36,8 +36,8 @@ type Model[T kernel.Float] struct {
 // newModel returns the model with some parts. It records whether rows like the probes need float64.
 func newModel[T kernel.Float](parts modelfile.Parts[T], probes blas.Matrix[T]) *Model[T] {
 	m := &Model[T]{parts: parts, parser: cell.NewParser(parts.Schema), dim: parts.Len()}
-	m.single = pool[T]{parts: &m.parts, rows: 1}
-	m.batch = pool[T]{parts: &m.parts, rows: math.MaxInt}
+	plan := pipeline.NewPlan(parts.Schema, parts.Members, m.dim)
+	m.single, m.batch = pool[T]{plan: plan, rows: 1}, pool[T]{plan: plan, rows: math.MaxInt}
 	m.single.put(m.single.get()) // so that not even the first prediction allocates
 	for i, member := range parts.Members {
 		m.batch.rows = min(m.batch.rows, pipeline.BlockRows(member.Coder.Anchors().Cols))
@@ -143,9 +143,8 @@ func (m *Model[T]) Transform(dst, x []T) error {
 	if err := check.Length(x, m.dim); err != nil {
 		return err
 	}
-	sum := m.single.get()
-	defer m.single.put(sum)
-	p := sum.Members[0]
+	p := m.single.get()
+	defer m.single.put(p)
 	z := p.Transform(x)
 	err := p.Explain(check.Row(z, 0), blas.RowVector(x))
 	copy(dst, z)
@@ -161,9 +160,8 @@ func (m *Model[T]) Encode(dst *lpc.Codes[T], x []T) error {
 	if err := check.Length(x, m.dim); err != nil {
 		return err
 	}
-	sum := m.single.get()
-	defer m.single.put(sum)
-	p := sum.Members[0]
+	p := m.single.get()
+	defer m.single.put(p)
 	return p.Explain(m.Coder().Encode(dst, p.Transform(x)), blas.RowVector(x))
 }
 
@@ -175,9 +173,8 @@ func (m *Model[T]) EncodeBatch(dst *lpc.Codes[T], rows blas.Matrix[T]) error {
 	if len(m.first().Stages) == 0 {
 		return m.Coder().EncodeBatch(dst, rows)
 	}
-	sum := m.batch.get()
-	defer m.batch.put(sum)
-	p := sum.Members[0]
+	p := m.batch.get()
+	defer m.batch.put(p)
 	// The coder keeps its scratch space in dst, so dst itself stands for each block in turn.
 	whole := *dst
 	defer func() { dst.Index, dst.Weight = whole.Index, whole.Weight }()

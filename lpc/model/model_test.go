@@ -143,7 +143,7 @@ func TestSettingsCannotBeChanged(t *testing.T) {
 func TestScratchIsBoundedByTheCores(t *testing.T) {
 	m, _ := mustTrain(t, modeltest.Blobs[float32](40, "a", "b"), Options{Settings: modeltest.Quick()})
 	for _, list := range []*pool[float32]{&m.single, &m.batch} {
-		var inUse []*pipeline.Sum[float32]
+		var inUse []*pipeline.Pipeline[float32]
 		for range 500 {
 			inUse = append(inUse, list.get())
 		}

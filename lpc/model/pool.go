@@ -6,7 +6,6 @@ import (
 	"sync/atomic"
 
 	"github.com/localcode/localcode/kernel"
-	"github.com/localcode/localcode/lpc/internal/modelfile"
 	"github.com/localcode/localcode/lpc/internal/pipeline"
 )
 
@@ -14,16 +13,16 @@ import (
 // through collections, so that callers do not allocate. It keeps two for each core:
 // more are in use only while goroutines wait for a core, as in a burst of requests.
 type pool[T kernel.Float] struct {
-	parts *modelfile.Parts[T]
-	rows  int // that each pipeline takes
+	plan *pipeline.Plan[T]
+	rows int // that each pipeline takes
 
-	first   atomic.Pointer[pipeline.Sum[T]] // a slot without a lock, tried before free
+	first   atomic.Pointer[pipeline.Pipeline[T]] // a slot without a lock, tried before free
 	mu      sync.Mutex
-	free    []*pipeline.Sum[T]
+	free    []*pipeline.Pipeline[T]
 	maxFree int
 }
 
-func (l *pool[T]) get() *pipeline.Sum[T] {
+func (l *pool[T]) get() *pipeline.Pipeline[T] {
 	if p := l.first.Swap(nil); p != nil {
 		return p
 	}
@@ -32,7 +31,7 @@ func (l *pool[T]) get() *pipeline.Sum[T] {
 	if last < 0 {
 		l.maxFree = 2*runtime.GOMAXPROCS(0) - 1
 		l.mu.Unlock()
-		return pipeline.NewSum(l.parts, l.rows)
+		return l.plan.New(l.rows)
 	}
 	p := l.free[last]
 	l.free[last], l.free = nil, l.free[:last]
@@ -40,7 +39,7 @@ func (l *pool[T]) get() *pipeline.Sum[T] {
 	return p
 }
 
-func (l *pool[T]) put(p *pipeline.Sum[T]) {
+func (l *pool[T]) put(p *pipeline.Pipeline[T]) {
 	if l.first.CompareAndSwap(nil, p) {
 		return
 	}

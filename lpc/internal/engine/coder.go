@@ -47,6 +47,11 @@ func ScratchOf[T kernel.Float](codes interface{ self() *Scratch[T] }) *Scratch[T
 	return codes.self()
 }
 
+// EncoderOf returns the encoder of an lpc.Codes from NewCodes, for a caller that has seen to the shapes.
+func EncoderOf[T kernel.Float](codes interface{ self() *Scratch[T] }) Encoder[T] {
+	return codes.self().encoder
+}
+
 // Width returns the number of weights in a code.
 func (c *Coder[T]) Width() int { return cmp.Or(c.Nearest, c.Anchors.Rows) }
 

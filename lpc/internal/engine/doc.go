@@ -12,4 +12,5 @@
 // for one row, and a [Tape] differentiates the codes. Full LPC is one affine map, in full.go.
 //
 // Package scheme builds its encoders on [NewProductEncoder], [NewNearestEncoder] and [ByRow].
+// score.go applies a linear head to a code, for package llsvm and for the pipeline of a model.
 package engine
