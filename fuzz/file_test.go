@@ -26,7 +26,7 @@ func FuzzModelFile(f *testing.F) {
 		f.Fatal("no model files to start from")
 	}
 	paths = append(paths, "testdata/members.lpc") // from the recipe v3-members in lpc/model
-	newest := 0 // format version
+	newest := 0                                   // format version
 	for _, path := range paths {
 		file := testkit.Must(os.ReadFile(path))
 		var current bytes.Buffer

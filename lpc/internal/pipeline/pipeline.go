@@ -123,7 +123,7 @@ func (p *Pipeline[T]) sum(rows int) error {
 		}
 	}
 	for j, score := range sum {
-		if score-score != 0 { // rounding has taken it past the greatest float
+		if math.IsInf(float64(score), 0) { // rounding has taken it past the greatest float
 			return check.InRow(j/first.scores.Cols, fmt.Errorf("its scores are %w", lpc.ErrRange))
 		}
 	}
