@@ -114,3 +114,18 @@ func Targets(targets []float64, rows int) error {
 	}
 	return nil
 }
+
+// Weights returns an error unless there are none, or one between two limits for each row.
+func Weights(weights []float64, rows int, least, most float64) error {
+	if weights != nil && len(weights) != rows {
+		return fmt.Errorf("%w: %d weights for %d rows", ErrShape, len(weights), rows)
+	}
+	for i, w := range weights {
+		if math.IsNaN(w) || math.IsInf(w, 0) {
+			return InRow(i, fmt.Errorf("its weight %v is %w", w, ErrNotFinite))
+		} else if w < least || w > most {
+			return InRow(i, fmt.Errorf("its weight %v is %w: it must lie between %g and %g", w, ErrRange, least, most))
+		}
+	}
+	return nil
+}

@@ -132,8 +132,9 @@ func Best[T kernel.Float](scores []T) (class int) { return fp.ArgMax(scores) }
 // As in Platt scaling, n rows vouch for a label only with probability
 // (n+1)/(n+2), so that a few flawless predictions do not make it certain.
 func Calibrate[T kernel.Float](scores blas.Matrix[T], labels []int, classWeights []float64) float64 {
-	classWeights = Options{Classes: scores.Cols, ClassWeights: classWeights}.classWeights()
-	temperature, _ := calibrate.Platt(scores.Slice(0, len(labels)), labels, classWeights, make([]T, scores.Cols))
+	ex := Examples[T]{Rows: scores.Slice(0, len(labels)), Labels: labels}
+	weights := ex.weights(Options{ClassWeights: classWeights})
+	temperature, _ := calibrate.Platt(ex.Rows, labels, weights, make([]T, scores.Cols))
 	return temperature
 }
 

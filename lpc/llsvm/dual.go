@@ -19,7 +19,7 @@ import (
 //
 //	½‖w‖² + C·Σᵢ cᵢ·max(0, 1 − yᵢF(xᵢ))²,
 //
-// where cᵢ is the weight of row i's class. It does so by coordinate descent on
+// where cᵢ is row i's weight times that of its class. It does so by coordinate descent on
 // the dual problem, which has one variable αᵢ ≥ 0 a row and w = Σ αᵢyᵢφᵢ.
 //
 // For targets, a row's loss is (yᵢ − F(xᵢ))², and w = Σ αᵢφᵢ. For a quantile q it is four
@@ -36,6 +36,7 @@ type Dual[T kernel.Float] struct {
 	examples Examples[T]
 	codes    *lpc.Codes[T]
 	sqNorms  []float64
+	costs    []float64      // cᵢ
 	alpha    blas.Matrix[T] // a row for each class
 	weights  []blas.Matrix[T]
 }
@@ -46,10 +47,11 @@ func NewDual[T kernel.Float](ctx context.Context, coder lpc.Coder[T], ex Example
 	if err != nil {
 		return nil, err
 	}
-	d := &Dual[T]{Tolerance: 0.1, MaxEpochs: 300, featureMap: newFeatureMap(coder, opt), examples: ex}
+	d := &Dual[T]{Tolerance: 0.1, MaxEpochs: 300, featureMap: featureMap[T]{Options: opt, coder: coder}, examples: ex}
 	if d.codes, err = d.encode(ctx, ex); err != nil {
 		return nil, err
 	}
+	d.costs = ex.weights(opt)
 	d.alpha, d.weights = blas.NewMatrix[T](opt.Classes, ex.Rows.Rows), d.newWeights()
 	f := d.newFeatures(ex.Rows, d.codes)
 	for i, all := 0, sample.All[int32](ex.Rows.Rows); i < len(all); i++ {
@@ -93,7 +95,7 @@ const (
 func (d *Dual[T]) descend(ctx context.Context, class int, f *features[T], cost float64) (converged bool, err error) {
 	w, alpha, labels, targets := d.weights[class], d.alpha.Row(class), d.examples.Labels, d.examples.Targets
 	rng, order := rand.New(rand.NewPCG(d.Seed, uint64(class))), sample.All[int32](len(alpha))
-	loss := descent.NewRegression[T](targets, d.Quantile)
+	loss := descent.SlopeFor(d.Quantile)
 	active, goal, checking := order, 0.0, false
 	for budget := int64(d.MaxEpochs) * int64(len(order)); budget > 0; {
 		budget -= int64(len(active))
@@ -107,9 +109,9 @@ func (d *Dual[T]) descend(ctx context.Context, class int, f *features[T], cost f
 				return false, ctx.Err()
 			}
 			i := f.load(active, n)
-			y, wanted, ridge, least, most := 1.0, 1.0, 1/(2*cost), 0.0, math.Inf(1)
+			y, wanted, ridge, least, most := 1.0, 1.0, 1/(2*cost*d.costs[i]), 0.0, math.Inf(1)
 			if targets == nil {
-				y, ridge = sign(labels[i], class), 1/(2*cost*d.ClassWeights[labels[i]])
+				y = sign(labels[i], class)
 			} else {
 				wanted, ridge, least, most = targets[i], ridge*loss.Width, -loss.Most/ridge, -loss.Least/ridge
 			}

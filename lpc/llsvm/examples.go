@@ -23,6 +23,18 @@ type Examples[T kernel.Float] struct {
 	// Targets, if not nil, takes the place of Labels: the one class's score is to
 	// predict them. They should have about mean 0 and unit spread.
 	Targets []float64
+	// Weights, if not nil, multiplies the loss on each row. They lie between 1e-30 and 1e30.
+	Weights []float64
+}
+
+// weights returns each row's own weight times that of its class.
+func (ex Examples[T]) weights(o Options) []float64 {
+	weights := slices.Repeat([]float64{1}, ex.Rows.Rows)
+	copy(weights, ex.Weights)
+	for i := 0; ex.Targets == nil && o.ClassWeights != nil && i < len(weights); i++ {
+		weights[i] *= o.ClassWeights[ex.Labels[i]]
+	}
+	return weights
 }
 
 // Options are the settings that all ways of training share.
@@ -67,13 +79,6 @@ func (o Options) Check() error {
 
 func (o Options) bias() float64 { return cmp.Or(o.Bias, 0.3) }
 
-func (o Options) classWeights() []float64 {
-	if o.ClassWeights == nil {
-		return slices.Repeat([]float64{1}, o.Classes)
-	}
-	return o.ClassWeights
-}
-
 func (o Options) report(done, total int) {
 	if o.Progress != nil {
 		o.Progress(done, total)
@@ -82,6 +87,9 @@ func (o Options) report(done, total int) {
 
 func (ex Examples[T]) check(dim, classes int) error {
 	if err := cmp.Or(check.Shape(ex.Rows, dim), check.Points(ex.Rows)); err != nil {
+		return err
+	}
+	if err := check.Weights(ex.Weights, ex.Rows.Rows, 1e-30, 1e30); err != nil {
 		return err
 	}
 	if ex.Targets != nil {

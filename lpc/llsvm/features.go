@@ -24,11 +24,6 @@ type featureMap[T kernel.Float] struct {
 	radius float64 // 0 until the first rows are seen
 }
 
-func newFeatureMap[T kernel.Float](coder lpc.Coder[T], opt Options) featureMap[T] {
-	opt.ClassWeights = opt.classWeights()
-	return featureMap[T]{Options: opt, coder: coder}
-}
-
 // encode checks examples, and returns their codes.
 func (s *featureMap[T]) encode(ctx context.Context, ex Examples[T]) (*lpc.Codes[T], error) {
 	if err := ex.check(s.coder.Dim(), s.Classes); err != nil {

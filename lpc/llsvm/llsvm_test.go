@@ -11,6 +11,7 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/internal/sample"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/knn/kmeans"
 	"github.com/localcode/localcode/lpc"
@@ -147,11 +148,14 @@ func testDualClosesTheGap[T kernel.Float](t *testing.T) {
 		for _, cost := range []float64{0.5, 20} { // the second starts from the first
 			c, converged, err := d.Solve(t.Context(), cost)
 			testkit.NoError(t, err)
-			scores := scoresOf(c, test.coder, ex.Rows)
+			scores, costs := scoresOf(c, test.coder, ex.Rows), slices.Repeat([]float64{1}, ex.Rows.Rows)
+			if test.opt.ClassWeights != nil {
+				costs = sample.Pick(test.opt.ClassWeights, ex.Labels)
+			}
 			for class := range 3 {
 				var primal, dual float64
 				for i, label := range ex.Labels {
-					alpha, y, weighted := float64(d.alpha.Row(class)[i]), sign(label, class), cost*test.opt.classWeights()[label]
+					alpha, y, weighted := float64(d.alpha.Row(class)[i]), sign(label, class), cost*costs[i]
 					for j, other := range ex.Labels {
 						term := alpha * y * float64(d.alpha.Row(class)[j]) * sign(other, class) * k(i, j) / 2
 						primal, dual = primal+term, dual-term

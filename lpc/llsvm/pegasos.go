@@ -38,7 +38,7 @@ func NewPegasos[T kernel.Float](coder lpc.Coder[T], lambda float64, opt Options)
 	if err := cmp.Or(opt.Check(), check.Within("Pegasos's lambda", lambda, 1e-20, 1e9)); err != nil {
 		return nil, err
 	}
-	p := &Pegasos[T]{featureMap: newFeatureMap(coder, opt), lambda: lambda}
+	p := &Pegasos[T]{featureMap: featureMap[T]{Options: opt, coder: coder}, lambda: lambda}
 	p.sums, p.timed = p.newWeights(), p.newWeights()
 	return p, nil
 }
@@ -52,7 +52,7 @@ func (p *Pegasos[T]) Learn(ctx context.Context, batch Examples[T]) error {
 	if err != nil {
 		return err
 	}
-	first, loss := p.steps, descent.NewRegression[T](batch.Targets, p.Quantile)
+	first, loss, weights := p.steps, descent.SlopeFor(p.Quantile), batch.weights(p.Options)
 	p.steps += int64(batch.Rows.Rows)
 	order := sample.All[int32](batch.Rows.Rows)
 	sample.Shuffle(order, rand.New(rand.NewPCG(p.Seed, uint64(first))))
@@ -65,10 +65,10 @@ func (p *Pegasos[T]) Learn(ctx context.Context, batch Examples[T]) error {
 			t, sum, step := float64(first)+float64(n), f.dot(p.sums[class]), 0.0
 			if batch.Targets != nil {
 				divisor := p.lambda * (t + 1)
-				slope := (sum - batch.Targets[i]*divisor) / (divisor*loss.Width + f.sqNorm())
-				step = -min(max(slope, loss.Least), loss.Most)
+				slope := (sum - batch.Targets[i]*divisor) / (divisor*loss.Width + weights[i]*f.sqNorm())
+				step = -weights[i] * min(max(slope, loss.Least), loss.Most)
 			} else if y := sign(batch.Labels[i], class); y*sum <= p.lambda*t {
-				step = y * p.ClassWeights[batch.Labels[i]]
+				step = y * weights[i]
 			}
 			if step != 0 {
 				f.addTo(p.sums[class], step)

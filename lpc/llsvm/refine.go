@@ -12,6 +12,7 @@ import (
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/internal/descent"
+	"github.com/localcode/localcode/lpc/transform"
 )
 
 // Refinement holds the settings of [Refine] alone.
@@ -42,11 +43,12 @@ func Refine[T kernel.Float](
 		return nil, nil, fmt.Errorf("%w: anchors can move only under LPC-S with s at most %d",
 			lpc.ErrSetting, simd.MaxOrder)
 	}
-	loss := descent.Loss[T](descent.NewRegression[T](ex.Targets, opt.Quantile))
+	loss := descent.Regression[T](ex.Targets, ex.weights(opt), opt.Quantile)
 	if ex.Targets == nil {
-		loss = descent.Softmax[T](ex.Labels, opt.classWeights(), descent.Smoothing)
+		loss = descent.Softmax[T](ex.Labels, opt.Classes, ex.weights(opt), descent.Smoothing)
 	}
-	run, err := descent.NewRun(ctx, descent.Plain(ex.Rows), loss, sample.All[int](ex.Rows.Rows), descent.Config[T]{
+	_, rows := transform.Fence(ex.Rows)
+	run, err := descent.NewRun(ctx, descent.Plain(rows, rows.Rows), loss, sample.All[int](ex.Rows.Rows), descent.Config[T]{
 		Anchors: coder.Anchors().Rows, Nearest: coder.Width(), Noise: how.Noise, Shared: opt.Shared,
 		Start: coder, Seed: opt.Seed,
 	})

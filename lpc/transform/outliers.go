@@ -39,8 +39,9 @@ func (f fence[T]) Apply(dst, x []T) {
 	}
 }
 
-// replaceOutliers returns a fence, if the rows have outliers, and the rows after it.
-func replaceOutliers[T kernel.Float](rows blas.Matrix[T]) ([]Stage[T], blas.Matrix[T]) {
+// Fence returns a stage that replaces outliers by values next to the others, if the rows have any, and
+// the rows after it. An outlier lies over 1000 widths from the shortest interval with 98% of its column.
+func Fence[T kernel.Float](rows blas.Matrix[T]) ([]Stage[T], blas.Matrix[T]) {
 	const few = 200 // rows which, with the extremes, are enough to clear most columns
 	low, high := Extremes(rows)
 	some, rules := sample.Indices(rows.Rows, few), []T(nil)

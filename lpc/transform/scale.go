@@ -12,7 +12,7 @@ import (
 // squared length of a row is 1. A constant column becomes 0. Outliers, such as
 // the least float32 standing for a gap, are first brought next to the others.
 func Center[T kernel.Float](rows blas.Matrix[T]) []Stage[T] {
-	stages, rows := replaceOutliers(rows)
+	stages, rows := Fence(rows)
 	return append(stages, centering(rows))
 }
 
@@ -24,7 +24,7 @@ func centering[T kernel.Float](rows blas.Matrix[T]) scale[T] {
 
 // Standardize is [Center], but gives each of the D columns the variance 1/D.
 func Standardize[T kernel.Float](rows blas.Matrix[T]) []Stage[T] {
-	stages, rows := replaceOutliers(rows)
+	stages, rows := Fence(rows)
 	mean, deviation := moments(rows)
 	unit := func(d float64) float64 { return d * math.Sqrt(float64(rows.Cols)) }
 	return append(stages, newScale[T](mean, deviation, unit))

@@ -2,6 +2,7 @@ package calibrate
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/localcode/localcode/blas"
@@ -21,14 +22,16 @@ func drawn(rows int, temperature, intercept float64) (scores blas.Matrix[float64
 	return scores, labels
 }
 
+func ones(n int) []float64 { return slices.Repeat([]float64{1}, n) }
+
 func TestPlatt(t *testing.T) {
 	for _, unit := range []float64{1e-9, 1, 1e9} {
 		scores, labels := drawn(30000, unit, -3*unit)
 		scores.Row(0)[1-labels[0]] = 1e30 // an outlier, and wrong
-		temperature, b := Platt(scores, labels, []float64{1, 1}, []float64{1.3, -1.3})
+		temperature, b := Platt(scores, labels, ones(30000), []float64{1.3, -1.3})
 		testkit.Close(t, "temperature and intercept", []float64{temperature / unit, (b[1] - b[0]) / temperature}, []float64{1, -3}, 0.1)
 	}
-	temperature, b := Platt(blas.NewMatrix[float64](3, 2), []int{0, 1, 1}, []float64{1, 1}, []float64{-1, 1})
+	temperature, b := Platt(blas.NewMatrix[float64](3, 2), []int{0, 1, 1}, ones(3), []float64{-1, 1})
 	testkit.Close(t, "equal scores", append(b, temperature), []float64{0, 0, 1}, 0)
 }
 
@@ -36,7 +39,7 @@ func TestMatchShares(t *testing.T) {
 	scores, labels := drawn(30000, 2, -10)
 	fit := func(held float64) float64 {
 		b := make([]float64, 2)
-		testkit.NoError(t, MatchShares(t.Context(), b, 2, scores, labels, []float64{1, 1}, []float64{0.99, held}))
+		testkit.NoError(t, MatchShares(t.Context(), b, 2, scores, labels, ones(30000), []float64{0.99, held}))
 		return b[1] - b[0]
 	}
 	testkit.Close(t, "intercept", []float64{fit(0.03)}, []float64{-10}, 0.6)

@@ -1,7 +1,7 @@
 // Package calibrate turns a classifier's scores into probabilities that can be believed:
 // the softmax of (score + intercept)/temperature.
 //
-// Its functions take a row of finite scores for each label, and a weight for each class.
+// Its functions take a row of finite scores and a weight for each label.
 package calibrate
 
 import (
@@ -85,10 +85,7 @@ func likelihood[T kernel.Float](
 	classes := scores.Cols
 	s, p, priors := make([]T, classes), make([]T, classes), make([]T, classes)
 	Softmax(priors, d, 1)
-	doubt, total := float64(classes)/float64(classes-1)/float64(len(labels)+2), 0.0
-	for _, label := range labels {
-		total += weights[label]
-	}
+	doubt, total := float64(classes)/float64(classes-1)/float64(len(labels)+2), fp.Sum(weights)
 	return func(β, α float64) point {
 		at := point{β: β, α: α, loss: ridge * α * α / 2, gα: ridge * α, hαα: ridge, hββ: 1e-9}
 		for i, label := range labels {
@@ -111,7 +108,7 @@ func likelihood[T kernel.Float](
 			ts := (1-doubt)*float64(s[label]) + doubt*float64(kernel.Dot(priors, s))
 			td := (1-doubt)*float64(d[label]) + doubt*float64(kernel.Dot(priors, d))
 
-			w := weights[label] * float64(len(labels)) / total
+			w := weights[i] * float64(len(labels)) / total
 			at.loss += w * (top - math.Log(float64(p[best])) - β*ts - α*td)
 			at.gβ, at.gα = at.gβ+w*(ms-ts), at.gα+w*(md-td)
 			at.hββ, at.hβα, at.hαα = at.hββ+w*(ss-ms*ms), at.hβα+w*(sd-ms*md), at.hαα+w*(dd-md*md)

@@ -29,7 +29,7 @@ func MatchShares[T kernel.Float](
 			kernel.Axpy(p, 1, intercepts)
 			kernel.Rescale(p, p, p[fp.ArgMax(p)], T(1/temperature))
 			QuickSoftmax(p)
-			w := weights[label]
+			w := weights[i]
 			rows[label], own[label], p[label] = rows[label]+w, own[label]+w*float64(p[label]), 0
 			for class, v := range p {
 				others[class] += w * float64(v)

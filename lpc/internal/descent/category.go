@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/fp"
 	"github.com/localcode/localcode/kernel"
 )
 
@@ -63,8 +64,9 @@ func (r *Run[T]) fillUnseen() {
 	mean := make([]T, r.stride)
 	for _, l := range r.inputs.levels {
 		clear(mean)
+		rows := fp.Sum(l.counts)
 		for k, count := range l.counts {
-			kernel.Axpy(mean, T(count)/T(r.inputs.values.Rows), r.weights.curves.Row(l.first+k))
+			kernel.Axpy(mean, T(count/rows), r.weights.curves.Row(l.first+k))
 		}
 		for k, count := range l.counts {
 			if count == 0 {

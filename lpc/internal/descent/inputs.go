@@ -20,11 +20,10 @@ type Inputs[T kernel.Float] struct {
 	Dim int // the columns of the rows
 
 	// The linear part of the metric multiplies (values − origin)·factor.
-	values     blas.Matrix[T]
-	origin     []T
-	factor     T
-	hasOutlier bool           // so every value must be clipped
-	basis      blas.Matrix[T] // that gave the values, if they are projected
+	values blas.Matrix[T]
+	origin []T
+	factor T
+	basis  blas.Matrix[T] // that gave the values, if they are projected
 
 	curves []curve
 	places []uint32 // for each row, its place in each level
@@ -35,33 +34,25 @@ type Inputs[T kernel.Float] struct {
 // sampleRows is enough rows for a statistic of the columns.
 const sampleRows = 4096
 
-// If a normalized row lies beyond outlierDistance, every value is clipped at ±clipAt.
-const outlierDistance, clipAt = 1e6, 30
-
-// Plain returns inputs for a metric without curves. They keep the rows, and give
-// their columns mean 0 and, on average, variance 1.
-func Plain[T kernel.Float](rows blas.Matrix[T]) *Inputs[T] {
-	in := &Inputs[T]{Dim: rows.Cols, values: rows, origin: dense.TrimmedMean(rows), factor: 1}
-	var sqNorms []float64
-	for _, i := range sample.Indices(rows.Rows, sampleRows) {
-		sqNorms = append(sqNorms, kernel.SqDist64(rows.Row(i), in.origin))
+// Plain returns inputs for a metric without curves. They keep the rows, and give their columns mean 0
+// and, on average, variance 1. Here and below, only the first known rows set any statistic.
+func Plain[T kernel.Float](rows blas.Matrix[T], known int) *Inputs[T] {
+	in := &Inputs[T]{Dim: rows.Cols, values: rows, origin: dense.TrimmedMean(rows.Slice(0, known)), factor: 1}
+	var mean float64
+	some := sample.Indices(known, sampleRows)
+	for _, i := range some {
+		mean += kernel.SqDist64(rows.Row(i), in.origin) / float64(len(some)*rows.Cols)
 	}
-	slices.Sort(sqNorms)
-	sqNorms = sqNorms[:len(sqNorms)-len(sqNorms)/100] // a few remote rows must not set the scale
-	if mean := fp.Sum(sqNorms) / float64(len(sqNorms)*rows.Cols); mean > 0 {
+	if mean > 0 {
 		in.factor = T(min(1/math.Sqrt(mean), fp.Huge[T]()))
-	}
-	for i := 0; i < rows.Rows && !in.hasOutlier; i++ {
-		distance := math.Sqrt(float64(kernel.SqDist(rows.Row(i), in.origin)))
-		in.hasOutlier = !(distance*float64(in.factor) < outlierDistance)
 	}
 	return in
 }
 
 // Projected is [Plain] for centred rows that a projection on a basis has made. The linear
 // metric that is learnt on them includes that projection, which saves a product for each row.
-func Projected[T kernel.Float](rows, basis blas.Matrix[T]) *Inputs[T] {
-	in := Plain(rows)
+func Projected[T kernel.Float](rows blas.Matrix[T], known int, basis blas.Matrix[T]) *Inputs[T] {
+	in := Plain(rows, known)
 	in.basis = basis
 	clear(in.origin)
 	return in
@@ -73,9 +64,6 @@ func (in *Inputs[T]) normalize(dst, x []T) {
 	if in.curves == nil {
 		kernel.Axpy(dst, -1, in.origin)
 		kernel.Rescale(dst, dst, 0, in.factor)
-	}
-	for j := 0; in.hasOutlier && j < len(dst); j++ {
-		dst[j] = min(max(dst[j], -clipAt), clipAt)
 	}
 }
 
@@ -108,7 +96,7 @@ const (
 // Curved returns inputs for a metric with a curve on each of the given columns. Sizes is
 // nil, or has for each category of the rows its number of values, and 0 for the other columns.
 func Curved[T kernel.Float](
-	ctx context.Context, rows blas.Matrix[T], sizes, columns []int, workers int,
+	ctx context.Context, rows blas.Matrix[T], known int, sizes, columns []int, workers int,
 ) (*Inputs[T], error) {
 	in := &Inputs[T]{
 		Dim: rows.Cols, values: blas.NewMatrix[T](rows.Rows, len(columns)), curves: make([]curve, len(columns)),
@@ -117,9 +105,9 @@ func Curved[T kernel.Float](
 	for segments, knots := maxSegments, math.MaxInt; knots > maxKnots; segments /= levelRatio {
 		err := parallel.For(ctx, len(columns), 1, workers, func(j, _ int) error {
 			if c := columns[j]; sizes != nil && sizes[c] > 0 {
-				in.curves[j] = newCategory(rows, c, sizes[c])
+				in.curves[j] = newCategory(rows.Slice(0, known), c, sizes[c])
 			} else {
-				in.curves[j] = newCurve(rows, c, segments)
+				in.curves[j] = newCurve(rows.Slice(0, known), c, segments)
 			}
 			return nil
 		})

@@ -16,39 +16,22 @@ import (
 // A Linear minimises Σ loss + ridge/2·‖w‖² for a plain linear model, by L-BFGS. Its rows
 // should be centred, and about 1 long. The biases have no penalty.
 type Linear[T kernel.Float] struct {
-	rows       blas.Matrix[T]
-	loss       Loss[T]
-	examples   []int
-	rowWeights []T       // of each example: its visits, or less for a remote row
-	weights    []float64 // for each column, and then for the bias, one for each output
+	rows     blas.Matrix[T]
+	loss     Loss[T]
+	examples []int
+	weights  []float64 // for each column, and then for the bias, one for each output
 }
 
 // biasInput is the constant that the biases multiply.
 const biasInput = 0.5
 
-// NewLinear returns a model of zeros that will learn from the given examples.
-func NewLinear[T kernel.Float](rows blas.Matrix[T], loss Loss[T], examples []int) *Linear[T] {
-	l := &Linear[T]{rows: rows, loss: loss, weights: make([]float64, (rows.Cols+1)*loss.Outputs())}
-	l.Use(examples)
-	return l
+// NewLinear returns a model of zeros for rows of dim columns.
+func NewLinear[T kernel.Float](dim int, loss Loss[T]) *Linear[T] {
+	return &Linear[T]{loss: loss, weights: make([]float64, (dim+1)*loss.Outputs())}
 }
 
-// Use makes the model learn from the given examples from now on.
-func (l *Linear[T]) Use(examples []int) {
-	l.examples, l.rowWeights = examples, make([]T, len(examples))
-	for i, example := range examples {
-		l.rowWeights[i] = kernel.Dot(l.rows.Row(example), l.rows.Row(example))
-	}
-	// A row's pull grows with its length, so one remote row could outweigh all the others.
-	const remoteRatio = 20 // to the length that nine rows in ten keep within
-	remote := remoteRatio * remoteRatio * slices.Sorted(slices.Values(l.rowWeights))[len(examples)*9/10]
-	for i, sqNorm := range l.rowWeights {
-		l.rowWeights[i] = T(l.loss.Visits(examples[i]))
-		if sqNorm > remote && remote > 0 {
-			l.rowWeights[i] *= remote / sqNorm
-		}
-	}
-}
+// Use makes the model learn from the given examples among some rows from now on.
+func (l *Linear[T]) Use(rows blas.Matrix[T], examples []int) { l.rows, l.examples = rows, examples }
 
 // Fit improves the weights for a ridge, in at most a number of iterations.
 func (l *Linear[T]) Fit(ctx context.Context, ridge float64, iterations, workers int) error {
@@ -144,8 +127,9 @@ func (l *Linear[T]) gradient(ctx context.Context, weights []float64, ridge float
 		byOutput := residuals.Row(shard)
 		for i := range x.Rows {
 			l.loss.Gradient(scores.Row(i), l.examples[first+i])
+			visits := T(l.loss.Visits(l.examples[first+i]))
 			for c, r := range scores.Row(i) {
-				byOutput[c*blockRows+i] = r * l.rowWeights[first+i]
+				byOutput[c*blockRows+i] = r * visits
 			}
 		}
 		kernel.MulMatrix(sums.Row(shard), cols, byOutput, blockRows, x.Data, x.Stride, outputs, cols, x.Rows, 1, true)

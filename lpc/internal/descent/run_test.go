@@ -19,6 +19,8 @@ type problem struct {
 	value func(scores []float64, example int) float64
 }
 
+func ones(n int) []float64 { return slices.Repeat([]float64{1}, n) }
+
 func problems(rows blas.Matrix[float64]) map[string]problem {
 	var labels []int
 	var targets []float64
@@ -26,18 +28,18 @@ func problems(rows blas.Matrix[float64]) map[string]problem {
 		labels, targets = append(labels, i%3), append(targets, 2*rows.Row(i)[0]*rows.Row(i)[1])
 	}
 	return map[string]problem{
-		"softmax": {Softmax[float64](labels, []float64{1, 1, 1}, 0.3), func(scores []float64, example int) (sum float64) {
+		"softmax": {Softmax[float64](labels, 3, ones(len(labels)), 0.3), func(scores []float64, example int) (sum float64) {
 			calibrate.Softmax(scores, scores, 1)
 			for _, p := range scores {
 				sum -= 0.1 * math.Log(p)
 			}
 			return sum - 0.7*math.Log(scores[labels[example]])
 		}},
-		"squared": {NewRegression[float64](targets, 0), func(scores []float64, example int) float64 {
+		"squared": {Regression[float64](targets, ones(len(targets)), 0), func(scores []float64, example int) float64 {
 			residual := scores[0] - targets[example]
 			return residual * residual / 2
 		}},
-		"pinball": {NewRegression[float64](targets, 0.8), func(scores []float64, example int) float64 {
+		"pinball": {Regression[float64](targets, ones(len(targets)), 0.8), func(scores []float64, example int) float64 {
 			residual := scores[0] - targets[example]
 			slope := min(max(residual/0.002, -1.6), 0.4)
 			return slope * (residual - 0.002*slope/2)
@@ -49,13 +51,13 @@ func problems(rows blas.Matrix[float64]) map[string]problem {
 func eachRun(t *testing.T, use func(*testing.T, *Run[float64], problem, blas.Matrix[float64])) {
 	rng := testkit.Rand(1)
 	rows := testkit.Generate[float64](60, 3, func(_, j int) float64 { return float64(j) + rng.NormFloat64() })
-	curved := testkit.Must(Curved(t.Context(), rows, nil, []int{0, 2}, 1))
+	curved := testkit.Must(Curved(t.Context(), rows, rows.Rows, nil, []int{0, 2}, 1))
 	for name, p := range problems(rows) {
 		for _, form := range []struct {
 			name   string
 			inputs *Inputs[float64]
 			width  int
-		}{{"none", Plain(rows), 0}, {"linear", Plain(rows), 4}, {"curves", curved, 5}} {
+		}{{"none", Plain(rows, rows.Rows), 0}, {"linear", Plain(rows, rows.Rows), 4}, {"curves", curved, 5}} {
 			t.Run(name+"/"+form.name, func(t *testing.T) {
 				r := testkit.Must(NewRun(t.Context(), form.inputs, p.loss, sample.All[int](rows.Rows), Config[float64]{Width: form.width, Anchors: 7, Nearest: 4, Shared: 1}))
 				testkit.NoError(t, r.Advance(t.Context(), 1000, 2))
@@ -129,7 +131,8 @@ func TestLinearReachesTheMinimum(t *testing.T) {
 	for i := range rows.Rows {
 		targets = append(targets, 0.5+kernel.Dot(rows.Row(i), []float64{1, -0.5, 0, 0.25}))
 	}
-	l := NewLinear(rows, NewRegression[float64](targets, 0), sample.All[int](rows.Rows))
+	l := NewLinear(rows.Cols, Regression[float64](targets, ones(len(targets)), 0))
+	l.Use(rows, sample.All[int](rows.Rows))
 	testkit.NoError(t, l.Fit(t.Context(), 1e-9, 60, 2))
 	testkit.Close(t, "weights", l.Result().Head.Data, []float64{1, -0.5, 0, 0.25, 0.5}, 1e-3)
 }

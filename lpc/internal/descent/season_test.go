@@ -38,10 +38,10 @@ func TestSeasonal(t *testing.T) {
 			}
 		}
 		rows.Data[0], rows.Data[1] = math.NaN(), 1e100
-		if got := Seasonal(rows, 0, NewRegression[float64](targets, 0)); got != c.want {
+		if got := Seasonal(rows, 0, Regression[float64](targets, ones(len(targets)), 0)); got != c.want {
 			t.Errorf("%s: got %v", c.name, got)
 		}
-		if c.years == 5 && Seasonal(rows, 0, Softmax[float64](labels, []float64{1, 1}, 0)) != c.want {
+		if c.years == 5 && Seasonal(rows, 0, Softmax[float64](labels, 2, ones(len(labels)), 0)) != c.want {
 			t.Errorf("%s: classes differ", c.name)
 		}
 	}

@@ -11,132 +11,130 @@ import (
 	"strconv"
 
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/check"
 	"github.com/localcode/localcode/internal/fp"
-	"github.com/localcode/localcode/internal/sample"
+	"github.com/localcode/localcode/internal/measure"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/internal/calibrate"
-	"github.com/localcode/localcode/lpc/internal/modelfile"
 	"github.com/localcode/localcode/lpc/llsvm"
 	"github.com/localcode/localcode/lpc/model/spec"
 )
 
 // newClassification returns the task of predicting labels.
-func newClassification[T kernel.Float](labels []string, rows int, opt spec.Options) (task[T], error) {
-	if len(labels) != rows {
-		return task[T]{}, fmt.Errorf("%w: %d labels for %d rows", lpc.ErrShape, len(labels), rows)
-	}
-	counts := map[string]int{}
-	for _, label := range labels {
-		counts[label]++
-	}
-	t := task[T]{labels: slices.SortedFunc(maps.Keys(counts), compareLabels)}
-	t.outputs, t.noises = len(t.labels), [3]float64{0.2, 0.5, 1}
-	if len(t.labels) < 2 {
-		return t, fmt.Errorf("%w: every row has the label %q, and a classifier needs two", lpc.ErrShape, t.labels[0])
-	}
-	if err := checkLabels(t.labels, rows); err != nil {
+func newClassification[T kernel.Float](ex examples[T], opt spec.Options) (t task[T], err error) {
+	if t.labels, t.strata, err = classesOf(ex.Labels, ex.known, ex.given); err != nil {
 		return t, err
 	}
+	t.outputs, t.noises, t.sizes = len(t.labels), [3]float64{0.2, 0.5, 1}, make([]int, len(t.labels))
+	totals, weights := make([]float64, t.outputs), slices.Repeat([]float64{1}, t.outputs)
+	for i, class := range t.strata[:ex.known] {
+		t.sizes[class]++
+		totals[class] += ex.Weights[i]
+	}
 	for _, label := range slices.Sorted(maps.Keys(opt.ClassWeights)) {
-		if counts[label] == 0 {
+		class, found := slices.BinarySearchFunc(t.labels, label, compareLabels)
+		if !found {
 			return t, fmt.Errorf("%w: there is a class weight for %q, but no row has that label", lpc.ErrSetting, label)
 		}
+		weights[class] = opt.ClassWeights[label]
 	}
-	number := make(map[string]int, len(t.labels))
-	for class, label := range t.labels {
-		weight, given := opt.ClassWeights[label]
-		if !given {
-			weight = 1
-		}
+	if err := (llsvm.Options{Classes: t.outputs, ClassWeights: weights}).Check(); err != nil {
+		return t, err
+	}
+	for class, total := range totals {
 		if opt.Balanced {
-			weight *= float64(len(labels)) / float64(len(t.labels)) / float64(counts[label])
+			weights[class] *= float64(ex.known) / float64(t.outputs) / total
 		}
-		number[label], t.weights = class, append(t.weights, weight)
-		t.logPriors = append(t.logPriors, T(math.Log(weight*float64(counts[label]))))
+		t.logPriors = append(t.logPriors, T(math.Log(weights[class]*total)))
 	}
-	kernel.Rescale(t.logPriors, t.logPriors, fp.Sum(t.logPriors)/T(len(t.labels)), 1)
-	for _, label := range labels {
-		t.strata = append(t.strata, number[label])
-	}
-	return t, llsvm.Options{Classes: len(t.labels), ClassWeights: t.weights}.Check()
-}
-
-// calibrateClasses calibrates the head, and reports on each class. The trial's calibration is
-// only a start, since the scores of a rare class have shifted in training on all the rows.
-func (t task[T]) calibrateClasses(ctx context.Context, o *outcome[T], r *spec.Report) (err error) {
-	r.Classes = make([]spec.ClassReport, len(t.labels))
-	sizes, own := make([]int, len(t.labels)), make([]float64, len(t.labels))
-	for _, class := range t.strata {
-		sizes[class]++
-	}
-	for i, class := range sample.Pick(t.strata, o.trial.rows) {
-		if sizes[class] > 1 { // the only row of a class tests nothing, since the trial never learnt that class
-			r.Classes[class].HeldOutRows++
-			r.Classes[class].Recall += 1 - o.trial.wrong[i]
-			own[class] += o.trial.probabilities[i]
-		}
-	}
-	for class, label := range t.labels {
-		held := float64(max(r.Classes[class].HeldOutRows, 1))
-		r.Classes[class].Label = label
-		r.Classes[class].Recall /= held
-		own[class] /= held
-	}
-	intercepts := blas.Convert[T](blas.RowVector(o.trial.intercepts)).Data
-	if o.scores.Rows > 0 {
-		err := calibrate.MatchShares(ctx, intercepts, o.trial.temperature, o.scores, t.strata, t.weights, own)
-		if err != nil {
-			return err
-		}
-	}
-	o.Labels = t.labels
-	if o.Head, err = withIntercepts(o.Member, intercepts); err == nil {
-		o.Head, err = o.Head.WithTemperature(o.trial.temperature)
-	}
-	return err
-}
-
-// withIntercepts returns a model's head with an intercept added to each score.
-func withIntercepts[T kernel.Float](p modelfile.Member[T], intercepts []T) (*llsvm.Classifier[T], error) {
-	weights, anchors, classes := p.Head.Weights().Clone(), p.Coder.Anchors().Rows, len(intercepts)
-	// Where Σγ = 1 every anchor's bias takes it. Otherwise the function that all codes add does.
-	biased := weights
-	if !p.Coder.SumsToOne() {
-		all := blas.NewMatrix[T]((anchors+1)*classes, weights.Cols)
-		copy(all.Data, weights.Data)
-		weights, biased = all, all.Slice(anchors*classes, all.Rows)
-	}
-	for i := range biased.Rows {
-		biased.Row(i)[biased.Cols-1] += intercepts[i%classes]
-	}
-	return llsvm.New(weights, anchors, classes)
-}
-
-// evaluateClasses gives as the loss the error rate plus the Brier score of the calibrated
-// probabilities, which can tell settings apart on far fewer rows.
-func (t task[T]) evaluateClasses(scores blas.Matrix[T]) trial {
-	temperature, intercepts := calibrate.Platt(scores, t.strata, t.weights, t.logPriors)
-	result := trial{temperature: temperature, intercepts: blas.Convert[float64](blas.RowVector(intercepts)).Data}
-	var total float64
-	for _, class := range t.strata {
-		total += t.weights[class]
-	}
+	kernel.Rescale(t.logPriors, t.logPriors, fp.Sum(t.logPriors)/T(t.outputs), 1)
 	for i, class := range t.strata {
-		p, share, wrong := scores.Row(i), t.weights[class]/total, 0.0
-		kernel.Axpy(p, 1, intercepts)
-		if calibrate.Softmax(p, p, temperature) != class {
-			wrong = 1
-		}
-		result.wrong = append(result.wrong, wrong)
-		result.probabilities = append(result.probabilities, float64(p[class]))
-		p[class]--
-		loss := share * (wrong + float64(kernel.Dot(p, p)))
-		result.reported += share * wrong
-		result.loss += loss
-		result.losses = append(result.losses, loss*float64(len(t.strata)))
+		t.weights = append(t.weights, ex.Weights[i]*weights[class])
 	}
-	return result
+	return t, nil
+}
+
+// classesOf returns in order the different ones among the first known labels, which stand for
+// a number of rows, and the class of every label.
+func classesOf(labels []string, known, rows int) (distinct []string, classes []int, err error) {
+	number := map[string]int{}
+	for _, label := range labels[:known] {
+		number[label] = 0
+	}
+	if distinct = slices.SortedFunc(maps.Keys(number), compareLabels); len(distinct) < 2 {
+		return nil, nil, fmt.Errorf("%w: every row has the label %q, and a classifier needs two", lpc.ErrShape, labels[0])
+	}
+	for class, label := range distinct {
+		number[label] = class
+	}
+	for i, label := range labels {
+		class, found := number[label]
+		if !found {
+			return nil, nil, check.InRow(i, fmt.Errorf("its label %q is %w: no row to learn from has it", label, lpc.ErrRange))
+		}
+		classes = append(classes, class)
+	}
+	return distinct, classes, checkLabels(distinct, rows)
+}
+
+// classLoss is the log loss, but n rows cannot show that a probability is below about 1/n.
+func (t *task[T]) classLoss(row int, p []T) float64 {
+	doubt := 1 / float64(len(t.strata)+2) / float64(t.outputs)
+	return -math.Log((float64(p[t.strata[row]]) + doubt) / (1 + doubt))
+}
+
+// eachRow passes on each row's class and weight, and what calibrated scores make of it: the
+// likeliest class, and the probability of its own.
+func (t task[T]) eachRow(scores blas.Matrix[T], use func(class, best int, weight, own float64)) {
+	p := make([]T, t.outputs)
+	for i, class := range t.strata {
+		best := calibrate.Softmax(p, scores.Row(i), 1)
+		use(class, best, t.weights[i], float64(p[class]))
+	}
+}
+
+func (t task[T]) reportClasses(r *spec.Report, scores blas.Matrix[T]) {
+	r.Classes = make([]spec.ClassReport, t.outputs)
+	total, totals := fp.Sum(t.weights), make([]float64, t.outputs)
+	t.eachRow(scores, func(class, best int, weight, own float64) {
+		r.HeldOutLogLoss += weight / total * measure.LogLoss(own)
+		if best != class {
+			r.HeldOutError += weight / total
+		}
+		// The only row of a class tests nothing, if the trial never learnt that class.
+		if c := &r.Classes[class]; t.sizes[class] > 1 || r.HoldOut == spec.ValidationRows {
+			c.HeldOutRows++
+			if totals[class] += weight; best == class {
+				c.Recall += weight
+			}
+		}
+	})
+	for class, label := range t.labels {
+		r.Classes[class].Label = label
+		r.Classes[class].Recall /= cmp.Or(totals[class], 1)
+	}
+	for class := 0; t.outputs == 2 && class < 2; class++ {
+		rows := make([]measure.Ranked, len(t.strata))
+		for i := range rows {
+			score := float64(scores.Row(i)[class] - scores.Row(i)[1-class])
+			rows[i] = measure.Ranked{Score: score, Weight: t.weights[i], Positive: t.strata[i] == class}
+		}
+		r.HeldOutAUC, r.Classes[class].AveragePrecision, _ = measure.Ranking(rows)
+	}
+}
+
+// calibrateClasses adjusts the intercepts for the finished model's scores. Those of its trial are
+// only a start, since the scores of a rare class have shifted in training on all the rows.
+func (t task[T]) calibrateClasses(
+	ctx context.Context, intercepts []T, scores blas.Matrix[T], heldOut task[T], result trial[T],
+) error {
+	held, totals := make([]float64, t.outputs), make([]float64, t.outputs)
+	heldOut.eachRow(result.scores, func(class, _ int, weight, own float64) {
+		totals[class] += weight
+		held[class] += (own - held[class]) * weight / totals[class]
+	})
+	return calibrate.MatchShares(ctx, intercepts, result.temperature, scores, t.strata, t.weights, held)
 }
 
 // checkLabels refuses sorted, distinct labels that are unlikely to be classes.

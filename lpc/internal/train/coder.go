@@ -9,6 +9,7 @@ import (
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/knn/kmeans"
+	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/internal/modelfile"
 	"github.com/localcode/localcode/lpc/model/spec"
 	"github.com/localcode/localcode/lpc/scheme"
@@ -24,7 +25,7 @@ func Encoder[T kernel.Float](
 	if err := opt.Check(); err != nil {
 		return parts, err
 	}
-	f, err := newFeatures(ctx, data, nil, opt.Workers)
+	f, err := newFeatures(ctx, data, data.Rows.Rows, nil, opt.Workers)
 	if err != nil {
 		return parts, err
 	}
@@ -32,18 +33,20 @@ func Encoder[T kernel.Float](
 	if opt.AnchorsPerClass == 0 {
 		opt.Anchors = cmp.Or(data.Anchors.Rows, opt.Anchors, defaultAnchors)
 	}
-	var byClass task[T]
+	var classes []int
 	if data.Anchors.Rows == 0 && (opt.AnchorsPerClass > 0 || opt.Scheme == scheme.COCC) {
-		if byClass, err = newClassification[T](data.Labels, data.Rows.Rows, opt); err != nil {
+		if n := data.Rows.Rows; len(data.Labels) != n {
+			return parts, fmt.Errorf("anchors by class: %w: %d labels for %d rows", lpc.ErrShape, len(data.Labels), n)
+		} else if _, classes, err = classesOf(data.Labels, n, n); err != nil {
 			return parts, fmt.Errorf("anchors by class: %w", err)
 		}
 	}
-	if err := checkLimits(f.Data, opt.Settings, byClass.strata, 0); err != nil {
+	if err := checkLimits(f.Data, opt.Settings, classes, 0); err != nil {
 		return parts, err
 	}
-	m, _, err := fitCoder(ctx, f.Data, byClass.strata, opt, kmeans.Options{})
-	m.Stages = slices.Concat(f.tableStages, m.Stages)
-	return modelfile.Parts[T]{Schema: f.Schema, Members: alone(m, opt.Settings)}, err
+	m, _, err := fitCoder(ctx, f.Data, classes, opt, kmeans.Options{})
+	m.Stages, m.Weight, m.Settings = slices.Concat(f.tableStages, m.Stages), 1, settingsJSON(opt.Settings)
+	return modelfile.Parts[T]{Schema: f.Schema, Members: []modelfile.Member[T]{m}}, err
 }
 
 // fitCoder makes the stages and the coder. It also returns the preprocessed rows.

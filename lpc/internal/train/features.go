@@ -33,24 +33,19 @@ type view[T kernel.Float] struct {
 // features is data whose rows are finite numbers, as all but a learned metric needs them.
 type features[T kernel.Float] struct {
 	spec.Data[T]
+	known       int                  // the first rows, which alone may set any statistic
 	tableStages []transform.Stage[T] // that made the rows
 	words       view[T]              // the same rows with one feature for each category, if there are any
 }
 
 func (f features[T]) hasWords() bool { return f.words.categorySizes != nil }
 
-// distinctRows returns the rows in the form that tells most of them apart.
-func (f features[T]) distinctRows() blas.Matrix[T] {
-	if f.hasWords() {
-		return f.words.rows
-	}
-	return f.Rows
-}
+func (f features[T]) knownRows() blas.Matrix[T] { return f.Rows.Slice(0, f.known) }
 
 // newFeatures checks the data, completes its schema, and makes features of any table. Unless the
 // task is nil, it takes the season only of dates along which that repeats.
 func newFeatures[T kernel.Float](
-	ctx context.Context, d spec.Data[T], t *task[T], workers int,
+	ctx context.Context, d spec.Data[T], known int, t *task[T], workers int,
 ) (f features[T], err error) {
 	s := d.Schema.Clone()
 	s.Dim, s.Label, s.Density = d.Rows.Cols-len(s.Offsets()), cmp.Or(d.LabelColumn, s.Label), nil
@@ -60,8 +55,8 @@ func newFeatures[T kernel.Float](
 	if err := cmp.Or(check.Size(d.Rows), s.Check()); err != nil {
 		return f, err
 	}
-	s.Density = density(d.Rows, s.Dim)
-	f.Data, f.Schema = d, s
+	s.Density = density(d.Rows.Slice(0, known), s.Dim)
+	f.Data, f.Schema, f.known = d, s, known
 	if isTable(s) {
 		if err := f.encodeTable(ctx, t, workers); err != nil {
 			return f, err
@@ -95,12 +90,12 @@ func (f *features[T]) encodeTable(ctx context.Context, t *task[T], workers int) 
 		switch kind := f.Schema.Kind(j); {
 		case kind == column.Category:
 			categories++
-		case kind == column.Date && (t == nil || descent.Seasonal(f.Rows, j, t.loss(0))):
+		case kind == column.Date && (t == nil || descent.Seasonal(f.knownRows(), j, t.loss(f.known, 0))):
 			seasonal = append(seasonal, j)
 		}
 	}
 	encode := func(indicators int) (v view[T], err error) {
-		stage, sizes := transform.Table(f.Rows, f.Schema, indicators, seasonal...)
+		stage, sizes := transform.Table(f.knownRows(), f.Schema, indicators, seasonal...)
 		v.stages, v.categorySizes = []transform.Stage[T]{stage}, sizes
 		v.rows, err = applyStages(ctx, v.stages, f.Rows, false, workers)
 		return v, err

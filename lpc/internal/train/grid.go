@@ -5,9 +5,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc/internal/descent"
 	"github.com/localcode/localcode/lpc/model/spec"
+	"github.com/localcode/localcode/lpc/scheme"
 )
 
 const (
@@ -28,20 +28,40 @@ var tabularGrid = [3]struct{ sparsity, anchors, wordSparsity, wordAnchors float6
 	{sparsity: 1, anchors: 1.5, wordSparsity: 0.7, wordAnchors: 0.3},
 }
 
-// grid returns the settings of the candidates for successive halving, and those of the plain
-// linear models. All agree with the pinned ones. It looks only at the given examples.
-func grid[T kernel.Float](
-	data features[T], examples []int, t task[T], pinned spec.Settings,
-) (local, linear []spec.Settings) {
+// withoutDefaults unpins the settings that only repeat a default.
+func withoutDefaults(s spec.Settings) spec.Settings {
+	unpin(&s.Scheme, scheme.LPCS)
+	unpin(&s.GraphNeighbors, 5)
+	unpin(&s.Bias, 0.3)
+	unpin(&s.Members, defaultMembers)
+	return s
+}
+
+func unpin[V comparable](setting *V, byDefault V) {
+	if *setting == byDefault {
+		*setting = *new(V)
+	}
+}
+
+// grid returns the settings of the candidates: those that learn their anchors by descent, and
+// those with a convex loss on fixed codes. All agree with the pinned settings.
+func (t *trainer[T]) grid() (local, convex []spec.Settings) {
+	data, pinned := t.data, t.options.Settings
+	if pinned.Members = 0; !pinned.Traits().ByDescent || data.Anchors.Rows > 0 {
+		for _, scaling := range scalings(data.knownRows(), pinned) {
+			convex = append(convex, spec.Settings{Preprocessing: scaling}.Or(t.fixedCodes(pinned)))
+		}
+		return nil, convex
+	}
 	// These settings describe the space that the coder sees, so no metric may change it unasked.
 	traits := pinned.Traits()
 	if !traits.LearnsMetric && (pinned.Preprocessing != "" || pinned.Components != nil || pinned.Noise != nil) {
 		pinned.Metric = spec.NoMetric
 	}
-	rows, dim, columns := data.Rows.Rows, data.Rows.Cols, data.distinctRows().Cols
-	scaling, middlingNoise := scalings(data.Rows, examples, pinned)[0], t.noises[1]
+	rows, dim, columns := data.known, data.Rows.Cols, cmp.Or(data.words.rows.Cols, data.Rows.Cols)
+	scaling, middlingNoise := scalings(data.knownRows(), pinned)[0], t.task.noises[1]
 	anchors := func(factor float64) int {
-		most := min(maxChosenAnchors, rows/4, maxHeadRows/t.outputs)
+		most := min(maxChosenAnchors, rows/4, maxHeadRows/t.task.outputs)
 		return max(min(int(factor*math.Sqrt(float64(rows))), most), pinned.Nearest, 2)
 	}
 	narrow := func(sparsity, anchorFactor, noise float64) spec.Settings {
@@ -68,16 +88,22 @@ func grid[T kernel.Float](
 		}
 		// A difference between two columns that move together is lost without whitening.
 		if dim <= maxDenseColumns && rows >= 4*dim {
-			add(&linear, spec.Settings{Preprocessing: spec.Whiten}.Or(plain))
+			add(&convex, spec.Settings{Preprocessing: spec.Whiten}.Or(plain))
 		}
-		add(&linear, plain)
+		add(&convex, plain)
+		// With few rows for each column, a wide margin is worth more than any locality.
+		if t.task.targets == nil && columns > manyColumns && rows < 16*dim && pinned.Solver == "" {
+			for _, kind := range []spec.Preprocessing{spec.CenterL2, spec.Robust} {
+				add(&convex, spec.Settings{Preprocessing: kind, Solver: spec.Dual, Refine: new(false)}.Or(plain))
+			}
+		}
 	}
 	if pinned.Anchors == 1 {
-		return nil, linear
+		return nil, convex
 	}
 
 	for i, g := range tabularGrid {
-		s := narrow(g.sparsity, g.anchors, t.noises[i])
+		s := narrow(g.sparsity, g.anchors, t.task.noises[i])
 		if data.hasWords() {
 			s = narrow(g.wordSparsity, g.wordAnchors, min(*s.Noise, 0.5))
 		}
@@ -110,5 +136,67 @@ func grid[T kernel.Float](
 			add(&local, s)
 		}
 	}
-	return local, linear
+	// More members than the default need more candidates, which differ in their seeds.
+	return slices.Repeat(local, (t.members()+defaultMembers-1)/defaultMembers), convex
+}
+
+// fixedCodes returns the pinned settings of a candidate with a fixed coder, and a guess at the others.
+func (t *trainer[T]) fixedCodes(pinned spec.Settings) spec.Settings {
+	if given := t.data.Anchors.Rows; given > 0 {
+		pinned.Anchors = given
+		pinned = pinned.Or(spec.Settings{Components: new(0), Refine: new(pinned.Traits().WantsRefinement)})
+	}
+	traits := pinned.Traits()
+	guess := spec.Settings{
+		Components: new(0), Scheme: scheme.LPCS, Refine: new(false), Solver: spec.Dual, Shared: new(1.0),
+	}
+	if pinned.AnchorsPerClass == 0 {
+		guess.Anchors = max(min(int(1.25*math.Sqrt(float64(t.data.known)))+1, maxChosenAnchors/2), pinned.Nearest)
+	}
+	if t.data.Rows.Cols > manyColumns*3/2 && pinned.Anchors != 1 {
+		guess.Components = new(manyColumns)
+	}
+	if traits.Uses.Nearest {
+		guess.Nearest = 10
+	}
+	if pinned.Scheme == scheme.LLC && pinned.Sigma != nil {
+		guess.Nearest = spec.AllAnchors // the only form that has a σ
+	}
+	if pinned.Scheme == scheme.LLC && pinned.Or(guess).Nearest > 0 {
+		guess.Lambda = new(0.1) // the usual 1e-4 is too little for a classifier
+	}
+	if traits.Scheme == scheme.LPCS {
+		guess.FullDegrees = new(true)
+	}
+	if traits.Refinable && (pinned.Refine == nil || *pinned.Refine) {
+		guess.Refine, guess.Noise = new(true), new(0.4)
+		if pinned.Cost == 0 {
+			guess.Solver = spec.Softmax
+		}
+	}
+	return pinned.Or(guess)
+}
+
+// variations returns more candidates like the best one with a fixed coder. Each differs in one open setting.
+func (t *trainer[T]) variations(best *candidate[T]) (list []spec.Settings) {
+	pinned, s, dim := t.options.Settings, best.settings, t.data.Rows.Cols
+	s.Cost = pinned.Cost // each finds its own
+	add := func(open bool, change spec.Settings) {
+		if open && s.Anchors != 1 {
+			list = append(list, change.Or(s))
+		}
+	}
+	ownAnchors := t.data.Anchors.Rows == 0
+	add(ownAnchors && pinned.Components == nil && *s.Components > 0, spec.Settings{Components: new(min(dim, 3*manyColumns) % dim)})
+	add(pinned.Nearest == 0 && s.Nearest > 0 && s.Nearest < s.Anchors, spec.Settings{Nearest: 2 * s.Nearest})
+	for _, factor := range []float64{1.0 / 3, 3} {
+		m := int(factor * float64(s.Anchors))
+		add(ownAnchors && pinned.Anchors == 0 && max(3, pinned.Nearest) <= m && m <= min(t.data.known/4, maxChosenAnchors), spec.Settings{Anchors: m})
+		p, tuned := best.params, !s.Traits().Uses.FullDegrees // LPC's default λ needs no tuning
+		add(tuned && pinned.Sigma == nil && p.Sigma != nil, spec.Settings{Sigma: new(factor * orZero(p.Sigma))})
+		add(tuned && pinned.Lambda == nil && p.Lambda != nil, spec.Settings{Lambda: new(factor * orZero(p.Lambda))})
+		add(tuned && pinned.Beta == nil && p.Beta != nil, spec.Settings{Beta: new(factor * orZero(p.Beta))})
+		add(pinned.Shared == nil && s.Solver != spec.Softmax, spec.Settings{Shared: &factor})
+	}
+	return list
 }

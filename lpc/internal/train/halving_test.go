@@ -222,7 +222,7 @@ func TestLinearModelWinsWhereItIsRight(t *testing.T) {
 	if m.Width() < 2 || kernel.SqDist(z, rebuilt.Data) > kernel.Dot(z, z) {
 		t.Errorf("the code is %v", codes.Weight)
 	}
-	for _, s := range []model.Settings{{CodeAnchors: 5}, {CodeAnchors: 5, Anchors: 1, Solver: model.Dual}} {
+	for _, s := range []model.Settings{{CodeAnchors: 5}, {CodeAnchors: 5, Anchors: 2}} {
 		if err := s.Check(); !errors.Is(err, lpc.ErrSetting) {
 			t.Errorf("%v: got %v", s, err)
 		}

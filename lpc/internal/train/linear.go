@@ -1,81 +1,101 @@
 package train
 
 import (
+	"cmp"
 	"context"
+	"sync/atomic"
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/sample"
-	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/knn/kmeans"
 	"github.com/localcode/localcode/lpc/internal/descent"
 	"github.com/localcode/localcode/lpc/model/spec"
 	"github.com/localcode/localcode/lpc/scheme"
+	"github.com/localcode/localcode/lpc/transform"
 )
 
-// A linear is the plain linear model, as the rival of the candidates.
-type linear[T kernel.Float] struct {
-	*halving[T]
-	view[T]
-	fit   *descent.Linear[T] // on the first fold
-	best  trial
-	ridge float64 // of that trial
+// A path is the costs at which a convex problem is solved, each from the solution at the last.
+type path struct {
+	first, factor float64
+	gain          float64 // the share by which a higher cost must lower the loss
+	patience      int     // for costs that do not
 }
 
-// The iterations of L-BFGS for a trial, which starts from the last ridge's weights, and for the final model.
-const trialIterations, finalIterations = 8, 60
-
-// tryLinear lowers the ridge for as long as that helps. It gives up early if the loss is far above a rival's.
-func (h *halving[T]) tryLinear(ctx context.Context, s spec.Settings, rival float64, dispose bool) (*linear[T], error) {
-	defer h.reportStep()
-	v, err := h.preprocess(ctx, s, dispose)
-	if err != nil {
-		return nil, err
-	}
-	fits := make([]*descent.Linear[T], len(h.folds))
-	for i, f := range h.folds {
-		fits[i] = descent.NewLinear(v.rows, h.task.loss(0), f.train)
-	}
-	l := &linear[T]{halving: h, view: v, fit: fits[0]}
-	atOnce, each := h.shareWorkers(h.options.Workers)
-	for step, ridge := 0, 10.0; ridge > 1e-7; step, ridge = step+1, ridge/10 {
-		t, err := h.crossValidate(ctx, s, atOnce, func(fold int) (blas.Matrix[T], error) {
-			if err := fits[fold].Fit(ctx, ridge, trialIterations, each); err != nil {
-				return blas.Matrix[T]{}, err
-			}
-			return fits[fold].Scores(ctx, h.folds[fold].test, each)
+// follow returns the best trial along a path, and its cost. It gives up early if the loss is far above a rival's,
+// or once solve reports that it has run out of work, since a higher cost could seem better just for more of that.
+func (t *trainer[T]) follow(
+	ctx context.Context, p path, rival float64, solve func(cost float64, fold, workers int) (blas.Matrix[T], bool, error),
+) (best trial[T], bestCost float64, err error) {
+	const maxCost = 1e7
+	var exhausted atomic.Bool
+	for cost, failures := p.first, 0; failures < p.patience && !exhausted.Load(); cost *= p.factor {
+		result, err := t.crossValidate(ctx, t.options.Workers, func(fold, workers int) (blas.Matrix[T], error) {
+			scores, converged, err := solve(cost, fold, workers)
+			exhausted.CompareAndSwap(false, !converged)
+			return scores, err
 		})
 		if err != nil {
-			return nil, err
+			return best, 0, err
 		}
-		gain := l.best.loss - t.loss
-		if step == 0 || gain > 0 {
-			l.best, l.ridge = t, ridge
+		gain := best.loss - result.loss
+		if failures++; cost == p.first || gain > p.gain*best.loss {
+			best, bestCost, failures = result, cost, 0
 		}
-		hopeless := step > 0 && l.best.loss-4*max(gain, 0) > 1.2*rival // even after four more such gains
-		if stalled := step > 1 && ridge < l.ridge/50; hopeless || stalled {
+		hopeless := cost > p.first && best.loss-4*max(gain, 0) > 1.2*rival // even after four more such gains
+		if hopeless || cost*p.factor > maxCost {
 			break
 		}
 	}
-	return l, nil
+	return best, bestCost, nil
 }
 
-// finish trains on all the rows. Any CodeAnchors are the centres of a sample.
-func (l *linear[T]) finish(ctx context.Context) (o outcome[T], err error) {
-	opt, n := l.options, l.best.settings.CodeAnchors
-	progress(opt, "training on all the rows")(0, 1)
-	l.fit.Use(sample.All[int](l.rows.Rows))
-	if err := l.fit.Fit(ctx, l.ridge, finalIterations, opt.Workers); err != nil {
-		return o, err
+// tryLinear returns the plain linear model as a candidate. Its cost is the reciprocal of its ridge.
+func (t *trainer[T]) tryLinear(ctx context.Context, s spec.Settings, rival float64) (*candidate[T], error) {
+	// The iterations of L-BFGS for a trial, and for the final model.
+	const trialIterations, finalIterations, enoughRows = 8, 60, 100000
+	v, err := t.preprocess(ctx, s, false)
+	if err != nil {
+		return nil, err
 	}
-	if o, err = l.assemble(ctx, l.stages, l.fit); err != nil || n == 0 {
-		return o, err
+	fits, loss := make([]*descent.Linear[T], len(t.folds)), t.task.loss(t.data.known, 0)
+	for i, f := range t.folds {
+		fits[i] = descent.NewLinear(v.rows.Cols, loss)
+		fits[i].Use(v.rows, thin(f.train, t.task.strata, enoughRows))
 	}
-	const sampleValues = 1 << 20
-	some := l.rows.Select(sample.Indices(l.rows.Rows, max(2*n, min(32*n, sampleValues/l.rows.Cols))))
-	clustering := kmeans.Options{Seed: opt.Seed, Iterations: brief.iterations, Workers: opt.Workers}
-	anchors, err := kmeans.Fit(ctx, some, n, clustering)
-	if err == nil {
-		o.CodesCoder, err = scheme.NewContext(ctx, scheme.LPCS, anchors, scheme.Params{}, opt.Workers)
+	best, cost, err := t.follow(ctx, path{first: 0.1, factor: 10, patience: 2}, rival,
+		func(cost float64, fold, workers int) (blas.Matrix[T], bool, error) {
+			err := fits[fold].Fit(ctx, 1/cost, trialIterations, workers)
+			scores, later := fits[fold].Scores(ctx, t.folds[fold].test, workers)
+			return scores, true, cmp.Or(err, later)
+		})
+	fit := fits[0]
+	fit.Use(blas.Matrix[T]{}, nil) // it is cheaper to make the rows again than to keep them
+	finish := func(ctx context.Context, opt spec.Options, members int) (finished[T], error) {
+		progress(opt, "training on all the rows")(0, 1)
+		v, err := t.preprocess(ctx, s, t.data.Disposable && members == 1)
+		if fit.Use(v.rows, sample.All[int](t.data.known)); err == nil {
+			err = fit.Fit(ctx, 1/cost, finalIterations, opt.Workers)
+		}
+		if err != nil {
+			return finished[T]{}, err
+		}
+		return t.assemble(ctx, v.stages, fit, opt.Workers)
 	}
-	return o, err
+	return &candidate[T]{settings: s, best: best, finish: finish}, err
+}
+
+// codesCoder returns a coder on the CodeAnchors, if some settings have any. They are the centres of a sample.
+func (t *trainer[T]) codesCoder(
+	ctx context.Context, s spec.Settings, stages []transform.Stage[T], some blas.Matrix[T],
+) (*scheme.Coder[T], error) {
+	some, err := applyStages(ctx, stages[len(t.data.tableStages):], some, true, t.options.Workers)
+	if err != nil {
+		return nil, err
+	}
+	clustering := kmeans.Options{Seed: t.options.Seed, Iterations: brief.iterations, Workers: t.options.Workers}
+	anchors, err := kmeans.Fit(ctx, some, s.CodeAnchors, clustering)
+	if err != nil {
+		return nil, err
+	}
+	return scheme.NewContext(ctx, scheme.LPCS, anchors, scheme.Params{}, t.options.Workers)
 }

@@ -21,14 +21,13 @@ import (
 // A sample for the columns' ranges, or for a projection, has about this many rows and values at most.
 const sampleRows, rangeValues, projectionValues = 4096, 1 << 21, 1 << 22
 
-// scalings returns the kinds of preprocessing to compare. Where trials cannot
-// tell them apart the earlier wins, so the likeliest comes first. Columns that
+// scalings returns the kinds of preprocessing to compare, with the likeliest first. Columns that
 // mostly span one range, as pixels do, are in one unit and best scaled alike.
-func scalings[T kernel.Float](rows blas.Matrix[T], examples []int, pinned spec.Settings) []spec.Preprocessing {
+func scalings[T kernel.Float](rows blas.Matrix[T], pinned spec.Settings) []spec.Preprocessing {
 	if pinned.Preprocessing != "" {
 		return []spec.Preprocessing{pinned.Preprocessing}
 	}
-	some := sample.Of(examples, min(sampleRows, 16+rangeValues/rows.Cols))
+	some := sample.Indices(rows.Rows, min(sampleRows, 16+rangeValues/rows.Cols))
 	some = withoutOutliers(transform.Center(rows.Select(some)), rows, some)
 	low, spans := transform.Extremes(rows.Select(some))
 	kernel.Axpy(spans, -1, low)
@@ -37,6 +36,43 @@ func scalings[T kernel.Float](rows blas.Matrix[T], examples []int, pinned spec.S
 		return []spec.Preprocessing{spec.Center, spec.Standardize, spec.CenterL2, spec.Robust}
 	}
 	return []spec.Preprocessing{spec.Standardize, spec.Center, spec.Robust, spec.CenterL2}
+}
+
+// preprocess fits the stages of some settings to all the known rows, held out or not, since stages see no labels.
+func (t *trainer[T]) preprocess(ctx context.Context, s spec.Settings, disposable bool) (view[T], error) {
+	opt := spec.Options{Settings: fenced(s), Seed: t.options.Seed, Workers: t.options.Workers}
+	stages, err := fitStages(ctx, t.data.knownRows(), opt)
+	if err != nil {
+		return view[T]{}, err
+	}
+	stages = append(t.clamp(s, t.data.knownRows()), stages...)
+	rows, err := applyStages(ctx, stages, t.data.Rows, disposable, opt.Workers)
+	return view[T]{rows: rows, stages: slices.Concat(t.data.tableStages, stages)}, err
+}
+
+// clamp returns the stage that makes a model flat beyond each column's range, if it needs one: there,
+// local functions would grow as a square.
+func (t *trainer[T]) clamp(s spec.Settings, rows blas.Matrix[T]) []transform.Stage[T] {
+	switch {
+	case s.Anchors == 1, s.Preprocessing == spec.L2, s.Preprocessing == spec.CenterL2:
+		return nil // a line may go on, and a row's length does not count
+	case s.Metric == spec.Curves && s.Preprocessing == spec.None && *s.Components == 0:
+		return nil // curves are flat already
+	case t.task.targets == nil && !s.Traits().LearnsMetric:
+		return nil // the codes are of the data's own space, and a class has no range to leave
+	}
+	return transform.Clamp(rows)
+}
+
+// onlyFence stands for no preprocessing but that of outliers.
+const onlyFence spec.Preprocessing = "fence"
+
+// fenced makes sure that no head meets an outlier. Every scaling, and curves, already see to that.
+func fenced(s spec.Settings) spec.Settings {
+	if s.Preprocessing == spec.None && s.Metric != spec.Curves {
+		s.Preprocessing = onlyFence
+	}
+	return s
 }
 
 // fitStages returns the stages that the settings ask for: a scaling, and then any projection.
@@ -48,6 +84,8 @@ func fitStages[T kernel.Float](
 		spec.Whiten: transform.Standardize[T], spec.Robust: transform.Robust[T], spec.CenterL2: transform.CenterL2[T],
 	}[opt.Preprocessing]; ok {
 		stages = fit(rows)
+	} else if opt.Preprocessing == onlyFence {
+		stages, _ = transform.Fence(rows)
 	}
 	components := projectedWidth(opt.Settings, rows.Cols)
 	if components == 0 {
@@ -81,7 +119,9 @@ func projectedWidth(s spec.Settings, dim int) int {
 // withoutOutliers drops the chosen rows in which a scaling replaces an outlier, unless that is all of them.
 // The replacement no longer fits the rest of its row, and would pass for a direction of the data.
 func withoutOutliers[T kernel.Float](scaling []transform.Stage[T], rows blas.Matrix[T], chosen []int) []int {
-	if len(scaling) < 2 { // it has two stages only if the first replaces outliers
+	if len(scaling) == 0 {
+		return chosen
+	} else if kind, _ := scaling[0].Parameters(); kind != "fence" {
 		return chosen
 	}
 	replaced := make([]T, rows.Cols)

@@ -6,40 +6,47 @@ import (
 	"math"
 	"slices"
 
-	"github.com/localcode/localcode/blas"
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/localcode/localcode/internal/check"
-	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/internal/measure"
+	"github.com/localcode/localcode/internal/sample"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/lpc/internal/modelfile"
+	"github.com/localcode/localcode/lpc/model/spec"
 )
 
 // newRegression returns the task of predicting the mean of the targets, or a quantile of them.
-func newRegression[T kernel.Float](targets []float64, rows int, quantile float64) (t task[T], err error) {
-	if err := check.Targets(targets, rows); err != nil {
-		return t, err
-	}
-	if rows < 2 {
+func newRegression[T kernel.Float](ex examples[T], quantile float64) (t task[T], err error) {
+	targets, rows := ex.Targets[:ex.known], ex.known
+	if ex.given < 2 || ex.Rows.Rows < 2 {
 		return t, fmt.Errorf("%w: regression needs at least two rows", lpc.ErrShape)
 	}
-	t.outputs, t.noises = 1, [3]float64{0.07, 0.2, 0.5}
+	t.outputs, t.weights, t.noises = 1, ex.Weights, [3]float64{0.07, 0.2, 0.5}
 	sorted := slices.Sorted(slices.Values(targets))
 	t.quantile, t.units.Least, t.units.Most = quantile, sorted[0], sorted[rows-1]
 	if quantile == 0 {
-		err = checkOutliers(targets, sorted[rows/2])
+		err = checkOutliers(ex.Targets, sorted[rows/2])
 		t.units.Offset, t.units.Scale = meanAndDeviation(sorted)
 	} else {
 		t.units.Offset = sorted[int(quantile*float64(rows))]
 		t.units.Scale = robustDeviation(sorted, t.units.Offset)
 	}
-	for _, y := range targets {
-		rank, _ := slices.BinarySearch(sorted, y)
-		t.strata, t.targets = append(t.strata, int(10*int64(rank)/int64(rows))), append(t.targets, t.score(y))
+	t.least, t.most = t.score(t.units.Least), t.score(t.units.Most)
+	var deciles [9]float64
+	for k := range deciles {
+		deciles[k] = sorted[int64(k+1)*int64(rows)/10]
+	}
+	for _, y := range ex.Targets {
+		stratum, _ := slices.BinarySearch(deciles[:], y)
+		t.strata, t.targets = append(t.strata, stratum), append(t.targets, t.score(y))
 	}
 	return t, err
 }
 
 // score returns the score for a value, kept within what the solvers take.
-func (t task[T]) score(value float64) float64 {
+func (t *task[T]) score(value float64) float64 {
 	return min(max((value-t.units.Offset)/cmp.Or(t.units.Scale, 1), -check.MaxMagnitude), check.MaxMagnitude)
 }
 
@@ -97,56 +104,66 @@ func checkOutliers(targets []float64, median float64) error {
 	return nil
 }
 
-// evaluateValues gives as the loss the squared residual. For a quantile it gives the pinball loss between
-// the asinh of each side, which the same quantile minimises, but no outlier swamps.
-func (t task[T]) evaluateValues(scores blas.Matrix[T]) (result trial) {
-	pinball := func(residual float64) float64 { return max(-t.quantile*residual, (1-t.quantile)*residual) }
-	least, most, rows := t.score(t.units.Least), t.score(t.units.Most), float64(len(t.targets))
-	for i, y := range t.targets {
-		score := min(max(float64(scores.Data[i]), least), most)
-		loss := (score - y) * (score - y)
-		if t.quantile != 0 {
-			loss = pinball(math.Asinh(score) - math.Asinh(y))
-			result.reported += cmp.Or(t.units.Scale, 1) * pinball(score-y) / rows
-		}
-		result.loss, result.losses = result.loss+loss/rows, append(result.losses, loss)
-		result.residuals = append(result.residuals, y-float64(scores.Data[i]))
-	}
-	if t.quantile == 0 {
-		result.reported = t.units.Scale * math.Sqrt(result.loss)
-	}
-	return result
-}
+// held returns a score as the model's limits leave it.
+func (t *task[T]) held(score float64) float64 { return min(max(score, t.least), t.most) }
 
-// calibrateValues fits the intercept. It keeps a local model within the targets' range, and a linear
-// one from being negative if no target is.
-func (t task[T]) calibrateValues(o *outcome[T]) {
-	if o.IsLinear() {
-		least := math.Inf(-1)
-		if t.units.Least >= 0 {
-			least = 0
-		}
-		t.units.Least, t.units.Most = least, math.Inf(1)
-	}
-	intercept := t.meanIntercept
+// valueLoss is the squared residual. For a quantile it is the pinball loss between the asinh
+// of each side, which the same quantile minimises, but no outlier swamps.
+func (t *task[T]) valueLoss(row int, score float64) float64 {
+	score, y := t.held(score), t.targets[row]
 	if t.quantile != 0 {
-		intercept = t.quantileIntercept
+		return measure.Pinball(t.quantile, math.Asinh(score)-math.Asinh(y))
 	}
-	t.units.Offset += t.units.Scale * intercept(o)
-	o.Regresses, o.Units = true, t.units
+	return (score - y) * (score - y)
 }
 
-// meanIntercept returns what must be added to the scores of all the rows, for their values to have
-// the targets' total. Stochastic steps leave a little error there, and the limits add more.
-func (t task[T]) meanIntercept(o *outcome[T]) float64 {
-	least, most, total := t.score(t.units.Least), t.score(t.units.Most), fp.Sum(t.targets)
+func (t *task[T]) reportValues(r *spec.Report, scores []T) {
+	unit, excess := cmp.Or(t.units.Scale, 1), func(i int) float64 { return t.held(float64(scores[i])) - t.targets[i] }
+	r.HeldOutBias = unit * t.mean(excess)
+	if t.quantile == 0 {
+		r.HeldOutError = unit * math.Sqrt(t.mean(func(i int) float64 { return excess(i) * excess(i) }))
+	} else {
+		r.HeldOutError = unit * t.mean(func(i int) float64 { return measure.Pinball(t.quantile, excess(i)) })
+	}
+}
+
+// extended returns the task of a linear model, which goes beyond the targets' range, but is
+// never negative if no target is.
+func (t task[T]) extended() task[T] {
+	if t.units.Least, t.units.Most = min(0, t.units.Least), math.Inf(1); t.units.Least < 0 {
+		t.units.Least = math.Inf(-1)
+	}
+	t.least, t.most = t.score(t.units.Least), t.score(t.units.Most)
+	return t
+}
+
+// calibrateValues returns the units of the finished model, given its scores, with the intercept fitted.
+func (t task[T]) calibrateValues(scores []T, heldOut task[T], result trial[T], linear bool) modelfile.Units {
+	if linear {
+		t = t.extended()
+	}
+	var intercept float64
+	if t.quantile == 0 {
+		intercept = t.meanIntercept(scores)
+	} else {
+		// The residuals of the training rows are too small where a model overfits, so the
+		// held-out ones count if they lie farther out.
+		intercept = t.residualQuantile(scores)
+		if held := heldOut.residualQuantile(result.scores.Data); (held-intercept)*(t.quantile-0.5) > 0 {
+			intercept = held
+		}
+	}
+	t.units.Offset += t.units.Scale * intercept
+	return t.units
+}
+
+// meanIntercept returns what must be added to the scores, for their values to have the
+// targets' total. Stochastic steps leave a little error there, and the limits add more.
+func (t *task[T]) meanIntercept(scores []T) float64 {
 	low, high := -10.0, 10.0 // for bisection, in deviations of the targets
 	for high-low > 1e-9 {
-		middle, sum := (low+high)/2, 0.0
-		for _, score := range o.scores.Data {
-			sum += min(max(float64(score)+middle, least), most)
-		}
-		if sum < total {
+		middle := (low + high) / 2
+		if t.mean(func(i int) float64 { return t.held(float64(scores[i])+middle) - t.targets[i] }) < 0 {
 			low = middle
 		} else {
 			high = middle
@@ -155,21 +172,14 @@ func (t task[T]) meanIntercept(o *outcome[T]) float64 {
 	return high
 }
 
-// quantileIntercept returns the quantile of the residuals. Those of the training rows are too
-// small where a model overfits, so the held-out ones count if they lie farther out.
-func (t task[T]) quantileIntercept(o *outcome[T]) float64 {
-	residuals := make([]float64, len(t.targets))
+// residualQuantile returns the weighted quantile of the targets less their scores.
+func (t *task[T]) residualQuantile(scores []T) float64 {
+	residuals, order := make([]float64, len(scores)), make([]int, len(scores))
 	for i, y := range t.targets {
-		residuals[i] = y - float64(o.scores.Data[i])
+		residuals[i] = y - float64(scores[i])
 	}
-	fitted, held := quantileOf(residuals, t.quantile), quantileOf(o.trial.residuals, t.quantile)
-	if (held-fitted)*(t.quantile-0.5) > 0 {
-		return held
-	}
-	return fitted
-}
-
-// quantileOf leaves the values in their order.
-func quantileOf(values []float64, quantile float64) float64 {
-	return slices.Sorted(slices.Values(values))[int(quantile*float64(len(values)))]
+	floats.Argsort(residuals, order)
+	below := floats.CumSum(make([]float64, len(order)), sample.Pick(t.weights, order))
+	k, _ := slices.BinarySearch(below, t.quantile*below[len(below)-1])
+	return residuals[k]
 }

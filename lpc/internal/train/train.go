@@ -1,108 +1,212 @@
 // Package train makes the parts of a model from data. [Encoder] fits stages and a coder, and
-// [Predictor] a head as well.
+// [Predictor] heads as well, in these steps:
 //
-// Predictor chooses the settings that are not pinned by cross-validation (validation.go), in one of two ways:
+//	gather the examples and their features   examples.go, features.go
+//	hold some out                            folds.go
+//	list candidates for the open settings    grid.go
+//	train them, and drop the useless ones    halving.go, with local.go, linear.go and convex.go
+//	weigh the best few, as members           ensemble.go
+//	finish those on all the rows             train.go
+//	calibrate their sum                      classification.go, regression.go
 //
-//   - Successive halving (halving.go) trains a grid of candidates by gradient descent, drops the worse
-//     ones early, and compares the winner with the plain linear model.
-//   - Hill climbing (climb.go) changes one setting at a time, and trains each trial from scratch. It
-//     serves what descent cannot: other schemes and solvers, and given anchors.
-//
-// The course of each depends only on the data and the seed, never on a clock or the number of workers.
+// The course depends only on the data and the seed, never on a clock or the number of workers.
 package train
 
 import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"slices"
+	"sync"
+	"sync/atomic"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/check"
 	"github.com/localcode/localcode/internal/parallel"
+	"github.com/localcode/localcode/internal/sample"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
 	"github.com/localcode/localcode/lpc/internal/modelfile"
+	"github.com/localcode/localcode/lpc/llsvm"
 	"github.com/localcode/localcode/lpc/model/spec"
-	"github.com/localcode/localcode/lpc/transform"
 )
 
-// An outcome is a model trained on all the rows, and the trial that chose its settings.
-type outcome[T kernel.Float] struct {
-	modelfile.Parts[T]
-	modelfile.Member[T]
-	trial     trial
-	scores    blas.Matrix[T] // of all the rows, by this model, unless it has over maxScored outputs
-	converged bool
-}
+// A trainer makes trials of candidates, by training on some rows and scoring others.
+type trainer[T kernel.Float] struct {
+	data    features[T]
+	task    task[T]
+	options spec.Options
+	holdOut spec.HoldOut
+	folds   []fold
+	heldOut task[T] // of the rows that the folds score, in order
+	scored  []int   // the rows on which the finished model's intercepts are fitted
 
-// maxScored bounds the scores that are held for each row, to fit the intercepts.
-const maxScored = 100
+	done, steps atomic.Int32 // in choosing the settings
+}
 
 // Predictor returns the parts of a model that predicts the labels, or else the targets.
 func Predictor[T kernel.Float](
 	ctx context.Context, data spec.Data[T], opt spec.Options,
 ) (parts modelfile.Parts[T], r spec.Report, err error) {
-	if err := cmp.Or(opt.Check(), check.Size(data.Rows)); err != nil {
+	if err := opt.Check(); err != nil {
 		return parts, r, err
 	}
-	t, err := newTask(data, opt)
+	ex, err := gather(ctx, data, opt.Validation)
 	if err != nil {
 		return parts, r, err
 	}
-	f, err := newFeatures(ctx, data, &t, opt.Workers)
-	if err != nil {
-		return parts, r, err
+	t, err := newTrainer(ctx, ex, opt)
+	if err == nil {
+		parts, r, err = t.train(ctx)
 	}
-	if err := checkLimits(f.Data, opt.Settings, t.strata, t.outputs); err != nil {
-		return parts, r, err
-	}
-	opt.Workers = parallel.Workers(opt.Workers)
-	train := trainByClimbing[T]
-	if opt.Traits().Halving && data.Anchors.Rows == 0 {
-		train = trainByHalving[T]
-	} else if opt.Traits().LearnsMetric {
-		return parts, r, fmt.Errorf("%w: a learned metric finds its own anchors", lpc.ErrSetting)
-	}
-	clamp := transform.Clamp(f.Rows) // before training overwrites them
-	o, err := train(ctx, f, t, opt)
-	if err != nil {
-		return parts, r, err
-	}
-	r.Settings, r.Converged = o.trial.settings, o.converged
-	r.HeldOutRows, r.HeldOutError = len(o.trial.rows), o.trial.reported
-	if t.targets != nil {
-		t.calibrateValues(&o)
-	} else if err := t.calibrateClasses(ctx, &o, &r); err != nil {
-		return parts, r, err
-	}
-	if o.needsClamp(len(f.tableStages)) {
-		o.Stages = slices.Insert(o.Stages, len(f.tableStages), clamp...)
-	}
-	o.Schema, o.Members = f.Schema, alone(o.Member, r.Settings)
-	return o.Parts, r, nil
+	return parts, r, ex.restate(err)
 }
 
-// alone returns the members of a model that has only m.
-func alone[T kernel.Float](m modelfile.Member[T], s spec.Settings) []modelfile.Member[T] {
-	settings, _ := json.Marshal(s) // Check has seen that the numbers are finite
-	m.Settings, m.Weight = string(settings), 1
-	return []modelfile.Member[T]{m}
+func newTrainer[T kernel.Float](ctx context.Context, ex examples[T], opt spec.Options) (t *trainer[T], err error) {
+	opt.Settings, opt.Workers = withoutDefaults(opt.Settings), parallel.Workers(opt.Workers)
+	if report := opt.Progress; report != nil {
+		var mu sync.Mutex
+		opt.Progress = func(stage string, done, total int) {
+			mu.Lock()
+			defer mu.Unlock()
+			report(stage, done, total)
+		}
+	}
+	t = &trainer[T]{options: opt, holdOut: ex.holdOut}
+	if ex.Anchors.Rows > 0 && opt.Traits().LearnsMetric {
+		return nil, fmt.Errorf("%w: a learned metric finds its own anchors", lpc.ErrSetting)
+	}
+	if t.task, err = newTask(ex, opt); err != nil {
+		return nil, err
+	}
+	if t.data, err = newFeatures(ctx, ex.Data, ex.known, &t.task, opt.Workers); err != nil {
+		return nil, err
+	}
+	if err := checkLimits(t.data.Data, opt.Settings, t.task.strata, t.task.outputs); err != nil {
+		return nil, err
+	}
+	if t.folds, err = newFolds(ex, t.task.strata[:ex.known], opt.Seed); err != nil {
+		return nil, err
+	}
+	var held []int
+	for _, f := range t.folds {
+		held = append(held, f.test...)
+	}
+	t.heldOut = t.task.subset(held)
+	return t, nil
 }
 
-// needsClamp reports whether the model must be made flat beyond each column's range, where local
-// functions would grow as a square.
-func (o *outcome[T]) needsClamp(tableStages int) bool {
-	s := o.trial.settings
-	switch {
-	case o.IsLinear(), s.Preprocessing == spec.L2, s.Preprocessing == spec.CenterL2:
-		return false // a line may go on, and a row's length does not count
-	case s.Metric == spec.Curves && len(o.Stages) == tableStages+1:
-		return false // curves are flat already
+func (t *trainer[T]) train(ctx context.Context) (parts modelfile.Parts[T], r spec.Report, err error) {
+	e, err := t.choose(ctx)
+	if err != nil {
+		return parts, r, err
 	}
-	return o.Regresses || s.Traits().LearnsMetric
+	r.Settings, r.HoldOut, r.Folds, r.Converged = t.options.Settings, t.holdOut, len(t.folds), true
+	if lone := e.members[0]; len(e.members) == 1 && lone.replica == 0 {
+		r.Settings = lone.settings
+	} else {
+		r.Members = t.members()
+	}
+	const sampleValues = 1 << 20
+	first := e.members[0].settings
+	some := t.data.Rows.Select(sample.Indices(t.data.known, max(2*first.CodeAnchors, min(32*first.CodeAnchors, sampleValues/t.data.Rows.Cols))))
+	var scored task[T]
+	t.scored, scored = t.task.sample(t.data.known)
+	members, err := t.finish(ctx, e.members)
+	if err == nil && first.CodeAnchors > 0 {
+		parts.CodesCoder, err = t.codesCoder(ctx, first, members[0].Stages, some)
+	}
+	if err != nil {
+		return parts, r, err
+	}
+
+	// Each member's scores are put on the scale of its trial's, in which they were weighed.
+	scores, intercepts := blas.NewMatrix[T](len(t.scored), t.task.outputs), make([]T, t.task.outputs)
+	for i, m := range members {
+		best, weight := e.members[i].best, e.weights[i]
+		kernel.Axpy(scores.Data, T(weight/best.temperature), m.scores.Data)
+		kernel.Axpy(intercepts, T(weight/best.temperature), best.intercepts)
+		r.Converged = r.Converged && !m.unconverged
+	}
+	whole := t.heldOut.evaluate(e.scores)
+	t.heldOut.report(&r, whole)
+	if t.task.targets != nil {
+		parts.Regresses, parts.Units = true, scored.calibrateValues(scores.Data, t.heldOut, whole, e.isLinear())
+	} else {
+		kernel.Axpy(intercepts, 1, whole.intercepts)
+		if err := scored.calibrateClasses(ctx, intercepts, scores, t.heldOut, whole); err != nil {
+			return parts, r, err
+		}
+	}
+	parts.Schema, parts.Labels = t.data.Schema, t.task.labels
+	for i, m := range members {
+		m.Weight, m.Settings = e.weights[i], settingsJSON(e.members[i].settings)
+		if m.Head, err = calibrated(m.Member, 1/e.members[i].best.temperature, intercepts, whole.temperature); err != nil {
+			return parts, r, err
+		}
+		parts.Members = append(parts.Members, m.Member)
+	}
+	return parts, r, nil
+}
+
+// A finished member has learnt from all the rows.
+type finished[T kernel.Float] struct {
+	modelfile.Member[T]
+	scores      blas.Matrix[T] // of the trainer's scored rows
+	unconverged bool
+}
+
+// finish trains the members on all the rows, side by side.
+func (t *trainer[T]) finish(ctx context.Context, members []*candidate[T]) ([]finished[T], error) {
+	all := make([]finished[T], len(members))
+	return all, t.share(ctx, len(members), func(i int, workers func() int) (err error) {
+		opt := t.options
+		if opt.Settings, opt.Workers = members[i].settings, workers(); i > 0 && t.options.Workers > 1 {
+			opt.Progress = nil // the first speaks for all
+		}
+		all[i], err = members[i].finish(ctx, opt, len(members))
+		return err
+	})
+}
+
+// share runs n tasks on the workers. A task may ask how many it has, which grow as the others end.
+func (t *trainer[T]) share(ctx context.Context, n int, do func(task int, workers func() int) error) error {
+	var ended atomic.Int32
+	workers := func() int { return max(1, t.options.Workers/(n-int(ended.Load()))) }
+	return parallel.For(ctx, n, 1, t.options.Workers, func(i, _ int) error {
+		defer ended.Add(1)
+		return do(i, workers)
+	})
+}
+
+// calibrated returns a member's head with each score times a factor, plus an intercept.
+func calibrated[T kernel.Float](
+	m modelfile.Member[T], factor float64, intercepts []T, temperature float64,
+) (*llsvm.Classifier[T], error) {
+	own, anchors, classes := m.Head.Weights(), m.Coder.Anchors().Rows, len(intercepts)
+	// Where Σγ = 1 every anchor's bias takes the intercept. Otherwise the function that all codes add does.
+	rows, firstBiased := own.Rows, 0
+	if !m.Coder.SumsToOne() {
+		rows, firstBiased = (anchors+1)*classes, anchors*classes
+	}
+	weights := blas.NewMatrix[T](rows, own.Cols)
+	for i := range rows {
+		if i < own.Rows {
+			kernel.Rescale(weights.Row(i), own.Row(i), 0, T(factor))
+		}
+		if i >= firstBiased {
+			weights.Row(i)[own.Cols-1] += intercepts[i%classes]
+		}
+	}
+	head, err := llsvm.New(weights, anchors, classes)
+	if err != nil {
+		return nil, err
+	}
+	return head.WithTemperature(temperature)
+}
+
+func settingsJSON(s spec.Settings) string {
+	text, _ := json.Marshal(s) // Check has seen that the numbers are finite
+	return string(text)
 }
 
 // progress returns the callback for one step of the work.
@@ -112,19 +216,6 @@ func progress(opt spec.Options, step string) func(done, total int) {
 			opt.Progress(step, done, total)
 		}
 	}
-}
-
-// isRowError reports whether err lies with one row, which other settings may cope with.
-func isRowError(err error) bool {
-	return errors.As(err, new(*lpc.RowError))
-}
-
-// renumber restates an error about one of some chosen rows in terms of them all.
-func renumber(err error, chosen []int) error {
-	if e, ok := errors.AsType[*lpc.RowError](err); ok && e.Row < len(chosen) {
-		e.Row = chosen[e.Row]
-	}
-	return err
 }
 
 // orZero returns what p points to, or zero.

@@ -23,9 +23,9 @@ type Traits struct {
 	Refinable       bool // refinement can move this coder's anchors
 	WantsRefinement bool // a pinned setting asks for that
 	LearnsMetric    bool // a pinned setting asks for a learned metric
-	// Halving says that the other settings can be chosen by successive halving, which trains by gradient
-	// descent. If not, they are chosen by hill climbing, which takes any scheme and solver but learns no metric.
-	Halving bool
+	// ByDescent says that the coder may be learnt with the head, by gradient descent. If not, it
+	// is made first, by any scheme, and has no metric.
+	ByDescent bool
 }
 
 // Traits returns what the settings imply.
@@ -41,14 +41,11 @@ func (s Settings) Traits() Traits {
 	t.WantsRefinement = s.Refine != nil && *s.Refine || s.Noise != nil || s.Solver == Softmax
 	t.LearnsMetric = s.Metric == LinearMetric || s.Metric == Curves || s.MetricWidth != 0 || s.Sparsity != nil
 
-	honoured := Settings{
-		Preprocessing: s.Preprocessing, Components: s.Components, Scheme: s.Scheme, Anchors: s.Anchors,
-		Nearest: s.Nearest, Metric: s.Metric, MetricWidth: s.MetricWidth, Sparsity: s.Sparsity, Noise: s.Noise,
-		Refine: s.Refine, Solver: s.Solver, Quantile: s.Quantile, CodeAnchors: s.CodeAnchors, Members: s.Members,
-	}
-	byDescent := t.Refinable && (s.Refine == nil || *s.Refine) && cmp.Or(s.Solver, Softmax) == Softmax
+	ownCoder := s.AnchorsPerClass > 0 || s.LearnAnchors > 0 || s.Lambda != nil || cmp.Or(s.GraphNeighbors, 5) != 5 ||
+		s.FullDegrees != nil && !*s.FullDegrees
+	refines := t.Refinable && (s.Refine == nil || *s.Refine) && cmp.Or(s.Solver, Softmax) == Softmax && s.Cost == 0
 	suitsLinear := s.Preprocessing != None && !t.WantsRefinement // its solver needs scaled rows
-	t.Halving = s == honoured && byDescent && (s.Anchors != 1 || suitsLinear)
+	t.ByDescent = !ownCoder && refines && (s.Anchors != 1 || suitsLinear)
 	return t
 }
 
@@ -75,11 +72,11 @@ func (s Settings) Check() error {
 		conflict = fmt.Sprintf("refinement needs the scheme lpcs with Settings.Nearest at most %d", simd.MaxOrder)
 	case s.Metric == NoMetric && t.LearnsMetric:
 		conflict = "a width and sparsity are part of the metric, which is none"
-	case t.LearnsMetric && (!t.Halving || s.Anchors == 1):
-		conflict = "a learned metric needs refined lpcs on several anchors, and goes only with " +
-			"Settings.Preprocessing, Settings.Components, Settings.Anchors, Settings.Nearest and Settings.Noise"
-	case s.CodeAnchors != 0 && (s.Anchors != 1 || !t.Halving):
-		conflict = "code anchors are for the plain linear model, which has one anchor and no other scheme or solver"
+	case t.LearnsMetric && (!t.ByDescent || s.Anchors == 1):
+		conflict = "a learned metric needs refined lpcs on several anchors, " +
+			"and finds its own anchors, graph, lambda and head"
+	case s.CodeAnchors != 0 && s.Anchors != 1:
+		conflict = "code anchors are for the plain linear model, which has one anchor"
 	case s.Solver == Softmax && s.Cost != 0:
 		conflict = "the softmax solver has no cost"
 	default:
