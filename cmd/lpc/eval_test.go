@@ -38,8 +38,9 @@ func rising() string {
 	return text
 }
 
-func loadModel(path string) *model.Model[float32] {
-	f := testkit.Must(os.Open(path))
+// loadModel returns the model in m.lpc.
+func loadModel() *model.Model[float32] {
+	f := testkit.Must(os.Open("m.lpc"))
 	defer f.Close()
 	return testkit.Must(model.Load[float32](f))
 }
@@ -47,7 +48,7 @@ func loadModel(path string) *model.Model[float32] {
 func TestMeasuresByHand(t *testing.T) {
 	enter(t, "d.csv", rising())
 	succeed(t, "train d.csv --label-column y -o m.lpc"+linear)
-	m := loadModel("m.lpc")
+	m := loadModel()
 	table := &dataset.Table[float32]{Rows: blas.NewMatrix[float32](5, 1), Labels: []string{"yes", "no", "yes", "no", "odd"}}
 	given := &results[float32]{
 		labels:        []string{"yes", "yes", "yes", "no", "no"},
@@ -95,7 +96,7 @@ func TestEvalOfTwoClasses(t *testing.T) {
 			[]float64{5.0 / 6, (1 + 2.0/3) / 2, (1 + 1 + 3.0/4) / 3}, 1e-12)
 	}
 	var want float64
-	m, p := loadModel("m.lpc"), make([]float32, 2)
+	m, p := loadModel(), make([]float32, 2)
 	for u, class := range []int{0, 0, 1, 0, 1} {
 		testkit.Must(m.Probabilities(p, []float32{float32(u)}))
 		want -= math.Log(float64(p[class])) / 5
@@ -214,7 +215,7 @@ func TestImportanceCanBeCancelled(t *testing.T) {
 	r.add(example[float32]{x: []float32{2}, weight: 1})
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := r.importance(ctx, &console{log: io.Discard}, loadModel("m.lpc"), 2); !errors.Is(err, context.Canceled) {
+	if _, err := r.importance(ctx, &console{log: io.Discard}, loadModel(), 2); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
