@@ -10,7 +10,7 @@ const maxPrefetch = 1024
 
 // Prefetch starts bringing the beginning of x into the cache, sooner than
 // the processor would guess that it is needed. It changes nothing.
-func Prefetch[E fp.Float | int32](x []E) {
+func Prefetch[E fp.Float | int32 | uint32](x []E) {
 	if len(x) > 0 {
 		prefetch(simd.Reinterpret[byte](x[:min(len(x), maxPrefetch)]))
 	}

@@ -24,8 +24,9 @@ func Softmax[T kernel.Float](dst, x []T, temperature float64) (best int) {
 
 // QuickSoftmax is [Softmax] in place at temperature 1, with the exponential of [special.Decay].
 func QuickSoftmax[T kernel.Float](x []T) {
-	if len(x) < 4 {
-		Softmax(x, x, 1)
+	if len(x) == 2 {
+		odds := math.Exp(min(float64(x[1]-x[0]), 700))
+		x[0], x[1] = T(1/(1+odds)), T(odds/(1+odds))
 		return
 	}
 	special.Decay(x, slices.Max(x))

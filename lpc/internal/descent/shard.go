@@ -29,6 +29,10 @@ func (e *embedder[T]) embed(w weights[T], examples []int32) blas.Matrix[T] {
 	if e.config.Width == 0 {
 		x = z
 	}
+	for _, example := range examples { // a large table is not in cache
+		special.Prefetch(in.values.Row(int(example)))
+		special.Prefetch(in.placesOf(int(example)))
+	}
 	for i, example := range examples {
 		in.normalize(x.Row(i), in.values.Row(int(example)))
 	}

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"slices"
+
 	"github.com/localcode/localcode/internal/fp"
 	"github.com/localcode/localcode/internal/lanesearch"
 	"github.com/localcode/localcode/internal/simd"
@@ -65,24 +67,20 @@ func (t *systems[T]) solve(found *lanesearch.Results[T]) (doubtful simd.LaneSet)
 	return doubtful | simd.LaneSet(kernel.ShiftedCholeskyLanes(t.h, t.h, t.shift, s-1))
 }
 
-// solveAdjoint solves the systems of the latest solve again, for right-hand sides g.
-// The solutions take the place of the codes.
-func (t *systems[T]) solveAdjoint(g []T) {
-	lanes := kernel.Lanes[T]()
-	for l := range len(g) / t.s {
-		row := g[l*t.s:][:t.s]
-		for j, v := range row[1:] {
-			t.code[j*lanes+l] = 2 * (v - row[0]) // A is twice the matrix of eq. 10
-		}
+// solveAdjoint solves the systems of the latest solve again, for the right-hand sides −g. It sets
+// a row of u, which sums to 0, for each row of g. The codes in the lanes are lost.
+func (t *systems[T]) solveAdjoint(u, g []T) {
+	lanes, rows := kernel.Lanes[T](), len(g)/t.s
+	first, rest := t.code[:lanes], t.code[lanes:]
+	kernel.Transpose(t.code, lanes, g, t.s, rows, t.s)
+	for others := range slices.Chunk(rest, lanes) {
+		kernel.Axpy(others, -1, first)
 	}
-	kernel.SolveLanes(t.code, t.factor, t.s-1)
-}
-
-// adjoint sets u to one lane's solution from solveAdjoint, which sums to 0.
-func (t *systems[T]) adjoint(u []T, lane int) {
-	u[0] = 0
-	for j := range u[1:] {
-		u[j+1] = t.code[j*kernel.Lanes[T]()+lane]
-		u[0] -= u[j+1]
+	kernel.Rescale(rest, rest, 0, -2) // A is twice the matrix of eq. 10
+	kernel.SolveLanes(rest, t.factor, t.s-1)
+	clear(first)
+	for others := range slices.Chunk(rest, lanes) {
+		kernel.Axpy(first, -1, others)
 	}
+	FromLanes(u, t.code, rows, t.s)
 }

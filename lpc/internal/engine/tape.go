@@ -19,7 +19,7 @@ type Tape[T kernel.Float] struct {
 	index   []int32
 	weight  []T
 
-	u, vu, residual []T // for one row in AddGradient
+	u, vu, residual []T // for AddGradient: u of a tile, and the others of a row
 }
 
 // NewTape returns a tape for up to a number of rows at a time. The coder's s is at most [simd.MaxOrder].
@@ -27,7 +27,7 @@ func NewTape[T kernel.Float](c *LPCS[T], rows int) *Tape[T] {
 	s, dim := c.s, c.Anchors.Cols
 	t := &Tape[T]{
 		index: make([]int32, rows*s), weight: make([]T, rows*s),
-		u: make([]T, s), vu: make([]T, dim), residual: make([]T, dim),
+		u: make([]T, s*kernel.Lanes[T]()), vu: make([]T, dim), residual: make([]T, dim),
 	}
 	for first := 0; first < rows; first += kernel.Lanes[T]() {
 		t.tiles, t.skip = append(t.tiles, newSystems(c, nil)), append(t.skip, 0)
@@ -76,22 +76,17 @@ func (t *Tape[T]) AddGradient(ofRows, ofAnchors blas.Matrix[T], g []T) {
 	anchors, s, lanes := t.encoder.system64.Anchors, t.encoder.s, kernel.Lanes[T]()
 	for first := 0; first < t.rows.Rows; first += lanes {
 		tile, rows := t.tiles[first/lanes], min(lanes, t.rows.Rows-first)
-		tile.solveAdjoint(g[first*s : (first+rows)*s])
+		tile.solveAdjoint(t.u, g[first*s:][:rows*s]) // −u, so that the sums below need no change of sign
 		for l := range (simd.FirstLanes(rows) &^ t.skip[first/lanes]).All {
 			index, weight := t.Code(first + l)
-			tile.adjoint(t.u, l)
-			clear(t.vu)
-			kernel.AddRows(t.vu, t.u, anchors.Data, anchors.Stride, index)
-			x, ofX := t.rows.Row(first+l), ofRows.Row(first+l)
-			for j, v := range t.vu {
-				ofX[j], t.vu[j], t.residual[j] = ofX[j]+v, -v, -x[j]
-			}
-			kernel.AddRows(t.residual, weight, anchors.Data, anchors.Stride, index) // Vγ − x
-			for j := range t.u {
-				t.u[j] = -t.u[j]
-			}
-			kernel.SpreadRows(ofAnchors.Data, ofAnchors.Stride, index, t.u, t.residual)
-			kernel.SpreadRows(ofAnchors.Data, ofAnchors.Stride, index, weight, t.vu)
+			u, vu, residual := t.u[l*s:][:s], t.vu, t.residual
+			clear(vu)
+			kernel.Rescale(residual, t.rows.Row(first+l), 0, -1)
+			kernel.AddRows(residual, weight, anchors.Data, anchors.Stride, index) // Vγ − x
+			kernel.AddRows(vu, u, anchors.Data, anchors.Stride, index)
+			kernel.SpreadRows(ofAnchors.Data, ofAnchors.Stride, index, u, residual)
+			kernel.SpreadRows(ofAnchors.Data, ofAnchors.Stride, index, weight, vu)
+			kernel.Axpy(ofRows.Row(first+l), -1, vu)
 		}
 	}
 }
