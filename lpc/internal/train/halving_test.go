@@ -60,7 +60,7 @@ func TestWorkersChangeNothing(t *testing.T) {
 		"candidates, folds and shards": {modeltest.WithTargets[float32](1, 60, modeltest.Wave), tinyCoder},
 		"feature selection":            {wide, oneCandidate},
 		"linear models":                {narrow, model.Settings{Anchors: 1, CodeAnchors: 4}},
-		"hill climbing":                {narrow, model.Settings{Refine: new(false), Cost: 1}},
+		"fixed codes":                  {narrow, model.Settings{Refine: new(false), Cost: 1}},
 	} {
 		one, _ := mustTrain(t, c.data, model.Options{Settings: c.settings, Workers: 1})
 		five, _ := mustTrain(t, c.data, model.Options{Settings: c.settings, Workers: 5})
