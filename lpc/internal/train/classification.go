@@ -79,9 +79,13 @@ func classesOf(labels []string, known, rows int) (distinct []string, classes []i
 }
 
 // classLoss is the log loss, but n rows cannot show that a probability is below about 1/n.
-func (t *task[T]) classLoss(row int, p []T) float64 {
-	doubt := 1 / float64(len(t.strata)+2) / float64(t.outputs)
-	return -math.Log((float64(p[t.strata[row]]) + doubt) / (1 + doubt))
+func (t *task[T]) classLoss(scores blas.Matrix[T]) float64 {
+	p, doubt := make([]T, t.outputs), 1/float64(len(t.strata)+2)/float64(t.outputs)
+	return t.mean(func(i int) float64 {
+		copy(p, scores.Row(i))
+		calibrate.QuickSoftmax(p)
+		return -math.Log((float64(p[t.strata[i]]) + doubt) / (1 + doubt))
+	})
 }
 
 // eachRow passes on each row's class and weight, and what calibrated scores make of it: the

@@ -66,7 +66,7 @@ func (t *trainer[T]) tryFixedCodes(ctx context.Context, s spec.Settings, rival f
 		p.first, p.patience = 0.25, 2
 	}
 	c := &candidate[T]{settings: s, params: solvers[0].Coder.Params()}
-	c.best, c.settings.Cost, err = t.follow(ctx, p, rival, func(cost float64, fold, _ int) (blas.Matrix[T], bool, error) {
+	c.best, c.settings.Cost, err = t.follow(ctx, s, p, rival, func(cost float64, fold, _ int) (blas.Matrix[T], bool, error) {
 		converged, err := solvers[fold].solve(ctx, cost)
 		if err != nil {
 			return blas.Matrix[T]{}, false, err

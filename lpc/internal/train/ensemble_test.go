@@ -57,13 +57,13 @@ func TestReportByHand(t *testing.T) {
 	scores := testkit.Matrix[float64](2, 0, math.Log(1.0/9), 0, math.Log(1.5), 0, math.Log(2.0/3), 0, math.Log(4))
 	var r spec.Report
 	classes := task[float64]{outputs: 2, strata: []int{0, 0, 1, 1}, weights: []float64{1, 2, 1, 1}, labels: []string{"a", "b"}, sizes: []int{9, 9}}
-	classes.report(&r, trial[float64]{scores: scores})
+	classes.report(&r, scores)
 	testkit.Close(t, "error, log loss, AUC, average precisions and recalls",
 		[]float64{r.HeldOutError, r.HeldOutLogLoss, r.HeldOutAUC, r.Classes[0].AveragePrecision, r.Classes[1].AveragePrecision, r.Classes[0].Recall, r.Classes[1].Recall},
 		[]float64{0.6, -math.Log(0.9*0.4*0.4*0.4*0.8) / 5, 4.0 / 6, 1.0/3 + 2.0/3*0.75, 0.75, 1.0 / 3, 0.5}, 1e-12)
 
 	// In units of 10 the values are 1 too low, and 2 too high once the limit has held them.
 	values := task[float64]{targets: []float64{0, 1}, weights: []float64{1, 3}, least: -3, most: 3, units: modelfile.Units{Scale: 10}}
-	values.report(&r, trial[float64]{scores: testkit.Matrix[float64](1, -1, 7).Clone()})
+	values.report(&r, testkit.Matrix[float64](1, -1, 7).Clone())
 	testkit.Close(t, "RMSE and bias", []float64{r.HeldOutError, r.HeldOutBias}, []float64{10 * math.Sqrt(13.0/4), 12.5}, 1e-12)
 }

@@ -170,6 +170,8 @@ func TestValidationRowsAreScoredButNotLearnt(t *testing.T) {
 	if report.HoldOut != model.ValidationRows || report.HeldOutRows != 300 || math.Abs(report.HeldOutBias+1) > 0.2 || math.Abs(report.HeldOutError-1) > 0.2 {
 		t.Errorf("got %+v", report)
 	}
+	rounded := model.Data[float32]{Rows: blas.Convert[float32](later.Rows), Targets: later.Targets}
+	testkit.Close(t, "reported error", []float64{report.HeldOutError}, []float64{modeltest.RMSE(t, m, rounded)}, 1e-4)
 	if got := modeltest.RMSE(t, m, modeltest.WithTargets[float32](3, 300, line)); got > 0.4 {
 		t.Errorf("rmse %.3f on rows like those learnt", got)
 	}

@@ -30,10 +30,11 @@ var tabularGrid = [3]struct{ sparsity, anchors, wordSparsity, wordAnchors float6
 
 // withoutDefaults unpins the settings that only repeat a default.
 func withoutDefaults(s spec.Settings) spec.Settings {
-	unpin(&s.Scheme, scheme.LPCS)
-	unpin(&s.GraphNeighbors, 5)
-	unpin(&s.Bias, 0.3)
-	unpin(&s.Members, defaultMembers)
+	if unpin(&s.Members, defaultMembers); s.Traits().ByDescent {
+		unpin(&s.Scheme, scheme.LPCS)
+		unpin(&s.GraphNeighbors, 5)
+		unpin(&s.Bias, 0.3)
+	}
 	return s
 }
 

@@ -24,7 +24,8 @@ type path struct {
 // follow returns the best trial along a path, and its cost. It gives up early if the loss is far above a rival's,
 // or once solve reports that it has run out of work, since a higher cost could seem better just for more of that.
 func (t *trainer[T]) follow(
-	ctx context.Context, p path, rival float64, solve func(cost float64, fold, workers int) (blas.Matrix[T], bool, error),
+	ctx context.Context, s spec.Settings, p path, rival float64,
+	solve func(cost float64, fold, workers int) (blas.Matrix[T], bool, error),
 ) (best trial[T], bestCost float64, err error) {
 	const maxCost = 1e7
 	var exhausted atomic.Bool
@@ -36,6 +37,9 @@ func (t *trainer[T]) follow(
 		})
 		if err != nil {
 			return best, 0, err
+		}
+		if s.Anchors == 1 && t.task.targets != nil {
+			result.loss = t.heldOut.extended().meanLoss(result.scores)
 		}
 		gain := best.loss - result.loss
 		if failures++; cost == p.first || gain > p.gain*best.loss {
@@ -62,7 +66,7 @@ func (t *trainer[T]) tryLinear(ctx context.Context, s spec.Settings, rival float
 		fits[i] = descent.NewLinear(v.rows.Cols, loss)
 		fits[i].Use(v.rows, thin(f.train, t.task.strata, enoughRows))
 	}
-	best, cost, err := t.follow(ctx, path{first: 0.1, factor: 10, patience: 2}, rival,
+	best, cost, err := t.follow(ctx, s, path{first: 0.1, factor: 10, patience: 2}, rival,
 		func(cost float64, fold, workers int) (blas.Matrix[T], bool, error) {
 			err := fits[fold].Fit(ctx, 1/cost, trialIterations, workers)
 			scores, later := fits[fold].Scores(ctx, t.folds[fold].test, workers)
@@ -84,7 +88,14 @@ func (t *trainer[T]) tryLinear(ctx context.Context, s spec.Settings, rival float
 	return &candidate[T]{settings: s, best: best, finish: finish}, err
 }
 
-// codesCoder returns a coder on the CodeAnchors, if some settings have any. They are the centres of a sample.
+// codesSample returns the rows from which to find any CodeAnchors.
+func (t *trainer[T]) codesSample(s spec.Settings) blas.Matrix[T] {
+	const values = 1 << 20
+	size := max(2*s.CodeAnchors, min(32*s.CodeAnchors, values/t.data.Rows.Cols))
+	return t.data.Rows.Select(sample.Indices(t.data.known, size))
+}
+
+// codesCoder returns a coder on the CodeAnchors, which are the centres of some rows after a member's stages.
 func (t *trainer[T]) codesCoder(
 	ctx context.Context, s spec.Settings, stages []transform.Stage[T], some blas.Matrix[T],
 ) (*scheme.Coder[T], error) {

@@ -55,7 +55,7 @@ func TestFewRowsOfManyClassesAndColumns(t *testing.T) {
 	rng := testkit.Rand(7)
 	faces, lights := testkit.Normal[float32](rng, classes, cols), testkit.Normal[float32](rng, 80, cols)
 	lit := func(i int, x []float32) string {
-		kernel.Axpy(x, 0.7, faces.Row(i%classes))
+		kernel.Axpy(x, 1.3, faces.Row(i%classes))
 		for k := range lights.Rows {
 			kernel.Axpy(x, float32(0.5*rng.NormFloat64()), lights.Row(k))
 		}

@@ -13,7 +13,6 @@ import (
 	"github.com/localcode/localcode/internal/sample"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
-	"github.com/localcode/localcode/lpc/internal/modelfile"
 	"github.com/localcode/localcode/lpc/model/spec"
 )
 
@@ -107,14 +106,17 @@ func checkOutliers(targets []float64, median float64) error {
 // held returns a score as the model's limits leave it.
 func (t *task[T]) held(score float64) float64 { return min(max(score, t.least), t.most) }
 
-// valueLoss is the squared residual. For a quantile it is the pinball loss between the asinh
-// of each side, which the same quantile minimises, but no outlier swamps.
-func (t *task[T]) valueLoss(row int, score float64) float64 {
-	score, y := t.held(score), t.targets[row]
+// valueLoss is the variance of the residuals, since their mean is the intercept's affair. For a quantile it
+// is the pinball loss between the asinh of each side, which the same quantile minimises, but no outlier swamps.
+func (t *task[T]) valueLoss(scores []T) float64 {
 	if t.quantile != 0 {
-		return measure.Pinball(t.quantile, math.Asinh(score)-math.Asinh(y))
+		return t.mean(func(i int) float64 {
+			return measure.Pinball(t.quantile, math.Asinh(t.held(float64(scores[i])))-math.Asinh(t.targets[i]))
+		})
 	}
-	return (score - y) * (score - y)
+	excess := func(i int) float64 { return t.held(float64(scores[i])) - t.targets[i] }
+	bias := t.mean(excess)
+	return t.mean(func(i int) float64 { return (excess(i) - bias) * (excess(i) - bias) })
 }
 
 func (t *task[T]) reportValues(r *spec.Report, scores []T) {
@@ -137,24 +139,17 @@ func (t task[T]) extended() task[T] {
 	return t
 }
 
-// calibrateValues returns the units of the finished model, given its scores, with the intercept fitted.
-func (t task[T]) calibrateValues(scores []T, heldOut task[T], result trial[T], linear bool) modelfile.Units {
-	if linear {
-		t = t.extended()
-	}
-	var intercept float64
+// valueIntercept returns the intercept for the finished model's scores. For a quantile, their
+// residuals are too small where the model overfits, so the held-out ones count if they lie farther out.
+func (t *task[T]) valueIntercept(scores []T, heldOut task[T], result trial[T]) float64 {
 	if t.quantile == 0 {
-		intercept = t.meanIntercept(scores)
-	} else {
-		// The residuals of the training rows are too small where a model overfits, so the
-		// held-out ones count if they lie farther out.
-		intercept = t.residualQuantile(scores)
-		if held := heldOut.residualQuantile(result.scores.Data); (held-intercept)*(t.quantile-0.5) > 0 {
-			intercept = held
-		}
+		return t.meanIntercept(scores)
 	}
-	t.units.Offset += t.units.Scale * intercept
-	return t.units
+	fitted, held := t.residualQuantile(scores), heldOut.residualQuantile(result.scores.Data)
+	if (held-fitted)*(t.quantile-0.5) > 0 {
+		return held
+	}
+	return fitted
 }
 
 // meanIntercept returns what must be added to the scores, for their values to have the

@@ -104,14 +104,9 @@ func (t task[T]) evaluate(scores blas.Matrix[T]) trial[T] {
 // meanLoss returns the loss of calibrated scores, by which trials are compared.
 func (t task[T]) meanLoss(scores blas.Matrix[T]) float64 {
 	if t.targets != nil {
-		return t.mean(func(i int) float64 { return t.valueLoss(i, float64(scores.Data[i])) })
+		return t.valueLoss(scores.Data)
 	}
-	p := make([]T, t.outputs)
-	return t.mean(func(i int) float64 {
-		copy(p, scores.Row(i))
-		calibrate.QuickSoftmax(p)
-		return t.classLoss(i, p)
-	})
+	return t.classLoss(scores)
 }
 
 // mean returns the weighted mean of a function of the row.
@@ -122,11 +117,11 @@ func (t task[T]) mean(of func(row int) float64) (sum float64) {
 	return sum / fp.Sum(t.weights)
 }
 
-// report sets what a report says of a trial.
-func (t task[T]) report(r *spec.Report, result trial[T]) {
+// report sets what a report says of some calibrated scores.
+func (t task[T]) report(r *spec.Report, scores blas.Matrix[T]) {
 	if r.HeldOutRows = len(t.weights); t.targets != nil {
-		t.reportValues(r, result.scores.Data)
+		t.reportValues(r, scores.Data)
 	} else {
-		t.reportClasses(r, result.scores)
+		t.reportClasses(r, scores)
 	}
 }

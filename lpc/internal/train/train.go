@@ -17,6 +17,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -32,13 +33,14 @@ import (
 
 // A trainer makes trials of candidates, by training on some rows and scoring others.
 type trainer[T kernel.Float] struct {
-	data    features[T]
-	task    task[T]
-	options spec.Options
-	holdOut spec.HoldOut
-	folds   []fold
-	heldOut task[T] // of the rows that the folds score, in order
-	scored  []int   // the rows on which the finished model's intercepts are fitted
+	data       features[T]
+	task       task[T]
+	options    spec.Options
+	holdOut    spec.HoldOut
+	folds      []fold
+	validation blas.Matrix[T] // any validation rows, as they were given
+	heldOut    task[T]        // of the rows that the folds score, in order
+	scored     []int          // the rows on which the finished model's intercepts are fitted
 
 	done, steps atomic.Int32 // in choosing the settings
 }
@@ -71,7 +73,7 @@ func newTrainer[T kernel.Float](ctx context.Context, ex examples[T], opt spec.Op
 			report(stage, done, total)
 		}
 	}
-	t = &trainer[T]{options: opt, holdOut: ex.holdOut}
+	t = &trainer[T]{options: opt, holdOut: ex.holdOut, validation: ex.Rows.Slice(ex.known, ex.Rows.Rows).Clone()}
 	if ex.Anchors.Rows > 0 && opt.Traits().LearnsMetric {
 		return nil, fmt.Errorf("%w: a learned metric finds its own anchors", lpc.ErrSetting)
 	}
@@ -100,52 +102,65 @@ func (t *trainer[T]) train(ctx context.Context) (parts modelfile.Parts[T], r spe
 	if err != nil {
 		return parts, r, err
 	}
-	r.Settings, r.HoldOut, r.Folds, r.Converged = t.options.Settings, t.holdOut, len(t.folds), true
-	if lone := e.members[0]; len(e.members) == 1 && lone.replica == 0 {
-		r.Settings = lone.settings
-	} else {
-		r.Members = t.members()
+	first := e.members[0]
+	r.Settings, r.HoldOut, r.Folds = first.settings, t.holdOut, len(t.folds)
+	if len(e.members) > 1 || first.replica > 0 {
+		r.Settings = spec.Settings{Members: t.members()}.Or(t.options.Settings)
 	}
-	const sampleValues = 1 << 20
-	first := e.members[0].settings
-	some := t.data.Rows.Select(sample.Indices(t.data.known, max(2*first.CodeAnchors, min(32*first.CodeAnchors, sampleValues/t.data.Rows.Cols))))
+	if e.isLinear() && t.task.targets != nil {
+		t.task, t.heldOut = t.task.extended(), t.heldOut.extended()
+	}
 	var scored task[T]
 	t.scored, scored = t.task.sample(t.data.known)
+	forCodes := t.codesSample(first.settings) // before finishing overwrites the rows
 	members, err := t.finish(ctx, e.members)
-	if err == nil && first.CodeAnchors > 0 {
-		parts.CodesCoder, err = t.codesCoder(ctx, first, members[0].Stages, some)
+	if err == nil && forCodes.Rows > 0 {
+		parts.CodesCoder, err = t.codesCoder(ctx, first.settings, members[0].Stages, forCodes)
 	}
 	if err != nil {
 		return parts, r, err
 	}
-
-	// Each member's scores are put on the scale of its trial's, in which they were weighed.
-	scores, intercepts := blas.NewMatrix[T](len(t.scored), t.task.outputs), make([]T, t.task.outputs)
-	for i, m := range members {
-		best, weight := e.members[i].best, e.weights[i]
-		kernel.Axpy(scores.Data, T(weight/best.temperature), m.scores.Data)
-		kernel.Axpy(intercepts, T(weight/best.temperature), best.intercepts)
-		r.Converged = r.Converged && !m.unconverged
-	}
-	whole := t.heldOut.evaluate(e.scores)
-	t.heldOut.report(&r, whole)
-	if t.task.targets != nil {
-		parts.Regresses, parts.Units = true, scored.calibrateValues(scores.Data, t.heldOut, whole, e.isLinear())
-	} else {
-		kernel.Axpy(intercepts, 1, whole.intercepts)
-		if err := scored.calibrateClasses(ctx, intercepts, scores, t.heldOut, whole); err != nil {
-			return parts, r, err
-		}
-	}
+	r.Converged = !slices.ContainsFunc(members, func(m finished[T]) bool { return m.unconverged })
 	parts.Schema, parts.Labels = t.data.Schema, t.task.labels
-	for i, m := range members {
-		m.Weight, m.Settings = e.weights[i], settingsJSON(e.members[i].settings)
-		if m.Head, err = calibrated(m.Member, 1/e.members[i].best.temperature, intercepts, whole.temperature); err != nil {
-			return parts, r, err
-		}
-		parts.Members = append(parts.Members, m.Member)
+	parts.Regresses, parts.Units = t.task.targets != nil, t.task.units
+	whole := t.heldOut.evaluate(e.scores)
+	if parts.Members, err = t.calibrate(ctx, e, members, whole, scored); err != nil {
+		return parts, r, err
 	}
-	return parts, r, nil
+	if t.holdOut == spec.ValidationRows { // it has not learnt from them, so the model itself can be judged
+		clear(whole.scores.Data)
+		for _, m := range parts.Members {
+			scores, _ := t.scoresOf(ctx, &m, t.validation, sample.All[int](t.validation.Rows))
+			kernel.Axpy(whole.scores.Data, T(m.Weight/whole.temperature), scores.Data)
+		}
+	}
+	t.heldOut.report(&r, whole.scores)
+	return parts, r, ctx.Err()
+}
+
+// calibrate returns the members with their weights, and with heads whose sum is calibrated. The whole's
+// trial gives the temperature and a start for the intercepts, which are then fitted to the scored rows.
+func (t *trainer[T]) calibrate(
+	ctx context.Context, e ensemble[T], members []finished[T], whole trial[T], scored task[T],
+) (all []modelfile.Member[T], err error) {
+	// Each member's scores are put on the scale of its trial's, in which they were weighed.
+	scores, intercepts := blas.NewMatrix[T](len(t.scored), t.task.outputs), slices.Clone(whole.intercepts)
+	for i, c := range e.members {
+		kernel.Axpy(scores.Data, T(e.weights[i]/c.best.temperature), members[i].scores.Data)
+		kernel.Axpy(intercepts, T(e.weights[i]/c.best.temperature), c.best.intercepts)
+	}
+	if t.task.targets != nil {
+		intercepts[0] = T(scored.valueIntercept(scores.Data, t.heldOut, whole))
+	} else {
+		err = scored.calibrateClasses(ctx, intercepts, scores, t.heldOut, whole)
+	}
+	for i := 0; i < len(members) && err == nil; i++ {
+		m, c := members[i].Member, e.members[i]
+		m.Weight, m.Settings = e.weights[i], settingsJSON(c.settings)
+		m.Head, err = calibrated(m, 1/c.best.temperature, intercepts, whole.temperature)
+		all = append(all, m)
+	}
+	return all, err
 }
 
 // A finished member has learnt from all the rows.
