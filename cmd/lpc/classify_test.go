@@ -167,7 +167,7 @@ func TestClassWeightMatchesAnySpelling(t *testing.T) {
 func TestUntestedClassesAreReported(t *testing.T) {
 	text := "u,y\n9,c\n-9,d\n"
 	for i := range 2600 {
-		text += fmt.Sprintf("%d.%d,%c\n", i%2*3, i, 'a'+i%2)
+		text += fmt.Sprintf("%d.%d1,%c\n", i%2*3, i, 'a'+i%2)
 	}
 	enter(t, "d.csv", text)
 	out, _ := succeed(t, "train d.csv --label-column y --anchors 1 -o m.lpc")

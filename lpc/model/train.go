@@ -8,9 +8,9 @@ import (
 	"github.com/localcode/localcode/lpc/model/spec"
 )
 
-// Train makes a model that predicts the labels, or else the targets. It chooses the
-// settings that are not pinned, and calibrates the probabilities, on rows that it holds
-// out. Then it trains on all the rows. If ctx ends first, it returns ctx's error.
+// Train makes a model that predicts the labels, or else the targets. It trains candidates for the
+// settings that are not pinned, and weighs and calibrates the best few on rows that it holds
+// out. Then it trains those on all the rows. If ctx ends first, it returns ctx's error.
 func Train[T kernel.Float](ctx context.Context, data Data[T], opt Options) (*Model[T], Report, error) {
 	probes := probesOf(data.Rows) // before training overwrites them
 	parts, report, err := train.Predictor(ctx, data, opt)

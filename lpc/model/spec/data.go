@@ -76,11 +76,11 @@ type Report struct {
 	// HoldOut says how the rows were held out, and Folds how many parts of them were, in turn.
 	HoldOut HoldOut
 	Folds   int
-	// HeldOutRows is the number of rows on which the settings were compared.
+	// HeldOutRows is the number of rows on which the settings were compared. Copies count once.
 	// HeldOutError is the weighted share of them that a trial with these got wrong,
 	// or for regression its root mean square error, or for a quantile its mean pinball loss.
-	// Trials train on fewer rows, so the model tends to do better. The error says nothing
-	// of a class with no row held out.
+	// Trials train on fewer rows, so the model tends to do better; on validation rows, the
+	// figures are the model's own. The error says nothing of a class with no row held out.
 	HeldOutRows  int
 	HeldOutError float64
 	// HeldOutLogLoss is a classifier's mean of −ln p, with p the probability of a row's own class.
