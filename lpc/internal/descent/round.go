@@ -11,7 +11,7 @@ import (
 )
 
 // graphPeriod is the number of rounds for which a graph stays.
-const graphPeriod = 4
+const graphPeriod = 8
 
 // Advance visits about a number of rows, at the full learning rate.
 func (r *Run[T]) Advance(ctx context.Context, visits, workers int) error {

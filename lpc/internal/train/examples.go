@@ -99,7 +99,7 @@ func gather[T kernel.Float](ctx context.Context, d spec.Data[T], validation spec
 			return ex, fmt.Errorf("Options.Validation: %w", err)
 		}
 	}
-	return ex, nil
+	return ex, ctx.Err()
 }
 
 // weighted checks that the parts of some data fit together, and returns the rows that have weight, and theirs.

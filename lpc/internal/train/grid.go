@@ -20,12 +20,16 @@ const (
 	maxHeadRows      = 1 << 16 // anchors times outputs
 )
 
-// tabularGrid goes from exact and detailed to noisy and smooth, beside a task's three levels of noise.
+// tabularGrid goes from exact and detailed to noisy and smooth, beside a task's three levels of noise. A
+// smoother model needs fewer anchors, and fewer in a code, which keeps a prediction by all three quick.
 // The anchors are multiples of √rows. Words give the metric so much freedom that fewer often do better.
-var tabularGrid = [3]struct{ sparsity, anchors, wordSparsity, wordAnchors float64 }{
-	{sparsity: 0.5, anchors: 2.5, wordSparsity: 0.5, wordAnchors: 2.5},
-	{sparsity: 0.7, anchors: 2.5, wordSparsity: 0.7, wordAnchors: 1},
-	{sparsity: 1, anchors: 1.5, wordSparsity: 0.7, wordAnchors: 0.3},
+var tabularGrid = [3]struct {
+	nearest                                      int
+	sparsity, anchors, wordSparsity, wordAnchors float64
+}{
+	{nearest: 8, sparsity: 0.5, anchors: 2.5, wordSparsity: 0.5, wordAnchors: 1.5},
+	{nearest: 6, sparsity: 0.7, anchors: 1.25, wordSparsity: 0.7, wordAnchors: 0.5},
+	{nearest: 5, sparsity: 1, anchors: 0.75, wordSparsity: 0.7, wordAnchors: 0.2},
 }
 
 // withoutDefaults unpins the settings that only repeat a default.
@@ -63,7 +67,7 @@ func (t *trainer[T]) grid() (local, convex []spec.Settings) {
 	scaling, middlingNoise := scalings(data.knownRows(), pinned)[0], t.task.noises[1]
 	anchors := func(factor float64) int {
 		most := min(maxChosenAnchors, rows/4, maxHeadRows/t.task.outputs)
-		return max(min(int(factor*math.Sqrt(float64(rows))), most), pinned.Nearest, 2)
+		return max(min(max(int(factor*math.Sqrt(float64(rows))), 8), most), pinned.Nearest, 2)
 	}
 	narrow := func(sparsity, anchorFactor, noise float64) spec.Settings {
 		return spec.Settings{
@@ -108,7 +112,7 @@ func (t *trainer[T]) grid() (local, convex []spec.Settings) {
 		if data.hasWords() {
 			s = narrow(g.wordSparsity, g.wordAnchors, min(*s.Noise, 0.5))
 		}
-		if pinned.Metric != spec.LinearMetric {
+		if s.Nearest = g.nearest; pinned.Metric != spec.LinearMetric {
 			s.Metric, s.Preprocessing = spec.Curves, spec.None
 		}
 		add(&local, s)

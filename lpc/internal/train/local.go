@@ -78,7 +78,7 @@ func (c *local[T]) budget(r rung) int {
 }
 
 // train goes on to the end of a rung. It evaluates the runs after every quarter more of training,
-// and stops early once they have gone on three times as long as was useful, and ten epochs more.
+// and stops early once they have gone on twice as long as was useful, and six epochs more.
 func (c *local[T]) train(ctx context.Context, r rung, workers func() int) error {
 	epoch := min(max(c.data.known, 1000), 100000) // fewer visits are not worth an evaluation
 	// The loss is noisy, and the final model has more rows, so a near miss counts for the later trial.
@@ -86,7 +86,7 @@ func (c *local[T]) train(ctx context.Context, r rung, workers func() int) error 
 	if c.wide() {
 		nearMiss = 1.03
 	}
-	for c.visits < min(c.budget(r), 3*c.bestVisits+10*epoch) {
+	for c.visits < min(c.budget(r), 2*c.bestVisits+6*epoch) {
 		more := max(epoch, c.visits/4)
 		result, err := c.crossValidate(ctx, workers(), func(fold, workers int) (blas.Matrix[T], error) {
 			return c.advance(ctx, fold, more, workers)

@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"context"
 	"math/rand/v2"
 	"slices"
@@ -42,7 +43,7 @@ func scalings[T kernel.Float](rows blas.Matrix[T], pinned spec.Settings) []spec.
 func (t *trainer[T]) preprocess(ctx context.Context, s spec.Settings, disposable bool) (view[T], error) {
 	opt := spec.Options{Settings: fenced(s), Seed: t.options.Seed, Workers: t.options.Workers}
 	stages, err := fitStages(ctx, t.data.knownRows(), opt)
-	if err != nil {
+	if err := cmp.Or(err, ctx.Err()); err != nil {
 		return view[T]{}, err
 	}
 	stages = append(t.clamp(s, t.data.knownRows()), stages...)
@@ -88,8 +89,8 @@ func fitStages[T kernel.Float](
 		stages, _ = transform.Fence(rows)
 	}
 	components := projectedWidth(opt.Settings, rows.Cols)
-	if components == 0 {
-		return stages, nil
+	if components == 0 || ctx.Err() != nil {
+		return stages, ctx.Err()
 	}
 	if min(components, rows.Rows) > lpc.MaxWidth {
 		return nil, check.Setting("the number of components", components, "at most %d", lpc.MaxWidth)

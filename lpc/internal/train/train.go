@@ -77,13 +77,14 @@ func newTrainer[T kernel.Float](ctx context.Context, ex examples[T], opt spec.Op
 	if ex.Anchors.Rows > 0 && opt.Traits().LearnsMetric {
 		return nil, fmt.Errorf("%w: a learned metric finds its own anchors", lpc.ErrSetting)
 	}
-	if t.task, err = newTask(ex, opt); err != nil {
-		return nil, err
+	// On millions of rows, each of these steps takes long enough to look at ctx after it.
+	if t.task, err = newTask(ex, opt); err != nil || ctx.Err() != nil {
+		return nil, cmp.Or(err, ctx.Err())
 	}
 	if t.data, err = newFeatures(ctx, ex.Data, ex.known, &t.task, opt.Workers); err != nil {
 		return nil, err
 	}
-	if err := checkLimits(t.data.Data, opt.Settings, t.task.strata, t.task.outputs); err != nil {
+	if err := cmp.Or(checkLimits(t.data.Data, opt.Settings, t.task.strata, t.task.outputs), ctx.Err()); err != nil {
 		return nil, err
 	}
 	if t.folds, err = newFolds(ex, t.task.strata[:ex.known], opt.Seed); err != nil {
@@ -94,7 +95,7 @@ func newTrainer[T kernel.Float](ctx context.Context, ex examples[T], opt spec.Op
 		held = append(held, f.test...)
 	}
 	t.heldOut = t.task.subset(held)
-	return t, nil
+	return t, ctx.Err()
 }
 
 func (t *trainer[T]) train(ctx context.Context) (parts modelfile.Parts[T], r spec.Report, err error) {
