@@ -131,6 +131,8 @@ func (t *trainer[T]) grid() (local, convex []spec.Settings) {
 	// Many measurements of one kind, such as pixels.
 	if columns > manyColumns || columns >= descent.Wide && scaling == spec.Center {
 		s := spec.Settings{Components: new(wideWidth), Metric: spec.NoMetric, Anchors: anchors(1.4), Nearest: 16}
+		// So wide a head needs about a row of each class at each anchor.
+		s.Anchors = min(s.Anchors, max(rows/t.task.outputs, s.Nearest, pinned.Nearest))
 		s.Noise = new(1.2 * middlingNoise)
 		if pinned.Metric != spec.NoMetric {
 			s.Metric, s.MetricWidth, s.Sparsity = spec.LinearMetric, min(dim|narrowWidth, wideWidth), new(0.0)
