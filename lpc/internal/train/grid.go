@@ -28,8 +28,8 @@ var tabularGrid = [3]struct {
 	sparsity, anchors, wordSparsity, wordAnchors float64
 }{
 	{nearest: 8, sparsity: 0.5, anchors: 2.5, wordSparsity: 0.5, wordAnchors: 1.5},
-	{nearest: 6, sparsity: 0.7, anchors: 1.25, wordSparsity: 0.7, wordAnchors: 0.5},
-	{nearest: 5, sparsity: 1, anchors: 0.75, wordSparsity: 0.7, wordAnchors: 0.2},
+	{nearest: 6, sparsity: 0.7, anchors: 2, wordSparsity: 0.7, wordAnchors: 0.5},
+	{nearest: 5, sparsity: 1, anchors: 0.6, wordSparsity: 0.7, wordAnchors: 0.2},
 }
 
 // withoutDefaults unpins the settings that only repeat a default.
@@ -98,9 +98,11 @@ func (t *trainer[T]) grid() (local, convex []spec.Settings) {
 		add(&convex, plain)
 		// With few rows for each column, a wide margin is worth more than any locality.
 		if t.task.targets == nil && columns > manyColumns && rows < 16*dim && pinned.Solver == "" {
-			for _, kind := range []spec.Preprocessing{spec.CenterL2, spec.Robust} {
-				add(&convex, spec.Settings{Preprocessing: kind, Solver: spec.Dual, Refine: new(false)}.Or(plain))
-			}
+			plain.Solver, plain.Refine = spec.Dual, new(false)
+			add(&convex, spec.Settings{Preprocessing: spec.CenterL2}.Or(plain))
+			add(&convex, spec.Settings{Preprocessing: spec.Robust}.Or(plain))
+			// With next to no bias every row bears on every class, as in ridge regression.
+			add(&convex, spec.Settings{Preprocessing: spec.Standardize, Bias: 0.03}.Or(plain))
 		}
 	}
 	if pinned.Anchors == 1 {
