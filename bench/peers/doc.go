@@ -1,5 +1,5 @@
-// Peers measures localcode beside OpenBLAS, Faiss, gonum, vek and leaves, and prints
-// Markdown tables of the times and their ratios. It is a module of its own,
+// Peers measures localcode beside OpenBLAS, BLASFEO, Faiss, gonum, vek and leaves, and
+// prints Markdown tables of the times and their ratios. It is a module of its own,
 // so that its cgo and dependencies reach no user of the library.
 //
 //	export LPC_DATA=/path/to/data
@@ -26,6 +26,11 @@
 //
 // LPC_FAISS may list several interpreters, separated as in PATH. The default
 // is every python3 on PATH that has Faiss. Each row takes the fastest.
+//
+// The rows for small Cholesky factorisations need BLASFEO:
+//
+//	micromamba create -p DIR -c conda-forge libblasfeo
+//	export LPC_BLASFEO=DIR/lib/libblasfeo.so
 //
 // The rows for word vectors need those of spaCy, or any other npy of rows:
 //

@@ -44,6 +44,11 @@ func (l *lab) describe(w io.Writer) {
 	fmt.Fprintf(w, "- Processor: %s (family %d, model %d), %d of its cores allowed\n", cpu.BrandName, cpu.Family, cpu.Model, runtime.NumCPU())
 	fmt.Fprintf(w, "- Ours: %s kernels, %s\n", kernel.Active(), runtime.Version())
 	fmt.Fprintf(w, "- %s\n", openBLASConfig())
+	if blasfeo, err := openBLASFEO(); err != nil {
+		fmt.Fprintf(w, "- %v\n", err)
+	} else {
+		fmt.Fprintf(w, "- %s\n", blasfeo)
+	}
 	for _, f := range l.faiss {
 		fmt.Fprintf(w, "- Faiss %s: %s\n", f.version, f.build)
 	}

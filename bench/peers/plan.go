@@ -16,6 +16,7 @@ func allTables() []table {
 		{"search-build", "The time of `knn.New`, and the memory of its index.", brief, buildRows()},
 		{"kmeans", "At most 25 iterations on all rows, against Faiss and scikit-learn.", contestColumns, kmeansRows()},
 		{"pairwise", "All the distances between two sets. Times are for one row of them.", brief, pairwiseRows()},
+		{"potrf", "One Cholesky factorisation, against BLASFEO with its packing.", potrfColumns, append(potrfRows[float32](), potrfRows[float64]()...)},
 		{"adapter", "The adapter for gonum, on one core. Times are for one call.", adapterColumns, adapterRows()},
 	}
 }
