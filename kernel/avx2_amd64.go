@@ -142,12 +142,12 @@ func smallestF32AVX2(index *int32, least *float32, values *float32, k int, lenVa
 //go:noescape
 func mulRowF32AVX2(dst *float32, x *float32, a *float32, lenDst int, lenX int, stride int, add bool)
 
-// choleskyLanesF32AVX2 is choleskyLanesGo.
+// choleskyLanesF32AVX2 is choleskyLanesGo, for n > 0.
 //
 //go:noescape
 func choleskyLanesF32AVX2(l *float32, a *float32, shift *float32, n int, relative float32, absolute float32) uint64
 
-// solveLanesF32AVX2 is solveLanesGo.
+// solveLanesF32AVX2 is solveLanesGo, for n > 0.
 //
 //go:noescape
 func solveLanesF32AVX2(b *float32, l *float32, n int)
@@ -290,12 +290,12 @@ func smallestF64AVX2(index *int32, least *float64, values *float64, k int, lenVa
 //go:noescape
 func mulRowF64AVX2(dst *float64, x *float64, a *float64, lenDst int, lenX int, stride int, add bool)
 
-// choleskyLanesF64AVX2 is choleskyLanesGo.
+// choleskyLanesF64AVX2 is choleskyLanesGo, for n > 0.
 //
 //go:noescape
 func choleskyLanesF64AVX2(l *float64, a *float64, shift *float64, n int, relative float64, absolute float64) uint64
 
-// solveLanesF64AVX2 is solveLanesGo.
+// solveLanesF64AVX2 is solveLanesGo, for n > 0.
 //
 //go:noescape
 func solveLanesF64AVX2(b *float64, l *float64, n int)

@@ -142,12 +142,12 @@ func smallestF32AVX512(index *int32, least *float32, values *float32, k int, len
 //go:noescape
 func mulRowF32AVX512(dst *float32, x *float32, a *float32, lenDst int, lenX int, stride int, add bool)
 
-// choleskyLanesF32AVX512 is choleskyLanesGo.
+// choleskyLanesF32AVX512 is choleskyLanesGo, for n > 0.
 //
 //go:noescape
 func choleskyLanesF32AVX512(l *float32, a *float32, shift *float32, n int, relative float32, absolute float32) uint64
 
-// solveLanesF32AVX512 is solveLanesGo.
+// solveLanesF32AVX512 is solveLanesGo, for n > 0.
 //
 //go:noescape
 func solveLanesF32AVX512(b *float32, l *float32, n int)
@@ -296,12 +296,12 @@ func smallestF64AVX512(index *int32, least *float64, values *float64, k int, len
 //go:noescape
 func mulRowF64AVX512(dst *float64, x *float64, a *float64, lenDst int, lenX int, stride int, add bool)
 
-// choleskyLanesF64AVX512 is choleskyLanesGo.
+// choleskyLanesF64AVX512 is choleskyLanesGo, for n > 0.
 //
 //go:noescape
 func choleskyLanesF64AVX512(l *float64, a *float64, shift *float64, n int, relative float64, absolute float64) uint64
 
-// solveLanesF64AVX512 is solveLanesGo.
+// solveLanesF64AVX512 is solveLanesGo, for n > 0.
 //
 //go:noescape
 func solveLanesF64AVX512(b *float64, l *float64, n int)

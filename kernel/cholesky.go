@@ -27,6 +27,9 @@ func ShiftedCholeskyLanes[T Float](l, a, shift []T, n int) (failed uint64) {
 	simd.CheckOrder(a, n)
 	simd.CheckOrder(l, n)
 	simd.CheckLanes(shift, 1, 1)
+	if n == 0 {
+		return 0
+	}
 	return choleskyLanes(l, a, shift, n, fp.RelativePivot[T](n), T(fp.Tiny[T]()))
 }
 
@@ -71,7 +74,9 @@ func choleskyLanesGo[T Float](l, a, shift []T, n int, relative, absolute T) (fai
 func SolveLanes[T Float](b, l []T, n int) {
 	simd.CheckOrder(l, n)
 	simd.CheckLanes(b, n, 1)
-	solveLanes(b, l, n)
+	if n > 0 {
+		solveLanes(b, l, n)
+	}
 }
 
 func solveLanesGo[T Float](b, l []T, n int) {

@@ -6,138 +6,300 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// maxOrder must equal simd.MaxOrder.
-const maxOrder = 64
+// A blocking divides the rows and columns of a matrix in lanes into blocks of one size, at most 4. Only the first
+// block may be smaller: no terms precede it, so it needs no loop of its own.
+type blocking struct {
+	side            int
+	first           reg.Register // the size of the first block
+	stride, stride3 reg.Register // the bytes in one row, and in three
+}
 
-// rowBlock is the number of elements of a row that a factorisation keeps in registers.
-const rowBlock = 10
+// blockingOf divides the kernel's order n, which is positive.
+func blockingOf(side int) blocking {
+	b := blocking{side, arg("n"), scaledArg("n", group), scaledArg("n", 3*group)}
+	repeat(b.first, side, func() {})
+	advance(side, b.first)
+	return b
+}
 
-// A factorization is the state of choleskyLanes.
+// below addresses the byte at an offset from the place that lies some rows below base.
+func (b blocking) below(base reg.Register, rows, offset int) Mem {
+	switch rows {
+	case 0:
+		return at(base, offset)
+	case 3:
+		return atIndex(base, b.stride3, offset)
+	}
+	return Mem{Base: base, Index: b.stride, Scale: uint8(rows), Disp: offset}
+}
+
+// each emits a step for each row, or each column, of the first block or of a later one.
+func (b blocking) each(first bool, step func(int)) {
+	if first {
+		firstOf(b.first, b.side, step)
+		return
+	}
+	for i := range b.side {
+		step(i)
+	}
+}
+
+// walk emits body for the first block, and then for each later one that begins before end. Body gets the
+// block's start, in the same unit as end: the bytes of a row. The pointers move down with the blocks.
+func (b blocking) walk(end Op, pointers []reg.Register, body func(first bool, start reg.Register)) {
+	start := zero()
+	body(true, start)
+	IMUL3Q(U32(group), b.first, start)
+	bytes := clone(b.first)
+	IMULQ(b.stride, bytes)
+	for _, p := range pointers {
+		ADDQ(bytes, p)
+	}
+	loop, done := label("loop"), label("done")
+	CMPQ(start, end)
+	JGE(LabelRef(done))
+	Label(loop)
+	body(false, start)
+	for _, p := range pointers {
+		skipRows(p, b.stride, b.side)
+	}
+	advance(b.side*group, start)
+	CMPQ(start, end)
+	JL(LabelRef(loop))
+	Label(done)
+}
+
+// A factorization is the state of choleskyLanes. It goes down by blocks of rows, and along each by square tiles,
+// whose sums stay in registers. With U = L·D,
+//
+//	Uᵢⱼ = Aᵢⱼ − shift − Σₖ Uᵢₖ·Lⱼₖ,  Lᵢⱼ = Uᵢⱼ/Dⱼ,  Dᵢ = Uᵢᵢ − shift.
+//
+// A block of rows holds U until it reaches the diagonal.
 type factorization struct {
 	precision
-	stride             reg.Register
-	relative, absolute Op
-	earlier            reg.Register // room for the blocks of a row that have left the registers
+	blocking
+	rowsA, rowsL            reg.Register // the current block of rows
+	relative, absolute, one Op
 }
 
 func (p precision) choleskyLanes() {
-	p.functionWithFrame("choleskyLanes", "func(l, a, shift *T, n int, relative, absolute T) uint64")
-	room := sidelined(3)
-	f := factorization{p, scaledArg("n", group), room[0], room[1], alignedLocal(maxOrder)}
+	p.function("choleskyLanes", "func(l, a, shift *T, n int, relative, absolute T) uint64",
+		"is choleskyLanesGo, for n > 0.")
+	side, room := 3, sidelined(3)
+	if wide() {
+		side = 4
+	}
+	f := factorization{p, blockingOf(side), arg("a"), arg("l"), room[0], room[1], room[2]}
 	VMOVUPS(p.splatArg("relative"), f.relative)
 	VMOVUPS(p.splatArg("absolute"), f.absolute)
-	one, good := room[2], p.allLanes()
-	VMOVUPS(p.splatValue(1), one)
+	VMOVUPS(p.splatValue(1), f.one)
+	good := p.allLanes()
 
 	// The two vectors of lanes take turns, so that one works while the other divides.
-	i, rowA, rowL := zero(), arg("a"), arg("l")
-	eachGroup(i, f.stride, func() {
-		for h := range 2 {
-			shift := result(p.sub, zeros(1)[0], at(arg("shift"), h*vector))
-			pivot := result(p.add, result(p.add, shift, shift), atIndex(rowA, i, h*vector))
-			least := vec()
-			VMOVUPS(f.absolute, least)
-			p.fma(f.relative, pivot, least)
-			f.row(at(rowL, h*vector), at(rowA, h*vector), i, shift, pivot)
-			good[h].require(p.greater(pivot, least))
-			VMOVUPS(one, least)
-			VMOVUPS(result(p.div, least, pivot), atIndex(rowL, i, h*vector))
+	f.walk(f.stride, []reg.Register{f.rowsA, f.rowsL}, func(top bool, i reg.Register) {
+		if !top {
+			above := arg("l")
+			f.walk(i, []reg.Register{above}, func(first bool, j reg.Register) {
+				for h := range good {
+					f.offDiagonal(first, j, above, h*vector)
+				}
+			})
 		}
-		ADDQ(f.stride, rowA)
-		ADDQ(f.stride, rowL)
+		for h := range good {
+			f.diagonal(top, i, good[h], h*vector)
+		}
 	})
 	good.returnOthers()
 	finish()
 }
 
-// row computes the part of a row of L that lies left of the diagonal, which is
-// length bytes, for one vector of lanes. With u the same row of L·D,
-//
-//	uⱼ = aⱼ + shift − Σₖ uₖ·L[j][k],  lⱼ = uⱼ/Dⱼ,  pivot −= uⱼ·lⱼ.
-func (f factorization) row(l, a Mem, length, shift, pivot reg.Register) {
-	block, done := label("block"), label("done")
-	start, left, rowJ := zero(), clone(length), arg("l")
-	Label(block)
-	u := make([]reg.VecVirtual, rowBlock)
-	for j := range u {
-		CMPQ(left, U32(j*group))
-		JLE(LabelRef(done))
-		u[j] = result(f.add, shift, a.Idx(start, 1).Offset(j*group))
-		first := label("first")
-		TESTQ(start, start)
-		JZ(LabelRef(first))
-		f.subtractEarlier(u[j], at(rowJ, l.Disp), start)
-		Label(first)
-		for k := range j {
-			f.fnma(at(rowJ, l.Disp+k*group), u[k], u[j])
+// A square holds the vectors of a tile, by row and column.
+type square [4][4]reg.VecVirtual
+
+// shifted returns a function that reads A − shift from the tile at byte j of the current rows. Half is the offset
+// of a vector in its group.
+func (f factorization) shifted(j reg.Register, half int) func(r, c int, diagonal bool) reg.VecVirtual {
+	a, shift := clone(f.rowsA), result(f.sub, zeros(1)[0], at(arg("shift"), half))
+	ADDQ(j, a)
+	return func(r, c int, diagonal bool) reg.VecVirtual {
+		element := f.below(a, r, c*group+half)
+		if diagonal {
+			return result(f.add, result(f.add, shift, shift), element)
 		}
-		element := result(f.mul, u[j], at(rowJ, l.Disp+j*group))
-		VMOVUPS(element, l.Idx(start, 1).Offset(j*group))
-		f.fnma(element, u[j], pivot)
-		ADDQ(f.stride, rowJ)
+		return result(f.add, shift, element)
 	}
-	slot := clone(start)
-	SHRQ(U8(1), slot)
-	for j, v := range u {
-		VMOVUPS(v, atIndex(f.earlier, slot, j*vector))
-	}
-	advance(rowBlock*group, start, rowJ)
-	SUBQ(U32(rowBlock*group), left)
-	JMP(LabelRef(block))
-	Label(done)
 }
 
-// subtractEarlier subtracts from sum the terms of the earlier blocks, which are
-// the given bytes of a row of L that lie before end.
-func (f factorization) subtractEarlier(sum reg.VecVirtual, end Mem, bytes reg.Register) {
-	u, back := clone(f.earlier), clone(bytes)
-	NEGQ(back)
-	loop := label("loop")
-	Label(loop)
-	for k := range rowBlock {
-		f.fnma(end.Idx(back, 1).Offset(k*group), load(at(u, k*vector)), sum)
+// offDiagonal computes the tile of U at byte j of the current rows. The rows of L that match its columns begin
+// at above.
+func (f factorization) offDiagonal(first bool, j, above reg.Register, half int) {
+	var u square
+	shifted, rows, others := f.shifted(j, half), clone(f.rowsL), clone(above)
+	begin := func(c int) {
+		for r := range f.side {
+			u[r][c] = shifted(r, c, false)
+		}
 	}
-	advance(rowBlock*vector, u)
-	advance(rowBlock*group, back)
-	JL(LabelRef(loop))
+	if !first {
+		f.each(false, begin)
+		repeat(clone(j), group, func() {
+			column := f.column(rows, half)
+			for c := range f.side {
+				l := load(f.below(others, c, half))
+				for r, v := range column {
+					f.fnma(l, v, u[r][c])
+				}
+			}
+			advance(group, rows, others)
+		})
+	}
+	f.each(first, func(c int) {
+		if first {
+			begin(c)
+		}
+		for k := range c {
+			l := load(f.below(others, c, k*group+half))
+			for r := range f.side {
+				f.fnma(l, u[r][k], u[r][c])
+			}
+		}
+		for r := range f.side {
+			VMOVUPS(u[r][c], f.below(rows, r, c*group+half))
+		}
+	})
+}
+
+// column loads a vector from each row of a block.
+func (f factorization) column(rows reg.Register, half int) []reg.VecVirtual {
+	v := make([]reg.VecVirtual, f.side)
+	for r := range v {
+		v[r] = load(f.below(rows, r, half))
+	}
+	return v
+}
+
+// diagonal turns the current rows from U into L, and factors their last tile, at byte i. It removes the lanes
+// that fail from good.
+func (f factorization) diagonal(first bool, i reg.Register, good mask, half int) {
+	var u square
+	shifted, rows := f.shifted(i, half), clone(f.rowsL)
+	begin := func(r int) {
+		for c := range r + 1 {
+			u[r][c] = shifted(r, c, c == r)
+		}
+	}
+	if !first {
+		f.each(false, begin)
+		pivot := arg("l")
+		repeat(clone(i), group, func() {
+			column, reciprocal := f.column(rows, half), load(at(pivot, half))
+			for c, v := range column {
+				l := result(f.mul, v, reciprocal)
+				VMOVUPS(l, f.below(rows, c, half))
+				for r := c; r < f.side; r++ {
+					f.fnma(l, column[r], u[r][c])
+				}
+			}
+			ADDQ(f.stride, pivot)
+			advance(group, rows, pivot)
+		})
+	}
+	reciprocals := make([]reg.VecVirtual, f.side)
+	f.each(first, func(r int) {
+		if first {
+			begin(r)
+		}
+		for c := range r {
+			for k := range c {
+				f.fnma(f.below(rows, c, k*group+half), u[r][k], u[r][c])
+			}
+			l := result(f.mul, u[r][c], reciprocals[c])
+			VMOVUPS(l, f.below(rows, r, c*group+half))
+			f.fnma(l, u[r][c], u[r][r])
+		}
+		least, one := vec(), vec()
+		VMOVUPS(f.absolute, least)
+		f.fma(f.relative, shifted(r, r, true), least)
+		good.require(f.greater(u[r][r], least))
+		VMOVUPS(f.one, one)
+		reciprocals[r] = result(f.div, one, u[r][r])
+		VMOVUPS(reciprocals[r], f.below(rows, r, r*group+half))
+	})
 }
 
 func (p precision) solveLanes() {
-	p.function("solveLanes", "func(b, l *T, n int)")
-	b, row, stride := arg("b"), arg("l"), scaledArg("n", group)
+	p.function("solveLanes", "func(b, l *T, n int)", "is solveLanesGo, for n > 0.")
+	blocks := blockingOf(4)
+	b, l, length := arg("b"), arg("l"), clone(blocks.stride)
 
 	Comment("Forward: L·y = b.")
-	i := zero()
-	eachGroup(i, stride, func() {
-		y, k := loadGroup(atIndex(b, i, 0)), zero()
-		eachGroup(k, i, func() {
-			for h, v := range loadGroup(atIndex(row, k, 0)) {
-				p.fnma(atIndex(b, k, h*vector), v, y[h])
-			}
-		})
-		y.store(atIndex(b, i, 0))
-		ADDQ(stride, row)
-	})
+	p.substitute(blocks, b, l, length, false)
 
-	Comment("Backward: Lᵀ·x = D⁻¹·y.")
-	end := clone(row)
-	countDown(i, group, func() {
-		SUBQ(stride, row)
-		x := loadGroup(atIndex(b, i, -group))
-		x.apply(p.mul, atIndex(row, i, -group))
-		k, below := clone(stride), clone(end)
-		loop, done := label("loop"), label("done")
-		Label(loop)
-		CMPQ(k, i)
-		JLE(LabelRef(done))
-		SUBQ(U32(group), k)
-		SUBQ(stride, below)
-		for h, v := range loadGroup(atIndex(below, i, -group)) {
-			p.fnma(atIndex(b, k, h*vector), v, x[h])
-		}
-		JMP(LabelRef(loop))
-		Label(done)
-		x.store(atIndex(b, i, -group))
-	})
+	Comment("Backward: Lᵀ·x = D⁻¹·y, from the last elements of b and l.")
+	l = arg("n")
+	IMULQ(length, l)
+	ADDQ(arg("l"), l)
+	ADDQ(length, b)
+	SUBQ(U32(group), l)
+	SUBQ(U32(group), b)
+	NEGQ(blocks.stride)
+	NEGQ(blocks.stride3)
+	p.substitute(blocks, b, l, length, true)
 	finish()
+}
+
+// substitute solves a triangular system with a unit diagonal, a block of unknowns at a time. The way back is the
+// way forward with rows and columns exchanged, and both counted from the end.
+func (p precision) substitute(blocks blocking, b, l, length reg.Register, back bool) {
+	next, rows := group, []reg.Register{l}
+	element := func(base reg.Register, r, c int) Mem { return blocks.below(base, r, c*group) }
+	if back {
+		next, rows = -group, nil
+		element = func(base reg.Register, r, c int) Mem { return blocks.below(base, c, -r*group) }
+	}
+	subtract := func(sum laneGroup, l Mem, x laneGroup) {
+		for h := range sum {
+			p.fnma(l.Offset(h*vector), x[h], sum[h])
+		}
+	}
+	blocks.walk(length, rows, func(first bool, i reg.Register) {
+		x, terms, known := make([]laneGroup, blocks.side), clone(l), clone(b)
+		unknown, diagonal := clone(b), clone(l)
+		if back {
+			SUBQ(i, terms)
+			SUBQ(i, unknown)
+			MOVQ(i, diagonal)
+			IMULQ(arg("n"), diagonal)
+			NEGQ(diagonal)
+			ADDQ(terms, diagonal)
+		} else {
+			ADDQ(i, unknown)
+		}
+		begin := func(r int) {
+			x[r] = loadGroup(at(unknown, r*next))
+			if back {
+				x[r].apply(p.mul, element(diagonal, r, r))
+			}
+		}
+		if !first {
+			blocks.each(false, begin)
+			repeat(clone(i), group, func() {
+				xk := loadGroup(at(known, 0))
+				for r := range x {
+					subtract(x[r], element(terms, r, 0), xk)
+				}
+				LEAQ(element(terms, 0, 1), terms)
+				LEAQ(at(known, next), known)
+			})
+		}
+		blocks.each(first, func(r int) {
+			if first {
+				begin(r)
+			}
+			for c := range r {
+				subtract(x[r], element(terms, r, c), x[c])
+			}
+			x[r].store(at(unknown, r*next))
+		})
+	})
 }
