@@ -61,8 +61,7 @@ var adapterColumns = slices.Concat(contestColumns, line{"gonum's own", "Ours aga
 func adapterRows() []row {
 	return slices.Concat(
 		callRows(single(adapter), single(gonum.Implementation{})),
-		callRows(double(adapter), double(gonum.Implementation{})),
-		factorRows())
+		callRows(double(adapter), double(gonum.Implementation{})))
 }
 
 func callRows[T kernel.Float](ours, gonums routines[T]) (rows []row) {

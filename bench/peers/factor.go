@@ -1,183 +1,226 @@
 package main
 
-/*
-#include <cblas.h>
-
-void dgesv_(blasint *n, blasint *nrhs, double *a, blasint *lda, blasint *ipiv, double *b, blasint *ldb, blasint *info);
-void dgetrf_(blasint *m, blasint *n, double *a, blasint *lda, blasint *ipiv, blasint *info);
-void dgetri_(blasint *n, double *a, blasint *lda, blasint *ipiv, double *work, blasint *lwork, blasint *info);
-void dpotrf_(char *uplo, blasint *n, double *a, blasint *lda, blasint *info, size_t uplo_length);
-void dgeqrf_(blasint *m, blasint *n, double *a, blasint *lda, double *tau, double *work, blasint *lwork, blasint *info);
-*/
-import "C"
-
 import (
 	"errors"
 	"fmt"
+	"math"
+	"slices"
+	"time"
 
+	gblas "gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/lapack"
 	"gonum.org/v1/gonum/lapack/lapack64"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/localcode/localcode/blas/lapack"
+	"github.com/localcode/localcode/blas"
+	fastlapack "github.com/localcode/localcode/blas/lapack"
 )
 
-// The peer gets its operands by columns, copies them
-// and does the bare routine, while mat also estimates the condition.
-
-// A factorization is a job for gonum's mat on a matrix of order n.
+// A factorization is a job for gonum's mat on an m×n matrix. The peer does what mat does: it copies its
+// operands, and where mat takes a norm and estimates the condition, so does it.
 type factorization struct {
 	name    string
-	contest func(n int) contest
+	sizes   [][2]int
+	contest func(m, n int) contest
 }
 
 var factorizations = []factorization{
-	{"Solve for one column", func(n int) contest { return solveContest(n, 1) }},
-	{"Solve for a square", func(n int) contest { return solveContest(n, n) }},
-	{"Inverse", inverseContest},
-	{"Cholesky", factorCholeskyContest},
-	{"QR", qrContest},
+	{"Cholesky", squares(32, 50, 64, 100, 128, 200, 300, 1024), factorCholeskyContest},
+	{"Solve, one column", squares(32, 50, 64, 100, 128, 200, 300, 1024), func(_, n int) contest { return solveContest(n, 1) }},
+	{"Solve, a square", squares(32, 100, 300, 1024), solveContest},
+	{"Inverse", squares(32, 100, 300, 1024), inverseContest},
+	{"QR", squares(32, 100, 300, 1024), qrContest},
+	{"EigenSym", squares(128, 256, 512, 784, 1024), eigenContest},
+	{"SVD", append(squares(64, 500), [2]int{10000, 100}), svdContest},
+}
+
+func squares(orders ...int) (sizes [][2]int) {
+	for _, n := range orders {
+		sizes = append(sizes, [2]int{n, n})
+	}
+	return sizes
 }
 
 func factorRows() (rows []row) {
-	const n = 1024
 	for _, f := range factorizations {
-		work := fmt.Sprintf("mat: %s, %d", f.name, n)
-		rows = append(rows, row{work, func(l *lab) ([]line, error) {
-			result, err := f.contest(n).measure(l, work, asSpeed)
-			return []line{append(result, "", "")}, err // gonum's own does not run
-		}})
+		for _, size := range f.sizes {
+			work := fmt.Sprintf("%s, %d×%d", f.name, size[0], size[1])
+			rows = append(rows, contestRow(work, asSpeed, func(*lab) (contest, error) {
+				return f.contest(size[0], size[1]), nil
+			}))
+		}
 	}
 	return rows
 }
 
-func solveContest(n, columns int) contest {
-	a, b := normalDense(1, n, n), normalDense(2, n, columns)
-	var x mat.Dense
-	lu, solution, pivots := byColumns(a), byColumns(b), make([]C.blasint, n)
-	peer := inLAPACK("`dgesv`", solution.matrix, func(info *C.blasint) {
-		C.dgesv_(integer(n), integer(columns), lu.fresh(), integer(n), &pivots[0], solution.fresh(), integer(n), info)
-	})
-	ours := inMat(func() mat.Matrix { return &x }, func() error { return x.Solve(a, b) })
-	return contest{ours, []side{peer}, 2*cube(n)/3 + 2*float64(n*n*columns), 64}
-}
-
-func inverseContest(n int) contest {
-	a := normalDense(1, n, n)
-	var x mat.Dense
-	lu, pivots, work := byColumns(a), make([]C.blasint, n), make([]float64, workColumns*n)
-	peer := inLAPACK("`dgetrf`, `dgetri`", lu.matrix, func(info *C.blasint) {
-		factors := lu.fresh()
-		C.dgetrf_(integer(n), integer(n), factors, integer(n), &pivots[0], info)
-		C.dgetri_(integer(n), factors, integer(n), &pivots[0], doubles(work), integer(len(work)), info)
-	})
-	ours := inMat(func() mat.Matrix { return &x }, func() error { return x.Inverse(a) })
-	return contest{ours, []side{peer}, 2 * cube(n), 64}
-}
-
-func factorCholeskyContest(n int) contest {
-	var (
-		a        mat.SymDense
-		cholesky mat.Cholesky
-		peers    []side
-	)
-	a.SymOuterK(1, normalDense(1, n, 2*n))
+func factorCholeskyContest(_, n int) contest {
+	var cholesky mat.Cholesky
+	a := definite(n)
+	c := contest{ours: inMat(func() []float64 { return upper(cholesky.RawU()) }, func() error {
+		return succeeded(cholesky.Factorize(a))
+	})}
 	for _, uplo := range triangles {
-		factor, letter := byColumns(&a), C.char(uplo)
-		u := func() mat.Matrix {
+		p := byColumns(a)
+		u := func() []float64 {
 			if uplo == 'L' {
-				return upper(factor.matrix().T())
+				return upper(p.matrix().T())
 			}
-			return upper(factor.matrix())
+			return upper(p.matrix())
 		}
-		peers = append(peers, inLAPACK(fmt.Sprintf("`dpotrf` %c", uplo), u, func(info *C.blasint) {
-			C.dpotrf_(&letter, integer(n), factor.fresh(), integer(n), info, 1)
+		c.peers = append(c.peers, p.side(fmt.Sprintf("`dlansy`, `dpotrf`, `dpocon` %c", uplo), u, func() {
+			norm := p.lansy(uplo)
+			p.potrf(uplo)
+			p.pocon(uplo, norm)
 		}))
 	}
-	ours := inMat(func() mat.Matrix { return cholesky.RawU() }, func() error {
-		if !cholesky.Factorize(&a) {
-			return errors.New("the matrix is not definite")
-		}
-		return nil
-	})
-	return contest{ours, peers, cube(n) / 3, 64}
+	return c
 }
 
-func qrContest(n int) contest {
-	a := normalDense(1, n, n)
-	var qr mat.QR
-	factors, tau, work := byColumns(a), make([]float64, n), make([]float64, workColumns*n)
-	peer := inLAPACK("`dgeqrf`", func() mat.Matrix { return upper(factors.matrix()) }, func(info *C.blasint) {
-		C.dgeqrf_(integer(n), integer(n), factors.fresh(), integer(n), doubles(tau), doubles(work), integer(len(work)), info)
+func solveContest(n, columns int) contest {
+	var x mat.Dense
+	a, b := normalDense(1, n, n), normalDense(2, n, columns)
+	lu, solution := byColumns(a), byColumns(b)
+	peer := lu.side("`dlange`, `dgetrf`, `dgecon`, `dgetrs`", lazily(solution.matrix()), func() {
+		factorLU(lu)
+		solution.restore()
+		lu.getrs(solution)
 	})
-	r := func() mat.Matrix {
+	return contest{ours: inMat(lazily(&x), func() error { return x.Solve(a, b) }), peers: []side{peer}}
+}
+
+func factorLU(a *columnMajor) {
+	norm := a.lange()
+	a.getrf()
+	a.gecon(norm)
+}
+
+func inverseContest(_, n int) contest {
+	var x mat.Dense
+	a := normalDense(1, n, n)
+	p := byColumns(a)
+	peer := p.side("`dlange`, `dgetrf`, `dgecon`, `dgetri`", lazily(p.matrix()), func() {
+		factorLU(p)
+		p.getri()
+	})
+	return contest{ours: inMat(lazily(&x), func() error { return x.Inverse(a) }), peers: []side{peer}}
+}
+
+func qrContest(_, n int) contest {
+	var qr mat.QR
+	a := normalDense(1, n, n)
+	p := byColumns(a)
+	peer := p.side("`dgeqrf`, `dtrcon`", func() []float64 { return upper(p.matrix()) }, func() {
+		p.geqrf()
+		p.trcon('U')
+	})
+	r := func() []float64 {
 		var r mat.Dense
 		qr.RTo(&r)
-		return &r
+		return upper(&r)
 	}
-	return contest{inMat(r, func() error { qr.Factorize(a); return nil }), []side{peer}, 4 * cube(n) / 3, 64}
+	return contest{ours: inMat(r, func() error { qr.Factorize(a); return nil }), peers: []side{peer}}
 }
 
-// workColumns exceeds the width of LAPACK's blocks.
-const workColumns = 128
+func eigenContest(_, n int) contest {
+	var eigen mat.EigenSym
+	a := symmetric(n)
+	answer := func() []float64 { return spectrum(eigen.RawValues(), eigen.RawQ()) }
+	return contest{ours: inMat(answer, func() error { return succeeded(eigen.Factorize(a, true)) }), peers: syevd(a)}
+}
 
-// inMat returns our side. The adapter is installed only while it runs, since
-// other rows time gonum as it comes.
-func inMat(result func() mat.Matrix, work func() error) side {
-	return matrixSide("mat", result, func() error {
+func syevd(a mat.Matrix) (variants []side) {
+	for _, uplo := range triangles {
+		p := byColumns(a)
+		answer := func() []float64 { return spectrum(p.values, p.matrix()) }
+		variants = append(variants, p.side(fmt.Sprintf("`dsyevd` %c", uplo), answer, func() { p.syevd(uplo) }))
+	}
+	return variants
+}
+
+func svdContest(m, n int) contest {
+	var svd mat.SVD
+	a := normalDense(1, m, n)
+	answer := func() []float64 {
+		var u, v mat.Dense
+		svd.UTo(&u)
+		svd.VTo(&v)
+		return spectrum(svd.Values(nil), &u, &v)
+	}
+	ours := inMat(answer, func() error { return succeeded(svd.Factorize(a, mat.SVDThin)) })
+	return contest{ours: ours, peers: []side{gesdd(a)}}
+}
+
+func gesdd(a mat.Matrix) side {
+	m, n := a.Dims()
+	p, uT, v := byColumns(a), mat.NewDense(min(m, n), m, nil), mat.NewDense(n, min(m, n), nil)
+	return p.side("`dgesdd`", func() []float64 { return spectrum(p.values, uT.T(), v) }, func() { p.gesdd(uT, v) })
+}
+
+func inMat(answer func() []float64, work func() error) side {
+	return installing(blas.Gonum{}, fastlapack.Gonum{}, answering("mat", answer, work))
+}
+
+// installing gives gonum a BLAS and a LAPACK while s runs, and no longer, since other rows time gonum as it comes.
+func installing(b gblas.Float64, l lapack.Float64, s side) side {
+	run := s.run
+	s.run = func(times int) (time.Duration, error) {
 		defer blas64.Use(blas64.Implementation())
-		defer lapack64.Use(lapack.Gonum{}.Implementation)
-		blas64.Use(adapter)
-		lapack64.Use(lapack.Gonum{})
-		return work()
-	})
-}
-
-func inLAPACK(name string, result func() mat.Matrix, work func(info *C.blasint)) side {
-	return matrixSide(name, result, func() error {
-		var info C.blasint
-		work(&info)
-		if info != 0 {
-			return fmt.Errorf("%s returned %d", name, info)
-		}
-		return nil
-	})
-}
-
-func matrixSide(name string, result func() mat.Matrix, work func() error) side {
-	return side{
-		name: name, units: 1, run: clock(cpuClock).repeat(work),
-		answer: func() ([]float64, error) { return mat.DenseCopyOf(result()).RawMatrix().Data, nil },
+		defer lapack64.Use(fastlapack.Gonum{}.Implementation)
+		blas64.Use(b)
+		lapack64.Use(l)
+		return run(times)
 	}
+	return s
 }
 
-// A columnMajor is an operand that LAPACK overwrites, with its first contents.
-type columnMajor struct{ first, current *mat.Dense }
-
-func byColumns(a mat.Matrix) columnMajor {
-	return columnMajor{mat.DenseCopyOf(a.T()), mat.DenseCopyOf(a.T())}
+func succeeded(ok bool) error {
+	if !ok {
+		return errors.New("the factorisation failed")
+	}
+	return nil
 }
 
-// fresh restores the operand, and returns its elements.
-func (c columnMajor) fresh() *C.double {
-	c.current.Copy(c.first)
-	return doubles(c.current.RawMatrix().Data)
-}
+// elements lists those of a by rows.
+func elements(a mat.Matrix) []float64 { return mat.DenseCopyOf(a).RawMatrix().Data }
 
-func (c columnMajor) matrix() mat.Matrix { return c.current.T() }
+func lazily(a mat.Matrix) func() []float64 { return func() []float64 { return elements(a) } }
 
-// upper returns the upper triangle of a square.
-func upper(a mat.Matrix) mat.Matrix {
+// upper lists the elements of a square, with zeros below the diagonal.
+func upper(a mat.Matrix) []float64 {
 	n, _ := a.Dims()
-	u := mat.NewTriDense(n, mat.Upper, nil)
-	u.Copy(mat.DenseCopyOf(a))
-	return u
+	all := elements(a)
+	for i := range n {
+		clear(all[i*n:][:i])
+	}
+	return all
+}
+
+// spectrum lists the values, and the magnitudes in the vectors, whose signs are arbitrary.
+func spectrum(values []float64, vectors ...mat.Matrix) []float64 {
+	all := slices.Clone(values)
+	for _, m := range vectors {
+		for _, v := range elements(m) {
+			all = append(all, math.Abs(v))
+		}
+	}
+	return all
 }
 
 func normalDense(seed uint64, rows, cols int) *mat.Dense {
 	return mat.NewDense(rows, cols, normal[float64](seed, rows, cols).Data)
 }
 
-func integer(n int) *C.blasint { return new(C.blasint(n)) }
+// symmetric returns a matrix of normal deviates, with both triangles stored.
+func symmetric(n int) *mat.SymDense {
+	return mat.NewSymDense(n, elements(mat.NewSymDense(n, normal[float64](1, n, n).Data)))
+}
 
-func cube(n int) float64 { return float64(n) * float64(n) * float64(n) }
+// definite shifts the eigenvalues of [symmetric], which lie within about 2√n of zero.
+func definite(n int) *mat.SymDense {
+	a := symmetric(n)
+	for i := range n {
+		a.SetSym(i, i, a.At(i, i)+3*math.Sqrt(float64(n)))
+	}
+	return a
+}

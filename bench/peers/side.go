@@ -69,6 +69,11 @@ func timedBy[T kernel.Float](now clock, name string, units int, result []T, work
 	}
 }
 
+// answering returns a side of one unit that works on this thread.
+func answering(name string, answer func() []float64, work func() error) side {
+	return side{name, 1, clock(cpuClock).repeat(work), func() ([]float64, error) { return answer(), nil }}
+}
+
 // local is [fallible] for work that cannot fail.
 func local[T kernel.Float](name string, units int, result []T, work func()) side {
 	return fallible(name, units, result, func() error { work(); return nil })
