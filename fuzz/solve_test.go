@@ -30,7 +30,7 @@ func solvesAreStable[T kernel.Float](c *property.Case) {
 // A system has a small backward error or is flagged, and gets the bits that it
 // would get alone, whatever lies in the other lanes.
 func batchIsStable[T kernel.Float](c *property.Case) {
-	n := c.Size("order", 1, simd.MaxOrder+6)
+	n := c.Size("order", 1, simd.MaxFactorOrder+6)
 	count := c.Size("systems", 1, min(2*simd.MaxLanes+1, 2+4096/(n*n)))
 	var powerA, powerB int
 	if top := math.Ilogb(fp.Huge[T]()); c.OneIn("rescale", 2) {

@@ -7,7 +7,7 @@ import (
 
 // CholeskyLanes factors the symmetric n×n matrix in each lane of a as L·D·Lᵀ, where L has a unit
 // diagonal. It reads the lower triangle of a, and writes L to that of l, with the reciprocals of D on
-// the diagonal. The slices l and a may be the same, and n is at most 64.
+// the diagonal. The slices l and a may be the same, and n is at most 128.
 //
 // It sets bit i of the result if lane i failed: a pivot was lost in rounding error, because the matrix
 // is not finite or not numerically positive definite. What such a lane holds afterwards means nothing.
@@ -24,8 +24,8 @@ var noShift [simd.MaxLanes]float64
 // once the constraint Σx = 1 has eliminated x₀. Then a lane succeeds if all the eigenvalues of that
 // matrix, on the plane of the constraint, exceed its shift.
 func ShiftedCholeskyLanes[T Float](l, a, shift []T, n int) (failed uint64) {
-	simd.CheckOrder(a, n)
-	simd.CheckOrder(l, n)
+	checkOrder(a, n)
+	checkOrder(l, n)
 	simd.CheckLanes(shift, 1, 1)
 	if n == 0 {
 		return 0
@@ -72,7 +72,7 @@ func choleskyLanesGo[T Float](l, a, shift []T, n int, relative, absolute T) (fai
 // SolveLanes overwrites b[:n] with the solution of L·D·Lᵀ·x = b in each lane,
 // where l is the result of [CholeskyLanes].
 func SolveLanes[T Float](b, l []T, n int) {
-	simd.CheckOrder(l, n)
+	checkOrder(l, n)
 	simd.CheckLanes(b, n, 1)
 	if n > 0 {
 		solveLanes(b, l, n)
@@ -99,4 +99,12 @@ func subtractProduct[T Float](sum, x, y []T) {
 	for l := range sum {
 		sum[l] -= x[l] * y[l]
 	}
+}
+
+// checkOrder panics unless a holds an n×n matrix in each lane, of an order that can be factored.
+func checkOrder[T Float](a []T, n int) {
+	if n > simd.MaxFactorOrder {
+		panic(simd.BadShape)
+	}
+	simd.CheckLanes(a, n, n)
 }

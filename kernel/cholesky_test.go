@@ -21,10 +21,10 @@ func TestCholeskyLanes(t *testing.T) {
 
 func testCholeskyLanes[T Float](t *testing.T) {
 	lanes := Lanes[T]()
-	as := kerneltest.NewArena[T](t, simd.MaxOrder*simd.MaxOrder*lanes)
-	bs := kerneltest.NewArena[T](t, simd.MaxOrder*lanes)
-	for n := range simd.MaxOrder + 1 {
-		if kerneltest.Trimmed(n > 17 && n < simd.MaxOrder) {
+	as := kerneltest.NewArena[T](t, simd.MaxFactorOrder*simd.MaxFactorOrder*lanes)
+	bs := kerneltest.NewArena[T](t, simd.MaxFactorOrder*lanes)
+	for n := range simd.MaxFactorOrder + 1 {
+		if kerneltest.Trimmed(n > 17 && n != simd.MaxOrder) || n > simd.MaxOrder && n < simd.MaxFactorOrder-1 {
 			continue
 		}
 		for _, placement := range []int{kerneltest.AtEnd, n % 16} {

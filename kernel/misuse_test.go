@@ -47,7 +47,7 @@ func TestMisusePanics(t *testing.T) {
 		"Smallest, room":            func() { Smallest(ints(1), v(1), v(32), 2) },
 		"MulRow":                    func() { MulRow(v(32), v(2), v(63), 32) },
 		"CholeskyLanes":             func() { CholeskyLanes(v(4*g-1), v(4*g), 2) },
-		"CholeskyLanes, order":      func() { CholeskyLanes(v(g*65*65), v(g*65*65), 65) },
+		"CholeskyLanes, order":      func() { CholeskyLanes(v(g*129*129), v(g*129*129), 129) },
 		"SolveLanes":                func() { SolveLanes(v(2*g-1), v(4*g), 2) },
 		"SqDistPicked, negative":    func() { SqDistPicked(v(1), v(2), v(4), 2, []int32{-1}, 1) },
 		"SqDistPicked, a":           func() { SqDistPicked(v(1), v(2), v(3), 2, []int32{1}, 1) },

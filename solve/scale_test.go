@@ -30,7 +30,7 @@ func TestEdgesOfTheRange(t *testing.T) {
 // A system is solved or refused, and never solved wrongly.
 func testEdgesOfTheRange[T kernel.Float](t *testing.T) {
 	tiny := fp.Tiny[T]()
-	for _, n := range []int{1, 3, simd.MaxOrder + 1} {
+	for _, n := range []int{1, 3, simd.MaxFactorOrder + 1} {
 		ones, tolerance := slices.Repeat([]T{1}, n), 4096*fp.Roundoff[T]()
 		for scale, want := range map[float64]solve.Status{
 			tiny / 256: solve.NotDefinite, tiny: solve.Solved, 1 / tiny / float64(n+3): solve.Solved,

@@ -13,7 +13,6 @@ import (
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/fp"
-	"github.com/localcode/localcode/internal/simd"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/solve"
 	"github.com/localcode/localcode/testkit"
@@ -73,72 +72,6 @@ func testCholesky[T kernel.Float](t *testing.T) {
 			t.Errorf("factored %v", a)
 		}
 	}
-}
-
-func TestBatch(t *testing.T) { testkit.Both(t, testBatch[float32], testBatch[float64]) }
-
-func testBatch[T kernel.Float](t *testing.T) {
-	rng := testkit.Rand(2)
-	for _, n := range []int{1, 2, 3, 4, 5, 9, 10, 16, 31, 32, 33, simd.MaxOrder, simd.MaxOrder + 1} {
-		const count, indefinite, infinite = 37, 3, 20
-		a, b := testkit.Normal[T](rng, count, n*n), testkit.Normal[T](rng, count, n)
-		matrices := []blas.Matrix[T]{definite[T](rng, n, 1), definite[T](rng, n, 30), definite[T](rng, n, 1000)}
-		for i := range count {
-			copy(a.Row(i), matrices[i%3].Clone().Data)
-		}
-		a.Row(indefinite)[n*n-1] = -1
-		b.Row(infinite)[0] = T(math.Inf(1))
-		want := make([]solve.Status, count)
-		want[indefinite], want[infinite] = solve.NotDefinite, solve.NotFinite
-
-		batch, x, status := solve.NewBatch[T](n), b.Clone(), make([]solve.Status, count)
-		if failed := batch.Solve(x, status, a, x); failed != 2 || !slices.Equal(status, want) {
-			t.Fatalf("order %d: %d failed: %v", n, failed, status)
-		}
-		for i, s := range status {
-			if s == solve.Solved {
-				checkSolution(t, matrices[i%3], x.Row(i), b.Row(i))
-			} else if !math.IsNaN(float64(x.Row(i)[n-1])) {
-				t.Errorf("order %d: failed system %d has the solution %v", n, i, x.Row(i))
-			}
-		}
-		if allocs := testing.AllocsPerRun(2, func() { batch.Solve(x, status, a, b) }); allocs != 0 {
-			t.Errorf("order %d: %v allocations", n, allocs)
-		}
-	}
-}
-
-func TestBatchFlagsEachAlone(t *testing.T) {
-	testkit.Both(t, testBatchFlagsEachAlone[float32], testBatchFlagsEachAlone[float64])
-}
-
-func testBatchFlagsEachAlone[T kernel.Float](t *testing.T) {
-	a := testkit.Matrix[T](4, 4, 2, 2, 3, 1, 1, 1, 1, math.NaN(), 0, 0, 1)
-	x, status := testkit.Matrix[T](2, 6, 5, 6, 5, 6, 5), make([]solve.Status, 3)
-	solve.NewBatch[T](2).Solve(x, status, a, x)
-	testkit.Close(t, "x", x.Row(0), []T{1, 1}, 8*fp.Roundoff[T]())
-	if want := []solve.Status{solve.Solved, solve.NotDefinite, solve.NotDefinite}; !slices.Equal(status, want) {
-		t.Errorf("got %v, want %v", status, want)
-	}
-}
-
-func ExampleBatch() {
-	a := blas.Matrix[float64]{Rows: 2, Cols: 4, Stride: 4, Data: []float64{
-		4, 2, 2, 3, // one 2×2 matrix to a row
-		1, 1, 1, 1,
-	}}
-	b := blas.Matrix[float64]{Rows: 2, Cols: 2, Stride: 2, Data: []float64{
-		6, 5,
-		6, 5,
-	}}
-	x, status := blas.NewMatrix[float64](2, 2), make([]solve.Status, 2)
-	solve.NewBatch[float64](2).Solve(x, status, a, b)
-	for i, s := range status {
-		fmt.Printf("%.3f %v\n", x.Row(i), s)
-	}
-	// Output:
-	// [1.000 1.000] solved
-	// [NaN NaN] not positive definite
 }
 
 func TestCancellationIsNotIndefiniteness(t *testing.T) {

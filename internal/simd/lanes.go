@@ -10,10 +10,12 @@ import (
 // Limits of the kernels. The comments of package kernel state them as numbers.
 const (
 	MaxLanes  = 32   // the greatest value of [Lanes], for sizing arrays
-	MaxOrder  = 64   // the greatest order of a matrix in lanes
+	MaxOrder  = 64   // the greatest order of the coder's systems in lanes
 	MaxSelect = 1024 // the most values that a top-k selection chooses from
 	SumBlock  = 64   // the products that are summed before they join a result, which keeps the error bound small
 	Padding   = 16   // elements that fill whole vectors on every path
+
+	MaxFactorOrder = 128 // the greatest order of a Cholesky factorisation in lanes
 )
 
 // Lanes returns the number of lanes: the elements in two vectors, or in four of NEON's.

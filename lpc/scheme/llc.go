@@ -130,7 +130,7 @@ func exactLLC[T kernel.Float](c *llc, anchors blas.Matrix[T], sigma float64) *en
 func nearestLLC[T kernel.Float](c *llc, anchors knn.Index[T], s int) *engine.Coder[T] {
 	return &engine.Coder[T]{Anchors: anchors.Points(), Nearest: s, NewEncoder: func() engine.Encoder[T] {
 		together := kernel.Lanes[float64]()
-		if s > simd.MaxOrder {
+		if s > simd.MaxFactorOrder {
 			together = 1
 		}
 		batch, status := solve.NewBatch[float64](s), make([]solve.Status, together)
