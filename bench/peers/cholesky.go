@@ -1,7 +1,10 @@
 package main
 
 import (
+	"fmt"
+
 	"github.com/localcode/localcode/blas"
+	"github.com/localcode/localcode/internal/simd"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/solve"
 )
@@ -24,4 +27,17 @@ func choleskyContest(count, n int) contest {
 		c.peers = append(c.peers, sposvLoop(uplo, a, b))
 	}
 	return c
+}
+
+// batchSolveRows compares at orders up to 100, with a few hundred kilobytes of systems, or else 32 of them.
+func batchSolveRows[T kernel.Float]() (rows []row) {
+	for _, n := range []int{3, 4, 5, 8, 10, 12, 16, 17, 24, 32, 48, 64, 65, 80, 96, 100} {
+		work := fmt.Sprintf("`solve.Batch` %d, %T", n, T(0))
+		rows = append(rows, contestRow(work, asSpeed, func(*lab) (contest, error) {
+			a, b := definiteSystems[T](min(systems, simd.MaxLanes*max(1, 1024/(n*n))), n)
+			peer, err := blasfeoSolveLoop(a, b)
+			return contest{ours: batchSolve(a, b), peers: []side{peer}, flops: choleskyFlops(n), bits: kernel.Bits[T]()}, err
+		}))
+	}
+	return rows
 }

@@ -17,6 +17,8 @@ func allTables() []table {
 		{"kmeans", "At most 25 iterations on all rows, against Faiss and scikit-learn.", contestColumns, kmeansRows()},
 		{"pairwise", "All the distances between two sets. Times are for one row of them.", brief, pairwiseRows()},
 		{"potrf", "One Cholesky factorisation, against BLASFEO with its packing.", potrfColumns, append(potrfRows[float32](), potrfRows[float64]()...)},
+		{"batch", "A factorisation and a solve, against a loop of BLASFEO with its packing. Times are for one system.", contestColumns,
+			append(batchSolveRows[float32](), batchSolveRows[float64]()...)},
 		{"mat", "Gonum's `mat` with both adapters, against OpenBLAS's LAPACK.", brief, factorRows()},
 		{"adapter", "The adapter for gonum, on one core. Times are for one call.", adapterColumns, adapterRows()},
 	}
