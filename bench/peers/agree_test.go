@@ -2,13 +2,10 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 	"sync"
 	"testing"
-
-	"gonum.org/v1/gonum/blas/gonum"
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/simd"
@@ -172,21 +169,5 @@ func TestInertia(t *testing.T) {
 	centers := local("two centres", 1, []float32{0, 0, 10, 0}, func() {})
 	if got := testkit.Must(inertia(centers, testkit.Matrix[float32](2, 1, 0, 10, 3))); got != 5 {
 		t.Errorf("inertia is %v, want 5", got)
-	}
-}
-
-func TestAdapter(t *testing.T) {
-	testCalls(t, single(adapter), single(gonum.Implementation{}))
-	testCalls(t, double(adapter), double(gonum.Implementation{}))
-}
-
-func testCalls[T kernel.Float](t *testing.T, ours, gonums routines[T]) {
-	const n = 37
-	for _, c := range squareCalls[T]([]int{n}, n) {
-		t.Run(fmt.Sprintf("%s/%T", c.name, T(0)), func(t *testing.T) {
-			match, slow := c.contest(ours, gonums)
-			match.peers = append(match.peers, slow)
-			agree(t, match, 100*simd.MulError[T](n))
-		})
 	}
 }

@@ -8,6 +8,8 @@
 //	go run -C bench/peers . -level avx2 -run 'batch, usps' -time 3s
 //	go run -C bench/peers . -run '^(search|kmeans)'
 //	go run -C bench/peers . -run automatic -grid
+//	go run -C bench/peers . -level avx2 -run ^sweep -plot "$PWD/sweep.svg"
+//	go run -C bench/peers . -run 'sweep/dtrsm' -thin 1 -largest 300 -worst 50
 //
 // A row that cannot run says why, and makes the exit status 1.
 //
@@ -61,6 +63,15 @@
 // A search has up to 512 queries, none of which is among the points. For one
 // query at a time, each side cycles through them. A call from Python costs SciPy
 // more than a small search does, so there its time in a batch counts if that is less.
+//
+// The sweep times each routine of the adapters in each of its forms, such as
+// transposed or not, and fails if the sides' results differ. A tall or wide
+// operand of order n has a short side of √n. The table and the plot give the
+// geometric mean over the forms, and the list of worst points gives single forms.
+// A time there is the least of many short turns, and OpenBLAS's is without the
+// cost of one call to C. Where a routine overwrites its input, every side's time
+// includes a copy. Gonum's own is left out of the orders that follow a call of
+// 50 ms, and gets one core like the others.
 //
 // The peak is that of a loop of fused multiply-adds at the level's vector
 // width, which takes its turn in the same rounds. An encode or a search counts

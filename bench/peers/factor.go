@@ -126,16 +126,14 @@ func eigenContest(_, n int) contest {
 	var eigen mat.EigenSym
 	a := symmetric(n)
 	answer := func() []float64 { return spectrum(eigen.RawValues(), eigen.RawQ()) }
-	return contest{ours: inMat(answer, func() error { return succeeded(eigen.Factorize(a, true)) }), peers: syevd(a)}
+	ours := inMat(answer, func() error { return succeeded(eigen.Factorize(a, true)) })
+	return contest{ours: ours, peers: []side{syevd(a, 'L'), syevd(a, 'U')}}
 }
 
-func syevd(a mat.Matrix) (variants []side) {
-	for _, uplo := range triangles {
-		p := byColumns(a)
-		answer := func() []float64 { return spectrum(p.values, p.matrix()) }
-		variants = append(variants, p.side(fmt.Sprintf("`dsyevd` %c", uplo), answer, func() { p.syevd(uplo) }))
-	}
-	return variants
+func syevd(a mat.Matrix, uplo byte) side {
+	p := byColumns(a)
+	answer := func() []float64 { return spectrum(p.values, p.matrix()) }
+	return p.side(fmt.Sprintf("`dsyevd` %c", uplo), answer, func() { p.syevd(uplo) })
 }
 
 func svdContest(m, n int) contest {

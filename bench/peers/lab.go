@@ -23,6 +23,9 @@ type lab struct {
 	noFaiss error // why there is none
 
 	grid []cell // left by the automatic choice's row
+
+	sweep  sweepOptions
+	points []point // left by the sweep
 }
 
 func newLab(level level, budget time.Duration, folder string) *lab {

@@ -82,6 +82,9 @@ func runLevels(w io.Writer, opt options) error {
 	if opt.coreType != "" && len(levels) > 1 {
 		return errors.New("-coretype needs -level")
 	}
+	if opt.plot != "" && len(levels) > 1 {
+		return errors.New("-plot needs -level")
+	}
 	self, err := os.Executable()
 	if err != nil {
 		return err

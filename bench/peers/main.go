@@ -16,6 +16,9 @@ type options struct {
 	rows            *regexp.Regexp
 	budget          time.Duration
 	grid, list      bool
+	plot            string
+	worst           int
+	sweep           sweepOptions
 }
 
 func main() {
@@ -28,6 +31,10 @@ func main() {
 	})
 	flag.DurationVar(&opt.budget, "time", time.Second, "time for the rounds of each row")
 	flag.BoolVar(&opt.grid, "grid", false, "print the whole grid of the automatic choice of index")
+	flag.StringVar(&opt.plot, "plot", "", "draw the sweep in this SVG `file`")
+	flag.IntVar(&opt.sweep.largest, "largest", 2048, "the sweep's largest `order`")
+	flag.IntVar(&opt.sweep.thin, "thin", 0, "the short `side` of the sweep's tall and wide shapes (default the root of the long one)")
+	flag.IntVar(&opt.worst, "worst", 15, "print this `number` of the sweep's worst points against each peer")
 	flag.BoolVar(&opt.list, "list", false, "print the names of the rows and stop")
 	flag.Parse()
 	if err := run(os.Stdout, opt); err != nil {
@@ -59,10 +66,15 @@ func run(w io.Writer, opt options) error {
 	runtime.GOMAXPROCS(1)
 	l := newLab(levels[0], opt.budget, os.Getenv("LPC_DATA"))
 	defer l.close()
+	l.sweep = opt.sweep
 	l.describe(w)
 	err = printTables(w, l, tables)
 	if opt.grid {
 		printGrid(w, l.grid)
+	}
+	printWorst(w, l.points, opt.worst)
+	if opt.plot != "" {
+		err = errors.Join(err, writePlot(opt.plot, l.points))
 	}
 	return err
 }

@@ -20,7 +20,7 @@ func allTables() []table {
 		{"batch", "A factorisation and a solve, against a loop of BLASFEO with its packing. Times are for one system.", contestColumns,
 			append(batchSolveRows[float32](), batchSolveRows[float64]()...)},
 		{"mat", "Gonum's `mat` with both adapters, against OpenBLAS's LAPACK.", brief, factorRows()},
-		{"adapter", "The adapter for gonum, on one core. Times are for one call.", adapterColumns, adapterRows()},
+		{"sweep", "The adapters' speed over OpenBLAS's and over gonum's own, by order.", sweepColumns(), sweepRows()},
 	}
 }
 

@@ -64,7 +64,7 @@ func shortlist(variants []side) ([]*record, error) {
 	var kept []*record
 	for _, s := range variants {
 		r := &record{side: s, times: 1}
-		if err := r.calibrate(); err != nil {
+		if err := r.calibrate(leastTurn); err != nil {
 			return nil, err
 		}
 		kept = append(kept, r)
@@ -121,9 +121,9 @@ func (r *record) turn() (time.Duration, error) {
 	return took, nil
 }
 
-func (r *record) calibrate() error {
+func (r *record) calibrate(least time.Duration) error {
 	for {
-		if took, err := r.turn(); err != nil || took >= leastTurn {
+		if took, err := r.turn(); err != nil || took >= least {
 			return err
 		}
 		r.times *= 2
