@@ -101,7 +101,7 @@ func trsv[T kernel.Float](ul blas.Uplo, tA blas.Transpose, d blas.Diag, n int, a
 	if !t.setTriangle(ul, tA, d, n, a, lda) || !xOK || incX != 1 && n > vectorBlock {
 		return false
 	}
-	t.solveVector(xv)
+	t.solveVector(&xv)
 	return true
 }
 
@@ -119,7 +119,7 @@ func trsm[T kernel.Float](s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.D
 	if t.byColumns() {
 		columns := t.b.transpose()
 		for j := range t.b.cols() {
-			t.solveVector(columns.row(j))
+			t.solveVector(new(columns.row(j)))
 		}
 	} else {
 		t.compute()

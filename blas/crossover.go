@@ -70,7 +70,7 @@ func gonumWinsTrsm(s blas.Side, m, n int) bool {
 	return gonumWinsTrmm(s, m, n)
 }
 
-func gonumWinsTrsv(n int) bool { return portable || n < 64 }
+func gonumWinsTrsv(n int) bool { return portable || n < 16 }
 
 // Gonum's assembly for Ger is wrong for negative increments, so it never wins those.
 func gonumWinsGer(m, n, incX, incY int) bool {

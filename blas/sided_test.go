@@ -233,7 +233,7 @@ func TestTrsv(t *testing.T) { eachRoutines(t, testTrsv[float32], testTrsv[float6
 
 func testTrsv[T kernel.Float](t *testing.T, r routines[T]) {
 	rng := testkit.Rand(11)
-	for _, n := range []int{1, 2, 17, 67} {
+	for _, n := range []int{1, 2, 8, 17, 67} {
 		for _, f := range everyForm() {
 			for _, inc := range []int{1, -1, pick(rng, 2, -3)} {
 				a, x := randomTriangle[T](rng, f, n), randomVector[T](rng, n, inc)

@@ -122,32 +122,6 @@ func (t *triangular[T]) loadDiagonal(square []T, s span) {
 	}
 }
 
-// solveVector sets v = A⁻¹·v. It reads A by its stored rows, each once. Unless the
-// increment is 1, v must fit the workspace.
-func (t *triangular[T]) solveVector(v vector[T]) {
-	w, n := getWorkspace[T](), v.n
-	x := v.gather(span{0, n}, w.x[:])
-	for step := range n {
-		i, known, unknown := step, span{0, step}, span{step + 1, n}
-		if t.upper {
-			i = n - 1 - step
-			known, unknown = span{i + 1, n}, span{0, i}
-		}
-		row := t.a.stored.Row(i)
-		if !t.a.transposed {
-			x[i] -= kernel.Dot(row[known.lo:known.hi], x[known.lo:known.hi])
-		}
-		if !t.unit {
-			x[i] /= row[i]
-		}
-		if t.a.transposed {
-			kernel.Axpy(x[unknown.lo:unknown.hi], -x[i], row[unknown.lo:unknown.hi])
-		}
-	}
-	v.scatter(span{0, n}, x)
-	w.release()
-}
-
 // hasReciprocal reports whether both d and 1/d are normal numbers.
 func hasReciprocal[T kernel.Float](d T) bool {
 	size := math.Abs(float64(d))
