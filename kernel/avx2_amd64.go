@@ -150,7 +150,7 @@ func choleskyLanesF32AVX2(l *float32, a *float32, shift *float32, n int, relativ
 // solveLanesF32AVX2 is solveLanesGo, for n > 0.
 //
 //go:noescape
-func solveLanesF32AVX2(b *float32, l *float32, n int)
+func solveLanesF32AVX2(b *float32, l *float32, n int, count int)
 
 // dotF64AVX2 is
 //
@@ -298,4 +298,4 @@ func choleskyLanesF64AVX2(l *float64, a *float64, shift *float64, n int, relativ
 // solveLanesF64AVX2 is solveLanesGo, for n > 0.
 //
 //go:noescape
-func solveLanesF64AVX2(b *float64, l *float64, n int)
+func solveLanesF64AVX2(b *float64, l *float64, n int, count int)

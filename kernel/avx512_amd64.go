@@ -150,7 +150,7 @@ func choleskyLanesF32AVX512(l *float32, a *float32, shift *float32, n int, relat
 // solveLanesF32AVX512 is solveLanesGo, for n > 0.
 //
 //go:noescape
-func solveLanesF32AVX512(b *float32, l *float32, n int)
+func solveLanesF32AVX512(b *float32, l *float32, n int, count int)
 
 // mulAndSelectF32AVX512 is mulAndSelectGo, for k from 1 to 11 and n from 8 on. Three times in a tile it
 // prefetches from ahead, and moves on by aheadStep.
@@ -304,7 +304,7 @@ func choleskyLanesF64AVX512(l *float64, a *float64, shift *float64, n int, relat
 // solveLanesF64AVX512 is solveLanesGo, for n > 0.
 //
 //go:noescape
-func solveLanesF64AVX512(b *float64, l *float64, n int)
+func solveLanesF64AVX512(b *float64, l *float64, n int, count int)
 
 // mulAndSelectF64AVX512 is mulAndSelectGo, for k from 1 to 11 and n from 8 on. Three times in a tile it
 // prefetches from ahead, and moves on by aheadStep.

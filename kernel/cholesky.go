@@ -75,11 +75,29 @@ func SolveLanes[T Float](b, l []T, n int) {
 	checkOrder(l, n)
 	simd.CheckLanes(b, n, 1)
 	if n > 0 {
-		solveLanes(b, l, n)
+		solveLanes(b, l, n, 1)
 	}
 }
 
-func solveLanesGo[T Float](b, l []T, n int) {
+// SolveManyLanes is [SolveLanes] for count right-hand sides, one after another in b[:count*n]. It gives
+// the same bits, and is faster from four of them on.
+func SolveManyLanes[T Float](b, l []T, n, count int) {
+	checkOrder(l, n)
+	simd.CheckLanes(b, count, n)
+	const chunk = 8
+	for j := 0; j < count && n > 0; j += chunk {
+		solveLanes(b[j*n*Lanes[T]():], l, n, min(chunk, count-j))
+	}
+}
+
+func solveLanesGo[T Float](b, l []T, n, count int) {
+	for j := range count {
+		substitute(b[j*n*Lanes[T]():], l, n)
+	}
+}
+
+// substitute solves for one right-hand side.
+func substitute[T Float](b, l []T, n int) {
 	for i := range n {
 		for k := range i {
 			subtractProduct(simd.Group(b, i), simd.Group(l, i*n+k), simd.Group(b, k))

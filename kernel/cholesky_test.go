@@ -36,7 +36,7 @@ func testCholeskyLanes[T Float](t *testing.T) {
 				t.Fatalf("order %d: lanes %b failed, and %b in the twin", n, failed, twinFailed)
 			}
 			SolveLanes(x, factor, n)
-			solveLanesGo(twin, twinFactor, n)
+			solveLanesGo(twin, twinFactor, n, 1)
 			as.CheckUntouched(t)
 			bs.CheckUntouched(t)
 			tol := float64(8*n+16) * fp.Roundoff[T]()
@@ -45,6 +45,33 @@ func testCholeskyLanes[T Float](t *testing.T) {
 				kerneltest.CheckClose(t, "A·x", kerneltest.MulLower(kerneltest.Lane(a, l), kerneltest.Lane(x, l)),
 					kerneltest.Lane(b, l), tol)
 			}
+		}
+	}
+}
+
+func TestSolveManyLanes(t *testing.T) {
+	kerneltest.Both(t, testSolveManyLanes[float32], testSolveManyLanes[float64])
+}
+
+func testSolveManyLanes[T Float](t *testing.T) {
+	const order, most = 14, 13
+	lanes := Lanes[T]()
+	ls, bs := kerneltest.NewArena[T](t, order*order*lanes), kerneltest.NewArena[T](t, most*order*lanes)
+	for n := range order + 1 {
+		for count := range most + 1 {
+			placement := []int{kerneltest.AtEnd, 0}[count%2]
+			l, x := ls.Random(n*n*lanes, placement), bs.Random(count*n*lanes, placement)
+			kerneltest.MakeDefinite(l, n)
+			CholeskyLanes(l, l, n)
+			want, twin := slices.Clone(x), slices.Clone(x)
+			for j := range count {
+				SolveLanes(want[j*n*lanes:], l, n)
+			}
+			SolveManyLanes(x, l, n, count)
+			solveLanesGo(twin, l, n, count)
+			bs.CheckUntouched(t)
+			kerneltest.CheckClose(t, "one by one", x, want, 0)
+			kerneltest.CheckClose(t, "twin", twin, x, float64(8*n)*fp.Roundoff[T]())
 		}
 	}
 }

@@ -245,18 +245,18 @@ func smallestLanes[T fp.Float](index []int32, least, values []T, k, n, positions
 	}
 }
 
-func solveLanes[T fp.Float](b, l []T, n int) {
+func solveLanes[T fp.Float](b, l []T, n, count int) {
 	switch {
 	case simd.Active >= simd.AVX512 && fp.Is32[T]():
-		solveLanesF32AVX512(simd.Pointer[float32](b), simd.Pointer[float32](l), n)
+		solveLanesF32AVX512(simd.Pointer[float32](b), simd.Pointer[float32](l), n, count)
 	case simd.Active >= simd.AVX512:
-		solveLanesF64AVX512(simd.Pointer[float64](b), simd.Pointer[float64](l), n)
+		solveLanesF64AVX512(simd.Pointer[float64](b), simd.Pointer[float64](l), n, count)
 	case simd.Active >= simd.AVX2 && fp.Is32[T]():
-		solveLanesF32AVX2(simd.Pointer[float32](b), simd.Pointer[float32](l), n)
+		solveLanesF32AVX2(simd.Pointer[float32](b), simd.Pointer[float32](l), n, count)
 	case simd.Active >= simd.AVX2:
-		solveLanesF64AVX2(simd.Pointer[float64](b), simd.Pointer[float64](l), n)
+		solveLanesF64AVX2(simd.Pointer[float64](b), simd.Pointer[float64](l), n, count)
 	default:
-		solveLanesGo(b, l, n)
+		solveLanesGo(b, l, n, count)
 	}
 }
 

@@ -164,14 +164,14 @@ func smallestLanes[T fp.Float](index []int32, least, values []T, k, n, positions
 	}
 }
 
-func solveLanes[T fp.Float](b, l []T, n int) {
+func solveLanes[T fp.Float](b, l []T, n, count int) {
 	switch {
 	case simd.Active >= simd.NEON && fp.Is32[T]():
-		solveLanesF32NEON(simd.Pointer[float32](b), simd.Pointer[float32](l), n)
+		solveLanesF32NEON(simd.Pointer[float32](b), simd.Pointer[float32](l), n, count)
 	case simd.Active >= simd.NEON:
-		solveLanesF64NEON(simd.Pointer[float64](b), simd.Pointer[float64](l), n)
+		solveLanesF64NEON(simd.Pointer[float64](b), simd.Pointer[float64](l), n, count)
 	default:
-		solveLanesGo(b, l, n)
+		solveLanesGo(b, l, n, count)
 	}
 }
 

@@ -72,8 +72,8 @@ func smallestLanes[T fp.Float](index []int32, least, values []T, k, n, positions
 	smallestLanesGo(index, least, values, k, n, positions)
 }
 
-func solveLanes[T fp.Float](b, l []T, n int) {
-	solveLanesGo(b, l, n)
+func solveLanes[T fp.Float](b, l []T, n, count int) {
+	solveLanesGo(b, l, n, count)
 }
 
 func spreadRows[T fp.Float](a []T, stride int, index []int32, alpha, x []T) {

@@ -33,7 +33,7 @@
 //   - Distances: [SqDistPanel], [SqDistPicked], [SqDistPickedLanes].
 //   - Products: [MulPanel], [MulPanels].
 //   - Top-k selection: [SmallestLanes], [Smallest], [MulAndSelect].
-//   - Linear systems: [CholeskyLanes], [ShiftedCholeskyLanes], [SolveLanes].
+//   - Linear systems: [CholeskyLanes], [ShiftedCholeskyLanes], [SolveLanes], [SolveManyLanes].
 //
 // # Paths
 //

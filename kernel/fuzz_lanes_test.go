@@ -68,9 +68,9 @@ func (t trial[T]) productSelection() {
 
 // cholesky multiplies out each way's factors and solutions. One lane is spoilt.
 func (t trial[T]) cholesky() {
-	n, lanes := t.Size("order", 1, 32), Lanes[T]()
+	n, count, lanes := t.Size("order", 1, 32), t.Size("right-hand sides", 1, 10), Lanes[T]()
 	plain := kerneltest.Trial[T]{Case: t.Case}
-	a, b, shift, bad := kerneltest.NaNs[T](n*n*lanes), plain.Values(n*lanes), make([]T, lanes), t.Rand.IntN(lanes)
+	a, b, shift, bad := kerneltest.NaNs[T](n*n*lanes), plain.Values(count*n*lanes), make([]T, lanes), t.Rand.IntN(lanes)
 	// A = uuᵀ + ridge·I, whose condition is up to 1/(16n²·roundoff).
 	u, ridge := plain.Values(n*lanes), max(math.Ldexp(1, -t.Size("ridge", 0, 50)), float64(16*n*n)*fp.Roundoff[T]())
 	kerneltest.EachLower[T](n, func(at, i, j, l int) {
@@ -88,8 +88,10 @@ func (t trial[T]) cholesky() {
 		ShiftedCholeskyLanes(factors[0], a, shift, n),
 		choleskyLanesGo(factors[1], a, shift, n, fp.RelativePivot[T](n), T(fp.Tiny[T]())),
 	}
-	SolveLanes(x[0], factors[0], n)
-	solveLanesGo(x[1], factors[1], n)
+	SolveManyLanes(x[0], factors[0], n, count)
+	solveLanesGo(x[1], factors[1], n, count)
+	at := t.Rand.IntN(count) * n * lanes
+	b, x = b[at:][:n*lanes], [2][]T{x[0][at:][:n*lanes], x[1][at:][:n*lanes]}
 	l := (bad + 1 + t.Rand.IntN(lanes-1)) % lanes
 	for way, name := range kerneltest.Ways {
 		if failed[way] != 1<<bad {

@@ -49,6 +49,8 @@ func TestMisusePanics(t *testing.T) {
 		"CholeskyLanes":             func() { CholeskyLanes(v(4*g-1), v(4*g), 2) },
 		"CholeskyLanes, order":      func() { CholeskyLanes(v(g*129*129), v(g*129*129), 129) },
 		"SolveLanes":                func() { SolveLanes(v(2*g-1), v(4*g), 2) },
+		"SolveManyLanes":            func() { SolveManyLanes(v(6*g-1), v(4*g), 2, 3) },
+		"SolveManyLanes, count":     func() { SolveManyLanes(v(2*g), v(4*g), 2, -1) },
 		"SqDistPicked, negative":    func() { SqDistPicked(v(1), v(2), v(4), 2, []int32{-1}, 1) },
 		"SqDistPicked, a":           func() { SqDistPicked(v(1), v(2), v(3), 2, []int32{1}, 1) },
 		"SqDistPicked, dst":         func() { SqDistPicked(v(g), v(2), v(4), 2, ints(2*g), 2) },

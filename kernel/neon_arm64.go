@@ -87,7 +87,7 @@ func choleskyLanesF32NEON(l, a, shift *float32, n int, relative, absolute float3
 // solveLanesF32NEON is solveLanesGo.
 //
 //go:noescape
-func solveLanesF32NEON(b, l *float32, n int)
+func solveLanesF32NEON(b, l *float32, n, count int)
 
 // mulRowF32NEON is mulRowGo.
 //
@@ -182,7 +182,7 @@ func choleskyLanesF64NEON(l, a, shift *float64, n int, relative, absolute float6
 // solveLanesF64NEON is solveLanesGo.
 //
 //go:noescape
-func solveLanesF64NEON(b, l *float64, n int)
+func solveLanesF64NEON(b, l *float64, n, count int)
 
 // mulRowF64NEON is mulRowGo.
 //

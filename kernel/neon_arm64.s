@@ -5811,109 +5811,121 @@ done1:
 	MOVD R8, ret+40(FP)
 	RET
 
-// func solveLanesF32NEON(b, l *float32, n int)
-TEXT ·solveLanesF32NEON(SB), NOSPLIT, $0-24
-	MOVD l+8(FP), R0
+// func solveLanesF32NEON(b, l *float32, n, count int)
+TEXT ·solveLanesF32NEON(SB), NOSPLIT, $0-32
+	MOVD b+0(FP), R0
 	MOVD n+16(FP), R1
 	LSL $6, R1
-	MOVD $64, R2
-	MOVD n+16(FP), R3
-	MOVD $0, R4
-	MOVD R3, R5
-	CMP $1, R5
+	MOVD count+24(FP), R2
+	CMP $1, R2
 	BLT done1
 
 loop2:
-	MOVD b+0(FP), R6
-	ADD R4<<6, R6, R7
-	FLDPQ 0(R7), (F0, F1)
-	FLDPQ 32(R7), (F2, F3)
-	MOVD R0, R8
-	MOVD R4, R9
-	CMP $1, R9
+	MOVD l+8(FP), R3
+	MOVD $64, R4
+	MOVD n+16(FP), R5
+	MOVD $0, R6
+	MOVD R5, R7
+	CMP $1, R7
 	BLT done3
 
 loop4:
-	FLDPQ 0(R8), (F4, F5)
-	FLDPQ 32(R8), (F6, F7)
-	FLDPQ 0(R6), (F8, F9)
-	FLDPQ 32(R6), (F10, F11)
-	VFMLS V8.S4, V4.S4, V0.S4
-	VFMLS V9.S4, V5.S4, V1.S4
-	VFMLS V10.S4, V6.S4, V2.S4
-	VFMLS V11.S4, V7.S4, V3.S4
-	ADD R2, R8
-	ADD R2, R6
-	SUB $1, R9
-	CMP $1, R9
-	BGE loop4
-
-done3:
-	FSTPQ (F0, F1), 0(R7)
-	FSTPQ (F2, F3), 32(R7)
-	ADD R1, R0
-	ADD $1, R4
-	SUB $1, R5
-	CMP $1, R5
-	BGE loop2
-
-done1:
-	MOVD b+0(FP), R4
-	MOVD $-64, R6
-	NEG R1, R5
-	ADD R1, R4
-	ADD $-64, R4
-	MOVD R4, R7
 	MOVD R0, R8
-	MOVD n+16(FP), R9
-	MOVD $0, R10
-	MOVD R9, R11
+	ADD R6<<6, R8, R9
+	FLDPQ 0(R9), (F0, F1)
+	FLDPQ 32(R9), (F2, F3)
+	MOVD R3, R10
+	MOVD R6, R11
 	CMP $1, R11
 	BLT done5
 
 loop6:
-	ADD $-64, R0
-	ADD $-64, R8
-	FLDPQ 0(R7), (F0, F1)
-	FLDPQ 32(R7), (F2, F3)
-	FLDPQ 0(R8), (F4, F5)
-	FLDPQ 32(R8), (F6, F7)
-	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
-	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
-	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
-	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
-	MOVD R0, R12
-	MOVD R4, R13
-	MOVD R10, R14
-	CMP $1, R14
-	BLT done7
-
-loop8:
-	FLDPQ 0(R12), (F8, F9)
-	FLDPQ 32(R12), (F10, F11)
-	FLDPQ 0(R13), (F12, F13)
-	FLDPQ 32(R13), (F14, F15)
-	VFMLS V12.S4, V8.S4, V0.S4
-	VFMLS V13.S4, V9.S4, V1.S4
-	VFMLS V14.S4, V10.S4, V2.S4
-	VFMLS V15.S4, V11.S4, V3.S4
-	ADD R5, R12
-	ADD R6, R13
-	SUB $1, R14
-	CMP $1, R14
-	BGE loop8
-
-done7:
-	FSTPQ (F0, F1), 0(R7)
-	FSTPQ (F2, F3), 32(R7)
-	ADD $-64, R7
-	ADD R5, R8
-	ADD $1, R10
+	FLDPQ 0(R10), (F4, F5)
+	FLDPQ 32(R10), (F6, F7)
+	FLDPQ 0(R8), (F8, F9)
+	FLDPQ 32(R8), (F10, F11)
+	VFMLS V8.S4, V4.S4, V0.S4
+	VFMLS V9.S4, V5.S4, V1.S4
+	VFMLS V10.S4, V6.S4, V2.S4
+	VFMLS V11.S4, V7.S4, V3.S4
+	ADD R4, R10
+	ADD R4, R8
 	SUB $1, R11
 	CMP $1, R11
 	BGE loop6
 
 done5:
+	FSTPQ (F0, F1), 0(R9)
+	FSTPQ (F2, F3), 32(R9)
+	ADD R1, R3
+	ADD $1, R6
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+
+done3:
+	MOVD R0, R6
+	MOVD $-64, R8
+	NEG R1, R7
+	ADD R1, R6
+	ADD $-64, R6
+	MOVD R6, R9
+	MOVD R3, R10
+	MOVD n+16(FP), R11
+	MOVD $0, R12
+	MOVD R11, R13
+	CMP $1, R13
+	BLT done7
+
+loop8:
+	ADD $-64, R3
+	ADD $-64, R10
+	FLDPQ 0(R9), (F0, F1)
+	FLDPQ 32(R9), (F2, F3)
+	FLDPQ 0(R10), (F4, F5)
+	FLDPQ 32(R10), (F6, F7)
+	WORD $0x6e24dc00 // fmul v0.4s, v0.4s, v4.4s
+	WORD $0x6e25dc21 // fmul v1.4s, v1.4s, v5.4s
+	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
+	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
+	MOVD R3, R14
+	MOVD R6, R15
+	MOVD R12, R19
+	CMP $1, R19
+	BLT done9
+
+loop10:
+	FLDPQ 0(R14), (F8, F9)
+	FLDPQ 32(R14), (F10, F11)
+	FLDPQ 0(R15), (F12, F13)
+	FLDPQ 32(R15), (F14, F15)
+	VFMLS V12.S4, V8.S4, V0.S4
+	VFMLS V13.S4, V9.S4, V1.S4
+	VFMLS V14.S4, V10.S4, V2.S4
+	VFMLS V15.S4, V11.S4, V3.S4
+	ADD R7, R14
+	ADD R8, R15
+	SUB $1, R19
+	CMP $1, R19
+	BGE loop10
+
+done9:
+	FSTPQ (F0, F1), 0(R9)
+	FSTPQ (F2, F3), 32(R9)
+	ADD $-64, R9
+	ADD R7, R10
+	ADD $1, R12
+	SUB $1, R13
+	CMP $1, R13
+	BGE loop8
+
+done7:
+	ADD R1, R0
+	SUB $1, R2
+	CMP $1, R2
+	BGE loop2
+
+done1:
 	RET
 
 // func mulRowF32NEON(dst, x, a *float32, lenDst, lenX, stride int, add bool)
@@ -13001,109 +13013,121 @@ done1:
 	MOVD R8, ret+48(FP)
 	RET
 
-// func solveLanesF64NEON(b, l *float64, n int)
-TEXT ·solveLanesF64NEON(SB), NOSPLIT, $0-24
-	MOVD l+8(FP), R0
+// func solveLanesF64NEON(b, l *float64, n, count int)
+TEXT ·solveLanesF64NEON(SB), NOSPLIT, $0-32
+	MOVD b+0(FP), R0
 	MOVD n+16(FP), R1
 	LSL $6, R1
-	MOVD $64, R2
-	MOVD n+16(FP), R3
-	MOVD $0, R4
-	MOVD R3, R5
-	CMP $1, R5
+	MOVD count+24(FP), R2
+	CMP $1, R2
 	BLT done1
 
 loop2:
-	MOVD b+0(FP), R6
-	ADD R4<<6, R6, R7
-	FLDPQ 0(R7), (F0, F1)
-	FLDPQ 32(R7), (F2, F3)
-	MOVD R0, R8
-	MOVD R4, R9
-	CMP $1, R9
+	MOVD l+8(FP), R3
+	MOVD $64, R4
+	MOVD n+16(FP), R5
+	MOVD $0, R6
+	MOVD R5, R7
+	CMP $1, R7
 	BLT done3
 
 loop4:
-	FLDPQ 0(R8), (F4, F5)
-	FLDPQ 32(R8), (F6, F7)
-	FLDPQ 0(R6), (F8, F9)
-	FLDPQ 32(R6), (F10, F11)
-	VFMLS V8.D2, V4.D2, V0.D2
-	VFMLS V9.D2, V5.D2, V1.D2
-	VFMLS V10.D2, V6.D2, V2.D2
-	VFMLS V11.D2, V7.D2, V3.D2
-	ADD R2, R8
-	ADD R2, R6
-	SUB $1, R9
-	CMP $1, R9
-	BGE loop4
-
-done3:
-	FSTPQ (F0, F1), 0(R7)
-	FSTPQ (F2, F3), 32(R7)
-	ADD R1, R0
-	ADD $1, R4
-	SUB $1, R5
-	CMP $1, R5
-	BGE loop2
-
-done1:
-	MOVD b+0(FP), R4
-	MOVD $-64, R6
-	NEG R1, R5
-	ADD R1, R4
-	ADD $-64, R4
-	MOVD R4, R7
 	MOVD R0, R8
-	MOVD n+16(FP), R9
-	MOVD $0, R10
-	MOVD R9, R11
+	ADD R6<<6, R8, R9
+	FLDPQ 0(R9), (F0, F1)
+	FLDPQ 32(R9), (F2, F3)
+	MOVD R3, R10
+	MOVD R6, R11
 	CMP $1, R11
 	BLT done5
 
 loop6:
-	ADD $-64, R0
-	ADD $-64, R8
-	FLDPQ 0(R7), (F0, F1)
-	FLDPQ 32(R7), (F2, F3)
-	FLDPQ 0(R8), (F4, F5)
-	FLDPQ 32(R8), (F6, F7)
-	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
-	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
-	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
-	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
-	MOVD R0, R12
-	MOVD R4, R13
-	MOVD R10, R14
-	CMP $1, R14
-	BLT done7
-
-loop8:
-	FLDPQ 0(R12), (F8, F9)
-	FLDPQ 32(R12), (F10, F11)
-	FLDPQ 0(R13), (F12, F13)
-	FLDPQ 32(R13), (F14, F15)
-	VFMLS V12.D2, V8.D2, V0.D2
-	VFMLS V13.D2, V9.D2, V1.D2
-	VFMLS V14.D2, V10.D2, V2.D2
-	VFMLS V15.D2, V11.D2, V3.D2
-	ADD R5, R12
-	ADD R6, R13
-	SUB $1, R14
-	CMP $1, R14
-	BGE loop8
-
-done7:
-	FSTPQ (F0, F1), 0(R7)
-	FSTPQ (F2, F3), 32(R7)
-	ADD $-64, R7
-	ADD R5, R8
-	ADD $1, R10
+	FLDPQ 0(R10), (F4, F5)
+	FLDPQ 32(R10), (F6, F7)
+	FLDPQ 0(R8), (F8, F9)
+	FLDPQ 32(R8), (F10, F11)
+	VFMLS V8.D2, V4.D2, V0.D2
+	VFMLS V9.D2, V5.D2, V1.D2
+	VFMLS V10.D2, V6.D2, V2.D2
+	VFMLS V11.D2, V7.D2, V3.D2
+	ADD R4, R10
+	ADD R4, R8
 	SUB $1, R11
 	CMP $1, R11
 	BGE loop6
 
 done5:
+	FSTPQ (F0, F1), 0(R9)
+	FSTPQ (F2, F3), 32(R9)
+	ADD R1, R3
+	ADD $1, R6
+	SUB $1, R7
+	CMP $1, R7
+	BGE loop4
+
+done3:
+	MOVD R0, R6
+	MOVD $-64, R8
+	NEG R1, R7
+	ADD R1, R6
+	ADD $-64, R6
+	MOVD R6, R9
+	MOVD R3, R10
+	MOVD n+16(FP), R11
+	MOVD $0, R12
+	MOVD R11, R13
+	CMP $1, R13
+	BLT done7
+
+loop8:
+	ADD $-64, R3
+	ADD $-64, R10
+	FLDPQ 0(R9), (F0, F1)
+	FLDPQ 32(R9), (F2, F3)
+	FLDPQ 0(R10), (F4, F5)
+	FLDPQ 32(R10), (F6, F7)
+	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
+	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	MOVD R3, R14
+	MOVD R6, R15
+	MOVD R12, R19
+	CMP $1, R19
+	BLT done9
+
+loop10:
+	FLDPQ 0(R14), (F8, F9)
+	FLDPQ 32(R14), (F10, F11)
+	FLDPQ 0(R15), (F12, F13)
+	FLDPQ 32(R15), (F14, F15)
+	VFMLS V12.D2, V8.D2, V0.D2
+	VFMLS V13.D2, V9.D2, V1.D2
+	VFMLS V14.D2, V10.D2, V2.D2
+	VFMLS V15.D2, V11.D2, V3.D2
+	ADD R7, R14
+	ADD R8, R15
+	SUB $1, R19
+	CMP $1, R19
+	BGE loop10
+
+done9:
+	FSTPQ (F0, F1), 0(R9)
+	FSTPQ (F2, F3), 32(R9)
+	ADD $-64, R9
+	ADD R7, R10
+	ADD $1, R12
+	SUB $1, R13
+	CMP $1, R13
+	BGE loop8
+
+done7:
+	ADD R1, R0
+	SUB $1, R2
+	CMP $1, R2
+	BGE loop2
+
+done1:
 	RET
 
 // func mulRowF64NEON(dst, x, a *float64, lenDst, lenX, stride int, add bool)

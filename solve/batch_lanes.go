@@ -16,11 +16,8 @@ type acrossLanes[T kernel.Float] struct {
 	zeros    []T
 }
 
-// panelLength is about the number of elements of each lane that enter a panel together.
-const panelLength = 64
-
 func newAcrossLanes[T kernel.Float](n int) *acrossLanes[T] {
-	lanes, vectors := kernel.Lanes[T](), max(1, panelLength/n)
+	lanes, vectors := kernel.Lanes[T](), 4*max(1, 16/n) // the kernel takes four at a time
 	return &acrossLanes[T]{n, lanes, make([]T, vectors*n*lanes), make([]T, vectors*n*lanes)}
 }
 
@@ -45,9 +42,7 @@ func (m *acrossLanes[T]) solveTo(x, b blas.Matrix[T], f []T) (allFinite bool) {
 		cols := min(b.Cols-first, len(m.panel)/m.lanes)
 		panel := m.panel[:cols*m.lanes]
 		m.pack(panel, b, first, cols)
-		for j := 0; j < cols; j += m.n {
-			kernel.SolveLanes(panel[j*m.lanes:], f, m.n)
-		}
+		kernel.SolveManyLanes(panel, f, m.n, cols/m.n)
 		sum += kernel.Dot(panel, m.zeros[:len(panel)]) // NaN unless all are finite
 		kernel.Transpose(x.Data[first:], x.Stride, panel, m.lanes, cols, x.Rows)
 		first += cols

@@ -227,79 +227,136 @@ func (f factorization) diagonal(first bool, i reg.Register, good mask, half int)
 	})
 }
 
+// A substitution is the state of solveLanes. It finds a block of unknowns at a time, for some right-hand sides.
+// The way back is the way forward with the rows and columns of L exchanged, and everything counted from the end.
+type substitution struct {
+	precision
+	blocking
+	count        int // of right-hand sides
+	b, l, length reg.Register
+	back         bool
+}
+
 func (p precision) solveLanes() {
-	p.function("solveLanes", "func(b, l *T, n int)", "is solveLanesGo, for n > 0.")
-	blocks := blockingOf(4)
-	b, l, length := arg("b"), arg("l"), clone(blocks.stride)
+	p.function("solveLanes", "func(b, l *T, n, count int)", "is solveLanesGo, for n > 0.")
+	next, left := spill(arg("b")), arg("count")
+	for _, count := range []int{4, 1} {
+		side := 4
+		if count > 1 && !wide() {
+			side = 3
+		}
+		countDown(left, count, func() {
+			s := substitution{p, blockingOf(side), count, clone(next), arg("l"), scaledArg("n", group), false}
+			Comment("Forward: L·y = b.")
+			s.walk(s.length, []reg.Register{s.l}, s.block)
 
-	Comment("Forward: L·y = b.")
-	p.substitute(blocks, b, l, length, false)
-
-	Comment("Backward: Lᵀ·x = D⁻¹·y, from the last elements of b and l.")
-	l = arg("n")
-	IMULQ(length, l)
-	ADDQ(arg("l"), l)
-	ADDQ(length, b)
-	SUBQ(U32(group), l)
-	SUBQ(U32(group), b)
-	NEGQ(blocks.stride)
-	NEGQ(blocks.stride3)
-	p.substitute(blocks, b, l, length, true)
+			Comment("Backward: Lᵀ·x = D⁻¹·y.")
+			skipRows(s.b, s.stride, count)
+			MOVQ(s.b, next)
+			s.l, s.back = arg("n"), true
+			IMULQ(s.stride, s.l)
+			ADDQ(arg("l"), s.l)
+			SUBQ(U32(group), s.l)
+			SUBQ(U32(group), s.b)
+			NEGQ(s.stride)
+			NEGQ(s.stride3)
+			s.walk(s.length, nil, s.block)
+		})
+	}
 	finish()
 }
 
-// substitute solves a triangular system with a unit diagonal, a block of unknowns at a time. The way back is the
-// way forward with rows and columns exchanged, and both counted from the end.
-func (p precision) substitute(blocks blocking, b, l, length reg.Register, back bool) {
-	next, rows := group, []reg.Register{l}
-	element := func(base reg.Register, r, c int) Mem { return blocks.below(base, r, c*group) }
-	if back {
-		next, rows = -group, nil
-		element = func(base reg.Register, r, c int) Mem { return blocks.below(base, c, -r*group) }
+// element addresses a vector of the element of L, or of Lᵀ on the way back, in row r and column c from base.
+func (s substitution) element(base reg.Register, r, c, half int) Mem {
+	if s.back {
+		return s.below(base, c, half-r*group)
 	}
-	subtract := func(sum laneGroup, l Mem, x laneGroup) {
-		for h := range sum {
-			p.fnma(l.Offset(h*vector), x[h], sum[h])
-		}
+	return s.below(base, r, half+c*group)
+}
+
+// unknown addresses a vector of element r from base, in right-hand side j.
+func (s substitution) unknown(base reg.Register, j, r, half int) Mem {
+	if s.back {
+		r = -r
 	}
-	blocks.walk(length, rows, func(first bool, i reg.Register) {
-		x, terms, known := make([]laneGroup, blocks.side), clone(l), clone(b)
-		unknown, diagonal := clone(b), clone(l)
-		if back {
-			SUBQ(i, terms)
-			SUBQ(i, unknown)
-			MOVQ(i, diagonal)
-			IMULQ(arg("n"), diagonal)
-			NEGQ(diagonal)
-			ADDQ(terms, diagonal)
-		} else {
-			ADDQ(i, unknown)
-		}
-		begin := func(r int) {
-			x[r] = loadGroup(at(unknown, r*next))
-			if back {
-				x[r].apply(p.mul, element(diagonal, r, r))
-			}
-		}
-		if !first {
-			blocks.each(false, begin)
-			repeat(clone(i), group, func() {
-				xk := loadGroup(at(known, 0))
-				for r := range x {
-					subtract(x[r], element(terms, r, 0), xk)
+	return s.below(base, j, half+r*group)
+}
+
+// block finds the unknowns from byte i on. One right-hand side takes both vectors of lanes at once, for enough
+// independent sums.
+func (s substitution) block(first bool, i reg.Register) {
+	if s.count == 1 {
+		s.solve(first, i, 0, vector)
+		return
+	}
+	s.solve(first, i, 0)
+	s.solve(first, i, vector)
+}
+
+// solve is block for the vectors at some offsets in a group.
+func (s substitution) solve(first bool, i reg.Register, halves ...int) {
+	x, terms, known := make([]square, len(halves)), clone(s.l), clone(s.b)
+	unknown, diagonal := clone(s.b), GP64()
+	if s.back {
+		SUBQ(i, terms)
+		SUBQ(i, unknown)
+		MOVQ(i, diagonal)
+		IMULQ(arg("n"), diagonal)
+		NEGQ(diagonal)
+		ADDQ(terms, diagonal)
+	} else {
+		ADDQ(i, unknown)
+	}
+	begin := func(r int) {
+		for h, half := range halves {
+			for j := range s.count {
+				x[h][r][j] = load(s.unknown(unknown, j, r, half))
+				if s.back {
+					s.mul(s.element(diagonal, r, r, half), x[h][r][j], x[h][r][j])
 				}
-				LEAQ(element(terms, 0, 1), terms)
-				LEAQ(at(known, next), known)
-			})
+			}
 		}
-		blocks.each(first, func(r int) {
-			if first {
-				begin(r)
+	}
+	if !first {
+		s.each(false, begin)
+		repeat(clone(i), group, func() {
+			for h, half := range halves {
+				s.subtractKnown(&x[h], terms, known, half)
 			}
-			for c := range r {
-				subtract(x[r], element(terms, r, c), x[c])
-			}
-			x[r].store(at(unknown, r*next))
+			LEAQ(s.element(terms, 0, 1, 0), terms)
+			LEAQ(s.unknown(known, 0, 1, 0), known)
 		})
+	}
+	s.each(first, func(r int) {
+		if first {
+			begin(r)
+		}
+		for h, half := range halves {
+			for c := range r {
+				l := load(s.element(terms, r, c, half))
+				for j := range s.count {
+					s.fnma(l, x[h][c][j], x[h][r][j])
+				}
+			}
+			for j := range s.count {
+				VMOVUPS(x[h][r][j], s.unknown(unknown, j, r, half))
+			}
+		}
 	})
+}
+
+// subtractKnown subtracts from x the terms of one known element of each right-hand side.
+func (s substitution) subtractKnown(x *square, terms, known reg.Register, half int) {
+	column := make([]Op, s.side)
+	for r := range column {
+		if column[r] = s.element(terms, r, 0, half); s.count > 1 {
+			column[r] = load(s.element(terms, r, 0, half))
+		}
+	}
+	for j := range s.count {
+		v := load(s.unknown(known, j, 0, half))
+		for r, l := range column {
+			s.fnma(l, v, x[r][j])
+		}
+	}
 }

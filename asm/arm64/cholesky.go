@@ -75,31 +75,40 @@ func (p precision) clearLanes(masks []vector) register {
 }
 
 func (p precision) solveLanes() {
-	p.function("solveLanes", "(b, l *T, n int)", "", func() {
-		li, stride, next := arg("l"), rowBytes(), constant(group)
-		countUp(arg("n"), func(i register) {
-			bk, bi := arg("b"), newRegister()
-			emit("ADD %v<<%d, %v, %v", i, log2(group), bk, bi)
-			sum := load(bi, 0, group)
-			p.subtractProducts(sum, clone(li), next, bk, next, i)
-			store(bi, 0, group, sum...)
-			advanceBy(stride, li)
+	p.function("solveLanes", "(b, l *T, n, count int)", "", func() {
+		b, stride := arg("b"), rowBytes()
+		countDown(arg("count"), 1, func() {
+			p.substitute(b, stride)
+			advanceBy(stride, b)
 		})
+	})
+}
 
-		// The way back runs up each column from the last row.
-		bottom, last, up, back := li, arg("b"), newRegister(), constant(-group)
-		emit("NEG %v, %v", stride, up)
-		advanceBy(stride, last)
-		advance(-group, last)
-		bi, lii := clone(last), clone(bottom)
-		countUp(arg("n"), func(below register) {
-			advance(-group, bottom, lii)
-			sum := load(bi, 0, group)
-			each(p.mul, sum, sum, load(lii, 0, group))
-			p.subtractProducts(sum, clone(bottom), up, clone(last), back, below)
-			store(bi, 0, group, sum...)
-			advance(-group, bi)
-			advanceBy(up, lii)
-		})
+// substitute solves for the right-hand side at b.
+func (p precision) substitute(b, stride register) {
+	li, next := arg("l"), constant(group)
+	countUp(arg("n"), func(i register) {
+		bk, bi := clone(b), newRegister()
+		emit("ADD %v<<%d, %v, %v", i, log2(group), bk, bi)
+		sum := load(bi, 0, group)
+		p.subtractProducts(sum, clone(li), next, bk, next, i)
+		store(bi, 0, group, sum...)
+		advanceBy(stride, li)
+	})
+
+	// The way back runs up each column from the last row.
+	bottom, last, up, back := li, clone(b), newRegister(), constant(-group)
+	emit("NEG %v, %v", stride, up)
+	advanceBy(stride, last)
+	advance(-group, last)
+	bi, lii := clone(last), clone(bottom)
+	countUp(arg("n"), func(below register) {
+		advance(-group, bottom, lii)
+		sum := load(bi, 0, group)
+		each(p.mul, sum, sum, load(lii, 0, group))
+		p.subtractProducts(sum, clone(bottom), up, clone(last), back, below)
+		store(bi, 0, group, sum...)
+		advance(-group, bi)
+		advanceBy(up, lii)
 	})
 }
