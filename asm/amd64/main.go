@@ -49,6 +49,8 @@ func untyped() {
 	scoreBlock("scoreInt8", true)
 	if isa != "VNNI" {
 		sqDistBoxes()
+		rotate()
+		updateAndMul()
 	}
 	if !wide() {
 		prefetch()

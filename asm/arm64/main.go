@@ -34,6 +34,8 @@ func main() {
 		scoreBlock("scoreInt16", false)
 		scoreBlock("scoreInt8", true)
 		sqDistBoxes()
+		rotate()
+		updateAndMul()
 		prefetch()
 	}
 	name := filepath.Join(os.Args[1], "neon_arm64")

@@ -21,6 +21,23 @@ func (a matrix) slice(i, k, j, l int) matrix {
 	return matrix{k - i, l - j, a.Stride, a.Data[min(i*a.Stride+j, len(a.Data)):]}
 }
 
+// set sets a = b.
+func (a matrix) set(b matrix) {
+	for i := range a.Rows {
+		copy(a.row(i), b.row(i))
+	}
+}
+
+// setIdentityColumns makes the columns from lo up to hi those of the identity.
+func (a matrix) setIdentityColumns(lo, hi int) {
+	for i := 0; i < a.Rows && lo < hi; i++ {
+		clear(a.row(i)[lo:hi])
+	}
+	for j := lo; j < hi; j++ {
+		a.row(j)[j] = 1
+	}
+}
+
 // setTransposed sets a = bᵀ.
 func (a matrix) setTransposed(b matrix) {
 	kernel.Transpose(a.Data, a.Stride, b.Data, b.Stride, b.Rows, b.Cols)
@@ -62,11 +79,34 @@ var scratches = sync.Pool{New: func() any { return new(matrix) }}
 
 // getScratch returns a matrix of arbitrary contents, from a pool.
 func getScratch(rows, cols int) *matrix {
-	// Rows that are an odd number of cache lines apart do not evict each other.
-	s, stride := scratches.Get().(*matrix), (cols+7)&^7|8
+	s, stride := scratches.Get().(*matrix), scratchStride(cols)
 	if len(s.Data) < rows*stride {
 		s.Data = make([]float64, rows*stride)
 	}
 	s.Rows, s.Cols, s.Stride = rows, cols, stride
 	return s
 }
+
+// A shaped is a request for a matrix of scratch space.
+type shaped struct {
+	dst        *matrix
+	rows, cols int
+}
+
+// getMatrices cuts several matrices from one scratch, which it returns for the pool.
+func getMatrices(requests ...shaped) *matrix {
+	size := 0
+	for _, r := range requests {
+		size += r.rows * scratchStride(r.cols)
+	}
+	s := getScratch(1, size)
+	data := s.Data
+	for _, r := range requests {
+		stride := scratchStride(r.cols)
+		*r.dst, data = matrix{r.rows, r.cols, stride, data[:r.rows*stride]}, data[r.rows*stride:]
+	}
+	return s
+}
+
+// scratchStride is an odd number of cache lines, so that rows do not evict each other.
+func scratchStride(cols int) int { return (cols+7)&^7 | 8 }

@@ -15,9 +15,9 @@ func (g Gonum) Dgeqrf(m, n int, a []float64, lda int, tau, work []float64, lwork
 	g.Implementation.Dgeqrf(m, n, a, lda, tau, work, -1) // only to leave the best lwork in work[0]
 }
 
-// A blockReflector is a product of reflectors, in the form I − V·T·Vᵀ with T upper
+// A panelQR is a product of reflectors, in the form I − V·T·Vᵀ with T upper
 // triangular, and the triangle R that it leaves of the columns that it came from.
-type blockReflector struct {
+type panelQR struct {
 	v matrix // Vᵀ, with its zeros and ones; a row is a column of A until it is factorised
 	t matrix
 	r matrix // Rᵀ
@@ -35,7 +35,7 @@ func factorQR(a matrix, tau []float64) {
 	for lo := 0; lo < len(tau); lo += width {
 		hi := min(lo+width, len(tau))
 		k, panel := hi-lo, a.slice(lo, a.Rows, lo, hi)
-		h := blockReflector{
+		h := panelQR{
 			v: v.slice(0, k, 0, panel.Rows),
 			t: small.slice(0, k, 0, k),
 			r: small.slice(k, 2*k, 0, k),
@@ -61,7 +61,7 @@ func factorQR(a matrix, tau []float64) {
 
 // factor finds the reflectors from lo up to hi, whose columns the earlier ones
 // have already updated. Its halves join with T₁₂ = −T₁₁·V₁ᵀ·V₂·T₂₂.
-func (h *blockReflector) factor(lo, hi int) {
+func (h *panelQR) factor(lo, hi int) {
 	if hi-lo <= panelCols {
 		for j := lo; j < hi; j++ {
 			h.appendColumn(lo, j)
@@ -85,7 +85,7 @@ func (h *blockReflector) factor(lo, hi int) {
 }
 
 // appendColumn takes the steps of factor where the second half is column j alone.
-func (h *blockReflector) appendColumn(lo, j int) {
+func (h *panelQR) appendColumn(lo, j int) {
 	v, t := h.v.slice(lo, j, lo, h.v.Cols), h.t.slice(lo, j, lo, j)
 	column, w := h.v.row(j), h.w.row(0)[:j-lo]
 

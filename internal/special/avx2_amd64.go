@@ -283,6 +283,16 @@ func scoreInt8AVX2(masks *uint64, scores *float32, blocks *int32, queries *int32
 //go:noescape
 func sqDistBoxesAVX2(dst *float32, x *float32, boxes *float32, lenDst int, lenX int)
 
+// rotateAVX2 is rotateGo.
+//
+//go:noescape
+func rotateAVX2(panel *float64, waves *float64, lenWaves int)
+
+// updateAndMulAVX2 is updateAndMulGo.
+//
+//go:noescape
+func updateAndMulAVX2(dst *float64, a *float64, p *float64, x *float64, q *float64, y *float64, v *float64, lenV int, stride int, symmetric bool)
+
 // prefetchAVX2 asks for every cache line of x.
 //
 //go:noescape

@@ -14568,6 +14568,481 @@ done2:
 	VZEROUPPER
 	RET
 
+// func rotateAVX2(panel *float64, waves *float64, lenWaves int)
+// Requires: AVX, FMA3
+TEXT ·rotateAVX2(SB), $0-24
+	MOVQ    panel+0(FP), AX
+	MOVQ    waves+8(FP), CX
+	VMOVUPS (AX), Y0
+	VMOVUPS 32(AX), Y1
+	VMOVUPS 64(AX), Y2
+	VMOVUPS 96(AX), Y3
+	VMOVUPS 128(AX), Y4
+	VMOVUPS 160(AX), Y5
+	VMOVUPS 192(AX), Y6
+	VMOVUPS 224(AX), Y7
+	VMOVUPS 256(AX), Y8
+	VMOVUPS 288(AX), Y9
+	VMOVUPS 320(AX), Y10
+	VMOVUPS 352(AX), Y11
+	MOVQ    lenWaves+16(FP), DX
+	CMPQ    DX, $0x00000001
+	JL      done2
+
+loop1:
+	VMOVUPS      384(AX), Y12
+	VMOVUPS      416(AX), Y13
+	VBROADCASTSD 8(CX), Y14
+	VBROADCASTSD (CX), Y15
+	VFMADD213PD  Y10, Y12, Y15
+	VFMADD213PD  Y12, Y14, Y10
+	VBROADCASTSD (CX), Y12
+	VFMADD213PD  Y11, Y13, Y12
+	VFMADD213PD  Y13, Y14, Y11
+	VBROADCASTSD 24(CX), Y13
+	VBROADCASTSD 16(CX), Y14
+	VFMADD213PD  Y8, Y15, Y14
+	VFMADD213PD  Y15, Y13, Y8
+	VBROADCASTSD 16(CX), Y15
+	VFMADD213PD  Y9, Y12, Y15
+	VFMADD213PD  Y12, Y13, Y9
+	VBROADCASTSD 40(CX), Y12
+	VBROADCASTSD 32(CX), Y13
+	VFMADD213PD  Y6, Y14, Y13
+	VFMADD213PD  Y14, Y12, Y6
+	VBROADCASTSD 32(CX), Y14
+	VFMADD213PD  Y7, Y15, Y14
+	VFMADD213PD  Y15, Y12, Y7
+	VBROADCASTSD 56(CX), Y12
+	VBROADCASTSD 48(CX), Y15
+	VFMADD213PD  Y4, Y13, Y15
+	VFMADD213PD  Y13, Y12, Y4
+	VBROADCASTSD 48(CX), Y13
+	VFMADD213PD  Y5, Y14, Y13
+	VFMADD213PD  Y14, Y12, Y5
+	VBROADCASTSD 72(CX), Y12
+	VBROADCASTSD 64(CX), Y14
+	VFMADD213PD  Y2, Y15, Y14
+	VFMADD213PD  Y15, Y12, Y2
+	VBROADCASTSD 64(CX), Y15
+	VFMADD213PD  Y3, Y13, Y15
+	VFMADD213PD  Y13, Y12, Y3
+	VBROADCASTSD 88(CX), Y12
+	VBROADCASTSD 80(CX), Y13
+	VFMADD213PD  Y0, Y14, Y13
+	VFMADD213PD  Y14, Y12, Y0
+	VBROADCASTSD 80(CX), Y14
+	VFMADD213PD  Y1, Y15, Y14
+	VFMADD213PD  Y15, Y12, Y1
+	VBROADCASTSD 96(CX), Y12
+	VMULPD       Y12, Y13, Y13
+	VMULPD       Y12, Y14, Y14
+	VMOVUPS      Y13, (AX)
+	VMOVUPS      Y14, 32(AX)
+	ADDQ         $0x00000040, AX
+	ADDQ         $0x00000068, CX
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop1
+
+done2:
+	VMOVUPS Y0, (AX)
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 64(AX)
+	VMOVUPS Y3, 96(AX)
+	VMOVUPS Y4, 128(AX)
+	VMOVUPS Y5, 160(AX)
+	VMOVUPS Y6, 192(AX)
+	VMOVUPS Y7, 224(AX)
+	VMOVUPS Y8, 256(AX)
+	VMOVUPS Y9, 288(AX)
+	VMOVUPS Y10, 320(AX)
+	VMOVUPS Y11, 352(AX)
+	VZEROUPPER
+	RET
+
+// func updateAndMulAVX2(dst *float64, a *float64, p *float64, x *float64, q *float64, y *float64, v *float64, lenV int, stride int, symmetric bool)
+// Requires: AVX, FMA3
+TEXT ·updateAndMulAVX2(SB), $0-73
+	MOVQ         stride+64(FP), AX
+	IMUL3Q       $0x00000000, AX, AX
+	MOVQ         a+8(FP), CX
+	ADDQ         CX, AX
+	MOVQ         stride+64(FP), CX
+	IMUL3Q       $0x00000008, CX, CX
+	MOVQ         a+8(FP), DX
+	ADDQ         DX, CX
+	MOVQ         dst+0(FP), DX
+	MOVQ         x+24(FP), BX
+	MOVQ         y+40(FP), SI
+	MOVQ         v+48(FP), DI
+	XORQ         R8, R8
+	MOVQ         p+16(FP), R9
+	VBROADCASTSD (R9), Y0
+	VBROADCASTSD 8(R9), Y1
+	MOVQ         q+32(FP), R9
+	VBROADCASTSD (R9), Y2
+	VBROADCASTSD 8(R9), Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	MOVQ         lenV+56(FP), R9
+	XORQ         R10, R10
+	MOVBQZX      symmetric+72(FP), R11
+	TESTQ        R11, R11
+	JZ           skip1
+	LEAQ         -8(R9), R10
+	SUBQ         R10, R9
+
+skip1:
+	CMPQ R9, $0x00000004
+	JL   done3
+
+loop2:
+	VMOVUPS      (BX)(R8*1), Y6
+	VMOVUPS      (SI)(R8*1), Y7
+	VMOVUPS      (DI)(R8*1), Y8
+	VMOVUPS      (AX)(R8*1), Y9
+	VFNMADD231PD Y6, Y0, Y9
+	VFNMADD231PD Y7, Y2, Y9
+	VMOVUPS      Y9, (AX)(R8*1)
+	VFMADD231PD  Y8, Y9, Y4
+	VMOVUPS      (CX)(R8*1), Y9
+	VFNMADD231PD Y6, Y1, Y9
+	VFNMADD231PD Y7, Y3, Y9
+	VMOVUPS      Y9, (CX)(R8*1)
+	VFMADD231PD  Y8, Y9, Y5
+	ADDQ         $0x00000020, R8
+	SUBQ         $0x00000004, R9
+	CMPQ         R9, $0x00000004
+	JGE          loop2
+
+done3:
+	TESTQ        R10, R10
+	JZ           skip4
+	MOVQ         v+48(FP), R9
+	VBROADCASTSD (R9), Y6
+	VBROADCASTSD 8(R9), Y7
+
+loop5:
+	VMOVUPS      (DX)(R8*1), Y8
+	VMOVUPS      (BX)(R8*1), Y9
+	VMOVUPS      (SI)(R8*1), Y10
+	VMOVUPS      (DI)(R8*1), Y11
+	VMOVUPS      (AX)(R8*1), Y12
+	VFNMADD231PD Y9, Y0, Y12
+	VFNMADD231PD Y10, Y2, Y12
+	VMOVUPS      Y12, (AX)(R8*1)
+	VFMADD231PD  Y11, Y12, Y4
+	VFMADD231PD  Y12, Y6, Y8
+	VMOVUPS      (CX)(R8*1), Y12
+	VFNMADD231PD Y9, Y1, Y12
+	VFNMADD231PD Y10, Y3, Y12
+	VMOVUPS      Y12, (CX)(R8*1)
+	VFMADD231PD  Y11, Y12, Y5
+	VFMADD231PD  Y12, Y7, Y8
+	VMOVUPS      Y8, (DX)(R8*1)
+	ADDQ         $0x00000020, R8
+	SUBQ         $0x00000004, R10
+	JG           loop5
+
+skip4:
+	VEXTRACTF128 $0x01, Y4, X0
+	VADDPD       X0, X4, X4
+	VUNPCKHPD    X4, X4, X0
+	VADDPD       X0, X4, X4
+	VADDSD       (DX), X4, X4
+	VMOVSD       X4, (DX)
+	VEXTRACTF128 $0x01, Y5, X0
+	VADDPD       X0, X5, X5
+	VUNPCKHPD    X5, X5, X0
+	VADDPD       X0, X5, X5
+	VADDSD       8(DX), X5, X5
+	VMOVSD       X5, 8(DX)
+	MOVQ         stride+64(FP), AX
+	IMUL3Q       $0x00000010, AX, AX
+	MOVQ         a+8(FP), CX
+	ADDQ         CX, AX
+	MOVQ         stride+64(FP), CX
+	IMUL3Q       $0x00000018, CX, CX
+	MOVQ         a+8(FP), DX
+	ADDQ         DX, CX
+	MOVQ         dst+0(FP), DX
+	MOVQ         x+24(FP), BX
+	MOVQ         y+40(FP), SI
+	MOVQ         v+48(FP), DI
+	XORQ         R8, R8
+	MOVQ         p+16(FP), R9
+	VBROADCASTSD 16(R9), Y0
+	VBROADCASTSD 24(R9), Y1
+	MOVQ         q+32(FP), R9
+	VBROADCASTSD 16(R9), Y2
+	VBROADCASTSD 24(R9), Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	MOVQ         lenV+56(FP), R9
+	XORQ         R10, R10
+	MOVBQZX      symmetric+72(FP), R11
+	TESTQ        R11, R11
+	JZ           skip6
+	LEAQ         -8(R9), R10
+	SUBQ         R10, R9
+
+skip6:
+	CMPQ R9, $0x00000004
+	JL   done8
+
+loop7:
+	VMOVUPS      (BX)(R8*1), Y6
+	VMOVUPS      (SI)(R8*1), Y7
+	VMOVUPS      (DI)(R8*1), Y8
+	VMOVUPS      (AX)(R8*1), Y9
+	VFNMADD231PD Y6, Y0, Y9
+	VFNMADD231PD Y7, Y2, Y9
+	VMOVUPS      Y9, (AX)(R8*1)
+	VFMADD231PD  Y8, Y9, Y4
+	VMOVUPS      (CX)(R8*1), Y9
+	VFNMADD231PD Y6, Y1, Y9
+	VFNMADD231PD Y7, Y3, Y9
+	VMOVUPS      Y9, (CX)(R8*1)
+	VFMADD231PD  Y8, Y9, Y5
+	ADDQ         $0x00000020, R8
+	SUBQ         $0x00000004, R9
+	CMPQ         R9, $0x00000004
+	JGE          loop7
+
+done8:
+	TESTQ        R10, R10
+	JZ           skip9
+	MOVQ         v+48(FP), R9
+	VBROADCASTSD 16(R9), Y6
+	VBROADCASTSD 24(R9), Y7
+
+loop10:
+	VMOVUPS      (DX)(R8*1), Y8
+	VMOVUPS      (BX)(R8*1), Y9
+	VMOVUPS      (SI)(R8*1), Y10
+	VMOVUPS      (DI)(R8*1), Y11
+	VMOVUPS      (AX)(R8*1), Y12
+	VFNMADD231PD Y9, Y0, Y12
+	VFNMADD231PD Y10, Y2, Y12
+	VMOVUPS      Y12, (AX)(R8*1)
+	VFMADD231PD  Y11, Y12, Y4
+	VFMADD231PD  Y12, Y6, Y8
+	VMOVUPS      (CX)(R8*1), Y12
+	VFNMADD231PD Y9, Y1, Y12
+	VFNMADD231PD Y10, Y3, Y12
+	VMOVUPS      Y12, (CX)(R8*1)
+	VFMADD231PD  Y11, Y12, Y5
+	VFMADD231PD  Y12, Y7, Y8
+	VMOVUPS      Y8, (DX)(R8*1)
+	ADDQ         $0x00000020, R8
+	SUBQ         $0x00000004, R10
+	JG           loop10
+
+skip9:
+	VEXTRACTF128 $0x01, Y4, X0
+	VADDPD       X0, X4, X4
+	VUNPCKHPD    X4, X4, X0
+	VADDPD       X0, X4, X4
+	VADDSD       16(DX), X4, X4
+	VMOVSD       X4, 16(DX)
+	VEXTRACTF128 $0x01, Y5, X0
+	VADDPD       X0, X5, X5
+	VUNPCKHPD    X5, X5, X0
+	VADDPD       X0, X5, X5
+	VADDSD       24(DX), X5, X5
+	VMOVSD       X5, 24(DX)
+	MOVQ         stride+64(FP), AX
+	IMUL3Q       $0x00000020, AX, AX
+	MOVQ         a+8(FP), CX
+	ADDQ         CX, AX
+	MOVQ         stride+64(FP), CX
+	IMUL3Q       $0x00000028, CX, CX
+	MOVQ         a+8(FP), DX
+	ADDQ         DX, CX
+	MOVQ         dst+0(FP), DX
+	MOVQ         x+24(FP), BX
+	MOVQ         y+40(FP), SI
+	MOVQ         v+48(FP), DI
+	XORQ         R8, R8
+	MOVQ         p+16(FP), R9
+	VBROADCASTSD 32(R9), Y0
+	VBROADCASTSD 40(R9), Y1
+	MOVQ         q+32(FP), R9
+	VBROADCASTSD 32(R9), Y2
+	VBROADCASTSD 40(R9), Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	MOVQ         lenV+56(FP), R9
+	XORQ         R10, R10
+	MOVBQZX      symmetric+72(FP), R11
+	TESTQ        R11, R11
+	JZ           skip11
+	LEAQ         -8(R9), R10
+	SUBQ         R10, R9
+
+skip11:
+	CMPQ R9, $0x00000004
+	JL   done13
+
+loop12:
+	VMOVUPS      (BX)(R8*1), Y6
+	VMOVUPS      (SI)(R8*1), Y7
+	VMOVUPS      (DI)(R8*1), Y8
+	VMOVUPS      (AX)(R8*1), Y9
+	VFNMADD231PD Y6, Y0, Y9
+	VFNMADD231PD Y7, Y2, Y9
+	VMOVUPS      Y9, (AX)(R8*1)
+	VFMADD231PD  Y8, Y9, Y4
+	VMOVUPS      (CX)(R8*1), Y9
+	VFNMADD231PD Y6, Y1, Y9
+	VFNMADD231PD Y7, Y3, Y9
+	VMOVUPS      Y9, (CX)(R8*1)
+	VFMADD231PD  Y8, Y9, Y5
+	ADDQ         $0x00000020, R8
+	SUBQ         $0x00000004, R9
+	CMPQ         R9, $0x00000004
+	JGE          loop12
+
+done13:
+	TESTQ        R10, R10
+	JZ           skip14
+	MOVQ         v+48(FP), R9
+	VBROADCASTSD 32(R9), Y6
+	VBROADCASTSD 40(R9), Y7
+
+loop15:
+	VMOVUPS      (DX)(R8*1), Y8
+	VMOVUPS      (BX)(R8*1), Y9
+	VMOVUPS      (SI)(R8*1), Y10
+	VMOVUPS      (DI)(R8*1), Y11
+	VMOVUPS      (AX)(R8*1), Y12
+	VFNMADD231PD Y9, Y0, Y12
+	VFNMADD231PD Y10, Y2, Y12
+	VMOVUPS      Y12, (AX)(R8*1)
+	VFMADD231PD  Y11, Y12, Y4
+	VFMADD231PD  Y12, Y6, Y8
+	VMOVUPS      (CX)(R8*1), Y12
+	VFNMADD231PD Y9, Y1, Y12
+	VFNMADD231PD Y10, Y3, Y12
+	VMOVUPS      Y12, (CX)(R8*1)
+	VFMADD231PD  Y11, Y12, Y5
+	VFMADD231PD  Y12, Y7, Y8
+	VMOVUPS      Y8, (DX)(R8*1)
+	ADDQ         $0x00000020, R8
+	SUBQ         $0x00000004, R10
+	JG           loop15
+
+skip14:
+	VEXTRACTF128 $0x01, Y4, X0
+	VADDPD       X0, X4, X4
+	VUNPCKHPD    X4, X4, X0
+	VADDPD       X0, X4, X4
+	VADDSD       32(DX), X4, X4
+	VMOVSD       X4, 32(DX)
+	VEXTRACTF128 $0x01, Y5, X0
+	VADDPD       X0, X5, X5
+	VUNPCKHPD    X5, X5, X0
+	VADDPD       X0, X5, X5
+	VADDSD       40(DX), X5, X5
+	VMOVSD       X5, 40(DX)
+	MOVQ         stride+64(FP), AX
+	IMUL3Q       $0x00000030, AX, AX
+	MOVQ         a+8(FP), CX
+	ADDQ         CX, AX
+	MOVQ         stride+64(FP), CX
+	IMUL3Q       $0x00000038, CX, CX
+	MOVQ         a+8(FP), DX
+	ADDQ         DX, CX
+	MOVQ         dst+0(FP), DX
+	MOVQ         x+24(FP), BX
+	MOVQ         y+40(FP), SI
+	MOVQ         v+48(FP), DI
+	XORQ         R8, R8
+	MOVQ         p+16(FP), R9
+	VBROADCASTSD 48(R9), Y0
+	VBROADCASTSD 56(R9), Y1
+	MOVQ         q+32(FP), R9
+	VBROADCASTSD 48(R9), Y2
+	VBROADCASTSD 56(R9), Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	MOVQ         lenV+56(FP), R9
+	XORQ         R10, R10
+	MOVBQZX      symmetric+72(FP), R11
+	TESTQ        R11, R11
+	JZ           skip16
+	LEAQ         -8(R9), R10
+	SUBQ         R10, R9
+
+skip16:
+	CMPQ R9, $0x00000004
+	JL   done18
+
+loop17:
+	VMOVUPS      (BX)(R8*1), Y6
+	VMOVUPS      (SI)(R8*1), Y7
+	VMOVUPS      (DI)(R8*1), Y8
+	VMOVUPS      (AX)(R8*1), Y9
+	VFNMADD231PD Y6, Y0, Y9
+	VFNMADD231PD Y7, Y2, Y9
+	VMOVUPS      Y9, (AX)(R8*1)
+	VFMADD231PD  Y8, Y9, Y4
+	VMOVUPS      (CX)(R8*1), Y9
+	VFNMADD231PD Y6, Y1, Y9
+	VFNMADD231PD Y7, Y3, Y9
+	VMOVUPS      Y9, (CX)(R8*1)
+	VFMADD231PD  Y8, Y9, Y5
+	ADDQ         $0x00000020, R8
+	SUBQ         $0x00000004, R9
+	CMPQ         R9, $0x00000004
+	JGE          loop17
+
+done18:
+	TESTQ        R10, R10
+	JZ           skip19
+	MOVQ         v+48(FP), R9
+	VBROADCASTSD 48(R9), Y6
+	VBROADCASTSD 56(R9), Y7
+
+loop20:
+	VMOVUPS      (DX)(R8*1), Y8
+	VMOVUPS      (BX)(R8*1), Y9
+	VMOVUPS      (SI)(R8*1), Y10
+	VMOVUPS      (DI)(R8*1), Y11
+	VMOVUPS      (AX)(R8*1), Y12
+	VFNMADD231PD Y9, Y0, Y12
+	VFNMADD231PD Y10, Y2, Y12
+	VMOVUPS      Y12, (AX)(R8*1)
+	VFMADD231PD  Y11, Y12, Y4
+	VFMADD231PD  Y12, Y6, Y8
+	VMOVUPS      (CX)(R8*1), Y12
+	VFNMADD231PD Y9, Y1, Y12
+	VFNMADD231PD Y10, Y3, Y12
+	VMOVUPS      Y12, (CX)(R8*1)
+	VFMADD231PD  Y11, Y12, Y5
+	VFMADD231PD  Y12, Y7, Y8
+	VMOVUPS      Y8, (DX)(R8*1)
+	ADDQ         $0x00000020, R8
+	SUBQ         $0x00000004, R10
+	JG           loop20
+
+skip19:
+	VEXTRACTF128 $0x01, Y4, X0
+	VADDPD       X0, X4, X4
+	VUNPCKHPD    X4, X4, X0
+	VADDPD       X0, X4, X4
+	VADDSD       48(DX), X4, X4
+	VMOVSD       X4, 48(DX)
+	VEXTRACTF128 $0x01, Y5, X0
+	VADDPD       X0, X5, X5
+	VUNPCKHPD    X5, X5, X0
+	VADDPD       X0, X5, X5
+	VADDSD       56(DX), X5, X5
+	VMOVSD       X5, 56(DX)
+	VZEROUPPER
+	RET
+
 // func prefetchAVX2(x *byte, lenX int)
 // Requires: MMX+
 TEXT ·prefetchAVX2(SB), NOSPLIT, $0-16
@@ -14575,15 +15050,15 @@ TEXT ·prefetchAVX2(SB), NOSPLIT, $0-16
 	MOVQ       lenX+8(FP), CX
 	PREFETCHT0 -1(AX)(CX*1)
 	CMPQ       CX, $0x00000040
-	JL         done5
+	JL         done22
 
-loop4:
+loop21:
 	PREFETCHT0 (AX)
 	ADDQ       $0x00000040, AX
 	SUBQ       $0x00000040, CX
 	CMPQ       CX, $0x00000040
-	JGE        loop4
+	JGE        loop21
 
-done5:
+done22:
 	PREFETCHT0 (AX)
 	RET

@@ -248,3 +248,13 @@ func scoreInt8AVX512(masks *uint64, scores *float32, blocks *int32, queries *int
 //
 //go:noescape
 func sqDistBoxesAVX512(dst *float32, x *float32, boxes *float32, lenDst int, lenX int)
+
+// rotateAVX512 is rotateGo.
+//
+//go:noescape
+func rotateAVX512(panel *float64, waves *float64, lenWaves int)
+
+// updateAndMulAVX512 is updateAndMulGo.
+//
+//go:noescape
+func updateAndMulAVX512(dst *float64, a *float64, p *float64, x *float64, q *float64, y *float64, v *float64, lenV int, stride int, symmetric bool)

@@ -239,6 +239,15 @@ func restoreLanes[T fp.Float](x, shift, slack, largest []T, perSlack, perLargest
 	}
 }
 
+func rotate(panel []float64, waves []Wave) {
+	switch {
+	case simd.Active >= simd.NEON:
+		rotateNEON(simd.Pointer[float64](panel), simd.Pointer[float64](waves), len(waves))
+	default:
+		rotateGo(panel, waves)
+	}
+}
+
 func scaleLanes[T fp.Float](x, factor []T, n int) {
 	switch {
 	case simd.Active >= simd.NEON && fp.Is32[T]():
@@ -307,5 +316,14 @@ func sqNorm[T fp.Float](x []T) (sum T) {
 		return T(sqNormF64NEON(simd.Pointer[float64](x), len(x)))
 	default:
 		return sqNormGo(x)
+	}
+}
+
+func updateAndMul(dst, a []float64, stride int, p, x, q, y, v []float64, symmetric bool) {
+	switch {
+	case simd.Active >= simd.NEON:
+		updateAndMulNEON(simd.Pointer[float64](dst), simd.Pointer[float64](a), simd.Pointer[float64](p), simd.Pointer[float64](x), simd.Pointer[float64](q), simd.Pointer[float64](y), simd.Pointer[float64](v), len(v), stride, symmetric)
+	default:
+		updateAndMulGo(dst, a, stride, p, x, q, y, v, symmetric)
 	}
 }

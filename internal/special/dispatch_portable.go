@@ -100,6 +100,10 @@ func restoreLanes[T fp.Float](x, shift, slack, largest []T, perSlack, perLargest
 	restoreLanesGo(x, shift, slack, largest, perSlack, perLargest, n)
 }
 
+func rotate(panel []float64, waves []Wave) {
+	rotateGo(panel, waves)
+}
+
 func scaleLanes[T fp.Float](x, factor []T, n int) {
 	scaleLanesGo(x, factor, n)
 }
@@ -126,4 +130,8 @@ func sqDistBoxes(dst, x, boxes []float32) {
 
 func sqNorm[T fp.Float](x []T) (sum T) {
 	return sqNormGo(x)
+}
+
+func updateAndMul(dst, a []float64, stride int, p, x, q, y, v []float64, symmetric bool) {
+	updateAndMulGo(dst, a, stride, p, x, q, y, v, symmetric)
 }

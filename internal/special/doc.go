@@ -18,6 +18,8 @@
 //	knots.go        transform: the search among the knots of curves
 //	clamp.go        transform: bounds on the elements of a row
 //	sqnorm.go       check: the quick test of a row's values
+//	rotate.go       lapack: sweeps of plane rotations, for eigenvectors and singular vectors
+//	ranktwo.go      lapack: a step of the reductions to tridiagonal and bidiagonal form
 //	prefetch.go     any caller that knows which memory comes next
 //
 // Package kernel has the general ones, and explains lanes, paths and twins.

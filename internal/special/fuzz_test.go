@@ -24,7 +24,8 @@ type trial[T fp.Float] struct{ kerneltest.Trial[T] }
 func kernelsAreAccurate[T fp.Float](c *property.Case) {
 	t := trial[T]{kerneltest.NewTrial[T](c)}
 	property.Pick(c, "kernel", t.vectors, t.int16Products, t.int8Products, t.quantizedPanel, t.nearTies, t.weights,
-		t.gather, t.constraint, t.extendedRow, t.rowSystem, t.curves, t.blockScores, t.boxes, t.nearest, t.offsets)()
+		t.gather, t.constraint, t.extendedRow, t.rowSystem, t.curves, t.blockScores, t.boxes, t.nearest, t.offsets,
+		t.rotations, t.rankTwo)()
 }
 
 // vectors checks the kernels on plain slices.

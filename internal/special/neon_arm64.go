@@ -249,6 +249,16 @@ func scoreInt8NEON(masks *uint64, scores *float32, blocks, queries, block, query
 //go:noescape
 func sqDistBoxesNEON(dst, x, boxes *float32, lenDst, lenX int)
 
+// rotateNEON is rotateGo.
+//
+//go:noescape
+func rotateNEON(panel, waves *float64, lenWaves int)
+
+// updateAndMulNEON is updateAndMulGo.
+//
+//go:noescape
+func updateAndMulNEON(dst, a, p, x, q, y, v *float64, lenV, stride int, symmetric bool)
+
 // prefetchNEON is prefetchGo.
 //
 //go:noescape

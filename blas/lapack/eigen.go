@@ -1,0 +1,150 @@
+package lapack
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	gblas "gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/lapack"
+
+	"github.com/localcode/localcode/blas"
+)
+
+// Dsyev puts the eigenvalues of a symmetric matrix in w, in ascending order. If jobz is lapack.EVCompute, it
+// replaces A with their orthonormal eigenvectors, as columns. Their signs may differ from gonum's. It returns
+// false if A is not finite or the iteration does not converge.
+func (g Gonum) Dsyev(jobz lapack.EVJob, ul gblas.Uplo, n int, a []float64, lda int, w, work []float64, lwork int) bool {
+	whole := matrix{n, n, lda, a}
+	if portable || 3*n < leastOrder || n == 0 || lwork == -1 || !whole.valid() || len(w) < n || lwork < 3*n-1 || len(work) < lwork {
+		return g.Implementation.Dsyev(jobz, ul, n, a, lda, w, work, lwork)
+	}
+	g.Implementation.Dsyev(jobz, ul, n, a, lda, w, work, -1) // to check jobz and ul, and leave the best lwork in work[0]
+	return eigen(unlimited, ul, whole, w[:n], jobz == lapack.EVCompute) == nil
+}
+
+// Eigen is [Gonum.Dsyev] for a caller who may cancel it. It reads the upper triangle of a, and replaces a with the
+// eigenvectors. It runs on the calling goroutine, and if ctx ends it returns ctx's error within O(n²) time.
+// Where Dsyev returns false, the error matches knn.ErrRange. It panics unless a is square, with a row for each value.
+func Eigen(ctx context.Context, values []float64, a blas.Matrix[float64]) error {
+	if !a.Valid() || a.Rows != len(values) || a.Cols != len(values) {
+		panic("lapack: matrix is malformed or has the wrong shape")
+	}
+	if len(values) == 0 {
+		return nil
+	}
+	return eigen(executor{ctx: ctx, serial: true}, gblas.Upper, matrix(a), values, true)
+}
+
+// eigen reduces A to tridiagonal form, forms the Q of that, and applies the rotations of the QR algorithm to it.
+func eigen(ex executor, ul gblas.Uplo, a matrix, values []float64, wantVectors bool) error {
+	n, kept := a.Rows, 2 // reflectors
+	if wantVectors {
+		kept = n
+	}
+	var work, v, small matrix
+	defer scratches.Put(getMatrices(shaped{&work, padded(n), padded(n)}, shaped{&v, kept, padded(n)}, shaped{&small, 3, n}))
+	t, tau := band{small.row(0), small.row(1)[:n-1]}, small.row(2)[:n-1]
+
+	// The small elements of a graded matrix keep their digits if the reduction starts among the large ones.
+	square, reversed := work.slice(0, n, 0, n), math.Abs(a.row(n - 1)[n-1]) > math.Abs(a.row(0)[0])
+	clear(work.Data)
+	square.setUpper(ul, a, reversed)
+	exponent, finite := normalize(work)
+	if !finite {
+		return notFinite(values)
+	}
+	if err := tridiagonalize(ex.ctx, work, t, v, tau); err != nil {
+		return err
+	}
+	method := symmetricQR{ex: ex, band: t, rotations: make([]rotation, n)}
+	if wantVectors {
+		if err := formBordered(ex, square, v, tau); err != nil {
+			return err
+		}
+		method.vectors = getBasis(square)
+		defer method.vectors.release()
+	}
+	if err := t.diagonalize(ex.ctx, &method); err != nil {
+		return err
+	}
+
+	order := sortedOrder(t.d)
+	for i, j := range order {
+		values[i] = math.Ldexp(t.d[j], -exponent)
+	}
+	if wantVectors {
+		method.vectors.vectorsTo(ex, square, order)
+		for i := 0; reversed && i < n; i++ {
+			slices.Reverse(square.row(i))
+		}
+		a.setTransposed(square)
+	}
+	return nil
+}
+
+// notFinite is the outcome for a matrix that is not finite.
+func notFinite(values []float64) error {
+	for i := range values {
+		values[i] = math.NaN()
+	}
+	return errRange
+}
+
+// setUpper sets a to the upper triangle of the symmetric matrix that lies in a triangle of b, with zeros below.
+// If reversed, its rows and columns are in the opposite order. What lies between the rows of a must be zeros.
+func (a matrix) setUpper(ul gblas.Uplo, b matrix, reversed bool) {
+	if (ul == gblas.Upper) == reversed {
+		a.setTransposed(b)
+	} else {
+		a.set(b)
+	}
+	if reversed {
+		slices.Reverse(a.Data[:(a.Rows-1)*a.Stride+a.Cols])
+	}
+	for i := range a.Rows {
+		clear(a.row(i)[:i])
+	}
+}
+
+// formBordered sets q to the product of the reflectors in the rows of v, which leave the first row alone.
+func formBordered(ex executor, q, v matrix, tau []float64) error {
+	n := q.Rows
+	clear(q.row(0))
+	q.setIdentityColumns(0, 1)
+	return reflectors{v.slice(0, n-1, 1, n), tau, true}.form(ex, q.slice(1, n, 1, n))
+}
+
+// symmetricQR is the [qrMethod] of a symmetric tridiagonal matrix.
+type symmetricQR struct {
+	band
+	ex        executor
+	vectors   *basis
+	rotations []rotation
+}
+
+func (m *symmetricQR) reversed(lo, hi int) { m.vectors.reverse(m.ex, lo, hi) }
+
+// step has Wilkinson's shift. The first rotation raises a bulge beside the band, and the others chase it out.
+func (m *symmetricQR) step(lo, hi int) {
+	d, e, rotations := m.d[lo:hi+1], m.e[lo:hi], m.rotations[:hi-lo]
+	last := len(e) - 1
+	half, square := (d[last]-d[last+1])/2, e[last]*e[last]
+	shift := d[last+1] - square/(half+math.Copysign(math.Sqrt(half*half+square), half))
+
+	x, diagonal := d[0]-shift, d[0]
+	c, s := 1.0, 1.0
+	for k := range e {
+		bulge, beside := s*e[k], c*e[k]
+		var r float64
+		c, s, r = givens(x, bulge)
+		if k > 0 {
+			e[k-1] = r
+		}
+		rotations[k] = rotation{c, s}
+		u := s*(d[k+1]-diagonal) + c*(2*beside)
+		d[k], diagonal, x = diagonal+s*u, d[k+1]-s*u, c*u-beside
+	}
+	d[last+1], e[last] = diagonal, x
+	m.vectors.sweep(m.ex, lo, rotations)
+}
