@@ -122,6 +122,7 @@ func logDet(a mat.Matrix) float64 {
 }
 
 func TestNoDecompositionOfNonFinite(t *testing.T) {
+	lapack.Eager(t)
 	useOurs()
 	const n = 20
 	for _, bad := range []float64{math.NaN(), math.Inf(1), math.Inf(-1)} {
