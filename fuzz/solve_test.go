@@ -43,6 +43,7 @@ func batchIsStable[T kernel.Float](c *property.Case) {
 
 	batch, x, status := solve.NewBatch[T](n), blas.NewMatrix[T](count, n), make([]solve.Status, count)
 	failed := batch.Solve(x, status, a, b)
+	checkKeptFactors(c, a, b, x, status)
 	for i := range count {
 		alone, verdict := blas.NewMatrix[T](1, n), make([]solve.Status, 1)
 		batch.Solve(alone, verdict, a.Slice(i, i+1), b.Slice(i, i+1))
