@@ -67,7 +67,7 @@ func gonumWinsTrsm(s blas.Side, m, n int) bool {
 	if s == blas.Left && n == 1 {
 		return portable || m < 16
 	}
-	return gonumWinsTrmm(s, m, n)
+	return portable || m*n < 64
 }
 
 func gonumWinsTrsv(n int) bool { return portable || n < 16 }

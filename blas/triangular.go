@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/blas"
 
 	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/internal/special"
 	"github.com/localcode/localcode/kernel"
 )
 
@@ -77,31 +78,79 @@ func (t *triangular[T]) sign() T {
 	return 1
 }
 
-// updateDiagonal applies the block of A whose rows and columns are s. It recurses
-// down to single rows, which is plain substitution: no block is inverted.
-// It works on copies, which stay in cache and are stored by rows for either side.
+// updateDiagonal applies the block of A whose rows and columns are s. No block is inverted.
 func (t *triangular[T]) updateDiagonal(s span) {
-	const width, stride = blockCols / 2, blockCols/2 + 16
 	w, n := getWorkspace[T](), s.len()
-	a, x, all := w.diagonal[:], w.panels[:], span{0, t.b.cols()}
-	t.loadDiagonal(a, s)
-	for j := 0; j < all.hi; j += width {
-		b := t.b.block(s, all.part(j, width))
-		work := operand[T]{stored: Matrix[T]{n, b.cols(), stride, x}}
-		work.copyFrom(&b)
-		t.recurse(span{0, n}, 1, func(row span) {
-			if xi, d := x[row.lo*stride:][:b.cols()], a[row.lo*n+row.lo]; t.inverse {
-				divide(xi, d)
-			} else if d != 1 {
-				kernel.Rescale(xi, xi, 0, d)
-			}
-		}, func(rows, cols span) {
-			kernel.MulMatrix(x[rows.lo*stride:], stride, a[rows.lo*n+cols.lo:], n, x[cols.lo*stride:], stride,
-				rows.len(), b.cols(), cols.len(), t.sign(), true)
+	if t.inverse {
+		t.solveDiagonal(w, s)
+	} else {
+		a := w.diagonal[:]
+		t.loadDiagonal(a, s)
+		t.eachCopy(w, s, func(x Matrix[T]) {
+			t.recurse(span{0, n}, 1, func(row span) {
+				if xi, d := x.Row(row.lo), a[row.lo*n+row.lo]; d != 1 {
+					kernel.Rescale(xi, xi, 0, d)
+				}
+			}, func(rows, cols span) {
+				kernel.MulMatrix(x.Data[rows.lo*x.Stride:], x.Stride, a[rows.lo*n+cols.lo:], n,
+					x.Data[cols.lo*x.Stride:], x.Stride, rows.len(), x.Cols, cols.len(), 1, true)
+			})
 		})
-		b.copyFrom(&work)
 	}
 	w.release()
+}
+
+// eachCopy has update change the rows s of B, some columns at a time. It gives it copies, which stay
+// in cache and are stored by rows for either side, unless B itself is as good.
+func (t *triangular[T]) eachCopy(w *workspace[T], s span, update func(x Matrix[T])) {
+	const width, stride = blockCols / 2, blockCols/2 + 16
+	all := span{0, t.b.cols()}
+	if !t.b.transposed && !worthPacking[T](0, s.len(), t.b.stored.Stride) {
+		update(t.b.block(s, all).stored)
+		return
+	}
+	for j := 0; j < all.hi; j += width {
+		b := t.b.block(s, all.part(j, width))
+		work := operand[T]{stored: Matrix[T]{s.len(), b.cols(), stride, w.panels[:]}}
+		work.copyFrom(&b)
+		update(work.stored)
+		b.copyFrom(&work)
+	}
+}
+
+// solveDiagonal is updateDiagonal for a solution.
+func (t *triangular[T]) solveDiagonal(w *workspace[T], s span) {
+	a, n, invertible := t.a.block(s, s).stored, s.len(), true
+	diagonal, reciprocal := w.x[:n], w.y[:n]
+	for i := range n {
+		if diagonal[i], reciprocal[i] = 1, 1; !t.unit {
+			diagonal[i] = a.Data[i*a.Stride+i]
+			reciprocal[i], invertible = 1/diagonal[i], invertible && hasReciprocal(diagonal[i])
+		}
+	}
+	t.eachCopy(w, s, func(x Matrix[T]) {
+		// substitute solves within some rows, of which the first few to be solved are known.
+		substitute := func(rows span, known int) {
+			triangle := special.Triangle[T]{
+				Data: a.Data[rows.lo*(a.Stride+1):], Stride: a.Stride,
+				Transposed: t.a.transposed, Upper: t.upper, Reciprocal: reciprocal[rows.lo:rows.hi],
+			}
+			triangle.Substitute(x.Data[rows.lo*x.Stride:], x.Stride, known, x.Cols)
+		}
+		if invertible {
+			substitute(span{0, n}, 0)
+			return
+		}
+		for known := range n { // one row at a time, with true divisions
+			i, rows := known, span{0, known + 1}
+			if t.upper {
+				i, rows = n-1-known, span{n - 1 - known, n}
+			}
+			reciprocal[i] = 1
+			substitute(rows, known)
+			divide(x.Row(i), diagonal[i])
+		}
+	})
 }
 
 // loadDiagonal copies a triangle on the diagonal of factor·A to a square without padding.

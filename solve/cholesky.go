@@ -2,10 +2,10 @@ package solve
 
 import (
 	"context"
-	"math"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/internal/cholesky"
+	"github.com/localcode/localcode/internal/dense"
 	"github.com/localcode/localcode/kernel"
 )
 
@@ -23,26 +23,35 @@ func Cholesky[T kernel.Float](a blas.Matrix[T]) (ok bool) {
 // ends first, it returns ctx's error within O(n²).
 func CholeskyContext[T kernel.Float](ctx context.Context, a blas.Matrix[T]) error {
 	mustHaveShape(a, a.Rows, a.Rows)
-	// A band of rows stays in cache while the rows above it stream past once.
-	const band = 16
-	var dots [band]T
-	for top := 0; top < a.Rows; top += band {
+	err := ctx.Err()
+	update := func(u12 dense.Matrix[T]) bool {
+		err = updateTrailing(ctx, a, u12)
+		return err == nil
+	}
+	if err == nil && !cholesky.Factor(a, false, true, update) && err == nil {
+		return NotDefinite
+	}
+	return err
+}
+
+// updateTrailing sets the lower triangle of A₂₂ −= L₂₁·U₁₂, a band of rows at a time.
+// A₂₂ is the last rows and columns of a, and L₂₁ = U₁₂ᵀ lies just left of it.
+func updateTrailing[T kernel.Float](ctx context.Context, a, u12 blas.Matrix[T]) error {
+	const band, strip = 48, 240
+	var square [band * band]T
+	first, depth := a.Rows-u12.Cols, u12.Rows
+	for lo := 0; lo < u12.Cols; lo += strip { // which stays in cache
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		end := min(top+band, a.Rows)
-		for j := range end {
-			first, rowJ := max(top, j), a.Row(j)
-			kernel.DotRows(dots[:end-first], rowJ[:j], a.Data[first*a.Stride:], a.Stride)
-			for i, dot := range dots[:end-first] {
-				element := &a.Data[(first+i)*a.Stride+j]
-				switch rest := *element - dot; {
-				case first+i > j:
-					*element = rest / rowJ[j]
-				case rest > fp.LeastPivot(*element, a.Rows):
-					*element = T(math.Sqrt(float64(rest)))
-				default:
-					return NotDefinite
+		for top := lo; top < u12.Cols; top += band {
+			l, rows := a.Data[(first+top)*a.Stride+first-depth:], min(band, u12.Cols-top)
+			kernel.MulMatrix(l[depth+lo:], a.Stride, l, a.Stride, u12.Data[lo:], u12.Stride,
+				rows, min(strip, top-lo), depth, -1, true)
+			if top < lo+strip { // the kernel would write above the diagonal
+				kernel.MulMatrix(square[:], band, l, a.Stride, u12.Data[top:], u12.Stride, rows, rows, depth, 1, false)
+				for i := range rows {
+					kernel.Axpy(l[i*a.Stride+depth+top:][:i+1], -1, square[i*band:][:i+1])
 				}
 			}
 		}

@@ -55,7 +55,7 @@ func TestCholesky(t *testing.T) { testkit.Both(t, testCholesky[float32], testCho
 
 func testCholesky[T kernel.Float](t *testing.T) {
 	rng := testkit.Rand(1)
-	for _, n := range []int{1, 2, 3, 15, 16, 17, 33, 100} {
+	for _, n := range testkit.Size([]int{1, 2, 3, 15, 16, 17, 33, 100, 450}, []int{1, 2, 17, 33, 100}) {
 		for _, condition := range []float64{1, 1e-4 / fp.Roundoff[T]()} {
 			l, b := definite[T](rng, n, condition), testkit.Normal[T](rng, 1, n).Data
 			a, x := l.Clone(), slices.Clone(b)

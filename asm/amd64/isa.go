@@ -156,6 +156,15 @@ func (m mask) require(other mask) {
 	}
 }
 
+// clear makes m pick no element.
+func (m mask) clear() {
+	if wide() {
+		KXORW(m.bits, m.bits, m.bits)
+	} else {
+		VXORPS(m.bits, m.bits, m.bits)
+	}
+}
+
 // toBits returns a bit for each element.
 func (m mask) toBits() reg.GPVirtual {
 	r := GP64()

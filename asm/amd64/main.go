@@ -51,6 +51,7 @@ func untyped() {
 		sqDistBoxes()
 		rotate()
 		updateAndMul()
+		eliminate()
 	}
 	if !wide() {
 		prefetch()
@@ -114,6 +115,12 @@ func (p precision) special() {
 	p.decayLanes()
 	p.sqNorm()
 	p.nearestLanes()
+	p.substituteRows()
+	p.factorBlock()
+	p.packLower()
+	p.unpackLower()
+	p.addAbs()
+	p.indexMaxAbs()
 	if !wide() { // wider vectors would gain little, so AVX-512 runs these too
 		p.extendRow()
 		p.clamp()

@@ -84,9 +84,13 @@ func (p precision) sqNorm() {
 }
 
 func (p precision) returnSum(r reduction, x, y reg.Register) {
-	sums := p.reduce(r, x, []reg.Register{y}, arg("lenX"), 4)
+	returnFloat(p.reduce(r, x, []reg.Register{y}, arg("lenX"), 4)[0])
+}
+
+// returnFloat ends a kernel whose result is element 0 of v.
+func returnFloat(v reg.Register) {
 	VZEROUPPER() // before the store, which is an SSE instruction
-	Store(sums[0], ReturnIndex(0))
+	Store(v, ReturnIndex(0))
 	RET()
 }
 

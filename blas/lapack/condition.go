@@ -17,7 +17,7 @@ import (
 // Dgecon estimates 1/(‖A‖·‖A⁻¹‖) from the factors of Dgetrf, given anorm = ‖A‖.
 func (g Gonum) Dgecon(norm lapack.MatrixNorm, n int, a []float64, lda int,
 	anorm float64, work []float64, iwork []int) float64 {
-	if lu, suits := newMatrix(n, n, a, lda); suits && len(work) >= 4*n {
+	if lu := (matrix{n, n, lda, a}); lu.valid() && len(work) >= 4*n {
 		solve := func(t blas.Transpose, x []float64) {
 			if t == blas.NoTrans {
 				trsv(blas.Lower, t, blas.Unit, lu, x)
@@ -36,7 +36,7 @@ func (g Gonum) Dgecon(norm lapack.MatrixNorm, n int, a []float64, lda int,
 
 // Dpocon estimates 1/(‖A‖₁·‖A⁻¹‖₁) from the factor of Dpotrf, given anorm = ‖A‖₁.
 func (g Gonum) Dpocon(ul blas.Uplo, n int, a []float64, lda int, anorm float64, work []float64, iwork []int) float64 {
-	if factor, suits := newMatrix(n, n, a, lda); suits && isTriangle(ul) && len(work) >= 3*n {
+	if factor := (matrix{n, n, lda, a}); factor.valid() && isTriangle(ul) && len(work) >= 3*n {
 		first, second := blas.Trans, blas.NoTrans
 		if ul == blas.Lower {
 			first, second = second, first
@@ -55,8 +55,8 @@ func (g Gonum) Dpocon(ul blas.Uplo, n int, a []float64, lda int, anorm float64, 
 // Dtrcon estimates 1/(‖A‖·‖A⁻¹‖) for a triangular A.
 func (g Gonum) Dtrcon(norm lapack.MatrixNorm, ul blas.Uplo, d blas.Diag, n int, a []float64, lda int,
 	work []float64, iwork []int) float64 {
-	triangle, suits := newMatrix(n, n, a, lda)
-	if suits && isSumNorm(norm) && isTriangle(ul) && (d == blas.Unit || d == blas.NonUnit) && len(work) >= 3*n {
+	triangle, isDiag := matrix{n, n, lda, a}, d == blas.Unit || d == blas.NonUnit
+	if triangle.valid() && isSumNorm(norm) && isTriangle(ul) && isDiag && len(work) >= 3*n {
 		anorm := g.Dlantr(norm, ul, d, n, n, a, lda, work)
 		solve := func(t blas.Transpose, x []float64) { trsv(ul, t, d, triangle, x) }
 		if rcond, ok := estimateRcond(norm, n, anorm, work, iwork, solve); ok {
@@ -70,7 +70,7 @@ func (g Gonum) Dtrcon(norm lapack.MatrixNorm, ul blas.Uplo, d blas.Diag, n int, 
 // x = op(A)⁻¹·x. It fails on misuse, and if anorm or a solution is out of range.
 func estimateRcond(norm lapack.MatrixNorm, n int, anorm float64, work []float64, iwork []int,
 	solve func(t blas.Transpose, x []float64)) (rcond float64, ok bool) {
-	if !isSumNorm(norm) || len(iwork) < n || !positiveFinite(anorm) {
+	if n == 0 || !isSumNorm(norm) || len(iwork) < n || !positiveFinite(anorm) {
 		return 0, false
 	}
 	// Dlacn2 estimates ‖B‖₁. It asks for B·x with 1, and for Bᵀ·x with 2.

@@ -63,6 +63,8 @@ func TestGonumsOwnSuite(t *testing.T) {
 		{"Dgecon", false, func(t *testing.T) { testlapack.DgeconTest(t, g) }},
 		{"Dpocon", false, func(t *testing.T) { testlapack.DpoconTest(t, g) }},
 		{"Dtrcon", false, func(t *testing.T) { testlapack.DtrconTest(t, g) }},
+		{"Dlange", false, func(t *testing.T) { testlapack.DlangeTest(t, g) }},
+		{"Dlansy", false, func(t *testing.T) { testlapack.DlansyTest(t, g) }},
 		{"Dtrtri", false, func(t *testing.T) { testlapack.DtrtriTest(t, g) }},
 		{"Dlauum", false, func(t *testing.T) { testlapack.DlauumTest(t, g) }},
 		{"Dlarfb", false, func(t *testing.T) { testlapack.DlarfbTest(t, g) }},
@@ -200,6 +202,55 @@ func TestFactorsAreGonums(t *testing.T) {
 	})
 }
 
+// From order 385 there are several panels.
+func TestLargeCholesky(t *testing.T) {
+	lapack.Eager(t)
+	for _, ul := range triangles {
+		a := definite(ul, 397)
+		if !agree(t, "Cholesky", a, 1e-12, cholesky(ul)).ok {
+			t.Error("it is not definite")
+		}
+		a.data[390*a.stride+390] = -1
+		agree(t, "indefinite Cholesky", a, 0, cholesky(ul))
+	}
+}
+
+func TestCholeskyAtAnyScale(t *testing.T) {
+	lapack.Eager(t)
+	for _, power := range []int{-1040, -1000, 1000} {
+		a := definite(gblas.Upper, 21)
+		for i := range a.data {
+			a.data[i] = math.Ldexp(a.data[i], power)
+		}
+		scaledBack := func(l glapack.Float64, a dense) outcome {
+			o := cholesky(gblas.Upper)(l, a)
+			for i := range o.values {
+				o.values[i] = math.Ldexp(o.values[i], -power/2)
+			}
+			return o
+		}
+		if !agree(t, fmt.Sprint("Cholesky at 2^", power), a, 1e-8, scaledBack).ok {
+			t.Errorf("at 2^%d it is not definite", power)
+		}
+	}
+}
+
+func TestNormsKeepNaN(t *testing.T) {
+	lapack.Eager(t)
+	const n = 40
+	for _, odd := range []float64{math.NaN(), math.Inf(-1), 1e3} {
+		a := normal(n, n)
+		a.data[7*a.stride+30], a.data[30*a.stride+7] = odd, odd
+		agree(t, "norms", a, 1e-14, func(l glapack.Float64, a dense) (o outcome) {
+			for i, norm := range []glapack.MatrixNorm{glapack.MaxColumnSum, glapack.MaxRowSum} {
+				o.values = append(o.values, l.Dlange(norm, n-1, n, a.data, a.stride, make([]float64, n)),
+					l.Dlansy(norm, triangles[i], n, a.data, a.stride, make([]float64, n)))
+			}
+			return o
+		})
+	}
+}
+
 func TestDegenerateMatrices(t *testing.T) {
 	lapack.Eager(t)
 	const n = 70
@@ -304,6 +355,8 @@ func TestPanicsAreGonums(t *testing.T) {
 			"Dgetri": func(l glapack.Float64, a []float64) { l.Dgetri(n, a, lda, make([]int, ints), work, lwork) },
 			"Dpotrf": func(l glapack.Float64, a []float64) { l.Dpotrf(ul, n, a, lda) },
 			"Dgeqrf": func(l glapack.Float64, a []float64) { l.Dgeqrf(m, n, a, lda, tau, work, lwork) },
+			"Dlange": func(l glapack.Float64, a []float64) { l.Dlange(norm, m, n, a, lda, work) },
+			"Dlansy": func(l glapack.Float64, a []float64) { l.Dlansy(norm, ul, n, a, lda, work) },
 			"Dgecon": func(l glapack.Float64, a []float64) { l.Dgecon(norm, n, a, lda, anorm, work, index) },
 			"Dpocon": func(l glapack.Float64, a []float64) { l.Dpocon(ul, n, a, lda, anorm, work, index) },
 			"Dtrcon": func(l glapack.Float64, a []float64) { l.Dtrcon(norm, ul, d, n, a, lda, work, index) },

@@ -6,13 +6,16 @@ import "gonum.org/v1/gonum/blas"
 // zero on its diagonal, it returns false and changes nothing. An lwork of -1
 // only asks for the best lwork, in work[0].
 func (g Gonum) Dgetri(n int, a []float64, lda int, ipiv []int, work []float64, lwork int) (ok bool) {
-	whole, suits := newMatrix(n, n, a, lda)
-	if !suits || len(ipiv) != n || lwork < n || len(work) < lwork {
+	whole := matrix{n, n, lda, a}
+	if gonumWins(n, 16) || !whole.valid() || len(ipiv) != n || lwork < n || len(work) < lwork {
 		return g.Implementation.Dgetri(n, a, lda, ipiv, work, lwork)
 	}
-	if !g.Dtrtri(blas.Upper, blas.NonUnit, n, a, lda) {
-		return false
+	for i := range n {
+		if whole.row(i)[i] == 0 {
+			return false
+		}
 	}
+	invertUpper(whole)
 	divideByLower(whole)
 	for i := range n { // exchange the columns, a row at a time
 		row := whole.row(i)
@@ -21,6 +24,25 @@ func (g Gonum) Dgetri(n int, a []float64, lda int, ipiv []int, work []float64, l
 		}
 	}
 	return g.Implementation.Dgetri(n, a, lda, ipiv, work, -1) // only to leave the best lwork in work[0]
+}
+
+// invertUpper replaces an upper triangle U with the solution of X·U = I, a band of rows at a time.
+func invertUpper(a matrix) {
+	const height = 64
+	n := a.Rows
+	scratch := getScratch(min(n, height), n)
+	defer scratches.Put(scratch)
+	for lo := 0; lo < n; lo += height {
+		x := scratch.slice(0, min(height, n-lo), 0, n-lo)
+		for i := range x.Rows {
+			clear(x.row(i))
+			x.row(i)[i] = 1
+		}
+		trsm(blas.Right, blas.Upper, blas.NoTrans, blas.NonUnit, a.slice(lo, n, lo, n), x)
+		for i := range x.Rows {
+			copy(a.row(lo + i)[lo+i:], x.row(i)[i:])
+		}
+	}
 }
 
 // divideByLower replaces an upper triangle V and the unit lower triangle L

@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/blas"
 
 	"github.com/localcode/localcode/internal/fp"
+	"github.com/localcode/localcode/internal/special"
 )
 
 // Dgetrf factorises the m×n matrix A = P·L·U in place, with partial pivoting.
@@ -14,11 +15,11 @@ import (
 //
 // It leaves no size to gonum, whose L is wrong below a subnormal pivot.
 func (g Gonum) Dgetrf(m, n int, a []float64, lda int, ipiv []int) (ok bool) {
-	whole, suits := newMatrix(m, n, a, lda)
+	whole := matrix{m, n, lda, a}
 	switch {
 	case !whole.valid() || min(m, n) == 0 || len(ipiv) != min(m, n):
 		return g.Implementation.Dgetrf(m, n, a, lda, ipiv)
-	case !suits && len(ipiv) <= unblockedCols:
+	case gonumWins(max(m, n), 26) && len(ipiv) <= unblockedCols:
 		return factorUnblockedLU(whole, ipiv, 0, n)
 	}
 	ok = factorLU(whole, ipiv, 0, len(ipiv))
@@ -31,6 +32,9 @@ func (g Gonum) Dgetrf(m, n int, a []float64, lda int, ipiv []int) (ok bool) {
 // panelCols is the number of columns that a factorisation takes one at a time.
 const panelCols = 16
 
+// eliminationCols is that number in LU, whose steps cost less.
+const eliminationCols = 32
+
 // unblockedCols is the most columns for which gonum's products gain nothing from blocks.
 const unblockedCols = 64
 
@@ -42,7 +46,7 @@ func factorLU(a matrix, pivots []int, lo, hi int) (ok bool) {
 	switch {
 	case portable && hi-lo <= unblockedCols:
 		return factorUnblockedLU(a, pivots, lo, hi)
-	case hi-lo <= panelCols:
+	case hi-lo <= eliminationCols:
 		return factorPanelLU(a, pivots, lo, hi)
 	}
 	mid := lo + half(hi-lo, panelCols)
@@ -71,21 +75,27 @@ func factorPanelLU(a matrix, pivots []int, lo, hi int) (ok bool) {
 	return ok
 }
 
-// eliminate factorises the matrix whose columns are the rows of c. Each column
-// takes the updates of all the earlier ones, and then chooses its pivot.
+// eliminate factorises the matrix whose columns are the rows of c, which has room to pad them.
 func eliminate(c matrix, pivots []int) (ok bool) {
+	const step = special.EliminationStep
+	padded := (c.Cols + step - 1) / step * step
+	for k := range c.Rows {
+		for i := c.Cols; i < padded; i++ {
+			c.Data[k*c.Stride+i] = 0
+		}
+	}
 	ok = true
 	for j := range c.Rows {
-		u, l := c.row(j)[:j], c.row(j)[j:]
-		trsv(blas.Upper, blas.Trans, blas.Unit, c.slice(0, j, 0, j), u)
-		gemv(blas.Trans, -1, c.slice(0, j, j, c.Cols), u, 1, l)
-		p := j + fastBLAS.Idamax(len(l), l, 1)
-		pivots[j] = p
-		for k := range c.Rows {
-			column := c.row(k)
-			column[j], column[p] = column[p], column[j]
+		l := c.row(j)[j:]
+		p := special.IndexMaxAbs(l)
+		factor := 1 / l[p]
+		if math.Abs(l[p]) < fp.Tiny[float64]() {
+			l[0], l[p] = l[p], l[0]
+			factor, ok = 1, divideByPivot(len(l), l, 1) && ok
+			l[0], l[p] = l[p], l[0]
 		}
-		ok = divideByPivot(len(l), l, 1) && ok
+		pivots[j] = j + p
+		special.Eliminate(c.Data, c.Stride, c.Rows, padded, j, j+p, factor)
 	}
 	return ok
 }

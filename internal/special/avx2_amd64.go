@@ -119,6 +119,36 @@ func sqNormF32AVX2(x *float32, lenX int) float32
 //go:noescape
 func nearestLanesF32AVX2(index *int32, panels *float32, a *float32, lenIndex int, stride int, rows int, cols int, ratio float32, floor float32)
 
+// substituteRowsF32AVX2 is substituteRowsGo.
+//
+//go:noescape
+func substituteRowsF32AVX2(x *float32, a *float32, scale *float32, xAt int, xStep int, aAt int, rowStep int, colStep int, scaleAt int, scaleStep int, known int, rows int, cols int)
+
+// factorBlockF32AVX2 is factorBlockGo.
+//
+//go:noescape
+func factorBlockF32AVX2(u *float32, reciprocal *float32, stride int, depth int)
+
+// packLowerF32AVX2 is packLowerGo.
+//
+//go:noescape
+func packLowerF32AVX2(u *float32, l *float32, uStride int, lStride int, rows int, lo int, hi int)
+
+// unpackLowerF32AVX2 is unpackLowerGo.
+//
+//go:noescape
+func unpackLowerF32AVX2(u *float32, l *float32, uStride int, lStride int, rows int, lo int, hi int)
+
+// addAbsF32AVX2 is addAbsGo.
+//
+//go:noescape
+func addAbsF32AVX2(sums *float32, x *float32, lenX int) float32
+
+// indexMaxAbsF32AVX2 is indexMaxAbsGo.
+//
+//go:noescape
+func indexMaxAbsF32AVX2(x *float32, lenX int) int
+
 // extendRowF32AVX2 is extendRowGo.
 //
 //go:noescape
@@ -251,6 +281,36 @@ func sqNormF64AVX2(x *float64, lenX int) float64
 //go:noescape
 func nearestLanesF64AVX2(index *int32, panels *float64, a *float64, lenIndex int, stride int, rows int, cols int, ratio float64, floor float64)
 
+// substituteRowsF64AVX2 is substituteRowsGo.
+//
+//go:noescape
+func substituteRowsF64AVX2(x *float64, a *float64, scale *float64, xAt int, xStep int, aAt int, rowStep int, colStep int, scaleAt int, scaleStep int, known int, rows int, cols int)
+
+// factorBlockF64AVX2 is factorBlockGo.
+//
+//go:noescape
+func factorBlockF64AVX2(u *float64, reciprocal *float64, stride int, depth int)
+
+// packLowerF64AVX2 is packLowerGo.
+//
+//go:noescape
+func packLowerF64AVX2(u *float64, l *float64, uStride int, lStride int, rows int, lo int, hi int)
+
+// unpackLowerF64AVX2 is unpackLowerGo.
+//
+//go:noescape
+func unpackLowerF64AVX2(u *float64, l *float64, uStride int, lStride int, rows int, lo int, hi int)
+
+// addAbsF64AVX2 is addAbsGo.
+//
+//go:noescape
+func addAbsF64AVX2(sums *float64, x *float64, lenX int) float64
+
+// indexMaxAbsF64AVX2 is indexMaxAbsGo.
+//
+//go:noescape
+func indexMaxAbsF64AVX2(x *float64, lenX int) int
+
 // extendRowF64AVX2 is extendRowGo.
 //
 //go:noescape
@@ -292,6 +352,11 @@ func rotateAVX2(panel *float64, waves *float64, lenWaves int)
 //
 //go:noescape
 func updateAndMulAVX2(dst *float64, a *float64, p *float64, x *float64, q *float64, y *float64, v *float64, lenV int, stride int, symmetric bool)
+
+// eliminateAVX2 is eliminateGo.
+//
+//go:noescape
+func eliminateAVX2(c *float64, stride int, rows int, j int, p int, lo int, hi int, factor float64)
 
 // prefetchAVX2 asks for every cache line of x.
 //

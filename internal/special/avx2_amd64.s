@@ -5760,6 +5760,1530 @@ done2:
 	VZEROUPPER
 	RET
 
+// func substituteRowsF32AVX2(x *float32, a *float32, scale *float32, xAt int, xStep int, aAt int, rowStep int, colStep int, scaleAt int, scaleStep int, known int, rows int, cols int)
+// Requires: AVX, FMA3
+TEXT ·substituteRowsF32AVX2(SB), NOSPLIT, $24-104
+	MOVQ   x+0(FP), AX
+	MOVQ   xAt+24(FP), CX
+	LEAQ   (AX)(CX*4), AX
+	MOVQ   a+8(FP), CX
+	MOVQ   aAt+40(FP), DX
+	LEAQ   (CX)(DX*4), CX
+	MOVQ   CX, (SP)
+	MOVQ   scale+16(FP), CX
+	MOVQ   scaleAt+64(FP), DX
+	LEAQ   (CX)(DX*4), CX
+	MOVQ   CX, 8(SP)
+	MOVQ   xStep+32(FP), CX
+	IMUL3Q $0x00000004, CX, CX
+	MOVQ   scaleStep+72(FP), DX
+	IMUL3Q $0x00000004, DX, DX
+	MOVQ   DX, 16(SP)
+	MOVQ   rowStep+48(FP), DX
+	IMUL3Q $0x00000004, DX, DX
+	MOVQ   colStep+56(FP), BX
+	IMUL3Q $0x00000004, BX, BX
+	MOVQ   cols+96(FP), SI
+	CMPQ   SI, $0x00000018
+	JL     done2
+
+loop1:
+	MOVQ known+80(FP), DI
+	MOVQ rows+88(FP), R8
+	SUBQ DI, R8
+	CMPQ R8, $0x00000004
+	JL   done4
+
+loop3:
+	MOVQ    DI, R9
+	IMULQ   CX, R9
+	ADDQ    AX, R9
+	VMOVUPS (R9), Y0
+	VMOVUPS 32(R9), Y1
+	VMOVUPS 64(R9), Y2
+	ADDQ    CX, R9
+	VMOVUPS (R9), Y3
+	VMOVUPS 32(R9), Y4
+	VMOVUPS 64(R9), Y5
+	ADDQ    CX, R9
+	VMOVUPS (R9), Y6
+	VMOVUPS 32(R9), Y7
+	VMOVUPS 64(R9), Y8
+	ADDQ    CX, R9
+	VMOVUPS (R9), Y9
+	VMOVUPS 32(R9), Y10
+	VMOVUPS 64(R9), Y11
+	ADDQ    CX, R9
+	MOVQ    DI, R9
+	IMULQ   DX, R9
+	ADDQ    (SP), R9
+	MOVQ    R9, R10
+	LEAQ    (R10)(DX*2), R11
+	ADDQ    DX, R11
+	MOVQ    AX, R9
+	TESTQ   DI, DI
+	JZ      skip5
+	MOVQ    DI, R12
+
+loop6:
+	VMOVUPS      (R9), Y12
+	VMOVUPS      32(R9), Y13
+	VMOVUPS      64(R9), Y14
+	ADDQ         CX, R9
+	VBROADCASTSS (R10), Y15
+	VFNMADD231PS Y12, Y15, Y0
+	VFNMADD231PS Y13, Y15, Y1
+	VFNMADD231PS Y14, Y15, Y2
+	VBROADCASTSS (R10)(DX*1), Y15
+	VFNMADD231PS Y12, Y15, Y3
+	VFNMADD231PS Y13, Y15, Y4
+	VFNMADD231PS Y14, Y15, Y5
+	VBROADCASTSS (R10)(DX*2), Y15
+	VFNMADD231PS Y12, Y15, Y6
+	VFNMADD231PS Y13, Y15, Y7
+	VFNMADD231PS Y14, Y15, Y8
+	VBROADCASTSS (R11), Y15
+	VFNMADD231PS Y12, Y15, Y9
+	VFNMADD231PS Y13, Y15, Y10
+	VFNMADD231PS Y14, Y15, Y11
+	ADDQ         BX, R10
+	ADDQ         BX, R11
+	SUBQ         $0x00000001, R12
+	JG           loop6
+
+skip5:
+	MOVQ         DI, R12
+	IMULQ        16(SP), R12
+	ADDQ         8(SP), R12
+	VBROADCASTSS (R12), Y12
+	VMULPS       Y12, Y0, Y0
+	VMOVUPS      Y0, (R9)
+	VMULPS       Y12, Y1, Y1
+	VMOVUPS      Y1, 32(R9)
+	VMULPS       Y12, Y2, Y2
+	VMOVUPS      Y2, 64(R9)
+	VBROADCASTSS (R10)(DX*1), Y12
+	VFNMADD231PS Y0, Y12, Y3
+	VFNMADD231PS Y1, Y12, Y4
+	VFNMADD231PS Y2, Y12, Y5
+	VBROADCASTSS (R10)(DX*2), Y12
+	VFNMADD231PS Y0, Y12, Y6
+	VFNMADD231PS Y1, Y12, Y7
+	VFNMADD231PS Y2, Y12, Y8
+	VBROADCASTSS (R11), Y12
+	VFNMADD231PS Y0, Y12, Y9
+	VFNMADD231PS Y1, Y12, Y10
+	VFNMADD231PS Y2, Y12, Y11
+	ADDQ         BX, R10
+	ADDQ         BX, R11
+	ADDQ         CX, R9
+	ADDQ         16(SP), R12
+	VBROADCASTSS (R12), Y0
+	VMULPS       Y0, Y3, Y3
+	VMOVUPS      Y3, (R9)
+	VMULPS       Y0, Y4, Y4
+	VMOVUPS      Y4, 32(R9)
+	VMULPS       Y0, Y5, Y5
+	VMOVUPS      Y5, 64(R9)
+	VBROADCASTSS (R10)(DX*2), Y0
+	VFNMADD231PS Y3, Y0, Y6
+	VFNMADD231PS Y4, Y0, Y7
+	VFNMADD231PS Y5, Y0, Y8
+	VBROADCASTSS (R11), Y0
+	VFNMADD231PS Y3, Y0, Y9
+	VFNMADD231PS Y4, Y0, Y10
+	VFNMADD231PS Y5, Y0, Y11
+	ADDQ         BX, R10
+	ADDQ         BX, R11
+	ADDQ         CX, R9
+	ADDQ         16(SP), R12
+	VBROADCASTSS (R12), Y0
+	VMULPS       Y0, Y6, Y6
+	VMOVUPS      Y6, (R9)
+	VMULPS       Y0, Y7, Y7
+	VMOVUPS      Y7, 32(R9)
+	VMULPS       Y0, Y8, Y8
+	VMOVUPS      Y8, 64(R9)
+	VBROADCASTSS (R11), Y0
+	VFNMADD231PS Y6, Y0, Y9
+	VFNMADD231PS Y7, Y0, Y10
+	VFNMADD231PS Y8, Y0, Y11
+	ADDQ         BX, R10
+	ADDQ         BX, R11
+	ADDQ         CX, R9
+	ADDQ         16(SP), R12
+	VBROADCASTSS (R12), Y0
+	VMULPS       Y0, Y9, Y9
+	VMOVUPS      Y9, (R9)
+	VMULPS       Y0, Y10, Y10
+	VMOVUPS      Y10, 32(R9)
+	VMULPS       Y0, Y11, Y11
+	VMOVUPS      Y11, 64(R9)
+	ADDQ         $0x00000004, DI
+	SUBQ         $0x00000004, R8
+	CMPQ         R8, $0x00000004
+	JGE          loop3
+
+done4:
+	CMPQ R8, $0x00000001
+	JL   done8
+
+loop7:
+	MOVQ    DI, R9
+	IMULQ   CX, R9
+	ADDQ    AX, R9
+	VMOVUPS (R9), Y0
+	VMOVUPS 32(R9), Y1
+	VMOVUPS 64(R9), Y2
+	ADDQ    CX, R9
+	MOVQ    DI, R9
+	IMULQ   DX, R9
+	ADDQ    (SP), R9
+	MOVQ    R9, R10
+	MOVQ    AX, R9
+	TESTQ   DI, DI
+	JZ      skip9
+	MOVQ    DI, R11
+
+loop10:
+	VMOVUPS      (R9), Y3
+	VMOVUPS      32(R9), Y4
+	VMOVUPS      64(R9), Y5
+	ADDQ         CX, R9
+	VBROADCASTSS (R10), Y6
+	VFNMADD231PS Y3, Y6, Y0
+	VFNMADD231PS Y4, Y6, Y1
+	VFNMADD231PS Y5, Y6, Y2
+	ADDQ         BX, R10
+	SUBQ         $0x00000001, R11
+	JG           loop10
+
+skip9:
+	MOVQ         DI, R10
+	IMULQ        16(SP), R10
+	ADDQ         8(SP), R10
+	VBROADCASTSS (R10), Y3
+	VMULPS       Y3, Y0, Y0
+	VMOVUPS      Y0, (R9)
+	VMULPS       Y3, Y1, Y1
+	VMOVUPS      Y1, 32(R9)
+	VMULPS       Y3, Y2, Y2
+	VMOVUPS      Y2, 64(R9)
+	ADDQ         $0x00000001, DI
+	SUBQ         $0x00000001, R8
+	CMPQ         R8, $0x00000001
+	JGE          loop7
+
+done8:
+	ADDQ $0x00000060, AX
+	SUBQ $0x00000018, SI
+	CMPQ SI, $0x00000018
+	JGE  loop1
+
+done2:
+	CMPQ SI, $0x00000010
+	JL   done12
+
+loop11:
+	MOVQ known+80(FP), DI
+	MOVQ rows+88(FP), R8
+	SUBQ DI, R8
+	CMPQ R8, $0x00000004
+	JL   done14
+
+loop13:
+	MOVQ    DI, R9
+	IMULQ   CX, R9
+	ADDQ    AX, R9
+	VMOVUPS (R9), Y0
+	VMOVUPS 32(R9), Y1
+	ADDQ    CX, R9
+	VMOVUPS (R9), Y2
+	VMOVUPS 32(R9), Y3
+	ADDQ    CX, R9
+	VMOVUPS (R9), Y4
+	VMOVUPS 32(R9), Y5
+	ADDQ    CX, R9
+	VMOVUPS (R9), Y6
+	VMOVUPS 32(R9), Y7
+	ADDQ    CX, R9
+	MOVQ    DI, R9
+	IMULQ   DX, R9
+	ADDQ    (SP), R9
+	MOVQ    R9, R10
+	LEAQ    (R10)(DX*2), R11
+	ADDQ    DX, R11
+	MOVQ    AX, R9
+	TESTQ   DI, DI
+	JZ      skip15
+	MOVQ    DI, R12
+
+loop16:
+	VMOVUPS      (R9), Y8
+	VMOVUPS      32(R9), Y9
+	ADDQ         CX, R9
+	VBROADCASTSS (R10), Y10
+	VFNMADD231PS Y8, Y10, Y0
+	VFNMADD231PS Y9, Y10, Y1
+	VBROADCASTSS (R10)(DX*1), Y10
+	VFNMADD231PS Y8, Y10, Y2
+	VFNMADD231PS Y9, Y10, Y3
+	VBROADCASTSS (R10)(DX*2), Y10
+	VFNMADD231PS Y8, Y10, Y4
+	VFNMADD231PS Y9, Y10, Y5
+	VBROADCASTSS (R11), Y10
+	VFNMADD231PS Y8, Y10, Y6
+	VFNMADD231PS Y9, Y10, Y7
+	ADDQ         BX, R10
+	ADDQ         BX, R11
+	SUBQ         $0x00000001, R12
+	JG           loop16
+
+skip15:
+	MOVQ         DI, R12
+	IMULQ        16(SP), R12
+	ADDQ         8(SP), R12
+	VBROADCASTSS (R12), Y8
+	VMULPS       Y8, Y0, Y0
+	VMOVUPS      Y0, (R9)
+	VMULPS       Y8, Y1, Y1
+	VMOVUPS      Y1, 32(R9)
+	VBROADCASTSS (R10)(DX*1), Y8
+	VFNMADD231PS Y0, Y8, Y2
+	VFNMADD231PS Y1, Y8, Y3
+	VBROADCASTSS (R10)(DX*2), Y8
+	VFNMADD231PS Y0, Y8, Y4
+	VFNMADD231PS Y1, Y8, Y5
+	VBROADCASTSS (R11), Y8
+	VFNMADD231PS Y0, Y8, Y6
+	VFNMADD231PS Y1, Y8, Y7
+	ADDQ         BX, R10
+	ADDQ         BX, R11
+	ADDQ         CX, R9
+	ADDQ         16(SP), R12
+	VBROADCASTSS (R12), Y0
+	VMULPS       Y0, Y2, Y2
+	VMOVUPS      Y2, (R9)
+	VMULPS       Y0, Y3, Y3
+	VMOVUPS      Y3, 32(R9)
+	VBROADCASTSS (R10)(DX*2), Y0
+	VFNMADD231PS Y2, Y0, Y4
+	VFNMADD231PS Y3, Y0, Y5
+	VBROADCASTSS (R11), Y0
+	VFNMADD231PS Y2, Y0, Y6
+	VFNMADD231PS Y3, Y0, Y7
+	ADDQ         BX, R10
+	ADDQ         BX, R11
+	ADDQ         CX, R9
+	ADDQ         16(SP), R12
+	VBROADCASTSS (R12), Y0
+	VMULPS       Y0, Y4, Y4
+	VMOVUPS      Y4, (R9)
+	VMULPS       Y0, Y5, Y5
+	VMOVUPS      Y5, 32(R9)
+	VBROADCASTSS (R11), Y0
+	VFNMADD231PS Y4, Y0, Y6
+	VFNMADD231PS Y5, Y0, Y7
+	ADDQ         BX, R10
+	ADDQ         BX, R11
+	ADDQ         CX, R9
+	ADDQ         16(SP), R12
+	VBROADCASTSS (R12), Y0
+	VMULPS       Y0, Y6, Y6
+	VMOVUPS      Y6, (R9)
+	VMULPS       Y0, Y7, Y7
+	VMOVUPS      Y7, 32(R9)
+	ADDQ         $0x00000004, DI
+	SUBQ         $0x00000004, R8
+	CMPQ         R8, $0x00000004
+	JGE          loop13
+
+done14:
+	CMPQ R8, $0x00000001
+	JL   done18
+
+loop17:
+	MOVQ    DI, R9
+	IMULQ   CX, R9
+	ADDQ    AX, R9
+	VMOVUPS (R9), Y0
+	VMOVUPS 32(R9), Y1
+	ADDQ    CX, R9
+	MOVQ    DI, R9
+	IMULQ   DX, R9
+	ADDQ    (SP), R9
+	MOVQ    R9, R10
+	MOVQ    AX, R9
+	TESTQ   DI, DI
+	JZ      skip19
+	MOVQ    DI, R11
+
+loop20:
+	VMOVUPS      (R9), Y2
+	VMOVUPS      32(R9), Y3
+	ADDQ         CX, R9
+	VBROADCASTSS (R10), Y4
+	VFNMADD231PS Y2, Y4, Y0
+	VFNMADD231PS Y3, Y4, Y1
+	ADDQ         BX, R10
+	SUBQ         $0x00000001, R11
+	JG           loop20
+
+skip19:
+	MOVQ         DI, R10
+	IMULQ        16(SP), R10
+	ADDQ         8(SP), R10
+	VBROADCASTSS (R10), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVUPS      Y0, (R9)
+	VMULPS       Y2, Y1, Y1
+	VMOVUPS      Y1, 32(R9)
+	ADDQ         $0x00000001, DI
+	SUBQ         $0x00000001, R8
+	CMPQ         R8, $0x00000001
+	JGE          loop17
+
+done18:
+	ADDQ $0x00000040, AX
+	SUBQ $0x00000010, SI
+	CMPQ SI, $0x00000010
+	JGE  loop11
+
+done12:
+	CMPQ SI, $0x00000008
+	JL   done22
+
+loop21:
+	MOVQ known+80(FP), DI
+	MOVQ rows+88(FP), R8
+	SUBQ DI, R8
+	CMPQ R8, $0x00000004
+	JL   done24
+
+loop23:
+	MOVQ    DI, R9
+	IMULQ   CX, R9
+	ADDQ    AX, R9
+	VMOVUPS (R9), Y0
+	ADDQ    CX, R9
+	VMOVUPS (R9), Y1
+	ADDQ    CX, R9
+	VMOVUPS (R9), Y2
+	ADDQ    CX, R9
+	VMOVUPS (R9), Y3
+	ADDQ    CX, R9
+	MOVQ    DI, R9
+	IMULQ   DX, R9
+	ADDQ    (SP), R9
+	MOVQ    R9, R10
+	LEAQ    (R10)(DX*2), R11
+	ADDQ    DX, R11
+	MOVQ    AX, R9
+	TESTQ   DI, DI
+	JZ      skip25
+	MOVQ    DI, R12
+
+loop26:
+	VMOVUPS      (R9), Y4
+	ADDQ         CX, R9
+	VBROADCASTSS (R10), Y5
+	VFNMADD231PS Y4, Y5, Y0
+	VBROADCASTSS (R10)(DX*1), Y5
+	VFNMADD231PS Y4, Y5, Y1
+	VBROADCASTSS (R10)(DX*2), Y5
+	VFNMADD231PS Y4, Y5, Y2
+	VBROADCASTSS (R11), Y5
+	VFNMADD231PS Y4, Y5, Y3
+	ADDQ         BX, R10
+	ADDQ         BX, R11
+	SUBQ         $0x00000001, R12
+	JG           loop26
+
+skip25:
+	MOVQ         DI, R12
+	IMULQ        16(SP), R12
+	ADDQ         8(SP), R12
+	VBROADCASTSS (R12), Y4
+	VMULPS       Y4, Y0, Y0
+	VMOVUPS      Y0, (R9)
+	VBROADCASTSS (R10)(DX*1), Y4
+	VFNMADD231PS Y0, Y4, Y1
+	VBROADCASTSS (R10)(DX*2), Y4
+	VFNMADD231PS Y0, Y4, Y2
+	VBROADCASTSS (R11), Y4
+	VFNMADD231PS Y0, Y4, Y3
+	ADDQ         BX, R10
+	ADDQ         BX, R11
+	ADDQ         CX, R9
+	ADDQ         16(SP), R12
+	VBROADCASTSS (R12), Y0
+	VMULPS       Y0, Y1, Y1
+	VMOVUPS      Y1, (R9)
+	VBROADCASTSS (R10)(DX*2), Y0
+	VFNMADD231PS Y1, Y0, Y2
+	VBROADCASTSS (R11), Y0
+	VFNMADD231PS Y1, Y0, Y3
+	ADDQ         BX, R10
+	ADDQ         BX, R11
+	ADDQ         CX, R9
+	ADDQ         16(SP), R12
+	VBROADCASTSS (R12), Y0
+	VMULPS       Y0, Y2, Y2
+	VMOVUPS      Y2, (R9)
+	VBROADCASTSS (R11), Y0
+	VFNMADD231PS Y2, Y0, Y3
+	ADDQ         BX, R10
+	ADDQ         BX, R11
+	ADDQ         CX, R9
+	ADDQ         16(SP), R12
+	VBROADCASTSS (R12), Y0
+	VMULPS       Y0, Y3, Y3
+	VMOVUPS      Y3, (R9)
+	ADDQ         $0x00000004, DI
+	SUBQ         $0x00000004, R8
+	CMPQ         R8, $0x00000004
+	JGE          loop23
+
+done24:
+	CMPQ R8, $0x00000001
+	JL   done28
+
+loop27:
+	MOVQ    DI, R9
+	IMULQ   CX, R9
+	ADDQ    AX, R9
+	VMOVUPS (R9), Y0
+	ADDQ    CX, R9
+	MOVQ    DI, R9
+	IMULQ   DX, R9
+	ADDQ    (SP), R9
+	MOVQ    R9, R10
+	MOVQ    AX, R9
+	TESTQ   DI, DI
+	JZ      skip29
+	MOVQ    DI, R11
+
+loop30:
+	VMOVUPS      (R9), Y1
+	ADDQ         CX, R9
+	VBROADCASTSS (R10), Y2
+	VFNMADD231PS Y1, Y2, Y0
+	ADDQ         BX, R10
+	SUBQ         $0x00000001, R11
+	JG           loop30
+
+skip29:
+	MOVQ         DI, R10
+	IMULQ        16(SP), R10
+	ADDQ         8(SP), R10
+	VBROADCASTSS (R10), Y1
+	VMULPS       Y1, Y0, Y0
+	VMOVUPS      Y0, (R9)
+	ADDQ         $0x00000001, DI
+	SUBQ         $0x00000001, R8
+	CMPQ         R8, $0x00000001
+	JGE          loop27
+
+done28:
+	ADDQ $0x00000020, AX
+	SUBQ $0x00000008, SI
+	CMPQ SI, $0x00000008
+	JGE  loop21
+
+done22:
+	CMPQ SI, $0x00000001
+	JGE  other31
+	JMP  done32
+
+other31:
+	SUBQ    $0x00000000, SI
+	MOVQ    SI, DI
+	LEAQ    tailMasks<>+0(SB), SI
+	NEGQ    DI
+	VMOVUPS 32(SI)(DI*4), Y0
+	MOVQ    known+80(FP), SI
+	MOVQ    rows+88(FP), DI
+	SUBQ    SI, DI
+	CMPQ    DI, $0x00000004
+	JL      done34
+
+loop33:
+	MOVQ       SI, R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	VMASKMOVPS (R8), Y0, Y1
+	ADDQ       CX, R8
+	VMASKMOVPS (R8), Y0, Y2
+	ADDQ       CX, R8
+	VMASKMOVPS (R8), Y0, Y3
+	ADDQ       CX, R8
+	VMASKMOVPS (R8), Y0, Y4
+	ADDQ       CX, R8
+	MOVQ       SI, R8
+	IMULQ      DX, R8
+	ADDQ       (SP), R8
+	MOVQ       R8, R9
+	LEAQ       (R9)(DX*2), R10
+	ADDQ       DX, R10
+	MOVQ       AX, R8
+	TESTQ      SI, SI
+	JZ         skip35
+	MOVQ       SI, R11
+
+loop36:
+	VMASKMOVPS   (R8), Y0, Y5
+	ADDQ         CX, R8
+	VBROADCASTSS (R9), Y6
+	VFNMADD231PS Y5, Y6, Y1
+	VBROADCASTSS (R9)(DX*1), Y6
+	VFNMADD231PS Y5, Y6, Y2
+	VBROADCASTSS (R9)(DX*2), Y6
+	VFNMADD231PS Y5, Y6, Y3
+	VBROADCASTSS (R10), Y6
+	VFNMADD231PS Y5, Y6, Y4
+	ADDQ         BX, R9
+	ADDQ         BX, R10
+	SUBQ         $0x00000001, R11
+	JG           loop36
+
+skip35:
+	MOVQ         SI, R11
+	IMULQ        16(SP), R11
+	ADDQ         8(SP), R11
+	VBROADCASTSS (R11), Y5
+	VMULPS       Y5, Y1, Y1
+	VMASKMOVPS   Y1, Y0, (R8)
+	VBROADCASTSS (R9)(DX*1), Y5
+	VFNMADD231PS Y1, Y5, Y2
+	VBROADCASTSS (R9)(DX*2), Y5
+	VFNMADD231PS Y1, Y5, Y3
+	VBROADCASTSS (R10), Y5
+	VFNMADD231PS Y1, Y5, Y4
+	ADDQ         BX, R9
+	ADDQ         BX, R10
+	ADDQ         CX, R8
+	ADDQ         16(SP), R11
+	VBROADCASTSS (R11), Y1
+	VMULPS       Y1, Y2, Y2
+	VMASKMOVPS   Y2, Y0, (R8)
+	VBROADCASTSS (R9)(DX*2), Y1
+	VFNMADD231PS Y2, Y1, Y3
+	VBROADCASTSS (R10), Y1
+	VFNMADD231PS Y2, Y1, Y4
+	ADDQ         BX, R9
+	ADDQ         BX, R10
+	ADDQ         CX, R8
+	ADDQ         16(SP), R11
+	VBROADCASTSS (R11), Y1
+	VMULPS       Y1, Y3, Y3
+	VMASKMOVPS   Y3, Y0, (R8)
+	VBROADCASTSS (R10), Y1
+	VFNMADD231PS Y3, Y1, Y4
+	ADDQ         BX, R9
+	ADDQ         BX, R10
+	ADDQ         CX, R8
+	ADDQ         16(SP), R11
+	VBROADCASTSS (R11), Y1
+	VMULPS       Y1, Y4, Y4
+	VMASKMOVPS   Y4, Y0, (R8)
+	ADDQ         $0x00000004, SI
+	SUBQ         $0x00000004, DI
+	CMPQ         DI, $0x00000004
+	JGE          loop33
+
+done34:
+	CMPQ DI, $0x00000001
+	JL   done38
+
+loop37:
+	MOVQ       SI, R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	VMASKMOVPS (R8), Y0, Y1
+	ADDQ       CX, R8
+	MOVQ       SI, R8
+	IMULQ      DX, R8
+	ADDQ       (SP), R8
+	MOVQ       R8, R9
+	MOVQ       AX, R8
+	TESTQ      SI, SI
+	JZ         skip39
+	MOVQ       SI, R10
+
+loop40:
+	VMASKMOVPS   (R8), Y0, Y2
+	ADDQ         CX, R8
+	VBROADCASTSS (R9), Y3
+	VFNMADD231PS Y2, Y3, Y1
+	ADDQ         BX, R9
+	SUBQ         $0x00000001, R10
+	JG           loop40
+
+skip39:
+	MOVQ         SI, R9
+	IMULQ        16(SP), R9
+	ADDQ         8(SP), R9
+	VBROADCASTSS (R9), Y2
+	VMULPS       Y2, Y1, Y1
+	VMASKMOVPS   Y1, Y0, (R8)
+	ADDQ         $0x00000001, SI
+	SUBQ         $0x00000001, DI
+	CMPQ         DI, $0x00000001
+	JGE          loop37
+
+done38:
+	VZEROUPPER
+	RET
+
+done32:
+	VZEROUPPER
+	RET
+
+// func factorBlockF32AVX2(u *float32, reciprocal *float32, stride int, depth int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·factorBlockF32AVX2(SB), NOSPLIT, $0-32
+	MOVQ    u+0(FP), AX
+	MOVQ    stride+16(FP), CX
+	IMUL3Q  $0x00000004, CX, CX
+	MOVQ    depth+24(FP), DX
+	MOVQ    DX, BX
+	IMULQ   CX, BX
+	ADDQ    AX, BX
+	LEAQ    (BX)(CX*2), SI
+	ADDQ    CX, SI
+	VMOVUPS (BX), X0
+	VXORPS  X1, X1, X1
+	VMOVUPS (BX)(CX*1), X2
+	VXORPS  X3, X3, X3
+	VMOVUPS (BX)(CX*2), X4
+	VXORPS  X5, X5, X5
+	VMOVUPS (SI), X6
+	VXORPS  X7, X7, X7
+	CMPQ    DX, $0x00000002
+	JL      done2
+
+loop1:
+	VMOVUPS      (AX), X8
+	VBROADCASTSS (AX), X9
+	VFNMADD231PS X8, X9, X1
+	VBROADCASTSS 4(AX), X9
+	VFNMADD231PS X8, X9, X3
+	VBROADCASTSS 8(AX), X9
+	VFNMADD231PS X8, X9, X5
+	VBROADCASTSS 12(AX), X9
+	VFNMADD231PS X8, X9, X7
+	ADDQ         CX, AX
+	VMOVUPS      (AX), X8
+	VBROADCASTSS (AX), X9
+	VFNMADD231PS X8, X9, X0
+	VBROADCASTSS 4(AX), X9
+	VFNMADD231PS X8, X9, X2
+	VBROADCASTSS 8(AX), X9
+	VFNMADD231PS X8, X9, X4
+	VBROADCASTSS 12(AX), X9
+	VFNMADD231PS X8, X9, X6
+	ADDQ         CX, AX
+	SUBQ         $0x00000002, DX
+	CMPQ         DX, $0x00000002
+	JGE          loop1
+
+done2:
+	VADDPS       X1, X0, X0
+	VADDPS       X3, X2, X2
+	VADDPS       X5, X4, X4
+	VADDPS       X7, X6, X6
+	VMOVAPS      X0, X1
+	VPERMILPS    $0x00, X0, X3
+	VDIVPS       X3, X0, X3
+	VPERMILPS    $0x55, X0, X5
+	VFNMADD231PS X3, X5, X2
+	VPERMILPS    $0xaa, X0, X5
+	VFNMADD231PS X3, X5, X4
+	VPERMILPS    $0xff, X0, X5
+	VFNMADD231PS X3, X5, X6
+	VBLENDPS     $0x02, X2, X1, X1
+	VPERMILPS    $0x55, X2, X3
+	VDIVPS       X3, X2, X3
+	VPERMILPS    $0xaa, X2, X5
+	VFNMADD231PS X3, X5, X4
+	VPERMILPS    $0xff, X2, X5
+	VFNMADD231PS X3, X5, X6
+	VBLENDPS     $0x04, X4, X1, X1
+	VPERMILPS    $0xaa, X4, X3
+	VDIVPS       X3, X4, X3
+	VPERMILPS    $0xff, X4, X5
+	VFNMADD231PS X3, X5, X6
+	VBLENDPS     $0x08, X6, X1, X1
+	VSQRTPS      X1, X1
+	MOVQ         $0x000000003f800000, AX
+	VMOVQ        AX, X3
+	VBROADCASTSS X3, Y3
+	VBROADCASTSS X3, X3
+	VDIVPS       X1, X3, X3
+	MOVQ         reciprocal+8(FP), AX
+	VMOVUPS      X3, (AX)
+	VPERMILPS    $0x00, X3, X5
+	VMULPS       X5, X0, X0
+	VBLENDPS     $0x01, X1, X0, X0
+	VMOVUPS      X0, (BX)
+	VPERMILPS    $0x55, X3, X0
+	VMULPS       X0, X2, X2
+	VBLENDPS     $0x02, X1, X2, X2
+	VMOVUPS      X2, (BX)(CX*1)
+	VPERMILPS    $0xaa, X3, X0
+	VMULPS       X0, X4, X4
+	VBLENDPS     $0x04, X1, X4, X4
+	VMOVUPS      X4, (BX)(CX*2)
+	VPERMILPS    $0xff, X3, X0
+	VMULPS       X0, X6, X6
+	VBLENDPS     $0x08, X1, X6, X6
+	VMOVUPS      X6, (SI)
+	VZEROUPPER
+	RET
+
+// func packLowerF32AVX2(u *float32, l *float32, uStride int, lStride int, rows int, lo int, hi int)
+// Requires: AVX, CMOV
+TEXT ·packLowerF32AVX2(SB), NOSPLIT, $0-56
+	MOVQ   u+0(FP), AX
+	MOVQ   l+8(FP), CX
+	MOVQ   uStride+16(FP), DX
+	IMUL3Q $0x00000004, DX, DX
+	MOVQ   lStride+24(FP), BX
+	IMUL3Q $0x00000004, BX, BX
+	MOVQ   lo+40(FP), SI
+	MOVQ   hi+48(FP), DI
+	SUBQ   SI, DI
+
+loop1:
+	MOVQ    $0x0000000000000008, R8
+	CMPQ    DI, R8
+	CMOVQLT DI, R8
+	DECQ    R8
+	MOVQ    CX, R9
+	IMULQ   BX, R8
+	ADDQ    CX, R8
+	MOVQ    AX, R10
+	MOVQ    rows+32(FP), R11
+	CMPQ    SI, R11
+	CMOVQLT SI, R11
+	CMPQ    R11, $0x00000008
+	JL      done3
+
+loop2:
+	MOVQ       R9, R12
+	MOVQ       R12, R13
+	CMPQ       R13, R8
+	CMOVQHI    R8, R13
+	ADDQ       BX, R12
+	VMOVUPS    (R13), Y0
+	MOVQ       R12, R13
+	CMPQ       R13, R8
+	CMOVQHI    R8, R13
+	ADDQ       BX, R12
+	VMOVUPS    (R13), Y1
+	MOVQ       R12, R13
+	CMPQ       R13, R8
+	CMOVQHI    R8, R13
+	ADDQ       BX, R12
+	VMOVUPS    (R13), Y2
+	MOVQ       R12, R13
+	CMPQ       R13, R8
+	CMOVQHI    R8, R13
+	ADDQ       BX, R12
+	VMOVUPS    (R13), Y3
+	VUNPCKLPS  Y1, Y0, Y4
+	VUNPCKHPS  Y1, Y0, Y0
+	VUNPCKLPS  Y3, Y2, Y1
+	VUNPCKHPS  Y3, Y2, Y2
+	VUNPCKLPD  Y1, Y4, Y3
+	VUNPCKHPD  Y1, Y4, Y1
+	VUNPCKLPD  Y2, Y0, Y4
+	VUNPCKHPD  Y2, Y0, Y0
+	MOVQ       R12, R13
+	CMPQ       R13, R8
+	CMOVQHI    R8, R13
+	ADDQ       BX, R12
+	VMOVUPS    (R13), Y2
+	MOVQ       R12, R13
+	CMPQ       R13, R8
+	CMOVQHI    R8, R13
+	ADDQ       BX, R12
+	VMOVUPS    (R13), Y5
+	MOVQ       R12, R13
+	CMPQ       R13, R8
+	CMOVQHI    R8, R13
+	ADDQ       BX, R12
+	VMOVUPS    (R13), Y6
+	MOVQ       R12, R13
+	CMPQ       R13, R8
+	CMOVQHI    R8, R13
+	ADDQ       BX, R12
+	VMOVUPS    (R13), Y7
+	VUNPCKLPS  Y5, Y2, Y8
+	VUNPCKHPS  Y5, Y2, Y2
+	VUNPCKLPS  Y7, Y6, Y5
+	VUNPCKHPS  Y7, Y6, Y6
+	VUNPCKLPD  Y5, Y8, Y7
+	VUNPCKHPD  Y5, Y8, Y5
+	VUNPCKLPD  Y6, Y2, Y8
+	VUNPCKHPD  Y6, Y2, Y2
+	VPERM2F128 $0x20, Y7, Y3, Y6
+	VPERM2F128 $0x31, Y7, Y3, Y3
+	VPERM2F128 $0x20, Y5, Y1, Y7
+	VPERM2F128 $0x31, Y5, Y1, Y1
+	VPERM2F128 $0x20, Y8, Y4, Y5
+	VPERM2F128 $0x31, Y8, Y4, Y4
+	VPERM2F128 $0x20, Y2, Y0, Y8
+	VPERM2F128 $0x31, Y2, Y0, Y0
+	VMOVUPS    Y6, (R10)
+	ADDQ       DX, R10
+	VMOVUPS    Y7, (R10)
+	ADDQ       DX, R10
+	VMOVUPS    Y5, (R10)
+	ADDQ       DX, R10
+	VMOVUPS    Y8, (R10)
+	ADDQ       DX, R10
+	VMOVUPS    Y3, (R10)
+	ADDQ       DX, R10
+	VMOVUPS    Y1, (R10)
+	ADDQ       DX, R10
+	VMOVUPS    Y4, (R10)
+	ADDQ       DX, R10
+	VMOVUPS    Y0, (R10)
+	ADDQ       DX, R10
+	ADDQ       $0x00000020, R9
+	ADDQ       $0x00000020, R8
+	SUBQ       $0x00000008, R11
+	CMPQ       R11, $0x00000008
+	JGE        loop2
+
+done3:
+	MOVQ       SI, R11
+	MOVQ       rows+32(FP), R12
+	SUBQ       R12, R11
+	CMPQ       R11, $0x00000000
+	JGE        other4
+	MOVQ       $0x0000000000000001, R11
+	CMPQ       DI, R11
+	CMOVQLT    DI, R11
+	MOVQ       R11, R12
+	LEAQ       tailMasks<>+0(SB), R11
+	NEGQ       R12
+	VMOVUPS    32(R11)(R12*4), Y0
+	MOVQ       R9, R11
+	CMPQ       R11, R8
+	CMOVQHI    R8, R11
+	ADDQ       BX, R9
+	VMASKMOVPS (R11), Y0, Y0
+	MOVQ       $0x0000000000000002, R11
+	CMPQ       DI, R11
+	CMOVQLT    DI, R11
+	MOVQ       R11, R12
+	LEAQ       tailMasks<>+0(SB), R11
+	NEGQ       R12
+	VMOVUPS    32(R11)(R12*4), Y1
+	MOVQ       R9, R11
+	CMPQ       R11, R8
+	CMOVQHI    R8, R11
+	ADDQ       BX, R9
+	VMASKMOVPS (R11), Y1, Y1
+	MOVQ       $0x0000000000000003, R11
+	CMPQ       DI, R11
+	CMOVQLT    DI, R11
+	MOVQ       R11, R12
+	LEAQ       tailMasks<>+0(SB), R11
+	NEGQ       R12
+	VMOVUPS    32(R11)(R12*4), Y2
+	MOVQ       R9, R11
+	CMPQ       R11, R8
+	CMOVQHI    R8, R11
+	ADDQ       BX, R9
+	VMASKMOVPS (R11), Y2, Y2
+	MOVQ       $0x0000000000000004, R11
+	CMPQ       DI, R11
+	CMOVQLT    DI, R11
+	MOVQ       R11, R12
+	LEAQ       tailMasks<>+0(SB), R11
+	NEGQ       R12
+	VMOVUPS    32(R11)(R12*4), Y3
+	MOVQ       R9, R11
+	CMPQ       R11, R8
+	CMOVQHI    R8, R11
+	ADDQ       BX, R9
+	VMASKMOVPS (R11), Y3, Y3
+	VUNPCKLPS  Y1, Y0, Y4
+	VUNPCKHPS  Y1, Y0, Y0
+	VUNPCKLPS  Y3, Y2, Y1
+	VUNPCKHPS  Y3, Y2, Y2
+	VUNPCKLPD  Y1, Y4, Y3
+	VUNPCKHPD  Y1, Y4, Y1
+	VUNPCKLPD  Y2, Y0, Y4
+	VUNPCKHPD  Y2, Y0, Y0
+	MOVQ       $0x0000000000000005, R11
+	CMPQ       DI, R11
+	CMOVQLT    DI, R11
+	MOVQ       R11, R12
+	LEAQ       tailMasks<>+0(SB), R11
+	NEGQ       R12
+	VMOVUPS    32(R11)(R12*4), Y2
+	MOVQ       R9, R11
+	CMPQ       R11, R8
+	CMOVQHI    R8, R11
+	ADDQ       BX, R9
+	VMASKMOVPS (R11), Y2, Y2
+	MOVQ       $0x0000000000000006, R11
+	CMPQ       DI, R11
+	CMOVQLT    DI, R11
+	MOVQ       R11, R12
+	LEAQ       tailMasks<>+0(SB), R11
+	NEGQ       R12
+	VMOVUPS    32(R11)(R12*4), Y5
+	MOVQ       R9, R11
+	CMPQ       R11, R8
+	CMOVQHI    R8, R11
+	ADDQ       BX, R9
+	VMASKMOVPS (R11), Y5, Y5
+	MOVQ       $0x0000000000000007, R11
+	CMPQ       DI, R11
+	CMOVQLT    DI, R11
+	MOVQ       R11, R12
+	LEAQ       tailMasks<>+0(SB), R11
+	NEGQ       R12
+	VMOVUPS    32(R11)(R12*4), Y6
+	MOVQ       R9, R11
+	CMPQ       R11, R8
+	CMOVQHI    R8, R11
+	ADDQ       BX, R9
+	VMASKMOVPS (R11), Y6, Y6
+	MOVQ       $0x0000000000000008, R11
+	CMPQ       DI, R11
+	CMOVQLT    DI, R11
+	MOVQ       R11, R12
+	LEAQ       tailMasks<>+0(SB), R11
+	NEGQ       R12
+	VMOVUPS    32(R11)(R12*4), Y7
+	MOVQ       R9, R11
+	CMPQ       R11, R8
+	CMOVQHI    R8, R11
+	ADDQ       BX, R9
+	VMASKMOVPS (R11), Y7, Y7
+	VUNPCKLPS  Y5, Y2, Y8
+	VUNPCKHPS  Y5, Y2, Y2
+	VUNPCKLPS  Y7, Y6, Y5
+	VUNPCKHPS  Y7, Y6, Y6
+	VUNPCKLPD  Y5, Y8, Y7
+	VUNPCKHPD  Y5, Y8, Y5
+	VUNPCKLPD  Y6, Y2, Y8
+	VUNPCKHPD  Y6, Y2, Y2
+	VPERM2F128 $0x20, Y7, Y3, Y6
+	VPERM2F128 $0x31, Y7, Y3, Y3
+	VPERM2F128 $0x20, Y5, Y1, Y7
+	VPERM2F128 $0x31, Y5, Y1, Y1
+	VPERM2F128 $0x20, Y8, Y4, Y5
+	VPERM2F128 $0x31, Y8, Y4, Y4
+	VPERM2F128 $0x20, Y2, Y0, Y8
+	VPERM2F128 $0x31, Y2, Y0, Y0
+	VMOVUPS    Y6, (R10)
+	ADDQ       DX, R10
+	VMOVUPS    Y7, (R10)
+	ADDQ       DX, R10
+	VMOVUPS    Y5, (R10)
+	ADDQ       DX, R10
+	VMOVUPS    Y8, (R10)
+	ADDQ       DX, R10
+	VMOVUPS    Y3, (R10)
+	ADDQ       DX, R10
+	VMOVUPS    Y1, (R10)
+	ADDQ       DX, R10
+	VMOVUPS    Y4, (R10)
+	ADDQ       DX, R10
+	VMOVUPS    Y0, (R10)
+	ADDQ       DX, R10
+	JMP        done5
+
+other4:
+done5:
+	IMUL3Q $0x00000008, BX, R8
+	ADDQ   R8, CX
+	ADDQ   $0x00000020, AX
+	ADDQ   $0x00000008, SI
+	SUBQ   $0x00000008, DI
+	JG     loop1
+	VZEROUPPER
+	RET
+
+// func unpackLowerF32AVX2(u *float32, l *float32, uStride int, lStride int, rows int, lo int, hi int)
+// Requires: AVX, CMOV
+TEXT ·unpackLowerF32AVX2(SB), NOSPLIT, $0-56
+	MOVQ   u+0(FP), AX
+	MOVQ   l+8(FP), CX
+	MOVQ   uStride+16(FP), DX
+	IMUL3Q $0x00000004, DX, DX
+	MOVQ   lStride+24(FP), BX
+	IMUL3Q $0x00000004, BX, BX
+	MOVQ   lo+40(FP), SI
+	MOVQ   hi+48(FP), DI
+	SUBQ   SI, DI
+
+loop1:
+	MOVQ    $0x0000000000000008, R8
+	CMPQ    DI, R8
+	CMOVQLT DI, R8
+	DECQ    R8
+	MOVQ    CX, R9
+	IMULQ   BX, R8
+	ADDQ    CX, R8
+	MOVQ    AX, R10
+	MOVQ    rows+32(FP), R11
+	CMPQ    SI, R11
+	CMOVQLT SI, R11
+	CMPQ    R11, $0x00000008
+	JL      done3
+
+loop2:
+	VMOVUPS    (R10), Y0
+	ADDQ       DX, R10
+	VMOVUPS    (R10), Y1
+	ADDQ       DX, R10
+	VMOVUPS    (R10), Y2
+	ADDQ       DX, R10
+	VMOVUPS    (R10), Y3
+	ADDQ       DX, R10
+	VUNPCKLPS  Y1, Y0, Y4
+	VUNPCKHPS  Y1, Y0, Y0
+	VUNPCKLPS  Y3, Y2, Y1
+	VUNPCKHPS  Y3, Y2, Y2
+	VUNPCKLPD  Y1, Y4, Y3
+	VUNPCKHPD  Y1, Y4, Y1
+	VUNPCKLPD  Y2, Y0, Y4
+	VUNPCKHPD  Y2, Y0, Y0
+	VMOVUPS    (R10), Y2
+	ADDQ       DX, R10
+	VMOVUPS    (R10), Y5
+	ADDQ       DX, R10
+	VMOVUPS    (R10), Y6
+	ADDQ       DX, R10
+	VMOVUPS    (R10), Y7
+	ADDQ       DX, R10
+	VUNPCKLPS  Y5, Y2, Y8
+	VUNPCKHPS  Y5, Y2, Y2
+	VUNPCKLPS  Y7, Y6, Y5
+	VUNPCKHPS  Y7, Y6, Y6
+	VUNPCKLPD  Y5, Y8, Y7
+	VUNPCKHPD  Y5, Y8, Y5
+	VUNPCKLPD  Y6, Y2, Y8
+	VUNPCKHPD  Y6, Y2, Y2
+	VPERM2F128 $0x20, Y7, Y3, Y6
+	VPERM2F128 $0x31, Y7, Y3, Y3
+	VPERM2F128 $0x20, Y5, Y1, Y7
+	VPERM2F128 $0x31, Y5, Y1, Y1
+	VPERM2F128 $0x20, Y8, Y4, Y5
+	VPERM2F128 $0x31, Y8, Y4, Y4
+	VPERM2F128 $0x20, Y2, Y0, Y8
+	VPERM2F128 $0x31, Y2, Y0, Y0
+	MOVQ       R9, R12
+	VMOVUPS    Y6, (R12)
+	ADDQ       BX, R12
+	CMPQ       DI, $0x00000001
+	JLE        done4
+	VMOVUPS    Y7, (R12)
+	ADDQ       BX, R12
+	CMPQ       DI, $0x00000002
+	JLE        done4
+	VMOVUPS    Y5, (R12)
+	ADDQ       BX, R12
+	CMPQ       DI, $0x00000003
+	JLE        done4
+	VMOVUPS    Y8, (R12)
+	ADDQ       BX, R12
+	CMPQ       DI, $0x00000004
+	JLE        done4
+	VMOVUPS    Y3, (R12)
+	ADDQ       BX, R12
+	CMPQ       DI, $0x00000005
+	JLE        done4
+	VMOVUPS    Y1, (R12)
+	ADDQ       BX, R12
+	CMPQ       DI, $0x00000006
+	JLE        done4
+	VMOVUPS    Y4, (R12)
+	ADDQ       BX, R12
+	CMPQ       DI, $0x00000007
+	JLE        done4
+	VMOVUPS    Y0, (R12)
+	ADDQ       BX, R12
+
+done4:
+	ADDQ $0x00000020, R9
+	ADDQ $0x00000020, R8
+	SUBQ $0x00000008, R11
+	CMPQ R11, $0x00000008
+	JGE  loop2
+
+done3:
+	MOVQ       SI, R8
+	MOVQ       rows+32(FP), R11
+	SUBQ       R11, R8
+	CMPQ       R8, $0x00000000
+	JGE        other5
+	VMOVUPS    (R10), Y0
+	ADDQ       DX, R10
+	VMOVUPS    (R10), Y1
+	ADDQ       DX, R10
+	VMOVUPS    (R10), Y2
+	ADDQ       DX, R10
+	VMOVUPS    (R10), Y3
+	ADDQ       DX, R10
+	VUNPCKLPS  Y1, Y0, Y4
+	VUNPCKHPS  Y1, Y0, Y0
+	VUNPCKLPS  Y3, Y2, Y1
+	VUNPCKHPS  Y3, Y2, Y2
+	VUNPCKLPD  Y1, Y4, Y3
+	VUNPCKHPD  Y1, Y4, Y1
+	VUNPCKLPD  Y2, Y0, Y4
+	VUNPCKHPD  Y2, Y0, Y0
+	VMOVUPS    (R10), Y2
+	ADDQ       DX, R10
+	VMOVUPS    (R10), Y5
+	ADDQ       DX, R10
+	VMOVUPS    (R10), Y6
+	ADDQ       DX, R10
+	VMOVUPS    (R10), Y7
+	ADDQ       DX, R10
+	VUNPCKLPS  Y5, Y2, Y8
+	VUNPCKHPS  Y5, Y2, Y2
+	VUNPCKLPS  Y7, Y6, Y5
+	VUNPCKHPS  Y7, Y6, Y6
+	VUNPCKLPD  Y5, Y8, Y7
+	VUNPCKHPD  Y5, Y8, Y5
+	VUNPCKLPD  Y6, Y2, Y8
+	VUNPCKHPD  Y6, Y2, Y2
+	VPERM2F128 $0x20, Y7, Y3, Y6
+	VPERM2F128 $0x31, Y7, Y3, Y3
+	VPERM2F128 $0x20, Y5, Y1, Y7
+	VPERM2F128 $0x31, Y5, Y1, Y1
+	VPERM2F128 $0x20, Y8, Y4, Y5
+	VPERM2F128 $0x31, Y8, Y4, Y4
+	VPERM2F128 $0x20, Y2, Y0, Y8
+	VPERM2F128 $0x31, Y2, Y0, Y0
+	MOVQ       R9, R8
+	MOVQ       $0x0000000000000001, R9
+	MOVQ       R9, R10
+	LEAQ       tailMasks<>+0(SB), R9
+	NEGQ       R10
+	VMOVUPS    32(R9)(R10*4), Y2
+	VMASKMOVPS Y6, Y2, (R8)
+	ADDQ       BX, R8
+	CMPQ       DI, $0x00000001
+	JLE        done7
+	MOVQ       $0x0000000000000002, R9
+	MOVQ       R9, R10
+	LEAQ       tailMasks<>+0(SB), R9
+	NEGQ       R10
+	VMOVUPS    32(R9)(R10*4), Y2
+	VMASKMOVPS Y7, Y2, (R8)
+	ADDQ       BX, R8
+	CMPQ       DI, $0x00000002
+	JLE        done7
+	MOVQ       $0x0000000000000003, R9
+	MOVQ       R9, R10
+	LEAQ       tailMasks<>+0(SB), R9
+	NEGQ       R10
+	VMOVUPS    32(R9)(R10*4), Y2
+	VMASKMOVPS Y5, Y2, (R8)
+	ADDQ       BX, R8
+	CMPQ       DI, $0x00000003
+	JLE        done7
+	MOVQ       $0x0000000000000004, R9
+	MOVQ       R9, R10
+	LEAQ       tailMasks<>+0(SB), R9
+	NEGQ       R10
+	VMOVUPS    32(R9)(R10*4), Y2
+	VMASKMOVPS Y8, Y2, (R8)
+	ADDQ       BX, R8
+	CMPQ       DI, $0x00000004
+	JLE        done7
+	MOVQ       $0x0000000000000005, R9
+	MOVQ       R9, R10
+	LEAQ       tailMasks<>+0(SB), R9
+	NEGQ       R10
+	VMOVUPS    32(R9)(R10*4), Y2
+	VMASKMOVPS Y3, Y2, (R8)
+	ADDQ       BX, R8
+	CMPQ       DI, $0x00000005
+	JLE        done7
+	MOVQ       $0x0000000000000006, R9
+	MOVQ       R9, R10
+	LEAQ       tailMasks<>+0(SB), R9
+	NEGQ       R10
+	VMOVUPS    32(R9)(R10*4), Y2
+	VMASKMOVPS Y1, Y2, (R8)
+	ADDQ       BX, R8
+	CMPQ       DI, $0x00000006
+	JLE        done7
+	MOVQ       $0x0000000000000007, R9
+	MOVQ       R9, R10
+	LEAQ       tailMasks<>+0(SB), R9
+	NEGQ       R10
+	VMOVUPS    32(R9)(R10*4), Y1
+	VMASKMOVPS Y4, Y1, (R8)
+	ADDQ       BX, R8
+	CMPQ       DI, $0x00000007
+	JLE        done7
+	VMOVUPS    Y0, (R8)
+	ADDQ       BX, R8
+
+done7:
+	JMP done6
+
+other5:
+done6:
+	IMUL3Q $0x00000008, BX, R8
+	ADDQ   R8, CX
+	ADDQ   $0x00000020, AX
+	ADDQ   $0x00000008, SI
+	SUBQ   $0x00000008, DI
+	JG     loop1
+	VZEROUPPER
+	RET
+
+// func addAbsF32AVX2(sums *float32, x *float32, lenX int) float32
+// Requires: AVX, AVX2, SSE
+TEXT ·addAbsF32AVX2(SB), NOSPLIT, $0-28
+	MOVQ         sums+0(FP), AX
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	MOVQ         x+8(FP), CX
+	MOVQ         lenX+16(FP), DX
+	XORQ         BX, BX
+	MOVQ         $0x000000007fffffff, SI
+	VMOVQ        SI, X4
+	VBROADCASTSS X4, Y4
+	CMPQ         DX, $0x00000020
+	JL           done2
+
+loop1:
+	VANDPS  (CX)(BX*1), Y4, Y5
+	VADDPS  Y5, Y0, Y0
+	VADDPS  (AX)(BX*1), Y5, Y5
+	VMOVUPS Y5, (AX)(BX*1)
+	ADDQ    $0x00000020, BX
+	VANDPS  (CX)(BX*1), Y4, Y5
+	VADDPS  Y5, Y1, Y1
+	VADDPS  (AX)(BX*1), Y5, Y5
+	VMOVUPS Y5, (AX)(BX*1)
+	ADDQ    $0x00000020, BX
+	VANDPS  (CX)(BX*1), Y4, Y5
+	VADDPS  Y5, Y2, Y2
+	VADDPS  (AX)(BX*1), Y5, Y5
+	VMOVUPS Y5, (AX)(BX*1)
+	ADDQ    $0x00000020, BX
+	VANDPS  (CX)(BX*1), Y4, Y5
+	VADDPS  Y5, Y3, Y3
+	VADDPS  (AX)(BX*1), Y5, Y5
+	VMOVUPS Y5, (AX)(BX*1)
+	ADDQ    $0x00000020, BX
+	SUBQ    $0x00000020, DX
+	CMPQ    DX, $0x00000020
+	JGE     loop1
+
+done2:
+	CMPQ DX, $0x00000008
+	JL   done4
+
+loop3:
+	VANDPS  (CX)(BX*1), Y4, Y5
+	VADDPS  Y5, Y0, Y0
+	VADDPS  (AX)(BX*1), Y5, Y5
+	VMOVUPS Y5, (AX)(BX*1)
+	ADDQ    $0x00000020, BX
+	SUBQ    $0x00000008, DX
+	CMPQ    DX, $0x00000008
+	JGE     loop3
+
+done4:
+	TESTQ      DX, DX
+	JZ         skip5
+	MOVQ       DX, SI
+	LEAQ       tailMasks<>+0(SB), DX
+	NEGQ       SI
+	VMOVUPS    32(DX)(SI*4), Y5
+	VMASKMOVPS (CX)(BX*1), Y5, Y6
+	VANDPS     Y6, Y4, Y4
+	VADDPS     Y4, Y1, Y1
+	VMASKMOVPS (AX)(BX*1), Y5, Y6
+	VADDPS     Y6, Y4, Y4
+	VMASKMOVPS Y4, Y5, (AX)(BX*1)
+
+skip5:
+	VADDPS       Y2, Y0, Y0
+	VADDPS       Y3, Y1, Y1
+	VADDPS       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDPS       X1, X0, X0
+	VMOVSHDUP    X0, X1
+	VADDPS       X1, X0, X0
+	VZEROUPPER
+	MOVSS        X0, ret+24(FP)
+	RET
+
+// func indexMaxAbsF32AVX2(x *float32, lenX int) int
+// Requires: AVX, AVX2
+TEXT ·indexMaxAbsF32AVX2(SB), NOSPLIT, $0-24
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	MOVQ         x+0(FP), AX
+	MOVQ         lenX+8(FP), CX
+	XORQ         DX, DX
+	MOVQ         $0x000000007fffffff, BX
+	VMOVQ        BX, X4
+	VBROADCASTSS X4, Y4
+	CMPQ         CX, $0x00000020
+	JL           done2
+
+loop1:
+	VANDPS (AX)(DX*1), Y4, Y5
+	VMAXPS Y0, Y5, Y0
+	ADDQ   $0x00000020, DX
+	VANDPS (AX)(DX*1), Y4, Y5
+	VMAXPS Y1, Y5, Y1
+	ADDQ   $0x00000020, DX
+	VANDPS (AX)(DX*1), Y4, Y5
+	VMAXPS Y2, Y5, Y2
+	ADDQ   $0x00000020, DX
+	VANDPS (AX)(DX*1), Y4, Y5
+	VMAXPS Y3, Y5, Y3
+	ADDQ   $0x00000020, DX
+	SUBQ   $0x00000020, CX
+	CMPQ   CX, $0x00000020
+	JGE    loop1
+
+done2:
+	CMPQ CX, $0x00000008
+	JL   done4
+
+loop3:
+	VANDPS (AX)(DX*1), Y4, Y5
+	VMAXPS Y0, Y5, Y0
+	ADDQ   $0x00000020, DX
+	SUBQ   $0x00000008, CX
+	CMPQ   CX, $0x00000008
+	JGE    loop3
+
+done4:
+	TESTQ      CX, CX
+	JZ         skip5
+	MOVQ       CX, BX
+	LEAQ       tailMasks<>+0(SB), CX
+	NEGQ       BX
+	VMOVUPS    32(CX)(BX*4), Y5
+	VMASKMOVPS (AX)(DX*1), Y5, Y5
+	VANDPS     Y5, Y4, Y4
+	VMAXPS     Y1, Y4, Y1
+
+skip5:
+	VMAXPS       Y1, Y0, Y0
+	VMAXPS       Y3, Y2, Y1
+	VMAXPS       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VMAXPS       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VMAXPS       X1, X0, X0
+	VMOVSHDUP    X0, X1
+	VMAXPS       X1, X0, X0
+	VBROADCASTSS X0, Y0
+	XORQ         AX, AX
+	XORQ         CX, CX
+	MOVQ         x+0(FP), DX
+	MOVQ         lenX+8(FP), BX
+	XORQ         SI, SI
+	MOVQ         $0x000000007fffffff, DI
+	VMOVQ        DI, X1
+	VBROADCASTSS X1, Y1
+	CMPQ         BX, $0x00000020
+	JL           done8
+
+loop7:
+	VANDPS    (DX)(SI*1), Y1, Y2
+	VCMPPS    $0x12, Y2, Y0, Y2
+	VMOVMSKPS Y2, DI
+	BSFQ      DI, CX
+	JNZ       found6
+	ADDQ      $0x00000008, AX
+	ADDQ      $0x00000020, SI
+	VANDPS    (DX)(SI*1), Y1, Y2
+	VCMPPS    $0x12, Y2, Y0, Y2
+	VMOVMSKPS Y2, DI
+	BSFQ      DI, CX
+	JNZ       found6
+	ADDQ      $0x00000008, AX
+	ADDQ      $0x00000020, SI
+	VANDPS    (DX)(SI*1), Y1, Y2
+	VCMPPS    $0x12, Y2, Y0, Y2
+	VMOVMSKPS Y2, DI
+	BSFQ      DI, CX
+	JNZ       found6
+	ADDQ      $0x00000008, AX
+	ADDQ      $0x00000020, SI
+	VANDPS    (DX)(SI*1), Y1, Y2
+	VCMPPS    $0x12, Y2, Y0, Y2
+	VMOVMSKPS Y2, DI
+	BSFQ      DI, CX
+	JNZ       found6
+	ADDQ      $0x00000008, AX
+	ADDQ      $0x00000020, SI
+	SUBQ      $0x00000020, BX
+	CMPQ      BX, $0x00000020
+	JGE       loop7
+
+done8:
+	CMPQ BX, $0x00000008
+	JL   done10
+
+loop9:
+	VANDPS    (DX)(SI*1), Y1, Y2
+	VCMPPS    $0x12, Y2, Y0, Y2
+	VMOVMSKPS Y2, DI
+	BSFQ      DI, CX
+	JNZ       found6
+	ADDQ      $0x00000008, AX
+	ADDQ      $0x00000020, SI
+	SUBQ      $0x00000008, BX
+	CMPQ      BX, $0x00000008
+	JGE       loop9
+
+done10:
+	TESTQ      BX, BX
+	JZ         skip11
+	MOVQ       BX, DI
+	LEAQ       tailMasks<>+0(SB), BX
+	NEGQ       DI
+	VMOVUPS    32(BX)(DI*4), Y2
+	VMASKMOVPS (DX)(SI*1), Y2, Y3
+	VANDPS     Y3, Y1, Y1
+	VCMPPS     $0x12, Y1, Y0, Y0
+	VANDPS     Y2, Y0, Y0
+	VMOVMSKPS  Y0, DX
+	BSFQ       DX, CX
+	JNZ        found6
+	ADDQ       $0x00000008, AX
+
+skip11:
+	XORQ AX, AX
+	XORQ CX, CX
+
+found6:
+	ADDQ CX, AX
+	MOVQ AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func extendRowF32AVX2(dst *float32, x *float32, origin *float32, lenX int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·extendRowF32AVX2(SB), NOSPLIT, $0-32
@@ -12519,6 +14043,1310 @@ done2:
 	VZEROUPPER
 	RET
 
+// func substituteRowsF64AVX2(x *float64, a *float64, scale *float64, xAt int, xStep int, aAt int, rowStep int, colStep int, scaleAt int, scaleStep int, known int, rows int, cols int)
+// Requires: AVX, FMA3
+TEXT ·substituteRowsF64AVX2(SB), NOSPLIT, $24-104
+	MOVQ   x+0(FP), AX
+	MOVQ   xAt+24(FP), CX
+	LEAQ   (AX)(CX*8), AX
+	MOVQ   a+8(FP), CX
+	MOVQ   aAt+40(FP), DX
+	LEAQ   (CX)(DX*8), CX
+	MOVQ   CX, (SP)
+	MOVQ   scale+16(FP), CX
+	MOVQ   scaleAt+64(FP), DX
+	LEAQ   (CX)(DX*8), CX
+	MOVQ   CX, 8(SP)
+	MOVQ   xStep+32(FP), CX
+	IMUL3Q $0x00000008, CX, CX
+	MOVQ   scaleStep+72(FP), DX
+	IMUL3Q $0x00000008, DX, DX
+	MOVQ   DX, 16(SP)
+	MOVQ   rowStep+48(FP), DX
+	IMUL3Q $0x00000008, DX, DX
+	MOVQ   colStep+56(FP), BX
+	IMUL3Q $0x00000008, BX, BX
+	MOVQ   cols+96(FP), SI
+	CMPQ   SI, $0x0000000c
+	JL     done2
+
+loop1:
+	MOVQ known+80(FP), DI
+	MOVQ rows+88(FP), R8
+	SUBQ DI, R8
+	CMPQ R8, $0x00000004
+	JL   done4
+
+loop3:
+	MOVQ    DI, R9
+	IMULQ   CX, R9
+	ADDQ    AX, R9
+	VMOVUPS (R9), Y0
+	VMOVUPS 32(R9), Y1
+	VMOVUPS 64(R9), Y2
+	ADDQ    CX, R9
+	VMOVUPS (R9), Y3
+	VMOVUPS 32(R9), Y4
+	VMOVUPS 64(R9), Y5
+	ADDQ    CX, R9
+	VMOVUPS (R9), Y6
+	VMOVUPS 32(R9), Y7
+	VMOVUPS 64(R9), Y8
+	ADDQ    CX, R9
+	VMOVUPS (R9), Y9
+	VMOVUPS 32(R9), Y10
+	VMOVUPS 64(R9), Y11
+	ADDQ    CX, R9
+	MOVQ    DI, R9
+	IMULQ   DX, R9
+	ADDQ    (SP), R9
+	MOVQ    R9, R10
+	LEAQ    (R10)(DX*2), R11
+	ADDQ    DX, R11
+	MOVQ    AX, R9
+	TESTQ   DI, DI
+	JZ      skip5
+	MOVQ    DI, R12
+
+loop6:
+	VMOVUPS      (R9), Y12
+	VMOVUPS      32(R9), Y13
+	VMOVUPS      64(R9), Y14
+	ADDQ         CX, R9
+	VBROADCASTSD (R10), Y15
+	VFNMADD231PD Y12, Y15, Y0
+	VFNMADD231PD Y13, Y15, Y1
+	VFNMADD231PD Y14, Y15, Y2
+	VBROADCASTSD (R10)(DX*1), Y15
+	VFNMADD231PD Y12, Y15, Y3
+	VFNMADD231PD Y13, Y15, Y4
+	VFNMADD231PD Y14, Y15, Y5
+	VBROADCASTSD (R10)(DX*2), Y15
+	VFNMADD231PD Y12, Y15, Y6
+	VFNMADD231PD Y13, Y15, Y7
+	VFNMADD231PD Y14, Y15, Y8
+	VBROADCASTSD (R11), Y15
+	VFNMADD231PD Y12, Y15, Y9
+	VFNMADD231PD Y13, Y15, Y10
+	VFNMADD231PD Y14, Y15, Y11
+	ADDQ         BX, R10
+	ADDQ         BX, R11
+	SUBQ         $0x00000001, R12
+	JG           loop6
+
+skip5:
+	MOVQ         DI, R12
+	IMULQ        16(SP), R12
+	ADDQ         8(SP), R12
+	VBROADCASTSD (R12), Y12
+	VMULPD       Y12, Y0, Y0
+	VMOVUPS      Y0, (R9)
+	VMULPD       Y12, Y1, Y1
+	VMOVUPS      Y1, 32(R9)
+	VMULPD       Y12, Y2, Y2
+	VMOVUPS      Y2, 64(R9)
+	VBROADCASTSD (R10)(DX*1), Y12
+	VFNMADD231PD Y0, Y12, Y3
+	VFNMADD231PD Y1, Y12, Y4
+	VFNMADD231PD Y2, Y12, Y5
+	VBROADCASTSD (R10)(DX*2), Y12
+	VFNMADD231PD Y0, Y12, Y6
+	VFNMADD231PD Y1, Y12, Y7
+	VFNMADD231PD Y2, Y12, Y8
+	VBROADCASTSD (R11), Y12
+	VFNMADD231PD Y0, Y12, Y9
+	VFNMADD231PD Y1, Y12, Y10
+	VFNMADD231PD Y2, Y12, Y11
+	ADDQ         BX, R10
+	ADDQ         BX, R11
+	ADDQ         CX, R9
+	ADDQ         16(SP), R12
+	VBROADCASTSD (R12), Y0
+	VMULPD       Y0, Y3, Y3
+	VMOVUPS      Y3, (R9)
+	VMULPD       Y0, Y4, Y4
+	VMOVUPS      Y4, 32(R9)
+	VMULPD       Y0, Y5, Y5
+	VMOVUPS      Y5, 64(R9)
+	VBROADCASTSD (R10)(DX*2), Y0
+	VFNMADD231PD Y3, Y0, Y6
+	VFNMADD231PD Y4, Y0, Y7
+	VFNMADD231PD Y5, Y0, Y8
+	VBROADCASTSD (R11), Y0
+	VFNMADD231PD Y3, Y0, Y9
+	VFNMADD231PD Y4, Y0, Y10
+	VFNMADD231PD Y5, Y0, Y11
+	ADDQ         BX, R10
+	ADDQ         BX, R11
+	ADDQ         CX, R9
+	ADDQ         16(SP), R12
+	VBROADCASTSD (R12), Y0
+	VMULPD       Y0, Y6, Y6
+	VMOVUPS      Y6, (R9)
+	VMULPD       Y0, Y7, Y7
+	VMOVUPS      Y7, 32(R9)
+	VMULPD       Y0, Y8, Y8
+	VMOVUPS      Y8, 64(R9)
+	VBROADCASTSD (R11), Y0
+	VFNMADD231PD Y6, Y0, Y9
+	VFNMADD231PD Y7, Y0, Y10
+	VFNMADD231PD Y8, Y0, Y11
+	ADDQ         BX, R10
+	ADDQ         BX, R11
+	ADDQ         CX, R9
+	ADDQ         16(SP), R12
+	VBROADCASTSD (R12), Y0
+	VMULPD       Y0, Y9, Y9
+	VMOVUPS      Y9, (R9)
+	VMULPD       Y0, Y10, Y10
+	VMOVUPS      Y10, 32(R9)
+	VMULPD       Y0, Y11, Y11
+	VMOVUPS      Y11, 64(R9)
+	ADDQ         $0x00000004, DI
+	SUBQ         $0x00000004, R8
+	CMPQ         R8, $0x00000004
+	JGE          loop3
+
+done4:
+	CMPQ R8, $0x00000001
+	JL   done8
+
+loop7:
+	MOVQ    DI, R9
+	IMULQ   CX, R9
+	ADDQ    AX, R9
+	VMOVUPS (R9), Y0
+	VMOVUPS 32(R9), Y1
+	VMOVUPS 64(R9), Y2
+	ADDQ    CX, R9
+	MOVQ    DI, R9
+	IMULQ   DX, R9
+	ADDQ    (SP), R9
+	MOVQ    R9, R10
+	MOVQ    AX, R9
+	TESTQ   DI, DI
+	JZ      skip9
+	MOVQ    DI, R11
+
+loop10:
+	VMOVUPS      (R9), Y3
+	VMOVUPS      32(R9), Y4
+	VMOVUPS      64(R9), Y5
+	ADDQ         CX, R9
+	VBROADCASTSD (R10), Y6
+	VFNMADD231PD Y3, Y6, Y0
+	VFNMADD231PD Y4, Y6, Y1
+	VFNMADD231PD Y5, Y6, Y2
+	ADDQ         BX, R10
+	SUBQ         $0x00000001, R11
+	JG           loop10
+
+skip9:
+	MOVQ         DI, R10
+	IMULQ        16(SP), R10
+	ADDQ         8(SP), R10
+	VBROADCASTSD (R10), Y3
+	VMULPD       Y3, Y0, Y0
+	VMOVUPS      Y0, (R9)
+	VMULPD       Y3, Y1, Y1
+	VMOVUPS      Y1, 32(R9)
+	VMULPD       Y3, Y2, Y2
+	VMOVUPS      Y2, 64(R9)
+	ADDQ         $0x00000001, DI
+	SUBQ         $0x00000001, R8
+	CMPQ         R8, $0x00000001
+	JGE          loop7
+
+done8:
+	ADDQ $0x00000060, AX
+	SUBQ $0x0000000c, SI
+	CMPQ SI, $0x0000000c
+	JGE  loop1
+
+done2:
+	CMPQ SI, $0x00000008
+	JL   done12
+
+loop11:
+	MOVQ known+80(FP), DI
+	MOVQ rows+88(FP), R8
+	SUBQ DI, R8
+	CMPQ R8, $0x00000004
+	JL   done14
+
+loop13:
+	MOVQ    DI, R9
+	IMULQ   CX, R9
+	ADDQ    AX, R9
+	VMOVUPS (R9), Y0
+	VMOVUPS 32(R9), Y1
+	ADDQ    CX, R9
+	VMOVUPS (R9), Y2
+	VMOVUPS 32(R9), Y3
+	ADDQ    CX, R9
+	VMOVUPS (R9), Y4
+	VMOVUPS 32(R9), Y5
+	ADDQ    CX, R9
+	VMOVUPS (R9), Y6
+	VMOVUPS 32(R9), Y7
+	ADDQ    CX, R9
+	MOVQ    DI, R9
+	IMULQ   DX, R9
+	ADDQ    (SP), R9
+	MOVQ    R9, R10
+	LEAQ    (R10)(DX*2), R11
+	ADDQ    DX, R11
+	MOVQ    AX, R9
+	TESTQ   DI, DI
+	JZ      skip15
+	MOVQ    DI, R12
+
+loop16:
+	VMOVUPS      (R9), Y8
+	VMOVUPS      32(R9), Y9
+	ADDQ         CX, R9
+	VBROADCASTSD (R10), Y10
+	VFNMADD231PD Y8, Y10, Y0
+	VFNMADD231PD Y9, Y10, Y1
+	VBROADCASTSD (R10)(DX*1), Y10
+	VFNMADD231PD Y8, Y10, Y2
+	VFNMADD231PD Y9, Y10, Y3
+	VBROADCASTSD (R10)(DX*2), Y10
+	VFNMADD231PD Y8, Y10, Y4
+	VFNMADD231PD Y9, Y10, Y5
+	VBROADCASTSD (R11), Y10
+	VFNMADD231PD Y8, Y10, Y6
+	VFNMADD231PD Y9, Y10, Y7
+	ADDQ         BX, R10
+	ADDQ         BX, R11
+	SUBQ         $0x00000001, R12
+	JG           loop16
+
+skip15:
+	MOVQ         DI, R12
+	IMULQ        16(SP), R12
+	ADDQ         8(SP), R12
+	VBROADCASTSD (R12), Y8
+	VMULPD       Y8, Y0, Y0
+	VMOVUPS      Y0, (R9)
+	VMULPD       Y8, Y1, Y1
+	VMOVUPS      Y1, 32(R9)
+	VBROADCASTSD (R10)(DX*1), Y8
+	VFNMADD231PD Y0, Y8, Y2
+	VFNMADD231PD Y1, Y8, Y3
+	VBROADCASTSD (R10)(DX*2), Y8
+	VFNMADD231PD Y0, Y8, Y4
+	VFNMADD231PD Y1, Y8, Y5
+	VBROADCASTSD (R11), Y8
+	VFNMADD231PD Y0, Y8, Y6
+	VFNMADD231PD Y1, Y8, Y7
+	ADDQ         BX, R10
+	ADDQ         BX, R11
+	ADDQ         CX, R9
+	ADDQ         16(SP), R12
+	VBROADCASTSD (R12), Y0
+	VMULPD       Y0, Y2, Y2
+	VMOVUPS      Y2, (R9)
+	VMULPD       Y0, Y3, Y3
+	VMOVUPS      Y3, 32(R9)
+	VBROADCASTSD (R10)(DX*2), Y0
+	VFNMADD231PD Y2, Y0, Y4
+	VFNMADD231PD Y3, Y0, Y5
+	VBROADCASTSD (R11), Y0
+	VFNMADD231PD Y2, Y0, Y6
+	VFNMADD231PD Y3, Y0, Y7
+	ADDQ         BX, R10
+	ADDQ         BX, R11
+	ADDQ         CX, R9
+	ADDQ         16(SP), R12
+	VBROADCASTSD (R12), Y0
+	VMULPD       Y0, Y4, Y4
+	VMOVUPS      Y4, (R9)
+	VMULPD       Y0, Y5, Y5
+	VMOVUPS      Y5, 32(R9)
+	VBROADCASTSD (R11), Y0
+	VFNMADD231PD Y4, Y0, Y6
+	VFNMADD231PD Y5, Y0, Y7
+	ADDQ         BX, R10
+	ADDQ         BX, R11
+	ADDQ         CX, R9
+	ADDQ         16(SP), R12
+	VBROADCASTSD (R12), Y0
+	VMULPD       Y0, Y6, Y6
+	VMOVUPS      Y6, (R9)
+	VMULPD       Y0, Y7, Y7
+	VMOVUPS      Y7, 32(R9)
+	ADDQ         $0x00000004, DI
+	SUBQ         $0x00000004, R8
+	CMPQ         R8, $0x00000004
+	JGE          loop13
+
+done14:
+	CMPQ R8, $0x00000001
+	JL   done18
+
+loop17:
+	MOVQ    DI, R9
+	IMULQ   CX, R9
+	ADDQ    AX, R9
+	VMOVUPS (R9), Y0
+	VMOVUPS 32(R9), Y1
+	ADDQ    CX, R9
+	MOVQ    DI, R9
+	IMULQ   DX, R9
+	ADDQ    (SP), R9
+	MOVQ    R9, R10
+	MOVQ    AX, R9
+	TESTQ   DI, DI
+	JZ      skip19
+	MOVQ    DI, R11
+
+loop20:
+	VMOVUPS      (R9), Y2
+	VMOVUPS      32(R9), Y3
+	ADDQ         CX, R9
+	VBROADCASTSD (R10), Y4
+	VFNMADD231PD Y2, Y4, Y0
+	VFNMADD231PD Y3, Y4, Y1
+	ADDQ         BX, R10
+	SUBQ         $0x00000001, R11
+	JG           loop20
+
+skip19:
+	MOVQ         DI, R10
+	IMULQ        16(SP), R10
+	ADDQ         8(SP), R10
+	VBROADCASTSD (R10), Y2
+	VMULPD       Y2, Y0, Y0
+	VMOVUPS      Y0, (R9)
+	VMULPD       Y2, Y1, Y1
+	VMOVUPS      Y1, 32(R9)
+	ADDQ         $0x00000001, DI
+	SUBQ         $0x00000001, R8
+	CMPQ         R8, $0x00000001
+	JGE          loop17
+
+done18:
+	ADDQ $0x00000040, AX
+	SUBQ $0x00000008, SI
+	CMPQ SI, $0x00000008
+	JGE  loop11
+
+done12:
+	CMPQ SI, $0x00000004
+	JL   done22
+
+loop21:
+	MOVQ known+80(FP), DI
+	MOVQ rows+88(FP), R8
+	SUBQ DI, R8
+	CMPQ R8, $0x00000004
+	JL   done24
+
+loop23:
+	MOVQ    DI, R9
+	IMULQ   CX, R9
+	ADDQ    AX, R9
+	VMOVUPS (R9), Y0
+	ADDQ    CX, R9
+	VMOVUPS (R9), Y1
+	ADDQ    CX, R9
+	VMOVUPS (R9), Y2
+	ADDQ    CX, R9
+	VMOVUPS (R9), Y3
+	ADDQ    CX, R9
+	MOVQ    DI, R9
+	IMULQ   DX, R9
+	ADDQ    (SP), R9
+	MOVQ    R9, R10
+	LEAQ    (R10)(DX*2), R11
+	ADDQ    DX, R11
+	MOVQ    AX, R9
+	TESTQ   DI, DI
+	JZ      skip25
+	MOVQ    DI, R12
+
+loop26:
+	VMOVUPS      (R9), Y4
+	ADDQ         CX, R9
+	VBROADCASTSD (R10), Y5
+	VFNMADD231PD Y4, Y5, Y0
+	VBROADCASTSD (R10)(DX*1), Y5
+	VFNMADD231PD Y4, Y5, Y1
+	VBROADCASTSD (R10)(DX*2), Y5
+	VFNMADD231PD Y4, Y5, Y2
+	VBROADCASTSD (R11), Y5
+	VFNMADD231PD Y4, Y5, Y3
+	ADDQ         BX, R10
+	ADDQ         BX, R11
+	SUBQ         $0x00000001, R12
+	JG           loop26
+
+skip25:
+	MOVQ         DI, R12
+	IMULQ        16(SP), R12
+	ADDQ         8(SP), R12
+	VBROADCASTSD (R12), Y4
+	VMULPD       Y4, Y0, Y0
+	VMOVUPS      Y0, (R9)
+	VBROADCASTSD (R10)(DX*1), Y4
+	VFNMADD231PD Y0, Y4, Y1
+	VBROADCASTSD (R10)(DX*2), Y4
+	VFNMADD231PD Y0, Y4, Y2
+	VBROADCASTSD (R11), Y4
+	VFNMADD231PD Y0, Y4, Y3
+	ADDQ         BX, R10
+	ADDQ         BX, R11
+	ADDQ         CX, R9
+	ADDQ         16(SP), R12
+	VBROADCASTSD (R12), Y0
+	VMULPD       Y0, Y1, Y1
+	VMOVUPS      Y1, (R9)
+	VBROADCASTSD (R10)(DX*2), Y0
+	VFNMADD231PD Y1, Y0, Y2
+	VBROADCASTSD (R11), Y0
+	VFNMADD231PD Y1, Y0, Y3
+	ADDQ         BX, R10
+	ADDQ         BX, R11
+	ADDQ         CX, R9
+	ADDQ         16(SP), R12
+	VBROADCASTSD (R12), Y0
+	VMULPD       Y0, Y2, Y2
+	VMOVUPS      Y2, (R9)
+	VBROADCASTSD (R11), Y0
+	VFNMADD231PD Y2, Y0, Y3
+	ADDQ         BX, R10
+	ADDQ         BX, R11
+	ADDQ         CX, R9
+	ADDQ         16(SP), R12
+	VBROADCASTSD (R12), Y0
+	VMULPD       Y0, Y3, Y3
+	VMOVUPS      Y3, (R9)
+	ADDQ         $0x00000004, DI
+	SUBQ         $0x00000004, R8
+	CMPQ         R8, $0x00000004
+	JGE          loop23
+
+done24:
+	CMPQ R8, $0x00000001
+	JL   done28
+
+loop27:
+	MOVQ    DI, R9
+	IMULQ   CX, R9
+	ADDQ    AX, R9
+	VMOVUPS (R9), Y0
+	ADDQ    CX, R9
+	MOVQ    DI, R9
+	IMULQ   DX, R9
+	ADDQ    (SP), R9
+	MOVQ    R9, R10
+	MOVQ    AX, R9
+	TESTQ   DI, DI
+	JZ      skip29
+	MOVQ    DI, R11
+
+loop30:
+	VMOVUPS      (R9), Y1
+	ADDQ         CX, R9
+	VBROADCASTSD (R10), Y2
+	VFNMADD231PD Y1, Y2, Y0
+	ADDQ         BX, R10
+	SUBQ         $0x00000001, R11
+	JG           loop30
+
+skip29:
+	MOVQ         DI, R10
+	IMULQ        16(SP), R10
+	ADDQ         8(SP), R10
+	VBROADCASTSD (R10), Y1
+	VMULPD       Y1, Y0, Y0
+	VMOVUPS      Y0, (R9)
+	ADDQ         $0x00000001, DI
+	SUBQ         $0x00000001, R8
+	CMPQ         R8, $0x00000001
+	JGE          loop27
+
+done28:
+	ADDQ $0x00000020, AX
+	SUBQ $0x00000004, SI
+	CMPQ SI, $0x00000004
+	JGE  loop21
+
+done22:
+	CMPQ SI, $0x00000001
+	JGE  other31
+	JMP  done32
+
+other31:
+	SUBQ    $0x00000000, SI
+	MOVQ    SI, DI
+	LEAQ    tailMasks<>+0(SB), SI
+	NEGQ    DI
+	VMOVUPS 32(SI)(DI*8), Y0
+	MOVQ    known+80(FP), SI
+	MOVQ    rows+88(FP), DI
+	SUBQ    SI, DI
+	CMPQ    DI, $0x00000004
+	JL      done34
+
+loop33:
+	MOVQ       SI, R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	VMASKMOVPD (R8), Y0, Y1
+	ADDQ       CX, R8
+	VMASKMOVPD (R8), Y0, Y2
+	ADDQ       CX, R8
+	VMASKMOVPD (R8), Y0, Y3
+	ADDQ       CX, R8
+	VMASKMOVPD (R8), Y0, Y4
+	ADDQ       CX, R8
+	MOVQ       SI, R8
+	IMULQ      DX, R8
+	ADDQ       (SP), R8
+	MOVQ       R8, R9
+	LEAQ       (R9)(DX*2), R10
+	ADDQ       DX, R10
+	MOVQ       AX, R8
+	TESTQ      SI, SI
+	JZ         skip35
+	MOVQ       SI, R11
+
+loop36:
+	VMASKMOVPD   (R8), Y0, Y5
+	ADDQ         CX, R8
+	VBROADCASTSD (R9), Y6
+	VFNMADD231PD Y5, Y6, Y1
+	VBROADCASTSD (R9)(DX*1), Y6
+	VFNMADD231PD Y5, Y6, Y2
+	VBROADCASTSD (R9)(DX*2), Y6
+	VFNMADD231PD Y5, Y6, Y3
+	VBROADCASTSD (R10), Y6
+	VFNMADD231PD Y5, Y6, Y4
+	ADDQ         BX, R9
+	ADDQ         BX, R10
+	SUBQ         $0x00000001, R11
+	JG           loop36
+
+skip35:
+	MOVQ         SI, R11
+	IMULQ        16(SP), R11
+	ADDQ         8(SP), R11
+	VBROADCASTSD (R11), Y5
+	VMULPD       Y5, Y1, Y1
+	VMASKMOVPD   Y1, Y0, (R8)
+	VBROADCASTSD (R9)(DX*1), Y5
+	VFNMADD231PD Y1, Y5, Y2
+	VBROADCASTSD (R9)(DX*2), Y5
+	VFNMADD231PD Y1, Y5, Y3
+	VBROADCASTSD (R10), Y5
+	VFNMADD231PD Y1, Y5, Y4
+	ADDQ         BX, R9
+	ADDQ         BX, R10
+	ADDQ         CX, R8
+	ADDQ         16(SP), R11
+	VBROADCASTSD (R11), Y1
+	VMULPD       Y1, Y2, Y2
+	VMASKMOVPD   Y2, Y0, (R8)
+	VBROADCASTSD (R9)(DX*2), Y1
+	VFNMADD231PD Y2, Y1, Y3
+	VBROADCASTSD (R10), Y1
+	VFNMADD231PD Y2, Y1, Y4
+	ADDQ         BX, R9
+	ADDQ         BX, R10
+	ADDQ         CX, R8
+	ADDQ         16(SP), R11
+	VBROADCASTSD (R11), Y1
+	VMULPD       Y1, Y3, Y3
+	VMASKMOVPD   Y3, Y0, (R8)
+	VBROADCASTSD (R10), Y1
+	VFNMADD231PD Y3, Y1, Y4
+	ADDQ         BX, R9
+	ADDQ         BX, R10
+	ADDQ         CX, R8
+	ADDQ         16(SP), R11
+	VBROADCASTSD (R11), Y1
+	VMULPD       Y1, Y4, Y4
+	VMASKMOVPD   Y4, Y0, (R8)
+	ADDQ         $0x00000004, SI
+	SUBQ         $0x00000004, DI
+	CMPQ         DI, $0x00000004
+	JGE          loop33
+
+done34:
+	CMPQ DI, $0x00000001
+	JL   done38
+
+loop37:
+	MOVQ       SI, R8
+	IMULQ      CX, R8
+	ADDQ       AX, R8
+	VMASKMOVPD (R8), Y0, Y1
+	ADDQ       CX, R8
+	MOVQ       SI, R8
+	IMULQ      DX, R8
+	ADDQ       (SP), R8
+	MOVQ       R8, R9
+	MOVQ       AX, R8
+	TESTQ      SI, SI
+	JZ         skip39
+	MOVQ       SI, R10
+
+loop40:
+	VMASKMOVPD   (R8), Y0, Y2
+	ADDQ         CX, R8
+	VBROADCASTSD (R9), Y3
+	VFNMADD231PD Y2, Y3, Y1
+	ADDQ         BX, R9
+	SUBQ         $0x00000001, R10
+	JG           loop40
+
+skip39:
+	MOVQ         SI, R9
+	IMULQ        16(SP), R9
+	ADDQ         8(SP), R9
+	VBROADCASTSD (R9), Y2
+	VMULPD       Y2, Y1, Y1
+	VMASKMOVPD   Y1, Y0, (R8)
+	ADDQ         $0x00000001, SI
+	SUBQ         $0x00000001, DI
+	CMPQ         DI, $0x00000001
+	JGE          loop37
+
+done38:
+	VZEROUPPER
+	RET
+
+done32:
+	VZEROUPPER
+	RET
+
+// func factorBlockF64AVX2(u *float64, reciprocal *float64, stride int, depth int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·factorBlockF64AVX2(SB), NOSPLIT, $0-32
+	MOVQ    u+0(FP), AX
+	MOVQ    stride+16(FP), CX
+	IMUL3Q  $0x00000008, CX, CX
+	MOVQ    depth+24(FP), DX
+	MOVQ    DX, BX
+	IMULQ   CX, BX
+	ADDQ    AX, BX
+	LEAQ    (BX)(CX*2), SI
+	ADDQ    CX, SI
+	VMOVUPS (BX), Y0
+	VXORPS  Y1, Y1, Y1
+	VMOVUPS (BX)(CX*1), Y2
+	VXORPS  Y3, Y3, Y3
+	VMOVUPS (BX)(CX*2), Y4
+	VXORPS  Y5, Y5, Y5
+	VMOVUPS (SI), Y6
+	VXORPS  Y7, Y7, Y7
+	CMPQ    DX, $0x00000002
+	JL      done2
+
+loop1:
+	VMOVUPS      (AX), Y8
+	VBROADCASTSD (AX), Y9
+	VFNMADD231PD Y8, Y9, Y1
+	VBROADCASTSD 8(AX), Y9
+	VFNMADD231PD Y8, Y9, Y3
+	VBROADCASTSD 16(AX), Y9
+	VFNMADD231PD Y8, Y9, Y5
+	VBROADCASTSD 24(AX), Y9
+	VFNMADD231PD Y8, Y9, Y7
+	ADDQ         CX, AX
+	VMOVUPS      (AX), Y8
+	VBROADCASTSD (AX), Y9
+	VFNMADD231PD Y8, Y9, Y0
+	VBROADCASTSD 8(AX), Y9
+	VFNMADD231PD Y8, Y9, Y2
+	VBROADCASTSD 16(AX), Y9
+	VFNMADD231PD Y8, Y9, Y4
+	VBROADCASTSD 24(AX), Y9
+	VFNMADD231PD Y8, Y9, Y6
+	ADDQ         CX, AX
+	SUBQ         $0x00000002, DX
+	CMPQ         DX, $0x00000002
+	JGE          loop1
+
+done2:
+	VADDPD       Y1, Y0, Y0
+	VADDPD       Y3, Y2, Y2
+	VADDPD       Y5, Y4, Y4
+	VADDPD       Y7, Y6, Y6
+	VMOVAPS      Y0, Y1
+	VPERMPD      $0x00, Y0, Y3
+	VDIVPD       Y3, Y0, Y3
+	VPERMPD      $0x55, Y0, Y5
+	VFNMADD231PD Y3, Y5, Y2
+	VPERMPD      $0xaa, Y0, Y5
+	VFNMADD231PD Y3, Y5, Y4
+	VPERMPD      $0xff, Y0, Y5
+	VFNMADD231PD Y3, Y5, Y6
+	VBLENDPD     $0x02, Y2, Y1, Y1
+	VPERMPD      $0x55, Y2, Y3
+	VDIVPD       Y3, Y2, Y3
+	VPERMPD      $0xaa, Y2, Y5
+	VFNMADD231PD Y3, Y5, Y4
+	VPERMPD      $0xff, Y2, Y5
+	VFNMADD231PD Y3, Y5, Y6
+	VBLENDPD     $0x04, Y4, Y1, Y1
+	VPERMPD      $0xaa, Y4, Y3
+	VDIVPD       Y3, Y4, Y3
+	VPERMPD      $0xff, Y4, Y5
+	VFNMADD231PD Y3, Y5, Y6
+	VBLENDPD     $0x08, Y6, Y1, Y1
+	VSQRTPD      Y1, Y1
+	MOVQ         $0x3ff0000000000000, AX
+	VMOVQ        AX, X3
+	VBROADCASTSD X3, Y3
+	VBROADCASTSD X3, Y3
+	VDIVPD       Y1, Y3, Y3
+	MOVQ         reciprocal+8(FP), AX
+	VMOVUPS      Y3, (AX)
+	VPERMPD      $0x00, Y3, Y5
+	VMULPD       Y5, Y0, Y0
+	VBLENDPD     $0x01, Y1, Y0, Y0
+	VMOVUPS      Y0, (BX)
+	VPERMPD      $0x55, Y3, Y0
+	VMULPD       Y0, Y2, Y2
+	VBLENDPD     $0x02, Y1, Y2, Y2
+	VMOVUPS      Y2, (BX)(CX*1)
+	VPERMPD      $0xaa, Y3, Y0
+	VMULPD       Y0, Y4, Y4
+	VBLENDPD     $0x04, Y1, Y4, Y4
+	VMOVUPS      Y4, (BX)(CX*2)
+	VPERMPD      $0xff, Y3, Y0
+	VMULPD       Y0, Y6, Y6
+	VBLENDPD     $0x08, Y1, Y6, Y6
+	VMOVUPS      Y6, (SI)
+	VZEROUPPER
+	RET
+
+// func packLowerF64AVX2(u *float64, l *float64, uStride int, lStride int, rows int, lo int, hi int)
+// Requires: AVX, CMOV
+TEXT ·packLowerF64AVX2(SB), NOSPLIT, $0-56
+	MOVQ   u+0(FP), AX
+	MOVQ   l+8(FP), CX
+	MOVQ   uStride+16(FP), DX
+	IMUL3Q $0x00000008, DX, DX
+	MOVQ   lStride+24(FP), BX
+	IMUL3Q $0x00000008, BX, BX
+	MOVQ   lo+40(FP), SI
+	MOVQ   hi+48(FP), DI
+	SUBQ   SI, DI
+
+loop1:
+	MOVQ    $0x0000000000000004, R8
+	CMPQ    DI, R8
+	CMOVQLT DI, R8
+	DECQ    R8
+	MOVQ    CX, R9
+	IMULQ   BX, R8
+	ADDQ    CX, R8
+	MOVQ    AX, R10
+	MOVQ    rows+32(FP), R11
+	CMPQ    SI, R11
+	CMOVQLT SI, R11
+	CMPQ    R11, $0x00000004
+	JL      done3
+
+loop2:
+	MOVQ       R9, R12
+	MOVQ       R12, R13
+	CMPQ       R13, R8
+	CMOVQHI    R8, R13
+	ADDQ       BX, R12
+	VMOVUPS    (R13), Y0
+	MOVQ       R12, R13
+	CMPQ       R13, R8
+	CMOVQHI    R8, R13
+	ADDQ       BX, R12
+	VMOVUPS    (R13), Y1
+	VUNPCKLPD  Y1, Y0, Y2
+	VUNPCKHPD  Y1, Y0, Y0
+	MOVQ       R12, R13
+	CMPQ       R13, R8
+	CMOVQHI    R8, R13
+	ADDQ       BX, R12
+	VMOVUPS    (R13), Y1
+	MOVQ       R12, R13
+	CMPQ       R13, R8
+	CMOVQHI    R8, R13
+	ADDQ       BX, R12
+	VMOVUPS    (R13), Y3
+	VUNPCKLPD  Y3, Y1, Y4
+	VUNPCKHPD  Y3, Y1, Y1
+	VPERM2F128 $0x20, Y4, Y2, Y3
+	VPERM2F128 $0x31, Y4, Y2, Y2
+	VPERM2F128 $0x20, Y1, Y0, Y4
+	VPERM2F128 $0x31, Y1, Y0, Y0
+	VMOVUPS    Y3, (R10)
+	ADDQ       DX, R10
+	VMOVUPS    Y4, (R10)
+	ADDQ       DX, R10
+	VMOVUPS    Y2, (R10)
+	ADDQ       DX, R10
+	VMOVUPS    Y0, (R10)
+	ADDQ       DX, R10
+	ADDQ       $0x00000020, R9
+	ADDQ       $0x00000020, R8
+	SUBQ       $0x00000004, R11
+	CMPQ       R11, $0x00000004
+	JGE        loop2
+
+done3:
+	MOVQ       SI, R11
+	MOVQ       rows+32(FP), R12
+	SUBQ       R12, R11
+	CMPQ       R11, $0x00000000
+	JGE        other4
+	MOVQ       $0x0000000000000001, R11
+	CMPQ       DI, R11
+	CMOVQLT    DI, R11
+	MOVQ       R11, R12
+	LEAQ       tailMasks<>+0(SB), R11
+	NEGQ       R12
+	VMOVUPS    32(R11)(R12*8), Y0
+	MOVQ       R9, R11
+	CMPQ       R11, R8
+	CMOVQHI    R8, R11
+	ADDQ       BX, R9
+	VMASKMOVPD (R11), Y0, Y0
+	MOVQ       $0x0000000000000002, R11
+	CMPQ       DI, R11
+	CMOVQLT    DI, R11
+	MOVQ       R11, R12
+	LEAQ       tailMasks<>+0(SB), R11
+	NEGQ       R12
+	VMOVUPS    32(R11)(R12*8), Y1
+	MOVQ       R9, R11
+	CMPQ       R11, R8
+	CMOVQHI    R8, R11
+	ADDQ       BX, R9
+	VMASKMOVPD (R11), Y1, Y1
+	VUNPCKLPD  Y1, Y0, Y2
+	VUNPCKHPD  Y1, Y0, Y0
+	MOVQ       $0x0000000000000003, R11
+	CMPQ       DI, R11
+	CMOVQLT    DI, R11
+	MOVQ       R11, R12
+	LEAQ       tailMasks<>+0(SB), R11
+	NEGQ       R12
+	VMOVUPS    32(R11)(R12*8), Y1
+	MOVQ       R9, R11
+	CMPQ       R11, R8
+	CMOVQHI    R8, R11
+	ADDQ       BX, R9
+	VMASKMOVPD (R11), Y1, Y1
+	MOVQ       $0x0000000000000004, R11
+	CMPQ       DI, R11
+	CMOVQLT    DI, R11
+	MOVQ       R11, R12
+	LEAQ       tailMasks<>+0(SB), R11
+	NEGQ       R12
+	VMOVUPS    32(R11)(R12*8), Y3
+	MOVQ       R9, R11
+	CMPQ       R11, R8
+	CMOVQHI    R8, R11
+	ADDQ       BX, R9
+	VMASKMOVPD (R11), Y3, Y3
+	VUNPCKLPD  Y3, Y1, Y4
+	VUNPCKHPD  Y3, Y1, Y1
+	VPERM2F128 $0x20, Y4, Y2, Y3
+	VPERM2F128 $0x31, Y4, Y2, Y2
+	VPERM2F128 $0x20, Y1, Y0, Y4
+	VPERM2F128 $0x31, Y1, Y0, Y0
+	VMOVUPS    Y3, (R10)
+	ADDQ       DX, R10
+	VMOVUPS    Y4, (R10)
+	ADDQ       DX, R10
+	VMOVUPS    Y2, (R10)
+	ADDQ       DX, R10
+	VMOVUPS    Y0, (R10)
+	ADDQ       DX, R10
+	JMP        done5
+
+other4:
+done5:
+	IMUL3Q $0x00000004, BX, R8
+	ADDQ   R8, CX
+	ADDQ   $0x00000020, AX
+	ADDQ   $0x00000004, SI
+	SUBQ   $0x00000004, DI
+	JG     loop1
+	VZEROUPPER
+	RET
+
+// func unpackLowerF64AVX2(u *float64, l *float64, uStride int, lStride int, rows int, lo int, hi int)
+// Requires: AVX, CMOV
+TEXT ·unpackLowerF64AVX2(SB), NOSPLIT, $0-56
+	MOVQ   u+0(FP), AX
+	MOVQ   l+8(FP), CX
+	MOVQ   uStride+16(FP), DX
+	IMUL3Q $0x00000008, DX, DX
+	MOVQ   lStride+24(FP), BX
+	IMUL3Q $0x00000008, BX, BX
+	MOVQ   lo+40(FP), SI
+	MOVQ   hi+48(FP), DI
+	SUBQ   SI, DI
+
+loop1:
+	MOVQ    $0x0000000000000004, R8
+	CMPQ    DI, R8
+	CMOVQLT DI, R8
+	DECQ    R8
+	MOVQ    CX, R9
+	IMULQ   BX, R8
+	ADDQ    CX, R8
+	MOVQ    AX, R10
+	MOVQ    rows+32(FP), R11
+	CMPQ    SI, R11
+	CMOVQLT SI, R11
+	CMPQ    R11, $0x00000004
+	JL      done3
+
+loop2:
+	VMOVUPS    (R10), Y0
+	ADDQ       DX, R10
+	VMOVUPS    (R10), Y1
+	ADDQ       DX, R10
+	VUNPCKLPD  Y1, Y0, Y2
+	VUNPCKHPD  Y1, Y0, Y0
+	VMOVUPS    (R10), Y1
+	ADDQ       DX, R10
+	VMOVUPS    (R10), Y3
+	ADDQ       DX, R10
+	VUNPCKLPD  Y3, Y1, Y4
+	VUNPCKHPD  Y3, Y1, Y1
+	VPERM2F128 $0x20, Y4, Y2, Y3
+	VPERM2F128 $0x31, Y4, Y2, Y2
+	VPERM2F128 $0x20, Y1, Y0, Y4
+	VPERM2F128 $0x31, Y1, Y0, Y0
+	MOVQ       R9, R12
+	VMOVUPS    Y3, (R12)
+	ADDQ       BX, R12
+	CMPQ       DI, $0x00000001
+	JLE        done4
+	VMOVUPS    Y4, (R12)
+	ADDQ       BX, R12
+	CMPQ       DI, $0x00000002
+	JLE        done4
+	VMOVUPS    Y2, (R12)
+	ADDQ       BX, R12
+	CMPQ       DI, $0x00000003
+	JLE        done4
+	VMOVUPS    Y0, (R12)
+	ADDQ       BX, R12
+
+done4:
+	ADDQ $0x00000020, R9
+	ADDQ $0x00000020, R8
+	SUBQ $0x00000004, R11
+	CMPQ R11, $0x00000004
+	JGE  loop2
+
+done3:
+	MOVQ       SI, R8
+	MOVQ       rows+32(FP), R11
+	SUBQ       R11, R8
+	CMPQ       R8, $0x00000000
+	JGE        other5
+	VMOVUPS    (R10), Y0
+	ADDQ       DX, R10
+	VMOVUPS    (R10), Y1
+	ADDQ       DX, R10
+	VUNPCKLPD  Y1, Y0, Y2
+	VUNPCKHPD  Y1, Y0, Y0
+	VMOVUPS    (R10), Y1
+	ADDQ       DX, R10
+	VMOVUPS    (R10), Y3
+	ADDQ       DX, R10
+	VUNPCKLPD  Y3, Y1, Y4
+	VUNPCKHPD  Y3, Y1, Y1
+	VPERM2F128 $0x20, Y4, Y2, Y3
+	VPERM2F128 $0x31, Y4, Y2, Y2
+	VPERM2F128 $0x20, Y1, Y0, Y4
+	VPERM2F128 $0x31, Y1, Y0, Y0
+	MOVQ       R9, R8
+	MOVQ       $0x0000000000000001, R9
+	MOVQ       R9, R10
+	LEAQ       tailMasks<>+0(SB), R9
+	NEGQ       R10
+	VMOVUPS    32(R9)(R10*8), Y1
+	VMASKMOVPD Y3, Y1, (R8)
+	ADDQ       BX, R8
+	CMPQ       DI, $0x00000001
+	JLE        done7
+	MOVQ       $0x0000000000000002, R9
+	MOVQ       R9, R10
+	LEAQ       tailMasks<>+0(SB), R9
+	NEGQ       R10
+	VMOVUPS    32(R9)(R10*8), Y1
+	VMASKMOVPD Y4, Y1, (R8)
+	ADDQ       BX, R8
+	CMPQ       DI, $0x00000002
+	JLE        done7
+	MOVQ       $0x0000000000000003, R9
+	MOVQ       R9, R10
+	LEAQ       tailMasks<>+0(SB), R9
+	NEGQ       R10
+	VMOVUPS    32(R9)(R10*8), Y1
+	VMASKMOVPD Y2, Y1, (R8)
+	ADDQ       BX, R8
+	CMPQ       DI, $0x00000003
+	JLE        done7
+	VMOVUPS    Y0, (R8)
+	ADDQ       BX, R8
+
+done7:
+	JMP done6
+
+other5:
+done6:
+	IMUL3Q $0x00000004, BX, R8
+	ADDQ   R8, CX
+	ADDQ   $0x00000020, AX
+	ADDQ   $0x00000004, SI
+	SUBQ   $0x00000004, DI
+	JG     loop1
+	VZEROUPPER
+	RET
+
+// func addAbsF64AVX2(sums *float64, x *float64, lenX int) float64
+// Requires: AVX, AVX2, SSE2
+TEXT ·addAbsF64AVX2(SB), NOSPLIT, $0-32
+	MOVQ         sums+0(FP), AX
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	MOVQ         x+8(FP), CX
+	MOVQ         lenX+16(FP), DX
+	XORQ         BX, BX
+	MOVQ         $0x7fffffffffffffff, SI
+	VMOVQ        SI, X4
+	VBROADCASTSD X4, Y4
+	CMPQ         DX, $0x00000010
+	JL           done2
+
+loop1:
+	VANDPS  (CX)(BX*1), Y4, Y5
+	VADDPD  Y5, Y0, Y0
+	VADDPD  (AX)(BX*1), Y5, Y5
+	VMOVUPS Y5, (AX)(BX*1)
+	ADDQ    $0x00000020, BX
+	VANDPS  (CX)(BX*1), Y4, Y5
+	VADDPD  Y5, Y1, Y1
+	VADDPD  (AX)(BX*1), Y5, Y5
+	VMOVUPS Y5, (AX)(BX*1)
+	ADDQ    $0x00000020, BX
+	VANDPS  (CX)(BX*1), Y4, Y5
+	VADDPD  Y5, Y2, Y2
+	VADDPD  (AX)(BX*1), Y5, Y5
+	VMOVUPS Y5, (AX)(BX*1)
+	ADDQ    $0x00000020, BX
+	VANDPS  (CX)(BX*1), Y4, Y5
+	VADDPD  Y5, Y3, Y3
+	VADDPD  (AX)(BX*1), Y5, Y5
+	VMOVUPS Y5, (AX)(BX*1)
+	ADDQ    $0x00000020, BX
+	SUBQ    $0x00000010, DX
+	CMPQ    DX, $0x00000010
+	JGE     loop1
+
+done2:
+	CMPQ DX, $0x00000004
+	JL   done4
+
+loop3:
+	VANDPS  (CX)(BX*1), Y4, Y5
+	VADDPD  Y5, Y0, Y0
+	VADDPD  (AX)(BX*1), Y5, Y5
+	VMOVUPS Y5, (AX)(BX*1)
+	ADDQ    $0x00000020, BX
+	SUBQ    $0x00000004, DX
+	CMPQ    DX, $0x00000004
+	JGE     loop3
+
+done4:
+	TESTQ      DX, DX
+	JZ         skip5
+	MOVQ       DX, SI
+	LEAQ       tailMasks<>+0(SB), DX
+	NEGQ       SI
+	VMOVUPS    32(DX)(SI*8), Y5
+	VMASKMOVPD (CX)(BX*1), Y5, Y6
+	VANDPS     Y6, Y4, Y4
+	VADDPD     Y4, Y1, Y1
+	VMASKMOVPD (AX)(BX*1), Y5, Y6
+	VADDPD     Y6, Y4, Y4
+	VMASKMOVPD Y4, Y5, (AX)(BX*1)
+
+skip5:
+	VADDPD       Y2, Y0, Y0
+	VADDPD       Y3, Y1, Y1
+	VADDPD       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDPD       X1, X0, X0
+	VZEROUPPER
+	MOVSD        X0, ret+24(FP)
+	RET
+
+// func indexMaxAbsF64AVX2(x *float64, lenX int) int
+// Requires: AVX, AVX2
+TEXT ·indexMaxAbsF64AVX2(SB), NOSPLIT, $0-24
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VXORPS       Y2, Y2, Y2
+	VXORPS       Y3, Y3, Y3
+	MOVQ         x+0(FP), AX
+	MOVQ         lenX+8(FP), CX
+	XORQ         DX, DX
+	MOVQ         $0x7fffffffffffffff, BX
+	VMOVQ        BX, X4
+	VBROADCASTSD X4, Y4
+	CMPQ         CX, $0x00000010
+	JL           done2
+
+loop1:
+	VANDPS (AX)(DX*1), Y4, Y5
+	VMAXPD Y0, Y5, Y0
+	ADDQ   $0x00000020, DX
+	VANDPS (AX)(DX*1), Y4, Y5
+	VMAXPD Y1, Y5, Y1
+	ADDQ   $0x00000020, DX
+	VANDPS (AX)(DX*1), Y4, Y5
+	VMAXPD Y2, Y5, Y2
+	ADDQ   $0x00000020, DX
+	VANDPS (AX)(DX*1), Y4, Y5
+	VMAXPD Y3, Y5, Y3
+	ADDQ   $0x00000020, DX
+	SUBQ   $0x00000010, CX
+	CMPQ   CX, $0x00000010
+	JGE    loop1
+
+done2:
+	CMPQ CX, $0x00000004
+	JL   done4
+
+loop3:
+	VANDPS (AX)(DX*1), Y4, Y5
+	VMAXPD Y0, Y5, Y0
+	ADDQ   $0x00000020, DX
+	SUBQ   $0x00000004, CX
+	CMPQ   CX, $0x00000004
+	JGE    loop3
+
+done4:
+	TESTQ      CX, CX
+	JZ         skip5
+	MOVQ       CX, BX
+	LEAQ       tailMasks<>+0(SB), CX
+	NEGQ       BX
+	VMOVUPS    32(CX)(BX*8), Y5
+	VMASKMOVPD (AX)(DX*1), Y5, Y5
+	VANDPS     Y5, Y4, Y4
+	VMAXPD     Y1, Y4, Y1
+
+skip5:
+	VMAXPD       Y1, Y0, Y0
+	VMAXPD       Y3, Y2, Y1
+	VMAXPD       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VMAXPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VMAXPD       X1, X0, X0
+	VBROADCASTSD X0, Y0
+	XORQ         AX, AX
+	XORQ         CX, CX
+	MOVQ         x+0(FP), DX
+	MOVQ         lenX+8(FP), BX
+	XORQ         SI, SI
+	MOVQ         $0x7fffffffffffffff, DI
+	VMOVQ        DI, X1
+	VBROADCASTSD X1, Y1
+	CMPQ         BX, $0x00000010
+	JL           done8
+
+loop7:
+	VANDPS    (DX)(SI*1), Y1, Y2
+	VCMPPD    $0x12, Y2, Y0, Y2
+	VMOVMSKPD Y2, DI
+	BSFQ      DI, CX
+	JNZ       found6
+	ADDQ      $0x00000004, AX
+	ADDQ      $0x00000020, SI
+	VANDPS    (DX)(SI*1), Y1, Y2
+	VCMPPD    $0x12, Y2, Y0, Y2
+	VMOVMSKPD Y2, DI
+	BSFQ      DI, CX
+	JNZ       found6
+	ADDQ      $0x00000004, AX
+	ADDQ      $0x00000020, SI
+	VANDPS    (DX)(SI*1), Y1, Y2
+	VCMPPD    $0x12, Y2, Y0, Y2
+	VMOVMSKPD Y2, DI
+	BSFQ      DI, CX
+	JNZ       found6
+	ADDQ      $0x00000004, AX
+	ADDQ      $0x00000020, SI
+	VANDPS    (DX)(SI*1), Y1, Y2
+	VCMPPD    $0x12, Y2, Y0, Y2
+	VMOVMSKPD Y2, DI
+	BSFQ      DI, CX
+	JNZ       found6
+	ADDQ      $0x00000004, AX
+	ADDQ      $0x00000020, SI
+	SUBQ      $0x00000010, BX
+	CMPQ      BX, $0x00000010
+	JGE       loop7
+
+done8:
+	CMPQ BX, $0x00000004
+	JL   done10
+
+loop9:
+	VANDPS    (DX)(SI*1), Y1, Y2
+	VCMPPD    $0x12, Y2, Y0, Y2
+	VMOVMSKPD Y2, DI
+	BSFQ      DI, CX
+	JNZ       found6
+	ADDQ      $0x00000004, AX
+	ADDQ      $0x00000020, SI
+	SUBQ      $0x00000004, BX
+	CMPQ      BX, $0x00000004
+	JGE       loop9
+
+done10:
+	TESTQ      BX, BX
+	JZ         skip11
+	MOVQ       BX, DI
+	LEAQ       tailMasks<>+0(SB), BX
+	NEGQ       DI
+	VMOVUPS    32(BX)(DI*8), Y2
+	VMASKMOVPD (DX)(SI*1), Y2, Y3
+	VANDPS     Y3, Y1, Y1
+	VCMPPD     $0x12, Y1, Y0, Y0
+	VANDPS     Y2, Y0, Y0
+	VMOVMSKPD  Y0, DX
+	BSFQ       DX, CX
+	JNZ        found6
+	ADDQ       $0x00000004, AX
+
+skip11:
+	XORQ AX, AX
+	XORQ CX, CX
+
+found6:
+	ADDQ CX, AX
+	MOVQ AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
 // func extendRowF64AVX2(dst *float64, x *float64, origin *float64, lenX int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·extendRowF64AVX2(SB), NOSPLIT, $0-32
@@ -15043,6 +17871,171 @@ skip19:
 	VZEROUPPER
 	RET
 
+// func eliminateAVX2(c *float64, stride int, rows int, j int, p int, lo int, hi int, factor float64)
+// Requires: AVX, FMA3
+TEXT ·eliminateAVX2(SB), NOSPLIT, $0-64
+	MOVQ   c+0(FP), AX
+	MOVQ   stride+8(FP), CX
+	IMUL3Q $0x00000008, CX, CX
+	MOVQ   j+24(FP), DX
+	MOVQ   p+32(FP), BX
+	MOVQ   AX, SI
+	MOVQ   rows+16(FP), DI
+
+loop1:
+	MOVQ         (SI)(DX*8), R8
+	MOVQ         (SI)(BX*8), R9
+	MOVQ         R9, (SI)(DX*8)
+	MOVQ         R8, (SI)(BX*8)
+	ADDQ         CX, SI
+	SUBQ         $0x00000001, DI
+	JG           loop1
+	MOVQ         DX, BX
+	IMULQ        CX, BX
+	ADDQ         AX, BX
+	MOVQ         rows+16(FP), AX
+	MOVQ         lo+40(FP), SI
+	MOVQ         lo+40(FP), DI
+	SUBQ         DX, AX
+	DECQ         AX
+	ANDQ         $-4, SI
+	SUBQ         SI, DI
+	MOVQ         hi+48(FP), R8
+	VBROADCASTSD factor+56(FP), Y0
+	MOVQ         DI, R9
+	LEAQ         tailMasks<>+0(SB), DI
+	NEGQ         R9
+	VMOVUPS      32(DI)(R9*8), Y1
+	SUBQ         SI, R8
+	CMPQ         R8, $0x00000010
+	JL           done3
+
+loop2:
+	VMOVUPS (BX)(SI*8), Y2
+	VMOVUPS 32(BX)(SI*8), Y3
+	VMOVUPS 64(BX)(SI*8), Y4
+	VMOVUPS 96(BX)(SI*8), Y5
+	VMOVAPS Y2, Y6
+	VANDPS  Y1, Y6, Y6
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y6, Y2, Y2
+	VMULPD  Y0, Y2, Y2
+	VADDPD  Y2, Y6, Y6
+	VMOVUPS Y6, (BX)(SI*8)
+	VMULPD  Y0, Y3, Y3
+	VMOVUPS Y3, 32(BX)(SI*8)
+	VMULPD  Y0, Y4, Y4
+	VMOVUPS Y4, 64(BX)(SI*8)
+	VMULPD  Y0, Y5, Y5
+	VMOVUPS Y5, 96(BX)(SI*8)
+	MOVQ    BX, DI
+	MOVQ    AX, R9
+	CMPQ    R9, $0x00000001
+	JL      done5
+
+loop4:
+	ADDQ         CX, DI
+	VBROADCASTSD (DI)(DX*8), Y6
+	VMOVUPS      (DI)(SI*8), Y7
+	VFNMADD231PD Y2, Y6, Y7
+	VMOVUPS      Y7, (DI)(SI*8)
+	VMOVUPS      32(DI)(SI*8), Y7
+	VFNMADD231PD Y3, Y6, Y7
+	VMOVUPS      Y7, 32(DI)(SI*8)
+	VMOVUPS      64(DI)(SI*8), Y7
+	VFNMADD231PD Y4, Y6, Y7
+	VMOVUPS      Y7, 64(DI)(SI*8)
+	VMOVUPS      96(DI)(SI*8), Y7
+	VFNMADD231PD Y5, Y6, Y7
+	VMOVUPS      Y7, 96(DI)(SI*8)
+	SUBQ         $0x00000001, R9
+	CMPQ         R9, $0x00000001
+	JGE          loop4
+
+done5:
+	ADDQ $0x00000010, SI
+	SUBQ $0x00000010, R8
+	CMPQ R8, $0x00000010
+	JGE  loop2
+
+done3:
+	CMPQ R8, $0x00000008
+	JL   done7
+
+loop6:
+	VMOVUPS (BX)(SI*8), Y2
+	VMOVUPS 32(BX)(SI*8), Y3
+	VMOVAPS Y2, Y4
+	VANDPS  Y1, Y4, Y4
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y4, Y2, Y2
+	VMULPD  Y0, Y2, Y2
+	VADDPD  Y2, Y4, Y4
+	VMOVUPS Y4, (BX)(SI*8)
+	VMULPD  Y0, Y3, Y3
+	VMOVUPS Y3, 32(BX)(SI*8)
+	MOVQ    BX, DI
+	MOVQ    AX, R9
+	CMPQ    R9, $0x00000001
+	JL      done9
+
+loop8:
+	ADDQ         CX, DI
+	VBROADCASTSD (DI)(DX*8), Y4
+	VMOVUPS      (DI)(SI*8), Y5
+	VFNMADD231PD Y2, Y4, Y5
+	VMOVUPS      Y5, (DI)(SI*8)
+	VMOVUPS      32(DI)(SI*8), Y5
+	VFNMADD231PD Y3, Y4, Y5
+	VMOVUPS      Y5, 32(DI)(SI*8)
+	SUBQ         $0x00000001, R9
+	CMPQ         R9, $0x00000001
+	JGE          loop8
+
+done9:
+	ADDQ $0x00000008, SI
+	SUBQ $0x00000008, R8
+	CMPQ R8, $0x00000008
+	JGE  loop6
+
+done7:
+	CMPQ R8, $0x00000004
+	JL   done11
+
+loop10:
+	VMOVUPS (BX)(SI*8), Y2
+	VMOVAPS Y2, Y3
+	VANDPS  Y1, Y3, Y3
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y3, Y2, Y2
+	VMULPD  Y0, Y2, Y2
+	VADDPD  Y2, Y3, Y3
+	VMOVUPS Y3, (BX)(SI*8)
+	MOVQ    BX, DI
+	MOVQ    AX, R9
+	CMPQ    R9, $0x00000001
+	JL      done13
+
+loop12:
+	ADDQ         CX, DI
+	VBROADCASTSD (DI)(DX*8), Y3
+	VMOVUPS      (DI)(SI*8), Y4
+	VFNMADD231PD Y2, Y3, Y4
+	VMOVUPS      Y4, (DI)(SI*8)
+	SUBQ         $0x00000001, R9
+	CMPQ         R9, $0x00000001
+	JGE          loop12
+
+done13:
+	ADDQ $0x00000004, SI
+	SUBQ $0x00000004, R8
+	CMPQ R8, $0x00000004
+	JGE  loop10
+
+done11:
+	VZEROUPPER
+	RET
+
 // func prefetchAVX2(x *byte, lenX int)
 // Requires: MMX+
 TEXT ·prefetchAVX2(SB), NOSPLIT, $0-16
@@ -15050,15 +18043,15 @@ TEXT ·prefetchAVX2(SB), NOSPLIT, $0-16
 	MOVQ       lenX+8(FP), CX
 	PREFETCHT0 -1(AX)(CX*1)
 	CMPQ       CX, $0x00000040
-	JL         done22
+	JL         done15
 
-loop21:
+loop14:
 	PREFETCHT0 (AX)
 	ADDQ       $0x00000040, AX
 	SUBQ       $0x00000040, CX
 	CMPQ       CX, $0x00000040
-	JGE        loop21
+	JGE        loop14
 
-done22:
+done15:
 	PREFETCHT0 (AX)
 	RET

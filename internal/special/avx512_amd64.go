@@ -119,6 +119,36 @@ func sqNormF32AVX512(x *float32, lenX int) float32
 //go:noescape
 func nearestLanesF32AVX512(index *int32, panels *float32, a *float32, lenIndex int, stride int, rows int, cols int, ratio float32, floor float32)
 
+// substituteRowsF32AVX512 is substituteRowsGo.
+//
+//go:noescape
+func substituteRowsF32AVX512(x *float32, a *float32, scale *float32, xAt int, xStep int, aAt int, rowStep int, colStep int, scaleAt int, scaleStep int, known int, rows int, cols int)
+
+// factorBlockF32AVX512 is factorBlockGo.
+//
+//go:noescape
+func factorBlockF32AVX512(u *float32, reciprocal *float32, stride int, depth int)
+
+// packLowerF32AVX512 is packLowerGo.
+//
+//go:noescape
+func packLowerF32AVX512(u *float32, l *float32, uStride int, lStride int, rows int, lo int, hi int)
+
+// unpackLowerF32AVX512 is unpackLowerGo.
+//
+//go:noescape
+func unpackLowerF32AVX512(u *float32, l *float32, uStride int, lStride int, rows int, lo int, hi int)
+
+// addAbsF32AVX512 is addAbsGo.
+//
+//go:noescape
+func addAbsF32AVX512(sums *float32, x *float32, lenX int) float32
+
+// indexMaxAbsF32AVX512 is indexMaxAbsGo.
+//
+//go:noescape
+func indexMaxAbsF32AVX512(x *float32, lenX int) int
+
 // mulInt16PanelF64AVX512 is mulInt16PanelGo, for pairs > 0.
 //
 //go:noescape
@@ -234,6 +264,36 @@ func sqNormF64AVX512(x *float64, lenX int) float64
 //go:noescape
 func nearestLanesF64AVX512(index *int32, panels *float64, a *float64, lenIndex int, stride int, rows int, cols int, ratio float64, floor float64)
 
+// substituteRowsF64AVX512 is substituteRowsGo.
+//
+//go:noescape
+func substituteRowsF64AVX512(x *float64, a *float64, scale *float64, xAt int, xStep int, aAt int, rowStep int, colStep int, scaleAt int, scaleStep int, known int, rows int, cols int)
+
+// factorBlockF64AVX512 is factorBlockGo.
+//
+//go:noescape
+func factorBlockF64AVX512(u *float64, reciprocal *float64, stride int, depth int)
+
+// packLowerF64AVX512 is packLowerGo.
+//
+//go:noescape
+func packLowerF64AVX512(u *float64, l *float64, uStride int, lStride int, rows int, lo int, hi int)
+
+// unpackLowerF64AVX512 is unpackLowerGo.
+//
+//go:noescape
+func unpackLowerF64AVX512(u *float64, l *float64, uStride int, lStride int, rows int, lo int, hi int)
+
+// addAbsF64AVX512 is addAbsGo.
+//
+//go:noescape
+func addAbsF64AVX512(sums *float64, x *float64, lenX int) float64
+
+// indexMaxAbsF64AVX512 is indexMaxAbsGo.
+//
+//go:noescape
+func indexMaxAbsF64AVX512(x *float64, lenX int) int
+
 // scoreInt16AVX512 is scoreInt16Go.
 //
 //go:noescape
@@ -258,3 +318,8 @@ func rotateAVX512(panel *float64, waves *float64, lenWaves int)
 //
 //go:noescape
 func updateAndMulAVX512(dst *float64, a *float64, p *float64, x *float64, q *float64, y *float64, v *float64, lenV int, stride int, symmetric bool)
+
+// eliminateAVX512 is eliminateGo.
+//
+//go:noescape
+func eliminateAVX512(c *float64, stride int, rows int, j int, p int, lo int, hi int, factor float64)

@@ -39,6 +39,21 @@ func adam[T fp.Float](w, grad, mean, square []T, rate, decayFactor, oneMinusBeta
 	}
 }
 
+func addAbs[T fp.Float](sums, x []T) (total T) {
+	switch {
+	case simd.Active >= simd.AVX512 && fp.Is32[T]():
+		return T(addAbsF32AVX512(simd.Pointer[float32](sums), simd.Pointer[float32](x), len(x)))
+	case simd.Active >= simd.AVX512:
+		return T(addAbsF64AVX512(simd.Pointer[float64](sums), simd.Pointer[float64](x), len(x)))
+	case simd.Active >= simd.AVX2 && fp.Is32[T]():
+		return T(addAbsF32AVX2(simd.Pointer[float32](sums), simd.Pointer[float32](x), len(x)))
+	case simd.Active >= simd.AVX2:
+		return T(addAbsF64AVX2(simd.Pointer[float64](sums), simd.Pointer[float64](x), len(x)))
+	default:
+		return addAbsGo(sums, x)
+	}
+}
+
 func addBetween[T fp.Float](x, a []T, positions []uint32, stride, last int) {
 	switch {
 	case simd.Active >= simd.AVX512 && fp.Is32[T]():
@@ -91,6 +106,17 @@ func decayLanes[T fp.Float](x, origin, factor []T, n int) {
 	}
 }
 
+func eliminate(c []float64, stride, rows, j, p, lo, hi int, factor float64) {
+	switch {
+	case simd.Active >= simd.AVX512:
+		eliminateAVX512(simd.Pointer[float64](c), stride, rows, j, p, lo, hi, float64(factor))
+	case simd.Active >= simd.AVX2:
+		eliminateAVX2(simd.Pointer[float64](c), stride, rows, j, p, lo, hi, float64(factor))
+	default:
+		eliminateGo(c, stride, rows, j, p, lo, hi, factor)
+	}
+}
+
 func eliminateLanes[T fp.Float](h, b, a, linear []T, n int) {
 	switch {
 	case simd.Active >= simd.AVX512 && fp.Is32[T]():
@@ -114,6 +140,21 @@ func extendRow[T fp.Float](dst, x, origin []T) {
 		extendRowF64AVX2(simd.Pointer[float64](dst), simd.Pointer[float64](x), simd.Pointer[float64](origin), len(x))
 	default:
 		extendRowGo(dst, x, origin)
+	}
+}
+
+func factorBlock[T fp.Float](u []T, stride int, reciprocal []T, depth int) {
+	switch {
+	case simd.Active >= simd.AVX512 && fp.Is32[T]():
+		factorBlockF32AVX512(simd.Pointer[float32](u), simd.Pointer[float32](reciprocal), stride, depth)
+	case simd.Active >= simd.AVX512:
+		factorBlockF64AVX512(simd.Pointer[float64](u), simd.Pointer[float64](reciprocal), stride, depth)
+	case simd.Active >= simd.AVX2 && fp.Is32[T]():
+		factorBlockF32AVX2(simd.Pointer[float32](u), simd.Pointer[float32](reciprocal), stride, depth)
+	case simd.Active >= simd.AVX2:
+		factorBlockF64AVX2(simd.Pointer[float64](u), simd.Pointer[float64](reciprocal), stride, depth)
+	default:
+		factorBlockGo(u, stride, reciprocal, depth)
 	}
 }
 
@@ -144,6 +185,21 @@ func gatherLanes[T fp.Float](a, largest, table []T, m int, index []int32, n int,
 		return gatherLanesF64AVX2(simd.Pointer[float64](a), simd.Pointer[float64](largest), simd.Pointer[float64](table), simd.Pointer[int32](index), n, m, diagonal)
 	default:
 		return gatherLanesGo(a, largest, table, m, index, n, diagonal)
+	}
+}
+
+func indexMaxAbs[T fp.Float](x []T) (best int) {
+	switch {
+	case simd.Active >= simd.AVX512 && fp.Is32[T]():
+		return indexMaxAbsF32AVX512(simd.Pointer[float32](x), len(x))
+	case simd.Active >= simd.AVX512:
+		return indexMaxAbsF64AVX512(simd.Pointer[float64](x), len(x))
+	case simd.Active >= simd.AVX2 && fp.Is32[T]():
+		return indexMaxAbsF32AVX2(simd.Pointer[float32](x), len(x))
+	case simd.Active >= simd.AVX2:
+		return indexMaxAbsF64AVX2(simd.Pointer[float64](x), len(x))
+	default:
+		return indexMaxAbsGo(x)
 	}
 }
 
@@ -276,6 +332,21 @@ func nearestLanes[T fp.Float](index []int32, panels, a []T, stride, rows, cols i
 		nearestLanesF64AVX2(simd.Pointer[int32](index), simd.Pointer[float64](panels), simd.Pointer[float64](a), len(index), stride, rows, cols, float64(ratio), float64(floor))
 	default:
 		nearestLanesGo(index, panels, a, stride, rows, cols, ratio, floor)
+	}
+}
+
+func packLower[T fp.Float](u []T, uStride int, l []T, lStride, rows, lo, hi int) {
+	switch {
+	case simd.Active >= simd.AVX512 && fp.Is32[T]():
+		packLowerF32AVX512(simd.Pointer[float32](u), simd.Pointer[float32](l), uStride, lStride, rows, lo, hi)
+	case simd.Active >= simd.AVX512:
+		packLowerF64AVX512(simd.Pointer[float64](u), simd.Pointer[float64](l), uStride, lStride, rows, lo, hi)
+	case simd.Active >= simd.AVX2 && fp.Is32[T]():
+		packLowerF32AVX2(simd.Pointer[float32](u), simd.Pointer[float32](l), uStride, lStride, rows, lo, hi)
+	case simd.Active >= simd.AVX2:
+		packLowerF64AVX2(simd.Pointer[float64](u), simd.Pointer[float64](l), uStride, lStride, rows, lo, hi)
+	default:
+		packLowerGo(u, uStride, l, lStride, rows, lo, hi)
 	}
 }
 
@@ -453,6 +524,36 @@ func sqNorm[T fp.Float](x []T) (sum T) {
 		return T(sqNormF64AVX2(simd.Pointer[float64](x), len(x)))
 	default:
 		return sqNormGo(x)
+	}
+}
+
+func substituteRows[T fp.Float](x []T, xAt, xStep int, a []T, aAt, rowStep, colStep int, scale []T, scaleAt, scaleStep, known, rows, cols int) {
+	switch {
+	case simd.Active >= simd.AVX512 && fp.Is32[T]():
+		substituteRowsF32AVX512(simd.Pointer[float32](x), simd.Pointer[float32](a), simd.Pointer[float32](scale), xAt, xStep, aAt, rowStep, colStep, scaleAt, scaleStep, known, rows, cols)
+	case simd.Active >= simd.AVX512:
+		substituteRowsF64AVX512(simd.Pointer[float64](x), simd.Pointer[float64](a), simd.Pointer[float64](scale), xAt, xStep, aAt, rowStep, colStep, scaleAt, scaleStep, known, rows, cols)
+	case simd.Active >= simd.AVX2 && fp.Is32[T]():
+		substituteRowsF32AVX2(simd.Pointer[float32](x), simd.Pointer[float32](a), simd.Pointer[float32](scale), xAt, xStep, aAt, rowStep, colStep, scaleAt, scaleStep, known, rows, cols)
+	case simd.Active >= simd.AVX2:
+		substituteRowsF64AVX2(simd.Pointer[float64](x), simd.Pointer[float64](a), simd.Pointer[float64](scale), xAt, xStep, aAt, rowStep, colStep, scaleAt, scaleStep, known, rows, cols)
+	default:
+		substituteRowsGo(x, xAt, xStep, a, aAt, rowStep, colStep, scale, scaleAt, scaleStep, known, rows, cols)
+	}
+}
+
+func unpackLower[T fp.Float](u []T, uStride int, l []T, lStride, rows, lo, hi int) {
+	switch {
+	case simd.Active >= simd.AVX512 && fp.Is32[T]():
+		unpackLowerF32AVX512(simd.Pointer[float32](u), simd.Pointer[float32](l), uStride, lStride, rows, lo, hi)
+	case simd.Active >= simd.AVX512:
+		unpackLowerF64AVX512(simd.Pointer[float64](u), simd.Pointer[float64](l), uStride, lStride, rows, lo, hi)
+	case simd.Active >= simd.AVX2 && fp.Is32[T]():
+		unpackLowerF32AVX2(simd.Pointer[float32](u), simd.Pointer[float32](l), uStride, lStride, rows, lo, hi)
+	case simd.Active >= simd.AVX2:
+		unpackLowerF64AVX2(simd.Pointer[float64](u), simd.Pointer[float64](l), uStride, lStride, rows, lo, hi)
+	default:
+		unpackLowerGo(u, uStride, l, lStride, rows, lo, hi)
 	}
 }
 

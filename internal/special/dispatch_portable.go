@@ -16,6 +16,10 @@ func adam[T fp.Float](w, grad, mean, square []T, rate, decayFactor, oneMinusBeta
 	adamGo(w, grad, mean, square, rate, decayFactor, oneMinusBeta1, oneMinusBeta2, epsilon)
 }
 
+func addAbs[T fp.Float](sums, x []T) (total T) {
+	return addAbsGo(sums, x)
+}
+
 func addBetween[T fp.Float](x, a []T, positions []uint32, stride, last int) {
 	addBetweenGo(x, a, positions, stride, last)
 }
@@ -32,6 +36,10 @@ func decayLanes[T fp.Float](x, origin, factor []T, n int) {
 	decayLanesGo(x, origin, factor, n)
 }
 
+func eliminate(c []float64, stride, rows, j, p, lo, hi int, factor float64) {
+	eliminateGo(c, stride, rows, j, p, lo, hi, factor)
+}
+
 func eliminateLanes[T fp.Float](h, b, a, linear []T, n int) {
 	eliminateLanesGo(h, b, a, linear, n)
 }
@@ -40,12 +48,20 @@ func extendRow[T fp.Float](dst, x, origin []T) {
 	extendRowGo(dst, x, origin)
 }
 
+func factorBlock[T fp.Float](u []T, stride int, reciprocal []T, depth int) {
+	factorBlockGo(u, stride, reciprocal, depth)
+}
+
 func gatherFirstLane[T fp.Float](a, largest, table []T, index []int32, n int, diagonal bool) {
 	gatherFirstLaneGo(a, largest, table, index, n, diagonal)
 }
 
 func gatherLanes[T fp.Float](a, largest, table []T, m int, index []int32, n int, diagonal bool) (inRange bool) {
 	return gatherLanesGo(a, largest, table, m, index, n, diagonal)
+}
+
+func indexMaxAbs[T fp.Float](x []T) (best int) {
+	return indexMaxAbsGo(x)
 }
 
 func leastLanes[T fp.Float](least, x []T, n int) {
@@ -78,6 +94,10 @@ func nearTieLanes[T fp.Float](values, slack []T, n int) (tied uint64) {
 
 func nearestLanes[T fp.Float](index []int32, panels, a []T, stride, rows, cols int, ratio, floor T) {
 	nearestLanesGo(index, panels, a, stride, rows, cols, ratio, floor)
+}
+
+func packLower[T fp.Float](u []T, uStride int, l []T, lStride, rows, lo, hi int) {
+	packLowerGo(u, uStride, l, lStride, rows, lo, hi)
 }
 
 func prefetch(x []byte) {
@@ -130,6 +150,14 @@ func sqDistBoxes(dst, x, boxes []float32) {
 
 func sqNorm[T fp.Float](x []T) (sum T) {
 	return sqNormGo(x)
+}
+
+func substituteRows[T fp.Float](x []T, xAt, xStep int, a []T, aAt, rowStep, colStep int, scale []T, scaleAt, scaleStep, known, rows, cols int) {
+	substituteRowsGo(x, xAt, xStep, a, aAt, rowStep, colStep, scale, scaleAt, scaleStep, known, rows, cols)
+}
+
+func unpackLower[T fp.Float](u []T, uStride int, l []T, lStride, rows, lo, hi int) {
+	unpackLowerGo(u, uStride, l, lStride, rows, lo, hi)
 }
 
 func updateAndMul(dst, a []float64, stride int, p, x, q, y, v []float64, symmetric bool) {

@@ -17,6 +17,10 @@
 //	adam.go         training: a step of AdamW
 //	knots.go        transform: the search among the knots of curves
 //	clamp.go        transform: bounds on the elements of a row
+//	substitute.go   blas: triangular solutions for many right-hand sides
+//	cholesky.go     cholesky: the factorisation of a panel, and its copies
+//	eliminate.go    lapack: a step of LU on a panel
+//	magnitude.go    lapack: sums of magnitudes, and the search for a pivot
 //	sqnorm.go       check: the quick test of a row's values
 //	rotate.go       lapack: sweeps of plane rotations, for eigenvectors and singular vectors
 //	ranktwo.go      lapack: a step of the reductions to tridiagonal and bidiagonal form

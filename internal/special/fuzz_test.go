@@ -11,7 +11,7 @@ import (
 )
 
 // This property belongs with those of package fuzz, but only here can it reach the twins.
-var kernels = property.Property{Single: kernelsAreAccurate[float32], Double: kernelsAreAccurate[float64], Cases: 660}
+var kernels = property.Property{Single: kernelsAreAccurate[float32], Double: kernelsAreAccurate[float64], Cases: 900}
 
 func TestKernels(t *testing.T)        { kernels.Check(t) }
 func FuzzSpecialKernels(f *testing.F) { kernels.Fuzz(f) }
@@ -25,7 +25,8 @@ func kernelsAreAccurate[T fp.Float](c *property.Case) {
 	t := trial[T]{kerneltest.NewTrial[T](c)}
 	property.Pick(c, "kernel", t.vectors, t.int16Products, t.int8Products, t.quantizedPanel, t.nearTies, t.weights,
 		t.gather, t.constraint, t.extendedRow, t.rowSystem, t.curves, t.blockScores, t.boxes, t.nearest, t.offsets,
-		t.rotations, t.rankTwo)()
+		t.rotations, t.rankTwo,
+		t.substitution, t.cholesky, t.elimination, t.magnitudes)()
 }
 
 // vectors checks the kernels on plain slices.

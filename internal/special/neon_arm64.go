@@ -104,6 +104,36 @@ func sqNormF32NEON(x *float32, lenX int) float32
 //go:noescape
 func nearestLanesF32NEON(index *int32, panels, a *float32, lenIndex, stride, rows, cols int, ratio, floor float32)
 
+// substituteRowsF32NEON is substituteRowsGo.
+//
+//go:noescape
+func substituteRowsF32NEON(x, a, scale *float32, xAt, xStep, aAt, rowStep, colStep, scaleAt, scaleStep, known, rows, cols int)
+
+// factorBlockF32NEON is factorBlockGo.
+//
+//go:noescape
+func factorBlockF32NEON(u, reciprocal *float32, stride, depth int)
+
+// packLowerF32NEON is packLowerGo.
+//
+//go:noescape
+func packLowerF32NEON(u, l *float32, uStride, lStride, rows, lo, hi int)
+
+// unpackLowerF32NEON is unpackLowerGo.
+//
+//go:noescape
+func unpackLowerF32NEON(u, l *float32, uStride, lStride, rows, lo, hi int)
+
+// addAbsF32NEON is addAbsGo.
+//
+//go:noescape
+func addAbsF32NEON(sums, x *float32, lenX int) float32
+
+// indexMaxAbsF32NEON is indexMaxAbsGo.
+//
+//go:noescape
+func indexMaxAbsF32NEON(x *float32, lenX int) int
+
 // addOffsetsF32NEON is addOffsetsGo, for a multiple of 8 elements.
 //
 //go:noescape
@@ -219,6 +249,36 @@ func sqNormF64NEON(x *float64, lenX int) float64
 //go:noescape
 func nearestLanesF64NEON(index *int32, panels, a *float64, lenIndex, stride, rows, cols int, ratio, floor float64)
 
+// substituteRowsF64NEON is substituteRowsGo.
+//
+//go:noescape
+func substituteRowsF64NEON(x, a, scale *float64, xAt, xStep, aAt, rowStep, colStep, scaleAt, scaleStep, known, rows, cols int)
+
+// factorBlockF64NEON is factorBlockGo.
+//
+//go:noescape
+func factorBlockF64NEON(u, reciprocal *float64, stride, depth int)
+
+// packLowerF64NEON is packLowerGo.
+//
+//go:noescape
+func packLowerF64NEON(u, l *float64, uStride, lStride, rows, lo, hi int)
+
+// unpackLowerF64NEON is unpackLowerGo.
+//
+//go:noescape
+func unpackLowerF64NEON(u, l *float64, uStride, lStride, rows, lo, hi int)
+
+// addAbsF64NEON is addAbsGo.
+//
+//go:noescape
+func addAbsF64NEON(sums, x *float64, lenX int) float64
+
+// indexMaxAbsF64NEON is indexMaxAbsGo.
+//
+//go:noescape
+func indexMaxAbsF64NEON(x *float64, lenX int) int
+
 // addOffsetsF64NEON is addOffsetsGo, for a multiple of 8 elements.
 //
 //go:noescape
@@ -258,6 +318,11 @@ func rotateNEON(panel, waves *float64, lenWaves int)
 //
 //go:noescape
 func updateAndMulNEON(dst, a, p, x, q, y, v *float64, lenV, stride int, symmetric bool)
+
+// eliminateNEON is eliminateGo.
+//
+//go:noescape
+func eliminateNEON(c *float64, stride, rows, j, p, lo, hi int, factor float64)
 
 // prefetchNEON is prefetchGo.
 //

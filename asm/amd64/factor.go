@@ -1,0 +1,181 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// blockOrder must equal the constant of that name in package special.
+const blockOrder = 4
+
+// factorBlock keeps a row of the block in a register of four elements.
+func (p precision) factorBlock() {
+	p.function("factorBlock", "func(u, reciprocal *T, stride, depth int)")
+	four, pick, blend := XMM, VPERMILPS, VBLENDPS
+	if p.size == 8 {
+		four, pick, blend = YMM, func(ops ...Op) { VPERMPD(ops...) }, VBLENDPD
+	}
+	made := func(op func(...Op), operands ...Op) reg.VecVirtual {
+		v := four()
+		op(append(operands, v)...)
+		return v
+	}
+	element := func(v reg.VecVirtual, i int) reg.VecVirtual { return made(pick, U8(0x55*i), v) }
+
+	u, stride, depth := arg("u"), scaledArg("stride", p.size), arg("depth")
+	block := newStrided(skipped(u, stride, depth), stride, blockOrder)
+	var rows, odd [blockOrder]reg.VecVirtual // two sets of sums hide the latency of each
+	for i := range rows {
+		rows[i], odd[i] = made(VMOVUPS, block.at(i, 0)), four()
+		VXORPS(odd[i], odd[i], odd[i])
+	}
+	countDown(depth, 2, func() {
+		for _, sums := range [][blockOrder]reg.VecVirtual{odd, rows} {
+			uk := made(VMOVUPS, at(u, 0))
+			for i, sum := range sums {
+				p.fnma(uk, made(p.broadcast, at(u, i*p.size)), sum)
+			}
+			ADDQ(stride, u)
+		}
+	})
+	for i, row := range rows {
+		p.add(odd[i], row, row)
+	}
+
+	roots := made(VMOVAPS, rows[0])
+	for k, row := range rows[:blockOrder-1] {
+		quotients := made(p.div, element(row, k), row)
+		for i := k + 1; i < blockOrder; i++ {
+			p.fnma(quotients, element(row, i), rows[i])
+		}
+		blend(U8(2<<k), rows[k+1], roots, roots)
+	}
+	p.sqrt(roots, roots)
+	reciprocals := made(p.div, roots, made(p.broadcast, p.splatValue(1).AsX()))
+	VMOVUPS(reciprocals, at(arg("reciprocal"), 0))
+	for k, row := range rows {
+		p.mul(element(reciprocals, k), row, row)
+		blend(U8(1<<k), roots, row, row)
+		VMOVUPS(row, block.at(k, 0))
+	}
+	finish()
+}
+
+// eachLowerSquare covers the lower trapezoid l with squares, a band of rows at a time. It gives move the
+// band at the square, the place of its transpose in u, the number of rows left, and whether the
+// square is on the diagonal.
+func (p precision) eachLowerSquare(name string, move func(b band, u, uStride, left reg.Register, diagonal bool)) {
+	p.function(name, "func(u, l *T, uStride, lStride, rows, lo, hi int)")
+	top, l, uStride, lStride := arg("u"), arg("l"), scaledArg("uStride", p.size), scaledArg("lStride", p.size)
+	j, left := arg("lo"), arg("hi")
+	SUBQ(j, left)
+	repeat(left, p.width(), func() {
+		last := atMost(p.width(), left)
+		DECQ(last)
+		b, u, before := band{clone(l), skipped(l, lStride, last), lStride}, clone(top), arg("rows")
+		CMPQ(j, before)
+		CMOVQLT(j, before)
+		countDown(before, p.width(), func() {
+			move(b, u, uStride, left, false)
+			advance(vector, b.first, b.last)
+		})
+		beyond := clone(j)
+		SUBQ(arg("rows"), beyond)
+		ifLess(beyond, 0, func() { move(b, u, uStride, left, true) }, func() {})
+		skipRows(l, lStride, p.width())
+		advance(vector, top)
+		advance(p.width(), j)
+	})
+	finish()
+}
+
+func (p precision) packLower() {
+	p.eachLowerSquare("packLower", func(b band, u, uStride, left reg.Register, diagonal bool) {
+		next, length := clone(b.first), 0
+		for _, column := range p.columnsOf(func() reg.VecVirtual {
+			if length++; diagonal {
+				return p.first(atMost(length, left)).load(at(b.nextRow(next), 0))
+			}
+			return load(at(b.nextRow(next), 0))
+		}) {
+			VMOVUPS(column, at(u, 0))
+			ADDQ(uStride, u)
+		}
+	})
+}
+
+func (p precision) unpackLower() {
+	p.eachLowerSquare("unpackLower", func(b band, u, uStride, left reg.Register, diagonal bool) {
+		rows := p.columnsOf(func() reg.VecVirtual {
+			column := load(at(u, 0))
+			ADDQ(uStride, u)
+			return column
+		})
+		l := clone(b.first)
+		firstOf(left, len(rows), func(i int) {
+			if diagonal && i < len(rows)-1 {
+				p.first(constant(i+1)).store(rows[i], at(l, 0))
+			} else {
+				VMOVUPS(rows[i], at(l, 0))
+			}
+			ADDQ(b.stride, l)
+		})
+	})
+}
+
+// eliminate works on whole vectors, since a load soon after a masked or shifted store must wait for it.
+// In the first of them, the elements before lo get multipliers of zero.
+func eliminate() {
+	untypedFunction("eliminate", "func(c *float64, stride, rows, j, p, lo, hi int, factor float64)")
+	Attributes(NOSPLIT)
+	p := double
+	c, stride, j, pivot := arg("c"), scaledArg("stride", p.size), arg("j"), arg("p")
+	element := func(row, i reg.Register) Mem { return Mem{Base: row, Index: i, Scale: uint8(p.size)} }
+	row := clone(c)
+	repeat(arg("rows"), 1, func() {
+		x, y := clone(element(row, j)), clone(element(row, pivot))
+		MOVQ(y, element(row, j))
+		MOVQ(x, element(row, pivot))
+		ADDQ(stride, row)
+	})
+
+	top, later, i, head := skipped(c, stride, j), arg("rows"), arg("lo"), arg("lo")
+	SUBQ(j, later)
+	DECQ(later)
+	ANDQ(I32(-p.width()), i)
+	SUBQ(i, head)
+	left, factor, before := arg("hi"), p.splatArg("factor"), p.first(head)
+	SUBQ(i, left)
+	for _, vectors := range []int{4, 2, 1} {
+		countDown(left, vectors*p.width(), func() {
+			l := make([]reg.VecVirtual, vectors)
+			for v := range l {
+				l[v] = load(element(top, i).Offset(v * vector))
+			}
+			kept := copyOf(l[0])
+			before.keep(kept)
+			before.clear()
+			VXORPS(kept, l[0], l[0])
+			for v, multipliers := range l {
+				p.mul(factor, multipliers, multipliers)
+				if v == 0 {
+					multipliers = result(p.add, kept, multipliers)
+				}
+				VMOVUPS(multipliers, element(top, i).Offset(v*vector))
+			}
+			row := clone(top)
+			countDown(clone(later), 1, func() {
+				ADDQ(stride, row)
+				u := p.loadOne(element(row, j))
+				for v, multipliers := range l {
+					x := load(element(row, i).Offset(v * vector))
+					p.fnma(multipliers, u, x)
+					VMOVUPS(x, element(row, i).Offset(v*vector))
+				}
+			})
+			advance(vectors*p.width(), i)
+		})
+	}
+	finish()
+}
