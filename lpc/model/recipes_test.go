@@ -13,7 +13,7 @@ import (
 	"github.com/localcode/localcode/testkit/modeltest"
 )
 
-// A recipe records how a fixture of format version 2 was made, or makes a file of version 3.
+// A recipe records how a fixture of format version 2 or 3 was made.
 type recipe struct {
 	name     string
 	build    func(*testing.T, recipe) []byte
@@ -39,6 +39,7 @@ var recipes = []recipe{
 	{"v3-quantile", regression[float64], farClouds, Settings{Quantile: 0.8, Metric: LinearMetric, MetricWidth: 3, Anchors: 5, Nearest: 3}},
 	{"v3-linear", regression[float64], plane, Settings{}},
 	{"v3-members", severalMembers, orders, Settings{Metric: Curves, Anchors: 5, Members: 1}},
+	{"v3-mean", regression[float32], outlyingClouds, Settings{Anchors: 6}},
 	{"v3-notations", coder[float64], invoices, Settings{Preprocessing: Standardize, Anchors: 4, Nearest: 3}},
 }
 

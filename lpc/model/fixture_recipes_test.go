@@ -77,17 +77,7 @@ func accountOf[T kernel.Float](t *testing.T, file []byte, cells [][]string) acco
 	return all
 }
 
-// built has the files of the current version, which several tests share.
-var built = map[string][]byte{}
-
 func (r recipe) read(t *testing.T) (file []byte, want account) {
-	if strings.HasPrefix(r.name, "v3") { // no release has written it, so there is no file to keep yet
-		if built[r.name] == nil {
-			built[r.name] = r.build(t, r)
-		}
-		file = built[r.name]
-		return file, accountOf[float64](t, file, r.source().cells)
-	}
 	path := filepath.Join("testdata", r.name)
 	file, err := os.ReadFile(path + ".lpc")
 	if errors.Is(err, fs.ErrNotExist) && *addFixtures {
@@ -97,7 +87,7 @@ func (r recipe) read(t *testing.T) (file []byte, want account) {
 	}
 	testkit.NoError(t, err)
 	testkit.NoError(t, json.Unmarshal(testkit.Must(os.ReadFile(path+".json")), &want))
-	if version := file[8]; version != 2 || len(want.Rows) == 0 {
+	if version := file[8]; !strings.HasPrefix(r.name, fmt.Sprintf("v%d-", version)) || len(want.Rows) == 0 {
 		t.Fatalf("%s has version %d, and %d rows to try", r.name, version, len(want.Rows))
 	}
 	return file, want
@@ -254,6 +244,11 @@ func TestRecipesCoverTheFormat(t *testing.T) {
 	c.want("bits", 64)
 	c.want("extra rows of weights", false)
 	c.want("extra rows of weights", true)
+	const wholeModel = "page.settings.Members" // is no setting of a member
+	if c[wholeModel] {
+		t.Errorf("a fixture has %s", wholeModel)
+	}
+	delete(c, wholeModel)
 	for part, present := range c {
 		if !present {
 			t.Errorf("no fixture has %s", part)
