@@ -30,7 +30,7 @@ func syrk[T kernel.Float](ul blas.Uplo, tA blas.Transpose, n, k int,
 		p.scale(p.whole()) // and leave the rest to gonum
 		return false
 	}
-	p.b = p.a.transpose()
+	p.b.setTranspose(&p.a)
 	p.compute()
 	return true
 }
@@ -42,16 +42,16 @@ func syr2k[T kernel.Float](ul blas.Uplo, tA blas.Transpose, n, k int,
 		!p.setResult(ul, n, n, alpha, beta, c, ldc) {
 		return false
 	}
-	p.b = p.b.transpose()
+	p.b.transpose()
 	p.compute()
-	p.a, p.b, p.beta = p.b.transpose(), p.a.transpose(), 1
+	p.a.stored.Data, p.a.stored.Stride, p.b.stored.Data, p.b.stored.Stride, p.beta = b, ldb, a, lda, 1
 	p.compute()
 	return true
 }
 
 func symm[T kernel.Float](s blas.Side, ul blas.Uplo, m, n int,
 	alpha T, a []T, lda int, b []T, ldb int, beta T, c []T, ldc int) bool {
-	y := symmetric[T]{alpha: alpha}
+	var y symmetric[T]
 	order := orderOn(s, m, n)
 	if !isSide(s) || !isTriangle(ul) || m <= 0 || n <= 0 || alpha == 0 ||
 		!y.a.set(blas.NoTrans, order, order, a, lda) ||
@@ -60,7 +60,7 @@ func symm[T kernel.Float](s blas.Side, ul blas.Uplo, m, n int,
 	}
 	y.a.transposed = ul == blas.Lower
 	y.b.transposed, y.c.transposed = s == blas.Right, s == blas.Right
-	y.c.scale(beta)
+	y.alpha, y.beta = alpha, beta
 	y.update(span{0, order})
 	return true
 }
@@ -71,34 +71,36 @@ func gemv[T kernel.Float](tA blas.Transpose, m, n int,
 		m, n = n, m
 	}
 	var op operand[T]
-	xv, xOK := newVector(n, x, incX)
-	yv, yOK := newVector(m, y, incY)
-	if !op.set(tA, m, n, a, lda) || !xOK || !yOK || alpha == 0 {
+	var xv, yv vector[T]
+	if !op.set(tA, m, n, a, lda) || !xv.set(n, x, incX) || !yv.set(m, y, incY) || alpha == 0 {
 		return false
 	}
+	if !op.transposed && alpha == 1 && beta == 0 && incX == 1 && incY == 1 { // there is nothing to prepare
+		kernel.DotRows(y[:m], x[:n], a, lda)
+		return true
+	}
 	w := getWorkspace[T]()
-	w.mulVector(yv, alpha, &op, xv, beta)
+	w.mulVector(&yv, alpha, &op, &xv, beta)
 	w.release()
 	return true
 }
 
 func ger[T kernel.Float](m, n int, alpha T, x []T, incX int, y []T, incY int, a []T, lda int) bool {
-	var op operand[T]
-	xv, xOK := newVector(m, x, incX)
-	yv, yOK := newVector(n, y, incY)
-	if !op.set(blas.NoTrans, m, n, a, lda) || !xOK || !yOK || alpha == 0 {
+	var matrix Matrix[T]
+	var xv, yv vector[T]
+	if !matrix.set(m, n, a, lda) || !xv.set(m, x, incX) || !yv.set(n, y, incY) || alpha == 0 {
 		return false
 	}
 	w := getWorkspace[T]()
-	w.addOuter(&op.stored, alpha, xv, yv)
+	w.addOuter(&matrix, alpha, &xv, &yv)
 	w.release()
 	return true
 }
 
 func trsv[T kernel.Float](ul blas.Uplo, tA blas.Transpose, d blas.Diag, n int, a []T, lda int, x []T, incX int) bool {
 	var t triangular[T]
-	xv, xOK := newVector(n, x, incX)
-	if !t.setTriangle(ul, tA, d, n, a, lda) || !xOK || incX != 1 && n > vectorBlock {
+	var xv vector[T]
+	if !t.setTriangle(ul, tA, d, n, a, lda) || !xv.set(n, x, incX) || incX != 1 && n > vectorBlock {
 		return false
 	}
 	t.solveVector(&xv)
@@ -117,9 +119,12 @@ func trsm[T kernel.Float](s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.D
 	}
 	t.b.scale(before)
 	if t.byColumns() {
-		columns := t.b.transpose()
+		var columns operand[T]
+		var column vector[T]
+		columns.setTranspose(&t.b)
 		for j := range t.b.cols() {
-			t.solveVector(new(columns.row(j)))
+			column.setRow(&columns, j, span{0, columns.cols()})
+			t.solveVector(&column)
 		}
 	} else {
 		t.compute()

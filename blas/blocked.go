@@ -9,36 +9,41 @@ import (
 // updateBlocks computes a region by taking B a block at a time, and passing
 // strips of A over each block.
 func (p *product[T]) updateBlocks(w *workspace[T], r region) {
-	// The first block of a rectangle can overwrite C without reading it.
+	// The first block can overwrite C without reading it.
 	overwrite, height := p.beta == 0, stripRows
 	if p.part != blas.All {
-		overwrite, height = false, max(kernel.Lanes[T](), 16) // whole panels, and little beyond the diagonal
+		height = max(kernel.Lanes[T](), 16) // whole panels, and little beyond the diagonal
 	}
 	if !overwrite {
 		p.scale(r)
 	}
-	before, after := p.alpha, T(1)
-	if p.isDotProducts() {
-		before, after = after, before
+	var b block[T]
+	before := p.alpha
+	if b.alpha = 1; p.isDotProducts() || p.alpha == -1 { // a sign may go anywhere
+		before, b.alpha = 1, p.alpha
 	}
 	inner, needed := span{0, p.a.cols()}, p.updatedCols(r.rows, r.cols)
 	for j := needed.lo; j < needed.hi; j += blockCols {
 		for k := 0; k < inner.hi; k += blockDepth {
-			cols, depth := needed.part(j, blockCols), inner.part(k, blockDepth)
-			b := block[T]{cols: cols, alpha: after, add: k > 0 || !overwrite}
-			b.load(w, p.b.block(depth, cols), r.rows.len())
+			b.cols, b.depth, b.add = needed.part(j, blockCols), inner.part(k, blockDepth), k > 0 || !overwrite
+			b.load(w, &p.b, r.rows.len())
 			for i := r.rows.lo; i < r.rows.hi; i += height {
-				if rows := r.rows.part(i, height); p.updatedCols(rows, cols).len() > 0 {
-					a := w.rowsOf(p.a.block(rows, depth), before)
-					p.updateStrip(w, rows, &a, &b)
+				if rows := r.rows.part(i, height); p.updatedCols(rows, b.cols).len() > 0 {
+					p.updateStrip(w, rows, w.rowsOf(&p.a, rows, b.depth, before), &b)
 				}
 			}
 		}
 	}
 }
 
+// A strip is some rows of A, stored by rows.
+type strip[T kernel.Float] struct {
+	data   []T
+	stride int
+}
+
 // updateStrip puts the product of a strip of A and a block of B in rows of C.
-func (p *product[T]) updateStrip(w *workspace[T], rows span, a *Matrix[T], b *block[T]) {
+func (p *product[T]) updateStrip(w *workspace[T], rows span, a strip[T], b *block[T]) {
 	cols := p.updatedCols(rows, b.cols)
 	if p.part != blas.All && cols.lo <= rows.lo && rows.lo < cols.hi {
 		p.updateDiagonal(w, rows, a, b)
@@ -49,38 +54,45 @@ func (p *product[T]) updateStrip(w *workspace[T], rows span, a *Matrix[T], b *bl
 		}
 	}
 	if cols.len() > 0 {
-		b.mul(p.c.Data[rows.lo*p.c.Stride+cols.lo:], p.c.Stride, a, cols)
+		b.mul(p.c.Data[rows.lo*p.c.Stride+cols.lo:], p.c.Stride, a, rows.len(), cols)
 	}
 }
 
 // updateDiagonal is updateStrip for the triangle whose rows and columns are
 // both s. It works on a copy, since the kernel writes whole rectangles.
-func (p *product[T]) updateDiagonal(w *workspace[T], s span, a *Matrix[T], b *block[T]) {
-	n := s.len()
-	eachRow := func(do func(c, square []T)) {
-		for i := s.lo; i < s.hi; i++ {
-			cols := p.updatedCols(span{i, i + 1}, s)
-			do(p.c.Data[i*p.c.Stride:][cols.lo:cols.hi], w.square[(i-s.lo)*n+cols.lo-s.lo:])
-		}
+func (p *product[T]) updateDiagonal(w *workspace[T], s span, a strip[T], b *block[T]) {
+	n, c := s.len(), p.c.Data[s.lo*(p.c.Stride+1):]
+	if b.add {
+		clear(w.square[:n*n])
+		copyTriangle(w.square[:], n, c, p.c.Stride, n, p.part == blas.Upper)
 	}
-	clear(w.square[:n*n])
-	eachRow(func(c, square []T) { copy(square, c) })
-	b.mul(w.square[:], n, a, s)
-	eachRow(func(c, square []T) { copy(c, square) })
+	b.mul(w.square[:], n, a, n, s)
+	copyTriangle(c, p.c.Stride, w.square[:], n, n, p.part == blas.Upper)
 }
 
-// rowsOf returns factor·a, stored by rows. It copies only if it must.
-func (w *workspace[T]) rowsOf(a operand[T], factor T) Matrix[T] {
-	m := a.stored
+// copyTriangle copies one triangle of an n×n matrix, with its diagonal.
+func copyTriangle[T kernel.Float](dst []T, dstStride int, a []T, stride, n int, upper bool) {
+	for i := range n {
+		lo, hi := 0, i+1
+		if upper {
+			lo, hi = i, n
+		}
+		copy(dst[i*dstStride+lo:i*dstStride+hi], a[i*stride+lo:i*stride+hi])
+	}
+}
+
+// rowsOf returns factor times a part of a. It copies only if it must.
+func (w *workspace[T]) rowsOf(a *operand[T], rows, cols span, factor T) strip[T] {
+	m, copied := strip[T]{a.at(rows.lo, cols.lo), a.stored.Stride}, strip[T]{w.strip[:], stripStride}
 	if a.transposed {
-		kernel.Transpose(w.strip[:], stripStride, m.Data, m.Stride, m.Rows, m.Cols)
-		m = Matrix[T]{Rows: m.Cols, Cols: m.Rows, Stride: stripStride, Data: w.strip[:]}
+		kernel.Transpose(copied.data, stripStride, m.data, m.stride, cols.len(), rows.len())
+		m = copied
 	}
 	if factor == 1 {
 		return m
 	}
-	for i := range m.Rows {
-		dst, row := w.strip[i*stripStride:][:m.Cols], m.Data[i*m.Stride:][:m.Cols]
+	for i := range rows.len() {
+		dst, row := w.strip[i*stripStride:][:cols.len()], m.data[i*m.stride:][:cols.len()]
 		if len(row) >= 8 {
 			kernel.Rescale(dst, row, 0, factor)
 			continue
@@ -89,37 +101,38 @@ func (w *workspace[T]) rowsOf(a operand[T], factor T) Matrix[T] {
 			dst[k] = factor * v
 		}
 	}
-	return Matrix[T]{Rows: m.Rows, Cols: m.Cols, Stride: stripStride, Data: w.strip[:]}
+	return copied
 }
 
 // A block is a part of B, with the way that its products enter C.
 type block[T kernel.Float] struct {
-	cols   span
-	data   []T
-	stride int // or 0, if data holds panels
-	alpha  T
-	add    bool
+	depth, cols span
+	data        []T
+	stride      int // or 0, if data holds panels
+	alpha       T
+	add         bool
 }
 
-// load makes op the block's elements, for a product with so many rows. Packing
+// load takes the block's elements from op, for a product with so many rows. Packing
 // them changes no bit of it.
-func (b *block[T]) load(w *workspace[T], op operand[T], rows int) {
-	b.data = w.panels[:]
-	switch m := op.stored; {
+func (b *block[T]) load(w *workspace[T], op *operand[T], rows int) {
+	data, stride := op.at(b.depth.lo, b.cols.lo), op.stored.Stride
+	b.data, b.stride = w.panels[:], 0
+	switch depth := b.depth.len(); {
 	case op.transposed:
-		packRows(b.data, m, w.zeros[:])
-	case worthPacking[T](rows, m.Rows, m.Stride):
-		kernel.PackColumns(b.data, m.Data, m.Stride, m.Rows, m.Cols)
+		packRows(b.data, data, stride, b.cols.len(), w.zeros[:depth])
+	case worthPacking[T](rows, depth, stride):
+		kernel.PackColumns(b.data, data, stride, depth, b.cols.len())
 	default:
-		b.data, b.stride = m.Data, m.Stride
+		b.data, b.stride = data, stride
 	}
 }
 
-// mul puts in c the product of a with some columns, which begin a panel.
-func (b *block[T]) mul(c []T, cStride int, a *Matrix[T], cols span) {
-	if j := cols.lo - b.cols.lo; b.stride == 0 {
-		kernel.MulPanels(c, cStride, a.Data, a.Stride, b.data[j*a.Cols:], a.Rows, cols.len(), a.Cols, b.alpha, b.add)
+// mul puts in c the product of so many rows of a with some columns, which begin a panel.
+func (b *block[T]) mul(c []T, cStride int, a strip[T], rows int, cols span) {
+	if j, depth := cols.lo-b.cols.lo, b.depth.len(); b.stride == 0 {
+		kernel.MulPanels(c, cStride, a.data, a.stride, b.data[j*depth:], rows, cols.len(), depth, b.alpha, b.add)
 	} else {
-		kernel.MulMatrix(c, cStride, a.Data, a.Stride, b.data[j:], b.stride, a.Rows, cols.len(), a.Cols, b.alpha, b.add)
+		kernel.MulMatrix(c, cStride, a.data, a.stride, b.data[j:], b.stride, rows, cols.len(), depth, b.alpha, b.add)
 	}
 }

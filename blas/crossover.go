@@ -14,77 +14,88 @@ import (
 
 var portable = kernel.Active() == kernel.Portable
 
-func gonumWinsGemm(tA, tB blas.Transpose, m, n, k int) bool {
-	if portable {
+func gonumWinsGemm(tA, tB blas.Transpose, m, n, k int, alphaIsOne bool) bool {
+	switch {
+	case portable:
 		return true
-	}
-	// From this size gonum starts goroutines, whatever the work.
-	if max(m, n) > 192 {
+	case max(m, n) > 192: // from this size gonum starts goroutines, whatever the work
 		return false
-	}
-	if tA == blas.NoTrans && tB != blas.NoTrans {
-		return m*n < 64 && m*n*k < 6144
+	case tA == blas.NoTrans && tB != blas.NoTrans:
+		return m*n < 32 && m*n*k < 1024
+	case tA == blas.NoTrans && alphaIsOne && n <= stripRows:
+		return m*k < 8
 	}
 	return m*k < 32 && m*n*k < 2048
 }
 
 func gonumWinsSyrk(tA blas.Transpose, n, k int) bool {
 	if tA == blas.NoTrans {
-		return portable || n < 14 && n*(n+1)/2*k < 8192
+		return portable || n < 9 && n*k < 1024
 	}
-	return portable || k <= 3 || n*k < 192
+	return portable || n*k < 40
 }
 
-func gonumWinsSgemv(m, n int) bool { return portable || m < 4 || m*n < 1024 || m < 8 && n < 512 }
-
-// In float64 gonum has one kernel for the whole of Gemv.
-func gonumWinsDgemv(tA blas.Transpose, m, n, incX, incY int) bool {
-	if tA != blas.NoTrans && n < 64 {
-		return true
+func gonumWinsSyr2k(tA blas.Transpose, n, k int) bool {
+	if tA == blas.NoTrans {
+		return portable || n*(k+8) < 288
 	}
-	if incX != 1 || incY != 1 {
-		return portable || min(m, n) < 32 || m*n < 4096
-	}
-	return portable || n < 16 || m*n < 2048
+	return portable || n*k < 128
 }
-
-func gonumWinsSyr2k(n, k int) bool { return portable || n < 12 || k <= 3 || n*k < 144 }
 
 func gonumWinsSymm(s blas.Side, m, n int) bool {
-	return portable || m < 8 || n < 12 && (s == blas.Right || m*n < 96)
+	if s == blas.Left {
+		return portable || m < 6 && m*n < 256
+	}
+	return portable || m*n < 32
 }
 
 func gonumWinsTrmm(s blas.Side, m, n int) bool {
 	if s == blas.Left {
-		return portable || m < 12 || m < 56 && m*n < 2048
+		return portable || m < 4 || m < 8 && m*n < 384
 	}
-	return portable || n < 12 || m < 8 || m < 16 && n < 128
+	return portable || m < 2 || m*n < 32
 }
 
-// Gonum's Trsm makes a call for each element of A, even for one column, which
-// ours solves with a call for each row.
 func gonumWinsTrsm(s blas.Side, m, n int) bool {
-	if s == blas.Left && n == 1 {
-		return portable || m < 16
+	if s == blas.Left {
+		return portable || m < 2 || m < 6 && m*n < 192
 	}
-	return portable || m*n < 64
+	return portable || m*n < 24
+}
+
+func gonumWinsSgemv(m, n int) bool { return portable || m < 16 && m*n < 768 }
+
+// In float64 gonum has one kernel for the whole of Gemv.
+func gonumWinsDgemv(m, n, incX, incY int) bool {
+	if incX != 1 || incY != 1 {
+		return portable || m < 32 || n < 64 || m*n < 4096
+	}
+	return portable || n < 16 || m*n < 1024
 }
 
 func gonumWinsTrsv(n int) bool { return portable || n < 16 }
 
 // Gonum's assembly for Ger is wrong for negative increments, so it never wins those.
 func gonumWinsGer(m, n, incX, incY int) bool {
-	return min(incX, incY) > 0 && (portable || n < 128 || m*n < 2048)
+	return min(incX, incY) > 0 && (portable || n < 64 || m*n < 2048)
 }
 
-// suitsKernel reports whether a vector of level 1 is well formed, has no gaps,
-// and is long enough for our kernels to win.
-func suitsKernel[T kernel.Float](n int, x []T, inc int) bool {
-	return inc == 1 && n >= 48 && n <= len(x) && !portable
+// The least lengths at which our kernels win in level 1.
+const (
+	leastLength = 64
+	leastNorm   = 8 // gonum scales the elements one by one
+)
+
+// suitsKernel reports whether a vector of level 1 is well formed, has no gaps, and has the least length.
+func suitsKernel[T kernel.Float](n int, x []T, inc, least int) bool {
+	return n >= least && inc == 1 && n <= len(x) && !portable
 }
 
 // byColumns reports whether to solve for each column of B alone.
-func (t *triangular[T]) byColumns() bool { return t.b.cols() <= 3 && t.a.cols() <= vectorBlock }
+func (t *triangular[T]) byColumns() bool {
+	order, cols := t.a.cols(), t.b.cols()
+	return order <= vectorBlock && (cols == 1 || cols <= 3 && order >= 96*cols)
+}
 
 // A method is a way to compute a product.
 type method int

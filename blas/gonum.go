@@ -32,7 +32,8 @@ var (
 // Sgemm sets C = alpha·op(A)·op(B) + beta·C, where C is m×n.
 func (g Gonum) Sgemm(tA, tB blas.Transpose, m, n, k int,
 	alpha float32, a []float32, lda int, b []float32, ldb int, beta float32, c []float32, ldc int) {
-	if gonumWinsGemm(tA, tB, m, n, k) && alpha != 0 || !gemm(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc) {
+	if gonumWinsGemm(tA, tB, m, n, k, alpha == 1) && alpha != 0 ||
+		!gemm(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc) {
 		g.Implementation.Sgemm(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
 	}
 }
@@ -40,7 +41,8 @@ func (g Gonum) Sgemm(tA, tB blas.Transpose, m, n, k int,
 // Dgemm sets C = alpha·op(A)·op(B) + beta·C, where C is m×n.
 func (g Gonum) Dgemm(tA, tB blas.Transpose, m, n, k int,
 	alpha float64, a []float64, lda int, b []float64, ldb int, beta float64, c []float64, ldc int) {
-	if gonumWinsGemm(tA, tB, m, n, k) && alpha != 0 || !gemm(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc) {
+	if gonumWinsGemm(tA, tB, m, n, k, alpha == 1) && alpha != 0 ||
+		!gemm(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc) {
 		g.Implementation.Dgemm(tA, tB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
 	}
 }
@@ -56,7 +58,7 @@ func (g Gonum) Sgemv(tA blas.Transpose, m, n int,
 // Dgemv sets y = alpha·op(A)·x + beta·y, where A is m×n.
 func (g Gonum) Dgemv(tA blas.Transpose, m, n int,
 	alpha float64, a []float64, lda int, x []float64, incX int, beta float64, y []float64, incY int) {
-	if gonumWinsDgemv(tA, m, n, incX, incY) || !gemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY) {
+	if gonumWinsDgemv(m, n, incX, incY) || !gemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY) {
 		g.Implementation.Dgemv(tA, m, n, alpha, a, lda, x, incX, beta, trimResult(tA, n, y, incY), incY)
 	}
 }
@@ -80,7 +82,7 @@ func (g Gonum) Dsyrk(ul blas.Uplo, tA blas.Transpose, n, k int,
 // Ssyr2k sets one triangle of C = alpha·op(A)·op(B)ᵀ + alpha·op(B)·op(A)ᵀ + beta·C, where C is n×n.
 func (g Gonum) Ssyr2k(ul blas.Uplo, tA blas.Transpose, n, k int,
 	alpha float32, a []float32, lda int, b []float32, ldb int, beta float32, c []float32, ldc int) {
-	if gonumWinsSyr2k(n, k) || !syr2k(ul, tA, n, k, alpha, a, lda, b, ldb, beta, c, ldc) {
+	if gonumWinsSyr2k(tA, n, k) || !syr2k(ul, tA, n, k, alpha, a, lda, b, ldb, beta, c, ldc) {
 		g.Implementation.Ssyr2k(ul, tA, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
 	}
 }
@@ -88,7 +90,7 @@ func (g Gonum) Ssyr2k(ul blas.Uplo, tA blas.Transpose, n, k int,
 // Dsyr2k sets one triangle of C = alpha·op(A)·op(B)ᵀ + alpha·op(B)·op(A)ᵀ + beta·C, where C is n×n.
 func (g Gonum) Dsyr2k(ul blas.Uplo, tA blas.Transpose, n, k int,
 	alpha float64, a []float64, lda int, b []float64, ldb int, beta float64, c []float64, ldc int) {
-	if gonumWinsSyr2k(n, k) || !syr2k(ul, tA, n, k, alpha, a, lda, b, ldb, beta, c, ldc) {
+	if gonumWinsSyr2k(tA, n, k) || !syr2k(ul, tA, n, k, alpha, a, lda, b, ldb, beta, c, ldc) {
 		g.Implementation.Dsyr2k(ul, tA, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
 	}
 }

@@ -9,7 +9,7 @@ import (
 
 // Sdot returns Σ x[i]·y[i].
 func (g Gonum) Sdot(n int, x []float32, incX int, y []float32, incY int) float32 {
-	if suitsKernel(n, x, incX) && suitsKernel(n, y, incY) {
+	if suitsKernel(n, x, incX, leastLength) && suitsKernel(n, y, incY, leastLength) {
 		return kernel.Dot(x[:n], y[:n])
 	}
 	return g.Implementation.Sdot(n, x, incX, y, incY)
@@ -17,7 +17,7 @@ func (g Gonum) Sdot(n int, x []float32, incX int, y []float32, incY int) float32
 
 // Ddot returns Σ x[i]·y[i].
 func (g Gonum) Ddot(n int, x []float64, incX int, y []float64, incY int) float64 {
-	if suitsKernel(n, x, incX) && suitsKernel(n, y, incY) {
+	if suitsKernel(n, x, incX, leastLength) && suitsKernel(n, y, incY, leastLength) {
 		return kernel.Dot(x[:n], y[:n])
 	}
 	return g.Implementation.Ddot(n, x, incX, y, incY)
@@ -25,7 +25,7 @@ func (g Gonum) Ddot(n int, x []float64, incX int, y []float64, incY int) float64
 
 // Saxpy sets y += alpha·x.
 func (g Gonum) Saxpy(n int, alpha float32, x []float32, incX int, y []float32, incY int) {
-	if suitsKernel(n, x, incX) && suitsKernel(n, y, incY) && alpha != 0 {
+	if suitsKernel(n, x, incX, leastLength) && suitsKernel(n, y, incY, leastLength) && alpha != 0 {
 		kernel.Axpy(y[:n], alpha, x[:n])
 		return
 	}
@@ -34,7 +34,7 @@ func (g Gonum) Saxpy(n int, alpha float32, x []float32, incX int, y []float32, i
 
 // Daxpy sets y += alpha·x.
 func (g Gonum) Daxpy(n int, alpha float64, x []float64, incX int, y []float64, incY int) {
-	if suitsKernel(n, x, incX) && suitsKernel(n, y, incY) && alpha != 0 {
+	if suitsKernel(n, x, incX, leastLength) && suitsKernel(n, y, incY, leastLength) && alpha != 0 {
 		kernel.Axpy(y[:n], alpha, x[:n])
 		return
 	}
@@ -43,7 +43,7 @@ func (g Gonum) Daxpy(n int, alpha float64, x []float64, incX int, y []float64, i
 
 // Sscal sets x = alpha·x.
 func (g Gonum) Sscal(n int, alpha float32, x []float32, incX int) {
-	if suitsKernel(n, x, incX) {
+	if suitsKernel(n, x, incX, leastLength) {
 		scale(x[:n], alpha)
 		return
 	}
@@ -52,7 +52,7 @@ func (g Gonum) Sscal(n int, alpha float32, x []float32, incX int) {
 
 // Dscal sets x = alpha·x.
 func (g Gonum) Dscal(n int, alpha float64, x []float64, incX int) {
-	if suitsKernel(n, x, incX) {
+	if suitsKernel(n, x, incX, leastLength) {
 		scale(x[:n], alpha)
 		return
 	}
@@ -77,7 +77,7 @@ func (g Gonum) Dnrm2(n int, x []float64, incX int) float64 {
 
 // Sswap exchanges x and y.
 func (g Gonum) Sswap(n int, x []float32, incX int, y []float32, incY int) {
-	if suitsKernel(n, x, incX) && suitsKernel(n, y, incY) {
+	if suitsKernel(n, x, incX, leastLength) && suitsKernel(n, y, incY, leastLength) {
 		swap(x[:n], y[:n])
 		return
 	}
@@ -86,7 +86,7 @@ func (g Gonum) Sswap(n int, x []float32, incX int, y []float32, incY int) {
 
 // Dswap exchanges x and y.
 func (g Gonum) Dswap(n int, x []float64, incX int, y []float64, incY int) {
-	if suitsKernel(n, x, incX) && suitsKernel(n, y, incY) {
+	if suitsKernel(n, x, incX, leastLength) && suitsKernel(n, y, incY, leastLength) {
 		swap(x[:n], y[:n])
 		return
 	}
@@ -96,7 +96,7 @@ func (g Gonum) Dswap(n int, x []float64, incX int, y []float64, incY int) {
 // nrm2 sums the squares without scaling, and reports whether that was safe. A
 // square that underflows loses less than Tiny·Roundoff.
 func nrm2[T kernel.Float](n int, x []T, incX int) (norm T, ok bool) {
-	if !suitsKernel(n, x, incX) {
+	if !suitsKernel(n, x, incX, leastNorm) {
 		return 0, false
 	}
 	sum := float64(kernel.Dot(x[:n], x[:n]))

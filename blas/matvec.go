@@ -10,35 +10,49 @@ import (
 // updateVectors computes a region a row at a time, as cᵢ = alpha·Bᵀaᵢ + beta·cᵢ. If transposed, it
 // does so for Cᵀ = Bᵀ·Aᵀ, and so goes a column at a time. C must then be a rectangle.
 func (p *product[T]) updateVectors(w *workspace[T], r region, transposed bool) {
-	a, bT, c := p.a, p.b.transpose(), operand[T]{p.c, transposed}
+	var bT, c, block operand[T]
+	bT.setTranspose(&p.b)
+	c.stored, c.transposed = p.c, transposed
+	left, right := &p.a, &bT
 	if transposed {
-		a, bT, r = bT, a, region{r.cols, r.rows}
+		left, right, r = right, left, region{r.cols, r.rows}
 	}
-	for i := r.rows.lo; i < r.rows.hi; i++ {
+	var x, y vector[T]
+	for i, depth := r.rows.lo, (span{0, left.cols()}); i < r.rows.hi; i++ {
 		if cols := p.updatedCols(span{i, i + 1}, r.cols); cols.len() > 0 {
-			part, block := c.block(span{i, i + 1}, cols), bT.block(cols, span{0, a.cols()})
-			w.mulVector(part.row(0), p.alpha, &block, a.row(i), p.beta)
+			block.setBlock(right, cols, depth)
+			x.setRow(left, i, depth)
+			y.setRow(&c, i, cols)
+			w.mulVector(&y, p.alpha, &block, &x, p.beta)
 		}
 	}
 }
 
 // mulVector sets y = alpha·a·x + beta·y. Like gonum, it applies alpha to x if
 // a is transposed, and otherwise to the sums.
-func (w *workspace[T]) mulVector(y vector[T], alpha T, a *operand[T], x vector[T], beta T) {
+func (w *workspace[T]) mulVector(y *vector[T], alpha T, a *operand[T], x *vector[T], beta T) {
 	for i := 0; i < y.n; i += vectorBlock {
 		rows := span{i, min(i+vectorBlock, y.n)}
 		yi := y.gather(rows, w.y[:])
 		scale(yi, beta)
 		for j := 0; j < x.n; j += vectorBlock {
-			cols := span{j, min(j+vectorBlock, x.n)}
-			if block, xj := a.block(rows, cols), x.gather(cols, w.x[:]); a.transposed {
-				w.addRows(yi, alpha, &block.stored, xj)
+			if xj := x.gather(span{j, min(j+vectorBlock, x.n)}, w.x[:]); a.transposed {
+				addRows(yi, a.at(i, j), a.stored.Stride, w.scaled(xj, alpha))
 			} else {
-				w.addDots(yi, alpha, &block.stored, xj)
+				w.addDots(yi, alpha, a.at(i, j), a.stored.Stride, xj)
 			}
 		}
 		y.scatter(rows, yi)
 	}
+}
+
+// scaled returns alpha·x, in x itself or in w.x.
+func (w *workspace[T]) scaled(x []T, alpha T) []T {
+	if alpha == 1 {
+		return x
+	}
+	kernel.Rescale(w.x[:len(x)], x, 0, alpha)
+	return w.x[:len(x)]
 }
 
 // consecutive holds the indices 0, 1, 2 and so on.
@@ -49,36 +63,33 @@ var consecutive = func() (index [256]int32) {
 	return index
 }()
 
-// addRows adds aᵀ·(alpha·x) to y.
-func (w *workspace[T]) addRows(y []T, alpha T, a *Matrix[T], x []T) {
-	if alpha != 1 {
-		kernel.Rescale(w.x[:len(x)], x, 0, alpha)
-		x = w.x[:len(x)]
-	}
+// addRows adds aᵀ·x to y.
+func addRows[T kernel.Float](y, a []T, stride int, x []T) {
 	step := len(consecutive)
 	if len(y) > 4*kernel.Lanes[T]() {
 		step = 8 // long rows, of which the prefetcher can follow only a few
 	}
 	for i := 0; i < len(x); i += step {
 		n := min(step, len(x)-i)
-		kernel.AddRows(y, x[i:i+n], a.Data[i*a.Stride:], a.Stride, consecutive[:n])
+		kernel.AddRows(y, x[i:i+n], a[i*stride:], stride, consecutive[:n])
 	}
 }
 
 // addOuter adds (alpha·x)·yᵀ to a.
-func (w *workspace[T]) addOuter(a *Matrix[T], alpha T, x, y vector[T]) {
+func (w *workspace[T]) addOuter(a *Matrix[T], alpha T, x, y *vector[T]) {
 	for j := 0; j < y.n; j += vectorBlock {
 		yj := y.gather(span{j, min(j+vectorBlock, y.n)}, w.y[:])
-		for i := range x.n {
-			kernel.Axpy(a.Data[i*a.Stride+j:][:len(yj)], alpha*x.at(i), yj)
+		for i := 0; i < x.n; i += vectorBlock {
+			xi := w.scaled(x.gather(span{i, min(i+vectorBlock, x.n)}, w.x[:]), alpha)
+			kernel.MulMatrix(a.Data[i*a.Stride+j:], a.Stride, xi, 1, yj, len(yj), len(xi), len(yj), 1, 1, true)
 		}
 	}
 }
 
 // addDots adds alpha·(a·x) to y.
-func (w *workspace[T]) addDots(y []T, alpha T, a *Matrix[T], x []T) {
+func (w *workspace[T]) addDots(y []T, alpha T, a []T, stride int, x []T) {
 	dots := w.dots[:len(y)]
-	kernel.DotRows(dots, x, a.Data, a.Stride)
+	kernel.DotRows(dots, x, a, stride)
 	if len(x) <= simd.SumBlock || math.Abs(float64(alpha)) >= 1 || finite(kernel.Dot(dots, dots)) {
 		kernel.Axpy(y, alpha, dots)
 		return
@@ -92,7 +103,7 @@ func (w *workspace[T]) addDots(y []T, alpha T, a *Matrix[T], x []T) {
 		}
 		for k := 0; k < len(x); k += simd.SumBlock {
 			end := min(k+simd.SumBlock, len(x))
-			y[i] += alpha * kernel.Dot(a.Row(i)[k:end], x[k:end])
+			y[i] += alpha * kernel.Dot(a[i*stride:][k:end], x[k:end])
 		}
 	}
 }

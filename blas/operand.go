@@ -5,10 +5,14 @@ import (
 
 	"gonum.org/v1/gonum/blas"
 
+	"github.com/localcode/localcode/internal/dense"
 	"github.com/localcode/localcode/kernel"
 )
 
 // An operand is op(A): a stored matrix, or its transpose.
+//
+// A copy of a structure that was just written stalls the processor, and a few cost as much as a small
+// product. So the way to the kernels sets fields one by one, and passes pointers.
 type operand[T kernel.Float] struct {
 	stored     Matrix[T]
 	transposed bool
@@ -19,8 +23,13 @@ func (o *operand[T]) set(t blas.Transpose, rows, cols int, a []T, lda int) bool 
 	if o.transposed = t == blas.Trans || t == blas.ConjTrans; o.transposed {
 		rows, cols = cols, rows
 	}
-	o.stored = Matrix[T]{Rows: rows, Cols: cols, Stride: lda, Data: a}
-	return (o.transposed || t == blas.NoTrans) && lda > 0 && o.stored.Valid()
+	return o.stored.set(rows, cols, a, lda) && (o.transposed || t == blas.NoTrans)
+}
+
+// set describes m, and reports whether BLAS allows it.
+func (m *Matrix[T]) set(rows, cols int, a []T, lda int) bool {
+	m.Rows, m.Cols, m.Stride, m.Data = rows, cols, lda, a
+	return lda > 0 && dense.Fits(rows, cols, lda, len(a))
 }
 
 func (o *operand[T]) cols() int {
@@ -30,35 +39,39 @@ func (o *operand[T]) cols() int {
 	return o.stored.Cols
 }
 
-func (o *operand[T]) transpose() operand[T] { return operand[T]{o.stored, !o.transposed} }
+func (o *operand[T]) transpose() { o.transposed = !o.transposed }
 
-// block returns a view of some rows and columns of op(A).
-func (o *operand[T]) block(rows, cols span) operand[T] {
-	if o.transposed {
+// setTranspose makes o the transpose of another operand.
+func (o *operand[T]) setTranspose(of *operand[T]) {
+	o.stored.set(of.stored.Rows, of.stored.Cols, of.stored.Data, of.stored.Stride)
+	o.transposed = !of.transposed
+}
+
+// setBlock makes o a view of some rows and columns of another operand.
+func (o *operand[T]) setBlock(of *operand[T], rows, cols span) {
+	if of.transposed {
 		rows, cols = cols, rows
 	}
-	m := &o.stored
-	return operand[T]{Matrix[T]{rows.len(), cols.len(), m.Stride, m.Data[rows.lo*m.Stride+cols.lo:]}, o.transposed}
+	m, stride := &o.stored, of.stored.Stride
+	m.Rows, m.Cols, m.Stride, m.Data = rows.len(), cols.len(), stride, of.stored.Data[rows.lo*stride+cols.lo:]
+	o.transposed = of.transposed
 }
 
-// row returns a view of row i of op(A).
-func (o *operand[T]) row(i int) vector[T] {
-	m := &o.stored
+// at returns the stored elements from (i, j) of op(A) onwards.
+func (o *operand[T]) at(i, j int) []T {
 	if o.transposed {
-		return vector[T]{m.Data, m.Rows, i, m.Stride}
+		i, j = j, i
 	}
-	return vector[T]{m.Data, m.Cols, i * m.Stride, 1}
+	return o.stored.Data[i*o.stored.Stride+j:]
 }
 
-// copyFrom sets op(A) to another operand of its size.
-func (o *operand[T]) copyFrom(src *operand[T]) {
-	dst, m := &o.stored, &src.stored
-	if o.transposed != src.transposed {
-		kernel.Transpose(dst.Data, dst.Stride, m.Data, m.Stride, m.Rows, m.Cols)
-		return
+// copyRows copies a rows×cols matrix.
+func copyRows[T kernel.Float](dst []T, dstStride int, a []T, stride, rows, cols int) {
+	if dstStride == cols && stride == cols {
+		rows, cols = 1, rows*cols
 	}
-	for i := range m.Rows {
-		copy(dst.Row(i), m.Row(i))
+	for i := range rows {
+		copy(dst[i*dstStride:][:cols], a[i*stride:][:cols])
 	}
 }
 
@@ -89,20 +102,27 @@ type vector[T kernel.Float] struct {
 	n, first, inc int
 }
 
-// newVector returns a vector of BLAS, which runs backwards if inc is negative,
+// set describes a vector of BLAS, which runs backwards if inc is negative,
 // and reports whether it is well formed and not empty.
-func newVector[T kernel.Float](n int, x []T, inc int) (vector[T], bool) {
+func (v *vector[T]) set(n int, x []T, inc int) bool {
+	v.data, v.n, v.first, v.inc = x, n, max(0, (1-n)*inc), inc
 	high, last := bits.Mul(uint(n-1), uint(max(inc, -inc)))
-	return vector[T]{x, n, max(0, (1-n)*inc), inc}, n > 0 && inc != 0 && high == 0 && last < uint(len(x))
+	return n > 0 && inc != 0 && high == 0 && last < uint(len(x))
 }
 
-func (v vector[T]) at(i int) T { return v.data[v.first+i*v.inc] }
+// setRow makes v a view of some columns in row i of op(A).
+func (v *vector[T]) setRow(o *operand[T], i int, cols span) {
+	v.data, v.n, v.first, v.inc = o.at(i, cols.lo), cols.len(), 0, 1
+	if o.transposed {
+		v.inc = o.stored.Stride
+	}
+}
 
 // gather returns some elements of v side by side: in place if they are so
 // already, and otherwise in buf.
-func (v vector[T]) gather(s span, buf []T) []T {
+func (v *vector[T]) gather(s span, buf []T) []T {
 	if v.inc == 1 {
-		return v.data[v.first:][s.lo:s.hi]
+		return v.data[s.lo:s.hi]
 	}
 	buf = buf[:s.len()]
 	for i := range buf {
@@ -112,7 +132,7 @@ func (v vector[T]) gather(s span, buf []T) []T {
 }
 
 // scatter puts back the elements that gather returned.
-func (v vector[T]) scatter(s span, x []T) {
+func (v *vector[T]) scatter(s span, x []T) {
 	if v.inc != 1 {
 		for i, value := range x {
 			v.data[v.first+(s.lo+i)*v.inc] = value

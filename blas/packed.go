@@ -34,15 +34,15 @@ func Pack[T kernel.Float](b Matrix[T]) *Packed[T] {
 // products with the rows of b.
 func PackTransposed[T kernel.Float](b Matrix[T]) *Packed[T] {
 	p := newPacked(b, b.Cols, b.Rows)
-	packRows(p.panels, b, make([]T, b.Cols))
+	packRows(p.panels, b.Data, b.Stride, b.Rows, make([]T, b.Cols))
 	return p
 }
 
-// packRows puts each row of b in a lane of the panels. It needs a row of zeros.
-func packRows[T kernel.Float](panels []T, b Matrix[T], zeros []T) {
+// packRows puts each row of b in a lane of the panels. It needs a row of zeros, as long as those.
+func packRows[T kernel.Float](panels, b []T, stride, rows int, zeros []T) {
 	lanes := kernel.Lanes[T]()
-	for j := 0; j < b.Rows; j += lanes {
-		kernel.PackPanel(panels[j*b.Cols:], b.Data[j*b.Stride:], min(lanes, b.Rows-j), b.Stride, zeros[:b.Cols])
+	for j := 0; j < rows; j += lanes {
+		kernel.PackPanel(panels[j*len(zeros):], b[j*stride:], min(lanes, rows-j), stride, zeros)
 	}
 }
 

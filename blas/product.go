@@ -20,13 +20,17 @@ type product[T kernel.Float] struct {
 	alpha, beta T
 }
 
-// sumInto returns the product c += alpha·a·b. If c is transposed, that is
-// cᵀ += alpha·bᵀ·aᵀ.
-func sumInto[T kernel.Float](c operand[T], alpha T, a, b operand[T]) product[T] {
+// setRows describes c[rows] = alpha·a·b[depth] + beta·c[rows], where the indices pick rows. If c is
+// transposed, the product is the transpose of that.
+func (p *product[T]) setRows(c *operand[T], rows span, alpha T, a, b *operand[T], depth span, beta T) {
+	left, right, m, n := &p.a, &p.b, rows.len(), b.cols()
 	if c.transposed {
-		a, b = b.transpose(), a.transpose()
+		left, right, m, n = right, left, n, m
 	}
-	return product[T]{a: a, b: b, c: c.stored, part: blas.All, alpha: alpha, beta: 1}
+	left.setBlock(a, span{0, rows.len()}, span{0, depth.len()})
+	right.setBlock(b, depth, span{0, b.cols()})
+	left.transposed, right.transposed = a.transposed != c.transposed, b.transposed != c.transposed
+	p.setResult(blas.All, m, n, alpha, beta, c.at(rows.lo, 0), c.stored.Stride)
 }
 
 // A region is a rectangle of C. It begins at multiples of [simd.MaxLanes].
@@ -34,8 +38,8 @@ type region struct{ rows, cols span }
 
 // setResult describes C, and reports whether it is well formed and not empty.
 func (p *product[T]) setResult(part blas.Uplo, m, n int, alpha, beta T, c []T, ldc int) bool {
-	p.c, p.part, p.alpha, p.beta = Matrix[T]{Rows: m, Cols: n, Stride: ldc, Data: c}, part, alpha, beta
-	return m > 0 && n > 0 && p.c.Valid()
+	p.part, p.alpha, p.beta = part, alpha, beta
+	return m > 0 && n > 0 && p.c.set(m, n, c, ldc)
 }
 
 func (p *product[T]) whole() region { return region{span{0, p.c.Rows}, span{0, p.c.Cols}} }
@@ -57,11 +61,19 @@ func (p *product[T]) updatedCols(rows, cols span) span {
 func (p *product[T]) isDotProducts() bool { return !p.a.transposed && p.b.transposed }
 
 func (p *product[T]) compute() {
-	if p.alpha == 0 || p.a.cols() == 0 {
+	switch m, n, k := p.c.Rows, p.c.Cols, p.a.cols(); {
+	case p.alpha == 0 || k == 0:
 		p.scale(p.whole())
-	} else if workers := p.workers(); workers > 1 {
-		p.computeParallel(workers)
-	} else {
+	case max(m, n, k) <= stripRows && p.part == blas.All && p.alpha == 1 && !p.a.transposed && !p.b.transposed:
+		// The operands need no preparing.
+		if p.beta != 0 {
+			p.scale(p.whole())
+		}
+		a, b := &p.a.stored, &p.b.stored
+		kernel.MulMatrix(p.c.Data, p.c.Stride, a.Data, a.Stride, b.Data, b.Stride, m, n, k, 1, p.beta != 0)
+	case max(m, n, k) > 128 && p.workers() > 1:
+		p.computeParallel(p.workers())
+	default:
 		p.update(p.whole())
 	}
 }

@@ -5,7 +5,7 @@ import "github.com/localcode/localcode/kernel"
 // solveVector sets v = A⁻¹·v. Unless the increment is 1, v must fit the workspace.
 func (t *triangular[T]) solveVector(v *vector[T]) {
 	if v.inc == 1 {
-		t.solveSlice(v.data[v.first:][:v.n])
+		t.solveSlice(v.data[:v.n])
 		return
 	}
 	w, all := getWorkspace[T](), span{0, v.n}

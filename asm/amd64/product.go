@@ -95,15 +95,26 @@ func (t tile) update(b panels, vectors int, last *mask) {
 	}, func(sums tileSums, add reg.Register) {
 		alpha := t.splatArg("alpha")
 		addTo := func(old func(v int, c Mem) reg.VecVirtual) {
+			// A load stalls behind a masked store to its bytes, even those that the mask leaves out.
+			// Narrow rows overlap in that way, so their stores wait for all the loads.
+			var waiting []reg.VecVirtual
 			t.eachSum(sums, func(v int, sum reg.VecVirtual, c Mem) {
 				total := old(v, c)
 				t.fma(sum, alpha, total)
 				if masked(v) {
-					last.store(total, c)
+					waiting = append(waiting, total)
 				} else {
 					VMOVUPS(total, c)
 				}
 			})
+			if last != nil {
+				t.eachSum(sums, func(v int, _ reg.VecVirtual, c Mem) {
+					if masked(v) {
+						last.store(waiting[0], c)
+						waiting = waiting[1:]
+					}
+				})
+			}
 		}
 		ifLess(add, 1,
 			func() { addTo(func(int, Mem) reg.VecVirtual { return zeros(1)[0] }) },

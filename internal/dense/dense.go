@@ -16,12 +16,15 @@ type Matrix[T fp.Float] = struct {
 }
 
 // Valid is the method of blas.Matrix.
-func Valid[T fp.Float](m Matrix[T]) bool {
-	if m.Rows < 0 || m.Cols < 0 || m.Stride < m.Cols {
+func Valid[T fp.Float](m Matrix[T]) bool { return Fits(m.Rows, m.Cols, m.Stride, len(m.Data)) }
+
+// Fits is [Valid] for the sizes of a matrix and the length of its data.
+func Fits(rows, cols, stride, length int) bool {
+	if rows < 0 || cols < 0 || stride < cols {
 		return false
 	}
-	high, lastRow := bits.Mul(uint(m.Rows-1), uint(m.Stride))
-	return m.Rows == 0 || len(m.Data) >= m.Cols && high == 0 && lastRow <= uint(len(m.Data)-m.Cols)
+	high, lastRow := bits.Mul(uint(rows-1), uint(stride))
+	return rows == 0 || length >= cols && high == 0 && lastRow <= uint(length-cols)
 }
 
 // Row returns a view of row i of a valid matrix.
