@@ -19,7 +19,7 @@ func TestLevel1(t *testing.T) { testkit.Both(t, testLevel1[float32], testLevel1[
 func testLevel1[T kernel.Float](t *testing.T) {
 	rng, r := testkit.Rand(15), routinesOf[T](blas.Gonum{})
 	one := view[T]{rows: 1, cols: 1, data: []T{1}}
-	for _, n := range []int{1, 47, 48, 49, 127, 128, 129, 515} {
+	for _, n := range []int{1, 7, 8, 63, 64, 65, 127, 128, 129, 515} {
 		for _, inc := range [][2]int{{1, 1}, {1, -1}, {-1, 1}, {-1, -1}, {2, 1}, {1, 3}, {-2, -3}} {
 			incX, incY := inc[0], inc[1]
 			name := fmt.Sprintf(" %d, increments %d and %d", n, incX, incY)
