@@ -51,6 +51,7 @@ func untyped() {
 		sqDistBoxes()
 		rotate()
 		updateAndMul()
+		reflectRows()
 		eliminate()
 	}
 	if !wide() {

@@ -5,8 +5,8 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// rankTwoBlock must equal special.RankTwoBlock.
-const rankTwoBlock = 8
+// vectorBlock must equal special.VectorBlock.
+const vectorBlock = 8
 
 func updateAndMul() {
 	untypedFunction("updateAndMul", "func(dst, a, p, x, q, y, v *float64, lenV, stride int, symmetric bool)")
@@ -14,7 +14,7 @@ func updateAndMul() {
 	if wide() {
 		height = 4
 	}
-	for first := 0; first < rankTwoBlock; first += height {
+	for first := 0; first < vectorBlock; first += height {
 		double.updateAndMulRows(first, height)
 	}
 	finish()
@@ -50,7 +50,7 @@ func (p precision) updateAndMulRows(first, height int) {
 
 	plain, mirrored := arg("lenV"), zero()
 	ifNonzero(arg("symmetric"), func() {
-		LEAQ(at(plain, -rankTwoBlock), mirrored)
+		LEAQ(at(plain, -vectorBlock), mirrored)
 		SUBQ(mirrored, plain)
 	})
 	countDown(plain, p.width(), func() {

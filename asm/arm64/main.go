@@ -36,6 +36,7 @@ func main() {
 		sqDistBoxes()
 		rotate()
 		updateAndMul()
+		reflectRows()
 		eliminate()
 		prefetch()
 	}

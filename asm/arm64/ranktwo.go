@@ -1,13 +1,13 @@
 package main
 
-// rankTwoBlock must equal special.RankTwoBlock.
-const rankTwoBlock = 8
+// vectorBlock must equal special.VectorBlock.
+const vectorBlock = 8
 
 func updateAndMul() {
 	const signature, height = "(dst, a, p, x, q, y, v *T, lenV, stride int, symmetric bool)", 4
 	double.functionNamed("updateAndMulNEON", "updateAndMul", signature, "", func() {
 		a, stride := arg("a"), double.strideArg("stride")
-		for first := 0; first < rankTwoBlock; first += height {
+		for first := 0; first < vectorBlock; first += height {
 			scope(func() { double.updateAndMulRows(first, takeRows(a, stride, height)) })
 		}
 	})
@@ -38,16 +38,16 @@ func (p precision) updateAndMulRows(first int, rows []register) {
 
 	plain, mirrored := arg("lenV"), constant(0)
 	ifAtLeast(boolArg("symmetric"), 1, func() {
-		emit("SUB $%d, %v, %v", rankTwoBlock, plain, mirrored)
+		emit("SUB $%d, %v, %v", vectorBlock, plain, mirrored)
 		emit("SUB %v, %v", mirrored, plain)
 	})
 	countDown(plain, p.width(), func() { step(func(int, vector) {}) })
 	ifAtLeast(mirrored, 1, func() {
 		vs, sums := splats("v"), clone(dst)
 		repeat(mirrored, p.width(), func() {
-			sum := loadVector(sums, rankTwoBlock*p.size)
+			sum := loadVector(sums, vectorBlock*p.size)
 			step(func(i int, updated vector) { p.addProduct(sum, updated, vs[i]) })
-			store(sums, rankTwoBlock*p.size, vectorBytes, sum)
+			store(sums, vectorBlock*p.size, vectorBytes, sum)
 			advance(vectorBytes, sums)
 		})
 	})

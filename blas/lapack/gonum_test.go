@@ -71,6 +71,9 @@ func TestGonumsOwnSuite(t *testing.T) {
 		{"Dlarfg", false, func(t *testing.T) { testlapack.DlarfgTest(t, g) }},
 		{"Dorgqr", true, func(t *testing.T) { testlapack.DorgqrTest(t, g) }},
 		{"Dormqr", true, func(t *testing.T) { testlapack.DormqrTest(t, g) }},
+		{"Dgelqf", true, func(t *testing.T) { testlapack.DgelqfTest(t, g) }},
+		{"Dorglq", true, func(t *testing.T) { testlapack.DorglqTest(t, g) }},
+		{"Dormlq", true, func(t *testing.T) { testlapack.DormlqTest(t, g) }},
 		{"Dsytrd", true, func(t *testing.T) { testlapack.DsytrdTest(t, g) }},
 		{"Dpstrf", true, func(t *testing.T) { testlapack.DpstrfTest(t, g) }},
 	} {

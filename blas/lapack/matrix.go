@@ -30,8 +30,12 @@ func (a matrix) set(b matrix) {
 
 // setIdentityColumns makes the columns from lo up to hi those of the identity.
 func (a matrix) setIdentityColumns(lo, hi int) {
-	for i := 0; i < a.Rows && lo < hi; i++ {
-		clear(a.row(i)[lo:hi])
+	if hi-lo == a.Stride {
+		clear(a.Data[:a.Rows*a.Stride])
+	} else if lo < hi {
+		for i := range a.Rows {
+			clear(a.row(i)[lo:hi])
+		}
 	}
 	for j := lo; j < hi; j++ {
 		a.row(j)[j] = 1

@@ -11,10 +11,17 @@ import (
 // The reductions here put off each step's update of the matrix until the next step's product with a
 // vector, so that one pass over memory does both. Their kernels take whole blocks. So the matrix is padded
 // with zeros, and each vector has zeros where the matrix is already reduced.
-const block = special.RankTwoBlock
+const block = special.VectorBlock
 
 // padded returns n, rounded up to whole blocks.
 func padded(n int) int { return (n + block - 1) / block * block }
+
+// clearPadding puts zeros after each row of a scratch matrix, up to a whole block.
+func (a matrix) clearPadding() {
+	for i := 0; i < a.Rows && a.Cols%block != 0; i++ {
+		clear(a.Data[i*a.Stride:][a.Cols:padded(a.Cols)])
+	}
+}
 
 // normalize multiplies a by the power of two that takes its greatest magnitude near 2⁴⁰⁰, and returns the
 // exponent. Sums of squares then cannot overflow, and [leastSquare] is far below roundoff. It reports

@@ -19,7 +19,7 @@ func (g Gonum) Dgesvd(jobU, jobVT lapack.SVDJob, m, n int, a []float64, lda int,
 	k := min(m, n)
 	whole, left, right := matrix{m, n, lda, a}, matrix{m, vectorCount(jobU, m, k), ldu, u}, matrix{vectorCount(jobVT, n, k), n, ldvt, vt}
 	valid := whole.valid() && len(s) >= k && (left.Cols == 0 || left.valid()) && (right.Rows == 0 || right.valid())
-	if !valid || portable || k == 0 || 8*k < leastOrder || m*n < leastOrder*leastOrder || lwork < max(3*k+max(m, n), 5*k) || len(work) < lwork {
+	if !valid || portable || 8*k < leastOrder || k == 0 || m*n < leastOrder*leastOrder || lwork < max(3*k+max(m, n), 5*k) || len(work) < lwork {
 		return g.Implementation.Dgesvd(jobU, jobVT, m, n, a, lda, s, u, ldu, vt, ldvt, work, lwork)
 	}
 	// A query checks the other arguments, and leaves the best lwork in work[0].
@@ -82,7 +82,7 @@ func (g Gonum) tallSVD(a matrix, s []float64, u, vt matrix) error {
 		s[i] = math.Ldexp(s[i], -exponent)
 	}
 	if u.Cols > 0 && m > n {
-		return reflectors{v: a, tau: tau.row(0)}.apply(unlimited, blas.NoTrans, u)
+		reflectors{v: a, tau: tau.row(0)}.apply(blas.NoTrans, u)
 	}
 	return nil
 }

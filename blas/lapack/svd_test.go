@@ -3,6 +3,7 @@ package lapack_test
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -97,45 +98,55 @@ func TestSingularVectorsAreGonumsButForSign(t *testing.T) {
 	}
 }
 
+// mostly returns the right value of an argument so often that every check has its turn to fail.
+func mostly(rng *rand.Rand, right int, others ...int) int {
+	if rng.IntN(10) > 0 {
+		return right
+	}
+	return pick(rng, others...)
+}
+
+// samePanic fails unless a call panics as gonum's does, or else gives the same result. It returns that outcome.
+func samePanic(t *testing.T, name string, call func(glapack.Float64) float64) string {
+	t.Helper()
+	outcome := func(l glapack.Float64) (text string) {
+		defer func() { text = fmt.Sprint(recover(), text) }()
+		return fmt.Sprint(" ", call(l))
+	}
+	want := outcome(useGonums())
+	if got := outcome(useOurs()); got != want {
+		t.Fatalf("%s: got %q, want %q", name, got, want)
+	}
+	return want
+}
+
 // A panic, and the answer to a query, must be gonum's.
 func TestDecompositionsPanicAsGonums(t *testing.T) {
 	lapack.Eager(t)
 	const size = 6
 	rng, seen := testkit.Rand(3), map[string]bool{}
-	often := func(right int, others ...int) int {
-		if rng.IntN(10) > 0 {
-			return right
-		}
-		return pick(rng, others...)
-	}
 	for range testkit.Size(3000, 1000) {
-		m, n := often(size, -1, 0, size-1), often(size, -1, 0, size-1)
-		lda, ldu, ldvt := often(size, 0, size-1), often(size, 0, size-1), often(size, 0, size-1)
-		elements := func() []float64 { return normal(size, size).data[:often(size*size, 0, size*size-1)] }
-		a, u, vt, s := elements(), elements(), elements(), make([]float64, often(size, size-1))
-		lwork, floats := often(5*size, -1, 0, 3*size-2, 5*size-1), often(5*size, 0, 5*size-1)
+		m, n := mostly(rng, size, -1, 0, size-1), mostly(rng, size, -1, 0, size-1)
+		lda, ldu, ldvt := mostly(rng, size, 0, size-1), mostly(rng, size, 0, size-1), mostly(rng, size, 0, size-1)
+		elements := func() []float64 { return normal(size, size).data[:mostly(rng, size*size, 0, size*size-1)] }
+		a, u, vt, s := elements(), elements(), elements(), make([]float64, mostly(rng, size, size-1))
+		lwork, floats := mostly(rng, 5*size, -1, 0, 3*size-2, 5*size-1), mostly(rng, 5*size, 0, 5*size-1)
 		svdJob := func() glapack.SVDJob {
-			return glapack.SVDJob(often(int(pick(rng, svdJobs...)), int(glapack.SVDOverwrite), 0))
+			return glapack.SVDJob(mostly(rng, int(pick(rng, svdJobs...)), int(glapack.SVDOverwrite), 0))
 		}
-		jobU, jobVT, jobz := svdJob(), svdJob(), glapack.EVJob(often(int(glapack.EVCompute), int(glapack.EVNone), 0))
-		ul := gblas.Uplo(often(int(gblas.Upper), int(gblas.All)))
+		jobU, jobVT, jobz := svdJob(), svdJob(), glapack.EVJob(mostly(rng, int(glapack.EVCompute), int(glapack.EVNone), 0))
+		ul := gblas.Uplo(mostly(rng, int(gblas.Upper), int(gblas.All)))
 		for name, do := range map[string]func(l glapack.Float64, a, work []float64){
 			"Dsyev": func(l glapack.Float64, a, work []float64) { l.Dsyev(jobz, ul, n, a, lda, s, work, lwork) },
 			"Dgesvd": func(l glapack.Float64, a, work []float64) {
 				l.Dgesvd(jobU, jobVT, m, n, a, lda, s, u, ldu, vt, ldvt, work, lwork)
 			},
 		} {
-			message := func(l glapack.Float64) (text string) {
-				defer func() { text = fmt.Sprint(recover(), text) }()
+			seen[samePanic(t, fmt.Sprintf("%s %d×%d", name, m, n), func(l glapack.Float64) float64 {
 				work := make([]float64, floats)
 				do(l, slices.Clone(a), work)
-				return fmt.Sprint(" ", work[0])
-			}
-			want := message(useGonums())
-			if got := message(useOurs()); got != want {
-				t.Fatalf("%s %d×%d: got %q, want %q", name, m, n, got, want)
-			}
-			seen[want] = true
+				return work[0]
+			})] = true
 		}
 	}
 	if len(seen) < 20 {

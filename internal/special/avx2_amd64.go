@@ -353,6 +353,11 @@ func rotateAVX2(panel *float64, waves *float64, lenWaves int)
 //go:noescape
 func updateAndMulAVX2(dst *float64, a *float64, p *float64, x *float64, q *float64, y *float64, v *float64, lenV int, stride int, symmetric bool)
 
+// reflectRowsAVX2 is reflectRowsGo.
+//
+//go:noescape
+func reflectRowsAVX2(a *float64, v *float64, rows int, lenV int, stride int, tau float64)
+
 // eliminateAVX2 is eliminateGo.
 //
 //go:noescape

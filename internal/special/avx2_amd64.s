@@ -17871,6 +17871,246 @@ skip19:
 	VZEROUPPER
 	RET
 
+// func reflectRowsAVX2(a *float64, v *float64, rows int, lenV int, stride int, tau float64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·reflectRowsAVX2(SB), $0-48
+	MOVQ         a+0(FP), AX
+	MOVQ         v+8(FP), CX
+	MOVQ         rows+16(FP), DX
+	MOVQ         stride+32(FP), BX
+	IMUL3Q       $0x00000008, BX, BX
+	VBROADCASTSD tau+40(FP), Y0
+	CMPQ         DX, $0x00000004
+	JL           done2
+
+loop1:
+	MOVQ   AX, SI
+	ADDQ   BX, AX
+	MOVQ   AX, DI
+	ADDQ   BX, AX
+	MOVQ   AX, R8
+	ADDQ   BX, AX
+	MOVQ   AX, R9
+	ADDQ   BX, AX
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	XORQ   R10, R10
+	MOVQ   lenV+24(FP), R11
+
+loop3:
+	VMOVUPS      (CX)(R10*1), Y9
+	VMOVUPS      (SI)(R10*1), Y10
+	VFMADD231PD  Y9, Y10, Y1
+	VMOVUPS      (DI)(R10*1), Y10
+	VFMADD231PD  Y9, Y10, Y3
+	VMOVUPS      (R8)(R10*1), Y10
+	VFMADD231PD  Y9, Y10, Y5
+	VMOVUPS      (R9)(R10*1), Y10
+	VFMADD231PD  Y9, Y10, Y7
+	VMOVUPS      32(CX)(R10*1), Y9
+	VMOVUPS      32(SI)(R10*1), Y10
+	VFMADD231PD  Y9, Y10, Y2
+	VMOVUPS      32(DI)(R10*1), Y10
+	VFMADD231PD  Y9, Y10, Y4
+	VMOVUPS      32(R8)(R10*1), Y10
+	VFMADD231PD  Y9, Y10, Y6
+	VMOVUPS      32(R9)(R10*1), Y10
+	VFMADD231PD  Y9, Y10, Y8
+	ADDQ         $0x00000040, R10
+	SUBQ         $0x00000008, R11
+	JG           loop3
+	VADDPD       Y2, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X2
+	VADDPD       X2, X1, X1
+	VUNPCKHPD    X1, X1, X2
+	VADDPD       X2, X1, X1
+	VBROADCASTSD X1, Y1
+	VMULPD       Y0, Y1, Y1
+	VADDPD       Y4, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X2
+	VADDPD       X2, X3, X3
+	VUNPCKHPD    X3, X3, X2
+	VADDPD       X2, X3, X3
+	VBROADCASTSD X3, Y2
+	VMULPD       Y0, Y2, Y2
+	VADDPD       Y6, Y5, Y5
+	VEXTRACTF128 $0x01, Y5, X3
+	VADDPD       X3, X5, X5
+	VUNPCKHPD    X5, X5, X3
+	VADDPD       X3, X5, X5
+	VBROADCASTSD X5, Y3
+	VMULPD       Y0, Y3, Y3
+	VADDPD       Y8, Y7, Y7
+	VEXTRACTF128 $0x01, Y7, X4
+	VADDPD       X4, X7, X7
+	VUNPCKHPD    X7, X7, X4
+	VADDPD       X4, X7, X7
+	VBROADCASTSD X7, Y4
+	VMULPD       Y0, Y4, Y4
+	XORQ         R10, R10
+	MOVQ         lenV+24(FP), R11
+
+loop4:
+	VMOVUPS      (CX)(R10*1), Y5
+	VMOVUPS      (SI)(R10*1), Y6
+	VFNMADD231PD Y5, Y1, Y6
+	VMOVUPS      Y6, (SI)(R10*1)
+	VMOVUPS      (DI)(R10*1), Y6
+	VFNMADD231PD Y5, Y2, Y6
+	VMOVUPS      Y6, (DI)(R10*1)
+	VMOVUPS      (R8)(R10*1), Y6
+	VFNMADD231PD Y5, Y3, Y6
+	VMOVUPS      Y6, (R8)(R10*1)
+	VMOVUPS      (R9)(R10*1), Y6
+	VFNMADD231PD Y5, Y4, Y6
+	VMOVUPS      Y6, (R9)(R10*1)
+	VMOVUPS      32(CX)(R10*1), Y5
+	VMOVUPS      32(SI)(R10*1), Y6
+	VFNMADD231PD Y5, Y1, Y6
+	VMOVUPS      Y6, 32(SI)(R10*1)
+	VMOVUPS      32(DI)(R10*1), Y6
+	VFNMADD231PD Y5, Y2, Y6
+	VMOVUPS      Y6, 32(DI)(R10*1)
+	VMOVUPS      32(R8)(R10*1), Y6
+	VFNMADD231PD Y5, Y3, Y6
+	VMOVUPS      Y6, 32(R8)(R10*1)
+	VMOVUPS      32(R9)(R10*1), Y6
+	VFNMADD231PD Y5, Y4, Y6
+	VMOVUPS      Y6, 32(R9)(R10*1)
+	ADDQ         $0x00000040, R10
+	SUBQ         $0x00000008, R11
+	JG           loop4
+	SUBQ         $0x00000004, DX
+	CMPQ         DX, $0x00000004
+	JGE          loop1
+
+done2:
+	CMPQ DX, $0x00000002
+	JL   done6
+
+loop5:
+	MOVQ   AX, SI
+	ADDQ   BX, AX
+	MOVQ   AX, DI
+	ADDQ   BX, AX
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	XORQ   R8, R8
+	MOVQ   lenV+24(FP), R9
+
+loop7:
+	VMOVUPS      (CX)(R8*1), Y5
+	VMOVUPS      (SI)(R8*1), Y6
+	VFMADD231PD  Y5, Y6, Y1
+	VMOVUPS      (DI)(R8*1), Y6
+	VFMADD231PD  Y5, Y6, Y3
+	VMOVUPS      32(CX)(R8*1), Y5
+	VMOVUPS      32(SI)(R8*1), Y6
+	VFMADD231PD  Y5, Y6, Y2
+	VMOVUPS      32(DI)(R8*1), Y6
+	VFMADD231PD  Y5, Y6, Y4
+	ADDQ         $0x00000040, R8
+	SUBQ         $0x00000008, R9
+	JG           loop7
+	VADDPD       Y2, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X2
+	VADDPD       X2, X1, X1
+	VUNPCKHPD    X1, X1, X2
+	VADDPD       X2, X1, X1
+	VBROADCASTSD X1, Y1
+	VMULPD       Y0, Y1, Y1
+	VADDPD       Y4, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X2
+	VADDPD       X2, X3, X3
+	VUNPCKHPD    X3, X3, X2
+	VADDPD       X2, X3, X3
+	VBROADCASTSD X3, Y2
+	VMULPD       Y0, Y2, Y2
+	XORQ         R8, R8
+	MOVQ         lenV+24(FP), R9
+
+loop8:
+	VMOVUPS      (CX)(R8*1), Y3
+	VMOVUPS      (SI)(R8*1), Y4
+	VFNMADD231PD Y3, Y1, Y4
+	VMOVUPS      Y4, (SI)(R8*1)
+	VMOVUPS      (DI)(R8*1), Y4
+	VFNMADD231PD Y3, Y2, Y4
+	VMOVUPS      Y4, (DI)(R8*1)
+	VMOVUPS      32(CX)(R8*1), Y3
+	VMOVUPS      32(SI)(R8*1), Y4
+	VFNMADD231PD Y3, Y1, Y4
+	VMOVUPS      Y4, 32(SI)(R8*1)
+	VMOVUPS      32(DI)(R8*1), Y4
+	VFNMADD231PD Y3, Y2, Y4
+	VMOVUPS      Y4, 32(DI)(R8*1)
+	ADDQ         $0x00000040, R8
+	SUBQ         $0x00000008, R9
+	JG           loop8
+	SUBQ         $0x00000002, DX
+	CMPQ         DX, $0x00000002
+	JGE          loop5
+
+done6:
+	CMPQ DX, $0x00000001
+	JL   done10
+
+loop9:
+	MOVQ   AX, SI
+	ADDQ   BX, AX
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	XORQ   DI, DI
+	MOVQ   lenV+24(FP), R8
+
+loop11:
+	VMOVUPS      (CX)(DI*1), Y3
+	VMOVUPS      (SI)(DI*1), Y4
+	VFMADD231PD  Y3, Y4, Y1
+	VMOVUPS      32(CX)(DI*1), Y3
+	VMOVUPS      32(SI)(DI*1), Y4
+	VFMADD231PD  Y3, Y4, Y2
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000008, R8
+	JG           loop11
+	VADDPD       Y2, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X2
+	VADDPD       X2, X1, X1
+	VUNPCKHPD    X1, X1, X2
+	VADDPD       X2, X1, X1
+	VBROADCASTSD X1, Y1
+	VMULPD       Y0, Y1, Y1
+	XORQ         DI, DI
+	MOVQ         lenV+24(FP), R8
+
+loop12:
+	VMOVUPS      (CX)(DI*1), Y2
+	VMOVUPS      (SI)(DI*1), Y3
+	VFNMADD231PD Y2, Y1, Y3
+	VMOVUPS      Y3, (SI)(DI*1)
+	VMOVUPS      32(CX)(DI*1), Y2
+	VMOVUPS      32(SI)(DI*1), Y3
+	VFNMADD231PD Y2, Y1, Y3
+	VMOVUPS      Y3, 32(SI)(DI*1)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000008, R8
+	JG           loop12
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop9
+
+done10:
+	VZEROUPPER
+	RET
+
 // func eliminateAVX2(c *float64, stride int, rows int, j int, p int, lo int, hi int, factor float64)
 // Requires: AVX, FMA3
 TEXT ·eliminateAVX2(SB), NOSPLIT, $0-64

@@ -319,6 +319,11 @@ func rotateAVX512(panel *float64, waves *float64, lenWaves int)
 //go:noescape
 func updateAndMulAVX512(dst *float64, a *float64, p *float64, x *float64, q *float64, y *float64, v *float64, lenV int, stride int, symmetric bool)
 
+// reflectRowsAVX512 is reflectRowsGo.
+//
+//go:noescape
+func reflectRowsAVX512(a *float64, v *float64, rows int, lenV int, stride int, tau float64)
+
 // eliminateAVX512 is eliminateGo.
 //
 //go:noescape

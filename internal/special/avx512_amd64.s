@@ -18542,6 +18542,205 @@ skip9:
 	VZEROUPPER
 	RET
 
+// func reflectRowsAVX512(a *float64, v *float64, rows int, lenV int, stride int, tau float64)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL
+TEXT ·reflectRowsAVX512(SB), $0-48
+	MOVQ         a+0(FP), AX
+	MOVQ         v+8(FP), CX
+	MOVQ         rows+16(FP), DX
+	MOVQ         stride+32(FP), BX
+	IMUL3Q       $0x00000008, BX, BX
+	VBROADCASTSD tau+40(FP), Z0
+	CMPQ         DX, $0x00000004
+	JL           done2
+
+loop1:
+	MOVQ   AX, SI
+	ADDQ   BX, AX
+	MOVQ   AX, DI
+	ADDQ   BX, AX
+	MOVQ   AX, R8
+	ADDQ   BX, AX
+	MOVQ   AX, R9
+	ADDQ   BX, AX
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	XORQ   R10, R10
+	MOVQ   lenV+24(FP), R11
+
+loop3:
+	VMOVUPS       (CX)(R10*1), Z5
+	VMOVUPS       (SI)(R10*1), Z6
+	VFMADD231PD   Z5, Z6, Z1
+	VMOVUPS       (DI)(R10*1), Z6
+	VFMADD231PD   Z5, Z6, Z2
+	VMOVUPS       (R8)(R10*1), Z6
+	VFMADD231PD   Z5, Z6, Z3
+	VMOVUPS       (R9)(R10*1), Z6
+	VFMADD231PD   Z5, Z6, Z4
+	ADDQ          $0x00000040, R10
+	SUBQ          $0x00000008, R11
+	JG            loop3
+	VEXTRACTF64X4 $0x01, Z1, Y5
+	VADDPD        Y5, Y1, Y1
+	VEXTRACTF32X4 $0x01, Y1, X5
+	VADDPD        X5, X1, X1
+	VUNPCKHPD     X1, X1, X5
+	VADDPD        X5, X1, X1
+	VBROADCASTSD  X1, Z1
+	VMULPD        Z0, Z1, Z1
+	VEXTRACTF64X4 $0x01, Z2, Y5
+	VADDPD        Y5, Y2, Y2
+	VEXTRACTF32X4 $0x01, Y2, X5
+	VADDPD        X5, X2, X2
+	VUNPCKHPD     X2, X2, X5
+	VADDPD        X5, X2, X2
+	VBROADCASTSD  X2, Z2
+	VMULPD        Z0, Z2, Z2
+	VEXTRACTF64X4 $0x01, Z3, Y5
+	VADDPD        Y5, Y3, Y3
+	VEXTRACTF32X4 $0x01, Y3, X5
+	VADDPD        X5, X3, X3
+	VUNPCKHPD     X3, X3, X5
+	VADDPD        X5, X3, X3
+	VBROADCASTSD  X3, Z3
+	VMULPD        Z0, Z3, Z3
+	VEXTRACTF64X4 $0x01, Z4, Y5
+	VADDPD        Y5, Y4, Y4
+	VEXTRACTF32X4 $0x01, Y4, X5
+	VADDPD        X5, X4, X4
+	VUNPCKHPD     X4, X4, X5
+	VADDPD        X5, X4, X4
+	VBROADCASTSD  X4, Z4
+	VMULPD        Z0, Z4, Z4
+	XORQ          R10, R10
+	MOVQ          lenV+24(FP), R11
+
+loop4:
+	VMOVUPS      (CX)(R10*1), Z5
+	VMOVUPS      (SI)(R10*1), Z6
+	VFNMADD231PD Z5, Z1, Z6
+	VMOVUPS      Z6, (SI)(R10*1)
+	VMOVUPS      (DI)(R10*1), Z6
+	VFNMADD231PD Z5, Z2, Z6
+	VMOVUPS      Z6, (DI)(R10*1)
+	VMOVUPS      (R8)(R10*1), Z6
+	VFNMADD231PD Z5, Z3, Z6
+	VMOVUPS      Z6, (R8)(R10*1)
+	VMOVUPS      (R9)(R10*1), Z6
+	VFNMADD231PD Z5, Z4, Z6
+	VMOVUPS      Z6, (R9)(R10*1)
+	ADDQ         $0x00000040, R10
+	SUBQ         $0x00000008, R11
+	JG           loop4
+	SUBQ         $0x00000004, DX
+	CMPQ         DX, $0x00000004
+	JGE          loop1
+
+done2:
+	CMPQ DX, $0x00000002
+	JL   done6
+
+loop5:
+	MOVQ   AX, SI
+	ADDQ   BX, AX
+	MOVQ   AX, DI
+	ADDQ   BX, AX
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	XORQ   R8, R8
+	MOVQ   lenV+24(FP), R9
+
+loop7:
+	VMOVUPS       (CX)(R8*1), Z3
+	VMOVUPS       (SI)(R8*1), Z4
+	VFMADD231PD   Z3, Z4, Z1
+	VMOVUPS       (DI)(R8*1), Z4
+	VFMADD231PD   Z3, Z4, Z2
+	ADDQ          $0x00000040, R8
+	SUBQ          $0x00000008, R9
+	JG            loop7
+	VEXTRACTF64X4 $0x01, Z1, Y3
+	VADDPD        Y3, Y1, Y1
+	VEXTRACTF32X4 $0x01, Y1, X3
+	VADDPD        X3, X1, X1
+	VUNPCKHPD     X1, X1, X3
+	VADDPD        X3, X1, X1
+	VBROADCASTSD  X1, Z1
+	VMULPD        Z0, Z1, Z1
+	VEXTRACTF64X4 $0x01, Z2, Y3
+	VADDPD        Y3, Y2, Y2
+	VEXTRACTF32X4 $0x01, Y2, X3
+	VADDPD        X3, X2, X2
+	VUNPCKHPD     X2, X2, X3
+	VADDPD        X3, X2, X2
+	VBROADCASTSD  X2, Z2
+	VMULPD        Z0, Z2, Z2
+	XORQ          R8, R8
+	MOVQ          lenV+24(FP), R9
+
+loop8:
+	VMOVUPS      (CX)(R8*1), Z3
+	VMOVUPS      (SI)(R8*1), Z4
+	VFNMADD231PD Z3, Z1, Z4
+	VMOVUPS      Z4, (SI)(R8*1)
+	VMOVUPS      (DI)(R8*1), Z4
+	VFNMADD231PD Z3, Z2, Z4
+	VMOVUPS      Z4, (DI)(R8*1)
+	ADDQ         $0x00000040, R8
+	SUBQ         $0x00000008, R9
+	JG           loop8
+	SUBQ         $0x00000002, DX
+	CMPQ         DX, $0x00000002
+	JGE          loop5
+
+done6:
+	CMPQ DX, $0x00000001
+	JL   done10
+
+loop9:
+	MOVQ   AX, SI
+	ADDQ   BX, AX
+	VXORPS Z1, Z1, Z1
+	XORQ   DI, DI
+	MOVQ   lenV+24(FP), R8
+
+loop11:
+	VMOVUPS       (CX)(DI*1), Z2
+	VMOVUPS       (SI)(DI*1), Z3
+	VFMADD231PD   Z2, Z3, Z1
+	ADDQ          $0x00000040, DI
+	SUBQ          $0x00000008, R8
+	JG            loop11
+	VEXTRACTF64X4 $0x01, Z1, Y2
+	VADDPD        Y2, Y1, Y1
+	VEXTRACTF32X4 $0x01, Y1, X2
+	VADDPD        X2, X1, X1
+	VUNPCKHPD     X1, X1, X2
+	VADDPD        X2, X1, X1
+	VBROADCASTSD  X1, Z1
+	VMULPD        Z0, Z1, Z1
+	XORQ          DI, DI
+	MOVQ          lenV+24(FP), R8
+
+loop12:
+	VMOVUPS      (CX)(DI*1), Z2
+	VMOVUPS      (SI)(DI*1), Z3
+	VFNMADD231PD Z2, Z1, Z3
+	VMOVUPS      Z3, (SI)(DI*1)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000008, R8
+	JG           loop12
+	SUBQ         $0x00000001, DX
+	CMPQ         DX, $0x00000001
+	JGE          loop9
+
+done10:
+	VZEROUPPER
+	RET
+
 // func eliminateAVX512(c *float64, stride int, rows int, j int, p int, lo int, hi int, factor float64)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F
 TEXT ·eliminateAVX512(SB), NOSPLIT, $0-64

@@ -404,6 +404,17 @@ func reciprocalLanes[T fp.Float](x, origin, factor []T, n int) {
 	}
 }
 
+func reflectRows(a []float64, stride, rows int, tau float64, v []float64) {
+	switch {
+	case simd.Active >= simd.AVX512:
+		reflectRowsAVX512(simd.Pointer[float64](a), simd.Pointer[float64](v), rows, len(v), stride, float64(tau))
+	case simd.Active >= simd.AVX2:
+		reflectRowsAVX2(simd.Pointer[float64](a), simd.Pointer[float64](v), rows, len(v), stride, float64(tau))
+	default:
+		reflectRowsGo(a, stride, rows, tau, v)
+	}
+}
+
 func restoreLanes[T fp.Float](x, shift, slack, largest []T, perSlack, perLargest T, n int) {
 	switch {
 	case simd.Active >= simd.AVX512 && fp.Is32[T]():

@@ -116,6 +116,10 @@ func reciprocalLanes[T fp.Float](x, origin, factor []T, n int) {
 	reciprocalLanesGo(x, origin, factor, n)
 }
 
+func reflectRows(a []float64, stride, rows int, tau float64, v []float64) {
+	reflectRowsGo(a, stride, rows, tau, v)
+}
+
 func restoreLanes[T fp.Float](x, shift, slack, largest []T, perSlack, perLargest T, n int) {
 	restoreLanesGo(x, shift, slack, largest, perSlack, perLargest, n)
 }

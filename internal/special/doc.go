@@ -23,6 +23,7 @@
 //	magnitude.go    lapack: sums of magnitudes, and the search for a pivot
 //	sqnorm.go       check: the quick test of a row's values
 //	rotate.go       lapack: sweeps of plane rotations, for eigenvectors and singular vectors
+//	reflect.go      lapack: a Householder reflection of rows
 //	ranktwo.go      lapack: a step of the reductions to tridiagonal and bidiagonal form
 //	prefetch.go     any caller that knows which memory comes next
 //

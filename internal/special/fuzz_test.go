@@ -25,7 +25,7 @@ func kernelsAreAccurate[T fp.Float](c *property.Case) {
 	t := trial[T]{kerneltest.NewTrial[T](c)}
 	property.Pick(c, "kernel", t.vectors, t.int16Products, t.int8Products, t.quantizedPanel, t.nearTies, t.weights,
 		t.gather, t.constraint, t.extendedRow, t.rowSystem, t.curves, t.blockScores, t.boxes, t.nearest, t.offsets,
-		t.rotations, t.rankTwo,
+		t.rotations, t.rankTwo, t.reflection,
 		t.substitution, t.cholesky, t.elimination, t.magnitudes)()
 }
 

@@ -82,6 +82,8 @@ func TestMisuseInFloat64Panics(t *testing.T) {
 	v := func(n int) []float64 { return make([]float64, n) }
 	kerneltest.CheckMisuse(t, map[string]func(){
 		"Rotate":             func() { Rotate(v((Sweeps+2)*simd.Lanes[float64]()-1), make([]Wave, 2)) },
+		"Reflect, matrix":    func() { Reflect(v(15), 8, 2, 1, v(8)) },
+		"Reflect, block":     func() { Reflect(v(16), 8, 2, 1, v(7)) },
 		"UpdateGemv, matrix": func() { UpdateGemv(v(8), v(127), 16, v(8), v(16), v(8), v(16), v(16)) },
 		"UpdateGemv, vector": func() { UpdateGemv(v(8), v(128), 16, v(8), v(16), v(8), v(8), v(16)) },
 		"UpdateSymv, block":  func() { UpdateSymv(v(7), v(49), 7, v(7), v(7), v(7)) },

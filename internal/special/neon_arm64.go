@@ -319,6 +319,11 @@ func rotateNEON(panel, waves *float64, lenWaves int)
 //go:noescape
 func updateAndMulNEON(dst, a, p, x, q, y, v *float64, lenV, stride int, symmetric bool)
 
+// reflectRowsNEON is reflectRowsGo.
+//
+//go:noescape
+func reflectRowsNEON(a, v *float64, rows, lenV, stride int, tau float64)
+
 // eliminateNEON is eliminateGo.
 //
 //go:noescape

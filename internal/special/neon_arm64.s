@@ -11604,6 +11604,353 @@ done9:
 	FMOVQ F10, 48(R6)
 	RET
 
+// func reflectRowsNEON(a, v *float64, rows, lenV, stride int, tau float64)
+TEXT ·reflectRowsNEON(SB), NOSPLIT, $0-48
+	MOVD a+0(FP), R0
+	MOVD stride+32(FP), R1
+	LSL $3, R1
+	FMOVD tau+40(FP), F0
+	VDUP V0.D[0], V0.D2
+	MOVD rows+16(FP), R2
+	CMP $4, R2
+	BLT done1
+
+loop2:
+	MOVD v+8(FP), R3
+	MOVD R0, R4
+	MOVD R4, R5
+	ADD R1, R4
+	MOVD R4, R6
+	ADD R1, R4
+	MOVD R4, R7
+	ADD R1, R4
+	MOVD R4, R8
+	ADD R1, R4
+	MOVD lenV+24(FP), R9
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	VMOVI $0, V5.B16
+	VMOVI $0, V6.B16
+	VMOVI $0, V7.B16
+	VMOVI $0, V8.B16
+	CMP $4, R9
+	BLT done3
+
+loop4:
+	FLDPQ 0(R3), (F9, F10)
+	FLDPQ 0(R5), (F11, F12)
+	VFMLA V11.D2, V9.D2, V1.D2
+	VFMLA V12.D2, V10.D2, V2.D2
+	FLDPQ 0(R6), (F11, F12)
+	VFMLA V11.D2, V9.D2, V3.D2
+	VFMLA V12.D2, V10.D2, V4.D2
+	FLDPQ 0(R7), (F11, F12)
+	VFMLA V11.D2, V9.D2, V5.D2
+	VFMLA V12.D2, V10.D2, V6.D2
+	FLDPQ 0(R8), (F11, F12)
+	VFMLA V11.D2, V9.D2, V7.D2
+	VFMLA V12.D2, V10.D2, V8.D2
+	ADD $32, R3
+	ADD $32, R5
+	ADD $32, R6
+	ADD $32, R7
+	ADD $32, R8
+	SUB $4, R9
+	CMP $4, R9
+	BGE loop4
+
+done3:
+	TBZ $1, R9, done5
+	FMOVQ 0(R3), F9
+	FMOVQ 0(R5), F10
+	VFMLA V10.D2, V9.D2, V1.D2
+	FMOVQ 0(R6), F10
+	VFMLA V10.D2, V9.D2, V3.D2
+	FMOVQ 0(R7), F10
+	VFMLA V10.D2, V9.D2, V5.D2
+	FMOVQ 0(R8), F10
+	VFMLA V10.D2, V9.D2, V7.D2
+	ADD $16, R3
+	ADD $16, R5
+	ADD $16, R6
+	ADD $16, R7
+	ADD $16, R8
+
+done5:
+	TBZ $0, R9, done6
+	FMOVD 0(R3), F9
+	FMOVD 0(R5), F10
+	VFMLA V10.D2, V9.D2, V1.D2
+	FMOVD 0(R6), F10
+	VFMLA V10.D2, V9.D2, V3.D2
+	FMOVD 0(R7), F10
+	VFMLA V10.D2, V9.D2, V5.D2
+	FMOVD 0(R8), F10
+	VFMLA V10.D2, V9.D2, V7.D2
+	ADD $8, R3
+	ADD $8, R5
+	ADD $8, R6
+	ADD $8, R7
+	ADD $8, R8
+
+done6:
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	WORD $0x6e61d421 // faddp v1.2d, v1.2d, v1.2d
+	WORD $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
+	WORD $0x6e63d463 // faddp v3.2d, v3.2d, v3.2d
+	WORD $0x4e66d4a5 // fadd v5.2d, v5.2d, v6.2d
+	WORD $0x6e65d4a5 // faddp v5.2d, v5.2d, v5.2d
+	WORD $0x4e68d4e7 // fadd v7.2d, v7.2d, v8.2d
+	WORD $0x6e67d4e7 // faddp v7.2d, v7.2d, v7.2d
+	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
+	WORD $0x6e60dca5 // fmul v5.2d, v5.2d, v0.2d
+	WORD $0x6e60dce7 // fmul v7.2d, v7.2d, v0.2d
+	MOVD v+8(FP), R10
+	MOVD R0, R11
+	ADD R1, R0
+	MOVD R0, R12
+	ADD R1, R0
+	MOVD R0, R13
+	ADD R1, R0
+	MOVD R0, R14
+	ADD R1, R0
+	MOVD lenV+24(FP), R15
+	CMP $8, R15
+	BLT done7
+
+loop8:
+	FLDPQ 0(R10), (F9, F10)
+	FLDPQ 32(R10), (F11, F12)
+	FLDPQ 0(R11), (F13, F14)
+	FLDPQ 32(R11), (F15, F16)
+	VFMLS V1.D2, V9.D2, V13.D2
+	VFMLS V1.D2, V10.D2, V14.D2
+	VFMLS V1.D2, V11.D2, V15.D2
+	VFMLS V1.D2, V12.D2, V16.D2
+	FSTPQ (F13, F14), 0(R11)
+	FSTPQ (F15, F16), 32(R11)
+	FLDPQ 0(R12), (F13, F14)
+	FLDPQ 32(R12), (F15, F16)
+	VFMLS V3.D2, V9.D2, V13.D2
+	VFMLS V3.D2, V10.D2, V14.D2
+	VFMLS V3.D2, V11.D2, V15.D2
+	VFMLS V3.D2, V12.D2, V16.D2
+	FSTPQ (F13, F14), 0(R12)
+	FSTPQ (F15, F16), 32(R12)
+	FLDPQ 0(R13), (F13, F14)
+	FLDPQ 32(R13), (F15, F16)
+	VFMLS V5.D2, V9.D2, V13.D2
+	VFMLS V5.D2, V10.D2, V14.D2
+	VFMLS V5.D2, V11.D2, V15.D2
+	VFMLS V5.D2, V12.D2, V16.D2
+	FSTPQ (F13, F14), 0(R13)
+	FSTPQ (F15, F16), 32(R13)
+	FLDPQ 0(R14), (F13, F14)
+	FLDPQ 32(R14), (F15, F16)
+	VFMLS V7.D2, V9.D2, V13.D2
+	VFMLS V7.D2, V10.D2, V14.D2
+	VFMLS V7.D2, V11.D2, V15.D2
+	VFMLS V7.D2, V12.D2, V16.D2
+	FSTPQ (F13, F14), 0(R14)
+	FSTPQ (F15, F16), 32(R14)
+	ADD $64, R11
+	ADD $64, R12
+	ADD $64, R13
+	ADD $64, R14
+	ADD $64, R10
+	SUB $8, R15
+	CMP $8, R15
+	BGE loop8
+
+done7:
+	SUB $4, R2
+	CMP $4, R2
+	BGE loop2
+
+done1:
+	CMP $2, R2
+	BLT done9
+
+loop10:
+	MOVD v+8(FP), R3
+	MOVD R0, R4
+	MOVD R4, R5
+	ADD R1, R4
+	MOVD R4, R6
+	ADD R1, R4
+	MOVD lenV+24(FP), R7
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	VMOVI $0, V3.B16
+	VMOVI $0, V4.B16
+	CMP $4, R7
+	BLT done11
+
+loop12:
+	FLDPQ 0(R3), (F5, F6)
+	FLDPQ 0(R5), (F7, F8)
+	VFMLA V7.D2, V5.D2, V1.D2
+	VFMLA V8.D2, V6.D2, V2.D2
+	FLDPQ 0(R6), (F7, F8)
+	VFMLA V7.D2, V5.D2, V3.D2
+	VFMLA V8.D2, V6.D2, V4.D2
+	ADD $32, R3
+	ADD $32, R5
+	ADD $32, R6
+	SUB $4, R7
+	CMP $4, R7
+	BGE loop12
+
+done11:
+	TBZ $1, R7, done13
+	FMOVQ 0(R3), F5
+	FMOVQ 0(R5), F6
+	VFMLA V6.D2, V5.D2, V1.D2
+	FMOVQ 0(R6), F6
+	VFMLA V6.D2, V5.D2, V3.D2
+	ADD $16, R3
+	ADD $16, R5
+	ADD $16, R6
+
+done13:
+	TBZ $0, R7, done14
+	FMOVD 0(R3), F5
+	FMOVD 0(R5), F6
+	VFMLA V6.D2, V5.D2, V1.D2
+	FMOVD 0(R6), F6
+	VFMLA V6.D2, V5.D2, V3.D2
+	ADD $8, R3
+	ADD $8, R5
+	ADD $8, R6
+
+done14:
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	WORD $0x6e61d421 // faddp v1.2d, v1.2d, v1.2d
+	WORD $0x4e64d463 // fadd v3.2d, v3.2d, v4.2d
+	WORD $0x6e63d463 // faddp v3.2d, v3.2d, v3.2d
+	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	WORD $0x6e60dc63 // fmul v3.2d, v3.2d, v0.2d
+	MOVD v+8(FP), R8
+	MOVD R0, R9
+	ADD R1, R0
+	MOVD R0, R10
+	ADD R1, R0
+	MOVD lenV+24(FP), R11
+	CMP $8, R11
+	BLT done15
+
+loop16:
+	FLDPQ 0(R8), (F5, F6)
+	FLDPQ 32(R8), (F7, F8)
+	FLDPQ 0(R9), (F9, F10)
+	FLDPQ 32(R9), (F11, F12)
+	VFMLS V1.D2, V5.D2, V9.D2
+	VFMLS V1.D2, V6.D2, V10.D2
+	VFMLS V1.D2, V7.D2, V11.D2
+	VFMLS V1.D2, V8.D2, V12.D2
+	FSTPQ (F9, F10), 0(R9)
+	FSTPQ (F11, F12), 32(R9)
+	FLDPQ 0(R10), (F9, F10)
+	FLDPQ 32(R10), (F11, F12)
+	VFMLS V3.D2, V5.D2, V9.D2
+	VFMLS V3.D2, V6.D2, V10.D2
+	VFMLS V3.D2, V7.D2, V11.D2
+	VFMLS V3.D2, V8.D2, V12.D2
+	FSTPQ (F9, F10), 0(R10)
+	FSTPQ (F11, F12), 32(R10)
+	ADD $64, R9
+	ADD $64, R10
+	ADD $64, R8
+	SUB $8, R11
+	CMP $8, R11
+	BGE loop16
+
+done15:
+	SUB $2, R2
+	CMP $2, R2
+	BGE loop10
+
+done9:
+	CMP $1, R2
+	BLT done17
+
+loop18:
+	MOVD v+8(FP), R3
+	MOVD R0, R4
+	MOVD R4, R5
+	ADD R1, R4
+	MOVD lenV+24(FP), R6
+	VMOVI $0, V1.B16
+	VMOVI $0, V2.B16
+	CMP $4, R6
+	BLT done19
+
+loop20:
+	FLDPQ 0(R3), (F3, F4)
+	FLDPQ 0(R5), (F5, F6)
+	VFMLA V5.D2, V3.D2, V1.D2
+	VFMLA V6.D2, V4.D2, V2.D2
+	ADD $32, R3
+	ADD $32, R5
+	SUB $4, R6
+	CMP $4, R6
+	BGE loop20
+
+done19:
+	TBZ $1, R6, done21
+	FMOVQ 0(R3), F3
+	FMOVQ 0(R5), F4
+	VFMLA V4.D2, V3.D2, V1.D2
+	ADD $16, R3
+	ADD $16, R5
+
+done21:
+	TBZ $0, R6, done22
+	FMOVD 0(R3), F3
+	FMOVD 0(R5), F4
+	VFMLA V4.D2, V3.D2, V1.D2
+	ADD $8, R3
+	ADD $8, R5
+
+done22:
+	WORD $0x4e62d421 // fadd v1.2d, v1.2d, v2.2d
+	WORD $0x6e61d421 // faddp v1.2d, v1.2d, v1.2d
+	WORD $0x6e60dc21 // fmul v1.2d, v1.2d, v0.2d
+	MOVD v+8(FP), R7
+	MOVD R0, R8
+	ADD R1, R0
+	MOVD lenV+24(FP), R9
+	CMP $8, R9
+	BLT done23
+
+loop24:
+	FLDPQ 0(R7), (F3, F4)
+	FLDPQ 32(R7), (F5, F6)
+	FLDPQ 0(R8), (F7, F8)
+	FLDPQ 32(R8), (F9, F10)
+	VFMLS V1.D2, V3.D2, V7.D2
+	VFMLS V1.D2, V4.D2, V8.D2
+	VFMLS V1.D2, V5.D2, V9.D2
+	VFMLS V1.D2, V6.D2, V10.D2
+	FSTPQ (F7, F8), 0(R8)
+	FSTPQ (F9, F10), 32(R8)
+	ADD $64, R8
+	ADD $64, R7
+	SUB $8, R9
+	CMP $8, R9
+	BGE loop24
+
+done23:
+	SUB $1, R2
+	CMP $1, R2
+	BGE loop18
+
+done17:
+	RET
+
 // func eliminateNEON(c *float64, stride, rows, j, p, lo, hi int, factor float64)
 TEXT ·eliminateNEON(SB), NOSPLIT, $0-64
 	MOVD c+0(FP), R0

@@ -9,14 +9,14 @@ import (
 )
 
 func TestUpdateAndMul(t *testing.T) {
-	const most = 5 * RankTwoBlock
+	const most = 5 * VectorBlock
 	var arenas [7]*kerneltest.Arena[float64]
 	for i := range arenas {
 		arenas[i] = kerneltest.NewArena[float64](t, most*(most+3))
 	}
 	for _, placement := range kerneltest.Placements[:4] {
-		for cols := RankTwoBlock; cols <= most; cols += RankTwoBlock {
-			for rows := RankTwoBlock; rows <= most; rows += RankTwoBlock {
+		for cols := VectorBlock; cols <= most; cols += VectorBlock {
+			for rows := VectorBlock; rows <= most; rows += VectorBlock {
 				get := func(i, n int) []float64 { return arenas[i].Random(n, placement) }
 				stride := cols + rows%3
 				a, dst := get(0, (rows-1)*stride+cols), get(1, rows)
@@ -36,7 +36,7 @@ func TestUpdateAndMul(t *testing.T) {
 					func() { UpdateGemv(dst, a, stride, p, x, q, y, v) })
 				if rows == cols {
 					check("UpdateSymv", y, x, func(i, j int) int {
-						if j < i/RankTwoBlock*RankTwoBlock {
+						if j < i/VectorBlock*VectorBlock {
 							i, j = j, i
 						}
 						return i*stride + j
@@ -52,9 +52,9 @@ func TestUpdateAndMul(t *testing.T) {
 
 // rankTwo checks updateAndMul, which is float64 in a trial of either precision.
 func (t trial[T]) rankTwo() {
-	const rows = RankTwoBlock
+	const rows = VectorBlock
 	d := kerneltest.NewTrial[float64](t.Case)
-	cols, symmetric := RankTwoBlock*t.Size("blocks", 1, 20), t.OneIn("symmetric", 2)
+	cols, symmetric := VectorBlock*t.Size("blocks", 1, 20), t.OneIn("symmetric", 2)
 	a, stride := d.Matrix(rows, cols)
 	p, q, x, y, v := d.Values(rows), d.Values(rows), d.Values(cols), d.Values(cols), d.Values(cols)
 	updates := map[int]kerneltest.Claim{}
