@@ -17,8 +17,12 @@ type band struct{ d, e []float64 }
 
 // A qrMethod is what the QR algorithm does to an unreduced block of a band, from row lo to row hi.
 type qrMethod interface {
-	// step takes an implicit QR step, which chases a bulge down the block.
-	step(lo, hi int)
+	// shift returns a shift for the block, from its last two rows.
+	shift(block band) float64
+	// chase takes an implicit QR step, which chases a bulge down the block.
+	chase(block band, shift float64)
+	// rotate gives the rotations of the last step to the vectors, if any.
+	rotate(lo, hi int)
 	// reversed is told that the order of the block's rows and columns was reversed.
 	reversed(lo, hi int)
 }
@@ -27,12 +31,13 @@ type qrMethod interface {
 // the geometric mean of its neighbours in d, and a block is turned so that its greater end is on top. Both
 // serve the small values of a graded matrix.
 func (b band) diagonalize(ctx context.Context, method qrMethod) error {
-	const epsilon = 0x1p-52
 	d, e, n := b.d, b.e, len(b.d)
+	tolerance := 0x1p-106 * float64(max(n, 4)) // the square of √n roundoffs, which the rotations add anyway
+	spare := make([]float64, 2*window)
 	floor, turned := 4*leastSquare, n // the blocks from this row on are the right way up
 	for hi, steps := n-1, 0; hi > 0; {
 		lo := hi
-		for lo > 0 && e[lo-1]*e[lo-1] > epsilon*epsilon*math.Abs(d[lo-1]*d[lo])+floor {
+		for lo > 0 && e[lo-1]*e[lo-1] > tolerance*math.Abs(d[lo-1]*d[lo])+floor {
 			lo--
 		}
 		if lo > 0 {
@@ -52,17 +57,41 @@ func (b band) diagonalize(ctx context.Context, method qrMethod) error {
 				method.reversed(lo, hi)
 			}
 		}
-		method.step(lo, hi)
+		block := band{d[lo : hi+1], e[lo:hi]}
+		method.chase(block, block.refinedShift(method, spare))
+		method.rotate(lo, hi)
 
-		// About two steps for each value are usual. A bulge can underflow on its way through a valley
+		// One or two steps for each value are usual. A bulge can underflow on its way through a valley
 		// of tiny elements, and then only a test against the whole matrix makes progress.
 		if steps++; steps == 5*n {
-			floor += epsilon * epsilon * (sumSquares(d) + sumSquares(e)) / float64(n)
+			floor += tolerance * (sumSquares(d) + sumSquares(e)) / float64(n)
 		} else if steps > 30*n {
 			return errRange
 		}
 	}
 	return nil
+}
+
+// window is the most rows that a shift comes from.
+const window = 24
+
+// refinedShift returns a value of the last few rows of the block, which it finds by steps on a copy of them in
+// spare. That is mostly a value of the whole block to full precision, so that one step does the work of two.
+func (b band) refinedShift(method qrMethod, spare []float64) float64 {
+	n, shift := len(b.e), method.shift(b)
+	k := min(window-1, n/8)
+	if k < 4 {
+		return shift
+	}
+	end := band{spare[:k+1], spare[window:][:k]}
+	copy(end.d, b.d[n-k:])
+	copy(end.e, b.e[n-k:])
+	// The error of a shift is about the square of the last element of e.
+	for i := 0; i < 4 && shift != 0 && math.Abs(end.e[k-1]) > 0x1p-27*math.Abs(end.d[k]); i++ {
+		method.chase(end, shift)
+		shift = method.shift(end)
+	}
+	return shift
 }
 
 // sortedOrder returns the positions of the values in ascending order.

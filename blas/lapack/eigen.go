@@ -57,7 +57,7 @@ func eigen(ex executor, ul gblas.Uplo, a matrix, values []float64, wantVectors b
 	if err := tridiagonalize(ex.ctx, work, t, v, tau); err != nil {
 		return err
 	}
-	method := symmetricQR{ex: ex, band: t, rotations: make([]rotation, n)}
+	method := symmetricQR{ex: ex, rotations: make([]rotation, n)}
 	if wantVectors {
 		if err := formBordered(ex, square, v, tau); err != nil {
 			return err
@@ -117,7 +117,6 @@ func formBordered(ex executor, q, v matrix, tau []float64) error {
 
 // symmetricQR is the [qrMethod] of a symmetric tridiagonal matrix.
 type symmetricQR struct {
-	band
 	ex        executor
 	vectors   *basis
 	rotations []rotation
@@ -125,26 +124,36 @@ type symmetricQR struct {
 
 func (m *symmetricQR) reversed(lo, hi int) { m.vectors.reverse(m.ex, lo, hi) }
 
-// step has Wilkinson's shift. The first rotation raises a bulge beside the band, and the others chase it out.
-func (m *symmetricQR) step(lo, hi int) {
-	d, e, rotations := m.d[lo:hi+1], m.e[lo:hi], m.rotations[:hi-lo]
-	last := len(e) - 1
-	half, square := (d[last]-d[last+1])/2, e[last]*e[last]
-	shift := d[last+1] - square/(half+math.Copysign(math.Sqrt(half*half+square), half))
+func (m *symmetricQR) rotate(lo, hi int) { m.vectors.sweep(m.ex, lo, m.rotations[:hi-lo]) }
 
+// shift is Wilkinson's: that eigenvalue of the last two rows which is nearer the last element.
+func (*symmetricQR) shift(b band) float64 {
+	d, e, last := b.d, b.e, len(b.e)-1
+	half, square := (d[last]-d[last+1])/2, e[last]*e[last]
+	return d[last+1] - square/(half+math.Copysign(math.Sqrt(half*half+square), half))
+}
+
+// chase raises a bulge beside the band with its first rotation, and moves it down with the others.
+func (m *symmetricQR) chase(b band, shift float64) {
+	d, e, rotations := b.d[:len(b.e)+1], b.e, m.rotations[:len(b.e)]
 	x, diagonal := d[0]-shift, d[0]
 	c, s := 1.0, 1.0
 	for k := range e {
 		bulge, beside := s*e[k], c*e[k]
-		var r float64
-		c, s, r = givens(x, bulge)
+		squares := x*x + bulge*bulge
+		r := math.Sqrt(squares)
 		if k > 0 {
 			e[k-1] = r
 		}
+		if squares < leastSquare {
+			x, bulge, squares, r = 1, 0, 1, 1
+		}
+		// With p = c/r and q = s/r, the next x need not wait for the square root.
+		p, q := x/squares, bulge/squares
+		u := bulge*(d[k+1]-diagonal) + x*(2*beside)
+		d[k], diagonal, x = diagonal+q*u, d[k+1]-q*u, p*u-beside
+		c, s = p*r, q*r
 		rotations[k] = rotation{c, s}
-		u := s*(d[k+1]-diagonal) + c*(2*beside)
-		d[k], diagonal, x = diagonal+s*u, d[k+1]-s*u, c*u-beside
 	}
-	d[last+1], e[last] = diagonal, x
-	m.vectors.sweep(m.ex, lo, rotations)
+	d[len(e)], e[len(e)-1] = diagonal, x
 }

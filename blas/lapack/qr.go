@@ -4,7 +4,7 @@ import "gonum.org/v1/gonum/blas"
 
 // suitsReflectors reports whether our routines win on k reflectors of order m, which act on so many vectors.
 func suitsReflectors(m, k, vectors int) bool {
-	return !portable && min(m, k) > 1 && float64(m)*float64(k)*float64(vectors) >= float64(leastOrder*leastOrder/2)
+	return !portable && vectors > 0 && min(m, k) > 1 && float64(m)*float64(k)*float64(vectors) >= float64(leastOrder*leastOrder/2)
 }
 
 // Dgeqrf factorises the m×n matrix A = Q·R in place. Q is the product of the

@@ -82,6 +82,14 @@ func tridiagonalize(ctx context.Context, a matrix, t band, v matrix, tau []float
 	return nil
 }
 
+// consecutive holds the indices 0, 1, 2 and so on.
+var consecutive = func() (index [8 * block]int32) {
+	for i := range index {
+		index[i] = int32(i)
+	}
+	return index
+}()
+
 // bidiagonalize reduces a padded square matrix to B = Qᵀ·A·P, and destroys it. The reflectors of Q go in
 // the rows of u. Those of P, which leaves the first row alone, go in the rows of v from column 1.
 //
@@ -96,8 +104,8 @@ func bidiagonalize(a matrix, b band, u, v matrix, tauU, tauV []float64) {
 	lastU, lastV, vk, tau := zeros, zeros, zeros, 0.0 // no reflection from the right comes before the first column
 	for k, n := 0, len(b.d); ; k++ {
 		from, uk := k/block*block, u.row(k%u.Rows)
-		width := a.Cols - from
-		height := max(block, 3<<10/width/block*block) // rows that fit in the first cache
+		height := min(max(block, 3<<10/(a.Cols-from)/block*block), len(consecutive)) // rows that fit in the first cache
+		clear(nextY[from:])
 		var pivot float64
 		for lo := from; lo < a.Rows; lo += height {
 			hi := min(lo+height, a.Rows)
@@ -111,7 +119,7 @@ func bidiagonalize(a matrix, b band, u, v matrix, tauU, tauV []float64) {
 				pivot = uk[k]
 				clear(uk[from : k+1])
 			}
-			kernel.MulMatrix(nextY[from:], width, uk[lo:], height, rows, a.Stride, 1, width, hi-lo, 1, lo > from)
+			kernel.AddRows(nextY[from:], uk[lo:hi], rows, a.Stride, consecutive[:hi-lo])
 		}
 		lastU, lastV, y, nextY, z, nextZ = uk, vk, nextY, y, nextZ, z
 

@@ -1,7 +1,6 @@
 package lapack
 
 import (
-	"math"
 	"sync"
 
 	"github.com/localcode/localcode/internal/parallel"
@@ -185,15 +184,4 @@ func (b *basis) vectorsTo(ex executor, dst matrix, order []int) {
 			row = row[copy(row, b.part(p, j)):]
 		}
 	}
-}
-
-// givens returns the rotation that takes (x, y) to (r, 0). The square root and the division do not wait
-// for each other, since the time of a sweep is that of a chain of these.
-func givens(x, y float64) (c, s, r float64) {
-	squares := x*x + y*y
-	if squares < leastSquare {
-		return 1, 0, x
-	}
-	r, inverse := math.Sqrt(squares), 1/squares
-	return x * inverse * r, y * inverse * r, r
 }

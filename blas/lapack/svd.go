@@ -96,7 +96,7 @@ func (g Gonum) squareSVD(a matrix, s []float64, u, vt matrix) error {
 	b, tauQ, tauP := band{small.row(0), small.row(1)[:n-1]}, small.row(2), small.row(3)[:n-1]
 	bidiagonalize(a, b, q, p, tauQ, tauP)
 
-	method := bidiagonalQR{band: b, rotations: make([]rotation, 2*n)}
+	method := bidiagonalQR{fromLeft: make([]rotation, n), fromRight: make([]rotation, n)}
 	square := a.slice(0, n, 0, n)
 	if u.Cols > 0 {
 		_ = reflectors{q.slice(0, n, 0, n), tauQ, true}.form(ex, square)
@@ -137,9 +137,8 @@ func (g Gonum) squareSVD(a matrix, s []float64, u, vt matrix) error {
 
 // bidiagonalQR is the [qrMethod] of an upper bidiagonal matrix B. Its steps are those of Bᵀ·B.
 type bidiagonalQR struct {
-	band
-	left, right *basis
-	rotations   []rotation
+	left, right         *basis
+	fromLeft, fromRight []rotation
 	// A reversed block is upper bidiagonal only once it is transposed too, which exchanges its sides. That
 	// holds for the current block if it lies at or below this row.
 	transposed   bool
@@ -152,14 +151,8 @@ func (m *bidiagonalQR) reversed(lo, hi int) {
 	m.transposed, m.transposedAt = true, lo
 }
 
-func (m *bidiagonalQR) step(lo, hi int) {
-	n, part := hi-lo, band{m.d[lo : hi+1], m.e[lo:hi]}
-	left, right := m.rotations[:n], m.rotations[n:][:n]
-	if shift := part.singularShift(); shift == 0 {
-		part.chaseUnshifted(left, right)
-	} else {
-		part.chase(shift, left, right)
-	}
+func (m *bidiagonalQR) rotate(lo, hi int) {
+	left, right := m.fromLeft[:hi-lo], m.fromRight[:hi-lo]
 	if m.transposed && lo >= m.transposedAt {
 		left, right = right, left
 	}
@@ -167,9 +160,9 @@ func (m *bidiagonalQR) step(lo, hi int) {
 	m.right.sweep(unlimited, lo, right)
 }
 
-// singularShift returns the lesser singular value of the last two rows. It returns zero if an element of the
+// shift returns the lesser singular value of the last two rows. It returns zero if an element of the
 // diagonal is so small that a shift would be lost in rounding, or could not pass it.
-func (b band) singularShift() float64 {
+func (*bidiagonalQR) shift(b band) float64 {
 	n := len(b.e)
 	least := 0x1p-26 * (math.Abs(b.d[0]) + math.Abs(b.e[0]))
 	for _, v := range b.d {
@@ -182,8 +175,12 @@ func (b band) singularShift() float64 {
 }
 
 // chase takes the step of Golub and Kahan. Rotations from the right and from the left take turns to move a bulge down.
-func (b band) chase(shift float64, left, right []rotation) {
-	d, e := b.d, b.e
+func (m *bidiagonalQR) chase(b band, shift float64) {
+	d, e, left, right := b.d[:len(b.e)+1], b.e, m.fromLeft[:len(b.e)], m.fromRight[:len(b.e)]
+	if shift == 0 {
+		b.chaseUnshifted(left, right)
+		return
+	}
 	x, diagonal := (d[0]-shift)*(1+shift/d[0]), d[0]
 	c, s := 1.0, 1.0
 	for k := range e {
@@ -219,4 +216,15 @@ func (b band) chaseUnshifted(left, right []rotation) {
 	}
 	last := r.c * d[len(e)]
 	d[len(e)], e[len(e)-1] = l.c*last, l.s*last
+}
+
+// givens returns the rotation that takes (x, y) to (r, 0). The square root and the division do not wait
+// for each other, since the time of a sweep is that of a chain of these.
+func givens(x, y float64) (c, s, r float64) {
+	squares := x*x + y*y
+	if squares < leastSquare {
+		return 1, 0, x
+	}
+	r, inverse := math.Sqrt(squares), 1/squares
+	return x * inverse * r, y * inverse * r, r
 }
