@@ -47,8 +47,9 @@ func (s Status) String() string {
 // Row i of every argument belongs to system i, and holds its matrix in row-major order, or its
 // vectors one after another. A system that fails has NaNs in all its results, and no effect on any other.
 //
-// Up to order 128 a Batch takes one system in each SIMD lane, so that [kernel.Lanes] of them cost
-// no more than one. It holds scratch space, so each goroutine needs its own.
+// Up to order 128 a Batch takes one system in each SIMD lane. One system then costs as much as
+// [kernel.Lanes] of them, so for a few large ones [Cholesky] is faster. Beyond that order a Batch calls
+// Cholesky itself. It holds scratch space, so each goroutine needs its own.
 type Batch[T kernel.Float] struct {
 	n      int
 	width  int // the systems in a tile
@@ -74,9 +75,11 @@ func NewBatch[T kernel.Float](n int) *Batch[T] {
 	if n < 1 {
 		panic(badShape)
 	}
-	s := &Batch[T]{n: n, width: 1, method: oneByOne[T]{n}}
+	s := &Batch[T]{n: n}
 	if n <= simd.MaxFactorOrder {
 		s.width, s.method = kernel.Lanes[T](), newAcrossLanes[T](n)
+	} else {
+		s.width, s.method = 1, newOneByOne[T](n)
 	}
 	s.scratch = make([]T, n*n*s.width)
 	return s

@@ -17,8 +17,11 @@ import (
 	"github.com/localcode/localcode/testkit"
 )
 
-// batchOrders lie around the edges of tiles, of lanes and of the two methods.
-var batchOrders = []int{1, 2, 3, 4, 5, 9, 10, 16, 31, 32, 33, 65, simd.MaxFactorOrder, simd.MaxFactorOrder + 1}
+// batchOrders returns orders around the edges of tiles, of lanes and of the two methods.
+func batchOrders() []int {
+	slow := testkit.Size([]int{65, simd.MaxFactorOrder, 200}, nil)
+	return append(slow, 1, 2, 3, 4, 5, 9, 10, 16, 31, 32, 33, simd.MaxFactorOrder+1)
+}
 
 // padded returns a copy of m with NaNs between its rows.
 func padded[T kernel.Float](m blas.Matrix[T]) blas.Matrix[T] {
@@ -63,16 +66,19 @@ func batchOf[T kernel.Float](count int, matrices ...blas.Matrix[T]) blas.Matrix[
 func TestBatch(t *testing.T) { testkit.Both(t, testBatch[float32], testBatch[float64]) }
 
 func testBatch[T kernel.Float](t *testing.T) {
-	const count, indefinite, infinite = 37, 3, 20
-	want := make([]solve.Status, count)
-	want[indefinite], want[infinite] = solve.NotDefinite, solve.NotFinite
 	rng := testkit.Rand(2)
-	for _, n := range batchOrders {
+	for _, n := range batchOrders() {
+		count, indefinite, infinite, many := 37, 3, 20, 5+100/n // more right-hand sides than are taken at once
+		if n > simd.MaxFactorOrder {
+			count, infinite, many = 5, 1, 67
+		}
+		want := make([]solve.Status, count)
+		want[indefinite], want[infinite] = solve.NotDefinite, solve.NotFinite
 		matrices := []blas.Matrix[T]{definite[T](rng, n, 1), definite[T](rng, n, 30), definite[T](rng, n, 1000)}
 		a, batch := batchOf(count, matrices...), solve.NewBatch[T](n)
 		a.Row(indefinite)[n*n-1] = -1
 		batch.Factorize(make([]solve.Status, count), a)
-		for _, vectors := range []int{1, 2 + 100/n} {
+		for _, vectors := range []int{1, many} {
 			b := testkit.Normal[T](rng, count, vectors*n)
 			b.Row(infinite)[vectors/2*n] = T(math.Inf(1))
 			x, status := padded(b), slices.Repeat([]solve.Status{solve.NotFinite}, count)
@@ -107,7 +113,7 @@ func TestBatchFactors(t *testing.T) {
 // Scaling by 4ᵏ is exact, and scales L by 2ᵏ. The determinants go far out of range.
 func testBatchFactors[T kernel.Float](t *testing.T) {
 	rng, most := testkit.Rand(3), math.Ilogb(fp.Huge[T]())/2-12
-	for _, n := range batchOrders {
+	for _, n := range batchOrders() {
 		matrix := definite[T](rng, n, 30)
 		var want mat.Cholesky
 		var wantL mat.TriDense
@@ -183,7 +189,7 @@ func testBatchResultsFailAlone[T kernel.Float](t *testing.T) {
 			for r, m := range got {
 				for i := range count {
 					if i == bad && !allNaN(m.Row(i)) || i != bad && !slices.Equal(m.Row(i), clean[r].Row(i)) {
-						t.Fatalf("order %d with %v in system %d: result %d of system %d is %v", n, v, bad, r, i, m.Row(i))
+						t.Fatalf("order %d, %v in system %d: result %d of system %d is %v", n, v, bad, r, i, m.Row(i))
 					}
 				}
 			}
@@ -199,7 +205,7 @@ func testBatchDoesNotAllocate[T kernel.Float](t *testing.T) {
 	rng := testkit.Rand(5)
 	for _, n := range []int{3, 40, simd.MaxFactorOrder + 1} {
 		count := 3 + 200/n
-		a, b := batchOf(count, definite[T](rng, n, 10), blas.NewMatrix[T](n, n)), testkit.Normal[T](rng, count, 3*n)
+		a, b := batchOf(count, definite[T](rng, n, 10), blas.NewMatrix[T](n, n)), testkit.Normal[T](rng, count, 5*n)
 		x, l, logDet, status := b.Clone(), a.Clone(), make([]T, count), make([]solve.Status, count)
 		batch := solve.NewBatch[T](n)
 		batch.Factorize(status, a)
