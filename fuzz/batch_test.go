@@ -22,7 +22,7 @@ func checkKeptFactors[T kernel.Float](c *property.Case, a, b, x blas.Matrix[T], 
 	batch.SolveTo(again, status, again)
 	for i, s := range status {
 		if s != want[i] || s == solve.Solved && !slices.Equal(again.Row(i), x.Row(i)) {
-			c.Fatalf("system %d: %v (%v) from its factor, but %v (%v) in one step", i, again.Row(i), s, x.Row(i), want[i])
+			c.Fatalf("system %d: %v (%v) from its factor, but %v (%v) at once", i, again.Row(i), s, x.Row(i), want[i])
 		}
 		if s != solve.NotDefinite {
 			checkFactor(c, a.Row(i), l.Row(i), b.Cols, float64(logDet[i]))

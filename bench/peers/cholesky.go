@@ -36,7 +36,8 @@ func batchSolveRows[T kernel.Float]() (rows []row) {
 		rows = append(rows, contestRow(work, asSpeed, func(*lab) (contest, error) {
 			a, b := definiteSystems[T](min(systems, simd.MaxLanes*max(1, 1024/(n*n))), n)
 			peer, err := blasfeoSolveLoop(a, b)
-			return contest{ours: batchSolve(a, b), peers: []side{peer}, flops: choleskyFlops(n), bits: kernel.Bits[T]()}, err
+			c := contest{ours: batchSolve(a, b), peers: []side{peer}, flops: choleskyFlops(n), bits: kernel.Bits[T]()}
+			return c, err
 		}))
 	}
 	return rows

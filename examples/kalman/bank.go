@@ -29,8 +29,8 @@ func newBank(mod model, variance []float64) *bank {
 	count := len(variance)
 	rows := func(cols int) blas.Matrix[float64] { return blas.NewMatrix[float64](count, cols) }
 	pack := func(a *mat.Dense) *blas.Packed[float64] {
-		raw := a.RawMatrix()
-		return blas.PackTransposed(blas.Matrix[float64]{Rows: raw.Rows, Cols: raw.Cols, Stride: raw.Stride, Data: raw.Data})
+		r := a.RawMatrix()
+		return blas.PackTransposed(blas.Matrix[float64]{Rows: r.Rows, Cols: r.Cols, Stride: r.Stride, Data: r.Data})
 	}
 	return &bank{
 		estimates: newEstimates(count), predicted: newEstimates(count),

@@ -14,13 +14,14 @@ func TestMain(m *testing.M) { testkit.Main(m, main) }
 
 func TestFiltersBeatSensors(t *testing.T) {
 	out := testkit.Output(t, testkit.Program(t, "-filters", "2003", "-steps", "20"), 0)
-	found := regexp.MustCompile(`(?s)(\d+) measurements missed.*: (\S+) from the sensors, (\S+) from.*within 1e-09 of mat's`).
-		FindStringSubmatch(out)
+	const report = `(?s)(\d+) measurements missed.*: (\S+) from the sensors, (\S+) from.*within 1e-09 of mat's`
+	found := regexp.MustCompile(report).FindStringSubmatch(out)
 	if found == nil {
 		t.Fatalf("it says %q", out)
 	}
 	number := func(i int) float64 { return testkit.Must(strconv.ParseFloat(found[i], 64)) }
-	if missed, sensors, filters := number(1), number(2), number(3); missed < 300 || missed > 500 || filters > 0.6*sensors {
+	missed, sensors, filters := number(1), number(2), number(3)
+	if missed < 300 || missed > 500 || filters > 0.6*sensors {
 		t.Errorf("it says %q", out)
 	}
 }
