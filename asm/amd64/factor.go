@@ -62,65 +62,93 @@ func (p precision) factorBlock() {
 	finish()
 }
 
-// eachLowerSquare covers the lower trapezoid l with squares, a band of rows at a time. It gives move the
-// band at the square, the place of its transpose in u, the number of rows left, and whether the
-// square is on the diagonal.
-func (p precision) eachLowerSquare(name string, move func(b band, u, uStride, left reg.Register, diagonal bool)) {
+// A lowerSquare is a square of the lower trapezoid l, with the place of its transpose in u.
+type lowerSquare struct {
+	band
+	u, uStride reg.Register
+	rows       reg.Register // of l, or nil if the square has them all
+	diagonal   bool
+}
+
+// eachLowerSquare writes a kernel that moves each square, a band of rows at a time.
+func (p precision) eachLowerSquare(name string, move func(lowerSquare)) {
 	p.function(name, "func(u, l *T, uStride, lStride, rows, lo, hi int)")
 	top, l, uStride, lStride := arg("u"), arg("l"), scaledArg("uStride", p.size), scaledArg("lStride", p.size)
 	j, left := arg("lo"), arg("hi")
 	SUBQ(j, left)
-	repeat(left, p.width(), func() {
-		last := atMost(p.width(), left)
-		DECQ(last)
-		b, u, before := band{clone(l), skipped(l, lStride, last), lStride}, clone(top), arg("rows")
-		CMPQ(j, before)
+	moveBand := func(rows reg.Register) {
+		s := lowerSquare{band: band{first: clone(l), stride: lStride}, u: clone(top), uStride: uStride, rows: rows}
+		pointers := []reg.Register{s.first}
+		if rows != nil {
+			s.last = skipped(l, lStride, rows)
+			SUBQ(lStride, s.last)
+			pointers = append(pointers, s.last)
+		}
+		before, beyond := arg("rows"), clone(j)
+		SUBQ(before, beyond)
 		CMOVQLT(j, before)
 		countDown(before, p.width(), func() {
-			move(b, u, uStride, left, false)
-			advance(vector, b.first, b.last)
+			move(s)
+			advance(vector, pointers...)
 		})
-		beyond := clone(j)
-		SUBQ(arg("rows"), beyond)
-		ifLess(beyond, 0, func() { move(b, u, uStride, left, true) }, func() {})
+		s.diagonal = true
+		ifLess(beyond, 0, func() { move(s) }, func() {})
+	}
+	countDown(left, p.width(), func() {
+		moveBand(nil)
 		skipRows(l, lStride, p.width())
 		advance(vector, top)
 		advance(p.width(), j)
 	})
+	ifNonzero(left, func() { moveBand(left) })
 	finish()
 }
 
 func (p precision) packLower() {
-	p.eachLowerSquare("packLower", func(b band, u, uStride, left reg.Register, diagonal bool) {
-		next, length := clone(b.first), 0
+	p.eachLowerSquare("packLower", func(s lowerSquare) {
+		next, length := clone(s.first), 0
 		for _, column := range p.columnsOf(func() reg.VecVirtual {
-			if length++; diagonal {
-				return p.first(atMost(length, left)).load(at(b.nextRow(next), 0))
+			length++
+			switch {
+			case s.rows != nil && s.diagonal:
+				return p.first(atMost(length, s.rows)).load(at(s.nextRow(next), 0))
+			case s.rows != nil:
+				return load(at(s.nextRow(next), 0))
 			}
-			return load(at(b.nextRow(next), 0))
+			defer ADDQ(s.stride, next)
+			if s.diagonal && length < p.width() {
+				return p.first(constant(length)).load(at(next, 0))
+			}
+			return load(at(next, 0))
 		}) {
-			VMOVUPS(column, at(u, 0))
-			ADDQ(uStride, u)
+			VMOVUPS(column, at(s.u, 0))
+			ADDQ(s.uStride, s.u)
 		}
 	})
 }
 
 func (p precision) unpackLower() {
-	p.eachLowerSquare("unpackLower", func(b band, u, uStride, left reg.Register, diagonal bool) {
+	p.eachLowerSquare("unpackLower", func(s lowerSquare) {
 		rows := p.columnsOf(func() reg.VecVirtual {
-			column := load(at(u, 0))
-			ADDQ(uStride, u)
-			return column
+			defer ADDQ(s.uStride, s.u)
+			return load(at(s.u, 0))
 		})
-		l := clone(b.first)
-		firstOf(left, len(rows), func(i int) {
-			if diagonal && i < len(rows)-1 {
+		l := clone(s.first)
+		storeRow := func(i int) {
+			if s.diagonal && i < len(rows)-1 {
 				p.first(constant(i+1)).store(rows[i], at(l, 0))
 			} else {
 				VMOVUPS(rows[i], at(l, 0))
 			}
-			ADDQ(b.stride, l)
-		})
+			ADDQ(s.stride, l)
+		}
+		if s.rows != nil {
+			firstOf(s.rows, len(rows)-1, storeRow)
+			return
+		}
+		for i := range rows {
+			storeRow(i)
+		}
 	})
 }
 

@@ -57,7 +57,15 @@ func (p precision) substituteRows() {
 			rest(vectors)
 		}
 	} else { // a mask takes a register, and its stores are slow
-		whole(3)
+		// A strip of one vector is slow, so four go as two pairs.
+		pairs := label("pairs")
+		countDown(cols, 3*p.width(), func() {
+			CMPQ(cols, U32(4*p.width()))
+			JEQ(LabelRef(pairs))
+			s.strip(3, nil)
+			advance(3*vector, s.x)
+		})
+		Label(pairs)
 		whole(2)
 		whole(1)
 		rest(1)

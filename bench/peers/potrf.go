@@ -34,7 +34,13 @@ func potrfContest[T kernel.Float](n int) (contest, error) {
 	a, _ := definiteSystems[T](max(1, 2048/(n*n)), n) // enough to hide the cost of a call to C
 	factors := a.Clone()
 	c := contest{ours: fallible("`solve.Cholesky`", a.Rows, factors.Data, func() error {
-		copy(factors.Data, a.Data)
+		if a.Rows > 1 {
+			copy(factors.Data, a.Data)
+		} else {
+			for i := range n { // only the triangle, as BLASFEO packs it
+				copy(factors.Data[i*n:], a.Data[i*n:][:i+1])
+			}
+		}
 		for i := range a.Rows {
 			if !solve.Cholesky(blas.Matrix[T]{Rows: n, Cols: n, Stride: n, Data: factors.Row(i)}) {
 				return solve.NotDefinite

@@ -28,10 +28,12 @@ func Factor[T fp.Float](a dense.Matrix[T], upper, strict bool, update func(u12 d
 	work := getWork[T]((special.Padded(min(n, 2*panelRows)) + 2) * stride)
 	defer pool[T]().Put(work)
 	reciprocal, least, u := (*work)[:stride], (*work)[stride:][:n], (*work)[2*stride:]
-	for i := range least {
-		if least[i] = 0; strict {
+	if strict {
+		for i := range least {
 			least[i] = fp.LeastPivot(a.Data[i*a.Stride+i], n)
 		}
+	} else {
+		clear(least)
 	}
 	for top, rows := 0, panelRows; top < n; top += rows {
 		corner, cols := a.Data[top*a.Stride+top:], n-top

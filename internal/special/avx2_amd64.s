@@ -5785,16 +5785,18 @@ TEXT ·substituteRowsF32AVX2(SB), NOSPLIT, $24-104
 	IMUL3Q $0x00000004, BX, BX
 	MOVQ   cols+96(FP), SI
 	CMPQ   SI, $0x00000018
-	JL     done2
+	JL     done3
 
-loop1:
+loop2:
+	CMPQ SI, $0x00000020
+	JEQ  pairs1
 	MOVQ known+80(FP), DI
 	MOVQ rows+88(FP), R8
 	SUBQ DI, R8
 	CMPQ R8, $0x00000004
-	JL   done4
+	JL   done5
 
-loop3:
+loop4:
 	MOVQ    DI, R9
 	IMULQ   CX, R9
 	ADDQ    AX, R9
@@ -5822,10 +5824,10 @@ loop3:
 	ADDQ    DX, R11
 	MOVQ    AX, R9
 	TESTQ   DI, DI
-	JZ      skip5
+	JZ      skip6
 	MOVQ    DI, R12
 
-loop6:
+loop7:
 	VMOVUPS      (R9), Y12
 	VMOVUPS      32(R9), Y13
 	VMOVUPS      64(R9), Y14
@@ -5849,9 +5851,9 @@ loop6:
 	ADDQ         BX, R10
 	ADDQ         BX, R11
 	SUBQ         $0x00000001, R12
-	JG           loop6
+	JG           loop7
 
-skip5:
+skip6:
 	MOVQ         DI, R12
 	IMULQ        16(SP), R12
 	ADDQ         8(SP), R12
@@ -5922,13 +5924,13 @@ skip5:
 	ADDQ         $0x00000004, DI
 	SUBQ         $0x00000004, R8
 	CMPQ         R8, $0x00000004
-	JGE          loop3
+	JGE          loop4
 
-done4:
+done5:
 	CMPQ R8, $0x00000001
-	JL   done8
+	JL   done9
 
-loop7:
+loop8:
 	MOVQ    DI, R9
 	IMULQ   CX, R9
 	ADDQ    AX, R9
@@ -5942,10 +5944,10 @@ loop7:
 	MOVQ    R9, R10
 	MOVQ    AX, R9
 	TESTQ   DI, DI
-	JZ      skip9
+	JZ      skip10
 	MOVQ    DI, R11
 
-loop10:
+loop11:
 	VMOVUPS      (R9), Y3
 	VMOVUPS      32(R9), Y4
 	VMOVUPS      64(R9), Y5
@@ -5956,9 +5958,9 @@ loop10:
 	VFNMADD231PS Y5, Y6, Y2
 	ADDQ         BX, R10
 	SUBQ         $0x00000001, R11
-	JG           loop10
+	JG           loop11
 
-skip9:
+skip10:
 	MOVQ         DI, R10
 	IMULQ        16(SP), R10
 	ADDQ         8(SP), R10
@@ -5972,26 +5974,27 @@ skip9:
 	ADDQ         $0x00000001, DI
 	SUBQ         $0x00000001, R8
 	CMPQ         R8, $0x00000001
-	JGE          loop7
+	JGE          loop8
 
-done8:
+done9:
 	ADDQ $0x00000060, AX
 	SUBQ $0x00000018, SI
 	CMPQ SI, $0x00000018
-	JGE  loop1
+	JGE  loop2
 
-done2:
+done3:
+pairs1:
 	CMPQ SI, $0x00000010
-	JL   done12
+	JL   done13
 
-loop11:
+loop12:
 	MOVQ known+80(FP), DI
 	MOVQ rows+88(FP), R8
 	SUBQ DI, R8
 	CMPQ R8, $0x00000004
-	JL   done14
+	JL   done15
 
-loop13:
+loop14:
 	MOVQ    DI, R9
 	IMULQ   CX, R9
 	ADDQ    AX, R9
@@ -6015,10 +6018,10 @@ loop13:
 	ADDQ    DX, R11
 	MOVQ    AX, R9
 	TESTQ   DI, DI
-	JZ      skip15
+	JZ      skip16
 	MOVQ    DI, R12
 
-loop16:
+loop17:
 	VMOVUPS      (R9), Y8
 	VMOVUPS      32(R9), Y9
 	ADDQ         CX, R9
@@ -6037,9 +6040,9 @@ loop16:
 	ADDQ         BX, R10
 	ADDQ         BX, R11
 	SUBQ         $0x00000001, R12
-	JG           loop16
+	JG           loop17
 
-skip15:
+skip16:
 	MOVQ         DI, R12
 	IMULQ        16(SP), R12
 	ADDQ         8(SP), R12
@@ -6096,13 +6099,13 @@ skip15:
 	ADDQ         $0x00000004, DI
 	SUBQ         $0x00000004, R8
 	CMPQ         R8, $0x00000004
-	JGE          loop13
+	JGE          loop14
 
-done14:
+done15:
 	CMPQ R8, $0x00000001
-	JL   done18
+	JL   done19
 
-loop17:
+loop18:
 	MOVQ    DI, R9
 	IMULQ   CX, R9
 	ADDQ    AX, R9
@@ -6115,10 +6118,10 @@ loop17:
 	MOVQ    R9, R10
 	MOVQ    AX, R9
 	TESTQ   DI, DI
-	JZ      skip19
+	JZ      skip20
 	MOVQ    DI, R11
 
-loop20:
+loop21:
 	VMOVUPS      (R9), Y2
 	VMOVUPS      32(R9), Y3
 	ADDQ         CX, R9
@@ -6127,9 +6130,9 @@ loop20:
 	VFNMADD231PS Y3, Y4, Y1
 	ADDQ         BX, R10
 	SUBQ         $0x00000001, R11
-	JG           loop20
+	JG           loop21
 
-skip19:
+skip20:
 	MOVQ         DI, R10
 	IMULQ        16(SP), R10
 	ADDQ         8(SP), R10
@@ -6141,26 +6144,26 @@ skip19:
 	ADDQ         $0x00000001, DI
 	SUBQ         $0x00000001, R8
 	CMPQ         R8, $0x00000001
-	JGE          loop17
+	JGE          loop18
 
-done18:
+done19:
 	ADDQ $0x00000040, AX
 	SUBQ $0x00000010, SI
 	CMPQ SI, $0x00000010
-	JGE  loop11
+	JGE  loop12
 
-done12:
+done13:
 	CMPQ SI, $0x00000008
-	JL   done22
+	JL   done23
 
-loop21:
+loop22:
 	MOVQ known+80(FP), DI
 	MOVQ rows+88(FP), R8
 	SUBQ DI, R8
 	CMPQ R8, $0x00000004
-	JL   done24
+	JL   done25
 
-loop23:
+loop24:
 	MOVQ    DI, R9
 	IMULQ   CX, R9
 	ADDQ    AX, R9
@@ -6180,10 +6183,10 @@ loop23:
 	ADDQ    DX, R11
 	MOVQ    AX, R9
 	TESTQ   DI, DI
-	JZ      skip25
+	JZ      skip26
 	MOVQ    DI, R12
 
-loop26:
+loop27:
 	VMOVUPS      (R9), Y4
 	ADDQ         CX, R9
 	VBROADCASTSS (R10), Y5
@@ -6197,9 +6200,9 @@ loop26:
 	ADDQ         BX, R10
 	ADDQ         BX, R11
 	SUBQ         $0x00000001, R12
-	JG           loop26
+	JG           loop27
 
-skip25:
+skip26:
 	MOVQ         DI, R12
 	IMULQ        16(SP), R12
 	ADDQ         8(SP), R12
@@ -6242,13 +6245,13 @@ skip25:
 	ADDQ         $0x00000004, DI
 	SUBQ         $0x00000004, R8
 	CMPQ         R8, $0x00000004
-	JGE          loop23
+	JGE          loop24
 
-done24:
+done25:
 	CMPQ R8, $0x00000001
-	JL   done28
+	JL   done29
 
-loop27:
+loop28:
 	MOVQ    DI, R9
 	IMULQ   CX, R9
 	ADDQ    AX, R9
@@ -6260,19 +6263,19 @@ loop27:
 	MOVQ    R9, R10
 	MOVQ    AX, R9
 	TESTQ   DI, DI
-	JZ      skip29
+	JZ      skip30
 	MOVQ    DI, R11
 
-loop30:
+loop31:
 	VMOVUPS      (R9), Y1
 	ADDQ         CX, R9
 	VBROADCASTSS (R10), Y2
 	VFNMADD231PS Y1, Y2, Y0
 	ADDQ         BX, R10
 	SUBQ         $0x00000001, R11
-	JG           loop30
+	JG           loop31
 
-skip29:
+skip30:
 	MOVQ         DI, R10
 	IMULQ        16(SP), R10
 	ADDQ         8(SP), R10
@@ -6282,20 +6285,20 @@ skip29:
 	ADDQ         $0x00000001, DI
 	SUBQ         $0x00000001, R8
 	CMPQ         R8, $0x00000001
-	JGE          loop27
+	JGE          loop28
 
-done28:
+done29:
 	ADDQ $0x00000020, AX
 	SUBQ $0x00000008, SI
 	CMPQ SI, $0x00000008
-	JGE  loop21
+	JGE  loop22
 
-done22:
+done23:
 	CMPQ SI, $0x00000001
-	JGE  other31
-	JMP  done32
+	JGE  other32
+	JMP  done33
 
-other31:
+other32:
 	SUBQ    $0x00000000, SI
 	MOVQ    SI, DI
 	LEAQ    tailMasks<>+0(SB), SI
@@ -6305,9 +6308,9 @@ other31:
 	MOVQ    rows+88(FP), DI
 	SUBQ    SI, DI
 	CMPQ    DI, $0x00000004
-	JL      done34
+	JL      done35
 
-loop33:
+loop34:
 	MOVQ       SI, R8
 	IMULQ      CX, R8
 	ADDQ       AX, R8
@@ -6327,10 +6330,10 @@ loop33:
 	ADDQ       DX, R10
 	MOVQ       AX, R8
 	TESTQ      SI, SI
-	JZ         skip35
+	JZ         skip36
 	MOVQ       SI, R11
 
-loop36:
+loop37:
 	VMASKMOVPS   (R8), Y0, Y5
 	ADDQ         CX, R8
 	VBROADCASTSS (R9), Y6
@@ -6344,9 +6347,9 @@ loop36:
 	ADDQ         BX, R9
 	ADDQ         BX, R10
 	SUBQ         $0x00000001, R11
-	JG           loop36
+	JG           loop37
 
-skip35:
+skip36:
 	MOVQ         SI, R11
 	IMULQ        16(SP), R11
 	ADDQ         8(SP), R11
@@ -6389,13 +6392,13 @@ skip35:
 	ADDQ         $0x00000004, SI
 	SUBQ         $0x00000004, DI
 	CMPQ         DI, $0x00000004
-	JGE          loop33
+	JGE          loop34
 
-done34:
+done35:
 	CMPQ DI, $0x00000001
-	JL   done38
+	JL   done39
 
-loop37:
+loop38:
 	MOVQ       SI, R8
 	IMULQ      CX, R8
 	ADDQ       AX, R8
@@ -6407,19 +6410,19 @@ loop37:
 	MOVQ       R8, R9
 	MOVQ       AX, R8
 	TESTQ      SI, SI
-	JZ         skip39
+	JZ         skip40
 	MOVQ       SI, R10
 
-loop40:
+loop41:
 	VMASKMOVPS   (R8), Y0, Y2
 	ADDQ         CX, R8
 	VBROADCASTSS (R9), Y3
 	VFNMADD231PS Y2, Y3, Y1
 	ADDQ         BX, R9
 	SUBQ         $0x00000001, R10
-	JG           loop40
+	JG           loop41
 
-skip39:
+skip40:
 	MOVQ         SI, R9
 	IMULQ        16(SP), R9
 	ADDQ         8(SP), R9
@@ -6429,13 +6432,13 @@ skip39:
 	ADDQ         $0x00000001, SI
 	SUBQ         $0x00000001, DI
 	CMPQ         DI, $0x00000001
-	JGE          loop37
+	JGE          loop38
 
-done38:
+done39:
 	VZEROUPPER
 	RET
 
-done32:
+done33:
 	VZEROUPPER
 	RET
 
@@ -6553,44 +6556,29 @@ TEXT ·packLowerF32AVX2(SB), NOSPLIT, $0-56
 	MOVQ   lo+40(FP), SI
 	MOVQ   hi+48(FP), DI
 	SUBQ   SI, DI
+	CMPQ   DI, $0x00000008
+	JL     done2
 
 loop1:
-	MOVQ    $0x0000000000000008, R8
-	CMPQ    DI, R8
-	CMOVQLT DI, R8
-	DECQ    R8
-	MOVQ    CX, R9
-	IMULQ   BX, R8
-	ADDQ    CX, R8
-	MOVQ    AX, R10
-	MOVQ    rows+32(FP), R11
-	CMPQ    SI, R11
-	CMOVQLT SI, R11
-	CMPQ    R11, $0x00000008
-	JL      done3
+	MOVQ    CX, R8
+	MOVQ    AX, R9
+	MOVQ    rows+32(FP), R10
+	MOVQ    SI, R11
+	SUBQ    R10, R11
+	CMOVQLT SI, R10
+	CMPQ    R10, $0x00000008
+	JL      done4
 
-loop2:
-	MOVQ       R9, R12
-	MOVQ       R12, R13
-	CMPQ       R13, R8
-	CMOVQHI    R8, R13
+loop3:
+	MOVQ       R8, R12
+	VMOVUPS    (R12), Y0
 	ADDQ       BX, R12
-	VMOVUPS    (R13), Y0
-	MOVQ       R12, R13
-	CMPQ       R13, R8
-	CMOVQHI    R8, R13
+	VMOVUPS    (R12), Y1
 	ADDQ       BX, R12
-	VMOVUPS    (R13), Y1
-	MOVQ       R12, R13
-	CMPQ       R13, R8
-	CMOVQHI    R8, R13
+	VMOVUPS    (R12), Y2
 	ADDQ       BX, R12
-	VMOVUPS    (R13), Y2
-	MOVQ       R12, R13
-	CMPQ       R13, R8
-	CMOVQHI    R8, R13
+	VMOVUPS    (R12), Y3
 	ADDQ       BX, R12
-	VMOVUPS    (R13), Y3
 	VUNPCKLPS  Y1, Y0, Y4
 	VUNPCKHPS  Y1, Y0, Y0
 	VUNPCKLPS  Y3, Y2, Y1
@@ -6599,26 +6587,14 @@ loop2:
 	VUNPCKHPD  Y1, Y4, Y1
 	VUNPCKLPD  Y2, Y0, Y4
 	VUNPCKHPD  Y2, Y0, Y0
-	MOVQ       R12, R13
-	CMPQ       R13, R8
-	CMOVQHI    R8, R13
+	VMOVUPS    (R12), Y2
 	ADDQ       BX, R12
-	VMOVUPS    (R13), Y2
-	MOVQ       R12, R13
-	CMPQ       R13, R8
-	CMOVQHI    R8, R13
+	VMOVUPS    (R12), Y5
 	ADDQ       BX, R12
-	VMOVUPS    (R13), Y5
-	MOVQ       R12, R13
-	CMPQ       R13, R8
-	CMOVQHI    R8, R13
+	VMOVUPS    (R12), Y6
 	ADDQ       BX, R12
-	VMOVUPS    (R13), Y6
-	MOVQ       R12, R13
-	CMPQ       R13, R8
-	CMOVQHI    R8, R13
+	VMOVUPS    (R12), Y7
 	ADDQ       BX, R12
-	VMOVUPS    (R13), Y7
 	VUNPCKLPS  Y5, Y2, Y8
 	VUNPCKHPS  Y5, Y2, Y2
 	VUNPCKLPS  Y7, Y6, Y5
@@ -6635,82 +6611,58 @@ loop2:
 	VPERM2F128 $0x31, Y8, Y4, Y4
 	VPERM2F128 $0x20, Y2, Y0, Y8
 	VPERM2F128 $0x31, Y2, Y0, Y0
-	VMOVUPS    Y6, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Y7, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Y5, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Y8, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Y3, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Y1, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Y4, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Y0, (R10)
-	ADDQ       DX, R10
-	ADDQ       $0x00000020, R9
+	VMOVUPS    Y6, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Y7, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Y5, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Y8, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Y3, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Y1, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Y4, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Y0, (R9)
+	ADDQ       DX, R9
 	ADDQ       $0x00000020, R8
-	SUBQ       $0x00000008, R11
-	CMPQ       R11, $0x00000008
-	JGE        loop2
+	SUBQ       $0x00000008, R10
+	CMPQ       R10, $0x00000008
+	JGE        loop3
 
-done3:
-	MOVQ       SI, R11
-	MOVQ       rows+32(FP), R12
-	SUBQ       R12, R11
+done4:
 	CMPQ       R11, $0x00000000
-	JGE        other4
-	MOVQ       $0x0000000000000001, R11
-	CMPQ       DI, R11
-	CMOVQLT    DI, R11
-	MOVQ       R11, R12
-	LEAQ       tailMasks<>+0(SB), R11
-	NEGQ       R12
-	VMOVUPS    32(R11)(R12*4), Y0
-	MOVQ       R9, R11
-	CMPQ       R11, R8
-	CMOVQHI    R8, R11
-	ADDQ       BX, R9
-	VMASKMOVPS (R11), Y0, Y0
-	MOVQ       $0x0000000000000002, R11
-	CMPQ       DI, R11
-	CMOVQLT    DI, R11
-	MOVQ       R11, R12
-	LEAQ       tailMasks<>+0(SB), R11
-	NEGQ       R12
-	VMOVUPS    32(R11)(R12*4), Y1
-	MOVQ       R9, R11
-	CMPQ       R11, R8
-	CMOVQHI    R8, R11
-	ADDQ       BX, R9
-	VMASKMOVPS (R11), Y1, Y1
-	MOVQ       $0x0000000000000003, R11
-	CMPQ       DI, R11
-	CMOVQLT    DI, R11
-	MOVQ       R11, R12
-	LEAQ       tailMasks<>+0(SB), R11
-	NEGQ       R12
-	VMOVUPS    32(R11)(R12*4), Y2
-	MOVQ       R9, R11
-	CMPQ       R11, R8
-	CMOVQHI    R8, R11
-	ADDQ       BX, R9
-	VMASKMOVPS (R11), Y2, Y2
-	MOVQ       $0x0000000000000004, R11
-	CMPQ       DI, R11
-	CMOVQLT    DI, R11
-	MOVQ       R11, R12
-	LEAQ       tailMasks<>+0(SB), R11
-	NEGQ       R12
-	VMOVUPS    32(R11)(R12*4), Y3
-	MOVQ       R9, R11
-	CMPQ       R11, R8
-	CMOVQHI    R8, R11
-	ADDQ       BX, R9
-	VMASKMOVPS (R11), Y3, Y3
+	JGE        other5
+	MOVQ       $0x0000000000000001, R10
+	MOVQ       R10, R11
+	LEAQ       tailMasks<>+0(SB), R10
+	NEGQ       R11
+	VMOVUPS    32(R10)(R11*4), Y0
+	VMASKMOVPS (R8), Y0, Y0
+	ADDQ       BX, R8
+	MOVQ       $0x0000000000000002, R10
+	MOVQ       R10, R11
+	LEAQ       tailMasks<>+0(SB), R10
+	NEGQ       R11
+	VMOVUPS    32(R10)(R11*4), Y1
+	VMASKMOVPS (R8), Y1, Y1
+	ADDQ       BX, R8
+	MOVQ       $0x0000000000000003, R10
+	MOVQ       R10, R11
+	LEAQ       tailMasks<>+0(SB), R10
+	NEGQ       R11
+	VMOVUPS    32(R10)(R11*4), Y2
+	VMASKMOVPS (R8), Y2, Y2
+	ADDQ       BX, R8
+	MOVQ       $0x0000000000000004, R10
+	MOVQ       R10, R11
+	LEAQ       tailMasks<>+0(SB), R10
+	NEGQ       R11
+	VMOVUPS    32(R10)(R11*4), Y3
+	VMASKMOVPS (R8), Y3, Y3
+	ADDQ       BX, R8
 	VUNPCKLPS  Y1, Y0, Y4
 	VUNPCKHPS  Y1, Y0, Y0
 	VUNPCKLPS  Y3, Y2, Y1
@@ -6719,54 +6671,29 @@ done3:
 	VUNPCKHPD  Y1, Y4, Y1
 	VUNPCKLPD  Y2, Y0, Y4
 	VUNPCKHPD  Y2, Y0, Y0
-	MOVQ       $0x0000000000000005, R11
-	CMPQ       DI, R11
-	CMOVQLT    DI, R11
-	MOVQ       R11, R12
-	LEAQ       tailMasks<>+0(SB), R11
-	NEGQ       R12
-	VMOVUPS    32(R11)(R12*4), Y2
-	MOVQ       R9, R11
-	CMPQ       R11, R8
-	CMOVQHI    R8, R11
-	ADDQ       BX, R9
-	VMASKMOVPS (R11), Y2, Y2
-	MOVQ       $0x0000000000000006, R11
-	CMPQ       DI, R11
-	CMOVQLT    DI, R11
-	MOVQ       R11, R12
-	LEAQ       tailMasks<>+0(SB), R11
-	NEGQ       R12
-	VMOVUPS    32(R11)(R12*4), Y5
-	MOVQ       R9, R11
-	CMPQ       R11, R8
-	CMOVQHI    R8, R11
-	ADDQ       BX, R9
-	VMASKMOVPS (R11), Y5, Y5
-	MOVQ       $0x0000000000000007, R11
-	CMPQ       DI, R11
-	CMOVQLT    DI, R11
-	MOVQ       R11, R12
-	LEAQ       tailMasks<>+0(SB), R11
-	NEGQ       R12
-	VMOVUPS    32(R11)(R12*4), Y6
-	MOVQ       R9, R11
-	CMPQ       R11, R8
-	CMOVQHI    R8, R11
-	ADDQ       BX, R9
-	VMASKMOVPS (R11), Y6, Y6
-	MOVQ       $0x0000000000000008, R11
-	CMPQ       DI, R11
-	CMOVQLT    DI, R11
-	MOVQ       R11, R12
-	LEAQ       tailMasks<>+0(SB), R11
-	NEGQ       R12
-	VMOVUPS    32(R11)(R12*4), Y7
-	MOVQ       R9, R11
-	CMPQ       R11, R8
-	CMOVQHI    R8, R11
-	ADDQ       BX, R9
-	VMASKMOVPS (R11), Y7, Y7
+	MOVQ       $0x0000000000000005, R10
+	MOVQ       R10, R11
+	LEAQ       tailMasks<>+0(SB), R10
+	NEGQ       R11
+	VMOVUPS    32(R10)(R11*4), Y2
+	VMASKMOVPS (R8), Y2, Y2
+	ADDQ       BX, R8
+	MOVQ       $0x0000000000000006, R10
+	MOVQ       R10, R11
+	LEAQ       tailMasks<>+0(SB), R10
+	NEGQ       R11
+	VMOVUPS    32(R10)(R11*4), Y5
+	VMASKMOVPS (R8), Y5, Y5
+	ADDQ       BX, R8
+	MOVQ       $0x0000000000000007, R10
+	MOVQ       R10, R11
+	LEAQ       tailMasks<>+0(SB), R10
+	NEGQ       R11
+	VMOVUPS    32(R10)(R11*4), Y6
+	VMASKMOVPS (R8), Y6, Y6
+	ADDQ       BX, R8
+	VMOVUPS    (R8), Y7
+	ADDQ       BX, R8
 	VUNPCKLPS  Y5, Y2, Y8
 	VUNPCKHPS  Y5, Y2, Y2
 	VUNPCKLPS  Y7, Y6, Y5
@@ -6783,32 +6710,282 @@ done3:
 	VPERM2F128 $0x31, Y8, Y4, Y4
 	VPERM2F128 $0x20, Y2, Y0, Y8
 	VPERM2F128 $0x31, Y2, Y0, Y0
-	VMOVUPS    Y6, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Y7, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Y5, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Y8, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Y3, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Y1, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Y4, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Y0, (R10)
-	ADDQ       DX, R10
-	JMP        done5
+	VMOVUPS    Y6, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Y7, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Y5, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Y8, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Y3, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Y1, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Y4, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Y0, (R9)
+	ADDQ       DX, R9
+	JMP        done6
 
-other4:
-done5:
+other5:
+done6:
 	IMUL3Q $0x00000008, BX, R8
 	ADDQ   R8, CX
 	ADDQ   $0x00000020, AX
 	ADDQ   $0x00000008, SI
 	SUBQ   $0x00000008, DI
-	JG     loop1
+	CMPQ   DI, $0x00000008
+	JGE    loop1
+
+done2:
+	TESTQ   DI, DI
+	JZ      skip7
+	MOVQ    CX, R8
+	MOVQ    DI, R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	SUBQ    BX, R9
+	MOVQ    rows+32(FP), CX
+	MOVQ    SI, R10
+	SUBQ    CX, R10
+	CMOVQLT SI, CX
+	CMPQ    CX, $0x00000008
+	JL      done9
+
+loop8:
+	MOVQ       R8, SI
+	MOVQ       SI, R11
+	CMPQ       R11, R9
+	CMOVQHI    R9, R11
+	ADDQ       BX, SI
+	VMOVUPS    (R11), Y0
+	MOVQ       SI, R11
+	CMPQ       R11, R9
+	CMOVQHI    R9, R11
+	ADDQ       BX, SI
+	VMOVUPS    (R11), Y1
+	MOVQ       SI, R11
+	CMPQ       R11, R9
+	CMOVQHI    R9, R11
+	ADDQ       BX, SI
+	VMOVUPS    (R11), Y2
+	MOVQ       SI, R11
+	CMPQ       R11, R9
+	CMOVQHI    R9, R11
+	ADDQ       BX, SI
+	VMOVUPS    (R11), Y3
+	VUNPCKLPS  Y1, Y0, Y4
+	VUNPCKHPS  Y1, Y0, Y0
+	VUNPCKLPS  Y3, Y2, Y1
+	VUNPCKHPS  Y3, Y2, Y2
+	VUNPCKLPD  Y1, Y4, Y3
+	VUNPCKHPD  Y1, Y4, Y1
+	VUNPCKLPD  Y2, Y0, Y4
+	VUNPCKHPD  Y2, Y0, Y0
+	MOVQ       SI, R11
+	CMPQ       R11, R9
+	CMOVQHI    R9, R11
+	ADDQ       BX, SI
+	VMOVUPS    (R11), Y2
+	MOVQ       SI, R11
+	CMPQ       R11, R9
+	CMOVQHI    R9, R11
+	ADDQ       BX, SI
+	VMOVUPS    (R11), Y5
+	MOVQ       SI, R11
+	CMPQ       R11, R9
+	CMOVQHI    R9, R11
+	ADDQ       BX, SI
+	VMOVUPS    (R11), Y6
+	MOVQ       SI, R11
+	CMPQ       R11, R9
+	CMOVQHI    R9, R11
+	ADDQ       BX, SI
+	VMOVUPS    (R11), Y7
+	VUNPCKLPS  Y5, Y2, Y8
+	VUNPCKHPS  Y5, Y2, Y2
+	VUNPCKLPS  Y7, Y6, Y5
+	VUNPCKHPS  Y7, Y6, Y6
+	VUNPCKLPD  Y5, Y8, Y7
+	VUNPCKHPD  Y5, Y8, Y5
+	VUNPCKLPD  Y6, Y2, Y8
+	VUNPCKHPD  Y6, Y2, Y2
+	VPERM2F128 $0x20, Y7, Y3, Y6
+	VPERM2F128 $0x31, Y7, Y3, Y3
+	VPERM2F128 $0x20, Y5, Y1, Y7
+	VPERM2F128 $0x31, Y5, Y1, Y1
+	VPERM2F128 $0x20, Y8, Y4, Y5
+	VPERM2F128 $0x31, Y8, Y4, Y4
+	VPERM2F128 $0x20, Y2, Y0, Y8
+	VPERM2F128 $0x31, Y2, Y0, Y0
+	VMOVUPS    Y6, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Y7, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Y5, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Y8, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Y3, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Y1, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Y4, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Y0, (AX)
+	ADDQ       DX, AX
+	ADDQ       $0x00000020, R8
+	ADDQ       $0x00000020, R9
+	SUBQ       $0x00000008, CX
+	CMPQ       CX, $0x00000008
+	JGE        loop8
+
+done9:
+	CMPQ       R10, $0x00000000
+	JGE        other10
+	MOVQ       R8, CX
+	MOVQ       $0x0000000000000001, SI
+	CMPQ       DI, SI
+	CMOVQLT    DI, SI
+	MOVQ       SI, R8
+	LEAQ       tailMasks<>+0(SB), SI
+	NEGQ       R8
+	VMOVUPS    32(SI)(R8*4), Y0
+	MOVQ       CX, SI
+	CMPQ       SI, R9
+	CMOVQHI    R9, SI
+	ADDQ       BX, CX
+	VMASKMOVPS (SI), Y0, Y0
+	MOVQ       $0x0000000000000002, SI
+	CMPQ       DI, SI
+	CMOVQLT    DI, SI
+	MOVQ       SI, R8
+	LEAQ       tailMasks<>+0(SB), SI
+	NEGQ       R8
+	VMOVUPS    32(SI)(R8*4), Y1
+	MOVQ       CX, SI
+	CMPQ       SI, R9
+	CMOVQHI    R9, SI
+	ADDQ       BX, CX
+	VMASKMOVPS (SI), Y1, Y1
+	MOVQ       $0x0000000000000003, SI
+	CMPQ       DI, SI
+	CMOVQLT    DI, SI
+	MOVQ       SI, R8
+	LEAQ       tailMasks<>+0(SB), SI
+	NEGQ       R8
+	VMOVUPS    32(SI)(R8*4), Y2
+	MOVQ       CX, SI
+	CMPQ       SI, R9
+	CMOVQHI    R9, SI
+	ADDQ       BX, CX
+	VMASKMOVPS (SI), Y2, Y2
+	MOVQ       $0x0000000000000004, SI
+	CMPQ       DI, SI
+	CMOVQLT    DI, SI
+	MOVQ       SI, R8
+	LEAQ       tailMasks<>+0(SB), SI
+	NEGQ       R8
+	VMOVUPS    32(SI)(R8*4), Y3
+	MOVQ       CX, SI
+	CMPQ       SI, R9
+	CMOVQHI    R9, SI
+	ADDQ       BX, CX
+	VMASKMOVPS (SI), Y3, Y3
+	VUNPCKLPS  Y1, Y0, Y4
+	VUNPCKHPS  Y1, Y0, Y0
+	VUNPCKLPS  Y3, Y2, Y1
+	VUNPCKHPS  Y3, Y2, Y2
+	VUNPCKLPD  Y1, Y4, Y3
+	VUNPCKHPD  Y1, Y4, Y1
+	VUNPCKLPD  Y2, Y0, Y4
+	VUNPCKHPD  Y2, Y0, Y0
+	MOVQ       $0x0000000000000005, SI
+	CMPQ       DI, SI
+	CMOVQLT    DI, SI
+	MOVQ       SI, R8
+	LEAQ       tailMasks<>+0(SB), SI
+	NEGQ       R8
+	VMOVUPS    32(SI)(R8*4), Y2
+	MOVQ       CX, SI
+	CMPQ       SI, R9
+	CMOVQHI    R9, SI
+	ADDQ       BX, CX
+	VMASKMOVPS (SI), Y2, Y2
+	MOVQ       $0x0000000000000006, SI
+	CMPQ       DI, SI
+	CMOVQLT    DI, SI
+	MOVQ       SI, R8
+	LEAQ       tailMasks<>+0(SB), SI
+	NEGQ       R8
+	VMOVUPS    32(SI)(R8*4), Y5
+	MOVQ       CX, SI
+	CMPQ       SI, R9
+	CMOVQHI    R9, SI
+	ADDQ       BX, CX
+	VMASKMOVPS (SI), Y5, Y5
+	MOVQ       $0x0000000000000007, SI
+	CMPQ       DI, SI
+	CMOVQLT    DI, SI
+	MOVQ       SI, R8
+	LEAQ       tailMasks<>+0(SB), SI
+	NEGQ       R8
+	VMOVUPS    32(SI)(R8*4), Y6
+	MOVQ       CX, SI
+	CMPQ       SI, R9
+	CMOVQHI    R9, SI
+	ADDQ       BX, CX
+	VMASKMOVPS (SI), Y6, Y6
+	MOVQ       $0x0000000000000008, SI
+	CMPQ       DI, SI
+	CMOVQLT    DI, SI
+	MOVQ       SI, DI
+	LEAQ       tailMasks<>+0(SB), SI
+	NEGQ       DI
+	VMOVUPS    32(SI)(DI*4), Y7
+	MOVQ       CX, SI
+	CMPQ       SI, R9
+	CMOVQHI    R9, SI
+	ADDQ       BX, CX
+	VMASKMOVPS (SI), Y7, Y7
+	VUNPCKLPS  Y5, Y2, Y8
+	VUNPCKHPS  Y5, Y2, Y2
+	VUNPCKLPS  Y7, Y6, Y5
+	VUNPCKHPS  Y7, Y6, Y6
+	VUNPCKLPD  Y5, Y8, Y7
+	VUNPCKHPD  Y5, Y8, Y5
+	VUNPCKLPD  Y6, Y2, Y8
+	VUNPCKHPD  Y6, Y2, Y2
+	VPERM2F128 $0x20, Y7, Y3, Y6
+	VPERM2F128 $0x31, Y7, Y3, Y3
+	VPERM2F128 $0x20, Y5, Y1, Y7
+	VPERM2F128 $0x31, Y5, Y1, Y1
+	VPERM2F128 $0x20, Y8, Y4, Y5
+	VPERM2F128 $0x31, Y8, Y4, Y4
+	VPERM2F128 $0x20, Y2, Y0, Y8
+	VPERM2F128 $0x31, Y2, Y0, Y0
+	VMOVUPS    Y6, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Y7, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Y5, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Y8, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Y3, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Y1, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Y4, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Y0, (AX)
+	ADDQ       DX, AX
+	JMP        done11
+
+other10:
+done11:
+skip7:
 	VZEROUPPER
 	RET
 
@@ -6824,31 +7001,28 @@ TEXT ·unpackLowerF32AVX2(SB), NOSPLIT, $0-56
 	MOVQ   lo+40(FP), SI
 	MOVQ   hi+48(FP), DI
 	SUBQ   SI, DI
+	CMPQ   DI, $0x00000008
+	JL     done2
 
 loop1:
-	MOVQ    $0x0000000000000008, R8
-	CMPQ    DI, R8
-	CMOVQLT DI, R8
-	DECQ    R8
-	MOVQ    CX, R9
-	IMULQ   BX, R8
-	ADDQ    CX, R8
-	MOVQ    AX, R10
-	MOVQ    rows+32(FP), R11
-	CMPQ    SI, R11
-	CMOVQLT SI, R11
-	CMPQ    R11, $0x00000008
-	JL      done3
+	MOVQ    CX, R8
+	MOVQ    AX, R9
+	MOVQ    rows+32(FP), R10
+	MOVQ    SI, R11
+	SUBQ    R10, R11
+	CMOVQLT SI, R10
+	CMPQ    R10, $0x00000008
+	JL      done4
 
-loop2:
-	VMOVUPS    (R10), Y0
-	ADDQ       DX, R10
-	VMOVUPS    (R10), Y1
-	ADDQ       DX, R10
-	VMOVUPS    (R10), Y2
-	ADDQ       DX, R10
-	VMOVUPS    (R10), Y3
-	ADDQ       DX, R10
+loop3:
+	VMOVUPS    (R9), Y0
+	ADDQ       DX, R9
+	VMOVUPS    (R9), Y1
+	ADDQ       DX, R9
+	VMOVUPS    (R9), Y2
+	ADDQ       DX, R9
+	VMOVUPS    (R9), Y3
+	ADDQ       DX, R9
 	VUNPCKLPS  Y1, Y0, Y4
 	VUNPCKHPS  Y1, Y0, Y0
 	VUNPCKLPS  Y3, Y2, Y1
@@ -6857,14 +7031,14 @@ loop2:
 	VUNPCKHPD  Y1, Y4, Y1
 	VUNPCKLPD  Y2, Y0, Y4
 	VUNPCKHPD  Y2, Y0, Y0
-	VMOVUPS    (R10), Y2
-	ADDQ       DX, R10
-	VMOVUPS    (R10), Y5
-	ADDQ       DX, R10
-	VMOVUPS    (R10), Y6
-	ADDQ       DX, R10
-	VMOVUPS    (R10), Y7
-	ADDQ       DX, R10
+	VMOVUPS    (R9), Y2
+	ADDQ       DX, R9
+	VMOVUPS    (R9), Y5
+	ADDQ       DX, R9
+	VMOVUPS    (R9), Y6
+	ADDQ       DX, R9
+	VMOVUPS    (R9), Y7
+	ADDQ       DX, R9
 	VUNPCKLPS  Y5, Y2, Y8
 	VUNPCKHPS  Y5, Y2, Y2
 	VUNPCKLPS  Y7, Y6, Y5
@@ -6881,59 +7055,39 @@ loop2:
 	VPERM2F128 $0x31, Y8, Y4, Y4
 	VPERM2F128 $0x20, Y2, Y0, Y8
 	VPERM2F128 $0x31, Y2, Y0, Y0
-	MOVQ       R9, R12
+	MOVQ       R8, R12
 	VMOVUPS    Y6, (R12)
 	ADDQ       BX, R12
-	CMPQ       DI, $0x00000001
-	JLE        done4
 	VMOVUPS    Y7, (R12)
 	ADDQ       BX, R12
-	CMPQ       DI, $0x00000002
-	JLE        done4
 	VMOVUPS    Y5, (R12)
 	ADDQ       BX, R12
-	CMPQ       DI, $0x00000003
-	JLE        done4
 	VMOVUPS    Y8, (R12)
 	ADDQ       BX, R12
-	CMPQ       DI, $0x00000004
-	JLE        done4
 	VMOVUPS    Y3, (R12)
 	ADDQ       BX, R12
-	CMPQ       DI, $0x00000005
-	JLE        done4
 	VMOVUPS    Y1, (R12)
 	ADDQ       BX, R12
-	CMPQ       DI, $0x00000006
-	JLE        done4
 	VMOVUPS    Y4, (R12)
 	ADDQ       BX, R12
-	CMPQ       DI, $0x00000007
-	JLE        done4
 	VMOVUPS    Y0, (R12)
 	ADDQ       BX, R12
+	ADDQ       $0x00000020, R8
+	SUBQ       $0x00000008, R10
+	CMPQ       R10, $0x00000008
+	JGE        loop3
 
 done4:
-	ADDQ $0x00000020, R9
-	ADDQ $0x00000020, R8
-	SUBQ $0x00000008, R11
-	CMPQ R11, $0x00000008
-	JGE  loop2
-
-done3:
-	MOVQ       SI, R8
-	MOVQ       rows+32(FP), R11
-	SUBQ       R11, R8
-	CMPQ       R8, $0x00000000
+	CMPQ       R11, $0x00000000
 	JGE        other5
-	VMOVUPS    (R10), Y0
-	ADDQ       DX, R10
-	VMOVUPS    (R10), Y1
-	ADDQ       DX, R10
-	VMOVUPS    (R10), Y2
-	ADDQ       DX, R10
-	VMOVUPS    (R10), Y3
-	ADDQ       DX, R10
+	VMOVUPS    (R9), Y0
+	ADDQ       DX, R9
+	VMOVUPS    (R9), Y1
+	ADDQ       DX, R9
+	VMOVUPS    (R9), Y2
+	ADDQ       DX, R9
+	VMOVUPS    (R9), Y3
+	ADDQ       DX, R9
 	VUNPCKLPS  Y1, Y0, Y4
 	VUNPCKHPS  Y1, Y0, Y0
 	VUNPCKLPS  Y3, Y2, Y1
@@ -6942,14 +7096,14 @@ done3:
 	VUNPCKHPD  Y1, Y4, Y1
 	VUNPCKLPD  Y2, Y0, Y4
 	VUNPCKHPD  Y2, Y0, Y0
-	VMOVUPS    (R10), Y2
-	ADDQ       DX, R10
-	VMOVUPS    (R10), Y5
-	ADDQ       DX, R10
-	VMOVUPS    (R10), Y6
-	ADDQ       DX, R10
-	VMOVUPS    (R10), Y7
-	ADDQ       DX, R10
+	VMOVUPS    (R9), Y2
+	ADDQ       DX, R9
+	VMOVUPS    (R9), Y5
+	ADDQ       DX, R9
+	VMOVUPS    (R9), Y6
+	ADDQ       DX, R9
+	VMOVUPS    (R9), Y7
+	ADDQ       DX, R9
 	VUNPCKLPS  Y5, Y2, Y8
 	VUNPCKHPS  Y5, Y2, Y2
 	VUNPCKLPS  Y7, Y6, Y5
@@ -6966,7 +7120,6 @@ done3:
 	VPERM2F128 $0x31, Y8, Y4, Y4
 	VPERM2F128 $0x20, Y2, Y0, Y8
 	VPERM2F128 $0x31, Y2, Y0, Y0
-	MOVQ       R9, R8
 	MOVQ       $0x0000000000000001, R9
 	MOVQ       R9, R10
 	LEAQ       tailMasks<>+0(SB), R9
@@ -6974,8 +7127,6 @@ done3:
 	VMOVUPS    32(R9)(R10*4), Y2
 	VMASKMOVPS Y6, Y2, (R8)
 	ADDQ       BX, R8
-	CMPQ       DI, $0x00000001
-	JLE        done7
 	MOVQ       $0x0000000000000002, R9
 	MOVQ       R9, R10
 	LEAQ       tailMasks<>+0(SB), R9
@@ -6983,8 +7134,6 @@ done3:
 	VMOVUPS    32(R9)(R10*4), Y2
 	VMASKMOVPS Y7, Y2, (R8)
 	ADDQ       BX, R8
-	CMPQ       DI, $0x00000002
-	JLE        done7
 	MOVQ       $0x0000000000000003, R9
 	MOVQ       R9, R10
 	LEAQ       tailMasks<>+0(SB), R9
@@ -6992,8 +7141,6 @@ done3:
 	VMOVUPS    32(R9)(R10*4), Y2
 	VMASKMOVPS Y5, Y2, (R8)
 	ADDQ       BX, R8
-	CMPQ       DI, $0x00000003
-	JLE        done7
 	MOVQ       $0x0000000000000004, R9
 	MOVQ       R9, R10
 	LEAQ       tailMasks<>+0(SB), R9
@@ -7001,8 +7148,6 @@ done3:
 	VMOVUPS    32(R9)(R10*4), Y2
 	VMASKMOVPS Y8, Y2, (R8)
 	ADDQ       BX, R8
-	CMPQ       DI, $0x00000004
-	JLE        done7
 	MOVQ       $0x0000000000000005, R9
 	MOVQ       R9, R10
 	LEAQ       tailMasks<>+0(SB), R9
@@ -7010,8 +7155,6 @@ done3:
 	VMOVUPS    32(R9)(R10*4), Y2
 	VMASKMOVPS Y3, Y2, (R8)
 	ADDQ       BX, R8
-	CMPQ       DI, $0x00000005
-	JLE        done7
 	MOVQ       $0x0000000000000006, R9
 	MOVQ       R9, R10
 	LEAQ       tailMasks<>+0(SB), R9
@@ -7019,8 +7162,6 @@ done3:
 	VMOVUPS    32(R9)(R10*4), Y2
 	VMASKMOVPS Y1, Y2, (R8)
 	ADDQ       BX, R8
-	CMPQ       DI, $0x00000006
-	JLE        done7
 	MOVQ       $0x0000000000000007, R9
 	MOVQ       R9, R10
 	LEAQ       tailMasks<>+0(SB), R9
@@ -7028,13 +7169,9 @@ done3:
 	VMOVUPS    32(R9)(R10*4), Y1
 	VMASKMOVPS Y4, Y1, (R8)
 	ADDQ       BX, R8
-	CMPQ       DI, $0x00000007
-	JLE        done7
 	VMOVUPS    Y0, (R8)
 	ADDQ       BX, R8
-
-done7:
-	JMP done6
+	JMP        done6
 
 other5:
 done6:
@@ -7043,7 +7180,212 @@ done6:
 	ADDQ   $0x00000020, AX
 	ADDQ   $0x00000008, SI
 	SUBQ   $0x00000008, DI
-	JG     loop1
+	CMPQ   DI, $0x00000008
+	JGE    loop1
+
+done2:
+	TESTQ   DI, DI
+	JZ      skip7
+	MOVQ    CX, R8
+	MOVQ    DI, R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	SUBQ    BX, R9
+	MOVQ    rows+32(FP), CX
+	MOVQ    SI, R10
+	SUBQ    CX, R10
+	CMOVQLT SI, CX
+	CMPQ    CX, $0x00000008
+	JL      done9
+
+loop8:
+	VMOVUPS    (AX), Y0
+	ADDQ       DX, AX
+	VMOVUPS    (AX), Y1
+	ADDQ       DX, AX
+	VMOVUPS    (AX), Y2
+	ADDQ       DX, AX
+	VMOVUPS    (AX), Y3
+	ADDQ       DX, AX
+	VUNPCKLPS  Y1, Y0, Y4
+	VUNPCKHPS  Y1, Y0, Y0
+	VUNPCKLPS  Y3, Y2, Y1
+	VUNPCKHPS  Y3, Y2, Y2
+	VUNPCKLPD  Y1, Y4, Y3
+	VUNPCKHPD  Y1, Y4, Y1
+	VUNPCKLPD  Y2, Y0, Y4
+	VUNPCKHPD  Y2, Y0, Y0
+	VMOVUPS    (AX), Y2
+	ADDQ       DX, AX
+	VMOVUPS    (AX), Y5
+	ADDQ       DX, AX
+	VMOVUPS    (AX), Y6
+	ADDQ       DX, AX
+	VMOVUPS    (AX), Y7
+	ADDQ       DX, AX
+	VUNPCKLPS  Y5, Y2, Y8
+	VUNPCKHPS  Y5, Y2, Y2
+	VUNPCKLPS  Y7, Y6, Y5
+	VUNPCKHPS  Y7, Y6, Y6
+	VUNPCKLPD  Y5, Y8, Y7
+	VUNPCKHPD  Y5, Y8, Y5
+	VUNPCKLPD  Y6, Y2, Y8
+	VUNPCKHPD  Y6, Y2, Y2
+	VPERM2F128 $0x20, Y7, Y3, Y6
+	VPERM2F128 $0x31, Y7, Y3, Y3
+	VPERM2F128 $0x20, Y5, Y1, Y7
+	VPERM2F128 $0x31, Y5, Y1, Y1
+	VPERM2F128 $0x20, Y8, Y4, Y5
+	VPERM2F128 $0x31, Y8, Y4, Y4
+	VPERM2F128 $0x20, Y2, Y0, Y8
+	VPERM2F128 $0x31, Y2, Y0, Y0
+	MOVQ       R8, SI
+	VMOVUPS    Y6, (SI)
+	ADDQ       BX, SI
+	CMPQ       DI, $0x00000001
+	JLE        done10
+	VMOVUPS    Y7, (SI)
+	ADDQ       BX, SI
+	CMPQ       DI, $0x00000002
+	JLE        done10
+	VMOVUPS    Y5, (SI)
+	ADDQ       BX, SI
+	CMPQ       DI, $0x00000003
+	JLE        done10
+	VMOVUPS    Y8, (SI)
+	ADDQ       BX, SI
+	CMPQ       DI, $0x00000004
+	JLE        done10
+	VMOVUPS    Y3, (SI)
+	ADDQ       BX, SI
+	CMPQ       DI, $0x00000005
+	JLE        done10
+	VMOVUPS    Y1, (SI)
+	ADDQ       BX, SI
+	CMPQ       DI, $0x00000006
+	JLE        done10
+	VMOVUPS    Y4, (SI)
+	ADDQ       BX, SI
+
+done10:
+	ADDQ $0x00000020, R8
+	ADDQ $0x00000020, R9
+	SUBQ $0x00000008, CX
+	CMPQ CX, $0x00000008
+	JGE  loop8
+
+done9:
+	CMPQ       R10, $0x00000000
+	JGE        other11
+	VMOVUPS    (AX), Y0
+	ADDQ       DX, AX
+	VMOVUPS    (AX), Y1
+	ADDQ       DX, AX
+	VMOVUPS    (AX), Y2
+	ADDQ       DX, AX
+	VMOVUPS    (AX), Y3
+	ADDQ       DX, AX
+	VUNPCKLPS  Y1, Y0, Y4
+	VUNPCKHPS  Y1, Y0, Y0
+	VUNPCKLPS  Y3, Y2, Y1
+	VUNPCKHPS  Y3, Y2, Y2
+	VUNPCKLPD  Y1, Y4, Y3
+	VUNPCKHPD  Y1, Y4, Y1
+	VUNPCKLPD  Y2, Y0, Y4
+	VUNPCKHPD  Y2, Y0, Y0
+	VMOVUPS    (AX), Y2
+	ADDQ       DX, AX
+	VMOVUPS    (AX), Y5
+	ADDQ       DX, AX
+	VMOVUPS    (AX), Y6
+	ADDQ       DX, AX
+	VMOVUPS    (AX), Y7
+	ADDQ       DX, AX
+	VUNPCKLPS  Y5, Y2, Y8
+	VUNPCKHPS  Y5, Y2, Y2
+	VUNPCKLPS  Y7, Y6, Y5
+	VUNPCKHPS  Y7, Y6, Y6
+	VUNPCKLPD  Y5, Y8, Y7
+	VUNPCKHPD  Y5, Y8, Y5
+	VUNPCKLPD  Y6, Y2, Y8
+	VUNPCKHPD  Y6, Y2, Y2
+	VPERM2F128 $0x20, Y7, Y3, Y6
+	VPERM2F128 $0x31, Y7, Y3, Y3
+	VPERM2F128 $0x20, Y5, Y1, Y7
+	VPERM2F128 $0x31, Y5, Y1, Y1
+	VPERM2F128 $0x20, Y8, Y4, Y5
+	VPERM2F128 $0x31, Y8, Y4, Y4
+	VPERM2F128 $0x20, Y2, Y0, Y8
+	VPERM2F128 $0x31, Y2, Y0, Y0
+	MOVQ       R8, AX
+	MOVQ       $0x0000000000000001, CX
+	MOVQ       CX, DX
+	LEAQ       tailMasks<>+0(SB), CX
+	NEGQ       DX
+	VMOVUPS    32(CX)(DX*4), Y0
+	VMASKMOVPS Y6, Y0, (AX)
+	ADDQ       BX, AX
+	CMPQ       DI, $0x00000001
+	JLE        done13
+	MOVQ       $0x0000000000000002, CX
+	MOVQ       CX, DX
+	LEAQ       tailMasks<>+0(SB), CX
+	NEGQ       DX
+	VMOVUPS    32(CX)(DX*4), Y0
+	VMASKMOVPS Y7, Y0, (AX)
+	ADDQ       BX, AX
+	CMPQ       DI, $0x00000002
+	JLE        done13
+	MOVQ       $0x0000000000000003, CX
+	MOVQ       CX, DX
+	LEAQ       tailMasks<>+0(SB), CX
+	NEGQ       DX
+	VMOVUPS    32(CX)(DX*4), Y0
+	VMASKMOVPS Y5, Y0, (AX)
+	ADDQ       BX, AX
+	CMPQ       DI, $0x00000003
+	JLE        done13
+	MOVQ       $0x0000000000000004, CX
+	MOVQ       CX, DX
+	LEAQ       tailMasks<>+0(SB), CX
+	NEGQ       DX
+	VMOVUPS    32(CX)(DX*4), Y0
+	VMASKMOVPS Y8, Y0, (AX)
+	ADDQ       BX, AX
+	CMPQ       DI, $0x00000004
+	JLE        done13
+	MOVQ       $0x0000000000000005, CX
+	MOVQ       CX, DX
+	LEAQ       tailMasks<>+0(SB), CX
+	NEGQ       DX
+	VMOVUPS    32(CX)(DX*4), Y0
+	VMASKMOVPS Y3, Y0, (AX)
+	ADDQ       BX, AX
+	CMPQ       DI, $0x00000005
+	JLE        done13
+	MOVQ       $0x0000000000000006, CX
+	MOVQ       CX, DX
+	LEAQ       tailMasks<>+0(SB), CX
+	NEGQ       DX
+	VMOVUPS    32(CX)(DX*4), Y0
+	VMASKMOVPS Y1, Y0, (AX)
+	ADDQ       BX, AX
+	CMPQ       DI, $0x00000006
+	JLE        done13
+	MOVQ       $0x0000000000000007, CX
+	MOVQ       CX, DX
+	LEAQ       tailMasks<>+0(SB), CX
+	NEGQ       DX
+	VMOVUPS    32(CX)(DX*4), Y0
+	VMASKMOVPS Y4, Y0, (AX)
+	ADDQ       BX, AX
+
+done13:
+	JMP done12
+
+other11:
+done12:
+skip7:
 	VZEROUPPER
 	RET
 
@@ -14068,16 +14410,18 @@ TEXT ·substituteRowsF64AVX2(SB), NOSPLIT, $24-104
 	IMUL3Q $0x00000008, BX, BX
 	MOVQ   cols+96(FP), SI
 	CMPQ   SI, $0x0000000c
-	JL     done2
+	JL     done3
 
-loop1:
+loop2:
+	CMPQ SI, $0x00000010
+	JEQ  pairs1
 	MOVQ known+80(FP), DI
 	MOVQ rows+88(FP), R8
 	SUBQ DI, R8
 	CMPQ R8, $0x00000004
-	JL   done4
+	JL   done5
 
-loop3:
+loop4:
 	MOVQ    DI, R9
 	IMULQ   CX, R9
 	ADDQ    AX, R9
@@ -14105,10 +14449,10 @@ loop3:
 	ADDQ    DX, R11
 	MOVQ    AX, R9
 	TESTQ   DI, DI
-	JZ      skip5
+	JZ      skip6
 	MOVQ    DI, R12
 
-loop6:
+loop7:
 	VMOVUPS      (R9), Y12
 	VMOVUPS      32(R9), Y13
 	VMOVUPS      64(R9), Y14
@@ -14132,9 +14476,9 @@ loop6:
 	ADDQ         BX, R10
 	ADDQ         BX, R11
 	SUBQ         $0x00000001, R12
-	JG           loop6
+	JG           loop7
 
-skip5:
+skip6:
 	MOVQ         DI, R12
 	IMULQ        16(SP), R12
 	ADDQ         8(SP), R12
@@ -14205,13 +14549,13 @@ skip5:
 	ADDQ         $0x00000004, DI
 	SUBQ         $0x00000004, R8
 	CMPQ         R8, $0x00000004
-	JGE          loop3
+	JGE          loop4
 
-done4:
+done5:
 	CMPQ R8, $0x00000001
-	JL   done8
+	JL   done9
 
-loop7:
+loop8:
 	MOVQ    DI, R9
 	IMULQ   CX, R9
 	ADDQ    AX, R9
@@ -14225,10 +14569,10 @@ loop7:
 	MOVQ    R9, R10
 	MOVQ    AX, R9
 	TESTQ   DI, DI
-	JZ      skip9
+	JZ      skip10
 	MOVQ    DI, R11
 
-loop10:
+loop11:
 	VMOVUPS      (R9), Y3
 	VMOVUPS      32(R9), Y4
 	VMOVUPS      64(R9), Y5
@@ -14239,9 +14583,9 @@ loop10:
 	VFNMADD231PD Y5, Y6, Y2
 	ADDQ         BX, R10
 	SUBQ         $0x00000001, R11
-	JG           loop10
+	JG           loop11
 
-skip9:
+skip10:
 	MOVQ         DI, R10
 	IMULQ        16(SP), R10
 	ADDQ         8(SP), R10
@@ -14255,26 +14599,27 @@ skip9:
 	ADDQ         $0x00000001, DI
 	SUBQ         $0x00000001, R8
 	CMPQ         R8, $0x00000001
-	JGE          loop7
+	JGE          loop8
 
-done8:
+done9:
 	ADDQ $0x00000060, AX
 	SUBQ $0x0000000c, SI
 	CMPQ SI, $0x0000000c
-	JGE  loop1
+	JGE  loop2
 
-done2:
+done3:
+pairs1:
 	CMPQ SI, $0x00000008
-	JL   done12
+	JL   done13
 
-loop11:
+loop12:
 	MOVQ known+80(FP), DI
 	MOVQ rows+88(FP), R8
 	SUBQ DI, R8
 	CMPQ R8, $0x00000004
-	JL   done14
+	JL   done15
 
-loop13:
+loop14:
 	MOVQ    DI, R9
 	IMULQ   CX, R9
 	ADDQ    AX, R9
@@ -14298,10 +14643,10 @@ loop13:
 	ADDQ    DX, R11
 	MOVQ    AX, R9
 	TESTQ   DI, DI
-	JZ      skip15
+	JZ      skip16
 	MOVQ    DI, R12
 
-loop16:
+loop17:
 	VMOVUPS      (R9), Y8
 	VMOVUPS      32(R9), Y9
 	ADDQ         CX, R9
@@ -14320,9 +14665,9 @@ loop16:
 	ADDQ         BX, R10
 	ADDQ         BX, R11
 	SUBQ         $0x00000001, R12
-	JG           loop16
+	JG           loop17
 
-skip15:
+skip16:
 	MOVQ         DI, R12
 	IMULQ        16(SP), R12
 	ADDQ         8(SP), R12
@@ -14379,13 +14724,13 @@ skip15:
 	ADDQ         $0x00000004, DI
 	SUBQ         $0x00000004, R8
 	CMPQ         R8, $0x00000004
-	JGE          loop13
+	JGE          loop14
 
-done14:
+done15:
 	CMPQ R8, $0x00000001
-	JL   done18
+	JL   done19
 
-loop17:
+loop18:
 	MOVQ    DI, R9
 	IMULQ   CX, R9
 	ADDQ    AX, R9
@@ -14398,10 +14743,10 @@ loop17:
 	MOVQ    R9, R10
 	MOVQ    AX, R9
 	TESTQ   DI, DI
-	JZ      skip19
+	JZ      skip20
 	MOVQ    DI, R11
 
-loop20:
+loop21:
 	VMOVUPS      (R9), Y2
 	VMOVUPS      32(R9), Y3
 	ADDQ         CX, R9
@@ -14410,9 +14755,9 @@ loop20:
 	VFNMADD231PD Y3, Y4, Y1
 	ADDQ         BX, R10
 	SUBQ         $0x00000001, R11
-	JG           loop20
+	JG           loop21
 
-skip19:
+skip20:
 	MOVQ         DI, R10
 	IMULQ        16(SP), R10
 	ADDQ         8(SP), R10
@@ -14424,26 +14769,26 @@ skip19:
 	ADDQ         $0x00000001, DI
 	SUBQ         $0x00000001, R8
 	CMPQ         R8, $0x00000001
-	JGE          loop17
+	JGE          loop18
 
-done18:
+done19:
 	ADDQ $0x00000040, AX
 	SUBQ $0x00000008, SI
 	CMPQ SI, $0x00000008
-	JGE  loop11
+	JGE  loop12
 
-done12:
+done13:
 	CMPQ SI, $0x00000004
-	JL   done22
+	JL   done23
 
-loop21:
+loop22:
 	MOVQ known+80(FP), DI
 	MOVQ rows+88(FP), R8
 	SUBQ DI, R8
 	CMPQ R8, $0x00000004
-	JL   done24
+	JL   done25
 
-loop23:
+loop24:
 	MOVQ    DI, R9
 	IMULQ   CX, R9
 	ADDQ    AX, R9
@@ -14463,10 +14808,10 @@ loop23:
 	ADDQ    DX, R11
 	MOVQ    AX, R9
 	TESTQ   DI, DI
-	JZ      skip25
+	JZ      skip26
 	MOVQ    DI, R12
 
-loop26:
+loop27:
 	VMOVUPS      (R9), Y4
 	ADDQ         CX, R9
 	VBROADCASTSD (R10), Y5
@@ -14480,9 +14825,9 @@ loop26:
 	ADDQ         BX, R10
 	ADDQ         BX, R11
 	SUBQ         $0x00000001, R12
-	JG           loop26
+	JG           loop27
 
-skip25:
+skip26:
 	MOVQ         DI, R12
 	IMULQ        16(SP), R12
 	ADDQ         8(SP), R12
@@ -14525,13 +14870,13 @@ skip25:
 	ADDQ         $0x00000004, DI
 	SUBQ         $0x00000004, R8
 	CMPQ         R8, $0x00000004
-	JGE          loop23
+	JGE          loop24
 
-done24:
+done25:
 	CMPQ R8, $0x00000001
-	JL   done28
+	JL   done29
 
-loop27:
+loop28:
 	MOVQ    DI, R9
 	IMULQ   CX, R9
 	ADDQ    AX, R9
@@ -14543,19 +14888,19 @@ loop27:
 	MOVQ    R9, R10
 	MOVQ    AX, R9
 	TESTQ   DI, DI
-	JZ      skip29
+	JZ      skip30
 	MOVQ    DI, R11
 
-loop30:
+loop31:
 	VMOVUPS      (R9), Y1
 	ADDQ         CX, R9
 	VBROADCASTSD (R10), Y2
 	VFNMADD231PD Y1, Y2, Y0
 	ADDQ         BX, R10
 	SUBQ         $0x00000001, R11
-	JG           loop30
+	JG           loop31
 
-skip29:
+skip30:
 	MOVQ         DI, R10
 	IMULQ        16(SP), R10
 	ADDQ         8(SP), R10
@@ -14565,20 +14910,20 @@ skip29:
 	ADDQ         $0x00000001, DI
 	SUBQ         $0x00000001, R8
 	CMPQ         R8, $0x00000001
-	JGE          loop27
+	JGE          loop28
 
-done28:
+done29:
 	ADDQ $0x00000020, AX
 	SUBQ $0x00000004, SI
 	CMPQ SI, $0x00000004
-	JGE  loop21
+	JGE  loop22
 
-done22:
+done23:
 	CMPQ SI, $0x00000001
-	JGE  other31
-	JMP  done32
+	JGE  other32
+	JMP  done33
 
-other31:
+other32:
 	SUBQ    $0x00000000, SI
 	MOVQ    SI, DI
 	LEAQ    tailMasks<>+0(SB), SI
@@ -14588,9 +14933,9 @@ other31:
 	MOVQ    rows+88(FP), DI
 	SUBQ    SI, DI
 	CMPQ    DI, $0x00000004
-	JL      done34
+	JL      done35
 
-loop33:
+loop34:
 	MOVQ       SI, R8
 	IMULQ      CX, R8
 	ADDQ       AX, R8
@@ -14610,10 +14955,10 @@ loop33:
 	ADDQ       DX, R10
 	MOVQ       AX, R8
 	TESTQ      SI, SI
-	JZ         skip35
+	JZ         skip36
 	MOVQ       SI, R11
 
-loop36:
+loop37:
 	VMASKMOVPD   (R8), Y0, Y5
 	ADDQ         CX, R8
 	VBROADCASTSD (R9), Y6
@@ -14627,9 +14972,9 @@ loop36:
 	ADDQ         BX, R9
 	ADDQ         BX, R10
 	SUBQ         $0x00000001, R11
-	JG           loop36
+	JG           loop37
 
-skip35:
+skip36:
 	MOVQ         SI, R11
 	IMULQ        16(SP), R11
 	ADDQ         8(SP), R11
@@ -14672,13 +15017,13 @@ skip35:
 	ADDQ         $0x00000004, SI
 	SUBQ         $0x00000004, DI
 	CMPQ         DI, $0x00000004
-	JGE          loop33
+	JGE          loop34
 
-done34:
+done35:
 	CMPQ DI, $0x00000001
-	JL   done38
+	JL   done39
 
-loop37:
+loop38:
 	MOVQ       SI, R8
 	IMULQ      CX, R8
 	ADDQ       AX, R8
@@ -14690,19 +15035,19 @@ loop37:
 	MOVQ       R8, R9
 	MOVQ       AX, R8
 	TESTQ      SI, SI
-	JZ         skip39
+	JZ         skip40
 	MOVQ       SI, R10
 
-loop40:
+loop41:
 	VMASKMOVPD   (R8), Y0, Y2
 	ADDQ         CX, R8
 	VBROADCASTSD (R9), Y3
 	VFNMADD231PD Y2, Y3, Y1
 	ADDQ         BX, R9
 	SUBQ         $0x00000001, R10
-	JG           loop40
+	JG           loop41
 
-skip39:
+skip40:
 	MOVQ         SI, R9
 	IMULQ        16(SP), R9
 	ADDQ         8(SP), R9
@@ -14712,13 +15057,13 @@ skip39:
 	ADDQ         $0x00000001, SI
 	SUBQ         $0x00000001, DI
 	CMPQ         DI, $0x00000001
-	JGE          loop37
+	JGE          loop38
 
-done38:
+done39:
 	VZEROUPPER
 	RET
 
-done32:
+done33:
 	VZEROUPPER
 	RET
 
@@ -14836,146 +15181,236 @@ TEXT ·packLowerF64AVX2(SB), NOSPLIT, $0-56
 	MOVQ   lo+40(FP), SI
 	MOVQ   hi+48(FP), DI
 	SUBQ   SI, DI
+	CMPQ   DI, $0x00000004
+	JL     done2
 
 loop1:
-	MOVQ    $0x0000000000000004, R8
-	CMPQ    DI, R8
-	CMOVQLT DI, R8
-	DECQ    R8
-	MOVQ    CX, R9
-	IMULQ   BX, R8
-	ADDQ    CX, R8
-	MOVQ    AX, R10
-	MOVQ    rows+32(FP), R11
-	CMPQ    SI, R11
-	CMOVQLT SI, R11
-	CMPQ    R11, $0x00000004
-	JL      done3
+	MOVQ    CX, R8
+	MOVQ    AX, R9
+	MOVQ    rows+32(FP), R10
+	MOVQ    SI, R11
+	SUBQ    R10, R11
+	CMOVQLT SI, R10
+	CMPQ    R10, $0x00000004
+	JL      done4
 
-loop2:
-	MOVQ       R9, R12
-	MOVQ       R12, R13
-	CMPQ       R13, R8
-	CMOVQHI    R8, R13
+loop3:
+	MOVQ       R8, R12
+	VMOVUPS    (R12), Y0
 	ADDQ       BX, R12
-	VMOVUPS    (R13), Y0
-	MOVQ       R12, R13
-	CMPQ       R13, R8
-	CMOVQHI    R8, R13
+	VMOVUPS    (R12), Y1
 	ADDQ       BX, R12
-	VMOVUPS    (R13), Y1
 	VUNPCKLPD  Y1, Y0, Y2
 	VUNPCKHPD  Y1, Y0, Y0
-	MOVQ       R12, R13
-	CMPQ       R13, R8
-	CMOVQHI    R8, R13
+	VMOVUPS    (R12), Y1
 	ADDQ       BX, R12
-	VMOVUPS    (R13), Y1
-	MOVQ       R12, R13
-	CMPQ       R13, R8
-	CMOVQHI    R8, R13
+	VMOVUPS    (R12), Y3
 	ADDQ       BX, R12
-	VMOVUPS    (R13), Y3
 	VUNPCKLPD  Y3, Y1, Y4
 	VUNPCKHPD  Y3, Y1, Y1
 	VPERM2F128 $0x20, Y4, Y2, Y3
 	VPERM2F128 $0x31, Y4, Y2, Y2
 	VPERM2F128 $0x20, Y1, Y0, Y4
 	VPERM2F128 $0x31, Y1, Y0, Y0
-	VMOVUPS    Y3, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Y4, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Y2, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Y0, (R10)
-	ADDQ       DX, R10
-	ADDQ       $0x00000020, R9
+	VMOVUPS    Y3, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Y4, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Y2, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Y0, (R9)
+	ADDQ       DX, R9
 	ADDQ       $0x00000020, R8
-	SUBQ       $0x00000004, R11
-	CMPQ       R11, $0x00000004
-	JGE        loop2
+	SUBQ       $0x00000004, R10
+	CMPQ       R10, $0x00000004
+	JGE        loop3
 
-done3:
-	MOVQ       SI, R11
-	MOVQ       rows+32(FP), R12
-	SUBQ       R12, R11
+done4:
 	CMPQ       R11, $0x00000000
-	JGE        other4
-	MOVQ       $0x0000000000000001, R11
-	CMPQ       DI, R11
-	CMOVQLT    DI, R11
-	MOVQ       R11, R12
-	LEAQ       tailMasks<>+0(SB), R11
-	NEGQ       R12
-	VMOVUPS    32(R11)(R12*8), Y0
-	MOVQ       R9, R11
-	CMPQ       R11, R8
-	CMOVQHI    R8, R11
-	ADDQ       BX, R9
-	VMASKMOVPD (R11), Y0, Y0
-	MOVQ       $0x0000000000000002, R11
-	CMPQ       DI, R11
-	CMOVQLT    DI, R11
-	MOVQ       R11, R12
-	LEAQ       tailMasks<>+0(SB), R11
-	NEGQ       R12
-	VMOVUPS    32(R11)(R12*8), Y1
-	MOVQ       R9, R11
-	CMPQ       R11, R8
-	CMOVQHI    R8, R11
-	ADDQ       BX, R9
-	VMASKMOVPD (R11), Y1, Y1
+	JGE        other5
+	MOVQ       $0x0000000000000001, R10
+	MOVQ       R10, R11
+	LEAQ       tailMasks<>+0(SB), R10
+	NEGQ       R11
+	VMOVUPS    32(R10)(R11*8), Y0
+	VMASKMOVPD (R8), Y0, Y0
+	ADDQ       BX, R8
+	MOVQ       $0x0000000000000002, R10
+	MOVQ       R10, R11
+	LEAQ       tailMasks<>+0(SB), R10
+	NEGQ       R11
+	VMOVUPS    32(R10)(R11*8), Y1
+	VMASKMOVPD (R8), Y1, Y1
+	ADDQ       BX, R8
 	VUNPCKLPD  Y1, Y0, Y2
 	VUNPCKHPD  Y1, Y0, Y0
-	MOVQ       $0x0000000000000003, R11
-	CMPQ       DI, R11
-	CMOVQLT    DI, R11
-	MOVQ       R11, R12
-	LEAQ       tailMasks<>+0(SB), R11
-	NEGQ       R12
-	VMOVUPS    32(R11)(R12*8), Y1
-	MOVQ       R9, R11
-	CMPQ       R11, R8
-	CMOVQHI    R8, R11
-	ADDQ       BX, R9
-	VMASKMOVPD (R11), Y1, Y1
-	MOVQ       $0x0000000000000004, R11
-	CMPQ       DI, R11
-	CMOVQLT    DI, R11
-	MOVQ       R11, R12
-	LEAQ       tailMasks<>+0(SB), R11
-	NEGQ       R12
-	VMOVUPS    32(R11)(R12*8), Y3
-	MOVQ       R9, R11
-	CMPQ       R11, R8
-	CMOVQHI    R8, R11
-	ADDQ       BX, R9
-	VMASKMOVPD (R11), Y3, Y3
+	MOVQ       $0x0000000000000003, R10
+	MOVQ       R10, R11
+	LEAQ       tailMasks<>+0(SB), R10
+	NEGQ       R11
+	VMOVUPS    32(R10)(R11*8), Y1
+	VMASKMOVPD (R8), Y1, Y1
+	ADDQ       BX, R8
+	VMOVUPS    (R8), Y3
+	ADDQ       BX, R8
 	VUNPCKLPD  Y3, Y1, Y4
 	VUNPCKHPD  Y3, Y1, Y1
 	VPERM2F128 $0x20, Y4, Y2, Y3
 	VPERM2F128 $0x31, Y4, Y2, Y2
 	VPERM2F128 $0x20, Y1, Y0, Y4
 	VPERM2F128 $0x31, Y1, Y0, Y0
-	VMOVUPS    Y3, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Y4, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Y2, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Y0, (R10)
-	ADDQ       DX, R10
-	JMP        done5
+	VMOVUPS    Y3, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Y4, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Y2, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Y0, (R9)
+	ADDQ       DX, R9
+	JMP        done6
 
-other4:
-done5:
+other5:
+done6:
 	IMUL3Q $0x00000004, BX, R8
 	ADDQ   R8, CX
 	ADDQ   $0x00000020, AX
 	ADDQ   $0x00000004, SI
 	SUBQ   $0x00000004, DI
-	JG     loop1
+	CMPQ   DI, $0x00000004
+	JGE    loop1
+
+done2:
+	TESTQ   DI, DI
+	JZ      skip7
+	MOVQ    CX, R8
+	MOVQ    DI, R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	SUBQ    BX, R9
+	MOVQ    rows+32(FP), CX
+	MOVQ    SI, R10
+	SUBQ    CX, R10
+	CMOVQLT SI, CX
+	CMPQ    CX, $0x00000004
+	JL      done9
+
+loop8:
+	MOVQ       R8, SI
+	MOVQ       SI, R11
+	CMPQ       R11, R9
+	CMOVQHI    R9, R11
+	ADDQ       BX, SI
+	VMOVUPS    (R11), Y0
+	MOVQ       SI, R11
+	CMPQ       R11, R9
+	CMOVQHI    R9, R11
+	ADDQ       BX, SI
+	VMOVUPS    (R11), Y1
+	VUNPCKLPD  Y1, Y0, Y2
+	VUNPCKHPD  Y1, Y0, Y0
+	MOVQ       SI, R11
+	CMPQ       R11, R9
+	CMOVQHI    R9, R11
+	ADDQ       BX, SI
+	VMOVUPS    (R11), Y1
+	MOVQ       SI, R11
+	CMPQ       R11, R9
+	CMOVQHI    R9, R11
+	ADDQ       BX, SI
+	VMOVUPS    (R11), Y3
+	VUNPCKLPD  Y3, Y1, Y4
+	VUNPCKHPD  Y3, Y1, Y1
+	VPERM2F128 $0x20, Y4, Y2, Y3
+	VPERM2F128 $0x31, Y4, Y2, Y2
+	VPERM2F128 $0x20, Y1, Y0, Y4
+	VPERM2F128 $0x31, Y1, Y0, Y0
+	VMOVUPS    Y3, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Y4, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Y2, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Y0, (AX)
+	ADDQ       DX, AX
+	ADDQ       $0x00000020, R8
+	ADDQ       $0x00000020, R9
+	SUBQ       $0x00000004, CX
+	CMPQ       CX, $0x00000004
+	JGE        loop8
+
+done9:
+	CMPQ       R10, $0x00000000
+	JGE        other10
+	MOVQ       R8, CX
+	MOVQ       $0x0000000000000001, SI
+	CMPQ       DI, SI
+	CMOVQLT    DI, SI
+	MOVQ       SI, R8
+	LEAQ       tailMasks<>+0(SB), SI
+	NEGQ       R8
+	VMOVUPS    32(SI)(R8*8), Y0
+	MOVQ       CX, SI
+	CMPQ       SI, R9
+	CMOVQHI    R9, SI
+	ADDQ       BX, CX
+	VMASKMOVPD (SI), Y0, Y0
+	MOVQ       $0x0000000000000002, SI
+	CMPQ       DI, SI
+	CMOVQLT    DI, SI
+	MOVQ       SI, R8
+	LEAQ       tailMasks<>+0(SB), SI
+	NEGQ       R8
+	VMOVUPS    32(SI)(R8*8), Y1
+	MOVQ       CX, SI
+	CMPQ       SI, R9
+	CMOVQHI    R9, SI
+	ADDQ       BX, CX
+	VMASKMOVPD (SI), Y1, Y1
+	VUNPCKLPD  Y1, Y0, Y2
+	VUNPCKHPD  Y1, Y0, Y0
+	MOVQ       $0x0000000000000003, SI
+	CMPQ       DI, SI
+	CMOVQLT    DI, SI
+	MOVQ       SI, R8
+	LEAQ       tailMasks<>+0(SB), SI
+	NEGQ       R8
+	VMOVUPS    32(SI)(R8*8), Y1
+	MOVQ       CX, SI
+	CMPQ       SI, R9
+	CMOVQHI    R9, SI
+	ADDQ       BX, CX
+	VMASKMOVPD (SI), Y1, Y1
+	MOVQ       $0x0000000000000004, SI
+	CMPQ       DI, SI
+	CMOVQLT    DI, SI
+	MOVQ       SI, DI
+	LEAQ       tailMasks<>+0(SB), SI
+	NEGQ       DI
+	VMOVUPS    32(SI)(DI*8), Y3
+	MOVQ       CX, SI
+	CMPQ       SI, R9
+	CMOVQHI    R9, SI
+	ADDQ       BX, CX
+	VMASKMOVPD (SI), Y3, Y3
+	VUNPCKLPD  Y3, Y1, Y4
+	VUNPCKHPD  Y3, Y1, Y1
+	VPERM2F128 $0x20, Y4, Y2, Y3
+	VPERM2F128 $0x31, Y4, Y2, Y2
+	VPERM2F128 $0x20, Y1, Y0, Y4
+	VPERM2F128 $0x31, Y1, Y0, Y0
+	VMOVUPS    Y3, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Y4, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Y2, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Y0, (AX)
+	ADDQ       DX, AX
+	JMP        done11
+
+other10:
+done11:
+skip7:
 	VZEROUPPER
 	RET
 
@@ -14991,85 +15426,69 @@ TEXT ·unpackLowerF64AVX2(SB), NOSPLIT, $0-56
 	MOVQ   lo+40(FP), SI
 	MOVQ   hi+48(FP), DI
 	SUBQ   SI, DI
+	CMPQ   DI, $0x00000004
+	JL     done2
 
 loop1:
-	MOVQ    $0x0000000000000004, R8
-	CMPQ    DI, R8
-	CMOVQLT DI, R8
-	DECQ    R8
-	MOVQ    CX, R9
-	IMULQ   BX, R8
-	ADDQ    CX, R8
-	MOVQ    AX, R10
-	MOVQ    rows+32(FP), R11
-	CMPQ    SI, R11
-	CMOVQLT SI, R11
-	CMPQ    R11, $0x00000004
-	JL      done3
+	MOVQ    CX, R8
+	MOVQ    AX, R9
+	MOVQ    rows+32(FP), R10
+	MOVQ    SI, R11
+	SUBQ    R10, R11
+	CMOVQLT SI, R10
+	CMPQ    R10, $0x00000004
+	JL      done4
 
-loop2:
-	VMOVUPS    (R10), Y0
-	ADDQ       DX, R10
-	VMOVUPS    (R10), Y1
-	ADDQ       DX, R10
+loop3:
+	VMOVUPS    (R9), Y0
+	ADDQ       DX, R9
+	VMOVUPS    (R9), Y1
+	ADDQ       DX, R9
 	VUNPCKLPD  Y1, Y0, Y2
 	VUNPCKHPD  Y1, Y0, Y0
-	VMOVUPS    (R10), Y1
-	ADDQ       DX, R10
-	VMOVUPS    (R10), Y3
-	ADDQ       DX, R10
+	VMOVUPS    (R9), Y1
+	ADDQ       DX, R9
+	VMOVUPS    (R9), Y3
+	ADDQ       DX, R9
 	VUNPCKLPD  Y3, Y1, Y4
 	VUNPCKHPD  Y3, Y1, Y1
 	VPERM2F128 $0x20, Y4, Y2, Y3
 	VPERM2F128 $0x31, Y4, Y2, Y2
 	VPERM2F128 $0x20, Y1, Y0, Y4
 	VPERM2F128 $0x31, Y1, Y0, Y0
-	MOVQ       R9, R12
+	MOVQ       R8, R12
 	VMOVUPS    Y3, (R12)
 	ADDQ       BX, R12
-	CMPQ       DI, $0x00000001
-	JLE        done4
 	VMOVUPS    Y4, (R12)
 	ADDQ       BX, R12
-	CMPQ       DI, $0x00000002
-	JLE        done4
 	VMOVUPS    Y2, (R12)
 	ADDQ       BX, R12
-	CMPQ       DI, $0x00000003
-	JLE        done4
 	VMOVUPS    Y0, (R12)
 	ADDQ       BX, R12
+	ADDQ       $0x00000020, R8
+	SUBQ       $0x00000004, R10
+	CMPQ       R10, $0x00000004
+	JGE        loop3
 
 done4:
-	ADDQ $0x00000020, R9
-	ADDQ $0x00000020, R8
-	SUBQ $0x00000004, R11
-	CMPQ R11, $0x00000004
-	JGE  loop2
-
-done3:
-	MOVQ       SI, R8
-	MOVQ       rows+32(FP), R11
-	SUBQ       R11, R8
-	CMPQ       R8, $0x00000000
+	CMPQ       R11, $0x00000000
 	JGE        other5
-	VMOVUPS    (R10), Y0
-	ADDQ       DX, R10
-	VMOVUPS    (R10), Y1
-	ADDQ       DX, R10
+	VMOVUPS    (R9), Y0
+	ADDQ       DX, R9
+	VMOVUPS    (R9), Y1
+	ADDQ       DX, R9
 	VUNPCKLPD  Y1, Y0, Y2
 	VUNPCKHPD  Y1, Y0, Y0
-	VMOVUPS    (R10), Y1
-	ADDQ       DX, R10
-	VMOVUPS    (R10), Y3
-	ADDQ       DX, R10
+	VMOVUPS    (R9), Y1
+	ADDQ       DX, R9
+	VMOVUPS    (R9), Y3
+	ADDQ       DX, R9
 	VUNPCKLPD  Y3, Y1, Y4
 	VUNPCKHPD  Y3, Y1, Y1
 	VPERM2F128 $0x20, Y4, Y2, Y3
 	VPERM2F128 $0x31, Y4, Y2, Y2
 	VPERM2F128 $0x20, Y1, Y0, Y4
 	VPERM2F128 $0x31, Y1, Y0, Y0
-	MOVQ       R9, R8
 	MOVQ       $0x0000000000000001, R9
 	MOVQ       R9, R10
 	LEAQ       tailMasks<>+0(SB), R9
@@ -15077,8 +15496,6 @@ done3:
 	VMOVUPS    32(R9)(R10*8), Y1
 	VMASKMOVPD Y3, Y1, (R8)
 	ADDQ       BX, R8
-	CMPQ       DI, $0x00000001
-	JLE        done7
 	MOVQ       $0x0000000000000002, R9
 	MOVQ       R9, R10
 	LEAQ       tailMasks<>+0(SB), R9
@@ -15086,8 +15503,6 @@ done3:
 	VMOVUPS    32(R9)(R10*8), Y1
 	VMASKMOVPD Y4, Y1, (R8)
 	ADDQ       BX, R8
-	CMPQ       DI, $0x00000002
-	JLE        done7
 	MOVQ       $0x0000000000000003, R9
 	MOVQ       R9, R10
 	LEAQ       tailMasks<>+0(SB), R9
@@ -15095,13 +15510,9 @@ done3:
 	VMOVUPS    32(R9)(R10*8), Y1
 	VMASKMOVPD Y2, Y1, (R8)
 	ADDQ       BX, R8
-	CMPQ       DI, $0x00000003
-	JLE        done7
 	VMOVUPS    Y0, (R8)
 	ADDQ       BX, R8
-
-done7:
-	JMP done6
+	JMP        done6
 
 other5:
 done6:
@@ -15110,7 +15521,112 @@ done6:
 	ADDQ   $0x00000020, AX
 	ADDQ   $0x00000004, SI
 	SUBQ   $0x00000004, DI
-	JG     loop1
+	CMPQ   DI, $0x00000004
+	JGE    loop1
+
+done2:
+	TESTQ   DI, DI
+	JZ      skip7
+	MOVQ    CX, R8
+	MOVQ    DI, R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	SUBQ    BX, R9
+	MOVQ    rows+32(FP), CX
+	MOVQ    SI, R10
+	SUBQ    CX, R10
+	CMOVQLT SI, CX
+	CMPQ    CX, $0x00000004
+	JL      done9
+
+loop8:
+	VMOVUPS    (AX), Y0
+	ADDQ       DX, AX
+	VMOVUPS    (AX), Y1
+	ADDQ       DX, AX
+	VUNPCKLPD  Y1, Y0, Y2
+	VUNPCKHPD  Y1, Y0, Y0
+	VMOVUPS    (AX), Y1
+	ADDQ       DX, AX
+	VMOVUPS    (AX), Y3
+	ADDQ       DX, AX
+	VUNPCKLPD  Y3, Y1, Y4
+	VUNPCKHPD  Y3, Y1, Y1
+	VPERM2F128 $0x20, Y4, Y2, Y3
+	VPERM2F128 $0x31, Y4, Y2, Y2
+	VPERM2F128 $0x20, Y1, Y0, Y4
+	VPERM2F128 $0x31, Y1, Y0, Y0
+	MOVQ       R8, SI
+	VMOVUPS    Y3, (SI)
+	ADDQ       BX, SI
+	CMPQ       DI, $0x00000001
+	JLE        done10
+	VMOVUPS    Y4, (SI)
+	ADDQ       BX, SI
+	CMPQ       DI, $0x00000002
+	JLE        done10
+	VMOVUPS    Y2, (SI)
+	ADDQ       BX, SI
+
+done10:
+	ADDQ $0x00000020, R8
+	ADDQ $0x00000020, R9
+	SUBQ $0x00000004, CX
+	CMPQ CX, $0x00000004
+	JGE  loop8
+
+done9:
+	CMPQ       R10, $0x00000000
+	JGE        other11
+	VMOVUPS    (AX), Y0
+	ADDQ       DX, AX
+	VMOVUPS    (AX), Y1
+	ADDQ       DX, AX
+	VUNPCKLPD  Y1, Y0, Y2
+	VUNPCKHPD  Y1, Y0, Y0
+	VMOVUPS    (AX), Y1
+	ADDQ       DX, AX
+	VMOVUPS    (AX), Y3
+	ADDQ       DX, AX
+	VUNPCKLPD  Y3, Y1, Y4
+	VUNPCKHPD  Y3, Y1, Y1
+	VPERM2F128 $0x20, Y4, Y2, Y3
+	VPERM2F128 $0x31, Y4, Y2, Y2
+	VPERM2F128 $0x20, Y1, Y0, Y4
+	VPERM2F128 $0x31, Y1, Y0, Y0
+	MOVQ       R8, AX
+	MOVQ       $0x0000000000000001, CX
+	MOVQ       CX, DX
+	LEAQ       tailMasks<>+0(SB), CX
+	NEGQ       DX
+	VMOVUPS    32(CX)(DX*8), Y0
+	VMASKMOVPD Y3, Y0, (AX)
+	ADDQ       BX, AX
+	CMPQ       DI, $0x00000001
+	JLE        done13
+	MOVQ       $0x0000000000000002, CX
+	MOVQ       CX, DX
+	LEAQ       tailMasks<>+0(SB), CX
+	NEGQ       DX
+	VMOVUPS    32(CX)(DX*8), Y0
+	VMASKMOVPD Y4, Y0, (AX)
+	ADDQ       BX, AX
+	CMPQ       DI, $0x00000002
+	JLE        done13
+	MOVQ       $0x0000000000000003, CX
+	MOVQ       CX, DX
+	LEAQ       tailMasks<>+0(SB), CX
+	NEGQ       DX
+	VMOVUPS    32(CX)(DX*8), Y0
+	VMASKMOVPD Y2, Y0, (AX)
+	ADDQ       BX, AX
+
+done13:
+	JMP done12
+
+other11:
+done12:
+skip7:
 	VZEROUPPER
 	RET
 

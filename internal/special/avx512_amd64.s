@@ -6954,44 +6954,29 @@ TEXT ·packLowerF32AVX512(SB), NOSPLIT, $0-56
 	MOVQ   lo+40(FP), SI
 	MOVQ   hi+48(FP), DI
 	SUBQ   SI, DI
+	CMPQ   DI, $0x00000010
+	JL     done2
 
 loop1:
-	MOVQ    $0x0000000000000010, R8
-	CMPQ    DI, R8
-	CMOVQLT DI, R8
-	DECQ    R8
-	MOVQ    CX, R9
-	IMULQ   BX, R8
-	ADDQ    CX, R8
-	MOVQ    AX, R10
-	MOVQ    rows+32(FP), R11
-	CMPQ    SI, R11
-	CMOVQLT SI, R11
-	CMPQ    R11, $0x00000010
-	JL      done3
+	MOVQ    CX, R8
+	MOVQ    AX, R9
+	MOVQ    rows+32(FP), R10
+	MOVQ    SI, R11
+	SUBQ    R10, R11
+	CMOVQLT SI, R10
+	CMPQ    R10, $0x00000010
+	JL      done4
 
-loop2:
-	MOVQ       R9, R12
-	MOVQ       R12, R13
-	CMPQ       R13, R8
-	CMOVQHI    R8, R13
+loop3:
+	MOVQ       R8, R12
+	VMOVUPS    (R12), Z0
 	ADDQ       BX, R12
-	VMOVUPS    (R13), Z0
-	MOVQ       R12, R13
-	CMPQ       R13, R8
-	CMOVQHI    R8, R13
+	VMOVUPS    (R12), Z1
 	ADDQ       BX, R12
-	VMOVUPS    (R13), Z1
-	MOVQ       R12, R13
-	CMPQ       R13, R8
-	CMOVQHI    R8, R13
+	VMOVUPS    (R12), Z2
 	ADDQ       BX, R12
-	VMOVUPS    (R13), Z2
-	MOVQ       R12, R13
-	CMPQ       R13, R8
-	CMOVQHI    R8, R13
+	VMOVUPS    (R12), Z3
 	ADDQ       BX, R12
-	VMOVUPS    (R13), Z3
 	VUNPCKLPS  Z1, Z0, Z4
 	VUNPCKHPS  Z1, Z0, Z0
 	VUNPCKLPS  Z3, Z2, Z1
@@ -7000,26 +6985,14 @@ loop2:
 	VUNPCKHPD  Z1, Z4, Z1
 	VUNPCKLPD  Z2, Z0, Z4
 	VUNPCKHPD  Z2, Z0, Z0
-	MOVQ       R12, R13
-	CMPQ       R13, R8
-	CMOVQHI    R8, R13
+	VMOVUPS    (R12), Z2
 	ADDQ       BX, R12
-	VMOVUPS    (R13), Z2
-	MOVQ       R12, R13
-	CMPQ       R13, R8
-	CMOVQHI    R8, R13
+	VMOVUPS    (R12), Z5
 	ADDQ       BX, R12
-	VMOVUPS    (R13), Z5
-	MOVQ       R12, R13
-	CMPQ       R13, R8
-	CMOVQHI    R8, R13
+	VMOVUPS    (R12), Z6
 	ADDQ       BX, R12
-	VMOVUPS    (R13), Z6
-	MOVQ       R12, R13
-	CMPQ       R13, R8
-	CMOVQHI    R8, R13
+	VMOVUPS    (R12), Z7
 	ADDQ       BX, R12
-	VMOVUPS    (R13), Z7
 	VUNPCKLPS  Z5, Z2, Z8
 	VUNPCKHPS  Z5, Z2, Z2
 	VUNPCKLPS  Z7, Z6, Z5
@@ -7028,26 +7001,14 @@ loop2:
 	VUNPCKHPD  Z5, Z8, Z5
 	VUNPCKLPD  Z6, Z2, Z8
 	VUNPCKHPD  Z6, Z2, Z2
-	MOVQ       R12, R13
-	CMPQ       R13, R8
-	CMOVQHI    R8, R13
+	VMOVUPS    (R12), Z6
 	ADDQ       BX, R12
-	VMOVUPS    (R13), Z6
-	MOVQ       R12, R13
-	CMPQ       R13, R8
-	CMOVQHI    R8, R13
+	VMOVUPS    (R12), Z9
 	ADDQ       BX, R12
-	VMOVUPS    (R13), Z9
-	MOVQ       R12, R13
-	CMPQ       R13, R8
-	CMOVQHI    R8, R13
+	VMOVUPS    (R12), Z10
 	ADDQ       BX, R12
-	VMOVUPS    (R13), Z10
-	MOVQ       R12, R13
-	CMPQ       R13, R8
-	CMOVQHI    R8, R13
+	VMOVUPS    (R12), Z11
 	ADDQ       BX, R12
-	VMOVUPS    (R13), Z11
 	VUNPCKLPS  Z9, Z6, Z12
 	VUNPCKHPS  Z9, Z6, Z6
 	VUNPCKLPS  Z11, Z10, Z9
@@ -7056,26 +7017,14 @@ loop2:
 	VUNPCKHPD  Z9, Z12, Z9
 	VUNPCKLPD  Z10, Z6, Z12
 	VUNPCKHPD  Z10, Z6, Z6
-	MOVQ       R12, R13
-	CMPQ       R13, R8
-	CMOVQHI    R8, R13
+	VMOVUPS    (R12), Z10
 	ADDQ       BX, R12
-	VMOVUPS    (R13), Z10
-	MOVQ       R12, R13
-	CMPQ       R13, R8
-	CMOVQHI    R8, R13
+	VMOVUPS    (R12), Z13
 	ADDQ       BX, R12
-	VMOVUPS    (R13), Z13
-	MOVQ       R12, R13
-	CMPQ       R13, R8
-	CMOVQHI    R8, R13
+	VMOVUPS    (R12), Z14
 	ADDQ       BX, R12
-	VMOVUPS    (R13), Z14
-	MOVQ       R12, R13
-	CMPQ       R13, R8
-	CMOVQHI    R8, R13
+	VMOVUPS    (R12), Z15
 	ADDQ       BX, R12
-	VMOVUPS    (R13), Z15
 	VUNPCKLPS  Z13, Z10, Z16
 	VUNPCKHPS  Z13, Z10, Z10
 	VUNPCKLPS  Z15, Z14, Z13
@@ -7116,98 +7065,74 @@ loop2:
 	VSHUFF32X4 $0xdd, Z2, Z12, Z2
 	VSHUFF32X4 $0x88, Z6, Z0, Z12
 	VSHUFF32X4 $0xdd, Z6, Z0, Z0
-	VMOVUPS    Z15, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Z13, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Z16, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Z10, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Z14, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Z11, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Z9, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Z12, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Z7, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Z5, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Z8, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Z2, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Z3, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Z1, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Z4, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Z0, (R10)
-	ADDQ       DX, R10
-	ADDQ       $0x00000040, R9
+	VMOVUPS    Z15, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Z13, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Z16, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Z10, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Z14, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Z11, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Z9, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Z12, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Z7, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Z5, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Z8, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Z2, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Z3, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Z1, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Z4, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Z0, (R9)
+	ADDQ       DX, R9
 	ADDQ       $0x00000040, R8
-	SUBQ       $0x00000010, R11
-	CMPQ       R11, $0x00000010
-	JGE        loop2
+	SUBQ       $0x00000010, R10
+	CMPQ       R10, $0x00000010
+	JGE        loop3
 
-done3:
-	MOVQ       SI, R11
-	MOVQ       rows+32(FP), R12
-	SUBQ       R12, R11
+done4:
 	CMPQ       R11, $0x00000000
-	JGE        other4
-	MOVQ       $0x0000000000000001, R11
-	CMPQ       DI, R11
-	CMOVQLT    DI, R11
-	XORQ       R12, R12
-	BTSQ       R11, R12
-	DECQ       R12
-	KMOVQ      R12, K1
-	MOVQ       R9, R11
-	CMPQ       R11, R8
-	CMOVQHI    R8, R11
-	ADDQ       BX, R9
-	VMOVUPS.Z  (R11), K1, Z0
-	MOVQ       $0x0000000000000002, R11
-	CMPQ       DI, R11
-	CMOVQLT    DI, R11
-	XORQ       R12, R12
-	BTSQ       R11, R12
-	DECQ       R12
-	KMOVQ      R12, K1
-	MOVQ       R9, R11
-	CMPQ       R11, R8
-	CMOVQHI    R8, R11
-	ADDQ       BX, R9
-	VMOVUPS.Z  (R11), K1, Z1
-	MOVQ       $0x0000000000000003, R11
-	CMPQ       DI, R11
-	CMOVQLT    DI, R11
-	XORQ       R12, R12
-	BTSQ       R11, R12
-	DECQ       R12
-	KMOVQ      R12, K1
-	MOVQ       R9, R11
-	CMPQ       R11, R8
-	CMOVQHI    R8, R11
-	ADDQ       BX, R9
-	VMOVUPS.Z  (R11), K1, Z2
-	MOVQ       $0x0000000000000004, R11
-	CMPQ       DI, R11
-	CMOVQLT    DI, R11
-	XORQ       R12, R12
-	BTSQ       R11, R12
-	DECQ       R12
-	KMOVQ      R12, K1
-	MOVQ       R9, R11
-	CMPQ       R11, R8
-	CMOVQHI    R8, R11
-	ADDQ       BX, R9
-	VMOVUPS.Z  (R11), K1, Z3
+	JGE        other5
+	MOVQ       $0x0000000000000001, R10
+	XORQ       R11, R11
+	BTSQ       R10, R11
+	DECQ       R11
+	KMOVQ      R11, K1
+	VMOVUPS.Z  (R8), K1, Z0
+	ADDQ       BX, R8
+	MOVQ       $0x0000000000000002, R10
+	XORQ       R11, R11
+	BTSQ       R10, R11
+	DECQ       R11
+	KMOVQ      R11, K1
+	VMOVUPS.Z  (R8), K1, Z1
+	ADDQ       BX, R8
+	MOVQ       $0x0000000000000003, R10
+	XORQ       R11, R11
+	BTSQ       R10, R11
+	DECQ       R11
+	KMOVQ      R11, K1
+	VMOVUPS.Z  (R8), K1, Z2
+	ADDQ       BX, R8
+	MOVQ       $0x0000000000000004, R10
+	XORQ       R11, R11
+	BTSQ       R10, R11
+	DECQ       R11
+	KMOVQ      R11, K1
+	VMOVUPS.Z  (R8), K1, Z3
+	ADDQ       BX, R8
 	VUNPCKLPS  Z1, Z0, Z4
 	VUNPCKHPS  Z1, Z0, Z0
 	VUNPCKLPS  Z3, Z2, Z1
@@ -7216,54 +7141,34 @@ done3:
 	VUNPCKHPD  Z1, Z4, Z1
 	VUNPCKLPD  Z2, Z0, Z4
 	VUNPCKHPD  Z2, Z0, Z0
-	MOVQ       $0x0000000000000005, R11
-	CMPQ       DI, R11
-	CMOVQLT    DI, R11
-	XORQ       R12, R12
-	BTSQ       R11, R12
-	DECQ       R12
-	KMOVQ      R12, K1
-	MOVQ       R9, R11
-	CMPQ       R11, R8
-	CMOVQHI    R8, R11
-	ADDQ       BX, R9
-	VMOVUPS.Z  (R11), K1, Z2
-	MOVQ       $0x0000000000000006, R11
-	CMPQ       DI, R11
-	CMOVQLT    DI, R11
-	XORQ       R12, R12
-	BTSQ       R11, R12
-	DECQ       R12
-	KMOVQ      R12, K1
-	MOVQ       R9, R11
-	CMPQ       R11, R8
-	CMOVQHI    R8, R11
-	ADDQ       BX, R9
-	VMOVUPS.Z  (R11), K1, Z5
-	MOVQ       $0x0000000000000007, R11
-	CMPQ       DI, R11
-	CMOVQLT    DI, R11
-	XORQ       R12, R12
-	BTSQ       R11, R12
-	DECQ       R12
-	KMOVQ      R12, K1
-	MOVQ       R9, R11
-	CMPQ       R11, R8
-	CMOVQHI    R8, R11
-	ADDQ       BX, R9
-	VMOVUPS.Z  (R11), K1, Z6
-	MOVQ       $0x0000000000000008, R11
-	CMPQ       DI, R11
-	CMOVQLT    DI, R11
-	XORQ       R12, R12
-	BTSQ       R11, R12
-	DECQ       R12
-	KMOVQ      R12, K1
-	MOVQ       R9, R11
-	CMPQ       R11, R8
-	CMOVQHI    R8, R11
-	ADDQ       BX, R9
-	VMOVUPS.Z  (R11), K1, Z7
+	MOVQ       $0x0000000000000005, R10
+	XORQ       R11, R11
+	BTSQ       R10, R11
+	DECQ       R11
+	KMOVQ      R11, K1
+	VMOVUPS.Z  (R8), K1, Z2
+	ADDQ       BX, R8
+	MOVQ       $0x0000000000000006, R10
+	XORQ       R11, R11
+	BTSQ       R10, R11
+	DECQ       R11
+	KMOVQ      R11, K1
+	VMOVUPS.Z  (R8), K1, Z5
+	ADDQ       BX, R8
+	MOVQ       $0x0000000000000007, R10
+	XORQ       R11, R11
+	BTSQ       R10, R11
+	DECQ       R11
+	KMOVQ      R11, K1
+	VMOVUPS.Z  (R8), K1, Z6
+	ADDQ       BX, R8
+	MOVQ       $0x0000000000000008, R10
+	XORQ       R11, R11
+	BTSQ       R10, R11
+	DECQ       R11
+	KMOVQ      R11, K1
+	VMOVUPS.Z  (R8), K1, Z7
+	ADDQ       BX, R8
 	VUNPCKLPS  Z5, Z2, Z8
 	VUNPCKHPS  Z5, Z2, Z2
 	VUNPCKLPS  Z7, Z6, Z5
@@ -7272,54 +7177,34 @@ done3:
 	VUNPCKHPD  Z5, Z8, Z5
 	VUNPCKLPD  Z6, Z2, Z8
 	VUNPCKHPD  Z6, Z2, Z2
-	MOVQ       $0x0000000000000009, R11
-	CMPQ       DI, R11
-	CMOVQLT    DI, R11
-	XORQ       R12, R12
-	BTSQ       R11, R12
-	DECQ       R12
-	KMOVQ      R12, K1
-	MOVQ       R9, R11
-	CMPQ       R11, R8
-	CMOVQHI    R8, R11
-	ADDQ       BX, R9
-	VMOVUPS.Z  (R11), K1, Z6
-	MOVQ       $0x000000000000000a, R11
-	CMPQ       DI, R11
-	CMOVQLT    DI, R11
-	XORQ       R12, R12
-	BTSQ       R11, R12
-	DECQ       R12
-	KMOVQ      R12, K1
-	MOVQ       R9, R11
-	CMPQ       R11, R8
-	CMOVQHI    R8, R11
-	ADDQ       BX, R9
-	VMOVUPS.Z  (R11), K1, Z9
-	MOVQ       $0x000000000000000b, R11
-	CMPQ       DI, R11
-	CMOVQLT    DI, R11
-	XORQ       R12, R12
-	BTSQ       R11, R12
-	DECQ       R12
-	KMOVQ      R12, K1
-	MOVQ       R9, R11
-	CMPQ       R11, R8
-	CMOVQHI    R8, R11
-	ADDQ       BX, R9
-	VMOVUPS.Z  (R11), K1, Z10
-	MOVQ       $0x000000000000000c, R11
-	CMPQ       DI, R11
-	CMOVQLT    DI, R11
-	XORQ       R12, R12
-	BTSQ       R11, R12
-	DECQ       R12
-	KMOVQ      R12, K1
-	MOVQ       R9, R11
-	CMPQ       R11, R8
-	CMOVQHI    R8, R11
-	ADDQ       BX, R9
-	VMOVUPS.Z  (R11), K1, Z11
+	MOVQ       $0x0000000000000009, R10
+	XORQ       R11, R11
+	BTSQ       R10, R11
+	DECQ       R11
+	KMOVQ      R11, K1
+	VMOVUPS.Z  (R8), K1, Z6
+	ADDQ       BX, R8
+	MOVQ       $0x000000000000000a, R10
+	XORQ       R11, R11
+	BTSQ       R10, R11
+	DECQ       R11
+	KMOVQ      R11, K1
+	VMOVUPS.Z  (R8), K1, Z9
+	ADDQ       BX, R8
+	MOVQ       $0x000000000000000b, R10
+	XORQ       R11, R11
+	BTSQ       R10, R11
+	DECQ       R11
+	KMOVQ      R11, K1
+	VMOVUPS.Z  (R8), K1, Z10
+	ADDQ       BX, R8
+	MOVQ       $0x000000000000000c, R10
+	XORQ       R11, R11
+	BTSQ       R10, R11
+	DECQ       R11
+	KMOVQ      R11, K1
+	VMOVUPS.Z  (R8), K1, Z11
+	ADDQ       BX, R8
 	VUNPCKLPS  Z9, Z6, Z12
 	VUNPCKHPS  Z9, Z6, Z6
 	VUNPCKLPS  Z11, Z10, Z9
@@ -7328,54 +7213,29 @@ done3:
 	VUNPCKHPD  Z9, Z12, Z9
 	VUNPCKLPD  Z10, Z6, Z12
 	VUNPCKHPD  Z10, Z6, Z6
-	MOVQ       $0x000000000000000d, R11
-	CMPQ       DI, R11
-	CMOVQLT    DI, R11
-	XORQ       R12, R12
-	BTSQ       R11, R12
-	DECQ       R12
-	KMOVQ      R12, K1
-	MOVQ       R9, R11
-	CMPQ       R11, R8
-	CMOVQHI    R8, R11
-	ADDQ       BX, R9
-	VMOVUPS.Z  (R11), K1, Z10
-	MOVQ       $0x000000000000000e, R11
-	CMPQ       DI, R11
-	CMOVQLT    DI, R11
-	XORQ       R12, R12
-	BTSQ       R11, R12
-	DECQ       R12
-	KMOVQ      R12, K1
-	MOVQ       R9, R11
-	CMPQ       R11, R8
-	CMOVQHI    R8, R11
-	ADDQ       BX, R9
-	VMOVUPS.Z  (R11), K1, Z13
-	MOVQ       $0x000000000000000f, R11
-	CMPQ       DI, R11
-	CMOVQLT    DI, R11
-	XORQ       R12, R12
-	BTSQ       R11, R12
-	DECQ       R12
-	KMOVQ      R12, K1
-	MOVQ       R9, R11
-	CMPQ       R11, R8
-	CMOVQHI    R8, R11
-	ADDQ       BX, R9
-	VMOVUPS.Z  (R11), K1, Z14
-	MOVQ       $0x0000000000000010, R11
-	CMPQ       DI, R11
-	CMOVQLT    DI, R11
-	XORQ       R12, R12
-	BTSQ       R11, R12
-	DECQ       R12
-	KMOVQ      R12, K1
-	MOVQ       R9, R11
-	CMPQ       R11, R8
-	CMOVQHI    R8, R11
-	ADDQ       BX, R9
-	VMOVUPS.Z  (R11), K1, Z15
+	MOVQ       $0x000000000000000d, R10
+	XORQ       R11, R11
+	BTSQ       R10, R11
+	DECQ       R11
+	KMOVQ      R11, K1
+	VMOVUPS.Z  (R8), K1, Z10
+	ADDQ       BX, R8
+	MOVQ       $0x000000000000000e, R10
+	XORQ       R11, R11
+	BTSQ       R10, R11
+	DECQ       R11
+	KMOVQ      R11, K1
+	VMOVUPS.Z  (R8), K1, Z13
+	ADDQ       BX, R8
+	MOVQ       $0x000000000000000f, R10
+	XORQ       R11, R11
+	BTSQ       R10, R11
+	DECQ       R11
+	KMOVQ      R11, K1
+	VMOVUPS.Z  (R8), K1, Z14
+	ADDQ       BX, R8
+	VMOVUPS    (R8), Z15
+	ADDQ       BX, R8
 	VUNPCKLPS  Z13, Z10, Z16
 	VUNPCKHPS  Z13, Z10, Z10
 	VUNPCKLPS  Z15, Z14, Z13
@@ -7416,48 +7276,546 @@ done3:
 	VSHUFF32X4 $0xdd, Z2, Z12, Z2
 	VSHUFF32X4 $0x88, Z6, Z0, Z12
 	VSHUFF32X4 $0xdd, Z6, Z0, Z0
-	VMOVUPS    Z15, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Z13, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Z16, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Z10, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Z14, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Z11, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Z9, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Z12, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Z7, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Z5, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Z8, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Z2, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Z3, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Z1, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Z4, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Z0, (R10)
-	ADDQ       DX, R10
-	JMP        done5
+	VMOVUPS    Z15, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Z13, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Z16, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Z10, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Z14, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Z11, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Z9, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Z12, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Z7, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Z5, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Z8, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Z2, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Z3, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Z1, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Z4, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Z0, (R9)
+	ADDQ       DX, R9
+	JMP        done6
 
-other4:
-done5:
+other5:
+done6:
 	IMUL3Q $0x00000010, BX, R8
 	ADDQ   R8, CX
 	ADDQ   $0x00000040, AX
 	ADDQ   $0x00000010, SI
 	SUBQ   $0x00000010, DI
-	JG     loop1
+	CMPQ   DI, $0x00000010
+	JGE    loop1
+
+done2:
+	TESTQ   DI, DI
+	JZ      skip7
+	MOVQ    CX, R8
+	MOVQ    DI, R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	SUBQ    BX, R9
+	MOVQ    rows+32(FP), CX
+	MOVQ    SI, R10
+	SUBQ    CX, R10
+	CMOVQLT SI, CX
+	CMPQ    CX, $0x00000010
+	JL      done9
+
+loop8:
+	MOVQ       R8, SI
+	MOVQ       SI, R11
+	CMPQ       R11, R9
+	CMOVQHI    R9, R11
+	ADDQ       BX, SI
+	VMOVUPS    (R11), Z0
+	MOVQ       SI, R11
+	CMPQ       R11, R9
+	CMOVQHI    R9, R11
+	ADDQ       BX, SI
+	VMOVUPS    (R11), Z1
+	MOVQ       SI, R11
+	CMPQ       R11, R9
+	CMOVQHI    R9, R11
+	ADDQ       BX, SI
+	VMOVUPS    (R11), Z2
+	MOVQ       SI, R11
+	CMPQ       R11, R9
+	CMOVQHI    R9, R11
+	ADDQ       BX, SI
+	VMOVUPS    (R11), Z3
+	VUNPCKLPS  Z1, Z0, Z4
+	VUNPCKHPS  Z1, Z0, Z0
+	VUNPCKLPS  Z3, Z2, Z1
+	VUNPCKHPS  Z3, Z2, Z2
+	VUNPCKLPD  Z1, Z4, Z3
+	VUNPCKHPD  Z1, Z4, Z1
+	VUNPCKLPD  Z2, Z0, Z4
+	VUNPCKHPD  Z2, Z0, Z0
+	MOVQ       SI, R11
+	CMPQ       R11, R9
+	CMOVQHI    R9, R11
+	ADDQ       BX, SI
+	VMOVUPS    (R11), Z2
+	MOVQ       SI, R11
+	CMPQ       R11, R9
+	CMOVQHI    R9, R11
+	ADDQ       BX, SI
+	VMOVUPS    (R11), Z5
+	MOVQ       SI, R11
+	CMPQ       R11, R9
+	CMOVQHI    R9, R11
+	ADDQ       BX, SI
+	VMOVUPS    (R11), Z6
+	MOVQ       SI, R11
+	CMPQ       R11, R9
+	CMOVQHI    R9, R11
+	ADDQ       BX, SI
+	VMOVUPS    (R11), Z7
+	VUNPCKLPS  Z5, Z2, Z8
+	VUNPCKHPS  Z5, Z2, Z2
+	VUNPCKLPS  Z7, Z6, Z5
+	VUNPCKHPS  Z7, Z6, Z6
+	VUNPCKLPD  Z5, Z8, Z7
+	VUNPCKHPD  Z5, Z8, Z5
+	VUNPCKLPD  Z6, Z2, Z8
+	VUNPCKHPD  Z6, Z2, Z2
+	MOVQ       SI, R11
+	CMPQ       R11, R9
+	CMOVQHI    R9, R11
+	ADDQ       BX, SI
+	VMOVUPS    (R11), Z6
+	MOVQ       SI, R11
+	CMPQ       R11, R9
+	CMOVQHI    R9, R11
+	ADDQ       BX, SI
+	VMOVUPS    (R11), Z9
+	MOVQ       SI, R11
+	CMPQ       R11, R9
+	CMOVQHI    R9, R11
+	ADDQ       BX, SI
+	VMOVUPS    (R11), Z10
+	MOVQ       SI, R11
+	CMPQ       R11, R9
+	CMOVQHI    R9, R11
+	ADDQ       BX, SI
+	VMOVUPS    (R11), Z11
+	VUNPCKLPS  Z9, Z6, Z12
+	VUNPCKHPS  Z9, Z6, Z6
+	VUNPCKLPS  Z11, Z10, Z9
+	VUNPCKHPS  Z11, Z10, Z10
+	VUNPCKLPD  Z9, Z12, Z11
+	VUNPCKHPD  Z9, Z12, Z9
+	VUNPCKLPD  Z10, Z6, Z12
+	VUNPCKHPD  Z10, Z6, Z6
+	MOVQ       SI, R11
+	CMPQ       R11, R9
+	CMOVQHI    R9, R11
+	ADDQ       BX, SI
+	VMOVUPS    (R11), Z10
+	MOVQ       SI, R11
+	CMPQ       R11, R9
+	CMOVQHI    R9, R11
+	ADDQ       BX, SI
+	VMOVUPS    (R11), Z13
+	MOVQ       SI, R11
+	CMPQ       R11, R9
+	CMOVQHI    R9, R11
+	ADDQ       BX, SI
+	VMOVUPS    (R11), Z14
+	MOVQ       SI, R11
+	CMPQ       R11, R9
+	CMOVQHI    R9, R11
+	ADDQ       BX, SI
+	VMOVUPS    (R11), Z15
+	VUNPCKLPS  Z13, Z10, Z16
+	VUNPCKHPS  Z13, Z10, Z10
+	VUNPCKLPS  Z15, Z14, Z13
+	VUNPCKHPS  Z15, Z14, Z14
+	VUNPCKLPD  Z13, Z16, Z15
+	VUNPCKHPD  Z13, Z16, Z13
+	VUNPCKLPD  Z14, Z10, Z16
+	VUNPCKHPD  Z14, Z10, Z10
+	VSHUFF32X4 $0x88, Z7, Z3, Z14
+	VSHUFF32X4 $0xdd, Z7, Z3, Z3
+	VSHUFF32X4 $0x88, Z15, Z11, Z7
+	VSHUFF32X4 $0xdd, Z15, Z11, Z11
+	VSHUFF32X4 $0x88, Z7, Z14, Z15
+	VSHUFF32X4 $0xdd, Z7, Z14, Z7
+	VSHUFF32X4 $0x88, Z11, Z3, Z14
+	VSHUFF32X4 $0xdd, Z11, Z3, Z3
+	VSHUFF32X4 $0x88, Z5, Z1, Z11
+	VSHUFF32X4 $0xdd, Z5, Z1, Z1
+	VSHUFF32X4 $0x88, Z13, Z9, Z5
+	VSHUFF32X4 $0xdd, Z13, Z9, Z9
+	VSHUFF32X4 $0x88, Z5, Z11, Z13
+	VSHUFF32X4 $0xdd, Z5, Z11, Z5
+	VSHUFF32X4 $0x88, Z9, Z1, Z11
+	VSHUFF32X4 $0xdd, Z9, Z1, Z1
+	VSHUFF32X4 $0x88, Z8, Z4, Z9
+	VSHUFF32X4 $0xdd, Z8, Z4, Z4
+	VSHUFF32X4 $0x88, Z16, Z12, Z8
+	VSHUFF32X4 $0xdd, Z16, Z12, Z12
+	VSHUFF32X4 $0x88, Z8, Z9, Z16
+	VSHUFF32X4 $0xdd, Z8, Z9, Z8
+	VSHUFF32X4 $0x88, Z12, Z4, Z9
+	VSHUFF32X4 $0xdd, Z12, Z4, Z4
+	VSHUFF32X4 $0x88, Z2, Z0, Z12
+	VSHUFF32X4 $0xdd, Z2, Z0, Z0
+	VSHUFF32X4 $0x88, Z10, Z6, Z2
+	VSHUFF32X4 $0xdd, Z10, Z6, Z6
+	VSHUFF32X4 $0x88, Z2, Z12, Z10
+	VSHUFF32X4 $0xdd, Z2, Z12, Z2
+	VSHUFF32X4 $0x88, Z6, Z0, Z12
+	VSHUFF32X4 $0xdd, Z6, Z0, Z0
+	VMOVUPS    Z15, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Z13, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Z16, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Z10, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Z14, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Z11, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Z9, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Z12, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Z7, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Z5, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Z8, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Z2, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Z3, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Z1, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Z4, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Z0, (AX)
+	ADDQ       DX, AX
+	ADDQ       $0x00000040, R8
+	ADDQ       $0x00000040, R9
+	SUBQ       $0x00000010, CX
+	CMPQ       CX, $0x00000010
+	JGE        loop8
+
+done9:
+	CMPQ       R10, $0x00000000
+	JGE        other10
+	MOVQ       R8, CX
+	MOVQ       $0x0000000000000001, SI
+	CMPQ       DI, SI
+	CMOVQLT    DI, SI
+	XORQ       R8, R8
+	BTSQ       SI, R8
+	DECQ       R8
+	KMOVQ      R8, K1
+	MOVQ       CX, SI
+	CMPQ       SI, R9
+	CMOVQHI    R9, SI
+	ADDQ       BX, CX
+	VMOVUPS.Z  (SI), K1, Z0
+	MOVQ       $0x0000000000000002, SI
+	CMPQ       DI, SI
+	CMOVQLT    DI, SI
+	XORQ       R8, R8
+	BTSQ       SI, R8
+	DECQ       R8
+	KMOVQ      R8, K1
+	MOVQ       CX, SI
+	CMPQ       SI, R9
+	CMOVQHI    R9, SI
+	ADDQ       BX, CX
+	VMOVUPS.Z  (SI), K1, Z1
+	MOVQ       $0x0000000000000003, SI
+	CMPQ       DI, SI
+	CMOVQLT    DI, SI
+	XORQ       R8, R8
+	BTSQ       SI, R8
+	DECQ       R8
+	KMOVQ      R8, K1
+	MOVQ       CX, SI
+	CMPQ       SI, R9
+	CMOVQHI    R9, SI
+	ADDQ       BX, CX
+	VMOVUPS.Z  (SI), K1, Z2
+	MOVQ       $0x0000000000000004, SI
+	CMPQ       DI, SI
+	CMOVQLT    DI, SI
+	XORQ       R8, R8
+	BTSQ       SI, R8
+	DECQ       R8
+	KMOVQ      R8, K1
+	MOVQ       CX, SI
+	CMPQ       SI, R9
+	CMOVQHI    R9, SI
+	ADDQ       BX, CX
+	VMOVUPS.Z  (SI), K1, Z3
+	VUNPCKLPS  Z1, Z0, Z4
+	VUNPCKHPS  Z1, Z0, Z0
+	VUNPCKLPS  Z3, Z2, Z1
+	VUNPCKHPS  Z3, Z2, Z2
+	VUNPCKLPD  Z1, Z4, Z3
+	VUNPCKHPD  Z1, Z4, Z1
+	VUNPCKLPD  Z2, Z0, Z4
+	VUNPCKHPD  Z2, Z0, Z0
+	MOVQ       $0x0000000000000005, SI
+	CMPQ       DI, SI
+	CMOVQLT    DI, SI
+	XORQ       R8, R8
+	BTSQ       SI, R8
+	DECQ       R8
+	KMOVQ      R8, K1
+	MOVQ       CX, SI
+	CMPQ       SI, R9
+	CMOVQHI    R9, SI
+	ADDQ       BX, CX
+	VMOVUPS.Z  (SI), K1, Z2
+	MOVQ       $0x0000000000000006, SI
+	CMPQ       DI, SI
+	CMOVQLT    DI, SI
+	XORQ       R8, R8
+	BTSQ       SI, R8
+	DECQ       R8
+	KMOVQ      R8, K1
+	MOVQ       CX, SI
+	CMPQ       SI, R9
+	CMOVQHI    R9, SI
+	ADDQ       BX, CX
+	VMOVUPS.Z  (SI), K1, Z5
+	MOVQ       $0x0000000000000007, SI
+	CMPQ       DI, SI
+	CMOVQLT    DI, SI
+	XORQ       R8, R8
+	BTSQ       SI, R8
+	DECQ       R8
+	KMOVQ      R8, K1
+	MOVQ       CX, SI
+	CMPQ       SI, R9
+	CMOVQHI    R9, SI
+	ADDQ       BX, CX
+	VMOVUPS.Z  (SI), K1, Z6
+	MOVQ       $0x0000000000000008, SI
+	CMPQ       DI, SI
+	CMOVQLT    DI, SI
+	XORQ       R8, R8
+	BTSQ       SI, R8
+	DECQ       R8
+	KMOVQ      R8, K1
+	MOVQ       CX, SI
+	CMPQ       SI, R9
+	CMOVQHI    R9, SI
+	ADDQ       BX, CX
+	VMOVUPS.Z  (SI), K1, Z7
+	VUNPCKLPS  Z5, Z2, Z8
+	VUNPCKHPS  Z5, Z2, Z2
+	VUNPCKLPS  Z7, Z6, Z5
+	VUNPCKHPS  Z7, Z6, Z6
+	VUNPCKLPD  Z5, Z8, Z7
+	VUNPCKHPD  Z5, Z8, Z5
+	VUNPCKLPD  Z6, Z2, Z8
+	VUNPCKHPD  Z6, Z2, Z2
+	MOVQ       $0x0000000000000009, SI
+	CMPQ       DI, SI
+	CMOVQLT    DI, SI
+	XORQ       R8, R8
+	BTSQ       SI, R8
+	DECQ       R8
+	KMOVQ      R8, K1
+	MOVQ       CX, SI
+	CMPQ       SI, R9
+	CMOVQHI    R9, SI
+	ADDQ       BX, CX
+	VMOVUPS.Z  (SI), K1, Z6
+	MOVQ       $0x000000000000000a, SI
+	CMPQ       DI, SI
+	CMOVQLT    DI, SI
+	XORQ       R8, R8
+	BTSQ       SI, R8
+	DECQ       R8
+	KMOVQ      R8, K1
+	MOVQ       CX, SI
+	CMPQ       SI, R9
+	CMOVQHI    R9, SI
+	ADDQ       BX, CX
+	VMOVUPS.Z  (SI), K1, Z9
+	MOVQ       $0x000000000000000b, SI
+	CMPQ       DI, SI
+	CMOVQLT    DI, SI
+	XORQ       R8, R8
+	BTSQ       SI, R8
+	DECQ       R8
+	KMOVQ      R8, K1
+	MOVQ       CX, SI
+	CMPQ       SI, R9
+	CMOVQHI    R9, SI
+	ADDQ       BX, CX
+	VMOVUPS.Z  (SI), K1, Z10
+	MOVQ       $0x000000000000000c, SI
+	CMPQ       DI, SI
+	CMOVQLT    DI, SI
+	XORQ       R8, R8
+	BTSQ       SI, R8
+	DECQ       R8
+	KMOVQ      R8, K1
+	MOVQ       CX, SI
+	CMPQ       SI, R9
+	CMOVQHI    R9, SI
+	ADDQ       BX, CX
+	VMOVUPS.Z  (SI), K1, Z11
+	VUNPCKLPS  Z9, Z6, Z12
+	VUNPCKHPS  Z9, Z6, Z6
+	VUNPCKLPS  Z11, Z10, Z9
+	VUNPCKHPS  Z11, Z10, Z10
+	VUNPCKLPD  Z9, Z12, Z11
+	VUNPCKHPD  Z9, Z12, Z9
+	VUNPCKLPD  Z10, Z6, Z12
+	VUNPCKHPD  Z10, Z6, Z6
+	MOVQ       $0x000000000000000d, SI
+	CMPQ       DI, SI
+	CMOVQLT    DI, SI
+	XORQ       R8, R8
+	BTSQ       SI, R8
+	DECQ       R8
+	KMOVQ      R8, K1
+	MOVQ       CX, SI
+	CMPQ       SI, R9
+	CMOVQHI    R9, SI
+	ADDQ       BX, CX
+	VMOVUPS.Z  (SI), K1, Z10
+	MOVQ       $0x000000000000000e, SI
+	CMPQ       DI, SI
+	CMOVQLT    DI, SI
+	XORQ       R8, R8
+	BTSQ       SI, R8
+	DECQ       R8
+	KMOVQ      R8, K1
+	MOVQ       CX, SI
+	CMPQ       SI, R9
+	CMOVQHI    R9, SI
+	ADDQ       BX, CX
+	VMOVUPS.Z  (SI), K1, Z13
+	MOVQ       $0x000000000000000f, SI
+	CMPQ       DI, SI
+	CMOVQLT    DI, SI
+	XORQ       R8, R8
+	BTSQ       SI, R8
+	DECQ       R8
+	KMOVQ      R8, K1
+	MOVQ       CX, SI
+	CMPQ       SI, R9
+	CMOVQHI    R9, SI
+	ADDQ       BX, CX
+	VMOVUPS.Z  (SI), K1, Z14
+	MOVQ       $0x0000000000000010, SI
+	CMPQ       DI, SI
+	CMOVQLT    DI, SI
+	XORQ       DI, DI
+	BTSQ       SI, DI
+	DECQ       DI
+	KMOVQ      DI, K1
+	MOVQ       CX, SI
+	CMPQ       SI, R9
+	CMOVQHI    R9, SI
+	ADDQ       BX, CX
+	VMOVUPS.Z  (SI), K1, Z15
+	VUNPCKLPS  Z13, Z10, Z16
+	VUNPCKHPS  Z13, Z10, Z10
+	VUNPCKLPS  Z15, Z14, Z13
+	VUNPCKHPS  Z15, Z14, Z14
+	VUNPCKLPD  Z13, Z16, Z15
+	VUNPCKHPD  Z13, Z16, Z13
+	VUNPCKLPD  Z14, Z10, Z16
+	VUNPCKHPD  Z14, Z10, Z10
+	VSHUFF32X4 $0x88, Z7, Z3, Z14
+	VSHUFF32X4 $0xdd, Z7, Z3, Z3
+	VSHUFF32X4 $0x88, Z15, Z11, Z7
+	VSHUFF32X4 $0xdd, Z15, Z11, Z11
+	VSHUFF32X4 $0x88, Z7, Z14, Z15
+	VSHUFF32X4 $0xdd, Z7, Z14, Z7
+	VSHUFF32X4 $0x88, Z11, Z3, Z14
+	VSHUFF32X4 $0xdd, Z11, Z3, Z3
+	VSHUFF32X4 $0x88, Z5, Z1, Z11
+	VSHUFF32X4 $0xdd, Z5, Z1, Z1
+	VSHUFF32X4 $0x88, Z13, Z9, Z5
+	VSHUFF32X4 $0xdd, Z13, Z9, Z9
+	VSHUFF32X4 $0x88, Z5, Z11, Z13
+	VSHUFF32X4 $0xdd, Z5, Z11, Z5
+	VSHUFF32X4 $0x88, Z9, Z1, Z11
+	VSHUFF32X4 $0xdd, Z9, Z1, Z1
+	VSHUFF32X4 $0x88, Z8, Z4, Z9
+	VSHUFF32X4 $0xdd, Z8, Z4, Z4
+	VSHUFF32X4 $0x88, Z16, Z12, Z8
+	VSHUFF32X4 $0xdd, Z16, Z12, Z12
+	VSHUFF32X4 $0x88, Z8, Z9, Z16
+	VSHUFF32X4 $0xdd, Z8, Z9, Z8
+	VSHUFF32X4 $0x88, Z12, Z4, Z9
+	VSHUFF32X4 $0xdd, Z12, Z4, Z4
+	VSHUFF32X4 $0x88, Z2, Z0, Z12
+	VSHUFF32X4 $0xdd, Z2, Z0, Z0
+	VSHUFF32X4 $0x88, Z10, Z6, Z2
+	VSHUFF32X4 $0xdd, Z10, Z6, Z6
+	VSHUFF32X4 $0x88, Z2, Z12, Z10
+	VSHUFF32X4 $0xdd, Z2, Z12, Z2
+	VSHUFF32X4 $0x88, Z6, Z0, Z12
+	VSHUFF32X4 $0xdd, Z6, Z0, Z0
+	VMOVUPS    Z15, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Z13, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Z16, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Z10, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Z14, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Z11, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Z9, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Z12, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Z7, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Z5, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Z8, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Z2, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Z3, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Z1, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Z4, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Z0, (AX)
+	ADDQ       DX, AX
+	JMP        done11
+
+other10:
+done11:
+skip7:
 	VZEROUPPER
 	RET
 
@@ -7473,31 +7831,28 @@ TEXT ·unpackLowerF32AVX512(SB), NOSPLIT, $0-56
 	MOVQ   lo+40(FP), SI
 	MOVQ   hi+48(FP), DI
 	SUBQ   SI, DI
+	CMPQ   DI, $0x00000010
+	JL     done2
 
 loop1:
-	MOVQ    $0x0000000000000010, R8
-	CMPQ    DI, R8
-	CMOVQLT DI, R8
-	DECQ    R8
-	MOVQ    CX, R9
-	IMULQ   BX, R8
-	ADDQ    CX, R8
-	MOVQ    AX, R10
-	MOVQ    rows+32(FP), R11
-	CMPQ    SI, R11
-	CMOVQLT SI, R11
-	CMPQ    R11, $0x00000010
-	JL      done3
+	MOVQ    CX, R8
+	MOVQ    AX, R9
+	MOVQ    rows+32(FP), R10
+	MOVQ    SI, R11
+	SUBQ    R10, R11
+	CMOVQLT SI, R10
+	CMPQ    R10, $0x00000010
+	JL      done4
 
-loop2:
-	VMOVUPS    (R10), Z0
-	ADDQ       DX, R10
-	VMOVUPS    (R10), Z1
-	ADDQ       DX, R10
-	VMOVUPS    (R10), Z2
-	ADDQ       DX, R10
-	VMOVUPS    (R10), Z3
-	ADDQ       DX, R10
+loop3:
+	VMOVUPS    (R9), Z0
+	ADDQ       DX, R9
+	VMOVUPS    (R9), Z1
+	ADDQ       DX, R9
+	VMOVUPS    (R9), Z2
+	ADDQ       DX, R9
+	VMOVUPS    (R9), Z3
+	ADDQ       DX, R9
 	VUNPCKLPS  Z1, Z0, Z4
 	VUNPCKHPS  Z1, Z0, Z0
 	VUNPCKLPS  Z3, Z2, Z1
@@ -7506,14 +7861,14 @@ loop2:
 	VUNPCKHPD  Z1, Z4, Z1
 	VUNPCKLPD  Z2, Z0, Z4
 	VUNPCKHPD  Z2, Z0, Z0
-	VMOVUPS    (R10), Z2
-	ADDQ       DX, R10
-	VMOVUPS    (R10), Z5
-	ADDQ       DX, R10
-	VMOVUPS    (R10), Z6
-	ADDQ       DX, R10
-	VMOVUPS    (R10), Z7
-	ADDQ       DX, R10
+	VMOVUPS    (R9), Z2
+	ADDQ       DX, R9
+	VMOVUPS    (R9), Z5
+	ADDQ       DX, R9
+	VMOVUPS    (R9), Z6
+	ADDQ       DX, R9
+	VMOVUPS    (R9), Z7
+	ADDQ       DX, R9
 	VUNPCKLPS  Z5, Z2, Z8
 	VUNPCKHPS  Z5, Z2, Z2
 	VUNPCKLPS  Z7, Z6, Z5
@@ -7522,14 +7877,14 @@ loop2:
 	VUNPCKHPD  Z5, Z8, Z5
 	VUNPCKLPD  Z6, Z2, Z8
 	VUNPCKHPD  Z6, Z2, Z2
-	VMOVUPS    (R10), Z6
-	ADDQ       DX, R10
-	VMOVUPS    (R10), Z9
-	ADDQ       DX, R10
-	VMOVUPS    (R10), Z10
-	ADDQ       DX, R10
-	VMOVUPS    (R10), Z11
-	ADDQ       DX, R10
+	VMOVUPS    (R9), Z6
+	ADDQ       DX, R9
+	VMOVUPS    (R9), Z9
+	ADDQ       DX, R9
+	VMOVUPS    (R9), Z10
+	ADDQ       DX, R9
+	VMOVUPS    (R9), Z11
+	ADDQ       DX, R9
 	VUNPCKLPS  Z9, Z6, Z12
 	VUNPCKHPS  Z9, Z6, Z6
 	VUNPCKLPS  Z11, Z10, Z9
@@ -7538,14 +7893,14 @@ loop2:
 	VUNPCKHPD  Z9, Z12, Z9
 	VUNPCKLPD  Z10, Z6, Z12
 	VUNPCKHPD  Z10, Z6, Z6
-	VMOVUPS    (R10), Z10
-	ADDQ       DX, R10
-	VMOVUPS    (R10), Z13
-	ADDQ       DX, R10
-	VMOVUPS    (R10), Z14
-	ADDQ       DX, R10
-	VMOVUPS    (R10), Z15
-	ADDQ       DX, R10
+	VMOVUPS    (R9), Z10
+	ADDQ       DX, R9
+	VMOVUPS    (R9), Z13
+	ADDQ       DX, R9
+	VMOVUPS    (R9), Z14
+	ADDQ       DX, R9
+	VMOVUPS    (R9), Z15
+	ADDQ       DX, R9
 	VUNPCKLPS  Z13, Z10, Z16
 	VUNPCKHPS  Z13, Z10, Z10
 	VUNPCKLPS  Z15, Z14, Z13
@@ -7586,91 +7941,55 @@ loop2:
 	VSHUFF32X4 $0xdd, Z2, Z12, Z2
 	VSHUFF32X4 $0x88, Z6, Z0, Z12
 	VSHUFF32X4 $0xdd, Z6, Z0, Z0
-	MOVQ       R9, R12
+	MOVQ       R8, R12
 	VMOVUPS    Z15, (R12)
 	ADDQ       BX, R12
-	CMPQ       DI, $0x00000001
-	JLE        done4
 	VMOVUPS    Z13, (R12)
 	ADDQ       BX, R12
-	CMPQ       DI, $0x00000002
-	JLE        done4
 	VMOVUPS    Z16, (R12)
 	ADDQ       BX, R12
-	CMPQ       DI, $0x00000003
-	JLE        done4
 	VMOVUPS    Z10, (R12)
 	ADDQ       BX, R12
-	CMPQ       DI, $0x00000004
-	JLE        done4
 	VMOVUPS    Z14, (R12)
 	ADDQ       BX, R12
-	CMPQ       DI, $0x00000005
-	JLE        done4
 	VMOVUPS    Z11, (R12)
 	ADDQ       BX, R12
-	CMPQ       DI, $0x00000006
-	JLE        done4
 	VMOVUPS    Z9, (R12)
 	ADDQ       BX, R12
-	CMPQ       DI, $0x00000007
-	JLE        done4
 	VMOVUPS    Z12, (R12)
 	ADDQ       BX, R12
-	CMPQ       DI, $0x00000008
-	JLE        done4
 	VMOVUPS    Z7, (R12)
 	ADDQ       BX, R12
-	CMPQ       DI, $0x00000009
-	JLE        done4
 	VMOVUPS    Z5, (R12)
 	ADDQ       BX, R12
-	CMPQ       DI, $0x0000000a
-	JLE        done4
 	VMOVUPS    Z8, (R12)
 	ADDQ       BX, R12
-	CMPQ       DI, $0x0000000b
-	JLE        done4
 	VMOVUPS    Z2, (R12)
 	ADDQ       BX, R12
-	CMPQ       DI, $0x0000000c
-	JLE        done4
 	VMOVUPS    Z3, (R12)
 	ADDQ       BX, R12
-	CMPQ       DI, $0x0000000d
-	JLE        done4
 	VMOVUPS    Z1, (R12)
 	ADDQ       BX, R12
-	CMPQ       DI, $0x0000000e
-	JLE        done4
 	VMOVUPS    Z4, (R12)
 	ADDQ       BX, R12
-	CMPQ       DI, $0x0000000f
-	JLE        done4
 	VMOVUPS    Z0, (R12)
 	ADDQ       BX, R12
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000010, R10
+	CMPQ       R10, $0x00000010
+	JGE        loop3
 
 done4:
-	ADDQ $0x00000040, R9
-	ADDQ $0x00000040, R8
-	SUBQ $0x00000010, R11
-	CMPQ R11, $0x00000010
-	JGE  loop2
-
-done3:
-	MOVQ       SI, R8
-	MOVQ       rows+32(FP), R11
-	SUBQ       R11, R8
-	CMPQ       R8, $0x00000000
+	CMPQ       R11, $0x00000000
 	JGE        other5
-	VMOVUPS    (R10), Z0
-	ADDQ       DX, R10
-	VMOVUPS    (R10), Z1
-	ADDQ       DX, R10
-	VMOVUPS    (R10), Z2
-	ADDQ       DX, R10
-	VMOVUPS    (R10), Z3
-	ADDQ       DX, R10
+	VMOVUPS    (R9), Z0
+	ADDQ       DX, R9
+	VMOVUPS    (R9), Z1
+	ADDQ       DX, R9
+	VMOVUPS    (R9), Z2
+	ADDQ       DX, R9
+	VMOVUPS    (R9), Z3
+	ADDQ       DX, R9
 	VUNPCKLPS  Z1, Z0, Z4
 	VUNPCKHPS  Z1, Z0, Z0
 	VUNPCKLPS  Z3, Z2, Z1
@@ -7679,14 +7998,14 @@ done3:
 	VUNPCKHPD  Z1, Z4, Z1
 	VUNPCKLPD  Z2, Z0, Z4
 	VUNPCKHPD  Z2, Z0, Z0
-	VMOVUPS    (R10), Z2
-	ADDQ       DX, R10
-	VMOVUPS    (R10), Z5
-	ADDQ       DX, R10
-	VMOVUPS    (R10), Z6
-	ADDQ       DX, R10
-	VMOVUPS    (R10), Z7
-	ADDQ       DX, R10
+	VMOVUPS    (R9), Z2
+	ADDQ       DX, R9
+	VMOVUPS    (R9), Z5
+	ADDQ       DX, R9
+	VMOVUPS    (R9), Z6
+	ADDQ       DX, R9
+	VMOVUPS    (R9), Z7
+	ADDQ       DX, R9
 	VUNPCKLPS  Z5, Z2, Z8
 	VUNPCKHPS  Z5, Z2, Z2
 	VUNPCKLPS  Z7, Z6, Z5
@@ -7695,14 +8014,14 @@ done3:
 	VUNPCKHPD  Z5, Z8, Z5
 	VUNPCKLPD  Z6, Z2, Z8
 	VUNPCKHPD  Z6, Z2, Z2
-	VMOVUPS    (R10), Z6
-	ADDQ       DX, R10
-	VMOVUPS    (R10), Z9
-	ADDQ       DX, R10
-	VMOVUPS    (R10), Z10
-	ADDQ       DX, R10
-	VMOVUPS    (R10), Z11
-	ADDQ       DX, R10
+	VMOVUPS    (R9), Z6
+	ADDQ       DX, R9
+	VMOVUPS    (R9), Z9
+	ADDQ       DX, R9
+	VMOVUPS    (R9), Z10
+	ADDQ       DX, R9
+	VMOVUPS    (R9), Z11
+	ADDQ       DX, R9
 	VUNPCKLPS  Z9, Z6, Z12
 	VUNPCKHPS  Z9, Z6, Z6
 	VUNPCKLPS  Z11, Z10, Z9
@@ -7711,14 +8030,14 @@ done3:
 	VUNPCKHPD  Z9, Z12, Z9
 	VUNPCKLPD  Z10, Z6, Z12
 	VUNPCKHPD  Z10, Z6, Z6
-	VMOVUPS    (R10), Z10
-	ADDQ       DX, R10
-	VMOVUPS    (R10), Z13
-	ADDQ       DX, R10
-	VMOVUPS    (R10), Z14
-	ADDQ       DX, R10
-	VMOVUPS    (R10), Z15
-	ADDQ       DX, R10
+	VMOVUPS    (R9), Z10
+	ADDQ       DX, R9
+	VMOVUPS    (R9), Z13
+	ADDQ       DX, R9
+	VMOVUPS    (R9), Z14
+	ADDQ       DX, R9
+	VMOVUPS    (R9), Z15
+	ADDQ       DX, R9
 	VUNPCKLPS  Z13, Z10, Z16
 	VUNPCKHPS  Z13, Z10, Z10
 	VUNPCKLPS  Z15, Z14, Z13
@@ -7759,7 +8078,6 @@ done3:
 	VSHUFF32X4 $0xdd, Z2, Z12, Z2
 	VSHUFF32X4 $0x88, Z6, Z0, Z12
 	VSHUFF32X4 $0xdd, Z6, Z0, Z0
-	MOVQ       R9, R8
 	MOVQ       $0x0000000000000001, R9
 	XORQ       R10, R10
 	BTSQ       R9, R10
@@ -7767,8 +8085,6 @@ done3:
 	KMOVQ      R10, K1
 	VMOVUPS    Z15, K1, (R8)
 	ADDQ       BX, R8
-	CMPQ       DI, $0x00000001
-	JLE        done7
 	MOVQ       $0x0000000000000002, R9
 	XORQ       R10, R10
 	BTSQ       R9, R10
@@ -7776,8 +8092,6 @@ done3:
 	KMOVQ      R10, K1
 	VMOVUPS    Z13, K1, (R8)
 	ADDQ       BX, R8
-	CMPQ       DI, $0x00000002
-	JLE        done7
 	MOVQ       $0x0000000000000003, R9
 	XORQ       R10, R10
 	BTSQ       R9, R10
@@ -7785,8 +8099,6 @@ done3:
 	KMOVQ      R10, K1
 	VMOVUPS    Z16, K1, (R8)
 	ADDQ       BX, R8
-	CMPQ       DI, $0x00000003
-	JLE        done7
 	MOVQ       $0x0000000000000004, R9
 	XORQ       R10, R10
 	BTSQ       R9, R10
@@ -7794,8 +8106,6 @@ done3:
 	KMOVQ      R10, K1
 	VMOVUPS    Z10, K1, (R8)
 	ADDQ       BX, R8
-	CMPQ       DI, $0x00000004
-	JLE        done7
 	MOVQ       $0x0000000000000005, R9
 	XORQ       R10, R10
 	BTSQ       R9, R10
@@ -7803,8 +8113,6 @@ done3:
 	KMOVQ      R10, K1
 	VMOVUPS    Z14, K1, (R8)
 	ADDQ       BX, R8
-	CMPQ       DI, $0x00000005
-	JLE        done7
 	MOVQ       $0x0000000000000006, R9
 	XORQ       R10, R10
 	BTSQ       R9, R10
@@ -7812,8 +8120,6 @@ done3:
 	KMOVQ      R10, K1
 	VMOVUPS    Z11, K1, (R8)
 	ADDQ       BX, R8
-	CMPQ       DI, $0x00000006
-	JLE        done7
 	MOVQ       $0x0000000000000007, R9
 	XORQ       R10, R10
 	BTSQ       R9, R10
@@ -7821,8 +8127,6 @@ done3:
 	KMOVQ      R10, K1
 	VMOVUPS    Z9, K1, (R8)
 	ADDQ       BX, R8
-	CMPQ       DI, $0x00000007
-	JLE        done7
 	MOVQ       $0x0000000000000008, R9
 	XORQ       R10, R10
 	BTSQ       R9, R10
@@ -7830,8 +8134,6 @@ done3:
 	KMOVQ      R10, K1
 	VMOVUPS    Z12, K1, (R8)
 	ADDQ       BX, R8
-	CMPQ       DI, $0x00000008
-	JLE        done7
 	MOVQ       $0x0000000000000009, R9
 	XORQ       R10, R10
 	BTSQ       R9, R10
@@ -7839,8 +8141,6 @@ done3:
 	KMOVQ      R10, K1
 	VMOVUPS    Z7, K1, (R8)
 	ADDQ       BX, R8
-	CMPQ       DI, $0x00000009
-	JLE        done7
 	MOVQ       $0x000000000000000a, R9
 	XORQ       R10, R10
 	BTSQ       R9, R10
@@ -7848,8 +8148,6 @@ done3:
 	KMOVQ      R10, K1
 	VMOVUPS    Z5, K1, (R8)
 	ADDQ       BX, R8
-	CMPQ       DI, $0x0000000a
-	JLE        done7
 	MOVQ       $0x000000000000000b, R9
 	XORQ       R10, R10
 	BTSQ       R9, R10
@@ -7857,8 +8155,6 @@ done3:
 	KMOVQ      R10, K1
 	VMOVUPS    Z8, K1, (R8)
 	ADDQ       BX, R8
-	CMPQ       DI, $0x0000000b
-	JLE        done7
 	MOVQ       $0x000000000000000c, R9
 	XORQ       R10, R10
 	BTSQ       R9, R10
@@ -7866,8 +8162,6 @@ done3:
 	KMOVQ      R10, K1
 	VMOVUPS    Z2, K1, (R8)
 	ADDQ       BX, R8
-	CMPQ       DI, $0x0000000c
-	JLE        done7
 	MOVQ       $0x000000000000000d, R9
 	XORQ       R10, R10
 	BTSQ       R9, R10
@@ -7875,8 +8169,6 @@ done3:
 	KMOVQ      R10, K1
 	VMOVUPS    Z3, K1, (R8)
 	ADDQ       BX, R8
-	CMPQ       DI, $0x0000000d
-	JLE        done7
 	MOVQ       $0x000000000000000e, R9
 	XORQ       R10, R10
 	BTSQ       R9, R10
@@ -7884,8 +8176,6 @@ done3:
 	KMOVQ      R10, K1
 	VMOVUPS    Z1, K1, (R8)
 	ADDQ       BX, R8
-	CMPQ       DI, $0x0000000e
-	JLE        done7
 	MOVQ       $0x000000000000000f, R9
 	XORQ       R10, R10
 	BTSQ       R9, R10
@@ -7893,13 +8183,9 @@ done3:
 	KMOVQ      R10, K1
 	VMOVUPS    Z4, K1, (R8)
 	ADDQ       BX, R8
-	CMPQ       DI, $0x0000000f
-	JLE        done7
 	VMOVUPS    Z0, (R8)
 	ADDQ       BX, R8
-
-done7:
-	JMP done6
+	JMP        done6
 
 other5:
 done6:
@@ -7908,7 +8194,428 @@ done6:
 	ADDQ   $0x00000040, AX
 	ADDQ   $0x00000010, SI
 	SUBQ   $0x00000010, DI
-	JG     loop1
+	CMPQ   DI, $0x00000010
+	JGE    loop1
+
+done2:
+	TESTQ   DI, DI
+	JZ      skip7
+	MOVQ    CX, R8
+	MOVQ    DI, R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	SUBQ    BX, R9
+	MOVQ    rows+32(FP), CX
+	MOVQ    SI, R10
+	SUBQ    CX, R10
+	CMOVQLT SI, CX
+	CMPQ    CX, $0x00000010
+	JL      done9
+
+loop8:
+	VMOVUPS    (AX), Z0
+	ADDQ       DX, AX
+	VMOVUPS    (AX), Z1
+	ADDQ       DX, AX
+	VMOVUPS    (AX), Z2
+	ADDQ       DX, AX
+	VMOVUPS    (AX), Z3
+	ADDQ       DX, AX
+	VUNPCKLPS  Z1, Z0, Z4
+	VUNPCKHPS  Z1, Z0, Z0
+	VUNPCKLPS  Z3, Z2, Z1
+	VUNPCKHPS  Z3, Z2, Z2
+	VUNPCKLPD  Z1, Z4, Z3
+	VUNPCKHPD  Z1, Z4, Z1
+	VUNPCKLPD  Z2, Z0, Z4
+	VUNPCKHPD  Z2, Z0, Z0
+	VMOVUPS    (AX), Z2
+	ADDQ       DX, AX
+	VMOVUPS    (AX), Z5
+	ADDQ       DX, AX
+	VMOVUPS    (AX), Z6
+	ADDQ       DX, AX
+	VMOVUPS    (AX), Z7
+	ADDQ       DX, AX
+	VUNPCKLPS  Z5, Z2, Z8
+	VUNPCKHPS  Z5, Z2, Z2
+	VUNPCKLPS  Z7, Z6, Z5
+	VUNPCKHPS  Z7, Z6, Z6
+	VUNPCKLPD  Z5, Z8, Z7
+	VUNPCKHPD  Z5, Z8, Z5
+	VUNPCKLPD  Z6, Z2, Z8
+	VUNPCKHPD  Z6, Z2, Z2
+	VMOVUPS    (AX), Z6
+	ADDQ       DX, AX
+	VMOVUPS    (AX), Z9
+	ADDQ       DX, AX
+	VMOVUPS    (AX), Z10
+	ADDQ       DX, AX
+	VMOVUPS    (AX), Z11
+	ADDQ       DX, AX
+	VUNPCKLPS  Z9, Z6, Z12
+	VUNPCKHPS  Z9, Z6, Z6
+	VUNPCKLPS  Z11, Z10, Z9
+	VUNPCKHPS  Z11, Z10, Z10
+	VUNPCKLPD  Z9, Z12, Z11
+	VUNPCKHPD  Z9, Z12, Z9
+	VUNPCKLPD  Z10, Z6, Z12
+	VUNPCKHPD  Z10, Z6, Z6
+	VMOVUPS    (AX), Z10
+	ADDQ       DX, AX
+	VMOVUPS    (AX), Z13
+	ADDQ       DX, AX
+	VMOVUPS    (AX), Z14
+	ADDQ       DX, AX
+	VMOVUPS    (AX), Z15
+	ADDQ       DX, AX
+	VUNPCKLPS  Z13, Z10, Z16
+	VUNPCKHPS  Z13, Z10, Z10
+	VUNPCKLPS  Z15, Z14, Z13
+	VUNPCKHPS  Z15, Z14, Z14
+	VUNPCKLPD  Z13, Z16, Z15
+	VUNPCKHPD  Z13, Z16, Z13
+	VUNPCKLPD  Z14, Z10, Z16
+	VUNPCKHPD  Z14, Z10, Z10
+	VSHUFF32X4 $0x88, Z7, Z3, Z14
+	VSHUFF32X4 $0xdd, Z7, Z3, Z3
+	VSHUFF32X4 $0x88, Z15, Z11, Z7
+	VSHUFF32X4 $0xdd, Z15, Z11, Z11
+	VSHUFF32X4 $0x88, Z7, Z14, Z15
+	VSHUFF32X4 $0xdd, Z7, Z14, Z7
+	VSHUFF32X4 $0x88, Z11, Z3, Z14
+	VSHUFF32X4 $0xdd, Z11, Z3, Z3
+	VSHUFF32X4 $0x88, Z5, Z1, Z11
+	VSHUFF32X4 $0xdd, Z5, Z1, Z1
+	VSHUFF32X4 $0x88, Z13, Z9, Z5
+	VSHUFF32X4 $0xdd, Z13, Z9, Z9
+	VSHUFF32X4 $0x88, Z5, Z11, Z13
+	VSHUFF32X4 $0xdd, Z5, Z11, Z5
+	VSHUFF32X4 $0x88, Z9, Z1, Z11
+	VSHUFF32X4 $0xdd, Z9, Z1, Z1
+	VSHUFF32X4 $0x88, Z8, Z4, Z9
+	VSHUFF32X4 $0xdd, Z8, Z4, Z4
+	VSHUFF32X4 $0x88, Z16, Z12, Z8
+	VSHUFF32X4 $0xdd, Z16, Z12, Z12
+	VSHUFF32X4 $0x88, Z8, Z9, Z16
+	VSHUFF32X4 $0xdd, Z8, Z9, Z8
+	VSHUFF32X4 $0x88, Z12, Z4, Z9
+	VSHUFF32X4 $0xdd, Z12, Z4, Z4
+	VSHUFF32X4 $0x88, Z2, Z0, Z12
+	VSHUFF32X4 $0xdd, Z2, Z0, Z0
+	VSHUFF32X4 $0x88, Z10, Z6, Z2
+	VSHUFF32X4 $0xdd, Z10, Z6, Z6
+	VSHUFF32X4 $0x88, Z2, Z12, Z10
+	VSHUFF32X4 $0xdd, Z2, Z12, Z2
+	VSHUFF32X4 $0x88, Z6, Z0, Z12
+	VSHUFF32X4 $0xdd, Z6, Z0, Z0
+	MOVQ       R8, SI
+	VMOVUPS    Z15, (SI)
+	ADDQ       BX, SI
+	CMPQ       DI, $0x00000001
+	JLE        done10
+	VMOVUPS    Z13, (SI)
+	ADDQ       BX, SI
+	CMPQ       DI, $0x00000002
+	JLE        done10
+	VMOVUPS    Z16, (SI)
+	ADDQ       BX, SI
+	CMPQ       DI, $0x00000003
+	JLE        done10
+	VMOVUPS    Z10, (SI)
+	ADDQ       BX, SI
+	CMPQ       DI, $0x00000004
+	JLE        done10
+	VMOVUPS    Z14, (SI)
+	ADDQ       BX, SI
+	CMPQ       DI, $0x00000005
+	JLE        done10
+	VMOVUPS    Z11, (SI)
+	ADDQ       BX, SI
+	CMPQ       DI, $0x00000006
+	JLE        done10
+	VMOVUPS    Z9, (SI)
+	ADDQ       BX, SI
+	CMPQ       DI, $0x00000007
+	JLE        done10
+	VMOVUPS    Z12, (SI)
+	ADDQ       BX, SI
+	CMPQ       DI, $0x00000008
+	JLE        done10
+	VMOVUPS    Z7, (SI)
+	ADDQ       BX, SI
+	CMPQ       DI, $0x00000009
+	JLE        done10
+	VMOVUPS    Z5, (SI)
+	ADDQ       BX, SI
+	CMPQ       DI, $0x0000000a
+	JLE        done10
+	VMOVUPS    Z8, (SI)
+	ADDQ       BX, SI
+	CMPQ       DI, $0x0000000b
+	JLE        done10
+	VMOVUPS    Z2, (SI)
+	ADDQ       BX, SI
+	CMPQ       DI, $0x0000000c
+	JLE        done10
+	VMOVUPS    Z3, (SI)
+	ADDQ       BX, SI
+	CMPQ       DI, $0x0000000d
+	JLE        done10
+	VMOVUPS    Z1, (SI)
+	ADDQ       BX, SI
+	CMPQ       DI, $0x0000000e
+	JLE        done10
+	VMOVUPS    Z4, (SI)
+	ADDQ       BX, SI
+
+done10:
+	ADDQ $0x00000040, R8
+	ADDQ $0x00000040, R9
+	SUBQ $0x00000010, CX
+	CMPQ CX, $0x00000010
+	JGE  loop8
+
+done9:
+	CMPQ       R10, $0x00000000
+	JGE        other11
+	VMOVUPS    (AX), Z0
+	ADDQ       DX, AX
+	VMOVUPS    (AX), Z1
+	ADDQ       DX, AX
+	VMOVUPS    (AX), Z2
+	ADDQ       DX, AX
+	VMOVUPS    (AX), Z3
+	ADDQ       DX, AX
+	VUNPCKLPS  Z1, Z0, Z4
+	VUNPCKHPS  Z1, Z0, Z0
+	VUNPCKLPS  Z3, Z2, Z1
+	VUNPCKHPS  Z3, Z2, Z2
+	VUNPCKLPD  Z1, Z4, Z3
+	VUNPCKHPD  Z1, Z4, Z1
+	VUNPCKLPD  Z2, Z0, Z4
+	VUNPCKHPD  Z2, Z0, Z0
+	VMOVUPS    (AX), Z2
+	ADDQ       DX, AX
+	VMOVUPS    (AX), Z5
+	ADDQ       DX, AX
+	VMOVUPS    (AX), Z6
+	ADDQ       DX, AX
+	VMOVUPS    (AX), Z7
+	ADDQ       DX, AX
+	VUNPCKLPS  Z5, Z2, Z8
+	VUNPCKHPS  Z5, Z2, Z2
+	VUNPCKLPS  Z7, Z6, Z5
+	VUNPCKHPS  Z7, Z6, Z6
+	VUNPCKLPD  Z5, Z8, Z7
+	VUNPCKHPD  Z5, Z8, Z5
+	VUNPCKLPD  Z6, Z2, Z8
+	VUNPCKHPD  Z6, Z2, Z2
+	VMOVUPS    (AX), Z6
+	ADDQ       DX, AX
+	VMOVUPS    (AX), Z9
+	ADDQ       DX, AX
+	VMOVUPS    (AX), Z10
+	ADDQ       DX, AX
+	VMOVUPS    (AX), Z11
+	ADDQ       DX, AX
+	VUNPCKLPS  Z9, Z6, Z12
+	VUNPCKHPS  Z9, Z6, Z6
+	VUNPCKLPS  Z11, Z10, Z9
+	VUNPCKHPS  Z11, Z10, Z10
+	VUNPCKLPD  Z9, Z12, Z11
+	VUNPCKHPD  Z9, Z12, Z9
+	VUNPCKLPD  Z10, Z6, Z12
+	VUNPCKHPD  Z10, Z6, Z6
+	VMOVUPS    (AX), Z10
+	ADDQ       DX, AX
+	VMOVUPS    (AX), Z13
+	ADDQ       DX, AX
+	VMOVUPS    (AX), Z14
+	ADDQ       DX, AX
+	VMOVUPS    (AX), Z15
+	ADDQ       DX, AX
+	VUNPCKLPS  Z13, Z10, Z16
+	VUNPCKHPS  Z13, Z10, Z10
+	VUNPCKLPS  Z15, Z14, Z13
+	VUNPCKHPS  Z15, Z14, Z14
+	VUNPCKLPD  Z13, Z16, Z15
+	VUNPCKHPD  Z13, Z16, Z13
+	VUNPCKLPD  Z14, Z10, Z16
+	VUNPCKHPD  Z14, Z10, Z10
+	VSHUFF32X4 $0x88, Z7, Z3, Z14
+	VSHUFF32X4 $0xdd, Z7, Z3, Z3
+	VSHUFF32X4 $0x88, Z15, Z11, Z7
+	VSHUFF32X4 $0xdd, Z15, Z11, Z11
+	VSHUFF32X4 $0x88, Z7, Z14, Z15
+	VSHUFF32X4 $0xdd, Z7, Z14, Z7
+	VSHUFF32X4 $0x88, Z11, Z3, Z14
+	VSHUFF32X4 $0xdd, Z11, Z3, Z3
+	VSHUFF32X4 $0x88, Z5, Z1, Z11
+	VSHUFF32X4 $0xdd, Z5, Z1, Z1
+	VSHUFF32X4 $0x88, Z13, Z9, Z5
+	VSHUFF32X4 $0xdd, Z13, Z9, Z9
+	VSHUFF32X4 $0x88, Z5, Z11, Z13
+	VSHUFF32X4 $0xdd, Z5, Z11, Z5
+	VSHUFF32X4 $0x88, Z9, Z1, Z11
+	VSHUFF32X4 $0xdd, Z9, Z1, Z1
+	VSHUFF32X4 $0x88, Z8, Z4, Z9
+	VSHUFF32X4 $0xdd, Z8, Z4, Z4
+	VSHUFF32X4 $0x88, Z16, Z12, Z8
+	VSHUFF32X4 $0xdd, Z16, Z12, Z12
+	VSHUFF32X4 $0x88, Z8, Z9, Z16
+	VSHUFF32X4 $0xdd, Z8, Z9, Z8
+	VSHUFF32X4 $0x88, Z12, Z4, Z9
+	VSHUFF32X4 $0xdd, Z12, Z4, Z4
+	VSHUFF32X4 $0x88, Z2, Z0, Z12
+	VSHUFF32X4 $0xdd, Z2, Z0, Z0
+	VSHUFF32X4 $0x88, Z10, Z6, Z2
+	VSHUFF32X4 $0xdd, Z10, Z6, Z6
+	VSHUFF32X4 $0x88, Z2, Z12, Z10
+	VSHUFF32X4 $0xdd, Z2, Z12, Z2
+	VSHUFF32X4 $0x88, Z6, Z0, Z12
+	VSHUFF32X4 $0xdd, Z6, Z0, Z0
+	MOVQ       R8, AX
+	MOVQ       $0x0000000000000001, CX
+	XORQ       DX, DX
+	BTSQ       CX, DX
+	DECQ       DX
+	KMOVQ      DX, K1
+	VMOVUPS    Z15, K1, (AX)
+	ADDQ       BX, AX
+	CMPQ       DI, $0x00000001
+	JLE        done13
+	MOVQ       $0x0000000000000002, CX
+	XORQ       DX, DX
+	BTSQ       CX, DX
+	DECQ       DX
+	KMOVQ      DX, K1
+	VMOVUPS    Z13, K1, (AX)
+	ADDQ       BX, AX
+	CMPQ       DI, $0x00000002
+	JLE        done13
+	MOVQ       $0x0000000000000003, CX
+	XORQ       DX, DX
+	BTSQ       CX, DX
+	DECQ       DX
+	KMOVQ      DX, K1
+	VMOVUPS    Z16, K1, (AX)
+	ADDQ       BX, AX
+	CMPQ       DI, $0x00000003
+	JLE        done13
+	MOVQ       $0x0000000000000004, CX
+	XORQ       DX, DX
+	BTSQ       CX, DX
+	DECQ       DX
+	KMOVQ      DX, K1
+	VMOVUPS    Z10, K1, (AX)
+	ADDQ       BX, AX
+	CMPQ       DI, $0x00000004
+	JLE        done13
+	MOVQ       $0x0000000000000005, CX
+	XORQ       DX, DX
+	BTSQ       CX, DX
+	DECQ       DX
+	KMOVQ      DX, K1
+	VMOVUPS    Z14, K1, (AX)
+	ADDQ       BX, AX
+	CMPQ       DI, $0x00000005
+	JLE        done13
+	MOVQ       $0x0000000000000006, CX
+	XORQ       DX, DX
+	BTSQ       CX, DX
+	DECQ       DX
+	KMOVQ      DX, K1
+	VMOVUPS    Z11, K1, (AX)
+	ADDQ       BX, AX
+	CMPQ       DI, $0x00000006
+	JLE        done13
+	MOVQ       $0x0000000000000007, CX
+	XORQ       DX, DX
+	BTSQ       CX, DX
+	DECQ       DX
+	KMOVQ      DX, K1
+	VMOVUPS    Z9, K1, (AX)
+	ADDQ       BX, AX
+	CMPQ       DI, $0x00000007
+	JLE        done13
+	MOVQ       $0x0000000000000008, CX
+	XORQ       DX, DX
+	BTSQ       CX, DX
+	DECQ       DX
+	KMOVQ      DX, K1
+	VMOVUPS    Z12, K1, (AX)
+	ADDQ       BX, AX
+	CMPQ       DI, $0x00000008
+	JLE        done13
+	MOVQ       $0x0000000000000009, CX
+	XORQ       DX, DX
+	BTSQ       CX, DX
+	DECQ       DX
+	KMOVQ      DX, K1
+	VMOVUPS    Z7, K1, (AX)
+	ADDQ       BX, AX
+	CMPQ       DI, $0x00000009
+	JLE        done13
+	MOVQ       $0x000000000000000a, CX
+	XORQ       DX, DX
+	BTSQ       CX, DX
+	DECQ       DX
+	KMOVQ      DX, K1
+	VMOVUPS    Z5, K1, (AX)
+	ADDQ       BX, AX
+	CMPQ       DI, $0x0000000a
+	JLE        done13
+	MOVQ       $0x000000000000000b, CX
+	XORQ       DX, DX
+	BTSQ       CX, DX
+	DECQ       DX
+	KMOVQ      DX, K1
+	VMOVUPS    Z8, K1, (AX)
+	ADDQ       BX, AX
+	CMPQ       DI, $0x0000000b
+	JLE        done13
+	MOVQ       $0x000000000000000c, CX
+	XORQ       DX, DX
+	BTSQ       CX, DX
+	DECQ       DX
+	KMOVQ      DX, K1
+	VMOVUPS    Z2, K1, (AX)
+	ADDQ       BX, AX
+	CMPQ       DI, $0x0000000c
+	JLE        done13
+	MOVQ       $0x000000000000000d, CX
+	XORQ       DX, DX
+	BTSQ       CX, DX
+	DECQ       DX
+	KMOVQ      DX, K1
+	VMOVUPS    Z3, K1, (AX)
+	ADDQ       BX, AX
+	CMPQ       DI, $0x0000000d
+	JLE        done13
+	MOVQ       $0x000000000000000e, CX
+	XORQ       DX, DX
+	BTSQ       CX, DX
+	DECQ       DX
+	KMOVQ      DX, K1
+	VMOVUPS    Z1, K1, (AX)
+	ADDQ       BX, AX
+	CMPQ       DI, $0x0000000e
+	JLE        done13
+	MOVQ       $0x000000000000000f, CX
+	XORQ       DX, DX
+	BTSQ       CX, DX
+	DECQ       DX
+	KMOVQ      DX, K1
+	VMOVUPS    Z4, K1, (AX)
+	ADDQ       BX, AX
+
+done13:
+	JMP done12
+
+other11:
+done12:
+skip7:
 	VZEROUPPER
 	RET
 
@@ -15323,70 +16030,43 @@ TEXT ·packLowerF64AVX512(SB), NOSPLIT, $0-56
 	MOVQ   lo+40(FP), SI
 	MOVQ   hi+48(FP), DI
 	SUBQ   SI, DI
+	CMPQ   DI, $0x00000008
+	JL     done2
 
 loop1:
-	MOVQ    $0x0000000000000008, R8
-	CMPQ    DI, R8
-	CMOVQLT DI, R8
-	DECQ    R8
-	MOVQ    CX, R9
-	IMULQ   BX, R8
-	ADDQ    CX, R8
-	MOVQ    AX, R10
-	MOVQ    rows+32(FP), R11
-	CMPQ    SI, R11
-	CMOVQLT SI, R11
-	CMPQ    R11, $0x00000008
-	JL      done3
+	MOVQ    CX, R8
+	MOVQ    AX, R9
+	MOVQ    rows+32(FP), R10
+	MOVQ    SI, R11
+	SUBQ    R10, R11
+	CMOVQLT SI, R10
+	CMPQ    R10, $0x00000008
+	JL      done4
 
-loop2:
-	MOVQ       R9, R12
-	MOVQ       R12, R13
-	CMPQ       R13, R8
-	CMOVQHI    R8, R13
+loop3:
+	MOVQ       R8, R12
+	VMOVUPS    (R12), Z0
 	ADDQ       BX, R12
-	VMOVUPS    (R13), Z0
-	MOVQ       R12, R13
-	CMPQ       R13, R8
-	CMOVQHI    R8, R13
+	VMOVUPS    (R12), Z1
 	ADDQ       BX, R12
-	VMOVUPS    (R13), Z1
 	VUNPCKLPD  Z1, Z0, Z2
 	VUNPCKHPD  Z1, Z0, Z0
-	MOVQ       R12, R13
-	CMPQ       R13, R8
-	CMOVQHI    R8, R13
+	VMOVUPS    (R12), Z1
 	ADDQ       BX, R12
-	VMOVUPS    (R13), Z1
-	MOVQ       R12, R13
-	CMPQ       R13, R8
-	CMOVQHI    R8, R13
+	VMOVUPS    (R12), Z3
 	ADDQ       BX, R12
-	VMOVUPS    (R13), Z3
 	VUNPCKLPD  Z3, Z1, Z4
 	VUNPCKHPD  Z3, Z1, Z1
-	MOVQ       R12, R13
-	CMPQ       R13, R8
-	CMOVQHI    R8, R13
+	VMOVUPS    (R12), Z3
 	ADDQ       BX, R12
-	VMOVUPS    (R13), Z3
-	MOVQ       R12, R13
-	CMPQ       R13, R8
-	CMOVQHI    R8, R13
+	VMOVUPS    (R12), Z5
 	ADDQ       BX, R12
-	VMOVUPS    (R13), Z5
 	VUNPCKLPD  Z5, Z3, Z6
 	VUNPCKHPD  Z5, Z3, Z3
-	MOVQ       R12, R13
-	CMPQ       R13, R8
-	CMOVQHI    R8, R13
+	VMOVUPS    (R12), Z5
 	ADDQ       BX, R12
-	VMOVUPS    (R13), Z5
-	MOVQ       R12, R13
-	CMPQ       R13, R8
-	CMOVQHI    R8, R13
+	VMOVUPS    (R12), Z7
 	ADDQ       BX, R12
-	VMOVUPS    (R13), Z7
 	VUNPCKLPD  Z7, Z5, Z8
 	VUNPCKHPD  Z7, Z5, Z5
 	VSHUFF32X4 $0x88, Z4, Z2, Z7
@@ -15405,136 +16085,87 @@ loop2:
 	VSHUFF32X4 $0xdd, Z1, Z6, Z1
 	VSHUFF32X4 $0x88, Z3, Z0, Z6
 	VSHUFF32X4 $0xdd, Z3, Z0, Z0
-	VMOVUPS    Z8, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Z5, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Z7, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Z6, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Z4, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Z1, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Z2, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Z0, (R10)
-	ADDQ       DX, R10
-	ADDQ       $0x00000040, R9
+	VMOVUPS    Z8, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Z5, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Z7, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Z6, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Z4, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Z1, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Z2, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Z0, (R9)
+	ADDQ       DX, R9
 	ADDQ       $0x00000040, R8
-	SUBQ       $0x00000008, R11
-	CMPQ       R11, $0x00000008
-	JGE        loop2
+	SUBQ       $0x00000008, R10
+	CMPQ       R10, $0x00000008
+	JGE        loop3
 
-done3:
-	MOVQ       SI, R11
-	MOVQ       rows+32(FP), R12
-	SUBQ       R12, R11
+done4:
 	CMPQ       R11, $0x00000000
-	JGE        other4
-	MOVQ       $0x0000000000000001, R11
-	CMPQ       DI, R11
-	CMOVQLT    DI, R11
-	XORQ       R12, R12
-	BTSQ       R11, R12
-	DECQ       R12
-	KMOVQ      R12, K1
-	MOVQ       R9, R11
-	CMPQ       R11, R8
-	CMOVQHI    R8, R11
-	ADDQ       BX, R9
-	VMOVUPD.Z  (R11), K1, Z0
-	MOVQ       $0x0000000000000002, R11
-	CMPQ       DI, R11
-	CMOVQLT    DI, R11
-	XORQ       R12, R12
-	BTSQ       R11, R12
-	DECQ       R12
-	KMOVQ      R12, K1
-	MOVQ       R9, R11
-	CMPQ       R11, R8
-	CMOVQHI    R8, R11
-	ADDQ       BX, R9
-	VMOVUPD.Z  (R11), K1, Z1
+	JGE        other5
+	MOVQ       $0x0000000000000001, R10
+	XORQ       R11, R11
+	BTSQ       R10, R11
+	DECQ       R11
+	KMOVQ      R11, K1
+	VMOVUPD.Z  (R8), K1, Z0
+	ADDQ       BX, R8
+	MOVQ       $0x0000000000000002, R10
+	XORQ       R11, R11
+	BTSQ       R10, R11
+	DECQ       R11
+	KMOVQ      R11, K1
+	VMOVUPD.Z  (R8), K1, Z1
+	ADDQ       BX, R8
 	VUNPCKLPD  Z1, Z0, Z2
 	VUNPCKHPD  Z1, Z0, Z0
-	MOVQ       $0x0000000000000003, R11
-	CMPQ       DI, R11
-	CMOVQLT    DI, R11
-	XORQ       R12, R12
-	BTSQ       R11, R12
-	DECQ       R12
-	KMOVQ      R12, K1
-	MOVQ       R9, R11
-	CMPQ       R11, R8
-	CMOVQHI    R8, R11
-	ADDQ       BX, R9
-	VMOVUPD.Z  (R11), K1, Z1
-	MOVQ       $0x0000000000000004, R11
-	CMPQ       DI, R11
-	CMOVQLT    DI, R11
-	XORQ       R12, R12
-	BTSQ       R11, R12
-	DECQ       R12
-	KMOVQ      R12, K1
-	MOVQ       R9, R11
-	CMPQ       R11, R8
-	CMOVQHI    R8, R11
-	ADDQ       BX, R9
-	VMOVUPD.Z  (R11), K1, Z3
+	MOVQ       $0x0000000000000003, R10
+	XORQ       R11, R11
+	BTSQ       R10, R11
+	DECQ       R11
+	KMOVQ      R11, K1
+	VMOVUPD.Z  (R8), K1, Z1
+	ADDQ       BX, R8
+	MOVQ       $0x0000000000000004, R10
+	XORQ       R11, R11
+	BTSQ       R10, R11
+	DECQ       R11
+	KMOVQ      R11, K1
+	VMOVUPD.Z  (R8), K1, Z3
+	ADDQ       BX, R8
 	VUNPCKLPD  Z3, Z1, Z4
 	VUNPCKHPD  Z3, Z1, Z1
-	MOVQ       $0x0000000000000005, R11
-	CMPQ       DI, R11
-	CMOVQLT    DI, R11
-	XORQ       R12, R12
-	BTSQ       R11, R12
-	DECQ       R12
-	KMOVQ      R12, K1
-	MOVQ       R9, R11
-	CMPQ       R11, R8
-	CMOVQHI    R8, R11
-	ADDQ       BX, R9
-	VMOVUPD.Z  (R11), K1, Z3
-	MOVQ       $0x0000000000000006, R11
-	CMPQ       DI, R11
-	CMOVQLT    DI, R11
-	XORQ       R12, R12
-	BTSQ       R11, R12
-	DECQ       R12
-	KMOVQ      R12, K1
-	MOVQ       R9, R11
-	CMPQ       R11, R8
-	CMOVQHI    R8, R11
-	ADDQ       BX, R9
-	VMOVUPD.Z  (R11), K1, Z5
+	MOVQ       $0x0000000000000005, R10
+	XORQ       R11, R11
+	BTSQ       R10, R11
+	DECQ       R11
+	KMOVQ      R11, K1
+	VMOVUPD.Z  (R8), K1, Z3
+	ADDQ       BX, R8
+	MOVQ       $0x0000000000000006, R10
+	XORQ       R11, R11
+	BTSQ       R10, R11
+	DECQ       R11
+	KMOVQ      R11, K1
+	VMOVUPD.Z  (R8), K1, Z5
+	ADDQ       BX, R8
 	VUNPCKLPD  Z5, Z3, Z6
 	VUNPCKHPD  Z5, Z3, Z3
-	MOVQ       $0x0000000000000007, R11
-	CMPQ       DI, R11
-	CMOVQLT    DI, R11
-	XORQ       R12, R12
-	BTSQ       R11, R12
-	DECQ       R12
-	KMOVQ      R12, K1
-	MOVQ       R9, R11
-	CMPQ       R11, R8
-	CMOVQHI    R8, R11
-	ADDQ       BX, R9
-	VMOVUPD.Z  (R11), K1, Z5
-	MOVQ       $0x0000000000000008, R11
-	CMPQ       DI, R11
-	CMOVQLT    DI, R11
-	XORQ       R12, R12
-	BTSQ       R11, R12
-	DECQ       R12
-	KMOVQ      R12, K1
-	MOVQ       R9, R11
-	CMPQ       R11, R8
-	CMOVQHI    R8, R11
-	ADDQ       BX, R9
-	VMOVUPD.Z  (R11), K1, Z7
+	MOVQ       $0x0000000000000007, R10
+	XORQ       R11, R11
+	BTSQ       R10, R11
+	DECQ       R11
+	KMOVQ      R11, K1
+	VMOVUPD.Z  (R8), K1, Z5
+	ADDQ       BX, R8
+	VMOVUPS    (R8), Z7
+	ADDQ       BX, R8
 	VUNPCKLPD  Z7, Z5, Z8
 	VUNPCKHPD  Z7, Z5, Z5
 	VSHUFF32X4 $0x88, Z4, Z2, Z7
@@ -15553,32 +16184,282 @@ done3:
 	VSHUFF32X4 $0xdd, Z1, Z6, Z1
 	VSHUFF32X4 $0x88, Z3, Z0, Z6
 	VSHUFF32X4 $0xdd, Z3, Z0, Z0
-	VMOVUPS    Z8, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Z5, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Z7, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Z6, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Z4, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Z1, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Z2, (R10)
-	ADDQ       DX, R10
-	VMOVUPS    Z0, (R10)
-	ADDQ       DX, R10
-	JMP        done5
+	VMOVUPS    Z8, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Z5, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Z7, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Z6, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Z4, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Z1, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Z2, (R9)
+	ADDQ       DX, R9
+	VMOVUPS    Z0, (R9)
+	ADDQ       DX, R9
+	JMP        done6
 
-other4:
-done5:
+other5:
+done6:
 	IMUL3Q $0x00000008, BX, R8
 	ADDQ   R8, CX
 	ADDQ   $0x00000040, AX
 	ADDQ   $0x00000008, SI
 	SUBQ   $0x00000008, DI
-	JG     loop1
+	CMPQ   DI, $0x00000008
+	JGE    loop1
+
+done2:
+	TESTQ   DI, DI
+	JZ      skip7
+	MOVQ    CX, R8
+	MOVQ    DI, R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	SUBQ    BX, R9
+	MOVQ    rows+32(FP), CX
+	MOVQ    SI, R10
+	SUBQ    CX, R10
+	CMOVQLT SI, CX
+	CMPQ    CX, $0x00000008
+	JL      done9
+
+loop8:
+	MOVQ       R8, SI
+	MOVQ       SI, R11
+	CMPQ       R11, R9
+	CMOVQHI    R9, R11
+	ADDQ       BX, SI
+	VMOVUPS    (R11), Z0
+	MOVQ       SI, R11
+	CMPQ       R11, R9
+	CMOVQHI    R9, R11
+	ADDQ       BX, SI
+	VMOVUPS    (R11), Z1
+	VUNPCKLPD  Z1, Z0, Z2
+	VUNPCKHPD  Z1, Z0, Z0
+	MOVQ       SI, R11
+	CMPQ       R11, R9
+	CMOVQHI    R9, R11
+	ADDQ       BX, SI
+	VMOVUPS    (R11), Z1
+	MOVQ       SI, R11
+	CMPQ       R11, R9
+	CMOVQHI    R9, R11
+	ADDQ       BX, SI
+	VMOVUPS    (R11), Z3
+	VUNPCKLPD  Z3, Z1, Z4
+	VUNPCKHPD  Z3, Z1, Z1
+	MOVQ       SI, R11
+	CMPQ       R11, R9
+	CMOVQHI    R9, R11
+	ADDQ       BX, SI
+	VMOVUPS    (R11), Z3
+	MOVQ       SI, R11
+	CMPQ       R11, R9
+	CMOVQHI    R9, R11
+	ADDQ       BX, SI
+	VMOVUPS    (R11), Z5
+	VUNPCKLPD  Z5, Z3, Z6
+	VUNPCKHPD  Z5, Z3, Z3
+	MOVQ       SI, R11
+	CMPQ       R11, R9
+	CMOVQHI    R9, R11
+	ADDQ       BX, SI
+	VMOVUPS    (R11), Z5
+	MOVQ       SI, R11
+	CMPQ       R11, R9
+	CMOVQHI    R9, R11
+	ADDQ       BX, SI
+	VMOVUPS    (R11), Z7
+	VUNPCKLPD  Z7, Z5, Z8
+	VUNPCKHPD  Z7, Z5, Z5
+	VSHUFF32X4 $0x88, Z4, Z2, Z7
+	VSHUFF32X4 $0xdd, Z4, Z2, Z2
+	VSHUFF32X4 $0x88, Z8, Z6, Z4
+	VSHUFF32X4 $0xdd, Z8, Z6, Z6
+	VSHUFF32X4 $0x88, Z4, Z7, Z8
+	VSHUFF32X4 $0xdd, Z4, Z7, Z4
+	VSHUFF32X4 $0x88, Z6, Z2, Z7
+	VSHUFF32X4 $0xdd, Z6, Z2, Z2
+	VSHUFF32X4 $0x88, Z1, Z0, Z6
+	VSHUFF32X4 $0xdd, Z1, Z0, Z0
+	VSHUFF32X4 $0x88, Z5, Z3, Z1
+	VSHUFF32X4 $0xdd, Z5, Z3, Z3
+	VSHUFF32X4 $0x88, Z1, Z6, Z5
+	VSHUFF32X4 $0xdd, Z1, Z6, Z1
+	VSHUFF32X4 $0x88, Z3, Z0, Z6
+	VSHUFF32X4 $0xdd, Z3, Z0, Z0
+	VMOVUPS    Z8, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Z5, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Z7, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Z6, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Z4, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Z1, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Z2, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Z0, (AX)
+	ADDQ       DX, AX
+	ADDQ       $0x00000040, R8
+	ADDQ       $0x00000040, R9
+	SUBQ       $0x00000008, CX
+	CMPQ       CX, $0x00000008
+	JGE        loop8
+
+done9:
+	CMPQ       R10, $0x00000000
+	JGE        other10
+	MOVQ       R8, CX
+	MOVQ       $0x0000000000000001, SI
+	CMPQ       DI, SI
+	CMOVQLT    DI, SI
+	XORQ       R8, R8
+	BTSQ       SI, R8
+	DECQ       R8
+	KMOVQ      R8, K1
+	MOVQ       CX, SI
+	CMPQ       SI, R9
+	CMOVQHI    R9, SI
+	ADDQ       BX, CX
+	VMOVUPD.Z  (SI), K1, Z0
+	MOVQ       $0x0000000000000002, SI
+	CMPQ       DI, SI
+	CMOVQLT    DI, SI
+	XORQ       R8, R8
+	BTSQ       SI, R8
+	DECQ       R8
+	KMOVQ      R8, K1
+	MOVQ       CX, SI
+	CMPQ       SI, R9
+	CMOVQHI    R9, SI
+	ADDQ       BX, CX
+	VMOVUPD.Z  (SI), K1, Z1
+	VUNPCKLPD  Z1, Z0, Z2
+	VUNPCKHPD  Z1, Z0, Z0
+	MOVQ       $0x0000000000000003, SI
+	CMPQ       DI, SI
+	CMOVQLT    DI, SI
+	XORQ       R8, R8
+	BTSQ       SI, R8
+	DECQ       R8
+	KMOVQ      R8, K1
+	MOVQ       CX, SI
+	CMPQ       SI, R9
+	CMOVQHI    R9, SI
+	ADDQ       BX, CX
+	VMOVUPD.Z  (SI), K1, Z1
+	MOVQ       $0x0000000000000004, SI
+	CMPQ       DI, SI
+	CMOVQLT    DI, SI
+	XORQ       R8, R8
+	BTSQ       SI, R8
+	DECQ       R8
+	KMOVQ      R8, K1
+	MOVQ       CX, SI
+	CMPQ       SI, R9
+	CMOVQHI    R9, SI
+	ADDQ       BX, CX
+	VMOVUPD.Z  (SI), K1, Z3
+	VUNPCKLPD  Z3, Z1, Z4
+	VUNPCKHPD  Z3, Z1, Z1
+	MOVQ       $0x0000000000000005, SI
+	CMPQ       DI, SI
+	CMOVQLT    DI, SI
+	XORQ       R8, R8
+	BTSQ       SI, R8
+	DECQ       R8
+	KMOVQ      R8, K1
+	MOVQ       CX, SI
+	CMPQ       SI, R9
+	CMOVQHI    R9, SI
+	ADDQ       BX, CX
+	VMOVUPD.Z  (SI), K1, Z3
+	MOVQ       $0x0000000000000006, SI
+	CMPQ       DI, SI
+	CMOVQLT    DI, SI
+	XORQ       R8, R8
+	BTSQ       SI, R8
+	DECQ       R8
+	KMOVQ      R8, K1
+	MOVQ       CX, SI
+	CMPQ       SI, R9
+	CMOVQHI    R9, SI
+	ADDQ       BX, CX
+	VMOVUPD.Z  (SI), K1, Z5
+	VUNPCKLPD  Z5, Z3, Z6
+	VUNPCKHPD  Z5, Z3, Z3
+	MOVQ       $0x0000000000000007, SI
+	CMPQ       DI, SI
+	CMOVQLT    DI, SI
+	XORQ       R8, R8
+	BTSQ       SI, R8
+	DECQ       R8
+	KMOVQ      R8, K1
+	MOVQ       CX, SI
+	CMPQ       SI, R9
+	CMOVQHI    R9, SI
+	ADDQ       BX, CX
+	VMOVUPD.Z  (SI), K1, Z5
+	MOVQ       $0x0000000000000008, SI
+	CMPQ       DI, SI
+	CMOVQLT    DI, SI
+	XORQ       DI, DI
+	BTSQ       SI, DI
+	DECQ       DI
+	KMOVQ      DI, K1
+	MOVQ       CX, SI
+	CMPQ       SI, R9
+	CMOVQHI    R9, SI
+	ADDQ       BX, CX
+	VMOVUPD.Z  (SI), K1, Z7
+	VUNPCKLPD  Z7, Z5, Z8
+	VUNPCKHPD  Z7, Z5, Z5
+	VSHUFF32X4 $0x88, Z4, Z2, Z7
+	VSHUFF32X4 $0xdd, Z4, Z2, Z2
+	VSHUFF32X4 $0x88, Z8, Z6, Z4
+	VSHUFF32X4 $0xdd, Z8, Z6, Z6
+	VSHUFF32X4 $0x88, Z4, Z7, Z8
+	VSHUFF32X4 $0xdd, Z4, Z7, Z4
+	VSHUFF32X4 $0x88, Z6, Z2, Z7
+	VSHUFF32X4 $0xdd, Z6, Z2, Z2
+	VSHUFF32X4 $0x88, Z1, Z0, Z6
+	VSHUFF32X4 $0xdd, Z1, Z0, Z0
+	VSHUFF32X4 $0x88, Z5, Z3, Z1
+	VSHUFF32X4 $0xdd, Z5, Z3, Z3
+	VSHUFF32X4 $0x88, Z1, Z6, Z5
+	VSHUFF32X4 $0xdd, Z1, Z6, Z1
+	VSHUFF32X4 $0x88, Z3, Z0, Z6
+	VSHUFF32X4 $0xdd, Z3, Z0, Z0
+	VMOVUPS    Z8, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Z5, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Z7, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Z6, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Z4, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Z1, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Z2, (AX)
+	ADDQ       DX, AX
+	VMOVUPS    Z0, (AX)
+	ADDQ       DX, AX
+	JMP        done11
+
+other10:
+done11:
+skip7:
 	VZEROUPPER
 	RET
 
@@ -15594,45 +16475,42 @@ TEXT ·unpackLowerF64AVX512(SB), NOSPLIT, $0-56
 	MOVQ   lo+40(FP), SI
 	MOVQ   hi+48(FP), DI
 	SUBQ   SI, DI
+	CMPQ   DI, $0x00000008
+	JL     done2
 
 loop1:
-	MOVQ    $0x0000000000000008, R8
-	CMPQ    DI, R8
-	CMOVQLT DI, R8
-	DECQ    R8
-	MOVQ    CX, R9
-	IMULQ   BX, R8
-	ADDQ    CX, R8
-	MOVQ    AX, R10
-	MOVQ    rows+32(FP), R11
-	CMPQ    SI, R11
-	CMOVQLT SI, R11
-	CMPQ    R11, $0x00000008
-	JL      done3
+	MOVQ    CX, R8
+	MOVQ    AX, R9
+	MOVQ    rows+32(FP), R10
+	MOVQ    SI, R11
+	SUBQ    R10, R11
+	CMOVQLT SI, R10
+	CMPQ    R10, $0x00000008
+	JL      done4
 
-loop2:
-	VMOVUPS    (R10), Z0
-	ADDQ       DX, R10
-	VMOVUPS    (R10), Z1
-	ADDQ       DX, R10
+loop3:
+	VMOVUPS    (R9), Z0
+	ADDQ       DX, R9
+	VMOVUPS    (R9), Z1
+	ADDQ       DX, R9
 	VUNPCKLPD  Z1, Z0, Z2
 	VUNPCKHPD  Z1, Z0, Z0
-	VMOVUPS    (R10), Z1
-	ADDQ       DX, R10
-	VMOVUPS    (R10), Z3
-	ADDQ       DX, R10
+	VMOVUPS    (R9), Z1
+	ADDQ       DX, R9
+	VMOVUPS    (R9), Z3
+	ADDQ       DX, R9
 	VUNPCKLPD  Z3, Z1, Z4
 	VUNPCKHPD  Z3, Z1, Z1
-	VMOVUPS    (R10), Z3
-	ADDQ       DX, R10
-	VMOVUPS    (R10), Z5
-	ADDQ       DX, R10
+	VMOVUPS    (R9), Z3
+	ADDQ       DX, R9
+	VMOVUPS    (R9), Z5
+	ADDQ       DX, R9
 	VUNPCKLPD  Z5, Z3, Z6
 	VUNPCKHPD  Z5, Z3, Z3
-	VMOVUPS    (R10), Z5
-	ADDQ       DX, R10
-	VMOVUPS    (R10), Z7
-	ADDQ       DX, R10
+	VMOVUPS    (R9), Z5
+	ADDQ       DX, R9
+	VMOVUPS    (R9), Z7
+	ADDQ       DX, R9
 	VUNPCKLPD  Z7, Z5, Z8
 	VUNPCKHPD  Z7, Z5, Z5
 	VSHUFF32X4 $0x88, Z4, Z2, Z7
@@ -15651,73 +16529,53 @@ loop2:
 	VSHUFF32X4 $0xdd, Z1, Z6, Z1
 	VSHUFF32X4 $0x88, Z3, Z0, Z6
 	VSHUFF32X4 $0xdd, Z3, Z0, Z0
-	MOVQ       R9, R12
+	MOVQ       R8, R12
 	VMOVUPS    Z8, (R12)
 	ADDQ       BX, R12
-	CMPQ       DI, $0x00000001
-	JLE        done4
 	VMOVUPS    Z5, (R12)
 	ADDQ       BX, R12
-	CMPQ       DI, $0x00000002
-	JLE        done4
 	VMOVUPS    Z7, (R12)
 	ADDQ       BX, R12
-	CMPQ       DI, $0x00000003
-	JLE        done4
 	VMOVUPS    Z6, (R12)
 	ADDQ       BX, R12
-	CMPQ       DI, $0x00000004
-	JLE        done4
 	VMOVUPS    Z4, (R12)
 	ADDQ       BX, R12
-	CMPQ       DI, $0x00000005
-	JLE        done4
 	VMOVUPS    Z1, (R12)
 	ADDQ       BX, R12
-	CMPQ       DI, $0x00000006
-	JLE        done4
 	VMOVUPS    Z2, (R12)
 	ADDQ       BX, R12
-	CMPQ       DI, $0x00000007
-	JLE        done4
 	VMOVUPS    Z0, (R12)
 	ADDQ       BX, R12
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000008, R10
+	CMPQ       R10, $0x00000008
+	JGE        loop3
 
 done4:
-	ADDQ $0x00000040, R9
-	ADDQ $0x00000040, R8
-	SUBQ $0x00000008, R11
-	CMPQ R11, $0x00000008
-	JGE  loop2
-
-done3:
-	MOVQ       SI, R8
-	MOVQ       rows+32(FP), R11
-	SUBQ       R11, R8
-	CMPQ       R8, $0x00000000
+	CMPQ       R11, $0x00000000
 	JGE        other5
-	VMOVUPS    (R10), Z0
-	ADDQ       DX, R10
-	VMOVUPS    (R10), Z1
-	ADDQ       DX, R10
+	VMOVUPS    (R9), Z0
+	ADDQ       DX, R9
+	VMOVUPS    (R9), Z1
+	ADDQ       DX, R9
 	VUNPCKLPD  Z1, Z0, Z2
 	VUNPCKHPD  Z1, Z0, Z0
-	VMOVUPS    (R10), Z1
-	ADDQ       DX, R10
-	VMOVUPS    (R10), Z3
-	ADDQ       DX, R10
+	VMOVUPS    (R9), Z1
+	ADDQ       DX, R9
+	VMOVUPS    (R9), Z3
+	ADDQ       DX, R9
 	VUNPCKLPD  Z3, Z1, Z4
 	VUNPCKHPD  Z3, Z1, Z1
-	VMOVUPS    (R10), Z3
-	ADDQ       DX, R10
-	VMOVUPS    (R10), Z5
-	ADDQ       DX, R10
+	VMOVUPS    (R9), Z3
+	ADDQ       DX, R9
+	VMOVUPS    (R9), Z5
+	ADDQ       DX, R9
 	VUNPCKLPD  Z5, Z3, Z6
 	VUNPCKHPD  Z5, Z3, Z3
-	VMOVUPS    (R10), Z5
-	ADDQ       DX, R10
-	VMOVUPS    (R10), Z7
-	ADDQ       DX, R10
+	VMOVUPS    (R9), Z5
+	ADDQ       DX, R9
+	VMOVUPS    (R9), Z7
+	ADDQ       DX, R9
 	VUNPCKLPD  Z7, Z5, Z8
 	VUNPCKHPD  Z7, Z5, Z5
 	VSHUFF32X4 $0x88, Z4, Z2, Z7
@@ -15736,7 +16594,6 @@ done3:
 	VSHUFF32X4 $0xdd, Z1, Z6, Z1
 	VSHUFF32X4 $0x88, Z3, Z0, Z6
 	VSHUFF32X4 $0xdd, Z3, Z0, Z0
-	MOVQ       R9, R8
 	MOVQ       $0x0000000000000001, R9
 	XORQ       R10, R10
 	BTSQ       R9, R10
@@ -15744,8 +16601,6 @@ done3:
 	KMOVQ      R10, K1
 	VMOVUPD    Z8, K1, (R8)
 	ADDQ       BX, R8
-	CMPQ       DI, $0x00000001
-	JLE        done7
 	MOVQ       $0x0000000000000002, R9
 	XORQ       R10, R10
 	BTSQ       R9, R10
@@ -15753,8 +16608,6 @@ done3:
 	KMOVQ      R10, K1
 	VMOVUPD    Z5, K1, (R8)
 	ADDQ       BX, R8
-	CMPQ       DI, $0x00000002
-	JLE        done7
 	MOVQ       $0x0000000000000003, R9
 	XORQ       R10, R10
 	BTSQ       R9, R10
@@ -15762,8 +16615,6 @@ done3:
 	KMOVQ      R10, K1
 	VMOVUPD    Z7, K1, (R8)
 	ADDQ       BX, R8
-	CMPQ       DI, $0x00000003
-	JLE        done7
 	MOVQ       $0x0000000000000004, R9
 	XORQ       R10, R10
 	BTSQ       R9, R10
@@ -15771,8 +16622,6 @@ done3:
 	KMOVQ      R10, K1
 	VMOVUPD    Z6, K1, (R8)
 	ADDQ       BX, R8
-	CMPQ       DI, $0x00000004
-	JLE        done7
 	MOVQ       $0x0000000000000005, R9
 	XORQ       R10, R10
 	BTSQ       R9, R10
@@ -15780,8 +16629,6 @@ done3:
 	KMOVQ      R10, K1
 	VMOVUPD    Z4, K1, (R8)
 	ADDQ       BX, R8
-	CMPQ       DI, $0x00000005
-	JLE        done7
 	MOVQ       $0x0000000000000006, R9
 	XORQ       R10, R10
 	BTSQ       R9, R10
@@ -15789,8 +16636,6 @@ done3:
 	KMOVQ      R10, K1
 	VMOVUPD    Z1, K1, (R8)
 	ADDQ       BX, R8
-	CMPQ       DI, $0x00000006
-	JLE        done7
 	MOVQ       $0x0000000000000007, R9
 	XORQ       R10, R10
 	BTSQ       R9, R10
@@ -15798,13 +16643,9 @@ done3:
 	KMOVQ      R10, K1
 	VMOVUPD    Z2, K1, (R8)
 	ADDQ       BX, R8
-	CMPQ       DI, $0x00000007
-	JLE        done7
 	VMOVUPS    Z0, (R8)
 	ADDQ       BX, R8
-
-done7:
-	JMP done6
+	JMP        done6
 
 other5:
 done6:
@@ -15813,7 +16654,212 @@ done6:
 	ADDQ   $0x00000040, AX
 	ADDQ   $0x00000008, SI
 	SUBQ   $0x00000008, DI
-	JG     loop1
+	CMPQ   DI, $0x00000008
+	JGE    loop1
+
+done2:
+	TESTQ   DI, DI
+	JZ      skip7
+	MOVQ    CX, R8
+	MOVQ    DI, R9
+	IMULQ   BX, R9
+	ADDQ    CX, R9
+	SUBQ    BX, R9
+	MOVQ    rows+32(FP), CX
+	MOVQ    SI, R10
+	SUBQ    CX, R10
+	CMOVQLT SI, CX
+	CMPQ    CX, $0x00000008
+	JL      done9
+
+loop8:
+	VMOVUPS    (AX), Z0
+	ADDQ       DX, AX
+	VMOVUPS    (AX), Z1
+	ADDQ       DX, AX
+	VUNPCKLPD  Z1, Z0, Z2
+	VUNPCKHPD  Z1, Z0, Z0
+	VMOVUPS    (AX), Z1
+	ADDQ       DX, AX
+	VMOVUPS    (AX), Z3
+	ADDQ       DX, AX
+	VUNPCKLPD  Z3, Z1, Z4
+	VUNPCKHPD  Z3, Z1, Z1
+	VMOVUPS    (AX), Z3
+	ADDQ       DX, AX
+	VMOVUPS    (AX), Z5
+	ADDQ       DX, AX
+	VUNPCKLPD  Z5, Z3, Z6
+	VUNPCKHPD  Z5, Z3, Z3
+	VMOVUPS    (AX), Z5
+	ADDQ       DX, AX
+	VMOVUPS    (AX), Z7
+	ADDQ       DX, AX
+	VUNPCKLPD  Z7, Z5, Z8
+	VUNPCKHPD  Z7, Z5, Z5
+	VSHUFF32X4 $0x88, Z4, Z2, Z7
+	VSHUFF32X4 $0xdd, Z4, Z2, Z2
+	VSHUFF32X4 $0x88, Z8, Z6, Z4
+	VSHUFF32X4 $0xdd, Z8, Z6, Z6
+	VSHUFF32X4 $0x88, Z4, Z7, Z8
+	VSHUFF32X4 $0xdd, Z4, Z7, Z4
+	VSHUFF32X4 $0x88, Z6, Z2, Z7
+	VSHUFF32X4 $0xdd, Z6, Z2, Z2
+	VSHUFF32X4 $0x88, Z1, Z0, Z6
+	VSHUFF32X4 $0xdd, Z1, Z0, Z0
+	VSHUFF32X4 $0x88, Z5, Z3, Z1
+	VSHUFF32X4 $0xdd, Z5, Z3, Z3
+	VSHUFF32X4 $0x88, Z1, Z6, Z5
+	VSHUFF32X4 $0xdd, Z1, Z6, Z1
+	VSHUFF32X4 $0x88, Z3, Z0, Z6
+	VSHUFF32X4 $0xdd, Z3, Z0, Z0
+	MOVQ       R8, SI
+	VMOVUPS    Z8, (SI)
+	ADDQ       BX, SI
+	CMPQ       DI, $0x00000001
+	JLE        done10
+	VMOVUPS    Z5, (SI)
+	ADDQ       BX, SI
+	CMPQ       DI, $0x00000002
+	JLE        done10
+	VMOVUPS    Z7, (SI)
+	ADDQ       BX, SI
+	CMPQ       DI, $0x00000003
+	JLE        done10
+	VMOVUPS    Z6, (SI)
+	ADDQ       BX, SI
+	CMPQ       DI, $0x00000004
+	JLE        done10
+	VMOVUPS    Z4, (SI)
+	ADDQ       BX, SI
+	CMPQ       DI, $0x00000005
+	JLE        done10
+	VMOVUPS    Z1, (SI)
+	ADDQ       BX, SI
+	CMPQ       DI, $0x00000006
+	JLE        done10
+	VMOVUPS    Z2, (SI)
+	ADDQ       BX, SI
+
+done10:
+	ADDQ $0x00000040, R8
+	ADDQ $0x00000040, R9
+	SUBQ $0x00000008, CX
+	CMPQ CX, $0x00000008
+	JGE  loop8
+
+done9:
+	CMPQ       R10, $0x00000000
+	JGE        other11
+	VMOVUPS    (AX), Z0
+	ADDQ       DX, AX
+	VMOVUPS    (AX), Z1
+	ADDQ       DX, AX
+	VUNPCKLPD  Z1, Z0, Z2
+	VUNPCKHPD  Z1, Z0, Z0
+	VMOVUPS    (AX), Z1
+	ADDQ       DX, AX
+	VMOVUPS    (AX), Z3
+	ADDQ       DX, AX
+	VUNPCKLPD  Z3, Z1, Z4
+	VUNPCKHPD  Z3, Z1, Z1
+	VMOVUPS    (AX), Z3
+	ADDQ       DX, AX
+	VMOVUPS    (AX), Z5
+	ADDQ       DX, AX
+	VUNPCKLPD  Z5, Z3, Z6
+	VUNPCKHPD  Z5, Z3, Z3
+	VMOVUPS    (AX), Z5
+	ADDQ       DX, AX
+	VMOVUPS    (AX), Z7
+	ADDQ       DX, AX
+	VUNPCKLPD  Z7, Z5, Z8
+	VUNPCKHPD  Z7, Z5, Z5
+	VSHUFF32X4 $0x88, Z4, Z2, Z7
+	VSHUFF32X4 $0xdd, Z4, Z2, Z2
+	VSHUFF32X4 $0x88, Z8, Z6, Z4
+	VSHUFF32X4 $0xdd, Z8, Z6, Z6
+	VSHUFF32X4 $0x88, Z4, Z7, Z8
+	VSHUFF32X4 $0xdd, Z4, Z7, Z4
+	VSHUFF32X4 $0x88, Z6, Z2, Z7
+	VSHUFF32X4 $0xdd, Z6, Z2, Z2
+	VSHUFF32X4 $0x88, Z1, Z0, Z6
+	VSHUFF32X4 $0xdd, Z1, Z0, Z0
+	VSHUFF32X4 $0x88, Z5, Z3, Z1
+	VSHUFF32X4 $0xdd, Z5, Z3, Z3
+	VSHUFF32X4 $0x88, Z1, Z6, Z5
+	VSHUFF32X4 $0xdd, Z1, Z6, Z1
+	VSHUFF32X4 $0x88, Z3, Z0, Z6
+	VSHUFF32X4 $0xdd, Z3, Z0, Z0
+	MOVQ       R8, AX
+	MOVQ       $0x0000000000000001, CX
+	XORQ       DX, DX
+	BTSQ       CX, DX
+	DECQ       DX
+	KMOVQ      DX, K1
+	VMOVUPD    Z8, K1, (AX)
+	ADDQ       BX, AX
+	CMPQ       DI, $0x00000001
+	JLE        done13
+	MOVQ       $0x0000000000000002, CX
+	XORQ       DX, DX
+	BTSQ       CX, DX
+	DECQ       DX
+	KMOVQ      DX, K1
+	VMOVUPD    Z5, K1, (AX)
+	ADDQ       BX, AX
+	CMPQ       DI, $0x00000002
+	JLE        done13
+	MOVQ       $0x0000000000000003, CX
+	XORQ       DX, DX
+	BTSQ       CX, DX
+	DECQ       DX
+	KMOVQ      DX, K1
+	VMOVUPD    Z7, K1, (AX)
+	ADDQ       BX, AX
+	CMPQ       DI, $0x00000003
+	JLE        done13
+	MOVQ       $0x0000000000000004, CX
+	XORQ       DX, DX
+	BTSQ       CX, DX
+	DECQ       DX
+	KMOVQ      DX, K1
+	VMOVUPD    Z6, K1, (AX)
+	ADDQ       BX, AX
+	CMPQ       DI, $0x00000004
+	JLE        done13
+	MOVQ       $0x0000000000000005, CX
+	XORQ       DX, DX
+	BTSQ       CX, DX
+	DECQ       DX
+	KMOVQ      DX, K1
+	VMOVUPD    Z4, K1, (AX)
+	ADDQ       BX, AX
+	CMPQ       DI, $0x00000005
+	JLE        done13
+	MOVQ       $0x0000000000000006, CX
+	XORQ       DX, DX
+	BTSQ       CX, DX
+	DECQ       DX
+	KMOVQ      DX, K1
+	VMOVUPD    Z1, K1, (AX)
+	ADDQ       BX, AX
+	CMPQ       DI, $0x00000006
+	JLE        done13
+	MOVQ       $0x0000000000000007, CX
+	XORQ       DX, DX
+	BTSQ       CX, DX
+	DECQ       DX
+	KMOVQ      DX, K1
+	VMOVUPD    Z2, K1, (AX)
+	ADDQ       BX, AX
+
+done13:
+	JMP done12
+
+other11:
+done12:
+skip7:
 	VZEROUPPER
 	RET
 
