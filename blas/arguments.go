@@ -3,6 +3,7 @@ package blas
 import (
 	"gonum.org/v1/gonum/blas"
 
+	"github.com/localcode/localcode/internal/dense"
 	"github.com/localcode/localcode/kernel"
 )
 
@@ -24,10 +25,6 @@ func syrk[T kernel.Float](ul blas.Uplo, tA blas.Transpose, n, k int,
 	alpha T, a []T, lda int, beta T, c []T, ldc int) bool {
 	var p product[T]
 	if !isTriangle(ul) || !p.a.set(tA, n, k, a, lda) || !p.setResult(ul, n, n, alpha, beta, c, ldc) {
-		return false
-	}
-	if gonumWinsSyrk(tA, n, k) && keepsNaN(ul, tA, beta) {
-		p.scale(p.whole()) // and leave the rest to gonum
 		return false
 	}
 	p.b.setTranspose(&p.a)
@@ -166,10 +163,16 @@ func orderOn(s blas.Side, m, n int) int {
 	return n
 }
 
-// keepsNaN reports whether gonum's Syrk would multiply C by a beta of zero, and
-// so keep any NaN. Such calls need C cleared first.
-func keepsNaN[T kernel.Float](ul blas.Uplo, tA blas.Transpose, beta T) bool {
-	return beta == 0 && ul == blas.Lower && tA != blas.NoTrans
+// clearLower applies a beta of zero to the lower triangle of C, where gonum's transposed Syrk would
+// multiply by it and keep any NaN. It returns the beta that is left to apply.
+func clearLower[T kernel.Float](tA blas.Transpose, n, k int, a []T, lda int, c []T, ldc int) (beta T) {
+	if tA != blas.Trans && tA != blas.ConjTrans || !dense.Fits(k, n, lda, len(a)) || !dense.Fits(n, n, ldc, len(c)) {
+		return 0
+	}
+	for i := range n {
+		clear(c[i*ldc:][:i+1])
+	}
+	return 1
 }
 
 // invertsBadly reports whether gonum's Trsm would take a reciprocal that overflows or

@@ -37,7 +37,7 @@ func gonumWinsSyrk(tA blas.Transpose, n, k int) bool {
 
 func gonumWinsSyr2k(tA blas.Transpose, n, k int) bool {
 	if tA == blas.NoTrans {
-		return portable || n*(k+8) < 288
+		return portable || n*(k+8) < 288 || n <= 4 && k < 128
 	}
 	return portable || n*k < 128
 }

@@ -66,7 +66,10 @@ func (g Gonum) Dgemv(tA blas.Transpose, m, n int,
 // Ssyrk sets one triangle of C = alpha·op(A)·op(A)ᵀ + beta·C, where C is n×n.
 func (g Gonum) Ssyrk(ul blas.Uplo, tA blas.Transpose, n, k int,
 	alpha float32, a []float32, lda int, beta float32, c []float32, ldc int) {
-	if gonumWinsSyrk(tA, n, k) && !keepsNaN(ul, tA, beta) || !syrk(ul, tA, n, k, alpha, a, lda, beta, c, ldc) {
+	if gonumWinsSyrk(tA, n, k) || !syrk(ul, tA, n, k, alpha, a, lda, beta, c, ldc) {
+		if beta == 0 && ul == blas.Lower {
+			beta = clearLower(tA, n, k, a, lda, c, ldc)
+		}
 		g.Implementation.Ssyrk(ul, tA, n, k, alpha, a, lda, beta, c, ldc)
 	}
 }
@@ -74,7 +77,10 @@ func (g Gonum) Ssyrk(ul blas.Uplo, tA blas.Transpose, n, k int,
 // Dsyrk sets one triangle of C = alpha·op(A)·op(A)ᵀ + beta·C, where C is n×n.
 func (g Gonum) Dsyrk(ul blas.Uplo, tA blas.Transpose, n, k int,
 	alpha float64, a []float64, lda int, beta float64, c []float64, ldc int) {
-	if gonumWinsSyrk(tA, n, k) && !keepsNaN(ul, tA, beta) || !syrk(ul, tA, n, k, alpha, a, lda, beta, c, ldc) {
+	if gonumWinsSyrk(tA, n, k) || !syrk(ul, tA, n, k, alpha, a, lda, beta, c, ldc) {
+		if beta == 0 && ul == blas.Lower {
+			beta = clearLower(tA, n, k, a, lda, c, ldc)
+		}
 		g.Implementation.Dsyrk(ul, tA, n, k, alpha, a, lda, beta, c, ldc)
 	}
 }
