@@ -72,7 +72,7 @@ func TestValidationIsWhatTheReportMeasures(t *testing.T) {
 		"x.csv", "0.5\n1.5\n7.5\n8.5\n", "y.txt", "a\na\nb\nb\n", "vx.csv", "1.1\n8.1\n", "vy.txt", "a\nb\n")
 	out, log := succeed(t, "train d.csv --label-column 3 --weight n --validation later.csv -o m.lpc"+linear)
 	match(t, log, "read later.csv: 4 rows", `"No." counts as the model's "no"`)
-	match(t, out, "held out +validation rows\n", `held-out error +30.00% of 4 rows`)
+	match(t, out, "held out +validation rows\n", "held-out error +30.00% of 4 rows\n")
 	e := evaluate[evaluation](t, "eval m.lpc later.csv --weight n")
 	testkit.Close(t, out, []float64{figure(t, out, "held-out log loss"), figure(t, out, "held-out auc")}, []float64{*e.LogLoss, *e.AUC}, 0.02)
 

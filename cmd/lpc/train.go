@@ -195,12 +195,16 @@ func (r *report) addHeldOut(trial model.Report) {
 	} else {
 		r.add("held out", "%s", trial.HoldOut)
 	}
+	source := ", in a trial"
+	if trial.HoldOut == model.ValidationRows { // these judge the model itself
+		source = ""
+	}
 	if trial.Classes == nil {
 		name := "held-out rmse"
 		if trial.Quantile != 0 {
 			name = "held-out pinball"
 		}
-		r.add(name, "%.6g on %d rows, in a trial", trial.HeldOutError, trial.HeldOutRows)
+		r.add(name, "%.6g on %d rows%s", trial.HeldOutError, trial.HeldOutRows, source)
 		r.add("held-out bias", "%.6g", trial.HeldOutBias)
 		return
 	}
@@ -208,7 +212,7 @@ func (r *report) addHeldOut(trial model.Report) {
 	for _, class := range classes {
 		untested += 1 - min(class.HeldOutRows, 1)
 	}
-	text := fmt.Sprintf("%.2f%% of %d rows, in a trial", 100*trial.HeldOutError, trial.HeldOutRows)
+	text := fmt.Sprintf("%.2f%% of %d rows%s", 100*trial.HeldOutError, trial.HeldOutRows, source)
 	if untested > 0 {
 		text += fmt.Sprintf(" that left %d of %d classes untested", untested, len(classes))
 	}

@@ -48,7 +48,7 @@ func Refine[T kernel.Float](
 		loss = descent.Softmax[T](ex.Labels, opt.Classes, ex.weights(opt), descent.Smoothing)
 	}
 	_, rows := transform.Fence(ex.Rows)
-	run, err := descent.NewRun(ctx, descent.Plain(rows, rows.Rows), loss, sample.All[int](ex.Rows.Rows), descent.Config[T]{
+	run, err := descent.NewRun(ctx, descent.Plain(rows, rows.Rows), loss, sample.All[int](rows.Rows), descent.Config[T]{
 		Anchors: coder.Anchors().Rows, Nearest: coder.Width(), Noise: how.Noise, Shared: opt.Shared,
 		Start: coder, Seed: opt.Seed,
 	})

@@ -63,7 +63,8 @@ func classesOf(labels []string, known, rows int) (distinct []string, classes []i
 		number[label] = 0
 	}
 	if distinct = slices.SortedFunc(maps.Keys(number), compareLabels); len(distinct) < 2 {
-		return nil, nil, fmt.Errorf("%w: every row has the label %q, and a classifier needs two", lpc.ErrShape, labels[0])
+		return nil, nil, fmt.Errorf("%w: every row has the label %q, and a classifier needs two",
+			lpc.ErrShape, labels[0])
 	}
 	for class, label := range distinct {
 		number[label] = class
@@ -71,7 +72,8 @@ func classesOf(labels []string, known, rows int) (distinct []string, classes []i
 	for i, label := range labels {
 		class, found := number[label]
 		if !found {
-			return nil, nil, check.InRow(i, fmt.Errorf("its label %q is %w: no row to learn from has it", label, lpc.ErrRange))
+			err := fmt.Errorf("its label %q is %w: no row to learn from has it", label, lpc.ErrRange)
+			return nil, nil, check.InRow(i, err)
 		}
 		classes = append(classes, class)
 	}

@@ -65,21 +65,22 @@ func (t *trainer[T]) tryFixedCodes(ctx context.Context, s spec.Settings, rival f
 	} else if t.data.known < fewRows { // trials are noisier, and cheaper
 		p.first, p.patience = 0.25, 2
 	}
-	c := &candidate[T]{settings: s, params: solvers[0].Coder.Params()}
-	c.best, c.settings.Cost, err = t.follow(ctx, s, p, rival, func(cost float64, fold, _ int) (blas.Matrix[T], bool, error) {
+	solve := func(cost float64, fold, _ int) (blas.Matrix[T], bool, error) {
 		converged, err := solvers[fold].solve(ctx, cost)
 		if err != nil {
 			return blas.Matrix[T]{}, false, err
 		}
 		scores, err := t.scoresOf(ctx, &solvers[fold].Member, t.data.Rows, t.folds[fold].test)
 		return scores, converged && s.Solver != spec.Softmax, err
-	})
-	c.finish = t.finishFixedCodes
+	}
+	c := &candidate[T]{settings: s, params: solvers[0].Coder.Params(), finish: t.finishFixedCodes}
+	c.best, c.settings.Cost, err = t.follow(ctx, s, p, rival, solve)
 	return c, err
 }
 
 func (t *trainer[T]) finishFixedCodes(ctx context.Context, opt spec.Options, members int) (m finished[T], err error) {
-	data := spec.Data[T]{Rows: t.data.knownRows(), Anchors: t.data.Anchors, Disposable: t.data.Disposable && members == 1}
+	data := t.data.Data
+	data.Rows, data.Disposable = t.data.knownRows(), data.Disposable && members == 1
 	l, err := t.newSolver(ctx, data, t.task.subset(sample.All[int](t.data.known)), opt, thorough)
 	if err != nil {
 		return m, err

@@ -30,52 +30,35 @@ type examples[T kernel.Float] struct {
 // gather returns the examples of some data. It drops the rows that have no weight, and merges the
 // copies of a row into one with their total. So a weight of 2 and a row given twice are the same from here on.
 //
-// Where the columns have so few values that rows repeat by chance, equal rows are separate
-// observations, and must be free to fall on both sides. There a whole weight is split instead.
+// Where new rows are likely to equal a given one, its equals are separate observations, and must be free to
+// fall on both sides. They stay apart, and a weight that counts them is split.
 func gather[T kernel.Float](ctx context.Context, d spec.Data[T], validation spec.Examples) (examples[T], error) {
 	ex := examples[T]{Data: d, holdOut: spec.RandomRows}
 	rows, weights, err := weighted(d)
 	if err != nil {
 		return ex, err
 	}
-	first, err := firstEqual(ctx, d, rows)
+	c, err := findCopies(ctx, d, rows)
 	if err != nil {
 		return ex, err
 	}
-	ex.given, ex.Weights = len(rows), nil
+	n := len(rows)
+	ex.given, ex.origins, ex.units, ex.Weights = n, make([]int, 0, n), make([]int, 0, n), make([]float64, 0, n)
 	add := func(row, unit int, weight float64) {
 		ex.origins, ex.units, ex.Weights = append(ex.origins, row), append(ex.units, unit), append(ex.Weights, weight)
 	}
-	const enoughRows = 20000 // that weights are split into
-	fractional := slices.ContainsFunc(weights, func(w float64) bool { return w != math.Trunc(w) })
-	repeats, total := !slices.Equal(first, rows), fp.Sum(weights)
-	if (repeats || d.Weights != nil) && repeatsByChance(d, rows) {
-		for i, row := range rows {
-			copies := 1.0
-			if !fractional {
-				copies = max(1, math.Round(weights[i]*min(1, enoughRows/total)))
+	one, places := c.observation(weights), make([]int, n)
+	for i, row := range rows {
+		switch places[i] = len(ex.Weights); {
+		case c.byChance || c.common(i):
+			parts := max(1, math.Round(weights[i]/one))
+			for range int(parts) {
+				add(row, n+len(ex.units), weights[i]/parts)
 			}
-			for range int(copies) {
-				add(row, len(ex.units), weights[i]/copies)
-			}
-		}
-	} else {
-		type key struct {
-			first        int
-			label, group string
-			target       float64
-		}
-		places := map[key]int{}
-		for i, row := range rows {
-			if repeats {
-				k := key{first[i], at(d.Labels, row), at(d.Groups, row), at(d.Targets, row)}
-				if place, seen := places[k]; seen {
-					ex.Weights[place] += weights[i]
-					continue
-				}
-				places[k] = len(ex.Weights)
-			}
-			add(row, first[i], weights[i])
+		case c.original[i] < i:
+			ex.Weights[places[c.original[i]]] += weights[i]
+		default:
+			add(row, c.equal[i], weights[i])
 		}
 	}
 	ex.known = len(ex.origins)
@@ -88,10 +71,10 @@ func gather[T kernel.Float](ctx context.Context, d spec.Data[T], validation spec
 		ex.holdOut = spec.WholeGroups
 		numbers := map[string]int{}
 		for i, group := range sample.Pick(d.Groups, ex.origins) {
-			if _, seen := numbers[group]; !seen {
-				numbers[group] = len(numbers)
+			if i%checkEvery == 0 && ctx.Err() != nil {
+				return ex, ctx.Err()
 			}
-			ex.units[i] = numbers[group]
+			ex.units[i] = first(numbers, group, i)
 		}
 	}
 	if validation != nil {
@@ -151,7 +134,8 @@ func (ex *examples[T]) addValidation(v spec.Data[float64]) error {
 	}
 	copy(all.Data[ex.known*all.Stride:], blas.Convert[T](v.Rows.Select(rows)).Data)
 	ex.Rows, ex.Disposable, ex.holdOut = all, true, spec.ValidationRows
-	ex.Labels, ex.Targets = slices.Concat(ex.Labels, pick(v.Labels, rows)), slices.Concat(ex.Targets, pick(v.Targets, rows))
+	ex.Labels = slices.Concat(ex.Labels, pick(v.Labels, rows))
+	ex.Targets = slices.Concat(ex.Targets, pick(v.Targets, rows))
 	ex.Weights, ex.origins = append(ex.Weights, weights...), append(ex.origins, rows...)
 	return nil
 }

@@ -133,6 +133,7 @@ func TestExamplesThatDoNotFit(t *testing.T) {
 		"no weight":        {with(make([]float64, 20), nil), nil, lpc.ErrShape},
 		"few groups":       {with(nil, []string{"a"}), nil, lpc.ErrShape},
 		"one group":        {with(nil, make([]string, 20)), nil, lpc.ErrShape},
+		"groups by class":  {with(nil, data.Labels), nil, lpc.ErrShape},
 		"no validation":    {data, model.Data[float64]{}, lpc.ErrShape},
 		"other columns":    {data, modeltest.HalfSpaces(5), lpc.ErrShape},
 		"targets":          {data, model.Data[float32]{Rows: data.Rows, Targets: make([]float64, 20)}, lpc.ErrShape},

@@ -1,11 +1,13 @@
 package train
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
 	"testing"
 
+	"github.com/localcode/localcode/internal/fp"
 	"github.com/localcode/localcode/internal/sample"
 	"github.com/localcode/localcode/lpc/model/spec"
 	"github.com/localcode/localcode/testkit"
@@ -14,7 +16,8 @@ import (
 
 func foldsOf(t *testing.T, data spec.Data[float32]) (examples[float32], []fold) {
 	ex := testkit.Must(gather(t.Context(), data, nil))
-	return ex, testkit.Must(newFolds(ex, testkit.Must(newTask(ex, spec.Options{})).strata, 0))
+	task := testkit.Must(newTask(t.Context(), ex, spec.Options{}))
+	return ex, testkit.Must(newFolds(t.Context(), ex, task.strata, 0))
 }
 
 func TestFoldsAndTheirSamplesHaveRareClasses(t *testing.T) {
@@ -68,5 +71,70 @@ func TestNoGroupLiesOnBothSides(t *testing.T) {
 		if slices.ContainsFunc(f.train, func(row int) bool { return slices.Contains(held, data.Groups[row]) }) || len(held) < 120 || len(held) > 240 {
 			t.Errorf("a fold of %d rows shares a group, or is far from a fifth", len(held))
 		}
+	}
+}
+
+func TestARowOfZerosThatIsCommonFallsOnBothSides(t *testing.T) {
+	data := modeltest.WithLabels(1, 3000, 12, func(i int, x []float32) string {
+		if i%2 == 0 {
+			clear(x)
+		}
+		return fmt.Sprint(i%3 == 0)
+	})
+	ex, folds := foldsOf(t, data)
+	for _, f := range folds {
+		var zeros float64
+		for _, row := range f.test {
+			if ex.Rows.Row(row)[0] == 0 {
+				zeros += ex.Weights[row]
+			}
+		}
+		share := zeros / fp.Sum(sample.Pick(ex.Weights, f.test))
+		testkit.Close(t, "their share of the weight held out", []float64{share}, []float64{0.5}, 0.1)
+	}
+}
+
+// Were a survey's weights split, every row held out would have been learnt.
+func TestOnlyWeightsThatCountAreSplit(t *testing.T) {
+	survey := modeltest.WithLabels(1, 300, 4, func(i int, x []float32) string {
+		for j, v := range x {
+			x[j] = float32(math.Round(float64(v)))
+		}
+		return fmt.Sprint(i % 2)
+	})
+	table := modeltest.WithLabels(1, 18, 2, func(i int, x []float32) string {
+		x[0], x[1] = float32(i/2%3), float32(i/6)
+		return fmt.Sprint(i % 2)
+	})
+	for name, c := range map[string]struct {
+		data    spec.Data[float32]
+		weights []float64
+		want    int
+	}{
+		"a survey":           {survey, []float64{1200, 800}, 300},
+		"fractions":          {survey, []float64{1, 2.5}, 300},
+		"copies":             {survey, []float64{1, 3}, 600},
+		"a table of counts":  {table, []float64{20, 30}, 450},
+		"a table of percent": {table, []float64{0.1, 0.9}, 90},
+	} {
+		c.data.Weights = slices.Repeat(c.weights, c.data.Rows.Rows/2)
+		if ex, _ := foldsOf(t, c.data); ex.known != c.want {
+			t.Errorf("%s: %d examples, want %d", name, ex.known, c.want)
+		}
+	}
+}
+
+func TestCancellingManyRows(t *testing.T) {
+	data := modeltest.WithTargets[float32](1, 5*checkEvery, modeltest.Wave)
+	ex, _ := foldsOf(t, data)
+	checks := modeltest.CancelEverywhere(t, func(ctx context.Context) error {
+		task, err := newTask(ctx, ex, spec.Options{})
+		if err == nil {
+			_, err = newFolds(ctx, ex, task.strata, 0)
+		}
+		return err
+	})
+	if checks < 6 {
+		t.Errorf("only %d checks", checks)
 	}
 }

@@ -34,11 +34,10 @@ var tabularGrid = [3]struct {
 
 // withoutDefaults unpins the settings that only repeat a default.
 func withoutDefaults(s spec.Settings) spec.Settings {
-	if unpin(&s.Members, defaultMembers); s.Traits().ByDescent {
-		unpin(&s.Scheme, scheme.LPCS)
-		unpin(&s.GraphNeighbors, 5)
-		unpin(&s.Bias, 0.3)
-	}
+	unpin(&s.Members, defaultMembers)
+	unpin(&s.Scheme, scheme.LPCS)
+	unpin(&s.GraphNeighbors, 5)
+	unpin(&s.Bias, 0.3)
 	return s
 }
 
@@ -196,11 +195,13 @@ func (t *trainer[T]) variations(best *candidate[T]) (list []spec.Settings) {
 		}
 	}
 	ownAnchors := t.data.Anchors.Rows == 0
-	add(ownAnchors && pinned.Components == nil && *s.Components > 0, spec.Settings{Components: new(min(dim, 3*manyColumns) % dim)})
+	wider := min(dim, 3*manyColumns) % dim // 0 keeps all the columns
+	add(ownAnchors && pinned.Components == nil && *s.Components > 0, spec.Settings{Components: &wider})
 	add(pinned.Nearest == 0 && s.Nearest > 0 && s.Nearest < s.Anchors, spec.Settings{Nearest: 2 * s.Nearest})
 	for _, factor := range []float64{1.0 / 3, 3} {
 		m := int(factor * float64(s.Anchors))
-		add(ownAnchors && pinned.Anchors == 0 && max(3, pinned.Nearest) <= m && m <= min(t.data.known/4, maxChosenAnchors), spec.Settings{Anchors: m})
+		fits := max(3, pinned.Nearest) <= m && m <= min(t.data.known/4, maxChosenAnchors)
+		add(ownAnchors && pinned.Anchors == 0 && fits, spec.Settings{Anchors: m})
 		p, tuned := best.params, !s.Traits().Uses.FullDegrees // LPC's default λ needs no tuning
 		add(tuned && pinned.Sigma == nil && p.Sigma != nil, spec.Settings{Sigma: new(factor * orZero(p.Sigma))})
 		add(tuned && pinned.Lambda == nil && p.Lambda != nil, spec.Settings{Lambda: new(factor * orZero(p.Lambda))})

@@ -36,6 +36,13 @@ var rungs = []rung{{visits: 1e5, epochs: 20}, {visits: 3e5, epochs: 50}, {visits
 // One that cannot cope with some row drops out. If all do, that is the error.
 func (t *trainer[T]) choose(ctx context.Context) (e ensemble[T], err error) {
 	local, convex := t.grid()
+	// A member's own settings, as a report gives them, train it alone.
+	pinned := t.options.Settings
+	pinned.Members, pinned.Anchors = 0, cmp.Or(t.data.Anchors.Rows, pinned.Anchors)
+	alone := slices.ContainsFunc(convex, func(s spec.Settings) bool { return s.String() == pinned.String() })
+	if alone {
+		convex = []spec.Settings{pinned}
+	}
 	t.steps.Store(int32(len(convex) + len(local)*len(rungs)))
 	t.step(0)
 	pool, rowErr := t.halve(ctx, local)
@@ -64,7 +71,7 @@ func (t *trainer[T]) choose(ctx context.Context) (e ensemble[T], err error) {
 	if err := try(convex); err != nil || pool == nil {
 		return e, cmp.Or(err, rowErr)
 	}
-	if local == nil {
+	if local == nil && !alone {
 		variations := t.variations(slices.MinFunc(pool, byLoss))
 		t.steps.Add(int32(len(variations)))
 		if err := try(variations); err != nil {

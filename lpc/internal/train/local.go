@@ -48,7 +48,8 @@ func (t *trainer[T]) newLocals(ctx context.Context, list []spec.Settings) (all [
 			}
 			shared[key] = in
 		}
-		c := &local[T]{trainer: t, inputs: shared[key], runs: make([]*descent.Run[T], len(t.folds)), leastLoss: math.Inf(1)}
+		c := &local[T]{trainer: t, inputs: shared[key], leastLoss: math.Inf(1)}
+		c.runs = make([]*descent.Run[T], len(t.folds))
 		c.candidate = candidate[T]{settings: s, replica: replicas[s.String()], finish: c.anneal}
 		replicas[s.String()]++
 		// Members gain more from each other if they start apart. A seed depends on no other candidate.
@@ -130,11 +131,11 @@ func (c *local[T]) anneal(ctx context.Context, opt spec.Options, _ int) (finishe
 		visits = c.bestVisits
 	}
 	run.Use(sample.All[int](rows))
-	err := run.Restore(ctx, c.checkpoint)
-	if err == nil {
-		err = run.Anneal(ctx, max(visits, rows, min(3*rows, 300000)), opt.Workers, progress(opt, "training on all the rows"))
+	if err := run.Restore(ctx, c.checkpoint); err != nil {
+		return finished[T]{}, err
 	}
-	if err != nil {
+	visits = max(visits, rows, min(3*rows, 300000))
+	if err := run.Anneal(ctx, visits, opt.Workers, progress(opt, "training on all the rows")); err != nil {
 		return finished[T]{}, err
 	}
 	return c.assemble(ctx, c.inputs.stages, run, opt.Workers)
@@ -189,7 +190,8 @@ func (t *trainer[T]) newInputs(ctx context.Context, s spec.Settings) (in metricI
 	}
 	// Selecting among too many columns looks at the labels, so each fold must then select for itself.
 	for i := 0; s.Metric == spec.Curves && i < len(t.folds) && (i == 0 || v.rows.Cols > maxCurves); i++ {
-		columns, err := descent.SelectFeatures(ctx, v.rows, v.categorySizes, in.loss, t.folds[i].train, maxCurves, workers)
+		learnt := t.folds[i].train
+		columns, err := descent.SelectFeatures(ctx, v.rows, v.categorySizes, in.loss, learnt, maxCurves, workers)
 		if err != nil {
 			return in, err
 		}

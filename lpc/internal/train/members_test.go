@@ -69,3 +69,26 @@ func TestFewRowsOfManyClassesAndColumns(t *testing.T) {
 		t.Errorf("error %.3f with %v, and %.3f for a linear SVM", got, m.Members(), want)
 	}
 }
+
+func TestRepeatingADefaultChangesNoFixedCoder(t *testing.T) {
+	data, s := modeltest.Blobs[float32](60, "a", "b"), model.Settings{Anchors: 3, Refine: new(false), Cost: 1}
+	repeated := s
+	repeated.Bias, repeated.GraphNeighbors = 0.3, 5
+	want, _ := mustTrain(t, data, model.Options{Settings: s})
+	m, _ := mustTrain(t, data, model.Options{Settings: repeated})
+	if !slices.Equal(modeltest.Saved(m), modeltest.Saved(want)) {
+		t.Errorf("got %v, want %v", m.Members(), want.Members())
+	}
+}
+
+func TestAMembersSettingsTrainItAlone(t *testing.T) {
+	data := modeltest.WithLabels(1, 100, 70, modeltest.Chequered)
+	for _, s := range []model.Settings{{Anchors: 1}, {Scheme: scheme.LGC, Anchors: 6, Cost: 1}} {
+		m, _ := mustTrain(t, modeltest.Blobs[float32](60, "a", "b"), model.Options{Settings: s})
+		mustTrain(t, data, model.Options{Settings: m.Settings(), Progress: func(stage string, _, trials int) {
+			if stage == "choosing settings" && trials != 1 {
+				t.Errorf("%v: %d trials", m.Settings(), trials)
+			}
+		}})
+	}
+}

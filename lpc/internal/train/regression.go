@@ -2,6 +2,7 @@ package train
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -17,13 +18,16 @@ import (
 )
 
 // newRegression returns the task of predicting the mean of the targets, or a quantile of them.
-func newRegression[T kernel.Float](ex examples[T], quantile float64) (t task[T], err error) {
+func newRegression[T kernel.Float](ctx context.Context, ex examples[T], quantile float64) (t task[T], err error) {
 	targets, rows := ex.Targets[:ex.known], ex.known
 	if ex.given < 2 || ex.Rows.Rows < 2 {
 		return t, fmt.Errorf("%w: regression needs at least two rows", lpc.ErrShape)
 	}
 	t.outputs, t.weights, t.noises = 1, ex.Weights, [3]float64{0.07, 0.2, 0.5}
-	sorted := slices.Sorted(slices.Values(targets))
+	sorted := slices.Clone(targets)
+	if slices.Sort(sorted); ctx.Err() != nil {
+		return t, ctx.Err()
+	}
 	t.quantile, t.units.Least, t.units.Most = quantile, sorted[0], sorted[rows-1]
 	if quantile == 0 {
 		err = checkOutliers(ex.Targets, sorted[rows/2])

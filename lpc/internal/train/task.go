@@ -1,6 +1,7 @@
 package train
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/localcode/localcode/blas"
@@ -35,7 +36,7 @@ type task[T kernel.Float] struct {
 	quantile    float64 // 0 for the mean
 }
 
-func newTask[T kernel.Float](ex examples[T], opt spec.Options) (t task[T], err error) {
+func newTask[T kernel.Float](ctx context.Context, ex examples[T], opt spec.Options) (t task[T], err error) {
 	byClass := opt.Balanced || len(opt.ClassWeights) > 0 || opt.AnchorsPerClass > 0 || opt.Scheme == scheme.COCC
 	switch {
 	case ex.Targets == nil && opt.Quantile != 0:
@@ -43,9 +44,9 @@ func newTask[T kernel.Float](ex examples[T], opt spec.Options) (t task[T], err e
 	case ex.Targets == nil:
 		return newClassification(ex, opt)
 	case byClass:
-		return t, fmt.Errorf("%w: regression has no classes, and so no class weights or anchors by class", lpc.ErrSetting)
+		return t, fmt.Errorf("%w: regression has no classes, so no class weights or anchors by class", lpc.ErrSetting)
 	}
-	return newRegression(ex, opt.Quantile)
+	return newRegression(ctx, ex, opt.Quantile)
 }
 
 // subset returns the task for some of the rows.

@@ -78,7 +78,7 @@ func newTrainer[T kernel.Float](ctx context.Context, ex examples[T], opt spec.Op
 		return nil, fmt.Errorf("%w: a learned metric finds its own anchors", lpc.ErrSetting)
 	}
 	// On millions of rows, each of these steps takes long enough to look at ctx after it.
-	if t.task, err = newTask(ex, opt); err != nil || ctx.Err() != nil {
+	if t.task, err = newTask(ctx, ex, opt); err != nil || ctx.Err() != nil {
 		return nil, cmp.Or(err, ctx.Err())
 	}
 	if t.data, err = newFeatures(ctx, ex.Data, ex.known, &t.task, opt.Workers); err != nil {
@@ -87,7 +87,7 @@ func newTrainer[T kernel.Float](ctx context.Context, ex examples[T], opt spec.Op
 	if err := cmp.Or(checkLimits(t.data.Data, opt.Settings, t.task.strata, t.task.outputs), ctx.Err()); err != nil {
 		return nil, err
 	}
-	if t.folds, err = newFolds(ex, t.task.strata[:ex.known], opt.Seed); err != nil {
+	if t.folds, err = newFolds(ctx, ex, t.task.strata[:ex.known], opt.Seed); err != nil {
 		return nil, err
 	}
 	var held []int
