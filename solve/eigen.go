@@ -24,7 +24,7 @@ var errOverflow = fmt.Errorf("a matrix is %w: its eigenvalues overflow", check.E
 func Eigen(ctx context.Context, a blas.Matrix[float64]) (values []float64, vectors blas.Matrix[float64], err error) {
 	mustHaveShape(a, a.Rows, a.Rows)
 	n := a.Rows
-	// The solver reads the upper triangle, so add zero, or NaN, from the lower.
+	// The solver reads only the upper triangle. This adds zero to the diagonal, or NaN if a row is not finite.
 	for i := range n {
 		a.Row(i)[i] += kernel.SqDist(a.Row(i), a.Row(i))
 	}

@@ -16,7 +16,7 @@ import (
 // false if A is not finite or the iteration does not converge.
 func (g Gonum) Dsyev(jobz lapack.EVJob, ul gblas.Uplo, n int, a []float64, lda int, w, work []float64, lwork int) bool {
 	whole := matrix{n, n, lda, a}
-	if portable || 3*n < leastOrder || n == 0 || lwork == -1 || !whole.valid() || len(w) < n || lwork < 3*n-1 || len(work) < lwork {
+	if !suitsDsyev(n) || !whole.valid() || len(w) < n || lwork < 3*n-1 || len(work) < lwork {
 		return g.Implementation.Dsyev(jobz, ul, n, a, lda, w, work, lwork)
 	}
 	g.Implementation.Dsyev(jobz, ul, n, a, lda, w, work, -1) // to check jobz and ul, and leave the best lwork in work[0]
@@ -38,12 +38,13 @@ func Eigen(ctx context.Context, values []float64, a blas.Matrix[float64]) error 
 
 // eigen reduces A to tridiagonal form, forms the Q of that, and applies the rotations of the QR algorithm to it.
 func eigen(ex executor, ul gblas.Uplo, a matrix, values []float64, wantVectors bool) error {
-	n, kept := a.Rows, 2 // reflectors
+	n, kept := a.Rows, 2 // the reduction itself needs only the last two reflectors
 	if wantVectors {
 		kept = n
 	}
 	var work, v, small matrix
-	defer scratches.Put(getMatrices(shaped{&work, padded(n), padded(n)}, shaped{&v, kept, padded(n)}, shaped{&small, 3, n}))
+	size := padded(n)
+	defer scratches.Put(getMatrices(shaped{&work, size, size}, shaped{&v, kept, size}, shaped{&small, 3, n}))
 	t, tau := band{small.row(0), small.row(1)[:n-1]}, small.row(2)[:n-1]
 
 	// The small elements of a graded matrix keep their digits if the reduction starts among the large ones.
@@ -113,47 +114,4 @@ func formBordered(ex executor, q, v matrix, tau []float64) error {
 	clear(q.row(0))
 	q.setIdentityColumns(0, 1)
 	return reflectors{v.slice(0, n-1, 1, n), tau, true}.form(ex, q.slice(1, n, 1, n))
-}
-
-// symmetricQR is the [qrMethod] of a symmetric tridiagonal matrix.
-type symmetricQR struct {
-	ex        executor
-	vectors   *basis
-	rotations []rotation
-}
-
-func (m *symmetricQR) reversed(lo, hi int) { m.vectors.reverse(m.ex, lo, hi) }
-
-func (m *symmetricQR) rotate(lo, hi int) { m.vectors.sweep(m.ex, lo, m.rotations[:hi-lo]) }
-
-// shift is Wilkinson's: that eigenvalue of the last two rows which is nearer the last element.
-func (*symmetricQR) shift(b band) float64 {
-	d, e, last := b.d, b.e, len(b.e)-1
-	half, square := (d[last]-d[last+1])/2, e[last]*e[last]
-	return d[last+1] - square/(half+math.Copysign(math.Sqrt(half*half+square), half))
-}
-
-// chase raises a bulge beside the band with its first rotation, and moves it down with the others.
-func (m *symmetricQR) chase(b band, shift float64) {
-	d, e, rotations := b.d[:len(b.e)+1], b.e, m.rotations[:len(b.e)]
-	x, diagonal := d[0]-shift, d[0]
-	c, s := 1.0, 1.0
-	for k := range e {
-		bulge, beside := s*e[k], c*e[k]
-		squares := x*x + bulge*bulge
-		r := math.Sqrt(squares)
-		if k > 0 {
-			e[k-1] = r
-		}
-		if squares < leastSquare {
-			x, bulge, squares, r = 1, 0, 1, 1
-		}
-		// With p = c/r and q = s/r, the next x need not wait for the square root.
-		p, q := x/squares, bulge/squares
-		u := bulge*(d[k+1]-diagonal) + x*(2*beside)
-		d[k], diagonal, x = diagonal+q*u, d[k+1]-q*u, p*u-beside
-		c, s = p*r, q*r
-		rotations[k] = rotation{c, s}
-	}
-	d[len(e)], e[len(e)-1] = diagonal, x
 }

@@ -7,7 +7,7 @@ import "gonum.org/v1/gonum/blas"
 // Dgelqf factorises the m×n matrix A = L·Q in place. The reflectors are stored right of the diagonal.
 func (g Gonum) Dgelqf(m, n int, a []float64, lda int, tau, work []float64, lwork int) {
 	whole, k := matrix{m, n, lda, a}, min(m, n)
-	if !suitsReflectors(n, k, m) || !whole.valid() || len(tau) < k || lwork < m || len(work) < lwork {
+	if !suitsDgelqf(m, n) || !whole.valid() || len(tau) < k || lwork < m || len(work) < lwork {
 		g.Implementation.Dgelqf(m, n, a, lda, tau, work, lwork)
 		return
 	}
@@ -22,7 +22,7 @@ func (g Gonum) Dgelqf(m, n int, a []float64, lda int, tau, work []float64, lwork
 // Dorglq replaces the m×n matrix A, whose first k rows hold reflectors from Dgelqf, with the first rows of their Q.
 func (g Gonum) Dorglq(m, n, k int, a []float64, lda int, tau, work []float64, lwork int) {
 	whole := matrix{m, n, lda, a}
-	if !suitsReflectors(n, k, 8*m) || !whole.valid() || len(tau) < k || lwork < m || len(work) < lwork {
+	if !suitsDorglq(m, n) || k < 2 || !whole.valid() || len(tau) < k || lwork < m || len(work) < lwork {
 		g.Implementation.Dorglq(m, n, k, a, lda, tau, work, lwork)
 		return
 	}
@@ -33,11 +33,12 @@ func (g Gonum) Dorglq(m, n, k int, a []float64, lda int, tau, work []float64, lw
 	whole.setTransposed(qt)
 }
 
-// Dormlq multiplies the m×n matrix C by op(Q), for the Q of k reflectors from Dgelqf. It leaves the right side to gonum.
-func (g Gonum) Dormlq(side blas.Side, trans blas.Transpose, m, n, k int, a []float64, lda int, tau, c []float64, ldc int,
-	work []float64, lwork int) {
+// Dormlq multiplies the m×n matrix C by op(Q), for the Q of k reflectors from Dgelqf. It leaves the right
+// side to gonum.
+func (g Gonum) Dormlq(side blas.Side, trans blas.Transpose, m, n, k int, a []float64, lda int,
+	tau, c []float64, ldc int, work []float64, lwork int) {
 	v, whole := matrix{k, m, lda, a}, matrix{m, n, ldc, c}
-	if side != blas.Left || !suitsReflectors(m, k, 8*n) || !v.valid() || !whole.valid() || len(tau) < k ||
+	if side != blas.Left || !suitsProduct(m, n, k) || !v.valid() || !whole.valid() || len(tau) < k ||
 		lwork < n || len(work) < lwork {
 		g.Implementation.Dormlq(side, trans, m, n, k, a, lda, tau, c, ldc, work, lwork)
 		return

@@ -2,17 +2,12 @@ package lapack
 
 import "gonum.org/v1/gonum/blas"
 
-// suitsReflectors reports whether our routines win on k reflectors of order m, which act on so many vectors.
-func suitsReflectors(m, k, vectors int) bool {
-	return !portable && vectors > 0 && min(m, k) > 1 && float64(m)*float64(k)*float64(vectors) >= float64(leastOrder*leastOrder/2)
-}
-
 // Dgeqrf factorises the m×n matrix A = Q·R in place. Q is the product of the
 // reflectors I − tau[j]·vⱼ·vⱼᵀ. Element j of vⱼ is 1, and those after it are
 // stored below the diagonal. An lwork of -1 only asks for the best lwork, in work[0].
 func (g Gonum) Dgeqrf(m, n int, a []float64, lda int, tau, work []float64, lwork int) {
 	whole, k := matrix{m, n, lda, a}, min(m, n)
-	if !suitsReflectors(m, k, n) || !whole.valid() || len(tau) != k || lwork < n || len(work) < lwork {
+	if !suitsDgeqrf(m, n) || !whole.valid() || len(tau) != k || lwork < n || len(work) < lwork {
 		g.Implementation.Dgeqrf(m, n, a, lda, tau, work, lwork)
 		return
 	}
@@ -20,10 +15,11 @@ func (g Gonum) Dgeqrf(m, n int, a []float64, lda int, tau, work []float64, lwork
 	g.Implementation.Dgeqrf(m, n, a, lda, tau, work, -1) // only to leave the best lwork in work[0]
 }
 
-// Dorgqr replaces the m×n matrix A, whose first k columns hold reflectors from Dgeqrf, with the first columns of their Q.
+// Dorgqr replaces the m×n matrix A, whose first k columns hold reflectors from Dgeqrf, with the first
+// columns of their Q.
 func (g Gonum) Dorgqr(m, n, k int, a []float64, lda int, tau, work []float64, lwork int) {
 	whole := matrix{m, n, lda, a}
-	if !suitsReflectors(m, k, 8*n) || !whole.valid() || len(tau) != k || lwork < n || len(work) < lwork {
+	if !suitsDorgqr(m, n) || k < 2 || !whole.valid() || len(tau) != k || lwork < n || len(work) < lwork {
 		g.Implementation.Dorgqr(m, n, k, a, lda, tau, work, lwork)
 		return
 	}
@@ -31,11 +27,12 @@ func (g Gonum) Dorgqr(m, n, k int, a []float64, lda int, tau, work []float64, lw
 	_ = reflectors{v: whole, tau: tau}.form(unlimited, whole)
 }
 
-// Dormqr multiplies the m×n matrix C by op(Q), for the Q of k reflectors from Dgeqrf. It leaves the right side to gonum.
-func (g Gonum) Dormqr(side blas.Side, trans blas.Transpose, m, n, k int, a []float64, lda int, tau, c []float64, ldc int,
-	work []float64, lwork int) {
+// Dormqr multiplies the m×n matrix C by op(Q), for the Q of k reflectors from Dgeqrf. It leaves the right
+// side to gonum.
+func (g Gonum) Dormqr(side blas.Side, trans blas.Transpose, m, n, k int, a []float64, lda int,
+	tau, c []float64, ldc int, work []float64, lwork int) {
 	q, whole := reflectors{v: matrix{m, k, lda, a}, tau: tau}, matrix{m, n, ldc, c}
-	if side != blas.Left || !suitsReflectors(m, k, 8*n) || !q.v.valid() || !whole.valid() || len(tau) != k ||
+	if side != blas.Left || !suitsProduct(m, n, k) || !q.v.valid() || !whole.valid() || len(tau) != k ||
 		lwork < n || len(work) < lwork {
 		g.Implementation.Dormqr(side, trans, m, n, k, a, lda, tau, c, ldc, work, lwork)
 		return

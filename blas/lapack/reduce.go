@@ -43,7 +43,8 @@ func normalize(a matrix) (exponent int, finite bool) {
 }
 
 // tridiagonalize reduces a padded symmetric matrix to T = Qᵀ·A·Q, and destroys it. It reads the upper
-// triangle. The reflectors of Q, which leaves the first row alone, go in the rows of v from column 1.
+// triangle. The reflectors of Q, which leaves the first row alone, go in the rows of v from column 1. If v
+// has too few rows, it keeps the last.
 //
 // With p = tau·A·v and w = p − ½·tau·(pᵀv)·v, a reflection of both sides gives A − v·wᵀ − w·vᵀ.
 func tridiagonalize(ctx context.Context, a matrix, t band, v matrix, tau []float64) error {

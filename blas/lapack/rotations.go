@@ -33,8 +33,9 @@ type basis struct {
 	// below them, for the ends of the waves.
 	panels []float64
 	waves  []special.Wave // of every group; the idle ones are the identity
+	// The sweeps of a group go in the same waves, and together reach the vectors lo to hi.
 	groups [maxGroups]struct{ lo, hi int }
-	saved  int // sweeps
+	saved  int // the number of sweeps
 }
 
 var bases = sync.Pool{New: func() any { return new(basis) }}
@@ -129,7 +130,7 @@ func (b *basis) sweep(ex executor, lo int, rotations []rotation) {
 
 // flush applies the saved sweeps. The panels do not depend on each other.
 func (b *basis) flush(ex executor) {
-	const leastShare = 1 << 16 // waves on one panel each, to repay a goroutine
+	const leastShare = 1 << 15 // of waves times panels, which repays a goroutine
 	groups, waves := (b.saved+sweeps-1)/sweeps, 0
 	for g := range groups {
 		waves += len(b.wavesOf(g))
