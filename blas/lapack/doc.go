@@ -1,6 +1,7 @@
-// Package lapack speeds up the factorisations behind gonum's mat: LU, Cholesky
-// and QR, with the inverse and the estimates of condition. A program installs
-// it beside the BLAS, which the rest of gonum's LAPACK calls:
+// Package lapack speeds up the factorisations behind gonum's mat: LU, Cholesky,
+// QR, LQ, the symmetric eigenproblem and the SVD, with the inverse and the
+// estimates of condition. A program installs it beside the BLAS, which the rest
+// of gonum's LAPACK calls:
 //
 //	blas64.Use(blas.Gonum{})
 //	lapack64.Use(lapack.Gonum{})
@@ -9,6 +10,11 @@
 // row-major matrix takes a cache line for each element. The routines here halve
 // the matrix recursively, so that nearly all the work is in large products, and
 // factorise the remaining panels in a transposed copy.
+//
+// The eigensolver and the SVD reduce a matrix to a band, with one pass over it
+// for each step, and then use the QR algorithm, as gonum does. They save up its
+// rotations, and apply several sweeps at once to vectors held in registers.
+// [Eigen] is the eigensolver in a form that can be cancelled.
 //
 // It is apart from package blas so that importing that does not link gonum's LAPACK.
 package lapack

@@ -13,19 +13,21 @@ import (
 
 // Dsyev puts the eigenvalues of a symmetric matrix in w, in ascending order. If jobz is lapack.EVCompute, it
 // replaces A with their orthonormal eigenvectors, as columns. Their signs may differ from gonum's. It returns
-// false if A is not finite or the iteration does not converge.
+// false if the iteration does not converge. It also does if A is not finite, unless the call is left to gonum.
 func (g Gonum) Dsyev(jobz lapack.EVJob, ul gblas.Uplo, n int, a []float64, lda int, w, work []float64, lwork int) bool {
 	whole := matrix{n, n, lda, a}
 	if !suitsDsyev(n) || !whole.valid() || len(w) < n || lwork < 3*n-1 || len(work) < lwork {
 		return g.Implementation.Dsyev(jobz, ul, n, a, lda, w, work, lwork)
 	}
-	g.Implementation.Dsyev(jobz, ul, n, a, lda, w, work, -1) // to check jobz and ul, and leave the best lwork in work[0]
+	// A query checks the other arguments, and leaves the best lwork in work[0].
+	g.Implementation.Dsyev(jobz, ul, n, a, lda, w, work, -1)
 	return eigen(unlimited, ul, whole, w[:n], jobz == lapack.EVCompute) == nil
 }
 
 // Eigen is [Gonum.Dsyev] for a caller who may cancel it. It reads the upper triangle of a, and replaces a with the
 // eigenvectors. It runs on the calling goroutine, and if ctx ends it returns ctx's error within O(n²) time.
-// Where Dsyev returns false, the error matches knn.ErrRange. It panics unless a is square, with a row for each value.
+// If a is not finite or the iteration does not converge, the error matches knn.ErrRange. It panics unless a is
+// square, with a row for each value.
 func Eigen(ctx context.Context, values []float64, a blas.Matrix[float64]) error {
 	if !a.Valid() || a.Rows != len(values) || a.Cols != len(values) {
 		panic("lapack: matrix is malformed or has the wrong shape")

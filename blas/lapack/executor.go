@@ -3,8 +3,6 @@ package lapack
 import (
 	"context"
 
-	"gonum.org/v1/gonum/blas"
-
 	"github.com/localcode/localcode/kernel"
 )
 
@@ -23,9 +21,9 @@ func (ex executor) mul(c, a, b matrix, add bool) {
 	case ex.serial || float64(c.Rows)*float64(c.Cols)*float64(a.Cols) < 1<<21:
 		mulSerial(c, a, b, add)
 	case add:
-		gemm(blas.NoTrans, blas.NoTrans, 1, a, b, 1, c)
+		gemm(1, a, b, 1, c)
 	default:
-		gemm(blas.NoTrans, blas.NoTrans, 1, a, b, 0, c)
+		gemm(1, a, b, 0, c)
 	}
 }
 

@@ -23,17 +23,10 @@ var _ lapack.Float64 = Gonum{}
 // fastBLAS does our products. The routines that we borrow from gonum use the installed BLAS.
 var fastBLAS blas.Gonum
 
-// leastOrder is that of the smallest square on which our routines win. QR needs
-// twice the rows. It is a variable so that tests can lower it.
+// leastOrder is that of the smallest square on which all our routines win. It is a
+// variable so that tests can lower it, and with it every crossover.
 var leastOrder = 48
 
 var portable = kernel.Active() == kernel.Portable
-
-// newMatrix returns the m×n matrix in a, and reports whether it is well formed and
-// large enough to suit our routines.
-func newMatrix(m, n int, a []float64, lda int) (matrix, bool) {
-	whole := matrix{m, n, lda, a}
-	return whole, whole.valid() && !portable && 8*min(m, n) >= leastOrder && m*n >= leastOrder*leastOrder
-}
 
 func isTriangle(ul gblas.Uplo) bool { return ul == gblas.Upper || ul == gblas.Lower }

@@ -62,7 +62,7 @@ func divideByLower(a matrix) {
 		}
 		x := a.slice(0, n, lo, hi)
 		if hi < n {
-			gemm(blas.NoTrans, blas.NoTrans, -1, a.slice(0, n, hi, n), l.slice(hi, n, 0, hi-lo), 1, x)
+			gemm(-1, a.slice(0, n, hi, n), l.slice(hi, n, 0, hi-lo), 1, x)
 		}
 		trsm(blas.Right, blas.Lower, blas.NoTrans, blas.Unit, l.slice(lo, hi, 0, hi-lo), x)
 	}

@@ -53,7 +53,7 @@ func factorLU(a matrix, pivots []int, lo, hi int) (ok bool) {
 	ok = factorLU(a, pivots, lo, mid)
 	u := a.slice(lo, mid, mid, hi)
 	trsm(blas.Left, blas.Lower, blas.NoTrans, blas.Unit, a.slice(lo, mid, lo, mid), u)
-	gemm(blas.NoTrans, blas.NoTrans, -1, a.slice(mid, a.Rows, lo, mid), u, 1, a.slice(mid, a.Rows, mid, hi))
+	gemm(-1, a.slice(mid, a.Rows, lo, mid), u, 1, a.slice(mid, a.Rows, mid, hi))
 	return factorLU(a, pivots, mid, hi) && ok
 }
 

@@ -50,18 +50,10 @@ func (a matrix) setTransposed(b matrix) {
 // half returns about n/2, as a multiple of a unit that is less than n.
 func half(n, unit int) int { return (n + 2*unit - 1) / (2 * unit) * unit }
 
-// gemm sets c = alpha·op(a)·op(b) + beta·c.
-func gemm(tA, tB blas.Transpose, alpha float64, a, b matrix, beta float64, c matrix) {
-	depth := a.Cols
-	if tA != blas.NoTrans {
-		depth = a.Rows
-	}
-	fastBLAS.Dgemm(tA, tB, c.Rows, c.Cols, depth, alpha, a.Data, a.Stride, b.Data, b.Stride, beta, c.Data, c.Stride)
-}
-
-// gemv sets y = alpha·op(a)·x + beta·y.
-func gemv(tA blas.Transpose, alpha float64, a matrix, x []float64, beta float64, y []float64) {
-	fastBLAS.Dgemv(tA, a.Rows, a.Cols, alpha, a.Data, a.Stride, x, 1, beta, y, 1)
+// gemm sets c = alpha·a·b + beta·c.
+func gemm(alpha float64, a, b matrix, beta float64, c matrix) {
+	fastBLAS.Dgemm(blas.NoTrans, blas.NoTrans, c.Rows, c.Cols, a.Cols,
+		alpha, a.Data, a.Stride, b.Data, b.Stride, beta, c.Data, c.Stride)
 }
 
 // trsm sets b = op(a)⁻¹·b or b·op(a)⁻¹.
@@ -72,11 +64,6 @@ func trsm(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, a, b matrix
 // trsv sets x = op(a)⁻¹·x.
 func trsv(ul blas.Uplo, tA blas.Transpose, d blas.Diag, a matrix, x []float64) {
 	fastBLAS.Dtrsv(ul, tA, d, a.Rows, a.Data, a.Stride, x, 1)
-}
-
-// trmm sets b = alpha·op(a)·b or alpha·b·op(a), for an upper triangular a.
-func trmm(s blas.Side, tA blas.Transpose, alpha float64, a, b matrix) {
-	fastBLAS.Dtrmm(s, blas.Upper, tA, blas.NonUnit, b.Rows, b.Cols, alpha, a.Data, a.Stride, b.Data, b.Stride)
 }
 
 var scratches = sync.Pool{New: func() any { return new(matrix) }}

@@ -47,7 +47,8 @@ func getBasis(q matrix) *basis {
 	b.panels = resized(b.panels, b.panelCount()*(n+2*sweeps)*lanes)
 	clear(b.panels)
 	for p := range b.panelCount() {
-		kernel.Transpose(b.panel(p)[sweeps*lanes:], lanes, q.Data[p*lanes*q.Stride:], q.Stride, min(lanes, n-p*lanes), n)
+		panel := matrix{n, min(lanes, n-p*lanes), lanes, b.panel(p)[sweeps*lanes:]}
+		panel.setTransposed(q.slice(p*lanes, p*lanes+panel.Cols, 0, n))
 	}
 	b.waves = resized(b.waves, maxGroups*(n+sweeps))
 	reset(b.waves)

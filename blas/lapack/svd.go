@@ -12,8 +12,8 @@ import (
 
 // Dgesvd factorises the m×n matrix A = U·Σ·Vᵀ, and may destroy it. It puts the singular values in s, in descending
 // order. A job of lapack.SVDAll asks for all of U or Vᵀ, and lapack.SVDStore for min(m, n) of its vectors.
-// The signs of a pair of vectors may differ from gonum's. It returns false if A is not finite or the iteration
-// does not converge.
+// The signs of a pair of vectors may differ from gonum's. It returns false if the iteration does not
+// converge. It also does if A is not finite, unless the call is left to gonum.
 func (g Gonum) Dgesvd(jobU, jobVT lapack.SVDJob, m, n int, a []float64, lda int, s, u []float64, ldu int,
 	vt []float64, ldvt int, work []float64, lwork int) bool {
 	k := min(m, n)
