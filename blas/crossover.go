@@ -25,14 +25,14 @@ func gonumWinsGemm(tA, tB blas.Transpose, m, n, k int, alphaIsOne bool) bool {
 	case tA == blas.NoTrans && alphaIsOne && n <= stripRows:
 		return m*k < 8
 	}
-	return m*k < 32 && m*n*k < 2048
+	return m*k < 32 && m*n*k < 2048 || n*k == 1
 }
 
 func gonumWinsSyrk(tA blas.Transpose, n, k int) bool {
 	if tA == blas.NoTrans {
 		return portable || n < 9 && n*k < 1024
 	}
-	return portable || n*k < 40
+	return portable || n*k < 64 || k <= 2 && n < 256
 }
 
 func gonumWinsSyr2k(tA blas.Transpose, n, k int) bool {
@@ -46,29 +46,32 @@ func gonumWinsSymm(s blas.Side, m, n int) bool {
 	if s == blas.Left {
 		return portable || m < 6 && m*n < 256
 	}
-	return portable || m*n < 32
+	return portable || n < 2 || m*n < 32
 }
 
 func gonumWinsTrmm(s blas.Side, m, n int) bool {
 	if s == blas.Left {
 		return portable || m < 4 || m < 8 && m*n < 384
 	}
-	return portable || m < 2 || m*n < 32
+	return portable || min(m, n) < 2 || m*n < 32 || n == 2 && m < 32
 }
 
 func gonumWinsTrsm(s blas.Side, m, n int) bool {
 	if s == blas.Left {
-		return portable || m < 2 || m < 6 && m*n < 192
+		return portable || m < 2 || m < 7 && m*n < 192
 	}
-	return portable || m*n < 24
+	return portable || n < 2 || m*n < 32
 }
 
 func gonumWinsSgemv(m, n int) bool { return portable || m < 16 && m*n < 768 }
 
 // In float64 gonum has one kernel for the whole of Gemv.
-func gonumWinsDgemv(m, n, incX, incY int) bool {
+func gonumWinsDgemv(tA blas.Transpose, m, n, incX, incY int) bool {
+	if tA != blas.NoTrans && n < 64 {
+		return true
+	}
 	if incX != 1 || incY != 1 {
-		return portable || m < 32 || n < 64 || m*n < 4096
+		return portable || min(m, n) < 32 || m*n < 4096
 	}
 	return portable || n < 16 || m*n < 1024
 }

@@ -58,7 +58,7 @@ func (g Gonum) Sgemv(tA blas.Transpose, m, n int,
 // Dgemv sets y = alpha·op(A)·x + beta·y, where A is m×n.
 func (g Gonum) Dgemv(tA blas.Transpose, m, n int,
 	alpha float64, a []float64, lda int, x []float64, incX int, beta float64, y []float64, incY int) {
-	if gonumWinsDgemv(m, n, incX, incY) || !gemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY) {
+	if gonumWinsDgemv(tA, m, n, incX, incY) || !gemv(tA, m, n, alpha, a, lda, x, incX, beta, y, incY) {
 		g.Implementation.Dgemv(tA, m, n, alpha, a, lda, x, incX, beta, trimResult(tA, n, y, incY), incY)
 	}
 }

@@ -43,7 +43,7 @@ func (g Gonum) Daxpy(n int, alpha float64, x []float64, incX int, y []float64, i
 
 // Sscal sets x = alpha·x.
 func (g Gonum) Sscal(n int, alpha float32, x []float32, incX int) {
-	if suitsKernel(n, x, incX, leastLength) {
+	if suitsKernel(n, x, incX, leastLength/2) { // gonum's is not in assembly
 		scale(x[:n], alpha)
 		return
 	}

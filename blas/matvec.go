@@ -81,7 +81,13 @@ func (w *workspace[T]) addOuter(a *Matrix[T], alpha T, x, y *vector[T]) {
 		yj := y.gather(span{j, min(j+vectorBlock, y.n)}, w.y[:])
 		for i := 0; i < x.n; i += vectorBlock {
 			xi := w.scaled(x.gather(span{i, min(i+vectorBlock, x.n)}, w.x[:]), alpha)
-			kernel.MulMatrix(a.Data[i*a.Stride+j:], a.Stride, xi, 1, yj, len(yj), len(xi), len(yj), 1, 1, true)
+			if len(yj) <= blockCols {
+				kernel.MulMatrix(a.Data[i*a.Stride+j:], a.Stride, xi, 1, yj, len(yj), len(xi), len(yj), 1, 1, true)
+				continue
+			}
+			for k, v := range xi { // long rows come from memory fastest one by one
+				kernel.Axpy(a.Data[(i+k)*a.Stride+j:][:len(yj)], v, yj)
+			}
 		}
 	}
 }

@@ -77,6 +77,10 @@ func copyRows[T kernel.Float](dst []T, dstStride int, a []T, stride, rows, cols 
 
 // scale multiplies A by beta. A beta of zero overwrites NaN.
 func (o *operand[T]) scale(beta T) {
+	if m := &o.stored; m.Stride == m.Cols {
+		scale(m.Data[:m.Rows*m.Cols], beta)
+		return
+	}
 	for i := 0; i < o.stored.Rows && beta != 1; i++ {
 		scale(o.stored.Row(i), beta)
 	}

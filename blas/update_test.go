@@ -38,7 +38,7 @@ func TestGer(t *testing.T) { eachRoutines(t, testGer[float32], testGer[float64])
 
 func testGer[T kernel.Float](t *testing.T, r routines[T]) {
 	rng := testkit.Rand(14)
-	for _, s := range [][2]int{{1, 1}, {3, 70}, {9, 127}, {17, 129}, {4, 4099}} {
+	for _, s := range [][2]int{{1, 1}, {3, 70}, {9, 127}, {17, 129}, {4, 4099}, {4099, 3}} {
 		for _, incX := range []int{1, -1, 2, -3} {
 			for _, incY := range []int{1, -1, 3, -2} {
 				m, n := s[0], s[1]

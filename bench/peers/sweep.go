@@ -107,7 +107,7 @@ func sweepRows() (rows []row) {
 		for _, o := range r.outlines {
 			work := fmt.Sprintf("%s, %s", r.name, o)
 			rows = append(rows, row{work, func(l *lab) ([]line, error) {
-				points, err := r.sweep(o, l.sweep.orders(), l.sweep.thin, l.budget/200)
+				points, err := r.sweep(o, l.sweep.orders(), l.sweep.thin, l.budget/100)
 				l.points = append(l.points, points...)
 				cells := line{work}
 				for _, order := range tabledOrders {
@@ -134,10 +134,7 @@ func multiple(speed float64) string {
 // sweep measures every form at each order, for so long each.
 func (r routine) sweep(o outline, orders []int, thin int, budget time.Duration) (points []point, err error) {
 	const slowCall = 50 * time.Millisecond // after which gonum's next would take up to half a second
-	overhead, err := leastTimes(budget, []side{local[float64]("cgo", 1, nil, emptyCall)}, nil)
-	if err != nil {
-		return nil, err
-	}
+	cgo := local[float64]("an empty call to C", 1, nil, emptyCall)
 	for _, order := range orders {
 		count := len(sweepSides)
 		if slices.ContainsFunc(points, func(p point) bool { return p.nanos[2] > float64(slowCall) }) {
@@ -147,24 +144,26 @@ func (r routine) sweep(o outline, orders []int, thin int, budget time.Duration) 
 		for _, f := range r.forms(rows, cols) {
 			all := f.sides()
 			sides := all[:count]
-			nanos, err := leastTimes(budget, sides, func() error { return sameAnswers(sides, f.tolerance) })
+			nanos, err := leastTimes(budget, append([]side{cgo}, sides...), func() error {
+				return sameAnswers(sides, f.tolerance)
+			})
 			if err != nil {
 				return points, fmt.Errorf("%d×%d %s: %w", rows, cols, f.name, err)
 			}
 			p := point{r.name, f.name, o, order, rows, cols, [3]float64{2: math.NaN()}}
-			copy(p.nanos[:], nanos)
-			p.nanos[1] = max(p.nanos[1]-overhead[0], 1)
+			copy(p.nanos[:], nanos[1:])
+			p.nanos[1] = max(p.nanos[1]-nanos[0], 1)
 			points = append(points, p)
 		}
 	}
 	return points, nil
 }
 
-// leastTimes returns each side's least time for a run. It calls check, if there is one, once each has run once.
+// leastTimes returns each side's least time for a run. It calls check once each has run once.
 func leastTimes(budget time.Duration, sides []side, check func() error) (nanos []float64, err error) {
 	const (
 		shortTurn = 50 * time.Microsecond
-		longRound = 100 * time.Millisecond // which gains little from a warm cache, and so is not repeated
+		longRound = 250 * time.Millisecond // which gains little from a warm cache, and so is not repeated
 	)
 	var records []*record
 	for _, s := range sides {
@@ -175,10 +174,8 @@ func leastTimes(budget time.Duration, sides []side, check func() error) (nanos [
 		return nil, err
 	}
 	again := time.Since(start) < longRound
-	if check != nil {
-		if err := check(); err != nil {
-			return nil, err
-		}
+	if err := check(); err != nil {
+		return nil, err
 	}
 	for i := 0; again && i < len(records); i++ {
 		if err := records[i].calibrate(shortTurn); err != nil {

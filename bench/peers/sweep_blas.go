@@ -54,6 +54,9 @@ var (
 	bothWays      = []gblas.Transpose{gblas.NoTrans, gblas.Trans}
 )
 
+// pageAligned is a length that Go aligns to a page, so that no side's result alone straddles two.
+const pageAligned = 1 << 14
+
 // A blasSweep makes the forms of the routines in one precision.
 type blasSweep[T kernel.Float] struct {
 	ours, open, gonums routines[T]
@@ -100,8 +103,10 @@ func (s *blasSweep[T]) operands(n int) (a, b, c []T) {
 func (s *blasSweep[T]) form(name string, start []T, do func(r *routines[T], result []T)) form {
 	return form{name, 1e4 * simd.MulError[T](1), func() (sides [3]side) {
 		for i, r := range []*routines[T]{&s.ours, &s.open, &s.gonums} {
-			s.results[i] = append(s.results[i][:0], start...)
-			result := s.results[i]
+			if len(s.results[i]) < len(start) {
+				s.results[i] = make([]T, max(len(start), pageAligned))
+			}
+			result := s.results[i][:copy(s.results[i], start)]
 			sides[i] = timedBy(sweepClocks[i], sweepSides[i], 1, result, func() error { do(r, result); return nil })
 		}
 		return sides
