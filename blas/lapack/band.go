@@ -35,16 +35,16 @@ func (b band) diagonalize(ctx context.Context, method qrMethod) error {
 	tolerance := 0x1p-106 * float64(max(n, 4)) // the square of √n roundoffs, which the rotations add anyway
 	spare := make([]float64, 2*window)
 	floor, turned := 4*leastSquare, n // the blocks from this row on are the right way up
-	for hi, steps := n-1, 0; hi > 0; {
+	for hi, stalled := n-1, 0; hi > 0; {
 		lo := hi
 		for lo > 0 && e[lo-1]*e[lo-1] > tolerance*math.Abs(d[lo-1]*d[lo])+floor {
 			lo--
 		}
-		if lo > 0 {
-			e[lo-1] = 0
+		if lo > 0 && e[lo-1] != 0 {
+			e[lo-1], stalled = 0, 0
 		}
 		if lo == hi {
-			hi--
+			hi, stalled = hi-1, 0
 			continue
 		}
 		if err := ctx.Err(); err != nil {
@@ -61,11 +61,11 @@ func (b band) diagonalize(ctx context.Context, method qrMethod) error {
 		method.chase(block, block.refinedShift(method, spare))
 		method.rotate(lo, hi)
 
-		// One or two steps for each value are usual. A bulge can underflow on its way through a valley
+		// The block usually splits after a step or two. A bulge can underflow on its way through a valley
 		// of tiny elements, and then only a test against the whole matrix makes progress.
-		if steps++; steps == 5*n {
+		if stalled++; stalled == 20+n {
 			floor += tolerance * (sumSquares(d) + sumSquares(e)) / float64(n)
-		} else if steps > 30*n {
+		} else if stalled > 30*(20+n) {
 			return errRange
 		}
 	}

@@ -53,7 +53,7 @@ func (h *blockReflector) sized(tau []float64, m int) blockReflector {
 
 // reflect applies reflector j to each of some padded rows.
 func (h *blockReflector) reflect(j int, rows matrix) {
-	if rows.Rows == 0 {
+	if rows.Rows == 0 || h.tau[j] == 0 {
 		return
 	}
 	from := j / block * block

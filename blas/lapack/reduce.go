@@ -71,6 +71,10 @@ func tridiagonalize(ctx context.Context, a matrix, t band, v matrix, tau []float
 		}
 		clear(row[from : k+1])
 		t.e[k], tau[k], _ = householder(row[k+1:], sumSquares(row[k+2:]))
+		if tau[k] == 0 && (k == 0 || tau[k-1] == 0) { // as in a matrix that is tridiagonal already
+			last = w // which is zero
+			continue
+		}
 
 		from = (k + 1) / block * block
 		p, vk := next[from:], row[from:]

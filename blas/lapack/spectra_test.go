@@ -74,6 +74,7 @@ func hardMatrices(m, n int, symmetric bool) map[string]*mat.Dense {
 		all[name].Product(u, d, v.T())
 	}
 	for name, element := range patterns {
+		rng := testkit.Rand(uint64(m * n))
 		all[name] = mat.NewDense(m, n, nil)
 		all[name].Apply(func(i, j int, _ float64) float64 { return element(rng, float64(i), float64(j), float64(k)) }, all[name])
 	}
