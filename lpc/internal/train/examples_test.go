@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -175,5 +176,25 @@ func TestValidationRowsAreScoredButNotLearnt(t *testing.T) {
 	testkit.Close(t, "reported error", []float64{report.HeldOutError}, []float64{modeltest.RMSE(t, m, rounded)}, 1e-4)
 	if got := modeltest.RMSE(t, m, modeltest.WithTargets[float32](3, 300, line)); got > 0.4 {
 		t.Errorf("rmse %.3f on rows like those learnt", got)
+	}
+}
+
+func TestTheCallersDataIsLeftAlone(t *testing.T) {
+	fresh := func() (data, later model.Data[float64]) {
+		data, later = modeltest.Blobs[float64](40, "a", "b"), modeltest.Blobs[float64](10, "a", "b")
+		data.Rows, later.Rows = data.Rows.Clone(), later.Rows.Clone() // without the NaNs between the rows
+		data.Rows.Row(3)[0] = 1e30
+		data.Weights, later.Weights = slices.Repeat([]float64{2, 5}, 20), slices.Repeat([]float64{3}, 10)
+		return data, later
+	}
+	want, wantLater := fresh()
+	unscaled := model.Settings{Anchors: 3, Preprocessing: model.None, Solver: model.Dual, Cost: 1}
+	for _, s := range []model.Settings{tinyCoder, {Anchors: 1}, unscaled} {
+		data, later := fresh()
+		mustTrain(t, data, model.Options{Settings: s})
+		mustTrain(t, data, model.Options{Settings: s, Validation: later})
+		if !reflect.DeepEqual(data, want) || !reflect.DeepEqual(later, wantLater) {
+			t.Errorf("%v changed it", s)
+		}
 	}
 }

@@ -16,7 +16,8 @@ type Data[T kernel.Float] struct {
 	// Targets, in place of Labels, has a number for each row, and makes model.Train regress.
 	Targets []float64
 	// Weights, if not nil, has a finite weight for each row. One of 2 acts as the row twice, and one
-	// of 0 as no row. Only their ratios matter. model.Fit ignores them.
+	// of 0 as no row. Only their ratios matter, unless they count rows that repeat by chance, as
+	// docs/training.md says. model.Fit ignores them.
 	Weights []float64
 	// Groups, if not nil, names the group of each row, such as its customer. model.Train holds out
 	// whole groups, so that it chooses and judges the model for new ones.
@@ -71,7 +72,8 @@ type Options struct {
 // A Report tells what model.Train chose.
 type Report struct {
 	// Settings are those of a model's one member, or else those that were pinned. Training
-	// again with them and all else the same gives the same predictions.
+	// again with them and all else the same gives the same model, though under a Solver its
+	// calibration may differ slightly.
 	Settings
 	// HoldOut says how the rows were held out, and Folds how many parts of them were, in turn.
 	HoldOut HoldOut
