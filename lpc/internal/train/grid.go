@@ -167,6 +167,9 @@ func (t *trainer[T]) fixedCodes(pinned spec.Settings) spec.Settings {
 	if traits.Uses.Nearest {
 		guess.Nearest = 10
 	}
+	if traits.Uses.Graph {
+		guess.GraphNeighbors = 5
+	}
 	if pinned.Scheme == scheme.LLC && pinned.Sigma != nil {
 		guess.Nearest = spec.AllAnchors // the only form that has a σ
 	}

@@ -39,9 +39,10 @@ func (t *trainer[T]) choose(ctx context.Context) (e ensemble[T], err error) {
 	// A member's own settings, as a report gives them, train it alone.
 	pinned := t.options.Settings
 	pinned.Members, pinned.Anchors = 0, cmp.Or(t.data.Anchors.Rows, pinned.Anchors)
-	alone := slices.ContainsFunc(convex, func(s spec.Settings) bool { return s.String() == pinned.String() })
-	if alone {
-		convex = []spec.Settings{pinned}
+	isPinned := func(s spec.Settings) bool { return withoutDefaults(s).String() == pinned.String() }
+	own := slices.IndexFunc(convex, isPinned)
+	if own >= 0 {
+		convex = convex[own : own+1]
 	}
 	t.steps.Store(int32(len(convex) + len(local)*len(rungs)))
 	t.step(0)
@@ -71,7 +72,7 @@ func (t *trainer[T]) choose(ctx context.Context) (e ensemble[T], err error) {
 	if err := try(convex); err != nil || pool == nil {
 		return e, cmp.Or(err, rowErr)
 	}
-	if local == nil && !alone {
+	if local == nil && own < 0 {
 		variations := t.variations(slices.MinFunc(pool, byLoss))
 		t.steps.Add(int32(len(variations)))
 		if err := try(variations); err != nil {
