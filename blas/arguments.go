@@ -72,13 +72,17 @@ func gemv[T kernel.Float](tA blas.Transpose, m, n int,
 	if !op.set(tA, m, n, a, lda) || !xv.set(n, x, incX) || !yv.set(m, y, incY) || alpha == 0 {
 		return false
 	}
-	if !op.transposed && alpha == 1 && beta == 0 && incX == 1 && incY == 1 { // there is nothing to prepare
+	switch plain := alpha == 1 && incX == 1 && incY == 1; { // then the vectors need no preparing
+	case plain && op.transposed && m <= vectorBlock:
+		scale(y[:m], beta)
+		addRows(y[:m], a, lda, x[:n])
+	case plain && !op.transposed && beta == 0:
 		kernel.DotRows(y[:m], x[:n], a, lda)
-		return true
+	default:
+		w := getWorkspace[T]()
+		w.mulVector(&yv, alpha, &op, &xv, beta)
+		w.release()
 	}
-	w := getWorkspace[T]()
-	w.mulVector(&yv, alpha, &op, &xv, beta)
-	w.release()
 	return true
 }
 

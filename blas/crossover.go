@@ -63,7 +63,7 @@ func gonumWinsTrsm(s blas.Side, m, n int) bool {
 	return portable || n < 2 || m*n < 32
 }
 
-func gonumWinsSgemv(m, n int) bool { return portable || m < 16 && m*n < 768 }
+func gonumWinsSgemv(m, n int) bool { return portable || m < 12 && m*n < 768 }
 
 // In float64 gonum has one kernel for the whole of Gemv.
 func gonumWinsDgemv(tA blas.Transpose, m, n, incX, incY int) bool {
@@ -76,7 +76,7 @@ func gonumWinsDgemv(tA blas.Transpose, m, n, incX, incY int) bool {
 	return portable || n < 16 || m*n < 1024
 }
 
-func gonumWinsTrsv(n int) bool { return portable || n < 16 }
+func gonumWinsTrsv(d blas.Diag, n int) bool { return portable || n < 16 || n < 24 && d == blas.Unit }
 
 // Gonum's assembly for Ger is wrong for negative increments, so it never wins those.
 func gonumWinsGer(m, n, incX, incY int) bool {

@@ -151,14 +151,14 @@ func (g Gonum) Dtrsm(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, 
 
 // Strsv sets x = op(A)⁻¹·x, where A is triangular and n×n.
 func (g Gonum) Strsv(ul blas.Uplo, tA blas.Transpose, d blas.Diag, n int, a []float32, lda int, x []float32, incX int) {
-	if gonumWinsTrsv(n) || !trsv(ul, tA, d, n, a, lda, x, incX) {
+	if gonumWinsTrsv(d, n) || !trsv(ul, tA, d, n, a, lda, x, incX) {
 		g.Implementation.Strsv(ul, tA, d, n, a, lda, x, incX)
 	}
 }
 
 // Dtrsv sets x = op(A)⁻¹·x, where A is triangular and n×n.
 func (g Gonum) Dtrsv(ul blas.Uplo, tA blas.Transpose, d blas.Diag, n int, a []float64, lda int, x []float64, incX int) {
-	if gonumWinsTrsv(n) || !trsv(ul, tA, d, n, a, lda, x, incX) {
+	if gonumWinsTrsv(d, n) || !trsv(ul, tA, d, n, a, lda, x, incX) {
 		g.Implementation.Dtrsv(ul, tA, d, n, a, lda, x, incX)
 	}
 }

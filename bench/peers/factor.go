@@ -27,7 +27,9 @@ type factorization struct {
 
 var factorizations = []factorization{
 	{"Cholesky", squares(32, 50, 64, 100, 128, 200, 300, 1024), factorCholeskyContest},
-	{"Solve, one column", squares(32, 50, 64, 100, 128, 200, 300, 1024), func(_, n int) contest { return solveContest(n, 1) }},
+	{"Solve, one column", squares(32, 50, 64, 100, 128, 200, 300, 1024), func(_, n int) contest {
+		return solveContest(n, 1)
+	}},
 	{"Solve, a square", squares(32, 100, 300, 1024), solveContest},
 	{"Inverse", squares(32, 100, 300, 1024), inverseContest},
 	{"QR", squares(32, 100, 300, 1024), qrContest},

@@ -33,7 +33,7 @@ func main() {
 	flag.BoolVar(&opt.grid, "grid", false, "print the whole grid of the automatic choice of index")
 	flag.StringVar(&opt.plot, "plot", "", "draw the sweep in this SVG `file`")
 	flag.IntVar(&opt.sweep.largest, "largest", 2048, "the sweep's largest `order`")
-	flag.IntVar(&opt.sweep.thin, "thin", 0, "the short `side` of the sweep's tall and wide shapes (default the root of the long one)")
+	flag.IntVar(&opt.sweep.thin, "thin", 0, "the short `side` of the sweep's tall and wide shapes (default √n)")
 	flag.IntVar(&opt.worst, "worst", 15, "print this `number` of the sweep's worst points against each peer")
 	flag.BoolVar(&opt.list, "list", false, "print the names of the rows and stop")
 	flag.Parse()

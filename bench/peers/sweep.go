@@ -227,7 +227,8 @@ func printWorst(w io.Writer, points []point, n int) {
 		t.printHead(w)
 		for _, p := range worst[:min(n, len(worst))] {
 			size := fmt.Sprintf("%d×%d", p.rows, p.cols)
-			t.printLine(w, line{p.routine, size, p.form, duration(p.nanos[0]), duration(p.nanos[over]), asSpeed(1 / p.speed(over))})
+			ours, peer := duration(p.nanos[0]), duration(p.nanos[over])
+			t.printLine(w, line{p.routine, size, p.form, ours, peer, asSpeed(1 / p.speed(over))})
 		}
 		fmt.Fprintln(w)
 	}

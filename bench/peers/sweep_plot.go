@@ -15,7 +15,7 @@ import (
 const (
 	panelsAcross            = 6
 	panelWidth, panelHeight = 126, 100
-	cellWidth, cellHeight   = panelWidth + 34, panelHeight + 42
+	cellWidth, cellHeight   = panelWidth + 40, panelHeight + 42
 	plotLeft, plotTop       = 40, 78
 	slowest, fastest        = 0.25, 32.0
 )
@@ -69,7 +69,7 @@ func (s *svg) legend() {
 	for over := 1; over < len(sweepSides); over++ {
 		key("over "+sweepSides[over], "#333", sideStyles[over])
 	}
-	key("square, n × n", outlineColors[square], sideStyles[1])
+	key("square", outlineColors[square], sideStyles[1])
 	key("tall", outlineColors[tall], sideStyles[1])
 	key("wide", outlineColors[wide], sideStyles[1])
 }
@@ -96,7 +96,8 @@ func (s *svg) curve(points []point, routine string, o outline, over int) {
 		}
 	}
 	if len(corners) > 0 {
-		s.add(`<polyline points="%s" fill="none" stroke="%s" %s/>`, strings.Join(corners, " "), outlineColors[o], sideStyles[over])
+		s.add(`<polyline points="%s" fill="none" stroke="%s" %s/>`,
+			strings.Join(corners, " "), outlineColors[o], sideStyles[over])
 	}
 }
 
