@@ -20,7 +20,7 @@ func syntheticLab(t *testing.T) *lab {
 
 func TestRowsFillTheirColumns(t *testing.T) {
 	l := syntheticLab(t)
-	tables := selectRows(allTables(), regexp.MustCompile(`batch, USPS|one row, USPS|Dot.,.*float64|stride 259|Gemm 64,`))
+	tables := selectRows(allTables(), regexp.MustCompile(`batch, USPS|one row, USPS|Dot.,.*float64|stride 259|Sdot`))
 	if len(tables) != 4 {
 		t.Fatalf("selected %d tables, want 4", len(tables))
 	}
