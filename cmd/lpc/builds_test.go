@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"compress/gzip"
 	"encoding/csv"
 	"io"
@@ -12,7 +11,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/localcode/localcode/cmd/lpc/internal/digits"
 	"github.com/localcode/localcode/testkit"
 )
 
@@ -63,7 +61,7 @@ func TestBuildsAgree(t *testing.T) {
 	if len(builds) < 2 {
 		t.Skip("LPC_BUILDS does not name two builds; .ci/emulate sets it")
 	}
-	text := testkit.Must(io.ReadAll(testkit.Must(gzip.NewReader(bytes.NewReader(digits.File())))))
+	text := testkit.Must(io.ReadAll(testkit.Must(gzip.NewReader(strings.NewReader(digits)))))
 	lines := slices.Collect(strings.Lines(string(text)))
 	enter(t, "train.csv", strings.Join(lines[:300], ""), "test.csv", strings.Join(lines[300:500], ""))
 

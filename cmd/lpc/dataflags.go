@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/localcode/localcode/internal/simd"
 	"github.com/localcode/localcode/kernel"
@@ -92,18 +93,23 @@ func readAll[T kernel.Float](s *dataSource) (*dataset.Table[T], error) {
 	return t, err
 }
 
-// stream passes the rows of a file to use, up to size at a time, and returns their number.
-func stream[T kernel.Float](s *dataSource, size int, use func(*dataset.Table[T]) error) (count int, err error) {
-	var schema column.Schema
-	labelled := false
+// stream passes the rows of a file to work and then to use, up to size at a time.
+// It returns their number, and the time that work took.
+func stream[T kernel.Float](s *dataSource, size int, work, use func(*dataset.Table[T]) error,
+) (rows int, took time.Duration, err error) {
+	var last *dataset.Table[T]
 	err = dataset.Stream(s.Reader, size, func(t *dataset.Table[T]) error {
-		count, schema, labelled = count+t.Rows.Rows, t.Schema, t.Labels != nil
+		start := time.Now()
+		if err := work(t); err != nil {
+			return err
+		}
+		last, rows, took = t, rows+t.Rows.Rows, took+time.Since(start)
 		return use(t)
 	})
 	if err == nil {
-		s.report(count, schema, labelled)
+		s.report(rows, last.Schema, last.Labels != nil)
 	}
-	return count, err
+	return rows, took, err
 }
 
 // blockRows returns the number of rows in a block of a stream, given the values

@@ -2,23 +2,35 @@ package main
 
 import (
 	"context"
+	_ "embed" // for the digits
 	"math"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/cmd/lpc/internal/digits"
+	"github.com/localcode/localcode/internal/sample"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc"
+	"github.com/localcode/localcode/lpc/dataset"
 	"github.com/localcode/localcode/lpc/model"
 )
+
+// digits is a gzipped CSV of 1797 handwritten digits, which the README.md beside it credits. A line
+// has 8×8 pixels from 0 to 16, and then the digit.
+//
+//go:embed internal/digits/digits.csv.gz
+var digits string
 
 type demoCommand struct{}
 
 func (*demoCommand) Run(ctx context.Context, c *console) error {
-	rows, labels, err := digits.Load[float32](ctx)
+	opt := dataset.Options{LabelColumn: "last", Content: strings.NewReader(digits)}
+	t, err := dataset.Read[float32](ctx, "digits", opt)
 	if err != nil {
 		return err
 	}
+	rows := t.Rows
 	m, err := model.Fit(ctx, model.Data[float32]{Rows: rows}, model.Options{})
 	if err != nil {
 		return err
@@ -41,7 +53,7 @@ func (*demoCommand) Run(ctx context.Context, c *console) error {
 	r.add("first code", "anchors %d…, weights %.2f…", index[:4], weight[:4])
 	r.add("reconstruction error", "%.4f of the data's norm", relative)
 	r.add("encoding", "%.0f rows/s on one core", rate)
-	if err := classifyDigits(ctx, &r, rows, labels); err != nil {
+	if err := classifyDigits(ctx, &r, rows, t.Labels); err != nil {
 		return err
 	}
 	return r.print(c)
@@ -49,30 +61,24 @@ func (*demoCommand) Run(ctx context.Context, c *console) error {
 
 // classifyDigits trains on three digits of every four, and scores the rest.
 func classifyDigits(ctx context.Context, r *report, rows blas.Matrix[float32], labels []string) error {
-	var parts [2]struct {
-		rows   []int
-		labels []string
-	}
-	for i, label := range labels {
-		part := &parts[i%4/3]
-		part.rows, part.labels = append(part.rows, i), append(part.labels, label)
-	}
+	known := slices.DeleteFunc(sample.All[int](rows.Rows), func(i int) bool { return i%4 == 3 })
+	held := slices.DeleteFunc(sample.All[int](rows.Rows), func(i int) bool { return i%4 != 3 })
 	start := time.Now()
-	data := model.Data[float32]{Rows: rows.Select(parts[0].rows), Labels: parts[0].labels}
+	data := model.Data[float32]{Rows: rows.Select(known), Labels: sample.Pick(labels, known)}
 	m, _, err := model.Train(ctx, data, model.Options{})
 	if err != nil {
 		return err
 	}
-	r.add("training", "%d digits in %.1f s", len(parts[0].rows), time.Since(start).Seconds())
+	r.add("training", "%d digits in %.1f s", len(known), time.Since(start).Seconds())
 
-	test, predicted := rows.Select(parts[1].rows), make([]string, len(parts[1].rows))
+	test, predicted := rows.Select(held), make([]string, len(held))
 	predictAll := func() error { return m.PredictBatch(predicted, blas.Matrix[float32]{}, test) }
 	rate, err := rowsPerSecond(test.Rows, predictAll)
 	if err != nil {
 		return err
 	}
 	wrong := 0.0
-	for i, label := range parts[1].labels {
+	for i, label := range sample.Pick(labels, held) {
 		if predicted[i] != label {
 			wrong++
 		}

@@ -54,26 +54,15 @@ func encode[T kernel.Float](e *encodeCommand) modelFunc[T] {
 		var count int
 		var encoding time.Duration
 		codes := m.NewCodes(blockRows(m.Dim(), m.Width()))
+		encode := func(t *dataset.Table[T]) error { return lpc.EncodeAll(ctx, m, codes, t.Rows, e.Workers) }
 		err = atomicfile.Write(ctx, e.Output, func(f *os.File) error {
 			w, err := codefile.NewWriter[T](f, e.Output, m.Anchors().Rows)
 			if err != nil {
 				return err
 			}
 			defer w.Close()
-			count, err = stream(s, codes.Rows(), func(t *dataset.Table[T]) error {
-				start := time.Now()
-				if err := lpc.EncodeAll(ctx, m, codes, t.Rows, e.Workers); err != nil {
-					return err
-				}
-				encoding += time.Since(start)
-				if w.KeepsLabels() {
-					if err := prepareLabels(w, &e.Task, t); err != nil {
-						return err
-					}
-				}
-				return writeCodes(w, codes, t.Rows.Rows, t.Labels)
-			})
-			if err != nil {
+			write := func(t *dataset.Table[T]) error { return writeCodes(w, codes, &e.Task, t) }
+			if count, encoding, err = stream(s, codes.Rows(), encode, write); err != nil {
 				return err
 			}
 			return w.Finish()
@@ -90,6 +79,9 @@ func encode[T kernel.Float](e *encodeCommand) modelFunc[T] {
 // prepareLabels lets the first block with a fraction among its labels decide what they are. It
 // spells targets as plain numbers.
 func prepareLabels[T kernel.Float](w *codefile.Writer[T], given *task, t *dataset.Table[T]) error {
+	if !w.KeepsLabels() {
+		return nil
+	}
 	if *given == "auto" && t.Fractional() {
 		if measured, _ := t.Measured(); !measured {
 			return errors.New("the labels have fractions, which LIBLINEAR drops from classes; " +
@@ -108,11 +100,15 @@ func prepareLabels[T kernel.Float](w *codefile.Writer[T], given *task, t *datase
 	return err
 }
 
-func writeCodes[T kernel.Float](w *codefile.Writer[T], codes *lpc.Codes[T], rows int, labels []string) error {
-	for i := range rows {
+// writeCodes writes those of a block of rows.
+func writeCodes[T kernel.Float](w *codefile.Writer[T], codes *lpc.Codes[T], given *task, t *dataset.Table[T]) error {
+	if err := prepareLabels(w, given, t); err != nil {
+		return err
+	}
+	for i := range t.Rows.Rows {
 		label := ""
-		if len(labels) > 0 {
-			label = labels[i]
+		if t.Labels != nil {
+			label = t.Labels[i]
 		}
 		index, weight := codes.Row(i)
 		if err := w.Write(index, weight, label); err != nil {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -14,7 +13,6 @@ import (
 	"testing"
 
 	"github.com/localcode/localcode/blas"
-	"github.com/localcode/localcode/cmd/lpc/internal/digits"
 	"github.com/localcode/localcode/kernel"
 	"github.com/localcode/localcode/lpc/column"
 	"github.com/localcode/localcode/lpc/dataset"
@@ -159,10 +157,10 @@ func TestOffsetDataGetsFloat64(t *testing.T) {
 
 // More rows than one block, from standard input, must equal those of a file.
 func TestEncodeStreams(t *testing.T) {
-	enter(t, "digits.csv.gz", string(digits.File()))
+	enter(t, "digits.csv.gz", digits)
 	succeed(t, "fit digits.csv.gz --label-column last --preprocess center-l2 --anchors 20 -o m.lpc")
 	succeed(t, "encode m.lpc digits.csv.gz --label-column last -o once.npy")
-	if status, _, log := execute(t.Context(), bytes.NewReader(bytes.Repeat(digits.File(), 3)), "encode m.lpc - --label-column last -o thrice.npy"); status != 0 {
+	if status, _, log := execute(t.Context(), strings.NewReader(strings.Repeat(digits, 3)), "encode m.lpc - --label-column last -o thrice.npy"); status != 0 {
 		t.Fatal(log)
 	}
 	once, _ := read(t, "once.npy", 20)

@@ -8,49 +8,29 @@ import (
 	"strings"
 
 	"github.com/alecthomas/kong"
-
-	"github.com/localcode/localcode/lpc/model"
 )
 
-// optionFlags gives the flag for each field of dataset.Options, model.Options and model.Data
-// that has one. The fields of model.Settings have theirs in a tag.
+// optionFlags gives the flags that are not named after their fields of dataset.Options, model.Options or model.Data.
 var optionFlags = map[string]string{
-	"Options.Categorical":       "--categorical",
-	"Options.DateOrder":         "--date-order",
-	"Options.Decimal":           "--decimal",
-	"Options.Encoding":          "--encoding",
-	"Options.Format":            "--format",
-	"Options.GroupColumn":       "--group",
-	"Options.Header":            "--header",
-	"Options.Ignore":            "--ignore",
-	"Options.Keep":              "--keep",
-	"Options.LabelColumn":       "--label-column",
-	"Options.LabelFile":         "--labels",
-	"Options.LiteralLabels":     "--literal-labels",
-	"Options.Missing":           "--missing",
-	"Options.SkipMissingLabels": "--skip-missing-labels",
-	"Options.Use":               "--use",
-	"Options.WeightColumn":      "--weight",
-	"Options.ZeroBased":         "--zero-based",
-
 	"Options.Balanced":     "--class-weight balanced",
 	"Options.ClassWeights": "--class-weight",
-	"Options.Seed":         "--seed",
-	"Options.Validation":   "--validation",
-	"Options.Workers":      "--workers",
-
-	"Data.Anchors": "--anchors-file",
-	"Data.Groups":  "--group",
-	"Data.Labels":  "--task classify",
-	"Data.Targets": "--task regress",
-	"Data.Weights": "--weight",
+	"Options.GroupColumn":  "--group",
+	"Options.LabelFile":    "--labels",
+	"Options.WeightColumn": "--weight",
+	"Data.Anchors":         "--anchors-file",
+	"Data.Groups":          "--group",
+	"Data.Labels":          "--task classify",
+	"Data.Targets":         "--task regress",
+	"Data.Weights":         "--weight",
 }
 
 // flagOf returns the flag for an option such as Options.Header, or "" if it has none.
 func flagOf(option string) string {
 	owner, name, _ := strings.Cut(option, ".")
-	if field, ok := reflect.TypeFor[model.Settings]().FieldByName(name); ok && owner != "Data" {
-		return "--" + field.Tag.Get("name")
+	for _, command := range []reflect.Type{reflect.TypeFor[trainCommand](), reflect.TypeFor[predictCommand]()} {
+		if field, ok := command.FieldByName(name); ok && owner != "Data" {
+			return "--" + cmp.Or(field.Tag.Get("name"), strings.ToLower(wordStart.ReplaceAllString(name, "-$0")))
+		}
 	}
 	return optionFlags[option]
 }
@@ -71,6 +51,7 @@ var (
 		`(?: to\b(?: ` + valuePattern + `(?: or ` + valuePattern + `)?)?)?`)
 	quoted    = regexp.MustCompile(quotedPattern)
 	plainWord = regexp.MustCompile(`^"[\pL\pN_.]+"$`) // which a shell takes without the quotes
+	wordStart = regexp.MustCompile(`\B[A-Z]`)
 )
 
 // withFlags restates a message of the library in terms of the command's flags:

@@ -100,7 +100,7 @@ func TestEachOptionInAMessageHasAFlag(t *testing.T) {
 			}
 		}
 	})
-	if options["Options.Header"] == "optionFlags" {
+	if options["Options.Header"] == "" {
 		t.Error("the library's messages were not found")
 	}
 	train, _ := succeed(t, "train --help")

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"time"
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/kernel"
@@ -155,13 +154,8 @@ func apply[T kernel.Float](ctx context.Context, c *console, args *modelAndData, 
 
 	size := blockRows(m.Dim(), len(m.Labels()))
 	r := newResults(m, size, probabilities)
-	var took time.Duration
-	count, err := stream(s, size, func(t *dataset.Table[T]) error {
-		start := time.Now()
-		if err := r.predict(ctx, m, t.Rows, args.Workers); err != nil {
-			return err
-		}
-		took += time.Since(start)
+	predict := func(t *dataset.Table[T]) error { return r.predict(ctx, m, t.Rows, args.Workers) }
+	count, took, err := stream(s, size, predict, func(t *dataset.Table[T]) error {
 		s.bar.clear()
 		return use(t, r)
 	})

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"testing/synctest"
 
-	"github.com/localcode/localcode/cmd/lpc/internal/digits"
+	"github.com/localcode/localcode/lpc/dataset"
 	"github.com/localcode/localcode/testkit"
 )
 
@@ -109,8 +109,8 @@ func TestTestFiles(t *testing.T) {
 }
 
 func TestLIBSVMThatCountsFromZero(t *testing.T) {
-	rows, labels, err := digits.Load[float32](t.Context())
-	testkit.NoError(t, err)
+	table := testkit.Must(dataset.Read[float32](t.Context(), "internal/digits/digits.csv.gz", dataset.Options{LabelColumn: "last"}))
+	rows, labels := table.Rows, table.Labels
 	var files [2]strings.Builder
 	for base := range files {
 		for i, label := range labels[:200] {
@@ -123,7 +123,7 @@ func TestLIBSVMThatCountsFromZero(t *testing.T) {
 			files[base].WriteString("\n")
 		}
 	}
-	enter(t, "digits.gz", string(digits.File()), "zero.svm", files[0].String(), "one.svm", files[1].String())
+	enter(t, "digits.gz", digits, "zero.svm", files[0].String(), "one.svm", files[1].String())
 	succeed(t, "train digits.gz --label-column last --anchors 1 -o m.lpc")
 	outcome(t, "eval m.lpc zero.svm", failed, "counting from zero.*--zero-based")
 	for _, file := range []string{"one.svm", "zero.svm --zero-based"} {

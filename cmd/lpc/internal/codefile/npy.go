@@ -41,16 +41,11 @@ type dense[T kernel.Float] struct {
 	row     []byte
 }
 
-func newDense[T kernel.Float](dst io.WriteSeeker, anchors int) (*dense[T], error) {
-	row := make([]byte, anchors*(kernel.Bits[T]()/8))
-	d := &dense[T]{dst: dst, out: bufio.NewWriterSize(dst, bufferSize), anchors: anchors, row: row}
+func newDense[T kernel.Float](dst io.WriteSeeker, anchors int) *dense[T] {
+	d := &dense[T]{dst, bufio.NewWriterSize(dst, bufferSize), anchors, make([]byte, anchors*(kernel.Bits[T]()/8))}
 	// Blank until finish, so that an unfinished file cannot pass for an array.
-	_, err := d.out.Write(make([]byte, len(d.header(0))))
-	return d, err
-}
-
-func (d *dense[T]) header(rows int64) []byte {
-	return npyHeader(descrOf[T](), fmt.Sprintf("%d, %d", rows, d.anchors))
+	_, _ = d.out.Write(make([]byte, len(npyHeader("", "")))) // it fits in the buffer
+	return d
 }
 
 func (d *dense[T]) write(row []entry[T], _ string) error {
@@ -69,6 +64,6 @@ func (d *dense[T]) finish(rows int64) error {
 	if _, err := d.dst.Seek(0, io.SeekStart); err != nil {
 		return err
 	}
-	_, err := d.dst.Write(d.header(rows))
+	_, err := d.dst.Write(npyHeader(descrOf[T](), fmt.Sprintf("%d, %d", rows, d.anchors)))
 	return err
 }

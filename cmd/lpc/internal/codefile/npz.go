@@ -18,6 +18,7 @@ import (
 type spool struct {
 	*bufio.Writer
 	file *tempfile.File
+	row  []byte // room for one row's part
 }
 
 // csr writes a compressed sparse row matrix as scipy.sparse.save_npz does.
@@ -26,7 +27,6 @@ type csr[T kernel.Float] struct {
 	anchors               int
 	entries               int64
 	data, indices, indptr spool
-	buf                   []byte
 }
 
 func newCSR[T kernel.Float](dst io.Writer, dir string, anchors int) (*csr[T], error) {
@@ -36,36 +36,27 @@ func newCSR[T kernel.Float](dst io.Writer, dir string, anchors int) (*csr[T], er
 		if err != nil {
 			return nil, errors.Join(err, c.Close())
 		}
-		*s = spool{bufio.NewWriterSize(f, bufferSize), f}
+		*s = spool{Writer: bufio.NewWriterSize(f, bufferSize), file: f}
 	}
-	return c, c.endRow() // the first row starts at 0
+	return c, c.write(nil, "") // the first row starts at 0
 }
 
 func (c *csr[T]) spools() []*spool { return []*spool{&c.data, &c.indices, &c.indptr} }
 
 func (c *csr[T]) write(row []entry[T], _ string) error {
-	c.buf = c.buf[:0]
-	for _, e := range row {
-		c.buf = appendFloat(c.buf, e.weight)
-	}
-	split := len(c.buf)
-	for _, e := range row {
-		c.buf = binary.LittleEndian.AppendUint32(c.buf, uint32(e.anchor))
-	}
-	if _, err := c.data.Write(c.buf[:split]); err != nil {
-		return err
-	}
-	if _, err := c.indices.Write(c.buf[split:]); err != nil {
-		return err
-	}
 	c.entries += int64(len(row))
-	return c.endRow()
-}
-
-func (c *csr[T]) endRow() error {
-	c.buf = binary.LittleEndian.AppendUint64(c.buf[:0], uint64(c.entries))
-	_, err := c.indptr.Write(c.buf)
-	return err
+	for _, e := range row {
+		c.data.row = appendFloat(c.data.row, e.weight)
+		c.indices.row = binary.LittleEndian.AppendUint32(c.indices.row, uint32(e.anchor))
+	}
+	c.indptr.row = binary.LittleEndian.AppendUint64(c.indptr.row, uint64(c.entries))
+	for _, s := range c.spools() {
+		if _, err := s.Write(s.row); err != nil {
+			return err
+		}
+		s.row = s.row[:0]
+	}
+	return nil
 }
 
 func (c *csr[T]) finish(rows int64) error {

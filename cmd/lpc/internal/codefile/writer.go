@@ -61,7 +61,7 @@ func NewWriter[T kernel.Float](dst io.WriteSeeker, path string, anchors int) (*W
 	var err error
 	switch extension(path) {
 	case ".npy":
-		w.enc, err = newDense[T](dst, anchors)
+		w.enc = newDense[T](dst, anchors)
 	case ".npz":
 		w.enc, err = newCSR[T](dst, filepath.Dir(path), anchors)
 	default:
