@@ -154,7 +154,7 @@ func TestStreamsTakeConstantMemory(t *testing.T) {
 
 func TestClassWeightMatchesAnySpelling(t *testing.T) {
 	enter(t, "d.csv", "u,y\n"+strings.Repeat("0,-1\n0,-1\n0,+1\n1,-1\n", 20), "new.csv", "u\n0\n")
-	for weight, want := range map[string]string{"1=9": "+1\n", "-1.0=9": "-1\n"} {
+	for weight, want := range map[string]string{"1=9": "+1\n", "-1.0=9": "-1\n", "1=9 --class-weight 1=1": "+1\n"} {
 		succeed(t, "train d.csv --label-column y -o m.lpc --class-weight="+weight+linear)
 		if out, _ := succeed(t, "predict m.lpc new.csv"); out != want {
 			t.Errorf("%s: got %q", weight, out)

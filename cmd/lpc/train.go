@@ -74,6 +74,9 @@ func (t *trainCommand) classWeights(opt *model.Options) error {
 		if at < 0 || err != nil {
 			return fmt.Errorf("--class-weight is %q, but must be balanced or LABEL=NUMBER", flag)
 		}
+		if earlier, repeated := opt.ClassWeights[flag[:at]]; repeated {
+			weight *= earlier
+		}
 		opt.ClassWeights[flag[:at]] = weight
 	}
 	return nil
