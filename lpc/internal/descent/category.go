@@ -19,10 +19,9 @@ const (
 // newCategory returns a curve with a knot at each value of a category. It has no
 // linear part, since the order of the words means nothing.
 func newCategory[T kernel.Float](rows blas.Matrix[T], column, size int) curve {
-	c := curve{column: column, knots: make([]float64, size)}
-	c.values, c.counts = make([]float64, size), make([]float64, size)
-	for k := range c.knots {
-		c.knots[k] = float64(k)
+	c := curve{column: column, values: make([]float64, size), counts: make([]float64, size)}
+	for k := range size {
+		c.knots = append(c.knots, float64(k))
 	}
 	for i := range rows.Rows {
 		c.counts[int(rows.Row(i)[column])]++

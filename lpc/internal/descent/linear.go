@@ -27,7 +27,7 @@ const biasInput = 0.5
 
 // NewLinear returns a model of zeros for rows of dim columns.
 func NewLinear[T kernel.Float](dim int, loss Loss[T]) *Linear[T] {
-	return &Linear[T]{loss: loss, weights: make([]float64, (dim+1)*loss.Outputs())}
+	return &Linear[T]{loss: loss, weights: make([]float64, (dim+1)*loss.outputs)}
 }
 
 // Use makes the model learn from the given examples among some rows from now on.
@@ -104,7 +104,7 @@ func (l *Linear[T]) eachBlock(
 	ctx context.Context, weights []float64, examples []int, workers int,
 	use func(shard, first int, x, scores blas.Matrix[T]),
 ) error {
-	w, outputs, size := blas.Convert[T](blas.RowVector(weights)).Data, l.loss.Outputs(), len(examples)/shards+1
+	w, outputs, size := blas.Convert[T](blas.RowVector(weights)).Data, l.loss.outputs, len(examples)/shards+1
 	return parallel.For(ctx, len(examples), size, workers, func(lo, hi int) error {
 		rows := min(blockRows, hi-lo, 1+(1<<17)/l.rows.Cols)
 		x, scores := blas.NewMatrix[T](rows, l.rows.Cols+1), blas.NewMatrix[T](rows, outputs)
@@ -121,13 +121,13 @@ func (l *Linear[T]) eachBlock(
 }
 
 func (l *Linear[T]) gradient(ctx context.Context, weights []float64, ridge float64, workers int) ([]float64, error) {
-	outputs, cols := l.loss.Outputs(), l.rows.Cols+1
+	outputs, cols := l.loss.outputs, l.rows.Cols+1
 	sums, residuals := blas.NewMatrix[T](shards, outputs*cols), blas.NewMatrix[T](shards, outputs*blockRows)
 	err := l.eachBlock(ctx, weights, l.examples, workers, func(shard, first int, x, scores blas.Matrix[T]) {
 		byOutput := residuals.Row(shard)
 		for i := range x.Rows {
-			l.loss.Gradient(scores.Row(i), l.examples[first+i])
-			visits := T(l.loss.Visits(l.examples[first+i]))
+			l.loss.gradient(scores.Row(i), l.examples[first+i])
+			visits := T(l.loss.visits[l.examples[first+i]])
 			for c, r := range scores.Row(i) {
 				byOutput[c*blockRows+i] = r * visits
 			}
@@ -146,7 +146,7 @@ func (l *Linear[T]) gradient(ctx context.Context, weights []float64, ridge float
 
 // Scores returns those of some examples.
 func (l *Linear[T]) Scores(ctx context.Context, examples []int, workers int) (blas.Matrix[T], error) {
-	all := blas.NewMatrix[T](len(examples), l.loss.Outputs())
+	all := blas.NewMatrix[T](len(examples), l.loss.outputs)
 	return all, l.eachBlock(ctx, l.weights, examples, workers, func(_, first int, _, scores blas.Matrix[T]) {
 		copy(all.Data[first*all.Stride:], scores.Data)
 	})
@@ -154,7 +154,7 @@ func (l *Linear[T]) Scores(ctx context.Context, examples []int, workers int) (bl
 
 // Result returns the model as one with a single anchor.
 func (l *Linear[T]) Result() Result[T] {
-	outputs, dim := l.loss.Outputs(), l.rows.Cols
+	outputs, dim := l.loss.outputs, l.rows.Cols
 	head := blas.NewMatrix[T](outputs, dim+1)
 	for n, w := range l.weights {
 		head.Row(n % outputs)[n/outputs] = T(w)

@@ -10,50 +10,31 @@ import (
 
 // A Loss says how wrong the scores of some examples are. It is all that a solver
 // knows of what it learns.
-type Loss[T kernel.Float] interface {
-	// Outputs returns the number of scores for an example.
-	Outputs() int
-	// Gradient replaces the scores of an example by the loss's gradient with respect to them.
-	Gradient(scores []T, example int)
-	// Visits returns how often an epoch should visit an example.
-	Visits(example int) int
-	// RateScale returns the factor on the learning rates of a [Run].
-	RateScale() float64
+type Loss[T kernel.Float] struct {
+	outputs   int     // the scores of an example
+	rateScale float64 // the factor on the learning rates of a Run
+	visits    []int32 // how often an epoch should visit each example
+	// gradient replaces the scores of an example by the loss's gradient with respect to them, for one visit.
+	gradient func(scores []T, example int)
 }
 
 // Smoothing is the smoothing of [Softmax] that suits a [Run].
 const Smoothing = 0.06
 
-// A weighting visits a heavy example more often, and gives it less weight each time. That is
-// the same loss, with less noise in a batch.
-type weighting struct {
-	visits  []int32
-	weights []float64 // of one visit; they average 1 over the examples
-}
-
-// newWeighting takes a weight for each example, and the least number of visits to it.
-func newWeighting(weights []float64, least func(example int) float64) (w weighting) {
+// splitWeights visits a heavy example more often, and gives it less weight each time. That is the same
+// loss, with less noise in a batch. It takes a weight for each example, and the least number of visits to it.
+// The weights of all the visits average 1 over the examples.
+func splitWeights(weights []float64, least func(example int) int) (visits []int32, perVisit []float64) {
 	n, total := float64(len(weights)), fp.Sum(weights)
 	for i, weight := range weights {
 		weight *= n / total
-		visits := max(1, math.Round(weight), least(i))
-		w.visits, w.weights = append(w.visits, int32(visits)), append(w.weights, weight/visits)
+		times := max(1, math.Round(weight), float64(least(i)))
+		visits, perVisit = append(visits, int32(times)), append(perVisit, weight/times)
 	}
-	return w
+	return visits, perVisit
 }
 
-// Visits implements [Loss].
-func (w *weighting) Visits(example int) int { return int(w.visits[example]) }
-
-// softmax is the cross-entropy between the softmax of the scores and the labels.
-type softmax[T kernel.Float] struct {
-	weighting
-	labels    []int
-	smoothing []T // of each class's labels
-	spread    []T // each class's part of that
-}
-
-// Softmax returns the loss for labels that count from 0, with a weight for each example.
+// Softmax returns the cross-entropy for labels that count from 0, with a weight for each example.
 // A share of each label, the smoothing, is spread over the classes by their total
 // weights, so that no score has to grow without bound. A rare class's labels are smoothed
 // less, or its scores would stop so low that the boundary ran close to its rows. They are also
@@ -64,26 +45,20 @@ func Softmax[T kernel.Float](labels []int, classes int, weights []float64, smoot
 		counts[class]++
 		shares[class] += weights[i] / total
 	}
-	s := &softmax[T]{labels: labels}
-	s.weighting = newWeighting(weights, func(i int) float64 { return float64(len(labels) / 20 / classes / counts[labels[i]]) })
-	for _, share := range shares {
-		s.spread = append(s.spread, T(share))
-		s.smoothing = append(s.smoothing, T(smoothing*min(1, math.Pow(4*share*float64(classes), 2))))
+	visits, weights := splitWeights(weights, func(i int) int { return len(labels) / 20 / classes / counts[labels[i]] })
+	spread, smoothed := make([]T, classes), make([]T, classes)
+	for class, share := range shares {
+		spread[class], smoothed[class] = T(share), T(smoothing*min(1, math.Pow(4*share*float64(classes), 2)))
 	}
-	return s
-}
-
-func (s *softmax[T]) Outputs() int       { return len(s.spread) }
-func (s *softmax[T]) RateScale() float64 { return 1 }
-
-func (s *softmax[T]) Gradient(scores []T, example int) {
-	label := s.labels[example]
-	calibrate.QuickSoftmax(scores)
-	weight, smoothing := T(s.weights[example]), s.smoothing[label]
-	scores[label] -= 1 - smoothing
-	for class, share := range s.spread {
-		scores[class] = (scores[class] - smoothing*share) * weight
-	}
+	return Loss[T]{outputs: classes, rateScale: 1, visits: visits, gradient: func(scores []T, example int) {
+		label := labels[example]
+		calibrate.QuickSoftmax(scores)
+		weight, smoothing := T(weights[example]), smoothed[label]
+		scores[label] -= 1 - smoothing
+		for class, share := range spread {
+			scores[class] = (scores[class] - smoothing*share) * weight
+		}
+	}}
 }
 
 // A Slope is that of a loss for targets of about unit spread: the residual over a width, held
@@ -101,23 +76,13 @@ func SlopeFor(quantile float64) Slope {
 	return Slope{Width: corner, Least: -2 * quantile, Most: 2 * (1 - quantile)}
 }
 
-type regression[T kernel.Float] struct {
-	weighting
-	Slope
-	targets []float64
-}
-
 // Regression returns the loss of [SlopeFor], with a weight for each example.
 func Regression[T kernel.Float](targets, weights []float64, quantile float64) Loss[T] {
-	return &regression[T]{newWeighting(weights, func(int) float64 { return 1 }), SlopeFor(quantile), targets}
-}
-
-func (*regression[T]) Outputs() int { return 1 }
-
-// A number must be met more exactly than a class.
-func (*regression[T]) RateScale() float64 { return 0.45 }
-
-func (r *regression[T]) Gradient(scores []T, example int) {
-	slope := (float64(scores[0]) - r.targets[example]) / r.Width
-	scores[0] = T(r.weights[example] * min(max(slope, r.Least), r.Most))
+	const rateScale = 0.45 // a number must be met more exactly than a class
+	s := SlopeFor(quantile)
+	visits, weights := splitWeights(weights, func(int) int { return 1 })
+	return Loss[T]{outputs: 1, rateScale: rateScale, visits: visits, gradient: func(scores []T, example int) {
+		slope := (float64(scores[0]) - targets[example]) / s.Width
+		scores[0] = T(weights[example] * min(max(slope, s.Least), s.Most))
+	}}
 }

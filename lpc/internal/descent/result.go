@@ -21,7 +21,7 @@ type Result[T kernel.Float] struct {
 // Result returns the model as it is.
 func (r *Run[T]) Result() Result[T] {
 	r.fillUnseen()
-	width, in, dim, outputs := r.width, r.inputs, r.inputs.Dim, r.loss.Outputs()
+	width, in, dim, outputs := r.width, r.inputs, r.inputs.Dim, r.loss.outputs
 	result := Result[T]{
 		Anchors: blas.NewMatrix[T](r.config.Anchors, width),
 		Head:    blas.NewMatrix[T](r.config.Anchors*outputs, width+1),

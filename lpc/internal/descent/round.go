@@ -40,7 +40,7 @@ func (r *Run[T]) repeat(ctx context.Context, visits, workers int, schedule func(
 		for n := 0; n < rounds && err == nil; n++ {
 			scale, newGraph := schedule(n, rounds)
 			if err = ctx.Err(); err == nil {
-				err = r.round(ctx, team, scale*r.loss.RateScale(), newGraph)
+				err = r.round(ctx, team, scale*r.loss.rateScale, newGraph)
 			}
 		}
 		return err
@@ -177,7 +177,7 @@ func (r *Run[T]) Scores(ctx context.Context, examples []int, workers int) (score
 	if err := r.moveCoder(ctx, o, r.average.anchors); err != nil {
 		return scores, err
 	}
-	scores = blas.NewMatrix[T](len(examples), r.loss.Outputs())
+	scores = blas.NewMatrix[T](len(examples), r.loss.outputs)
 	share := len(examples)/len(r.shards) + 1
 	return scores, parallel.For(ctx, len(examples), share, workers, func(lo, hi int) error {
 		return r.shards[lo/share].score(scores.Slice(lo, hi), examples[lo:hi])

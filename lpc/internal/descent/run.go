@@ -87,7 +87,7 @@ func (r *Run[T]) newWeights() weights[T] {
 		inputs = 0
 	}
 	curves := inputs + r.inputs.points
-	head := curves + (r.config.Anchors+1)*r.loss.Outputs()
+	head := curves + (r.config.Anchors+1)*r.loss.outputs
 	all := blas.NewMatrix[T](head+r.config.Anchors, r.stride)
 	return weights[T]{
 		all.Data, all.Slice(0, inputs), all.Slice(inputs, curves), all.Slice(curves, head), all.Slice(head, all.Rows),
@@ -108,7 +108,7 @@ func NewRun[T kernel.Float](
 	r.rng = rand.New(rand.NewPCG(c.Seed, 1))
 	r.stride = (r.width + simd.Padding) &^ (simd.Padding - 1)
 	r.batch = 64
-	if len(examples) >= manyExamples || c.Anchors*loss.Outputs()*r.stride > largeHead {
+	if len(examples) >= manyExamples || c.Anchors*loss.outputs*r.stride > largeHead {
 		r.batch = 128
 	}
 	if c.Start != nil { // the epochs are given, so few rows must make enough steps
@@ -234,7 +234,7 @@ func (r *Run[T]) moveCoder(ctx context.Context, o engine.Objective[T], anchors b
 func (r *Run[T]) Use(examples []int) {
 	r.examples, r.order = len(examples), r.order[:0]
 	for _, example := range examples {
-		for range r.loss.Visits(example) {
+		for range r.loss.visits[example] {
 			r.order = append(r.order, int32(example))
 		}
 	}

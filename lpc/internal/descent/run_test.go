@@ -70,7 +70,7 @@ func eachRun(t *testing.T, use func(*testing.T, *Run[float64], problem, blas.Mat
 // scoresOf returns those of all the rows under the run's latest weights and graph.
 func scoresOf(t *testing.T, r *Run[float64], rows int) blas.Matrix[float64] {
 	copy(r.average.all, r.weights.all)
-	scores := blas.NewMatrix[float64](rows, r.loss.Outputs())
+	scores := blas.NewMatrix[float64](rows, r.loss.outputs)
 	testkit.NoError(t, r.moveCoder(t.Context(), r.objective, r.weights.anchors))
 	testkit.NoError(t, r.shards[1].score(scores, sample.All[int](rows)))
 	return scores
@@ -102,7 +102,7 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 // The result, run through the public packages, must be the function that was learnt.
 func TestResultScoresAsTheRunDoes(t *testing.T) {
 	eachRun(t, func(t *testing.T, r *Run[float64], p problem, rows blas.Matrix[float64]) {
-		result, want, outputs := r.Result(), scoresOf(t, r, rows.Rows), p.loss.Outputs()
+		result, want, outputs := r.Result(), scoresOf(t, r, rows.Rows), p.loss.outputs
 		coder := testkit.Must(lpc.New(result.Anchors, lpc.WithNearest(result.Nearest), lpc.WithGraph(result.Graph), lpc.WithLambda(result.Lambda), lpc.WithFullDegrees()))
 		codes := coder.NewCodes(1)
 		for i := range rows.Rows {

@@ -27,7 +27,7 @@ func Seasonal[T kernel.Float](rows blas.Matrix[T], column int, loss Loss[T]) boo
 	for k := 1; k < len(months); k++ {
 		last, m := months[k-1], months[k]
 		// It is a rate, or a steep trend would have a dip every February.
-		change := floats.SubTo(make([]float64, loss.Outputs()), m.gradient, last.gradient)
+		change := floats.SubTo(make([]float64, loss.outputs), m.gradient, last.gradient)
 		floats.Scale(day/max(m.seconds-last.seconds, 15*day), change)
 		all, byMonth[m.inYear-1] = append(all, change), append(byMonth[m.inYear-1], change)
 	}
@@ -51,7 +51,7 @@ type month struct {
 
 // monthlyMeans returns, in order, the months that have rows.
 func monthlyMeans[T kernel.Float](rows blas.Matrix[T], column int, loss Loss[T]) []*month {
-	months, gradient := map[int]*month{}, make([]T, loss.Outputs())
+	months, gradient := map[int]*month{}, make([]T, loss.outputs)
 	for i := range rows.Rows {
 		seconds := float64(rows.Row(i)[column])
 		if !(math.Abs(seconds) < 1e12) { // a gap, or beyond any calendar
@@ -64,11 +64,11 @@ func monthlyMeans[T kernel.Float](rows blas.Matrix[T], column int, loss Loss[T])
 			months[12*year+int(inYear)] = m
 		}
 		clear(gradient)
-		loss.Gradient(gradient, i)
+		loss.gradient(gradient, i)
 		m.rows++
 		m.seconds += (seconds - m.seconds) / m.rows
 		for k, g := range gradient {
-			m.gradient[k] += (float64(g)*float64(loss.Visits(i)) - m.gradient[k]) / m.rows
+			m.gradient[k] += (float64(g)*float64(loss.visits[i]) - m.gradient[k]) / m.rows
 		}
 	}
 	return slices.SortedFunc(maps.Values(months), func(a, b *month) int { return cmp.Compare(a.seconds, b.seconds) })

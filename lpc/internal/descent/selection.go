@@ -24,10 +24,10 @@ func SelectFeatures[T kernel.Float](
 		return columns, nil
 	}
 	examples = sample.Of(examples, sampleRows)
-	gradients, mean := blas.NewMatrix[T](len(examples), loss.Outputs()), make([]T, loss.Outputs())
+	gradients, mean := blas.NewMatrix[T](len(examples), loss.outputs), make([]T, loss.outputs)
 	for i, example := range examples {
-		loss.Gradient(gradients.Row(i), example)
-		kernel.Rescale(gradients.Row(i), gradients.Row(i), 0, T(loss.Visits(example)))
+		loss.gradient(gradients.Row(i), example)
+		kernel.Rescale(gradients.Row(i), gradients.Row(i), 0, T(loss.visits[example]))
 		kernel.Axpy(mean, 1/T(len(examples)), gradients.Row(i))
 	}
 

@@ -66,7 +66,7 @@ type shard[T kernel.Float] struct {
 }
 
 func (r *Run[T]) newShard(number uint64) *shard[T] {
-	outputs := r.loss.Outputs()
+	outputs := r.loss.outputs
 	return &shard[T]{
 		embedder: r.newEmbedder(), local: r.newWeights(), gradient: r.newWeights(),
 		mean: r.newWeights(), square: r.newWeights(),
@@ -140,7 +140,7 @@ func (s *shard[T]) addGradient(batch []int32) error {
 	for i, example := range batch {
 		index, code := s.tape.Code(i)
 		s.scoreRow(s.residual, head, z.Row(i), index, code)
-		s.loss.Gradient(s.residual, int(example))
+		s.loss.gradient(s.residual, int(example))
 		kernel.AddRows(s.zGradient.Row(i), s.residual, s.combined, s.stride, s.outputs)
 		clear(s.outer)
 		kernel.SpreadRows(s.outer, s.stride, s.outputs, s.residual, z.Row(i))
