@@ -42,7 +42,8 @@ func NewGraph(anchors int, edges []Edge, bandwidth float64) (*Graph, error) {
 	for i, links := range g.links {
 		for n := 1; n < len(links); n++ {
 			if links[n-1].To == links[n].To {
-				return nil, fmt.Errorf("%w: the edge between anchors %d and %d appears twice", ErrSetting, i, links[n].To)
+				return nil, fmt.Errorf("%w: the edge between anchors %d and %d appears twice",
+					ErrSetting, i, links[n].To)
 			}
 		}
 	}

@@ -118,7 +118,8 @@ func (c settings) check(anchors int) error {
 	case !c.allAnchors && (c.nearest < 1 || min(c.nearest, anchors) > MaxWidth):
 		return check.Setting("nearest (s)", c.nearest, "from 1 to %d", MaxWidth)
 	case c.graph == nil && anchors > 0 && min(c.graphNeighbors, anchors-1) > MaxLinks/anchors:
-		return check.Setting("graph neighbours (k)", c.graphNeighbors, "at most %d for %d anchors", MaxLinks/anchors, anchors)
+		return check.Setting("graph neighbours (k)", c.graphNeighbors,
+			"at most %d for %d anchors", MaxLinks/anchors, anchors)
 	case c.graph != nil && c.graph.Len() != anchors:
 		return check.Setting("the size of the graph", c.graph.Len(), "%d, the number of anchors", anchors)
 	}

@@ -35,7 +35,8 @@ func Diagnose[T kernel.Float](
 		locality := 0.0
 		for j, anchor := range c.index {
 			if c.weight[j] != 0 {
-				locality += math.Abs(c.weight[j]) * math.Pow(kernel.SqDist(c.anchors.Row(int(anchor)), c.decoded), (1+p)/2)
+				sqDist := kernel.SqDist(c.anchors.Row(int(anchor)), c.decoded)
+				locality += math.Abs(c.weight[j]) * math.Pow(sqDist, (1+p)/2)
 			}
 			if c.weight[j] < 0 {
 				d.NegativeShare += 1 / (n * m)

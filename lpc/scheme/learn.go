@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/check"
@@ -89,7 +90,7 @@ func newQuadratic[T kernel.Float](
 	ctx context.Context, coder *Coder[T], rows blas.Matrix[T], workers int,
 ) (*quadratic[T], error) {
 	m := coder.Anchors().Rows
-	q := &quadratic[T]{coder: coder, normal: blas.NewMatrix[float64](m, m), descent: blas.NewMatrix[float64](m, rows.Cols)}
+	q := &quadratic[T]{coder, 0, blas.NewMatrix[float64](m, m), blas.NewMatrix[float64](m, rows.Cols)}
 	rates := make([]float64, coder.Width())
 	var laplacian *engine.Laplacian
 	if p := coder.params; p.Graph != nil {
@@ -152,16 +153,12 @@ func (q *quadratic[T]) improve(ctx context.Context, rows blas.Matrix[T], workers
 	if !solve.Cholesky(q.normal) {
 		return nil, nil
 	}
-	step, column := q.descent, make([]float64, m)
-	for j := range step.Cols {
-		for i := range column {
-			column[i] = step.Row(i)[j]
-		}
+	step, columns := q.descent, make([]float64, len(q.descent.Data))
+	kernel.Transpose(columns, m, step.Data, step.Stride, m, step.Cols)
+	for column := range slices.Chunk(columns, m) {
 		solve.CholeskySolve(column, q.normal)
-		for i, v := range column {
-			step.Row(i)[j] = v
-		}
 	}
+	kernel.Transpose(step.Data, step.Stride, columns, m, step.Cols, m)
 	for length := 1.0; length > 0.1; length /= 2 {
 		moved := blas.Convert[float64](q.coder.Anchors())
 		kernel.Axpy(moved.Data, length, step.Data)

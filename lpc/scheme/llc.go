@@ -97,7 +97,7 @@ func (c *llc) assembleDirect(a blas.Matrix[float64], x, d []float64, scale float
 }
 
 func exactLLC[T kernel.Float](c *llc, anchors blas.Matrix[T], sigma float64) *engine.Coder[T] {
-	m, all := anchors.Rows, sample.All[int32](anchors.Rows)
+	m, all, resolution := anchors.Rows, sample.All[int32](anchors.Rows), leastPenalty*float64(anchors.Rows)
 	return &engine.Coder[T]{Anchors: anchors, NewEncoder: func() engine.Encoder[T] {
 		exact, a, code := engine.NewRow64[T](c.anchors), blas.NewMatrix[float64](m, m), make([]float64, m)
 		offsets := blas.NewMatrix[float64](2, anchors.Cols)
@@ -107,13 +107,13 @@ func exactLLC[T kernel.Float](c *llc, anchors blas.Matrix[T], sigma float64) *en
 			// The penalties λ·exp(2d/σ²) overflow readily. Once the least of them
 			// drowns Ψ only their ratios matter, and a ratio of e²⁰⁰ means no weight.
 			floor := min(math.Log(c.lambda)-math.Log(scale)+2*least/sigma/sigma, 100)
-			if math.Exp(floor) >= leastPenalty*float64(m) { // every penalty outweighs the error of the farthest distance
+			if math.Exp(floor) >= resolution { // every penalty outweighs the error of the farthest distance
 				c.assemble(a.Data, all, d, scale)
 			} else {
 				c.assembleDirect(a, exact.X, d, scale, offsets)
 			}
 			for j, dj := range d {
-				a.Row(j)[j] += max(math.Exp(min(floor+2*(dj-least)/sigma/sigma, 300)), leastPenalty*float64(m)*dj/scale, 1e-290)
+				a.Row(j)[j] += max(math.Exp(min(floor+2*(dj-least)/sigma/sigma, 300)), resolution*dj/scale, 1e-290)
 				code[j] = 1
 			}
 			if solve.Cholesky(a) {

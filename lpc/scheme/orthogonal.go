@@ -58,7 +58,8 @@ func (o *orthogonal[T]) Weigh(products, sqNorms []T, relative float64) (doubtful
 		// A term's error is at most slack times its dual's length. It reaches a
 		// weight directly, and through the sum.
 		slack, factor := (relative+2*fp.Roundoff[T]())*math.Sqrt(float64(sqNorm)+underflow), float64(o.factor[l])
-		if safe := slack*factor*(1+o.total*math.Sqrt(float64(o.sqLength[l]))) <= tolerance && factor >= fp.Tiny[T](); !safe {
+		bound := slack * factor * (1 + o.total*math.Sqrt(float64(o.sqLength[l])))
+		if safe := bound <= tolerance && factor >= fp.Tiny[T](); !safe {
 			doubtful |= 1 << l
 		}
 	}

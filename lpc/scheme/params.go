@@ -81,7 +81,8 @@ func (p Params) Check(name Name, anchors int) error {
 	}{
 		{"nearest", p.Nearest != 0, uses.Nearest}, {"sigma", p.Sigma != nil, uses.Sigma},
 		{"lambda", p.Lambda != nil, uses.Lambda}, {"beta", p.Beta != nil, uses.Beta},
-		{"graph", p.Graph != nil || p.GraphNeighbors != 0, uses.Graph}, {"full degrees", p.FullDegrees, uses.FullDegrees},
+		{"graph", p.Graph != nil || p.GraphNeighbors != 0, uses.Graph},
+		{"full degrees", p.FullDegrees, uses.FullDegrees},
 	} {
 		if given.set && !given.used {
 			form := ""

@@ -29,12 +29,12 @@ type Weigher[T kernel.Float] interface {
 // omit the last two elements. They and the origin o must not change afterwards.
 func NewProductEncoder[T kernel.Float](vectors blas.Matrix[T], origin []T, w Weigher[T]) Encoder[T] {
 	dim, lanes := len(origin), kernel.Lanes[T]()
-	e := &productEncoder[T]{
+	panel := slices.Repeat([]T{1}, (dim+2)*lanes)
+	return &productEncoder[T]{
 		Weigher: w, vectors: vectors, origin: origin, zero: make([]T, dim),
-		panel: slices.Repeat([]T{1}, (dim+2)*lanes), extended: make([]T, dim+2), products: make([]T, vectors.Rows*lanes),
+		panel: panel, sqNorms: panel[(dim+1)*lanes:], extended: make([]T, dim+2),
+		products: make([]T, vectors.Rows*lanes),
 	}
-	e.sqNorms = e.panel[(dim+1)*lanes:]
-	return e
 }
 
 type productEncoder[T kernel.Float] struct {

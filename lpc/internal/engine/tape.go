@@ -51,7 +51,8 @@ func (t *Tape[T]) Encode(rows blas.Matrix[T]) error {
 	e, lanes := &t.encoder, kernel.Lanes[T]()
 	for first := 0; first < rows.Rows; first += lanes {
 		e.systems = t.tiles[first/lanes]
-		if err := e.EncodeTile(context.Background(), t.index[first*e.s:], t.weight[first*e.s:], rows, first); err != nil {
+		err := e.EncodeTile(context.Background(), t.index[first*e.s:], t.weight[first*e.s:], rows, first)
+		if err != nil {
 			return check.OffsetRow(err, first)
 		}
 		t.skip[first/lanes] = e.doubtful
