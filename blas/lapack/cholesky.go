@@ -11,8 +11,11 @@ import (
 // returns false if a pivot is not positive, which shows that A is not positive definite.
 func (g Gonum) Dpotrf(ul blas.Uplo, n int, a []float64, lda int) (ok bool) {
 	whole := matrix{n, n, lda, a}
-	if !whole.valid() || !isTriangle(ul) || gonumWins(n, 8) {
+	switch {
+	case !whole.valid() || !isTriangle(ul) || portable:
 		return g.Implementation.Dpotrf(ul, n, a, lda)
+	case gonumWins(n, 8):
+		return g.Dpotf2(ul, n, a, lda) // which is where gonum's own would lead
 	}
 	return cholesky.Factor(whole, ul == blas.Upper, false, func(u12 dense.Matrix[float64]) bool {
 		a22 := whole.slice(n-u12.Cols, n, n-u12.Cols, n)
@@ -20,6 +23,3 @@ func (g Gonum) Dpotrf(ul blas.Uplo, n int, a []float64, lda int) (ok bool) {
 		return true
 	})
 }
-
-// gonumWins reports whether to leave a routine to gonum, given the least order at which ours is faster.
-func gonumWins(n, least int) bool { return portable || n < min(least, leastOrder) }

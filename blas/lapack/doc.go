@@ -7,9 +7,9 @@
 //	lapack64.Use(lapack.Gonum{})
 //
 // Gonum factorises a narrow panel of columns at a time, and a column of a
-// row-major matrix takes a cache line for each element. The routines here halve
-// the matrix recursively, so that nearly all the work is in large products, and
-// factorise the remaining panels in a transposed copy.
+// row-major matrix takes a cache line for each element. LU and QR here factorise
+// their panels in a transposed copy, and do nearly all the rest in large products.
+// Cholesky is that of package solve, whose kernel keeps its tiles in registers.
 //
 // The eigensolver and the SVD reduce a matrix to a band, with one pass over it
 // for each step, and then use the QR algorithm, as gonum does. They save up its

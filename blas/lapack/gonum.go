@@ -23,8 +23,7 @@ var _ lapack.Float64 = Gonum{}
 // fastBLAS does our products. The routines that we borrow from gonum use the installed BLAS.
 var fastBLAS blas.Gonum
 
-// leastOrder is that of the smallest square on which all our routines win. It is a
-// variable so that tests can lower it, and with it every crossover.
+// leastOrder caps the crossovers. It is a variable so that tests can lower it, and them with it.
 var leastOrder = 48
 
 var portable = kernel.Active() == kernel.Portable

@@ -38,7 +38,7 @@ func invertUpper(a matrix) {
 			clear(x.row(i))
 			x.row(i)[i] = 1
 		}
-		trsm(blas.Right, blas.Upper, blas.NoTrans, blas.NonUnit, a.slice(lo, n, lo, n), x)
+		trsm(blas.Right, blas.Upper, blas.NonUnit, a.slice(lo, n, lo, n), x)
 		for i := range x.Rows {
 			copy(a.row(lo + i)[lo+i:], x.row(i)[i:])
 		}
@@ -64,6 +64,6 @@ func divideByLower(a matrix) {
 		if hi < n {
 			gemm(-1, a.slice(0, n, hi, n), l.slice(hi, n, 0, hi-lo), 1, x)
 		}
-		trsm(blas.Right, blas.Lower, blas.NoTrans, blas.Unit, l.slice(lo, hi, 0, hi-lo), x)
+		trsm(blas.Right, blas.Lower, blas.Unit, l.slice(lo, hi, 0, hi-lo), x)
 	}
 }

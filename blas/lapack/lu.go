@@ -19,12 +19,12 @@ func (g Gonum) Dgetrf(m, n int, a []float64, lda int, ipiv []int) (ok bool) {
 	switch {
 	case !whole.valid() || min(m, n) == 0 || len(ipiv) != min(m, n):
 		return g.Implementation.Dgetrf(m, n, a, lda, ipiv)
-	case gonumWins(max(m, n), 26) && len(ipiv) <= unblockedCols:
+	case !suitsDgetrf(m, n) && len(ipiv) <= unblockedCols:
 		return factorUnblockedLU(whole, ipiv, 0, n)
 	}
 	ok = factorLU(whole, ipiv, 0, len(ipiv))
 	if n > m {
-		trsm(blas.Left, blas.Lower, blas.NoTrans, blas.Unit, whole.slice(0, m, 0, m), whole.slice(0, m, m, n))
+		trsm(blas.Left, blas.Lower, blas.Unit, whole.slice(0, m, 0, m), whole.slice(0, m, m, n))
 	}
 	return ok
 }
@@ -52,7 +52,7 @@ func factorLU(a matrix, pivots []int, lo, hi int) (ok bool) {
 	mid := lo + half(hi-lo, panelCols)
 	ok = factorLU(a, pivots, lo, mid)
 	u := a.slice(lo, mid, mid, hi)
-	trsm(blas.Left, blas.Lower, blas.NoTrans, blas.Unit, a.slice(lo, mid, lo, mid), u)
+	trsm(blas.Left, blas.Lower, blas.Unit, a.slice(lo, mid, lo, mid), u)
 	gemm(-1, a.slice(mid, a.Rows, lo, mid), u, 1, a.slice(mid, a.Rows, mid, hi))
 	return factorLU(a, pivots, mid, hi) && ok
 }

@@ -56,9 +56,9 @@ func gemm(alpha float64, a, b matrix, beta float64, c matrix) {
 		alpha, a.Data, a.Stride, b.Data, b.Stride, beta, c.Data, c.Stride)
 }
 
-// trsm sets b = op(a)⁻¹·b or b·op(a)⁻¹.
-func trsm(s blas.Side, ul blas.Uplo, tA blas.Transpose, d blas.Diag, a, b matrix) {
-	fastBLAS.Dtrsm(s, ul, tA, d, b.Rows, b.Cols, 1, a.Data, a.Stride, b.Data, b.Stride)
+// trsm sets b = a⁻¹·b or b·a⁻¹.
+func trsm(s blas.Side, ul blas.Uplo, d blas.Diag, a, b matrix) {
+	fastBLAS.Dtrsm(s, ul, blas.NoTrans, d, b.Rows, b.Cols, 1, a.Data, a.Stride, b.Data, b.Stride)
 }
 
 // trsv sets x = op(a)⁻¹·x.
