@@ -27,14 +27,22 @@ func (m *bidiagonalQR) rotate(lo, hi int) {
 }
 
 // shift returns the lesser singular value of the last two rows. It returns zero if an element of the
-// diagonal is so small that a shift would be lost in rounding, or could not pass it.
+// diagonal is so small beside the block that a shift would be lost in rounding, or could not pass it, or would
+// overflow when divided by it.
 func (*bidiagonalQR) shift(b band) float64 {
 	n := len(b.e)
-	least := 0x1p-26 * (math.Abs(b.d[0]) + math.Abs(b.e[0]))
-	for _, v := range b.d {
-		if v*v <= least*least {
-			return 0
+	least, greatest := b.d[n]*b.d[n], b.d[n]*b.d[n] // of the squares
+	for k, e := range b.e {
+		square := b.d[k] * b.d[k]
+		if square < least {
+			least = square
 		}
+		if square += e * e; square > greatest {
+			greatest = square
+		}
+	}
+	if least <= 0x1p-52*greatest {
+		return 0
 	}
 	shift, _ := Gonum{}.Dlas2(b.d[n-1], b.e[n-1], b.d[n])
 	return shift

@@ -42,6 +42,9 @@ var patterns = map[string]func(rng *rand.Rand, i, j, n float64) float64{
 	"valley": func(_ *rand.Rand, i, j, n float64) float64 {
 		return bidiagonal(i, j, 1, 1) * math.Pow(1e-250, max(0, 1-math.Abs((i+j)/n-1)))
 	},
+	"valley that splits": func(_ *rand.Rand, i, j, n float64) float64 { // and leaves a block that is graded up
+		return bidiagonal(i, j, 1, 1e-3) * math.Pow(1e-80, max(0, min(10*i/n, (1-i/n)/0.9)))
+	},
 	"wild": func(rng *rand.Rand, i, j, _ float64) float64 {
 		return bidiagonal(i, j, 1, 1) * math.Ldexp(rng.NormFloat64(), -rng.IntN(900))
 	},
