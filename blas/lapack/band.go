@@ -69,6 +69,9 @@ func (b band) diagonalize(ctx context.Context, method qrMethod) error {
 			return errRange
 		}
 	}
+	if slices.ContainsFunc(d, math.IsNaN) { // which passes for negligible in the test above
+		return errRange
+	}
 	return nil
 }
 

@@ -45,6 +45,9 @@ var patterns = map[string]func(rng *rand.Rand, i, j, n float64) float64{
 	"valley that splits": func(_ *rand.Rand, i, j, n float64) float64 { // and leaves a block that is graded up
 		return bidiagonal(i, j, 1, 1e-3) * math.Pow(1e-80, max(0, min(10*i/n, (1-i/n)/0.9)))
 	},
+	"step": func(_ *rand.Rand, i, j, n float64) float64 {
+		return bidiagonal(i, j, 0.5, 1) * math.Pow(1e-100, min(max(i+5-n, 0), 1))
+	},
 	"wild": func(rng *rand.Rand, i, j, _ float64) float64 {
 		return bidiagonal(i, j, 1, 1) * math.Ldexp(rng.NormFloat64(), -rng.IntN(900))
 	},

@@ -17,6 +17,9 @@ func (m *symmetricQR) rotate(lo, hi int) { m.vectors.sweep(m.ex, lo, m.rotations
 func (*symmetricQR) shift(b band) float64 {
 	d, e, last := b.d, b.e, len(b.e)-1
 	half, square := (d[last]-d[last+1])/2, e[last]*e[last]
+	if square == 0 { // as it can be in the refinement of a shift, where half may be zero too
+		return d[last+1]
+	}
 	return d[last+1] - square/(half+math.Copysign(math.Sqrt(half*half+square), half))
 }
 
