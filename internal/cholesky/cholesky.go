@@ -47,7 +47,8 @@ func Factor[T fp.Float](a dense.Matrix[T], upper, strict bool, update func(u12 d
 		}
 		special.Cholesky(u, stride, reciprocal, rows, cols)
 		for i, least := range least[top:][:rows] {
-			if root := u[i*stride+i]; !(root*root > least) {
+			root := u[i*stride+i]
+			if positive := root*root > least; !positive { // NaN is not
 				return false
 			}
 		}

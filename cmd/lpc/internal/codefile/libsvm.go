@@ -82,7 +82,8 @@ func (s *libsvm[T]) write(row []entry[T], label string) error {
 	if err != nil {
 		return err
 	}
-	b := append(s.line[:0], sp.number...)
+	b := s.line[:0]
+	b = append(b, sp.number...)
 	for _, e := range row {
 		if math.Abs(float64(e.weight)) < 0x1p-1022 { // LIBLINEAR rejects a subnormal number
 			continue
