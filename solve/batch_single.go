@@ -1,6 +1,7 @@
 package solve
 
 import (
+	"context"
 	"slices"
 
 	"github.com/localcode/localcode/blas"
@@ -12,6 +13,7 @@ import (
 // oneByOne is the method for orders so large that one system fills the registers. Its factor is that of [Cholesky].
 type oneByOne[T kernel.Float] struct {
 	n          int
+	work       Workspace[T]
 	panel      []T // some right-hand sides, as columns
 	reciprocal []T // of the factor's diagonal
 }
@@ -20,7 +22,7 @@ type oneByOne[T kernel.Float] struct {
 const fewestCols, panelCols = 4, 64
 
 func newOneByOne[T kernel.Float](n int) *oneByOne[T] {
-	return &oneByOne[T]{n, make([]T, n*panelCols), make([]T, n)}
+	return &oneByOne[T]{n, NewWorkspace[T](n), make([]T, n*panelCols), make([]T, n)}
 }
 
 func (m *oneByOne[T]) square(f []T) blas.Matrix[T] {
@@ -36,7 +38,7 @@ func (m *oneByOne[T]) copyLower(dst, src []T) {
 
 func (m *oneByOne[T]) factorize(f []T, a blas.Matrix[T]) (indefinite simd.LaneSet) {
 	m.copyLower(f, a.Data)
-	if !Cholesky(m.square(f)) {
+	if m.work.Cholesky(context.Background(), m.square(f)) != nil {
 		return simd.FirstLanes(1)
 	}
 	return 0

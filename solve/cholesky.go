@@ -22,13 +22,27 @@ func Cholesky[T kernel.Float](a blas.Matrix[T]) (ok bool) {
 // CholeskyContext is [Cholesky], but reports failure as [NotDefinite]. If ctx
 // ends first, it returns ctx's error within O(n²).
 func CholeskyContext[T kernel.Float](ctx context.Context, a blas.Matrix[T]) error {
+	return Workspace[T]{}.Cholesky(ctx, a)
+}
+
+// A Workspace is scratch space for one goroutine's factorisations, so that they never allocate. Without one
+// they borrow from a pool, which the garbage collector may empty.
+type Workspace[T kernel.Float] struct{ work []T }
+
+// NewWorkspace returns one for orders up to n.
+func NewWorkspace[T kernel.Float](n int) Workspace[T] {
+	return Workspace[T]{make([]T, cholesky.WorkLen[T](n))}
+}
+
+// Cholesky is [CholeskyContext] in this space.
+func (w Workspace[T]) Cholesky(ctx context.Context, a blas.Matrix[T]) error {
 	mustHaveShape(a, a.Rows, a.Rows)
 	err := ctx.Err()
 	update := func(u12 dense.Matrix[T]) bool {
 		err = updateTrailing(ctx, a, u12)
 		return err == nil
 	}
-	if err == nil && !cholesky.Factor(a, false, true, update) && err == nil {
+	if err == nil && !cholesky.Factor(a, false, true, w.work, update) && err == nil {
 		return NotDefinite
 	}
 	return err

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"testing"
 
@@ -70,6 +71,26 @@ func testCholesky[T kernel.Float](t *testing.T) {
 	for _, a := range [][]float64{{1, 1, 1, 1}, {2, 2, 2, 2}, {0, 0, 0, 0}, {1, 2, 2, 1}, {nan, 0, 0, 1}, {1, 0, 0, inf}} {
 		if solve.Cholesky(testkit.Matrix[T](2, a...)) {
 			t.Errorf("factored %v", a)
+		}
+	}
+}
+
+func TestWorkspace(t *testing.T) {
+	work := solve.NewWorkspace[float64](70)
+	for _, n := range []int{70, 3, 33} { // each meets what the last one left
+		a := definite[float64](testkit.Rand(2), n, 100).Clone() // without padding
+		got, want := a.Clone(), a.Clone()
+		testkit.NoError(t, solve.CholeskyContext(t.Context(), want))
+		if allocs := testing.AllocsPerRun(3, func() {
+			runtime.GC() // twice, which empties a pool
+			runtime.GC()
+			copy(got.Data, a.Data)
+			testkit.NoError(t, work.Cholesky(t.Context(), got))
+		}); allocs != 0 {
+			t.Errorf("order %d: %v allocations", n, allocs)
+		}
+		for i := range n {
+			testkit.Close(t, fmt.Sprint("order ", n), got.Row(i)[:i+1], want.Row(i)[:i+1], 0)
 		}
 	}
 }

@@ -17,7 +17,7 @@ func (g Gonum) Dpotrf(ul blas.Uplo, n int, a []float64, lda int) (ok bool) {
 	case gonumWins(n, 8):
 		return g.Dpotf2(ul, n, a, lda) // which is where gonum's own would lead
 	}
-	return cholesky.Factor(whole, ul == blas.Upper, false, func(u12 dense.Matrix[float64]) bool {
+	return cholesky.Factor(whole, ul == blas.Upper, false, nil, func(u12 dense.Matrix[float64]) bool {
 		a22 := whole.slice(n-u12.Cols, n, n-u12.Cols, n)
 		fastBLAS.Dsyrk(ul, blas.Trans, u12.Cols, u12.Rows, -1, u12.Data, u12.Stride, 1, a22.Data, lda)
 		return true

@@ -13,6 +13,14 @@ import (
 // panelRows is the number of rows of U that are found together. The last panel has up to twice as many.
 const panelRows = 192
 
+// strideOf is that of a panel of n columns. Rows that are an odd number of cache lines apart do not evict each other.
+func strideOf[T fp.Float](n int) int { return special.Padded(n) | simd.CacheLine/size[T]() }
+
+// WorkLen returns the length of the scratch space for order n.
+func WorkLen[T fp.Float](n int) int {
+	return (special.Padded(min(n, 2*panelRows)) + 2) * strideOf[T](n)
+}
+
 // Factor overwrites a triangle of the square a with U, where A = Uᵀ·U, or with Uᵀ if it is the lower one.
 // It reports whether every pivot was positive and, if strict is set, more than [fp.LeastPivot].
 //
@@ -21,13 +29,17 @@ const panelRows = 192
 //	A₂₂ −= U₁₂ᵀ·U₁₂,
 //
 // where A₂₂ is the last u12.Cols rows and columns. It stops if update returns false.
-func Factor[T fp.Float](a dense.Matrix[T], upper, strict bool, update func(u12 dense.Matrix[T]) bool) (ok bool) {
-	n := a.Rows
-	// Rows that are an odd number of cache lines apart do not evict each other.
-	stride := special.Padded(n) | simd.CacheLine/size[T]()
-	work := getWork[T]((special.Padded(min(n, 2*panelRows)) + 2) * stride)
-	defer pool[T]().Put(work)
-	reciprocal, least, u := (*work)[:stride], (*work)[stride:][:n], (*work)[2*stride:]
+// If work is shorter than [WorkLen], it borrows from a pool.
+func Factor[T fp.Float](
+	a dense.Matrix[T], upper, strict bool, work []T, update func(u12 dense.Matrix[T]) bool,
+) (ok bool) {
+	n, stride := a.Rows, strideOf[T](a.Rows)
+	if need := WorkLen[T](n); len(work) < need {
+		borrowed := getWork[T](need)
+		defer pool[T]().Put(borrowed)
+		work = *borrowed
+	}
+	reciprocal, least, u := work[:stride], work[stride:][:n], work[2*stride:]
 	if strict {
 		for i := range least {
 			least[i] = fp.LeastPivot(a.Data[i*a.Stride+i], n)

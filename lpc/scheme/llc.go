@@ -100,7 +100,7 @@ func exactLLC[T kernel.Float](c *llc, anchors blas.Matrix[T], sigma float64) *en
 	m, all, resolution := anchors.Rows, sample.All[int32](anchors.Rows), leastPenalty*float64(anchors.Rows)
 	return &engine.Coder[T]{Anchors: anchors, NewEncoder: func() engine.Encoder[T] {
 		exact, a, code := engine.NewRow64[T](c.anchors), blas.NewMatrix[float64](m, m), make([]float64, m)
-		offsets := blas.NewMatrix[float64](2, anchors.Cols)
+		offsets, work := blas.NewMatrix[float64](2, anchors.Cols), solve.NewWorkspace[float64](m)
 		return engine.ByRow[T]{Row: exact, Code: func() ([]float64, error) {
 			d := exact.SqDists()
 			least, scale := slices.Min(d), max(floats.Max(d), 1e-290)
@@ -116,7 +116,7 @@ func exactLLC[T kernel.Float](c *llc, anchors blas.Matrix[T], sigma float64) *en
 				a.Row(j)[j] += max(math.Exp(min(floor+2*(dj-least)/sigma/sigma, 300)), resolution*dj/scale, 1e-290)
 				code[j] = 1
 			}
-			if solve.Cholesky(a) {
+			if work.Cholesky(context.Background(), a) == nil {
 				solve.CholeskySolve(code, a)
 			} else {
 				code[0] = math.NaN() // which Narrow refuses

@@ -32,6 +32,7 @@ type plane struct {
 	work     []float64
 
 	cholesky blas.Matrix[float64] // of QᵀAQ, unless it is singular
+	scratch  solve.Workspace[float64]
 	singular bool
 	whitener blas.Matrix[float64] // otherwise R, with RᵀR = (QᵀAQ)⁺
 }
@@ -45,6 +46,7 @@ func newPlane(n int) plane {
 		gradient: make([]float64, n),
 		work:     make([]float64, n),
 		cholesky: blas.NewMatrix[float64](n-1, n-1),
+		scratch:  solve.NewWorkspace[float64](n - 1),
 	}
 }
 
@@ -88,7 +90,7 @@ func (p *plane) shiftedCholesky(ctx context.Context, shift float64) error {
 		copy(p.cholesky.Row(i), p.matrix.Row(i + 1)[1:])
 		p.cholesky.Row(i)[i] -= shift
 	}
-	return solve.CholeskyContext(ctx, p.cholesky)
+	return p.scratch.Cholesky(ctx, p.cholesky)
 }
 
 func (p *plane) pseudoInvert(ctx context.Context) error {
