@@ -23,6 +23,14 @@ import (
 func eachEdgeCase[T kernel.Float](check func(name string, sc *scan[T])) {
 	rng := testkit.Rand(1)
 	normal := func(int, int) float64 { return rng.NormFloat64() }
+	remote := func(row int) func(i, j int) float64 {
+		return func(i, _ int) float64 {
+			if i == row {
+				return 1e25 * rng.NormFloat64()
+			}
+			return rng.NormFloat64()
+		}
+	}
 	cases := []struct {
 		name string
 		dim  int
@@ -36,7 +44,9 @@ func eachEdgeCase[T kernel.Float](check func(name string, sc *scan[T])) {
 		{"parallel but for rounding", 3, func(_, j int) float64 { return float64(1+j) + 1e-8*rng.NormFloat64() }},
 		{"squares that underflow", 2, func(int, int) float64 { return 1e-161 * rng.NormFloat64() }},
 		{"all scales", 64, func(i, _ int) float64 { return rng.NormFloat64() * math.Pow(10, float64(min(i%64-32, 0))) }},
-		{"out of range", 2, func(i, _ int) float64 { return rng.NormFloat64() * math.Pow(1e25, float64(i%65/64)) }},
+		// A frame is fitted to a sample, which cannot hold both of these rows. The one that it lacks is out of range.
+		{"row 0 remote", 2, remote(0)},
+		{"row 1 remote", 2, remote(1)},
 		{"one direction but for 1e-70", 2, func(_, j int) float64 { return []float64{1, 1e-70 * rng.NormFloat64()}[j] }},
 		{"rank one", 256, func(i, _ int) float64 { return math.Sin(float64(i)) }},
 		{"signs", 128, func(i, _ int) float64 { return float64(i%2*2-1) * (1 + 1e-3*rng.Float64()) }},
