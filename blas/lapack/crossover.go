@@ -20,7 +20,7 @@ func suitsDgetrf(m, n int) bool {
 }
 
 func suitsDgeqrf(m, n int) bool { return m >= n && atLeast(m, n, 2, 256) || atLeast(m, n, 12, 2400) }
-func suitsDgelqf(m, n int) bool { return atLeast(m, n, 6, 500) }
+func suitsDgelqf(m, n int) bool { return m <= n && atLeast(m, n, 6, 500) || atLeast(m, n, 12, 2400) }
 func suitsDorgqr(m, n int) bool { return atLeast(m, n, 8, 256) }
 func suitsDorglq(m, n int) bool { return atLeast(m, n, 48, 0) }
 func suitsDsyev(n int) bool     { return atLeast(n, n, 14, 0) }
