@@ -10,6 +10,13 @@ void dgetrs_(char *, int *, int *, double *, int *, int *, double *, int *, int 
 void dgetri_(int *, double *, int *, int *, double *, int *, int *);
 void dpotrf_(char *, int *, double *, int *, int *, size_t);
 void dgeqrf_(int *, int *, double *, int *, double *, double *, int *, int *);
+void dgelqf_(int *, int *, double *, int *, double *, double *, int *, int *);
+void dorgqr_(int *, int *, int *, double *, int *, double *, double *, int *, int *);
+void dorglq_(int *, int *, int *, double *, int *, double *, double *, int *, int *);
+void dormqr_(char *, char *, int *, int *, int *, double *, int *, double *, double *, int *, double *, int *, int *,
+	size_t, size_t);
+void dormlq_(char *, char *, int *, int *, int *, double *, int *, double *, double *, int *, double *, int *, int *,
+	size_t, size_t);
 void dgecon_(char *, int *, double *, int *, double *, double *, double *, int *, int *, size_t);
 void dpocon_(char *, int *, double *, int *, double *, double *, double *, int *, int *, size_t);
 void dtrcon_(char *, char *, char *, int *, double *, int *, double *, double *, int *, int *, size_t, size_t, size_t);
@@ -46,6 +53,31 @@ int potrf(char uplo, int n, double *a) {
 
 int geqrf(int m, int n, double *a, double *tau, scratch w) {
 	dgeqrf_(&m, &n, a, &m, tau, w.reals, &w.size, &info);
+	return info;
+}
+
+int gelqf(int m, int n, double *a, double *tau, scratch w) {
+	dgelqf_(&m, &n, a, &m, tau, w.reals, &w.size, &info);
+	return info;
+}
+
+int orgqr(int m, int n, double *a, double *tau, scratch w) {
+	dorgqr_(&m, &n, &n, a, &m, tau, w.reals, &w.size, &info);
+	return info;
+}
+
+int orglq(int m, int n, double *a, double *tau, scratch w) {
+	dorglq_(&m, &n, &m, a, &m, tau, w.reals, &w.size, &info);
+	return info;
+}
+
+int ormqr(char trans, int m, int n, double *a, double *tau, int columns, double *c, scratch w) {
+	dormqr_("L", &trans, &m, &columns, &n, a, &m, tau, c, &m, w.reals, &w.size, &info, 1, 1);
+	return info;
+}
+
+int ormlq(char trans, int m, int n, double *a, double *tau, int columns, double *c, scratch w) {
+	dormlq_("L", &trans, &n, &columns, &m, a, &m, tau, c, &n, w.reals, &w.size, &info, 1, 1);
 	return info;
 }
 

@@ -57,6 +57,9 @@ func (c *columnMajor) lange() float64  { return float64(C.lange(c.n, c.data(), c
 func (c *columnMajor) getrf()          { c.check(C.getrf(c.m, c.n, c.data(), &c.pivots[0])) }
 func (c *columnMajor) getri()          { c.check(C.getri(c.n, c.data(), &c.pivots[0], c.work)) }
 func (c *columnMajor) geqrf()          { c.check(C.geqrf(c.m, c.n, c.data(), doubles(c.values), c.work)) }
+func (c *columnMajor) gelqf()          { c.check(C.gelqf(c.m, c.n, c.data(), doubles(c.values), c.work)) }
+func (c *columnMajor) orgqr()          { c.check(C.orgqr(c.m, c.n, c.data(), doubles(c.values), c.work)) }
+func (c *columnMajor) orglq()          { c.check(C.orglq(c.m, c.n, c.data(), doubles(c.values), c.work)) }
 func (c *columnMajor) potrf(uplo byte) { c.check(C.potrf(C.char(uplo), c.n, c.data())) }
 
 func (c *columnMajor) lansy(uplo byte) float64 {
@@ -65,6 +68,14 @@ func (c *columnMajor) lansy(uplo byte) float64 {
 
 func (c *columnMajor) getrs(b *columnMajor) {
 	c.check(C.getrs(c.n, b.n, c.data(), &c.pivots[0], b.data()))
+}
+
+func (c *columnMajor) ormqr(trans byte, b *columnMajor) {
+	b.check(C.ormqr(C.char(trans), c.m, c.n, c.data(), doubles(c.values), b.n, b.data(), c.work))
+}
+
+func (c *columnMajor) ormlq(trans byte, b *columnMajor) {
+	b.check(C.ormlq(C.char(trans), c.m, c.n, c.data(), doubles(c.values), b.n, b.data(), c.work))
 }
 
 func (c *columnMajor) gecon(norm float64) float64 {

@@ -14,6 +14,14 @@ int getrs(int n, int columns, double *a, int *pivots, double *b);
 int getri(int n, double *a, int *pivots, scratch w);
 int potrf(char uplo, int n, double *a);
 int geqrf(int m, int n, double *a, double *tau, scratch w);
+int gelqf(int m, int n, double *a, double *tau, scratch w);
+
+// These form the thin Q of those factorisations, or multiply some columns c by the whole Q from the left.
+// A is no wider than tall for QR, and no taller than wide for LQ.
+int orgqr(int m, int n, double *a, double *tau, scratch w);
+int orglq(int m, int n, double *a, double *tau, scratch w);
+int ormqr(char trans, int m, int n, double *a, double *tau, int columns, double *c, scratch w);
+int ormlq(char trans, int m, int n, double *a, double *tau, int columns, double *c, scratch w);
 
 // These return the reciprocal of the condition number in the 1-norm.
 double gecon(int n, double *a, double norm, scratch w);

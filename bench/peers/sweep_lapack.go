@@ -18,7 +18,14 @@ func lapackRoutines() []routine {
 		{"Dgetrf", allShapes, getrfForms},
 		{"Dgetri", onlySquare, getriForms},
 		{"Dpotrf", onlySquare, potrfForms},
-		{"Dgeqrf", allShapes, geqrfForms},
+		{"Dgeqrf", allShapes, byQR.factorForms},
+		{"Dorgqr", []outline{square, tall}, byQR.formForms},
+		{"Dormqr", []outline{square, tall}, byQR.productForms},
+		{"Dgelqf", allShapes, byLQ.factorForms},
+		{"Dorglq", []outline{square, wide}, byLQ.formForms},
+		{"Dormlq", []outline{square, wide}, byLQ.productForms},
+		{"Dlange", onlySquare, langeForms},
+		{"Dlansy", onlySquare, lansyForms},
 		{"Dgecon", onlySquare, geconForms},
 		{"Dpocon", onlySquare, poconForms},
 		{"Dtrcon", onlySquare, trconForms},
@@ -36,6 +43,17 @@ type rowMajor struct {
 }
 
 func (r *rowMajor) restore() { copy(r.data, r.first) }
+
+// queried returns the work of a routine that overwrites the operand, in the space that it asks for. Some of
+// gonum's clear all that they are given, so more would slow them.
+func (r *rowMajor) queried(routine func(lwork int) bool) func() bool {
+	routine(-1)
+	r.work = make([]float64, int(r.work[0]))
+	return func() bool {
+		r.restore()
+		return routine(len(r.work))
+	}
+}
 
 // A lapackJob sets up one library's work, and the way to read its result.
 type lapackJob func(r *rowMajor) (work func() bool, answer func() []float64)
@@ -100,10 +118,7 @@ func factoredLU(n int) (p *columnMajor, pivots []int) {
 func getriForms(_, n int) []form {
 	p, pivots := factoredLU(n)
 	return []form{lapackForm("", factorTolerance, p.first.T(), func(r *rowMajor) (func() bool, func() []float64) {
-		return func() bool {
-			r.restore()
-			return r.Dgetri(n, r.data, n, pivots, r.work, len(r.work))
-		}, lazily(r.matrix)
+		return r.queried(func(lwork int) bool { return r.Dgetri(n, r.data, n, pivots, r.work, lwork) }), lazily(r.matrix)
 	}, func() side { return p.side("dgetri", lazily(p.matrix()), p.getri) })}
 }
 
@@ -124,37 +139,37 @@ func potrfForms(_, n int) (forms []form) {
 	return forms
 }
 
-func geqrfForms(m, n int) []form {
-	a := normalDense(1, m, n)
-	return []form{lapackForm("", factorTolerance, a, func(r *rowMajor) (func() bool, func() []float64) {
+// scalarForm is for a routine that returns a norm or a condition of p's matrix, and writes none of it.
+func scalarForm(tolerance float64, p *columnMajor, ours func(r *rowMajor) float64, theirs func() float64) []form {
+	return []form{lapackForm("", tolerance, p.matrix(), func(r *rowMajor) (func() bool, func() []float64) {
+		result := make([]float64, 1)
 		return func() bool {
-			r.restore()
-			r.Dgeqrf(m, n, r.data, n, r.values, r.work, len(r.work))
+			result[0] = ours(r)
 			return true
-		}, lazily(r.matrix)
+		}, func() []float64 { return slices.Clone(result) }
 	}, func() side {
-		p := byColumns(a)
-		return p.side("dgeqrf", lazily(p.matrix()), p.geqrf)
+		result := make([]float64, 1)
+		return local("OpenBLAS", 1, result, func() { result[0] = theirs() })
 	})}
 }
 
-// estimateForm is for a routine that estimates the condition of p's matrix, and writes none of it.
-func estimateForm(p *columnMajor, ours func(r *rowMajor) float64, theirs func() float64) []form {
-	return []form{lapackForm("", estimateTolerance, p.matrix(), func(r *rowMajor) (func() bool, func() []float64) {
-		rcond := make([]float64, 1)
-		return func() bool {
-			rcond[0] = ours(r)
-			return true
-		}, func() []float64 { return slices.Clone(rcond) }
-	}, func() side {
-		rcond := make([]float64, 1)
-		return local("OpenBLAS", 1, rcond, func() { rcond[0] = theirs() })
-	})}
+func langeForms(_, n int) []form {
+	p := byColumns(normalDense(1, n, n))
+	return scalarForm(factorTolerance, p, func(r *rowMajor) float64 {
+		return r.Dlange(lapack.MaxColumnSum, n, n, r.data, n, r.work)
+	}, p.lange)
+}
+
+func lansyForms(_, n int) []form {
+	p := byColumns(symmetric(n))
+	return scalarForm(factorTolerance, p, func(r *rowMajor) float64 {
+		return r.Dlansy(lapack.MaxColumnSum, gblas.Upper, n, r.data, n, r.work)
+	}, func() float64 { return p.lansy(mirror(gblas.Upper)) })
 }
 
 func geconForms(_, n int) []form {
 	p, _ := factoredLU(n)
-	return estimateForm(p, func(r *rowMajor) float64 {
+	return scalarForm(estimateTolerance, p, func(r *rowMajor) float64 {
 		return r.Dgecon(lapack.MaxColumnSum, n, r.data, n, 1, r.work, r.integers)
 	}, func() float64 { return p.gecon(1) })
 }
@@ -162,7 +177,7 @@ func geconForms(_, n int) []form {
 func poconForms(_, n int) []form {
 	p := byColumns(definite(n))
 	p.potrf('U')
-	return estimateForm(p, func(r *rowMajor) float64 {
+	return scalarForm(estimateTolerance, p, func(r *rowMajor) float64 {
 		return r.Dpocon(gblas.Upper, n, r.data, n, 1, r.work, r.integers)
 	}, func() float64 { return p.pocon('U', 1) })
 }
@@ -170,7 +185,7 @@ func poconForms(_, n int) []form {
 func trconForms(_, n int) []form {
 	p := byColumns(normalDense(1, n, n))
 	p.geqrf()
-	return estimateForm(p, func(r *rowMajor) float64 {
+	return scalarForm(estimateTolerance, p, func(r *rowMajor) float64 {
 		return r.Dtrcon(lapack.MaxColumnSum, gblas.Upper, gblas.NonUnit, n, r.data, n, r.work, r.integers)
 	}, func() float64 { return p.trcon('U') })
 }
@@ -178,10 +193,9 @@ func trconForms(_, n int) []form {
 func syevForms(_, n int) []form {
 	a := symmetric(n)
 	return []form{lapackForm("", factorTolerance, a, func(r *rowMajor) (func() bool, func() []float64) {
-		return func() bool {
-			r.restore()
-			return r.Dsyev(lapack.EVCompute, gblas.Upper, n, r.data, n, r.values, r.work, len(r.work))
-		}, func() []float64 { return spectrum(r.values, r.matrix) }
+		return r.queried(func(lwork int) bool {
+			return r.Dsyev(lapack.EVCompute, gblas.Upper, n, r.data, n, r.values, r.work, lwork)
+		}), func() []float64 { return spectrum(r.values, r.matrix) }
 	}, func() side { return syevd(a, mirror(gblas.Upper)) })}
 }
 
@@ -189,10 +203,9 @@ func gesvdForms(m, n int) []form {
 	a, k := normalDense(1, m, n), min(m, n)
 	return []form{lapackForm("", factorTolerance, a, func(r *rowMajor) (func() bool, func() []float64) {
 		u, vT := make([]float64, m*k), make([]float64, k*n)
-		work := func() bool {
-			r.restore()
-			return r.Dgesvd(lapack.SVDStore, lapack.SVDStore, m, n, r.data, n, r.values, u, k, vT, n, r.work, len(r.work))
-		}
+		work := r.queried(func(lwork int) bool {
+			return r.Dgesvd(lapack.SVDStore, lapack.SVDStore, m, n, r.data, n, r.values, u, k, vT, n, r.work, lwork)
+		})
 		return work, func() []float64 { return spectrum(r.values, mat.NewDense(m, k, u), mat.NewDense(k, n, vT).T()) }
 	}, func() side { return gesdd(a) })}
 }
