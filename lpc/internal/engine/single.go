@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"math"
 
 	"github.com/localcode/localcode/blas"
 	"github.com/localcode/localcode/internal/special"
@@ -56,7 +57,10 @@ func (e *lpcsEncoder[T]) solveRow(weight []T, lane int) bool {
 	}
 	norm, peak := T(0), T(1)
 	for _, w := range weight {
-		norm, peak = norm+max(w, -w), max(peak, w, -w)
+		size := T(math.Abs(float64(w)))
+		if norm += size; size > peak { // max would be slower, to care for NaNs; the norm does that
+			peak = size
+		}
 	}
 	baseShift, perLargest, norm = baseShift/peak, perLargest/peak, normMargin*norm
 	return special.SolveRow(weight, e.rowWork, t.table, m, index, sqDist, t.FullDegrees, baseShift, perLargest, norm)
